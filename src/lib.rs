@@ -1,0 +1,1 @@
+//! Batched raycasting on any wgpu device, checked against the CPU.
