@@ -1,0 +1,165 @@
+//! Where output goes: a stream, or a file that is replaced only once it is complete.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::failure::Failure;
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Dropping it before [`commit`](Self::commit) leaves an existing file as it was.
+pub struct Destination {
+    name: String,
+    sink: Sink,
+}
+
+enum Sink {
+    /// Standard output, a pipe or a device.
+    Stream(Box<dyn Write + Send>),
+    /// A stream that gets its bytes at the end, since their beginning is still to change.
+    Spooled {
+        spool: File,
+        stream: Box<dyn Write + Send>,
+    },
+    /// A file beside `target`, which is renamed to it at the end.
+    Staged {
+        stage: NamedTempFile,
+        target: PathBuf,
+    },
+}
+
+impl Destination {
+    /// Opens `path`, or standard output for `-`.
+    pub fn create(path: &Path) -> Result<Self, Failure> {
+        if path == Path::new("-") {
+            let sink = Sink::Stream(Box::new(io::stdout()));
+            return Ok(Self {
+                name: "standard output".to_owned(),
+                sink,
+            });
+        }
+        let name = path.display().to_string();
+        let sink = Sink::open(path).map_err(|error| Failure::cannot_write(&name, error))?;
+        Ok(Self { name, sink })
+    }
+
+    /// Makes [`overwrite_start`](Self::overwrite_start) possible on a stream too.
+    pub fn rewindable(self) -> Result<Self, Failure> {
+        let Sink::Stream(stream) = self.sink else {
+            return Ok(self);
+        };
+        let spool =
+            tempfile::tempfile().map_err(|it| Failure::cannot_write("a temporary file", it))?;
+        Ok(Self {
+            name: self.name,
+            sink: Sink::Spooled { spool, stream },
+        })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Failure> {
+        match &mut self.sink {
+            Sink::Stream(stream) => stream.write_all(bytes),
+            Sink::Spooled { spool, .. } => spool.write_all(bytes),
+            Sink::Staged { stage, .. } => stage.as_file_mut().write_all(bytes),
+        }
+        .map_err(|error| Failure::cannot_write(&self.name, error))
+    }
+
+    /// Replaces the first bytes, as the last thing before committing.
+    pub fn overwrite_start(&mut self, bytes: &[u8]) -> Result<(), Failure> {
+        match &mut self.sink {
+            Sink::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
+            Sink::Spooled { spool, .. } => spool.rewind(),
+            Sink::Staged { stage, .. } => stage.rewind(),
+        }
+        .map_err(|error| Failure::cannot_write(&self.name, error))?;
+        self.write(bytes)
+    }
+
+    pub fn commit(self) -> Result<(), Failure> {
+        self.sink
+            .commit()
+            .map_err(|error| Failure::cannot_write(&self.name, error))
+    }
+}
+
+impl Sink {
+    fn open(path: &Path) -> io::Result<Self> {
+        // Opening it, without truncating, refuses a folder or a read-only file before any work.
+        let existing = match OpenOptions::new().append(true).open(path) {
+            Ok(file) => Some((file.metadata()?, file)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => return Err(error),
+        };
+        let (target, permissions) = match (follow_links(path), existing) {
+            (Some(target), None) => (target, None),
+            (Some(target), Some((old, _))) if old.is_file() => (target, Some(old.permissions())),
+            (_, Some((_, file))) => return Ok(Self::Stream(Box::new(file))),
+            (None, None) => return Err(io::ErrorKind::NotFound.into()),
+        };
+        // Not `tempfile_in`, whose files only their owner can read.
+        let stage = tempfile::Builder::new()
+            .prefix(".planecast-")
+            .suffix(".tmp")
+            .make_in(folder_of(&target), |path| File::create_new(path))?;
+        if let Some(permissions) = permissions {
+            // A file system without modes, such as FAT, may refuse; there is then none to keep.
+            let _ = stage.as_file().set_permissions(permissions);
+        }
+        Ok(Self::Staged { stage, target })
+    }
+
+    fn commit(self) -> io::Result<()> {
+        match self {
+            Self::Stream(mut stream) => stream.flush(),
+            Self::Spooled {
+                mut spool,
+                mut stream,
+            } => {
+                spool.rewind()?;
+                io::copy(&mut spool, &mut stream)?;
+                stream.flush()
+            }
+            Self::Staged { stage, target } => {
+                // Waiting for the disk is worth it only when there is an old file to lose.
+                if target.exists() {
+                    stage.as_file().sync_all()?;
+                }
+                stage
+                    .persist(target)
+                    .map(drop)
+                    .map_err(|failed| failed.error)
+            }
+        }
+    }
+}
+
+/// The file that `path` leads to, existing or not, so that a link to it stays a link. `None` if it
+/// names an open descriptor, as /dev/stdout does: a file behind that is the shell's to manage.
+fn follow_links(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let folder = folder_of(&path);
+        if folder
+            .canonicalize()
+            .is_ok_and(|it| it.starts_with("/proc") || it == Path::new("/dev/fd"))
+        {
+            return None;
+        }
+        match fs::read_link(&path) {
+            Ok(next) => path = folder.join(next),
+            Err(_) => break,
+        }
+    }
+    Some(path)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
