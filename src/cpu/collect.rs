@@ -1,0 +1,61 @@
+//! What each kind of query does with the hits it is offered. Twin of `shaders/collect.wgsl`.
+
+use crate::scene::{Hit, Sort};
+
+/// Less than any `t`.
+pub const NOWHERE: f32 = -1.0;
+
+pub trait Collector {
+    /// The largest `t` at which a hit whose draw order is at most `order` could still matter.
+    fn reach(&self, order: i32) -> f32;
+    fn offer(&mut self, hit: Hit);
+}
+
+pub struct Nearest {
+    pub sort: Sort,
+    pub best: Hit,
+}
+
+impl Collector for Nearest {
+    #[inline(always)]
+    fn reach(&self, order: i32) -> f32 {
+        match self.sort {
+            Sort::Draw if order > self.best.order => f32::MAX,
+            Sort::Draw if order < self.best.order => NOWHERE,
+            _ => self.best.t,
+        }
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, hit: Hit) {
+        if self.sort.compare(&hit, &self.best).is_lt() {
+            self.best = hit;
+        }
+    }
+}
+
+pub struct Any(pub bool);
+
+impl Collector for Any {
+    #[inline(always)]
+    fn reach(&self, _: i32) -> f32 {
+        if self.0 { NOWHERE } else { f32::MAX }
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, _: Hit) {
+        self.0 = true;
+    }
+}
+
+impl Collector for Vec<Hit> {
+    #[inline(always)]
+    fn reach(&self, _: i32) -> f32 {
+        f32::MAX
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, hit: Hit) {
+        self.push(hit);
+    }
+}

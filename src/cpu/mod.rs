@@ -1,0 +1,39 @@
+//! The CPU backend: SIMD chosen at run time, on all of rayon's threads.
+
+mod collect;
+mod lanes;
+pub(crate) mod plane;
+pub(crate) mod scene;
+mod scene_planes;
+mod traverse;
+mod triangles;
+
+use rayon::prelude::*;
+
+/// Calls `work` with the index of each block's first item, and the block.
+///
+/// A lone block runs on the calling thread, which spares a small cast the trip to the pool.
+pub(crate) fn for_each_block<T: Send>(
+    items: &mut [T],
+    size: usize,
+    work: impl Fn(usize, &mut [T]) + Sync,
+) {
+    if items.len() <= size {
+        work(0, items);
+    } else {
+        items.par_chunks_mut(size).enumerate().for_each(|(i, block)| work(i * size, block));
+    }
+}
+
+/// Every SIMD level that this machine can run.
+#[cfg(test)]
+fn levels() -> Vec<fearless_simd::Level> {
+    use fearless_simd::Level;
+    let best = Level::new();
+    let mut levels = vec![Level::baseline(), best];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(
+        best.as_sse4_2().map(Level::Sse4_2).into_iter().chain(best.as_avx2().map(Level::Avx2)),
+    );
+    levels
+}

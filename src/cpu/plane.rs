@@ -1,0 +1,83 @@
+//! Plane batches. Twin of `shaders/cast_plane.wgsl`.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::for_each_block;
+use super::lanes::{PlaneLanes, RayLoader, padded};
+use crate::geometry::{Planes, Rays, Source};
+
+/// Rays in one task: enough to outweigh waking a thread.
+pub const BLOCK: usize = 1 << 15;
+
+/// Writes each ray's `enter`. The lengths must agree.
+pub fn cast(planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
+    cast_at(Level::new(), planes, rays, enter);
+}
+
+fn cast_at(level: Level, planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
+    for_each_block(enter, BLOCK, |first, enter| {
+        let range = first..first + enter.len();
+        let (planes, rays) = (planes.slice(range.clone()), rays.slice(range));
+        dispatch!(level, simd => cast_block(simd, planes, rays, enter));
+    });
+}
+
+#[inline(always)]
+fn cast_block<S: Simd>(simd: S, planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
+    let (lanes, loader) = (S::f32s::LEN, RayLoader::new(simd));
+    let mut done = 0;
+    // The common case gets a loop with nothing else in it, since it must keep up with memory.
+    if let (Planes::One(plane), Source::Slice(rays)) = (planes, rays.0) {
+        let plane = PlaneLanes::splat(simd, &plane);
+        for (rays, enter) in rays.chunks_exact(lanes).zip(enter.chunks_exact_mut(lanes)) {
+            plane.enter(simd, &loader.load_slice(rays)).0.store_slice(enter);
+        }
+        done = rays.len() / lanes * lanes;
+    }
+    for (first, enter) in (done..).step_by(lanes).zip(enter[done..].chunks_mut(lanes)) {
+        let planes = match planes {
+            Planes::One(plane) => PlaneLanes::splat(simd, &plane),
+            Planes::PerRay(planes) if enter.len() == lanes => {
+                PlaneLanes::load(simd, &planes[first..])
+            }
+            Planes::PerRay(planes) => PlaneLanes::load(simd, &padded(&planes[first..])),
+        };
+        let (values, _) = planes.enter(simd, &loader.load(&rays, first));
+        match enter.len() {
+            len if len == lanes => values.store_slice(enter),
+            len => enter.copy_from_slice(&values.as_slice()[..len]),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::{Camera, Plane, Ray};
+    use crate::testing::{assert_same_bits, awkward};
+
+    #[test]
+    fn every_simd_level_gives_the_scalar_bits_from_every_source() {
+        let camera =
+            Camera::unity([3.0, 5.0, 37.0, 2000.0]).position([1.0, 2.0, 3.0]).build().unwrap();
+        for len in (0..35).chain([BLOCK - 1, BLOCK, 2 * BLOCK + 17]) {
+            let (rays, planes): (Vec<Ray>, Vec<Plane>) = (awkward(1, len), awkward(2, len));
+            let points: Vec<[f32; 2]> = awkward(3, len);
+            let pixels = Rays::pixels(&camera).unwrap().slice(7..7 + len);
+            for rays in [Rays::from(&rays), Rays::points(&camera, &points), pixels] {
+                for planes in
+                    [Planes::One(Plane::from_raw([0.3, -2.0, 0.7], 1.5)), (&planes).into()]
+                {
+                    let expected: Vec<f32> =
+                        (0..len).map(|i| planes.at(i).enter(&rays.at(i))).collect();
+                    for level in crate::cpu::levels() {
+                        let mut enter = vec![7.0; len];
+                        cast_at(level, planes, rays, &mut enter);
+                        assert_same_bits(&enter, &expected);
+                    }
+                }
+            }
+        }
+    }
+}

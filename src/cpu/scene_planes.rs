@@ -1,0 +1,83 @@
+//! A scene's infinite planes, which every ray must be tested against.
+
+use std::cmp::Reverse;
+
+use fearless_simd::prelude::*;
+
+use super::collect::NOWHERE;
+use super::lanes::{PlaneLanes, RayLanes};
+use crate::geometry::{Crossing, Ray};
+use crate::scene::record::PlaneRecord;
+use crate::scene::{Hit, Query, Sort, Store};
+
+/// The planes that a query can hit, in the order in which they win a tie.
+pub struct ScenePlanes {
+    planes: Vec<PlaneRecord>,
+    query: Query,
+    /// The query's `t_min`, raised above 0 as planes require.
+    t_min: f32,
+}
+
+/// The first plane of each lane's ray.
+pub struct FirstPlanes<S: Simd> {
+    index: S::u32s,
+    t: S::f32s,
+    approach: S::f32s,
+}
+
+impl ScenePlanes {
+    pub fn new(store: &Store, query: &Query) -> Self {
+        let mut planes = store.planes.to_vec();
+        planes.retain(|plane| plane.layers & query.mask() != 0);
+        planes.sort_unstable_by_key(|plane| (Reverse(plane.order), plane.id));
+        Self { planes, query: *query, t_min: query.t_min().max(f32::from_bits(1)) }
+    }
+
+    /// Every hit of one ray up to the finite `t_max`, unsorted.
+    #[inline(always)]
+    pub fn hits(&self, ray: &Ray, t_max: f32) -> impl Iterator<Item = Hit> {
+        self.planes.iter().filter_map(move |record| {
+            let (t, front) = record.plane.crossing(ray)?;
+            let counts = (self.t_min..=t_max).contains(&t) && (front || !self.query.cull_back());
+            counts.then(|| plane_hit(record, t, front))
+        })
+    }
+
+    #[inline(always)]
+    pub fn first<S: Simd>(&self, simd: S, rays: &RayLanes<S>, t_max: S::f32s) -> FirstPlanes<S> {
+        let mut first =
+            FirstPlanes::<S> { index: S::u32s::splat(simd, u32::MAX), t: t_max, approach: t_max };
+        // Going backwards with `<=` lets the earlier plane win a tie, and keeps the range closed.
+        let mut limit = t_max;
+        let mut order = None;
+        for (index, record) in self.planes.iter().enumerate().rev() {
+            if self.query.sort() == Sort::Draw && order.replace(record.order) != Some(record.order)
+            {
+                limit = t_max;
+            }
+            let (mut t, approach) = PlaneLanes::splat(simd, &record.plane).enter(simd, rays);
+            if self.query.cull_back() {
+                t = approach.simd_lt(0.0).select(t, S::f32s::splat(simd, NOWHERE));
+            }
+            let wins = t.simd_ge(self.t_min) & t.simd_le(limit);
+            limit = wins.select(t, limit);
+            first.t = wins.select(t, first.t);
+            first.approach = wins.select(approach, first.approach);
+            first.index = wins.select(S::u32s::splat(simd, index as u32), first.index);
+        }
+        first
+    }
+
+    #[inline(always)]
+    pub fn hit<S: Simd>(&self, first: &FirstPlanes<S>, lane: usize) -> Hit {
+        match self.planes.get(first.index[lane] as usize) {
+            Some(record) => plane_hit(record, first.t[lane], first.approach[lane] < 0.0),
+            None => Hit::MISS,
+        }
+    }
+}
+
+#[inline(always)]
+fn plane_hit(record: &PlaneRecord, t: f32, front: bool) -> Hit {
+    Hit::from_crossing(record.id, record.order, 0, Crossing { t, uv: [0.0; 2], front })
+}

@@ -1,0 +1,52 @@
+//! Four triangles at a time.
+
+use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
+
+use crate::geometry::{Crossing, ShearedRay};
+use crate::scene::TrianglePack;
+
+/// A pack's triangles in a ray's sheared space.
+pub struct ShearedPack<S: Simd> {
+    /// By corner, then x, y and depth.
+    corners: [[f32x4<S>; 3]; 3],
+}
+
+impl<S: Simd> ShearedPack<S> {
+    #[inline(always)]
+    pub fn new(simd: S, ray: &ShearedRay, pack: &TrianglePack) -> Self {
+        let [a, b, c] = &pack.corners;
+        Self { corners: [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)] }
+    }
+
+    /// A bit for each triangle that the ray may hit.
+    ///
+    /// Rounding the two products of an edge can make them equal but cannot swap them, so a sign
+    /// that is not zero is right.
+    #[inline(always)]
+    pub fn candidates(&self) -> u64 {
+        let [a, b, c] = &self.corners;
+        let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
+        let any_left = bc.simd_gt(0.0) | ca.simd_gt(0.0) | ab.simd_gt(0.0);
+        let any_right = bc.simd_lt(0.0) | ca.simd_lt(0.0) | ab.simd_lt(0.0);
+        (!(any_left & any_right)).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn crossing(&self, ray: &ShearedRay, lane: usize) -> Option<Crossing> {
+        ray.crossing(self.corners.map(|[x, y, depth]| [x[lane], y[lane], depth[lane]]))
+    }
+}
+
+#[inline(always)]
+fn shear<S: Simd>(simd: S, ray: &ShearedRay, corner: &[[f32; 4]; 3]) -> [f32x4<S>; 3] {
+    let x = f32x4::simd_from(simd, corner[ray.axes[0]]) - ray.origin[0];
+    let y = f32x4::simd_from(simd, corner[ray.axes[1]]) - ray.origin[1];
+    let depth = f32x4::simd_from(simd, corner[ray.axes[2]]) - ray.origin[2];
+    [x - depth * ray.slope[0], y - depth * ray.slope[1], depth]
+}
+
+#[inline(always)]
+fn edge<S: Simd>(from: &[f32x4<S>; 3], to: &[f32x4<S>; 3]) -> f32x4<S> {
+    from[0] * to[1] - from[1] * to[0]
+}

@@ -1,0 +1,69 @@
+use std::array::from_fn;
+
+use super::double::{Vector, narrow};
+use super::vector::{max_abs, sub};
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bounds {
+    pub min: [f32; 3],
+    pub max: [f32; 3],
+}
+
+impl Bounds {
+    /// Inside out, so that it vanishes in a union and no ray enters it.
+    pub const EMPTY: Self = Self { min: [f32::MAX; 3], max: [f32::MIN; 3] };
+
+    /// A box test must never reject a ray that the shape's own test accepts. The rounding of both
+    /// stays under 16 ulps of the largest coordinate involved, so boxes grow by this share of their
+    /// own largest coordinate and again by this share of the ray origin's.
+    pub const PADDING: f32 = 1.0 / (1 << 19) as f32;
+
+    pub fn around(points: impl IntoIterator<Item = [f32; 3]>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, p| bounds.union(&Self { min: p, max: p }))
+    }
+
+    /// The padded box around a shape's corners, or `None` if it does not fit in f32.
+    pub fn around_corners(corners: impl IntoIterator<Item = Vector>) -> Option<Self> {
+        let bounds = Self::around(corners.into_iter().map(narrow)).padded();
+        bounds.magnitude().is_finite().then_some(bounds)
+    }
+
+    pub fn padded(&self) -> Self {
+        let pad = self.magnitude() * Self::PADDING;
+        Self { min: self.min.map(|v| v - pad), max: self.max.map(|v| v + pad) }
+    }
+
+    fn magnitude(&self) -> f32 {
+        max_abs(self.min).max(max_abs(self.max))
+    }
+
+    #[inline]
+    pub fn union(&self, other: &Self) -> Self {
+        // Plain comparisons compile to one instruction; `f32::min` also has NaN to handle.
+        Self {
+            min: from_fn(|i| if self.min[i] < other.min[i] { self.min[i] } else { other.min[i] }),
+            max: from_fn(|i| if self.max[i] > other.max[i] { self.max[i] } else { other.max[i] }),
+        }
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        self.union(other) == *self
+    }
+
+    #[inline]
+    pub fn centre(&self) -> [f32; 3] {
+        from_fn(|i| 0.5 * self.min[i] + 0.5 * self.max[i])
+    }
+
+    /// Half the surface area, which is in proportion to the chance that a random ray enters.
+    #[inline]
+    pub fn half_area(&self) -> f64 {
+        let [x, y, z] = sub(self.max, self.min).map(f64::from);
+        x * y + y * z + z * x
+    }
+
+    pub fn corners(&self) -> [[f32; 3]; 8] {
+        from_fn(|corner| from_fn(|i| if corner >> i & 1 == 0 { self.min[i] } else { self.max[i] }))
+    }
+}

@@ -1,0 +1,42 @@
+//! f64 vectors, for work that is done once and then rounded to f32.
+
+use std::array::from_fn;
+
+pub type Vector = [f64; 3];
+
+pub fn widen(v: [f32; 3]) -> Vector {
+    v.map(f64::from)
+}
+
+pub fn narrow(v: Vector) -> [f32; 3] {
+    v.map(|value| value as f32)
+}
+
+pub fn add(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[i] + b[i])
+}
+
+pub fn sub(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[i] - b[i])
+}
+
+pub fn scale(v: Vector, factor: f64) -> Vector {
+    v.map(|value| value * factor)
+}
+
+pub fn dot(a: Vector, b: Vector) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+pub fn cross(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
+}
+
+pub fn length(v: Vector) -> f64 {
+    dot(v, v).sqrt()
+}
+
+/// The vector whose coordinates along `axes` are `v`.
+pub fn along(axes: &[Vector; 3], v: Vector) -> Vector {
+    from_fn(|i| axes[0][i] * v[0] + axes[1][i] * v[1] + axes[2][i] * v[2])
+}

@@ -1,0 +1,35 @@
+//! Scalar geometry. It is the reference that the SIMD code and the shaders follow.
+
+mod bounds;
+mod camera;
+pub(crate) mod double;
+mod plane;
+mod planes;
+mod ray;
+mod rays;
+mod rect;
+mod transform;
+mod triangle;
+pub mod vector;
+
+pub(crate) use bounds::Bounds;
+pub use camera::{Camera, Depth, MatrixCamera, UnityCamera};
+pub(crate) use camera::{Lens, PixelGrid};
+pub(crate) use plane::PARALLEL_LIMIT;
+pub use plane::Plane;
+pub use planes::Planes;
+pub use ray::Ray;
+pub use rays::Rays;
+pub(crate) use rays::{OwnedRays, Source};
+pub use rect::Rect;
+pub(crate) use rect::WorldRect;
+pub use transform::Transform;
+pub(crate) use triangle::ShearedRay;
+
+/// Where a ray meets one surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Crossing {
+    pub t: f32,
+    pub uv: [f32; 2],
+    pub front: bool,
+}

@@ -1,0 +1,65 @@
+use std::ops::Range;
+
+use super::Plane;
+use crate::error::{Error, Result};
+
+/// The planes of a batch: one for all rays, or one for each.
+///
+/// Casts take `impl Into<Planes>`, so pass a `&Plane` or a slice of planes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Planes<'a> {
+    /// Every ray meets this plane.
+    One(Plane),
+    /// Ray `i` meets plane `i`.
+    PerRay(&'a [Plane]),
+}
+
+impl Planes<'_> {
+    /// The plane that ray `index` meets.
+    #[inline]
+    pub(crate) fn at(&self, index: usize) -> Plane {
+        match self {
+            Self::One(plane) => *plane,
+            Self::PerRay(planes) => planes[index],
+        }
+    }
+
+    pub(crate) fn slice(&self, range: Range<usize>) -> Self {
+        match self {
+            Self::One(_) => *self,
+            Self::PerRay(planes) => Self::PerRay(&planes[range]),
+        }
+    }
+
+    pub(crate) fn check_length(&self, rays: usize) -> Result<()> {
+        match self {
+            Self::One(_) => Ok(()),
+            Self::PerRay(planes) => Error::check_length("planes", rays, planes.len()),
+        }
+    }
+}
+
+impl From<&Plane> for Planes<'_> {
+    fn from(plane: &Plane) -> Self {
+        Self::One(*plane)
+    }
+}
+
+impl<'a> From<&'a [Plane]> for Planes<'a> {
+    fn from(planes: &'a [Plane]) -> Self {
+        Self::PerRay(planes)
+    }
+}
+
+impl<'a> From<&'a Vec<Plane>> for Planes<'a> {
+    fn from(planes: &'a Vec<Plane>) -> Self {
+        Self::PerRay(planes)
+    }
+}
+
+impl<'a, const N: usize> From<&'a [Plane; N]> for Planes<'a> {
+    fn from(planes: &'a [Plane; N]) -> Self {
+        Self::PerRay(planes)
+    }
+}

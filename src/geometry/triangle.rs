@@ -1,0 +1,107 @@
+//! The watertight triangle test. Twin of `shaders/triangle.wgsl`.
+//!
+//! It follows Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (JCGT 2013): shear
+//! space so that the ray runs along an axis, then test in 2D. A vertex lands on the same 2D point
+//! whichever triangle it is in, and the signs that follow are exact, so neighbours cannot disagree
+//! about their shared edge.
+
+use super::{Crossing, Ray};
+
+/// A ray with the shear that maps it onto its own main axis.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ShearedRay {
+    /// The axes that become x, y and depth.
+    pub axes: [usize; 3],
+    /// The ray's origin on those axes.
+    pub origin: [f32; 3],
+    pub slope: [f32; 2],
+    /// The direction's depth component.
+    pub speed: f32,
+}
+
+impl ShearedRay {
+    #[inline]
+    pub fn new(ray: &Ray) -> Self {
+        let (origin, direction) = (ray.origin(), ray.direction());
+        let [x, y, z] = direction.map(f32::abs);
+        let axes = match (x >= y && x >= z, y >= z) {
+            (true, _) => [1, 2, 0],
+            (false, true) => [2, 0, 1],
+            (false, false) => [0, 1, 2],
+        };
+        let speed = direction[axes[2]];
+        let slope = [direction[axes[0]] / speed, direction[axes[1]] / speed];
+        Self { axes, origin: axes.map(|axis| origin[axis]), slope, speed }
+    }
+
+    /// A vertex as (x, y, depth), with the ray at x = y = 0.
+    #[cfg(test)]
+    pub fn shear(&self, vertex: [f32; 3]) -> [f32; 3] {
+        let [x, y, depth] = [0, 1, 2].map(|i| vertex[self.axes[i]] - self.origin[i]);
+        [x - self.slope[0] * depth, y - self.slope[1] * depth, depth]
+    }
+
+    /// Where the ray crosses a triangle of sheared vertices, at a finite `t >= 0`.
+    #[inline]
+    pub fn crossing(&self, triangle: [[f32; 3]; 3]) -> Option<Crossing> {
+        let [a, b, c] = triangle.map(|vertex| vertex.map(f64::from));
+        let [(weight_a, side), (weight_b, side_b), (weight_c, side_c)] =
+            [edge(b, c), edge(c, a), edge(a, b)];
+        if side == 0 || side != side_b || side != side_c {
+            return None;
+        }
+        let per_area = (weight_a + weight_b + weight_c).recip();
+        let (u, v) = ((weight_b * per_area).abs(), (weight_c * per_area).abs());
+        // Written from one corner, so that triangles at one depth tie exactly.
+        let depth = a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2]);
+        let t = depth as f32 / self.speed;
+        (0.0..=f32::MAX).contains(&t).then(|| Crossing {
+            t: t.abs(),
+            uv: [u as f32, v as f32],
+            front: (side > 0) != (self.speed > 0.0),
+        })
+    }
+}
+
+/// Twice the signed area between the ray and an edge, and the side of the edge that the ray is on.
+///
+/// Products of f32s are exact in f64. A ray exactly on the edge is treated as if moved by (ε, ε²),
+/// so it belongs to just one of the triangles around an edge or a vertex.
+#[inline]
+fn edge(from: [f64; 3], to: [f64; 3]) -> (f64, i32) {
+    let area = from[0] * to[1] - from[1] * to[0];
+    let deciding = match (area, from[1] - to[1]) {
+        (0.0, 0.0) => to[0] - from[0],
+        (0.0, rise) => rise,
+        _ => area,
+    };
+    (area, i32::from(deciding > 0.0) - i32::from(deciding < 0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn crossings(ray: Ray, triangles: &[[[f32; 3]; 3]]) -> Vec<Crossing> {
+        let ray = ShearedRay::new(&ray);
+        triangles.iter().filter_map(|t| ray.crossing(t.map(|v| ray.shear(v)))).collect()
+    }
+
+    #[test]
+    fn a_shared_vertex_or_edge_belongs_to_one_triangle() {
+        let rim = [[1.0, 0.0, 2.0], [0.0, 1.0, 2.0], [-1.0, 0.0, 2.0], [0.0, -1.0, 2.0]];
+        let fan: Vec<_> = (0..4).map(|i| [[0.0, 0.0, 2.0], rim[i], rim[(i + 1) % 4]]).collect();
+        for [x, y] in [[0.0, 0.0], [0.5, 0.0], [0.0, 0.5], [-0.5, 0.0], [0.0, -0.5]] {
+            let found = crossings(Ray::new([x, y, 0.0], [0.0, 0.0, 1.0]), &fan);
+            assert_eq!(found.len(), 1, "at {x}, {y}");
+            assert_eq!((found[0].t, found[0].front), (2.0, false));
+        }
+    }
+
+    #[test]
+    fn a_tiny_triangle_keeps_its_barycentrics() {
+        let triangle = [[0.0, 0.0, 1.0], [0.0, 4e-30, 1.0], [4e-30, 0.0, 1.0]];
+        let found = crossings(Ray::new([1e-30, 2e-30, 0.0], [0.0, 0.0, 1.0]), &[triangle]);
+        assert_eq!(found, [Crossing { t: 1.0, uv: [0.5, 0.25], front: true }]);
+    }
+}

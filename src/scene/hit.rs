@@ -1,0 +1,108 @@
+use bytemuck::{Pod, Zeroable};
+
+use super::ShapeId;
+use crate::geometry::Crossing;
+
+/// What a ray met in a scene, or a miss. It is 28 bytes, the same on the host and the device.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Hit {
+    pub(crate) t: f32,
+    pub(crate) shape: u32,
+    pub(crate) primitive: u32,
+    pub(crate) u: f32,
+    pub(crate) v: f32,
+    pub(crate) order: i32,
+    pub(crate) flags: u32,
+}
+
+impl Default for Hit {
+    fn default() -> Self {
+        Self::MISS
+    }
+}
+
+impl Hit {
+    pub(crate) const FOUND: u32 = 1;
+    pub(crate) const FRONT: u32 = 2;
+    pub(crate) const UNFINISHED: u32 = 4;
+
+    /// The answer for a ray that hits nothing. It sorts after every hit.
+    pub const MISS: Self = Self {
+        t: f32::MAX,
+        shape: u32::MAX,
+        primitive: u32::MAX,
+        u: 0.0,
+        v: 0.0,
+        order: i32::MIN,
+        flags: 0,
+    };
+
+    /// A hit found by other code, for [`verify`](crate::verify) to judge.
+    pub fn new(shape: ShapeId, primitive: u32, t: f32, uv: [f32; 2], front: bool) -> Self {
+        Self::from_crossing(shape.0, 0, primitive, Crossing { t, uv, front })
+    }
+
+    #[inline]
+    pub(crate) fn from_crossing(
+        shape: u32,
+        order: i32,
+        primitive: u32,
+        crossing: Crossing,
+    ) -> Self {
+        let Crossing { t, uv: [u, v], front } = crossing;
+        let flags = if front { Self::FOUND | Self::FRONT } else { Self::FOUND };
+        Self { t, shape, primitive, u, v, order, flags }
+    }
+
+    /// Whether the ray hit anything. The other values mean something only if it did.
+    #[inline]
+    pub fn is_hit(&self) -> bool {
+        self.flags & Self::FOUND != 0
+    }
+
+    /// Whether the device gave up on this ray, so that the answer is unknown.
+    ///
+    /// Only embedded casts return such results: [`Caster`](crate::Caster) redoes them on the CPU.
+    #[inline]
+    pub fn is_unfinished(&self) -> bool {
+        self.flags & Self::UNFINISHED != 0
+    }
+
+    /// The shape that was hit, or `None` for a miss.
+    #[inline]
+    pub fn shape(&self) -> Option<ShapeId> {
+        self.is_hit().then_some(ShapeId(self.shape))
+    }
+
+    /// How far along the ray the hit is. [`Ray::point_at`](crate::Ray::point_at) gives the point.
+    #[inline]
+    pub fn t(&self) -> f32 {
+        self.t
+    }
+
+    /// The triangle's index in its mesh, and 0 for other shapes.
+    #[inline]
+    pub fn primitive(&self) -> u32 {
+        self.primitive
+    }
+
+    /// On a rectangle, the local point, from the pivot and before scale. On a triangle, the
+    /// barycentric weights of its second and third vertex. On a plane, zeros.
+    #[inline]
+    pub fn uv(&self) -> [f32; 2] {
+        [self.u, self.v]
+    }
+
+    /// Whether the ray met the front face.
+    #[inline]
+    pub fn is_front(&self) -> bool {
+        self.flags & Self::FRONT != 0
+    }
+
+    /// The draw order of the shape that was hit.
+    #[inline]
+    pub fn order(&self) -> i32 {
+        self.order
+    }
+}

@@ -1,0 +1,145 @@
+use std::fmt;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::bvh::{self, Item, Node};
+use super::stamped::Stamp;
+use super::{Geometry, Shape};
+use crate::error::{Flaw, Result};
+use crate::geometry::{Bounds, Transform};
+
+/// Leaves and triangles are numbered in 31 bits.
+const MAX_TRIANGLES: usize = 1 << 30;
+
+/// Triangles with their BVH, built once and placed any number of times. Clones share the data.
+///
+/// No ray slips between triangles whose shared vertices have the same bits, on any backend.
+///
+/// ```
+/// use planecast::{Mesh, Scene, Transform};
+///
+/// let mesh = Mesh::new([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], [[0, 1, 2]])?;
+/// let mut scene = Scene::new();
+/// for z in [2.0, 4.0] {
+///     scene.add(mesh.placed(Transform::at([0.0, 0.0, z])))?;
+/// }
+/// # Ok::<(), planecast::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Mesh(pub(crate) Arc<MeshData>);
+
+pub(crate) struct MeshData {
+    /// Unlike the address, never reused by a later mesh.
+    pub id: Stamp,
+    vertices: Vec<[f32; 3]>,
+    triangles: Vec<[u32; 3]>,
+    /// The root is first, and leaves index `packs`.
+    pub nodes: Vec<Node>,
+    pub packs: Vec<TrianglePack>,
+}
+
+/// One leaf's triangles, side by side for SIMD. Twin of the struct in `shaders/triangle.wgsl`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub(crate) struct TrianglePack {
+    /// By corner, axis and triangle.
+    pub corners: [[[f32; 4]; 3]; 3],
+    /// Each triangle's index in the mesh. Spare lanes repeat a triangle and hold `UNUSED`.
+    pub indices: [u32; 4],
+}
+
+impl TrianglePack {
+    pub const UNUSED: u32 = u32::MAX;
+}
+
+impl Mesh {
+    /// Builds a mesh. The front of a triangle `[a, b, c]` faces along `(b − a) × (c − a)`.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid), naming the place, for a non-finite vertex or an
+    /// index out of range.
+    pub fn new(
+        vertices: impl IntoIterator<Item = impl Into<[f32; 3]>>,
+        triangles: impl IntoIterator<Item = [u32; 3]>,
+    ) -> Result<Self> {
+        let vertices = vertices.into_iter().map(Into::into).collect();
+        Self::build(vertices, triangles.into_iter().collect())
+    }
+
+    fn build(vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Result<Self> {
+        check(&vertices, &triangles).map_err(|flaw| flaw.of("mesh"))?;
+        let corners = |index: u32| triangles[index as usize].map(|i| vertices[i as usize]);
+        let mut items: Vec<Item> = (0..triangles.len() as u32)
+            .map(|index| Item { bounds: Bounds::around(corners(index)).padded(), index })
+            .collect();
+        let mut packs = Vec::new();
+        let mut nodes = bvh::build(&mut items, 4, |leaf| {
+            let lanes = [0, 1, 2, 3].map(|lane| corners(leaf[lane % leaf.len()].index));
+            packs.push(TrianglePack {
+                corners: [0, 1, 2]
+                    .map(|corner| [0, 1, 2].map(|axis| lanes.map(|t| t[corner][axis]))),
+                indices: [0, 1, 2, 3]
+                    .map(|i| leaf.get(i).map_or(TrianglePack::UNUSED, |t| t.index)),
+            });
+            packs.len() as u32 - 1
+        });
+        nodes.shrink_to_fit();
+        packs.shrink_to_fit();
+        Ok(Self(Arc::new(MeshData { id: Stamp::new(), vertices, triangles, nodes, packs })))
+    }
+
+    /// A shape that puts this mesh at `transform`, which may be mirrored or non-uniform.
+    pub fn placed(&self, transform: Transform) -> Shape {
+        Geometry::Mesh(self.clone(), transform).into()
+    }
+
+    /// The vertices, as they were given.
+    pub fn vertices(&self) -> &[[f32; 3]] {
+        &self.0.vertices
+    }
+
+    /// The triangles, as they were given. [`Hit::primitive`](crate::Hit::primitive) indexes them.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.0.triangles
+    }
+
+    /// The bytes that the mesh takes on each device that casts against it. The host holds as many,
+    /// and the vertices and triangles.
+    pub fn device_bytes(&self) -> usize {
+        size_of_val(self.0.nodes.as_slice()) + size_of_val(self.0.packs.as_slice())
+    }
+
+    pub(crate) fn corners(&self, triangle: u32) -> Option<[[f32; 3]; 3]> {
+        Some(self.triangles().get(triangle as usize)?.map(|i| self.vertices()[i as usize]))
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mesh")
+            .field("vertices", &self.vertices().len())
+            .field("triangles", &self.triangles().len())
+            .finish()
+    }
+}
+
+fn check(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<(), Flaw> {
+    if triangles.len() > MAX_TRIANGLES {
+        let problem = format!("has {} items; split the mesh at {MAX_TRIANGLES}", triangles.len());
+        return Err(Flaw::new("triangles", problem));
+    }
+    if let Some(index) = vertices.iter().position(|v| !v.iter().all(|value| value.is_finite())) {
+        let problem = format!("holds {:?} at vertex {index}; use finite numbers", vertices[index]);
+        return Err(Flaw::new("vertices", problem));
+    }
+    let count = vertices.len();
+    if let Some(index) = triangles.iter().position(|t| t.iter().any(|&i| i as usize >= count)) {
+        let problem = format!(
+            "holds {:?} at triangle {index}, but there are {count} vertices; count them from 0",
+            triangles[index]
+        );
+        return Err(Flaw::new("triangles", problem));
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! The distinct meshes of a scene, and where each lies in a device's buffers.
+
+use std::collections::HashMap;
+
+use super::Mesh;
+use super::stamped::Stamp;
+
+/// A position in the device's buffer of mesh nodes and in its buffer of triangle packs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct MeshOffset {
+    pub nodes: u32,
+    pub packs: u32,
+}
+
+impl MeshOffset {
+    fn after(self, mesh: &Mesh) -> Self {
+        Self {
+            nodes: self.nodes.saturating_add(mesh.0.nodes.len() as u32),
+            packs: self.packs.saturating_add(mesh.0.packs.len() as u32),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Row {
+    mesh: Mesh,
+    offset: MeshOffset,
+    placements: usize,
+}
+
+/// Lays meshes end to end. A released mesh leaves a gap, so that the others need no new upload.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MeshTable {
+    rows: HashMap<Stamp, Row>,
+    end: MeshOffset,
+    live_packs: usize,
+    /// Changes whenever a mesh arrives, leaves or moves.
+    pub revision: Stamp,
+}
+
+impl MeshTable {
+    /// Counts one more placement of `mesh`.
+    pub(super) fn acquire(&mut self, mesh: &Mesh) -> MeshOffset {
+        let row = self.rows.entry(mesh.0.id).or_insert_with(|| {
+            let offset = self.end;
+            self.end = offset.after(mesh);
+            self.live_packs += mesh.0.packs.len();
+            self.revision = Stamp::new();
+            Row { mesh: mesh.clone(), offset, placements: 0 }
+        });
+        row.placements += 1;
+        row.offset
+    }
+
+    pub(super) fn release(&mut self, mesh: &Mesh) {
+        let Some(row) = self.rows.get_mut(&mesh.0.id) else { return };
+        row.placements -= 1;
+        if row.placements == 0 {
+            self.rows.remove(&mesh.0.id);
+            self.live_packs -= mesh.0.packs.len();
+            self.revision = Stamp::new();
+        }
+    }
+
+    /// The triangle packs' worth of space left by released meshes, beyond what the live ones use.
+    pub(super) fn excess_gaps(&self) -> usize {
+        (self.end.packs as usize).saturating_sub(2 * self.live_packs)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    pub fn end(&self) -> MeshOffset {
+        self.end
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Mesh, MeshOffset)> {
+        self.rows.values().map(|row| (&row.mesh, row.offset))
+    }
+}

@@ -1,0 +1,159 @@
+use std::cmp::Ordering;
+
+use super::Hit;
+use crate::error::{Flaw, Result};
+
+/// The order of a ray's hits. Both are total, so results are the same from run to run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Sort {
+    /// By `t`, then larger draw order, shape id and primitive.
+    #[default]
+    Distance,
+    /// By larger draw order, then `t`, shape id and primitive.
+    ///
+    /// Use it for stacked UI: only shapes whose planes have the same bits are sure to tie on `t`.
+    Draw,
+}
+
+impl Sort {
+    /// Compares two hits; the lesser comes first. Use it to merge hits from several scenes.
+    #[inline]
+    pub fn compare(self, a: &Hit, b: &Hit) -> Ordering {
+        let (by_t, by_order) = (a.t.total_cmp(&b.t), b.order.cmp(&a.order));
+        match self {
+            Self::Distance => by_t.then(by_order),
+            Self::Draw => by_order.then(by_t),
+        }
+        .then_with(|| (a.shape, a.primitive).cmp(&(b.shape, b.primitive)))
+    }
+}
+
+/// Which hits count, and in what order. The default takes every hit, nearest first.
+///
+/// ```
+/// use planecast::{Query, Sort};
+///
+/// let query = Query::new().with_t_max(50.0).with_mask(0b101).with_sort(Sort::Draw);
+/// assert_eq!(query.t_min(), 0.0);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Query {
+    t_min: f32,
+    t_max: f32,
+    mask: u32,
+    cull_back: bool,
+    sort: Sort,
+    max_hits: Option<u32>,
+}
+
+impl Default for Query {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Query {
+    /// All layers, both faces, any `t` from 0 up, by distance, with no limit on hits.
+    pub const fn new() -> Self {
+        Self {
+            t_min: 0.0,
+            t_max: f32::INFINITY,
+            mask: u32::MAX,
+            cull_back: false,
+            sort: Sort::Distance,
+            max_hits: None,
+        }
+    }
+
+    /// Keeps hits at `t_min` and beyond. A cast refuses a negative or NaN value.
+    pub const fn with_t_min(self, t_min: f32) -> Self {
+        Self { t_min, ..self }
+    }
+
+    /// Keeps hits up to and at `t_max`. A cast refuses NaN or a value below `t_min`.
+    pub const fn with_t_max(self, t_max: f32) -> Self {
+        Self { t_max, ..self }
+    }
+
+    /// Keeps shapes whose layers share a bit with `mask`.
+    pub const fn with_mask(self, mask: u32) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Sets whether back faces are dropped.
+    pub const fn with_cull_back(self, cull_back: bool) -> Self {
+        Self { cull_back, ..self }
+    }
+
+    /// Sets the order of hits, which also decides the nearest.
+    pub const fn with_sort(self, sort: Sort) -> Self {
+        Self { sort, ..self }
+    }
+
+    /// Keeps only each ray's first hits when all are asked for. A cast refuses 0.
+    pub const fn with_max_hits(self, max_hits: u32) -> Self {
+        Self { max_hits: Some(max_hits), ..self }
+    }
+
+    /// The start of the closed range.
+    pub const fn t_min(&self) -> f32 {
+        self.t_min
+    }
+
+    /// The end of the closed range.
+    pub const fn t_max(&self) -> f32 {
+        self.t_max
+    }
+
+    /// The layer mask.
+    pub const fn mask(&self) -> u32 {
+        self.mask
+    }
+
+    /// Whether back faces are dropped.
+    pub const fn cull_back(&self) -> bool {
+        self.cull_back
+    }
+
+    /// The order of hits.
+    pub const fn sort(&self) -> Sort {
+        self.sort
+    }
+
+    /// The limit on each ray's hits, if there is one.
+    pub const fn max_hits(&self) -> Option<u32> {
+        self.max_hits
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { t_min, t_max, .. } = *self;
+        let flaw = if t_min.is_nan() || t_min < 0.0 {
+            Flaw::new("t_min", format!("is {t_min}; use 0 or more"))
+        } else if t_max.is_nan() || t_max < t_min {
+            Flaw::new("t_max", format!("is {t_max}; use at least `t_min`, which is {t_min}"))
+        } else if self.max_hits == Some(0) {
+            Flaw::new("max_hits", "is 0; use 1 or more, or leave it unset")
+        } else {
+            return Ok(());
+        };
+        Err(flaw.of("query"))
+    }
+}
+
+/// Turns sort keys into draw orders: a larger key gets a larger order, and equal keys tie.
+///
+/// For Unity's UI, pass (position of the sorting layer, sorting order, depth) for each graphic.
+/// Those need more than 32 bits, so they are ranked, not packed: rank again when one changes.
+///
+/// ```
+/// let (panel, its_button, popup) = ((0, 0, 3), (0, 0, 4), (1, -5, 0));
+/// assert_eq!(planecast::draw_orders(&[popup, panel, its_button, panel]), [2, 0, 1, 0]);
+/// ```
+pub fn draw_orders<Key: Ord>(keys: &[Key]) -> Vec<i32> {
+    let mut distinct: Vec<&Key> = keys.iter().collect();
+    distinct.sort_unstable();
+    distinct.dedup();
+    keys.iter().map(|key| distinct.partition_point(|&other| other < key) as i32).collect()
+}
