@@ -7,6 +7,7 @@ mod geometry;
 mod scene;
 #[cfg(test)]
 mod testing;
+pub mod verify;
 
 pub use error::{Error, Result};
 pub use geometry::{

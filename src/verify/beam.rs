@@ -1,0 +1,79 @@
+//! A ray, together with every ray that a device may make in its place.
+
+use std::array::from_fn;
+
+use super::approx::{Approx, DIVISION, FLUSH, HUGE, Span, ULP};
+use crate::geometry::{Lens, Ray, Rays, Source, double};
+
+/// The relative error of a length: half of the three roundings under the root, and WGSL's `sqrt`,
+/// which is a 2.5 ULP reciprocal of a 2 ULP `inverseSqrt`.
+const LENGTH: f64 = (1.5 + 2.5 + 2.0) * ULP;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Beam {
+    pub origin: [Approx; 3],
+    pub direction: [Approx; 3],
+    /// The relative error in the direction's length. It changes `t`, but not where the ray goes.
+    pub stretch: f64,
+    /// The `t` of the far plane.
+    pub far: Span,
+    /// The physical pixel of a camera's ray.
+    pub pixel: Option<[Approx; 2]>,
+}
+
+impl Beam {
+    const ENDLESS: Span = Span { low: f64::INFINITY, high: f64::INFINITY };
+
+    #[inline]
+    pub fn new(rays: &Rays<'_>, index: usize) -> Self {
+        match rays.0 {
+            Source::Slice(rays) => Self::of_ray(&rays[index]),
+            Source::Points(camera, points) => {
+                let scale = Approx::input(camera.lens.scale_factor);
+                Self::through(&camera.lens, points[index].map(|v| Approx::input(v).times(scale)))
+            }
+            // Cameras keep their viewports small enough for pixel centres to be exact.
+            Source::Pixels(camera, grid) => {
+                Self::through(&camera.lens, grid.centre(index).map(Approx::input))
+            }
+        }
+    }
+
+    #[inline]
+    fn of_ray(ray: &Ray) -> Self {
+        let widen = |[x, y, z]: [f32; 3]| [Approx::input(x), Approx::input(y), Approx::input(z)];
+        let (origin, direction) = (widen(ray.origin()), widen(ray.direction()));
+        Self { origin, direction, stretch: 0.0, far: Self::ENDLESS, pixel: None }
+    }
+
+    /// Follows [`Lens::pixel_ray`].
+    fn through(lens: &Lens, pixel: [Approx; 2]) -> Self {
+        let [x, y] = from_fn(|i| pixel[i].minus(Approx::input(lens.centre[i])));
+        let affine = |terms: &[[f32; 4]; 3]| -> [Approx; 3] {
+            from_fn(|i| Approx::dot(terms.map(|term| Approx::input(term[i])), [Approx::ONE, x, y]))
+        };
+        let raw = affine(&lens.direction);
+        let length = double::length(raw.map(|v| v.value));
+        // The length is off by no more than the vector is, and then rounded. Its square must fit.
+        let drift = raw.iter().map(|v| v.error).sum::<f64>() / length + LENGTH;
+        let fits = (FLUSH / ULP / ULP..HUGE).contains(&(length * length)) && drift < 0.5;
+        let stretch = if fits { drift / (1.0 - drift) } else { f64::INFINITY };
+        let direction = raw.map(|v| Approx { value: v.value / length, error: v.error / length });
+
+        let far = Approx::exact(f64::from(lens.depth_range) * length).blurred(stretch + ULP);
+        Self {
+            origin: affine(&lens.origin),
+            direction: direction.map(|v| v.blurred(DIVISION)),
+            stretch,
+            far: if lens.depth_range > 0.0 { far.span() } else { Self::ENDLESS },
+            pixel: Some(pixel),
+        }
+    }
+
+    /// Whether every ray of the beam is sure to be finite.
+    #[inline]
+    pub fn is_finite(&self) -> bool {
+        let sizes = self.origin.iter().chain(&self.direction).map(|v| v.size());
+        (sizes.sum::<f64>() + self.stretch).is_finite()
+    }
+}

@@ -1,0 +1,27 @@
+//! Judges results ray by ray, whoever computed them.
+//!
+//! WGSL lets a driver fuse, reorder and round as it likes, so no fixed tolerance is right: it would
+//! raise false alarms on ill-conditioned rays and miss faults on ordinary ones. Each ray is solved
+//! again in f64, with a bound on what honest f32 arithmetic can make of it.
+//!
+//! ```
+//! use planecast::{Plane, Ray, verify};
+//!
+//! let ground = Plane::from_raw([0.0, 1.0, 0.0], 0.0);
+//! let rays = [Ray::new([0.0, 5.0, 0.0], [0.0, -1.0, 0.0])];
+//! assert!(verify::plane(&ground, &rays, &[5.0]).passed());
+//!
+//! let report = verify::plane(&ground, &rays, &[5.001]);
+//! assert_eq!(report.wrong(), 1);
+//! println!("{report}");
+//! ```
+
+mod approx;
+mod beam;
+mod plane;
+mod report;
+#[cfg(test)]
+mod tests;
+
+pub use plane::{plane, plane_exact};
+pub use report::{Report, WrongRay};
