@@ -80,10 +80,7 @@ mod tests {
         let write = |kind: io::ErrorKind| Failure::cannot_write("a", kind.into()).exit_status();
         assert_eq!(write(io::ErrorKind::BrokenPipe), 0);
         assert_eq!(write(io::ErrorKind::StorageFull), 1);
-        assert_eq!(
-            Failure::cannot_read("a", io::ErrorKind::NotFound.into()).exit_status(),
-            2
-        );
+        assert_eq!(Failure::cannot_read("a", io::ErrorKind::NotFound.into()).exit_status(), 2);
         assert_eq!(Failure::wrong_result("ray 3").exit_status(), 3);
     }
 }

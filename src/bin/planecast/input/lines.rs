@@ -34,14 +34,7 @@ impl Lines {
             utf16 => Box::new(DecodeReaderBytesBuilder::new().encoding(utf16).build(input)),
         };
         let reader = BufReader::with_capacity(1 << 16, text);
-        Self {
-            name,
-            reader,
-            line: Vec::new(),
-            number: 0,
-            lines_read: 0,
-            ending: None,
-        }
+        Self { name, reader, line: Vec::new(), number: 0, lines_read: 0, ending: None }
     }
 
     /// Moves to the next line, or returns false at the end.
@@ -94,10 +87,7 @@ impl Lines {
         let start = self.line.len();
         let mut after_cr = self.ending.take() == Some(b'\r');
         while self.ending.is_none() {
-            let buffer = self
-                .reader
-                .fill_buf()
-                .map_err(|e| Failure::cannot_read(&self.name, e))?;
+            let buffer = self.reader.fill_buf().map_err(|e| Failure::cannot_read(&self.name, e))?;
             if buffer.is_empty() {
                 break;
             }

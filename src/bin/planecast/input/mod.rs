@@ -49,17 +49,10 @@ impl Input {
     /// Opens `path`, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Self, Failure> {
         let is_stdin = path == Path::new("-");
-        let name = if is_stdin {
-            "standard input".to_owned()
-        } else {
-            path.display().to_string()
-        };
+        let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
         let cannot_read = |error| Failure::cannot_read(&name, error);
 
-        let mut file = (!is_stdin)
-            .then(|| File::open(path))
-            .transpose()
-            .map_err(cannot_read)?;
+        let mut file = (!is_stdin).then(|| File::open(path)).transpose().map_err(cannot_read)?;
         let metadata = file.as_ref().and_then(|file| file.metadata().ok());
         let total = metadata.filter(|it| it.is_file()).map(|it| it.len());
         let mut head = Vec::new();
@@ -69,16 +62,8 @@ impl Input {
         }
         .map_err(cannot_read)?;
 
-        let progress = Progress {
-            read: Arc::default(),
-            total,
-        };
-        Ok(Self {
-            name,
-            head: io::Cursor::new(head),
-            file,
-            progress,
-        })
+        let progress = Progress { read: Arc::default(), total };
+        Ok(Self { name, head: io::Cursor::new(head), file, progress })
     }
 
     /// What messages call this input.
@@ -130,17 +115,14 @@ impl Read for Input {
             (0, None) if has_more => io::stdin().read(buffer)?,
             (count, _) => count,
         };
-        self.progress
-            .read
-            .fetch_add(count as u64, Ordering::Relaxed);
+        self.progress.read.fetch_add(count as u64, Ordering::Relaxed);
         Ok(count)
     }
 }
 
 /// Whether `path` ends in `.extension`, in any letter case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|it| it.eq_ignore_ascii_case(extension))
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 /// Text from a file, made short and printable for a message.

@@ -23,9 +23,7 @@ pub fn is_mesh_file(path: &Path) -> bool {
 pub fn read(path: &Path) -> Result<Triangles, Failure> {
     if !is_mesh_file(path) {
         let path = path.display();
-        return Err(Failure::bad_input(format!(
-            "{path}: a mesh file must end in .obj or .stl"
-        )));
+        return Err(Failure::bad_input(format!("{path}: a mesh file must end in .obj or .stl")));
     }
     let input = Input::open(path)?;
     if input.head().is_empty() {
@@ -39,37 +37,24 @@ pub fn read(path: &Path) -> Result<Triangles, Failure> {
 
 /// Refuses the current line, which is the sign of a cut if the file stops in it.
 fn refuse_statement(lines: &Lines, problem: String) -> Failure {
-    let cause = if lines.is_unterminated() {
-        "; the file seems to be truncated"
-    } else {
-        ""
-    };
+    let cause = if lines.is_unterminated() { "; the file seems to be truncated" } else { "" };
     lines.refuse(problem + cause)
 }
 
 fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace)
-        .filter(|word| !word.is_empty())
+    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
 /// Reads three coordinates, and leaves what follows them: a weight or a colour.
 fn parse_vertex<'a>(mut words: impl Iterator<Item = &'a [u8]>) -> Result<[f32; 3], String> {
     let mut vertex = [0.0; 3];
     for (value, axis) in vertex.iter_mut().zip(["x", "y", "z"]) {
-        let word = words
-            .next()
-            .ok_or_else(|| format!("the vertex has no {axis}"))?;
+        let word = words.next().ok_or_else(|| format!("the vertex has no {axis}"))?;
         // Some exporters print the decimal comma of their user's language.
         let with_comma = || String::from_utf8_lossy(word).replace(',', ".").parse().ok();
-        *value = parse_f32(word)
-            .or_else(with_comma)
-            .filter(|value| value.is_finite())
-            .ok_or_else(|| {
-                format!(
-                    "the vertex's {axis} is not a finite number: {}",
-                    excerpt(word)
-                )
-            })?;
+        *value = parse_f32(word).or_else(with_comma).filter(|value| value.is_finite()).ok_or_else(
+            || format!("the vertex's {axis} is not a finite number: {}", excerpt(word)),
+        )?;
     }
     Ok(vertex)
 }
@@ -81,15 +66,8 @@ fn next_index(vertices: &[[f32; 3]]) -> Result<u32, String> {
 
 fn push_fan(triangles: &mut Vec<[u32; 3]>, corners: &[u32]) -> Result<(), String> {
     if corners.len() < 3 {
-        return Err(format!(
-            "the face has {} of the 3 vertices it needs",
-            corners.len()
-        ));
+        return Err(format!("the face has {} of the 3 vertices it needs", corners.len()));
     }
-    triangles.extend(
-        corners[1..]
-            .windows(2)
-            .map(|edge| [corners[0], edge[0], edge[1]]),
-    );
+    triangles.extend(corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]));
     Ok(())
 }

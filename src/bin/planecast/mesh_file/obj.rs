@@ -22,9 +22,7 @@ pub fn read(input: Input) -> Result<Triangles, Failure> {
     let mut parser = Parser::default();
     while lines.advance()? {
         join_continued(&mut lines)?;
-        parser
-            .statement(&lines)
-            .map_err(|problem| refuse_statement(&lines, problem))?;
+        parser.statement(&lines).map_err(|problem| refuse_statement(&lines, problem))?;
     }
     let count = parser.vertices.len();
     match parser.largest {
@@ -88,11 +86,7 @@ fn parse_index(corner: &[u8], vertices_so_far: usize) -> Result<u32, String> {
     let number: i64 = number
         .and_then(|text| str::from_utf8(text).ok()?.parse().ok())
         .ok_or_else(|| format!("{} is not a vertex index", excerpt(corner)))?;
-    let index = if number < 0 {
-        vertices_so_far as i64 + number
-    } else {
-        number - 1
-    };
+    let index = if number < 0 { vertices_so_far as i64 + number } else { number - 1 };
     u32::try_from(index).map_err(|_| {
         format!(
             "vertex index {number} is out of range; indices count from 1, \
@@ -103,12 +97,8 @@ fn parse_index(corner: &[u8], vertices_so_far: usize) -> Result<u32, String> {
 
 /// Whether a face's last corner has fewer parts than its first.
 fn is_cut_short(face: &[u8]) -> bool {
-    let parts = |corner: &[u8]| {
-        corner
-            .split(|&byte| byte == b'/')
-            .filter(|it| !it.is_empty())
-            .count()
-    };
+    let parts =
+        |corner: &[u8]| corner.split(|&byte| byte == b'/').filter(|it| !it.is_empty()).count();
     words(face).last().map(parts) < words(face).nth(1).map(parts)
 }
 
@@ -122,9 +112,7 @@ fn join_continued(lines: &mut Lines) -> Result<(), Failure> {
         return Ok(());
     };
     // A comment or a name may end in a backslash of its own: a Windows folder, or Shift JIS text.
-    let is_name = words(text)
-        .next()
-        .is_some_and(|keyword| PREAMBLE.contains(&keyword));
+    let is_name = words(text).next().is_some_and(|keyword| PREAMBLE.contains(&keyword));
     if text.contains(&b'#') || (is_name && !text.ends_with(b" ")) {
         return Ok(());
     }

@@ -11,11 +11,7 @@ const TRIANGLE_BYTES: usize = 50;
 const TRIANGLES_PER_READ: u64 = 4096;
 
 pub fn read(input: Input) -> Result<Triangles, Failure> {
-    if is_text(&input) {
-        read_text(Lines::new(input))
-    } else {
-        read_binary(input)
-    }
+    if is_text(&input) { read_text(Lines::new(input)) } else { read_binary(input) }
 }
 
 /// The first word does not tell, since many binary files begin with "solid" too.
@@ -43,10 +39,9 @@ fn read_binary(mut input: Input) -> Result<Triangles, Failure> {
     let mut bytes = Vec::new();
     input.read_up_to(HEADER_BYTES as u64, &mut bytes)?;
     let Some(count) = claimed_triangles(&bytes) else {
-        return Err(input.refuse(format!(
-            "the file is truncated at byte {}, in its header",
-            bytes.len()
-        )));
+        return Err(
+            input.refuse(format!("the file is truncated at byte {}, in its header", bytes.len()))
+        );
     };
     let check_holds = |input: &Input, size: u64, triangles: u64| {
         if size >= offset_of(triangles) {
@@ -65,11 +60,7 @@ fn read_binary(mut input: Input) -> Result<Triangles, Failure> {
     while (triangles.len() as u64) < count {
         let batch = TRIANGLES_PER_READ.min(count - triangles.len() as u64);
         input.read_up_to(batch * TRIANGLE_BYTES as u64, &mut bytes)?;
-        check_holds(
-            &input,
-            input.progress().bytes_read(),
-            triangles.len() as u64 + batch,
-        )?;
+        check_holds(&input, input.progress().bytes_read(), triangles.len() as u64 + batch)?;
         for record in bytes.chunks_exact(TRIANGLE_BYTES) {
             let (floats, _) = record.as_chunks::<4>();
             let mut triangle = [0; 3];
@@ -121,9 +112,7 @@ struct TextParser {
 fn read_text(mut lines: Lines) -> Result<Triangles, Failure> {
     let mut parser = TextParser::default();
     while lines.advance()? {
-        parser
-            .statement(lines.line())
-            .map_err(|problem| refuse_statement(&lines, problem))?;
+        parser.statement(lines.line()).map_err(|problem| refuse_statement(&lines, problem))?;
     }
     if parser.block != Block::None {
         return Err(lines.refuse("the file is truncated: it ends before endsolid"));

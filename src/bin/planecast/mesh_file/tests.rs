@@ -13,19 +13,13 @@ const VERTICES: &str = "v 0 0 0\nv 1.5 0 0\nv 1.5 2 0\nv 0 2 0\n";
 
 fn corners(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Corners>, Failure> {
     let (vertices, triangles) = with_file(name, bytes, read)?;
-    Ok(triangles
-        .iter()
-        .map(|triangle| triangle.map(|index| vertices[index as usize]))
-        .collect())
+    Ok(triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize])).collect())
 }
 
 #[track_caller]
 fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, expected: &str) {
     let message = corners(name, bytes).unwrap_err().to_string();
-    assert!(
-        message.contains(name) && message.contains(expected),
-        "{message}"
-    );
+    assert!(message.contains(name) && message.contains(expected), "{message}");
 }
 
 /// A text, as each kind of system saves it.
@@ -52,24 +46,15 @@ fn obj_forms() -> Vec<Vec<u8>> {
         "o a\nv 0 0 0\nv 1.5 0 0\nv 1.5 2 0\nf -3 -2 -1\no b\nv 0 2 0\nf -4 -2 -1\n".to_owned(),
     ];
     let shift_jis = [b"o \x95\x5c\n", VERTICES.as_bytes(), b"f 1 2 3 4"].concat();
-    texts
-        .iter()
-        .flat_map(|text| encodings(text))
-        .chain([shift_jis])
-        .collect()
+    texts.iter().flat_map(|text| encodings(text)).chain([shift_jis]).collect()
 }
 
 fn text_stl(triangles: &[Corners]) -> String {
     let facet = |corners: &Corners| {
-        let vertices = corners
-            .map(|[x, y, z]| format!("  vertex {x} {y:e} {z}\n"))
-            .concat();
+        let vertices = corners.map(|[x, y, z]| format!("  vertex {x} {y:e} {z}\n")).concat();
         format!("facet normal nan nan nan\n outer loop\n{vertices} endloop\nendfacet\n")
     };
-    format!(
-        "solid a part\n{}endsolid\n",
-        triangles.iter().map(facet).collect::<String>()
-    )
+    format!("solid a part\n{}endsolid\n", triangles.iter().map(facet).collect::<String>())
 }
 
 fn binary_stl(comment: &str, count: u32, triangles: &[Corners]) -> Vec<u8> {
@@ -94,11 +79,7 @@ fn stl_forms() -> Vec<Vec<u8>> {
         binary_stl("solid part\n", 2, &SQUARE),
         [binary_stl("solid", 2, &SQUARE), vec![0; 100]].concat(),
     ];
-    texts
-        .iter()
-        .flat_map(|text| encodings(text))
-        .chain(binaries)
-        .collect()
+    texts.iter().flat_map(|text| encodings(text)).chain(binaries).collect()
 }
 
 #[test]
@@ -135,10 +116,7 @@ fn a_damaged_obj_is_located() {
         ("f 1 2 5\nf 1 2 3\n", "vertex index 5 is out of range"),
         ("f 0 1 2\n", "vertex index 0 is out of range"),
         ("f 1 2 -5\n", "vertex index -5 is out of range"),
-        (
-            "f 1 2 4294967299\n",
-            "vertex index 4294967299 is out of range",
-        ),
+        ("f 1 2 4294967299\n", "vertex index 4294967299 is out of range"),
         ("f 1 2 c\n", "\"c\" is not a vertex index"),
         ("f 1 2", "the face has 2 of the 3"),
         ("f 1/1 2/2 3", "the face's last corner is incomplete"),
@@ -149,11 +127,7 @@ fn a_damaged_obj_is_located() {
         ("v1 2 3\n", "\"v1\" is not an OBJ statement"),
         ("v 1 2 3\n", "the file ends without a face"),
     ] {
-        assert_refused(
-            "m.obj",
-            format!("{VERTICES}{rest}"),
-            &format!("line 5: {problem}"),
-        );
+        assert_refused("m.obj", format!("{VERTICES}{rest}"), &format!("line 5: {problem}"));
     }
     assert_refused("m.ply", "ply", ".obj or .stl");
 }
@@ -161,34 +135,15 @@ fn a_damaged_obj_is_located() {
 #[test]
 fn a_damaged_stl_is_located() {
     let infinite = [SQUARE[0], [[0.0; 3], [f32::INFINITY; 3], [0.0; 3]]];
-    assert_refused(
-        "m.stl",
-        text_stl(&infinite),
-        "line 12: the vertex's x is not a finite",
-    );
-    assert_refused(
-        "m.stl",
-        binary_stl("", 2, &infinite),
-        "triangle 1, at byte 158",
-    );
-    assert_refused(
-        "m.stl",
-        binary_stl("solid", u32::MAX, &SQUARE),
-        "byte 184, in triangle 2",
-    );
-    assert_refused(
-        "m.stl",
-        binary_stl("", 1, &SQUARE),
-        "more follow at byte 134",
-    );
+    assert_refused("m.stl", text_stl(&infinite), "line 12: the vertex's x is not a finite");
+    assert_refused("m.stl", binary_stl("", 2, &infinite), "triangle 1, at byte 158");
+    assert_refused("m.stl", binary_stl("solid", u32::MAX, &SQUARE), "byte 184, in triangle 2");
+    assert_refused("m.stl", binary_stl("", 1, &SQUARE), "more follow at byte 134");
 }
 
 #[test]
 fn an_stl_cut_anywhere_is_refused() {
-    for whole in [
-        text_stl(&SQUARE).trim_end().into(),
-        binary_stl("solid", 2, &SQUARE),
-    ] {
+    for whole in [text_stl(&SQUARE).trim_end().into(), binary_stl("solid", 2, &SQUARE)] {
         for length in 1..whole.len() {
             assert_refused("m.stl", &whole[..length], "truncated");
         }

@@ -21,15 +21,9 @@ enum Sink {
     /// Standard output, a pipe or a device.
     Stream(Box<dyn Write + Send>),
     /// A stream that gets its bytes at the end, since their beginning is still to change.
-    Spooled {
-        spool: File,
-        stream: Box<dyn Write + Send>,
-    },
+    Spooled { spool: File, stream: Box<dyn Write + Send> },
     /// A file beside `target`, which is renamed to it at the end.
-    Staged {
-        stage: NamedTempFile,
-        target: PathBuf,
-    },
+    Staged { stage: NamedTempFile, target: PathBuf },
 }
 
 impl Destination {
@@ -37,10 +31,7 @@ impl Destination {
     pub fn create(path: &Path) -> Result<Self, Failure> {
         if path == Path::new("-") {
             let sink = Sink::Stream(Box::new(io::stdout()));
-            return Ok(Self {
-                name: "standard output".to_owned(),
-                sink,
-            });
+            return Ok(Self { name: "standard output".to_owned(), sink });
         }
         let name = path.display().to_string();
         let sink = Sink::open(path).map_err(|error| Failure::cannot_write(&name, error))?;
@@ -54,10 +45,7 @@ impl Destination {
         };
         let spool =
             tempfile::tempfile().map_err(|it| Failure::cannot_write("a temporary file", it))?;
-        Ok(Self {
-            name: self.name,
-            sink: Sink::Spooled { spool, stream },
-        })
+        Ok(Self { name: self.name, sink: Sink::Spooled { spool, stream } })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Failure> {
@@ -81,9 +69,7 @@ impl Destination {
     }
 
     pub fn commit(self) -> Result<(), Failure> {
-        self.sink
-            .commit()
-            .map_err(|error| Failure::cannot_write(&self.name, error))
+        self.sink.commit().map_err(|error| Failure::cannot_write(&self.name, error))
     }
 }
 
@@ -116,10 +102,7 @@ impl Sink {
     fn commit(self) -> io::Result<()> {
         match self {
             Self::Stream(mut stream) => stream.flush(),
-            Self::Spooled {
-                mut spool,
-                mut stream,
-            } => {
+            Self::Spooled { mut spool, mut stream } => {
                 spool.rewind()?;
                 io::copy(&mut spool, &mut stream)?;
                 stream.flush()
@@ -129,10 +112,7 @@ impl Sink {
                 if target.exists() {
                     stage.as_file().sync_all()?;
                 }
-                stage
-                    .persist(target)
-                    .map(drop)
-                    .map_err(|failed| failed.error)
+                stage.persist(target).map(drop).map_err(|failed| failed.error)
             }
         }
     }
@@ -159,7 +139,5 @@ fn follow_links(path: &Path) -> Option<PathBuf> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

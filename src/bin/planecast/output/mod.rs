@@ -38,11 +38,7 @@ impl<R: Row> TableWriter<R> {
     /// or a device, that is CSV.
     pub fn create(path: &Path) -> Result<Self, Failure> {
         let (format, buffer, destination) = if has_extension(path, "npy") {
-            (
-                Format::Npy,
-                npy::header::<R>(0),
-                Destination::create(path)?.rewindable()?,
-            )
+            (Format::Npy, npy::header::<R>(0), Destination::create(path)?.rewindable()?)
         } else if has_extension(path, "csv") || path.extension().is_none() {
             (Format::Csv, csv::header::<R>(), Destination::create(path)?)
         } else {
@@ -51,13 +47,7 @@ impl<R: Row> TableWriter<R> {
                 path.display()
             )));
         };
-        Ok(Self {
-            destination,
-            format,
-            buffer,
-            rows: 0,
-            row_type: PhantomData,
-        })
+        Ok(Self { destination, format, buffer, rows: 0, row_type: PhantomData })
     }
 
     pub fn write(&mut self, row: &R) -> Result<(), Failure> {
@@ -77,8 +67,7 @@ impl<R: Row> TableWriter<R> {
     pub fn finish(mut self) -> Result<(), Failure> {
         self.destination.write(&self.buffer)?;
         if self.format == Format::Npy {
-            self.destination
-                .overwrite_start(&npy::header::<R>(self.rows))?;
+            self.destination.overwrite_start(&npy::header::<R>(self.rows))?;
         }
         self.destination.commit()
     }

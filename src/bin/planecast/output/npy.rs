@@ -10,11 +10,7 @@ const ALIGNMENT: usize = 64;
 /// Has the same length for any `rows`, so the count can be filled in once it is known.
 pub fn header<R: Row>(rows: u64) -> Vec<u8> {
     let field = |(name, code)| format!("('{name}', '{code}')");
-    let fields = columns::<R>()
-        .into_iter()
-        .map(field)
-        .collect::<Vec<_>>()
-        .join(", ");
+    let fields = columns::<R>().into_iter().map(field).collect::<Vec<_>>().join(", ");
     let dictionary = |rows: u64| {
         format!("{{'descr': [{fields}], 'fortran_order': False, 'shape': ({rows},), }}")
     };
@@ -37,8 +33,7 @@ impl Cells for Record<'_> {
     }
 
     fn u32(&mut self, _: &str, value: Option<u32>) {
-        self.0
-            .extend_from_slice(&value.unwrap_or(u32::MAX).to_le_bytes());
+        self.0.extend_from_slice(&value.unwrap_or(u32::MAX).to_le_bytes());
     }
 
     fn flag(&mut self, _: &str, value: Option<bool>) {
@@ -46,7 +41,6 @@ impl Cells for Record<'_> {
     }
 
     fn f32(&mut self, _: &str, value: Option<f32>) {
-        self.0
-            .extend_from_slice(&value.unwrap_or(f32::NAN).to_le_bytes());
+        self.0.extend_from_slice(&value.unwrap_or(f32::NAN).to_le_bytes());
     }
 }

@@ -12,13 +12,8 @@ const HIT: SceneHit = SceneHit {
     uv: [0.5, 0.25],
     front: false,
 };
-const SCENE_ROWS: [SceneRow; 2] = [
-    SceneRow { ray: 0, hit: None },
-    SceneRow {
-        ray: 1,
-        hit: Some(HIT),
-    },
-];
+const SCENE_ROWS: [SceneRow; 2] =
+    [SceneRow { ray: 0, hit: None }, SceneRow { ray: 1, hit: Some(HIT) }];
 const ANY_ROW: AnyRow = AnyRow { ray: 7, hit: true };
 
 fn write<R: Row>(path: &Path, rows: &[R]) -> Result<(), Failure> {
@@ -41,43 +36,19 @@ fn csv_has_short_numbers_and_empty_cells() {
                     1,1,2,0.1,-0,1e-30,3,4,0.5,0.25,0\n";
     assert_eq!(written("a.csv", &SCENE_ROWS), expected.as_bytes());
     let rows = [
-        PlaneRow {
-            ray: 0,
-            t: -1.5,
-            point: None,
-        },
-        PlaneRow {
-            ray: 1,
-            t: f32::INFINITY,
-            point: Some([f32::NAN, 100.0, 3e38]),
-        },
+        PlaneRow { ray: 0, t: -1.5, point: None },
+        PlaneRow { ray: 1, t: f32::INFINITY, point: Some([f32::NAN, 100.0, 3e38]) },
     ];
-    assert_eq!(
-        written("a.CSV", &rows),
-        b"ray,hit,t,x,y,z\n0,0,-1.5,,,\n1,1,inf,NaN,100,3e+38\n"
-    );
+    assert_eq!(written("a.CSV", &rows), b"ray,hit,t,x,y,z\n0,0,-1.5,,,\n1,1,inf,NaN,100,3e+38\n");
     assert_eq!(written("a", &[ANY_ROW]), b"ray,hit\n7,1\n");
 }
 
 #[test]
 fn csv_floats_read_back_to_the_same_bits() {
-    let floats = || {
-        (0..=u32::MAX)
-            .step_by(40_009)
-            .map(f32::from_bits)
-            .filter(|t| !t.is_nan())
-    };
-    let rows: Vec<_> = floats()
-        .map(|t| PlaneRow {
-            t,
-            ..PlaneRow::default()
-        })
-        .collect();
+    let floats = || (0..=u32::MAX).step_by(40_009).map(f32::from_bits).filter(|t| !t.is_nan());
+    let rows: Vec<_> = floats().map(|t| PlaneRow { t, ..PlaneRow::default() }).collect();
     let text = String::from_utf8(written("a.csv", &rows)).unwrap();
-    let read = text
-        .lines()
-        .skip(1)
-        .map(|line| line.split(',').nth(2).unwrap().parse().unwrap());
+    let read = text.lines().skip(1).map(|line| line.split(',').nth(2).unwrap().parse().unwrap());
     assert!(read.map(f32::to_bits).eq(floats().map(f32::to_bits)));
 }
 
@@ -94,14 +65,7 @@ fn npy_has_the_row_count_and_packed_records() {
          ('front', '|u1')], 'fortran_order': False, 'shape': (2,), }"
     );
     let nan = f32::NAN.to_le_bytes();
-    let miss = [
-        &[0; 9][..],
-        &nan.repeat(4),
-        &[0xff; 8],
-        &nan.repeat(2),
-        &[0xff],
-    ]
-    .concat();
+    let miss = [&[0; 9][..], &nan.repeat(4), &[0xff; 8], &nan.repeat(2), &[0xff]].concat();
     let hit = [
         &[1, 0, 0, 0, 0, 0, 0, 0, 1][..],
         [2.0, 0.1, -0.0, 1e-30].map(f32::to_le_bytes).as_flattened(),
@@ -127,15 +91,8 @@ fn an_unfinished_table_leaves_the_old_file_and_nothing_else() {
 #[test]
 fn a_wrong_target_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    let status = |name| {
-        write(&folder.path().join(name), &[ANY_ROW])
-            .unwrap_err()
-            .exit_status()
-    };
-    assert_eq!(
-        [status("a.xlsx"), status("absent/a.csv"), status("")],
-        [2, 1, 1]
-    );
+    let status = |name| write(&folder.path().join(name), &[ANY_ROW]).unwrap_err().exit_status();
+    assert_eq!([status("a.xlsx"), status("absent/a.csv"), status("")], [2, 1, 1]);
 }
 
 #[test]
@@ -148,15 +105,8 @@ fn a_picture_decodes_to_its_pixels() {
         write_png(path, 2, 1, &pixels).unwrap();
         let decoder = png::Decoder::new(std::io::Cursor::new(fs::read(path).unwrap()));
         let mut decoded = [0; 6];
-        let frame = decoder
-            .read_info()
-            .unwrap()
-            .next_frame(&mut decoded)
-            .unwrap();
-        assert_eq!(
-            (frame.width, frame.height, decoded),
-            (2, 1, [1, 2, 3, 4, 5, 6])
-        );
+        let frame = decoder.read_info().unwrap().next_frame(&mut decoded).unwrap();
+        assert_eq!((frame.width, frame.height, decoded), (2, 1, [1, 2, 3, 4, 5, 6]));
     });
 }
 
@@ -218,11 +168,6 @@ mod linux {
         let table = TableWriter::<AnyRow>::create(&path_of(&writer)).unwrap();
         drop(reader);
         assert_eq!(table.finish(), Err(Failure::ClosedPipe));
-        assert_eq!(
-            write(Path::new("/dev/full"), &[ANY_ROW])
-                .unwrap_err()
-                .exit_status(),
-            1
-        );
+        assert_eq!(write(Path::new("/dev/full"), &[ANY_ROW]).unwrap_err().exit_status(), 1);
     }
 }

@@ -39,11 +39,7 @@ impl<const N: usize> Table<N> {
         } else {
             Format::Csv(Box::new(csv::Reader::new(input, columns)?))
         };
-        Ok(Self {
-            name,
-            progress,
-            format,
-        })
+        Ok(Self { name, progress, format })
     }
 
     /// Replaces the contents of `rows` with the next `max_rows` rows. There are fewer only at the
@@ -111,9 +107,7 @@ fn find_columns<const N: usize>(
         return Ok(places);
     }
     let (missing, all) = (missing.join(", "), columns.join(","));
-    Err(format!(
-        "the header has no column named {missing}; it needs {all}, in any order"
-    ))
+    Err(format!("the header has no column named {missing}; it needs {all}, in any order"))
 }
 
 /// Compares without regard to letter case, spacing or a unit in brackets: `O_X (mm)` is `ox`.
@@ -141,15 +135,8 @@ fn read_all<const N: usize>(
             assert!(block.len() <= block_rows);
             all.extend_from_slice(&block);
             if block.len() < block_rows {
-                assert_eq!(
-                    Some(table.progress().bytes_read()),
-                    table.progress().total_bytes()
-                );
-                assert!(
-                    table
-                        .row_count()
-                        .is_none_or(|count| count == all.len() as u64)
-                );
+                assert_eq!(Some(table.progress().bytes_read()), table.progress().total_bytes());
+                assert!(table.row_count().is_none_or(|count| count == all.len() as u64));
                 return Ok(all);
             }
         }

@@ -79,26 +79,20 @@ pub fn split_record(
         if !lines.join_next(length)? {
             break;
         }
-        is_open = memchr::memchr_iter(b'"', &lines.line()[length..])
-            .count()
-            .is_multiple_of(2);
+        is_open = memchr::memchr_iter(b'"', &lines.line()[length..]).count().is_multiple_of(2);
     }
     // Two stray quotes must not swallow the rows between them, so the cell has to end at its quote.
     let line = lines.line();
     if split(line, separator, cells) && line[..cells[column].start].ends_with(b"\"") {
         return Ok(());
     }
-    Err(lines.refuse(format!(
-        "column {} opens a quote that is never closed",
-        column + 1
-    )))
+    Err(lines.refuse(format!("column {} opens a quote that is never closed", column + 1)))
 }
 
 /// Whether a line holds nothing but separators, as a spreadsheet's empty row does.
 pub fn is_blank(line: &[u8]) -> bool {
     // 0x1a is the end-of-file mark of DOS.
-    line.iter()
-        .all(|byte| SEPARATORS.contains(byte) || b"\"\x1a".contains(byte))
+    line.iter().all(|byte| SEPARATORS.contains(byte) || b"\"\x1a".contains(byte))
 }
 
 /// The text of a comment line.

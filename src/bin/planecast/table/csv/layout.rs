@@ -37,11 +37,9 @@ impl<const N: usize> Layout<N> {
             let cell = cells.get(place).map(|cell| &line[cell.clone()]);
             *value = cell.and_then(number::parse).ok_or_else(|| {
                 let problem = match cell {
-                    None => format!(
-                        "is missing; the row has {} of {} cells",
-                        cells.len(),
-                        self.width
-                    ),
+                    None => {
+                        format!("is missing; the row has {} of {} cells", cells.len(), self.width)
+                    }
                     Some([]) => "is empty; it needs a number".to_owned(),
                     Some(text) => format!("is not a number: {}", excerpt(text)),
                 };
@@ -53,7 +51,7 @@ impl<const N: usize> Layout<N> {
         }
         if cells.len() > N && is_total(&line[cells[0].clone()]) {
             return Err(
-                "column 1 marks a row of totals; remove the row, or change its label".to_owned(),
+                "column 1 marks a row of totals; remove the row, or change its label".to_owned()
             );
         }
         Ok(row)
@@ -89,9 +87,7 @@ impl<const N: usize> Layout<N> {
             ));
         }
         let find_from = |start: usize, is_surplus: fn(&[u8]) -> bool| {
-            (start..count)
-                .find(|&at| is_surplus(&line[cells[at].clone()]))
-                .map(|at| at + 1)
+            (start..count).find(|&at| is_surplus(&line[cells[at].clone()])).map(|at| at + 1)
         };
         let problem = match self.header_width {
             Some(start) => find_from(start, |cell| !cell.is_empty()).map(|column| {

@@ -52,13 +52,7 @@ impl<const N: usize> Reader<N> {
 
     /// The row on the current line, if the line is meant to be one.
     fn parse_line(&mut self) -> Result<Option<[f32; N]>, Failure> {
-        let Self {
-            lines,
-            layout,
-            cells,
-            marks,
-            ..
-        } = self;
+        let Self { lines, layout, cells, marks, .. } = self;
         if cells::comment(lines.line()).is_some() {
             if layout.is_hashed_row(lines.line()) {
                 return Err(lines.refuse(
@@ -79,9 +73,7 @@ impl<const N: usize> Reader<N> {
             Err(problem) => {
                 let bare = before_comment(line).ok_or_else(|| lines.refuse(&problem))?;
                 cells::split(bare, layout.separator, cells);
-                layout
-                    .parse(bare, cells)
-                    .map_err(|_| lines.refuse(&problem))?
+                layout.parse(bare, cells).map_err(|_| lines.refuse(&problem))?
             }
         };
         for place in layout.places {
@@ -93,8 +85,6 @@ impl<const N: usize> Reader<N> {
 
 /// What stands before a comment at the end of a row.
 fn before_comment(line: &[u8]) -> Option<&[u8]> {
-    let at = line
-        .windows(2)
-        .position(|pair| matches!(pair, [b' ' | b'\t', b'#']))?;
+    let at = line.windows(2).position(|pair| matches!(pair, [b' ' | b'\t', b'#']))?;
     Some(&line[..at])
 }

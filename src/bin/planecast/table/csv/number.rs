@@ -23,9 +23,7 @@ fn parse_localised(cell: &[u8]) -> Option<f32> {
     let mut plain = [0; 128];
     let mut length = 0;
     let mut push = |part: &str| {
-        plain
-            .get_mut(length..length + part.len())?
-            .copy_from_slice(part.as_bytes());
+        plain.get_mut(length..length + part.len())?.copy_from_slice(part.as_bytes());
         length += part.len();
         Some(())
     };
@@ -69,22 +67,14 @@ impl DecimalMarks {
         let Some(at) = cell.iter().rposition(|&byte| byte == b'.' || byte == b',') else {
             return;
         };
-        let mark = if cell[at] == b'.' {
-            &mut self.point
-        } else {
-            &mut self.comma
-        };
+        let mark = if cell[at] == b'.' { &mut self.point } else { &mut self.comma };
         let whole = cell[..at].strip_prefix(b"-").unwrap_or(&cell[..at]);
         let fraction = &cell[at + 1..];
         let could_group = fraction.len() == 3
-            && matches!(
-                whole,
-                [b'1'..=b'9'] | [b'1'..=b'9', _] | [b'1'..=b'9', _, _]
-            )
+            && matches!(whole, [b'1'..=b'9'] | [b'1'..=b'9', _] | [b'1'..=b'9', _, _])
             && fraction.iter().all(u8::is_ascii_digit);
         if could_group {
-            mark.doubt
-                .get_or_insert_with(|| (line, column, excerpt(cell)));
+            mark.doubt.get_or_insert_with(|| (line, column, excerpt(cell)));
         } else {
             mark.is_certain = true;
         }

@@ -51,14 +51,8 @@ pub fn find_first_row<const N: usize>(
             titles.clear();
             continue;
         }
-        let layout = match header
-            .as_ref()
-            .filter(|header| header.heads(line, separator))
-        {
-            Some(header) => Layout {
-                separator,
-                ..header.layout.clone()
-            },
+        let layout = match header.as_ref().filter(|header| header.heads(line, separator)) {
+            Some(header) => Layout { separator, ..header.layout.clone() },
             None if starts_with_numbers::<N>(line, separator) => {
                 Layout::by_position(names, separator)
             }
@@ -76,10 +70,7 @@ pub fn find_first_row<const N: usize>(
         None => Ok(None),
         Some(&(number, _)) => Err(lines.refuse_line(
             number,
-            format!(
-                "expected the header {} or a row of {N} numbers",
-                names.join(",")
-            ),
+            format!("expected the header {} or a row of {N} numbers", names.join(",")),
         )),
     }
 }
@@ -126,28 +117,18 @@ fn check_titles<const N: usize>(
 ) -> Result<(), Failure> {
     for (number, line) in titles {
         let own_separator = guess_separator(line, names);
-        let layout = rows
-            .cloned()
-            .unwrap_or(Layout::by_position(names, own_separator));
+        let layout = rows.cloned().unwrap_or(Layout::by_position(names, own_separator));
         let cells = cells_of(line, layout.separator);
         let own_cells = cells_of(line, own_separator);
         let is_prose = layout.separator == SPACES && cells.len() != layout.width;
 
         let is_row = 2 * count_numbers(&own_cells) > own_cells.len()
-            || count_numbers(
-                &cells[..if is_prose {
-                    cells.len().min(1)
-                } else {
-                    cells.len()
-                }],
-            ) > 0;
+            || count_numbers(&cells[..if is_prose { cells.len().min(1) } else { cells.len() }]) > 0;
         let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
         let is_header = 2 * count_named(&own_cells, names) >= own_cells.len().max(2)
             || (!is_prose && (filled >= N || count_named(&cells, names) > 0));
         let starts_with_digit = |cell: &&[u8]| {
-            cell.iter()
-                .find(|byte| !b"+-.($".contains(byte))
-                .is_some_and(u8::is_ascii_digit)
+            cell.iter().find(|byte| !b"+-.($".contains(byte)).is_some_and(u8::is_ascii_digit)
         };
 
         let problem = if is_row || (is_header && cells.iter().any(starts_with_digit)) {
@@ -170,24 +151,14 @@ fn guess_separator<const N: usize>(line: &[u8], names: Columns<N>) -> Separator 
     let sense = |&separator: &Separator| {
         let cells = cells_of(line, separator);
         let understood = count_numbers(&cells) + count_named(&cells, names);
-        (
-            starts_with_numbers::<N>(line, separator),
-            understood,
-            line.contains(&separator),
-        )
+        (starts_with_numbers::<N>(line, separator), understood, line.contains(&separator))
     };
-    SEPARATORS
-        .into_iter()
-        .rev()
-        .max_by_key(sense)
-        .unwrap_or(b',')
+    SEPARATORS.into_iter().rev().max_by_key(sense).unwrap_or(b',')
 }
 
 fn starts_with_numbers<const N: usize>(line: &[u8], separator: Separator) -> bool {
     let row = super::before_comment(line).unwrap_or(line);
-    cells_of(row, separator)
-        .get(..N)
-        .is_some_and(|cells| count_numbers(cells) == N)
+    cells_of(row, separator).get(..N).is_some_and(|cells| count_numbers(cells) == N)
 }
 
 fn count_numbers(cells: &[&[u8]]) -> usize {
@@ -195,16 +166,10 @@ fn count_numbers(cells: &[&[u8]]) -> usize {
 }
 
 fn count_named<const N: usize>(labels: &[&[u8]], names: Columns<N>) -> usize {
-    names
-        .iter()
-        .filter(|name| labels.iter().any(|label| is_label_of(label, name)))
-        .count()
+    names.iter().filter(|name| labels.iter().any(|label| is_label_of(label, name))).count()
 }
 
 /// The number of cells, less the empty ones at the end.
 fn filled_width(cells: &[&[u8]]) -> usize {
-    cells
-        .iter()
-        .rposition(|cell| !cell.is_empty())
-        .map_or(0, |last| last + 1)
+    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
 }

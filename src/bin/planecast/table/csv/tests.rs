@@ -4,10 +4,7 @@ use crate::input::testing::{damaged, seeded, utf16};
 use crate::table::{Columns, POINTS, RAYS, read_all};
 
 const CLEAN: &str = "ox,oy,oz,dx,dy,dz\n1.5,2.5,-3,0,-1,0\n0.25,4,7,0.6,-0.8,0\n";
-const ROWS: [[f32; 6]; 2] = [
-    [1.5, 2.5, -3.0, 0.0, -1.0, 0.0],
-    [0.25, 4.0, 7.0, 0.6, -0.8, 0.0],
-];
+const ROWS: [[f32; 6]; 2] = [[1.5, 2.5, -3.0, 0.0, -1.0, 0.0], [0.25, 4.0, 7.0, 0.6, -0.8, 0.0]];
 
 fn saved_forms() -> Vec<Vec<u8>> {
     let body = CLEAN.split_once('\n').unwrap().1;
@@ -15,9 +12,7 @@ fn saved_forms() -> Vec<Vec<u8>> {
     for table in [CLEAN, body] {
         let commas = |separator| table.replace(',', separator).replace('.', ",");
         let quoted = |text: &str| {
-            text.lines()
-                .map(|it| format!("\"{}\"\n", it.replace(';', "\",\"")))
-                .collect()
+            text.lines().map(|it| format!("\"{}\"\n", it.replace(';', "\",\""))).collect()
         };
         let texts: [String; _] = [
             table.to_owned(),
@@ -65,10 +60,7 @@ fn saved_forms() -> Vec<Vec<u8>> {
 fn assert_refused<const N: usize>(text: &str, columns: Columns<N>, expected: &str) {
     let failure = read_all("t.csv", text, columns, 2).expect_err(text);
     assert_eq!(failure.exit_status(), 2);
-    assert!(
-        failure.to_string().contains(&format!("t.csv, {expected}")),
-        "{text:.99?}: {failure}"
-    );
+    assert!(failure.to_string().contains(&format!("t.csv, {expected}")), "{text:.99?}: {failure}");
 }
 
 fn points(text: &str) -> Vec<[f32; 2]> {
@@ -80,26 +72,14 @@ fn every_saved_form_reads_like_the_clean_one() {
     for form in saved_forms() {
         for block_rows in [1, 2, 3] {
             let rows = read_all("t.csv", &form, RAYS, block_rows);
-            assert_eq!(
-                rows,
-                Ok(ROWS.to_vec()),
-                "{:?}",
-                String::from_utf8_lossy(&form)
-            );
+            assert_eq!(rows, Ok(ROWS.to_vec()), "{:?}", String::from_utf8_lossy(&form));
         }
     }
 }
 
 #[test]
 fn a_table_may_have_no_rows() {
-    for text in [
-        "",
-        "\u{feff}",
-        "\n\n",
-        "x,y",
-        "Clicks\nx;y\n;\n",
-        "# nothing\n",
-    ] {
+    for text in ["", "\u{feff}", "\n\n", "x,y", "Clicks\nx;y\n;\n", "# nothing\n"] {
         assert!(points(text).is_empty(), "{text:?}");
     }
 }
@@ -138,47 +118,21 @@ fn a_damaged_row_is_located_wherever_it_stands() {
         ("0,2,5,0,0,-1,0", "column 7"),
         ("0,\"2,0,0,-1,0", "column 2 opens a quote"),
     ] {
-        for (before, line) in [
-            ("", 1),
-            ("Title\n\n", 3),
-            ("ox,oy,oz,dx,dy,dz\n", 2),
-            (good, 2),
-        ] {
+        for (before, line) in [("", 1), ("Title\n\n", 3), ("ox,oy,oz,dx,dy,dz\n", 2), (good, 2)] {
             for (separator, ending) in [(",", "\n"), (";", "\r\n"), ("\t", "\r")] {
-                let text = format!("{before}{row}\n{good}")
-                    .replace(',', separator)
-                    .replace('\n', ending);
+                let text =
+                    format!("{before}{row}\n{good}").replace(',', separator).replace('\n', ending);
                 assert_refused(&text, RAYS, &format!("line {line}: {problem}"));
             }
         }
     }
-    assert_refused(
-        "1 two\n3 4\n",
-        POINTS,
-        "line 1: column 2 (y) is not a number",
-    );
+    assert_refused("1 two\n3 4\n", POINTS, "line 1: column 2 (y) is not a number");
     assert_refused("1,two\n", POINTS, "line 1: column 2 (y) is not a number");
-    assert_refused(
-        "x,y\nn/a,n/a\n1,2\n",
-        POINTS,
-        "line 2: column 1 (x) is not a number",
-    );
+    assert_refused("x,y\nn/a,n/a\n1,2\n", POINTS, "line 2: column 1 (x) is not a number");
     assert_refused("x,y,weight\n5,1\n", POINTS, "line 2: column 3 is missing");
-    assert_refused(
-        "x,y,n\n1,2,\"a\nb\"\n3,,c\n",
-        POINTS,
-        "line 4: column 2 (y) is empty",
-    );
-    assert_refused(
-        "x,y,n\n1,2,\"a\n3,4,\"b\n",
-        POINTS,
-        "line 2: column 3 opens a quote",
-    );
-    assert_refused(
-        "x,y\n1,2\n--3,4\n",
-        POINTS,
-        "line 3: column 1 (x) is not a number",
-    );
+    assert_refused("x,y,n\n1,2,\"a\nb\"\n3,,c\n", POINTS, "line 4: column 2 (y) is empty");
+    assert_refused("x,y,n\n1,2,\"a\n3,4,\"b\n", POINTS, "line 2: column 3 opens a quote");
+    assert_refused("x,y\n1,2\n--3,4\n", POINTS, "line 3: column 1 (x) is not a number");
 }
 
 #[test]
@@ -193,72 +147,33 @@ fn a_header_must_name_each_column_once() {
         RAYS,
         "line 1: the header has no column named dz;",
     );
-    assert_refused(
-        "row,column\n1,2\n",
-        POINTS,
-        "line 1: the header has no column named x, y;",
-    );
-    assert_refused(
-        "x,y,X\n1,2,3\n",
-        POINTS,
-        "line 1: columns 1 and 3 are both named x",
-    );
+    assert_refused("row,column\n1,2\n", POINTS, "line 1: the header has no column named x, y;");
+    assert_refused("x,y,X\n1,2,3\n", POINTS, "line 1: columns 1 and 3 are both named x");
     assert_refused("hello\nworld\n", POINTS, "line 1: expected the header x,y");
 }
 
 #[test]
 fn ambiguity_is_settled_by_the_rest_of_the_table_or_refused() {
     assert_eq!(points("1,234;5"), [[1.234, 5.0]]);
-    assert_eq!(
-        points("1,234\t5\n1\t2\n3\t0,5"),
-        [[1.234, 5.0], [1.0, 2.0], [3.0, 0.5]]
-    );
+    assert_eq!(points("1,234\t5\n1\t2\n3\t0,5"), [[1.234, 5.0], [1.0, 2.0], [3.0, 0.5]]);
     assert_eq!(points("1.234,5;0,25"), [[1234.5, 0.25]]);
     assert_eq!(points("\"1,234.5\",2"), [[1234.5, 2.0]]);
-    assert_refused(
-        "x,y\n\"1,234\",5\n",
-        POINTS,
-        "line 2: column 1 is ambiguous: the comma",
-    );
-    assert_refused(
-        "x;y\n0.5;1,234\n",
-        POINTS,
-        "line 2: column 2 is ambiguous: the comma",
-    );
-    assert_refused(
-        "x;y\n1.234;1\n0,5;2\n",
-        POINTS,
-        "line 2: column 1 is ambiguous: the point",
-    );
-    assert_refused(
-        "0,1.5,2.5\n",
-        POINTS,
-        "line 1: column 3 is one number too many",
-    );
-    assert_refused(
-        "colour,x,y\n#ff0000,1,2\n",
-        POINTS,
-        "line 2: column 1 begins with #",
-    );
+    assert_refused("x,y\n\"1,234\",5\n", POINTS, "line 2: column 1 is ambiguous: the comma");
+    assert_refused("x;y\n0.5;1,234\n", POINTS, "line 2: column 2 is ambiguous: the comma");
+    assert_refused("x;y\n1.234;1\n0,5;2\n", POINTS, "line 2: column 1 is ambiguous: the point");
+    assert_refused("0,1.5,2.5\n", POINTS, "line 1: column 3 is one number too many");
+    assert_refused("colour,x,y\n#ff0000,1,2\n", POINTS, "line 2: column 1 begins with #");
 }
 
 #[test]
 fn a_row_of_totals_is_not_cast() {
-    assert_refused(
-        "id,x,y\n1,2,3\nTotal,2,3\n",
-        POINTS,
-        "line 3: column 1 marks a row of totals",
-    );
+    assert_refused("id,x,y\n1,2,3\nTotal,2,3\n", POINTS, "line 3: column 1 marks a row of totals");
 }
 
 #[test]
 fn a_line_has_a_limit() {
     let text = format!("x,y\n{}", "1".repeat(5 << 20));
-    assert_refused(
-        &text,
-        POINTS,
-        "line 2: the line is longer than the limit of 4 MiB",
-    );
+    assert_refused(&text, POINTS, "line 2: the line is longer than the limit of 4 MiB");
 }
 
 #[test]

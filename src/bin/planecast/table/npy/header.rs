@@ -33,9 +33,9 @@ impl Header {
             None => return Err(input.refuse("this is not a .npy file; write it with numpy.save")),
         };
         if length > MAX_HEADER_BYTES {
-            return Err(input.refuse(format!(
-                "the header claims {length} bytes; the limit is 1 MiB"
-            )));
+            return Err(
+                input.refuse(format!("the header claims {length} bytes; the limit is 1 MiB"))
+            );
         }
         let mut bytes = Vec::new();
         input.read_up_to(start + length, &mut bytes)?;
@@ -53,9 +53,7 @@ impl Header {
         let dictionary = Literal::parse(&mut text, 0)?;
         let entry = |key| {
             let mut pairs = dictionary.items()?.chunks_exact(2);
-            pairs
-                .find(|pair| pair[0].word() == Some(key))
-                .map(|pair| &pair[1])
+            pairs.find(|pair| pair[0].word() == Some(key)).map(|pair| &pair[1])
         };
         let field = |field: &Literal| match field.items()? {
             [name, code] => Some((name.word()?.to_owned(), code.word()?.to_owned())),
@@ -75,11 +73,7 @@ impl Header {
                 "False" => false,
                 _ => return None,
             },
-            shape: entry("shape")?
-                .items()?
-                .iter()
-                .map(length)
-                .collect::<Option<_>>()?,
+            shape: entry("shape")?.items()?.iter().map(length).collect::<Option<_>>()?,
         })
     }
 }

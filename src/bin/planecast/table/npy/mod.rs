@@ -42,13 +42,7 @@ impl<const N: usize> Reader<N> {
         let header = Header::read(&mut input)?;
         let array = Array::new(&header, columns).map_err(|problem| input.refuse(problem))?;
         let data_start = input.progress().bytes_read();
-        let reader = Self {
-            input,
-            array,
-            data_start,
-            rows_read: 0,
-            bytes: Vec::new(),
-        };
+        let reader = Self { input, array, data_start, rows_read: 0, bytes: Vec::new() };
         match (reader.input.progress().total_bytes(), &reader.array.storage) {
             (Some(total), _) => reader.check_size(total)?,
             (None, Storage::ColumnMajor(_)) => {
@@ -118,9 +112,7 @@ impl<const N: usize> Reader<N> {
 
     /// Refuses a file of `size` bytes that holds less or more than its header says.
     fn check_size(&self, size: u64) -> Result<(), Failure> {
-        let Array {
-            rows, row_bytes, ..
-        } = self.array;
+        let Array { rows, row_bytes, .. } = self.array;
         let expected = u128::from(self.data_start) + u128::from(rows) * row_bytes as u128;
         if u128::from(size) < expected {
             let held = size.saturating_sub(self.data_start) / row_bytes as u64;
@@ -142,10 +134,7 @@ impl Array {
         let shape = header.shape.as_slice();
         let wrong_shape = |expected: String| {
             let lengths: Vec<_> = shape.iter().map(u64::to_string).collect();
-            format!(
-                "the array has shape ({}), but {expected}",
-                lengths.join(", ")
-            )
+            format!("the array has shape ({}), but {expected}", lengths.join(", "))
         };
         match &header.dtype {
             Dtype::Plain(code) => {
@@ -166,17 +155,11 @@ impl Array {
                 } else {
                     Storage::RowMajor(scalar)
                 };
-                Ok(Self {
-                    rows,
-                    row_bytes: N * scalar.size,
-                    storage,
-                })
+                Ok(Self { rows, row_bytes: N * scalar.size, storage })
             }
             Dtype::Structured(fields) => {
                 let &[rows] = shape else {
-                    return Err(wrong_shape(
-                        "a structured array needs one dimension".to_owned(),
-                    ));
+                    return Err(wrong_shape("a structured array needs one dimension".to_owned()));
                 };
                 let mut offsets = Vec::new();
                 let mut row_bytes = 0_usize;
@@ -185,20 +168,14 @@ impl Array {
                     row_bytes = row_bytes.saturating_add(field_size(code)?);
                 }
                 if row_bytes > 4 << 20 {
-                    return Err(format!(
-                        "a record has {row_bytes} bytes; the limit is 4 MiB"
-                    ));
+                    return Err(format!("a record has {row_bytes} bytes; the limit is 4 MiB"));
                 }
                 let labels: Vec<_> = fields.iter().map(|(name, _)| name.as_bytes()).collect();
                 let wanted = find_columns(columns, &labels)?
                     .into_iter()
                     .map(|at| Ok((offsets[at], Scalar::from_code(&fields[at].1)?)))
                     .collect::<Result<_, String>>()?;
-                Ok(Self {
-                    rows,
-                    row_bytes,
-                    storage: Storage::Records(wanted),
-                })
+                Ok(Self { rows, row_bytes, storage: Storage::Records(wanted) })
             }
         }
     }
