@@ -1,16 +1,51 @@
 //! Batched raycasting on any wgpu device, checked against the CPU.
+//!
+//! ```
+//! use planecast::{Caster, Plane, Ray, verify};
+//!
+//! let rays: Vec<Ray> = (0..1000).map(|i| Ray::new([0.0, 2.0, 0.0], [i as f32, -1.0, 0.0])).collect();
+//!
+//! let caster = Caster::new()?; // a GPU where one is faster, else the CPU
+//! let ground = Plane::from_normal_and_point([0.0, 1.0, 0.0], [0.0; 3]);
+//! let enter = caster.cast_plane(&ground, &rays)?; // one f32 a ray; a hit where > 0
+//! assert_eq!(enter[0], 2.0);
+//! assert!(verify::plane(&ground, &rays, &enter).passed());
+//! # Ok::<(), planecast::Error>(())
+//! ```
 #![allow(dead_code, unused_imports)]
 
-mod cpu;
+// Each module imports only from those above it.
 mod error;
+
 mod geometry;
+
 mod scene;
-#[cfg(test)]
-mod testing;
+
+mod adapter;
+mod job;
+
 pub mod verify;
 
+mod cpu;
+
+#[cfg(feature = "gpu")]
+mod embed;
+
+#[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
+mod gpu;
+
+mod caster;
+
+#[cfg(test)]
+mod testing;
+
+pub use adapter::Adapter;
+pub use caster::{Backend, Cast, Caster, CasterBuilder, Check, Fallback, Run};
 pub use error::{Error, Result};
 pub use geometry::{
     Camera, Depth, MatrixCamera, Plane, Planes, Ray, Rays, Rect, Transform, UnityCamera, vector,
 };
+#[cfg(feature = "gpu")]
+pub use gpu::adapters;
+pub use job::Precision;
 pub use scene::{Geometry, Hit, HitLists, Mesh, Query, Scene, Shape, ShapeId, Sort, draw_orders};

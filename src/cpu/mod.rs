@@ -10,6 +10,28 @@ mod triangles;
 
 use rayon::prelude::*;
 
+use crate::job::{Answers, Job, Target};
+use scene::SceneCast;
+#[cfg(test)]
+pub(crate) use traverse::MIN_SLOPE;
+
+/// Runs a job that has passed its checks.
+pub(crate) fn run(job: &Job<'_>, answers: &mut Answers<'_>) {
+    match (job.target, answers) {
+        (Target::Planes(planes, _), Answers::Enter(enter)) => plane::cast(planes, job.rays, enter),
+        (Target::Scene(scene, query, _), Answers::Nearest(hits)) => {
+            SceneCast::new(scene, &query).nearest(job.rays, hits)
+        }
+        (Target::Scene(scene, query, _), Answers::Any(hits)) => {
+            SceneCast::new(scene, &query).any(job.rays, hits)
+        }
+        (Target::Scene(scene, query, _), Answers::All(lists)) => {
+            SceneCast::new(scene, &query).all(job.rays, lists)
+        }
+        _ => unreachable!("a job is given the kind of answers that it asks for"),
+    }
+}
+
 /// Calls `work` with the index of each block's first item, and the block.
 ///
 /// A lone block runs on the calling thread, which spares a small cast the trip to the pool.

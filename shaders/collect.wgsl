@@ -1,0 +1,107 @@
+// What each kind of query does with the hits it is offered. Twin of src/cpu/collect.rs.
+
+const NEAREST: u32 = 0u;
+const ANY: u32 = 1u;
+const ALL: u32 = 2u;
+override QUERY: u32;
+
+// One for each ray, or `params.max_hits` for each in an ALL query.
+@group(0) @binding(2) var<storage, read_write> hits: array<PcHit>;
+@group(0) @binding(3) var<storage, read_write> counts: array<u32>;
+
+// Loop turns that one ray may take in one dispatch, so that no driver's watchdog fires.
+const STEP_BUDGET: u32 = 32768u;
+
+var<private> ray_index: u32;
+var<private> t_max: f32;
+var<private> steps: u32;
+var<private> best: PcHit;
+var<private> found_count: u32;
+
+fn give_up() {
+    steps = STEP_BUDGET;
+}
+
+fn gave_up() -> bool {
+    return steps >= STEP_BUDGET;
+}
+
+// Picks up where the dispatch for earlier planes left off.
+fn load_answer() {
+    if QUERY == NEAREST {
+        best = hits[ray_index];
+    } else {
+        found_count = counts[ray_index];
+    }
+    if (best.flags == PC_HIT_UNFINISHED) | (found_count == PC_COUNT_UNFINISHED) {
+        give_up();
+    }
+}
+
+fn store_answer() {
+    if gave_up() {
+        best = pc_miss();
+        best.flags = PC_HIT_UNFINISHED;
+        found_count = PC_COUNT_UNFINISHED;
+    }
+    if QUERY == NEAREST {
+        hits[ray_index] = best;
+    } else {
+        counts[ray_index] = found_count;
+    }
+}
+
+fn is_settled() -> bool {
+    return gave_up() | ((QUERY == ANY) & (found_count > 0u));
+}
+
+// The largest t at which a hit whose draw order is at most `order` could still matter.
+fn reach(order: i32) -> f32 {
+    if (params.by_draw_order != 0u) & (order != best.order) {
+        return select(NOWHERE, t_max, order > best.order);
+    }
+    return min(best.t, t_max);
+}
+
+fn offer(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) {
+    let in_range = (crossing.t >= params.t_min) & (crossing.t <= t_max);
+    if !(crossing.found & in_range & (crossing.front | (params.cull_back == 0u))) {
+        return;
+    }
+    let flags = PC_HIT_FOUND | select(0u, PC_HIT_FRONT, crossing.front);
+    let hit = PcHit(crossing.t, shape, primitive, crossing.uv.x, crossing.uv.y, order, flags);
+    if QUERY == ANY {
+        found_count = 1u;
+    } else if QUERY == ALL {
+        insert(hit);
+    } else if sorts_before(hit, best) {
+        best = hit;
+    }
+}
+
+// Keeps the ray's first hits sorted, and counts them all. Hits arrive roughly nearest first.
+fn insert(hit: PcHit) {
+    let list = ray_index * params.max_hits;
+    var place = min(found_count, params.max_hits);
+    found_count++;
+    for (; place > 0u; place--) {
+        let earlier = hits[list + place - 1u];
+        if !sorts_before(hit, earlier) {
+            break;
+        }
+        if place < params.max_hits {
+            hits[list + place] = earlier;
+        }
+        steps++;
+    }
+    if place < params.max_hits {
+        hits[list + place] = hit;
+    }
+}
+
+// Twin of `Sort::compare`.
+fn sorts_before(a: PcHit, b: PcHit) -> bool {
+    let by_order = (a.order != b.order) & ((params.by_draw_order != 0u) | (a.t == b.t));
+    let by_name = select(a.shape < b.shape, a.primitive < b.primitive, a.shape == b.shape);
+    return select(select(a.t < b.t, by_name, a.t == b.t), a.order > b.order, by_order);
+}

@@ -1,0 +1,84 @@
+//! Hands all of a job's results, or a sample, to `verify`.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::Check;
+use crate::geometry::Planes;
+use crate::job::{Answers, Job, Precision, Target};
+use crate::scene::HitLists;
+use crate::verify::{self, Report};
+
+#[derive(Debug)]
+pub struct Checker {
+    check: Check,
+    /// Seeds each sample, so that no ray's place escapes for ever.
+    samples_taken: AtomicU64,
+}
+
+impl Checker {
+    pub fn new(check: Check) -> Self {
+        Self { check, samples_taken: AtomicU64::new(0) }
+    }
+
+    pub fn check(&self, job: &Job<'_>, answers: &Answers<'_>) -> Option<Report> {
+        match self.check {
+            Check::Off => None,
+            Check::Sampled(size) if size < job.rays.len() => self.check_sample(job, answers, size),
+            Check::Sampled(_) | Check::Full => self.check_all(job, answers),
+        }
+    }
+
+    fn check_all(&self, job: &Job<'_>, answers: &Answers<'_>) -> Option<Report> {
+        Some(match (job.target, answers) {
+            (Target::Planes(planes, Precision::Exact), Answers::Enter(enter)) => {
+                verify::plane_exact(planes, job.rays, enter)
+            }
+            (Target::Planes(planes, _), Answers::Enter(enter)) => {
+                verify::plane(planes, job.rays, enter)
+            }
+            _ => return None,
+        })
+    }
+
+    fn check_sample(&self, job: &Job<'_>, answers: &Answers<'_>, size: usize) -> Option<Report> {
+        let chosen =
+            sample(job.rays.len(), size, self.samples_taken.fetch_add(1, Ordering::Relaxed));
+        let (rays, planes);
+        let target = match job.target {
+            Target::Planes(Planes::PerRay(all), precision) => {
+                planes = pick(all, &chosen);
+                Target::Planes(Planes::PerRay(&planes), precision)
+            }
+            target => target,
+        };
+        rays = job.rays.gather(&chosen);
+        let job = Job { target, rays: rays.as_rays() };
+        let mut report = match answers {
+            Answers::Enter(enter) => {
+                self.check_all(&job, &Answers::Enter(&mut pick(enter, &chosen)))
+            }
+            Answers::Nearest(hits) => {
+                self.check_all(&job, &Answers::Nearest(&mut pick(hits, &chosen)))
+            }
+            Answers::Any(hits) => self.check_all(&job, &Answers::Any(&mut pick(hits, &chosen))),
+            Answers::All(all) => {
+                let mut lists = HitLists::new();
+                chosen.iter().for_each(|&ray| lists.push(&all[ray], all.is_truncated(ray)));
+                self.check_all(&job, &Answers::All(&mut lists))
+            }
+        }?;
+        report.renumber(&chosen);
+        Some(report)
+    }
+}
+
+/// One index from each of `size` equal stretches of `0..len`, so that a bad chunk cannot be missed.
+fn sample(len: usize, size: usize, seed: u64) -> Vec<usize> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let edge = |stretch: usize| (stretch as u128 * len as u128 / size as u128) as usize;
+    (0..size).map(|stretch| random.usize(edge(stretch)..edge(stretch + 1))).collect()
+}
+
+fn pick<T: Copy>(items: &[T], chosen: &[usize]) -> Vec<T> {
+    chosen.iter().map(|&index| items[index]).collect()
+}

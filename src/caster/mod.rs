@@ -1,0 +1,217 @@
+//! The blocking front door: backend choice, checking, and the one fallback policy.
+
+mod check;
+mod cost;
+mod device;
+pub(crate) mod engine;
+mod options;
+mod run;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use options::{Backend, CasterBuilder, Check};
+pub use run::{Cast, Fallback, Run};
+
+use crate::adapter::Adapter;
+use crate::error::{Error, Result};
+
+use crate::geometry::{Planes, Rays};
+use crate::job::{Answers, Job, Precision, Question, Target};
+use crate::scene::{Hit, HitLists, Query, Scene};
+use engine::Engine;
+
+/// Casts batches of rays and waits for the results.
+///
+/// Make one and keep it: it holds the device, its buffers and the scenes last cast against. Clones
+/// share all that, and any number of threads may cast at once.
+///
+/// ```
+/// use planecast::{Backend, Caster, Query, Ray, Rect, Scene, Transform};
+///
+/// let mut scene = Scene::new();
+/// let panel = scene.add(Rect::new([2.0, 2.0]).with_transform(Transform::at([0.0, 0.0, 5.0])))?;
+///
+/// let caster = Caster::builder().backend(Backend::Cpu).build()?;
+/// let hits = caster.nearest(&scene, &Query::new(), &[Ray::new([0.0; 3], [0.0, 0.0, 1.0])])?;
+/// assert_eq!((hits[0].shape(), hits[0].t()), (Some(panel), 5.0));
+/// assert_eq!(hits.run().cpu_rays(), 1);
+/// # Ok::<(), planecast::Error>(())
+/// ```
+///
+/// # Errors
+/// Every cast returns [`Error::LengthMismatch`] if a list does not have one item for each ray, and
+/// [`Error::Invalid`] for a bad query. With [`Backend::Gpu`] it may also return
+/// [`Error::TooLarge`], [`Error::OutOfMemory`] or [`Error::DeviceFailed`]; after the last two, the
+/// next cast opens a new device. After an error, the caller's buffer holds nothing of use.
+#[derive(Clone, Debug)]
+pub struct Caster {
+    engine: Arc<Engine>,
+    precision: Precision,
+}
+
+impl Caster {
+    /// A caster on [`Backend::Auto`]. It opens a GPU only once the work would pay for that.
+    ///
+    /// # Errors
+    /// None today: with no GPU, it uses the CPU.
+    pub fn new() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    /// Starts a caster with other options.
+    pub fn builder() -> CasterBuilder {
+        CasterBuilder::default()
+    }
+
+    /// The adapter that casts may run on. On [`Backend::Auto`], this opens it if it is not open.
+    pub fn adapter(&self) -> Option<Adapter> {
+        self.engine.adapter()
+    }
+
+    /// Unity's `enter` for each ray: above 0 for a hit, 0 if it is parallel, and negative or NaN
+    /// for other misses.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn cast_plane<'a>(
+        &self,
+        planes: impl Into<Planes<'a>>,
+        rays: impl Into<Rays<'a>>,
+    ) -> Result<Cast<Vec<f32>>> {
+        let rays = rays.into();
+        collect(vec![0.0; rays.len()], |enter| self.cast_plane_into(planes, rays, enter))
+    }
+
+    /// [`Caster::cast_plane`] into the caller's buffer, which saves allocating one.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn cast_plane_into<'a>(
+        &self,
+        planes: impl Into<Planes<'a>>,
+        rays: impl Into<Rays<'a>>,
+        enter: &mut [f32],
+    ) -> Result<Run> {
+        let job = Job { target: Target::Planes(planes.into(), self.precision), rays: rays.into() };
+        Error::check_length("places for results", job.rays.len(), enter.len())?;
+        self.engine.run(&job, &mut Answers::Enter(enter))
+    }
+
+    /// The point in the world where each ray hits, or `None` for a miss.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn cast_plane_points<'a>(
+        &self,
+        planes: impl Into<Planes<'a>>,
+        rays: impl Into<Rays<'a>>,
+    ) -> Result<Cast<Vec<Option<[f32; 3]>>>> {
+        let rays = rays.into();
+        let Cast { results: enter, run } = self.cast_plane(planes, rays)?;
+        let point = |(ray, &t): (usize, &f32)| (t > 0.0).then(|| rays.at(ray).point_at(t));
+        Ok(Cast {
+            results: enter.par_iter().enumerate().with_min_len(1 << 14).map(point).collect(),
+            run,
+        })
+    }
+
+    /// Each ray's first hit in the query's order, or [`Hit::MISS`].
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn nearest<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+    ) -> Result<Cast<Vec<Hit>>> {
+        let rays = rays.into();
+        collect(bytemuck::zeroed_vec(rays.len()), |hits| {
+            self.nearest_into(scene, query, rays, hits)
+        })
+    }
+
+    /// [`Caster::nearest`] into the caller's buffer.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn nearest_into<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+        hits: &mut [Hit],
+    ) -> Result<Run> {
+        let job =
+            Job { target: Target::Scene(scene, *query, Question::Nearest), rays: rays.into() };
+        Error::check_length("places for results", job.rays.len(), hits.len())?;
+        self.engine.run(&job, &mut Answers::Nearest(hits))
+    }
+
+    /// Whether each ray hits anything. It stops at the first hit found, so it is the fastest query.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn any<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+    ) -> Result<Cast<Vec<bool>>> {
+        let rays = rays.into();
+        collect(vec![false; rays.len()], |hits| self.any_into(scene, query, rays, hits))
+    }
+
+    /// [`Caster::any`] into the caller's buffer.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn any_into<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+        hits: &mut [bool],
+    ) -> Result<Run> {
+        let job = Job { target: Target::Scene(scene, *query, Question::Any), rays: rays.into() };
+        Error::check_length("places for results", job.rays.len(), hits.len())?;
+        self.engine.run(&job, &mut Answers::Any(hits))
+    }
+
+    /// Every hit of each ray, sorted, coplanar ones included: Unity's `RaycastAll`. Nothing is cut
+    /// unless the query sets `max_hits`.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn all<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+    ) -> Result<Cast<HitLists>> {
+        collect(HitLists::new(), |lists| self.all_into(scene, query, rays, lists))
+    }
+
+    /// [`Caster::all`] into the caller's lists, whose contents it replaces and whose memory it reuses.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn all_into<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+        lists: &mut HitLists,
+    ) -> Result<Run> {
+        let job = Job { target: Target::Scene(scene, *query, Question::All), rays: rays.into() };
+        lists.clear();
+        self.engine.run(&job, &mut Answers::All(lists))
+    }
+}
+
+fn collect<T>(mut results: T, cast: impl FnOnce(&mut T) -> Result<Run>) -> Result<Cast<T>> {
+    let run = cast(&mut results)?;
+    Ok(Cast { results, run })
+}

@@ -1,0 +1,120 @@
+//! Making buffers, and checking the caller's before they are bound.
+
+use super::wgpu::{self, BufferSlice, BufferUsages};
+use crate::error::{Error, Flaw, Result};
+
+pub fn create(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    // A buffer that the host writes starts out ready for it.
+    let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size,
+        usage,
+        mapped_at_creation,
+    })
+}
+
+/// The most bytes that one storage binding can have.
+pub fn binding_limit(limits: &wgpu::Limits) -> u64 {
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) & !3
+}
+
+pub fn check_fits(limits: &wgpu::Limits, what: &'static str, needed: u64) -> Result<()> {
+    let limit = binding_limit(limits);
+    if needed > limit { Err(Error::TooLarge { what, needed, limit }) } else { Ok(()) }
+}
+
+pub fn invalid(name: &'static str, problem: impl Into<String>) -> Error {
+    Flaw::new(name, problem).of("cast")
+}
+
+pub fn check_usage(name: &'static str, buffer: &wgpu::Buffer, usage: BufferUsages) -> Result<()> {
+    if buffer.usage().contains(usage) {
+        return Ok(());
+    }
+    let missing: Vec<&str> = (usage - buffer.usage()).iter_names().map(|(name, _)| name).collect();
+    Err(invalid(
+        name,
+        format!("is in a buffer without {} usage; create it with that", missing.join(" and ")),
+    ))
+}
+
+/// Part of a caller's buffer that is fit to be bound as storage.
+#[derive(Clone, Copy)]
+pub struct Storage<'a> {
+    name: &'static str,
+    buffer: &'a wgpu::Buffer,
+    offset: u64,
+    size: u64,
+}
+
+impl<'a> Storage<'a> {
+    /// The first `size` bytes of `slice`.
+    pub fn new(
+        limits: &wgpu::Limits,
+        name: &'static str,
+        slice: BufferSlice<'a>,
+        size: u64,
+    ) -> Result<Self> {
+        let (buffer, offset) = (slice.buffer(), slice.offset());
+        check_usage(name, buffer, BufferUsages::STORAGE)?;
+        let alignment = limits.min_storage_buffer_offset_alignment;
+        if !offset.is_multiple_of(alignment.into()) {
+            let problem = format!("starts at byte {offset}; use a multiple of {alignment}");
+            return Err(invalid(name, problem));
+        }
+        if slice.size() < size {
+            let problem =
+                format!("has {} bytes, but these rays need {size}; enlarge it", slice.size());
+            return Err(invalid(name, problem));
+        }
+        check_fits(limits, name, size)?;
+        Ok(Self { name, buffer, offset, size })
+    }
+
+    pub fn whole(buffer: &'a wgpu::Buffer) -> Self {
+        Self { name: "buffer", buffer, offset: 0, size: buffer.size() }
+    }
+
+    /// wgpu tracks whole buffers, so a dispatch cannot read one part and write another.
+    pub fn check_not_read_as(&self, input: &Self) -> Result<()> {
+        if self.buffer != input.buffer {
+            return Ok(());
+        }
+        Err(invalid(
+            self.name,
+            format!("is in the same buffer as `{}`; use two buffers", input.name),
+        ))
+    }
+
+    pub fn check_apart_from(&self, other: &Self) -> Result<()> {
+        let apart =
+            self.offset + self.size <= other.offset || other.offset + other.size <= self.offset;
+        if apart || self.buffer != other.buffer {
+            return Ok(());
+        }
+        Err(invalid(self.name, format!("overlaps `{}`; give each its own bytes", other.name)))
+    }
+
+    pub fn resource(&self) -> wgpu::BindingResource<'a> {
+        let (buffer, offset, size) = (self.buffer, self.offset, wgpu::BufferSize::new(self.size));
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size })
+    }
+}
+
+/// Binds `buffers` at 0, 1, 2 and so on.
+pub fn bind(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    buffers: &[Storage<'_>],
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = (0..)
+        .zip(buffers)
+        .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.resource() })
+        .collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some("planecast"),
+        layout,
+        entries: &entries,
+    })
+}

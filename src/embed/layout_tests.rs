@@ -1,0 +1,191 @@
+//! Compares naga's view of the shaders with the Rust side.
+
+use std::mem::offset_of;
+
+use naga::{Expression, Literal, Module, TypeInner};
+
+use super::COUNT_UNFINISHED;
+use super::kernels::{ARITHMETIC, Program, SourceKind, WORKGROUP_SIZE};
+use super::params::Params;
+use crate::geometry::{Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect};
+use crate::job::Question;
+use crate::scene::bvh::{EMPTY, LEAF, Node};
+use crate::scene::record::{MeshFrame, PlaneRecord, ShapeRecord};
+use crate::scene::{Hit, TrianglePack};
+
+fn parse(program: Program) -> Module {
+    let source = program.source(ARITHMETIC);
+    let module = naga::front::wgsl::parse_str(&source)
+        .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
+    // No capability at all: the shaders must run on any device.
+    naga::valid::Validator::new(
+        naga::valid::ValidationFlags::all(),
+        naga::valid::Capabilities::empty(),
+    )
+    .validate(&module)
+    .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
+    module
+}
+
+#[track_caller]
+fn assert_layout(module: &Module, name: &str, size: usize, fields: &[(&str, usize)]) {
+    let (_, ty) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).expect(name);
+    let TypeInner::Struct { members, span } = &ty.inner else { panic!("{name} is no struct") };
+    let found: Vec<_> =
+        members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();
+    assert_eq!((*span as usize, found.as_slice()), (size, fields), "{name}");
+}
+
+/// Each field has the same name on both sides, unless the Rust path follows it.
+macro_rules! assert_twins {
+    ($module:expr, $wgsl:literal, $rust:ty, $($field:ident $(= $($path:ident).+)?),+) => {
+        assert_layout($module, $wgsl, size_of::<$rust>(), &[$((stringify!($field), assert_twins!(@offset $rust, $field $(, $($path).+)?))),+])
+    };
+    (@offset $rust:ty, $field:ident) => { offset_of!($rust, $field) };
+    (@offset $rust:ty, $field:ident, $($path:ident).+) => { offset_of!($rust, $($path).+) };
+}
+
+#[test]
+fn every_struct_has_its_twins_layout() {
+    let module = &parse(Program::Scene);
+    assert_twins!(module, "PcHit", Hit, t, shape, primitive, u, v, order, flags);
+    assert_twins!(
+        module,
+        "Lens",
+        Lens,
+        origin,
+        direction,
+        viewport,
+        centre,
+        scale_factor,
+        depth_range
+    );
+    assert_twins!(module, "PixelGrid", PixelGrid, top_left, row_step, columns, start, len);
+    assert_twins!(
+        module,
+        "Params",
+        Params,
+        lens,
+        plane,
+        capacity,
+        count,
+        mask,
+        cull_back,
+        by_draw_order,
+        t_min,
+        t_max,
+        max_hits,
+        first_plane,
+        end_plane,
+        two,
+        padding,
+        grid
+    );
+    assert_twins!(
+        module,
+        "Node",
+        Node,
+        sides,
+        links,
+        layers = summary.layers,
+        order = summary.order,
+        padding
+    );
+    assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order, padding);
+    assert_twins!(module, "TrianglePack", TrianglePack, corners, indices);
+
+    let shape = [
+        ("rows", offset_of!(WorldRect, plane)),
+        ("padded", offset_of!(WorldRect, padded)),
+        ("unpadded", offset_of!(WorldRect, unpadded)),
+        ("unscale", offset_of!(WorldRect, unscale)),
+        ("kind", offset_of!(ShapeRecord, kind)),
+        ("clip", offset_of!(ShapeRecord, clip)),
+        ("id", offset_of!(ShapeRecord, id)),
+        ("layers", offset_of!(ShapeRecord, layers)),
+        ("order", offset_of!(ShapeRecord, order)),
+        ("padding", offset_of!(ShapeRecord, padding)),
+    ];
+    assert_layout(module, "ShapeRecord", size_of::<ShapeRecord>(), &shape);
+    assert_eq!(offset_of!(WorldRect, axes), 16);
+    let mesh = [
+        offset_of!(MeshFrame, rows),
+        offset_of!(MeshFrame, first_node),
+        offset_of!(MeshFrame, first_pack),
+    ];
+    assert_eq!(mesh, [shape[0].1, shape[1].1, shape[1].1 + 4]);
+
+    // These have private fields, which are found by their values.
+    let place = |floats: &[f32], value: f32| 4 * floats.iter().position(|&v| v == value).unwrap();
+    let ray: [f32; 6] = bytemuck::cast(Ray::from_raw([1.0; 3], [2.0; 3]));
+    let plane: [f32; 4] = bytemuck::cast(Plane::from_raw([1.0; 3], 2.0));
+    assert_layout(
+        module,
+        "PcPackedRay",
+        24,
+        &[("origin", place(&ray, 1.0)), ("direction", place(&ray, 2.0))],
+    );
+    assert_layout(
+        module,
+        "PcPlane",
+        16,
+        &[("normal", place(&plane, 1.0)), ("distance", place(&plane, 2.0))],
+    );
+}
+
+#[test]
+fn every_constant_has_its_twins_value() {
+    let module = parse(Program::Scene);
+    for (name, expected) in [
+        ("WORKGROUP_SIZE", WORKGROUP_SIZE),
+        ("FROM_RAYS", SourceKind::Rays as u32),
+        ("FROM_POINTS", SourceKind::Points as u32),
+        ("FROM_PIXELS", SourceKind::Pixels as u32),
+        ("NEAREST", Question::Nearest as u32),
+        ("ANY", Question::Any as u32),
+        ("ALL", Question::All as u32),
+        ("PC_PARALLEL_LIMIT", PARALLEL_LIMIT.to_bits()),
+        ("PC_HIT_FOUND", Hit::FOUND),
+        ("PC_HIT_FRONT", Hit::FRONT),
+        ("PC_HIT_UNFINISHED", Hit::UNFINISHED),
+        ("PC_COUNT_UNFINISHED", COUNT_UNFINISHED),
+        ("PC_FAR", Hit::MISS.t.to_bits()),
+        ("LEAF", LEAF),
+        ("EMPTY", EMPTY),
+        ("BOX_PADDING", Bounds::PADDING.to_bits()),
+        ("MIN_SLOPE", crate::cpu::MIN_SLOPE.to_bits()),
+        ("RECT", ShapeRecord::RECT),
+        ("NO_CLIP", ShapeRecord::NO_CLIP),
+        ("UNUSED_TRIANGLE", TrianglePack::UNUSED),
+    ] {
+        let (_, constant) =
+            module.constants.iter().find(|(_, c)| c.name.as_deref() == Some(name)).expect(name);
+        let found = match module.global_expressions[constant.init] {
+            Expression::Literal(Literal::U32(value)) => value,
+            Expression::Literal(Literal::F32(value)) => value.to_bits(),
+            ref other => panic!("{name} is {other:?}"),
+        };
+        assert_eq!(found, expected, "{name}");
+    }
+}
+
+#[test]
+fn every_binding_is_declared_as_the_shader_uses_it() {
+    for program in [Program::Plane, Program::Scene] {
+        for (_, variable) in parse(program).global_variables.iter() {
+            let Some(slot) = &variable.binding else { continue };
+            let expected = match variable.space {
+                naga::AddressSpace::Storage { access } => super::wgpu::BufferBindingType::Storage {
+                    read_only: !access.contains(naga::StorageAccess::STORE),
+                },
+                _ => super::wgpu::BufferBindingType::Uniform,
+            };
+            assert_eq!(
+                program.groups()[slot.group as usize][slot.binding as usize],
+                expected,
+                "{:?}",
+                variable.name
+            );
+        }
+    }
+}

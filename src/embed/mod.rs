@@ -1,0 +1,23 @@
+//! Records casts into a caller's encoder, on the caller's device and buffers.
+//!
+//! Nothing here submits, polls or installs a handler. The files reach wgpu through this module's
+//! `wgpu`, so that one source can serve several of its major versions.
+
+pub(crate) mod buffers;
+mod device_scene;
+pub(crate) mod guard;
+mod inputs;
+pub(crate) mod kernels;
+#[cfg(test)]
+mod layout_tests;
+mod params;
+mod raycaster;
+mod staging;
+
+pub use device_scene::DeviceScene;
+pub use inputs::{DevicePlanes, DeviceRays};
+pub use raycaster::Raycaster;
+pub use wgpu;
+
+/// Stands in place of a ray's count of hits when the device gave up on it.
+pub const COUNT_UNFINISHED: u32 = u32::MAX;

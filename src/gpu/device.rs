@@ -1,0 +1,103 @@
+//! Finding an adapter and opening a device on it.
+
+use std::sync::{LazyLock, Mutex};
+
+use super::Gpu;
+use super::recorder::Recorder;
+use crate::adapter::Adapter;
+use crate::embed::wgpu::{self, DeviceType};
+use crate::error::{Error, Result};
+
+/// One for the process: it is slow to make, and dropping a GL one can end the others' display.
+static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+});
+
+/// The adapters that can run the kernels, best first.
+///
+/// `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
+pub fn adapters() -> Vec<Adapter> {
+    candidates().unwrap_or_default().into_iter().map(|(description, _)| description).collect()
+}
+
+impl Gpu {
+    /// Opens the best adapter that works.
+    pub fn open(allow_software: bool) -> Result<Self> {
+        Self::open_with_limits(allow_software, |limits| limits)
+    }
+
+    /// `narrow` is given the adapter's limits, and returns those to use.
+    pub fn open_with_limits(
+        allow_software: bool,
+        narrow: impl Fn(wgpu::Limits) -> wgpu::Limits,
+    ) -> Result<Self> {
+        let mut detail = "there are only software adapters".to_owned();
+        for (description, adapter) in candidates()? {
+            if description.software && !allow_software {
+                continue;
+            }
+            match Self::open_on(&adapter, description.clone(), narrow(adapter.limits())) {
+                Ok(gpu) => return Ok(gpu),
+                Err(error) => detail = format!("{description} would not open ({error})"),
+            }
+        }
+        Err(Error::NoAdapter { detail })
+    }
+
+    fn open_on(
+        adapter: &wgpu::Adapter,
+        description: Adapter,
+        limits: wgpu::Limits,
+    ) -> Result<Self, Box<dyn std::error::Error>> {
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+                label: Some("planecast"),
+                required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+                required_limits: limits,
+                ..Default::default()
+            }))?;
+        // The default handler panics. An error outside a scope also fails the next checked call.
+        device.on_uncaptured_error(std::sync::Arc::new(|error| log::error!("wgpu: {error}")));
+        let recorder = Mutex::new(Recorder::new(&device)?);
+        log::info!("opened {description}");
+        Ok(Self { adapter: description, limits: device.limits(), device, queue, recorder })
+    }
+}
+
+/// Never empty.
+fn candidates() -> Result<Vec<(Adapter, wgpu::Adapter)>> {
+    let mut found = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
+    found.retain(|adapter| {
+        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    });
+    let mut found: Vec<_> =
+        found.into_iter().map(|adapter| (describe(&adapter.get_info()), adapter)).collect();
+    found.sort_by_key(|(adapter, _)| (adapter.software, adapter.api == "gl", !adapter.discrete));
+    if found.is_empty() {
+        let detail = match std::env::var("WGPU_BACKEND") {
+            Ok(api) => format!("none was found with WGPU_BACKEND={api}"),
+            Err(_) => "none was found".to_owned(),
+        };
+        return Err(Error::NoAdapter { detail });
+    }
+
+    let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") else { return Ok(found) };
+    let names: Vec<String> = found.iter().map(|(adapter, _)| adapter.name.clone()).collect();
+    found.retain(|(adapter, _)| adapter.name.to_lowercase().contains(&wanted.to_lowercase()));
+    if found.is_empty() {
+        return Err(Error::NoAdapter {
+            detail: format!("WGPU_ADAPTER_NAME={wanted:?} is in none of {names:?}"),
+        });
+    }
+    Ok(found)
+}
+
+fn describe(info: &wgpu::AdapterInfo) -> Adapter {
+    Adapter {
+        name: info.name.clone(),
+        api: info.backend.to_str().to_owned(),
+        driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+        software: info.device_type == DeviceType::Cpu,
+        discrete: info.device_type == DeviceType::DiscreteGpu,
+    }
+}

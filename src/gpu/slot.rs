@@ -1,0 +1,188 @@
+//! The four buffers that one submission passes through.
+
+use std::ops::Range;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::layout::{Layout, SERIAL_BYTES, makes_rays_on_host};
+use crate::embed::buffers::{self, binding_limit};
+use crate::embed::guard::failed;
+use crate::embed::wgpu::{self, BufferUsages, MapMode, WriteOnly};
+use crate::error::Result;
+use crate::geometry::{Planes, Ray, Rays, Source};
+use crate::job::{Job, Target};
+
+/// Bytes that one thread copies at a time. One thread alone cannot fill the memory bus.
+pub const COPY_BLOCK: usize = 1 << 20;
+const SMALLEST_BUFFER: u64 = 1 << 14;
+
+/// When idle, `upload` is mapped and `readback` is not.
+#[derive(Debug)]
+pub struct Slot {
+    upload: wgpu::Buffer,
+    pub input: wgpu::Buffer,
+    pub output: wgpu::Buffer,
+    readback: wgpu::Buffer,
+    /// Travels through all four buffers with the data. After a failed submit, or a failed
+    /// allocation that GL does not report, mapping still succeeds and shows older results.
+    pub serial: u64,
+}
+
+/// Word from both of a slot's staging buffers that they are mapped.
+#[derive(Debug)]
+pub struct Mapping(mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>);
+
+impl Mapping {
+    /// A poll may return before its callbacks have run, so they are waited for as well.
+    pub fn wait(self, timeout: Duration) -> Result<()> {
+        (0..2).try_for_each(|_| {
+            self.0.recv_timeout(timeout).map_err(failed)?.map_err(|_| failed("it was lost"))
+        })
+    }
+}
+
+impl Slot {
+    /// A slot for `layout`, and for all that `outgrown` had room for.
+    pub fn new(device: &wgpu::Device, layout: &Layout, outgrown: Option<Self>) -> Self {
+        let limit = binding_limit(&device.limits());
+        let size = |end: u64, old: u64| {
+            (end + SERIAL_BYTES).next_power_of_two().max(old).max(SMALLEST_BUFFER).min(limit)
+        };
+        let (old_input, old_output) =
+            outgrown.map_or((0, 0), |old| (old.input.size(), old.output.size()));
+        let (input, output) =
+            (size(layout.input_end, old_input), size(layout.output_end, old_output));
+        let on_device = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        Self {
+            upload: buffers::create(
+                device,
+                "planecast upload",
+                input,
+                BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+            ),
+            input: buffers::create(device, "planecast input", input, on_device),
+            output: buffers::create(device, "planecast output", output, on_device),
+            readback: buffers::create(
+                device,
+                "planecast readback",
+                output,
+                BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+            ),
+            serial: 0,
+        }
+    }
+
+    pub fn fits(&self, layout: &Layout) -> bool {
+        layout.input_end + SERIAL_BYTES <= self.input.size()
+            && layout.output_end + SERIAL_BYTES <= self.output.size()
+    }
+
+    /// Writes the jobs' rays and planes to the upload buffer.
+    pub fn fill(&mut self, jobs: &[Job<'_>], layout: &Layout) -> Result<()> {
+        let mut view =
+            self.upload.get_mapped_range_mut(..layout.input_end + SERIAL_BYTES).map_err(failed)?;
+        for (job, regions) in jobs.iter().zip(&layout.jobs) {
+            let place = view.slice(indices(&regions.rays));
+            match job.rays.0 {
+                Source::Slice(rays) => copy(bytemuck::cast_slice(rays), place),
+                _ if makes_rays_on_host(job) => make_rays(job.rays, place),
+                Source::Points(_, points) => copy(bytemuck::cast_slice(points), place),
+                Source::Pixels(..) => {}
+            }
+            if let Target::Planes(Planes::PerRay(planes), _) = job.target {
+                copy(bytemuck::cast_slice(planes), view.slice(indices(&regions.planes)));
+            }
+        }
+        view.slice(layout.input_end as usize..).copy_from_slice(&self.serial.to_le_bytes());
+        Ok(())
+    }
+
+    pub fn record_upload(&self, encoder: &mut wgpu::CommandEncoder, layout: &Layout) {
+        self.upload.unmap();
+        encoder.copy_buffer_to_buffer(
+            &self.upload,
+            0,
+            &self.input,
+            0,
+            layout.input_end + SERIAL_BYTES,
+        );
+    }
+
+    pub fn record_readback(&self, encoder: &mut wgpu::CommandEncoder, layout: &Layout) {
+        encoder.copy_buffer_to_buffer(
+            &self.input,
+            layout.input_end,
+            &self.output,
+            layout.output_end,
+            SERIAL_BYTES,
+        );
+        encoder.copy_buffer_to_buffer(
+            &self.output,
+            0,
+            &self.readback,
+            0,
+            layout.output_end + SERIAL_BYTES,
+        );
+    }
+
+    pub fn start_mapping(&self) -> Mapping {
+        let (sender, receiver) = mpsc::channel();
+        for (buffer, mode) in [(&self.upload, MapMode::Write), (&self.readback, MapMode::Read)] {
+            let sender = sender.clone();
+            buffer.map_async(mode, .., move |mapped| drop(sender.send(mapped)));
+        }
+        Mapping(receiver)
+    }
+
+    /// The results, once mapped, if they are this submission's.
+    pub fn results(&self, layout: &Layout) -> Result<wgpu::BufferView> {
+        let view =
+            self.readback.get_mapped_range(..layout.output_end + SERIAL_BYTES).map_err(failed)?;
+        if view[layout.output_end as usize..] != self.serial.to_le_bytes() {
+            return Err(failed("it returned stale results, perhaps for lack of memory"));
+        }
+        Ok(view)
+    }
+
+    /// Every view of the results must have been dropped.
+    pub fn unmap_results(&self) {
+        self.readback.unmap();
+    }
+}
+
+pub fn indices(region: &Range<u64>) -> Range<usize> {
+    region.start as usize..region.end as usize
+}
+
+fn copy(bytes: &[u8], place: WriteOnly<'_, [u8]>) {
+    write_blocks(place, COPY_BLOCK, |range, mut block| block.copy_from_slice(&bytes[range]));
+}
+
+fn make_rays(rays: Rays<'_>, place: WriteOnly<'_, [u8]>) {
+    const RAY: usize = size_of::<Ray>();
+    write_blocks(place, COPY_BLOCK / RAY * RAY, |range, block| {
+        let rays = rays.slice(range.start / RAY..range.end / RAY);
+        block.into_chunks::<RAY>().0.write_iter(rays.iter().map(bytemuck::cast));
+    });
+}
+
+/// Calls `write` on all threads with each block of `place`, and where in `place` it is.
+fn write_blocks(
+    mut place: WriteOnly<'_, [u8]>,
+    size: usize,
+    write: impl Fn(Range<usize>, WriteOnly<'_, [u8]>) + Sync,
+) {
+    if place.len() <= size {
+        return write(0..place.len(), place);
+    }
+    let mut blocks = Vec::new();
+    while !place.is_empty() {
+        let (start, len) = (blocks.len() * size, size.min(place.len()));
+        let (block, rest) = place.split_at(len);
+        blocks.push((start..start + len, block));
+        place = rest;
+    }
+    blocks.into_par_iter().for_each(|(range, block)| write(range, block));
+}
