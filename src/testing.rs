@@ -44,3 +44,38 @@ pub fn assert_same_bits(found: &[f32], expected: &[f32]) {
         assert!(same, "item {index} of {} is {a:e}, not {b:e}", found.len());
     }
 }
+
+/// A closed, bumpy ball around the origin, of radius about 1, with its front faces outwards.
+#[cfg(feature = "gpu")]
+pub fn bumpy_ball(seed: u64, rings: u32, segments: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+    use std::f32::consts::{PI, TAU};
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut vertices = vec![[0.0, 0.0, 1.0], [0.0, 0.0, -1.0]];
+    for ring in 1..rings {
+        for segment in 0..segments {
+            let (down, round) =
+                (PI * ring as f32 / rings as f32, TAU * segment as f32 / segments as f32);
+            let radius = 0.8 + 0.4 * random.f32();
+            vertices.push(
+                [down.sin() * round.cos(), down.sin() * round.sin(), down.cos()]
+                    .map(|v| v * radius),
+            );
+        }
+    }
+    let index = |ring: u32, segment: u32| match ring {
+        0 => 0,
+        _ if ring == rings => 1,
+        _ => 2 + (ring - 1) * segments + segment % segments,
+    };
+    let mut triangles = Vec::new();
+    for (ring, segment) in
+        (0..rings).flat_map(|ring| (0..segments).map(move |segment| (ring, segment)))
+    {
+        let [a, b, c, d] =
+            [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(r, s)| index(ring + r, segment + s));
+        triangles.extend(
+            [[a, b, c], [a, c, d]].into_iter().filter(|[a, b, c]| a != b && b != c && a != c),
+        );
+    }
+    (vertices, triangles)
+}

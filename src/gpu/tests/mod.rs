@@ -3,11 +3,13 @@
 mod failures;
 mod planes;
 mod scenes;
+mod watertight;
 
 use super::Gpu;
 use crate::embed::wgpu;
 use crate::geometry::{Planes, Rays};
-use crate::job::{Answers, Job, Precision, Target};
+use crate::job::{Answers, Job, Precision, Question, Target};
+use crate::scene::{Hit, HitLists, Query, Scene};
 
 fn open() -> Gpu {
     Gpu::open(true).expect("these tests need an adapter")
@@ -37,4 +39,37 @@ fn cast_plane(
         &mut Answers::Enter(&mut enter),
     )?;
     Ok(enter)
+}
+
+/// Runs on `gpu`, or on the CPU without one. Returns how many rays the GPU left to the CPU.
+fn run(gpu: Option<&Gpu>, target: Target<'_>, rays: Rays<'_>, mut answers: Answers<'_>) -> usize {
+    let job = Job { target, rays };
+    match gpu {
+        Some(gpu) => gpu.run(&job, &mut answers).unwrap(),
+        None => {
+            crate::cpu::run(&job, &mut answers);
+            0
+        }
+    }
+}
+
+fn nearest(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> (Vec<Hit>, usize) {
+    let mut hits = vec![Hit::MISS; rays.len()];
+    let redone =
+        run(gpu, Target::Scene(scene, query, Question::Nearest), rays, Answers::Nearest(&mut hits));
+    (hits, redone)
+}
+
+fn any(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> (Vec<bool>, usize) {
+    let mut hits = vec![false; rays.len()];
+    let redone =
+        run(gpu, Target::Scene(scene, query, Question::Any), rays, Answers::Any(&mut hits));
+    (hits, redone)
+}
+
+fn all(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> (HitLists, usize) {
+    let mut lists = HitLists::new();
+    let redone =
+        run(gpu, Target::Scene(scene, query, Question::All), rays, Answers::All(&mut lists));
+    (lists, redone)
 }

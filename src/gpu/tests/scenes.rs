@@ -1,1 +1,124 @@
+//! Scenes that strain the kernels: long loops, long lists and small buffers.
+//!
+//! Their rays run along z through whole-numbered shapes, so no arithmetic rounds and every backend
+//! must give the same bits.
 
+use super::{all, any, nearest, open, open_small};
+use crate::{Camera, Plane, Query, Ray, Rays, Rect, Scene, Shape, ShapeId, Sort, Transform};
+
+fn along_z(x: f32) -> Ray {
+    Ray::new([x, 0.5, 0.0], [0.0, 0.0, 1.0])
+}
+
+/// A strip from x = 0 to `width`.
+fn strip(width: u32, z: u32) -> Shape {
+    Rect::new([width as f32, 1.0])
+        .with_pivot([0.0; 2])
+        .with_transform(Transform::at([0.0, 0.0, z as f32]))
+        .into()
+}
+
+fn scene_of(shapes: impl Iterator<Item = Shape>) -> Scene {
+    let mut scene = Scene::new();
+    for shape in shapes {
+        scene.add(shape).unwrap();
+    }
+    scene
+}
+
+#[test]
+fn the_gpu_itself_finds_the_last_of_100_000_planes() {
+    let gpu = open();
+    let scene = scene_of(
+        (0..100_000).map(|i| Plane::from_raw([0.0, 0.0, 1.0], i as f32 - 100_000.0).into()),
+    );
+    let rays = [along_z(0.0); 9];
+    let (hits, redone) = nearest(Some(&gpu), &scene, Query::new(), (&rays).into());
+    assert_eq!((hits[8].shape(), hits[8].t(), redone), (Some(ShapeId::new(99_999)), 1.0, 0));
+
+    let near = Query::new().with_t_max(3.0);
+    assert_eq!(any(Some(&gpu), &scene, near, (&rays).into()), (vec![true; 9], 0));
+    let (lists, redone) = all(Some(&gpu), &scene, near, (&rays).into());
+    assert_eq!((lists[8].iter().map(|hit| hit.t()).collect(), redone), (vec![1.0, 2.0, 3.0], 0));
+}
+
+#[test]
+fn all_of_70_000_stacked_rectangles_are_found_whether_apart_or_coplanar() {
+    let gpu = open();
+    for spacing in [1, 0] {
+        let scene = scene_of((0..70_000).map(|i| strip(1, 1 + spacing * i)));
+        let rays = [along_z(0.5), along_z(2.0)];
+        for backend in [None, Some(&gpu)] {
+            let (lists, redone) = all(backend, &scene, Query::new(), (&rays).into());
+            assert!(lists[0].iter().map(|hit| hit.shape).eq(0..70_000));
+            assert!(lists[1].is_empty());
+            assert_eq!(redone > 0, backend.is_some());
+            assert_eq!(nearest(backend, &scene, Query::new(), (&rays).into()).0[0], lists[0][0]);
+        }
+    }
+}
+
+#[test]
+fn a_ray_is_right_even_when_its_neighbours_use_up_the_drivers_loop_cap() {
+    // Each ray sorts a long list at a different point of its walk. None spends its own budget.
+    let gpu = open();
+    let mut shapes = Vec::new();
+    for (x, z) in (0..16).flat_map(|x| (0..250).map(move |z| (x, z))) {
+        let place = Transform::at([x as f32, 0.0, 1.0 + z as f32]);
+        let order = if z * (x + 1) % 7 < 5 { z } else { -z };
+        shapes.push(
+            Shape::from(Rect::new([1.0, 1.0]).with_pivot([0.0; 2]).with_transform(place))
+                .with_order(order),
+        );
+    }
+    let scene = scene_of(shapes.into_iter());
+    let rays: Vec<Ray> = (0..16).map(|x| along_z(x as f32 + 0.5)).collect();
+    let query = Query::new().with_sort(Sort::Draw);
+    assert_eq!(
+        all(Some(&gpu), &scene, query, (&rays).into()).0,
+        all(None, &scene, query, (&rays).into()).0
+    );
+}
+
+#[test]
+fn lists_of_every_length_survive_small_chunks_from_every_source() {
+    let scene =
+        scene_of((1..=70).map(|width| strip(width, 80 - width % 9).with_order(width as i32 % 4)));
+    let camera = Camera::unity([0.0, 0.0, 128.0, 4.0])
+        .position([64.0, 0.0, -1.0])
+        .near(1.0)
+        .orthographic_size(2.0);
+    let camera = camera.build().unwrap();
+    let rays: Vec<Ray> = (0..701).map(|i| along_z((i % 73) as f32)).collect();
+    let points: Vec<[f32; 2]> = (0..701).map(|i| [(i % 131) as f32, 2.5]).collect();
+
+    let gpu = open_small(1 << 13);
+    for rays in [Rays::from(&rays), Rays::points(&camera, &points), Rays::pixels(&camera).unwrap()]
+    {
+        for query in [Query::new(), Query::new().with_sort(Sort::Draw)] {
+            assert_eq!(
+                nearest(Some(&gpu), &scene, query, rays),
+                nearest(None, &scene, query, rays)
+            );
+            assert_eq!(any(Some(&gpu), &scene, query, rays), any(None, &scene, query, rays));
+            assert_eq!(all(None, &scene, query, rays).0.iter().map(<[_]>::len).max(), Some(70));
+            for query in
+                [query, query.with_max_hits(1), query.with_max_hits(8), query.with_max_hits(20)]
+            {
+                assert_eq!(all(Some(&gpu), &scene, query, rays), all(None, &scene, query, rays));
+            }
+        }
+    }
+}
+
+#[test]
+fn more_scenes_than_stay_resident_keep_their_own_shapes() {
+    let gpu = open();
+    let scenes: Vec<Scene> = (0..20).map(|z| scene_of([strip(1, z)].into_iter())).collect();
+    for (z, scene) in scenes.iter().enumerate().cycle().take(50) {
+        assert_eq!(
+            nearest(Some(&gpu), scene, Query::new(), (&[along_z(0.5)]).into()).0[0].t(),
+            z as f32
+        );
+    }
+}

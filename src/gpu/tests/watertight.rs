@@ -1,0 +1,104 @@
+//! Rays from inside closed meshes, aimed at every vertex and along every edge.
+
+use super::{all, any, nearest, open};
+use crate::geometry::double::{self, narrow, widen};
+use crate::gpu::Gpu;
+use crate::testing::bumpy_ball;
+use crate::{HitLists, Mesh, Query, Ray, Scene, Transform};
+
+/// Closed meshes, each with a point inside it and its placement.
+fn solids() -> Vec<(Mesh, [f32; 3], Transform)> {
+    let (vertices, triangles) = bumpy_ball(1, 14, 20);
+    let ball = Mesh::new(vertices.clone(), triangles.clone()).unwrap();
+    let changed = |change: fn(f32) -> f32| {
+        Mesh::new(vertices.iter().map(|v| v.map(change)), triangles.clone()).unwrap()
+    };
+    let unindexed = Mesh::new(
+        triangles.iter().flatten().map(|&i| vertices[i as usize]),
+        (0..triangles.len() as u32).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]),
+    );
+    let turned = Transform::at([1000.0, -1000.0, 1000.0]).with_rotation([0.3, -0.5, 0.1, 0.8]);
+    let inside = [0.1, -0.2, 0.15];
+    vec![
+        (ball.clone(), inside, Transform::IDENTITY),
+        (ball.clone(), [0.0; 3], Transform::IDENTITY),
+        (unindexed.unwrap(), inside, Transform::IDENTITY),
+        (ball.clone(), inside, turned),
+        (ball.clone(), inside, turned.with_scale([-1.0, 1.0, 1.0])),
+        (ball, inside, turned.with_position([0.0; 3]).with_scale([30.0, -0.1, 2.0])),
+        (changed(|v| v + 1000.0), [1000.1; 3], Transform::IDENTITY),
+        (changed(|v| v * 1e-12), [0.0; 3], Transform::IDENTITY),
+        // On a coarse grid, many rays meet a vertex or an edge exactly, and many triangles collapse.
+        (changed(|v| (v * 4.0).round()), [0.0; 3], Transform::IDENTITY),
+    ]
+}
+
+fn aimed_rays(mesh: &Mesh, inside: [f32; 3], transform: &Transform) -> Vec<Ray> {
+    let to_world = transform.local_to_world();
+    let origin = narrow(to_world(widen(inside)));
+    let mut rays = Vec::new();
+    for corners in (0..mesh.triangles().len() as u32).filter_map(|index| mesh.corners(index)) {
+        for (side, share) in (0..3).flat_map(|side| [0.0, 0.5, 0.21].map(|share| (side, share))) {
+            let [from, to] = [side, (side + 1) % 3].map(|corner| widen(corners[corner]));
+            let target = to_world(double::add(from, double::scale(double::sub(to, from), share)));
+            rays.push(Ray::from_raw(origin, narrow(double::sub(target, widen(origin)))));
+        }
+    }
+    rays
+}
+
+/// Returns each solid's hits.
+fn assert_watertight(gpu: Option<&Gpu>) -> Vec<HitLists> {
+    let check = |(number, (mesh, inside, transform)): (usize, (Mesh, _, _))| {
+        let mut scene = Scene::new();
+        scene.add(mesh.placed(transform)).unwrap();
+        let rays = aimed_rays(&mesh, inside, &transform);
+        let (lists, redone) = all(gpu, &scene, Query::new(), (&rays).into());
+        let (first, also_redone) = nearest(gpu, &scene, Query::new(), (&rays).into());
+        assert_eq!(redone + also_redone, 0);
+        for (index, list) in lists.iter().enumerate() {
+            let exits: i32 = list.iter().map(|hit| if hit.is_front() { -1 } else { 1 }).sum();
+            assert_eq!(exits, 1, "solid {number}, {:?}: {list:?}", rays[index]);
+            assert!(first[index].is_hit(), "solid {number}, {:?}", rays[index]);
+        }
+        lists
+    };
+    solids().into_iter().enumerate().map(check).collect()
+}
+
+#[test]
+fn no_ray_leaks_or_counts_twice_on_the_cpu() {
+    assert_watertight(None);
+}
+
+#[test]
+fn no_ray_leaks_or_counts_twice_on_the_gpu_whether_it_fuses_or_not() {
+    let gpu = open();
+    let plain = assert_watertight(Some(&gpu));
+    gpu.recorder().raycaster.use_arithmetic(include_str!("fused.wgsl"));
+    let fused = assert_watertight(Some(&gpu));
+    // A hardware driver fuses the plain shader too, and may give the same bits.
+    assert!(fused != plain || !gpu.adapter().is_software(), "the fused shader changed nothing");
+}
+
+#[test]
+fn a_ray_that_touches_a_silhouette_leaves_as_often_as_it_enters() {
+    let gpu = open();
+    for (mesh, _, transform) in solids().into_iter().take(5) {
+        let mut scene = Scene::new();
+        scene.add(mesh.placed(transform)).unwrap();
+        let rays = aimed_rays(&mesh, [0.0, 3.0, 0.0], &transform);
+        for backend in [None, Some(&gpu)] {
+            let (lists, _) = all(backend, &scene, Query::new(), (&rays).into());
+            let (found, _) = any(backend, &scene, Query::new(), (&rays).into());
+            for (list, found) in lists.iter().zip(found) {
+                assert_eq!(
+                    2 * list.iter().filter(|hit| hit.is_front()).count(),
+                    list.len(),
+                    "{list:?}"
+                );
+                assert_eq!(found, !list.is_empty());
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The library, through its public API.
+
+mod brute_force;
+mod cameras;
+mod editing;
+mod queries;
+mod random_scene;
+mod unity_vectors;
+
+use planecast::{Backend, Caster, Error, Precision};
+
+/// A caster on the CPU, and one on the GPU if that is built in.
+fn casters(precision: Precision) -> Vec<Caster> {
+    let backends =
+        if cfg!(feature = "gpu") { &[Backend::Cpu, Backend::Gpu][..] } else { &[Backend::Cpu] };
+    backends
+        .iter()
+        .map(|&backend| Caster::builder().backend(backend).precision(precision).build().unwrap())
+        .collect()
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(outcome: planecast::Result<T>, owner: &str, name: &str) {
+    match outcome {
+        Err(Error::Invalid { subject, field, .. }) => {
+            assert_eq!((subject.as_str(), field), (owner, name))
+        }
+        other => panic!("`{name}` of {owner} was not refused: {other:?}"),
+    }
+}
+
+#[track_caller]
+fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N]) {
+    let near = found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= 1e-5 * b.abs().max(1.0));
+    assert!(near, "{found:?} is not {expected:?}");
+}
