@@ -1,17 +1,12 @@
 //! Finding an adapter and opening a device on it.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
 use super::Gpu;
 use super::recorder::Recorder;
 use crate::adapter::Adapter;
 use crate::embed::wgpu::{self, DeviceType};
 use crate::error::{Error, Result};
-
-/// One for the process: it is slow to make, and dropping a GL one can end the others' display.
-static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
-    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
-});
 
 /// The adapters that can run the kernels, best first.
 ///
@@ -66,7 +61,10 @@ impl Gpu {
 
 /// Never empty.
 fn candidates() -> Result<Vec<(Adapter, wgpu::Adapter)>> {
-    let mut found = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
+    // Not shared between devices: on GL they would share one context, and panic when they collide.
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let mut found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     found.retain(|adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
     });
