@@ -4,7 +4,7 @@
 //! fused into a sum, and subnormals may be flushed.
 
 use std::fmt;
-use std::ops::Neg;
+use std::ops::{BitAnd, Neg};
 
 /// The relative error of one rounding in either direction, 2^-23. The extra thousandth covers
 /// products of errors and the reference's own rounding in f64.
@@ -60,6 +60,11 @@ impl Approx {
     pub fn blurred(self, share: f64) -> Self {
         let size = self.size();
         if size == 0.0 { self } else { Self { error: self.error + share * size + FLUSH, ..self } }
+    }
+
+    /// A constant worked out in f64 and stored as the nearest f32.
+    pub fn stored(self) -> Self {
+        if self.error == 0.0 && cannot_round([self.value]) { self } else { self.blurred(ULP / 2.0) }
     }
 
     /// One rounded product.
@@ -165,6 +170,26 @@ pub struct Span {
 }
 
 impl Span {
+    pub const ANY: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
+
+    /// Whether a value in this span is at least one in `other`.
+    #[inline]
+    pub fn is_at_least(self, other: Self) -> Truth {
+        Truth::new(self.low >= other.high, self.high < other.low)
+    }
+
+    /// Whether a value in this span is less than one in `other`.
+    #[inline]
+    pub fn is_below(self, other: Self) -> Truth {
+        Truth::new(self.high < other.low, self.low >= other.high)
+    }
+
+    /// The part that lies in `other` too. It contains nothing if they are apart.
+    #[inline]
+    pub fn within(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
     /// False for NaN.
     #[inline]
     pub fn contains(self, value: f32) -> bool {
@@ -188,4 +213,61 @@ impl fmt::Display for Span {
         let (low, high) = (self.low as f32, self.high as f32);
         if low == high { write!(f, "= {low:?}") } else { write!(f, "from {low:?} to {high:?}") }
     }
+}
+
+/// The answer to a question that rounding may leave open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Truth {
+    No,
+    Maybe,
+    Yes,
+}
+
+impl Truth {
+    #[inline]
+    pub fn new(surely: bool, surely_not: bool) -> Self {
+        match (surely, surely_not) {
+            (true, _) => Self::Yes,
+            (_, true) => Self::No,
+            _ => Self::Maybe,
+        }
+    }
+
+    #[inline]
+    pub fn allows(self, answer: bool) -> bool {
+        self != Self::from(!answer)
+    }
+}
+
+impl From<bool> for Truth {
+    #[inline]
+    fn from(surely: bool) -> Self {
+        if surely { Self::Yes } else { Self::No }
+    }
+}
+
+impl BitAnd for Truth {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        self.min(other)
+    }
+}
+
+/// The largest magnitude among the components.
+#[inline]
+pub fn largest([x, y, z]: [f64; 3]) -> f64 {
+    greater(x.abs(), greater(y.abs(), z.abs()))
+}
+
+/// `f64::max` without its handling of NaN, so that it is one instruction.
+#[inline]
+pub fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::approx::{Approx, DIVISION, FLUSH, HUGE, Span, ULP};
+use super::approx::{Approx, DIVISION, FLUSH, HUGE, Span, Truth, ULP, largest};
 use crate::geometry::{Lens, Ray, Rays, Source, double};
 
 /// The relative error of a length: half of the three roundings under the root, and WGSL's `sqrt`,
@@ -18,7 +18,7 @@ pub struct Beam {
     /// The `t` of the far plane.
     pub far: Span,
     /// The physical pixel of a camera's ray.
-    pub pixel: Option<[Approx; 2]>,
+    pixel: Option<[Approx; 2]>,
 }
 
 impl Beam {
@@ -70,10 +70,45 @@ impl Beam {
         }
     }
 
-    /// Whether every ray of the beam is sure to be finite.
+    /// Whether this beam, of `rays[index]`, can hit a scene: is it valid, and inside the viewport?
+    pub fn enters_scene(&self, rays: &Rays<'_>, index: usize) -> Truth {
+        let (Source::Points(camera, points), Some(pixel)) = (rays.0, self.pixel) else {
+            return (self.pixel.is_some() || rays.at(index).is_valid()).into();
+        };
+        let edges = camera.lens.viewport.map(|edge| Approx::input(edge).span());
+        let [x, y] = from_fn(|i| {
+            let at = pixel[i].span();
+            at.is_at_least(edges[i])
+                & at.is_below(edges[i + 2])
+                & points[index][i].is_finite().into()
+        });
+        x & y
+    }
+
+    /// The beam in the space of a mesh at `position`, whose inverse rotation and scale is `rows`.
+    pub fn localized(&self, rows: &[[Approx; 3]; 3], position: &[Approx; 3]) -> Self {
+        let offset = from_fn(|i| self.origin[i].minus(position[i]));
+        let turn = |v: [Approx; 3]| from_fn(|i| Approx::dot(rows[i], v));
+        Self { origin: turn(offset), direction: turn(self.direction), ..*self }
+    }
+
+    /// The largest error in a coordinate of the origin.
     #[inline]
-    pub fn is_finite(&self) -> bool {
-        let sizes = self.origin.iter().chain(&self.direction).map(|v| v.size());
-        (sizes.sum::<f64>() + self.stretch).is_finite()
+    pub fn width(&self) -> f64 {
+        largest(self.origin.map(|v| v.error))
+    }
+
+    /// How fast the beam widens, for each unit that it travels along its main axis.
+    #[inline]
+    pub fn spread(&self) -> f64 {
+        let error = largest(self.direction.map(|v| v.error));
+        error / (largest(self.direction.map(|v| v.value)) - error)
+    }
+
+    /// Whether the beam is clear of overflow, and has a direction that rounding leaves recognisable.
+    pub fn is_decidable(&self) -> bool {
+        self.origin.iter().chain(&self.direction).all(|v| v.is_bounded())
+            && (0.0..0.25).contains(&(self.spread() + self.stretch))
+            && self.direction.iter().any(|v| v.value.abs() - v.error >= FLUSH)
     }
 }

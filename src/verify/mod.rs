@@ -18,10 +18,19 @@
 
 mod approx;
 mod beam;
+mod candidate;
+mod judge;
+mod model;
+mod patch;
 mod plane;
+mod rect;
+mod reference;
 mod report;
 #[cfg(test)]
 mod tests;
+mod tree;
+mod triangle;
 
 pub use plane::{plane, plane_exact};
+pub use reference::{Reference, all, any, nearest};
 pub use report::{Report, WrongRay};

@@ -115,6 +115,20 @@ impl From<Plane> for Equation {
 }
 
 impl Equation {
+    /// [`Equation::meet`], but sure of `t = 0` for a ray that starts on the plane with no rounding.
+    #[inline]
+    pub fn meet_in_scene(&self, beam: &Beam) -> Meeting {
+        let [x, y, z] = beam.origin;
+        match self.meet(beam) {
+            Meeting::At { t: 0.0, front, .. }
+                if Approx::dot([x, y, z, Approx::ONE], self.0) == Approx::ZERO =>
+            {
+                Meeting::At { t: 0.0, span: Approx::ZERO.span(), front }
+            }
+            meeting => meeting,
+        }
+    }
+
     /// Bounds `t = (−origin · normal − distance) / (direction · normal)`.
     #[inline]
     pub fn meet(&self, beam: &Beam) -> Meeting {

@@ -269,6 +269,17 @@ impl Verdict {
     /// Agreement with nothing to measure.
     pub const CERTAIN: Self = Self::Agrees { error: 0.0, bound_used: 0.0 };
 
+    /// The verdict on a ray from those on two of its hits.
+    pub fn worst(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Agrees { error, bound_used }, Self::Agrees { error: e, bound_used: b }) => {
+                Self::Agrees { error: error.max(e), bound_used: bound_used.max(b) }
+            }
+            (Self::Undecidable, _) | (_, Self::Undecidable) => Self::Undecidable,
+            _ => Self::Borderline,
+        }
+    }
+
     /// Agreement of a `found` that lies in `span`, around `truth`.
     #[inline]
     pub fn measured(found: f32, truth: f64, span: Span) -> Self {

@@ -1,4 +1,8 @@
 //! Each check is tested in both directions: honest arithmetic passes, and planted faults do not.
 
+mod casts;
 mod device;
+mod faults;
+mod honest;
 mod planes;
+mod worlds;

@@ -1,0 +1,264 @@
+//! Holds one ray's reported hits against the survey of what it may hit.
+
+use super::approx::Truth;
+use super::candidate::Candidate;
+use super::model::Survey;
+use super::patch::Patch;
+use super::report::Verdict;
+use crate::scene::{Hit, Query, Sort};
+
+/// What a result says of hits after its last one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rest {
+    None,
+    /// There may be some: the result is a nearest hit.
+    Unstated,
+    /// There are some: the list is flagged as truncated.
+    Cut,
+}
+
+/// Why a result is wrong.
+#[derive(Clone, Copy, Debug)]
+pub struct Objection {
+    pub reason: &'static str,
+    /// The place in the list of the hit at fault.
+    pub hit: Option<usize>,
+    /// The index of the candidate that shows it.
+    pub candidate: Option<usize>,
+}
+
+impl Objection {
+    pub const fn new(reason: &'static str) -> Self {
+        Self { reason, hit: None, candidate: None }
+    }
+
+    fn shown_by(candidate: usize, reason: &'static str) -> Self {
+        Self { candidate: Some(candidate), ..Self::new(reason) }
+    }
+}
+
+/// What became of a patch's triangles.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    member: usize,
+    /// Front hits less back ones.
+    listed: i32,
+    /// Triangles that could be crossed and still not be listed, by face.
+    hidden_fronts: i32,
+    hidden_backs: i32,
+}
+
+impl Tally {
+    fn explains(&self, patch: &Patch) -> bool {
+        let missing = patch.winding - self.listed;
+        if patch.is_oriented {
+            (-self.hidden_backs..=self.hidden_fronts).contains(&missing)
+        } else {
+            missing % 2 == 0 || self.hidden_fronts + self.hidden_backs > 0
+        }
+    }
+}
+
+/// Judges rays for one query. It keeps its lists from ray to ray.
+pub struct Judge {
+    query: Query,
+    /// The candidate of each hit.
+    matches: Vec<usize>,
+    is_listed: Vec<bool>,
+    /// Each tie that a hit is part of, and the hit's place. Sorted.
+    ties: Vec<(u32, usize)>,
+    tallies: Vec<Tally>,
+}
+
+impl Judge {
+    pub fn new(query: &Query) -> Self {
+        Self { query: *query, matches: vec![], is_listed: vec![], ties: vec![], tallies: vec![] }
+    }
+
+    /// Judges the claim that something is hit.
+    pub fn some_hit(&mut self, survey: &Survey) -> Result<Verdict, Objection> {
+        match self.list(survey, &[], Rest::None) {
+            Err(_) => Ok(Verdict::CERTAIN),
+            Ok(Verdict::Agrees { .. }) => {
+                Err(Objection::new("a certain miss is reported as a hit"))
+            }
+            Ok(verdict) => Ok(verdict),
+        }
+    }
+
+    /// Judges the claim that `hits` are the ray's first hits, in order.
+    pub fn list(
+        &mut self,
+        survey: &Survey,
+        hits: &[Hit],
+        rest: Rest,
+    ) -> Result<Verdict, Objection> {
+        if survey.is_undecidable {
+            return Ok(Verdict::Undecidable);
+        }
+        let candidates = &survey.candidates;
+        self.match_hits(candidates, hits)?;
+        self.check_order(candidates, hits)?;
+        self.tallies.clear();
+        self.tallies.resize(survey.patches.len(), Tally::default());
+        let is_sole_answer = self.check_unlisted(candidates, hits, rest)?;
+        self.check_patches(survey, hits)?;
+
+        let listed = || self.matches.iter().map(|&index| &candidates[index]);
+        if is_sole_answer
+            && listed().all(|candidate| candidate.hit == Truth::Yes)
+            && listed().zip(listed().skip(1)).all(|(a, b)| self.surely_precedes(a, b))
+        {
+            let measure = |(hit, Candidate { contact, .. }): (&Hit, &Candidate)| {
+                Verdict::measured(hit.t(), contact.t, contact.span)
+            };
+            return Ok(hits
+                .iter()
+                .zip(listed())
+                .map(measure)
+                .fold(Verdict::CERTAIN, Verdict::worst));
+        }
+        let is_unknown = candidates.iter().any(|c| c.hit != Truth::No && c.contact.is_unknown());
+        Ok(if is_unknown { Verdict::Undecidable } else { Verdict::Borderline })
+    }
+
+    /// Finds each hit's candidate, and holds the hit to its bounds.
+    fn match_hits(&mut self, candidates: &[Candidate], hits: &[Hit]) -> Result<(), Objection> {
+        self.matches.clear();
+        self.ties.clear();
+        self.is_listed.clear();
+        self.is_listed.resize(candidates.len(), false);
+        for (place, hit) in hits.iter().enumerate() {
+            let object = |candidate, reason| Err(Objection { reason, hit: Some(place), candidate });
+            let name = (hit.shape, hit.primitive);
+            let found = candidates.binary_search_by_key(&name, |c| (c.label.id, c.primitive));
+            let Some(index) =
+                found.ok().filter(|&i| hit.is_hit() && candidates[i].hit != Truth::No)
+            else {
+                return object(None, "a certain miss is reported as a hit");
+            };
+            if std::mem::replace(&mut self.is_listed[index], true) {
+                return object(Some(index), "a hit is repeated");
+            }
+            if let Some(reason) = self.flaw(hit, &candidates[index]) {
+                return object(Some(index), reason);
+            }
+            self.matches.push(index);
+            self.ties.extend(candidates[index].label.tie.map(|tie| (tie, place)));
+        }
+        Ok(())
+    }
+
+    fn flaw(
+        &self,
+        hit: &Hit,
+        Candidate { contact, label, .. }: &Candidate,
+    ) -> Option<&'static str> {
+        if !contact.span.contains(hit.t()) {
+            Some("t is outside its error bound")
+        } else if !(0..2).all(|i| contact.is_unknown() || contact.uv[i].contains(hit.uv()[i])) {
+            Some("u or v is outside its error bound")
+        } else if !contact.front.allows(hit.is_front()) {
+            Some("the wrong face is reported")
+        } else if self.query.cull_back() && !hit.is_front() {
+            Some("a back face is not culled")
+        } else if hit.order() != label.order && hit.order() != 0 {
+            // `Hit::new` knows no scene, and leaves the order at 0.
+            Some("the draw order is not the shape's")
+        } else {
+            None
+        }
+    }
+
+    fn check_order(&mut self, candidates: &[Candidate], hits: &[Hit]) -> Result<(), Objection> {
+        self.ties.sort_unstable();
+        let at = |place: usize| (&candidates[self.matches[place]], f64::from(hits[place].t()));
+        let object = |place, reason| Err(Objection { hit: Some(place), ..Objection::new(reason) });
+        if let Some(place) = (1..hits.len()).find(|&i| !self.precedes(at(i - 1), at(i))) {
+            return object(place, "the hits are out of order");
+        }
+        match self.ties.array_windows().find(|[a, b]| a.0 == b.0 && at(a.1).1 != at(b.1).1) {
+            Some([_, (_, place)]) => object(*place, "shapes in one plane do not tie on t"),
+            None => Ok(()),
+        }
+    }
+
+    /// Finds an excuse for each candidate that is not listed, and says whether all are beyond doubt.
+    fn check_unlisted(
+        &mut self,
+        candidates: &[Candidate],
+        hits: &[Hit],
+        rest: Rest,
+    ) -> Result<bool, Objection> {
+        let last = self.matches.last().zip(hits.last()).filter(|_| rest != Rest::None);
+        let last = last.map(|(&index, hit)| (&candidates[index], f64::from(hit.t())));
+        let (mut is_sole_answer, mut has_more) = (true, Truth::No);
+        for (index, candidate) in candidates.iter().enumerate().filter(|c| !self.is_listed[c.0]) {
+            let latest = self.tied_t(candidate, hits).unwrap_or(candidate.contact.span.high);
+            let may_follow = last.is_some_and(|last| self.precedes(last, (candidate, latest)));
+            if may_follow {
+                has_more = has_more.max(candidate.hit);
+            } else if candidate.hit == Truth::Yes {
+                return Err(Objection::shown_by(index, "a certain hit is skipped"));
+            }
+            is_sole_answer &= candidate.hit == Truth::No
+                || last.is_some_and(|(last, _)| self.surely_precedes(last, candidate));
+
+            if let Some(tally) = candidate.patch.map(|patch| &mut self.tallies[patch]) {
+                let (front, is_hidden) =
+                    (candidate.contact.front, may_follow || candidate.in_range != Truth::Yes);
+                tally.member = index;
+                tally.hidden_fronts += i32::from(front.allows(true) && is_hidden);
+                tally.hidden_backs +=
+                    i32::from(front.allows(false) && (is_hidden || self.query.cull_back()));
+            }
+        }
+        if rest == Rest::Cut && has_more == Truth::No {
+            return Err(Objection::new("the list is flagged as truncated, but nothing was cut"));
+        }
+        Ok(is_sole_answer && (rest != Rest::Cut || has_more == Truth::Yes))
+    }
+
+    fn check_patches(&mut self, survey: &Survey, hits: &[Hit]) -> Result<(), Objection> {
+        for (hit, &index) in hits.iter().zip(&self.matches) {
+            if let Some(tally) = survey.candidates[index].patch.map(|i| &mut self.tallies[i]) {
+                tally.member = index;
+                tally.listed += if hit.is_front() { 1 } else { -1 };
+            }
+        }
+        let mut accounts = self.tallies.iter().zip(&survey.patches);
+        let Some((tally, patch)) = accounts.find(|(tally, patch)| !tally.explains(patch)) else {
+            return Ok(());
+        };
+        let reason = match (patch.winding, tally.listed) {
+            (_, 0) if patch.is_oriented || !self.is_listed[tally.member] => {
+                "the ray leaks through a shared edge or vertex"
+            }
+            (0, _) => "a touch of a silhouette counts neither 0 nor 2 times",
+            _ => "a crossing at a shared edge or vertex does not count once",
+        };
+        Err(Objection::shown_by(tally.member, reason))
+    }
+
+    /// The `t` that a candidate must have because a listed hit shares its plane.
+    fn tied_t(&self, candidate: &Candidate, hits: &[Hit]) -> Option<f64> {
+        let found = self.ties.binary_search_by_key(&candidate.label.tie?, |&(tie, _)| tie).ok()?;
+        Some(hits[self.ties[found].1].t().into())
+    }
+
+    /// The query's sort, written again so as not to trust [`Sort::compare`].
+    fn precedes(&self, (a, a_t): (&Candidate, f64), (b, b_t): (&Candidate, f64)) -> bool {
+        let (a_name, b_name) = ((a.label.id, a.primitive), (b.label.id, b.primitive));
+        match self.query.sort() {
+            Sort::Distance => (a_t, b.label.order, a_name) < (b_t, a.label.order, b_name),
+            Sort::Draw => (b.label.order, a_t, a_name) < (a.label.order, b_t, b_name),
+        }
+    }
+
+    fn surely_precedes(&self, a: &Candidate, b: &Candidate) -> bool {
+        if a.label.tie.is_some() && a.label.tie == b.label.tie {
+            return self.precedes((a, 0.0), (b, 0.0));
+        }
+        self.precedes((a, a.contact.span.high), (b, b.contact.span.low))
+    }
+}

@@ -1,0 +1,160 @@
+//! The ways of casting that the tests put before the reference.
+
+use std::array::from_fn;
+use std::iter::successors;
+
+use super::device::Device;
+use crate::cpu::scene::SceneCast;
+use crate::geometry::double::narrow;
+use crate::geometry::{Crossing, Ray, Rays, ShearedRay, Transform, WorldRect};
+use crate::scene::{Geometry, Hit, HitLists, Mesh, Query, Scene, Shape};
+use crate::verify::{Reference, Report};
+
+/// The answers to all three kinds of query.
+#[derive(Clone)]
+pub struct Results {
+    pub nearest: Vec<Hit>,
+    pub any: Vec<bool>,
+    pub all: HitLists,
+}
+
+pub type Cast = fn(&Scene, &Query, Rays<'_>) -> Results;
+
+impl Results {
+    /// The answers that follow from each ray's whole list.
+    pub fn from_lists(query: &Query, lists: impl IntoIterator<Item = Vec<Hit>>) -> Self {
+        let mut results = Self { nearest: vec![], any: vec![], all: HitLists::new() };
+        for hits in lists {
+            results.nearest.push(hits.first().copied().unwrap_or(Hit::MISS));
+            results.any.push(!hits.is_empty());
+            let kept = hits.len().min(query.max_hits().unwrap_or(u32::MAX) as usize);
+            results.all.push(&hits[..kept], kept < hits.len());
+        }
+        results
+    }
+
+    /// The reports on nearest, any and all.
+    pub fn reports(&self, reference: &Reference, query: &Query, rays: Rays<'_>) -> [Report; 3] {
+        [
+            reference.nearest(query, rays, &self.nearest),
+            reference.any(query, rays, &self.any),
+            reference.all(query, rays, &self.all),
+        ]
+    }
+}
+
+pub fn on_the_cpu(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
+    let cast = SceneCast::new(scene, query);
+    let (nearest, any) = (vec![Hit::MISS; rays.len()], vec![false; rays.len()]);
+    let mut results = Results { nearest, any, all: HitLists::new() };
+    cast.nearest(rays, &mut results.nearest);
+    cast.any(rays, &mut results.any);
+    cast.all(rays, &mut results.all);
+    results
+}
+
+/// Tests every shape, with no boxes, on another emulated device for each ray.
+pub fn on_devices(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
+    let list = |index: usize| {
+        let mut device = Device::new(index as u64);
+        let (ray, reach) = device.ray(&rays, index);
+        let range = query.t_min()..=query.t_max().min(reach).min(f32::MAX);
+        let mut hits = Vec::new();
+        for (id, shape) in scene.iter().filter(|(_, shape)| shape.layers() & query.mask() != 0) {
+            for (primitive, crossing) in crossings(&device, scene, shape, &ray) {
+                if range.contains(&crossing.t) && (crossing.front || !query.cull_back()) {
+                    hits.push(Hit::from_crossing(id.index(), shape.order(), primitive, crossing));
+                }
+            }
+        }
+        hits.sort_by(|a, b| query.sort().compare(a, b));
+        hits
+    };
+    Results::from_lists(query, (0..rays.len()).map(list))
+}
+
+fn crossings(device: &Device, scene: &Scene, shape: &Shape, ray: &Ray) -> Vec<(u32, Crossing)> {
+    let crossing = match shape.geometry() {
+        _ if !ray.is_valid() => None,
+        Geometry::Mesh(_, transform) if transform.scale().contains(&0.0) => None,
+        Geometry::Mesh(mesh, transform) => return cross_mesh(device.clone(), mesh, transform, ray),
+        Geometry::Plane(plane) => {
+            let crossing = device.clone().cross_plane(plane, ray).filter(|&(t, _)| t > 0.0);
+            crossing.map(|(t, front)| Crossing { t, uv: [0.0; 2], front })
+        }
+        Geometry::Rect(_) => {
+            let chain = successors(Some(shape), |shape| scene.get(shape.clip()?));
+            let mut found = chain.enumerate().map(|(link, shape)| {
+                let Geometry::Rect(rect) = shape.geometry() else { return None };
+                let rect = WorldRect::new(rect);
+                let edges = if link == 0 { rect.padded } else { rect.unpadded };
+                cross_rect(device.clone(), &rect, edges, ray)
+            });
+            found.next().flatten().filter(|_| found.all(|clip| clip.is_some()))
+        }
+    };
+    crossing.map(|crossing| (0, crossing)).into_iter().collect()
+}
+
+fn cross_rect(
+    mut device: Device,
+    rect: &WorldRect,
+    edges: [f32; 4],
+    ray: &Ray,
+) -> Option<Crossing> {
+    let (t, front) = device.cross_plane(&rect.plane, ray)?;
+    let point = from_fn(|i| device.dot([ray.origin()[i], ray.direction()[i]], [1.0, t]));
+    let along = rect.axes.map(|[x, y, z, _]| device.dot(point, [x, y, z]));
+    let uv = from_fn(|i| {
+        let offset = device.sub(along[i], rect.axes[i][3]);
+        device.mul(offset, rect.unscale[i])
+    });
+    let inside = (0..2).all(|i| (edges[i]..edges[i + 2]).contains(&along[i]));
+    (inside && t >= 0.0).then_some(Crossing { t: t.abs(), uv, front })
+}
+
+fn cross_mesh(
+    mut device: Device,
+    mesh: &Mesh,
+    transform: &Transform,
+    ray: &Ray,
+) -> Vec<(u32, Crossing)> {
+    let rows = transform.inverse_rows().map(narrow);
+    let offset = from_fn(|i| device.sub(ray.origin()[i], transform.position()[i]));
+    let [origin, direction] = [offset, ray.direction()].map(|v| rows.map(|row| device.dot(row, v)));
+    let mut ray = ShearedRay::new(&Ray::from_raw(origin, direction));
+    ray.slope = from_fn(|i| device.div(direction[ray.axes[i]], ray.speed));
+
+    let shear = |vertex: &[f32; 3]| {
+        let mut device = device.clone();
+        let [x, y, depth] = from_fn(|i| device.sub(vertex[ray.axes[i]], ray.origin[i]));
+        let [x, y] = from_fn(|i| device.dot([[x, y][i], depth], [1.0, -ray.slope[i]]));
+        [x, y, depth]
+    };
+    let sheared: Vec<_> = mesh.vertices().iter().map(shear).collect();
+    let cross = |(index, triangle): (u32, &[u32; 3])| {
+        let corners = triangle.map(|vertex| sheared[vertex as usize]);
+        let exact = ray.crossing(corners)?;
+        Some((index, in_plain_f32(&mut device, corners, ray.speed, exact).unwrap_or(exact)))
+    };
+    (0..).zip(mesh.triangles()).filter_map(cross).collect()
+}
+
+/// The crossing from rounded edge functions, if each is well clear of zero.
+fn in_plain_f32(
+    device: &mut Device,
+    [a, b, c]: [[f32; 3]; 3],
+    speed: f32,
+    exact: Crossing,
+) -> Option<Crossing> {
+    let mut weight = |from: [f32; 3], to: [f32; 3]| {
+        let area = device.dot([from[0], -from[1]], [to[1], to[0]]);
+        (area.abs() > 1e-6 * ((from[0] * to[1]).abs() + (from[1] * to[0]).abs())).then_some(area)
+    };
+    let weights = [weight(b, c)?, weight(c, a)?, weight(a, b)?];
+    let area = device.dot(weights, [1.0; 3]);
+    let [u, v] = from_fn(|i| device.div(weights[i + 1], area));
+    let rises = [a[2], device.sub(b[2], a[2]), device.sub(c[2], a[2])];
+    let depth = device.dot([1.0, u, v], rises);
+    Some(Crossing { t: device.div(depth, speed).max(0.0), uv: [u, v], ..exact })
+}
