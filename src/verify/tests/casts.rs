@@ -53,6 +53,30 @@ pub fn on_the_cpu(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
     results
 }
 
+#[cfg(feature = "gpu")]
+pub fn on_the_gpu(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
+    use crate::{Backend, Cast, Caster};
+    static CASTER: std::sync::LazyLock<Caster> =
+        std::sync::LazyLock::new(|| Caster::builder().backend(Backend::Gpu).build().unwrap());
+    fn unaided<T>(cast: crate::Result<Cast<T>>) -> T {
+        let cast = cast.unwrap();
+        assert_eq!(cast.run().unfinished_rays(), 0);
+        cast.into_inner()
+    }
+    Results {
+        nearest: unaided(CASTER.nearest(scene, query, rays)),
+        any: unaided(CASTER.any(scene, query, rays)),
+        all: unaided(CASTER.all(scene, query, rays)),
+    }
+}
+
+/// The CPU, and the GPU if it is compiled in.
+pub const BACKENDS: &[Cast] = &[
+    on_the_cpu,
+    #[cfg(feature = "gpu")]
+    on_the_gpu,
+];
+
 /// Tests every shape, with no boxes, on another emulated device for each ray.
 pub fn on_devices(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
     let list = |index: usize| {

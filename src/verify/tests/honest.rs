@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::casts::{Cast, on_devices, on_the_cpu};
+use super::casts::{BACKENDS, Cast, on_devices, on_the_cpu};
 use super::device::scatter;
 use super::worlds::{World, aimed_rays, ball, cube, placement, queries, scene_of};
 use crate::geometry::{Camera, Plane, Ray, Rays, Rect, Transform};
@@ -15,14 +15,21 @@ use crate::verify::{Reference, Report};
 
 /// The three kinds of query, as one report that must pass.
 #[track_caller]
-fn passes(cast: Cast, scene: &Scene, query: &Query, rays: Rays<'_>) -> Report {
+fn judged(cast: Cast, scene: &Scene, query: &Query, rays: Rays<'_>) -> Report {
     let mut total = Report::default();
     let reports = cast(scene, query, rays).reports(&Reference::new(scene), query, rays);
     for (report, kind) in reports.into_iter().zip(["nearest", "any", "all"]) {
-        assert!(report.passed() && report.rays() == rays.len(), "{kind}, {query:?}\n{report}");
+        assert!(report.passed(), "{kind}, {query:?}\n{report}");
         total.append(report);
     }
     total
+}
+
+#[track_caller]
+fn passes(casts: &[Cast], scene: &Scene, query: &Query, rays: Rays<'_>) {
+    for &cast in casts {
+        assert_eq!(judged(cast, scene, query, rays).rays(), 3 * rays.len());
+    }
 }
 
 fn passes_in_random_worlds(cast: Cast, seeds: std::ops::Range<u64>) {
@@ -32,9 +39,9 @@ fn passes_in_random_worlds(cast: Cast, seeds: std::ops::Range<u64>) {
         for query in queries() {
             let pixels = Rays::pixels(&camera).unwrap();
             for rays in [(&random_rays).into(), Rays::points(&camera, &points), pixels] {
-                ordinary.append(passes(cast, &scene, &query, rays));
+                ordinary.append(judged(cast, &scene, &query, rays));
             }
-            aimed.append(passes(cast, &scene, &query, (&aimed_rays).into()));
+            aimed.append(judged(cast, &scene, &query, (&aimed_rays).into()));
         }
         // Rounding is a hundred times coarser 1,000 units from the origin.
         let one_in = if seed % 2 == 0 { 2000 } else { 100 };
@@ -49,6 +56,12 @@ fn the_cpu_passes_in_random_worlds() {
     passes_in_random_worlds(on_the_cpu, 0..8);
 }
 
+#[cfg(feature = "gpu")]
+#[test]
+fn the_gpu_passes_in_random_worlds() {
+    passes_in_random_worlds(super::casts::on_the_gpu, 0..4);
+}
+
 #[test]
 fn honest_arithmetic_passes_in_random_worlds() {
     passes_in_random_worlds(on_devices, 9..11);
@@ -57,11 +70,11 @@ fn honest_arithmetic_passes_in_random_worlds() {
 #[test]
 fn rays_of_every_magnitude_pass() {
     let scene = World::new(0).scene;
-    passes(on_the_cpu, &scene, &Query::new(), (&awkward::<Ray>(3, 20_000)).into());
-    passes(on_devices, &scene, &Query::new(), (&awkward::<Ray>(4, 3_000)).into());
+    passes(BACKENDS, &scene, &Query::new(), (&awkward::<Ray>(3, 20_000)).into());
+    passes(&[on_devices], &scene, &Query::new(), (&awkward::<Ray>(4, 3_000)).into());
     let points = awkward::<[f32; 2]>(5, 2_000);
     for camera in [Camera::overlay(), World::new(0).camera] {
-        passes(on_the_cpu, &scene, &Query::new(), Rays::points(&camera, &points));
+        passes(BACKENDS, &scene, &Query::new(), Rays::points(&camera, &points));
     }
 }
 
@@ -75,8 +88,8 @@ fn rays_along_the_faces_and_edges_of_a_cube_pass() {
     let from = |origin| lattice(3).map(move |direction| Ray::new(origin, direction));
     let rays: Vec<_> = lattice(5).flat_map(from).collect();
     for query in queries() {
-        passes(on_the_cpu, &scene, &query, (&rays).into());
-        passes(on_devices, &scene, &query, (&rays).into());
+        passes(BACKENDS, &scene, &query, (&rays).into());
+        passes(&[on_devices], &scene, &query, (&rays).into());
     }
 }
 
@@ -92,9 +105,9 @@ fn where_nothing_rounds_there_is_no_doubt() {
     let overlay = Camera::overlay();
     let mut rays: Vec<_> = Rays::points(&overlay, &points).iter().collect();
     rays.push(Ray::default());
-    for cast in [on_the_cpu, on_devices] {
+    for &cast in BACKENDS.iter().chain(&[on_devices as Cast]) {
         for rays in [Rays::points(&overlay, &points), (&rays).into()] {
-            let report = passes(cast, &scene, &Query::new(), rays);
+            let report = judged(cast, &scene, &Query::new(), rays);
             assert_eq!(report.agreed(), report.rays(), "{report}");
         }
     }
@@ -103,8 +116,8 @@ fn where_nothing_rounds_there_is_no_doubt() {
 #[test]
 fn an_empty_scene_or_batch_passes() {
     let rays = World::new(0).random_rays;
-    assert_eq!(passes(on_the_cpu, &Scene::new(), &Query::new(), (&rays).into()).borderline(), 0);
-    passes(on_the_cpu, &World::new(0).scene, &Query::new(), rays[..0].into());
+    assert_eq!(judged(on_the_cpu, &Scene::new(), &Query::new(), (&rays).into()).borderline(), 0);
+    passes(BACKENDS, &World::new(0).scene, &Query::new(), rays[..0].into());
 }
 
 #[test]
@@ -115,7 +128,7 @@ fn seventy_thousand_stacked_rectangles_are_judged() {
     };
     let scene = scene_of((0..70_000).map(layer));
     let rays = [0.0, 1.0, 3.0].map(|x| Ray::new([x, 0.5, -1.0], [0.0, 0.0, 1.0]));
-    assert_eq!(passes(on_the_cpu, &scene, &Query::new(), (&rays).into()).agreed(), 9);
+    assert_eq!(judged(on_the_cpu, &scene, &Query::new(), (&rays).into()).agreed(), 9);
 }
 
 #[test]
@@ -125,12 +138,7 @@ fn a_fine_mesh_passes_from_inside_and_from_afar() {
         let transform = placement(random, centre);
         let scene = scene_of([mesh.placed(transform)]);
         for from in [scatter(random, 0.3), scatter(random, 300.0)] {
-            passes(
-                on_the_cpu,
-                &scene,
-                &Query::new(),
-                (&aimed_rays(&mesh, &transform, from)).into(),
-            );
+            passes(BACKENDS, &scene, &Query::new(), (&aimed_rays(&mesh, &transform, from)).into());
         }
     }
 }
