@@ -36,6 +36,8 @@ mod gpu;
 
 mod caster;
 
+pub mod bench;
+
 #[cfg(test)]
 mod testing;
 

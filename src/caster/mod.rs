@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub(crate) use check::Checker;
 pub use options::{Backend, CasterBuilder, Check};
 pub use run::{Cast, Fallback, Run};
 

@@ -82,7 +82,7 @@ pub fn makes_rays_on_host(job: &Job<'_>) -> bool {
 }
 
 /// In the order of [`Regions`].
-fn bytes_per_ray(job: &Job<'_>, room: u32) -> [u64; 4] {
+pub fn bytes_per_ray(job: &Job<'_>, room: u32) -> [u64; 4] {
     let rays = match job.rays.0 {
         Source::Points(..) if !makes_rays_on_host(job) => size_of::<[f32; 2]>(),
         Source::Pixels(..) if !makes_rays_on_host(job) => 0,
@@ -101,6 +101,11 @@ fn bytes_per_ray(job: &Job<'_>, room: u32) -> [u64; 4] {
 }
 
 pub fn chunk_len(limits: &wgpu::Limits, job: &Job<'_>, room: u32) -> Result<usize> {
+    len_within(CHUNK_BYTES, limits, job, room)
+}
+
+/// The most rays whose input, and whose output, each fit in `bytes` and in one dispatch.
+pub fn len_within(bytes: u64, limits: &wgpu::Limits, job: &Job<'_>, room: u32) -> Result<usize> {
     let mut most = max_invocations(limits);
     if let Target::Scene(scene, ..) = job.target {
         DeviceScene::check_fits(limits, scene)?;
@@ -109,8 +114,7 @@ pub fn chunk_len(limits: &wgpu::Limits, job: &Job<'_>, room: u32) -> Result<usiz
     }
     let [rays, planes, values, counts] = bytes_per_ray(job, room);
     let needed = (rays + planes).max(values + counts);
-    let limit =
-        CHUNK_BYTES.min(binding_limit(limits)).saturating_sub(alignment(limits) + SERIAL_BYTES);
+    let limit = bytes.min(binding_limit(limits)).saturating_sub(alignment(limits) + SERIAL_BYTES);
     match most.min(limit / needed) {
         0 => Err(Error::TooLarge { what: "one ray's data", needed, limit }),
         // An even count needs one dispatch fewer.

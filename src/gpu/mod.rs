@@ -9,6 +9,7 @@ mod lists;
 mod read;
 mod recorder;
 mod slot;
+pub(crate) mod stages;
 #[cfg(test)]
 mod tests;
 

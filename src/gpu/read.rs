@@ -75,6 +75,17 @@ impl<'a> Finished<'a> {
         }
     }
 
+    /// Keeps the buffers for the caller, in place of returning them to the pool.
+    pub(super) fn into_slot(self) -> Result<Slot> {
+        let Self { view, mut lease, .. } = self;
+        drop(view);
+        let slot = lease.slot.take().expect("a lease holds its slot until it ends");
+        lease.gpu.with_device(|_| {
+            slot.unmap_results();
+            Ok(slot)
+        })
+    }
+
     fn items<T: Pod>(&self, region: &Range<u64>) -> &[T] {
         bytemuck::cast_slice(&self.view[indices(region)])
     }

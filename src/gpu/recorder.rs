@@ -62,7 +62,10 @@ impl Recorder {
     ) -> Result<()> {
         for (job, regions) in jobs.iter().zip(&layout.jobs).filter(|(job, _)| !job.rays.is_empty())
         {
-            let rays = device_rays(job, slot, regions);
+            let mut rays = device_rays(job, slot, regions);
+            if let Some(queries) = &slot.timestamps {
+                rays = rays.with_timestamps(queries, 0, 1);
+            }
             let values = || slot.output.slice(regions.values.clone());
             let counts = || slot.output.slice(regions.counts.clone());
             match job.target {

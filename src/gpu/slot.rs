@@ -28,17 +28,31 @@ pub struct Slot {
     /// Travels through all four buffers with the data. After a failed submit, or a failed
     /// allocation that GL does not report, mapping still succeeds and shows older results.
     pub serial: u64,
+    /// Two queries that take the times before and after a cast.
+    pub timestamps: Option<wgpu::QuerySet>,
 }
 
-/// Word from both of a slot's staging buffers that they are mapped.
+/// Word from a slot's staging buffers that they are mapped.
 #[derive(Debug)]
-pub struct Mapping(mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>);
+pub struct Mapping {
+    receiver: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
+    buffers: usize,
+}
 
 impl Mapping {
+    pub fn start(buffers: &[(&wgpu::Buffer, MapMode)]) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        for &(buffer, mode) in buffers {
+            let sender = sender.clone();
+            buffer.map_async(mode, .., move |mapped| drop(sender.send(mapped)));
+        }
+        Self { receiver, buffers: buffers.len() }
+    }
+
     /// A poll may return before its callbacks have run, so they are waited for as well.
     pub fn wait(self, timeout: Duration) -> Result<()> {
-        (0..2).try_for_each(|_| {
-            self.0.recv_timeout(timeout).map_err(failed)?.map_err(|_| failed("it was lost"))
+        (0..self.buffers).try_for_each(|_| {
+            self.receiver.recv_timeout(timeout).map_err(failed)?.map_err(|_| failed("it was lost"))
         })
     }
 }
@@ -71,6 +85,7 @@ impl Slot {
                 BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             ),
             serial: 0,
+            timestamps: None,
         }
     }
 
@@ -128,12 +143,15 @@ impl Slot {
     }
 
     pub fn start_mapping(&self) -> Mapping {
-        let (sender, receiver) = mpsc::channel();
-        for (buffer, mode) in [(&self.upload, MapMode::Write), (&self.readback, MapMode::Read)] {
-            let sender = sender.clone();
-            buffer.map_async(mode, .., move |mapped| drop(sender.send(mapped)));
-        }
-        Mapping(receiver)
+        Mapping::start(&[(&self.upload, MapMode::Write), (&self.readback, MapMode::Read)])
+    }
+
+    pub fn start_mapping_upload(&self) -> Mapping {
+        Mapping::start(&[(&self.upload, MapMode::Write)])
+    }
+
+    pub fn start_mapping_readback(&self) -> Mapping {
+        Mapping::start(&[(&self.readback, MapMode::Read)])
     }
 
     /// The results, once mapped, if they are this submission's.

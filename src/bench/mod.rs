@@ -1,0 +1,148 @@
+//! Times each path on your own work or on a built-in workload, and checks what it timed.
+//!
+//! ```
+//! use planecast::bench::{Bench, Path, Work};
+//! use planecast::{Plane, Ray};
+//!
+//! let ground = Plane::from_raw([0.0, 1.0, 0.0], 0.0);
+//! let rays: Vec<Ray> = (0..1000).map(|i| Ray::new([0.0, 2.0, 0.0], [i as f32, -1.0, 0.0])).collect();
+//!
+//! let work = Work::planes(&ground, &rays);
+//! for row in Bench::new().quick().measure(&work, &[Path::Cpu, Path::GpuEndToEnd])? {
+//!     assert!(row.passed());
+//!     println!("{}: {:.0} rays a second", row.path(), row.rays_per_second());
+//! }
+//! # Ok::<(), planecast::Error>(())
+//! ```
+
+mod chart;
+#[cfg(feature = "gpu")]
+mod device;
+mod floor;
+mod host;
+mod path;
+mod random;
+mod results;
+mod rounds;
+mod row;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod work;
+mod workload;
+
+use std::time::Duration;
+
+pub use chart::chart;
+pub use path::Path;
+pub use random::closed_mesh;
+pub use row::{Clock, Row};
+pub use sweep::Sweep;
+pub use work::Work;
+pub use workload::Workload;
+
+use crate::adapter::Adapter;
+use crate::caster::{Check, Checker};
+use crate::error::{Error, Flaw, Result};
+use crate::gpu::Gpu;
+use crate::job::{Job, Target};
+use rounds::{Effort, Entrant};
+
+/// Times paths against each other. Make one and keep it: it holds the device.
+#[derive(Debug)]
+pub struct Bench {
+    gpu: Result<Gpu>,
+    effort: Effort,
+}
+
+impl Default for Bench {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Bench {
+    /// Opens the best adapter, even a software one. With none, only the CPU's paths are timed.
+    pub fn new() -> Self {
+        Self { gpu: Gpu::open(true), effort: Effort::FULL }
+    }
+
+    /// Takes fewer runs. On a scene it also checks only a sample of the results, and gives a slow
+    /// path only the first of the rays. A plane batch is still cast and checked in full.
+    #[must_use]
+    pub fn quick(self) -> Self {
+        Self { effort: Effort::QUICK, ..self }
+    }
+
+    /// Sets the most rounds after the warm-up, at least 1. Each path takes one turn a round.
+    #[must_use]
+    pub fn with_rounds(self, rounds: usize) -> Self {
+        Self { effort: Effort { rounds: rounds.max(1), ..self.effort }, ..self }
+    }
+
+    /// The adapter that the GPU's paths run on.
+    ///
+    /// # Errors
+    /// [`Error::NoAdapter`], which says why there is none and how to get one.
+    pub fn adapter(&self) -> Result<&Adapter> {
+        self.gpu.as_ref().map(Gpu::adapter).map_err(Error::clone)
+    }
+
+    /// The threads of [`Path::Cpu`]: those of rayon's current pool.
+    pub fn threads(&self) -> usize {
+        rayon::current_num_threads()
+    }
+
+    /// The instruction set of [`Path::Cpu`], such as `AVX2` or `NEON`.
+    pub fn simd(&self) -> &'static str {
+        floor::simd_name(fearless_simd::Level::new())
+    }
+
+    /// Times `paths` in turn, round after round, and gives a row for each in the same order.
+    ///
+    /// A path has no row if it does not apply to the work, or needs an adapter and there is none.
+    /// A wrong result is no error: see [`Row::passed`].
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for work with no rays, and the errors of a cast on
+    /// [`Backend::Gpu`](crate::Backend::Gpu). After a device fails, make a new `Bench`.
+    pub fn measure(&self, work: &Work<'_>, paths: &[Path]) -> Result<Vec<Row>> {
+        let checker = checker(&work.job, &self.effort)?;
+        rounds::run(self.entrants(work, paths, self.effort.longest_run)?, &self.effort, &checker)
+    }
+
+    fn entrants<'a>(
+        &'a self,
+        work: &Work<'a>,
+        paths: &[Path],
+        longest_run: Option<Duration>,
+    ) -> Result<Vec<Entrant<'a>>> {
+        #[cfg(feature = "gpu")]
+        let mut device =
+            self.gpu.as_ref().ok().map(|gpu| device::Entrants::new(gpu, work.job, longest_run));
+        let mut entrants: Vec<Entrant<'a>> = Vec::new();
+        for &path in paths {
+            if !work.has_path(path) || entrants.iter().any(|entrant| entrant.path == path) {
+                continue;
+            }
+            entrants.extend(host::entrants(path, work.job, longest_run)?);
+            #[cfg(feature = "gpu")]
+            if let Some(device) = &mut device {
+                entrants.extend(device.of(path)?);
+            }
+        }
+        Ok(entrants)
+    }
+}
+
+/// Refuses a job that cannot be timed, and chooses how much of it is checked.
+fn checker(job: &Job<'_>, effort: &Effort) -> Result<Checker> {
+    job.check()?;
+    if job.rays.is_empty() {
+        return Err(Flaw::new("rays", "is empty; pass at least one ray to time").of("benchmark"));
+    }
+    Ok(Checker::new(match job.target {
+        Target::Planes(..) => Check::Full,
+        Target::Scene(..) => effort.scene_check,
+    }))
+}

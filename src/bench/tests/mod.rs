@@ -1,0 +1,11 @@
+mod inputs;
+mod method;
+mod paths;
+
+use super::Bench;
+
+fn bench() -> Bench {
+    let bench = Bench::new().with_rounds(1);
+    assert_eq!(bench.adapter().is_ok(), cfg!(feature = "gpu"), "these tests need an adapter");
+    bench
+}

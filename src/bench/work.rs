@@ -1,0 +1,69 @@
+use super::Path;
+use crate::geometry::{Planes, Ray, Rays, Source};
+use crate::job::{Job, Precision, Question, Target};
+use crate::scene::{Query, Scene};
+
+/// A cast to be timed: your own, or a [`Workload`](super::Workload)'s.
+#[derive(Clone, Copy, Debug)]
+pub struct Work<'a> {
+    pub(super) job: Job<'a>,
+}
+
+impl<'a> Work<'a> {
+    /// The work of [`Caster::cast_plane`](crate::Caster::cast_plane).
+    pub fn planes(planes: impl Into<Planes<'a>>, rays: impl Into<Rays<'a>>) -> Self {
+        Self::new(Target::Planes(planes.into(), Precision::Fast), rays.into())
+    }
+
+    /// The work of [`Caster::nearest`](crate::Caster::nearest).
+    pub fn nearest(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
+        Self::new(Target::Scene(scene, *query, Question::Nearest), rays.into())
+    }
+
+    /// The work of [`Caster::any`](crate::Caster::any).
+    pub fn any(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
+        Self::new(Target::Scene(scene, *query, Question::Any), rays.into())
+    }
+
+    /// The work of [`Caster::all`](crate::Caster::all).
+    pub fn all(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
+        Self::new(Target::Scene(scene, *query, Question::All), rays.into())
+    }
+
+    fn new(target: Target<'a>, rays: Rays<'a>) -> Self {
+        Self { job: Job { target, rays } }
+    }
+
+    pub(super) fn has_path(&self, path: Path) -> bool {
+        let Job { target, rays } = self.job;
+        let is_batch = matches!(target, Target::Planes(..));
+        let uploads_nothing =
+            matches!((target, rays.0), (Target::Planes(Planes::One(_), _), Source::Pixels(..)));
+        match path {
+            Path::Cpu | Path::GpuKernel | Path::GpuEndToEnd => true,
+            Path::CpuScalar => !matches!(target, Target::Scene(_, _, Question::Any)),
+            Path::CpuFloor | Path::GpuFloor => floor_rays(&self.job).is_some(),
+            Path::GpuExact => is_batch && matches!(rays.0, Source::Slice(_)),
+            Path::GpuUpload => is_batch && !uploads_nothing,
+            Path::GpuReadback => is_batch,
+        }
+    }
+}
+
+/// The job's rays, if it reads nothing else and writes four bytes for each.
+pub fn floor_rays<'a>(job: &Job<'a>) -> Option<&'a [Ray]> {
+    match (job.target, job.rays.0) {
+        (Target::Planes(Planes::One(_), _), Source::Slice(rays)) => Some(rays),
+        _ => None,
+    }
+}
+
+/// The job with a promise of the scalar reference's bits, if it is a plane batch.
+pub fn exactly(job: Job<'_>) -> Job<'_> {
+    match job.target {
+        Target::Planes(planes, _) => {
+            Job { target: Target::Planes(planes, Precision::Exact), ..job }
+        }
+        Target::Scene(..) => job,
+    }
+}
