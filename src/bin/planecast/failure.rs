@@ -60,6 +60,16 @@ impl Failure {
     }
 }
 
+impl From<planecast::Error> for Failure {
+    fn from(error: planecast::Error) -> Self {
+        use planecast::Error::{Invalid, LengthMismatch};
+        match error {
+            Invalid { .. } | LengthMismatch { .. } => Self::bad_input(error),
+            _ => Self::running(error),
+        }
+    }
+}
+
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

@@ -1,16 +1,62 @@
 //! The `planecast` command line.
 
-// No command uses the file formats yet.
-#![allow(dead_code)]
-
+// Each module imports only from those above it.
 mod failure;
+
+mod colour;
+mod console;
 mod input;
+
+mod json;
 mod mesh_file;
 mod output;
 mod table;
 
+mod camera_file;
+mod scene_file;
+
+mod adapters;
+mod cast;
+
 use std::process::ExitCode;
 
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  planecast demo
+  planecast cast --plane 0,1,0,0 --rays rays.csv --verify
+  planecast cast --scene level.json --pixels --camera camera.json -o view.png
+  planecast cast --help
+
+Exit status:
+  0  done
+  1  failed while running: no adapter, a lost device, a full disk
+  2  bad arguments or input
+  3  verification found a wrong result
+
+WGPU_BACKEND (vulkan, metal, dx12, gl) and WGPU_ADAPTER_NAME choose the adapter.";
+
+/// Casts millions of rays at planes, rectangles and meshes, on a GPU or the CPU.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the GPU adapters that can run the kernels, best first
+    Adapters,
+    /// Cast rays, screen points or pixels at a plane or a scene
+    Cast(Box<cast::Args>),
+}
+
 fn main() -> ExitCode {
-    failure::Failure::bad_input("this build has no commands").report()
+    let outcome = match Cli::parse().command {
+        Command::Adapters => adapters::run(),
+        Command::Cast(args) => cast::run(&args),
+    };
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }

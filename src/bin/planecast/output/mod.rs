@@ -73,19 +73,28 @@ impl<R: Row> TableWriter<R> {
     }
 }
 
-/// Writes `width` × `height` sRGB pixels, top row first, replacing `path` only on success.
-pub fn write_png(path: &Path, width: u32, height: u32, pixels: &[[u8; 3]]) -> Result<(), Failure> {
-    let mut destination = Destination::create(path)?;
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder
-        .write_header()
-        .and_then(|mut writer| {
-            writer.write_image_data(pixels.as_flattened())?;
-            writer.finish()
-        })
-        .map_err(|error| Failure::running(format!("cannot encode {}: {error}", path.display())))?;
-    destination.write(&bytes)?;
-    destination.commit()
+/// A picture's file, opened before the work so that a bad path fails at once. Dropping it
+/// unfinished leaves an existing file as it was.
+pub struct PngWriter(Destination);
+
+impl PngWriter {
+    pub fn create(path: &Path) -> Result<Self, Failure> {
+        Destination::create(path).map(Self)
+    }
+
+    /// Writes sRGB pixels, top row first, and puts the file in place.
+    pub fn finish(mut self, [width, height]: [u32; 2], pixels: &[[u8; 3]]) -> Result<(), Failure> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder
+            .write_header()
+            .and_then(|mut writer| {
+                writer.write_image_data(pixels.as_flattened())?;
+                writer.finish()
+            })
+            .map_err(|error| Failure::running(format!("cannot encode the picture: {error}")))?;
+        self.0.write(&bytes)?;
+        self.0.commit()
+    }
 }

@@ -99,10 +99,10 @@ fn a_wrong_target_is_refused() {
 fn a_picture_decodes_to_its_pixels() {
     with_file("a.png", "old", |path| {
         let pixels = [[1, 2, 3], [4, 5, 6]];
-        assert!(write_png(path, 2, 2, &pixels).is_err());
+        assert!(PngWriter::create(path).unwrap().finish([2, 2], &pixels).is_err());
         assert_eq!(fs::read(path).unwrap(), b"old");
 
-        write_png(path, 2, 1, &pixels).unwrap();
+        PngWriter::create(path).unwrap().finish([2, 1], &pixels).unwrap();
         let decoder = png::Decoder::new(std::io::Cursor::new(fs::read(path).unwrap()));
         let mut decoded = [0; 6];
         let frame = decoder.read_info().unwrap().next_frame(&mut decoded).unwrap();

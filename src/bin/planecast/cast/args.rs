@@ -1,0 +1,242 @@
+//! The flags of `planecast cast`, and the combinations that make no sense.
+
+use std::path::{Path, PathBuf};
+
+use clap::{ArgGroup, ValueEnum, value_parser};
+use planecast::{Backend, Caster, Plane, Precision, Query, Sort};
+
+use crate::failure::Failure;
+use crate::input::has_extension;
+
+const EXAMPLES: &str = "\
+Examples:
+  Rays against the ground, on the GPU, each checked against the CPU:
+    planecast cast --plane 0,1,0,0 --rays rays.npy --backend gpu --verify -o hits.npy
+  The topmost element of a UI under each click:
+    planecast cast --scene ui.json --points clicks.csv --sort draw
+  Every surface of a mesh along each ray:
+    planecast cast --scene part.stl --rays rays.csv --query all
+  A picture of what a camera sees:
+    planecast cast --scene level.json --pixels --camera camera.json -o view.png
+
+Tables are CSV or .npy, and - is standard input. A scene and a camera look like this:
+  {\"shapes\": [{\"type\": \"plane\", \"normal\": [0, 1, 0], \"distance\": 0},
+              {\"type\": \"rect\", \"size\": [2, 1], \"position\": [0, 1, 5]},
+              {\"type\": \"mesh\", \"path\": \"part.obj\", \"scale\": [2, 2, 2]}]}
+  {\"position\": [0, 2, -10], \"viewport\": [0, 0, 1920, 1080], \"fov_degrees\": 60}";
+
+const TARGET: &str = "Target (one of)";
+const SOURCE: &str = "Source (one of rays, points and pixels)";
+const QUERY: &str = "Scene query";
+const RUNNING: &str = "Running";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, override_usage = "planecast cast <TARGET> <SOURCE> [OPTIONS]")]
+#[command(group = ArgGroup::new("target").required(true).args(["plane", "planes", "scene"]))]
+#[command(group = ArgGroup::new("source").required(true).args(["rays", "points", "pixels"]))]
+pub struct Args {
+    /// The plane n·x + d = 0, used as given
+    #[arg(long, help_heading = TARGET, value_name = "NX,NY,NZ,D")]
+    #[arg(allow_hyphen_values = true, value_parser = parse_plane)]
+    pub plane: Option<Plane>,
+    /// A table nx,ny,nz,d with one plane for each ray
+    #[arg(long, help_heading = TARGET, value_name = "FILE")]
+    pub planes: Option<PathBuf>,
+    /// A .json scene, or one .obj or .stl mesh
+    #[arg(long, help_heading = TARGET, value_name = "FILE")]
+    pub scene: Option<PathBuf>,
+
+    /// A table ox,oy,oz,dx,dy,dz; directions are normalised
+    #[arg(long, help_heading = SOURCE, value_name = "FILE")]
+    pub rays: Option<PathBuf>,
+    /// A table x,y of screen points; of an overlay canvas without --camera
+    #[arg(long, help_heading = SOURCE, value_name = "FILE")]
+    pub points: Option<PathBuf>,
+    /// Every pixel of --camera, top row first, left to right
+    #[arg(long, help_heading = SOURCE, requires = "camera")]
+    pub pixels: bool,
+    /// A .json camera, for --points or --pixels
+    #[arg(long, help_heading = SOURCE, value_name = "FILE")]
+    pub camera: Option<PathBuf>,
+
+    /// Each ray's first hit, whether it has one, or all its hits [default: nearest]
+    #[arg(long, help_heading = QUERY)]
+    query: Option<Question>,
+    /// By distance, or by draw order and then distance [default: distance]
+    #[arg(long, help_heading = QUERY)]
+    sort: Option<SortName>,
+    /// Ignore hits nearer than this [default: 0]
+    #[arg(long, help_heading = QUERY, value_name = "T")]
+    #[arg(allow_hyphen_values = true, value_parser = parse_distance)]
+    t_min: Option<f32>,
+    /// Ignore hits farther than this [default: inf]
+    #[arg(long, help_heading = QUERY, value_name = "T")]
+    #[arg(allow_hyphen_values = true, value_parser = parse_distance)]
+    t_max: Option<f32>,
+    /// Hit only shapes whose layers share a bit with N, such as 5, 0x5 or 0b101 [default: all]
+    #[arg(long, help_heading = QUERY, value_name = "N")]
+    #[arg(allow_negative_numbers = true, value_parser = parse_mask)]
+    mask: Option<u32>,
+    /// Ignore back faces
+    #[arg(long, help_heading = QUERY)]
+    cull_back: bool,
+    /// With --query all, keep only each ray's first N hits
+    #[arg(long, help_heading = QUERY, value_name = "N")]
+    #[arg(allow_negative_numbers = true, value_parser = value_parser!(u32).range(1..))]
+    max_hits: Option<u32>,
+
+    /// auto takes whichever should be faster, and never a software adapter
+    #[arg(long, help_heading = RUNNING, default_value = "auto")]
+    backend: BackendName,
+    /// Give the CPU's bits on any GPU; for --plane and --planes
+    #[arg(long, help_heading = RUNNING)]
+    pub exact: bool,
+    /// Check every result on the CPU; a wrong one gives exit status 3
+    #[arg(long, help_heading = RUNNING)]
+    pub verify: bool,
+    /// A .csv or .npy file, or .png with --pixels; - is CSV on standard output
+    #[arg(short, long, help_heading = RUNNING, value_name = "FILE", default_value = "-")]
+    pub output: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Question {
+    Nearest,
+    Any,
+    All,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SortName {
+    Distance,
+    Draw,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    Auto,
+    Gpu,
+    Cpu,
+}
+
+impl Args {
+    pub fn question(&self) -> Question {
+        self.query.unwrap_or(Question::Nearest)
+    }
+
+    pub fn query(&self) -> Query {
+        let sort = match self.sort {
+            None | Some(SortName::Distance) => Sort::Distance,
+            Some(SortName::Draw) => Sort::Draw,
+        };
+        let query = Query::new()
+            .with_sort(sort)
+            .with_t_min(self.t_min.unwrap_or(0.0))
+            .with_t_max(self.t_max.unwrap_or(f32::INFINITY))
+            .with_mask(self.mask.unwrap_or(u32::MAX))
+            .with_cull_back(self.cull_back);
+        self.max_hits.map_or(query, |max_hits| query.with_max_hits(max_hits))
+    }
+
+    pub fn caster(&self) -> Result<Caster, Failure> {
+        let backend = match self.backend {
+            BackendName::Auto => Backend::Auto,
+            BackendName::Gpu => Backend::Gpu,
+            BackendName::Cpu => Backend::Cpu,
+        };
+        let precision = if self.exact { Precision::Exact } else { Precision::Fast };
+        Ok(Caster::builder().backend(backend).precision(precision).build()?)
+    }
+
+    pub fn wants_picture(&self) -> bool {
+        has_extension(&self.output, "png")
+    }
+
+    /// Refuses flags that would be ignored or do harm, before any file is read.
+    pub fn check(&self) -> Result<(), Failure> {
+        self.senseless_flags()
+            .or_else(|| self.clashing_files())
+            .map_or(Ok(()), |problem| Err(Failure::bad_input(problem)))
+    }
+
+    fn senseless_flags(&self) -> Option<String> {
+        let query_flags = [
+            ("--query", self.query.is_some()),
+            ("--sort", self.sort.is_some()),
+            ("--t-min", self.t_min.is_some()),
+            ("--t-max", self.t_max.is_some()),
+            ("--mask", self.mask.is_some()),
+            ("--cull-back", self.cull_back),
+            ("--max-hits", self.max_hits.is_some()),
+        ];
+        let query_flag = query_flags.into_iter().find(|&(_, is_given)| is_given);
+        let (t_min, t_max) = (self.query().t_min(), self.query().t_max());
+        Some(if let (None, Some((flag, _))) = (&self.scene, query_flag) {
+            format!("{flag} applies only to --scene; drop it, or put the plane in a scene file")
+        } else if self.scene.is_some() && self.exact {
+            "--exact applies only to --plane and --planes; to check a scene, use --verify".into()
+        } else if self.scene.is_some() && self.verify {
+            "--verify cannot check scenes yet".into()
+        } else if self.rays.is_some() && self.camera.is_some() {
+            "--camera has no effect on --rays; use it with --points or --pixels".into()
+        } else if self.max_hits.is_some() && self.question() != Question::All {
+            "--max-hits applies only to --query all".into()
+        } else if t_max < t_min {
+            format!("--t-max {t_max} is below --t-min {t_min}; swap them")
+        } else if self.wants_picture() && !self.pixels {
+            "a .png output needs --pixels; write .csv or .npy instead".into()
+        } else {
+            return None;
+        })
+    }
+
+    fn clashing_files(&self) -> Option<String> {
+        let inputs = [
+            ("--planes", &self.planes),
+            ("--scene", &self.scene),
+            ("--rays", &self.rays),
+            ("--points", &self.points),
+            ("--camera", &self.camera),
+        ];
+        let inputs = inputs.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)));
+        let (piped, named): (Vec<_>, Vec<_>) = inputs.partition(|&(_, path)| is_stream(path));
+        if let [(first, _), (second, _), ..] = piped[..] {
+            return Some(format!(
+                "{first} and {second} cannot both read standard input; put one in a file"
+            ));
+        }
+        let output = self.output.canonicalize().ok();
+        let output = output.filter(|file| file.is_file() && !is_stream(&self.output))?;
+        let is_output = |path: &Path| path.canonicalize().is_ok_and(|file| file == output);
+        let (flag, path) = named.into_iter().find(|&(_, path)| is_output(path))?;
+        Some(format!("-o would replace {}, which {flag} reads; name another file", path.display()))
+    }
+}
+
+/// Whether `path` stands for standard input or output.
+pub fn is_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+fn parse_plane(text: &str) -> Result<Plane, &'static str> {
+    let numbers: Result<Vec<f32>, _> = text.split(',').map(|it| it.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(all) if !all.iter().all(|it| it.is_finite()) => Err("every number must be finite"),
+        Ok(&[x, y, z, distance]) => Ok(Plane::from_raw([x, y, z], distance)),
+        _ => Err("give four numbers with commas between them, such as 0,1,0,-2.5 for y = 2.5"),
+    }
+}
+
+fn parse_distance(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|&t| t >= 0.0).ok_or("give a distance along the ray, 0 or more")
+}
+
+/// Takes negative numbers too, since Unity's `LayerMask` is signed and −1 is every layer.
+fn parse_mask(text: &str) -> Result<u32, &'static str> {
+    match text.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => u32::from_str_radix(digits, 16),
+        Some(("0b" | "0B", digits)) => u32::from_str_radix(digits, 2),
+        _ => text.parse().or_else(|_| text.parse().map(i32::cast_unsigned)),
+    }
+    .map_err(|_| "give a whole number of 32 bits, such as 5, 0x5 or 0b101")
+}

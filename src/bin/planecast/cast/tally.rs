@@ -1,0 +1,117 @@
+//! What the user should hear of a run besides its rows. Each thing is said once, at the end.
+
+use planecast::verify::Report;
+use planecast::{Fallback, HitLists, Rays, Run};
+
+use crate::console::counted;
+use crate::failure::Failure;
+
+#[derive(Default)]
+pub struct Tally {
+    invalid: Occurrences,
+    truncated: Occurrences,
+    gpu_rays: u64,
+    cpu_rays: u64,
+    unfinished_rays: u64,
+    /// The first reason for falling back, and the rays that fell back for any reason.
+    fallback: Option<(Fallback, u64)>,
+    /// `None` without `--verify`.
+    report: Option<Report>,
+}
+
+/// How many rays something is true of, and the first of them.
+#[derive(Default)]
+struct Occurrences {
+    count: u64,
+    first: Option<u64>,
+}
+
+impl Occurrences {
+    /// `flags` has one item for each ray, beginning with ray `first`.
+    fn add(&mut self, first: u64, flags: impl Iterator<Item = bool>) {
+        for (ray, _) in (first..).zip(flags).filter(|&(_, flag)| flag) {
+            self.count += 1;
+            self.first.get_or_insert(ray);
+        }
+    }
+
+    fn warning(&self, what: &str) -> Option<String> {
+        let (rays, first) = (counted(self.count, "ray"), self.first?);
+        Some(format!("warning: {rays} {what}; the first is ray {first}"))
+    }
+}
+
+impl Tally {
+    pub fn new(verifies: bool) -> Self {
+        Self { report: verifies.then(Report::default), ..Self::default() }
+    }
+
+    pub fn note_invalid(&mut self, first: u64, rays: Rays<'_>) {
+        self.invalid.add(first, rays.iter().map(|ray| !ray.is_valid()));
+    }
+
+    pub fn note_truncated(&mut self, first: u64, lists: &HitLists) {
+        self.truncated.add(first, (0..lists.len()).map(|ray| lists.is_truncated(ray)));
+    }
+
+    /// Counts a cast. With `--verify`, it also has `check` judge the results.
+    pub fn note_cast(&mut self, run: &Run, check: impl FnOnce() -> Report) {
+        self.gpu_rays += run.gpu_rays() as u64;
+        self.cpu_rays += run.cpu_rays() as u64;
+        self.unfinished_rays += run.unfinished_rays() as u64;
+        if let Some(why) = run.fallback() {
+            self.fallback.get_or_insert_with(|| (why.clone(), 0)).1 += run.cpu_rays() as u64;
+        }
+        if let Some(report) = &mut self.report {
+            report.append(check());
+        }
+    }
+
+    /// The lines for standard error.
+    ///
+    /// # Errors
+    /// [`Failure::WrongResult`], with the whole report, if verification did not pass.
+    pub fn conclude(&self) -> Result<Vec<String>, Failure> {
+        let Self { gpu_rays, cpu_rays, .. } = self;
+        let verdict = self.report.as_ref().map(|report| {
+            format!("verification {report}\n{gpu_rays} cast on the GPU and {cpu_rays} on the CPU")
+        });
+        if self.report.as_ref().is_some_and(|report| !report.passed()) {
+            return Err(Failure::wrong_result(verdict.unwrap_or_default()));
+        }
+        let lines = [
+            self.invalid.warning("had a non-finite value or no direction"),
+            self.truncated.warning("had more hits than --max-hits kept"),
+            self.fallback.as_ref().map(|(why, rays)| {
+                format!("note: {} fell back to the CPU: {why}", counted(*rays, "ray"))
+            }),
+            (self.unfinished_rays > 0).then(|| {
+                let rays = counted(self.unfinished_rays, "ray");
+                format!("note: the CPU redid {rays} that met too many shapes for the GPU")
+            }),
+            verdict,
+        ];
+        Ok(lines.into_iter().flatten().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use planecast::{Plane, Ray, verify};
+
+    use super::*;
+
+    #[test]
+    fn a_wrong_result_in_a_later_block_is_status_3_and_keeps_its_number() {
+        let ground = Plane::from_raw([0.0, 1.0, 0.0], 0.0);
+        let rays = [Ray::new([0.0, 5.0, 0.0], [0.0, -1.0, 0.0]); 2];
+        let mut tally = Tally::new(true);
+        tally.note_cast(&Run::default(), || verify::plane(&ground, &rays, &[5.0, 5.0]));
+        assert!(tally.conclude().unwrap()[0].starts_with("verification passed: 2 rays"));
+
+        tally.note_cast(&Run::default(), || verify::plane(&ground, &rays, &[5.0, 5.01]));
+        let failure = tally.conclude().unwrap_err();
+        assert_eq!(failure.exit_status(), 3);
+        assert!(failure.to_string().contains("\nray 3: "), "{failure}");
+    }
+}
