@@ -34,3 +34,7 @@ mod triangle;
 pub use plane::{plane, plane_exact};
 pub use reference::{Reference, all, any, nearest};
 pub use report::{Report, WrongRay};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/accuracy.md")]
+struct AccuracyPage;
