@@ -51,3 +51,7 @@ pub use geometry::{
 pub use gpu::adapters;
 pub use job::Precision;
 pub use scene::{Geometry, Hit, HitLists, Mesh, Query, Scene, Shape, ShapeId, Sort, draw_orders};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/scenes.md")]
+struct Scenes;

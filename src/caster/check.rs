@@ -1,46 +1,85 @@
 //! Hands all of a job's results, or a sample, to `verify`.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Check;
 use crate::geometry::Planes;
 use crate::job::{Answers, Job, Precision, Target};
-use crate::scene::HitLists;
-use crate::verify::{self, Report};
+use crate::scene::stamped::Stamp;
+use crate::scene::{HitLists, Scene};
+use crate::verify::{self, Reference, Report};
+
+/// Scenes whose references are kept between casts.
+const KEPT_REFERENCES: usize = 8;
 
 #[derive(Debug)]
 pub struct Checker {
     check: Check,
     /// Seeds each sample, so that no ray's place escapes for ever.
     samples_taken: AtomicU64,
+    references: Mutex<Vec<Kept>>,
+}
+
+#[derive(Debug)]
+struct Kept {
+    lineage: Stamp,
+    revision: Stamp,
+    reference: Arc<Reference>,
 }
 
 impl Checker {
     pub fn new(check: Check) -> Self {
-        Self { check, samples_taken: AtomicU64::new(0) }
+        Self { check, samples_taken: AtomicU64::new(0), references: Mutex::default() }
     }
 
     pub fn check(&self, job: &Job<'_>, answers: &Answers<'_>) -> Option<Report> {
         match self.check {
             Check::Off => None,
-            Check::Sampled(size) if size < job.rays.len() => self.check_sample(job, answers, size),
-            Check::Sampled(_) | Check::Full => self.check_all(job, answers),
+            Check::Sampled(size) if size < job.rays.len() => {
+                Some(self.check_sample(job, answers, size))
+            }
+            Check::Sampled(_) | Check::Full => Some(self.check_all(job, answers)),
         }
     }
 
-    fn check_all(&self, job: &Job<'_>, answers: &Answers<'_>) -> Option<Report> {
-        Some(match (job.target, answers) {
+    fn check_all(&self, job: &Job<'_>, answers: &Answers<'_>) -> Report {
+        match (job.target, answers) {
             (Target::Planes(planes, Precision::Exact), Answers::Enter(enter)) => {
                 verify::plane_exact(planes, job.rays, enter)
             }
             (Target::Planes(planes, _), Answers::Enter(enter)) => {
                 verify::plane(planes, job.rays, enter)
             }
-            _ => return None,
-        })
+            (Target::Scene(scene, query, _), Answers::Nearest(hits)) => {
+                self.reference(scene).nearest(&query, job.rays, hits)
+            }
+            (Target::Scene(scene, query, _), Answers::Any(hits)) => {
+                self.reference(scene).any(&query, job.rays, hits)
+            }
+            (Target::Scene(scene, query, _), Answers::All(lists)) => {
+                self.reference(scene).all(&query, job.rays, lists)
+            }
+            _ => unreachable!("a job is given the kind of answers that it asks for"),
+        }
     }
 
-    fn check_sample(&self, job: &Job<'_>, answers: &Answers<'_>, size: usize) -> Option<Report> {
+    fn reference(&self, scene: &Scene) -> Arc<Reference> {
+        let (lineage, revision) = (scene.store().lineage, scene.store().revision);
+        let kept = || self.references.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(kept) = kept().iter().find(|kept| kept.revision == revision) {
+            return Arc::clone(&kept.reference);
+        }
+        // Built outside the lock: it uses rayon, which may run another cast on this thread.
+        let reference = Arc::new(Reference::new(scene));
+        let mut kept = kept();
+        kept.retain(|older| older.lineage != lineage);
+        kept.truncate(KEPT_REFERENCES - 1);
+        kept.insert(0, Kept { lineage, revision, reference: Arc::clone(&reference) });
+        reference
+    }
+
+    fn check_sample(&self, job: &Job<'_>, answers: &Answers<'_>, size: usize) -> Report {
         let chosen =
             sample(job.rays.len(), size, self.samples_taken.fetch_add(1, Ordering::Relaxed));
         let (rays, planes);
@@ -66,9 +105,9 @@ impl Checker {
                 chosen.iter().for_each(|&ray| lists.push(&all[ray], all.is_truncated(ray)));
                 self.check_all(&job, &Answers::All(&mut lists))
             }
-        }?;
+        };
         report.renumber(&chosen);
-        Some(report)
+        report
     }
 }
 

@@ -20,7 +20,8 @@ pub enum Backend {
 /// How many of a cast's results [`verify`](crate::verify) judges before they are returned.
 ///
 /// If a GPU gave a wrong one, the whole cast is redone on the CPU, and its [`Run`](crate::Run)
-/// says so.
+/// says so. The first check of a scene, and the first after each edit, builds a
+/// [`Reference`](crate::verify::Reference) for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Check {

@@ -1,6 +1,6 @@
 use planecast::{
-    Camera, Caster, Error, Hit, Mesh, Plane, Precision, Query, Ray, Rays, Rect, Scene, Sort,
-    Transform,
+    Backend, Camera, Caster, Check, Error, Hit, Mesh, Plane, Precision, Query, Ray, Rays, Rect,
+    Scene, Sort, Transform,
 };
 
 use super::brute_force::{Expected, all_hits};
@@ -189,4 +189,28 @@ fn bad_queries_and_lengths_are_refused_and_empty_batches_are_not() {
 #[test]
 fn auto_never_takes_a_software_adapter() {
     assert!(Caster::new().unwrap().adapter().is_none_or(|adapter| !adapter.is_software()));
+}
+
+#[test]
+fn a_check_judges_all_rays_or_a_sample_against_the_scene_as_it_is_now() {
+    let backend = if cfg!(feature = "gpu") { Backend::Gpu } else { Backend::Cpu };
+    let (mut random, camera) =
+        (Random::new(3), Camera::unity([0.0, 0.0, 40.0, 25.0]).position([0.0, 0.0, -9.0]));
+    let (mut scene, camera, query) =
+        (random.scene(40), camera.build().unwrap(), Query::new().with_max_hits(3));
+    let rays = Rays::pixels(&camera).unwrap();
+    for (check, judged) in [(Check::Full, 1000), (Check::Sampled(70), 70)] {
+        let caster = Caster::builder().backend(backend).check(check).build().unwrap();
+        for _ in 0..2 {
+            let runs = [
+                caster.nearest(&scene, &query, rays).unwrap().run().clone(),
+                caster.any(&scene, &query, rays).unwrap().run().clone(),
+                caster.all(&scene, &query, rays).unwrap().run().clone(),
+            ];
+            for report in runs.iter().map(|run| run.report().unwrap()) {
+                assert!(report.passed() && report.rays() == judged, "{report}");
+            }
+            scene.add(Plane::from_raw([0.0, 0.0, 1.0], 5.0 + 0.05 * scene.len() as f32)).unwrap();
+        }
+    }
 }
