@@ -28,8 +28,18 @@ pub mod verify;
 
 mod cpu;
 
+pub mod wgsl;
+
+// Both are src/embed/, compiled against another wgpu.
+#[cfg(feature = "wgpu-30")]
+pub mod wgpu30;
+#[cfg(feature = "wgpu-31")]
+pub mod wgpu31;
+#[cfg(all(feature = "gpu", not(feature = "wgpu-31")))]
+#[allow(dead_code, unused_imports, reason = "the backend needs only part of what a host does")]
+mod wgpu31;
 #[cfg(feature = "gpu")]
-mod embed;
+use wgpu31 as embed;
 
 #[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
 mod gpu;
@@ -55,3 +65,7 @@ pub use scene::{Geometry, Hit, HitLists, Mesh, Query, Scene, Shape, ShapeId, Sor
 #[cfg(doctest)]
 #[doc = include_str!("../docs/scenes.md")]
 struct Scenes;
+
+#[cfg(all(doctest, feature = "wgpu-31"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct Embedding;

@@ -28,12 +28,16 @@ pub fn invalid(name: &'static str, problem: impl Into<String>) -> Error {
     Flaw::new(name, problem).of("cast")
 }
 
-pub fn check_usage(name: &'static str, buffer: &wgpu::Buffer, usage: BufferUsages) -> Result<()> {
+pub fn check_usage(
+    name: &'static str,
+    buffer: &wgpu::Buffer,
+    usage: BufferUsages,
+) -> Result<(), Flaw> {
     if buffer.usage().contains(usage) {
         return Ok(());
     }
     let missing: Vec<&str> = (usage - buffer.usage()).iter_names().map(|(name, _)| name).collect();
-    Err(invalid(
+    Err(Flaw::new(
         name,
         format!("is in a buffer without {} usage; create it with that", missing.join(" and ")),
     ))
@@ -57,7 +61,7 @@ impl<'a> Storage<'a> {
         size: u64,
     ) -> Result<Self> {
         let (buffer, offset) = (slice.buffer(), slice.offset());
-        check_usage(name, buffer, BufferUsages::STORAGE)?;
+        check_usage(name, buffer, BufferUsages::STORAGE).map_err(|flaw| flaw.of("cast"))?;
         let alignment = limits.min_storage_buffer_offset_alignment;
         if !offset.is_multiple_of(alignment.into()) {
             let problem = format!("starts at byte {offset}; use a multiple of {alignment}");

@@ -67,7 +67,8 @@ impl DeviceScene {
     ///
     /// Casts recorded earlier see the old scene, and later ones the new, provided that encoders
     /// are submitted in the order in which they were recorded. If this encoder is dropped instead,
-    /// casts are refused until the next update, which uploads everything.
+    /// casts are refused until the next update, which uploads everything. A submit that fails
+    /// validation cannot be seen from here: make a new `DeviceScene` after one.
     ///
     /// # Errors
     /// [`Error::TooLarge`](crate::Error::TooLarge) if the scene exceeds the device's limits, and
@@ -110,6 +111,7 @@ impl DeviceScene {
     }
 
     /// Fails as [`DeviceScene::update`] would if `scene` is too large.
+    #[allow(dead_code, reason = "only the copy that the `gpu` backend uses needs it")]
     pub(crate) fn check_fits(limits: &wgpu::Limits, scene: &Scene) -> Result<()> {
         sizes(limits, scene.store()).map(drop)
     }

@@ -116,7 +116,7 @@ impl<'a> DeviceRays<'a> {
             );
             return Err(invalid("count", problem));
         }
-        check_usage("count", buffer, BufferUsages::COPY_SRC)
+        check_usage("count", buffer, BufferUsages::COPY_SRC).map_err(|flaw| flaw.of("cast"))
     }
 
     fn check_timestamps(&self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Records casts into a caller's encoder, on the caller's device and buffers.
 //!
-//! Nothing here submits, polls or installs a handler. The files reach wgpu through this module's
-//! `wgpu`, so that one source can serve several of its major versions.
+//! Nothing here submits, polls or installs a handler. This source is mounted once for each major
+//! version of wgpu, so its files reach wgpu as `super::wgpu`, never by the crate's name.
 
 pub(crate) mod buffers;
 mod device_scene;
@@ -12,12 +12,14 @@ pub(crate) mod kernels;
 mod layout_tests;
 mod params;
 mod raycaster;
+mod readback;
 mod staging;
 
+use super::wgpu;
 pub use device_scene::DeviceScene;
 pub use inputs::{DevicePlanes, DeviceRays};
 pub use raycaster::Raycaster;
-pub use wgpu;
+pub use readback::Readback;
 
 /// Stands in place of a ray's count of hits when the device gave up on it.
 pub const COUNT_UNFINISHED: u32 = u32::MAX;

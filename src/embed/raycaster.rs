@@ -16,12 +16,15 @@ use crate::scene::{Hit, Query};
 /// Far below the 65,535 loop turns after which Mesa 22 silently stops an invocation.
 const PLANES_PER_DISPATCH: u32 = 8192;
 const PARAMS_SIZE: u64 = size_of::<Params>() as u64;
+const COUNT_OFFSET: u64 = offset_of!(Params, count) as u64;
+/// Where `first_plane` and `end_plane` are, which alone differ between the passes of a cast.
+const PLANE_RANGE_OFFSET: u64 = offset_of!(Params, first_plane) as u64;
 
 /// Records casts into the host's encoder. Create one for each device and keep it.
 ///
 /// It works within `Limits::default()` and needs no optional feature. Each cast keeps its own
 /// parameters, however many are recorded before a submit. The first cast of each kind compiles a
-/// pipeline.
+/// pipeline; to take that pause early, record the cast into an encoder and drop it.
 ///
 /// Every cast checks its arguments first, and records nothing if it returns an error:
 /// [`Error::Invalid`](crate::Error::Invalid) for a bad query, or a buffer of the wrong size, usage
@@ -58,7 +61,7 @@ impl Raycaster {
     ///
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid) if the device's limits allow no compute shaders,
-    /// and [`Error::DeviceFailed`](crate::Error::DeviceFailed) if it is lost.
+    /// and [`Error::OutOfMemory`](crate::Error::OutOfMemory). A lost device shows at the first cast.
     pub fn new(device: &wgpu::Device) -> Result<Self> {
         let limits = device.limits();
         let workgroup =
@@ -84,6 +87,7 @@ impl Raycaster {
 
     /// Swaps `shaders/arithmetic.wgsl` for other text.
     #[cfg(test)]
+    #[allow(dead_code, reason = "only the copy that the `gpu` backend uses needs it")]
     pub(crate) fn use_arithmetic(&mut self, arithmetic: &'static str) {
         self.kernels = Kernels::new(&self.device, arithmetic);
     }
@@ -236,22 +240,15 @@ impl Raycaster {
         }
         let staged = self.staging.stage(encoder, &[bytemuck::cast_slice(&plan.passes)])?;
 
+        encoder.copy_buffer_to_buffer(&staged, 0, &self.params, 0, PARAMS_SIZE);
+        if let Some((count, offset)) = plan.rays.count {
+            encoder.copy_buffer_to_buffer(count, offset, &self.params, COUNT_OFFSET, 4);
+        }
         for index in 0..plan.passes.len() {
-            encoder.copy_buffer_to_buffer(
-                &staged,
-                index as u64 * PARAMS_SIZE,
-                &self.params,
-                0,
-                PARAMS_SIZE,
-            );
-            if let Some((count, offset)) = plan.rays.count {
-                encoder.copy_buffer_to_buffer(
-                    count,
-                    offset,
-                    &self.params,
-                    offset_of!(Params, count) as u64,
-                    4,
-                );
+            if index > 0 {
+                // The count stays, since the first pass may have written over its source.
+                let source = index as u64 * PARAMS_SIZE + PLANE_RANGE_OFFSET;
+                encoder.copy_buffer_to_buffer(&staged, source, &self.params, PLANE_RANGE_OFFSET, 8);
             }
             let (first, last) = (index == 0, index + 1 == plan.passes.len());
             let timestamp_writes =

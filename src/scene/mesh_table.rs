@@ -75,6 +75,7 @@ impl MeshTable {
         self.end
     }
 
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device needs it"))]
     pub fn iter(&self) -> impl Iterator<Item = (&Mesh, MeshOffset)> {
         self.rows.values().map(|row| (&row.mesh, row.offset))
     }

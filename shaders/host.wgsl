@@ -1,0 +1,41 @@
+// What only a host's shaders call. src/wgsl.rs lists the names that they may rely on.
+
+fn pc_is_front(hit: PcHit) -> bool {
+    return (hit.flags & PC_HIT_FRONT) != 0u;
+}
+
+fn pc_is_unfinished(hit: PcHit) -> bool {
+    return (hit.flags & PC_HIT_UNFINISHED) != 0u;
+}
+
+// The points origin + u * x_axis + v * y_axis, for (u, v) in [low, high). The axes must be
+// perpendicular, and may have any length. The front faces along cross(y_axis, x_axis).
+fn pc_rect(origin: vec3f, x_axis: vec3f, y_axis: vec3f, low: vec2f, high: vec2f) -> PcRect {
+    let scale = sqrt(vec2f(pc_dot(x_axis, x_axis), pc_dot(y_axis, y_axis)));
+    if !all(scale > vec2f()) {
+        return PcRect();
+    }
+    let x = x_axis / scale.x;
+    let y = y_axis / scale.y;
+    let normal = cross(y, x);
+    let pivot = vec2f(pc_dot(x, origin), pc_dot(y, origin));
+    return PcRect(
+        PcPlane(normal, -pc_dot(normal, origin)),
+        vec4f(x, pivot.x),
+        vec4f(y, pivot.y),
+        vec4f(pivot + low * scale, pivot + high * scale),
+        1.0 / scale,
+    );
+}
+
+// Where the ray crosses the triangle, at a finite t >= 0. It is watertight.
+fn pc_triangle_crossing(ray: PcRay, a: vec3f, b: vec3f, c: vec3f) -> PcCrossing {
+    let sheared = pc_shear_ray(ray);
+    let p = pc_permute(a, sheared.axes);
+    let q = pc_permute(b, sheared.axes);
+    let r = pc_permute(c, sheared.axes);
+    if pc_is_valid(ray) & pc_may_cross(pc_estimate(sheared, p, q, r)) {
+        return pc_sheared_crossing(sheared, p, q, r);
+    }
+    return PcCrossing();
+}

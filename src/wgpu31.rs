@@ -1,0 +1,12 @@
+//! Raycasting on a host's wgpu 31 device, in its encoder and on its buffers.
+//!
+//! Keep a [`Raycaster`] and a [`DeviceScene`]. In each frame, update the scene and record casts,
+//! then use the results in a shader with [`wgsl`](crate::wgsl), or fetch them with a
+//! [`Readback`]. Nothing here submits, polls or installs a handler. `docs/embedding.md` is the guide.
+
+#[path = "embed/mod.rs"]
+#[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]
+mod embed;
+
+pub use ::wgpu;
+pub use embed::*;

@@ -1,0 +1,9 @@
+mod casts;
+mod failures;
+mod frames;
+mod host;
+mod readback;
+mod refusals;
+mod shaders;
+
+use super::embed;

@@ -1,0 +1,5 @@
+use planecast::wgpu30 as embed;
+
+#[path = "suite/mod.rs"]
+#[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]
+mod suite;
