@@ -1,5 +1,6 @@
 //! The CPU's paths, and any other that casts from the host's slice to the host's slice.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use super::results::Results;
@@ -24,10 +25,7 @@ pub fn entrants(
             let job = shortened(exactly(job), longest_run, one_by_one)?;
             vec![whole_cast(path, job, one_by_one)]
         }
-        (Path::Cpu, _) => vec![whole_cast(path, exactly(job), |job, answers| {
-            cpu::run(job, answers);
-            Ok(0)
-        })],
+        (Path::Cpu, _) => vec![whole_cast(path, exactly(job), on_all_threads)],
         (Path::CpuFloor, Some(rays)) => floor::entrants(rays),
         _ => Vec::new(),
     })
@@ -39,21 +37,31 @@ pub trait Cast: Fn(&Job<'_>, &mut Answers<'_>) -> Result<usize> {}
 impl<F: Fn(&Job<'_>, &mut Answers<'_>) -> Result<usize>> Cast for F {}
 
 pub fn whole_cast<'a>(path: Path, job: Job<'a>, cast: impl Cast + 'a) -> Entrant<'a> {
-    let trial = WholeCast { job, cast, results: Results::new(&job), unfinished: 0 };
-    Entrant::new(path, job.rays.len(), trial)
+    batches(path, job, job.rays.len(), cast)
 }
 
-struct WholeCast<'a, F> {
+/// Each run casts the next `len` rays of `job`. Given the same few again and again, a CPU would
+/// learn every branch that they take.
+pub fn batches<'a>(path: Path, job: Job<'a>, len: usize, cast: impl Cast + 'a) -> Entrant<'a> {
+    let results = Results::new(&job.slice(0..len));
+    Entrant::new(path, len, Batches { job, batch: 0..len, cast, results, unfinished: 0 })
+}
+
+struct Batches<'a, F> {
     job: Job<'a>,
+    /// The rays of the last run.
+    batch: Range<usize>,
     cast: F,
     results: Results,
     unfinished: usize,
 }
 
-impl<F: Cast> Trial for WholeCast<'_, F> {
+impl<F: Cast> Trial for Batches<'_, F> {
     fn run(&mut self) -> Result<Lap> {
-        let mut answers = self.results.next_run();
-        Lap::of(|| (self.cast)(&self.job, &mut answers).map(|rays| self.unfinished = rays))
+        let (end, len) = (self.batch.end, self.batch.len());
+        self.batch = if end + len <= self.job.rays.len() { end..end + len } else { 0..len };
+        let (job, mut answers) = (self.job.slice(self.batch.clone()), self.results.next_run());
+        Lap::of(|| (self.cast)(&job, &mut answers).map(|rays| self.unfinished = rays))
     }
 
     fn erase(&mut self) -> Result<()> {
@@ -62,7 +70,7 @@ impl<F: Cast> Trial for WholeCast<'_, F> {
     }
 
     fn check(&mut self, checker: &Checker) -> Result<Findings> {
-        Ok(self.results.check(&self.job, checker, self.unfinished))
+        Ok(self.results.check(&self.job.slice(self.batch.clone()), checker, self.unfinished))
     }
 }
 
@@ -88,6 +96,11 @@ pub fn shortened(job: Job<'_>, longest_run: Option<Duration>, cast: impl Cast) -
         len = job.rays.len().min(2 * len);
     }
     Ok(job.slice(0..len))
+}
+
+pub fn on_all_threads(job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {
+    cpu::run(job, answers);
+    Ok(0)
 }
 
 fn one_by_one(job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {

@@ -31,8 +31,6 @@ mod tests;
 mod work;
 mod workload;
 
-use std::time::Duration;
-
 pub use chart::chart;
 pub use path::Path;
 pub use random::closed_mesh;
@@ -108,15 +106,11 @@ impl Bench {
     /// [`Backend::Gpu`](crate::Backend::Gpu). After a device fails, make a new `Bench`.
     pub fn measure(&self, work: &Work<'_>, paths: &[Path]) -> Result<Vec<Row>> {
         let checker = checker(&work.job, &self.effort)?;
-        rounds::run(self.entrants(work, paths, self.effort.longest_run)?, &self.effort, &checker)
+        rounds::run(self.entrants(work, paths)?, &self.effort, &checker)
     }
 
-    fn entrants<'a>(
-        &'a self,
-        work: &Work<'a>,
-        paths: &[Path],
-        longest_run: Option<Duration>,
-    ) -> Result<Vec<Entrant<'a>>> {
+    fn entrants<'a>(&'a self, work: &Work<'a>, paths: &[Path]) -> Result<Vec<Entrant<'a>>> {
+        let longest_run = self.effort.longest_run;
         #[cfg(feature = "gpu")]
         let mut device =
             self.gpu.as_ref().ok().map(|gpu| device::Entrants::new(gpu, work.job, longest_run));

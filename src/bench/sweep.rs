@@ -1,6 +1,8 @@
 //! The CPU against the GPU, over batch size.
 
+use super::host::{batches, on_all_threads};
 use super::rounds::{self, Effort};
+use super::work::exactly;
 use super::{Bench, Path, Row, Work, checker};
 use crate::error::Result;
 
@@ -35,8 +37,9 @@ impl Sweep {
 }
 
 impl Bench {
-    /// Times the work's first 1, 4, 16 and so on rays, and then all of them. A
-    /// [quick](Bench::quick) sweep stops at the first batch that takes a quarter of a second.
+    /// Times batches of 1, 4, 16 and so on of the work's rays, and then all of them. Each run takes
+    /// the rays after the last run's. A [quick](Bench::quick) sweep stops at the first size that
+    /// takes a quarter of a second.
     ///
     /// # Errors
     /// As [`Bench::measure`].
@@ -49,8 +52,10 @@ impl Bench {
         let checker = checker(&work.job, &effort)?;
         let mut rows = Vec::new();
         for len in batch_sizes(work.job.rays.len()) {
-            let batch = Work { job: work.job.slice(0..len) };
-            let entrants = self.entrants(&batch, &[Path::Cpu, Path::GpuEndToEnd], None)?;
+            let mut entrants = vec![batches(Path::Cpu, exactly(work.job), len, on_all_threads)];
+            entrants.extend(self.gpu.iter().map(|gpu| {
+                batches(Path::GpuEndToEnd, work.job, len, |job, answers| gpu.run(job, answers))
+            }));
             rows.extend(rounds::run(entrants, &effort, &checker)?);
             let slowest = rows.iter().map(Row::seconds).fold(0.0, f64::max);
             if effort.longest_run.is_some_and(|longest| slowest > longest.as_secs_f64()) {

@@ -23,6 +23,7 @@ const VALID: &str = "the built-in inputs are valid";
 /// let workload = Workload::random_rects(100, 1000);
 /// assert_eq!((workload.scene().unwrap().len(), workload.rays().len()), (100, 1000));
 /// let rows = Bench::new().with_rounds(1).measure(&workload.work(), workload.paths())?;
+/// assert!(rows.iter().all(|row| row.passed()));
 /// # Ok::<(), planecast::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use super::bench;
-use crate::bench::host::{shortened, whole_cast};
+use crate::bench::host::{batches, shortened, whole_cast};
 use crate::bench::rounds::{self, Effort, Entrant, Lap, Trial, is_plausible};
 use crate::bench::row::{Findings, median};
 use crate::bench::{Clock, Path, Row, Sweep, Workload, chart};
@@ -135,4 +135,15 @@ fn a_sweep_grows_to_the_whole_batch() {
     assert_eq!(sweep.of(Path::Cpu).map(Row::rays).collect::<Vec<_>>(), [1, 4, 16, 70]);
     assert_eq!(sweep.rows().len(), if cfg!(feature = "gpu") { 8 } else { 4 });
     assert!(sweep.rows().iter().all(Row::passed));
+}
+
+#[test]
+fn each_run_of_a_small_batch_takes_other_rays() {
+    let (workload, firsts) = (Workload::random_rays(10), RefCell::new(Vec::new()));
+    let mut entrant = batches(Path::Cpu, workload.work().job, 3, |job, _| {
+        firsts.borrow_mut().push(job.rays.at(0));
+        Ok(0)
+    });
+    (0..4).try_for_each(|_| entrant.trial.run().map(drop)).unwrap();
+    assert_eq!(firsts.take(), [3, 6, 0, 3].map(|ray| workload.rays().at(ray)));
 }

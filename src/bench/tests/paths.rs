@@ -9,6 +9,8 @@ use crate::error::{Error, Result};
 use crate::geometry::{Camera, Plane, Ray, Rays};
 use crate::scene::Query;
 
+const CASTS: &[Path] = &[Path::CpuScalar, Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd];
+
 fn paths_of(rows: &[Row]) -> Vec<Path> {
     rows.iter().map(Row::path).collect()
 }
@@ -21,7 +23,7 @@ fn assert_runs(bench: &Bench, work: &Work<'_>, expected: &[Path]) -> Vec<Row> {
     assert_eq!(paths_of(&rows), expected);
     for row in &rows {
         let len = work.job.rays.len();
-        assert!(row.passed() && row.seconds() > 0.0, "{row:?}");
+        assert!(row.passed() && row.seconds() > 0.0, "{}: {:?}", row.path(), row.report());
         assert_eq!((row.rays(), row.checked_rays(), row.unfinished_rays()), (len, len, 0));
     }
     rows
@@ -50,6 +52,17 @@ fn other_plane_batches_have_the_paths_that_apply() {
     let (planes, workload) = (vec![plane; 99], Workload::random_rays(99));
     let expected = [CpuScalar, Cpu, GpuKernel, GpuExact, GpuUpload, GpuReadback, GpuEndToEnd];
     assert_runs(&bench, &Work::planes(&planes, workload.rays()), &expected);
+}
+
+#[test]
+fn scenes_have_the_paths_that_cast() {
+    let (bench, query) = (bench(), Query::new());
+    let rects = Workload::random_rects(300, 500);
+    let (scene, rays) = (rects.scene().unwrap(), rects.rays());
+    assert_runs(&bench, &rects.work(), CASTS);
+    assert_runs(&bench, &Work::any(scene, &query, rays), &CASTS[1..]);
+    assert_runs(&bench, &Work::all(scene, &query, rays), CASTS);
+    assert_runs(&bench, &Work::all(scene, &query.with_max_hits(2), rays), CASTS);
 }
 
 #[cfg(feature = "gpu")]
@@ -115,7 +128,7 @@ fn no_path_can_pass_on_the_results_of_an_earlier_run() {
                 let entrants = vec![Entrant::new(path, it.rays, Shirker(it.trial, false))];
                 rounds::run(entrants, &bench.effort, &checker(&work.job, &bench.effort)?)
             };
-            for outcome in bench.entrants(&work, &[path], None).unwrap().into_iter().map(shirk) {
+            for outcome in bench.entrants(&work, &[path]).unwrap().into_iter().map(shirk) {
                 match outcome {
                     Ok(rows) => assert!(!rows[0].passed(), "{path} passed"),
                     // The serial number that travels with the rays is missing.
