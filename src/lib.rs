@@ -69,3 +69,8 @@ struct Scenes;
 #[cfg(all(doctest, feature = "wgpu-31"))]
 #[doc = include_str!("../docs/embedding.md")]
 struct Embedding;
+
+#[cfg(doctest)]
+#[cfg(doctest)]
+#[doc = include_str!("../docs/benchmark.md")]
+struct BenchmarkPage;

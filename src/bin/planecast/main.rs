@@ -16,6 +16,7 @@ mod camera_file;
 mod scene_file;
 
 mod adapters;
+mod bench;
 mod cast;
 
 use std::process::ExitCode;
@@ -28,6 +29,7 @@ Examples:
   planecast cast --plane 0,1,0,0 --rays rays.csv --verify
   planecast cast --scene level.json --pixels --camera camera.json -o view.png
   planecast cast --help
+  planecast bench --quick
 
 Exit status:
   0  done
@@ -51,12 +53,15 @@ enum Command {
     Adapters,
     /// Cast rays, screen points or pixels at a plane or a scene
     Cast(Box<cast::Args>),
+    /// Time the CPU against the GPU, and check both
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Adapters => adapters::run(),
         Command::Cast(args) => cast::run(&args),
+        Command::Bench(args) => bench::run(&args),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }

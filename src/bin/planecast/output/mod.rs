@@ -12,7 +12,7 @@ use std::path::Path;
 
 use crate::failure::Failure;
 use crate::input::has_extension;
-use destination::Destination;
+pub use destination::Destination;
 use rows::Row;
 
 /// How much is gathered for each write.

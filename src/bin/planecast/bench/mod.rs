@@ -1,0 +1,155 @@
+//! `planecast bench`: times the built-in workloads, or sweeps them over batch size.
+
+mod machine;
+mod record;
+mod table;
+#[cfg(test)]
+mod tests;
+mod workloads;
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use planecast::bench::{self, Bench, Sweep};
+
+use crate::console;
+use crate::failure::Failure;
+use crate::input::has_extension;
+use crate::output::Destination;
+use machine::Machine;
+use record::{Crossover, Line, Record};
+use workloads::{Name, Source};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Take fewer runs, and check a sample of a scene's results
+    #[arg(long)]
+    quick: bool,
+
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+
+    /// Time only this workload; may be repeated
+    #[arg(long = "workload", value_name = "NAME")]
+    workloads: Vec<Name>,
+
+    /// An .obj or .stl file for the `mesh` workload
+    #[arg(long, value_name = "FILE")]
+    mesh: Option<PathBuf>,
+
+    /// Find where the GPU overtakes the CPU, over batch size and shape count
+    #[arg(long)]
+    sweep: bool,
+
+    /// Draw the sweep in an .svg file; implies --sweep
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+impl Args {
+    fn sweeps(&self) -> bool {
+        self.sweep || self.chart.is_some()
+    }
+
+    /// What to time, in order. A mesh file is read now, so that a bad one wastes no time.
+    fn sources(&self) -> Result<Vec<Source>, Failure> {
+        let mut names = Vec::new();
+        for &name in &self.workloads {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        let mut sources = match (names.is_empty(), self.sweeps()) {
+            (true, true) => workloads::by_shape_count(),
+            (true, false) => Name::value_variants().iter().copied().map(Source::BuiltIn).collect(),
+            (false, _) => names.iter().copied().map(Source::BuiltIn).collect(),
+        };
+        let Some(path) = &self.mesh else { return Ok(sources) };
+        match sources.iter().position(|source| matches!(source, Source::BuiltIn(Name::Mesh))) {
+            Some(index) => sources[index] = Source::read_mesh(path)?,
+            None if names.is_empty() => sources.push(Source::read_mesh(path)?),
+            None => {
+                let problem = "--mesh is for the `mesh` workload; add --workload mesh";
+                return Err(Failure::bad_input(problem));
+            }
+        }
+        Ok(sources)
+    }
+
+    fn create_chart(&self) -> Result<Option<Destination>, Failure> {
+        let Some(path) = &self.chart else { return Ok(None) };
+        if !has_extension(path, "svg") {
+            let path = path.display();
+            return Err(Failure::bad_input(format!("{path}: the chart's name must end in .svg")));
+        }
+        Destination::create(path).map(Some)
+    }
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let (sources, chart) = (args.sources()?, args.create_chart()?);
+    let bench = if args.quick { Bench::new().quick() } else { Bench::new() };
+    let mut record = Record::new(Machine::new(&bench), args.quick);
+    // Each part of the table is shown as soon as it is known. Beside JSON, it serves as progress.
+    let show = |text: String| {
+        if args.json {
+            console::tell(text);
+            return Ok(());
+        }
+        console::print(text)
+    };
+    show(table::heading(&record.machine))?;
+
+    let mut sweeps = Vec::new();
+    for source in sources {
+        let first = record.rows.len();
+        let text = if args.sweeps() {
+            let (crossover, sweep) = sweep(&bench, source, &mut record.rows)?;
+            let text = table::sweep(&crossover, &record.rows[first..]);
+            sweeps.push((crossover.title.clone(), sweep));
+            record.crossovers.push(crossover);
+            text
+        } else {
+            record.rows.extend(measure(&bench, source)?);
+            table::workload(&record.rows[first..])
+        };
+        show(text)?;
+    }
+    show(table::ending(&record))?;
+
+    if args.json {
+        console::print(serde_json::to_string_pretty(&record).map_err(Failure::running)?)?;
+    }
+    record.verdict()?;
+    chart.map_or(Ok(()), |file| draw(file, &record.machine, &sweeps))
+}
+
+fn measure(bench: &Bench, source: Source) -> Result<Vec<Line>, Failure> {
+    let (name, workload) = (source.name(), source.into_workload());
+    let rows = bench.measure(&workload.work(), workload.paths()).map_err(Failure::running)?;
+    Ok(Line::all(&name, &workload, &rows))
+}
+
+fn sweep(
+    bench: &Bench,
+    source: Source,
+    lines: &mut Vec<Line>,
+) -> Result<(Crossover, Sweep), Failure> {
+    let (workload, title, inputs) = (source.name(), source.title(), source.into_workload());
+    let sweep = bench.sweep(&inputs.work()).map_err(Failure::running)?;
+    lines.extend(Line::all(&workload, &inputs, sweep.rows()));
+    let largest_batch = sweep.rows().last().map_or(0, |row| row.rays());
+    Ok((Crossover { workload, title, rays: sweep.crossover(), largest_batch }, sweep))
+}
+
+fn draw(
+    mut file: Destination,
+    machine: &Machine,
+    sweeps: &[(String, Sweep)],
+) -> Result<(), Failure> {
+    let caption = format!("{}; {}", machine.describe_cpu(), machine.describe_gpu());
+    let panels = sweeps.iter().map(|(title, sweep)| (title.as_str(), sweep));
+    file.write(bench::chart(&caption, panels).as_bytes())?;
+    file.commit()
+}

@@ -1,0 +1,86 @@
+//! The workloads' names, and their inputs, which are made only when their turn comes.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use planecast::bench::Workload;
+
+use super::table::grouped;
+use crate::failure::Failure;
+use crate::mesh_file;
+
+const SWEPT_RAYS: usize = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Name {
+    /// 8M random rays, one plane
+    Plane,
+    /// 3840×2160 camera rays, one plane
+    Pixels,
+    /// 1M rays, nearest of 64 planes
+    Planes64,
+    /// 1M points, nearest of 10,000 rectangles
+    Rects,
+    /// 1M points, all hits of 10,000 rectangles
+    RectsAll,
+    /// 1M rays, nearest of about 100,000 triangles, or of --mesh
+    Mesh,
+}
+
+#[derive(Debug)]
+pub enum Source {
+    BuiltIn(Name),
+    MeshFile(Box<Workload>),
+    Planes(usize),
+    Rects(usize),
+}
+
+/// What is swept when no workload is named.
+pub fn by_shape_count() -> Vec<Source> {
+    let planes = [Source::BuiltIn(Name::Plane), Source::Planes(16), Source::Planes(256)];
+    planes.into_iter().chain([100, 10_000, 1_000_000].map(Source::Rects)).collect()
+}
+
+impl Source {
+    pub fn read_mesh(path: &Path) -> Result<Self, Failure> {
+        let (vertices, triangles) = mesh_file::read(path)?;
+        let workload = Workload::mesh_from(vertices, triangles)
+            .map_err(|error| Failure::bad_input(format!("{}: {error}", path.display())))?;
+        Ok(Self::MeshFile(workload.into()))
+    }
+
+    /// The `workload` of its rows.
+    pub fn name(&self) -> String {
+        match self {
+            Self::BuiltIn(name) => {
+                name.to_possible_value().map(|it| it.get_name().to_owned()).unwrap_or_default()
+            }
+            Self::MeshFile(_) => Self::BuiltIn(Name::Mesh).name(),
+            Self::Planes(count) => format!("planes{count}"),
+            Self::Rects(count) => format!("rects{count}"),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        match self {
+            Self::BuiltIn(Name::Plane) => "1 plane".to_owned(),
+            Self::BuiltIn(_) | Self::MeshFile(_) => self.name(),
+            Self::Planes(count) => format!("{} planes", grouped(*count)),
+            Self::Rects(count) => format!("{} rectangles", grouped(*count)),
+        }
+    }
+
+    pub fn into_workload(self) -> Workload {
+        match self {
+            Self::BuiltIn(Name::Plane) => Workload::plane(),
+            Self::BuiltIn(Name::Pixels) => Workload::pixels(),
+            Self::BuiltIn(Name::Planes64) => Workload::planes64(),
+            Self::BuiltIn(Name::Rects) => Workload::rects(),
+            Self::BuiltIn(Name::RectsAll) => Workload::rects_all(),
+            Self::BuiltIn(Name::Mesh) => Workload::mesh(),
+            Self::MeshFile(workload) => *workload,
+            Self::Planes(count) => Workload::random_planes(count, SWEPT_RAYS),
+            Self::Rects(count) => Workload::random_rects(count, SWEPT_RAYS),
+        }
+    }
+}
