@@ -105,10 +105,14 @@ struct Costs {
 impl Costs {
     fn time<T>(&mut self, group: &str, name: &str, mut work: impl FnMut() -> T) {
         let samples = self.seconds.entry(format!("{group}/{name}")).or_default();
-        let mut sample = |runs: u64| -> Duration {
+        let mut run = |_| {
             let start = Instant::now();
-            (0..runs).for_each(|_| drop(black_box(work())));
-            let taken = start.elapsed();
+            // Dropped after the clock is read: freeing a scene is no part of building it.
+            let _made = black_box(work());
+            start.elapsed()
+        };
+        let mut sample = |runs: u64| {
+            let taken: Duration = (0..runs).map(&mut run).sum();
             samples.push(taken.as_secs_f64() / runs as f64);
             taken
         };

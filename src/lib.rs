@@ -71,6 +71,5 @@ struct Scenes;
 struct Embedding;
 
 #[cfg(doctest)]
-#[cfg(doctest)]
 #[doc = include_str!("../docs/benchmark.md")]
 struct BenchmarkPage;
