@@ -1,6 +1,8 @@
 //! Casts one block of rays, and turns its results into rows.
 
-use planecast::verify;
+use std::cell::OnceCell;
+
+use planecast::verify::{self, Reference};
 use planecast::{Caster, Hit, HitLists, Planes, Query, Ray, Rays, Scene};
 
 use super::sink::Outlet;
@@ -40,6 +42,8 @@ pub fn plane(batch: Batch<'_, PlaneRow>, exact: bool) -> Result<(), Failure> {
 pub struct SceneQuery<'a> {
     scene: &'a Scene,
     query: Query,
+    /// Built on first use, so only with `--verify`.
+    reference: OnceCell<Reference>,
     lists: HitLists,
     /// How many rays [`SceneQuery::all`] casts at once.
     stride: usize,
@@ -47,13 +51,19 @@ pub struct SceneQuery<'a> {
 
 impl<'a> SceneQuery<'a> {
     pub fn new(scene: &'a Scene, query: Query) -> Self {
-        Self { scene, query, lists: HitLists::new(), stride: BLOCK_RAYS }
+        Self {
+            scene,
+            query,
+            reference: OnceCell::new(),
+            lists: HitLists::new(),
+            stride: BLOCK_RAYS,
+        }
     }
 
     pub fn nearest(&self, batch: Batch<'_, SceneRow>) -> Result<(), Failure> {
         let Batch { first, rays, caster, tally, outlet, .. } = batch;
         let hits = caster.nearest(self.scene, &self.query, rays)?;
-        tally.note_cast(hits.run(), Default::default);
+        tally.note_cast(hits.run(), || self.reference().nearest(&self.query, rays, &hits));
         let rows = (first..).zip(rays.iter()).zip(&hits);
         outlet.send(rows.map(|((number, ray), hit)| row(number, &ray, hit)))
     }
@@ -61,7 +71,7 @@ impl<'a> SceneQuery<'a> {
     pub fn any(&self, batch: Batch<'_, AnyRow>) -> Result<(), Failure> {
         let Batch { first, rays, caster, tally, outlet, .. } = batch;
         let hits = caster.any(self.scene, &self.query, rays)?;
-        tally.note_cast(hits.run(), Default::default);
+        tally.note_cast(hits.run(), || self.reference().any(&self.query, rays, &hits));
         outlet.send((first..).zip(&hits).map(|(ray, &hit)| AnyRow { ray, hit }))
     }
 
@@ -86,7 +96,7 @@ impl<'a> SceneQuery<'a> {
                 continue;
             }
 
-            tally.note_cast(&run, Default::default);
+            tally.note_cast(&run, || self.reference().all(&self.query, rays, lists));
             tally.note_truncated(first, lists);
             let rows = (first..).zip(rays.iter()).zip(lists.iter());
             outlet.send(rows.flat_map(|((number, ray), hits)| {
@@ -106,6 +116,10 @@ impl<'a> SceneQuery<'a> {
     fn cap(&self, rays: usize) -> Option<u32> {
         let share = (rays > 1).then(|| (HIT_BUDGET / rays) as u32)?;
         self.query.max_hits().is_none_or(|wanted| wanted > share).then_some(share)
+    }
+
+    fn reference(&self) -> &Reference {
+        self.reference.get_or_init(|| Reference::new(self.scene))
     }
 }
 

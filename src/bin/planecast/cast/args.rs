@@ -175,8 +175,6 @@ impl Args {
             format!("{flag} applies only to --scene; drop it, or put the plane in a scene file")
         } else if self.scene.is_some() && self.exact {
             "--exact applies only to --plane and --planes; to check a scene, use --verify".into()
-        } else if self.scene.is_some() && self.verify {
-            "--verify cannot check scenes yet".into()
         } else if self.rays.is_some() && self.camera.is_some() {
             "--camera has no effect on --rays; use it with --points or --pixels".into()
         } else if self.max_hits.is_some() && self.question() != Question::All {
