@@ -8,6 +8,8 @@ use std::ops::{Add, Mul};
 pub struct Colour(pub [f32; 3]);
 
 impl Colour {
+    pub const WHITE: Self = Self([1.0; 3]);
+
     /// From `0xRRGGBB` in sRGB.
     pub fn hex(rgb: u32) -> Self {
         let [_, bytes @ ..] = rgb.to_be_bytes();
@@ -15,6 +17,11 @@ impl Colour {
             low @ ..=0.04045 => low / 12.92,
             high => ((high + 0.055) / 1.055).powf(2.4),
         }))
+    }
+
+    /// This colour at `share` 0, and `other` at 1.
+    pub fn mix(self, other: Self, share: f32) -> Self {
+        self * (1.0 - share) + other * share
     }
 
     pub fn to_srgb(self) -> [u8; 3] {
@@ -41,5 +48,13 @@ impl Mul<f32> for Colour {
 
     fn mul(self, factor: f32) -> Self {
         Self(self.0.map(|light| light * factor))
+    }
+}
+
+impl Mul for Colour {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self(from_fn(|i| self.0[i] * other.0[i]))
     }
 }

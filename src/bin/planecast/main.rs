@@ -18,6 +18,7 @@ mod scene_file;
 mod adapters;
 mod bench;
 mod cast;
+mod demo;
 
 use std::process::ExitCode;
 
@@ -49,6 +50,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Cast and verify 8 million rays, time the GPU beside the CPU, and draw demo.png
+    Demo(demo::Args),
     /// List the GPU adapters that can run the kernels, best first
     Adapters,
     /// Cast rays, screen points or pixels at a plane or a scene
@@ -59,6 +62,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Demo(args) => demo::run(&args),
         Command::Adapters => adapters::run(),
         Command::Cast(args) => cast::run(&args),
         Command::Bench(args) => bench::run(&args),
