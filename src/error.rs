@@ -63,6 +63,13 @@ pub enum Error {
         /// What was seen, in the driver's words where it gave any.
         detail: String,
     },
+    /// A [`Service`](crate::Service) was shut down before the request came, or its worker died.
+    #[error("the service is not running: {detail}. Build a new one")]
+    #[non_exhaustive]
+    ServiceStopped {
+        /// Why it stopped.
+        detail: String,
+    },
 }
 
 impl Error {

@@ -46,6 +46,8 @@ mod gpu;
 
 mod caster;
 
+mod service;
+
 pub mod bench;
 
 #[cfg(test)]
@@ -55,12 +57,14 @@ pub use adapter::Adapter;
 pub use caster::{Backend, Cast, Caster, CasterBuilder, Check, Fallback, Run};
 pub use error::{Error, Result};
 pub use geometry::{
-    Camera, Depth, MatrixCamera, Plane, Planes, Ray, Rays, Rect, Transform, UnityCamera, vector,
+    Camera, Depth, MatrixCamera, OwnedPlanes, OwnedRays, Plane, Planes, Ray, Rays, Rect, Transform,
+    UnityCamera, vector,
 };
 #[cfg(feature = "gpu")]
 pub use gpu::adapters;
 pub use job::Precision;
 pub use scene::{Geometry, Hit, HitLists, Mesh, Query, Scene, Shape, ShapeId, Sort, draw_orders};
+pub use service::{Counters, Request, Response, Service, ServiceBuilder};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/scenes.md")]
@@ -73,3 +77,7 @@ struct Embedding;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/benchmark.md")]
 struct BenchmarkPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/service.md")]
+struct ServicePage;

@@ -15,7 +15,7 @@ const KEPT_REFERENCES: usize = 8;
 
 #[derive(Debug)]
 pub struct Checker {
-    check: Check,
+    pub(super) check: Check,
     /// Seeds each sample, so that no ray's place escapes for ever.
     samples_taken: AtomicU64,
     references: Mutex<Vec<Kept>>,
@@ -34,7 +34,12 @@ impl Checker {
     }
 
     pub fn check(&self, job: &Job<'_>, answers: &Answers<'_>) -> Option<Report> {
-        match self.check {
+        self.check_as(self.check, job, answers)
+    }
+
+    /// A slice of a larger job takes only its share of a sample.
+    pub fn check_as(&self, check: Check, job: &Job<'_>, answers: &Answers<'_>) -> Option<Report> {
+        match check {
             Check::Off => None,
             Check::Sampled(size) if size < job.rays.len() => {
                 Some(self.check_sample(job, answers, size))

@@ -42,7 +42,8 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub fn new(job: &Job<'_>, threads: usize, discrete: bool) -> Self {
+    /// For `rays` rays like those of `job`.
+    pub fn new(job: &Job<'_>, rays: usize, threads: usize, discrete: bool) -> Self {
         let hit = size_of::<Hit>() as f64;
         let (kind, work, other_bytes) = match job.target {
             Target::Planes(Planes::PerRay(_), _) => (0, PLANE_BATCH_RAY, 20.0),
@@ -61,7 +62,7 @@ impl Estimate {
         let uploaded =
             if matches!(job.target, Target::Planes(_, Precision::Exact)) { 24.0 } else { stored };
 
-        let rays = job.rays.len() as f64;
+        let rays = rays as f64;
         let cpu = (work / threads as f64).max((stored + other_bytes) / MEMORY_BYTES_PER_SECOND);
         let kernel = work / if discrete { DISCRETE_THREADS } else { INTEGRATED_THREADS };
         let gpu = kernel + (uploaded + other_bytes) / TRANSFER_BYTES_PER_SECOND;
@@ -123,7 +124,7 @@ mod tests {
     use crate::{Camera, Plane, Query, Ray, Rays, Rect};
 
     fn estimate(target: Target<'_>, rays: Rays<'_>) -> Estimate {
-        Estimate::new(&Job { target, rays }, 8, true)
+        Estimate::new(&Job { target, rays }, rays.len(), 8, true)
     }
 
     fn picking(width: f32) -> Estimate {

@@ -1,7 +1,10 @@
 //! Chooses a backend for each job, checks the results, and falls back to the CPU.
 
+use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
+
+use rayon::prelude::*;
 
 use super::check::Checker;
 use super::cost::{Estimate, Experience, Side};
@@ -13,14 +16,28 @@ use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::job::{Answers, Job};
 
+/// With fewer rays than this in all, several casts are not worth a trip to rayon's pool.
+const PARALLEL_RAYS: usize = 1 << 12;
+
 #[derive(Debug)]
 pub(crate) struct Engine {
     backend: Backend,
     /// Whether work that fails on the GPU is redone on the CPU, or is the caller's error.
     falls_back: bool,
-    pub(super) device: DeviceKeeper,
+    pub device: DeviceKeeper,
     checker: Checker,
     experience: Mutex<Experience>,
+    /// How many of the GPU's next casts are to have their results spoilt.
+    #[cfg(test)]
+    pub casts_to_spoil: std::sync::atomic::AtomicUsize,
+}
+
+/// One caller's part of a submission, and the story of how it ran.
+pub(crate) struct Order<'a> {
+    pub job: Job<'a>,
+    pub answers: Answers<'a>,
+    pub check: Check,
+    pub run: Run,
 }
 
 /// Where a job is to run.
@@ -43,6 +60,8 @@ impl Engine {
             device,
             checker: Checker::new(check),
             experience: Mutex::default(),
+            #[cfg(test)]
+            casts_to_spoil: 0.into(),
         })
     }
 
@@ -51,35 +70,52 @@ impl Engine {
         gpu.ok().map(|gpu| gpu.adapter().clone())
     }
 
+    pub fn order<'a>(&self, job: Job<'a>, answers: Answers<'a>) -> Order<'a> {
+        Order { job, answers, check: self.checker.check, run: Run::default() }
+    }
+
     /// Runs a job from start to end.
     pub fn run(&self, job: &Job<'_>, answers: &mut Answers<'_>) -> Result<Run> {
         job.check()?;
-        let route = self.route(job);
+        self.fulfil(self.order(*job, answers.slice(0..job.rays.len())))
+    }
+
+    /// Runs an order whose job has passed its checks.
+    pub fn fulfil(&self, mut order: Order<'_>) -> Result<Run> {
+        let job = order.job;
+        let route = self.route(&job, job.rays.len());
         let start = Instant::now();
         match route {
             Route::Cpu => {
-                cpu::run(job, answers);
-                self.learn(job, Side::Cpu, start);
-                Ok(self.ran_on_cpu(job, answers, None))
+                cpu::run(&job, &mut order.answers);
+                self.learn(&job, Side::Cpu, start);
+                order.run.cpu_rays = job.rays.len();
+                self.judge(&mut order);
             }
             Route::Gpu(gpu) => {
-                let attempt = gpu.run(job, answers).inspect(|_| self.learn(job, Side::Gpu, start));
-                self.settle(&gpu, attempt, job, answers)
+                let attempt = gpu.run(&job, &mut order.answers).map(|unfinished_rays| {
+                    self.learn(&job, Side::Gpu, start);
+                    order.run.unfinished_rays = unfinished_rays;
+                });
+                self.settle(&gpu, attempt, slice::from_mut(&mut order))?;
             }
-            Route::Blocked(error) => self.fall_back(error, job, answers),
+            Route::Blocked(error) => self.fall_back(error, slice::from_mut(&mut order))?,
         }
+        Ok(order.run)
     }
 
-    pub fn route(&self, job: &Job<'_>) -> Route {
+    /// Where to run `rays` rays like those of `job`.
+    pub fn route(&self, job: &Job<'_>, rays: usize) -> Route {
         let wants_gpu = match self.backend {
             Backend::Cpu => false,
             Backend::Gpu => true,
             Backend::Auto => {
-                let (estimate, is_open) = (self.estimate(job), self.device.current().is_some());
+                let (estimate, is_open) =
+                    (self.estimate(job, rays), self.device.current().is_some());
                 self.experience().choose(&estimate, is_open) == Side::Gpu
             }
         };
-        if !wants_gpu || job.rays.is_empty() {
+        if !wants_gpu || rays == 0 {
             return Route::Cpu;
         }
         match self.device.get(self.falls_back).and_then(|gpu| gpu.chunk_len(job).map(|_| gpu)) {
@@ -90,67 +126,94 @@ impl Engine {
         }
     }
 
-    /// The fallback policy. `attempt` is the GPU's count of unfinished rays, or its failure.
+    /// The fallback policy, for the orders that shared an `attempt` on `gpu`. If it succeeded,
+    /// each has its answers and its count of unfinished rays.
     pub fn settle(
         &self,
         gpu: &Arc<Gpu>,
-        attempt: Result<usize>,
-        job: &Job<'_>,
-        answers: &mut Answers<'_>,
-    ) -> Result<Run> {
-        let unfinished_rays = match attempt {
-            Ok(unfinished_rays) => unfinished_rays,
-            Err(error) => {
-                self.device.retire(gpu, error.clone());
-                return self.fall_back(error, job, answers);
-            }
-        };
-        let report = self.checker.check(job, answers);
-        if let Some(wrong) = report.as_ref().filter(|report| !report.passed()) {
-            log::error!(
-                "{} gave a wrong result, so the CPU redoes the cast: {wrong}",
-                gpu.adapter()
-            );
-            self.device
-                .retire(gpu, Error::DeviceFailed { detail: "it gave a wrong result".to_owned() });
-            answers.reset();
-            cpu::run(job, answers);
-            let fallback = Some(Fallback::WrongResult);
-            return Ok(Run { cpu_rays: job.rays.len(), fallback, report, ..Run::default() });
+        attempt: Result<()>,
+        orders: &mut [Order<'_>],
+    ) -> Result<()> {
+        if let Err(error) = attempt {
+            self.device.retire(gpu, error.clone());
+            return self.fall_back(error, orders);
         }
-        self.device.note_success();
-        let gpu_rays = job.rays.len() - unfinished_rays;
-        Ok(Run { gpu_rays, cpu_rays: unfinished_rays, unfinished_rays, fallback: None, report })
+        #[cfg(test)]
+        crate::testing::spoil(&self.casts_to_spoil, orders.iter_mut().map(|o| &mut o.answers));
+        if self.checker.check != Check::Off {
+            for_each(orders, |order| self.judge(order));
+        }
+        let mut reports = orders.iter().filter_map(|order| order.run.report.as_ref());
+        let Some(wrong) = reports.find(|report| !report.passed()) else {
+            self.device.note_success();
+            for Order { job, run, .. } in orders {
+                run.cpu_rays = run.unfinished_rays;
+                run.gpu_rays = job.rays.len() - run.unfinished_rays;
+            }
+            return Ok(());
+        };
+        log::error!("{} gave a wrong result, so the CPU redoes the cast: {wrong}", gpu.adapter());
+        let detail = "it gave a wrong result".to_owned();
+        self.device.retire(gpu, Error::DeviceFailed { detail });
+        // A sample that passed proves little about a device that has just been caught out.
+        for_each(orders, |order| order.cast_on_cpu(Some(Fallback::WrongResult)));
+        Ok(())
     }
 
-    pub fn fall_back(&self, error: Error, job: &Job<'_>, answers: &mut Answers<'_>) -> Result<Run> {
+    pub fn fall_back(&self, error: Error, orders: &mut [Order<'_>]) -> Result<()> {
         if !self.falls_back {
             return Err(error);
         }
         log::warn!("casting on the CPU, since {error}");
-        answers.reset();
-        cpu::run(job, answers);
-        Ok(self.ran_on_cpu(job, answers, Some(Fallback::Failed(error))))
+        self.run_on_cpu(orders, Some(Fallback::Failed(error)));
+        Ok(())
     }
 
-    fn ran_on_cpu(&self, job: &Job<'_>, answers: &Answers<'_>, fallback: Option<Fallback>) -> Run {
-        let report = self.checker.check(job, answers);
-        Run { cpu_rays: job.rays.len(), fallback, report, ..Run::default() }
+    pub fn run_on_cpu(&self, orders: &mut [Order<'_>], fallback: Option<Fallback>) {
+        for_each(orders, |order| {
+            order.cast_on_cpu(fallback.clone());
+            self.judge(order);
+        });
     }
 
-    fn estimate(&self, job: &Job<'_>) -> Estimate {
+    fn judge(&self, order: &mut Order<'_>) {
+        order.run.report = self.checker.check_as(order.check, &order.job, &order.answers);
+    }
+
+    fn estimate(&self, job: &Job<'_>, rays: usize) -> Estimate {
         let discrete = self.device.current().is_none_or(|gpu| gpu.adapter().discrete);
-        Estimate::new(job, rayon::current_num_threads(), discrete)
+        Estimate::new(job, rays, rayon::current_num_threads(), discrete)
     }
 
     fn learn(&self, job: &Job<'_>, side: Side, start: Instant) {
         if self.backend == Backend::Auto {
-            let (taken, estimate) = (start.elapsed(), self.estimate(job));
+            let (taken, estimate) = (start.elapsed(), self.estimate(job, job.rays.len()));
             self.experience().learn(&estimate, side, taken);
         }
     }
 
     fn experience(&self) -> MutexGuard<'_, Experience> {
         self.experience.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Order<'_> {
+    /// Replaces any answers with the CPU's, and keeps the report on the old ones.
+    fn cast_on_cpu(&mut self, fallback: Option<Fallback>) {
+        self.answers.reset();
+        cpu::run(&self.job, &mut self.answers);
+        let report = self.run.report.take();
+        self.run = Run { cpu_rays: self.job.rays.len(), fallback, report, ..Run::default() };
+    }
+}
+
+fn for_each<'a>(orders: &mut [Order<'a>], work: impl Fn(&mut Order<'a>) + Send + Sync) {
+    let rays: usize = orders.iter().map(|order| order.job.rays.len()).sum();
+    if orders.len() > 1 && rays >= PARALLEL_RAYS {
+        // The first may build a scene's reference, which every thread would otherwise build too.
+        work(&mut orders[0]);
+        orders[1..].par_iter_mut().for_each(work);
+    } else {
+        orders.iter_mut().for_each(work);
     }
 }

@@ -6,6 +6,8 @@ mod device;
 pub(crate) mod engine;
 mod options;
 mod run;
+#[cfg(all(test, feature = "gpu"))]
+mod tests;
 
 use std::sync::Arc;
 

@@ -63,3 +63,54 @@ impl<'a, const N: usize> From<&'a [Plane; N]> for Planes<'a> {
         Self::PerRay(planes)
     }
 }
+
+/// Planes that own what [`Planes`] borrows, as a [`Request`](crate::Request) must.
+///
+/// A [`Plane`] or a `Vec<Plane>` is moved in, and whatever converts to [`Planes`] is copied.
+#[derive(Clone, Debug)]
+pub struct OwnedPlanes(Storage);
+
+#[derive(Clone, Debug)]
+enum Storage {
+    One(Plane),
+    PerRay(Vec<Plane>),
+}
+
+impl OwnedPlanes {
+    /// Borrows the planes.
+    pub fn as_planes(&self) -> Planes<'_> {
+        match &self.0 {
+            Storage::One(plane) => Planes::One(*plane),
+            Storage::PerRay(planes) => Planes::PerRay(planes),
+        }
+    }
+
+    /// The memory that this keeps alive.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        match &self.0 {
+            Storage::One(_) => 0,
+            Storage::PerRay(planes) => planes.capacity() * size_of::<Plane>(),
+        }
+    }
+}
+
+impl From<Plane> for OwnedPlanes {
+    fn from(plane: Plane) -> Self {
+        Self(Storage::One(plane))
+    }
+}
+
+impl From<Vec<Plane>> for OwnedPlanes {
+    fn from(planes: Vec<Plane>) -> Self {
+        Self(Storage::PerRay(planes))
+    }
+}
+
+impl<'a, Borrowed: Into<Planes<'a>>> From<Borrowed> for OwnedPlanes {
+    fn from(planes: Borrowed) -> Self {
+        match planes.into() {
+            Planes::One(plane) => plane.into(),
+            Planes::PerRay(planes) => planes.to_vec().into(),
+        }
+    }
+}

@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Camera, PixelGrid, Ray};
 use crate::error::Result;
@@ -105,12 +106,12 @@ impl<'a> Rays<'a> {
     pub(crate) fn gather(&self, indices: &[usize]) -> OwnedRays {
         let indices = indices.iter();
         match self.0 {
-            Source::Slice(rays) => OwnedRays::Slice(indices.map(|&i| rays[i]).collect()),
+            Source::Slice(rays) => indices.map(|&i| rays[i]).collect(),
             Source::Points(camera, points) => {
-                OwnedRays::Points(Box::new(*camera), indices.map(|&i| points[i]).collect())
+                OwnedRays::points(camera, indices.map(|&i| points[i]).collect())
             }
-            Source::Pixels(camera, grid) => OwnedRays::Points(
-                Box::new(camera.in_physical_pixels()),
+            Source::Pixels(camera, grid) => OwnedRays::points(
+                &camera.in_physical_pixels(),
                 indices.map(|&i| grid.centre(i)).collect(),
             ),
         }
@@ -135,18 +136,79 @@ impl<'a, const N: usize> From<&'a [Ray; N]> for Rays<'a> {
     }
 }
 
-/// A batch that owns what [`Rays`] borrows.
+/// A batch that owns what [`Rays`] borrows, as a [`Request`](crate::Request) must.
+///
+/// A `Vec<Ray>` is moved in, an `Arc<[Ray]>` is shared, and a slice or a [`Rays`] is copied.
 #[derive(Clone, Debug)]
-pub(crate) enum OwnedRays {
-    Slice(Vec<Ray>),
+pub struct OwnedRays(Storage);
+
+#[derive(Clone, Debug)]
+enum Storage {
+    Unique(Vec<Ray>),
+    Shared(Arc<[Ray]>),
     Points(Box<Camera>, Vec<[f32; 2]>),
+    Pixels(Box<Camera>, PixelGrid),
 }
 
 impl OwnedRays {
+    /// As [`Rays::points`], without copying the points.
+    pub fn points(camera: &Camera, points: Vec<[f32; 2]>) -> Self {
+        Self(Storage::Points(Box::new(*camera), points))
+    }
+
+    /// Borrows the batch.
     pub fn as_rays(&self) -> Rays<'_> {
-        match self {
-            Self::Slice(rays) => rays.into(),
-            Self::Points(camera, points) => Rays::points(camera, points),
+        Rays(match &self.0 {
+            Storage::Unique(rays) => Source::Slice(rays),
+            Storage::Shared(rays) => Source::Slice(rays),
+            Storage::Points(camera, points) => Source::Points(camera, points),
+            Storage::Pixels(camera, grid) => Source::Pixels(camera, *grid),
+        })
+    }
+
+    /// The memory that this keeps alive.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        match &self.0 {
+            Storage::Unique(rays) => rays.capacity() * size_of::<Ray>(),
+            Storage::Shared(rays) => size_of_val(&**rays),
+            Storage::Points(_, points) => {
+                size_of::<Camera>() + points.capacity() * size_of::<[f32; 2]>()
+            }
+            Storage::Pixels(..) => size_of::<Camera>(),
         }
+    }
+}
+
+impl From<Vec<Ray>> for OwnedRays {
+    fn from(rays: Vec<Ray>) -> Self {
+        Self(Storage::Unique(rays))
+    }
+}
+
+impl From<Arc<[Ray]>> for OwnedRays {
+    fn from(rays: Arc<[Ray]>) -> Self {
+        Self(Storage::Shared(rays))
+    }
+}
+
+impl<const N: usize> From<[Ray; N]> for OwnedRays {
+    fn from(rays: [Ray; N]) -> Self {
+        Vec::from(rays).into()
+    }
+}
+
+impl<'a, Borrowed: Into<Rays<'a>>> From<Borrowed> for OwnedRays {
+    fn from(rays: Borrowed) -> Self {
+        match rays.into().0 {
+            Source::Slice(rays) => rays.to_vec().into(),
+            Source::Points(camera, points) => Self::points(camera, points.to_vec()),
+            Source::Pixels(camera, grid) => Self(Storage::Pixels(Box::new(*camera), grid)),
+        }
+    }
+}
+
+impl FromIterator<Ray> for OwnedRays {
+    fn from_iter<I: IntoIterator<Item = Ray>>(rays: I) -> Self {
+        Vec::from_iter(rays).into()
     }
 }

@@ -121,3 +121,16 @@ pub fn len_within(bytes: u64, limits: &wgpu::Limits, job: &Job<'_>, room: u32) -
         len => Ok((len & !1).max(1) as usize),
     }
 }
+
+/// How many of the first `jobs` together take no more bytes and no more time than one chunk.
+pub fn how_many_fit(limits: &wgpu::Limits, jobs: &[Job<'_>]) -> usize {
+    let limit = CHUNK_BYTES.min(binding_limit(limits)).saturating_sub(SERIAL_BYTES);
+    let mut chunks = 0.0;
+    let fits = |(job, regions): &(&Job<'_>, &Regions)| {
+        chunk_len(limits, job, FIRST_ROOM).is_ok_and(|len| {
+            chunks += job.rays.len() as f64 / len as f64;
+            chunks <= 1.0 && regions.planes.end.max(regions.counts.end) <= limit
+        })
+    };
+    jobs.iter().zip(&Layout::new(limits, jobs, FIRST_ROOM).jobs).take_while(fits).count()
+}

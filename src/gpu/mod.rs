@@ -66,6 +66,16 @@ impl Gpu {
         layout::chunk_len(&self.limits, job, FIRST_ROOM)
     }
 
+    /// How many of the first `jobs` one submission can take.
+    pub fn how_many_fit(&self, jobs: &[Job<'_>]) -> usize {
+        layout::how_many_fit(&self.limits, jobs)
+    }
+
+    /// Starts `jobs`, which must fit, in one submission.
+    pub fn start(&self, jobs: &[Job<'_>]) -> Result<Ticket> {
+        self.submit(jobs, Layout::new(&self.limits, jobs, FIRST_ROOM))
+    }
+
     /// Runs a job of any size in bounded memory. Returns how many rays were redone on the CPU.
     pub fn run(&self, job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {
         self.run_with_room(job, FIRST_ROOM, answers)

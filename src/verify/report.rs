@@ -83,7 +83,12 @@ impl Report {
 
     /// Adds the report on the rays that follow these. Their indices continue from [`Report::rays`].
     pub fn append(&mut self, next: Report) {
-        let (base, room) = (self.rays(), DESCRIBED - self.first_wrong.len());
+        self.append_from(self.rays(), next);
+    }
+
+    /// Adds the report on rays whose indices count from `base`.
+    pub(crate) fn append_from(&mut self, base: usize, next: Report) {
+        let room = DESCRIBED - self.first_wrong.len();
         let renumbered = |wrong: WrongRay| WrongRay { index: base + wrong.index, ..wrong };
         self.first_wrong.extend(next.first_wrong.into_iter().take(room).map(renumbered));
         self.agreed += next.agreed;

@@ -1,0 +1,102 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Service;
+use super::queue::{Limits, Queue};
+use super::running::Running;
+use super::worker::Worker;
+use crate::caster::engine::Engine;
+use crate::caster::{Backend, Check};
+use crate::error::{Flaw, Result};
+use crate::job::Precision;
+
+/// Sets up a [`Service`]. Start with [`Service::builder`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ServiceBuilder {
+    backend: Backend,
+    precision: Precision,
+    check: Check,
+    limits: Limits,
+    #[cfg(test)]
+    pub(super) hook: super::tests::Hook,
+}
+
+impl Default for ServiceBuilder {
+    fn default() -> Self {
+        Self {
+            backend: Backend::default(),
+            precision: Precision::default(),
+            check: Check::default(),
+            limits: Limits {
+                queue_bytes: 64 << 20,
+                batch_rays: 1 << 16,
+                max_delay: Duration::from_millis(1),
+            },
+            #[cfg(test)]
+            hook: Default::default(),
+        }
+    }
+}
+
+impl ServiceBuilder {
+    /// Chooses where casts run. On any backend, work that fails on a GPU is redone on the CPU.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Chooses the arithmetic of plane batches on a GPU. Scenes always use [`Precision::Fast`].
+    pub fn precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
+    }
+
+    /// Chooses how many of each request's results are checked.
+    pub fn check(self, check: Check) -> Self {
+        Self { check, ..self }
+    }
+
+    /// Bounds the bytes of queued requests and their results. The default is 64 MiB.
+    ///
+    /// Small requests have one half and large ones the other. A request that is more than half by
+    /// itself is let in beside them, one at a time.
+    pub fn queue_bytes(mut self, bytes: usize) -> Self {
+        self.limits.queue_bytes = bytes;
+        self
+    }
+
+    /// Stops a batch from gathering more requests at this many rays. The default is 65,536.
+    pub fn batch_rays(mut self, rays: usize) -> Self {
+        self.limits.batch_rays = rays;
+        self
+    }
+
+    /// Bounds how long a request is held back for others to join it. The default is 1 ms.
+    ///
+    /// An idle service holds nothing back.
+    pub fn max_delay(mut self, delay: Duration) -> Self {
+        self.limits.max_delay = delay;
+        self
+    }
+
+    /// Starts the service.
+    ///
+    /// # Errors
+    /// [`Error::NoAdapter`](crate::Error::NoAdapter) for [`Backend::Gpu`] if no device opens,
+    /// [`Error::Invalid`](crate::Error::Invalid) for a size of 0, and
+    /// [`Error::ServiceStopped`](crate::Error::ServiceStopped) if its threads cannot start.
+    pub fn build(self) -> Result<Service> {
+        let Limits { queue_bytes, batch_rays, .. } = self.limits;
+        for (field, size) in [("queue_bytes", queue_bytes), ("batch_rays", batch_rays)] {
+            if size == 0 {
+                return Err(Flaw::new(field, "is 0; use 1 or more").of("service"));
+            }
+        }
+        let engine = Arc::new(Engine::new(self.backend, self.check, true)?);
+        let queue = Arc::new(Queue::new(self.limits));
+        let worker = Worker::new(Arc::clone(&queue), Arc::clone(&engine));
+        #[cfg(test)]
+        let worker = worker.with_hook(self.hook);
+        let running = Running::start(worker, queue, engine)?;
+        Ok(Service { running: running.into(), precision: self.precision })
+    }
+}

@@ -1,0 +1,57 @@
+//! The worker's life: from its start to its end.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::queue::{Queue, stopped};
+use super::worker::Worker;
+use crate::caster::engine::Engine;
+use crate::error::Result;
+
+/// What the handles of one service share with its unanswered responses, which keep it running.
+#[derive(Debug)]
+pub struct Running {
+    pub queue: Arc<Queue>,
+    pub engine: Arc<Engine>,
+    /// The worker is one of these threads. On rayon's global pool, its work could wait for ever
+    /// behind callers that block there for their results.
+    pool: ThreadPool,
+    ended: Arc<OnceLock<()>>,
+}
+
+impl Running {
+    pub fn start(mut worker: Worker, queue: Arc<Queue>, engine: Arc<Engine>) -> Result<Self> {
+        let pool = ThreadPoolBuilder::new()
+            .thread_name(|index| format!("planecast-{index}"))
+            .build()
+            .map_err(|error| stopped(&format!("its threads would not start ({error})")))?;
+        let running = Self { queue, engine, pool, ended: Arc::default() };
+        let (queue, ended) = (Arc::clone(&running.queue), Arc::clone(&running.ended));
+        running.pool.spawn(move || {
+            if catch_unwind(AssertUnwindSafe(move || worker.run())).is_err() {
+                log::error!("the service's worker panicked, so every request fails");
+                queue.abandon();
+            }
+            ended.get_or_init(|| ());
+        });
+        Ok(running)
+    }
+
+    pub fn shut_down(&self) {
+        self.queue.close();
+        // A waker runs on the worker's thread, which must not wait for itself.
+        if self.pool.current_thread_index().is_none() {
+            self.ended.wait();
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // No result is wanted any more, so the wait is short. It keeps the process from exiting
+        // while the worker is inside the driver.
+        self.shut_down();
+    }
+}

@@ -1,0 +1,115 @@
+//! Runs a large request a slice at a time, so that other requests can go between the slices.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::work::Results;
+use crate::caster::engine::Engine;
+use crate::caster::{Cast, Check, Fallback, Run};
+use crate::cpu;
+use crate::error::Result;
+use crate::job::{Job, Target};
+
+/// What a slice should take, check included: several round trips, yet a small part of a frame.
+const SLICE_TIME: Duration = Duration::from_millis(2);
+
+/// The most rays that run in one piece before anything is known of their cost.
+fn first_len(job: &Job<'_>) -> usize {
+    match job.target {
+        Target::Planes(..) => 1 << 15,
+        // Every ray meets every plane, and a walk through the tree is worth a few hundred.
+        Target::Scene(scene, ..) => ((1 << 20) / (scene.store().planes.len() + 256)).max(64),
+    }
+}
+
+pub fn needs_slicing(job: &Job<'_>) -> bool {
+    job.rays.len() > first_len(job)
+}
+
+/// The slices of one request that have run. They run in order, one at a time.
+#[derive(Debug)]
+pub struct Progress {
+    so_far: Cast<Results>,
+    done: usize,
+    next_len: usize,
+}
+
+impl Progress {
+    pub fn new(job: &Job<'_>) -> Result<Self> {
+        let so_far = Cast { results: Results::try_new(job)?, run: Run::default() };
+        Ok(Self { so_far, done: 0, next_len: first_len(job) })
+    }
+
+    /// Runs the next slice. Returns whether that was the last.
+    pub fn advance(&mut self, engine: &Engine, job: &Job<'_>) -> Result<bool> {
+        let start = Instant::now();
+        let range = self.done..job.rays.len().min(self.done + self.next_len);
+        let slice = job.slice(range.clone());
+        let Cast { results, run } = &mut self.so_far;
+
+        if run.fallback == Some(Fallback::WrongResult) {
+            cpu::run(&slice, &mut results.answers().slice(range.clone()));
+            run.cpu_rays += range.len();
+        } else {
+            // In a place of its own, since a slice that is redone clears its lists.
+            let mut part = Results::new(&slice);
+            let mut order = engine.order(slice, part.answers());
+            order.check = share_of(order.check, &range, job.rays.len());
+            append(run, range.start, engine.fulfil(order)?);
+            part.copy_to(0..range.len(), &mut results.answers().slice(range.clone()));
+            if run.fallback == Some(Fallback::WrongResult) {
+                // The earlier slices came from the same device, so the CPU starts over.
+                results.answers().reset();
+                (run.gpu_rays, run.cpu_rays, run.unfinished_rays, self.done) = (0, 0, 0, 0);
+                return Ok(false);
+            }
+        }
+        self.done = range.end;
+        self.next_len = next_len(self.next_len, start.elapsed(), first_len(job));
+        Ok(self.done == job.rays.len())
+    }
+
+    pub fn into_cast(self) -> Cast<Results> {
+        self.so_far
+    }
+}
+
+/// Aims at [`SLICE_TIME`]. The bounds keep a slow round trip from shrinking slices to nothing, and
+/// a stretch of cheap rays, such as sky, from growing one that the next stretch makes very long.
+fn next_len(len: usize, taken: Duration, first_len: usize) -> usize {
+    let growth = SLICE_TIME.div_duration_f64(taken).min(2.0);
+    ((len as f64 * growth) as usize).clamp(first_len / 4, first_len * 64)
+}
+
+/// The part of a request's check that falls to `range`.
+fn share_of(check: Check, range: &Range<usize>, len: usize) -> Check {
+    let Check::Sampled(size) = check else { return check };
+    let up_to = |ray: usize| (size as u128 * ray as u128 / len as u128) as usize;
+    Check::Sampled(up_to(range.end) - up_to(range.start))
+}
+
+/// Adds the story of the slice that starts at ray `first`.
+fn append(run: &mut Run, first: usize, slice: Run) {
+    run.gpu_rays += slice.gpu_rays;
+    run.cpu_rays += slice.cpu_rays;
+    run.unfinished_rays += slice.unfinished_rays;
+    if run.fallback.is_none() || slice.fallback == Some(Fallback::WrongResult) {
+        run.fallback = slice.fallback;
+    }
+    if let Some(report) = slice.report {
+        run.report.get_or_insert_default().append_from(first, report);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slices_follow_the_time_that_they_take_within_bounds() {
+        assert_eq!(next_len(8000, 4 * SLICE_TIME, 1000), 2000);
+        assert_eq!(next_len(8000, Duration::ZERO, 1000), 16_000);
+        assert_eq!(next_len(8000, 1000 * SLICE_TIME, 1000), 250);
+        assert_eq!(next_len(60_000, Duration::ZERO, 1000), 64_000);
+    }
+}

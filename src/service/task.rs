@@ -1,0 +1,53 @@
+//! A request inside the service.
+
+use std::thread;
+use std::time::Instant;
+
+use futures::channel::oneshot;
+
+use super::slices::Progress;
+use super::work::{Results, Work};
+use crate::caster::Cast;
+use crate::error::Result;
+
+/// Giving more than this back to the system takes long enough to hold up other requests.
+const SLOW_TO_FREE: usize = 32 << 20;
+
+/// Counts up in order of arrival.
+pub type TaskId = u64;
+pub type Outcome = Result<Cast<Results>>;
+
+/// Each class waits for room in a line of its own, so that a larger one cannot shut it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Small,
+    Sliced,
+    /// More than its share of the queue could ever hold. One is let in at a time.
+    Oversized,
+}
+
+#[derive(Debug)]
+pub struct Task {
+    pub id: TaskId,
+    pub class: Class,
+    pub bytes: usize,
+    pub arrived: Instant,
+    pub work: Box<Work>,
+    /// Set once the first slice has run.
+    pub progress: Option<Box<Progress>>,
+    pub reply: oneshot::Sender<Outcome>,
+}
+
+impl Task {
+    /// Lets go of all but the way to answer.
+    pub fn free(self) -> oneshot::Sender<Outcome> {
+        let Work { target, rays } = *self.work;
+        drop(target);
+        if self.bytes > SLOW_TO_FREE {
+            let bulk = (rays, self.progress);
+            // With no thread to be had, the closure is dropped here, which does as well.
+            let _ = thread::Builder::new().spawn(move || drop(bulk));
+        }
+        self.reply
+    }
+}

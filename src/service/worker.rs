@@ -1,0 +1,233 @@
+//! The one thread that turns queued requests into submissions, and answers them.
+//!
+//! Batches of small requests and single slices of large ones take turns. A slice runs only when
+//! nothing is in flight, so a small request waits for one slice at the most.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::dispatch::{Dispatch, group};
+use super::queue::Queue;
+use super::slices::Progress;
+use super::task::{Outcome, Task, TaskId};
+use super::work::Results;
+use crate::caster::Cast;
+use crate::caster::engine::{Engine, Order, Route};
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, IN_FLIGHT, Ticket};
+use crate::job::Job;
+
+pub struct Worker {
+    queue: Arc<Queue>,
+    engine: Arc<Engine>,
+    /// Oldest first.
+    flights: VecDeque<Flight>,
+    /// Callers that were just answered tend to ask again: how many, and how long to wait for them.
+    expected: Option<(usize, Instant)>,
+    last_sliced: TaskId,
+    #[cfg(test)]
+    hook: super::tests::Hook,
+}
+
+/// A submission, and the requests in it.
+struct Flight {
+    gpu: Arc<Gpu>,
+    ticket: Result<Ticket>,
+    dispatches: Vec<Dispatch>,
+    launched: Instant,
+}
+
+impl Worker {
+    pub fn new(queue: Arc<Queue>, engine: Arc<Engine>) -> Self {
+        Self {
+            queue,
+            engine,
+            flights: VecDeque::new(),
+            expected: None,
+            last_sliced: 0,
+            #[cfg(test)]
+            hook: Default::default(),
+        }
+    }
+
+    #[cfg(test)]
+    pub fn with_hook(self, hook: super::tests::Hook) -> Self {
+        Self { hook, ..self }
+    }
+
+    /// Returns once the queue is closed and empty.
+    pub fn run(&mut self) {
+        while self.queue.wait_for_work() {
+            #[cfg(test)]
+            self.hook.call(super::tests::Moment::Turn);
+            if let Some((count, deadline)) = self.expected.take() {
+                self.queue.wait_for_more(count, deadline);
+            }
+            self.serve_batches();
+            self.serve_slice();
+        }
+    }
+
+    /// Ends with nothing in flight.
+    fn serve_batches(&mut self) {
+        let mut launched = 0;
+        loop {
+            // While the device is busy, a batch that is not yet due loses nothing by growing.
+            let may_launch = launched < IN_FLIGHT || !self.queue.has_sliced();
+            let busy = !self.flights.is_empty();
+            let batch = if may_launch { self.queue.take_batch(busy) } else { Vec::new() };
+            if batch.is_empty() {
+                self.land_oldest();
+            } else {
+                self.launch(batch);
+                launched += 1;
+            }
+            if self.flights.is_empty() {
+                return;
+            }
+        }
+    }
+
+    fn launch(&mut self, batch: Vec<Task>) {
+        let (mut on_cpu, mut on_gpu, mut device) = (Vec::new(), VecDeque::new(), None);
+        for tasks in group(batch) {
+            let rays = tasks.iter().map(|task| task.work.len()).sum();
+            match self.engine.route(&tasks[0].work.job(), rays) {
+                Route::Cpu => on_cpu.extend(tasks),
+                Route::Gpu(gpu) => {
+                    device = Some(gpu);
+                    on_gpu.push_back(Dispatch::new(tasks));
+                }
+                Route::Blocked(error) => {
+                    self.answer(tasks, |orders| self.engine.fall_back(error, orders));
+                }
+            }
+        }
+        if let Some(gpu) = device {
+            self.submit(&gpu, on_gpu);
+        }
+        if !on_cpu.is_empty() {
+            self.answer(on_cpu, |orders| {
+                self.engine.run_on_cpu(orders, None);
+                Ok(())
+            });
+        }
+    }
+
+    /// Starts the dispatches in as few submissions as will hold them.
+    fn submit(&mut self, gpu: &Arc<Gpu>, mut dispatches: VecDeque<Dispatch>) {
+        while !dispatches.is_empty() {
+            let jobs: Vec<Job<'_>> = dispatches.iter().map(Dispatch::job).collect();
+            let count = gpu.how_many_fit(&jobs);
+            if count == 0 {
+                self.split_first(&mut dispatches);
+                continue;
+            }
+            let launched = Instant::now();
+            let ticket = self.check_in_use(gpu).and_then(|()| gpu.start(&jobs[..count]));
+            let dispatches = dispatches.drain(..count).collect();
+            self.flights.push_back(Flight { gpu: Arc::clone(gpu), ticket, dispatches, launched });
+            if self.flights.len() >= IN_FLIGHT {
+                self.land_oldest();
+            }
+        }
+    }
+
+    /// Halves a dispatch that no submission can hold. A lone request is left to the engine's chunks.
+    fn split_first(&self, dispatches: &mut VecDeque<Dispatch>) {
+        let Some(Dispatch { mut tasks, .. }) = dispatches.pop_front() else { return };
+        if let [task] = &tasks[..] {
+            let job = task.work.job();
+            let mut results = Results::new(&job);
+            let outcome = self.engine.run(&job, &mut results.answers());
+            let outcome = outcome.map(|run| Cast { results, run });
+            self.queue.finish(tasks.into_iter().zip([outcome]).collect());
+        } else {
+            dispatches.push_front(Dispatch::new(tasks.split_off(tasks.len() / 2)));
+            dispatches.push_front(Dispatch::new(tasks));
+        }
+    }
+
+    fn land_oldest(&mut self) {
+        let Some(Flight { gpu, ticket, dispatches, launched }) = self.flights.pop_front() else {
+            return;
+        };
+        #[cfg(test)]
+        self.hook.call(super::tests::Moment::InFlight(self.flights.len() + 1, dispatches.len()));
+        let tasks = dispatches.iter().flat_map(|dispatch| &dispatch.tasks);
+        let outcomes = self.outcomes(tasks, |orders| {
+            let attempt = self.check_in_use(&gpu).and(ticket).and_then(|ticket| {
+                let (finished, mut rest) = (gpu.wait(ticket)?, &mut *orders);
+                for (index, dispatch) in dispatches.iter().enumerate() {
+                    let own;
+                    (own, rest) = rest.split_at_mut(dispatch.tasks.len());
+                    dispatch.share_out(&gpu, own, |job, out| finished.read(index, job, out))?;
+                }
+                Ok(())
+            });
+            self.engine.settle(&gpu, attempt, orders)
+        });
+
+        let (count, taken) = (outcomes.len(), launched.elapsed());
+        log::debug!("{count} requests in {} dispatches took {taken:?}", dispatches.len());
+        let tasks = dispatches.into_iter().flat_map(|dispatch| dispatch.tasks);
+        let queued = self.queue.finish(tasks.zip(outcomes).collect());
+        // To wait longer than a batch takes would cost more than the batch that it saves.
+        let patience = taken.min(self.queue.limits.max_delay);
+        self.expected = Some((count + queued, Instant::now() + patience));
+    }
+
+    /// Nothing more is asked of a device that has failed, nor believed of it.
+    fn check_in_use(&self, gpu: &Arc<Gpu>) -> Result<()> {
+        match self.engine.device.current() {
+            Some(current) if Arc::ptr_eq(&current, gpu) => Ok(()),
+            _ => Err(Error::DeviceFailed { detail: "it failed an earlier batch".to_owned() }),
+        }
+    }
+
+    fn serve_slice(&mut self) {
+        let Some(mut task) = self.queue.take_sliced(self.last_sliced) else { return };
+        self.last_sliced = task.id;
+        match self.advance(&mut task).transpose() {
+            None => self.queue.put_back(task),
+            Some(outcome) => drop(self.queue.finish(vec![(task, outcome)])),
+        }
+    }
+
+    /// Runs the task's next slice, and gives the results if that was the last.
+    fn advance(&self, task: &mut Task) -> Result<Option<Cast<Results>>> {
+        let job = task.work.job();
+        let mut progress = match task.progress.take() {
+            Some(progress) => progress,
+            None => Box::new(Progress::new(&job)?),
+        };
+        if progress.advance(&self.engine, &job)? {
+            return Ok(Some(progress.into_cast()));
+        }
+        task.progress = Some(progress);
+        Ok(None)
+    }
+
+    fn answer(&self, tasks: Vec<Task>, run: impl FnOnce(&mut [Order<'_>]) -> Result<()>) {
+        let outcomes = self.outcomes(tasks.iter(), run);
+        self.queue.finish(tasks.into_iter().zip(outcomes).collect());
+    }
+
+    /// Has `run` fulfil an order for each task.
+    fn outcomes<'a>(
+        &self,
+        tasks: impl Iterator<Item = &'a Task>,
+        run: impl FnOnce(&mut [Order<'_>]) -> Result<()>,
+    ) -> Vec<Outcome> {
+        let jobs: Vec<Job<'_>> = tasks.map(|task| task.work.job()).collect();
+        let mut results: Vec<Results> = jobs.iter().map(Results::new).collect();
+        let places = jobs.into_iter().zip(&mut results);
+        let mut orders: Vec<Order<'_>> =
+            places.map(|(job, results)| self.engine.order(job, results.answers())).collect();
+        let status = run(&mut orders);
+        let runs: Vec<_> = orders.into_iter().map(|order| order.run).collect();
+        let outcome = |(results, run)| status.clone().map(|()| Cast { results, run });
+        results.into_iter().zip(runs).map(outcome).collect()
+    }
+}

@@ -1,0 +1,26 @@
+//! `Service` as its callers see it, on every backend.
+
+mod answers;
+mod memory;
+
+use planecast::{Backend, Plane, Ray, Service, ServiceBuilder};
+
+const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
+
+fn builders() -> impl Iterator<Item = ServiceBuilder> {
+    let gpu = cfg!(feature = "gpu").then_some(Backend::Gpu);
+    [Backend::Cpu].into_iter().chain(gpu).map(|backend| Service::builder().backend(backend))
+}
+
+fn services() -> impl Iterator<Item = Service> {
+    builders().map(|builder| builder.build().expect("these tests need an adapter"))
+}
+
+/// The plane that a ray from the origin, straight down, meets at `depth`.
+fn floor(depth: usize) -> Plane {
+    Plane::from_raw([0.0, 1.0, 0.0], depth as f32)
+}
+
+fn down() -> Ray {
+    Ray::new([0.0; 3], DOWN)
+}
