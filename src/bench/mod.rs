@@ -20,11 +20,13 @@ mod chart;
 mod device;
 mod floor;
 mod host;
+mod latencies;
 mod path;
 mod random;
 mod results;
 mod rounds;
 mod row;
+mod service;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -32,9 +34,11 @@ mod work;
 mod workload;
 
 pub use chart::chart;
+pub use latencies::Latencies;
 pub use path::Path;
 pub use random::closed_mesh;
 pub use row::{Clock, Row};
+pub use service::ServiceTimes;
 pub use sweep::Sweep;
 pub use work::Work;
 pub use workload::Workload;

@@ -24,6 +24,11 @@ pub enum Path {
     GpuReadback,
     /// Host slice to host slice: a cast on [`Backend::Gpu`](crate::Backend::Gpu).
     GpuEndToEnd,
+    /// Many small requests through a [`Service`](crate::Service). See
+    /// [`Bench::service`](super::Bench::service).
+    Batched,
+    /// The same through a service that makes one submission for each request.
+    Unbatched,
 }
 
 impl Path {
@@ -62,6 +67,8 @@ impl fmt::Display for Path {
             Self::GpuUpload => "gpu-upload",
             Self::GpuReadback => "gpu-readback",
             Self::GpuEndToEnd => "gpu-end-to-end",
+            Self::Batched => "batched",
+            Self::Unbatched => "unbatched",
         })
     }
 }

@@ -119,7 +119,17 @@ impl<'a> Entrant<'a> {
             _ => (Clock::Wall, wall),
         };
         let Self { path, method, rays, .. } = self;
-        Row { path, method, rays, times, clock, wall_seconds, share_of_floor: None, findings }
+        Row {
+            path,
+            method,
+            rays,
+            times,
+            clock,
+            wall_seconds,
+            share_of_floor: None,
+            latencies: None,
+            findings,
+        }
     }
 }
 

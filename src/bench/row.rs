@@ -1,4 +1,4 @@
-use super::Path;
+use super::{Latencies, Path};
 use crate::verify::Report;
 
 /// What a time was read from.
@@ -22,6 +22,7 @@ pub struct Row {
     pub(super) clock: Clock,
     pub(super) wall_seconds: f64,
     pub(super) share_of_floor: Option<f64>,
+    pub(super) latencies: Option<Latencies>,
     pub(super) findings: Findings,
 }
 
@@ -86,6 +87,11 @@ impl Row {
     /// arithmetic costs nothing.
     pub fn share_of_floor(&self) -> Option<f64> {
         self.share_of_floor
+    }
+
+    /// For a path of [`Bench::service`](super::Bench::service), those of its last turn's requests.
+    pub fn latencies(&self) -> Option<&Latencies> {
+        self.latencies.as_ref()
     }
 
     /// Whether the last run's results were checked and none is wrong.

@@ -46,6 +46,7 @@ impl<'a> Work<'a> {
             Path::GpuExact => is_batch && matches!(rays.0, Source::Slice(_)),
             Path::GpuUpload => is_batch && !uploads_nothing,
             Path::GpuReadback => is_batch,
+            Path::Batched | Path::Unbatched => false,
         }
     }
 }

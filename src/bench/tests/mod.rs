@@ -1,6 +1,7 @@
 mod inputs;
 mod method;
 mod paths;
+mod service;
 
 use super::Bench;
 

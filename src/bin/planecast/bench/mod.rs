@@ -2,6 +2,7 @@
 
 mod machine;
 mod record;
+mod service;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -59,6 +60,9 @@ impl Args {
             if !names.contains(&name) {
                 names.push(name);
             }
+        }
+        if self.sweeps() && names.contains(&Name::Service) {
+            return Err(Failure::bad_input("`service` cannot be swept; time it without --sweep"));
         }
         let mut sources = match (names.is_empty(), self.sweeps()) {
             (true, true) => workloads::by_shape_count(),
@@ -126,6 +130,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 }
 
 fn measure(bench: &Bench, source: Source) -> Result<Vec<Line>, Failure> {
+    if let Source::BuiltIn(Name::Service) = source {
+        return service::measure(bench, &source.name());
+    }
     let (name, workload) = (source.name(), source.into_workload());
     let rows = bench.measure(&workload.work(), workload.paths()).map_err(Failure::running)?;
     Ok(Line::all(&name, &workload, &rows))

@@ -5,6 +5,7 @@ use planecast::bench::{Clock, Row, Workload};
 use serde::Serialize;
 
 use super::machine::Machine;
+use super::service::{Percentiles, ServiceFacts};
 use crate::failure::Failure;
 
 #[derive(Debug, Serialize)]
@@ -56,6 +57,10 @@ pub struct Line {
     pub check: Check,
     #[serde(flatten)]
     pub scene: Option<SceneFacts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub latency: Option<Percentiles>,
+    #[serde(flatten)]
+    pub service: Option<ServiceFacts>,
 }
 
 #[derive(Debug, Serialize)]
@@ -106,7 +111,7 @@ impl Line {
         rows.iter().map(|row| Self { scene, ..Self::new(name, row) }).collect()
     }
 
-    fn new(workload: &str, row: &Row) -> Self {
+    pub fn new(workload: &str, row: &Row) -> Self {
         let (runs, report) = (row.runs(), row.report());
         Self {
             workload: workload.to_owned(),
@@ -131,6 +136,8 @@ impl Line {
                 details: report.filter(|report| !report.passed()).map(ToString::to_string),
             },
             scene: None,
+            latency: row.latencies().map(Percentiles::from),
+            service: None,
         }
     }
 }

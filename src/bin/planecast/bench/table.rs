@@ -47,6 +47,7 @@ pub fn workload(rows: &[Line]) -> String {
     for row in rows {
         lines.extend(row.method.iter().map(|method| format!("  Fastest {}: {method}.", row.path)));
     }
+    lines.extend(super::service::latencies(rows));
     if let Some(kernel) = rows.iter().find(|row| is_of(row, Path::GpuKernel)) {
         lines.push(match kernel.clock {
             Line::TIMESTAMPS => "  Kernels were timed by the device's timestamps.".to_owned(),

@@ -117,6 +117,7 @@ fn bad_arguments_are_refused_before_any_timing() {
     for (flags, cause) in [
         (&["--mesh", "absent.obj"][..], "cannot read absent.obj"),
         (&["--mesh", "absent.obj", "--workload", "plane"], "add --workload mesh"),
+        (&["--sweep", "--workload", "service"], "cannot be swept"),
         (&["--chart", "sweep.png"], "must end in .svg"),
     ] {
         let failure = run(&parse(flags)).unwrap_err();

@@ -25,6 +25,8 @@ pub enum Name {
     RectsAll,
     /// 1M rays, nearest of about 100,000 triangles, or of --mesh
     Mesh,
+    /// 10,000 requests of 100 rays from 64 tasks, batched and not
+    Service,
 }
 
 #[derive(Debug)]
@@ -78,6 +80,9 @@ impl Source {
             Self::BuiltIn(Name::Rects) => Workload::rects(),
             Self::BuiltIn(Name::RectsAll) => Workload::rects_all(),
             Self::BuiltIn(Name::Mesh) => Workload::mesh(),
+            Self::BuiltIn(Name::Service) => {
+                unreachable!("it is many casts, and has its own module")
+            }
             Self::MeshFile(workload) => *workload,
             Self::Planes(count) => Workload::random_planes(count, SWEPT_RAYS),
             Self::Rects(count) => Workload::random_rects(count, SWEPT_RAYS),
