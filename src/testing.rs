@@ -50,7 +50,6 @@ pub fn assert_same_bits(found: &[f32], expected: &[f32]) {
 }
 
 /// A closed, bumpy ball around the origin, of radius about 1, with its front faces outwards.
-#[cfg(feature = "gpu")]
 pub fn bumpy_ball(seed: u64, rings: u32, segments: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
     use std::f32::consts::{PI, TAU};
     let mut random = fastrand::Rng::with_seed(seed);

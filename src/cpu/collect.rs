@@ -6,9 +6,19 @@ use crate::scene::{Hit, Sort};
 pub const NOWHERE: f32 = -1.0;
 
 pub trait Collector {
-    /// The largest `t` at which a hit whose draw order is at most `order` could still matter.
-    fn reach(&self, order: i32) -> f32;
+    /// The draw order, if it counts, and then the `t` that a hit must match in order to matter.
+    fn horizon(&self) -> (Option<i32>, f32);
     fn offer(&mut self, hit: Hit);
+
+    /// The largest `t` at which a hit whose draw order is at most `order` could still matter.
+    #[inline(always)]
+    fn reach(&self, order: i32) -> f32 {
+        match self.horizon() {
+            (Some(best), _) if order > best => f32::MAX,
+            (Some(best), _) if order < best => NOWHERE,
+            (_, t) => t,
+        }
+    }
 }
 
 pub struct Nearest {
@@ -18,12 +28,8 @@ pub struct Nearest {
 
 impl Collector for Nearest {
     #[inline(always)]
-    fn reach(&self, order: i32) -> f32 {
-        match self.sort {
-            Sort::Draw if order > self.best.order => f32::MAX,
-            Sort::Draw if order < self.best.order => NOWHERE,
-            _ => self.best.t,
-        }
+    fn horizon(&self) -> (Option<i32>, f32) {
+        ((self.sort == Sort::Draw).then_some(self.best.order), self.best.t)
     }
 
     #[inline(always)]
@@ -38,8 +44,8 @@ pub struct Any(pub bool);
 
 impl Collector for Any {
     #[inline(always)]
-    fn reach(&self, _: i32) -> f32 {
-        if self.0 { NOWHERE } else { f32::MAX }
+    fn horizon(&self) -> (Option<i32>, f32) {
+        (None, if self.0 { NOWHERE } else { f32::MAX })
     }
 
     #[inline(always)]
@@ -50,8 +56,8 @@ impl Collector for Any {
 
 impl Collector for Vec<Hit> {
     #[inline(always)]
-    fn reach(&self, _: i32) -> f32 {
-        f32::MAX
+    fn horizon(&self) -> (Option<i32>, f32) {
+        (None, f32::MAX)
     }
 
     #[inline(always)]

@@ -41,9 +41,8 @@ pub struct PlaneLanes<S: Simd> {
 impl<S: Simd> PlaneLanes<S> {
     #[inline(always)]
     pub fn splat(simd: S, plane: &Plane) -> Self {
-        let [x, y, z] = plane.normal();
         Self {
-            normal: [S::f32s::splat(simd, x), S::f32s::splat(simd, y), S::f32s::splat(simd, z)],
+            normal: splat3(simd, &plane.normal()),
             distance: S::f32s::splat(simd, plane.distance()),
         }
     }
@@ -63,13 +62,27 @@ impl<S: Simd> PlaneLanes<S> {
     pub fn enter(&self, simd: S, rays: &RayLanes<S>) -> (S::f32s, S::f32s) {
         let approach = dot::<S>(&rays.direction, &self.normal);
         let gap = -dot::<S>(&rays.origin, &self.normal) - self.distance;
-        let parallel = approach.abs().simd_lt(PARALLEL_LIMIT);
-        (parallel.select(S::f32s::splat(simd, 0.0), gap / approach), approach)
+        (Self::is_parallel(approach).select(S::f32s::splat(simd, 0.0), gap / approach), approach)
+    }
+
+    #[inline(always)]
+    pub fn is_parallel(approach: S::f32s) -> S::mask32s {
+        approach.abs().simd_lt(PARALLEL_LIMIT)
     }
 }
 
+/// The first three of `values`, each in every lane.
 #[inline(always)]
-fn dot<S: Simd>(a: &[S::f32s; 3], b: &[S::f32s; 3]) -> S::f32s {
+pub fn splat3<S: Simd>(simd: S, values: &[f32]) -> [S::f32s; 3] {
+    [
+        S::f32s::splat(simd, values[0]),
+        S::f32s::splat(simd, values[1]),
+        S::f32s::splat(simd, values[2]),
+    ]
+}
+
+#[inline(always)]
+pub fn dot<S: Simd>(a: &[S::f32s; 3], b: &[S::f32s; 3]) -> S::f32s {
     (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2]
 }
 

@@ -2,9 +2,11 @@
 
 mod collect;
 mod lanes;
+mod packet;
 pub(crate) mod plane;
 pub(crate) mod scene;
 mod scene_planes;
+mod tiles;
 mod traverse;
 mod triangles;
 

@@ -1,4 +1,4 @@
-//! Scene queries: planes are tested across rays, and trees across each node's children.
+//! Scene queries, shared out between threads and taken one SIMD group of rays at a time.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -6,16 +6,18 @@ use rayon::prelude::*;
 
 use super::collect::{Any, Collector, NOWHERE, Nearest};
 use super::for_each_block;
-use super::lanes::{RayLanes, RayLoader};
+use super::lanes::{MAX_LANES, RayLanes, RayLoader};
+use super::packet::GroupWalker;
 use super::scene_planes::ScenePlanes;
+use super::tiles::{self, Tiled};
 use super::traverse::Walker;
-use crate::geometry::Rays;
+use crate::geometry::{Rays, Source};
 use crate::scene::{Hit, HitLists, Query, Scene, Store};
 
-/// Rays in one task.
-const BLOCK: usize = 1 << 10;
-/// Tasks whose lists are held apart before they are joined.
-const BLOCKS_IN_A_ROUND: usize = 256;
+/// Rays in one task, unless they are sorted.
+const BLOCK: usize = 1 << 11;
+/// Rays for each thread whose lists are held apart before they are joined.
+const RAYS_IN_A_ROUND: usize = 1 << 17;
 
 /// A checked query, ready to run on any rays.
 pub struct SceneCast<'a> {
@@ -44,17 +46,20 @@ impl<'a> SceneCast<'a> {
 
     /// Appends each ray's list to `lists`.
     pub fn all(&self, rays: Rays<'_>, lists: &mut HitLists) {
-        if rays.len() <= BLOCK {
-            return dispatch!(self.level, simd => self.all_block(simd, rays, lists));
+        let size = self.block_len(&rays);
+        if rays.len() <= size {
+            return self.all_block(rays, lists, &mut HitLists::new());
         }
-        let mut parts = vec![HitLists::new(); BLOCKS_IN_A_ROUND];
-        for round in rays.chunks(BLOCK * BLOCKS_IN_A_ROUND) {
-            let blocks: Vec<Rays<'_>> = round.chunks(BLOCK).collect();
-            parts.par_iter_mut().zip(&blocks).for_each(|(part, &rays)| {
+        let round_len = RAYS_IN_A_ROUND * rayon::current_num_threads();
+        let mut parts =
+            vec![[HitLists::new(), HitLists::new()]; round_len.min(rays.len()).div_ceil(size)];
+        for round in rays.chunks(round_len) {
+            let blocks: Vec<Rays<'_>> = round.chunks(size).collect();
+            parts.par_iter_mut().zip(&blocks).for_each(|([part, scratch], &rays)| {
                 part.clear();
-                dispatch!(self.level, simd => self.all_block(simd, rays, part));
+                self.all_block(rays, part, scratch);
             });
-            parts[..blocks.len()].iter().for_each(|part| lists.append(part));
+            parts[..blocks.len()].iter().for_each(|[part, _]| lists.append(part));
         }
     }
 
@@ -92,59 +97,92 @@ impl<'a> SceneCast<'a> {
         }
     }
 
+    /// Rays in one task. The more points are sorted together, the closer their neighbours are.
+    fn block_len(&self, rays: &Rays<'_>) -> usize {
+        let share = rays.len() / (2 * rayon::current_num_threads());
+        match rays.0 {
+            Source::Points(..) if share >= tiles::FEWEST_POINTS => share.min(tiles::MOST_POINTS),
+            _ => BLOCK,
+        }
+    }
+
+    fn tiled<'r>(&self, rays: Rays<'r>) -> Option<Tiled<'r>> {
+        // With one node there is no walk to share.
+        (self.store.tree().nodes.len() > 1).then(|| Tiled::new(rays))?
+    }
+
     /// Runs a query that needs only the first of the planes: `start` is given that hit.
-    fn first_hits<T: Send, C: Collector>(
+    fn first_hits<T: Copy + Send, C: Collector>(
         &self,
         rays: Rays<'_>,
         answers: &mut [T],
         start: impl Fn(Hit) -> C + Sync,
-        finish: impl Fn(C) -> T + Sync,
+        finish: impl Fn(&C) -> T + Sync,
     ) {
-        for_each_block(answers, BLOCK, |first, answers| {
+        let cast = |rays: Rays<'_>, answers: &mut [T]| {
+            dispatch!(self.level, simd => self.first_hits_in_order(simd, rays, answers, &start, &finish));
+        };
+        for_each_block(answers, self.block_len(&rays), |first, answers| {
             let rays = rays.slice(first..first + answers.len());
-            dispatch!(self.level, simd => self.first_hits_block(simd, rays, answers, &start, &finish));
+            let Some(tiled) = self.tiled(rays) else { return cast(rays, answers) };
+            let mut sorted = vec![answers[0]; answers.len()];
+            cast(tiled.rays(), &mut sorted);
+            answers
+                .iter_mut()
+                .zip(tiled.places)
+                .for_each(|(answer, place)| *answer = sorted[place as usize]);
         });
     }
 
     #[inline(always)]
-    fn first_hits_block<S: Simd, T, C: Collector>(
+    fn first_hits_in_order<S: Simd, T, C: Collector>(
         &self,
         simd: S,
         rays: Rays<'_>,
         answers: &mut [T],
         start: impl Fn(Hit) -> C,
-        finish: impl Fn(C) -> T,
+        finish: impl Fn(&C) -> T,
     ) {
-        let (loader, mut walker) = (RayLoader::new(simd), Walker::new(self.store, &self.query));
-        let needs_walk = !walker.is_idle();
+        let (loader, mut walker) =
+            (RayLoader::new(simd), GroupWalker::new(simd, self.store, &self.query));
+        let mut found: [C; MAX_LANES] = std::array::from_fn(|_| start(Hit::MISS));
         for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
             let lanes = loader.load(&rays, group * S::f32s::LEN);
-            let t_max = self.t_max_of(simd, &lanes);
+            let t_max = self.t_max_of(simd, &lanes, answers.len());
             let first_planes = self.planes.first(simd, &lanes, t_max);
-            for (lane, answer) in answers.iter_mut().enumerate() {
-                let mut found = start(self.planes.hit(&first_planes, lane));
-                if needs_walk && t_max[lane] >= 0.0 {
-                    walker.walk(simd, &lanes.ray(lane), t_max[lane], &mut found);
-                }
-                *answer = finish(found);
+            for (lane, found) in found.iter_mut().enumerate().take(S::f32s::LEN) {
+                *found = start(self.planes.hit(&first_planes, lane));
             }
+            if !walker.is_idle() {
+                walker.walk(&lanes, t_max, &mut found);
+            }
+            answers.iter_mut().zip(&found).for_each(|(answer, found)| *answer = finish(found));
+        }
+    }
+
+    /// Appends the rays' lists to `lists`.
+    fn all_block(&self, rays: Rays<'_>, lists: &mut HitLists, scratch: &mut HitLists) {
+        let cast = |rays: Rays<'_>, lists: &mut HitLists| dispatch!(self.level, simd => self.all_in_order(simd, rays, lists));
+        let Some(tiled) = self.tiled(rays) else { return cast(rays, lists) };
+        scratch.clear();
+        cast(tiled.rays(), scratch);
+        for place in tiled.places.iter().map(|&place| place as usize) {
+            lists.push(&scratch[place], scratch.is_truncated(place));
         }
     }
 
     #[inline(always)]
-    fn all_block<S: Simd>(&self, simd: S, rays: Rays<'_>, lists: &mut HitLists) {
-        let (loader, mut walker) = (RayLoader::new(simd), Walker::new(self.store, &self.query));
-        let mut found = Vec::new();
+    fn all_in_order<S: Simd>(&self, simd: S, rays: Rays<'_>, lists: &mut HitLists) {
+        let (loader, mut walker) =
+            (RayLoader::new(simd), GroupWalker::new(simd, self.store, &self.query));
+        let mut found: [Vec<Hit>; MAX_LANES] = Default::default();
         for group in rays.ranges(S::f32s::LEN) {
             let lanes = loader.load(&rays, group.start);
-            let t_max = self.t_max_of(simd, &lanes);
-            for lane in 0..group.len() {
-                if t_max[lane] >= 0.0 {
-                    let ray = lanes.ray(lane);
-                    found.extend(self.planes.hits(&ray, t_max[lane]));
-                    walker.walk(simd, &ray, t_max[lane], &mut found);
-                }
-                self.finish_list(&mut found, lists);
+            let t_max = self.t_max_of(simd, &lanes, group.len());
+            walker.walk(&lanes, t_max, &mut found);
+            for (lane, found) in found.iter_mut().enumerate().take(group.len()) {
+                found.extend(self.planes.hits(&lanes.ray(lane), t_max[lane]));
+                self.finish_list(found, lists);
             }
         }
     }
@@ -163,9 +201,85 @@ impl<'a> SceneCast<'a> {
         self.query.t_max().min(f32::MAX)
     }
 
-    /// The end of each ray's range, which is negative for a ray that can hit nothing.
+    /// The end of the range of each of `len` rays. It is negative in lanes that can hit nothing.
     #[inline(always)]
-    fn t_max_of<S: Simd>(&self, simd: S, rays: &RayLanes<S>) -> S::f32s {
-        rays.is_valid().select(rays.reach.min(self.t_max()), S::f32s::splat(simd, NOWHERE))
+    fn t_max_of<S: Simd>(&self, simd: S, rays: &RayLanes<S>, len: usize) -> S::f32s {
+        let live = rays.is_valid() & S::mask32s::from_bitmask(simd, (1 << len) - 1);
+        live.select(rays.reach.min(self.t_max()), S::f32s::splat(simd, NOWHERE))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{awkward, bumpy_ball};
+    use crate::{Camera, Mesh, Plane, Ray, Rect, Shape, Sort, Transform};
+
+    fn cluttered() -> Scene {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (vertices, triangles) = bumpy_ball(1, 4, 5);
+        let (ball, mut scene) = (Mesh::new(vertices, triangles).unwrap(), Scene::new());
+        let mut last_rect = None;
+        for index in 0..200 {
+            let mut next = || 10.0 * random.f32() - 5.0;
+            let place = Transform::at([next(), next(), next()]).with_rotation([
+                next(),
+                next(),
+                next(),
+                next(),
+            ]);
+            let rect = Shape::from(Rect::new([3.0, 2.0]).with_transform(place));
+            let shape = match index % 50 {
+                0 => Plane::from_raw([next(), next(), next()], next()).into(),
+                1..4 => ball.placed(place),
+                4..20 => rect.with_clip(last_rect),
+                _ => rect,
+            };
+            let id = scene.add(shape.with_order(index % 3).with_layers(1 << (index % 4))).unwrap();
+            last_rect = if index % 50 > 20 { Some(id) } else { last_rect };
+        }
+        scene
+    }
+
+    #[test]
+    fn packets_and_sorted_points_give_the_hits_of_single_rays_at_every_simd_level() {
+        let (scene, camera) = (
+            cluttered(),
+            Camera::unity([0.0, 0.0, 67.0, 41.0]).position([0.0, 0.0, -9.0]).far(12.0),
+        );
+        let (camera, mut random) = (camera.build().unwrap(), fastrand::Rng::with_seed(2));
+        let mut points: Vec<[f32; 2]> = awkward(3, 500);
+        let enough_to_sort = 2 * rayon::current_num_threads() * tiles::FEWEST_POINTS;
+        points.extend((0..enough_to_sort).map(|_| [70.0 * random.f32(), 41.0 * random.f32()]));
+        let scattered: Vec<Ray> =
+            (0..2500).map(|_| bytemuck::cast([0; 6].map(|_| 9.0 * random.f32() - 4.5))).collect();
+        let narrow =
+            Query::new().with_mask(0b1011).with_cull_back(true).with_t_min(0.5).with_t_max(10.0);
+
+        for rays in
+            [Rays::points(&camera, &points), Rays::pixels(&camera).unwrap(), (&scattered).into()]
+        {
+            for query in [Query::new(), Query::new().with_sort(Sort::Draw), narrow.with_max_hits(2)]
+            {
+                let mut cast = SceneCast::new(&scene, &query);
+                let (mut first, mut lists) = (vec![Hit::MISS; rays.len()], HitLists::new());
+                cast.nearest_one_by_one(rays, &mut first);
+                cast.all_one_by_one(rays, &mut lists);
+                assert!(first.iter().filter(|hit| hit.is_hit()).count() > rays.len() / 5);
+                for level in crate::cpu::levels() {
+                    cast.level = level;
+                    let (mut nearest, mut any, mut all) =
+                        (vec![Hit::MISS; rays.len()], vec![false; rays.len()], HitLists::new());
+                    cast.nearest(rays, &mut nearest);
+                    cast.any(rays, &mut any);
+                    cast.all(rays, &mut all);
+                    assert!(nearest == first && all == lists, "{level:?}, {query:?}");
+                    assert!(
+                        any.into_iter().eq(first.iter().map(Hit::is_hit)),
+                        "{level:?}, {query:?}"
+                    );
+                }
+            }
+        }
     }
 }

@@ -24,20 +24,15 @@ struct Deferred {
 
 /// A query's walk through one scene. It keeps its stack from ray to ray.
 pub struct Walker<'a> {
-    store: &'a Store,
-    nodes: &'a [Node],
-    query: Query,
+    pub store: &'a Store,
+    pub nodes: &'a [Node],
+    pub query: Query,
     stack: Vec<Deferred>,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(store: &'a Store, query: &Query) -> Self {
         Self { store, nodes: &store.tree().nodes, query: *query, stack: Vec::new() }
-    }
-
-    /// Whether the tree has no shape on the query's layers.
-    pub fn is_idle(&self) -> bool {
-        self.nodes[0].summary.layers & self.query.mask() == 0
     }
 
     /// Offers `found` the hits of a valid ray up to the finite `t_max`.
@@ -81,12 +76,32 @@ impl<'a> Walker<'a> {
             {
                 found.offer(Hit::from_crossing(shape.id, shape.order, 0, crossing));
             }
-        } else if let Some(mesh) = self.store.mesh(slot) {
-            let local = shape.mesh_frame().localize(ray);
-            if local.is_valid() {
-                self.walk_mesh(simd, shape, &mesh.0, &local, t_max, found);
-            }
+        } else {
+            self.visit_mesh(simd, slot, ray, t_max, found);
         }
+    }
+
+    /// Offers `found` the hits on the placed mesh in `slot`.
+    #[inline(always)]
+    pub fn visit_mesh<S: Simd>(
+        &mut self,
+        simd: S,
+        slot: u32,
+        ray: &Ray,
+        t_max: f32,
+        found: &mut impl Collector,
+    ) {
+        // A function of its own, so that its callers share one copy.
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let shape = &self.store.records[slot as usize];
+                let local = shape.mesh_frame().localize(ray);
+                if let Some(mesh) = self.store.mesh(slot).filter(|_| local.is_valid()) {
+                    self.walk_mesh(simd, shape, &mesh.0, &local, t_max, found);
+                }
+            },
+        );
     }
 
     #[inline(always)]
@@ -135,7 +150,7 @@ impl<'a> Walker<'a> {
     }
 
     #[inline(always)]
-    fn passes_clips(&self, shape: &ShapeRecord, ray: &Ray) -> bool {
+    pub fn passes_clips(&self, shape: &ShapeRecord, ray: &Ray) -> bool {
         let mut slot = shape.clip;
         while slot != ShapeRecord::NO_CLIP {
             let clip = &self.store.records[slot as usize];

@@ -1,0 +1,74 @@
+//! Puts screen points in an order in which neighbours are close on the screen, so that their rays
+//! can walk a tree as packets.
+
+use crate::geometry::{Camera, Rays, Source};
+
+/// Fewer points than this are seldom close enough together to be worth sorting.
+pub const FEWEST_POINTS: usize = 1 << 12;
+/// The most points that are sorted together. More would no longer fit in a core's cache.
+pub const MOST_POINTS: usize = 1 << 16;
+/// The screen is cut into 2^7 tiles each way.
+const SIDE_BITS: u32 = 7;
+
+/// A batch of points, sorted along a Z curve through the tiles that they cover.
+pub struct Tiled<'a> {
+    camera: &'a Camera,
+    points: Vec<[f32; 2]>,
+    /// For each of the original points, its index in `points`.
+    pub places: Vec<u32>,
+}
+
+impl<'a> Tiled<'a> {
+    /// `None` unless the rays come from enough screen points.
+    pub fn new(rays: Rays<'a>) -> Option<Self> {
+        let Source::Points(camera, original) = rays.0 else { return None };
+        if original.len() < FEWEST_POINTS {
+            return None;
+        }
+        let tile_of = tiling(camera, original);
+        let mut places: Vec<u32> = original.iter().map(tile_of).collect();
+
+        let mut next_place = vec![0u32; 1 << (2 * SIDE_BITS)];
+        places.iter().for_each(|&tile| next_place[tile as usize] += 1);
+        next_place.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+
+        let mut points = vec![[0.0; 2]; original.len()];
+        for (place, &point) in places.iter_mut().zip(original) {
+            let next = &mut next_place[*place as usize];
+            (*place, *next) = (*next, *next + 1);
+            points[*place as usize] = point;
+        }
+        Some(Self { camera, points, places })
+    }
+
+    pub fn rays(&self) -> Rays<'_> {
+        Rays::points(self.camera, &self.points)
+    }
+}
+
+/// A function from a point to its tile, for tiles that cover the points inside the viewport.
+fn tiling(camera: &Camera, points: &[[f32; 2]]) -> impl Fn(&[f32; 2]) -> u32 {
+    let (mut min, mut max) = ([f32::MAX; 2], [f32::MIN; 2]);
+    // A few hundred points show the extent well enough, and the tiles at its edge take the rest.
+    for point in points.iter().step_by(points.len() / 256 + 1) {
+        if camera.lens.point_ray(*point).1 >= 0.0 {
+            min = [0, 1].map(|axis| min[axis].min(point[axis]));
+            max = [0, 1].map(|axis| max[axis].max(point[axis]));
+        }
+    }
+    let last = ((1 << SIDE_BITS) - 1) as f32;
+    let scale = [0, 1].map(|axis| (last + 1.0) / (max[axis] - min[axis]));
+    move |point| {
+        let cell = |axis: usize| ((point[axis] - min[axis]) * scale[axis]).min(last) as u8;
+        spread_bits(cell(0)) | spread_bits(cell(1)) << 1
+    }
+}
+
+/// Moves bit `i` to bit `2i`.
+#[inline]
+fn spread_bits(value: u8) -> u32 {
+    let value = u32::from(value);
+    let value = (value | value << 4) & 0x0f0f;
+    let value = (value | value << 2) & 0x3333;
+    (value | value << 1) & 0x5555
+}
