@@ -81,3 +81,7 @@ struct BenchmarkPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/service.md")]
 struct ServicePage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
