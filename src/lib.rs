@@ -12,7 +12,6 @@
 //! assert!(verify::plane(&ground, &rays, &enter).passed());
 //! # Ok::<(), planecast::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 // Each module imports only from those above it.
 mod error;

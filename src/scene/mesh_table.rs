@@ -67,10 +67,6 @@ impl MeshTable {
         (self.end.packs as usize).saturating_sub(2 * self.live_packs)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
-    }
-
     pub fn end(&self) -> MeshOffset {
         self.end
     }
