@@ -1,0 +1,314 @@
+//! The little of Embree 4's C API that is needed, loaded when the program runs.
+//!
+//! The layouts are those of Embree's default build, which has one level of instancing.
+#![allow(unsafe_code)]
+
+use std::array::from_fn;
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+use std::path::PathBuf;
+use std::{env, ptr};
+
+use libloading::Library;
+
+use crate::Result;
+use crate::trial::Found;
+
+type Handle = *mut c_void;
+type IntersectPacket = unsafe extern "C" fn(*const i32, Handle, *mut c_void, *mut Arguments);
+
+const INVALID_ID: u32 = u32::MAX;
+const PROPERTY_VERSION: u32 = 0;
+const SCENE_ROBUST: u32 = 1 << 2;
+const SCENE_FILTER_IN_ARGUMENTS: u32 = 1 << 3;
+const QUERY_INVOKE_FILTER: u32 = 1 << 1;
+const ALL_FEATURES: u32 = u32::MAX;
+const GEOMETRY_TRIANGLE: u32 = 0;
+const GEOMETRY_QUAD: u32 = 1;
+const BUFFER_INDEX: u32 = 0;
+const BUFFER_VERTEX: u32 = 1;
+/// The formats of one component. Each further component adds 1.
+const FORMAT_UINT: u32 = 0x5001;
+const FORMAT_FLOAT: u32 = 0x9001;
+
+macro_rules! api {
+    ($($name:ident: $type:ty,)*) => {
+        #[allow(non_snake_case)]
+        struct Api { $($name: $type,)* }
+
+        impl Api {
+            fn of(library: &Library) -> Result<Self> {
+                // SAFETY: each type is that of the declaration in rtcore.h.
+                unsafe { Ok(Self { $($name: *library.get(stringify!($name).as_bytes())?,)* }) }
+            }
+        }
+    };
+}
+
+api! {
+    rtcNewDevice: unsafe extern "C" fn(*const c_char) -> Handle,
+    rtcGetDeviceProperty: unsafe extern "C" fn(Handle, u32) -> isize,
+    rtcGetDeviceError: unsafe extern "C" fn(Handle) -> u32,
+    rtcNewScene: unsafe extern "C" fn(Handle) -> Handle,
+    rtcSetSceneFlags: unsafe extern "C" fn(Handle, u32),
+    rtcSetSceneBuildQuality: unsafe extern "C" fn(Handle, u32),
+    rtcCommitScene: unsafe extern "C" fn(Handle),
+    rtcReleaseScene: unsafe extern "C" fn(Handle),
+    rtcNewGeometry: unsafe extern "C" fn(Handle, u32) -> Handle,
+    rtcSetNewGeometryBuffer: unsafe extern "C" fn(Handle, u32, u32, u32, usize, usize) -> Handle,
+    rtcCommitGeometry: unsafe extern "C" fn(Handle),
+    rtcAttachGeometry: unsafe extern "C" fn(Handle, Handle) -> u32,
+    rtcReleaseGeometry: unsafe extern "C" fn(Handle),
+    rtcIntersect1: unsafe extern "C" fn(Handle, *mut c_void, *mut Arguments),
+    rtcIntersect8: IntersectPacket,
+    rtcIntersect16: IntersectPacket,
+}
+
+/// The library and a device. Both last until the process ends, as Embree's own threads do.
+pub struct Embree {
+    api: Api,
+    device: Handle,
+}
+
+#[derive(Clone, Copy)]
+pub enum Quality {
+    Medium = 1,
+    High = 2,
+}
+
+#[derive(Clone, Copy)]
+pub struct Build {
+    pub quality: Quality,
+    pub is_robust: bool,
+    pub has_filter: bool,
+}
+
+impl Embree {
+    pub fn load() -> Result<Self> {
+        let name = libloading::library_filename("embree4");
+        let folder = if cfg!(windows) { "bin" } else { "lib" };
+        let prefix = env::var_os("EMBREE_DIR").map(PathBuf::from);
+        let path = prefix.map_or(PathBuf::new(), |prefix| prefix.join(folder)).join(name);
+        // SAFETY: Embree's initialisers ask nothing of the process that loads it.
+        let library = unsafe { Library::new(path) }.map_err(|error| {
+            format!(
+                "cannot load Embree 4: {error}\n\
+                 set EMBREE_DIR to where it is installed, or choose other peers with --peer"
+            )
+        })?;
+        let api = Api::of(Box::leak(Box::new(library)))?;
+        // SAFETY: the configuration is a C string. Without it, Embree avoids its widest SIMD.
+        let device = unsafe { (api.rtcNewDevice)(c"frequency_level=simd512".as_ptr()) };
+        if device.is_null() {
+            return Err("Embree cannot make a device; choose other peers with --peer".into());
+        }
+        Ok(Self { api, device })
+    }
+
+    pub fn version(&self) -> String {
+        // SAFETY: the device is never released.
+        let version = unsafe { (self.api.rtcGetDeviceProperty)(self.device, PROPERTY_VERSION) };
+        format!("{}.{}.{}", version / 10_000, version / 100 % 100, version % 100)
+    }
+
+    /// A scene of triangles or of quads.
+    pub fn scene<const CORNERS: usize>(
+        &self,
+        vertices: &[[f32; 3]],
+        faces: &[[u32; CORNERS]],
+        build: Build,
+    ) -> Result<Scene<'_>> {
+        const { assert!(CORNERS == 3 || CORNERS == 4) };
+        assert!(faces.as_flattened().iter().all(|&index| (index as usize) < vertices.len()));
+        let kind = if CORNERS == 3 { GEOMETRY_TRIANGLE } else { GEOMETRY_QUAD };
+        let flags = if build.is_robust { SCENE_ROBUST } else { 0 }
+            | if build.has_filter { SCENE_FILTER_IN_ARGUMENTS } else { 0 };
+        let api = &self.api;
+        // SAFETY: each handle is used between its creation and its release, and Embree answers a
+        // null one with an error code. The formats match the items, and the indices are in range.
+        let (handle, error) = unsafe {
+            let geometry = (api.rtcNewGeometry)(self.device, kind);
+            self.fill(geometry, BUFFER_VERTEX, FORMAT_FLOAT + 2, vertices);
+            self.fill(geometry, BUFFER_INDEX, FORMAT_UINT + CORNERS as u32 - 1, faces);
+            (api.rtcCommitGeometry)(geometry);
+            let scene = (api.rtcNewScene)(self.device);
+            (api.rtcSetSceneFlags)(scene, flags);
+            (api.rtcSetSceneBuildQuality)(scene, build.quality as u32);
+            (api.rtcAttachGeometry)(scene, geometry);
+            (api.rtcReleaseGeometry)(geometry);
+            (api.rtcCommitScene)(scene);
+            (scene, (api.rtcGetDeviceError)(self.device))
+        };
+        let scene = Scene { api, handle };
+        match error {
+            0 => Ok(scene),
+            code => Err(format!("Embree cannot build the scene: RTCError {code}").into()),
+        }
+    }
+
+    /// # Safety
+    /// `geometry` is live or null, and `format` describes `T`.
+    unsafe fn fill<T: Copy>(&self, geometry: Handle, kind: u32, format: u32, items: &[T]) {
+        let (stride, count) = (size_of::<T>(), items.len());
+        // SAFETY: a buffer that is not null is new, aligned, and has room for `count` items.
+        unsafe {
+            let to = (self.api.rtcSetNewGeometryBuffer)(geometry, kind, 0, format, stride, count);
+            if !to.is_null() {
+                ptr::copy_nonoverlapping(items.as_ptr(), to.cast(), count);
+            }
+        }
+    }
+}
+
+pub struct Scene<'a> {
+    api: &'a Api,
+    handle: Handle,
+}
+
+// SAFETY: a committed scene may be queried from many threads at once, and released from any.
+unsafe impl Sync for Scene<'_> {}
+// SAFETY: as above.
+unsafe impl Send for Scene<'_> {}
+
+impl Drop for Scene<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this is the only reference to the scene.
+        unsafe { (self.api.rtcReleaseScene)(self.handle) }
+    }
+}
+
+/// `N` rays, component by component. `N` is 1, 8 or 16.
+pub struct Packet<const N: usize> {
+    pub origin: [[f32; N]; 3],
+    pub direction: [[f32; N]; 3],
+}
+
+impl Scene<'_> {
+    #[inline]
+    pub fn nearest<const N: usize>(&self, packet: &Packet<N>) -> [Found; N] {
+        let mut query = RayHit::new(packet);
+        // SAFETY: null stands for the default arguments.
+        unsafe { self.intersect(&mut query, ptr::null_mut()) };
+        from_fn(|lane| Found { t: query.far[lane], index: query.primitive[lane] })
+    }
+
+    /// Appends each ray's hits to its list, in no order and perhaps more than once. The scene must
+    /// have been built with `has_filter`.
+    #[inline]
+    pub fn all<const N: usize>(&self, packet: &Packet<N>, lists: &mut [Vec<Found>; N]) {
+        let mut context = Context { instance: [INVALID_ID; 2], lists };
+        let mut arguments = Arguments {
+            flags: QUERY_INVOKE_FILTER,
+            features: ALL_FEATURES,
+            context: (&raw mut context).cast(),
+            filter: collect,
+            intersect: ptr::null(),
+            min_width: 0.0,
+        };
+        // SAFETY: the context is the type that `collect` expects, and outlives the call.
+        unsafe { self.intersect(&mut RayHit::new(packet), &mut arguments) };
+    }
+
+    /// # Safety
+    /// `arguments` is null, or valid with a context that suits its filter.
+    #[inline]
+    unsafe fn intersect<const N: usize>(&self, query: &mut RayHit<N>, arguments: *mut Arguments) {
+        #[repr(C, align(64))]
+        struct Lanes([i32; 16]);
+        static ACTIVE: Lanes = Lanes([-1; 16]);
+
+        const { assert!(N == 1 || N == 8 || N == 16) };
+        let (active, query) = (ACTIVE.0.as_ptr(), ptr::from_mut(query).cast());
+        // SAFETY: the scene is committed, and `query` has the layout and alignment for its width.
+        unsafe {
+            match N {
+                1 => (self.api.rtcIntersect1)(self.handle, query, arguments),
+                8 => (self.api.rtcIntersect8)(active, self.handle, query, arguments),
+                _ => (self.api.rtcIntersect16)(active, self.handle, query, arguments),
+            }
+        }
+    }
+}
+
+/// `RTCRayHit`, `RTCRayHit8` or `RTCRayHit16`.
+#[repr(C, align(64))]
+struct RayHit<const N: usize> {
+    origin: [[f32; N]; 3],
+    near: [f32; N],
+    direction: [[f32; N]; 3],
+    time: [f32; N],
+    far: [f32; N],
+    mask: [u32; N],
+    id: [u32; N],
+    flags: [u32; N],
+    normal_and_uv: MaybeUninit<[[f32; N]; 5]>,
+    primitive: [u32; N],
+    geometry: [u32; N],
+    instance: [[u32; N]; 2],
+}
+
+impl<const N: usize> RayHit<N> {
+    #[inline]
+    fn new(packet: &Packet<N>) -> Self {
+        Self {
+            origin: packet.origin,
+            near: [0.0; N],
+            direction: packet.direction,
+            time: [0.0; N],
+            far: [f32::INFINITY; N],
+            mask: [u32::MAX; N],
+            id: from_fn(|lane| lane as u32),
+            flags: [0; N],
+            normal_and_uv: MaybeUninit::uninit(),
+            primitive: [INVALID_ID; N],
+            geometry: [INVALID_ID; N],
+            instance: [[INVALID_ID; N]; 2],
+        }
+    }
+}
+
+/// `RTCIntersectArguments`.
+#[repr(C)]
+struct Arguments {
+    flags: u32,
+    features: u32,
+    context: *mut c_void,
+    filter: unsafe extern "C" fn(*const Candidates),
+    intersect: *const c_void,
+    min_width: f32,
+}
+
+/// `RTCRayQueryContext`, and after it what the filter needs.
+#[repr(C)]
+struct Context<'a> {
+    instance: [u32; 2],
+    lists: &'a mut [Vec<Found>],
+}
+
+/// `RTCFilterFunctionNArguments`. The rays and the hits are rows of `width` words.
+#[repr(C)]
+struct Candidates {
+    valid: *mut i32,
+    user: *mut c_void,
+    context: *mut c_void,
+    rays: *const u32,
+    hits: *const u32,
+    width: u32,
+}
+
+/// Notes each candidate and rejects it, so that the search goes on.
+unsafe extern "C" fn collect(candidates: *const Candidates) {
+    const FAR_ROW: usize = 8;
+    const ID_ROW: usize = 10;
+    const PRIMITIVE_ROW: usize = 5;
+    // SAFETY: Embree passes `width` lanes, and the context of `Scene::all` on that call's thread.
+    unsafe {
+        let Candidates { valid, context, rays, hits, width, .. } = *candidates;
+        let (lists, width) = (&mut (*context.cast::<Context>()).lists, width as usize);
+        for lane in (0..width).filter(|&lane| valid.add(lane).replace(0) != 0) {
+            let word = |rows: *const u32, row| *rows.add(row * width + lane);
+            let (t, index) = (f32::from_bits(word(rays, FAR_ROW)), word(hits, PRIMITIVE_ROW));
+            lists[word(rays, ID_ROW) as usize].push(Found { t, index });
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Embree 4, at each build quality and packet width.
+
+mod ffi;
+
+use std::array::from_fn;
+use std::sync::Arc;
+
+use planecast::Ray;
+use rayon::prelude::*;
+
+pub use ffi::Embree;
+
+use crate::Result;
+use crate::input::{Input, Workload};
+use crate::surfaces::{Surfaces, corners};
+use crate::timing::Entrant;
+use crate::trial::{BLOCK, Found, Nearest, Trial};
+use ffi::{Build, Packet, Quality, Scene};
+
+/// The second splits primitives, which does not always pay.
+const QUALITIES: [(&str, Quality); 2] = [("medium", Quality::Medium), ("high", Quality::High)];
+
+pub fn entrants<'a>(
+    embree: &'a Embree,
+    input: &Input,
+    is_robust: bool,
+) -> Result<Vec<Entrant<'a>>> {
+    let has_filter = input.workload == Workload::RectsAll;
+    let rays = &input.rays;
+    let (singles, eights, sixteens) = (pack::<1>(rays), pack::<8>(rays), pack::<16>(rays));
+    let mut entrants = Vec::new();
+    for (name, quality) in QUALITIES {
+        let scene = scene(embree, &input.surfaces, Build { quality, is_robust, has_filter })?;
+        let scene = Arc::new(scene);
+        entrants.extend([
+            entrant(name, scene.clone(), singles.clone(), has_filter),
+            entrant(name, scene.clone(), eights.clone(), has_filter),
+            entrant(name, scene, sixteens.clone(), has_filter),
+        ]);
+    }
+    Ok(entrants)
+}
+
+fn scene<'a>(embree: &'a Embree, surfaces: &Surfaces, build: Build) -> Result<Scene<'a>> {
+    match surfaces {
+        Surfaces::Planes(_) => unreachable!("Embree has no infinite planes"),
+        Surfaces::Mesh(mesh) => embree.scene(mesh.vertices(), mesh.triangles(), build),
+        Surfaces::Rects(rects) => {
+            let vertices: Vec<_> = rects.iter().flat_map(corners).collect();
+            let indices: Vec<_> = (0..vertices.len() as u32).collect();
+            embree.scene(&vertices, indices.as_chunks::<4>().0, build)
+        }
+    }
+}
+
+/// The last packet is filled up with copies of the last ray.
+fn pack<const N: usize>(rays: &[Ray]) -> Arc<[Packet<N>]> {
+    let packet = |rays: &[Ray]| {
+        let ray = |lane: usize| rays[lane.min(rays.len() - 1)];
+        Packet {
+            origin: from_fn(|axis| from_fn(|lane| ray(lane).origin()[axis])),
+            direction: from_fn(|axis| from_fn(|lane| ray(lane).direction()[axis])),
+        }
+    };
+    rays.chunks(N).map(packet).collect()
+}
+
+fn entrant<'a, const N: usize>(
+    quality: &str,
+    scene: Arc<Scene<'a>>,
+    packets: Arc<[Packet<N>]>,
+    all_hits: bool,
+) -> Entrant<'a> {
+    let setting = match N {
+        1 => format!("{quality} quality, single rays"),
+        _ => format!("{quality} quality, packets of {N}"),
+    };
+    if all_hits {
+        let blocks = packets.chunks(BLOCK / N).map(|_| Lists::default()).collect();
+        return Entrant::new(setting, AllHits { scene, packets, blocks });
+    }
+    let cast = move |packets: &[Packet<N>], answers: &mut [Found]| {
+        for (packet, answers) in packets.iter().zip(answers.as_chunks_mut().0) {
+            *answers = scene.nearest(packet);
+        }
+    };
+    Entrant::new(setting, Nearest::new(packets, N, cast))
+}
+
+struct AllHits<'a, const N: usize> {
+    scene: Arc<Scene<'a>>,
+    packets: Arc<[Packet<N>]>,
+    blocks: Vec<Lists>,
+}
+
+/// The sorted hits of a block of rays. The warm-up leaves it with all the room that it needs.
+#[derive(Default)]
+// Threads write the lengths of neighbouring blocks, which must not share a cache line.
+#[repr(align(128))]
+struct Lists {
+    hits: Vec<Found>,
+    ends: Vec<u32>,
+}
+
+impl<const N: usize> Trial for AllHits<'_, N> {
+    fn run(&mut self) {
+        let scratch = || from_fn(|_| Vec::with_capacity(64));
+        let blocks = self.packets.par_chunks(BLOCK / N).zip(&mut self.blocks);
+        blocks.for_each_init(scratch, |scratch, (packets, Lists { hits, ends })| {
+            hits.clear();
+            ends.clear();
+            for packet in packets {
+                self.scene.all(packet, scratch);
+                for list in scratch.iter_mut() {
+                    // No t is negative, so its bits sort as it does.
+                    list.sort_unstable_by_key(|hit| {
+                        u64::from(hit.t.to_bits()) << 32 | u64::from(hit.index)
+                    });
+                    // A quad is met twice on its diagonal, and once in each leaf that holds it.
+                    list.dedup_by_key(|hit| hit.index);
+                    hits.append(list);
+                    ends.push(hits.len() as u32);
+                }
+            }
+        });
+    }
+
+    fn read(&self, ray: usize, found: &mut Vec<Found>) {
+        let (Lists { hits, ends }, ray) = (&self.blocks[ray / BLOCK], ray % BLOCK);
+        let start = ray.checked_sub(1).map_or(0, |previous| ends[previous]);
+        found.extend_from_slice(&hits[start as usize..ends[ray] as usize]);
+    }
+}

@@ -1,0 +1,110 @@
+//! Times planecast's CPU backend beside other ray casters, and cross-checks every answer.
+
+mod bevy;
+mod check;
+mod embree;
+mod input;
+mod obvhs;
+mod options;
+mod own;
+mod parry;
+mod peer;
+mod report;
+mod surfaces;
+#[cfg(test)]
+mod tests;
+mod timing;
+mod trial;
+
+use std::process::ExitCode;
+
+use planecast::bench::{Bench, Path, Work};
+
+use check::Checker;
+use embree::Embree;
+use input::Input;
+use options::Options;
+use peer::Peer;
+use report::Row;
+use surfaces::Surfaces;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    match Options::parse(std::env::args_os().skip(1)).and_then(|options| run(&options)) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => {
+            eprintln!("error: some differences are unexplained; the first are listed above");
+            ExitCode::from(3)
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Returns whether every difference between the answers is explained.
+fn run(options: &Options) -> Result<bool> {
+    if options.help {
+        print!("{}", options::USAGE);
+        return Ok(true);
+    }
+    rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).build_global()?;
+    let plan = options.plan()?;
+    let needs_embree = plan.iter().flat_map(|(_, peers)| peers).any(|peer| peer.is_embree());
+    let embree = needs_embree.then(Embree::load).transpose()?;
+
+    let mut rows = Vec::new();
+    for (workload, peers) in plan {
+        eprintln!("timing {}", workload.name());
+        let input = Input::new(workload, options.rays, options.mesh.as_deref())?;
+        if peers.contains(&Peer::Floor) {
+            rows.push(beside_floor(&input)?);
+        }
+        rows.extend(beside_peers(&input, &peers, embree.as_ref())?);
+    }
+    report::print(&rows, options.mesh.as_deref(), embree.as_ref());
+    Ok(rows.iter().filter_map(|row| row.tally).all(|tally| tally.unexplained == 0))
+}
+
+fn beside_peers(input: &Input, peers: &[Peer], embree: Option<&Embree>) -> Result<Vec<Row>> {
+    let mut teams = vec![vec![own::entrant(input)?]];
+    let peers: Vec<Peer> = peers.iter().copied().filter(|&peer| peer != Peer::Floor).collect();
+    for peer in &peers {
+        teams.push(peer.entrants(input, embree)?);
+    }
+    let fastest = timing::race(teams);
+    let (own, others) = fastest.split_first().expect("planecast always runs");
+
+    let checker = Checker::new(input);
+    let row = |(&peer, other): (&Peer, &timing::Entrant<'_>)| Row {
+        workload: input.workload,
+        rays: input.rays.len(),
+        peer,
+        setting: other.setting.clone(),
+        own_seconds: own.median_seconds(),
+        peer_seconds: other.median_seconds(),
+        tally: Some(checker.compare(&*own.trial, &*other.trial, peer)),
+    };
+    Ok(peers.iter().zip(others).map(row).collect())
+}
+
+/// The library owns the floor, and interleaves it with its own cast.
+fn beside_floor(input: &Input) -> Result<Row> {
+    let Surfaces::Planes(planes) = &input.surfaces else { unreachable!("only `plane` has one") };
+    let work = Work::planes(&planes[0], &input.rays);
+    let rows = Bench::new().measure(&work, &[Path::Cpu, Path::CpuFloor])?;
+    match &rows[..] {
+        [own, floor] if own.passed() && floor.passed() => Ok(Row {
+            workload: input.workload,
+            rays: input.rays.len(),
+            peer: Peer::Floor,
+            setting: floor.method().unwrap_or_default().into(),
+            own_seconds: own.seconds(),
+            peer_seconds: floor.seconds(),
+            tally: None,
+        }),
+        _ => Err(format!("the cast or the floor failed its check: {rows:?}").into()),
+    }
+}

@@ -1,0 +1,87 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use lexopt::prelude::*;
+
+use crate::Result;
+use crate::input::Workload;
+use crate::peer::Peer;
+
+pub const USAGE: &str = "\
+Times planecast's CPU backend beside its peers, and prints Markdown tables.
+
+  --workload NAME  plane, planes64, rects, rects-all or mesh; repeatable [default: all]
+  --peer NAME      floor, bevy, parry3d, obvhs, embree or embree-robust; repeatable [default: all]
+  --threads N      threads for everyone [default: one for each core]
+  --mesh FILE.obj  the mesh of the `mesh` workload [default: a generated one]
+  --rays N         rays in each workload [default: 8 million for plane, 1 million for the rest]
+
+EMBREE_DIR is the prefix that Embree 4 is installed in.
+";
+
+#[derive(Debug, Default)]
+pub struct Options {
+    workloads: Vec<Workload>,
+    peers: Vec<Peer>,
+    pub threads: Option<usize>,
+    pub mesh: Option<PathBuf>,
+    pub rays: Option<usize>,
+    pub help: bool,
+}
+
+impl Options {
+    pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self> {
+        let (mut options, mut parser) = (Self::default(), lexopt::Parser::from_args(arguments));
+        while let Some(argument) = parser.next()? {
+            match argument {
+                Long("workload") => {
+                    options.workloads.push(one_of(&Workload::ALL, Workload::name, parser.value()?)?)
+                }
+                Long("peer") => {
+                    options.peers.push(one_of(&Peer::ALL, Peer::name, parser.value()?)?)
+                }
+                Long("threads") => options.threads = Some(count("--threads", parser.value()?)?),
+                Long("rays") => options.rays = Some(count("--rays", parser.value()?)?),
+                Long("mesh") => options.mesh = Some(parser.value()?.into()),
+                Long("help") | Short('h') => options.help = true,
+                _ => return Err(format!("{}; see --help", argument.unexpected()).into()),
+            }
+        }
+        Ok(options)
+    }
+
+    /// Each chosen workload with the chosen peers that can run it.
+    pub fn plan(&self) -> Result<Vec<(Workload, Vec<Peer>)>> {
+        let with_peers = |workload| {
+            let peers = chosen(&Peer::ALL, &self.peers).filter(|peer| peer.runs(workload));
+            (workload, peers.collect::<Vec<_>>())
+        };
+        let mut plan: Vec<_> = chosen(&Workload::ALL, &self.workloads).map(with_peers).collect();
+        plan.retain(|(_, peers)| !peers.is_empty());
+        if plan.is_empty() {
+            return Err("no chosen peer runs a chosen workload; leave out --peer".into());
+        }
+        if self.mesh.is_some() && plan.iter().all(|(workload, _)| *workload != Workload::Mesh) {
+            return Err("--mesh is only for the `mesh` workload, which is not being run".into());
+        }
+        Ok(plan)
+    }
+}
+
+fn chosen<T: Copy + PartialEq>(all: &[T], named: &[T]) -> impl Iterator<Item = T> {
+    all.iter().copied().filter(move |item| named.is_empty() || named.contains(item))
+}
+
+fn one_of<T: Copy>(all: &[T], name: fn(T) -> &'static str, value: OsString) -> Result<T> {
+    all.iter().copied().find(|&item| value == name(item)).ok_or_else(|| {
+        let names: Vec<_> = all.iter().copied().map(name).collect();
+        format!("unknown name {value:?}; choose from {}", names.join(", ")).into()
+    })
+}
+
+fn count(flag: &str, value: OsString) -> Result<usize> {
+    let count = value.parse().ok().filter(|&count| count > 0);
+    count.ok_or_else(|| format!("{flag} takes a whole number from 1 up, not {value:?}").into())
+}

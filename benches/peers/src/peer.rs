@@ -1,0 +1,79 @@
+//! Who planecast is timed beside, on what, and how fast it aims to be.
+
+use crate::embree::{self, Embree};
+use crate::input::{Input, Workload};
+use crate::timing::Entrant;
+use crate::{Result, bevy, obvhs, parry};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Peer {
+    /// Moving the bytes of `plane`, with no arithmetic.
+    Floor,
+    Bevy,
+    Parry,
+    Obvhs,
+    Embree,
+    EmbreeRobust,
+}
+
+impl Peer {
+    pub const ALL: [Self; 6] =
+        [Self::Floor, Self::Bevy, Self::Parry, Self::Obvhs, Self::Embree, Self::EmbreeRobust];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Floor => "floor",
+            Self::Bevy => "bevy",
+            Self::Parry => "parry3d",
+            Self::Obvhs => "obvhs",
+            Self::Embree => "embree",
+            Self::EmbreeRobust => "embree-robust",
+        }
+    }
+
+    pub fn is_embree(self) -> bool {
+        matches!(self, Self::Embree | Self::EmbreeRobust)
+    }
+
+    pub fn runs(self, workload: Workload) -> bool {
+        use Workload::*;
+        match self {
+            Self::Floor => workload == Plane,
+            Self::Bevy => matches!(workload, Plane | Planes64),
+            Self::Parry | Self::Obvhs => matches!(workload, Rects | Mesh),
+            Self::Embree | Self::EmbreeRobust => matches!(workload, Rects | RectsAll | Mesh),
+        }
+    }
+
+    /// The least that planecast's speed should be, as a multiple of this peer's.
+    pub fn target(self, workload: Workload) -> Option<f64> {
+        match (workload, self) {
+            (Workload::Plane, Self::Floor) => Some(1.0 / 1.25),
+            (Workload::Plane, Self::Bevy) => Some(3.0),
+            (Workload::Planes64, Self::Bevy) => Some(8.0),
+            (Workload::Rects, Self::Parry) => Some(2.0),
+            (Workload::Rects | Workload::RectsAll, Self::Embree | Self::EmbreeRobust) => Some(1.0),
+            (Workload::Mesh, Self::Obvhs) => Some(1.0),
+            (Workload::Mesh, Self::EmbreeRobust) => Some(0.8),
+            _ => None,
+        }
+    }
+
+    /// Every setting that may be this peer's fastest, ready to run.
+    pub fn entrants<'a>(
+        self,
+        input: &'a Input,
+        embree: Option<&'a Embree>,
+    ) -> Result<Vec<Entrant<'a>>> {
+        match self {
+            Self::Floor => unreachable!("the library times the floor"),
+            Self::Bevy => Ok(bevy::entrants(input)),
+            Self::Parry => parry::entrants(input),
+            Self::Obvhs => Ok(obvhs::entrants(input)),
+            Self::Embree | Self::EmbreeRobust => {
+                let embree = embree.expect("Embree is loaded when it is chosen");
+                embree::entrants(embree, input, self == Self::EmbreeRobust)
+            }
+        }
+    }
+}
