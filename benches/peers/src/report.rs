@@ -46,7 +46,7 @@ pub fn print(rows: &[Row], mesh: Option<&Path>, embree: Option<&Embree>) {
             None => "none".into(),
         };
         let (label, setting) = (label(row, embree), &row.setting);
-        println!("| {label} | {setting} | {theirs:.2} | {ours:.2} | {ratio:.2} | {target} |");
+        println!("| {label} | {setting} | {theirs:.2} | {ours:.2} | {ratio:.3} | {target} |");
     }
 
     println!(
