@@ -55,7 +55,8 @@ impl Gpu {
         device.on_uncaptured_error(std::sync::Arc::new(|error| log::error!("wgpu: {error}")));
         let recorder = Mutex::new(Recorder::new(&device)?);
         log::info!("opened {description}");
-        Ok(Self { adapter: description, limits: device.limits(), device, queue, recorder })
+        let (limits, is_hung) = (device.limits(), false.into());
+        Ok(Self { adapter: description, limits, device, queue, recorder, is_hung })
     }
 }
 

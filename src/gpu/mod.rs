@@ -14,6 +14,7 @@ pub(crate) mod stages;
 mod tests;
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -24,7 +25,7 @@ pub(crate) use read::Finished;
 use crate::adapter::Adapter;
 use crate::embed::guard::{failed, guarded};
 use crate::embed::wgpu;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::job::{Answers, Job};
 use layout::FIRST_ROOM;
 use recorder::Recorder;
@@ -45,6 +46,17 @@ pub(crate) struct Gpu {
     /// Held for every call to the driver: on GL, a thread that waits 6 s for another's call panics.
     /// It is never held across rayon, which may run another cast on the waiting thread.
     recorder: Mutex<Recorder>,
+    /// Whether a wait has timed out.
+    is_hung: AtomicBool,
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // Dropping a queue waits for its work, with no timeout.
+        if *self.is_hung.get_mut() {
+            std::mem::forget(self.queue.clone());
+        }
+    }
 }
 
 /// A submission in flight. Dropping it abandons the work, and its buffers with it.
@@ -118,18 +130,34 @@ impl Gpu {
     /// Blocks until the ticket's results can be read.
     pub fn wait(&self, ticket: Ticket) -> Result<Finished<'_>> {
         let Ticket { slot, layout, submission, mapping } = ticket;
-        let poll =
-            wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(TIMEOUT) };
         self.with_device(|_| {
-            self.device.poll(poll).map_err(failed)?;
+            self.wait_for(Some(submission))?;
             mapping.wait(TIMEOUT)
         })?;
         Finished::new(self, slot, layout)
     }
 
+    /// Waits for one submission, or for all. It is called from within [`Gpu::with_device`].
+    fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        match self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(TIMEOUT) }) {
+            Ok(_) => Ok(()),
+            Err(wgpu::PollError::Timeout) => Err(self.give_up()),
+            Err(error) => Err(failed(error)),
+        }
+    }
+
+    /// Sees that nothing waits for this device again.
+    fn give_up(&self) -> Error {
+        self.is_hung.store(true, Ordering::Relaxed);
+        failed(format_args!("it did not answer in {} seconds", TIMEOUT.as_secs()))
+    }
+
     /// Runs `work` with the device to itself, and with its failures caught.
     fn with_device<T>(&self, work: impl FnOnce(&mut Recorder) -> Result<T>) -> Result<T> {
         let mut recorder = self.recorder();
+        if self.is_hung.load(Ordering::Relaxed) {
+            return Err(self.give_up());
+        }
         guarded(&self.device, || work(&mut recorder))
     }
 

@@ -206,7 +206,6 @@ impl Gpu {
     }
 
     fn wait_until_idle(&self) -> Result<()> {
-        let poll = wgpu::PollType::Wait { submission_index: None, timeout: Some(TIMEOUT) };
-        self.device.poll(poll).map(drop).map_err(failed)
+        self.wait_for(None)
     }
 }

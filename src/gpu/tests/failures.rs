@@ -1,5 +1,7 @@
 //! Each way that a device fails must end in an `Err`: no panic, no hang and no stale result.
 
+use std::time::Duration;
+
 use super::{cast_plane, open, open_small};
 use crate::embed::buffers;
 use crate::embed::wgpu::BufferUsages;
@@ -49,6 +51,22 @@ fn a_device_lost_in_flight_fails_the_wait() {
     let ticket = submit(&gpu, &falling(1.0));
     gpu.destroy();
     assert_failed(gpu.wait(ticket));
+}
+
+#[test]
+fn a_device_that_timed_out_is_not_waited_for_again_even_when_dropped() {
+    for timed_out in [false, true] {
+        let gpu = open();
+        assert_eq!(drop_from(&gpu, 1.0), Ok(1.0));
+        let ticket = submit(&gpu, &falling(2.0));
+        if timed_out {
+            gpu.give_up();
+            assert_failed(drop_from(&gpu, 3.0));
+        }
+        drop(gpu);
+        // The buffers are mapped only if something waited for the submission.
+        assert_eq!(ticket.mapping.wait(Duration::ZERO).is_err(), timed_out);
+    }
 }
 
 #[test]
