@@ -18,6 +18,7 @@ pub struct DeviceKeeper {
 #[derive(Debug, Default)]
 struct State {
     gpu: Option<Arc<Gpu>>,
+    has_had_gpu: bool,
     /// The last failure, and when it was.
     failure: Option<(Error, Instant)>,
     /// How long to go without a device. It doubles with each failure until a cast succeeds.
@@ -25,6 +26,13 @@ struct State {
 }
 
 impl State {
+    /// The last failure, unless it is time to try again. That time never comes on a machine where
+    /// no device has opened: each search loads every driver, and would stall a frame.
+    fn standing_failure(&self) -> Option<&Error> {
+        let ((error, since), pause) = (self.failure.as_ref()?, self.pause?);
+        (!self.has_had_gpu || since.elapsed() < pause).then_some(error)
+    }
+
     fn note_failure(&mut self, error: Error) {
         self.failure = Some((error, Instant::now()));
         self.pause = Some(
@@ -50,14 +58,12 @@ impl DeviceKeeper {
         if let Some(gpu) = &state.gpu {
             return Ok(Arc::clone(gpu));
         }
-        if let (Some((error, since)), Some(pause)) = (&state.failure, state.pause)
-            && patient
-            && since.elapsed() < pause
-        {
+        if patient && let Some(error) = state.standing_failure() {
             return Err(error.clone());
         }
         let gpu = Gpu::open(self.allow_software)
             .inspect_err(|error| state.note_failure(error.clone()))?;
+        state.has_had_gpu = true;
         Ok(Arc::clone(state.gpu.insert(Arc::new(gpu))))
     }
 
@@ -75,5 +81,21 @@ impl DeviceKeeper {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lost_device_is_replaced_but_a_missing_one_is_sought_only_once() {
+        let none = Error::NoAdapter { detail: "none was found".to_owned() };
+        for has_had_gpu in [false, true] {
+            let mut state = State { has_had_gpu, ..State::default() };
+            assert_eq!(state.standing_failure(), None);
+            state.note_failure(none.clone());
+            assert_eq!(state.standing_failure(), (!has_had_gpu).then_some(&none));
+        }
     }
 }
