@@ -61,7 +61,7 @@ where
     let caster = &args.caster()?;
     let mut tally = Tally::new(args.verify);
 
-    sink::feed(sink.as_mut(), |outlet| {
+    let streamed = sink::feed(sink.as_mut(), |outlet| {
         let bar = progress_bar(args, source.size());
         for block in source.blocks() {
             let block = block?;
@@ -75,8 +75,8 @@ where
             bar.set_message(HumanCount(first + rays.len() as u64).to_string());
         }
         Ok(())
-    })?;
-    let remarks = tally.conclude()?;
+    });
+    let remarks = tally.conclude(streamed)?;
     sink.finish()?;
     remarks.iter().for_each(console::tell);
     Ok(())

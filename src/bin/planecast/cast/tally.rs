@@ -67,11 +67,12 @@ impl Tally {
         }
     }
 
-    /// The lines for standard error.
+    /// The lines for standard error, given how the stream of rows ended.
     ///
     /// # Errors
-    /// [`Failure::WrongResult`], with the whole report, if verification did not pass.
-    pub fn conclude(&self) -> Result<Vec<String>, Failure> {
+    /// [`Failure::WrongResult`], with the whole report, if verification did not pass. That comes
+    /// before the stream's own failure, which for a closed pipe would be status 0.
+    pub fn conclude(&self, streamed: Result<(), Failure>) -> Result<Vec<String>, Failure> {
         let Self { gpu_rays, cpu_rays, .. } = self;
         let verdict = self.report.as_ref().map(|report| {
             format!("verification {report}\n{gpu_rays} cast on the GPU and {cpu_rays} on the CPU")
@@ -79,6 +80,7 @@ impl Tally {
         if self.report.as_ref().is_some_and(|report| !report.passed()) {
             return Err(Failure::wrong_result(verdict.unwrap_or_default()));
         }
+        streamed?;
         let lines = [
             self.invalid.warning("had a non-finite value or no direction"),
             self.truncated.warning("had more hits than --max-hits kept"),
@@ -107,11 +109,13 @@ mod tests {
         let rays = [Ray::new([0.0, 5.0, 0.0], [0.0, -1.0, 0.0]); 2];
         let mut tally = Tally::new(true);
         tally.note_cast(&Run::default(), || verify::plane(&ground, &rays, &[5.0, 5.0]));
-        assert!(tally.conclude().unwrap()[0].starts_with("verification passed: 2 rays"));
+        assert!(tally.conclude(Ok(())).unwrap()[0].starts_with("verification passed: 2 rays"));
+        assert_eq!(tally.conclude(Err(Failure::ClosedPipe)), Err(Failure::ClosedPipe));
 
         tally.note_cast(&Run::default(), || verify::plane(&ground, &rays, &[5.0, 5.01]));
-        let failure = tally.conclude().unwrap_err();
+        let failure = tally.conclude(Ok(())).unwrap_err();
         assert_eq!(failure.exit_status(), 3);
         assert!(failure.to_string().contains("\nray 3: "), "{failure}");
+        assert_eq!(tally.conclude(Err(Failure::ClosedPipe)), Err(failure));
     }
 }
