@@ -62,9 +62,19 @@ impl Gpu {
 
 /// Never empty.
 fn candidates() -> Result<Vec<(Adapter, wgpu::Adapter)>> {
+    let mut options = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let api = std::env::var("WGPU_BACKEND").ok().filter(|api| !api.trim().is_empty());
+    match &api {
+        // wgpu takes an empty variable to mean no API at all.
+        None => options.backends = wgpu::Backends::default(),
+        Some(api) if options.backends.is_empty() => {
+            let detail = format!("WGPU_BACKEND={api} is not vulkan, metal, dx12 or gl");
+            return Err(Error::NoAdapter { detail });
+        }
+        Some(_) => {}
+    }
     // Not shared between devices: on GL they would share one context, and panic when they collide.
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let instance = wgpu::Instance::new(options);
     let mut found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     found.retain(|adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
@@ -73,9 +83,9 @@ fn candidates() -> Result<Vec<(Adapter, wgpu::Adapter)>> {
         found.into_iter().map(|adapter| (describe(&adapter.get_info()), adapter)).collect();
     found.sort_by_key(|(adapter, _)| (adapter.software, adapter.api == "gl", !adapter.discrete));
     if found.is_empty() {
-        let detail = match std::env::var("WGPU_BACKEND") {
-            Ok(api) => format!("none was found with WGPU_BACKEND={api}"),
-            Err(_) => "none was found".to_owned(),
+        let detail = match api {
+            Some(api) => format!("none was found with WGPU_BACKEND={api}"),
+            None => "none was found".to_owned(),
         };
         return Err(Error::NoAdapter { detail });
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::folder::Folder;
+use crate::folder::{Folder, Outcome};
 use crate::script::PROBE;
 
 #[test]
@@ -48,6 +48,15 @@ fn adapters_are_listed_or_their_absence_is_explained() {
     assert!(text.starts_with(&adapters[0].to_string()) && text.lines().count() == adapters.len());
     let outcome = folder.run_without_adapter("adapters").ends(0, &["WGPU_ADAPTER_NAME", "Install"]);
     assert_eq!(outcome.stdout, "");
+}
+
+#[test]
+fn an_empty_backend_variable_is_ignored_and_a_misspelt_one_is_named() {
+    let folder = Folder::new();
+    let list =
+        |api| Outcome::from(folder.command("adapters").env("WGPU_BACKEND", api).output().unwrap());
+    assert!(list("").ends(0, &[]).stdout.contains(planecast::adapters()[0].name()));
+    assert_eq!(list("vulcan").ends(0, &["WGPU_BACKEND=vulcan is not vulkan"]).stdout, "");
 }
 
 #[test]
