@@ -58,10 +58,11 @@ use work::OwnedTarget;
 ///
 /// # Errors
 /// A response gives [`Error::LengthMismatch`](crate::Error::LengthMismatch) unless there is one
-/// plane, or one for each ray; [`Error::Invalid`](crate::Error::Invalid) for a bad query, or more
-/// results than memory can hold; and [`Error::ServiceStopped`](crate::Error::ServiceStopped) if
-/// the request came after [`Service::shutdown`] or the worker died. A GPU's failure is no error:
-/// the CPU answers, and [`Run::fallback`](crate::Run::fallback) says why.
+/// plane, or one for each ray; [`Error::Invalid`](crate::Error::Invalid) for a bad query, or
+/// more rays than memory has room to answer, which is not known beforehand of [`Service::all`];
+/// and [`Error::ServiceStopped`](crate::Error::ServiceStopped) if the request came after
+/// [`Service::shutdown`] or the worker died. A GPU's failure is no error: the CPU answers, and
+/// [`Run::fallback`](crate::Run::fallback) says why.
 #[derive(Clone)]
 pub struct Service {
     running: Arc<Running>,
@@ -159,6 +160,7 @@ impl Service {
     /// Casts a stream of requests of any length, and yields their results in order, blocking.
     ///
     /// It reads ahead by a quarter of the queue's bytes and one request. Dropping it cancels those.
+    /// So `requests` must not wait for an earlier result: use [`Service::cast`] for a dialogue.
     pub fn pipe<T, I>(&self, requests: I) -> impl Iterator<Item = Result<Cast<T>>> + use<T, I>
     where
         I: IntoIterator<Item = Request<T>>,
@@ -192,14 +194,14 @@ impl Service {
         let error = match work.job().check().map(|()| self.running.queue.push(work, when_full)) {
             Ok(Ok((id, receiver))) => {
                 let place = Some((Arc::clone(&self.running), id));
-                return Ok(Response { receiver, unwrap, place });
+                return Ok(Response { receiver, unwrap: Some(unwrap), place });
             }
             Ok(Err(Refusal::Full(work))) => return Err(Request { work, unwrap }),
             Ok(Err(Refusal::Stopped(error))) | Err(error) => error,
         };
         let (reply, receiver) = oneshot::channel();
         let _ = reply.send(Err(error));
-        Ok(Response { receiver, unwrap, place: None })
+        Ok(Response { receiver, unwrap: Some(unwrap), place: None })
     }
 }
 

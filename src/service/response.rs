@@ -10,16 +10,18 @@ use super::request::Unwrap;
 use super::running::Running;
 use super::task::{Outcome, TaskId};
 use crate::caster::Cast;
-use crate::error::Result;
+use crate::error::{Flaw, Result};
 
 /// The results of a [`Request`](super::Request), to come. Await it on any executor, or
 /// [`wait`](Response::wait).
 ///
-/// The request runs whether or not this is polled. Dropping this cancels it.
+/// The request runs whether or not this is polled. Dropping this cancels it. It gives its results
+/// once, and [`Error::Invalid`](crate::Error::Invalid) if it is asked again.
 #[must_use = "dropping a response cancels its request"]
 pub struct Response<T> {
     pub(super) receiver: oneshot::Receiver<Outcome>,
-    pub(super) unwrap: Unwrap<T>,
+    /// Taken with the answer.
+    pub(super) unwrap: Option<Unwrap<T>>,
     /// Where the request is, until it is answered.
     pub(super) place: Option<(Arc<Running>, TaskId)>,
 }
@@ -40,8 +42,12 @@ impl<T> Future for Response<T> {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let outcome = ready!(Pin::new(&mut self.receiver).poll(context));
         self.place = None;
+        let Some(unwrap) = self.unwrap.take() else {
+            let problem = "were already taken; keep them, or send the request again";
+            return Poll::Ready(Err(Flaw::new("results", problem).of("response")));
+        };
         let Cast { results, run } = outcome.unwrap_or_else(|_| Err(stopped(WORKER_DIED)))?;
-        let results = (self.unwrap)(results).expect("results are of the kind asked for");
+        let results = unwrap(results).expect("results are of the kind asked for");
         Poll::Ready(Ok(Cast { results, run }))
     }
 }

@@ -94,6 +94,13 @@ fn a_bad_request_fails_alone() {
 }
 
 #[test]
+fn a_response_that_is_asked_twice_says_so_and_blames_no_worker() {
+    let mut response = Service::new().unwrap().cast_plane(floor(2), [down()]);
+    assert_eq!(*pollster::block_on(&mut response).unwrap(), [2.0]);
+    assert!(matches!(response.wait(), Err(Error::Invalid { field: "results", .. })));
+}
+
+#[test]
 fn sizes_of_zero_are_refused_and_sizes_of_one_work() {
     for builder in [Service::builder().queue_bytes(0), Service::builder().batch_rays(0)] {
         assert!(matches!(builder.build(), Err(Error::Invalid { .. })));
