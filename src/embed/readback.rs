@@ -51,7 +51,7 @@ enum Outcome {
 
 impl<T: Pod, Frame> Readback<T, Frame> {
     /// A ring with room for `depth` copies that are recorded but not yet received. One more than
-    /// the frames in flight is enough for a copy in every frame.
+    /// the frames in flight is enough for a copy in every frame, if each frame receives first.
     ///
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid) if `depth` is 0, or `T` has no size.
