@@ -12,6 +12,7 @@ struct PcPackedRay {
 }
 
 // Where a ray meets one surface. The other fields mean something only if `found`.
+// Construct it with `&&`, not `&`: on Metal that gives an int, which a bool field refuses.
 struct PcCrossing {
     found: bool,
     front: bool,

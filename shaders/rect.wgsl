@@ -18,7 +18,7 @@ fn pc_rect_crossing(ray: PcRay, rect: PcRect) -> PcCrossing {
     let along = vec2f(pc_dot(point, rect.x_axis.xyz), pc_dot(point, rect.y_axis.xyz));
     let inside = all(along >= rect.edges.xy) & all(along < rect.edges.zw);
     return PcCrossing(
-        on_plane.found & pc_is_ahead(on_plane.t) & inside,
+        on_plane.found && pc_is_ahead(on_plane.t) && inside,
         on_plane.front,
         abs(on_plane.t),
         (along - vec2f(rect.x_axis.w, rect.y_axis.w)) * rect.unscale,

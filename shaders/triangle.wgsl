@@ -91,7 +91,7 @@ fn pc_sheared_crossing(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcCro
     // Written from one corner, so that triangles at one depth tie exactly.
     let rise = estimate.depths.yz - estimate.depths.x;
     let t = pc_mul_add(uv.y, rise.y, pc_mul_add(uv.x, rise.x, estimate.depths.x)) / ray.speed;
-    return PcCrossing(inside & pc_is_ahead(t), (sides.x > 0) != (ray.speed > 0.0), abs(t), uv);
+    return PcCrossing(inside && pc_is_ahead(t), (sides.x > 0) != (ray.speed > 0.0), abs(t), uv);
 }
 
 // The bits of a corner's sheared x and y, which depend on nothing but the corner and the ray.

@@ -3,7 +3,10 @@
 //! Their rays run along z through whole-numbered shapes, so no arithmetic rounds and every backend
 //! must give the same bits.
 
+use naga::{BinaryOperator, Expression, ScalarKind, TypeInner};
+
 use super::{all, any, nearest, open, open_small};
+use crate::embed::kernels::{ARITHMETIC, Program};
 use crate::{Camera, Plane, Query, Ray, Rays, Rect, Scene, Shape, ShapeId, Sort, Transform};
 
 fn along_z(x: f32) -> Ray {
@@ -120,5 +123,37 @@ fn more_scenes_than_stay_resident_keep_their_own_shapes() {
             nearest(Some(&gpu), scene, Query::new(), (&[along_z(0.5)]).into()).0[0].t(),
             z as f32
         );
+    }
+}
+
+/// naga writes `a & b` as it is, which is an int in C++, and Metal refuses to narrow that to a bool
+/// in a braced list.
+#[test]
+fn no_struct_is_constructed_in_a_way_that_metal_refuses() {
+    for source in [Program::Scene.source(ARITHMETIC), crate::wgsl::SOURCE.to_owned()] {
+        let module = naga::front::wgsl::parse_str(&source).unwrap();
+        let entry_points = module.entry_points.iter().map(|entry| &entry.function);
+        for function in module.functions.iter().map(|(_, function)| function).chain(entry_points) {
+            for (_, expression) in function.expressions.iter() {
+                let Expression::Compose { ty, components } = expression else { continue };
+                let TypeInner::Struct { members, .. } = &module.types[*ty].inner else { continue };
+                for (member, &value) in members.iter().zip(components) {
+                    let kind = module.types[member.ty].inner.scalar_kind();
+                    let is_bitwise = matches!(
+                        function.expressions[value],
+                        Expression::Binary {
+                            op: BinaryOperator::And | BinaryOperator::InclusiveOr,
+                            ..
+                        }
+                    );
+                    assert!(
+                        !(kind == Some(ScalarKind::Bool) && is_bitwise),
+                        "{:?} sets {:?} with & or |; use && or ||",
+                        function.name,
+                        member.name
+                    );
+                }
+            }
+        }
     }
 }
