@@ -4,6 +4,9 @@
 // and a ray could then pass between them. So an f32 sign is trusted only outside its error bound.
 // Inside it, the shear is redone in integers and the signs are exact.
 
+// From this span up, a weight or the sum of the three may overflow, and its sign means nothing.
+const PC_SPAN_LIMIT: f32 = 0x1p60f;
+
 struct PcShearedRay {
     // The axes that become x, y and depth. Corners are passed in this order.
     axes: vec3u,
@@ -64,7 +67,8 @@ fn pc_shear(offsets: vec3f, depths: vec3f, slope: f32) -> vec3f {
 // False only if the ray is certainly outside.
 fn pc_may_cross(estimate: PcEstimate) -> bool {
     let error = vec3f(estimate.error);
-    return !(any(estimate.weights > error) & any(estimate.weights < -error));
+    let disagree = any(estimate.weights > error) & any(estimate.weights < -error);
+    return !(disagree & (estimate.span < PC_SPAN_LIMIT));
 }
 
 // Where the ray crosses a triangle whose corners are permuted by `ray.axes`, at a finite t >= 0.
@@ -74,7 +78,7 @@ fn pc_sheared_crossing(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcCro
     var sides = vec3i(sign(estimate.weights));
     // A sliver's weights cancel too much to place the hit, even when their signs are sure.
     let stout = 16.0 * (weights.x + weights.y + weights.z) > estimate.span * estimate.span;
-    if !(all(weights > vec3f(estimate.error)) & stout & pc_is_finite(weights)) {
+    if !(all(weights > vec3f(estimate.error)) & stout & (estimate.span < PC_SPAN_LIMIT)) {
         let p = pc_exact_shear(ray, a);
         let q = pc_exact_shear(ray, b);
         let r = pc_exact_shear(ray, c);

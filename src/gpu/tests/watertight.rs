@@ -1,10 +1,10 @@
-//! Rays from inside closed meshes, aimed at every vertex and along every edge.
+//! Rays from inside closed meshes, aimed at every vertex, along every edge and at every face.
 
 use super::{all, any, nearest, open};
 use crate::geometry::double::{self, narrow, widen};
 use crate::gpu::Gpu;
 use crate::testing::bumpy_ball;
-use crate::{HitLists, Mesh, Query, Ray, Scene, Transform};
+use crate::{HitLists, Mesh, Query, Ray, Scene, Transform, verify};
 
 /// Closed meshes, each with a point inside it and its placement.
 fn solids() -> Vec<(Mesh, [f32; 3], Transform)> {
@@ -28,6 +28,9 @@ fn solids() -> Vec<(Mesh, [f32; 3], Transform)> {
         (ball, inside, turned.with_position([0.0; 3]).with_scale([30.0, -0.1, 2.0])),
         (changed(|v| v + 1000.0), [1000.1; 3], Transform::IDENTITY),
         (changed(|v| v * 1e-12), [0.0; 3], Transform::IDENTITY),
+        // Products of coordinates overflow, in some of the triangles and in all of them.
+        (changed(|v| v * 7e19), [0.0; 3], Transform::IDENTITY),
+        (changed(|v| v * 1e21), [0.0; 3], Transform::IDENTITY),
         // On a coarse grid, many rays meet a vertex or an edge exactly, and many triangles collapse.
         (changed(|v| (v * 4.0).round()), [0.0; 3], Transform::IDENTITY),
     ]
@@ -36,13 +39,16 @@ fn solids() -> Vec<(Mesh, [f32; 3], Transform)> {
 fn aimed_rays(mesh: &Mesh, inside: [f32; 3], transform: &Transform) -> Vec<Ray> {
     let to_world = transform.local_to_world();
     let origin = narrow(to_world(widen(inside)));
+    let towards =
+        |target| Ray::from_raw(origin, narrow(double::sub(to_world(target), widen(origin))));
     let mut rays = Vec::new();
     for corners in (0..mesh.triangles().len() as u32).filter_map(|index| mesh.corners(index)) {
         for (side, share) in (0..3).flat_map(|side| [0.0, 0.5, 0.21].map(|share| (side, share))) {
             let [from, to] = [side, (side + 1) % 3].map(|corner| widen(corners[corner]));
-            let target = to_world(double::add(from, double::scale(double::sub(to, from), share)));
-            rays.push(Ray::from_raw(origin, narrow(double::sub(target, widen(origin)))));
+            rays.push(towards(double::add(from, double::scale(double::sub(to, from), share))));
         }
+        let [a, b, c] = corners.map(widen);
+        rays.push(towards(double::scale(double::add(a, double::add(b, c)), 1.0 / 3.0)));
     }
     rays
 }
@@ -61,6 +67,8 @@ fn assert_watertight(gpu: Option<&Gpu>) -> Vec<HitLists> {
             assert_eq!(exits, 1, "solid {number}, {:?}: {list:?}", rays[index]);
             assert!(first[index].is_hit(), "solid {number}, {:?}", rays[index]);
         }
+        let report = verify::all(&scene, &Query::new(), &rays, &lists);
+        assert!(report.passed(), "solid {number}: {report}");
         lists
     };
     solids().into_iter().enumerate().map(check).collect()
