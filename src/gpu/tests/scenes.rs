@@ -63,24 +63,25 @@ fn all_of_70_000_stacked_rectangles_are_found_whether_apart_or_coplanar() {
 
 #[test]
 fn a_ray_is_right_even_when_its_neighbours_use_up_the_drivers_loop_cap() {
-    // Each ray sorts a long list at a different point of its walk. None spends its own budget.
-    let gpu = open();
-    let mut shapes = Vec::new();
-    for (x, z) in (0..16).flat_map(|x| (0..250).map(move |z| (x, z))) {
-        let place = Transform::at([x as f32, 0.0, 1.0 + z as f32]);
-        let order = if z * (x + 1) % 7 < 5 { z } else { -z };
-        shapes.push(
-            Shape::from(Rect::new([1.0, 1.0]).with_pivot([0.0; 2]).with_transform(place))
-                .with_order(order),
-        );
+    // Each ray meets a run of hits in reverse order, and takes 20,000 turns to sort it. The runs
+    // come at different points of the walks, so four neighbours add up to more than the cap.
+    const RUN: i32 = 200;
+    let place = |x: i32, z: i32| {
+        let rank = if z / RUN == x { x * RUN + (RUN - 1 - z % RUN) } else { z };
+        let transform = Transform::at([x as f32, 0.0, 1.0 + z as f32]);
+        Shape::from(Rect::new([1.0, 1.0]).with_pivot([0.0; 2]).with_transform(transform))
+            .with_order(-rank)
+    };
+    let scene = scene_of((0..4).flat_map(|x| (0..4 * RUN).map(move |z| place(x, z))));
+    let rays = [0.5, 1.5, 2.5, 3.5].map(along_z);
+    let (gpu, query) = (open(), Query::new().with_sort(Sort::Draw));
+
+    for alone in rays.chunks(1) {
+        assert_eq!(all(Some(&gpu), &scene, query, alone.into()).1, 0, "it spent its own budget");
     }
-    let scene = scene_of(shapes.into_iter());
-    let rays: Vec<Ray> = (0..16).map(|x| along_z(x as f32 + 0.5)).collect();
-    let query = Query::new().with_sort(Sort::Draw);
-    assert_eq!(
-        all(Some(&gpu), &scene, query, (&rays).into()).0,
-        all(None, &scene, query, (&rays).into()).0
-    );
+    let [together, expected] =
+        [Some(&gpu), None].map(|backend| all(backend, &scene, query, (&rays).into()).0);
+    assert!(together == expected);
 }
 
 #[test]
