@@ -62,9 +62,10 @@ impl MeshTable {
         }
     }
 
-    /// The triangle packs' worth of space left by released meshes, beyond what the live ones use.
+    /// The triangle packs' worth of space left by released meshes, beyond an eighth of what the
+    /// live ones use. Gaps count against a device's limits, so few are tolerated.
     pub(super) fn excess_gaps(&self) -> usize {
-        (self.end.packs as usize).saturating_sub(2 * self.live_packs)
+        (self.end.packs as usize).saturating_sub(self.live_packs + self.live_packs / 8)
     }
 
     pub fn end(&self) -> MeshOffset {

@@ -7,7 +7,8 @@ use naga::{BinaryOperator, Expression, ScalarKind, TypeInner};
 
 use super::{all, any, nearest, open, open_small};
 use crate::embed::kernels::{ARITHMETIC, Program};
-use crate::{Camera, Plane, Query, Ray, Rays, Rect, Scene, Shape, ShapeId, Sort, Transform};
+use crate::testing::bumpy_ball;
+use crate::{Camera, Mesh, Plane, Query, Ray, Rays, Rect, Scene, Shape, ShapeId, Sort, Transform};
 
 fn along_z(x: f32) -> Ray {
     Ray::new([x, 0.5, 0.0], [0.0, 0.0, 1.0])
@@ -124,6 +125,22 @@ fn more_scenes_than_stay_resident_keep_their_own_shapes() {
             nearest(Some(&gpu), scene, Query::new(), (&[along_z(0.5)]).into()).0[0].t(),
             z as f32
         );
+    }
+}
+
+#[test]
+fn a_mesh_that_half_fills_the_device_can_be_swapped_for_another() {
+    let ball = |seed| {
+        let (vertices, triangles) = bumpy_ball(seed, 7, 9);
+        Mesh::new(vertices, triangles).unwrap().placed(Transform::IDENTITY)
+    };
+    let (gpu, mut scene, rays) = (open_small(1 << 13), Scene::new(), [along_z(0.1)]);
+    let id = scene.add(ball(0)).unwrap();
+    for seed in 1..4 {
+        scene.replace(id, ball(seed)).unwrap();
+        let [found, expected] = [Some(&gpu), None]
+            .map(|backend| nearest(backend, &scene, Query::new(), (&rays).into()).0[0]);
+        assert!(found.is_hit() && (found.t() - expected.t()).abs() < 1e-5, "{found:?}");
     }
 }
 
