@@ -7,30 +7,35 @@ override PLANE_PER_RAY: bool;
 @group(0) @binding(3) var<storage, read_write> enters: array<u32>;
 
 // The same buffers as `inputs` and `enters`, in wider words: two rays fill three of them.
-@group(0) @binding(1) var<storage> ray_pairs: array<vec4u>;
-@group(0) @binding(3) var<storage, read_write> enter_pairs: array<vec2u>;
+@group(0) @binding(1) var<storage> wide_inputs: array<vec4u>;
+@group(0) @binding(3) var<storage, read_write> wide_enters: array<vec4u>;
 
-// Rays from a buffer. The work is bound by memory, so it moves 16 bytes at a time.
+// Rays from a buffer, four at a time. The work is bound by memory, so all of it moves in 16 bytes.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn cast_pairs(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let pair = invocation_index(id, workgroups);
-    if pair < ray_count() / 2u {
-        let a = ray_pairs[3u * pair];
-        let b = ray_pairs[3u * pair + 1u];
-        let c = ray_pairs[3u * pair + 2u];
-        enter_pairs[pair] = vec2u(
-            enter(RayBits(a.xyz, vec3u(a.w, b.xy)), 2u * pair),
-            enter(RayBits(vec3u(b.zw, c.x), c.yzw), 2u * pair + 1u),
-        );
+fn cast_fours(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+    let four = invocation_index(id, workgroups);
+    let common_plane = params.plane;
+    if four < ray_count() / 4u {
+        wide_enters[four] = vec4u(enter_pair(2u * four, common_plane), enter_pair(2u * four + 1u, common_plane));
     }
 }
 
-// The ray that `cast_pairs` leaves over, whose last 16-byte word would overrun the buffer.
-@compute @workgroup_size(1)
-fn cast_odd_ray() {
-    if ray_count() % 2u == 1u {
-        let last = ray_count() - 1u;
-        enters[last] = enter(load_ray_bits(last), last);
+fn enter_pair(pair: u32, common_plane: vec4u) -> vec2u {
+    let a = wide_inputs[3u * pair];
+    let b = wide_inputs[3u * pair + 1u];
+    let c = wide_inputs[3u * pair + 2u];
+    return vec2u(
+        enter(RayBits(a.xyz, vec3u(a.w, b.xy)), plane_of(2u * pair, common_plane)),
+        enter(RayBits(vec3u(b.zw, c.x), c.yzw), plane_of(2u * pair + 1u, common_plane)),
+    );
+}
+
+// The rays that `cast_fours` leaves over, since its words would overrun their buffers.
+@compute @workgroup_size(3)
+fn cast_rest(@builtin(local_invocation_index) offset: u32) {
+    let index = ray_count() / 4u * 4u + offset;
+    if index < ray_count() {
+        enters[index] = enter(load_ray_bits(index), plane_of(index, params.plane));
     }
 }
 
@@ -39,24 +44,24 @@ fn cast_odd_ray() {
 fn cast_camera_rays(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let index = invocation_index(id, workgroups);
     if index < ray_count() {
-        enters[index] = fast_enter(load_ray(index).ray, load_plane(index));
+        enters[index] = fast_enter(load_ray(index).ray, plane_of(index, params.plane));
     }
 }
 
-fn enter(ray: RayBits, index: u32) -> u32 {
+fn enter(ray: RayBits, plane: vec4u) -> u32 {
     if EXACT {
-        return pc_exact_plane_enter(ray.origin, ray.direction, load_plane(index));
+        return pc_exact_plane_enter(ray.origin, ray.direction, plane);
     }
-    return fast_enter(ray_from_bits(ray), load_plane(index));
+    return fast_enter(ray_from_bits(ray), plane);
 }
 
 fn fast_enter(ray: PcRay, plane: vec4u) -> u32 {
     return bitcast<u32>(pc_plane_enter(ray, PcPlane(bitcast<vec3f>(plane.xyz), bitcast<f32>(plane.w))));
 }
 
-fn load_plane(index: u32) -> vec4u {
+fn plane_of(index: u32, common_plane: vec4u) -> vec4u {
     if PLANE_PER_RAY {
         return planes[index];
     }
-    return params.plane;
+    return common_plane;
 }

@@ -20,7 +20,7 @@ fn invocation_index(id: vec3u, workgroups: vec3u) -> u32 {
     return id.y * workgroups.x * WORKGROUP_SIZE + id.x;
 }
 
-// Groups of two: the loads and stores of `cast_pairs`.
+// Groups of two.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn fold_pairs(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let pair = invocation_index(id, workgroups);

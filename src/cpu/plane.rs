@@ -9,6 +9,8 @@ use crate::geometry::{Planes, Rays, Source};
 
 /// Rays in one task: enough to outweigh waking a thread.
 pub const BLOCK: usize = 1 << 15;
+/// Places in memory that a thread reads side by side, which keeps more loads in flight than one.
+const STREAMS: usize = 4;
 
 /// Writes each ray's `enter`. The lengths must agree.
 pub fn cast(planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
@@ -30,10 +32,14 @@ fn cast_block<S: Simd>(simd: S, planes: Planes<'_>, rays: Rays<'_>, enter: &mut 
     // The common case gets a loop with nothing else in it, since it must keep up with memory.
     if let (Planes::One(plane), Source::Slice(rays)) = (planes, rays.0) {
         let plane = PlaneLanes::splat(simd, &plane);
-        for (rays, enter) in rays.chunks_exact(lanes).zip(enter.chunks_exact_mut(lanes)) {
-            plane.enter(simd, &loader.load_slice(rays)).0.store_slice(enter);
+        let stretch = rays.len() / (STREAMS * lanes) * lanes;
+        for offset in (0..stretch).step_by(lanes) {
+            for first in (0..STREAMS).map(|stream| stream * stretch + offset) {
+                let (values, _) = plane.enter(simd, &loader.load_slice(&rays[first..]));
+                values.store_slice(&mut enter[first..][..lanes]);
+            }
         }
-        done = rays.len() / lanes * lanes;
+        done = STREAMS * stretch;
     }
     for (first, enter) in (done..).step_by(lanes).zip(enter[done..].chunks_mut(lanes)) {
         let planes = match planes {

@@ -128,8 +128,8 @@ impl Raycaster {
         let kernel =
             |entry_point: &'static str| Kernel::Plane { entry_point, source, exact, plane_per_ray };
         let mut dispatches = if source == SourceKind::Rays {
-            let odd = if rays.count.is_some() { 1 } else { len % 2 };
-            vec![(kernel("cast_pairs"), len / 2), (kernel("cast_odd_ray"), odd)]
+            let rest = if rays.count.is_some() { 1 } else { len % 4 };
+            vec![(kernel("cast_fours"), len / 4), (kernel("cast_rest"), rest)]
         } else {
             vec![(kernel("cast_camera_rays"), len)]
         };

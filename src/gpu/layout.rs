@@ -117,8 +117,8 @@ pub fn len_within(bytes: u64, limits: &wgpu::Limits, job: &Job<'_>, room: u32) -
     let limit = bytes.min(binding_limit(limits)).saturating_sub(alignment(limits) + SERIAL_BYTES);
     match most.min(limit / needed) {
         0 => Err(Error::TooLarge { what: "one ray's data", needed, limit }),
-        // An even count needs one dispatch fewer.
-        len => Ok((len & !1).max(1) as usize),
+        // A multiple of four needs one dispatch fewer.
+        len => Ok((len & !3).max(1) as usize),
     }
 }
 
