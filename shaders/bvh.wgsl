@@ -1,4 +1,4 @@
-// Box tests on four-wide nodes. Twin of src/scene/bvh/node.rs, and of `Slabs` in src/cpu/traverse.rs.
+// Box tests on four-wide nodes. Twin of src/scene/bvh/node.rs, and of src/cpu/slabs.rs.
 
 const LEAF: u32 = 0x80000000u;
 const EMPTY: u32 = 0xffffffffu;

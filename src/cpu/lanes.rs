@@ -9,6 +9,17 @@ pub const MAX_LANES: usize = 16;
 
 type Bytes<S> = <<S as Simd>::f32s as fearless_simd::Bytes>::Bytes;
 
+/// The numbers of the lanes whose bits are set.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % MAX_LANES)?;
+        bits &= bits - 1;
+        Some(lane)
+    })
+}
+
+#[derive(Clone, Copy)]
 pub struct RayLanes<S: Simd> {
     pub origin: [S::f32s; 3],
     pub direction: [S::f32s; 3],
@@ -21,6 +32,14 @@ impl<S: Simd> RayLanes<S> {
     pub fn ray(&self, lane: usize) -> Ray {
         let (o, d) = (&self.origin, &self.direction);
         Ray::from_raw([o[0][lane], o[1][lane], o[2][lane]], [d[0][lane], d[1][lane], d[2][lane]])
+    }
+
+    #[inline(always)]
+    pub fn set_ray(&mut self, lane: usize, ray: &Ray) {
+        for axis in 0..3 {
+            self.origin[axis][lane] = ray.origin()[axis];
+            self.direction[axis][lane] = ray.direction()[axis];
+        }
     }
 
     /// [`Ray::is_valid`] for each lane.

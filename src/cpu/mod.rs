@@ -4,8 +4,11 @@ mod collect;
 mod lanes;
 mod packet;
 pub(crate) mod plane;
+mod scalar;
 pub(crate) mod scene;
 mod scene_planes;
+mod slabs;
+mod stacks;
 mod tiles;
 mod traverse;
 mod triangles;
@@ -15,7 +18,7 @@ use rayon::prelude::*;
 use crate::job::{Answers, Job, Target};
 use scene::SceneCast;
 #[cfg(test)]
-pub(crate) use traverse::MIN_SLOPE;
+pub(crate) use slabs::MIN_SLOPE;
 
 /// Runs a job that has passed its checks.
 pub(crate) fn run(job: &Job<'_>, answers: &mut Answers<'_>) {

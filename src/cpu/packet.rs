@@ -1,21 +1,22 @@
 //! A group of rays walking a scene's tree together, one in each SIMD lane.
 //!
 //! Rays that run side by side visit much the same nodes, so they can share each load and each
-//! branch. Where they do not, the group is walked ray by ray. The hits are the same either way.
+//! branch. Where they do not, each takes its own path. The hits are the same either way.
 
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, NOWHERE};
-use super::lanes::{MAX_LANES, PlaneLanes, RayLanes, dot, splat3};
-use super::traverse::{MIN_SLOPE, Walker};
-use crate::geometry::{Bounds, Crossing};
-use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
+use super::lanes::{MAX_LANES, PlaneLanes, RayLanes, dot, set_bits, splat3};
+use super::slabs::Slabs;
+use super::traverse::{Group, Search, Walker};
+use crate::geometry::Crossing;
+use crate::scene::bvh::{EMPTY, LEAF, WIDTH};
 use crate::scene::record::ShapeRecord;
-use crate::scene::{Hit, Query, Store};
+use crate::scene::{Hit, Query};
 
 /// A packet's step costs about as much as this many steps of one ray.
-const BREAK_EVEN_LANES: u32 = 2;
-/// The most groups that are walked ray by ray before a packet is tried again.
+const BREAK_EVEN_LANES: u32 = 4;
+/// The most groups that are walked apart before a packet is tried again.
 const LONGEST_REST: u32 = 256;
 
 /// A subtree that is put off, and where each ray enters it: infinity if it does not.
@@ -28,7 +29,7 @@ struct Deferred<S: Simd> {
 /// Walks group after group, as packets for as long as that pays.
 pub struct GroupWalker<'a, S: Simd> {
     simd: S,
-    single: Walker<'a>,
+    apart: Walker<'a>,
     stack: Vec<Deferred<S>>,
     /// Groups to go before the next packet, and how many it will be if that one does not pay.
     rest: u32,
@@ -36,31 +37,19 @@ pub struct GroupWalker<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> GroupWalker<'a, S> {
-    pub fn new(simd: S, store: &'a Store, query: &Query) -> Self {
-        Self { simd, single: Walker::new(store, query), stack: Vec::new(), rest: 0, next_rest: 1 }
+    pub fn new(simd: S, search: Search<'a>) -> Self {
+        Self { simd, apart: Walker::new(search), stack: Vec::new(), rest: 0, next_rest: 4 }
     }
 
-    /// Whether the tree has no shape on the query's layers.
-    pub fn is_idle(&self) -> bool {
-        self.single.nodes[0].summary.layers & self.single.query.mask() == 0
-    }
-
-    /// Offers each lane's collector its ray's hits up to `t_max`, which is negative for no ray.
+    /// Offers each lane's collector its ray's hits.
     #[inline(always)]
-    pub fn walk(
-        &mut self,
-        rays: &RayLanes<S>,
-        t_max: S::f32s,
-        found: &mut [impl Collector; MAX_LANES],
-    ) {
-        let live = t_max.simd_ge(0.0).to_bitmask();
-        if self.rest > 0 || live.count_ones() <= BREAK_EVEN_LANES {
+    pub fn walk(&mut self, group: &mut Group<'_, S, impl Collector>) {
+        let live = group.t_max.simd_ge(0.0).to_bitmask().count_ones();
+        if self.rest > 0 || live < BREAK_EVEN_LANES {
             self.rest = self.rest.saturating_sub(1);
-            for lane in set_bits(live) {
-                self.single.walk(self.simd, &rays.ray(lane), t_max[lane], &mut found[lane]);
-            }
-        } else if self.walk_together(rays, t_max, found) {
-            self.next_rest = 1;
+            self.apart.walk(self.simd, group);
+        } else if self.walk_together(group) {
+            self.next_rest = 4;
         } else {
             self.rest = self.next_rest;
             self.next_rest = (4 * self.next_rest).min(LONGEST_REST);
@@ -69,15 +58,10 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
 
     /// Returns whether the rays shared enough of their steps for it to have paid.
     #[inline(always)]
-    fn walk_together<C: Collector>(
-        &mut self,
-        rays: &RayLanes<S>,
-        t_max: S::f32s,
-        found: &mut [C; MAX_LANES],
-    ) -> bool {
-        let (simd, query) = (self.simd, self.single.query);
-        let slabs = SlabLanes::new(simd, rays, query.t_min());
-        let mut horizons = Horizons::new(simd, t_max, found);
+    fn walk_together(&mut self, group: &mut Group<'_, S, impl Collector>) -> bool {
+        let (simd, search, rays) = (self.simd, self.apart.search, group.rays);
+        let slabs = Slabs::new(simd, rays, search.query.t_min());
+        let mut horizons = Horizons::new(simd, group.t_max, group.found);
         // The root is shared by any rays at all, so it is no evidence.
         let (mut steps, mut busy_lanes) = (0u64, 0u64);
         self.descend(&slabs, 0, &horizons);
@@ -93,18 +77,23 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
                 continue;
             }
             let slot = link & !LEAF;
-            let shape = &self.single.store.records[slot as usize];
-            if shape.layers & query.mask() == 0 {
+            let shape = &search.store.records[slot as usize];
+            if !search.wants(shape.layers) {
                 continue;
             }
             if shape.kind == ShapeRecord::RECT {
-                let crossings =
-                    RectCrossings::new(simd, shape, rays, &query, horizons.reach(shape.order));
+                let crossings = RectCrossings::new(
+                    simd,
+                    shape,
+                    rays,
+                    &search.query,
+                    horizons.reach(shape.order),
+                );
                 for lane in set_bits(active & crossings.found) {
                     if shape.clip == ShapeRecord::NO_CLIP
-                        || self.single.passes_clips(shape, &rays.ray(lane))
+                        || search.passes_clips(shape, &rays.ray(lane))
                     {
-                        found[lane].offer(Hit::from_crossing(
+                        group.found[lane].offer(Hit::from_crossing(
                             shape.id,
                             shape.order,
                             0,
@@ -113,36 +102,28 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
                     }
                 }
             } else {
-                for lane in set_bits(active) {
-                    self.single.visit_mesh(
-                        simd,
-                        slot,
-                        &rays.ray(lane),
-                        t_max[lane],
-                        &mut found[lane],
-                    );
-                }
+                self.apart.walk_meshes(simd, group, active, &[slot; MAX_LANES]);
             }
-            horizons = Horizons::new(simd, t_max, found);
+            horizons = Horizons::new(simd, group.t_max, group.found);
         }
         busy_lanes >= steps * u64::from(BREAK_EVEN_LANES)
     }
 
     /// Defers each child that any ray enters, with the nearest on top.
     #[inline(always)]
-    fn descend(&mut self, slabs: &SlabLanes<S>, link: u32, horizons: &Horizons<S>) {
-        let node = &self.single.nodes[link as usize];
-        if node.summary.layers & self.single.query.mask() == 0 {
+    fn descend(&mut self, slabs: &Slabs<S>, link: u32, horizons: &Horizons<S>) {
+        let node = &self.apart.search.nodes[link as usize];
+        if !self.apart.search.wants(node.summary.layers) {
             return;
         }
         let (reach, floor) = (horizons.reach(node.summary.order), self.stack.len());
-        for lane in (0..WIDTH).filter(|&lane| node.links[lane] != EMPTY) {
-            let (entry, entered) = slabs.enter(node, lane, reach);
+        for child in (0..WIDTH).filter(|&child| node.links[child] != EMPTY) {
+            let (entry, entered) = slabs.all_enter(node, child, reach);
             if entered.any_true() {
                 let entries = entered.select(entry, S::f32s::splat(self.simd, f32::INFINITY));
                 let nearest_entry = entries.reduce_min();
                 let mut place = self.stack.len();
-                self.stack.push(Deferred { link: node.links[lane], nearest_entry, entries });
+                self.stack.push(Deferred { link: node.links[child], nearest_entry, entries });
                 while place > floor && self.stack[place - 1].nearest_entry < nearest_entry {
                     self.stack.swap(place - 1, place);
                     place -= 1;
@@ -177,48 +158,6 @@ impl<S: Simd> Horizons<S> {
         let Some(best) = self.order else { return self.t };
         let unless_above = best.simd_eq(order).select(self.t, self.t.min(NOWHERE));
         best.simd_lt(order).select(self.t_max, unless_above)
-    }
-}
-
-/// Rays made ready for box tests, as `Slabs` is for one.
-struct SlabLanes<S: Simd> {
-    origin_for_min: [S::f32s; 3],
-    origin_for_max: [S::f32s; 3],
-    inverse: [S::f32s; 3],
-    t_min: f32,
-}
-
-impl<S: Simd> SlabLanes<S> {
-    #[inline(always)]
-    fn new(simd: S, rays: &RayLanes<S>, t_min: f32) -> Self {
-        let (origin, direction) = (rays.origin, rays.direction);
-        let pad = max_abs::<S>(&origin) * Bounds::PADDING;
-        let least = (max_abs::<S>(&direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
-        let mut slabs =
-            Self { origin_for_min: origin, origin_for_max: origin, inverse: direction, t_min };
-        for axis in 0..3 {
-            slabs.origin_for_min[axis] += pad;
-            slabs.origin_for_max[axis] -= pad;
-            slabs.inverse[axis] = S::f32s::splat(simd, 1.0)
-                / direction[axis].abs().max(least).copysign(direction[axis]);
-        }
-        slabs
-    }
-
-    /// Where each ray enters a child's box, and whether it does so within `reach`.
-    #[inline(always)]
-    fn enter(&self, node: &Node, lane: usize, reach: S::f32s) -> (S::f32s, S::mask32s) {
-        let simd = reach.token();
-        let (mut entry, mut exit) = (S::f32s::splat(simd, self.t_min), reach);
-        for axis in 0..3 {
-            let low = (S::f32s::splat(simd, node.sides[axis][lane]) - self.origin_for_min[axis])
-                * self.inverse[axis];
-            let high = (S::f32s::splat(simd, node.sides[3 + axis][lane])
-                - self.origin_for_max[axis])
-                * self.inverse[axis];
-            (entry, exit) = (entry.max(low.min(high)), exit.min(low.max(high)));
-        }
-        (entry, entry.simd_le(exit))
     }
 }
 
@@ -268,19 +207,4 @@ impl<S: Simd> RectCrossings<S> {
             front: self.front >> lane & 1 != 0,
         }
     }
-}
-
-#[inline(always)]
-fn max_abs<S: Simd>([x, y, z]: &[S::f32s; 3]) -> S::f32s {
-    x.abs().max(y.abs()).max(z.abs())
-}
-
-/// The numbers of the lanes whose bits are set.
-#[inline(always)]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % MAX_LANES)?;
-        bits &= bits - 1;
-        Some(lane)
-    })
 }

@@ -5,14 +5,14 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::collect::{Any, Collector, NOWHERE, Nearest};
-use super::for_each_block;
 use super::lanes::{MAX_LANES, RayLanes, RayLoader};
 use super::packet::GroupWalker;
 use super::scene_planes::ScenePlanes;
 use super::tiles::{self, Tiled};
-use super::traverse::Walker;
+use super::traverse::{Group, Search};
+use super::{for_each_block, scalar};
 use crate::geometry::{Rays, Source};
-use crate::scene::{Hit, HitLists, Query, Scene, Store};
+use crate::scene::{Hit, HitLists, Query, Scene};
 
 /// Rays in one task, unless they are sorted.
 const BLOCK: usize = 1 << 11;
@@ -22,21 +22,22 @@ const RAYS_IN_A_ROUND: usize = 1 << 17;
 /// A checked query, ready to run on any rays.
 pub struct SceneCast<'a> {
     level: Level,
-    store: &'a Store,
-    query: Query,
+    search: Search<'a>,
     planes: ScenePlanes,
 }
 
 impl<'a> SceneCast<'a> {
     pub fn new(scene: &'a Scene, query: &Query) -> Self {
         let store = scene.store();
-        // Built here, or every thread but one would sit waiting for it.
-        store.tree();
-        Self { level: Level::new(), store, query: *query, planes: ScenePlanes::new(store, query) }
+        Self {
+            level: Level::new(),
+            search: Search::new(store, query),
+            planes: ScenePlanes::new(store, query),
+        }
     }
 
     pub fn nearest(&self, rays: Rays<'_>, hits: &mut [Hit]) {
-        let sort = self.query.sort();
+        let sort = self.search.query.sort();
         self.first_hits(rays, hits, |best| Nearest { sort, best }, |found| found.best);
     }
 
@@ -63,38 +64,38 @@ impl<'a> SceneCast<'a> {
         }
     }
 
-    /// The nearest hits with no batching: ray by ray and plane by plane, on this thread.
+    /// The nearest hits with no SIMD, on this thread.
     pub fn nearest_one_by_one(&self, rays: Rays<'_>, hits: &mut [Hit]) {
-        let mut walker = Walker::new(self.store, &self.query);
         for (index, hit) in hits.iter_mut().enumerate() {
-            let mut found = Nearest { sort: self.query.sort(), best: Hit::MISS };
-            self.collect_one(&mut walker, &rays, index, &mut found);
+            let mut found = Nearest { sort: self.search.query.sort(), best: Hit::MISS };
+            self.collect_one(&rays, index, &mut found);
             *hit = found.best;
         }
     }
 
     /// As [`SceneCast::nearest_one_by_one`], for all hits.
     pub fn all_one_by_one(&self, rays: Rays<'_>, lists: &mut HitLists) {
-        let (mut walker, mut found) = (Walker::new(self.store, &self.query), Vec::new());
+        let mut found = Vec::new();
         for index in 0..rays.len() {
-            self.collect_one(&mut walker, &rays, index, &mut found);
+            self.collect_one(&rays, index, &mut found);
             self.finish_list(&mut found, lists);
         }
     }
 
-    fn collect_one(
-        &self,
-        walker: &mut Walker<'_>,
-        rays: &Rays<'_>,
-        index: usize,
-        found: &mut impl Collector,
-    ) {
+    fn collect_one(&self, rays: &Rays<'_>, index: usize, found: &mut impl Collector) {
         let (ray, reach) = rays.with_reach(index);
         let t_max = reach.min(self.t_max());
         if ray.is_valid() {
             self.planes.hits(&ray, t_max).for_each(|hit| found.offer(hit));
-            dispatch!(Level::baseline(), simd => walker.walk(simd, &ray, t_max, found));
+            if self.has_tree() {
+                scalar::walk(&self.search, &ray, t_max, found);
+            }
         }
+    }
+
+    /// Whether any rectangle or mesh is on the query's layers.
+    fn has_tree(&self) -> bool {
+        self.search.wants(self.search.nodes[0].summary.layers)
     }
 
     /// Rays in one task. The more points are sorted together, the closer their neighbours are.
@@ -108,7 +109,7 @@ impl<'a> SceneCast<'a> {
 
     fn tiled<'r>(&self, rays: Rays<'r>) -> Option<Tiled<'r>> {
         // With one node there is no walk to share.
-        (self.store.tree().nodes.len() > 1).then(|| Tiled::new(rays))?
+        (self.search.nodes.len() > 1).then(|| Tiled::new(rays))?
     }
 
     /// Runs a query that needs only the first of the planes: `start` is given that hit.
@@ -143,19 +144,22 @@ impl<'a> SceneCast<'a> {
         start: impl Fn(Hit) -> C,
         finish: impl Fn(&C) -> T,
     ) {
-        let (loader, mut walker) =
-            (RayLoader::new(simd), GroupWalker::new(simd, self.store, &self.query));
+        let (loader, mut walker) = (RayLoader::new(simd), GroupWalker::new(simd, self.search));
         let mut found: [C; MAX_LANES] = std::array::from_fn(|_| start(Hit::MISS));
         for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
             let lanes = loader.load(&rays, group * S::f32s::LEN);
             let t_max = self.t_max_of(simd, &lanes, answers.len());
             let first_planes = self.planes.first(simd, &lanes, t_max);
+            if !self.has_tree() {
+                for (lane, answer) in answers.iter_mut().enumerate() {
+                    *answer = finish(&start(self.planes.hit(&first_planes, lane)));
+                }
+                continue;
+            }
             for (lane, found) in found.iter_mut().enumerate().take(S::f32s::LEN) {
                 *found = start(self.planes.hit(&first_planes, lane));
             }
-            if !walker.is_idle() {
-                walker.walk(&lanes, t_max, &mut found);
-            }
+            walker.walk(&mut Group { rays: &lanes, t_max, found: &mut found });
             answers.iter_mut().zip(&found).for_each(|(answer, found)| *answer = finish(found));
         }
     }
@@ -173,13 +177,12 @@ impl<'a> SceneCast<'a> {
 
     #[inline(always)]
     fn all_in_order<S: Simd>(&self, simd: S, rays: Rays<'_>, lists: &mut HitLists) {
-        let (loader, mut walker) =
-            (RayLoader::new(simd), GroupWalker::new(simd, self.store, &self.query));
+        let (loader, mut walker) = (RayLoader::new(simd), GroupWalker::new(simd, self.search));
         let mut found: [Vec<Hit>; MAX_LANES] = Default::default();
         for group in rays.ranges(S::f32s::LEN) {
             let lanes = loader.load(&rays, group.start);
             let t_max = self.t_max_of(simd, &lanes, group.len());
-            walker.walk(&lanes, t_max, &mut found);
+            walker.walk(&mut Group { rays: &lanes, t_max, found: &mut found });
             for (lane, found) in found.iter_mut().enumerate().take(group.len()) {
                 found.extend(self.planes.hits(&lanes.ray(lane), t_max[lane]));
                 self.finish_list(found, lists);
@@ -189,16 +192,17 @@ impl<'a> SceneCast<'a> {
 
     /// Sorts and cuts one ray's hits, and moves them to `lists`.
     fn finish_list(&self, found: &mut Vec<Hit>, lists: &mut HitLists) {
-        let sort = self.query.sort();
+        let sort = self.search.query.sort();
         found.sort_unstable_by(|a, b| sort.compare(a, b));
-        let kept = self.query.max_hits().map_or(found.len(), |max| found.len().min(max as usize));
+        let kept =
+            self.search.query.max_hits().map_or(found.len(), |max| found.len().min(max as usize));
         lists.push(&found[..kept], kept < found.len());
         found.clear();
     }
 
     /// The query's `t_max`, made finite so that an infinite `t` misses.
     fn t_max(&self) -> f32 {
-        self.query.t_max().min(f32::MAX)
+        self.search.query.t_max().min(f32::MAX)
     }
 
     /// The end of the range of each of `len` rays. It is negative in lanes that can hit nothing.

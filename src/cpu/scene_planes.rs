@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use fearless_simd::prelude::*;
 
-use super::collect::NOWHERE;
 use super::lanes::{PlaneLanes, RayLanes};
 use crate::geometry::{Crossing, Ray};
 use crate::scene::record::PlaneRecord;
@@ -55,12 +54,15 @@ impl ScenePlanes {
             {
                 limit = t_max;
             }
-            let (mut t, approach) = PlaneLanes::splat(simd, &record.plane).enter(simd, rays);
+            let (t, approach) = PlaneLanes::splat(simd, &record.plane).enter(simd, rays);
+            let mut counts = t.simd_ge(self.t_min);
             if self.query.cull_back() {
-                t = approach.simd_lt(0.0).select(t, S::f32s::splat(simd, NOWHERE));
+                counts &= approach.simd_lt(0.0);
             }
-            let wins = t.simd_ge(self.t_min) & t.simd_le(limit);
-            limit = wins.select(t, limit);
+            // Only this `min` waits for the previous plane.
+            let t = counts.select(t, S::f32s::splat(simd, f32::INFINITY));
+            let wins = t.simd_le(limit);
+            limit = limit.min(t);
             first.t = wins.select(t, first.t);
             first.approach = wins.select(approach, first.approach);
             first.index = wins.select(S::u32s::splat(simd, index as u32), first.index);

@@ -1,152 +1,48 @@
-//! One ray's walk through a scene's tree and its meshes'. Twin of `shaders/traverse.wgsl`.
+//! A group of rays walking a scene's tree and its meshes'. Twin of `shaders/traverse.wgsl`.
 
-use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, NOWHERE};
+use super::lanes::{MAX_LANES, RayLanes, set_bits};
+use super::slabs::Slabs;
+use super::stacks::Stacks;
 use super::triangles::ShearedPack;
-use crate::geometry::vector::max_abs;
-use crate::geometry::{Bounds, Crossing, Ray, ShearedRay};
-use crate::scene::bvh::{LEAF, Node};
+use crate::geometry::{Crossing, Ray, ShearedRay};
+use crate::scene::bvh::Node;
 use crate::scene::record::ShapeRecord;
-use crate::scene::{Hit, MeshData, Query, Store, TrianglePack};
+use crate::scene::{Hit, Query, Store, TrianglePack};
 
-/// A direction's components are raised to this share of the largest, so that each has a finite
-/// reciprocal. The ray bends by far less than the boxes' padding.
-pub const MIN_SLOPE: f32 = 1.0 / (1u64 << 40) as f32;
-
-/// A subtree that the ray enters at `entry`, put off while a nearer one is searched.
+/// A query on a scene.
 #[derive(Clone, Copy)]
-struct Deferred {
-    link: u32,
-    entry: f32,
-}
-
-/// A query's walk through one scene. It keeps its stack from ray to ray.
-pub struct Walker<'a> {
+pub struct Search<'a> {
     pub store: &'a Store,
     pub nodes: &'a [Node],
     pub query: Query,
-    stack: Vec<Deferred>,
 }
 
-impl<'a> Walker<'a> {
+impl<'a> Search<'a> {
     pub fn new(store: &'a Store, query: &Query) -> Self {
-        Self { store, nodes: &store.tree().nodes, query: *query, stack: Vec::new() }
-    }
-
-    /// Offers `found` the hits of a valid ray up to the finite `t_max`.
-    #[inline(always)]
-    pub fn walk<S: Simd>(&mut self, simd: S, ray: &Ray, t_max: f32, found: &mut impl Collector) {
-        let slabs = Slabs::new(simd, ray, self.query.t_min());
-        let mut next = Some(0);
-        while let Some(link) = next {
-            next = None;
-            if link & LEAF == 0 {
-                let node = &self.nodes[link as usize];
-                let on_layers = node.summary.layers & self.query.mask() != 0;
-                let reach = if on_layers { found.reach(node.summary.order) } else { NOWHERE };
-                next = slabs.descend(node, lesser(reach, t_max), &mut self.stack);
-            } else {
-                self.visit_shape(simd, link & !LEAF, ray, t_max, found);
-            }
-            if next.is_none() {
-                next = resume(&mut self.stack, 0, found.reach(i32::MAX));
-            }
-        }
+        Self { store, nodes: &store.tree().nodes, query: *query }
     }
 
     #[inline(always)]
-    fn visit_shape<S: Simd>(
-        &mut self,
-        simd: S,
-        slot: u32,
-        ray: &Ray,
-        t_max: f32,
-        found: &mut impl Collector,
-    ) {
-        let shape = &self.store.records[slot as usize];
-        if shape.layers & self.query.mask() == 0 {
-            return;
-        }
-        if shape.kind == ShapeRecord::RECT {
-            if let Some(crossing) = shape.rect().crossing(ray, &shape.rect().padded)
-                && self.counts(&crossing, t_max)
-                && self.passes_clips(shape, ray)
-            {
-                found.offer(Hit::from_crossing(shape.id, shape.order, 0, crossing));
-            }
-        } else {
-            self.visit_mesh(simd, slot, ray, t_max, found);
-        }
+    pub fn wants(&self, layers: u32) -> bool {
+        layers & self.query.mask() != 0
     }
 
-    /// Offers `found` the hits on the placed mesh in `slot`.
+    /// Whether a crossing is within the range, and on a face that the query takes.
     #[inline(always)]
-    pub fn visit_mesh<S: Simd>(
-        &mut self,
-        simd: S,
-        slot: u32,
-        ray: &Ray,
-        t_max: f32,
-        found: &mut impl Collector,
-    ) {
-        // A function of its own, so that its callers share one copy.
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let shape = &self.store.records[slot as usize];
-                let local = shape.mesh_frame().localize(ray);
-                if let Some(mesh) = self.store.mesh(slot).filter(|_| local.is_valid()) {
-                    self.walk_mesh(simd, shape, &mesh.0, &local, t_max, found);
-                }
-            },
-        );
+    pub fn takes(&self, crossing: &Crossing, t_max: f32) -> bool {
+        (crossing.t >= self.query.t_min())
+            & (crossing.t <= t_max)
+            & (crossing.front | !self.query.cull_back())
     }
 
     #[inline(always)]
-    fn walk_mesh<S: Simd>(
-        &mut self,
-        simd: S,
-        shape: &ShapeRecord,
-        mesh: &MeshData,
-        ray: &Ray,
-        t_max: f32,
-        found: &mut impl Collector,
-    ) {
-        let (slabs, sheared) = (Slabs::new(simd, ray, self.query.t_min()), ShearedRay::new(ray));
-        let floor = self.stack.len();
-        let mut reach = lesser(found.reach(shape.order), t_max);
-        let mut next = Some(0);
-        while let Some(link) = next {
-            next = None;
-            if link & LEAF == 0 {
-                next = slabs.descend(&mesh.nodes[link as usize], reach, &mut self.stack);
-            } else {
-                let pack = &mesh.packs[(link & !LEAF) as usize];
-                let triangles = ShearedPack::new(simd, &sheared, pack);
-                let mut lanes = triangles.candidates();
-                while let Some(lane) = take_lane(&mut lanes) {
-                    let index = pack.indices[lane];
-                    if index != TrianglePack::UNUSED
-                        && let Some(crossing) = triangles.crossing(&sheared, lane)
-                        && self.counts(&crossing, t_max)
-                    {
-                        found.offer(Hit::from_crossing(shape.id, shape.order, index, crossing));
-                        reach = lesser(found.reach(shape.order), t_max);
-                    }
-                }
-            }
-            if next.is_none() {
-                next = resume(&mut self.stack, floor, reach);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn counts(&self, crossing: &Crossing, t_max: f32) -> bool {
-        (self.query.t_min()..=t_max).contains(&crossing.t)
-            && (crossing.front || !self.query.cull_back())
+    pub fn hit_rect(&self, shape: &ShapeRecord, ray: &Ray, t_max: f32) -> Option<Hit> {
+        let crossing = shape.rect().crossing(ray, &shape.rect().padded)?;
+        let counts = self.takes(&crossing, t_max) && self.passes_clips(shape, ray);
+        counts.then(|| Hit::from_crossing(shape.id, shape.order, 0, crossing))
     }
 
     #[inline(always)]
@@ -163,100 +59,177 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// A ray made ready for box tests. Twin of `shaders/bvh.wgsl`.
-struct Slabs<S: Simd> {
-    /// On each axis, the index in `Node::sides` of the side that the ray enters by, and leaves by.
-    sides: [[usize; 2]; 3],
-    /// The origin, shifted so as to pad each of those sides.
-    origins: [[f32x4<S>; 2]; 3],
-    inverse: [f32x4<S>; 3],
-    t_min: f32x4<S>,
+/// Rays, and what each has found so far.
+pub struct Group<'a, S: Simd, C> {
+    pub rays: &'a RayLanes<S>,
+    /// Finite, and negative in lanes that have no ray.
+    pub t_max: S::f32s,
+    pub found: &'a mut [C; MAX_LANES],
 }
 
-impl<S: Simd> Slabs<S> {
+impl<S: Simd, C: Collector> Group<'_, S, C> {
+    /// [`Collector::reach`] of one lane, within its range.
     #[inline(always)]
-    fn new(simd: S, ray: &Ray, t_min: f32) -> Self {
-        let (origin, direction) = (ray.origin(), ray.direction());
-        let pad = max_abs(origin) * Bounds::PADDING;
-        let least = (max_abs(direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
-        let t_min = f32x4::splat(simd, t_min);
-        let mut slabs =
-            Self { sides: [[0; 2]; 3], origins: [[t_min; 2]; 3], inverse: [t_min; 3], t_min };
-        for axis in 0..3 {
-            let (origin, direction) = (origin[axis], direction[axis]);
-            let backwards = 3 * usize::from(direction.is_sign_negative());
-            let pad = pad.copysign(direction);
-            slabs.sides[axis] = [axis + backwards, axis + 3 - backwards];
-            slabs.origins[axis] =
-                [f32x4::splat(simd, origin + pad), f32x4::splat(simd, origin - pad)];
-            slabs.inverse[axis] =
-                f32x4::splat(simd, direction.abs().max(least).copysign(direction).recip());
-        }
-        slabs
+    fn reach(&self, lane: usize, order: i32) -> f32 {
+        let (reach, t_max) = (self.found[lane].reach(order), self.t_max[lane]);
+        if reach < t_max { reach } else { t_max }
+    }
+}
+
+/// Takes each ray of a group along its own path.
+pub struct Walker<'a> {
+    pub search: Search<'a>,
+    scene_stacks: Stacks,
+    mesh_stacks: Stacks,
+}
+
+/// The placed mesh that a ray is inside.
+#[derive(Clone, Copy, Default)]
+struct Visit<'a> {
+    nodes: &'a [Node],
+    packs: &'a [TrianglePack],
+    ray: ShearedRay,
+    id: u32,
+    order: i32,
+    reach: f32,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(search: Search<'a>) -> Self {
+        Self { search, scene_stacks: Stacks::new(), mesh_stacks: Stacks::new() }
     }
 
-    /// Where the ray crosses each child's near (0) or far (1) side on `axis`.
     #[inline(always)]
-    fn cross(&self, node: &Node, axis: usize, end: usize) -> f32x4<S> {
-        let side = f32x4::simd_from(self.t_min.simd, node.sides[self.sides[axis][end]]);
-        (side - self.origins[axis][end]) * self.inverse[axis]
-    }
-
-    /// Returns the child that the ray enters first within `reach`, and defers the others it
-    /// enters, with the nearest on top.
-    #[inline(always)]
-    fn descend(&self, node: &Node, reach: f32, stack: &mut Vec<Deferred>) -> Option<u32> {
-        let entry = self
-            .cross(node, 0, 0)
-            .max(self.cross(node, 1, 0))
-            .max(self.cross(node, 2, 0).max(self.t_min));
-        let exit = self
-            .cross(node, 0, 1)
-            .min(self.cross(node, 1, 1))
-            .min(self.cross(node, 2, 1).min(reach));
-        let mut lanes = entry.simd_le(exit).to_bitmask();
-        let child = |lane: usize| Deferred { link: node.links[lane], entry: entry[lane] };
-
-        let mut first = child(take_lane(&mut lanes)?);
-        let floor = stack.len();
-        while let Some(lane) = take_lane(&mut lanes) {
-            let mut other = child(lane);
-            if other.entry < first.entry {
-                std::mem::swap(&mut first, &mut other);
+    pub fn walk<S: Simd>(&mut self, simd: S, group: &mut Group<'_, S, impl Collector>) {
+        let search = self.search;
+        let slabs = Slabs::new(simd, group.rays, search.query.t_min());
+        self.scene_stacks.start(group.t_max.simd_ge(0.0).to_bitmask());
+        // Rays wait at meshes until no other can move, and then walk their meshes together.
+        let (mut slots, mut at_mesh) = ([0; MAX_LANES], 0);
+        loop {
+            let at_shape = self.scene_stacks.run_to_leaves(
+                &slabs,
+                #[inline(always)]
+                |lane, link| {
+                    let node = &search.nodes[link as usize];
+                    let wanted = search.wants(node.summary.layers);
+                    (node, if wanted { group.reach(lane, node.summary.order) } else { NOWHERE })
+                },
+            );
+            if at_shape == 0 {
+                if at_mesh == 0 {
+                    return;
+                }
+                self.walk_meshes(simd, group, at_mesh, &slots);
+                for lane in set_bits(at_mesh) {
+                    self.scene_stacks.prune(lane, group.reach(lane, i32::MAX));
+                }
+                self.scene_stacks.leave(std::mem::take(&mut at_mesh));
+                continue;
             }
-            let mut place = stack.len();
-            stack.push(other);
-            while place > floor && stack[place - 1].entry < other.entry {
-                stack.swap(place - 1, place);
-                place -= 1;
+
+            // This loop has no branch, so the records are all fetched at once.
+            let mut at_rect = 0;
+            for lane in set_bits(at_shape) {
+                slots[lane] = self.scene_stacks.leaf(lane);
+                let shape = &search.store.records[slots[lane] as usize];
+                let wanted = search.wants(shape.layers);
+                at_rect |= u64::from(wanted & (shape.kind == ShapeRecord::RECT)) << lane;
+                at_mesh |= u64::from(wanted & (shape.kind == ShapeRecord::MESH)) << lane;
             }
+            for lane in set_bits(at_rect) {
+                let shape = &search.store.records[slots[lane] as usize];
+                if let Some(hit) =
+                    search.hit_rect(shape, &group.rays.ray(lane), group.reach(lane, shape.order))
+                {
+                    group.found[lane].offer(hit);
+                    let reach = group.found[lane].reach(i32::MAX);
+                    if reach < f32::MAX {
+                        self.scene_stacks.prune(lane, reach);
+                    }
+                }
+            }
+            self.scene_stacks.leave(at_shape & !at_mesh);
         }
-        Some(first.link)
     }
-}
 
-/// The last subtree deferred above `floor` that is still within `reach`.
-#[inline(always)]
-fn resume(stack: &mut Vec<Deferred>, floor: usize, reach: f32) -> Option<u32> {
-    while stack.len() > floor {
-        let deferred = stack.pop()?;
-        if deferred.entry <= reach {
-            return Some(deferred.link);
+    /// Offers each of `lanes` its hits on the placed mesh in its slot.
+    #[inline(always)]
+    pub fn walk_meshes<S: Simd>(
+        &mut self,
+        simd: S,
+        group: &mut Group<'_, S, impl Collector>,
+        lanes: u64,
+        slots: &[u32; MAX_LANES],
+    ) {
+        // A function of its own, so that its callers share one copy.
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (mut local, mut visits) = (*group.rays, [Visit::default(); MAX_LANES]);
+                for lane in set_bits(lanes) {
+                    let shape = &self.search.store.records[slots[lane] as usize];
+                    let mesh = &self.search.store.mesh(slots[lane]).0;
+                    let ray = shape.mesh_frame().localize(&group.rays.ray(lane));
+                    local.set_ray(lane, &ray);
+                    visits[lane] = Visit {
+                        nodes: &mesh.nodes,
+                        packs: &mesh.packs,
+                        ray: ShearedRay::new(&ray),
+                        id: shape.id,
+                        order: shape.order,
+                        reach: group.reach(lane, shape.order),
+                    };
+                }
+                self.mesh_stacks.start(lanes & local.is_valid().to_bitmask());
+                let slabs = Slabs::new(simd, &local, self.search.query.t_min());
+                while self.visit_triangles(simd, group, &slabs, &mut visits) {}
+            },
+        );
+    }
+
+    /// Takes the rays to their next triangles and tests those. Returns whether there were any.
+    #[inline(always)]
+    fn visit_triangles<S: Simd>(
+        &mut self,
+        simd: S,
+        group: &mut Group<'_, S, impl Collector>,
+        slabs: &Slabs<S>,
+        visits: &mut [Visit<'_>; MAX_LANES],
+    ) -> bool {
+        let stacks = &mut self.mesh_stacks;
+        let at_pack = stacks.run_to_leaves(slabs, |lane, link| {
+            (&visits[lane].nodes[link as usize], visits[lane].reach)
+        });
+        let mut promising = 0;
+        for lane in set_bits(at_pack) {
+            let pack = &visits[lane].packs[stacks.leaf(lane) as usize];
+            promising |=
+                u64::from(ShearedPack::new(simd, &visits[lane].ray, pack).candidates() != 0)
+                    << lane;
         }
+        for lane in set_bits(promising) {
+            let visit = &mut visits[lane];
+            let pack = &visit.packs[stacks.leaf(lane) as usize];
+            let triangles = ShearedPack::new(simd, &visit.ray, pack);
+            for triangle in set_bits(triangles.candidates()) {
+                let index = pack.indices[triangle];
+                if index != TrianglePack::UNUSED
+                    && let Some(crossing) = triangles.crossing(&visit.ray, triangle)
+                    && self.search.takes(&crossing, visit.reach)
+                {
+                    group.found[lane].offer(Hit::from_crossing(
+                        visit.id,
+                        visit.order,
+                        index,
+                        crossing,
+                    ));
+                    visit.reach = group.reach(lane, visit.order);
+                }
+            }
+            stacks.prune(lane, visit.reach);
+        }
+        stacks.leave(at_pack);
+        at_pack != 0
     }
-    None
-}
-
-/// Clears the lowest of four bits that is set, and returns its number.
-#[inline(always)]
-fn take_lane(lanes: &mut u64) -> Option<usize> {
-    let lane = (*lanes != 0).then(|| lanes.trailing_zeros() as usize % 4)?;
-    *lanes &= *lanes - 1;
-    Some(lane)
-}
-
-/// `f32::min` without its handling of NaN.
-#[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }

@@ -34,7 +34,8 @@ impl<S: Simd> ShearedPack<S> {
 
     #[inline(always)]
     pub fn crossing(&self, ray: &ShearedRay, lane: usize) -> Option<Crossing> {
-        ray.crossing(self.corners.map(|[x, y, depth]| [x[lane], y[lane], depth[lane]]))
+        let corner = |[x, y, depth]: &[f32x4<S>; 3]| [x[lane], y[lane], depth[lane]];
+        ray.crossing([corner(&self.corners[0]), corner(&self.corners[1]), corner(&self.corners[2])])
     }
 }
 

@@ -8,7 +8,7 @@
 use super::{Crossing, Ray};
 
 /// A ray with the shear that maps it onto its own main axis.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ShearedRay {
     /// The axes that become x, y and depth.
     pub axes: [usize; 3],
@@ -35,7 +35,6 @@ impl ShearedRay {
     }
 
     /// A vertex as (x, y, depth), with the ray at x = y = 0.
-    #[cfg(test)]
     pub fn shear(&self, vertex: [f32; 3]) -> [f32; 3] {
         let [x, y, depth] = [0, 1, 2].map(|i| vertex[self.axes[i]] - self.origin[i]);
         [x - self.slope[0] * depth, y - self.slope[1] * depth, depth]

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use hit::Hit;
 pub use hit_lists::HitLists;
 pub use mesh::Mesh;
-pub(crate) use mesh::{MeshData, TrianglePack};
+pub(crate) use mesh::TrianglePack;
 pub use query::{Query, Sort, draw_orders};
 pub use shape::{Geometry, Shape, ShapeId};
 pub(crate) use store::Store;

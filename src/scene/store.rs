@@ -56,10 +56,10 @@ impl Store {
         self.tree.take();
     }
 
-    /// The mesh that the record in `slot` places.
+    /// The mesh of the placement in `slot`.
     #[inline]
-    pub fn mesh(&self, slot: u32) -> Option<&Mesh> {
-        self.slots[slot as usize].mesh.as_ref()
+    pub fn mesh(&self, slot: u32) -> &Mesh {
+        self.slots[slot as usize].mesh.as_ref().expect("a placement's slot holds its mesh")
     }
 
     /// Adds the shape, or replaces the one with this id.

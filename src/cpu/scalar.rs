@@ -1,0 +1,100 @@
+//! A scene query one ray, one box and one triangle at a time. The SIMD paths are tested against it,
+//! and it is the benchmark's `cpu-scalar`.
+
+use std::array::from_fn;
+
+use super::collect::Collector;
+use super::slabs::MIN_SLOPE;
+use super::traverse::Search;
+use crate::geometry::vector::max_abs;
+use crate::geometry::{Bounds, Ray, ShearedRay};
+use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
+use crate::scene::record::ShapeRecord;
+use crate::scene::{Hit, TrianglePack};
+
+/// Offers `found` the hits in the tree of a valid ray, up to the finite `t_max`.
+pub fn walk<C: Collector>(search: &Search<'_>, ray: &Ray, t_max: f32, found: &mut C) {
+    let range = [search.query.t_min(), t_max];
+    Descent::new(search.nodes, ray, range, i32::MAX).visit(0, found, &mut |slot, found| {
+        let shape = &search.store.records[slot as usize];
+        if !search.wants(shape.layers) {
+            return;
+        }
+        if shape.kind == ShapeRecord::RECT {
+            return search.hit_rect(shape, ray, t_max).into_iter().for_each(|hit| found.offer(hit));
+        }
+        let (mesh, local) = (search.store.mesh(slot), shape.mesh_frame().localize(ray));
+        if !local.is_valid() {
+            return;
+        }
+        let sheared = ShearedRay::new(&local);
+        Descent::new(&mesh.0.nodes, &local, range, shape.order).visit(
+            0,
+            found,
+            &mut |pack, found| {
+                let TrianglePack { corners, indices } = &mesh.0.packs[pack as usize];
+                for (lane, &index) in
+                    indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
+                {
+                    let triangle = from_fn(|corner| {
+                        sheared.shear(from_fn(|axis| corners[corner][axis][lane]))
+                    });
+                    if let Some(crossing) =
+                        sheared.crossing(triangle).filter(|crossing| search.takes(crossing, t_max))
+                    {
+                        found.offer(Hit::from_crossing(shape.id, shape.order, index, crossing));
+                    }
+                }
+            },
+        );
+    });
+}
+
+/// One ray in one tree.
+struct Descent<'a> {
+    nodes: &'a [Node],
+    origin: [f32; 3],
+    pad: f32,
+    inverse: [f32; 3],
+    range: [f32; 2],
+    /// No shape in the tree has a larger draw order.
+    order: i32,
+}
+
+impl<'a> Descent<'a> {
+    fn new(nodes: &'a [Node], ray: &Ray, range: [f32; 2], order: i32) -> Self {
+        let (origin, direction) = (ray.origin(), ray.direction());
+        let least = (max_abs(direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
+        let inverse = direction.map(|value| value.abs().max(least).copysign(value).recip());
+        Self { nodes, origin, pad: max_abs(origin) * Bounds::PADDING, inverse, range, order }
+    }
+
+    /// Calls `leaf` on each leaf under `link` that could still matter, nearest first.
+    fn visit<C: Collector>(&self, link: u32, found: &mut C, leaf: &mut impl FnMut(u32, &mut C)) {
+        if link & LEAF != 0 {
+            return leaf(link & !LEAF, found);
+        }
+        let node = &self.nodes[link as usize];
+        let mut children: [_; WIDTH] =
+            from_fn(|child| (self.entry(node, child), node.links[child]));
+        children.sort_unstable_by_key(|(entry, _)| entry.abs().to_bits());
+        for (entry, link) in children {
+            if link != EMPTY && entry <= found.reach(self.order) {
+                self.visit(link, found, leaf);
+            }
+        }
+    }
+
+    /// Where the ray enters a child's box, or infinity.
+    fn entry(&self, node: &Node, child: usize) -> f32 {
+        let [mut entry, mut exit] = self.range;
+        for axis in 0..3 {
+            let low =
+                (node.sides[axis][child] - (self.origin[axis] + self.pad)) * self.inverse[axis];
+            let high =
+                (node.sides[3 + axis][child] - (self.origin[axis] - self.pad)) * self.inverse[axis];
+            (entry, exit) = (entry.max(low.min(high)), exit.min(low.max(high)));
+        }
+        if entry <= exit { entry } else { f32::INFINITY }
+    }
+}

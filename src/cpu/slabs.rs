@@ -1,0 +1,79 @@
+//! Box tests. Twin of `shaders/bvh.wgsl`.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, mask32x4, u32x4};
+
+use super::lanes::RayLanes;
+use crate::geometry::Bounds;
+use crate::scene::bvh::{EMPTY, Node};
+
+/// A direction's components are raised to this share of the largest, so that each has a finite
+/// reciprocal. The ray bends by far less than the boxes' padding.
+pub const MIN_SLOPE: f32 = 1.0 / (1u64 << 40) as f32;
+
+/// A group of rays made ready for box tests.
+pub struct Slabs<S: Simd> {
+    simd: S,
+    /// The origin, shifted so as to pad the min sides, and the max sides.
+    origin_for_min: [S::f32s; 3],
+    origin_for_max: [S::f32s; 3],
+    inverse: [S::f32s; 3],
+    t_min: f32,
+}
+
+impl<S: Simd> Slabs<S> {
+    #[inline(always)]
+    pub fn new(simd: S, rays: &RayLanes<S>, t_min: f32) -> Self {
+        let (origin, [x, y, z]) = (rays.origin, rays.direction);
+        let pad = max_abs::<S>(&origin) * Bounds::PADDING;
+        let least = (max_abs::<S>(&rays.direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
+        Self {
+            simd,
+            origin_for_min: [origin[0] + pad, origin[1] + pad, origin[2] + pad],
+            origin_for_max: [origin[0] - pad, origin[1] - pad, origin[2] - pad],
+            inverse: [invert::<S>(x, least), invert::<S>(y, least), invert::<S>(z, least)],
+            t_min,
+        }
+    }
+
+    /// Where each ray enters one child's box, and whether it does so within `reach`.
+    #[inline(always)]
+    pub fn all_enter(&self, node: &Node, child: usize, reach: S::f32s) -> (S::f32s, S::mask32s) {
+        let (mut entry, mut exit) = (S::f32s::splat(self.simd, self.t_min), reach);
+        for axis in 0..3 {
+            let low =
+                S::f32s::splat(self.simd, node.sides[axis][child]) - self.origin_for_min[axis];
+            let high =
+                S::f32s::splat(self.simd, node.sides[3 + axis][child]) - self.origin_for_max[axis];
+            let (low, high) = (low * self.inverse[axis], high * self.inverse[axis]);
+            (entry, exit) = (entry.max(low.min(high)), exit.min(low.max(high)));
+        }
+        (entry, entry.simd_le(exit))
+    }
+
+    /// Where one lane's ray enters each child's box, and whether it does so within `reach`.
+    #[inline(always)]
+    pub fn one_enters(&self, node: &Node, lane: usize, reach: f32) -> (f32x4<S>, mask32x4<S>) {
+        let (mut entry, mut exit) =
+            (f32x4::splat(self.simd, self.t_min), f32x4::splat(self.simd, reach));
+        for axis in 0..3 {
+            let low =
+                f32x4::simd_from(self.simd, node.sides[axis]) - self.origin_for_min[axis][lane];
+            let high =
+                f32x4::simd_from(self.simd, node.sides[3 + axis]) - self.origin_for_max[axis][lane];
+            let (low, high) = (low * self.inverse[axis][lane], high * self.inverse[axis][lane]);
+            (entry, exit) = (entry.max(low.min(high)), exit.min(low.max(high)));
+        }
+        (entry, entry.simd_le(exit) & u32x4::simd_from(self.simd, node.links).simd_ne(EMPTY))
+    }
+}
+
+#[inline(always)]
+fn invert<S: Simd>(direction: S::f32s, least: S::f32s) -> S::f32s {
+    direction.abs().max(least).copysign(direction).recip()
+}
+
+#[inline(always)]
+fn max_abs<S: Simd>([x, y, z]: &[S::f32s; 3]) -> S::f32s {
+    x.abs().max(y.abs()).max(z.abs())
+}
