@@ -4,6 +4,8 @@ const LEAF: u32 = 0x80000000u;
 const EMPTY: u32 = 0xffffffffu;
 const BOX_PADDING: f32 = 0x1p-19f;
 const MIN_SLOPE: f32 = 0x1p-40f;
+const SHORT_DIRECTION: f32 = 0x1p-100f;
+const SHORT_PADDING: f32 = 4.0;
 
 struct Node {
     // Min x, y, z, then max x, y, z, for each child.
@@ -24,8 +26,9 @@ struct Slabs {
 }
 
 fn make_slabs(ray: PcRay) -> Slabs {
-    let pad = pc_max_abs(ray.origin) * BOX_PADDING;
-    let least = max(pc_max_abs(ray.direction) * MIN_SLOPE, 0x1p-126f);
+    let size = pc_max_abs(ray.direction);
+    let pad = pc_max_abs(ray.origin) * BOX_PADDING + select(0.0, SHORT_PADDING, size < SHORT_DIRECTION);
+    let least = max(size * MIN_SLOPE, 0x1p-126f);
     let inverse = 1.0 / max(abs(ray.direction), vec3f(least));
     return Slabs(ray.origin + pad, ray.origin - pad, select(inverse, -inverse, ray.direction < vec3f()));
 }

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use crate::job::{Answers, Job, Target};
 use scene::SceneCast;
 #[cfg(test)]
-pub(crate) use slabs::MIN_SLOPE;
+pub(crate) use slabs::{MIN_SLOPE, SHORT_DIRECTION, SHORT_PADDING};
 
 /// Runs a job that has passed its checks.
 pub(crate) fn run(job: &Job<'_>, answers: &mut Answers<'_>) {

@@ -4,7 +4,7 @@
 use std::array::from_fn;
 
 use super::collect::Collector;
-use super::slabs::MIN_SLOPE;
+use super::slabs::{MIN_SLOPE, SHORT_DIRECTION, SHORT_PADDING};
 use super::traverse::Search;
 use crate::geometry::vector::max_abs;
 use crate::geometry::{Bounds, Ray, ShearedRay};
@@ -66,7 +66,15 @@ impl<'a> Descent<'a> {
         let (origin, direction) = (ray.origin(), ray.direction());
         let least = (max_abs(direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
         let inverse = direction.map(|value| value.abs().max(least).copysign(value).recip());
-        Self { nodes, origin, pad: max_abs(origin) * Bounds::PADDING, inverse, range, order }
+        let extra = if max_abs(direction) < SHORT_DIRECTION { SHORT_PADDING } else { 0.0 };
+        Self {
+            nodes,
+            origin,
+            pad: max_abs(origin) * Bounds::PADDING + extra,
+            inverse,
+            range,
+            order,
+        }
     }
 
     /// Calls `leaf` on each leaf under `link` that could still matter, nearest first.

@@ -10,6 +10,10 @@ use crate::scene::bvh::{EMPTY, Node};
 /// A direction's components are raised to this share of the largest, so that each has a finite
 /// reciprocal. The ray bends by far less than the boxes' padding.
 pub const MIN_SLOPE: f32 = 1.0 / (1u64 << 40) as f32;
+/// Below this length, raising a component to the smallest normal number bends the ray by more than
+/// the usual padding, though by no more than `SHORT_PADDING` over any finite `t`.
+pub const SHORT_DIRECTION: f32 = 1.0 / (1u128 << 100) as f32;
+pub const SHORT_PADDING: f32 = 4.0;
 
 /// A group of rays made ready for box tests.
 pub struct Slabs<S: Simd> {
@@ -25,8 +29,10 @@ impl<S: Simd> Slabs<S> {
     #[inline(always)]
     pub fn new(simd: S, rays: &RayLanes<S>, t_min: f32) -> Self {
         let (origin, [x, y, z]) = (rays.origin, rays.direction);
-        let pad = max_abs::<S>(&origin) * Bounds::PADDING;
-        let least = (max_abs::<S>(&rays.direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
+        let (length, pad) =
+            (max_abs::<S>(&rays.direction), max_abs::<S>(&origin) * Bounds::PADDING);
+        let pad = length.simd_lt(SHORT_DIRECTION).select(pad + SHORT_PADDING, pad);
+        let least = (length * MIN_SLOPE).max(f32::MIN_POSITIVE);
         Self {
             simd,
             origin_for_min: [origin[0] + pad, origin[1] + pad, origin[2] + pad],

@@ -154,6 +154,8 @@ fn every_constant_has_its_twins_value() {
         ("EMPTY", EMPTY),
         ("BOX_PADDING", Bounds::PADDING.to_bits()),
         ("MIN_SLOPE", crate::cpu::MIN_SLOPE.to_bits()),
+        ("SHORT_DIRECTION", crate::cpu::SHORT_DIRECTION.to_bits()),
+        ("SHORT_PADDING", crate::cpu::SHORT_PADDING.to_bits()),
         ("RECT", ShapeRecord::RECT),
         ("NO_CLIP", ShapeRecord::NO_CLIP),
         ("UNUSED_TRIANGLE", TrianglePack::UNUSED),

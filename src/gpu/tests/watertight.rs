@@ -110,3 +110,16 @@ fn a_ray_that_touches_a_silhouette_leaves_as_often_as_it_enters() {
         }
     }
 }
+
+#[test]
+fn a_direction_so_short_that_box_tests_bend_it_does_not_leak() {
+    let (gpu, (mesh, inside, transform)) = (open(), solids().swap_remove(0));
+    let mut scene = Scene::new();
+    scene.add(mesh.placed(transform)).unwrap();
+    let shorten = |ray: Ray| Ray::from_raw(ray.origin(), ray.direction().map(|v| v * 1e-37));
+    let rays: Vec<Ray> = aimed_rays(&mesh, inside, &transform).into_iter().map(shorten).collect();
+    for backend in [None, Some(&gpu)] {
+        let (lists, _) = all(backend, &scene, Query::new(), (&rays).into());
+        assert_eq!(lists.iter().filter(|list| list.len() % 2 == 0).count(), 0);
+    }
+}
