@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use planecast::{Ray, Scene, bench};
+use planecast::{Ray, Rays, Scene, bench};
 
 use crate::Result;
 use crate::surfaces::Surfaces;
@@ -33,11 +33,14 @@ impl Workload {
 
 pub struct Input {
     pub workload: Workload,
-    /// Camera points are made into rays here, so that everyone starts from the same bits.
+    /// Camera points are made into rays here, with the bits that planecast gives them.
     pub rays: Vec<Ray>,
     /// That of `plane` holds its one plane, and serves only to judge answers.
     pub scene: Scene,
     pub surfaces: Surfaces,
+    /// Whether planecast is given `rays` too, in place of the workload's camera points.
+    pub rays_only: bool,
+    built_in: bench::Workload,
 }
 
 impl Input {
@@ -63,7 +66,22 @@ impl Input {
             scene.add(plane)?;
         }
         let rays = built_in.rays().iter().take(count).collect();
-        Ok(Self { workload, rays, surfaces: Surfaces::of(&scene), scene })
+        Ok(Self {
+            workload,
+            rays,
+            surfaces: Surfaces::of(&scene),
+            scene,
+            rays_only: false,
+            built_in,
+        })
+    }
+
+    /// What planecast casts.
+    pub fn own_rays(&self) -> Rays<'_> {
+        let from_points =
+            matches!(self.workload, Workload::Rects | Workload::RectsAll) && !self.rays_only;
+        let points = self.built_in.rays().chunks(self.rays.len()).next().filter(|_| from_points);
+        points.unwrap_or((&self.rays).into())
     }
 }
 

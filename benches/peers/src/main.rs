@@ -58,7 +58,8 @@ fn run(options: &Options) -> Result<bool> {
     let mut rows = Vec::new();
     for (workload, peers) in plan {
         eprintln!("timing {}", workload.name());
-        let input = Input::new(workload, options.rays, options.mesh.as_deref())?;
+        let mut input = Input::new(workload, options.rays, options.mesh.as_deref())?;
+        input.rays_only = options.rays_only;
         if peers.contains(&Peer::Floor) {
             rows.push(beside_floor(&input)?);
         }

@@ -17,6 +17,7 @@ Times planecast's CPU backend beside its peers, and prints Markdown tables.
   --threads N      threads for everyone [default: one for each core]
   --mesh FILE.obj  the mesh of the `mesh` workload [default: a generated one]
   --rays N         rays in each workload [default: 8 million for plane, 1 million for the rest]
+  --rays-only      give planecast the peers' ready-made rays in place of camera points
 
 EMBREE_DIR is the prefix that Embree 4 is installed in.
 ";
@@ -28,6 +29,7 @@ pub struct Options {
     pub threads: Option<usize>,
     pub mesh: Option<PathBuf>,
     pub rays: Option<usize>,
+    pub rays_only: bool,
     pub help: bool,
 }
 
@@ -45,6 +47,7 @@ impl Options {
                 Long("threads") => options.threads = Some(count("--threads", parser.value()?)?),
                 Long("rays") => options.rays = Some(count("--rays", parser.value()?)?),
                 Long("mesh") => options.mesh = Some(parser.value()?.into()),
+                Long("rays-only") => options.rays_only = true,
                 Long("help") | Short('h') => options.help = true,
                 _ => return Err(format!("{}; see --help", argument.unexpected()).into()),
             }

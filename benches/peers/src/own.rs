@@ -34,7 +34,7 @@ pub fn entrant(input: &Input) -> Result<Entrant<'_>> {
 
 impl Trial for Own<'_> {
     fn run(&mut self) {
-        let (Input { rays, scene, .. }, query) = (self.input, Query::new());
+        let (rays, scene, query) = (self.input.own_rays(), &self.input.scene, Query::new());
         let run = match &mut self.answers {
             Answers::Enter(plane, enter) => self.caster.cast_plane_into(&*plane, rays, enter),
             Answers::Nearest(hits) => self.caster.nearest_into(scene, &query, rays, hits),
