@@ -76,17 +76,28 @@ impl<S: Simd> PlaneLanes<S> {
         Self { normal: [x, y, z], distance }
     }
 
-    /// [`Plane::enter`] for each lane, with the same bits, and `direction · normal`.
+    /// [`Plane::enter`] for each lane, with the same bits.
     #[inline(always)]
-    pub fn enter(&self, simd: S, rays: &RayLanes<S>) -> (S::f32s, S::f32s) {
-        let approach = dot::<S>(&rays.direction, &self.normal);
-        let gap = -dot::<S>(&rays.origin, &self.normal) - self.distance;
-        (Self::is_parallel(approach).select(S::f32s::splat(simd, 0.0), gap / approach), approach)
+    pub fn enter(&self, simd: S, rays: &RayLanes<S>) -> S::f32s {
+        let (t, approach) = self.crossing(rays);
+        approach.abs().simd_lt(PARALLEL_LIMIT).select(S::f32s::splat(simd, 0.0), t)
     }
 
+    /// Where each ray's line crosses unless it is parallel, and `direction · normal`.
     #[inline(always)]
-    pub fn is_parallel(approach: S::f32s) -> S::mask32s {
-        approach.abs().simd_lt(PARALLEL_LIMIT)
+    pub fn crossing(&self, rays: &RayLanes<S>) -> (S::f32s, S::f32s) {
+        let approach = dot::<S>(&rays.direction, &self.normal);
+        ((-dot::<S>(&rays.origin, &self.normal) - self.distance) / approach, approach)
+    }
+
+    /// The lanes that are not parallel, and meet a face that is not culled.
+    #[inline(always)]
+    pub fn is_facing(approach: S::f32s, cull_back: bool) -> S::mask32s {
+        if cull_back {
+            approach.simd_le(-PARALLEL_LIMIT)
+        } else {
+            approach.abs().simd_ge(PARALLEL_LIMIT)
+        }
     }
 }
 

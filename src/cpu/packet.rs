@@ -180,7 +180,7 @@ impl<S: Simd> RectCrossings<S> {
         reach: S::f32s,
     ) -> Self {
         let (rect, o, d) = (shape.rect(), rays.origin, rays.direction);
-        let (t, approach) = PlaneLanes::splat(simd, &rect.plane).enter(simd, rays);
+        let (t, approach) = PlaneLanes::splat(simd, &rect.plane).crossing(rays);
         let point = [o[0] + d[0] * t, o[1] + d[1] * t, o[2] + d[2] * t];
         let (x, y) = (
             dot::<S>(&point, &splat3(simd, &rect.axes[0])),
@@ -189,11 +189,10 @@ impl<S: Simd> RectCrossings<S> {
         let [left, bottom, right, top] = rect.padded;
         let inside = x.simd_ge(left) & y.simd_ge(bottom) & x.simd_lt(right) & y.simd_lt(top);
         let in_range = t.simd_ge(query.t_min()) & t.simd_le(reach);
-        let front = approach.simd_lt(0.0).to_bitmask();
-        let found = (inside & in_range & !PlaneLanes::<S>::is_parallel(approach)).to_bitmask();
+        let facing = PlaneLanes::<S>::is_facing(approach, query.cull_back());
         Self {
-            found: if query.cull_back() { found & front } else { found },
-            front,
+            found: (inside & in_range & facing).to_bitmask(),
+            front: approach.simd_lt(0.0).to_bitmask(),
             t: t.abs(),
             uv: [(x - rect.axes[0][3]) * rect.unscale[0], (y - rect.axes[1][3]) * rect.unscale[1]],
         }

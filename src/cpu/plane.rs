@@ -9,12 +9,17 @@ use crate::geometry::{Planes, Rays, Source};
 
 /// Rays in one task: enough to outweigh waking a thread.
 pub const BLOCK: usize = 1 << 15;
-/// Places in memory that a thread reads side by side, which keeps more loads in flight than one.
-const STREAMS: usize = 4;
 
 /// Writes each ray's `enter`. The lengths must agree.
 pub fn cast(planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
-    cast_at(Level::new(), planes, rays, enter);
+    let level = Level::new();
+    // Stored rays are bound by memory, and measured a quarter slower with AVX-512 than with AVX2.
+    #[cfg(target_arch = "x86_64")]
+    let level = match (rays.0, level.as_avx2()) {
+        (Source::Slice(_), Some(avx2)) => Level::Avx2(avx2),
+        _ => level,
+    };
+    cast_at(level, planes, rays, enter);
 }
 
 fn cast_at(level: Level, planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
@@ -32,14 +37,10 @@ fn cast_block<S: Simd>(simd: S, planes: Planes<'_>, rays: Rays<'_>, enter: &mut 
     // The common case gets a loop with nothing else in it, since it must keep up with memory.
     if let (Planes::One(plane), Source::Slice(rays)) = (planes, rays.0) {
         let plane = PlaneLanes::splat(simd, &plane);
-        let stretch = rays.len() / (STREAMS * lanes) * lanes;
-        for offset in (0..stretch).step_by(lanes) {
-            for first in (0..STREAMS).map(|stream| stream * stretch + offset) {
-                let (values, _) = plane.enter(simd, &loader.load_slice(&rays[first..]));
-                values.store_slice(&mut enter[first..][..lanes]);
-            }
+        for (rays, enter) in rays.chunks_exact(lanes).zip(enter.chunks_exact_mut(lanes)) {
+            plane.enter(simd, &loader.load_slice(rays)).store_slice(enter);
         }
-        done = STREAMS * stretch;
+        done = rays.len() / lanes * lanes;
     }
     for (first, enter) in (done..).step_by(lanes).zip(enter[done..].chunks_mut(lanes)) {
         let planes = match planes {
@@ -49,7 +50,7 @@ fn cast_block<S: Simd>(simd: S, planes: Planes<'_>, rays: Rays<'_>, enter: &mut 
             }
             Planes::PerRay(planes) => PlaneLanes::load(simd, &padded(&planes[first..])),
         };
-        let (values, _) = planes.enter(simd, &loader.load(&rays, first));
+        let values = planes.enter(simd, &loader.load(&rays, first));
         match enter.len() {
             len if len == lanes => values.store_slice(enter),
             len => enter.copy_from_slice(&values.as_slice()[..len]),

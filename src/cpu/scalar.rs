@@ -32,13 +32,14 @@ pub fn walk<C: Collector>(search: &Search<'_>, ray: &Ray, t_max: f32, found: &mu
             0,
             found,
             &mut |pack, found| {
-                let TrianglePack { corners, indices } = &mesh.0.packs[pack as usize];
-                for (lane, &index) in
-                    indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
+                let pack = &mesh.0.packs[pack as usize];
+                for (lane, &index) in pack
+                    .indices
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, index)| **index != TrianglePack::UNUSED)
                 {
-                    let triangle = from_fn(|corner| {
-                        sheared.shear(from_fn(|axis| corners[corner][axis][lane]))
-                    });
+                    let triangle = pack.sheared(&sheared, lane);
                     if let Some(crossing) =
                         sheared.crossing(triangle).filter(|crossing| search.takes(crossing, t_max))
                     {

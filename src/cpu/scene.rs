@@ -12,7 +12,7 @@ use super::tiles::{self, Tiled};
 use super::traverse::{Group, Search};
 use super::{for_each_block, scalar};
 use crate::geometry::{Rays, Source};
-use crate::scene::{Hit, HitLists, Query, Scene};
+use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
 
 /// Rays in one task, unless they are sorted.
 const BLOCK: usize = 1 << 11;
@@ -47,20 +47,23 @@ impl<'a> SceneCast<'a> {
 
     /// Appends each ray's list to `lists`.
     pub fn all(&self, rays: Rays<'_>, lists: &mut HitLists) {
+        let cast = |rays: Rays<'_>, lists: &mut HitLists| dispatch!(self.level, simd => self.all_in_order(simd, rays, lists));
         let size = self.block_len(&rays);
         if rays.len() <= size {
-            return self.all_block(rays, lists, &mut HitLists::new());
+            return cast(rays, lists);
         }
         let round_len = RAYS_IN_A_ROUND * rayon::current_num_threads();
-        let mut parts =
-            vec![[HitLists::new(), HitLists::new()]; round_len.min(rays.len()).div_ceil(size)];
+        let mut parts = vec![ShuffledLists::default(); round_len.min(rays.len()).div_ceil(size)];
         for round in rays.chunks(round_len) {
             let blocks: Vec<Rays<'_>> = round.chunks(size).collect();
-            parts.par_iter_mut().zip(&blocks).for_each(|([part, scratch], &rays)| {
-                part.clear();
-                self.all_block(rays, part, scratch);
+            parts.par_iter_mut().zip(&blocks).for_each(|(part, &rays)| {
+                let tiled = self.tiled(rays);
+                part.lists.clear();
+                cast(tiled.as_ref().map_or(rays, Tiled::rays), &mut part.lists);
+                part.places =
+                    tiled.map_or_else(|| (0..rays.len() as u32).collect(), |tiled| tiled.places);
             });
-            parts[..blocks.len()].iter().for_each(|[part, _]| lists.append(part));
+            lists.append_shuffled(&parts[..blocks.len()]);
         }
     }
 
@@ -161,17 +164,6 @@ impl<'a> SceneCast<'a> {
             }
             walker.walk(&mut Group { rays: &lanes, t_max, found: &mut found });
             answers.iter_mut().zip(&found).for_each(|(answer, found)| *answer = finish(found));
-        }
-    }
-
-    /// Appends the rays' lists to `lists`.
-    fn all_block(&self, rays: Rays<'_>, lists: &mut HitLists, scratch: &mut HitLists) {
-        let cast = |rays: Rays<'_>, lists: &mut HitLists| dispatch!(self.level, simd => self.all_in_order(simd, rays, lists));
-        let Some(tiled) = self.tiled(rays) else { return cast(rays, lists) };
-        scratch.clear();
-        cast(tiled.rays(), scratch);
-        for place in tiled.places.iter().map(|&place| place as usize) {
-            lists.push(&scratch[place], scratch.is_truncated(place));
         }
     }
 

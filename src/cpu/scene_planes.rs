@@ -1,6 +1,7 @@
 //! A scene's infinite planes, which every ray must be tested against.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
@@ -9,10 +10,12 @@ use crate::geometry::{Crossing, Ray};
 use crate::scene::record::PlaneRecord;
 use crate::scene::{Hit, Query, Sort, Store};
 
-/// The planes that a query can hit, in the order in which they win a tie.
+/// The planes that a query can hit, ordered so that the later of two wins a tie.
 pub struct ScenePlanes {
     planes: Vec<PlaneRecord>,
-    query: Query,
+    /// Stretches of `planes` within which only `t` decides, from the lowest rank to the highest.
+    ranks: Vec<Range<usize>>,
+    cull_back: bool,
     /// The query's `t_min`, raised above 0 as planes require.
     t_min: f32,
 }
@@ -28,8 +31,19 @@ impl ScenePlanes {
     pub fn new(store: &Store, query: &Query) -> Self {
         let mut planes = store.planes.to_vec();
         planes.retain(|plane| plane.layers & query.mask() != 0);
-        planes.sort_unstable_by_key(|plane| (Reverse(plane.order), plane.id));
-        Self { planes, query: *query, t_min: query.t_min().max(f32::from_bits(1)) }
+        planes.sort_unstable_by_key(|plane| (plane.order, Reverse(plane.id)));
+        let mut end = 0;
+        let ranks =
+            planes.chunk_by(|a, b| query.sort() != Sort::Draw || a.order == b.order).map(|rank| {
+                end += rank.len();
+                end - rank.len()..end
+            });
+        Self {
+            ranks: ranks.collect(),
+            planes,
+            cull_back: query.cull_back(),
+            t_min: query.t_min().max(f32::from_bits(1)),
+        }
     }
 
     /// Every hit of one ray up to the finite `t_max`, unsorted.
@@ -37,7 +51,7 @@ impl ScenePlanes {
     pub fn hits(&self, ray: &Ray, t_max: f32) -> impl Iterator<Item = Hit> {
         self.planes.iter().filter_map(move |record| {
             let (t, front) = record.plane.crossing(ray)?;
-            let counts = (self.t_min..=t_max).contains(&t) && (front || !self.query.cull_back());
+            let counts = (self.t_min..=t_max).contains(&t) && (front || !self.cull_back);
             counts.then(|| plane_hit(record, t, front))
         })
     }
@@ -46,26 +60,20 @@ impl ScenePlanes {
     pub fn first<S: Simd>(&self, simd: S, rays: &RayLanes<S>, t_max: S::f32s) -> FirstPlanes<S> {
         let mut first =
             FirstPlanes::<S> { index: S::u32s::splat(simd, u32::MAX), t: t_max, approach: t_max };
-        // Going backwards with `<=` lets the earlier plane win a tie, and keeps the range closed.
-        let mut limit = t_max;
-        let mut order = None;
-        for (index, record) in self.planes.iter().enumerate().rev() {
-            if self.query.sort() == Sort::Draw && order.replace(record.order) != Some(record.order)
-            {
-                limit = t_max;
+        for rank in &self.ranks {
+            let mut limit = t_max;
+            for (index, record) in (rank.start as u32..).zip(&self.planes[rank.clone()]) {
+                let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
+                let counts =
+                    PlaneLanes::<S>::is_facing(approach, self.cull_back) & t.simd_ge(self.t_min);
+                // Only the `min` waits for the previous plane.
+                let t = counts.select(t, S::f32s::splat(simd, f32::INFINITY));
+                let wins = t.simd_le(limit);
+                limit = limit.min(t);
+                first.approach = wins.select(approach, first.approach);
+                first.index = wins.select(S::u32s::splat(simd, index), first.index);
             }
-            let (t, approach) = PlaneLanes::splat(simd, &record.plane).enter(simd, rays);
-            let mut counts = t.simd_ge(self.t_min);
-            if self.query.cull_back() {
-                counts &= approach.simd_lt(0.0);
-            }
-            // Only this `min` waits for the previous plane.
-            let t = counts.select(t, S::f32s::splat(simd, f32::INFINITY));
-            let wins = t.simd_le(limit);
-            limit = limit.min(t);
-            first.t = wins.select(t, first.t);
-            first.approach = wins.select(approach, first.approach);
-            first.index = wins.select(S::u32s::splat(simd, index as u32), first.index);
+            first.t = first.index.simd_ge(rank.start as u32).select(limit, first.t);
         }
         first
     }

@@ -201,34 +201,35 @@ impl<'a> Walker<'a> {
         let at_pack = stacks.run_to_leaves(slabs, |lane, link| {
             (&visits[lane].nodes[link as usize], visits[lane].reach)
         });
-        let mut promising = 0;
+        // A bit for each triangle of each lane, found with no branch, so that the packs are all
+        // fetched at once.
+        let mut candidates = 0;
         for lane in set_bits(at_pack) {
             let pack = &visits[lane].packs[stacks.leaf(lane) as usize];
-            promising |=
-                u64::from(ShearedPack::new(simd, &visits[lane].ray, pack).candidates() != 0)
-                    << lane;
+            candidates |=
+                ShearedPack::new(simd, &visits[lane].ray, pack).candidates() << (4 * lane);
         }
-        for lane in set_bits(promising) {
+        let mut with_hits = 0;
+        while candidates != 0 {
+            let bit = candidates.trailing_zeros() as usize;
+            let (lane, triangle) = (bit / 4, bit % 4);
+            candidates &= candidates - 1;
             let visit = &mut visits[lane];
             let pack = &visit.packs[stacks.leaf(lane) as usize];
-            let triangles = ShearedPack::new(simd, &visit.ray, pack);
-            for triangle in set_bits(triangles.candidates()) {
-                let index = pack.indices[triangle];
-                if index != TrianglePack::UNUSED
-                    && let Some(crossing) = triangles.crossing(&visit.ray, triangle)
-                    && self.search.takes(&crossing, visit.reach)
-                {
-                    group.found[lane].offer(Hit::from_crossing(
-                        visit.id,
-                        visit.order,
-                        index,
-                        crossing,
-                    ));
-                    visit.reach = group.reach(lane, visit.order);
-                }
+            if let Some(crossing) = visit.ray.crossing(pack.sheared(&visit.ray, triangle))
+                && self.search.takes(&crossing, visit.reach)
+            {
+                group.found[lane].offer(Hit::from_crossing(
+                    visit.id,
+                    visit.order,
+                    pack.indices[triangle],
+                    crossing,
+                ));
+                visit.reach = group.reach(lane, visit.order);
+                with_hits |= 1 << lane;
             }
-            stacks.prune(lane, visit.reach);
         }
+        set_bits(with_hits).for_each(|lane| stacks.prune(lane, visits[lane].reach));
         stacks.leave(at_pack);
         at_pack != 0
     }

@@ -1,22 +1,26 @@
 //! Four triangles at a time.
 
-use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, mask32x4, u32x4};
 
-use crate::geometry::{Crossing, ShearedRay};
+use crate::geometry::ShearedRay;
 use crate::scene::TrianglePack;
 
 /// A pack's triangles in a ray's sheared space.
 pub struct ShearedPack<S: Simd> {
     /// By corner, then x, y and depth.
     corners: [[f32x4<S>; 3]; 3],
+    unused: mask32x4<S>,
 }
 
 impl<S: Simd> ShearedPack<S> {
     #[inline(always)]
     pub fn new(simd: S, ray: &ShearedRay, pack: &TrianglePack) -> Self {
         let [a, b, c] = &pack.corners;
-        Self { corners: [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)] }
+        Self {
+            corners: [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)],
+            unused: u32x4::simd_from(simd, pack.indices).simd_eq(TrianglePack::UNUSED),
+        }
     }
 
     /// A bit for each triangle that the ray may hit.
@@ -29,13 +33,7 @@ impl<S: Simd> ShearedPack<S> {
         let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
         let any_left = bc.simd_gt(0.0) | ca.simd_gt(0.0) | ab.simd_gt(0.0);
         let any_right = bc.simd_lt(0.0) | ca.simd_lt(0.0) | ab.simd_lt(0.0);
-        (!(any_left & any_right)).to_bitmask()
-    }
-
-    #[inline(always)]
-    pub fn crossing(&self, ray: &ShearedRay, lane: usize) -> Option<Crossing> {
-        let corner = |[x, y, depth]: &[f32x4<S>; 3]| [x[lane], y[lane], depth[lane]];
-        ray.crossing([corner(&self.corners[0]), corner(&self.corners[1]), corner(&self.corners[2])])
+        (!(any_left & any_right | self.unused)).to_bitmask()
     }
 }
 

@@ -5,6 +5,7 @@
 //! whichever triangle it is in, and the signs that follow are exact, so neighbours cannot disagree
 //! about their shared edge.
 
+use super::vector::sub;
 use super::{Crossing, Ray};
 
 /// A ray with the shear that maps it onto its own main axis.
@@ -24,19 +25,18 @@ impl ShearedRay {
     pub fn new(ray: &Ray) -> Self {
         let (origin, direction) = (ray.origin(), ray.direction());
         let [x, y, z] = direction.map(f32::abs);
-        let axes = match (x >= y && x >= z, y >= z) {
-            (true, _) => [1, 2, 0],
-            (false, true) => [2, 0, 1],
-            (false, false) => [0, 1, 2],
-        };
+        // Free of branches, since rays in a batch have no pattern to predict.
+        let main_axis = usize::from(x < y.max(z)) * (1 + usize::from(y < z));
+        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][main_axis];
         let speed = direction[axes[2]];
         let slope = [direction[axes[0]] / speed, direction[axes[1]] / speed];
         Self { axes, origin: axes.map(|axis| origin[axis]), slope, speed }
     }
 
-    /// A vertex as (x, y, depth), with the ray at x = y = 0.
+    /// A vertex, given in the order of `axes`, as (x, y, depth) with the ray at x = y = 0.
+    #[inline]
     pub fn shear(&self, vertex: [f32; 3]) -> [f32; 3] {
-        let [x, y, depth] = [0, 1, 2].map(|i| vertex[self.axes[i]] - self.origin[i]);
+        let [x, y, depth] = sub(vertex, self.origin);
         [x - self.slope[0] * depth, y - self.slope[1] * depth, depth]
     }
 
@@ -83,7 +83,10 @@ mod tests {
 
     fn crossings(ray: Ray, triangles: &[[[f32; 3]; 3]]) -> Vec<Crossing> {
         let ray = ShearedRay::new(&ray);
-        triangles.iter().filter_map(|t| ray.crossing(t.map(|v| ray.shear(v)))).collect()
+        triangles
+            .iter()
+            .filter_map(|t| ray.crossing(t.map(|v| ray.shear(ray.axes.map(|axis| v[axis])))))
+            .collect()
     }
 
     #[test]

@@ -1,5 +1,7 @@
 use std::ops::Index;
 
+use rayon::prelude::*;
+
 use super::Hit;
 
 /// Every hit of every ray in a batch: one sorted list for each ray, all in one allocation.
@@ -57,12 +59,35 @@ impl HitLists {
         self.truncated.get(ray).is_some_and(|&truncated| truncated)
     }
 
-    /// Adds the lists of the rays that follow.
-    pub(crate) fn append(&mut self, other: &Self) {
-        let base = self.hits.len();
-        self.hits.extend_from_slice(&other.hits);
-        self.ends.extend(other.ends.iter().map(|end| base + end));
-        self.truncated.extend_from_slice(&other.truncated);
+    /// Adds the lists of several parts, each of which is copied by a thread of its own.
+    pub(crate) fn append_shuffled(&mut self, parts: &[ShuffledLists]) {
+        let (mut base, first_ray) = (self.hits.len(), self.len());
+        let hit_count = parts.iter().map(|part| part.lists.hits.len()).sum();
+        let ray_count = first_ray + parts.iter().map(|part| part.places.len()).sum::<usize>();
+        self.hits.par_extend(rayon::iter::repeat_n(Hit::MISS, hit_count).with_min_len(1 << 14));
+        self.ends.resize(ray_count, 0);
+        self.truncated.resize(ray_count, false);
+
+        let mut rest =
+            (&mut self.hits[base..], &mut self.ends[first_ray..], &mut self.truncated[first_ray..]);
+        rayon::in_place_scope(|scope| {
+            for ShuffledLists { lists, places } in parts {
+                let (hits, later_hits) = rest.0.split_at_mut(lists.hits.len());
+                let (ends, later_ends) = rest.1.split_at_mut(places.len());
+                let (truncated, later_truncated) = rest.2.split_at_mut(places.len());
+                scope.spawn(move |_| {
+                    let mut end = 0;
+                    for (ray, place) in places.iter().map(|&place| place as usize).enumerate() {
+                        let list = &lists[place];
+                        hits[end..][..list.len()].copy_from_slice(list);
+                        end += list.len();
+                        (ends[ray], truncated[ray]) = (base + end, lists.truncated[place]);
+                    }
+                });
+                rest = (later_hits, later_ends, later_truncated);
+                base += lists.hits.len();
+            }
+        });
     }
 
     pub(crate) fn clear(&mut self) {
@@ -70,6 +95,14 @@ impl HitLists {
         self.ends.clear();
         self.truncated.clear();
     }
+}
+
+/// The lists of some rays, which were cast in another order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ShuffledLists {
+    pub lists: HitLists,
+    /// For each ray, the index of its list.
+    pub places: Vec<u32>,
 }
 
 impl Index<usize> for HitLists {

@@ -7,7 +7,7 @@ use super::bvh::{self, Item, Node};
 use super::stamped::Stamp;
 use super::{Geometry, Shape};
 use crate::error::{Flaw, Result};
-use crate::geometry::{Bounds, Transform};
+use crate::geometry::{Bounds, ShearedRay, Transform};
 
 /// Leaves and triangles are numbered in 31 bits.
 const MAX_TRIANGLES: usize = 1 << 30;
@@ -51,6 +51,16 @@ pub(crate) struct TrianglePack {
 
 impl TrianglePack {
     pub const UNUSED: u32 = u32::MAX;
+
+    /// One of the triangles in a ray's sheared space.
+    #[inline(always)]
+    pub fn sheared(&self, ray: &ShearedRay, triangle: usize) -> [[f32; 3]; 3] {
+        let ([a, b, c], [x, y, z]) = (&self.corners, ray.axes);
+        let corner = |by_axis: &[[f32; 4]; 3]| {
+            ray.shear([by_axis[x][triangle], by_axis[y][triangle], by_axis[z][triangle]])
+        };
+        [corner(a), corner(b), corner(c)]
+    }
 }
 
 impl Mesh {

@@ -96,11 +96,7 @@ impl<MakeLeaf: FnMut(&[Item]) -> u32> Builder<MakeLeaf> {
     /// Reorders `items` into two groups, neither empty, and returns where the second starts.
     fn split(&self, items: &mut [Item], by_heuristic: bool) -> usize {
         let centres = Bounds::around(items.iter().map(|item| item.bounds.centre()));
-        // The last few items are dealt out in whole leaves, so that leaves and nodes are full.
-        if by_heuristic
-            && items.len() > WIDTH * self.leaf_size
-            && let Some(middle) = self.split_by_area(items, &centres)
-        {
+        if by_heuristic && let Some(middle) = self.split_by_area(items, &centres) {
             return middle;
         }
         let extent = |axis: &usize| centres.max[*axis] - centres.min[*axis];
