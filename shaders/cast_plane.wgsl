@@ -8,15 +8,26 @@ override PLANE_PER_RAY: bool;
 
 // The same buffers as `inputs` and `enters`, in wider words: two rays fill three of them.
 @group(0) @binding(1) var<storage> wide_inputs: array<vec4u>;
-@group(0) @binding(3) var<storage, read_write> wide_enters: array<vec4u>;
+@group(0) @binding(3) var<storage, read_write> enter_pairs: array<vec2u>;
 
-// Rays from a buffer, four at a time. The work is bound by memory, so all of it moves in 16 bytes.
+const BULK_RAYS: u32 = 8u;
+
+// Rays from a buffer. The work is bound by memory, so each invocation takes a pair from each quarter
+// of the batch: its neighbours read neighbouring bytes, and four runs of loads are in flight.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn cast_fours(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let four = invocation_index(id, workgroups);
+fn cast_bulk(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+    let quarter = ray_count() / BULK_RAYS;
+    let pairs = invocation_index(id, workgroups) + quarter * vec4u(0u, 1u, 2u, 3u);
     let common_plane = params.plane;
-    if four < ray_count() / 4u {
-        wide_enters[four] = vec4u(enter_pair(2u * four, common_plane), enter_pair(2u * four + 1u, common_plane));
+    if pairs.x < quarter {
+        let a = enter_pair(pairs.x, common_plane);
+        let b = enter_pair(pairs.y, common_plane);
+        let c = enter_pair(pairs.z, common_plane);
+        let d = enter_pair(pairs.w, common_plane);
+        enter_pairs[pairs.x] = a;
+        enter_pairs[pairs.y] = b;
+        enter_pairs[pairs.z] = c;
+        enter_pairs[pairs.w] = d;
     }
 }
 
@@ -30,10 +41,10 @@ fn enter_pair(pair: u32, common_plane: vec4u) -> vec2u {
     );
 }
 
-// The rays that `cast_fours` leaves over, since its words would overrun their buffers.
-@compute @workgroup_size(3)
+// The rays that `cast_bulk` leaves over.
+@compute @workgroup_size(BULK_RAYS)
 fn cast_rest(@builtin(local_invocation_index) offset: u32) {
-    let index = ray_count() / 4u * 4u + offset;
+    let index = ray_count() / BULK_RAYS * BULK_RAYS + offset;
     if index < ray_count() {
         enters[index] = enter(load_ray_bits(index), plane_of(index, params.plane));
     }

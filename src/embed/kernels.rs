@@ -8,6 +8,8 @@ use crate::error::Result;
 use crate::job::Question;
 
 pub const WORKGROUP_SIZE: u32 = 64;
+/// The rays that one invocation of `cast_bulk` takes.
+pub const BULK_RAYS: u32 = 8;
 
 macro_rules! shaders {
     ($($name:literal),+) => {

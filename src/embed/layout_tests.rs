@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use naga::{Expression, Literal, Module, TypeInner};
 
 use super::COUNT_UNFINISHED;
-use super::kernels::{ARITHMETIC, Program, SourceKind, WORKGROUP_SIZE};
+use super::kernels::{ARITHMETIC, BULK_RAYS, Program, SourceKind, WORKGROUP_SIZE};
 use super::params::Params;
 use crate::geometry::{Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect};
 use crate::job::Question;
@@ -135,8 +135,9 @@ fn every_struct_has_its_twins_layout() {
 
 #[test]
 fn every_constant_has_its_twins_value() {
-    let module = parse(Program::Scene);
+    let modules = [Program::Scene, Program::Plane].map(parse);
     for (name, expected) in [
+        ("BULK_RAYS", BULK_RAYS),
         ("WORKGROUP_SIZE", WORKGROUP_SIZE),
         ("FROM_RAYS", SourceKind::Rays as u32),
         ("FROM_POINTS", SourceKind::Points as u32),
@@ -160,8 +161,10 @@ fn every_constant_has_its_twins_value() {
         ("NO_CLIP", ShapeRecord::NO_CLIP),
         ("UNUSED_TRIANGLE", TrianglePack::UNUSED),
     ] {
-        let (_, constant) =
-            module.constants.iter().find(|(_, c)| c.name.as_deref() == Some(name)).expect(name);
+        let mut declared =
+            modules.iter().flat_map(|m| m.constants.iter().map(move |(_, c)| (m, c)));
+        let (module, constant) =
+            declared.find(|(_, c)| c.name.as_deref() == Some(name)).expect(name);
         let found = match module.global_expressions[constant.init] {
             Expression::Literal(Literal::U32(value)) => value,
             Expression::Literal(Literal::F32(value)) => value.to_bits(),

@@ -3,7 +3,9 @@ use std::mem::offset_of;
 use super::buffers::{self, Storage, bind, invalid};
 use super::guard::guarded;
 use super::inputs::CheckedRays;
-use super::kernels::{self, Kernel, Kernels, Program, SourceKind, WORKGROUP_SIZE, workgroup_grid};
+use super::kernels::{
+    self, BULK_RAYS, Kernel, Kernels, Program, SourceKind, WORKGROUP_SIZE, workgroup_grid,
+};
 use super::params::Params;
 use super::staging::StagingPool;
 use super::wgpu::{self, BufferSlice, BufferUsages, CommandEncoder};
@@ -128,8 +130,8 @@ impl Raycaster {
         let kernel =
             |entry_point: &'static str| Kernel::Plane { entry_point, source, exact, plane_per_ray };
         let mut dispatches = if source == SourceKind::Rays {
-            let rest = if rays.count.is_some() { 1 } else { len % 4 };
-            vec![(kernel("cast_fours"), len / 4), (kernel("cast_rest"), rest)]
+            let rest = if rays.count.is_some() { 1 } else { len % BULK_RAYS };
+            vec![(kernel("cast_bulk"), len / BULK_RAYS), (kernel("cast_rest"), rest)]
         } else {
             vec![(kernel("cast_camera_rays"), len)]
         };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::embed::buffers::binding_limit;
-use crate::embed::kernels::max_invocations;
+use crate::embed::kernels::{BULK_RAYS, max_invocations};
 use crate::embed::{DeviceScene, wgpu};
 use crate::error::{Error, Result};
 use crate::geometry::{Plane, Planes, Ray, Source};
@@ -117,8 +117,8 @@ pub fn len_within(bytes: u64, limits: &wgpu::Limits, job: &Job<'_>, room: u32) -
     let limit = bytes.min(binding_limit(limits)).saturating_sub(alignment(limits) + SERIAL_BYTES);
     match most.min(limit / needed) {
         0 => Err(Error::TooLarge { what: "one ray's data", needed, limit }),
-        // A multiple of four needs one dispatch fewer.
-        len => Ok((len & !3).max(1) as usize),
+        // A whole number of invocations needs one dispatch fewer.
+        len => Ok((len - len % u64::from(BULK_RAYS)).max(1) as usize),
     }
 }
 
