@@ -89,8 +89,9 @@ impl Stacks {
     /// spares a test at each step.
     #[inline(always)]
     pub fn prune(&mut self, lane: usize, reach: f32) {
-        let mut kept = lane * self.depth + 1;
-        for index in kept..self.tops[lane] {
+        let first = lane * self.depth + 1;
+        let mut kept = first;
+        for index in first..self.tops[lane] {
             let entry = self.entries[index];
             self.entries[kept] = entry;
             kept += usize::from(f32::from_bits(entry[0]) <= reach);

@@ -133,6 +133,6 @@ fn pack_mesh(mesh: &Mesh, transform: &Transform) -> Result<Body, Flaw> {
 fn too_large() -> Flaw {
     Flaw::new(
         "scale",
-        "takes the shape beyond the range of f32; shrink its size, scale or position",
+        "takes the shape beyond the range of f32; shrink it, or the shape's size, vertices or position",
     )
 }

@@ -79,7 +79,8 @@ impl Script {
     pub fn gives(&self, columns: &str, rows: &str) -> &Self {
         for backend in BACKENDS {
             let outcome = self.folder.run(&format!("{} --backend {backend} --verify", self.line));
-            let idle = if backend == "gpu" { " and 0 on the CPU" } else { "\n0 cast on the GPU" };
+            let idle =
+                if backend == "gpu" { " and 0 on the CPU" } else { "\n0 cast on the adapter" };
             let outcome = outcome.ends(0, &["verification passed", idle]);
             let found = outcome.columns(columns);
             let matches = |(found, row): (&Vec<&str>, &str)| {

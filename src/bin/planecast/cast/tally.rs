@@ -75,7 +75,9 @@ impl Tally {
     pub fn conclude(&self, streamed: Result<(), Failure>) -> Result<Vec<String>, Failure> {
         let Self { gpu_rays, cpu_rays, .. } = self;
         let verdict = self.report.as_ref().map(|report| {
-            format!("verification {report}\n{gpu_rays} cast on the GPU and {cpu_rays} on the CPU")
+            format!(
+                "verification {report}\n{gpu_rays} cast on the adapter and {cpu_rays} on the CPU"
+            )
         });
         if self.report.as_ref().is_some_and(|report| !report.passed()) {
             return Err(Failure::wrong_result(verdict.unwrap_or_default()));
