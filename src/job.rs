@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::error::Result;
+use bytemuck::Zeroable;
+
+use crate::error::{Flaw, Result};
 use crate::geometry::{Planes, Rays};
 use crate::scene::{Hit, HitLists, Query, Scene};
 
@@ -81,6 +83,68 @@ impl Answers<'_> {
     pub fn reset(&mut self) {
         if let Self::All(lists) = self {
             lists.clear();
+        }
+    }
+}
+
+/// Owns what [`Answers`] borrows.
+#[derive(Debug)]
+pub(crate) enum Results {
+    Enter(Vec<f32>),
+    Nearest(Vec<Hit>),
+    Any(Vec<bool>),
+    All(HitLists),
+}
+
+impl Results {
+    /// Room for the answers of a job of bounded size.
+    pub fn new(job: &Job<'_>) -> Self {
+        let len = job.rays.len();
+        match job.target {
+            Target::Planes(..) => Self::Enter(vec![0.0; len]),
+            Target::Scene(_, _, Question::Nearest) => Self::Nearest(bytemuck::zeroed_vec(len)),
+            Target::Scene(_, _, Question::Any) => Self::Any(vec![false; len]),
+            Target::Scene(_, _, Question::All) => Self::All(HitLists::new()),
+        }
+    }
+
+    /// Room for the answers of any job. Pixels cost nothing to ask for, so they can be too many.
+    pub fn try_new(job: &Job<'_>) -> Result<Self> {
+        fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+            bytemuck::try_zeroed_vec(len).map_err(|()| {
+                let problem =
+                    format!("are {len}, and their results do not fit in memory; split them");
+                Flaw::new("rays", problem).of("request")
+            })
+        }
+        let len = job.rays.len();
+        Ok(match Self::new(&job.slice(0..0)) {
+            Self::Enter(_) => Self::Enter(zeroed(len)?),
+            Self::Nearest(_) => Self::Nearest(zeroed(len)?),
+            Self::Any(_) => Self::Any(zeroed(len)?),
+            lists @ Self::All(_) => lists,
+        })
+    }
+
+    pub fn answers(&mut self) -> Answers<'_> {
+        match self {
+            Self::Enter(enter) => Answers::Enter(enter),
+            Self::Nearest(hits) => Answers::Nearest(hits),
+            Self::Any(hits) => Answers::Any(hits),
+            Self::All(lists) => Answers::All(lists),
+        }
+    }
+
+    /// Copies the answers of `rays` to the place for just that many.
+    pub fn copy_to(&self, rays: Range<usize>, answers: &mut Answers<'_>) {
+        match (self, answers) {
+            (Self::Enter(from), Answers::Enter(to)) => to.copy_from_slice(&from[rays]),
+            (Self::Nearest(from), Answers::Nearest(to)) => to.copy_from_slice(&from[rays]),
+            (Self::Any(from), Answers::Any(to)) => to.copy_from_slice(&from[rays]),
+            (Self::All(from), Answers::All(to)) => {
+                rays.for_each(|ray| to.push(&from[ray], from.is_truncated(ray)));
+            }
+            _ => unreachable!("only jobs of one kind are merged or sliced"),
         }
     }
 }

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::host::{shortened, whole_cast};
-use super::results::Results;
 use super::rounds::{Entrant, Lap, Trial};
 use super::row::Findings;
 use super::work::{exactly, floor_rays};
@@ -15,7 +14,7 @@ use crate::cpu;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::stages::{CopyShader, KernelTime, Parts, Resident};
-use crate::job::{Answers, Job, Question, Target};
+use crate::job::{Answers, Job, Question, Results, Target};
 use crate::scene::HitLists;
 
 /// Paths take turns, so they can share what they keep on the device.

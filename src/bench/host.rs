@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::results::Results;
 use super::rounds::{Entrant, Lap, Trial};
 use super::row::Findings;
 use super::work::{exactly, floor_rays};
@@ -12,7 +11,7 @@ use crate::caster::Checker;
 use crate::cpu::{self, scene::SceneCast};
 use crate::error::Result;
 use crate::geometry::{Planes, Source};
-use crate::job::{Answers, Job, Target};
+use crate::job::{Answers, Job, Results, Target};
 
 /// The ways of running `path`: none if it is not one of the CPU's.
 pub fn entrants(

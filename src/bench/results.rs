@@ -1,30 +1,11 @@
-//! A path's output, allocated before the clock starts.
+//! Reusing and checking a path's output, which is allocated before the clock starts.
 
 use super::row::Findings;
 use crate::caster::Checker;
-use crate::job::{Answers, Job, Question, Target};
-use crate::scene::{Hit, HitLists};
-
-#[derive(Debug)]
-pub enum Results {
-    Enter(Vec<f32>),
-    Nearest(Vec<Hit>),
-    Any(Vec<bool>),
-    /// It grows to its size in the warm-up.
-    All(HitLists),
-}
+use crate::job::{Answers, Job, Results};
+use crate::scene::Hit;
 
 impl Results {
-    pub fn new(job: &Job<'_>) -> Self {
-        let len = job.rays.len();
-        match job.target {
-            Target::Planes(..) => Self::Enter(vec![0.0; len]),
-            Target::Scene(_, _, Question::Nearest) => Self::Nearest(vec![Hit::MISS; len]),
-            Target::Scene(_, _, Question::Any) => Self::Any(vec![false; len]),
-            Target::Scene(_, _, Question::All) => Self::All(HitLists::new()),
-        }
-    }
-
     /// The place for a new run's answers.
     pub fn next_run(&mut self) -> Answers<'_> {
         let mut answers = self.answers();
@@ -46,14 +27,5 @@ impl Results {
         let report = checker.check(job, &self.answers());
         let (checked, wrong) = report.as_ref().map_or((0, 0), |it| (it.rays(), it.wrong()));
         Findings { checked, wrong, unfinished, report }
-    }
-
-    fn answers(&mut self) -> Answers<'_> {
-        match self {
-            Self::Enter(enter) => Answers::Enter(enter),
-            Self::Nearest(hits) => Answers::Nearest(hits),
-            Self::Any(hits) => Answers::Any(hits),
-            Self::All(lists) => Answers::All(lists),
-        }
     }
 }

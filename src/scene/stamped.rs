@@ -134,7 +134,7 @@ mod tests {
     fn one_write_changes_one_page() {
         let (mut array, mut seen) = (Stamped::from(vec![0; 100_000]), Stamps::default());
         assert_eq!(array.changes(&mut seen), vec![0..100_000; 1]);
-        assert_eq!(array.changes(&mut seen), []);
+        assert!(array.changes(&mut seen).is_empty());
         *array.edit(54_321) = 1;
         assert_eq!(array.changes(&mut seen), vec![54_320..54_328; 1]);
     }

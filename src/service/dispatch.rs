@@ -3,12 +3,12 @@
 use std::{iter, ptr};
 
 use super::task::Task;
-use super::work::{OwnedTarget, Results, Work};
+use super::work::{OwnedTarget, Work};
 use crate::caster::engine::Order;
 use crate::error::Result;
 use crate::geometry::{Camera, OwnedRays, Planes, Source};
 use crate::gpu::Gpu;
-use crate::job::{Answers, Job, Target};
+use crate::job::{Answers, Job, Results, Target};
 
 /// Sorts tasks into groups that can each be one dispatch, in order of their first task.
 pub fn group(tasks: Vec<Task>) -> Vec<Vec<Task>> {

@@ -1,8 +1,8 @@
 use std::fmt;
 
-use super::work::{OwnedTarget, Results, Work};
+use super::work::{OwnedTarget, Work};
 use crate::geometry::{OwnedPlanes, OwnedRays, Rays};
-use crate::job::{Precision, Question};
+use crate::job::{Precision, Question, Results};
 use crate::scene::{Hit, HitLists, Query, Scene};
 
 /// A cast that owns all that it needs, for a [`Service`](super::Service) to answer with a `T`.

@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::work::Results;
 use crate::caster::engine::Engine;
 use crate::caster::{Cast, Check, Fallback, Run};
 use crate::cpu;
 use crate::error::Result;
-use crate::job::{Job, Target};
+use crate::job::{Job, Results, Target};
 
 /// What a slice should take, check included: several round trips, yet a small part of a frame.
 const SLICE_TIME: Duration = Duration::from_millis(2);

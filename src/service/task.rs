@@ -6,9 +6,10 @@ use std::time::Instant;
 use futures::channel::oneshot;
 
 use super::slices::Progress;
-use super::work::{Results, Work};
+use super::work::Work;
 use crate::caster::Cast;
 use crate::error::Result;
+use crate::job::Results;
 
 /// Giving more than this back to the system takes long enough to hold up other requests.
 const SLOW_TO_FREE: usize = 32 << 20;

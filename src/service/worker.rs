@@ -11,12 +11,11 @@ use super::dispatch::{Dispatch, group};
 use super::queue::Queue;
 use super::slices::Progress;
 use super::task::{Outcome, Task, TaskId};
-use super::work::Results;
 use crate::caster::Cast;
 use crate::caster::engine::{Engine, Order, Route};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, IN_FLIGHT, Ticket};
-use crate::job::Job;
+use crate::job::{Job, Results};
 
 pub struct Worker {
     queue: Arc<Queue>,
