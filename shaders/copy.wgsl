@@ -20,13 +20,37 @@ fn invocation_index(id: vec3u, workgroups: vec3u) -> u32 {
     return id.y * workgroups.x * WORKGROUP_SIZE + id.x;
 }
 
+fn fold_pair(pair: u32) -> vec2u {
+    let folded = quads[3u * pair] ^ quads[3u * pair + 1u] ^ quads[3u * pair + 2u];
+    return folded.xy ^ folded.zw;
+}
+
 // Groups of two.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn fold_pairs(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let pair = invocation_index(id, workgroups);
     if pair < arrayLength(&folded_pairs) {
-        let folded = quads[3u * pair] ^ quads[3u * pair + 1u] ^ quads[3u * pair + 2u];
-        folded_pairs[pair] = folded.xy ^ folded.zw;
+        folded_pairs[pair] = fold_pair(pair);
+    }
+}
+
+// A group of two from each quarter of the batch: the loads and stores of `cast_bulk`.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn fold_quarters(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+    let end = arrayLength(&folded_pairs);
+    let quarter = (end + 3u) / 4u;
+    let first = invocation_index(id, workgroups);
+    if first < quarter {
+        // The last quarter may be short. Its spare invocations repeat the last pair.
+        let pairs = min(first + quarter * vec4u(0u, 1u, 2u, 3u), vec4u(end - 1u));
+        let a = fold_pair(pairs.x);
+        let b = fold_pair(pairs.y);
+        let c = fold_pair(pairs.z);
+        let d = fold_pair(pairs.w);
+        folded_pairs[pairs.x] = a;
+        folded_pairs[pairs.y] = b;
+        folded_pairs[pairs.z] = c;
+        folded_pairs[pairs.w] = d;
     }
 }
 

@@ -57,6 +57,7 @@ pub(crate) fn for_each_block<T: Send>(
 fn levels() -> Vec<fearless_simd::Level> {
     use fearless_simd::Level;
     let best = Level::new();
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_mut))]
     let mut levels = vec![Level::baseline(), best];
     #[cfg(target_arch = "x86_64")]
     levels.extend(

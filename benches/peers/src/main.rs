@@ -65,6 +65,9 @@ fn run(options: &Options) -> Result<bool> {
         }
         rows.extend(beside_peers(&input, &peers, embree.as_ref())?);
     }
+    if options.rays_only {
+        println!("planecast was given ready-made rays, not camera points.");
+    }
     report::print(&rows, options.mesh.as_deref(), embree.as_ref());
     Ok(rows.iter().filter_map(|row| row.tally).all(|tally| tally.unexplained == 0))
 }

@@ -23,7 +23,9 @@ struct Pattern {
 
 /// Hardware wants neighbouring invocations to read neighbouring bytes, and a software driver wants
 /// few invocations.
-const PATTERNS: [Pattern; 7] = [
+const PATTERNS: [Pattern; 9] = [
+    Pattern { workgroup: 64, width: 2, repeats: 4 },
+    Pattern { workgroup: 256, width: 2, repeats: 4 },
     Pattern { workgroup: 64, width: 2, repeats: 1 },
     Pattern { workgroup: 256, width: 2, repeats: 1 },
     Pattern { workgroup: 64, width: 4, repeats: 1 },
@@ -61,7 +63,11 @@ impl CopyShader {
                     ("WIDTH", pattern.width.into()),
                     ("REPEATS", pattern.repeats.into()),
                 ];
-                let entry_point = if pattern.width == 2 { "fold_pairs" } else { "fold_quads" };
+                let entry_point = match (pattern.width, pattern.repeats) {
+                    (2, 1) => "fold_pairs",
+                    (2, _) => "fold_quarters",
+                    _ => "fold_quads",
+                };
                 Self {
                     pattern,
                     bindings: program.groups[0].clone(),
@@ -121,7 +127,11 @@ impl fmt::Display for CopyShader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Pattern { workgroup, width, .. }, rays) =
             (self.pattern, self.pattern.rays_per_invocation());
-        let order = if width > 4 { "coalesced" } else { "consecutive" };
+        let order = match (width, rays) {
+            (5.., _) => "coalesced",
+            (2, 3..) => "four-way",
+            _ => "consecutive",
+        };
         write!(f, "{rays} rays an invocation, {order} loads, workgroups of {workgroup}")
     }
 }

@@ -106,7 +106,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     show(table::heading(&record.machine))?;
 
     let mut sweeps = Vec::new();
-    for source in sources {
+    let measured = sources.into_iter().try_for_each(|source| {
         let first = record.rows.len();
         let text = if args.sweeps() {
             let (crossover, sweep) = sweep(&bench, source, &mut record.rows)?;
@@ -118,14 +118,16 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             record.rows.extend(measure(&bench, source)?);
             table::workload(&record.rows[first..])
         };
-        show(text)?;
-    }
+        show(text)
+    });
     show(table::ending(&record))?;
 
+    // The rows that were measured are worth having even if a later workload failed.
     if args.json {
         console::print(serde_json::to_string_pretty(&record).map_err(Failure::running)?)?;
     }
     record.verdict()?;
+    measured?;
     chart.map_or(Ok(()), |file| draw(file, &record.machine, &sweeps))
 }
 
