@@ -53,6 +53,16 @@ pub enum Error {
         /// The device's limit in bytes.
         limit: u64,
     },
+    /// The lists of a cast for all hits would be longer than its query allows.
+    #[error(
+        "the rays have more than {limit} hits in all; cast fewer at once, set the query's \
+         `max_hits`, or raise its `max_total_hits`"
+    )]
+    #[non_exhaustive]
+    TooManyHits {
+        /// The query's [`max_total_hits`](crate::Query::max_total_hits).
+        limit: usize,
+    },
     /// The device ran out of memory.
     #[error("the GPU ran out of memory; free some, or use the CPU backend")]
     OutOfMemory,

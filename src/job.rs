@@ -47,6 +47,16 @@ impl Job<'_> {
         }
     }
 
+    /// Backends see to this themselves. It is for results that are put together from slices.
+    pub fn check_total_hits(&self, results: &Results) -> Result<()> {
+        match (self.target, results) {
+            (Target::Scene(_, query, _), Results::All(lists)) => {
+                query.check_total_hits(lists.hits().len())
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn slice(&self, range: Range<usize>) -> Self {
         let target = match self.target {
             Target::Planes(planes, precision) => {
@@ -108,20 +118,13 @@ impl Results {
         }
     }
 
-    /// Room for the answers of any job. Pixels cost nothing to ask for, so they can be too many.
+    /// Room for the answers of any job.
     pub fn try_new(job: &Job<'_>) -> Result<Self> {
-        fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-            bytemuck::try_zeroed_vec(len).map_err(|()| {
-                let problem =
-                    format!("are {len}, and their results do not fit in memory; split them");
-                Flaw::new("rays", problem).of("request")
-            })
-        }
         let len = job.rays.len();
         Ok(match Self::new(&job.slice(0..0)) {
-            Self::Enter(_) => Self::Enter(zeroed(len)?),
-            Self::Nearest(_) => Self::Nearest(zeroed(len)?),
-            Self::Any(_) => Self::Any(zeroed(len)?),
+            Self::Enter(_) => Self::Enter(room_for(len)?),
+            Self::Nearest(_) => Self::Nearest(room_for(len)?),
+            Self::Any(_) => Self::Any(room_for(len)?),
             lists @ Self::All(_) => lists,
         })
     }
@@ -147,4 +150,12 @@ impl Results {
             _ => unreachable!("only jobs of one kind are merged or sliced"),
         }
     }
+}
+
+/// A place for each ray's result. Pixels cost nothing to ask for, so they can be too many.
+pub(crate) fn room_for<T: Zeroable>(rays: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(rays).map_err(|()| {
+        let problem = format!("are {rays}, and their results do not fit in memory; split them");
+        Flaw::new("rays", problem).of("cast")
+    })
 }

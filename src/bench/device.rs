@@ -84,7 +84,7 @@ impl<'a> Entrants<'a> {
         };
         let resident = match place.take() {
             Some(resident) => resident,
-            None => Rc::new(Resident::new(self.gpu, &job, room(&job), parts)?.into()),
+            None => Rc::new(Resident::new(self.gpu, &job, room(&job)?, parts)?.into()),
         };
         let job = resident.borrow().job();
         Ok((Rc::clone(place.insert(resident)), job))
@@ -93,16 +93,16 @@ impl<'a> Entrants<'a> {
 
 /// Room for the longest list, so that one dispatch does all the work, and for a borderline hit or
 /// two that the CPU does not find.
-fn room(job: &Job<'_>) -> u32 {
+fn room(job: &Job<'_>) -> Result<u32> {
     let mut longest = 0;
     if let Target::Scene(_, _, Question::All) = job.target {
         for range in job.rays.ranges(1 << 16) {
             let mut lists = HitLists::new();
-            cpu::run(&job.slice(range), &mut Answers::All(&mut lists));
+            cpu::run(&job.slice(range), &mut Answers::All(&mut lists))?;
             longest = lists.iter().map(<[_]>::len).fold(longest, usize::max);
         }
     }
-    u32::try_from(longest + 2).unwrap_or(u32::MAX)
+    Ok(u32::try_from(longest + 2).unwrap_or(u32::MAX))
 }
 
 impl From<KernelTime> for Lap {

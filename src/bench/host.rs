@@ -98,8 +98,7 @@ pub fn shortened(job: Job<'_>, longest_run: Option<Duration>, cast: impl Cast) -
 }
 
 pub fn on_all_threads(job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {
-    cpu::run(job, answers);
-    Ok(0)
+    cpu::run(job, answers).map(|()| 0)
 }
 
 fn one_by_one(job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {

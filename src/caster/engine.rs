@@ -9,9 +9,8 @@ use rayon::prelude::*;
 use super::check::Checker;
 use super::cost::{Estimate, Experience, Side};
 use super::device::DeviceKeeper;
-use super::{Backend, Check, Fallback, Run};
+use super::{Backend, Check, Fallback, Order, Run};
 use crate::adapter::Adapter;
-use crate::cpu;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::job::{Answers, Job};
@@ -30,14 +29,6 @@ pub(crate) struct Engine {
     /// How many of the GPU's next casts are to have their results spoilt.
     #[cfg(test)]
     pub casts_to_spoil: std::sync::atomic::AtomicUsize,
-}
-
-/// One caller's part of a submission, and the story of how it ran.
-pub(crate) struct Order<'a> {
-    pub job: Job<'a>,
-    pub answers: Answers<'a>,
-    pub check: Check,
-    pub run: Run,
 }
 
 /// Where a job is to run.
@@ -71,7 +62,7 @@ impl Engine {
     }
 
     pub fn order<'a>(&self, job: Job<'a>, answers: Answers<'a>) -> Order<'a> {
-        Order { job, answers, check: self.checker.check, run: Run::default() }
+        Order::new(job, answers, self.checker.check)
     }
 
     /// Runs a job from start to end.
@@ -82,26 +73,22 @@ impl Engine {
 
     /// Runs an order whose job has passed its checks.
     pub fn fulfil(&self, mut order: Order<'_>) -> Result<Run> {
-        let job = order.job;
-        let route = self.route(&job, job.rays.len());
+        let route = self.route(&order.job, order.job.rays.len());
         let start = Instant::now();
         match route {
             Route::Cpu => {
-                cpu::run(&job, &mut order.answers);
-                self.learn(&job, Side::Cpu, start);
-                order.run.cpu_rays = job.rays.len();
+                order.cast_on_cpu(None);
+                self.learn(&order, Side::Cpu, start);
                 self.judge(&mut order);
             }
             Route::Gpu(gpu) => {
-                let attempt = gpu.run(&job, &mut order.answers).map(|unfinished_rays| {
-                    self.learn(&job, Side::Gpu, start);
-                    order.run.unfinished_rays = unfinished_rays;
-                });
+                let attempt = order.cast_on_gpu(|job, answers| gpu.run(job, answers));
+                let attempt = attempt.map(|()| self.learn(&order, Side::Gpu, start));
                 self.settle(&gpu, attempt, slice::from_mut(&mut order))?;
             }
             Route::Blocked(error) => self.fall_back(error, slice::from_mut(&mut order))?,
         }
-        Ok(order.run)
+        order.finish()
     }
 
     /// Where to run `rays` rays like those of `job`.
@@ -127,7 +114,7 @@ impl Engine {
     }
 
     /// The fallback policy, for the orders that shared an `attempt` on `gpu`. If it succeeded,
-    /// each has its answers and its count of unfinished rays.
+    /// each has been through [`Order::cast_on_gpu`].
     pub fn settle(
         &self,
         gpu: &Arc<Gpu>,
@@ -177,7 +164,9 @@ impl Engine {
     }
 
     fn judge(&self, order: &mut Order<'_>) {
-        order.run.report = self.checker.check_as(order.check, &order.job, &order.answers);
+        if order.refusal.is_none() {
+            order.run.report = self.checker.check_as(order.check, &order.job, &order.answers);
+        }
     }
 
     fn estimate(&self, job: &Job<'_>, rays: usize) -> Estimate {
@@ -185,8 +174,8 @@ impl Engine {
         Estimate::new(job, rays, rayon::current_num_threads(), discrete)
     }
 
-    fn learn(&self, job: &Job<'_>, side: Side, start: Instant) {
-        if self.backend == Backend::Auto {
+    fn learn(&self, Order { job, refusal, .. }: &Order<'_>, side: Side, start: Instant) {
+        if self.backend == Backend::Auto && refusal.is_none() {
             let (taken, estimate) = (start.elapsed(), self.estimate(job, job.rays.len()));
             self.experience().learn(&estimate, side, taken);
         }
@@ -194,16 +183,6 @@ impl Engine {
 
     fn experience(&self) -> MutexGuard<'_, Experience> {
         self.experience.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Order<'_> {
-    /// Replaces any answers with the CPU's, and keeps the report on the old ones.
-    fn cast_on_cpu(&mut self, fallback: Option<Fallback>) {
-        self.answers.reset();
-        cpu::run(&self.job, &mut self.answers);
-        let report = self.run.report.take();
-        self.run = Run { cpu_rays: self.job.rays.len(), fallback, report, ..Run::default() };
     }
 }
 

@@ -5,6 +5,7 @@ mod cost;
 mod device;
 pub(crate) mod engine;
 mod options;
+mod order;
 mod run;
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
@@ -15,13 +16,13 @@ use rayon::prelude::*;
 
 pub(crate) use check::Checker;
 pub use options::{Backend, CasterBuilder, Check};
+pub(crate) use order::Order;
 pub use run::{Cast, Fallback, Run};
 
 use crate::adapter::Adapter;
 use crate::error::{Error, Result};
-
 use crate::geometry::{Planes, Rays};
-use crate::job::{Answers, Job, Precision, Question, Target};
+use crate::job::{Answers, Job, Precision, Question, Target, room_for};
 use crate::scene::{Hit, HitLists, Query, Scene};
 use engine::Engine;
 
@@ -45,7 +46,8 @@ use engine::Engine;
 ///
 /// # Errors
 /// Every cast returns [`Error::LengthMismatch`] if a list does not have one item for each ray, and
-/// [`Error::Invalid`] for a bad query. With [`Backend::Gpu`] it may also return
+/// [`Error::Invalid`] for a bad query or more rays than memory has room to answer. A cast for all
+/// hits may return [`Error::TooManyHits`]. With [`Backend::Gpu`] any cast may also return
 /// [`Error::TooLarge`], [`Error::OutOfMemory`] or [`Error::DeviceFailed`]; after the last two, the
 /// next cast opens a new device. After an error, the caller's buffer holds nothing of use.
 #[derive(Clone, Debug)]
@@ -84,7 +86,7 @@ impl Caster {
         rays: impl Into<Rays<'a>>,
     ) -> Result<Cast<Vec<f32>>> {
         let rays = rays.into();
-        collect(vec![0.0; rays.len()], |enter| self.cast_plane_into(planes, rays, enter))
+        collect(room_for(rays.len())?, |enter| self.cast_plane_into(planes, rays, enter))
     }
 
     /// [`Caster::cast_plane`] into the caller's buffer, which saves allocating one.
@@ -131,9 +133,7 @@ impl Caster {
         rays: impl Into<Rays<'a>>,
     ) -> Result<Cast<Vec<Hit>>> {
         let rays = rays.into();
-        collect(bytemuck::zeroed_vec(rays.len()), |hits| {
-            self.nearest_into(scene, query, rays, hits)
-        })
+        collect(room_for(rays.len())?, |hits| self.nearest_into(scene, query, rays, hits))
     }
 
     /// [`Caster::nearest`] into the caller's buffer.
@@ -164,7 +164,7 @@ impl Caster {
         rays: impl Into<Rays<'a>>,
     ) -> Result<Cast<Vec<bool>>> {
         let rays = rays.into();
-        collect(vec![false; rays.len()], |hits| self.any_into(scene, query, rays, hits))
+        collect(room_for(rays.len())?, |hits| self.any_into(scene, query, rays, hits))
     }
 
     /// [`Caster::any`] into the caller's buffer.

@@ -15,13 +15,14 @@ mod triangles;
 
 use rayon::prelude::*;
 
+use crate::error::Result;
 use crate::job::{Answers, Job, Target};
 use scene::SceneCast;
 #[cfg(test)]
 pub(crate) use slabs::{MIN_SLOPE, SHORT_DIRECTION, SHORT_PADDING};
 
-/// Runs a job that has passed its checks.
-pub(crate) fn run(job: &Job<'_>, answers: &mut Answers<'_>) {
+/// Runs a job that has passed its checks. Only too many hits can fail it.
+pub(crate) fn run(job: &Job<'_>, answers: &mut Answers<'_>) -> Result<()> {
     match (job.target, answers) {
         (Target::Planes(planes, _), Answers::Enter(enter)) => plane::cast(planes, job.rays, enter),
         (Target::Scene(scene, query, _), Answers::Nearest(hits)) => {
@@ -31,10 +32,11 @@ pub(crate) fn run(job: &Job<'_>, answers: &mut Answers<'_>) {
             SceneCast::new(scene, &query).any(job.rays, hits)
         }
         (Target::Scene(scene, query, _), Answers::All(lists)) => {
-            SceneCast::new(scene, &query).all(job.rays, lists)
+            SceneCast::new(scene, &query).all(job.rays, lists)?
         }
         _ => unreachable!("a job is given the kind of answers that it asks for"),
     }
+    Ok(())
 }
 
 /// Calls `work` with the index of each block's first item, and the block.

@@ -1,5 +1,7 @@
 //! Scene queries, shared out between threads and taken one SIMD group of rays at a time.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
@@ -11,6 +13,7 @@ use super::scene_planes::ScenePlanes;
 use super::tiles::{self, Tiled};
 use super::traverse::{Group, Search};
 use super::{for_each_block, scalar};
+use crate::error::Result;
 use crate::geometry::{Rays, Source};
 use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
 
@@ -18,6 +21,8 @@ use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
 const BLOCK: usize = 1 << 11;
 /// Rays for each thread whose lists are held apart before they are joined.
 const RAYS_IN_A_ROUND: usize = 1 << 17;
+/// A thread adds its hits to the shared total in lots of this many, so that threads seldom meet.
+const HITS_IN_A_LOT: usize = 1 << 14;
 
 /// A checked query, ready to run on any rays.
 pub struct SceneCast<'a> {
@@ -46,8 +51,9 @@ impl<'a> SceneCast<'a> {
     }
 
     /// Appends each ray's list to `lists`.
-    pub fn all(&self, rays: Rays<'_>, lists: &mut HitLists) {
-        let cast = |rays: Rays<'_>, lists: &mut HitLists| dispatch!(self.level, simd => self.all_in_order(simd, rays, lists));
+    pub fn all(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
+        let total = AtomicUsize::new(lists.hits().len());
+        let cast = |rays: Rays<'_>, lists: &mut HitLists| dispatch!(self.level, simd => self.all_in_order(simd, rays, lists, &total));
         let size = self.block_len(&rays);
         if rays.len() <= size {
             return cast(rays, lists);
@@ -56,15 +62,17 @@ impl<'a> SceneCast<'a> {
         let mut parts = vec![ShuffledLists::default(); round_len.min(rays.len()).div_ceil(size)];
         for round in rays.chunks(round_len) {
             let blocks: Vec<Rays<'_>> = round.chunks(size).collect();
-            parts.par_iter_mut().zip(&blocks).for_each(|(part, &rays)| {
+            parts.par_iter_mut().zip(&blocks).try_for_each(|(part, &rays)| -> Result<()> {
                 let tiled = self.tiled(rays);
                 part.lists.clear();
-                cast(tiled.as_ref().map_or(rays, Tiled::rays), &mut part.lists);
+                cast(tiled.as_ref().map_or(rays, Tiled::rays), &mut part.lists)?;
                 part.places =
                     tiled.map_or_else(|| (0..rays.len() as u32).collect(), |tiled| tiled.places);
-            });
+                Ok(())
+            })?;
             lists.append_shuffled(&parts[..blocks.len()]);
         }
+        Ok(())
     }
 
     /// The nearest hits with no SIMD, on this thread.
@@ -167,10 +175,18 @@ impl<'a> SceneCast<'a> {
         }
     }
 
+    /// `total` counts the hits that all threads have kept.
     #[inline(always)]
-    fn all_in_order<S: Simd>(&self, simd: S, rays: Rays<'_>, lists: &mut HitLists) {
+    fn all_in_order<S: Simd>(
+        &self,
+        simd: S,
+        rays: Rays<'_>,
+        lists: &mut HitLists,
+        total: &AtomicUsize,
+    ) -> Result<()> {
         let (loader, mut walker) = (RayLoader::new(simd), GroupWalker::new(simd, self.search));
         let mut found: [Vec<Hit>; MAX_LANES] = Default::default();
+        let mut counted = lists.hits().len();
         for group in rays.ranges(S::f32s::LEN) {
             let lanes = loader.load(&rays, group.start);
             let t_max = self.t_max_of(simd, &lanes, group.len());
@@ -179,15 +195,22 @@ impl<'a> SceneCast<'a> {
                 found.extend(self.planes.hits(&lanes.ray(lane), t_max[lane]));
                 self.finish_list(found, lists);
             }
+            let lot = lists.hits().len() - counted;
+            if lot >= HITS_IN_A_LOT || group.end == rays.len() {
+                counted += lot;
+                self.search
+                    .query
+                    .check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)?;
+            }
         }
+        Ok(())
     }
 
     /// Sorts and cuts one ray's hits, and moves them to `lists`.
     fn finish_list(&self, found: &mut Vec<Hit>, lists: &mut HitLists) {
         let sort = self.search.query.sort();
         found.sort_unstable_by(|a, b| sort.compare(a, b));
-        let kept =
-            self.search.query.max_hits().map_or(found.len(), |max| found.len().min(max as usize));
+        let kept = self.search.query.kept(found.len());
         lists.push(&found[..kept], kept < found.len());
         found.clear();
     }
@@ -268,7 +291,7 @@ mod tests {
                         (vec![Hit::MISS; rays.len()], vec![false; rays.len()], HitLists::new());
                     cast.nearest(rays, &mut nearest);
                     cast.any(rays, &mut any);
-                    cast.all(rays, &mut all);
+                    cast.all(rays, &mut all).unwrap();
                     assert!(nearest == first && all == lists, "{level:?}, {query:?}");
                     assert!(
                         any.into_iter().eq(first.iter().map(Hit::is_hit)),

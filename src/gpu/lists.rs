@@ -10,7 +10,7 @@ use crate::cpu;
 use crate::embed::COUNT_UNFINISHED;
 use crate::error::Result;
 use crate::job::{Answers, Job};
-use crate::scene::{Hit, HitLists};
+use crate::scene::{Hit, HitLists, Query};
 
 /// What the device gave for one chunk.
 pub struct Attempt<'a> {
@@ -18,7 +18,7 @@ pub struct Attempt<'a> {
     pub hits: &'a [Hit],
     pub counts: &'a [u32],
     pub room: u32,
-    pub max_hits: Option<u32>,
+    pub query: Query,
 }
 
 /// How a ray's list is to be finished.
@@ -31,6 +31,10 @@ enum Retry {
 impl Attempt<'_> {
     /// Appends every ray's whole list to `out`. Returns how many were redone on the CPU.
     pub fn complete(&self, gpu: &Gpu, job: &Job<'_>, out: &mut HitLists) -> Result<usize> {
+        let known = self.counts.iter().filter(|&&count| count != COUNT_UNFINISHED);
+        let kept = known.map(|&count| self.query.kept(count as usize));
+        self.query.check_total_hits(kept.fold(out.hits().len(), usize::saturating_add))?;
+
         let mut waiting: BTreeMap<Retry, Vec<usize>> = BTreeMap::new();
         for (ray, &count) in self.counts.iter().enumerate() {
             if let Some(retry) = self.retry(count) {
@@ -49,7 +53,7 @@ impl Attempt<'_> {
                     gpu.run_with_room(&job, room, answers)?
                 }
                 _ => {
-                    cpu::run(&job, answers);
+                    cpu::run(&job, answers)?;
                     job.rays.len()
                 }
             };
@@ -65,6 +69,7 @@ impl Attempt<'_> {
                 }
             }
         }
+        self.query.check_total_hits(out.hits().len())?;
         Ok(redone)
     }
 
@@ -72,7 +77,7 @@ impl Attempt<'_> {
         if count == COUNT_UNFINISHED {
             return Some(Retry::OnCpu);
         }
-        let wanted = self.max_hits.map_or(count, |max_hits| max_hits.min(count));
+        let wanted = self.query.kept(count as usize) as u32;
         (wanted > self.room)
             .then(|| wanted.checked_next_power_of_two().map_or(Retry::OnCpu, Retry::WithRoom))
     }

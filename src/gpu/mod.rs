@@ -36,7 +36,8 @@ pub(crate) const IN_FLIGHT: usize = 3;
 /// A chunk takes well under a second on a GPU, so this much silence means a hung driver.
 const TIMEOUT: Duration = Duration::from_secs(120);
 
-/// A device that any number of threads may share. After an error it must not be used again.
+/// A device that any number of threads may share. After an error, too many hits aside, it must
+/// not be used again.
 #[derive(Debug)]
 pub(crate) struct Gpu {
     adapter: Adapter,

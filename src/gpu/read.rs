@@ -56,20 +56,16 @@ impl<'a> Finished<'a> {
             (Answers::Nearest(hits), _) => {
                 copy(self.items(&regions.values), hits);
                 let unfinished = positions(hits, Hit::is_unfinished);
-                Ok(redo(job, &unfinished, hits, |hits| Answers::Nearest(hits)))
+                redo(job, &unfinished, hits, |hits| Answers::Nearest(hits))
             }
             (Answers::Any(hits), _) => {
                 hits.iter_mut().zip(counts).for_each(|(hit, &count)| *hit = count != 0);
                 let unfinished = positions(counts, |&count| count == COUNT_UNFINISHED);
-                Ok(redo(job, &unfinished, hits, |hits| Answers::Any(hits)))
+                redo(job, &unfinished, hits, |hits| Answers::Any(hits))
             }
             (Answers::All(out), Target::Scene(_, query, _)) => {
                 let (hits, room) = (self.items(&regions.values), self.layout.room(&query));
-                lists::Attempt { hits, counts, room, max_hits: query.max_hits() }.complete(
-                    self.lease.gpu,
-                    job,
-                    out,
-                )
+                lists::Attempt { hits, counts, room, query }.complete(self.lease.gpu, job, out)
             }
             (Answers::All(_), Target::Planes(..)) => unreachable!("only scenes give lists"),
         }
@@ -107,11 +103,11 @@ fn redo<T: Copy + Default>(
     rays: &[usize],
     answers: &mut [T],
     wrap: impl Fn(&mut [T]) -> Answers<'_>,
-) -> usize {
+) -> Result<usize> {
     if !rays.is_empty() {
         let mut redone = vec![T::default(); rays.len()];
-        cpu::run(&Job { rays: job.rays.gather(rays).as_rays(), ..*job }, &mut wrap(&mut redone));
+        cpu::run(&Job { rays: job.rays.gather(rays).as_rays(), ..*job }, &mut wrap(&mut redone))?;
         rays.iter().zip(redone).for_each(|(&ray, answer)| answers[ray] = answer);
     }
-    rays.len()
+    Ok(rays.len())
 }

@@ -1,7 +1,7 @@
 use std::cmp::Ordering;
 
 use super::Hit;
-use crate::error::{Flaw, Result};
+use crate::error::{Error, Flaw, Result};
 
 /// The order of a ray's hits. Both are total, so results are the same from run to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -46,6 +46,7 @@ pub struct Query {
     cull_back: bool,
     sort: Sort,
     max_hits: Option<u32>,
+    max_total_hits: usize,
 }
 
 impl Default for Query {
@@ -55,7 +56,7 @@ impl Default for Query {
 }
 
 impl Query {
-    /// All layers, both faces, any `t` from 0 up, by distance, with no limit on hits.
+    /// All layers, both faces, any `t` from 0 up, by distance, with no list cut short.
     pub const fn new() -> Self {
         Self {
             t_min: 0.0,
@@ -64,6 +65,7 @@ impl Query {
             cull_back: false,
             sort: Sort::Distance,
             max_hits: None,
+            max_total_hits: 1 << 27,
         }
     }
 
@@ -97,6 +99,12 @@ impl Query {
         Self { max_hits: Some(max_hits), ..self }
     }
 
+    /// Guards the host's memory: a cast for all hits fails with [`Error::TooManyHits`] as soon as
+    /// its lists hold more than this together. The default is 2²⁷ hits, which take 3.5 GiB.
+    pub const fn with_max_total_hits(self, max_total_hits: usize) -> Self {
+        Self { max_total_hits, ..self }
+    }
+
     /// The start of the closed range.
     pub const fn t_min(&self) -> f32 {
         self.t_min
@@ -125,6 +133,21 @@ impl Query {
     /// The limit on each ray's hits, if there is one.
     pub const fn max_hits(&self) -> Option<u32> {
         self.max_hits
+    }
+
+    /// The limit on the hits of all rays together.
+    pub const fn max_total_hits(&self) -> usize {
+        self.max_total_hits
+    }
+
+    /// How many of a ray's `hits` its list keeps.
+    pub(crate) fn kept(&self, hits: usize) -> usize {
+        self.max_hits.map_or(hits, |max_hits| hits.min(max_hits as usize))
+    }
+
+    pub(crate) fn check_total_hits(&self, hits: usize) -> Result<()> {
+        let limit = self.max_total_hits;
+        if hits > limit { Err(Error::TooManyHits { limit }) } else { Ok(()) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

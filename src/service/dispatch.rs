@@ -4,8 +4,8 @@ use std::{iter, ptr};
 
 use super::task::Task;
 use super::work::{OwnedTarget, Work};
-use crate::caster::engine::Order;
-use crate::error::Result;
+use crate::caster::Order;
+use crate::error::{Error, Result};
 use crate::geometry::{Camera, OwnedRays, Planes, Source};
 use crate::gpu::Gpu;
 use crate::job::{Answers, Job, Results, Target};
@@ -65,21 +65,23 @@ impl Dispatch {
         read: impl FnOnce(&Job<'_>, &mut Answers<'_>) -> Result<usize>,
     ) -> Result<()> {
         if let [order] = orders {
-            order.run.unfinished_rays = read(&order.job, &mut order.answers)?;
-            return Ok(());
+            return order.cast_on_gpu(read);
         }
         let job = self.job();
         let mut results = Results::new(&job);
-        let all_finished = read(&job, &mut results.answers())? == 0;
-        let mut first = 0;
-        for Order { job, answers, run, .. } in orders {
-            if all_finished {
-                results.copy_to(first..first + job.rays.len(), answers);
-                first += job.rays.len();
-            } else {
-                // Rare, and the plain way to learn whose rays they were.
-                run.unfinished_rays = gpu.run(job, answers)?;
+        match read(&job, &mut results.answers()) {
+            Ok(0) => {}
+            // Rare, and the plain way to learn whose rays were unfinished or hit too much.
+            Ok(_) | Err(Error::TooManyHits { .. }) => {
+                let alone = |order: &mut Order<'_>| order.cast_on_gpu(|job, out| gpu.run(job, out));
+                return orders.iter_mut().try_for_each(alone);
             }
+            Err(error) => return Err(error),
+        }
+        let mut first = 0;
+        for Order { job, answers, .. } in orders {
+            results.copy_to(first..first + job.rays.len(), answers);
+            first += job.rays.len();
         }
         Ok(())
     }

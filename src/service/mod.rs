@@ -59,7 +59,7 @@ use work::OwnedTarget;
 /// # Errors
 /// A response gives [`Error::LengthMismatch`](crate::Error::LengthMismatch) unless there is one
 /// plane, or one for each ray; [`Error::Invalid`](crate::Error::Invalid) for a bad query, or
-/// more rays than memory has room to answer, which is not known beforehand of [`Service::all`];
+/// more rays than memory has room to answer; [`Error::TooManyHits`](crate::Error::TooManyHits);
 /// and [`Error::ServiceStopped`](crate::Error::ServiceStopped) if the request came after
 /// [`Service::shutdown`] or the worker died. A GPU's failure is no error: the CPU answers, and
 /// [`Run::fallback`](crate::Run::fallback) says why.

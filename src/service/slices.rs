@@ -47,7 +47,7 @@ impl Progress {
         let Cast { results, run } = &mut self.so_far;
 
         if run.fallback == Some(Fallback::WrongResult) {
-            cpu::run(&slice, &mut results.answers().slice(range.clone()));
+            cpu::run(&slice, &mut results.answers().slice(range.clone()))?;
             run.cpu_rays += range.len();
         } else {
             // In a place of its own, since a slice that is redone clears its lists.
@@ -62,6 +62,7 @@ impl Progress {
                 (run.gpu_rays, run.cpu_rays, run.unfinished_rays, self.done) = (0, 0, 0, 0);
                 return Ok(false);
             }
+            job.check_total_hits(results)?;
         }
         self.done = range.end;
         self.next_len = next_len(self.next_len, start.elapsed(), first_len(job));

@@ -11,8 +11,8 @@ use super::dispatch::{Dispatch, group};
 use super::queue::Queue;
 use super::slices::Progress;
 use super::task::{Outcome, Task, TaskId};
-use crate::caster::Cast;
-use crate::caster::engine::{Engine, Order, Route};
+use crate::caster::engine::{Engine, Route};
+use crate::caster::{Cast, Order};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, IN_FLIGHT, Ticket};
 use crate::job::{Job, Results};
@@ -225,8 +225,8 @@ impl Worker {
         let mut orders: Vec<Order<'_>> =
             places.map(|(job, results)| self.engine.order(job, results.answers())).collect();
         let status = run(&mut orders);
-        let runs: Vec<_> = orders.into_iter().map(|order| order.run).collect();
-        let outcome = |(results, run)| status.clone().map(|()| Cast { results, run });
+        let runs: Vec<_> = orders.into_iter().map(Order::finish).collect();
+        let outcome = |(results, run)| status.clone().and(run).map(|run| Cast { results, run });
         results.into_iter().zip(runs).map(outcome).collect()
     }
 }

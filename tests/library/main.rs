@@ -3,6 +3,7 @@
 mod brute_force;
 mod cameras;
 mod editing;
+mod limits;
 mod queries;
 mod random_scene;
 mod unity_vectors;

@@ -142,3 +142,25 @@ fn callers_may_block_every_thread_of_rayons_global_pool() {
         });
     }
 }
+
+#[test]
+fn a_request_with_too_many_hits_fails_alone_and_costs_no_device() {
+    let (scene, ray) = (panels(), Ray::new([0.0; 3], [0.0, 0.0, 1.0]));
+    for builder in builders() {
+        let service = builder.check(Check::Full).build().unwrap();
+        // The first sizes share dispatches whose total is past the limit. The last are sliced.
+        for (most, sizes) in [(10, [10, 11, 9, 10]), (9000, [9000, 9001, 3, 50_000])] {
+            let query = Query::new().with_max_total_hits(12 * most);
+            let send = |size: usize| (size, service.all(&scene, &query, vec![ray; size]));
+            for (size, response) in sizes.repeat(5).into_iter().map(send).collect::<Vec<_>>() {
+                match response.wait() {
+                    Ok(lists) => assert!(size <= most && lists.hits().len() == 12 * size),
+                    Err(error) => {
+                        assert!(size > most && matches!(error, Error::TooManyHits { .. }))
+                    }
+                }
+            }
+        }
+        assert_eq!((service.counters().fallbacks(), service.counters().wrong_rays()), (0, 0));
+    }
+}

@@ -43,7 +43,7 @@ fn run_fakes<const N: usize>(fakes: [(Path, Fake); N]) -> Vec<Row> {
 fn one_planted_wrong_result_is_reported() {
     let workload = Workload::random_rays(1000);
     let entrant = whole_cast(Path::Cpu, workload.work().job, |job, answers| {
-        crate::cpu::run(job, answers);
+        crate::cpu::run(job, answers)?;
         if let Answers::Enter(enter) = answers {
             enter[617] = -enter[617];
         }

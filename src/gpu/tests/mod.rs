@@ -47,7 +47,7 @@ fn run(gpu: Option<&Gpu>, target: Target<'_>, rays: Rays<'_>, mut answers: Answe
     match gpu {
         Some(gpu) => gpu.run(&job, &mut answers).unwrap(),
         None => {
-            crate::cpu::run(&job, &mut answers);
+            crate::cpu::run(&job, &mut answers).unwrap();
             0
         }
     }

@@ -1,0 +1,46 @@
+use planecast::{Camera, Error, Precision, Query, Ray, Rays, Rect, Scene};
+
+use super::casters;
+
+fn stack(depth: usize) -> Scene {
+    let mut scene = Scene::new();
+    for _ in 0..depth {
+        scene.add(Rect::new([2.0, 2.0])).unwrap();
+    }
+    scene
+}
+
+fn through() -> Ray {
+    Ray::new([0.0, 0.0, -1.0], [0.0, 0.0, 1.0])
+}
+
+#[test]
+fn lists_may_reach_the_total_of_hits_but_not_pass_it() {
+    // Lists that fit the GPU's first attempt, need a second, and are left to the CPU.
+    for (depth, rays) in [(3, 5), (3, 90_000), (20, 5000), (40_000, 2)] {
+        let (scene, rays) = (stack(depth), vec![through(); rays]);
+        for (query, kept) in [(Query::new(), depth), (Query::new().with_max_hits(2), 2)] {
+            let total = kept * rays.len();
+            for caster in casters(Precision::Fast) {
+                let past = caster.all(&scene, &query.with_max_total_hits(total - 1), &rays);
+                assert!(
+                    matches!(past, Err(Error::TooManyHits { limit, .. }) if limit == total - 1)
+                );
+                let lists = caster.all(&scene, &query.with_max_total_hits(total), &rays).unwrap();
+                assert_eq!((lists.hits().len(), lists.run().fallback()), (total, None));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_cast_stops_at_the_total_of_hits_without_finding_the_rest() {
+    // Finding them all would take 24 TB.
+    let camera = Camera::unity([0.0, 0.0, 65_535.0, 65_535.0]).position([0.0, 0.0, -1.0]).build();
+    let (scene, camera) = (stack(200), camera.unwrap());
+    let query = Query::new().with_max_total_hits(100_000);
+    for caster in casters(Precision::Fast) {
+        let error = caster.all(&scene, &query, Rays::pixels(&camera).unwrap()).unwrap_err();
+        assert!(error.to_string().contains("more than 100000 hits in all"), "{error}");
+    }
+}
