@@ -67,8 +67,8 @@ impl Mesh {
     /// Builds a mesh. The front of a triangle `[a, b, c]` faces along `(b − a) × (c − a)`.
     ///
     /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid), naming the place, for a non-finite vertex or an
-    /// index out of range.
+    /// [`Error::Invalid`](crate::Error::Invalid), naming the place, for a non-finite vertex, an
+    /// index out of range, or more than 2³⁰ triangles.
     pub fn new(
         vertices: impl IntoIterator<Item = impl Into<[f32; 3]>>,
         triangles: impl IntoIterator<Item = [u32; 3]>,

@@ -30,6 +30,8 @@ use record::{Packed, ShapeRecord};
 use stamped::Stamp;
 use store::Entry;
 
+/// The tree's leaves are numbered in 31 bits.
+const MAX_SHAPES: usize = 1 << 30;
 /// The most rectangles that may clip one rectangle, directly and in turn.
 const MAX_CLIP_CHAIN: usize = 32;
 
@@ -64,12 +66,12 @@ impl Scene {
     ///
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid), naming the shape and the field, for a non-finite
-    /// value, a zero quaternion, a clip that is no earlier rectangle, or a chain of more than 32
-    /// clips. The scene is then unchanged.
+    /// value, a zero quaternion, a clip that is no earlier rectangle, a chain of more than 32
+    /// clips, or more than 2³⁰ shapes. The scene is then unchanged.
     pub fn add(&mut self, shape: impl Into<Shape>) -> Result<ShapeId> {
         let id = ShapeId(self.store.next_id);
-        if id.0 == Hit::MISS.shape {
-            return Err(Flaw::new("id", "is past the last one; start a new scene").of(id));
+        if id.0 == Hit::MISS.shape || self.len() == MAX_SHAPES {
+            return Err(Flaw::new("id", "is past what one scene can hold; start a new one").of(id));
         }
         self.put(id, shape.into())?;
         self.edit().next_id += 1;

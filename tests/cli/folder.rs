@@ -1,6 +1,7 @@
 //! A scratch folder to run the binary in.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
@@ -23,14 +24,18 @@ impl Folder {
     }
 
     pub fn with(self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        let path = self.0.path().join(name);
+        let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
         self
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
+        fs::read(self.path(name)).unwrap()
     }
 
     pub fn file_count(&self) -> usize {
@@ -51,7 +56,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_planecast"));
         let (arguments, stdin) = line.split_once(" < ").unwrap_or((line, ""));
         if !stdin.is_empty() {
-            command.stdin(fs::File::open(self.0.path().join(stdin)).unwrap());
+            command.stdin(fs::File::open(self.path(stdin)).unwrap());
         }
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
         command

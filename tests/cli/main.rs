@@ -3,6 +3,8 @@
 mod cameras;
 mod commands;
 mod folder;
+#[cfg(target_os = "linux")]
+mod limits;
 mod meshes;
 mod pictures;
 mod planes;

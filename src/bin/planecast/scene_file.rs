@@ -11,6 +11,9 @@ use crate::input::excerpt;
 use crate::json::{Document, Object};
 use crate::mesh_file;
 
+/// This many rectangles take about 8 GB.
+const MAX_SHAPES: usize = 1 << 24;
+
 const SHAPE_KEYS: &[&str] = &["type", "layers", "order"];
 const TRANSFORM_KEYS: &[&str] = &["position", "rotation", "scale"];
 const PLANE_KEYS: &[&str] = &["normal", "distance"];
@@ -32,7 +35,15 @@ pub fn read(path: &Path) -> Result<Scene, Failure> {
     // Beside a bare name there is `.`, so that a mesh named `-` is never standard input.
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut meshes = MeshFiles { folder, loaded: HashMap::new() };
-    for (index, value) in root.required::<Vec<_>>("shapes")?.into_iter().enumerate() {
+    let shapes: Vec<_> = root.required("shapes")?;
+    if shapes.len() > MAX_SHAPES {
+        let problem = format!(
+            "has {} items, and the limit is {MAX_SHAPES}; join them into meshes, or split the scene",
+            shapes.len()
+        );
+        return Err(root.refuse("shapes", problem));
+    }
+    for (index, value) in shapes.into_iter().enumerate() {
         let object = root.child(format!("shape {index}"), value)?;
         scene.add(shape(&object, &mut meshes)?).map_err(|error| object.locate(error))?;
     }

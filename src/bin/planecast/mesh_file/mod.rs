@@ -10,6 +10,11 @@ use std::path::Path;
 use crate::failure::Failure;
 use crate::input::{Input, Lines, excerpt, has_extension, parse_f32};
 
+/// Reading and building a mesh of this size takes up to 40 GB.
+const MAX_TRIANGLES: usize = 1 << 28;
+/// STL has three for each triangle.
+const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
+
 /// Finite vertices, and triangles that index them.
 pub type Triangles = (Vec<[f32; 3]>, Vec<[u32; 3]>);
 
@@ -59,15 +64,26 @@ fn parse_vertex<'a>(mut words: impl Iterator<Item = &'a [u8]>) -> Result<[f32; 3
     Ok(vertex)
 }
 
-/// The index that the next vertex will have.
-fn next_index(vertices: &[[f32; 3]]) -> Result<u32, String> {
-    u32::try_from(vertices.len()).map_err(|_| "the mesh has more than 2^32 vertices".to_owned())
+fn check_limit(count: usize, limit: usize, items: &str) -> Result<(), String> {
+    if count > limit {
+        return Err(format!("a mesh file is limited to {limit} {items}; split or simplify it"));
+    }
+    Ok(())
+}
+
+/// Returns the vertex's index.
+fn push_vertex(vertices: &mut Vec<[f32; 3]>, vertex: [f32; 3]) -> Result<u32, String> {
+    let index = vertices.len();
+    check_limit(index + 1, MAX_VERTICES, "vertices")?;
+    vertices.push(vertex);
+    Ok(index as u32)
 }
 
 fn push_fan(triangles: &mut Vec<[u32; 3]>, corners: &[u32]) -> Result<(), String> {
     if corners.len() < 3 {
         return Err(format!("the face has {} of the 3 vertices it needs", corners.len()));
     }
+    check_limit(triangles.len() + corners.len() - 2, MAX_TRIANGLES, "triangles")?;
     triangles.extend(corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]));
     Ok(())
 }

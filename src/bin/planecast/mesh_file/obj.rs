@@ -1,6 +1,6 @@
 //! Wavefront OBJ: `v` and `f` statements. Materials, normals and groups do not affect a hit.
 
-use super::{Triangles, parse_vertex, push_fan, refuse_statement, words};
+use super::{Triangles, parse_vertex, push_fan, push_vertex, refuse_statement, words};
 use crate::failure::Failure;
 use crate::input::{Input, Lines, excerpt};
 
@@ -49,7 +49,9 @@ impl Parser {
         };
         self.has_content = self.has_content || !PREAMBLE.contains(&keyword);
         match keyword {
-            b"v" | b"V" => self.vertices.push(parse_vertex(words)?),
+            b"v" | b"V" => {
+                push_vertex(&mut self.vertices, parse_vertex(words)?)?;
+            }
             b"f" | b"F" | b"fo" => {
                 if lines.is_unterminated() && is_cut_short(statement) {
                     return Err("the face's last corner is incomplete".to_owned());

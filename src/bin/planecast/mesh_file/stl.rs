@@ -1,6 +1,9 @@
 //! STL, text and binary. Stored normals are ignored: the order of the vertices gives the front.
 
-use super::{Triangles, next_index, parse_vertex, push_fan, refuse_statement, words};
+use super::{
+    MAX_TRIANGLES, Triangles, check_limit, parse_vertex, push_fan, push_vertex, refuse_statement,
+    words,
+};
 use crate::failure::Failure;
 use crate::input::{Input, Lines, excerpt, utf16_encoding};
 
@@ -55,6 +58,7 @@ fn read_binary(mut input: Input) -> Result<Triangles, Failure> {
     if let Some(size) = input.progress().total_bytes() {
         check_holds(&input, size, count)?;
     }
+    check_limit(count as usize, MAX_TRIANGLES, "triangles").map_err(|it| input.refuse(it))?;
 
     let (mut vertices, mut triangles) = Triangles::default();
     while (triangles.len() as u64) < count {
@@ -74,8 +78,7 @@ fn read_binary(mut input: Input) -> Result<Triangles, Failure> {
                         "triangle {number}, at byte {byte}, has a vertex that is not finite: {vertex:?}"
                     )));
                 }
-                *index = next_index(&vertices).map_err(|problem| input.refuse(problem))?;
-                vertices.push(vertex);
+                *index = push_vertex(&mut vertices, vertex).map_err(|it| input.refuse(it))?;
             }
             triangles.push(triangle);
         }
@@ -134,8 +137,7 @@ impl TextParser {
         };
         match self.block {
             Block::Facet if is("vertex") => {
-                self.corners.push(next_index(&self.vertices)?);
-                self.vertices.push(parse_vertex(words)?);
+                self.corners.push(push_vertex(&mut self.vertices, parse_vertex(words)?)?);
             }
             Block::Facet if is("outer") || is("outerloop") || ends("endloop") => {}
             Block::Facet if ends("endfacet") => {

@@ -1,0 +1,61 @@
+//! Runs under a cap on memory and processor time, which kills one that takes in too much.
+
+use std::fs::File;
+use std::process::Command;
+
+use crate::folder::{Folder, Outcome};
+use crate::tables::npy;
+
+const PIXELS: &str = r#"{"viewport": [0, 0, 2000, 2000], "position": [0, 0, -10]}"#;
+
+/// Runs a shell line, in which `cast` is the command on two CPU threads.
+fn capped(folder: &Folder, mebibytes: usize, line: &str) -> Outcome {
+    let script = format!(
+        r#"cast() {{ ulimit -d {}; ulimit -t 60; "$0" cast --backend cpu "$@"; }}; {line}"#,
+        mebibytes << 10
+    );
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_planecast")]).env("RAYON_NUM_THREADS", "2");
+    shell.current_dir(folder.path("")).output().unwrap().into()
+}
+
+/// Adds zeros that take no room on the disk.
+fn lengthen(folder: &Folder, name: &str, bytes: u64) {
+    File::options().write(true).open(folder.path(name)).unwrap().set_len(bytes).unwrap();
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_before_it_is_held() {
+    let triangles = (1u32 << 28) + 1;
+    let folder = Folder::new()
+        .with("rays.npy", npy(&[[0.0, 0.0, 0.0, 0.0, 0.0, 1.0]]))
+        .with("huge.stl", [&[0; 80][..], &triangles.to_le_bytes()].concat())
+        .with("huge.json", r#"{"shapes": ["#)
+        .with("wide.json", r#"{"viewport": [0, 0, 65536, 1]}"#)
+        .with("vast.json", r#"{"viewport": [0, 0, 16384, 16385]}"#);
+    lengthen(&folder, "huge.stl", 84 + 50 * u64::from(triangles));
+    lengthen(&folder, "huge.json", (1 << 30) + 1);
+    for (line, phrase) in [
+        ("cast --scene huge.stl --rays rays.npy", "limited to 268435456 triangles"),
+        ("cast --scene huge.json --rays rays.npy", "limited to 1 GiB"),
+        ("cast --plane 0,0,1,0 --pixels --camera wide.json", "within 65535 pixels"),
+        ("cast --plane 0,0,1,0 --pixels --camera vast.json -o a.png", "268435456 pixels"),
+        (r"yes 1, | tr -d '\n' | cast --plane 0,0,1,0 --rays -", "4 MiB"),
+    ] {
+        capped(&folder, 128, line).ends(2, &[phrase]);
+    }
+}
+
+#[test]
+fn too_many_shapes_are_refused_before_any_is_built() {
+    let scene = format!(r#"{{"shapes": [{}{{}}]}}"#, "{},".repeat(1 << 24));
+    let folder = Folder::new().with("scene.json", scene).with("camera.json", PIXELS);
+    capped(&folder, 1024, "cast --scene scene.json --pixels --camera camera.json")
+        .ends(2, &["16777217 items, and the limit is 16777216"]);
+}
+
+#[test]
+fn rays_stream_through_less_memory_than_they_take() {
+    let line = "yes 0,2,0,0,-1,0 | head -n 8000000 | cast --plane 0,1,0,0 --rays - | tail -n 1";
+    assert_eq!(capped(&Folder::new(), 128, line).stdout, "7999999,1,2,0,0,0\n");
+}
