@@ -1,6 +1,6 @@
 //! Runs of many blocks, and outputs that fail on the way.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use serde_json::json;
@@ -78,6 +78,26 @@ fn a_closed_pipe_is_quiet() {
     let first_line = BufReader::new(child.stdout.take().unwrap()).lines().next();
     assert_eq!(first_line.unwrap().unwrap(), "ray,hit,t,x,y,z");
     assert_eq!(Outcome::from(child.wait_with_output().unwrap()).ends(0, &[]).stderr, "");
+}
+
+#[test]
+fn a_killed_run_leaves_the_old_file() {
+    let folder = Folder::new().with("hits.csv", "earlier");
+    let mut command = folder.command("cast --plane 0,1,0,0 --rays - --backend cpu -o hits.csv");
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    // Reading runs only a few blocks ahead, so the output is open by the time these are taken.
+    child.stdin.as_ref().unwrap().write_all("0,1,0,0,-1,0\n".repeat(4 * BLOCK).as_bytes()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(folder.read("hits.csv"), b"earlier");
+
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{Mode, OFlags, open};
+        let has_unnamed_files =
+            open(folder.path(""), OFlags::TMPFILE | OFlags::WRONLY, Mode::RUSR).is_ok();
+        assert_eq!(folder.file_count(), if has_unnamed_files { 1 } else { 2 });
+    }
 }
 
 #[test]

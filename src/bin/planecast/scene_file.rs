@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use planecast::{Mesh, Plane, Rect, Scene, Shape, ShapeId, Transform};
 
 use crate::failure::Failure;
-use crate::input::excerpt;
+use crate::input::{excerpt, folder_of};
 use crate::json::{Document, Object};
 use crate::mesh_file;
 
@@ -32,9 +32,7 @@ pub fn read(path: &Path) -> Result<Scene, Failure> {
     let document = Document::read(path, expected)?;
     let root = document.root("scene")?;
     root.allow_only(&[&["shapes"]])?;
-    // Beside a bare name there is `.`, so that a mesh named `-` is never standard input.
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut meshes = MeshFiles { folder, loaded: HashMap::new() };
+    let mut meshes = MeshFiles { folder: folder_of(path), loaded: HashMap::new() };
     let shapes: Vec<_> = root.required("shapes")?;
     if shapes.len() > MAX_SHAPES {
         let problem = format!(

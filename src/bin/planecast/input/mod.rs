@@ -125,6 +125,11 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
+/// Beside a bare name it is `.`, so that a file named `-` in it is never standard input.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// Text from a file, made short and printable for a message.
 pub fn excerpt(text: &[u8]) -> String {
     const SHOWN: usize = 48;

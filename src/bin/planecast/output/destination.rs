@@ -4,9 +4,9 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
+use super::stage::Stage;
 use crate::failure::Failure;
+use crate::input::folder_of;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -23,7 +23,7 @@ enum Sink {
     /// A stream that gets its bytes at the end, since their beginning is still to change.
     Spooled { spool: File, stream: Box<dyn Write + Send> },
     /// A file beside `target`, which is renamed to it at the end.
-    Staged { stage: NamedTempFile, target: PathBuf },
+    Staged { stage: Stage, target: PathBuf },
 }
 
 impl Destination {
@@ -52,7 +52,7 @@ impl Destination {
         match &mut self.sink {
             Sink::Stream(stream) => stream.write_all(bytes),
             Sink::Spooled { spool, .. } => spool.write_all(bytes),
-            Sink::Staged { stage, .. } => stage.as_file_mut().write_all(bytes),
+            Sink::Staged { stage, .. } => stage.file.write_all(bytes),
         }
         .map_err(|error| Failure::cannot_write(&self.name, error))
     }
@@ -62,7 +62,7 @@ impl Destination {
         match &mut self.sink {
             Sink::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
             Sink::Spooled { spool, .. } => spool.rewind(),
-            Sink::Staged { stage, .. } => stage.rewind(),
+            Sink::Staged { stage, .. } => stage.file.rewind(),
         }
         .map_err(|error| Failure::cannot_write(&self.name, error))?;
         self.write(bytes)
@@ -87,14 +87,10 @@ impl Sink {
             (_, Some((_, file))) => return Ok(Self::Stream(Box::new(file))),
             (None, None) => return Err(io::ErrorKind::NotFound.into()),
         };
-        // Not `tempfile_in`, whose files only their owner can read.
-        let stage = tempfile::Builder::new()
-            .prefix(".planecast-")
-            .suffix(".tmp")
-            .make_in(folder_of(&target), |path| File::create_new(path))?;
+        let stage = Stage::beside(&target)?;
         if let Some(permissions) = permissions {
             // A file system without modes, such as FAT, may refuse; there is then none to keep.
-            let _ = stage.as_file().set_permissions(permissions);
+            let _ = stage.file.set_permissions(permissions);
         }
         Ok(Self::Staged { stage, target })
     }
@@ -107,13 +103,7 @@ impl Sink {
                 io::copy(&mut spool, &mut stream)?;
                 stream.flush()
             }
-            Self::Staged { stage, target } => {
-                // Waiting for the disk is worth it only when there is an old file to lose.
-                if target.exists() {
-                    stage.as_file().sync_all()?;
-                }
-                stage.persist(target).map(drop).map_err(|failed| failed.error)
-            }
+            Self::Staged { stage, target } => stage.persist(&target),
         }
     }
 }
@@ -136,8 +126,4 @@ fn follow_links(path: &Path) -> Option<PathBuf> {
         }
     }
     Some(path)
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -4,6 +4,7 @@ mod csv;
 mod destination;
 mod npy;
 pub mod rows;
+mod stage;
 #[cfg(test)]
 mod tests;
 
