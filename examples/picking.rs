@@ -88,7 +88,7 @@ fn main() -> Result<()> {
 
 /// The cursor and its button in each frame.
 fn frames() -> impl Iterator<Item = (Vec2, bool)> {
-    SCRIPT.array_windows().flat_map(|&[(from, _), (to, down)]| {
+    SCRIPT.iter().zip(&SCRIPT[1..]).flat_map(|(&(from, _), &(to, down))| {
         let steps = (from.distance(to) / 24.0).ceil().max(1.0);
         (0..=steps as u32).map(move |step| (from.lerp(to, step as f32 / steps), down))
     })

@@ -62,7 +62,9 @@ pub use geometry::{
 #[cfg(feature = "gpu")]
 pub use gpu::adapters;
 pub use job::Precision;
-pub use scene::{Geometry, Hit, HitLists, Mesh, Query, Scene, Shape, ShapeId, Sort, draw_orders};
+pub use scene::{
+    Geometry, Hit, HitLists, HitListsIter, Mesh, Query, Scene, Shape, ShapeId, Sort, draw_orders,
+};
 pub use service::{Counters, Request, Response, Service, ServiceBuilder};
 
 #[cfg(doctest)]

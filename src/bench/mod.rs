@@ -7,7 +7,7 @@
 //! let ground = Plane::from_raw([0.0, 1.0, 0.0], 0.0);
 //! let rays: Vec<Ray> = (0..1000).map(|i| Ray::new([0.0, 2.0, 0.0], [i as f32, -1.0, 0.0])).collect();
 //!
-//! let work = Work::planes(&ground, &rays);
+//! let work = Work::plane(&ground, &rays);
 //! for row in Bench::new().quick().measure(&work, &[Path::Cpu, Path::GpuEndToEnd])? {
 //!     assert!(row.passed());
 //!     println!("{}: {:.0} rays a second", row.path(), row.rays_per_second());

@@ -11,7 +11,7 @@ pub struct Work<'a> {
 
 impl<'a> Work<'a> {
     /// The work of [`Caster::cast_plane`](crate::Caster::cast_plane).
-    pub fn planes(planes: impl Into<Planes<'a>>, rays: impl Into<Rays<'a>>) -> Self {
+    pub fn plane(planes: impl Into<Planes<'a>>, rays: impl Into<Rays<'a>>) -> Self {
         Self::new(Target::Planes(planes.into(), Precision::Fast), rays.into())
     }
 

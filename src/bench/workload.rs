@@ -150,7 +150,7 @@ impl Workload {
     /// The cast to time. Scenes are asked with [`Query::new`].
     pub fn work(&self) -> Work<'_> {
         match &self.target {
-            Target::Plane(plane) => Work::planes(plane, self.rays()),
+            Target::Plane(plane) => Work::plane(plane, self.rays()),
             Target::Scene { scene, all_hits: true, .. } => {
                 Work::all(scene, &Query::new(), self.rays())
             }

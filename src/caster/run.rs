@@ -2,6 +2,7 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use crate::error::Error;
+use crate::scene::{Hit, HitLists, HitListsIter};
 use crate::verify::Report;
 
 /// A cast's results, which it dereferences to, and the story of how it ran.
@@ -51,6 +52,15 @@ impl<'a, T> IntoIterator for &'a Cast<Vec<T>> {
     type IntoIter = std::slice::Iter<'a, T>;
 
     fn into_iter(self) -> Self::IntoIter {
+        self.results.iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Cast<HitLists> {
+    type Item = &'a [Hit];
+    type IntoIter = HitListsIter<'a>;
+
+    fn into_iter(self) -> HitListsIter<'a> {
         self.results.iter()
     }
 }

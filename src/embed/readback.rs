@@ -118,7 +118,8 @@ impl<T: Pod, Frame> Readback<T, Frame> {
     /// or whose device was lost. The next call goes on to the next copy.
     pub fn receive(&mut self) -> Result<Option<(Frame, Vec<T>)>> {
         self.reclaim_dropped();
-        let Some(copy) = self.copies.pop_front_if(|copy| copy.has_arrived()) else {
+        let has_arrived = self.copies.front().is_some_and(Transfer::has_arrived);
+        let Some(copy) = has_arrived.then(|| self.copies.pop_front()).flatten() else {
             return Ok(None);
         };
         if copy.outcome.get() != Some(&Outcome::Mapped) {

@@ -1,4 +1,5 @@
-use std::ops::Index;
+use std::iter::FusedIterator;
+use std::ops::{Index, Range};
 
 use rayon::prelude::*;
 
@@ -6,7 +7,7 @@ use super::Hit;
 
 /// Every hit of every ray in a batch: one sorted list for each ray, all in one allocation.
 ///
-/// Index it by ray, or iterate over the lists.
+/// Index it by ray, which panics past the last one, or iterate over the lists.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HitLists {
     hits: Vec<Hit>,
@@ -45,8 +46,8 @@ impl HitLists {
     }
 
     /// Each ray's hits, in the order of the rays.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Hit]> {
-        (0..self.len()).map(|ray| &self[ray])
+    pub fn iter(&self) -> HitListsIter<'_> {
+        HitListsIter { lists: self, rays: 0..self.len() }
     }
 
     /// All the hits, ray after ray.
@@ -114,3 +115,37 @@ impl Index<usize> for HitLists {
         &self.hits[start..self.ends[ray]]
     }
 }
+
+impl<'a> IntoIterator for &'a HitLists {
+    type Item = &'a [Hit];
+    type IntoIter = HitListsIter<'a>;
+
+    fn into_iter(self) -> HitListsIter<'a> {
+        self.iter()
+    }
+}
+
+/// Each ray's hits in turn, from [`HitLists::iter`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct HitListsIter<'a> {
+    lists: &'a HitLists,
+    rays: Range<usize>,
+}
+
+impl<'a> Iterator for HitListsIter<'a> {
+    type Item = &'a [Hit];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [Hit]> {
+        self.rays.next().map(|ray| &self.lists[ray])
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.rays.size_hint()
+    }
+}
+
+impl ExactSizeIterator for HitListsIter<'_> {}
+
+impl FusedIterator for HitListsIter<'_> {}

@@ -15,8 +15,8 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use hit::Hit;
-pub use hit_lists::HitLists;
 pub(crate) use hit_lists::ShuffledLists;
+pub use hit_lists::{HitLists, HitListsIter};
 pub use mesh::Mesh;
 pub(crate) use mesh::TrianglePack;
 pub use query::{Query, Sort, draw_orders};

@@ -177,8 +177,9 @@ impl Judge {
         if let Some(place) = (1..hits.len()).find(|&i| !self.precedes(at(i - 1), at(i))) {
             return object(place, "the hits are out of order");
         }
-        match self.ties.array_windows().find(|[a, b]| a.0 == b.0 && at(a.1).1 != at(b.1).1) {
-            Some([_, (_, place)]) => object(*place, "shapes in one plane do not tie on t"),
+        let mut neighbours = self.ties.iter().zip(self.ties.iter().skip(1));
+        match neighbours.find(|(a, b)| a.0 == b.0 && at(a.1).1 != at(b.1).1) {
+            Some((_, (_, place))) => object(*place, "shapes in one plane do not tie on t"),
             None => Ok(()),
         }
     }

@@ -97,7 +97,7 @@ fn beside_peers(input: &Input, peers: &[Peer], embree: Option<&Embree>) -> Resul
 /// The library owns the floor, and interleaves it with its own cast.
 fn beside_floor(input: &Input) -> Result<Row> {
     let Surfaces::Planes(planes) = &input.surfaces else { unreachable!("only `plane` has one") };
-    let work = Work::planes(&planes[0], &input.rays);
+    let work = Work::plane(&planes[0], &input.rays);
     let rows = Bench::new().measure(&work, &[Path::Cpu, Path::CpuFloor])?;
     match &rows[..] {
         [own, floor] if own.passed() && floor.passed() => Ok(Row {

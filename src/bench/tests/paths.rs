@@ -46,12 +46,12 @@ fn other_plane_batches_have_the_paths_that_apply() {
     use Path::*;
     let (bench, plane) = (bench(), Plane::from_raw([0.0, 1.0, 0.1], 3.0));
     let camera = Camera::unity([0.0, 0.0, 31.0, 17.0]).build().unwrap();
-    let pixels = Work::planes(&plane, Rays::pixels(&camera).unwrap());
+    let pixels = Work::plane(&plane, Rays::pixels(&camera).unwrap());
     assert_runs(&bench, &pixels, &[CpuScalar, Cpu, GpuKernel, GpuReadback, GpuEndToEnd]);
 
     let (planes, workload) = (vec![plane; 99], Workload::random_rays(99));
     let expected = [CpuScalar, Cpu, GpuKernel, GpuExact, GpuUpload, GpuReadback, GpuEndToEnd];
-    assert_runs(&bench, &Work::planes(&planes, workload.rays()), &expected);
+    assert_runs(&bench, &Work::plane(&planes, workload.rays()), &expected);
 }
 
 #[test]
@@ -91,9 +91,9 @@ fn with_no_adapter_the_cpu_is_timed_and_the_reason_is_kept() {
 #[test]
 fn work_that_cannot_be_timed_is_refused() {
     let (bench, plane) = (bench(), Plane::from_raw([0.0, 1.0, 0.0], 0.0));
-    let empty = bench.measure(&Work::planes(&plane, &[]), Path::ALL);
+    let empty = bench.measure(&Work::plane(&plane, &[]), Path::ALL);
     assert!(matches!(empty, Err(Error::Invalid { field: "rays", .. })));
-    let unequal = bench.sweep(&Work::planes(&[plane], &[Ray::default(); 2]));
+    let unequal = bench.sweep(&Work::plane(&[plane], &[Ray::default(); 2]));
     assert!(matches!(unequal, Err(Error::LengthMismatch { .. })));
 }
 

@@ -49,7 +49,7 @@ pub fn on_the_cpu(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
     let mut results = Results { nearest, any, all: HitLists::new() };
     cast.nearest(rays, &mut results.nearest);
     cast.any(rays, &mut results.any);
-    cast.all(rays, &mut results.all);
+    cast.all(rays, &mut results.all).unwrap();
     results
 }
 

@@ -21,7 +21,15 @@ use machine::Machine;
 use record::{Crossover, Line, Record};
 use workloads::{Name, Source};
 
+const EXAMPLES: &str = "\
+Examples:
+  planecast bench --quick
+  planecast bench --json > results.json
+  planecast bench --workload mesh --mesh part.obj
+  planecast bench --quick --chart sweep.svg";
+
 #[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Take fewer runs, and check a sample of a scene's results
     #[arg(long)]

@@ -25,7 +25,13 @@ use stage::Stage;
 /// The rays cast at once, which bounds the memory for their hits.
 const BATCH: usize = 1 << 19;
 
+const EXAMPLES: &str = "\
+Examples:
+  planecast demo
+  planecast demo --width 2560 -o large.png";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Where the picture goes
     #[arg(short, long, value_name = "FILE", default_value = "demo.png")]

@@ -34,7 +34,7 @@ pub fn show() -> Result<Backend, Failure> {
     print(format_args!("\n{} rays against one plane", HumanCount(RAYS as u64)))?;
     let plane = Plane::from_normal_and_point([0.1, 1.0, -0.2], [0.0, -5.0, 0.0]);
     let rays = scattered_rays();
-    let rows = bench.measure(&Work::planes(&plane, &rays), &PATHS)?;
+    let rows = bench.measure(&Work::plane(&plane, &rays), &PATHS)?;
     let label = |row: &Row| match row.path() {
         Path::Cpu => "CPU",
         Path::GpuUpload => "  upload",
