@@ -12,6 +12,30 @@
 //! assert!(verify::plane(&ground, &rays, &enter).passed());
 //! # Ok::<(), planecast::Error>(())
 //! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Test one ray, as Unity does | [`Ray`], [`Plane`], [`Rect`] |
+//! | Cast large batches | [`Caster`] |
+//! | Hit-test rectangles and meshes | [`Scene`], [`Query`], [`Hit`] |
+//! | Turn screen points or pixels into rays | [`Camera`], [`Rays`] |
+//! | Gather many callers' small requests | [`Service`] |
+//! | Record casts into your own wgpu encoder | The modules `wgpu30` and `wgpu31`, and [`wgsl`] |
+//! | Judge results, your own kernel's included | [`verify`] |
+//! | Time the GPU against the CPU | [`mod@bench`] |
+//!
+//! Vectors are given as anything that converts to an array, so glam's, nalgebra's and cgmath's pass
+//! straight in.
+//!
+//! # Features
+//!
+//! With none, everything runs on the CPU and wgpu is not built.
+//!
+//! | Feature | Adds | Default |
+//! |---|---|---|
+//! | `gpu` | A backend on the crate's own device | yes |
+//! | `cli` | The `planecast` binary, which a dependent has no use for | yes |
+//! | `wgpu-30`, `wgpu-31` | The module for embedding in a renderer on that wgpu | no |
 
 // Each module imports only from those above it.
 mod error;
