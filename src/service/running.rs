@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
+use std::thread::{self, JoinHandle};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -18,16 +19,23 @@ pub struct Running {
     /// The worker is one of these threads. On rayon's global pool, its work could wait for ever
     /// behind callers that block there for their results.
     pool: ThreadPool,
+    /// Dropped after the pool, which tells them to end.
+    _threads: JoinedOnDrop,
     ended: Arc<OnceLock<()>>,
 }
 
 impl Running {
     pub fn start(mut worker: Worker, queue: Arc<Queue>, engine: Arc<Engine>) -> Result<Self> {
+        let mut threads = JoinedOnDrop(Vec::new());
         let pool = ThreadPoolBuilder::new()
-            .thread_name(|index| format!("planecast-{index}"))
+            .spawn_handler(|member| {
+                let builder = thread::Builder::new().name(format!("planecast-{}", member.index()));
+                threads.0.push(builder.spawn(|| member.run())?);
+                Ok(())
+            })
             .build()
             .map_err(|error| stopped(&format!("its threads would not start ({error})")))?;
-        let running = Self { queue, engine, pool, ended: Arc::default() };
+        let running = Self { queue, engine, pool, _threads: threads, ended: Arc::default() };
         let (queue, ended) = (Arc::clone(&running.queue), Arc::clone(&running.ended));
         running.pool.spawn(move || {
             if catch_unwind(AssertUnwindSafe(move || worker.run())).is_err() {
@@ -53,5 +61,20 @@ impl Drop for Running {
         // No result is wanted any more, so the wait is short. It keeps the process from exiting
         // while the worker is inside the driver.
         self.shut_down();
+    }
+}
+
+/// A thread that has used EGL calls it again as it ends, and crashes if the process is exiting.
+#[derive(Debug)]
+struct JoinedOnDrop(Vec<JoinHandle<()>>);
+
+impl Drop for JoinedOnDrop {
+    fn drop(&mut self) {
+        let current = thread::current().id();
+        if self.0.iter().all(|member| member.thread().id() != current) {
+            for member in self.0.drain(..) {
+                let _ = member.join();
+            }
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! Room in the queue, the order of service, cancellation and the worker's end.
 
+use std::cell::OnceCell;
 use std::pin::pin;
 use std::sync::{Arc, Mutex, mpsc};
 use std::task::{Context, Wake, Waker};
+use std::thread;
+use std::time::Duration;
 
 use futures::FutureExt;
 
-use super::{assert_fell, falling, held, held_and_hooked, probe, stack};
+use super::{assert_fell, falling, held, held_and_hooked, hooked, probe, stack};
 use crate::{Backend, Error, Query, Request, Service, ServiceBuilder, Transform};
 
 /// Far more rays than the first few slices take.
@@ -160,4 +163,24 @@ fn when_the_worker_dies_every_request_fails() {
     }
     service.shutdown();
     assert_eq!(service.counters().queued_bytes(), 0);
+}
+
+#[test]
+fn the_workers_thread_has_ended_once_the_service_is_dropped() {
+    struct SlowToEnd(mpsc::Sender<()>);
+    impl Drop for SlowToEnd {
+        fn drop(&mut self) {
+            thread::sleep(Duration::from_millis(100));
+            let _ = self.0.send(());
+        }
+    }
+    thread_local!(static DRIVER_STATE: OnceCell<SlowToEnd> = const { OnceCell::new() });
+
+    let (sender, ended) = mpsc::channel();
+    let service = hooked(Service::builder().backend(Backend::Cpu), move |_| {
+        DRIVER_STATE.with(|state| _ = state.get_or_init(|| SlowToEnd(sender.clone())));
+    });
+    assert_fell(service.cast(falling(1, 1)), 1, 1);
+    drop(service);
+    assert_eq!(ended.try_recv(), Ok(()));
 }
