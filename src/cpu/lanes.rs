@@ -129,22 +129,25 @@ pub struct RayLoader<S: Simd> {
     simd: S,
     /// The lanes whose number leaves each remainder when divided by 3.
     thirds: [S::mask32s; 3],
-    /// The shuffle that puts each of three interleaved streams back in order.
-    unscramble: [Bytes<S>; 3],
 }
 
 impl<S: Simd> RayLoader<S> {
+    /// The byte shuffle that puts each of three interleaved streams back in order. As a constant
+    /// it compiles to one AVX2 instruction, and otherwise to four.
+    const UNSCRAMBLE: [[u8; 4 * MAX_LANES]; 3] = {
+        let mut shuffles = [[0; 4 * MAX_LANES]; 3];
+        let mut index = 0;
+        while index < 3 * 4 * MAX_LANES {
+            let (stream, byte) = (index % 3, index / 3);
+            shuffles[stream][byte] = ((byte / 4 * 3 + stream) % S::f32s::LEN * 4 + byte % 4) as u8;
+            index += 1;
+        }
+        shuffles
+    };
+
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let lanes = S::f32s::LEN;
-        let source_byte =
-            |stream: usize, byte: usize| ((byte / 4 * 3 + stream) % lanes * 4 + byte % 4) as u8;
-        Self {
-            simd,
-            thirds: [0, 1, 2].map(|rest| S::mask32s::from_bitmask(simd, 0x9249 << rest)),
-            unscramble: [0, 1, 2]
-                .map(|stream| Bytes::<S>::from_fn(simd, |byte| source_byte(stream, byte))),
-        }
+        Self { simd, thirds: [0, 1, 2].map(|rest| S::mask32s::from_bitmask(simd, 0x9249 << rest)) }
     }
 
     /// The rays from `first` on. Lanes past the end of the batch hold nothing of use.
@@ -202,7 +205,9 @@ impl<S: Simd> RayLoader<S> {
     fn stream(&self, [a, b, c]: [S::f32s; 3], stream: usize) -> S::f32s {
         let in_a = self.thirds[stream];
         let in_b = self.thirds[(stream + 2 * S::f32s::LEN) % 3];
-        in_a.select(a, in_b.select(b, c)).swizzle_dyn(self.unscramble[stream])
+        let order =
+            Bytes::<S>::from_slice(self.simd, &Self::UNSCRAMBLE[stream][..4 * S::f32s::LEN]);
+        in_a.select(a, in_b.select(b, c)).swizzle_dyn(order)
     }
 
     /// [`Lens::pixel_ray`] for each lane, with the same bits.

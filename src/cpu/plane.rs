@@ -9,6 +9,8 @@ use crate::geometry::{Planes, Rays, Source};
 
 /// Rays in one task: enough to outweigh waking a thread.
 pub const BLOCK: usize = 1 << 15;
+/// Places in a block that are read side by side, so that the prefetcher keeps more loads in flight.
+const STREAMS: usize = 4;
 
 /// Writes each ray's `enter`. The lengths must agree.
 pub fn cast(planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
@@ -37,10 +39,15 @@ fn cast_block<S: Simd>(simd: S, planes: Planes<'_>, rays: Rays<'_>, enter: &mut 
     // The common case gets a loop with nothing else in it, since it must keep up with memory.
     if let (Planes::One(plane), Source::Slice(rays)) = (planes, rays.0) {
         let plane = PlaneLanes::splat(simd, &plane);
-        for (rays, enter) in rays.chunks_exact(lanes).zip(enter.chunks_exact_mut(lanes)) {
-            plane.enter(simd, &loader.load_slice(rays)).store_slice(enter);
+        let stretch = rays.len() / (STREAMS * lanes) * lanes;
+        for step in (0..stretch).step_by(lanes) {
+            for stream in 0..STREAMS {
+                let first = stream * stretch + step;
+                let values = plane.enter(simd, &loader.load_slice(&rays[first..]));
+                values.store_slice(&mut enter[first..first + lanes]);
+            }
         }
-        done = rays.len() / lanes * lanes;
+        done = STREAMS * stretch;
     }
     for (first, enter) in (done..).step_by(lanes).zip(enter[done..].chunks_mut(lanes)) {
         let planes = match planes {
@@ -68,7 +75,7 @@ mod tests {
     fn every_simd_level_gives_the_scalar_bits_from_every_source() {
         let camera =
             Camera::unity([3.0, 5.0, 37.0, 2000.0]).position([1.0, 2.0, 3.0]).build().unwrap();
-        for len in (0..35).chain([BLOCK - 1, BLOCK, 2 * BLOCK + 17]) {
+        for len in (0..70).chain([BLOCK - 1, BLOCK, 2 * BLOCK + 17]) {
             let (rays, planes): (Vec<Ray>, Vec<Plane>) = (awkward(1, len), awkward(2, len));
             let points: Vec<[f32; 2]> = awkward(3, len);
             let pixels = Rays::pixels(&camera).unwrap().slice(7..7 + len);
