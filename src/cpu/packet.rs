@@ -3,26 +3,25 @@
 //! Rays that run side by side visit much the same nodes, so they can share each load and each
 //! branch. Where they do not, each takes its own path. The hits are the same either way.
 
+use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, NOWHERE};
 use super::lanes::{MAX_LANES, PlaneLanes, RayLanes, dot, set_bits, splat3};
-use super::slabs::Slabs;
+use super::slabs::{Slabs, has_children};
+use super::stacks::farthest_first;
 use super::traverse::{Group, Search, Walker};
 use crate::geometry::Crossing;
-use crate::scene::bvh::{EMPTY, LEAF, WIDTH};
+use crate::scene::bvh::{LEAF, WIDTH};
 use crate::scene::record::ShapeRecord;
 use crate::scene::{Hit, Query};
 
-/// A packet's step costs about as much as this many steps of one ray.
-const BREAK_EVEN_LANES: u32 = 4;
 /// The most groups that are walked apart before a packet is tried again.
 const LONGEST_REST: u32 = 256;
 
 /// A subtree that is put off, and where each ray enters it: infinity if it does not.
 struct Deferred<S: Simd> {
     link: u32,
-    nearest_entry: f32,
     entries: S::f32s,
 }
 
@@ -37,6 +36,9 @@ pub struct GroupWalker<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> GroupWalker<'a, S> {
+    /// A packet's step costs about as much as this many steps of one ray.
+    const BREAK_EVEN_LANES: u32 = if S::f32s::LEN > 8 { 4 } else { 2 };
+
     pub fn new(simd: S, search: Search<'a>) -> Self {
         Self { simd, apart: Walker::new(search), stack: Vec::new(), rest: 0, next_rest: 4 }
     }
@@ -45,7 +47,7 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
     #[inline(always)]
     pub fn walk(&mut self, group: &mut Group<'_, S, impl Collector>) {
         let live = group.t_max.simd_ge(0.0).to_bitmask().count_ones();
-        if self.rest > 0 || live < BREAK_EVEN_LANES {
+        if self.rest > 0 || live < Self::BREAK_EVEN_LANES {
             self.rest = self.rest.saturating_sub(1);
             self.apart.walk(self.simd, group);
         } else if self.walk_together(group) {
@@ -65,7 +67,7 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
         // The root is shared by any rays at all, so it is no evidence.
         let (mut steps, mut busy_lanes) = (0u64, 0u64);
         self.descend(&slabs, 0, &horizons);
-        while let Some(Deferred { link, entries, .. }) = self.stack.pop() {
+        while let Some(Deferred { link, entries }) = self.stack.pop() {
             let active = entries.simd_le(horizons.reach(i32::MAX)).to_bitmask();
             if active == 0 {
                 continue;
@@ -89,6 +91,9 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
                     &search.query,
                     horizons.reach(shape.order),
                 );
+                if active & crossings.found == 0 {
+                    continue;
+                }
                 for lane in set_bits(active & crossings.found) {
                     if shape.clip == ShapeRecord::NO_CLIP
                         || search.passes_clips(shape, &rays.ray(lane))
@@ -106,7 +111,7 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
             }
             horizons = Horizons::new(simd, group.t_max, group.found);
         }
-        busy_lanes >= steps * u64::from(BREAK_EVEN_LANES)
+        busy_lanes >= steps * u64::from(Self::BREAK_EVEN_LANES)
     }
 
     /// Defers each child that any ray enters, with the nearest on top.
@@ -116,20 +121,24 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
         if !self.apart.search.wants(node.summary.layers) {
             return;
         }
-        let (reach, floor) = (horizons.reach(node.summary.order), self.stack.len());
-        for child in (0..WIDTH).filter(|&child| node.links[child] != EMPTY) {
+        let (simd, reach) = (self.simd, horizons.reach(node.summary.order));
+        let never = S::f32s::splat(simd, f32::INFINITY);
+        let (mut entries, mut nearest) = ([never; WIDTH], [0.0; WIDTH]);
+        for child in 0..WIDTH {
             let (entry, entered) = slabs.all_enter(node, child, reach);
-            if entered.any_true() {
-                let entries = entered.select(entry, S::f32s::splat(self.simd, f32::INFINITY));
-                let nearest_entry = entries.reduce_min();
-                let mut place = self.stack.len();
-                self.stack.push(Deferred { link: node.links[child], nearest_entry, entries });
-                while place > floor && self.stack[place - 1].nearest_entry < nearest_entry {
-                    self.stack.swap(place - 1, place);
-                    place -= 1;
-                }
-            }
+            entries[child] = entered.select(entry, never);
+            nearest[child] = entries[child].reduce_min();
         }
+        let nearest = f32x4::simd_from(simd, nearest);
+        let entered = nearest.simd_lt(f32::INFINITY) & has_children(simd, node);
+        // All four are pushed and the rest cut off, which leaves no branch to mispredict.
+        let len = self.stack.len() + entered.to_bitmask().count_ones() as usize;
+        let keys = farthest_first(nearest, entered).to_array();
+        self.stack.extend(keys.iter().map(|&key| {
+            let child = key as usize % WIDTH;
+            Deferred { link: node.links[child], entries: entries[child] }
+        }));
+        self.stack.truncate(len);
     }
 }
 

@@ -70,8 +70,13 @@ impl<S: Simd> Slabs<S> {
             let (low, high) = (low * self.inverse[axis][lane], high * self.inverse[axis][lane]);
             (entry, exit) = (entry.max(low.min(high)), exit.min(low.max(high)));
         }
-        (entry, entry.simd_le(exit) & u32x4::simd_from(self.simd, node.links).simd_ne(EMPTY))
+        (entry, entry.simd_le(exit) & has_children(self.simd, node))
     }
+}
+
+#[inline(always)]
+pub fn has_children<S: Simd>(simd: S, node: &Node) -> mask32x4<S> {
+    u32x4::simd_from(simd, node.links).simd_ne(EMPTY)
 }
 
 #[inline(always)]

@@ -3,8 +3,12 @@
 //! One ray's walk waits on every load and mispredicts about one branch in each step. So rays take
 //! one step each in turn, and a step has no branch: the processor overlaps many of them.
 
+use std::hint::select_unpredictable;
+
+use bytemuck::{Pod, cast_slice};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, mask32x4, u8x16, u32x4};
+use prefetch_index::prefetch_index;
 
 use super::lanes::{MAX_LANES, set_bits};
 use super::slabs::Slabs;
@@ -49,12 +53,14 @@ impl Stacks {
     /// Steps through nodes until most of the rays that have any left are at leaves. Returns those
     /// lanes, which wait there until [`Stacks::leave`].
     ///
-    /// `node_of` gives a lane's node at a link, and the largest `t` that matters in it.
+    /// `tree_of` gives a lane's nodes and leaves, and `reach_in` the largest `t` that matters to
+    /// it in a node.
     #[inline(always)]
-    pub fn run_to_leaves<'a, S: Simd>(
+    pub fn run_to_leaves<'a, S: Simd, Leaf: Pod>(
         &mut self,
         slabs: &Slabs<S>,
-        node_of: impl Fn(usize, u32) -> (&'a Node, f32),
+        tree_of: impl Fn(usize) -> (&'a [Node], &'a [Leaf]),
+        reach_in: impl Fn(usize, &Node) -> f32,
     ) -> u64 {
         while self.at_node.count_ones() > self.at_leaf.count_ones() {
             let (mut at_node, mut at_leaf) = (0, self.at_leaf);
@@ -63,8 +69,9 @@ impl Stacks {
                     self.deepen();
                 }
                 let top = self.tops[lane];
-                let (node, reach) = node_of(lane, self.entries[top][1]);
-                let (entry, entered) = slabs.one_enters(node, lane, reach);
+                let (nodes, leaves) = tree_of(lane);
+                let node = &nodes[self.entries[top][1] as usize];
+                let (entry, entered) = slabs.one_enters(node, lane, reach_in(lane, node));
                 write_farthest_first(
                     node,
                     entry,
@@ -73,6 +80,7 @@ impl Stacks {
                 );
                 self.tops[lane] = top + entered.to_bitmask().count_ones() as usize - 1;
                 self.classify(lane, &mut at_node, &mut at_leaf);
+                prefetch(nodes, leaves, self.entries[self.tops[lane]][1]);
             }
             (self.at_node, self.at_leaf) = (at_node, at_leaf);
         }
@@ -129,6 +137,20 @@ impl Stacks {
     }
 }
 
+/// Starts loading what a link leads to, so that it arrives while the other rays take their steps.
+#[inline(always)]
+fn prefetch<Leaf: Pod>(nodes: &[Node], leaves: &[Leaf], link: u32) {
+    let (bytes, size) = select_unpredictable(
+        link < LEAF,
+        (cast_slice::<_, u8>(nodes), size_of::<Node>()),
+        (cast_slice(leaves), size_of::<Leaf>()),
+    );
+    let first = ((link & !LEAF) as usize).wrapping_mul(size);
+    for offset in [0, 64, size - 1] {
+        prefetch_index(bytes, first.wrapping_add(offset));
+    }
+}
+
 /// Writes four entries, of which the first are the children that were `entered`.
 #[inline(always)]
 fn write_farthest_first<S: Simd>(
@@ -137,6 +159,17 @@ fn write_farthest_first<S: Simd>(
     entered: mask32x4<S>,
     words: &mut [u32],
 ) {
+    let (simd, keys) = (entry.simd, farthest_first(entry, entered));
+    let source_bytes = (keys & 3) * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3]);
+    let links = u32x4::simd_from(simd, node.links).swizzle_dyn(source_bytes.bitcast::<u8x16<S>>());
+    let (low, high) = (keys & !3).interleave(links);
+    low.store_slice(&mut words[..4]);
+    high.store_slice(&mut words[4..8]);
+}
+
+/// Sorts four children, those that were not `entered` last. A key's lowest two bits are its child.
+#[inline(always)]
+pub fn farthest_first<S: Simd>(entry: f32x4<S>, entered: mask32x4<S>) -> u32x4<S> {
     let simd = entry.simd;
     // The bits of a distance sort as it does. Its lowest two make way for the child's number.
     let distances = entry.to_bits() & 0x7fff_fffc;
@@ -145,13 +178,7 @@ fn write_farthest_first<S: Simd>(
     let swap_pairs = u8x16::simd_from(simd, [4, 5, 6, 7, 0, 1, 2, 3, 12, 13, 14, 15, 8, 9, 10, 11]);
     keys = exchange(keys, keys.swizzle_dyn(swap_pairs), 0b0101);
     keys = exchange(keys, keys.rotate_elements_left::<2>(), 0b0011);
-    keys = exchange(keys, keys.reverse(), 0b0011);
-
-    let source_bytes = (keys & 3) * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3]);
-    let links = u32x4::simd_from(simd, node.links).swizzle_dyn(source_bytes.bitcast::<u8x16<S>>());
-    let (low, high) = (keys & !3).interleave(links);
-    low.store_slice(&mut words[..4]);
-    high.store_slice(&mut words[4..8]);
+    exchange(keys, keys.reverse(), 0b0011)
 }
 
 /// One stage of a sorting network: the lanes in `larger` keep the larger key of each pair.

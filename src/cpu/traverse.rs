@@ -109,11 +109,11 @@ impl<'a> Walker<'a> {
         loop {
             let at_shape = self.scene_stacks.run_to_leaves(
                 &slabs,
+                |_| (search.nodes, &search.store.records[..]),
                 #[inline(always)]
-                |lane, link| {
-                    let node = &search.nodes[link as usize];
+                |lane, node| {
                     let wanted = search.wants(node.summary.layers);
-                    (node, if wanted { group.reach(lane, node.summary.order) } else { NOWHERE })
+                    if wanted { group.reach(lane, node.summary.order) } else { NOWHERE }
                 },
             );
             if at_shape == 0 {
@@ -198,9 +198,11 @@ impl<'a> Walker<'a> {
         visits: &mut [Visit<'_>; MAX_LANES],
     ) -> bool {
         let stacks = &mut self.mesh_stacks;
-        let at_pack = stacks.run_to_leaves(slabs, |lane, link| {
-            (&visits[lane].nodes[link as usize], visits[lane].reach)
-        });
+        let at_pack = stacks.run_to_leaves(
+            slabs,
+            |lane| (visits[lane].nodes, visits[lane].packs),
+            |lane, _| visits[lane].reach,
+        );
         // A bit for each triangle of each lane, found with no branch, so that the packs are all
         // fetched at once.
         let mut candidates = 0;
