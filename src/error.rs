@@ -65,7 +65,8 @@ pub enum Error {
     },
     /// The device ran out of memory.
     #[error("the GPU ran out of memory; free some, or use the CPU backend")]
-    OutOfMemory,
+    #[non_exhaustive]
+    OutOfMemory {},
     /// The device was lost, did not answer in time, or refused the work.
     #[error("the GPU failed: {detail}. Try again on a new device, or use the CPU backend")]
     #[non_exhaustive]

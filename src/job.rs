@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use crate::error::{Flaw, Result};
+use crate::error::{Error, Flaw, Result};
 use crate::geometry::{Planes, Rays};
 use crate::scene::{Hit, HitLists, Query, Scene};
 
@@ -125,7 +125,10 @@ impl Results {
             Self::Enter(_) => Self::Enter(room_for(len)?),
             Self::Nearest(_) => Self::Nearest(room_for(len)?),
             Self::Any(_) => Self::Any(room_for(len)?),
-            lists @ Self::All(_) => lists,
+            Self::All(mut lists) => {
+                lists.try_reserve_rays(len).map_err(|_| no_room_for(len))?;
+                Self::All(lists)
+            }
         })
     }
 
@@ -154,8 +157,10 @@ impl Results {
 
 /// A place for each ray's result. Pixels cost nothing to ask for, so they can be too many.
 pub(crate) fn room_for<T: Zeroable>(rays: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(rays).map_err(|()| {
-        let problem = format!("are {rays}, and their results do not fit in memory; split them");
-        Flaw::new("rays", problem).of("cast")
-    })
+    bytemuck::try_zeroed_vec(rays).map_err(|()| no_room_for(rays))
+}
+
+pub(crate) fn no_room_for(rays: usize) -> Error {
+    let problem = format!("are {rays}, and their results do not fit in memory; split them");
+    Flaw::new("rays", problem).of("cast")
 }

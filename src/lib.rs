@@ -24,7 +24,7 @@
 //! | Judge results, your own kernel's included | [`verify`] |
 //! | Time the GPU against the CPU | [`mod@bench`] |
 //!
-//! Vectors are given as anything that converts to an array, so glam's, nalgebra's and cgmath's pass
+//! A vector is given as anything that converts to an array, so glam's, nalgebra's and cgmath's pass
 //! straight in.
 //!
 //! # Features

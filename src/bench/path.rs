@@ -33,7 +33,7 @@ pub enum Path {
 
 impl Path {
     /// Every path that [`Bench::measure`](super::Bench::measure) can time.
-    pub const ALL: &[Self] = &[
+    pub const MEASURABLE: &[Self] = &[
         Self::CpuScalar,
         Self::Cpu,
         Self::CpuFloor,

@@ -161,7 +161,7 @@ impl Workload {
     /// The paths that `planecast bench` times on it.
     pub fn paths(&self) -> &'static [Path] {
         match (&self.target, &self.source) {
-            (Target::Plane(_), Source::Rays(_)) => Path::ALL,
+            (Target::Plane(_), Source::Rays(_)) => Path::MEASURABLE,
             _ => &[Path::CpuScalar, Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd],
         }
     }

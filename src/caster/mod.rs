@@ -22,7 +22,7 @@ pub use run::{Cast, Fallback, Run};
 use crate::adapter::Adapter;
 use crate::error::{Error, Result};
 use crate::geometry::{Planes, Rays};
-use crate::job::{Answers, Job, Precision, Question, Target, room_for};
+use crate::job::{Answers, Job, Precision, Question, Target, no_room_for, room_for};
 use crate::scene::{Hit, HitLists, Query, Scene};
 use engine::Engine;
 
@@ -113,13 +113,12 @@ impl Caster {
         planes: impl Into<Planes<'a>>,
         rays: impl Into<Rays<'a>>,
     ) -> Result<Cast<Vec<Option<[f32; 3]>>>> {
-        let rays = rays.into();
+        let (rays, mut points) = (rays.into(), Vec::new());
+        points.try_reserve_exact(rays.len()).map_err(|_| no_room_for(rays.len()))?;
         let Cast { results: enter, run } = self.cast_plane(planes, rays)?;
         let point = |(ray, &t): (usize, &f32)| (t > 0.0).then(|| rays.at(ray).point_at(t));
-        Ok(Cast {
-            results: enter.par_iter().enumerate().with_min_len(1 << 14).map(point).collect(),
-            run,
-        })
+        points.par_extend(enter.par_iter().enumerate().with_min_len(1 << 14).map(point));
+        Ok(Cast { results: points, run })
     }
 
     /// Each ray's first hit in the query's order, or [`Hit::MISS`].
@@ -210,6 +209,7 @@ impl Caster {
     ) -> Result<Run> {
         let job = Job { target: Target::Scene(scene, *query, Question::All), rays: rays.into() };
         lists.clear();
+        lists.try_reserve_rays(job.rays.len()).map_err(|_| no_room_for(job.rays.len()))?;
         self.engine.run(&job, &mut Answers::All(lists))
     }
 }

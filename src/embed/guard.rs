@@ -21,7 +21,7 @@ pub fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Re
         first_error = first_error.or(scope.pop().now_or_never().flatten());
     }
     match first_error {
-        Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::OutOfMemory),
+        Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::OutOfMemory {}),
         Some(error) => Err(failed(error)),
         None => outcome.unwrap_or_else(|panic| Err(failed(panic_message(&*panic)))),
     }

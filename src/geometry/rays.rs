@@ -29,6 +29,8 @@ pub(crate) enum Source<'a> {
 
 impl<'a> Rays<'a> {
     /// One ray through each screen point, as [`Camera::ray`] makes it.
+    ///
+    /// For a slice of glam's `Vec2` or the like, pass `bytemuck::cast_slice(points)`.
     pub fn points(camera: &'a Camera, points: &'a [[f32; 2]]) -> Self {
         Self(Source::Points(camera, points))
     }

@@ -1,3 +1,4 @@
+use std::collections::TryReserveError;
 use std::iter::FusedIterator;
 use std::ops::{Index, Range};
 
@@ -89,6 +90,12 @@ impl HitLists {
                 base += lists.hits.len();
             }
         });
+    }
+
+    /// Makes room for the lists of that many more rays, though not for their hits.
+    pub(crate) fn try_reserve_rays(&mut self, rays: usize) -> Result<(), TryReserveError> {
+        self.ends.try_reserve(rays)?;
+        self.truncated.try_reserve(rays)
     }
 
     pub(crate) fn clear(&mut self) {

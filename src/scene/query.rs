@@ -100,7 +100,8 @@ impl Query {
     }
 
     /// Guards the host's memory: a cast for all hits fails with [`Error::TooManyHits`] as soon as
-    /// its lists hold more than this together. The default is 2²⁷ hits, which take 3.5 GiB.
+    /// its lists hold more than this together. The default is 2²⁷ hits, which take 3.5 GiB,
+    /// and up to about twice that while the lists are being joined.
     pub const fn with_max_total_hits(self, max_total_hits: usize) -> Self {
         Self { max_total_hits, ..self }
     }

@@ -6,7 +6,7 @@
 mod bulk;
 #[cfg(feature = "cli")]
 mod commands;
-#[cfg(all(feature = "gpu", feature = "wgpu-31"))]
+#[cfg(feature = "_test-wgpu-31")]
 mod renderer;
 mod server;
 mod types;

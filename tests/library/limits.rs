@@ -44,3 +44,36 @@ fn a_cast_stops_at_the_total_of_hits_without_finding_the_rest() {
         assert!(error.to_string().contains("more than 100000 hits in all"), "{error}");
     }
 }
+
+/// Runs itself again in a process that may take only 1 GiB.
+#[cfg(target_os = "linux")]
+#[test]
+fn results_that_memory_cannot_hold_are_refused() {
+    use planecast::{Backend, Caster, Plane, Service};
+
+    if std::env::var_os("IS_CAPPED").is_none() {
+        let script = r#"ulimit -d 1048576; exec "$0" results_that_memory_cannot_hold"#;
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", script]).arg(std::env::current_exe().unwrap());
+        let run = shell.env("IS_CAPPED", "1").env("RAYON_NUM_THREADS", "2").output().unwrap();
+        assert!(String::from_utf8_lossy(&run.stdout).contains("ok. 1 passed"), "{run:?}");
+        return;
+    }
+    let caster = Caster::builder().backend(Backend::Cpu).build().unwrap();
+    let service = Service::builder().backend(Backend::Cpu).build().unwrap();
+    let square = |side| Camera::unity([0.0, 0.0, side, side]).build().unwrap();
+    let (vast, large) = (square(65_535.0), square(9000.0));
+    let (vast, large) = (Rays::pixels(&vast).unwrap(), Rays::pixels(&large).unwrap());
+    let (scene, query, plane) = (Scene::new(), Query::new(), Plane::from_raw([0.0, 1.0, 0.0], 1.0));
+    for error in [
+        caster.cast_plane(&plane, vast).err(),
+        caster.cast_plane_points(&plane, large).err(),
+        caster.nearest(&scene, &query, vast).err(),
+        caster.any(&scene, &query, vast).err(),
+        caster.all(&scene, &query, vast).err(),
+        service.nearest(&scene, &query, vast).wait().err(),
+        service.all(&scene, &query, vast).wait().err(),
+    ] {
+        assert!(matches!(error, Some(Error::Invalid { field: "rays", .. })), "{error:?}");
+    }
+}

@@ -17,7 +17,7 @@ fn paths_of(rows: &[Row]) -> Vec<Path> {
 
 #[track_caller]
 fn assert_runs(bench: &Bench, work: &Work<'_>, expected: &[Path]) -> Vec<Row> {
-    let rows = bench.measure(work, Path::ALL).unwrap();
+    let rows = bench.measure(work, Path::MEASURABLE).unwrap();
     let mut expected = expected.to_vec();
     expected.retain(|path| bench.adapter().is_ok() || path.to_string().starts_with("cpu"));
     assert_eq!(paths_of(&rows), expected);
@@ -34,7 +34,7 @@ fn a_slice_against_one_plane_has_every_path() {
     let bench = bench();
     // Less than any group of a floor, and several of the widest with some left over.
     for len in [1, 40_963] {
-        for row in assert_runs(&bench, &Workload::random_rays(len).work(), Path::ALL) {
+        for row in assert_runs(&bench, &Workload::random_rays(len).work(), Path::MEASURABLE) {
             assert_eq!(row.share_of_floor().is_some(), row.path().floor().is_some());
             assert_eq!(row.method().is_some(), row.report().is_none());
         }
@@ -75,7 +75,7 @@ fn stages_work_in_several_parts_on_a_small_device() {
     };
     let gpu = Ok(crate::gpu::Gpu::open_with_limits(true, narrow).unwrap());
     let bench = Bench { gpu, effort: Effort::FULL }.with_rounds(1);
-    assert_runs(&bench, &Workload::random_rays(7001).work(), Path::ALL);
+    assert_runs(&bench, &Workload::random_rays(7001).work(), Path::MEASURABLE);
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn with_no_adapter_the_cpu_is_timed_and_the_reason_is_kept() {
     let error = Error::NoAdapter { detail: "none was found".to_owned() };
     let bench = Bench { gpu: Err(error.clone()), effort: Effort::FULL }.with_rounds(1);
     assert_eq!(bench.adapter(), Err(error));
-    assert_runs(&bench, &Workload::random_rays(100).work(), Path::ALL);
+    assert_runs(&bench, &Workload::random_rays(100).work(), Path::MEASURABLE);
     let sweep = bench.sweep(&Workload::random_rays(4).work()).unwrap();
     assert_eq!((paths_of(sweep.rows()), sweep.crossover()), (vec![Path::Cpu; 2], None));
 }
@@ -91,7 +91,7 @@ fn with_no_adapter_the_cpu_is_timed_and_the_reason_is_kept() {
 #[test]
 fn work_that_cannot_be_timed_is_refused() {
     let (bench, plane) = (bench(), Plane::from_raw([0.0, 1.0, 0.0], 0.0));
-    let empty = bench.measure(&Work::plane(&plane, &[]), Path::ALL);
+    let empty = bench.measure(&Work::plane(&plane, &[]), Path::MEASURABLE);
     assert!(matches!(empty, Err(Error::Invalid { field: "rays", .. })));
     let unequal = bench.sweep(&Work::plane(&[plane], &[Ray::default(); 2]));
     assert!(matches!(unequal, Err(Error::LengthMismatch { .. })));
@@ -123,7 +123,7 @@ fn no_path_can_pass_on_the_results_of_an_earlier_run() {
     let (any, all) =
         (Work::any(scene, &query, rects.rays()), Work::all(scene, &query, rects.rays()));
     for work in [plane.work(), rects.work(), any, all] {
-        for &path in Path::ALL {
+        for &path in Path::MEASURABLE {
             let shirk = |it: Entrant<'_>| {
                 let entrants = vec![Entrant::new(path, it.rays, Shirker(it.trial, false))];
                 rounds::run(entrants, &bench.effort, &checker(&work.job, &bench.effort)?)

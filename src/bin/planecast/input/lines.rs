@@ -7,6 +7,7 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Input;
+use crate::console;
 use crate::failure::Failure;
 
 /// The longest line, so that a file with no line ends cannot fill the memory.
@@ -81,6 +82,10 @@ impl Lines {
 
     pub fn refuse_line(&self, number: u64, problem: impl Display) -> Failure {
         Failure::bad_input(format!("{}, line {number}: {problem}", self.name))
+    }
+
+    pub fn warn(&self, doubt: &str) {
+        console::tell(format_args!("warning: {}, line {}: {doubt}", self.name, self.number()));
     }
 
     fn append_next(&mut self) -> Result<bool, Failure> {

@@ -62,6 +62,12 @@ pub fn find_first_row<const N: usize>(
             }
         };
         check_titles(&titles, lines, names, Some(&layout))?;
+        if layout.header_width.is_none() && numbers_its_columns(line, separator) {
+            lines.warn(&format!(
+                "read as a row, though it may be a header as pandas writes it; if so, make it {}",
+                names.join(",")
+            ));
+        }
         return Ok(Some(layout));
     }
 
@@ -159,6 +165,11 @@ fn guess_separator<const N: usize>(line: &[u8], names: Columns<N>) -> Separator 
 fn starts_with_numbers<const N: usize>(line: &[u8], separator: Separator) -> bool {
     let row = super::before_comment(line).unwrap_or(line);
     cells_of(row, separator).get(..N).is_some_and(|cells| count_numbers(cells) == N)
+}
+
+fn numbers_its_columns(line: &[u8], separator: Separator) -> bool {
+    let cells = cells_of(line, separator);
+    cells.iter().enumerate().all(|(column, cell)| *cell == column.to_string().as_bytes())
 }
 
 fn count_numbers(cells: &[&[u8]]) -> usize {
