@@ -35,9 +35,9 @@ fn lists_may_reach_the_total_of_hits_but_not_pass_it() {
 
 #[test]
 fn a_cast_stops_at_the_total_of_hits_without_finding_the_rest() {
-    // Finding them all would take 700 GB.
+    // Finding them all would take 140 GB.
     let camera = Camera::unity([0.0, 0.0, 5000.0, 5000.0]).position([0.0, 0.0, -1.0]).build();
-    let (scene, camera) = (stack(1000), camera.unwrap());
+    let (scene, camera) = (stack(200), camera.unwrap());
     let query = Query::new().with_max_total_hits(100_000);
     for caster in casters(Precision::Fast) {
         let error = caster.all(&scene, &query, Rays::pixels(&camera).unwrap()).unwrap_err();
