@@ -60,7 +60,9 @@ pub struct Probe {
 impl Probe {
     pub fn new(beam: &Beam, range: Span) -> Self {
         let origin = beam.origin.map(|v| v.value);
-        let share = SLACK + 4.0 * beam.spread() + beam.stretch;
+        // Flushed products bend a very short direction, as errors in its components would.
+        let bend = 8.0 * FLUSH / largest(beam.direction.map(|v| v.value));
+        let share = SLACK + 4.0 * (beam.spread() + bend) + beam.stretch;
         Self {
             origin,
             inverse: beam.direction.map(|v| 1.0 / if v.value == 0.0 { 1e-200 } else { v.value }),

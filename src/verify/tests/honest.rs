@@ -6,7 +6,7 @@ use super::casts::{BACKENDS, Cast, on_devices, on_the_cpu};
 use super::device::scatter;
 use super::worlds::{World, aimed_rays, ball, cube, placement, queries, scene_of};
 use crate::geometry::{Camera, Plane, Ray, Rays, Rect, Transform};
-use crate::scene::{Query, Scene, Shape};
+use crate::scene::{Hit, Query, Scene, Shape, ShapeId};
 use crate::testing::awkward;
 use crate::verify::approx::Truth;
 use crate::verify::beam::Beam;
@@ -76,6 +76,18 @@ fn rays_of_every_magnitude_pass() {
     for camera in [Camera::overlay(), World::new(0).camera] {
         passes(BACKENDS, &scene, &Query::new(), Rays::points(&camera, &points));
     }
+}
+
+#[test]
+fn a_direction_that_flushed_products_bend_may_hit_a_shape_beside_it() {
+    // What lavapipe 26, which flushes subnormals, answers.
+    let ray = Ray::from_raw(
+        [4.839156e-39, 1.420988e-39, -7.7199365e-38],
+        [-1.7565831e-38, -1.2561444e-38, -5.2440366e-38],
+    );
+    let hit = Hit::new(ShapeId::new(19), 0, 8.804495e37, [0.16690877, 1.5101727], false);
+    let report = crate::verify::nearest(&World::new(0).scene, &Query::new(), &[ray], &[hit]);
+    assert_eq!(report.undecidable(), 1, "{report}");
 }
 
 #[test]
