@@ -69,7 +69,7 @@ impl Layout {
 }
 
 fn capped_room(query: &Query, room: u32) -> u32 {
-    query.max_hits().map_or(room, |max_hits| max_hits.min(room))
+    query.kept(room as usize) as u32
 }
 
 fn alignment(limits: &wgpu::Limits) -> u64 {

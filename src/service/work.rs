@@ -7,7 +7,7 @@ use crate::scene::{Hit, Query, Scene};
 /// What the service keeps for any request: its entry in the queue, its channel and its `Run`.
 const BOOKKEEPING_BYTES: usize = 512;
 /// The length assumed of each ray's list, since the true one is not known beforehand.
-const EXPECTED_HITS: u32 = 8;
+const EXPECTED_HITS: usize = 8;
 
 /// Owns what a [`Job`] borrows.
 #[derive(Clone, Debug)]
@@ -44,8 +44,8 @@ impl Work {
             OwnedTarget::Scene(_, _, Question::Nearest) => (0, size_of::<Hit>()),
             OwnedTarget::Scene(_, _, Question::Any) => (0, size_of::<bool>()),
             OwnedTarget::Scene(_, query, Question::All) => {
-                let hits = query.max_hits().map_or(EXPECTED_HITS, |most| most.min(EXPECTED_HITS));
-                (0, hits as usize * size_of::<Hit>() + size_of::<usize>() + size_of::<bool>())
+                let hits = query.kept(EXPECTED_HITS);
+                (0, hits * size_of::<Hit>() + size_of::<usize>() + size_of::<bool>())
             }
         };
         let inputs = BOOKKEEPING_BYTES + self.rays.heap_bytes() + planes;
