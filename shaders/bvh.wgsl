@@ -5,54 +5,92 @@ const EMPTY: u32 = 0xffffffffu;
 const BOX_PADDING: f32 = 0x1p-19f;
 const MIN_SLOPE: f32 = 0x1p-40f;
 const SHORT_DIRECTION: f32 = 0x1p-100f;
-const SHORT_PADDING: f32 = 4.0;
 
-struct Node {
-    // Min x, y, z, then max x, y, z, for each child.
-    sides: array<vec4f, 6>,
-    links: vec4u,
-    // Every layer below the node, and the largest draw order.
+// A node's quads: its children's min x, y, z and max x, y, z, their links, and a summary.
+const NODE_MAX_SIDES: u32 = 3u;
+const NODE_LINKS: u32 = 6u;
+const NODE_SUMMARY: u32 = 7u;
+const NODE_QUADS: u32 = 8u;
+
+// Every layer below a node of the scene's tree, and the largest draw order.
+struct Summary {
     layers: u32,
     order: i32,
-    padding: vec2u,
 }
 
-// A ray made ready for box tests.
+fn load_summary(node: u32) -> Summary {
+    let quad = node_quad(node + NODE_SUMMARY);
+    return Summary(quad.x, bitcast<i32>(quad.y));
+}
+
+// A ray made ready for box tests. It meets a side at t = side * inverse + offset.
+//
+// That rounds side * inverse, origin * inverse and their difference, which together move the side
+// by at most 2u (|side| + |origin|): no more than in (side - origin) * inverse, for which the boxes
+// are padded. docs/accuracy.md has the whole sum.
 struct Slabs {
-    // The origin, shifted so as to pad the min sides, and the max sides.
-    origin_for_min: vec3f,
-    origin_for_max: vec3f,
     inverse: vec3f,
+    // For the sides that the ray enters by, and leaves by. Each pads the box.
+    near_offset: vec3f,
+    far_offset: vec3f,
 }
 
 fn make_slabs(ray: PcRay) -> Slabs {
     let size = pc_max_abs(ray.direction);
-    let pad = pc_max_abs(ray.origin) * BOX_PADDING + select(0.0, SHORT_PADDING, size < SHORT_DIRECTION);
-    let least = max(size * MIN_SLOPE, 0x1p-126f);
-    let inverse = 1.0 / max(abs(ray.direction), vec3f(least));
-    return Slabs(ray.origin + pad, ray.origin - pad, select(inverse, -inverse, ray.direction < vec3f()));
+    let distance = pc_max_abs(ray.origin);
+    let scale = max(distance, 1.0);
+    if size < scale * SHORT_DIRECTION {
+        // The offsets could overflow, so such a ray enters every box.
+        return Slabs(vec3f(), vec3f(), vec3f(PC_FAR));
+    }
+    // It bends the ray by at most 2^-26 of the way travelled, and keeps the offsets below 2^127.
+    let least = max(size * MIN_SLOPE, scale * 0x1p-126f);
+    let steepness = 1.0 / max(abs(ray.direction), vec3f(least));
+    let inverse = select(steepness, -steepness, ray.direction < vec3f());
+    // The second term is for products that are flushed to zero.
+    let pad = distance * BOX_PADDING * steepness + 0x1p-124f;
+    let offset = -ray.origin * inverse;
+    return Slabs(inverse, offset - pad, offset + pad);
 }
 
-// The links of the children that the ray enters within `reach`, nearest first, then EMPTY.
-fn entered_children(slabs: Slabs, node: Node, reach: f32) -> vec4u {
-    let x0 = (node.sides[0] - slabs.origin_for_min.x) * slabs.inverse.x;
-    let y0 = (node.sides[1] - slabs.origin_for_min.y) * slabs.inverse.y;
-    let z0 = (node.sides[2] - slabs.origin_for_min.z) * slabs.inverse.z;
-    let x1 = (node.sides[3] - slabs.origin_for_max.x) * slabs.inverse.x;
-    let y1 = (node.sides[4] - slabs.origin_for_max.y) * slabs.inverse.y;
-    let z1 = (node.sides[5] - slabs.origin_for_max.z) * slabs.inverse.z;
-    let entry = max(max(min(x0, x1), min(y0, y1)), max(min(z0, z1), vec4f(params.t_min)));
-    let exit = min(min(max(x0, x1), max(y0, y1)), min(max(z0, z1), vec4f(reach)));
+struct Child {
+    entry: f32,
+    link: u32,
+}
 
-    // The bits of a distance sort as it does. Its lowest two make way for the lane's number.
-    var keys = (bitcast<vec4u>(entry) & vec4u(PC_MAGNITUDE - 3u)) | vec4u(0u, 1u, 2u, 3u);
-    keys = select(vec4u(EMPTY), keys, entry <= exit);
-    keys = select(keys, vec4u(EMPTY), node.links == vec4u(EMPTY));
-    keys = vec4u(min(keys.xz, keys.yw), max(keys.xz, keys.yw));
-    keys = vec4u(min(keys.xz, keys.yw), max(keys.xz, keys.yw));
-    keys = vec4u(keys.x, min(keys.y, keys.z), max(keys.y, keys.z), keys.w);
+// The links of the children that the ray enters within `reach`, nearest first. Others are EMPTY.
+fn entered_children(slabs: Slabs, node: u32, reach: f32) -> vec4u {
+    let flip = select(vec3u(), vec3u(NODE_MAX_SIDES), slabs.inverse < vec3f());
+    let near = node + vec3u(0u, 1u, 2u) + flip;
+    let far = node + vec3u(0u, 1u, 2u) + NODE_MAX_SIDES - flip;
+    let entry = max(
+        max(sides_at(near.x, slabs.inverse.x, slabs.near_offset.x), vec4f(params.t_min)),
+        max(sides_at(near.y, slabs.inverse.y, slabs.near_offset.y), sides_at(near.z, slabs.inverse.z, slabs.near_offset.z)),
+    );
+    let exit = min(
+        min(sides_at(far.x, slabs.inverse.x, slabs.far_offset.x), vec4f(reach)),
+        min(sides_at(far.y, slabs.inverse.y, slabs.far_offset.y), sides_at(far.z, slabs.inverse.z, slabs.far_offset.z)),
+    );
+    let links = select(vec4u(EMPTY), node_quad(node + NODE_LINKS), entry <= exit);
+    let keys = select(vec4f(PC_FAR), entry, entry <= exit);
 
-    let lanes = keys & vec4u(3u);
-    let links = vec4u(node.links[lanes.x], node.links[lanes.y], node.links[lanes.z], node.links[lanes.w]);
-    return select(links, vec4u(EMPTY), keys == vec4u(EMPTY));
+    let ab = in_order(Child(keys.x, links.x), Child(keys.y, links.y));
+    let cd = in_order(Child(keys.z, links.z), Child(keys.w, links.w));
+    let low = in_order(ab[0], cd[0]);
+    let high = in_order(ab[1], cd[1]);
+    let middle = in_order(low[1], high[0]);
+    return vec4u(low[0].link, middle[0].link, middle[1].link, high[1].link);
+}
+
+// The t of one side of each child.
+fn sides_at(quad: u32, inverse: f32, offset: f32) -> vec4f {
+    return bitcast<vec4f>(node_quad(quad)) * inverse + offset;
+}
+
+fn in_order(a: Child, b: Child) -> array<Child, 2> {
+    let swap = b.entry < a.entry;
+    return array(
+        Child(min(a.entry, b.entry), select(a.link, b.link, swap)),
+        Child(max(a.entry, b.entry), select(b.link, a.link, swap)),
+    );
 }

@@ -26,11 +26,21 @@ struct LimitedRay {
 }
 
 const NOWHERE: f32 = -1.0;
+const TILE_SIDE: u32 = 8u;
 
 fn pixel_centre(grid: PixelGrid, index: u32) -> vec2f {
     let row = (grid.start + index) / grid.columns;
     let column = grid.start + index - row * grid.columns;
     return grid.top_left + vec2f(f32(column), f32(row) * grid.row_step);
+}
+
+// The index of the pixel that falls to one lane of a workgroup that takes a tile of 8 × 8. It is
+// past the end for a lane outside the grid.
+fn tiled_pixel(grid: PixelGrid, tile: u32, lane: u32) -> u32 {
+    let tiles_across = (grid.columns + TILE_SIDE - 1u) / TILE_SIDE;
+    let column = tile % tiles_across * TILE_SIDE + lane % TILE_SIDE;
+    let row = tile / tiles_across * TILE_SIDE + lane / TILE_SIDE;
+    return select(grid.len, row * grid.columns + column - grid.start % grid.columns, column < grid.columns);
 }
 
 fn pixel_ray(lens: Lens, pixel: vec2f) -> LimitedRay {

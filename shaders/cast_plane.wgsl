@@ -1,6 +1,5 @@
 // Plane batches. Twin of src/cpu/plane.rs.
 
-override EXACT: bool;
 override PLANE_PER_RAY: bool;
 
 @group(0) @binding(2) var<storage> planes: array<vec4u>;
@@ -15,9 +14,9 @@ const BULK_RAYS: u32 = 8u;
 // Rays from a buffer. The work is bound by memory, so each invocation takes a pair from each quarter
 // of the batch: its neighbours read neighbouring bytes, and four runs of loads are in flight.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn cast_bulk(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+fn cast_bulk(invocation: Invocation) {
     let quarter = ray_count() / BULK_RAYS;
-    let pairs = invocation_index(id, workgroups) + quarter * vec4u(0u, 1u, 2u, 3u);
+    let pairs = invocation_index(invocation) + quarter * vec4u(0u, 1u, 2u, 3u);
     let common_plane = params.plane;
     if pairs.x < quarter {
         let a = enter_pair(pairs.x, common_plane);
@@ -29,41 +28,50 @@ fn cast_bulk(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) 
         enter_pairs[pairs.z] = c;
         enter_pairs[pairs.w] = d;
     }
+    sign_off(invocation);
 }
 
 fn enter_pair(pair: u32, common_plane: vec4u) -> vec2u {
     let a = wide_inputs[3u * pair];
     let b = wide_inputs[3u * pair + 1u];
     let c = wide_inputs[3u * pair + 2u];
+    let first = ray_from_bits(RayBits(a.xyz, vec3u(a.w, b.xy)));
+    let second = ray_from_bits(RayBits(vec3u(b.zw, c.x), c.yzw));
     return vec2u(
-        enter(RayBits(a.xyz, vec3u(a.w, b.xy)), plane_of(2u * pair, common_plane)),
-        enter(RayBits(vec3u(b.zw, c.x), c.yzw), plane_of(2u * pair + 1u, common_plane)),
+        fast_enter(first, plane_of(2u * pair, common_plane)),
+        fast_enter(second, plane_of(2u * pair + 1u, common_plane)),
     );
 }
 
 // The rays that `cast_bulk` leaves over.
-@compute @workgroup_size(BULK_RAYS)
-fn cast_rest(@builtin(local_invocation_index) offset: u32) {
-    let index = ray_count() / BULK_RAYS * BULK_RAYS + offset;
-    if index < ray_count() {
-        enters[index] = enter(load_ray_bits(index), plane_of(index, params.plane));
-    }
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn cast_rest(invocation: Invocation) {
+    cast_one(ray_count() / BULK_RAYS * BULK_RAYS + invocation.lane);
+    sign_off(invocation);
 }
 
 // Rays from a camera.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn cast_camera_rays(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    let index = invocation_index(id, workgroups);
+fn cast_camera_rays(invocation: Invocation) {
+    cast_one(invocation_index(invocation));
+    sign_off(invocation);
+}
+
+fn cast_one(index: u32) {
     if index < ray_count() {
         enters[index] = fast_enter(load_ray(index).ray, plane_of(index, params.plane));
     }
 }
 
-fn enter(ray: RayBits, plane: vec4u) -> u32 {
-    if EXACT {
-        return pc_exact_plane_enter(ray.origin, ray.direction, plane);
+// One ray an invocation: with eight inlined, Windows' FXC compiles for half a minute.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn cast_exact(invocation: Invocation) {
+    let index = invocation_index(invocation);
+    if index < ray_count() {
+        let ray = load_ray_bits(index);
+        enters[index] = pc_exact_plane_enter(ray.origin, ray.direction, plane_of(index, params.plane));
     }
-    return fast_enter(ray_from_bits(ray), plane);
+    sign_off(invocation);
 }
 
 fn fast_enter(ray: PcRay, plane: vec4u) -> u32 {

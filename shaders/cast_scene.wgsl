@@ -1,24 +1,36 @@
 // Scene queries. Twin of src/cpu/scene.rs.
 //
-// The first dispatch walks the tree. If there are more planes than one dispatch may loop over,
+// The first dispatch traverses the tree. If there are more planes than one dispatch may loop over,
 // later ones test the rest.
 
+// A workgroup takes as long as its longest traversal.
+var<workgroup> most_steps: atomic<u32>;
+
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn cast_scene(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-    ray_index = invocation_index(id, workgroups);
-    if ray_index >= ray_count() {
-        return;
+fn cast_scene(invocation: Invocation) {
+    let input = coherent_input(invocation);
+    if input < ray_count() {
+        cast_ray(input);
     }
+    atomicMax(&most_steps, steps);
+    sign_off(invocation);
+    if invocation.lane == 0u {
+        atomicAdd(&tally.steps, atomicLoad(&most_steps));
+    }
+}
+
+fn cast_ray(input: u32) {
+    ray_index = result_index(input);
     best = pc_miss();
     if params.first_plane > 0u {
         load_answer();
     }
-    let limited = load_ray(ray_index);
+    let limited = load_ray(input);
     t_max = min(limited.reach, params.t_max);
     if pc_is_valid(limited.ray) & (t_max >= 0.0) {
         visit_planes(limited.ray);
         if params.first_plane == 0u {
-            walk(limited.ray);
+            traverse(limited.ray);
         }
         if loops_were_cut() {
             give_up();
@@ -29,7 +41,7 @@ fn cast_scene(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
 
 fn visit_planes(ray: PcRay) {
     for (var index = params.first_plane; (index < params.end_plane) & !is_settled(); index++) {
-        let record = planes[index];
+        let record = load_plane(index);
         if (record.layers & params.mask) != 0u {
             offer(pc_plane_crossing(ray, record.plane), record.id, record.order, 0u);
         }

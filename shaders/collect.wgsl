@@ -9,21 +9,19 @@ override QUERY: u32;
 @group(0) @binding(2) var<storage, read_write> hits: array<PcHit>;
 @group(0) @binding(3) var<storage, read_write> counts: array<u32>;
 
-// Loop turns that one ray may take in one dispatch, so that no driver's watchdog fires.
-const STEP_BUDGET: u32 = 32768u;
-
 var<private> ray_index: u32;
 var<private> t_max: f32;
+// Loop turns so far. They are limited, so that a dispatch ends before a driver's watchdog fires.
 var<private> steps: u32;
 var<private> best: PcHit;
 var<private> found_count: u32;
 
 fn give_up() {
-    steps = STEP_BUDGET;
+    steps = params.max_steps;
 }
 
 fn gave_up() -> bool {
-    return steps >= STEP_BUDGET;
+    return steps >= params.max_steps;
 }
 
 // Picks up where the dispatch for earlier planes left off.
@@ -60,6 +58,10 @@ fn reach(order: i32) -> f32 {
     if (params.by_draw_order != 0u) & (order != best.order) {
         return select(NOWHERE, t_max, order > best.order);
     }
+    return reach_by_distance();
+}
+
+fn reach_by_distance() -> f32 {
     return min(best.t, t_max);
 }
 

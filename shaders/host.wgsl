@@ -34,8 +34,26 @@ fn pc_triangle_crossing(ray: PcRay, a: vec3f, b: vec3f, c: vec3f) -> PcCrossing 
     let p = pc_permute(a, sheared.axes);
     let q = pc_permute(b, sheared.axes);
     let r = pc_permute(c, sheared.axes);
-    if pc_is_valid(ray) & pc_may_cross(pc_estimate(sheared, p, q, r)) {
-        return pc_sheared_crossing(sheared, p, q, r);
+    let estimate = pc_estimate(sheared, p, q, r);
+    if !(pc_is_valid(ray) & pc_may_cross(estimate)) {
+        return PcCrossing();
     }
-    return PcCrossing();
+    var edges = pc_rounded_edges(estimate.weights);
+    let is_sure = all(edges.weights > vec3f(estimate.error)) & (estimate.span < PC_SPAN_LIMIT);
+    if !is_sure | pc_is_sliver(edges, estimate.span) {
+        edges = pc_exact_edges(pc_exact_shear(sheared, p), pc_exact_shear(sheared, q), pc_exact_shear(sheared, r));
+    }
+    return pc_edges_crossing(sheared, edges, estimate.depths);
+}
+
+// The bits of a corner's sheared x and y, which depend on nothing but the corner and the ray.
+fn pc_exact_shear(ray: PcShearedRay, corner: vec3f) -> vec2u {
+    let bits = bitcast<vec3u>(corner);
+    let origin = bitcast<vec3u>(ray.origin);
+    let slope = bitcast<vec2u>(ray.slope);
+    let depth = pc_exact_sub(bits.z, origin.z);
+    return vec2u(
+        pc_exact_sub(pc_exact_sub(bits.x, origin.x), pc_exact_mul(slope.x, depth)),
+        pc_exact_sub(pc_exact_sub(bits.y, origin.y), pc_exact_mul(slope.y, depth)),
+    );
 }

@@ -1,22 +1,22 @@
-// A scene's shapes as the device holds them. Twin of src/scene/record.rs.
+// A scene's planes and shapes as the device holds them. Twin of src/scene/record.rs.
 
 const RECT: u32 = 0u;
 const NO_CLIP: u32 = 0xffffffffu;
-const UNUSED_TRIANGLE: u32 = 0xffffffffu;
+
+const PLANE_QUADS: u32 = 2u;
+const SHAPE_QUADS: u32 = 7u;
 
 struct PlaneRecord {
     plane: PcPlane,
     id: u32,
     layers: u32,
     order: i32,
-    padding: u32,
 }
 
 struct ShapeRecord {
     // A rectangle's plane and axes, or the rows of a mesh's frame.
     rows: array<vec4f, 3>,
-    // A rectangle's padded edges, or a mesh's first node and first pack. Small integers would be
-    // subnormal as floats, and might be flushed.
+    // A rectangle's padded edges, or a mesh's first node and first pack.
     padded: vec4u,
     unpadded: vec4f,
     unscale: vec2f,
@@ -25,24 +25,49 @@ struct ShapeRecord {
     id: u32,
     layers: u32,
     order: i32,
-    padding: u32,
 }
 
-struct TrianglePack {
-    // By corner, axis and triangle.
-    corners: array<array<vec4f, 3>, 3>,
-    indices: vec4u,
+fn primitive_floats(index: u32) -> vec4f {
+    return bitcast<vec4f>(primitive_quad(index));
 }
 
-@group(1) @binding(0) var<storage> planes: array<PlaneRecord>;
-@group(1) @binding(1) var<storage> shapes: array<ShapeRecord>;
-@group(1) @binding(2) var<storage> scene_nodes: array<Node>;
-@group(1) @binding(3) var<storage> mesh_nodes: array<Node>;
-@group(1) @binding(4) var<storage> packs: array<TrianglePack>;
+fn load_plane(index: u32) -> PlaneRecord {
+    let first = params.offsets.planes + index * PLANE_QUADS;
+    let plane = primitive_floats(first);
+    let tags = primitive_quad(first + 1u);
+    return PlaneRecord(PcPlane(plane.xyz, plane.w), tags.x, tags.y, bitcast<i32>(tags.z));
+}
+
+fn load_shape(slot: u32) -> ShapeRecord {
+    let first = slot * SHAPE_QUADS;
+    let mixed = primitive_quad(first + 5u);
+    let tags = primitive_quad(first + 6u);
+    return ShapeRecord(
+        array(primitive_floats(first), primitive_floats(first + 1u), primitive_floats(first + 2u)),
+        primitive_quad(first + 3u),
+        primitive_floats(first + 4u),
+        bitcast<vec2f>(mixed.xy),
+        mixed.z,
+        mixed.w,
+        tags.x,
+        tags.y,
+        bitcast<i32>(tags.z),
+    );
+}
 
 fn rect_of(shape: ShapeRecord, edges: vec4f) -> PcRect {
     let plane = PcPlane(shape.rows[0].xyz, shape.rows[0].w);
     return PcRect(plane, shape.rows[1], shape.rows[2], edges, shape.unscale);
+}
+
+fn visit_rect(ray: PcRay, shape: ShapeRecord) {
+    var crossing = pc_rect_crossing(ray, rect_of(shape, bitcast<vec4f>(shape.padded)));
+    for (var slot = shape.clip; crossing.found & (slot != NO_CLIP); steps++) {
+        let clip = load_shape(slot);
+        crossing.found = pc_rect_crossing(ray, rect_of(clip, clip.unpadded)).found;
+        slot = clip.clip;
+    }
+    offer(crossing, shape.id, shape.order, 0u);
 }
 
 // The ray in a mesh's space. It is not normalised, so t means the same in both.
@@ -53,14 +78,4 @@ fn localize(ray: PcRay, rows: array<vec4f, 3>) -> PcRay {
 
 fn turn(rows: array<vec4f, 3>, v: vec3f) -> vec3f {
     return vec3f(pc_dot(rows[0].xyz, v), pc_dot(rows[1].xyz, v), pc_dot(rows[2].xyz, v));
-}
-
-// One corner of a pack's four triangles: a column for each of `axes`.
-fn load_corners(pack: u32, corner: u32, axes: vec3u) -> mat3x4f {
-    let by_axis = &packs[pack].corners[corner];
-    return mat3x4f((*by_axis)[axes.x], (*by_axis)[axes.y], (*by_axis)[axes.z]);
-}
-
-fn corner_in(corners: mat3x4f, lane: u32) -> vec3f {
-    return vec3f(corners[0][lane], corners[1][lane], corners[2][lane]);
 }

@@ -1,66 +1,53 @@
-// What every kernel is given: its parameters and its rays. Twin of src/embed/params.rs.
-
-const WORKGROUP_SIZE: u32 = 64u;
+// A kernel's rays: loaded, or made from screen points or pixels.
 
 const FROM_RAYS: u32 = 0u;
 const FROM_POINTS: u32 = 1u;
 const FROM_PIXELS: u32 = 2u;
+// What sort_points.wgsl writes.
+const FROM_SORTED_POINTS: u32 = 3u;
 override SOURCE: u32;
 
-struct Params {
-    lens: Lens,
-    plane: vec4u,
-    // The rays that the buffers have room for, and the rays wanted, which the device may have set.
-    capacity: u32,
-    count: u32,
-    mask: u32,
-    cull_back: u32,
-    by_draw_order: u32,
-    t_min: f32,
-    t_max: f32,
-    max_hits: u32,
-    // The scene's planes that this dispatch tests.
-    first_plane: u32,
-    end_plane: u32,
-    // Always 2, which the compiler must not know.
-    two: u32,
-    padding: u32,
-    grid: PixelGrid,
-}
-
-@group(0) @binding(0) var<uniform> params: Params;
-// Three for each ray, or one for each point. They are bits, since a float may be flushed on load.
+// Three for each ray, one for each point, or two for each sorted point: the point, then its index.
+// They are bits, since a float may be flushed on load.
 @group(0) @binding(1) var<storage> inputs: array<vec2u>;
-
-fn ray_count() -> u32 {
-    return min(params.count, params.capacity);
-}
-
-// A large batch needs more workgroups than one dimension allows.
-fn invocation_index(id: vec3u, workgroups: vec3u) -> u32 {
-    return id.y * workgroups.x * WORKGROUP_SIZE + id.x;
-}
 
 struct RayBits {
     origin: vec3u,
     direction: vec3u,
 }
 
-fn load_ray_bits(index: u32) -> RayBits {
-    let middle = inputs[3u * index + 1u];
-    return RayBits(vec3u(inputs[3u * index], middle.x), vec3u(middle.y, inputs[3u * index + 2u]));
+fn load_ray_bits(input: u32) -> RayBits {
+    let middle = inputs[3u * input + 1u];
+    return RayBits(vec3u(inputs[3u * input], middle.x), vec3u(middle.y, inputs[3u * input + 2u]));
 }
 
 fn ray_from_bits(bits: RayBits) -> PcRay {
     return PcRay(bitcast<vec3f>(bits.origin), bitcast<vec3f>(bits.direction));
 }
 
-fn load_ray(index: u32) -> LimitedRay {
+fn load_ray(input: u32) -> LimitedRay {
     if SOURCE == FROM_RAYS {
-        return LimitedRay(ray_from_bits(load_ray_bits(index)), PC_FAR);
+        return LimitedRay(ray_from_bits(load_ray_bits(input)), PC_FAR);
     }
-    if SOURCE == FROM_POINTS {
-        return pixel_ray(params.lens, bitcast<vec2f>(inputs[index]) * params.lens.scale_factor);
+    if SOURCE == FROM_PIXELS {
+        return pixel_ray(params.lens, pixel_centre(params.grid, input));
     }
-    return pixel_ray(params.lens, pixel_centre(params.grid, index));
+    let point = inputs[select(input, 2u * input, SOURCE == FROM_SORTED_POINTS)];
+    return pixel_ray(params.lens, bitcast<vec2f>(point) * params.lens.scale_factor);
+}
+
+// The input that an invocation takes, if rays that are neighbours should share a workgroup.
+fn coherent_input(invocation: Invocation) -> u32 {
+    if (SOURCE == FROM_PIXELS) & (params.tiled != 0u) {
+        return tiled_pixel(params.grid, workgroup_index(invocation), invocation.lane);
+    }
+    return invocation_index(invocation);
+}
+
+// Where an input's result goes.
+fn result_index(input: u32) -> u32 {
+    if SOURCE == FROM_SORTED_POINTS {
+        return inputs[2u * input + 1u].x;
+    }
+    return input;
 }

@@ -1,123 +1,101 @@
-// One ray's walk through a scene's tree and its meshes'. Twin of src/cpu/traverse.rs.
+// One ray's way through a scene's tree and its meshes'. Twin of src/cpu/traverse.rs.
 //
-// Both levels share one loop and one stack. Nodes have an inner loop to themselves, so that the
-// invocations of a subgroup reach their leaves together.
+// Both levels share one loop and one stack. An invocation takes at most two nodes before those at
+// leaves get their turn, so that none waits for the longest descent in its subgroup.
 
 // Scenes without meshes get a kernel that needs far fewer registers.
 override HAS_MESHES: bool;
 
-const STACK_SIZE: u32 = 64u;
 const ROOT: u32 = 0u;
+// Markers that pass for leaves on the stack: one at its bottom, and one under a mesh's links.
+const END: u32 = EMPTY;
+const END_OF_MESH: u32 = EMPTY - 1u;
 
-// The placed mesh that the walk is inside.
-struct Placement {
-    ray: PcShearedRay,
-    id: u32,
-    order: i32,
+// The tree that the ray is in.
+struct Level {
+    slabs: Slabs,
     first_node: u32,
-    first_pack: u32,
 }
 
-fn walk(ray: PcRay) {
-    var stack: array<u32, STACK_SIZE>;
-    var height = 0u;
-    // Entries below this belong to the scene's tree while the walk is inside a mesh.
-    var mesh_floor = 0u;
-    var in_mesh = false;
-    var mesh: Placement;
-    var slabs = make_slabs(ray);
+var<private> level: Level;
+var<private> instance: Instance;
+
+fn in_mesh() -> bool {
+    // The scene's own root is always the first node.
+    return HAS_MESHES & (level.first_node != 0u);
+}
+
+fn traverse(ray: PcRay) {
+    level = Level(make_slabs(ray), 0u);
+    push(END);
     var link = ROOT;
-
-    while !is_settled() {
-        while ((link & LEAF) == 0u) & !gave_up() {
-            steps++;
-            var node: Node;
-            if HAS_MESHES & in_mesh {
-                node = mesh_nodes[mesh.first_node + link];
-                node.layers = params.mask;
-                node.order = mesh.order;
-            } else {
-                node = scene_nodes[link];
-            }
-            let on_layers = (node.layers & params.mask) != 0u;
-            let entered = entered_children(slabs, node, select(NOWHERE, reach(node.order), on_layers));
-
-            if height + 3u > STACK_SIZE {
-                give_up();
-                break;
-            }
-            if entered.w != EMPTY { stack[height] = entered.w; height++; }
-            if entered.z != EMPTY { stack[height] = entered.z; height++; }
-            if entered.y != EMPTY { stack[height] = entered.y; height++; }
-            link = entered.x;
-            if (link == EMPTY) & (height > mesh_floor) {
-                height--;
-                link = stack[height];
-            }
+    while (link != END) & !is_settled() {
+        for (var turn = 0u; (turn < params.two) & (link < LEAF); turn++) {
+            link = visit_node(level.first_node + link * NODE_QUADS);
         }
-
-        steps++;
-        if (link != EMPTY) & !gave_up() {
-            if HAS_MESHES & in_mesh {
-                visit_triangles(mesh, mesh.first_pack + (link & ~LEAF));
-            } else {
-                let shape = shapes[link & ~LEAF];
-                let on_layers = (shape.layers & params.mask) != 0u;
-                if on_layers & (shape.kind == RECT) {
-                    visit_rect(ray, shape);
-                } else if HAS_MESHES & on_layers {
-                    let local = localize(ray, shape.rows);
-                    if pc_is_valid(local) {
-                        mesh = Placement(pc_shear_ray(local), shape.id, shape.order, shape.padded.x, shape.padded.y);
-                        slabs = make_slabs(local);
-                        in_mesh = true;
-                        mesh_floor = height;
-                        link = ROOT;
-                        continue;
-                    }
-                }
-            }
+        if (link >= LEAF) & (link != END) {
+            link = visit_leaf(ray, link);
         }
-
-        if height == 0u {
-            break;
-        }
-        if HAS_MESHES & in_mesh & (height == mesh_floor) {
-            slabs = make_slabs(ray);
-            in_mesh = false;
-            mesh_floor = 0u;
-        }
-        height--;
-        link = stack[height];
     }
 }
 
-fn visit_rect(ray: PcRay, shape: ShapeRecord) {
-    var crossing = pc_rect_crossing(ray, rect_of(shape, bitcast<vec4f>(shape.padded)));
-    for (var slot = shape.clip; crossing.found & (slot != NO_CLIP); steps++) {
-        let clip = shapes[slot];
-        crossing.found = pc_rect_crossing(ray, rect_of(clip, clip.unpadded)).found;
-        slot = clip.clip;
+// Each visit returns the next link.
+
+fn visit_node(node: u32) -> u32 {
+    steps++;
+    let entered = entered_children(level.slabs, node, reach_below(node));
+    if stack_height + 4u > STACK_SIZE {
+        give_up();
+        return END;
     }
-    offer(crossing, shape.id, shape.order, 0u);
+    if entered.w != EMPTY { push(entered.w); }
+    if entered.z != EMPTY { push(entered.z); }
+    if entered.y != EMPTY { push(entered.y); }
+    if entered.x != EMPTY {
+        return entered.x;
+    }
+    return pop();
 }
 
-fn visit_triangles(mesh: Placement, pack: u32) {
-    let a = load_corners(pack, 0u, mesh.ray.axes);
-    let b = load_corners(pack, 1u, mesh.ray.axes);
-    let c = load_corners(pack, 2u, mesh.ray.axes);
-    let indices = packs[pack].indices;
-
-    // The cheap test comes first for all four, so that few invocations wait on the full one.
-    var candidates = 0u;
-    for (var lane = 0u; lane < 4u; lane++) {
-        let estimate = pc_estimate(mesh.ray, corner_in(a, lane), corner_in(b, lane), corner_in(c, lane));
-        candidates |= u32(pc_may_cross(estimate) & (indices[lane] != UNUSED_TRIANGLE)) << lane;
+fn reach_below(node: u32) -> f32 {
+    // Most queries have no use for a summary, and are spared its load.
+    if (params.mask == 0xffffffffu) & (params.by_draw_order == 0u) {
+        return reach_by_distance();
     }
-    for (; candidates != 0u; candidates &= candidates - 1u) {
-        let lane = firstTrailingBit(candidates);
-        let crossing = pc_sheared_crossing(mesh.ray, corner_in(a, lane), corner_in(b, lane), corner_in(c, lane));
-        offer(crossing, mesh.id, mesh.order, indices[lane]);
-        steps++;
+    if in_mesh() {
+        return reach(instance.order);
+    }
+    let summary = load_summary(node);
+    return select(NOWHERE, reach(summary.order), (summary.layers & params.mask) != 0u);
+}
+
+fn visit_leaf(ray: PcRay, link: u32) -> u32 {
+    steps++;
+    if HAS_MESHES & (link == END_OF_MESH) {
+        level = Level(make_slabs(ray), 0u);
+    } else if in_mesh() {
+        visit_pack(instance, link - LEAF);
+    } else {
+        let shape = load_shape(link - LEAF);
+        let on_layers = (shape.layers & params.mask) != 0u;
+        if on_layers & (shape.kind == RECT) {
+            visit_rect(ray, shape);
+        } else if HAS_MESHES & on_layers {
+            let local = localize(ray, shape.rows);
+            if pc_is_valid(local) {
+                enter_mesh(local, shape);
+                return ROOT;
+            }
+        }
+    }
+    return pop();
+}
+
+fn enter_mesh(local: PcRay, shape: ShapeRecord) {
+    level = Level(make_slabs(local), params.offsets.mesh_nodes + shape.padded.x * NODE_QUADS);
+    instance = make_instance(local, shape);
+    // With only END below, there is no scene to go back to.
+    if stack_height > 1u {
+        push(END_OF_MESH);
     }
 }

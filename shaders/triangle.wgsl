@@ -1,8 +1,9 @@
-// The watertight triangle test. Twin of src/geometry/triangle.rs.
+// The parts of the watertight triangle test. Twin of src/geometry/triangle.rs.
 //
 // A driver may fuse or reorder the same shear differently for two triangles that share a vertex,
-// and a ray could then pass between them. So an f32 sign is trusted only outside its error bound.
-// Inside it, the shear is redone in integers and the signs are exact.
+// and a ray could then pass between them. So the estimate here only rules triangles out. The rest
+// need a shear that depends on nothing but the corner and the ray: mesh.wgsl makes one with fences,
+// and host.wgsl, which has no uniform to build a fence from, makes one in integers.
 
 // From this span up, a weight or the sum of the three may overflow, and its sign means nothing.
 const PC_SPAN_LIMIT: f32 = 0x1p60f;
@@ -49,7 +50,7 @@ fn pc_estimate(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcEstimate {
     );
     let span = max(pc_max_abs(x), pc_max_abs(y));
     // In any order and rounding, a coordinate is within 16 ulps of |corner| + |origin| of the
-    // integer path's, and that sum is at most:
+    // repeatable shear's, and that sum is at most:
     let magnitude = 2.0 * pc_max_abs(ray.origin) + span + pc_max_abs(depths);
     let shift = 0x1p-19f * magnitude;
     // Four shifted factors, the rounding of their products, the second order, and underflow.
@@ -71,43 +72,44 @@ fn pc_may_cross(estimate: PcEstimate) -> bool {
     return !(disagree & (estimate.span < PC_SPAN_LIMIT));
 }
 
-// Where the ray crosses a triangle whose corners are permuted by `ray.axes`, at a finite t >= 0.
-fn pc_sheared_crossing(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcCrossing {
-    let estimate = pc_estimate(ray, a, b, c);
-    var weights = abs(estimate.weights);
-    var sides = vec3i(sign(estimate.weights));
-    // A sliver's weights cancel too much to place the hit, even when their signs are sure.
-    let stout = 16.0 * (weights.x + weights.y + weights.z) > estimate.span * estimate.span;
-    if !(all(weights > vec3f(estimate.error)) & stout & (estimate.span < PC_SPAN_LIMIT)) {
-        let p = pc_exact_shear(ray, a);
-        let q = pc_exact_shear(ray, b);
-        let r = pc_exact_shear(ray, c);
-        let qr = pc_product_difference(q.x, r.y, q.y, r.x);
-        let rp = pc_product_difference(r.x, p.y, r.y, p.x);
-        let pq = pc_product_difference(p.x, q.y, p.y, q.x);
-        sides = vec3i(pc_side(qr.value, q, r), pc_side(rp.value, r, p), pc_side(pq.value, p, q));
-        let exponents = vec3i(qr.exponent, rp.exponent, pq.exponent);
-        let shifts = exponents - max(max(exponents.x, exponents.y), exponents.z);
-        weights = ldexp(abs(vec3f(qr.value, rp.value, pq.value)), max(shifts, vec3i(-100)));
-    }
-    let inside = abs(sides.x + sides.y + sides.z) == 3;
-    let uv = weights.yz / (weights.x + weights.y + weights.z);
-    // Written from one corner, so that triangles at one depth tie exactly.
-    let rise = estimate.depths.yz - estimate.depths.x;
-    let t = pc_mul_add(uv.y, rise.y, pc_mul_add(uv.x, rise.x, estimate.depths.x)) / ray.speed;
-    return PcCrossing(inside && pc_is_ahead(t), (sides.x > 0) != (ray.speed > 0.0), abs(t), uv);
+// Where the ray stands towards each corner's opposite edge.
+struct PcEdges {
+    // In proportion to the areas between the ray and the edges.
+    weights: vec3f,
+    // 1 or -1, or 0 for an edge of no length.
+    sides: vec3i,
 }
 
-// The bits of a corner's sheared x and y, which depend on nothing but the corner and the ray.
-fn pc_exact_shear(ray: PcShearedRay, corner: vec3f) -> vec2u {
-    let bits = bitcast<vec3u>(corner);
-    let origin = bitcast<vec3u>(ray.origin);
-    let slope = bitcast<vec2u>(ray.slope);
-    let depth = pc_exact_sub(bits.z, origin.z);
-    return vec2u(
-        pc_exact_sub(pc_exact_sub(bits.x, origin.x), pc_exact_mul(slope.x, depth)),
-        pc_exact_sub(pc_exact_sub(bits.y, origin.y), pc_exact_mul(slope.y, depth)),
+fn pc_rounded_edges(areas: vec3f) -> PcEdges {
+    return PcEdges(abs(areas), vec3i(sign(areas)));
+}
+
+// A sliver's weights cancel too much to place the hit, even when their signs are sure.
+fn pc_is_sliver(edges: PcEdges, span: f32) -> bool {
+    return !(16.0 * (edges.weights.x + edges.weights.y + edges.weights.z) > span * span);
+}
+
+// From the bits of the corners' sheared x and y.
+fn pc_exact_edges(p: vec2u, q: vec2u, r: vec2u) -> PcEdges {
+    let qr = pc_product_difference(q.x, r.y, q.y, r.x);
+    let rp = pc_product_difference(r.x, p.y, r.y, p.x);
+    let pq = pc_product_difference(p.x, q.y, p.y, q.x);
+    let exponents = vec3i(qr.exponent, rp.exponent, pq.exponent);
+    let shifts = exponents - max(max(exponents.x, exponents.y), exponents.z);
+    return PcEdges(
+        ldexp(abs(vec3f(qr.value, rp.value, pq.value)), max(shifts, vec3i(-100))),
+        vec3i(pc_side(qr.value, q, r), pc_side(rp.value, r, p), pc_side(pq.value, p, q)),
     );
+}
+
+// Where the ray crosses the triangle, at a finite t >= 0.
+fn pc_edges_crossing(ray: PcShearedRay, edges: PcEdges, depths: vec3f) -> PcCrossing {
+    let inside = abs(edges.sides.x + edges.sides.y + edges.sides.z) == 3;
+    let uv = edges.weights.yz / (edges.weights.x + edges.weights.y + edges.weights.z);
+    // Written from one corner, so that triangles at one depth tie exactly.
+    let rise = depths.yz - depths.x;
+    let t = pc_mul_add(uv.y, rise.y, pc_mul_add(uv.x, rise.x, depths.x)) / ray.speed;
+    return PcCrossing(inside && pc_is_ahead(t), (edges.sides.x > 0) != (ray.speed > 0.0), abs(t), uv);
 }
 
 // The side of an edge that the ray is on. A ray exactly on it is treated as if moved by (e, e^2).

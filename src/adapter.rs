@@ -8,6 +8,27 @@ pub struct Adapter {
     pub(crate) driver: String,
     pub(crate) software: bool,
     pub(crate) discrete: bool,
+    /// Tells apart several GPUs of one model.
+    pub(crate) earlier_twins: usize,
+}
+
+/// The adapters that a device may be opened on.
+#[derive(Clone, Debug)]
+pub(crate) enum Wanted {
+    Hardware,
+    Any,
+    This(Adapter),
+}
+
+impl Wanted {
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "there are no adapters"))]
+    pub fn allows(&self, adapter: &Adapter) -> bool {
+        match self {
+            Self::Hardware => !adapter.software,
+            Self::Any => true,
+            Self::This(wanted) => wanted == adapter,
+        }
+    }
 }
 
 impl Adapter {

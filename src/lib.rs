@@ -53,6 +53,13 @@ mod cpu;
 
 pub mod wgsl;
 
+#[cfg(any(feature = "gpu", feature = "wgpu-30", feature = "wgpu-31", feature = "_gpustats"))]
+#[cfg_attr(
+    not(feature = "gpu"),
+    allow(dead_code, unused_imports, reason = "our own device uses the rest")
+)]
+mod kernel;
+
 // Both are src/embed/, compiled against another wgpu.
 #[cfg(feature = "wgpu-30")]
 pub mod wgpu30;
@@ -86,6 +93,9 @@ pub use geometry::{
 #[cfg(feature = "gpu")]
 pub use gpu::adapters;
 pub use job::Precision;
+#[cfg(feature = "_gpustats")]
+#[doc(hidden)]
+pub use kernel::image as _gpustats;
 pub use scene::{
     Geometry, Hit, HitLists, HitListsIter, Mesh, Query, Scene, Shape, ShapeId, Sort, draw_orders,
 };

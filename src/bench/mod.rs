@@ -43,7 +43,7 @@ pub use sweep::Sweep;
 pub use work::Work;
 pub use workload::Workload;
 
-use crate::adapter::Adapter;
+use crate::adapter::{Adapter, Wanted};
 use crate::caster::{Check, Checker};
 use crate::error::{Error, Flaw, Result};
 use crate::gpu::Gpu;
@@ -66,7 +66,7 @@ impl Default for Bench {
 impl Bench {
     /// Opens the best adapter, even a software one. With none, only the CPU's paths are timed.
     pub fn new() -> Self {
-        Self { gpu: Gpu::open(true), effort: Effort::FULL }
+        Self { gpu: Gpu::open(&Wanted::Any), effort: Effort::FULL }
     }
 
     /// Takes fewer runs. On a scene it also checks only a sample of the results, and gives a slow

@@ -3,15 +3,17 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::adapter::Wanted;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// How long to go without a device after each failure but the first. Five resets of its driver
+/// within a minute stop a Windows machine.
+const PAUSE: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
 pub struct DeviceKeeper {
-    allow_software: bool,
+    wanted: Wanted,
     state: Mutex<State>,
 }
 
@@ -19,32 +21,27 @@ pub struct DeviceKeeper {
 struct State {
     gpu: Option<Arc<Gpu>>,
     has_had_gpu: bool,
-    /// The last failure, and when it was.
+    /// The last failure, and the end of the pause after it.
     failure: Option<(Error, Instant)>,
-    /// How long to go without a device. It doubles with each failure until a cast succeeds.
-    pause: Option<Duration>,
 }
 
 impl State {
     /// The last failure, unless it is time to try again. That time never comes on a machine where
     /// no device has opened: each search loads every driver, and would stall a frame.
-    fn standing_failure(&self) -> Option<&Error> {
-        let ((error, since), pause) = (self.failure.as_ref()?, self.pause?);
-        (!self.has_had_gpu || since.elapsed() < pause).then_some(error)
+    fn standing_failure(&self, now: Instant) -> Option<&Error> {
+        let (error, pause_end) = self.failure.as_ref()?;
+        (!self.has_had_gpu || now < *pause_end).then_some(error)
     }
 
-    fn note_failure(&mut self, error: Error) {
-        self.failure = Some((error, Instant::now()));
-        self.pause = Some(
-            self.pause
-                .map_or(Duration::ZERO, |pause| (2 * pause).clamp(FIRST_PAUSE, LONGEST_PAUSE)),
-        );
+    fn note_failure(&mut self, error: Error, now: Instant) {
+        let pause = if self.failure.is_some() { PAUSE } else { Duration::ZERO };
+        self.failure = Some((error, now + pause));
     }
 }
 
 impl DeviceKeeper {
-    pub fn new(allow_software: bool) -> Self {
-        Self { allow_software, state: Mutex::default() }
+    pub fn new(wanted: Wanted) -> Self {
+        Self { wanted, state: Mutex::default() }
     }
 
     /// The device, if one is open.
@@ -58,11 +55,11 @@ impl DeviceKeeper {
         if let Some(gpu) = &state.gpu {
             return Ok(Arc::clone(gpu));
         }
-        if patient && let Some(error) = state.standing_failure() {
+        if patient && let Some(error) = state.standing_failure(Instant::now()) {
             return Err(error.clone());
         }
-        let gpu = Gpu::open(self.allow_software)
-            .inspect_err(|error| state.note_failure(error.clone()))?;
+        let gpu = Gpu::open(&self.wanted)
+            .inspect_err(|error| state.note_failure(error.clone(), Instant::now()))?;
         state.has_had_gpu = true;
         Ok(Arc::clone(state.gpu.insert(Arc::new(gpu))))
     }
@@ -71,12 +68,8 @@ impl DeviceKeeper {
     pub fn retire(&self, gpu: &Arc<Gpu>, error: Error) {
         let mut state = self.state();
         if state.gpu.take_if(|current| Arc::ptr_eq(current, gpu)).is_some() {
-            state.note_failure(error);
+            state.note_failure(error, Instant::now());
         }
-    }
-
-    pub fn note_success(&self) {
-        self.state().pause = None;
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -90,12 +83,29 @@ mod tests {
 
     #[test]
     fn a_lost_device_is_replaced_but_a_missing_one_is_sought_only_once() {
-        let none = Error::NoAdapter { detail: "none was found".to_owned() };
+        let (none, now) =
+            (Error::NoAdapter { detail: "none was found".to_owned() }, Instant::now());
         for has_had_gpu in [false, true] {
             let mut state = State { has_had_gpu, ..State::default() };
-            assert_eq!(state.standing_failure(), None);
-            state.note_failure(none.clone());
-            assert_eq!(state.standing_failure(), (!has_had_gpu).then_some(&none));
+            assert_eq!(state.standing_failure(now), None);
+            state.note_failure(none.clone(), now);
+            assert_eq!(state.standing_failure(now), (!has_had_gpu).then_some(&none));
         }
+    }
+
+    #[test]
+    fn each_loss_after_the_first_is_followed_by_a_minute_without_a_device() {
+        let (lost, start) =
+            (Error::DeviceFailed { detail: "it was lost".to_owned() }, Instant::now());
+        let mut state = State { has_had_gpu: true, ..State::default() };
+        let mut opened = Vec::new();
+        for second in 0..200 {
+            let now = start + Duration::from_secs(second);
+            if state.standing_failure(now).is_none() {
+                opened.push(second);
+                state.note_failure(lost.clone(), now);
+            }
+        }
+        assert_eq!(opened, [0, 1, 61, 121, 181]);
     }
 }

@@ -2,18 +2,19 @@
 
 use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
 use super::check::Checker;
-use super::cost::{Estimate, Experience, Side};
+use super::cost::{Estimate, Side};
 use super::device::DeviceKeeper;
+use super::experience::Experience;
 use super::{Backend, Check, Fallback, Order, Run};
-use crate::adapter::Adapter;
+use crate::adapter::{Adapter, Wanted};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::job::{Answers, Job};
+use crate::job::{Answers, Job, Results};
 
 /// With fewer rays than this in all, several casts are not worth a trip to rayon's pool.
 const PARALLEL_RAYS: usize = 1 << 12;
@@ -40,8 +41,8 @@ pub(crate) enum Route {
 }
 
 impl Engine {
-    pub fn new(backend: Backend, check: Check, falls_back: bool) -> Result<Self> {
-        let device = DeviceKeeper::new(backend == Backend::Gpu);
+    pub fn new(backend: Backend, wanted: Wanted, check: Check, falls_back: bool) -> Result<Self> {
+        let device = DeviceKeeper::new(wanted);
         if backend == Backend::Gpu {
             device.get(false)?;
         }
@@ -73,20 +74,15 @@ impl Engine {
 
     /// Runs an order whose job has passed its checks.
     pub fn fulfil(&self, mut order: Order<'_>) -> Result<Run> {
-        let route = self.route(&order.job, order.job.rays.len());
-        let start = Instant::now();
-        match route {
-            Route::Cpu => {
-                order.cast_on_cpu(None);
-                self.learn(&order, Side::Cpu, start);
-                self.judge(&mut order);
-            }
+        let (job, orders) = (order.job, slice::from_mut(&mut order));
+        match self.route(&job, job.rays.len()) {
+            Route::Cpu => self.run_on_cpu(orders, None),
             Route::Gpu(gpu) => {
-                let attempt = order.cast_on_gpu(|job, answers| gpu.run(job, answers));
-                let attempt = attempt.map(|()| self.learn(&order, Side::Gpu, start));
-                self.settle(&gpu, attempt, slice::from_mut(&mut order))?;
+                let start = Instant::now();
+                let attempt = orders[0].cast_on_gpu(|job, answers| gpu.run(job, answers));
+                self.settle(&gpu, attempt.map(|()| start.elapsed()), orders)?;
             }
-            Route::Blocked(error) => self.fall_back(error, slice::from_mut(&mut order))?,
+            Route::Blocked(error) => self.fall_back(error, orders)?,
         }
         order.finish()
     }
@@ -97,15 +93,15 @@ impl Engine {
             Backend::Cpu => false,
             Backend::Gpu => true,
             Backend::Auto => {
-                let (estimate, is_open) =
-                    (self.estimate(job, rays), self.device.current().is_some());
-                self.experience().choose(&estimate, is_open) == Side::Gpu
+                let is_open = self.device.current().is_some();
+                self.experience().choose(&estimate(job, rays), is_open) == Side::Gpu
             }
         };
         if !wants_gpu || rays == 0 {
             return Route::Cpu;
         }
         match self.device.get(self.falls_back).and_then(|gpu| gpu.chunk_len(job).map(|_| gpu)) {
+            Ok(gpu) if self.backend == Backend::Auto => self.audition(gpu, job),
             Ok(gpu) => Route::Gpu(gpu),
             // A machine with no GPU is nothing to report.
             Err(Error::NoAdapter { .. }) if self.backend == Backend::Auto => Route::Cpu,
@@ -113,26 +109,48 @@ impl Engine {
         }
     }
 
-    /// The fallback policy, for the orders that shared an `attempt` on `gpu`. If it succeeded,
-    /// each has been through [`Order::cast_on_gpu`].
+    /// Times both sides on a sample, before a long job is trusted to a GPU of unknown speed.
+    fn audition(&self, gpu: Arc<Gpu>, job: &Job<'_>) -> Route {
+        let (len, whole) = (job.rays.len(), estimate(job, job.rays.len()));
+        let Some(share) = self.experience().audition_share(&whole) else { return Route::Gpu(gpu) };
+        // A picture's first rows are often sky.
+        let sample_len = ((len as f64 * share) as usize).max(1);
+        let sample = job.slice((len - sample_len) / 2..(len + sample_len) / 2);
+        let mut results = Results::new(&sample);
+        for side in [Side::Gpu, Side::Gpu, Side::Cpu, Side::Cpu] {
+            let (mut order, start) = (self.order(sample, results.answers()), Instant::now());
+            order.answers.reset();
+            if side == Side::Cpu {
+                order.cast_on_cpu(None);
+            } else if let Err(error) = order.cast_on_gpu(|job, answers| gpu.run(job, answers)) {
+                self.device.retire(&gpu, error.clone());
+                return Route::Blocked(error);
+            }
+            self.learn(side, slice::from_ref(&order), start.elapsed());
+        }
+        if self.experience().faster(&whole) == Side::Gpu { Route::Gpu(gpu) } else { Route::Cpu }
+    }
+
+    /// The fallback policy, for the orders that shared an `attempt` on `gpu`. If it succeeded, it
+    /// gives the time that it took, and each order has been through [`Order::cast_on_gpu`].
     pub fn settle(
         &self,
         gpu: &Arc<Gpu>,
-        attempt: Result<()>,
+        attempt: Result<Duration>,
         orders: &mut [Order<'_>],
     ) -> Result<()> {
-        if let Err(error) = attempt {
-            self.device.retire(gpu, error.clone());
-            return self.fall_back(error, orders);
+        match attempt {
+            Ok(taken) => self.learn(Side::Gpu, orders, taken),
+            Err(error) => {
+                self.device.retire(gpu, error.clone());
+                return self.fall_back(error, orders);
+            }
         }
         #[cfg(test)]
         crate::testing::spoil(&self.casts_to_spoil, orders.iter_mut().map(|o| &mut o.answers));
-        if self.checker.check != Check::Off {
-            for_each(orders, |order| self.judge(order));
-        }
+        self.judge(orders);
         let mut reports = orders.iter().filter_map(|order| order.run.report.as_ref());
         let Some(wrong) = reports.find(|report| !report.passed()) else {
-            self.device.note_success();
             for Order { job, run, .. } in orders {
                 run.cpu_rays = run.unfinished_rays;
                 run.gpu_rays = job.rays.len() - run.unfinished_rays;
@@ -157,33 +175,37 @@ impl Engine {
     }
 
     pub fn run_on_cpu(&self, orders: &mut [Order<'_>], fallback: Option<Fallback>) {
+        let start = Instant::now();
+        for_each(orders, |order| order.cast_on_cpu(fallback.clone()));
+        self.learn(Side::Cpu, orders, start.elapsed());
+        self.judge(orders);
+    }
+
+    fn judge(&self, orders: &mut [Order<'_>]) {
+        if self.checker.check == Check::Off {
+            return;
+        }
         for_each(orders, |order| {
-            order.cast_on_cpu(fallback.clone());
-            self.judge(order);
+            if order.refusal.is_none() {
+                order.run.report = self.checker.check_as(order.check, &order.job, &order.answers);
+            }
         });
     }
 
-    fn judge(&self, order: &mut Order<'_>) {
-        if order.refusal.is_none() {
-            order.run.report = self.checker.check_as(order.check, &order.job, &order.answers);
-        }
-    }
-
-    fn estimate(&self, job: &Job<'_>, rays: usize) -> Estimate {
-        let discrete = self.device.current().is_none_or(|gpu| gpu.adapter().discrete);
-        Estimate::new(job, rays, rayon::current_num_threads(), discrete)
-    }
-
-    fn learn(&self, Order { job, refusal, .. }: &Order<'_>, side: Side, start: Instant) {
-        if self.backend == Backend::Auto && refusal.is_none() {
-            let (taken, estimate) = (start.elapsed(), self.estimate(job, job.rays.len()));
-            self.experience().learn(&estimate, side, taken);
+    fn learn(&self, side: Side, orders: &[Order<'_>], taken: Duration) {
+        if self.backend == Backend::Auto && orders.iter().all(|order| order.refusal.is_none()) {
+            let estimates = orders.iter().map(|Order { job, .. }| estimate(job, job.rays.len()));
+            self.experience().learn(side, estimates, taken);
         }
     }
 
     fn experience(&self) -> MutexGuard<'_, Experience> {
         self.experience.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn estimate(job: &Job<'_>, rays: usize) -> Estimate {
+    Estimate::new(job, rays, rayon::current_num_threads())
 }
 
 fn for_each<'a>(orders: &mut [Order<'a>], work: impl Fn(&mut Order<'a>) + Send + Sync) {

@@ -4,6 +4,7 @@ mod check;
 mod cost;
 mod device;
 pub(crate) mod engine;
+mod experience;
 mod options;
 mod order;
 mod run;

@@ -1,5 +1,6 @@
 use super::Caster;
 use super::engine::Engine;
+use crate::adapter::{Adapter, Wanted};
 use crate::error::Result;
 use crate::job::Precision;
 
@@ -15,6 +16,12 @@ pub enum Backend {
     Gpu,
     /// SIMD on all of rayon's threads.
     Cpu,
+}
+
+impl Backend {
+    pub(crate) fn wanted(self) -> Wanted {
+        if self == Self::Gpu { Wanted::Any } else { Wanted::Hardware }
+    }
 }
 
 /// How many of a cast's results [`verify`](crate::verify) judges before they are returned.
@@ -41,12 +48,18 @@ pub struct CasterBuilder {
     backend: Backend,
     precision: Precision,
     check: Check,
+    adapter: Option<Adapter>,
 }
 
 impl CasterBuilder {
     /// Chooses where casts run.
     pub fn backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
+    }
+
+    /// Uses this one of `planecast::adapters()` in place of the best, even if it is software.
+    pub fn adapter(self, adapter: &Adapter) -> Self {
+        Self { adapter: Some(adapter.clone()), ..self }
     }
 
     /// Chooses the arithmetic of plane batches on a GPU. Scenes always use [`Precision::Fast`].
@@ -65,7 +78,8 @@ impl CasterBuilder {
     /// [`Error::NoAdapter`](crate::Error::NoAdapter) for [`Backend::Gpu`] if no device opens.
     pub fn build(self) -> Result<Caster> {
         let falls_back = self.backend == Backend::Auto;
-        let engine = Engine::new(self.backend, self.check, falls_back)?;
+        let wanted = self.adapter.map_or(self.backend.wanted(), Wanted::This);
+        let engine = Engine::new(self.backend, wanted, self.check, falls_back)?;
         Ok(Caster { engine: engine.into(), precision: self.precision })
     }
 }

@@ -8,7 +8,8 @@ use crate::{Backend, Cast, Caster, Check, Error, Fallback, Plane, Precision, Ray
 const RAYS: usize = 1000;
 
 fn caster(check: Check, falls_back: bool) -> Caster {
-    let engine = Engine::new(Backend::Gpu, check, falls_back).expect("these tests need an adapter");
+    let engine = Engine::new(Backend::Gpu, Backend::Gpu.wanted(), check, falls_back)
+        .expect("these tests need an adapter");
     Caster { engine: engine.into(), precision: Precision::Fast }
 }
 

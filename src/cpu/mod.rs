@@ -9,7 +9,7 @@ pub(crate) mod scene;
 mod scene_planes;
 mod slabs;
 mod stacks;
-mod tiles;
+pub(crate) mod tiles;
 mod traverse;
 mod triangles;
 
@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::job::{Answers, Job, Target};
 use scene::SceneCast;
 #[cfg(test)]
-pub(crate) use slabs::{MIN_SLOPE, SHORT_DIRECTION, SHORT_PADDING};
+pub(crate) use slabs::{MIN_SLOPE, SHORT_DIRECTION};
 
 /// Runs a job that has passed its checks. Only too many hits can fail it.
 pub(crate) fn run(job: &Job<'_>, answers: &mut Answers<'_>) -> Result<()> {
@@ -52,6 +52,20 @@ pub(crate) fn for_each_block<T: Send>(
     } else {
         items.par_chunks_mut(size).enumerate().for_each(|(i, block)| work(i * size, block));
     }
+}
+
+/// What `work` makes of each block of `0..len`, in order. A lone block runs on the calling thread.
+#[cfg(feature = "gpu")]
+pub(crate) fn map_blocks<T: Default + Send>(
+    len: usize,
+    size: usize,
+    work: impl Fn(std::ops::Range<usize>) -> T + Sync,
+) -> Vec<T> {
+    let mut made: Vec<T> = std::iter::repeat_with(T::default).take(len.div_ceil(size)).collect();
+    for_each_block(&mut made, 1, |block, made| {
+        made.iter_mut().for_each(|made| *made = work(block * size..len.min((block + 1) * size)));
+    });
+    made
 }
 
 /// Every SIMD level that this machine can run.

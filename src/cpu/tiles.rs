@@ -1,5 +1,7 @@
 //! Puts screen points in an order in which neighbours are close on the screen, so that their rays
-//! can walk a tree as packets.
+//! can walk a tree as packets. Twin of `shaders/sort_points.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
 
 use crate::geometry::{Camera, Rays, Source};
 
@@ -8,7 +10,9 @@ pub const FEWEST_POINTS: usize = 1 << 12;
 /// The most points that are sorted together. More would no longer fit in a core's cache.
 pub const MOST_POINTS: usize = 1 << 16;
 /// The screen is cut into 2^7 tiles each way.
-const SIDE_BITS: u32 = 7;
+pub const SIDE_BITS: u32 = 7;
+pub const TILES: usize = 1 << (2 * SIDE_BITS);
+const LAST_CELL: f32 = ((1 << SIDE_BITS) - 1) as f32;
 
 /// A batch of points, sorted along a Z curve through the tiles that they cover.
 pub struct Tiled<'a> {
@@ -25,10 +29,10 @@ impl<'a> Tiled<'a> {
         if original.len() < FEWEST_POINTS {
             return None;
         }
-        let tile_of = tiling(camera, original);
-        let mut places: Vec<u32> = original.iter().map(tile_of).collect();
+        let tiling = Tiling::new(camera, original);
+        let mut places: Vec<u32> = original.iter().map(|point| tiling.tile_of(point)).collect();
 
-        let mut next_place = vec![0u32; 1 << (2 * SIDE_BITS)];
+        let mut next_place = vec![0u32; TILES];
         places.iter().for_each(|&tile| next_place[tile as usize] += 1);
         next_place.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
 
@@ -46,20 +50,31 @@ impl<'a> Tiled<'a> {
     }
 }
 
-/// A function from a point to its tile, for tiles that cover the points inside the viewport.
-fn tiling(camera: &Camera, points: &[[f32; 2]]) -> impl Fn(&[f32; 2]) -> u32 {
-    let (mut min, mut max) = ([f32::MAX; 2], [f32::MIN; 2]);
-    // A few hundred points show the extent well enough, and the tiles at its edge take the rest.
-    for point in points.iter().step_by(points.len() / 256 + 1) {
-        if camera.lens.point_ray(*point).1 >= 0.0 {
-            min = [0, 1].map(|axis| min[axis].min(point[axis]));
-            max = [0, 1].map(|axis| max[axis].max(point[axis]));
+/// Tiles that cover those of some points that are inside the viewport.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tiling {
+    min: [f32; 2],
+    scale: [f32; 2],
+}
+
+impl Tiling {
+    pub fn new(camera: &Camera, points: &[[f32; 2]]) -> Self {
+        let (mut min, mut max) = ([f32::MAX; 2], [f32::MIN; 2]);
+        // A few hundred points show the extent well enough, and the tiles at its edge take the rest.
+        for point in points.iter().step_by(points.len() / 256 + 1) {
+            if camera.lens.point_ray(*point).1 >= 0.0 {
+                min = [0, 1].map(|axis| min[axis].min(point[axis]));
+                max = [0, 1].map(|axis| max[axis].max(point[axis]));
+            }
         }
+        Self { min, scale: [0, 1].map(|axis| (LAST_CELL + 1.0) / (max[axis] - min[axis])) }
     }
-    let last = ((1 << SIDE_BITS) - 1) as f32;
-    let scale = [0, 1].map(|axis| (last + 1.0) / (max[axis] - min[axis]));
-    move |point| {
-        let cell = |axis: usize| ((point[axis] - min[axis]) * scale[axis]).min(last) as u8;
+
+    #[inline]
+    fn tile_of(&self, point: &[f32; 2]) -> u32 {
+        let cell =
+            |axis: usize| ((point[axis] - self.min[axis]) * self.scale[axis]).min(LAST_CELL) as u8;
         spread_bits(cell(0)) | spread_bits(cell(1)) << 1
     }
 }

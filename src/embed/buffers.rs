@@ -1,5 +1,7 @@
 //! Making buffers, and checking the caller's before they are bound.
 
+use std::ops::Range;
+
 use super::wgpu::{self, BufferSlice, BufferUsages};
 use crate::error::{Error, Flaw, Result};
 
@@ -77,7 +79,12 @@ impl<'a> Storage<'a> {
     }
 
     pub fn whole(buffer: &'a wgpu::Buffer) -> Self {
-        Self { name: "buffer", buffer, offset: 0, size: buffer.size() }
+        Self::part("buffer", buffer, 0..buffer.size())
+    }
+
+    /// Bytes that need no checks.
+    pub fn part(name: &'static str, buffer: &'a wgpu::Buffer, bytes: Range<u64>) -> Self {
+        Self { name, buffer, offset: bytes.start, size: bytes.end - bytes.start }
     }
 
     /// wgpu tracks whole buffers, so a dispatch cannot read one part and write another.

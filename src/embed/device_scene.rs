@@ -6,33 +6,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Pod;
 
-use super::buffers::{self, Storage, binding_limit, check_fits, invalid};
-use super::guard::guarded;
+use super::buffers::{Storage, binding_limit, invalid};
+use super::parted::PartedBuffer;
 use super::staging::StagingPool;
-use super::wgpu::{self, BufferUsages};
+use super::wgpu;
 use crate::error::Result;
-use crate::scene::bvh::Node;
+use crate::kernel::{SceneArray, SceneBuffer, SceneLayout};
 use crate::scene::mesh_table::{MeshOffset, MeshTable};
 use crate::scene::stamped::{Stamp, Stamped, Stamps};
-use crate::scene::{Scene, Store, TrianglePack};
-
-/// What each buffer holds, in the order of the bindings in `shaders/shape.wgsl`.
-const CONTENTS: [&str; 5] = [
-    "the scene's planes",
-    "the scene's shapes",
-    "the scene's tree",
-    "the meshes' trees",
-    "the meshes' triangles",
-];
-/// A binding must hold at least one item, even if no shader will read it.
-const SMALLEST_BUFFER: u64 = 256;
+use crate::scene::{Scene, Store};
 
 /// A [`Scene`] on a device, for [`Raycaster`](super::Raycaster) to cast against.
 #[derive(Debug)]
 pub struct DeviceScene {
     device: wgpu::Device,
     staging: StagingPool,
-    buffers: [Option<wgpu::Buffer>; 5],
+    layout: SceneLayout,
+    /// One for each [`SceneBuffer`].
+    buffers: [PartedBuffer; 2],
     held: Held,
     /// Cleared when an update fails, or its encoder is dropped.
     trusted: Arc<AtomicBool>,
@@ -56,6 +47,7 @@ impl DeviceScene {
         Self {
             device: device.clone(),
             staging: StagingPool::new(device),
+            layout: SceneLayout::default(),
             buffers: Default::default(),
             held: Held::default(),
             trusted: Arc::default(),
@@ -82,7 +74,7 @@ impl DeviceScene {
         }
         let receipt = Receipt(Some(Arc::clone(&self.trusted)));
         let store = scene.store();
-        self.reserve(store)?;
+        let mut recorded = self.reserve(encoder, store)?;
         self.plane_count = store.planes.len() as u32;
 
         let [planes, shapes, tree] = &mut self.held.arrays;
@@ -93,12 +85,15 @@ impl DeviceScene {
         );
         let [mesh_nodes, packs] = self.held.new_meshes(&store.meshes);
 
-        let mut recorded = false;
-        for (writes, buffer) in
-            [planes, shapes, tree, mesh_nodes, packs].iter().zip(self.buffers.iter().flatten())
-        {
+        for (buffer, array, writes) in [
+            (SceneBuffer::Nodes, SceneArray::SceneNodes, tree),
+            (SceneBuffer::Nodes, SceneArray::MeshNodes, mesh_nodes),
+            (SceneBuffer::Primitives, SceneArray::Shapes, shapes),
+            (SceneBuffer::Primitives, SceneArray::Planes, planes),
+            (SceneBuffer::Primitives, SceneArray::Packs, packs),
+        ] {
             if !writes.is_empty() {
-                upload(&mut self.staging, encoder, buffer, writes)?;
+                self.upload(encoder, buffer, array, &writes)?;
                 recorded = true;
             }
         }
@@ -110,28 +105,51 @@ impl DeviceScene {
         Ok(())
     }
 
-    /// Fails as [`DeviceScene::update`] would if `scene` is too large.
-    #[allow(dead_code, reason = "only the copy that the `gpu` backend uses needs it")]
-    pub(crate) fn check_fits(limits: &wgpu::Limits, scene: &Scene) -> Result<()> {
-        sizes(limits, scene.store()).map(drop)
+    /// Replaces the buffers that are too small, and records the move of what they hold. Returns
+    /// whether there were any.
+    fn reserve(&mut self, encoder: &mut wgpu::CommandEncoder, store: &Store) -> Result<bool> {
+        let limit = binding_limit(&self.device.limits());
+        let layout = self.layout.grown_for(store, limit)?;
+        if layout == self.layout {
+            return Ok(false);
+        }
+        let mut replacements = Vec::new();
+        for buffer in SceneBuffer::ALL {
+            if buffer.arrays().iter().any(|&array| layout[array] != self.layout[array]) {
+                let part_size = SceneLayout::part_size(limit);
+                replacements.push((
+                    buffer,
+                    PartedBuffer::new(&self.device, layout.size(buffer), part_size)?,
+                ));
+            }
+        }
+        for (buffer, new) in replacements {
+            let old = &mut self.buffers[buffer as usize];
+            for &array in buffer.arrays() {
+                let (from, to) = (&self.layout[array], &layout[array]);
+                let len = (from.end - from.start).min(to.end - to.start);
+                new.copy_from(encoder, old, from.start, to.start, len);
+            }
+            *old = new;
+        }
+        self.layout = layout;
+        Ok(true)
     }
 
-    /// Replaces the buffers that are too small, and forgets what they held.
-    fn reserve(&mut self, store: &Store) -> Result<()> {
-        let limits = self.device.limits();
-        for (index, needed) in sizes(&limits, store)?.into_iter().enumerate() {
-            if self.buffers[index].as_ref().is_some_and(|buffer| buffer.size() >= needed) {
-                continue;
-            }
-            let size =
-                (needed + needed / 4).next_multiple_of(SMALLEST_BUFFER).min(binding_limit(&limits));
-            let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
-            let create = || Ok(buffers::create(&self.device, "planecast scene", size, usage));
-            self.buffers[index] = Some(guarded(&self.device, create)?);
-            match self.held.arrays.get_mut(index) {
-                Some(stamps) => *stamps = Stamps::default(),
-                None => (self.held.meshes, self.held.mesh_revision) = Default::default(),
-            }
+    fn upload(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        buffer: SceneBuffer,
+        array: SceneArray,
+        writes: &[Write<'_>],
+    ) -> Result<()> {
+        let parts: Vec<&[u8]> = writes.iter().map(|&(_, bytes)| bytes).collect();
+        let staged = self.staging.stage(encoder, &parts)?.into();
+        let mut from = 0;
+        for &(offset, bytes) in writes {
+            let (to, len) = (self.layout[array].start + offset, bytes.len() as u64);
+            self.buffers[buffer as usize].copy_from(encoder, &staged, from, to, len);
+            from += len;
         }
         Ok(())
     }
@@ -142,7 +160,18 @@ impl DeviceScene {
                            call `DeviceScene::update` first";
             return Err(invalid("scene", problem));
         }
-        Ok(self.buffers.iter().flatten().map(Storage::whole).collect())
+        let [[nodes, later_nodes], [primitives, later_primitives]] =
+            self.buffers.each_ref().map(PartedBuffer::ends);
+        let later = self.is_split().then_some([later_nodes, later_primitives]);
+        Ok([nodes, primitives].into_iter().chain(later.into_iter().flatten()).collect())
+    }
+
+    pub(super) fn layout(&self) -> &SceneLayout {
+        &self.layout
+    }
+
+    pub(super) fn is_split(&self) -> bool {
+        self.buffers.iter().any(PartedBuffer::is_split)
     }
 
     pub(super) fn plane_count(&self) -> u32 {
@@ -172,43 +201,12 @@ impl Held {
     }
 }
 
-/// The bytes that each buffer needs.
-fn sizes(limits: &wgpu::Limits, store: &Store) -> Result<[u64; 5]> {
-    let end = store.meshes.end();
-    let sizes = [
-        size_of_val(&*store.planes) as u64,
-        size_of_val(&*store.records) as u64,
-        size_of_val(&*store.tree().nodes) as u64,
-        u64::from(end.nodes) * size_of::<Node>() as u64,
-        u64::from(end.packs) * size_of::<TrianglePack>() as u64,
-    ]
-    .map(|size| size.max(SMALLEST_BUFFER));
-    CONTENTS.iter().zip(sizes).try_for_each(|(what, size)| check_fits(limits, what, size))?;
-    Ok(sizes)
-}
-
 fn changes<'a, T: Pod>(array: &'a Stamped<T>, held: &mut Stamps) -> Vec<Write<'a>> {
     array.changes(held).into_iter().map(|range| write_at(range.start, &array[range])).collect()
 }
 
 fn write_at<T: Pod>(index: usize, items: &[T]) -> Write<'_> {
     ((index * size_of::<T>()) as u64, bytemuck::cast_slice(items))
-}
-
-fn upload(
-    staging: &mut StagingPool,
-    encoder: &mut wgpu::CommandEncoder,
-    buffer: &wgpu::Buffer,
-    writes: &[Write<'_>],
-) -> Result<()> {
-    let parts: Vec<&[u8]> = writes.iter().map(|&(_, bytes)| bytes).collect();
-    let staged = staging.stage(encoder, &parts)?;
-    let mut source = 0;
-    for &(offset, bytes) in writes {
-        encoder.copy_buffer_to_buffer(&staged, source, buffer, offset, bytes.len() as u64);
-        source += bytes.len() as u64;
-    }
-    Ok(())
 }
 
 /// Withdraws the trust in a device's copy unless it is signed before it is dropped.

@@ -1,11 +1,15 @@
 //! Rays and planes that are already on the device, or are made there.
 
+use std::ops::Range;
+
 use super::buffers::{Storage, check_usage, invalid};
-use super::kernels::{SourceKind, max_invocations};
-use super::params::Params;
+use super::kernels::max_invocations;
 use super::wgpu::{self, BufferSlice, BufferUsages};
 use crate::error::Result;
 use crate::geometry::{Camera, PixelGrid, Plane, Ray};
+use crate::kernel::{MAX_STEPS, Params, SourceKind};
+
+const WORD: u64 = size_of::<u32>() as u64;
 
 /// The rays of an embedded cast.
 ///
@@ -17,6 +21,23 @@ pub struct DeviceRays<'a> {
     source: Source<'a>,
     count: Option<(&'a wgpu::Buffer, u64)>,
     timestamps: Option<(&'a wgpu::QuerySet, [u32; 2])>,
+    proof: Option<Proof<'a>>,
+    max_steps: u32,
+}
+
+/// Where the first `size` bytes of a cast's tally go.
+#[derive(Clone, Copy, Debug)]
+pub struct Proof<'a> {
+    pub buffer: &'a wgpu::Buffer,
+    pub offset: u64,
+    pub size: u64,
+    pub serial: u32,
+}
+
+impl<'a> Proof<'a> {
+    pub fn bytes(&self) -> Storage<'a> {
+        Storage::part("proof", self.buffer, self.offset..self.offset + self.size)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +49,7 @@ enum Source<'a> {
 
 impl<'a> DeviceRays<'a> {
     fn new(source: Source<'a>) -> Self {
-        Self { source, count: None, timestamps: None }
+        Self { source, count: None, timestamps: None, proof: None, max_steps: MAX_STEPS }
     }
 
     /// [`Ray`]s in a buffer, 24 bytes each.
@@ -55,6 +76,22 @@ impl<'a> DeviceRays<'a> {
         Ok(Self::grid(camera, camera.pixel_grid()?))
     }
 
+    /// Some rows of [`DeviceRays::pixels`], counted from the top, so that a heavy picture can be
+    /// spread over several submits. The first of these pixels gets the first result.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) for the overlay camera, and for rows that the
+    /// viewport does not have.
+    pub fn pixel_rows(camera: &'a Camera, rows: Range<u32>) -> Result<Self> {
+        let grid = camera.pixel_grid()?;
+        let height = grid.len / grid.columns;
+        if rows.start > rows.end || rows.end > height {
+            return Err(invalid("rows", format!("are {rows:?}; use a range within 0..{height}")));
+        }
+        let [start, end] = [rows.start, rows.end].map(|row| (row * grid.columns) as usize);
+        Ok(Self::grid(camera, grid.slice(start..end)))
+    }
+
     pub(crate) fn grid(camera: &'a Camera, grid: PixelGrid) -> Self {
         Self::new(Source::Pixels(camera, grid))
     }
@@ -71,6 +108,29 @@ impl<'a> DeviceRays<'a> {
     /// `TIMESTAMP_QUERY` feature. A cast of no rays writes none.
     pub fn with_timestamps(self, queries: &'a wgpu::QuerySet, begin: u32, end: u32) -> Self {
         Self { timestamps: Some((queries, [begin, end])), ..self }
+    }
+
+    /// Has the kernels prove that they ran. After the cast, the u32 at `offset` in `buffer` is
+    /// `serial` only if every workgroup ran to its end. If it is not, the results may be older ones.
+    ///
+    /// A driver may skip or kill a dispatch and report nothing, as Metal's watchdog does. Give each
+    /// cast a higher `serial` than the last, starting from 1. The buffer needs `COPY_DST` usage, and
+    /// may be the one that holds the results.
+    pub fn with_proof(self, buffer: &'a wgpu::Buffer, offset: u64, serial: u32) -> Self {
+        self.with_tally(Proof { buffer, offset, size: WORD, serial })
+    }
+
+    pub(crate) fn with_tally(self, proof: Proof<'a>) -> Self {
+        Self { proof: Some(proof), ..self }
+    }
+
+    /// Leaves a ray unfinished once it has taken this many steps through a scene, which bounds the
+    /// cast's work by rays × steps. The default is the most allowed, 32,768.
+    ///
+    /// A step is a node, a shape, a leaf of triangles, or moving a hit within a list. Most rays take
+    /// fewer than 200. A scene's planes are all tested, and do not count.
+    pub fn with_max_steps(self, max_steps: u32) -> Self {
+        Self { max_steps, ..self }
     }
 
     pub(super) fn check(self, limits: &wgpu::Limits) -> Result<CheckedRays<'a>> {
@@ -94,29 +154,26 @@ impl<'a> DeviceRays<'a> {
                 format!("has {len} rays; split them into casts of {most}"),
             ));
         }
-        self.check_count()?;
+        if let Some((buffer, offset)) = self.count {
+            check_word("count", buffer, offset, BufferUsages::COPY_SRC)?;
+        }
+        if let Some(Proof { buffer, offset, .. }) = self.proof {
+            check_word("proof", buffer, offset, BufferUsages::COPY_DST)?;
+        }
         self.check_timestamps()?;
+        let Self { count, timestamps, proof, max_steps, .. } = self;
+        if !(1..=MAX_STEPS).contains(&max_steps) {
+            return Err(invalid("max_steps", format!("is {max_steps}; use 1 to {MAX_STEPS}")));
+        }
 
-        let mut params = Params::for_rays(len as u32);
+        let mut params = Params { max_steps, ..Params::for_rays(len as u32) };
         if let Some(camera) = camera {
             params.lens = camera.lens;
         }
         if let Source::Pixels(_, grid) = self.source {
             params.grid = grid;
         }
-        Ok(CheckedRays { kind, buffer, params, count: self.count, timestamps: self.timestamps })
-    }
-
-    fn check_count(&self) -> Result<()> {
-        let Some((buffer, offset)) = self.count else { return Ok(()) };
-        if !offset.is_multiple_of(4) || offset.saturating_add(4) > buffer.size() {
-            let problem = format!(
-                "is at byte {offset} of {}; use a multiple of 4 inside the buffer",
-                buffer.size()
-            );
-            return Err(invalid("count", problem));
-        }
-        check_usage("count", buffer, BufferUsages::COPY_SRC).map_err(|flaw| flaw.of("cast"))
+        Ok(CheckedRays { kind, buffer, params, count, timestamps, proof })
     }
 
     fn check_timestamps(&self) -> Result<()> {
@@ -129,6 +186,22 @@ impl<'a> DeviceRays<'a> {
             format!("are {begin} and {end}; use two different queries of a timestamp set");
         Err(invalid("timestamps", problem))
     }
+}
+
+fn check_word(
+    name: &'static str,
+    buffer: &wgpu::Buffer,
+    offset: u64,
+    usage: BufferUsages,
+) -> Result<()> {
+    if !offset.is_multiple_of(WORD) || offset.saturating_add(WORD) > buffer.size() {
+        let problem = format!(
+            "is at byte {offset} of {}; use a multiple of 4 inside the buffer",
+            buffer.size()
+        );
+        return Err(invalid(name, problem));
+    }
+    check_usage(name, buffer, usage).map_err(|flaw| flaw.of("cast"))
 }
 
 fn whole_items<'a, T>(
@@ -144,15 +217,30 @@ fn whole_items<'a, T>(
 }
 
 /// [`DeviceRays`] that are fit to record.
-pub(super) struct CheckedRays<'a> {
+pub struct CheckedRays<'a> {
     pub kind: SourceKind,
     pub buffer: Option<Storage<'a>>,
     pub params: Params,
     pub count: Option<(&'a wgpu::Buffer, u64)>,
-    pub timestamps: Option<(&'a wgpu::QuerySet, [u32; 2])>,
+    timestamps: Option<(&'a wgpu::QuerySet, [u32; 2])>,
+    pub proof: Option<Proof<'a>>,
 }
 
 impl CheckedRays<'_> {
+    /// What a pass writes if it is the cast's first, or its last.
+    pub fn timestamps_of(
+        &self,
+        first: bool,
+        last: bool,
+    ) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        let (query_set, [begin, end]) = self.timestamps.filter(|_| first || last)?;
+        Some(wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: first.then_some(begin),
+            end_of_pass_write_index: last.then_some(end),
+        })
+    }
+
     pub fn len(&self) -> u32 {
         self.params.capacity
     }

@@ -6,12 +6,11 @@
 pub(crate) mod buffers;
 mod device_scene;
 pub(crate) mod guard;
-mod inputs;
+pub(crate) mod inputs;
 pub(crate) mod kernels;
-#[cfg(test)]
-mod layout_tests;
-mod params;
-mod raycaster;
+mod parted;
+pub(crate) mod passes;
+pub(crate) mod raycaster;
 mod readback;
 mod staging;
 

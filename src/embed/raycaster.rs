@@ -1,26 +1,14 @@
-use std::mem::offset_of;
-
-use super::buffers::{self, Storage, bind, invalid};
-use super::guard::guarded;
+use super::buffers::{Storage, invalid};
 use super::inputs::CheckedRays;
-use super::kernels::{
-    self, BULK_RAYS, Kernel, Kernels, Program, SourceKind, WORKGROUP_SIZE, workgroup_grid,
-};
-use super::params::Params;
-use super::staging::StagingPool;
-use super::wgpu::{self, BufferSlice, BufferUsages, CommandEncoder};
+use super::kernels::max_invocations;
+use super::passes::{Dispatch, Passes, Plan};
+use super::wgpu::{self, BufferSlice, CommandEncoder};
 use super::{DevicePlanes, DeviceRays, DeviceScene};
 use crate::error::{Flaw, Result};
 use crate::geometry::Plane;
 use crate::job::{Precision, Question};
+use crate::kernel::{BULK_RAYS, Kernel, SourceKind, WORKGROUP_SIZE};
 use crate::scene::{Hit, Query};
-
-/// Far below the 65,535 loop turns after which Mesa 22 silently stops an invocation.
-const PLANES_PER_DISPATCH: u32 = 8192;
-const PARAMS_SIZE: u64 = size_of::<Params>() as u64;
-const COUNT_OFFSET: u64 = offset_of!(Params, count) as u64;
-/// Where `first_plane` and `end_plane` are, which alone differ between the passes of a cast.
-const PLANE_RANGE_OFFSET: u64 = offset_of!(Params, first_plane) as u64;
 
 /// Records casts into the host's encoder. Create one for each device and keep it.
 ///
@@ -35,27 +23,7 @@ const PLANE_RANGE_OFFSET: u64 = offset_of!(Params, first_plane) as u64;
 /// [`Error::DeviceFailed`](crate::Error::DeviceFailed) from the device.
 #[derive(Debug)]
 pub struct Raycaster {
-    device: wgpu::Device,
-    limits: wgpu::Limits,
-    kernels: Kernels,
-    staging: StagingPool,
-    params: wgpu::Buffer,
-    /// Bound where a kernel's variant reads or writes nothing.
-    unused_input: wgpu::Buffer,
-    unused_output: wgpu::Buffer,
-}
-
-/// One cast, checked and ready to record.
-struct Plan<'a> {
-    program: Program,
-    rays: &'a CheckedRays<'a>,
-    /// Bindings 2 and 3.
-    buffers: [Option<Storage<'a>>; 2],
-    scene: Option<Vec<Storage<'a>>>,
-    /// One compute pass for each.
-    passes: Vec<Params>,
-    /// The kernels of each pass, with their invocations.
-    dispatches: Vec<(Kernel, u32)>,
+    pub(crate) passes: Passes,
 }
 
 impl Raycaster {
@@ -72,26 +40,7 @@ impl Raycaster {
             let problem = "allow no compute shaders; request `Limits::default()`";
             return Err(Flaw::new("limits", problem).of("device"));
         }
-        guarded(device, || {
-            let unused = || buffers::create(device, "planecast unused", 32, BufferUsages::STORAGE);
-            let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-            Ok(Self {
-                device: device.clone(),
-                limits,
-                kernels: Kernels::new(device, kernels::ARITHMETIC),
-                staging: StagingPool::new(device),
-                params: buffers::create(device, "planecast params", PARAMS_SIZE, usage),
-                unused_input: unused(),
-                unused_output: unused(),
-            })
-        })
-    }
-
-    /// Swaps `shaders/arithmetic.wgsl` for other text.
-    #[cfg(test)]
-    #[allow(dead_code, reason = "only the copy that the `gpu` backend uses needs it")]
-    pub(crate) fn use_arithmetic(&mut self, arithmetic: &'static str) {
-        self.kernels = Kernels::new(&self.device, arithmetic);
+        Ok(Self { passes: Passes::new(device)? })
     }
 
     /// Writes Unity's `enter` to `enter`, one f32 for each ray: a hit where it is above 0.
@@ -106,7 +55,7 @@ impl Raycaster {
         rays: DeviceRays<'_>,
         enter: BufferSlice<'_>,
     ) -> Result<()> {
-        let rays = rays.check(&self.limits)?;
+        let mut rays = rays.check(&self.passes.limits)?;
         let (source, exact, len) = (rays.kind, precision == Precision::Exact, rays.len());
         if exact && source != SourceKind::Rays {
             let problem = "is Exact, which a device cannot promise for rays that it makes; use \
@@ -114,33 +63,31 @@ impl Raycaster {
             return Err(invalid("precision", problem));
         }
         let enter = self.output("enter", enter, rays.bytes_of::<f32>(), &rays)?;
-        let mut params = rays.params;
         let planes = match planes.into() {
             DevicePlanes::One(plane) => {
-                params.plane = plane;
+                rays.params.plane = plane;
                 None
             }
             DevicePlanes::PerRay(slice) => {
-                Some(Storage::new(&self.limits, "planes", slice, rays.bytes_of::<Plane>())?)
+                Some(Storage::new(&self.passes.limits, "planes", slice, rays.bytes_of::<Plane>())?)
             }
         };
         planes.iter().try_for_each(|planes| enter.check_not_read_as(planes))?;
 
-        let plane_per_ray = planes.is_some();
-        let kernel =
-            |entry_point: &'static str| Kernel::Plane { entry_point, source, exact, plane_per_ray };
-        let mut dispatches = if source == SourceKind::Rays {
-            let rest = if rays.count.is_some() { 1 } else { len % BULK_RAYS };
-            vec![(kernel("cast_bulk"), len / BULK_RAYS), (kernel("cast_rest"), rest)]
-        } else {
-            vec![(kernel("cast_camera_rays"), len)]
+        let dispatch = |entry_point: &'static str, invocations: u32| Dispatch {
+            kernel: Kernel::Plane { entry_point, source, plane_per_ray: planes.is_some() },
+            buffers: [rays.buffer, planes, Some(enter)],
+            workgroups: invocations.div_ceil(WORKGROUP_SIZE),
         };
-        dispatches.retain(|&(_, invocations)| invocations > 0);
-        let (buffers, passes) = ([planes, Some(enter)], vec![params]);
-        self.record(
-            encoder,
-            Plan { program: Program::Plane, rays: &rays, buffers, scene: None, passes, dispatches },
-        )
+        let dispatches = if exact {
+            vec![dispatch("cast_exact", len)]
+        } else if source == SourceKind::Rays {
+            let rest = if rays.count.is_some() { 1 } else { len % BULK_RAYS };
+            vec![dispatch("cast_bulk", len / BULK_RAYS), dispatch("cast_rest", rest)]
+        } else {
+            vec![dispatch("cast_camera_rays", len)]
+        };
+        self.passes.record(encoder, &Plan { rays, scene: Vec::new(), scene_planes: 0, dispatches })
     }
 
     /// Writes each ray's first [`Hit`] in the query's order to `hits`, or a miss.
@@ -157,10 +104,8 @@ impl Raycaster {
         rays: DeviceRays<'_>,
         hits: BufferSlice<'_>,
     ) -> Result<()> {
-        let rays = rays.check(&self.limits)?;
-        let hits = self.output("hits", hits, rays.bytes_of::<Hit>(), &rays)?;
-        let plan = plan_query(scene, query, Question::Nearest, &rays, [Some(hits), None])?;
-        self.record(encoder, plan)
+        let plan = self.plan(scene, query, rays, Outputs::Nearest { hits })?;
+        self.passes.record(encoder, &plan)
     }
 
     /// Writes a u32 for each ray to `found`: 1 if it hits anything, 0 if not, or
@@ -176,10 +121,8 @@ impl Raycaster {
         rays: DeviceRays<'_>,
         found: BufferSlice<'_>,
     ) -> Result<()> {
-        let rays = rays.check(&self.limits)?;
-        let found = self.output("found", found, rays.bytes_of::<u32>(), &rays)?;
-        let plan = plan_query(scene, query, Question::Any, &rays, [None, Some(found)])?;
-        self.record(encoder, plan)
+        let plan = self.plan(scene, query, rays, Outputs::Any { found })?;
+        self.passes.record(encoder, &plan)
     }
 
     /// Writes each ray's first hits, sorted, to `hits`, which has room for the query's `max_hits`
@@ -199,22 +142,51 @@ impl Raycaster {
         hits: BufferSlice<'_>,
         counts: BufferSlice<'_>,
     ) -> Result<()> {
-        let rays = rays.check(&self.limits)?;
-        let Some(max_hits) = query.max_hits() else {
-            return Err(
-                Flaw::new("max_hits", "is not set; set it to the room for each ray").of("query")
-            );
+        let plan = self.plan(scene, query, rays, Outputs::All { hits, counts })?;
+        self.passes.record(encoder, &plan)
+    }
+
+    /// Checks a scene query, and plans it as one dispatch.
+    pub(crate) fn plan<'a>(
+        &self,
+        scene: &'a DeviceScene,
+        query: &Query,
+        rays: DeviceRays<'a>,
+        outputs: Outputs<'a>,
+    ) -> Result<Plan<'a>> {
+        let mut rays = rays.check(&self.passes.limits)?;
+        let (one_hit, one_word) = (rays.bytes_of::<Hit>(), rays.bytes_of::<u32>());
+        let (question, hits, counts) = match outputs {
+            Outputs::Nearest { hits } => {
+                (Question::Nearest, Some(self.output("hits", hits, one_hit, &rays)?), None)
+            }
+            Outputs::Any { found } => {
+                (Question::Any, None, Some(self.output("found", found, one_word, &rays)?))
+            }
+            Outputs::All { hits, counts } => {
+                let Some(max_hits) = query.max_hits() else {
+                    let problem = "is not set; set it to the room for each ray";
+                    return Err(Flaw::new("max_hits", problem).of("query"));
+                };
+                let hits =
+                    self.output("hits", hits, one_hit.saturating_mul(max_hits.into()), &rays)?;
+                let counts = self.output("counts", counts, one_word, &rays)?;
+                counts.check_apart_from(&hits)?;
+                (Question::All, Some(hits), Some(counts))
+            }
         };
-        let hits = self.output(
-            "hits",
-            hits,
-            rays.bytes_of::<Hit>().saturating_mul(max_hits.into()),
-            &rays,
-        )?;
-        let counts = self.output("counts", counts, rays.bytes_of::<u32>(), &rays)?;
-        counts.check_apart_from(&hits)?;
-        let plan = plan_query(scene, query, Question::All, &rays, [Some(hits), Some(counts)])?;
-        self.record(encoder, plan)
+        query.check()?;
+        let bindings = scene.bindings()?;
+        rays.params = rays.params.with_query(query);
+        rays.params.offsets = scene.layout().offsets();
+        let most_workgroups = max_invocations(&self.passes.limits) / u64::from(WORKGROUP_SIZE);
+        let (has_meshes, split) = (scene.has_meshes(), scene.is_split());
+        let dispatches = vec![Dispatch {
+            kernel: Kernel::Scene { source: rays.kind, question, has_meshes, split },
+            buffers: [rays.buffer, hits, counts],
+            workgroups: rays.params.share_out(most_workgroups),
+        }];
+        Ok(Plan { rays, scene: bindings, scene_planes: scene.plane_count(), dispatches })
     }
 
     fn output<'a>(
@@ -224,108 +196,17 @@ impl Raycaster {
         size: u64,
         rays: &CheckedRays<'_>,
     ) -> Result<Storage<'a>> {
-        let output = Storage::new(&self.limits, name, slice, size)?;
+        let output = Storage::new(&self.passes.limits, name, slice, size)?;
         rays.buffer.iter().try_for_each(|rays| output.check_not_read_as(rays))?;
+        rays.proof.iter().try_for_each(|proof| output.check_apart_from(&proof.bytes()))?;
         Ok(output)
-    }
-
-    fn record(&mut self, encoder: &mut CommandEncoder, plan: Plan<'_>) -> Result<()> {
-        if plan.rays.len() == 0 {
-            return Ok(());
-        }
-        // All that can fail comes before the first command.
-        let groups = self.bind_groups(&plan)?;
-        let mut dispatches = Vec::new();
-        for &(kernel, invocations) in &plan.dispatches {
-            dispatches
-                .push((self.kernels.pipeline(kernel)?, workgroup_grid(&self.limits, invocations)));
-        }
-        let staged = self.staging.stage(encoder, &[bytemuck::cast_slice(&plan.passes)])?;
-
-        encoder.copy_buffer_to_buffer(&staged, 0, &self.params, 0, PARAMS_SIZE);
-        if let Some((count, offset)) = plan.rays.count {
-            encoder.copy_buffer_to_buffer(count, offset, &self.params, COUNT_OFFSET, 4);
-        }
-        for index in 0..plan.passes.len() {
-            if index > 0 {
-                // The count stays, since the first pass may have written over its source.
-                let source = index as u64 * PARAMS_SIZE + PLANE_RANGE_OFFSET;
-                encoder.copy_buffer_to_buffer(&staged, source, &self.params, PLANE_RANGE_OFFSET, 8);
-            }
-            let (first, last) = (index == 0, index + 1 == plan.passes.len());
-            let timestamp_writes =
-                plan.rays.timestamps.filter(|_| first || last).map(|(query_set, [begin, end])| {
-                    wgpu::ComputePassTimestampWrites {
-                        query_set,
-                        beginning_of_pass_write_index: first.then_some(begin),
-                        end_of_pass_write_index: last.then_some(end),
-                    }
-                });
-            let descriptor =
-                wgpu::ComputePassDescriptor { label: Some("planecast"), timestamp_writes };
-            let mut pass = encoder.begin_compute_pass(&descriptor);
-            for (number, group) in (0..).zip(&groups) {
-                pass.set_bind_group(number, group, &[]);
-            }
-            for (pipeline, [columns, rows]) in &dispatches {
-                pass.set_pipeline(pipeline);
-                pass.dispatch_workgroups(*columns, *rows, 1);
-            }
-        }
-        Ok(())
-    }
-
-    fn bind_groups(&mut self, plan: &Plan<'_>) -> Result<Vec<wgpu::BindGroup>> {
-        let storage_buffers = plan.program.groups().concat().len() as u32 - 1;
-        if self.limits.max_storage_buffers_per_shader_stage < storage_buffers {
-            let problem = format!(
-                "allow fewer than {storage_buffers} storage buffers; request `Limits::default()`"
-            );
-            return Err(Flaw::new("limits", problem).of("device"));
-        }
-        let given = [
-            Some(Storage::whole(&self.params)),
-            plan.rays.buffer,
-            plan.buffers[0],
-            plan.buffers[1],
-        ];
-        let fill_in = |(buffer, &ty): (Option<_>, &wgpu::BufferBindingType)| {
-            buffer.unwrap_or(Storage::whole(if ty == kernels::READ {
-                &self.unused_input
-            } else {
-                &self.unused_output
-            }))
-        };
-        let own: Vec<_> = given.into_iter().zip(plan.program.groups()[0]).map(fill_in).collect();
-        let layouts = &self.kernels.program(plan.program)?.groups;
-        let groups = layouts.iter().zip([&own].into_iter().chain(&plan.scene));
-        guarded(&self.device, || {
-            Ok(groups.map(|(layout, buffers)| bind(&self.device, layout, buffers)).collect())
-        })
     }
 }
 
-fn plan_query<'a>(
-    scene: &'a DeviceScene,
-    query: &Query,
-    question: Question,
-    rays: &'a CheckedRays<'a>,
-    buffers: [Option<Storage<'a>>; 2],
-) -> Result<Plan<'a>> {
-    query.check()?;
-    let (params, planes) = (rays.params.with_query(query), scene.plane_count());
-    let pass = |first_plane: u32| Params {
-        first_plane,
-        end_plane: planes.min(first_plane + PLANES_PER_DISPATCH),
-        ..params
-    };
-    let kernel = Kernel::Scene { source: rays.kind, question, has_meshes: scene.has_meshes() };
-    Ok(Plan {
-        program: Program::Scene,
-        rays,
-        buffers,
-        scene: Some(scene.bindings()?),
-        passes: (0..planes.max(1)).step_by(PLANES_PER_DISPATCH as usize).map(pass).collect(),
-        dispatches: vec![(kernel, rays.len())],
-    })
+/// Where each kind of query writes.
+#[derive(Clone, Copy)]
+pub enum Outputs<'a> {
+    Nearest { hits: BufferSlice<'a> },
+    Any { found: BufferSlice<'a> },
+    All { hits: BufferSlice<'a>, counts: BufferSlice<'a> },
 }

@@ -1,6 +1,6 @@
 //! Stands in for the GPU backend when the `gpu` feature is off.
 
-use crate::adapter::Adapter;
+use crate::adapter::{Adapter, Wanted};
 use crate::error::{Error, Result};
 use crate::job::{Answers, Job};
 
@@ -13,7 +13,7 @@ pub(crate) type Finished = Gpu;
 pub(crate) const IN_FLIGHT: usize = 1;
 
 impl Gpu {
-    pub fn open(_allow_software: bool) -> Result<Self> {
+    pub fn open(_: &Wanted) -> Result<Self> {
         Err(Error::NoAdapter { detail: "planecast was built without its `gpu` feature".to_owned() })
     }
 

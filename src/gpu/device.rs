@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::Gpu;
 use super::recorder::Recorder;
-use crate::adapter::Adapter;
+use crate::adapter::{Adapter, Wanted};
 use crate::embed::wgpu::{self, DeviceType};
 use crate::error::{Error, Result};
 
@@ -16,21 +16,22 @@ pub fn adapters() -> Vec<Adapter> {
 }
 
 impl Gpu {
-    /// Opens the best adapter that works.
-    pub fn open(allow_software: bool) -> Result<Self> {
-        Self::open_with_limits(allow_software, |limits| limits)
+    /// Opens the best adapter that works, of those that `wanted` allows.
+    pub fn open(wanted: &Wanted) -> Result<Self> {
+        Self::open_with_limits(wanted, |limits| limits)
     }
 
     /// `narrow` is given the adapter's limits, and returns those to use.
     pub fn open_with_limits(
-        allow_software: bool,
+        wanted: &Wanted,
         narrow: impl Fn(wgpu::Limits) -> wgpu::Limits,
     ) -> Result<Self> {
-        let mut detail = "there are only software adapters".to_owned();
-        for (description, adapter) in candidates()? {
-            if description.software && !allow_software {
-                continue;
-            }
+        let mut detail = match wanted {
+            Wanted::This(adapter) => format!("{adapter} is no longer there"),
+            Wanted::Hardware | Wanted::Any => "there are only software adapters".to_owned(),
+        };
+        for (description, adapter) in candidates()?.into_iter().filter(|(it, _)| wanted.allows(it))
+        {
             match Self::open_on(&adapter, description.clone(), narrow(adapter.limits())) {
                 Ok(gpu) => return Ok(gpu),
                 Err(error) => detail = format!("{description} would not open ({error})"),
@@ -55,8 +56,8 @@ impl Gpu {
         device.on_uncaptured_error(std::sync::Arc::new(|error| log::error!("wgpu: {error}")));
         let recorder = Mutex::new(Recorder::new(&device)?);
         log::info!("opened {description}");
-        let (limits, is_hung) = (device.limits(), false.into());
-        Ok(Self { adapter: description, limits, device, queue, recorder, is_hung })
+        let (limits, pace, is_hung) = (device.limits(), Mutex::default(), false.into());
+        Ok(Self { adapter: description, limits, device, queue, recorder, pace, is_hung })
     }
 }
 
@@ -81,6 +82,12 @@ fn candidates() -> Result<Vec<(Adapter, wgpu::Adapter)>> {
     });
     let mut found: Vec<_> =
         found.into_iter().map(|adapter| (describe(&adapter.get_info()), adapter)).collect();
+    for later in 1..found.len() {
+        let twin = |(it, _): &&(Adapter, _)| {
+            (&it.name, &it.api) == (&found[later].0.name, &found[later].0.api)
+        };
+        found[later].0.earlier_twins = found[..later].iter().filter(twin).count();
+    }
     found.sort_by_key(|(adapter, _)| (adapter.software, adapter.api == "gl", !adapter.discrete));
     if found.is_empty() {
         let detail = match api {
@@ -108,5 +115,6 @@ fn describe(info: &wgpu::AdapterInfo) -> Adapter {
         driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
         software: info.device_type == DeviceType::Cpu,
         discrete: info.device_type == DeviceType::DiscreteGpu,
+        earlier_twins: 0,
     }
 }

@@ -2,23 +2,115 @@
 
 use std::ops::Range;
 
+use super::pace::Load;
 use crate::embed::buffers::binding_limit;
-use crate::embed::kernels::{BULK_RAYS, max_invocations};
-use crate::embed::{DeviceScene, wgpu};
+use crate::embed::kernels::max_invocations;
+use crate::embed::wgpu;
 use crate::error::{Error, Result};
 use crate::geometry::{Plane, Planes, Ray, Source};
 use crate::job::{Job, Precision, Question, Target};
-use crate::scene::{Hit, Query};
+use crate::kernel::{BULK_RAYS, MAX_STEPS, SceneLayout, Tally, WORKGROUP_SIZE};
+use crate::scene::Hit;
 
 /// The most bytes that a submission uploads, and reads back. More gains nothing: it only delays
 /// the first chunk's start and the last one's end.
 pub const CHUNK_BYTES: u64 = 16 << 20;
-/// Ray-plane tests in a submission, which must end long before a driver's watchdog fires.
-const CHUNK_PLANE_TESTS: u64 = 1 << 28;
-/// The length of each ray's list at the first attempt. Rays with more hits are cast again.
-pub const FIRST_ROOM: u32 = 8;
+/// The most bytes of lists that wait on the device to be packed.
+const UNPACKED_BYTES: u64 = 128 << 20;
 /// The size of the serial number that follows each submission's data.
 pub const SERIAL_BYTES: u64 = 8;
+const TALLY: u64 = size_of::<Tally>() as u64;
+const WORD: u64 = size_of::<u32>() as u64;
+const HIT: u64 = size_of::<Hit>() as u64;
+
+/// How the rays of a submission are cast. Those that it does not finish are cast again.
+#[derive(Clone, Copy, Debug)]
+pub struct Attempt {
+    /// The length of each ray's list on the device, when all hits are asked for.
+    pub room: u32,
+    /// If the lists are packed before they are read back, the hits that there is space for, for
+    /// each ray on average.
+    pub packed_hits: Option<f64>,
+    pub max_steps: u32,
+}
+
+impl Attempt {
+    /// For few rays, whose lists are read back as they are.
+    pub const PLAIN: Self = Self::with_room(8);
+
+    pub const fn with_room(room: u32) -> Self {
+        Self { room, packed_hits: None, max_steps: MAX_STEPS }
+    }
+
+    /// For many rays. Room that is not used stays on the device, so they can have plenty.
+    pub fn packed(expected_hits_per_ray: f64) -> Self {
+        Self { packed_hits: Some(1.125 * expected_hits_per_ray + 0.125), ..Self::with_room(32) }
+    }
+
+    /// The length of each of the job's lists on the device, or 0 if it asks for none.
+    pub fn room_for(&self, job: &Job<'_>) -> u32 {
+        match job.target {
+            Target::Scene(_, query, Question::All) => query.kept(self.room as usize) as u32,
+            _ => 0,
+        }
+    }
+
+    pub fn packs(&self, job: &Job<'_>) -> bool {
+        self.packed_hits.is_some() && self.room_for(job) > 0
+    }
+
+    /// The sizes of the job's rays, planes, values and counts, were it `len` rays long.
+    pub fn sizes(&self, job: &Job<'_>, len: u64) -> [u64; 4] {
+        let ray = match job.rays.0 {
+            Source::Points(..) if !makes_rays_on_host(job) => size_of::<[f32; 2]>(),
+            Source::Pixels(..) if !makes_rays_on_host(job) => 0,
+            _ => size_of::<Ray>(),
+        } as u64;
+        let room = u64::from(self.room_for(job));
+        let (plane, values, counts) = match (job.target, self.packed_hits) {
+            (Target::Planes(Planes::One(_), _), _) => (0, WORD * len, 0),
+            (Target::Planes(Planes::PerRay(_), _), _) => (size_of::<Plane>() as u64, WORD * len, 0),
+            (Target::Scene(_, _, Question::Nearest), _) => (0, HIT * len, 0),
+            (Target::Scene(_, _, Question::Any), _) => (0, 0, len),
+            (Target::Scene(_, _, Question::All), None) => (0, HIT * room * len, len),
+            (Target::Scene(_, _, Question::All), Some(hits)) => {
+                let hits = (hits.min(room as f64) * len as f64).ceil() as u64;
+                (0, HIT * hits, len + len.div_ceil(WORKGROUP_SIZE.into()))
+            }
+        };
+        [ray * len, plane * len, values, WORD * counts]
+    }
+
+    /// The larger of the input and the output of `len` rays like the job's.
+    pub fn bytes(&self, job: &Job<'_>, len: u64) -> u64 {
+        let [rays, planes, values, counts] = self.sizes(job, len);
+        (rays + planes).max(values + counts)
+    }
+
+    /// The most rays whose input, and whose output, each fit in `bytes` and in one dispatch.
+    pub fn len_within(&self, bytes: u64, limits: &wgpu::Limits, job: &Job<'_>) -> Result<usize> {
+        let binding = binding_limit(limits);
+        let mut most = max_invocations(limits);
+        if let Target::Scene(scene, ..) = job.target {
+            SceneLayout::default().grown_for(scene.store(), binding)?;
+        }
+        let limit = bytes.min(binding).saturating_sub(alignment(limits) + TALLY + SERIAL_BYTES);
+        if self.packs(job) {
+            // Packed sizes are even only over whole workgroups.
+            let workgroup = u64::from(WORKGROUP_SIZE);
+            let unpacked = HIT * u64::from(self.room_for(job));
+            most = most.min(UNPACKED_BYTES.min(binding) / unpacked);
+            most = most.min(limit / self.bytes(job, workgroup) * workgroup);
+        } else {
+            most = most.min(limit / self.bytes(job, 1));
+        }
+        match most {
+            0 => Err(Error::TooLarge { what: "one ray's data", needed: self.bytes(job, 1), limit }),
+            // A whole number of invocations needs one dispatch fewer.
+            len => Ok((len - len % u64::from(BULK_RAYS)).max(1) as usize),
+        }
+    }
+}
 
 /// The places of one job's data. Those that it does not use are empty.
 #[derive(Clone, Debug)]
@@ -26,50 +118,51 @@ pub struct Regions {
     /// In the input buffer.
     pub rays: Range<u64>,
     pub planes: Range<u64>,
-    /// In the output buffer: `enter`s or hits, and counts.
+    /// In the output buffer: `enter`s or hits, counts, and what the kernels report.
     pub values: Range<u64>,
     pub counts: Range<u64>,
+    pub tally: Range<u64>,
 }
 
 /// The places of a submission's data.
 #[derive(Clone, Debug)]
 pub struct Layout {
-    pub(super) jobs: Vec<Regions>,
+    pub jobs: Vec<Regions>,
     /// Where the data ends, and the serial number goes.
-    pub(super) input_end: u64,
-    pub(super) output_end: u64,
-    room: u32,
+    pub input_end: u64,
+    pub output_end: u64,
+    pub attempt: Attempt,
+    pub load: Load,
 }
 
 impl Layout {
-    pub(super) fn new(limits: &wgpu::Limits, jobs: &[Job<'_>], room: u32) -> Self {
-        let mut layout = Self { jobs: Vec::new(), input_end: 0, output_end: 0, room };
+    pub fn new(limits: &wgpu::Limits, jobs: &[Job<'_>], attempt: Attempt) -> Self {
+        let load = Load::default();
+        let mut layout = Self { jobs: Vec::new(), input_end: 0, output_end: 0, attempt, load };
+        let place = |end: &mut u64, size: u64, alignment: u64| {
+            let start = if size == 0 { *end } else { end.next_multiple_of(alignment) };
+            *end = start + size;
+            start..*end
+        };
         for job in jobs {
-            let place = |end: &mut u64, bytes_per_ray: u64| {
-                let start =
-                    if bytes_per_ray == 0 { *end } else { end.next_multiple_of(alignment(limits)) };
-                *end = start + bytes_per_ray * job.rays.len() as u64;
-                start..*end
-            };
-            let [rays, planes, values, counts] = bytes_per_ray(job, room);
+            let [rays, planes, values, counts] = attempt.sizes(job, job.rays.len() as u64);
             layout.jobs.push(Regions {
-                rays: place(&mut layout.input_end, rays),
-                planes: place(&mut layout.input_end, planes),
-                values: place(&mut layout.output_end, values),
-                counts: place(&mut layout.output_end, counts),
+                rays: place(&mut layout.input_end, rays, alignment(limits)),
+                planes: place(&mut layout.input_end, planes, alignment(limits)),
+                values: place(&mut layout.output_end, values, alignment(limits)),
+                counts: place(&mut layout.output_end, counts, alignment(limits)),
+                tally: place(
+                    &mut layout.output_end,
+                    if job.rays.is_empty() { 0 } else { TALLY },
+                    WORD,
+                ),
             });
+            if let Target::Scene(scene, ..) = job.target {
+                layout.load.add(job.rays.len(), scene.store().planes.len());
+            }
         }
         layout
     }
-
-    /// The length of each ray's list on the device.
-    pub(super) fn room(&self, query: &Query) -> u32 {
-        capped_room(query, self.room)
-    }
-}
-
-fn capped_room(query: &Query, room: u32) -> u32 {
-    query.kept(room as usize) as u32
 }
 
 fn alignment(limits: &wgpu::Limits) -> u64 {
@@ -79,58 +172,4 @@ fn alignment(limits: &wgpu::Limits) -> u64 {
 /// Whether the host makes the rays, since a device cannot promise their bits.
 pub fn makes_rays_on_host(job: &Job<'_>) -> bool {
     matches!(job.target, Target::Planes(_, Precision::Exact))
-}
-
-/// In the order of [`Regions`].
-pub fn bytes_per_ray(job: &Job<'_>, room: u32) -> [u64; 4] {
-    let rays = match job.rays.0 {
-        Source::Points(..) if !makes_rays_on_host(job) => size_of::<[f32; 2]>(),
-        Source::Pixels(..) if !makes_rays_on_host(job) => 0,
-        _ => size_of::<Ray>(),
-    } as u64;
-    let (word, hit) = (size_of::<u32>() as u64, size_of::<Hit>() as u64);
-    match job.target {
-        Target::Planes(Planes::One(_), _) => [rays, 0, word, 0],
-        Target::Planes(Planes::PerRay(_), _) => [rays, size_of::<Plane>() as u64, word, 0],
-        Target::Scene(_, _, Question::Nearest) => [rays, 0, hit, 0],
-        Target::Scene(_, _, Question::Any) => [rays, 0, 0, word],
-        Target::Scene(_, query, Question::All) => {
-            [rays, 0, hit * u64::from(capped_room(&query, room)), word]
-        }
-    }
-}
-
-pub fn chunk_len(limits: &wgpu::Limits, job: &Job<'_>, room: u32) -> Result<usize> {
-    len_within(CHUNK_BYTES, limits, job, room)
-}
-
-/// The most rays whose input, and whose output, each fit in `bytes` and in one dispatch.
-pub fn len_within(bytes: u64, limits: &wgpu::Limits, job: &Job<'_>, room: u32) -> Result<usize> {
-    let mut most = max_invocations(limits);
-    if let Target::Scene(scene, ..) = job.target {
-        DeviceScene::check_fits(limits, scene)?;
-        // A walk through the tree counts as a few hundred plane tests.
-        most = most.min(CHUNK_PLANE_TESTS / (scene.store().planes.len() as u64 + 256)).max(1);
-    }
-    let [rays, planes, values, counts] = bytes_per_ray(job, room);
-    let needed = (rays + planes).max(values + counts);
-    let limit = bytes.min(binding_limit(limits)).saturating_sub(alignment(limits) + SERIAL_BYTES);
-    match most.min(limit / needed) {
-        0 => Err(Error::TooLarge { what: "one ray's data", needed, limit }),
-        // A whole number of invocations needs one dispatch fewer.
-        len => Ok((len - len % u64::from(BULK_RAYS)).max(1) as usize),
-    }
-}
-
-/// How many of the first `jobs` together take no more bytes and no more time than one chunk.
-pub fn how_many_fit(limits: &wgpu::Limits, jobs: &[Job<'_>]) -> usize {
-    let limit = CHUNK_BYTES.min(binding_limit(limits)).saturating_sub(SERIAL_BYTES);
-    let mut chunks = 0.0;
-    let fits = |(job, regions): &(&Job<'_>, &Regions)| {
-        chunk_len(limits, job, FIRST_ROOM).is_ok_and(|len| {
-            chunks += job.rays.len() as f64 / len as f64;
-            chunks <= 1.0 && regions.planes.end.max(regions.counts.end) <= limit
-        })
-    };
-    jobs.iter().zip(&Layout::new(limits, jobs, FIRST_ROOM).jobs).take_while(fits).count()
 }

@@ -1,84 +1,134 @@
 //! Lists of all hits, however long.
 //!
-//! The first attempt gives each ray a little room and counts its hits. That finishes most rays in
-//! one walk. The rest are cast again with the room that their counts call for.
+//! The first attempt gives each ray some room and counts its hits. That finishes most rays in one
+//! traversal. The rest are cast again with the room that their counts call for.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::{Gpu, layout};
-use crate::cpu;
+use super::Gpu;
+use super::layout::Attempt;
+use super::retry::Retry;
+use crate::cpu::map_blocks;
 use crate::embed::COUNT_UNFINISHED;
 use crate::error::Result;
 use crate::job::{Answers, Job};
-use crate::scene::{Hit, HitLists, Query};
+use crate::kernel::WORKGROUP_SIZE;
+use crate::scene::{Hit, HitLists, PartSize, Query};
+
+const WORKGROUP: usize = WORKGROUP_SIZE as usize;
+/// The rays whose lists one thread joins at a time.
+const BLOCK: usize = 32 * WORKGROUP;
 
 /// What the device gave for one chunk.
-pub struct Attempt<'a> {
-    /// `room` for each ray.
-    pub hits: &'a [Hit],
-    pub counts: &'a [u32],
-    pub room: u32,
-    pub query: Query,
+pub struct DeviceLists<'a> {
+    hits: &'a [Hit],
+    counts: &'a [u32],
+    /// Where each workgroup's lists start, if `shaders/pack_lists.wgsl` has packed them. If not,
+    /// each ray has `room` hits.
+    starts: &'a [u32],
+    room: usize,
+    attempt: Attempt,
+    query: Query,
 }
 
-/// How a ray's list is to be finished.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Retry {
-    WithRoom(u32),
-    OnCpu,
+/// A ray's list and whether `max_hits` cut it, or how to get them.
+type Outcome<'a> = Result<(&'a [Hit], bool), Retry>;
+
+/// What a block of rays has, and lacks.
+#[derive(Default)]
+struct Survey {
+    size: PartSize,
+    /// Of all its rays that were counted, those to be retried included.
+    known_hits: usize,
+    retries: Vec<(usize, Retry)>,
 }
 
-impl Attempt<'_> {
+impl<'a> DeviceLists<'a> {
+    pub fn new(
+        job: &Job<'_>,
+        query: Query,
+        attempt: Attempt,
+        hits: &'a [Hit],
+        words: &'a [u32],
+    ) -> Self {
+        let (counts, starts) = words.split_at(job.rays.len());
+        Self { hits, counts, starts, room: attempt.room_for(job) as usize, attempt, query }
+    }
+
     /// Appends every ray's whole list to `out`. Returns how many were redone on the CPU.
     pub fn complete(&self, gpu: &Gpu, job: &Job<'_>, out: &mut HitLists) -> Result<usize> {
-        let known = self.counts.iter().filter(|&&count| count != COUNT_UNFINISHED);
-        let kept = known.map(|&count| self.query.kept(count as usize));
-        self.query.check_total_hits(kept.fold(out.hits().len(), usize::saturating_add))?;
+        let mut surveys = map_blocks(self.counts.len(), BLOCK, |rays| self.survey(rays));
+        let known_hits: usize = surveys.iter().map(|survey| survey.known_hits).sum();
+        self.query.check_total_hits(out.hits().len().saturating_add(known_hits))?;
 
         let mut waiting: BTreeMap<Retry, Vec<usize>> = BTreeMap::new();
-        for (ray, &count) in self.counts.iter().enumerate() {
-            if let Some(retry) = self.retry(count) {
-                waiting.entry(retry).or_default().push(ray);
-            }
+        for &(ray, retry) in surveys.iter().flat_map(|survey| &survey.retries) {
+            waiting.entry(retry).or_default().push(ray);
         }
-
-        let mut redone = 0;
-        let mut retried = BTreeMap::new();
+        let (mut retried, mut redone) = (BTreeMap::new(), 0);
         for (retry, rays) in waiting {
-            let (rays, mut lists) = (job.rays.gather(&rays), HitLists::new());
-            let (job, answers) =
-                (Job { rays: rays.as_rays(), ..*job }, &mut Answers::All(&mut lists));
-            redone += match retry {
-                Retry::WithRoom(room) if layout::chunk_len(&gpu.limits, &job, room).is_ok() => {
-                    gpu.run_with_room(&job, room, answers)?
-                }
-                _ => {
-                    cpu::run(&job, answers)?;
-                    job.rays.len()
-                }
-            };
-            retried.insert(retry, (lists, 0));
+            let mut lists = HitLists::new();
+            redone += retry.run(gpu, job, &rays, &mut Answers::All(&mut lists))?;
+            rays.iter()
+                .zip(&lists)
+                .for_each(|(ray, list)| surveys[ray / BLOCK].size.hits += list.len());
+            retried.insert(retry, (rays, lists));
         }
 
-        for (&count, hits) in self.counts.iter().zip(self.hits.chunks(self.room as usize)) {
-            match self.retry(count).and_then(|retry| retried.get_mut(&retry)) {
-                None => out.push(&hits[..count.min(self.room) as usize], count > self.room),
-                Some((lists, next)) => {
-                    out.push(&lists[*next], lists.is_truncated(*next));
-                    *next += 1;
-                }
-            }
+        let sizes: Vec<PartSize> = surveys.iter().map(|survey| survey.size).collect();
+        let hits: usize = sizes.iter().map(|size| size.hits).sum();
+        self.query.check_total_hits(out.hits().len() + hits)?;
+        if !self.starts.is_empty() {
+            gpu.pace().hits_per_ray = hits as f64 / self.counts.len() as f64;
         }
-        self.query.check_total_hits(out.hits().len())?;
+        let retried = &retried;
+        out.append_parts(&sizes, |block| {
+            let rays = block * BLOCK..block * BLOCK + sizes[block].rays;
+            rays.clone().zip(self.outcomes(rays)).map(move |(ray, outcome)| {
+                outcome.unwrap_or_else(|retry| {
+                    let (rays, lists) = &retried[&retry];
+                    let place = rays.partition_point(|&earlier| earlier < ray);
+                    (&lists[place], lists.is_truncated(place))
+                })
+            })
+        });
         Ok(redone)
     }
 
-    fn retry(&self, count: u32) -> Option<Retry> {
-        if count == COUNT_UNFINISHED {
-            return Some(Retry::OnCpu);
+    fn survey(&self, rays: Range<usize>) -> Survey {
+        let mut survey =
+            Survey { size: PartSize { rays: rays.len(), hits: 0 }, ..Survey::default() };
+        for (ray, outcome) in rays.clone().zip(self.outcomes(rays)) {
+            match outcome {
+                Ok((list, _)) => survey.size.hits += list.len(),
+                Err(retry) => survey.retries.push((ray, retry)),
+            }
+            if self.counts[ray] != COUNT_UNFINISHED {
+                survey.known_hits += self.query.kept(self.counts[ray] as usize);
+            }
         }
-        let wanted = self.query.kept(count as usize) as u32;
-        (wanted > self.room)
-            .then(|| wanted.checked_next_power_of_two().map_or(Retry::OnCpu, Retry::WithRoom))
+        survey
+    }
+
+    /// `rays` must begin with a workgroup.
+    fn outcomes(&self, rays: Range<usize>) -> impl Iterator<Item = Outcome<'a>> {
+        let mut next = 0;
+        rays.map(move |ray| {
+            if self.starts.is_empty() {
+                next = ray * self.room;
+            } else if ray % WORKGROUP == 0 {
+                next = self.starts[ray / WORKGROUP] as usize;
+            }
+            let count = match self.counts[ray] {
+                COUNT_UNFINISHED => return Err(Retry::unfinished(&self.attempt)),
+                0 => return Ok((&[][..], false)),
+                count => count as usize,
+            };
+            let (place, kept) = (next..next + count.min(self.room), self.query.kept(count));
+            next = place.end;
+            let list = self.hits.get(place).filter(|list| list.len() == kept);
+            list.map(|list| (list, kept < count)).ok_or_else(|| Retry::longer(kept as u32))
+        })
     }
 }

@@ -1,33 +1,36 @@
 //! The backend on a device of the crate's own: chunks, staging and readback around `embed`.
 //!
-//! [`Gpu::submit`] starts some jobs and returns a [`Ticket`]. [`Gpu::run`] keeps a few tickets in
+//! [`Gpu::start`] starts some jobs and returns a [`Ticket`]. [`Gpu::run`] keeps a few tickets in
 //! flight, so that the host copies one chunk while the device works on another.
 
+mod chunks;
 mod device;
 mod layout;
 mod lists;
+mod pace;
 mod read;
 mod recorder;
+mod retry;
+mod scratch;
 mod slot;
 pub(crate) mod stages;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use device::adapters;
-pub(crate) use layout::Layout;
 pub(crate) use read::Finished;
 
 use crate::adapter::Adapter;
 use crate::embed::guard::{failed, guarded};
 use crate::embed::wgpu;
 use crate::error::{Error, Result};
-use crate::job::{Answers, Job};
-use layout::FIRST_ROOM;
+use crate::job::Job;
+use layout::Layout;
+use pace::Pace;
 use recorder::Recorder;
 use slot::{Mapping, Slot};
 
@@ -44,9 +47,10 @@ pub(crate) struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
-    /// Held for every call to the driver: on GL, a thread that waits 6 s for another's call panics.
-    /// It is never held across rayon, which may run another cast on the waiting thread.
+    /// Held while a submission is recorded and made, but never while one is waited for. Nor is it
+    /// held across rayon, which may run another cast on the waiting thread.
     recorder: Mutex<Recorder>,
+    pace: Mutex<Pace>,
     /// Whether a wait has timed out.
     is_hung: AtomicBool,
 }
@@ -67,6 +71,7 @@ pub(crate) struct Ticket {
     layout: Layout,
     submission: wgpu::SubmissionIndex,
     mapping: Mapping,
+    began: Instant,
 }
 
 impl Gpu {
@@ -74,47 +79,8 @@ impl Gpu {
         &self.adapter
     }
 
-    /// The most rays of `job` that one submission can take, or why it can take none.
-    pub fn chunk_len(&self, job: &Job<'_>) -> Result<usize> {
-        layout::chunk_len(&self.limits, job, FIRST_ROOM)
-    }
-
-    /// How many of the first `jobs` one submission can take.
-    pub fn how_many_fit(&self, jobs: &[Job<'_>]) -> usize {
-        layout::how_many_fit(&self.limits, jobs)
-    }
-
-    /// Starts `jobs`, which must fit, in one submission.
-    pub fn start(&self, jobs: &[Job<'_>]) -> Result<Ticket> {
-        self.submit(jobs, Layout::new(&self.limits, jobs, FIRST_ROOM))
-    }
-
-    /// Runs a job of any size in bounded memory. Returns how many rays were redone on the CPU.
-    pub fn run(&self, job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {
-        self.run_with_room(job, FIRST_ROOM, answers)
-    }
-
-    /// `room` is the length of each ray's list on the device, when all hits are asked for.
-    fn run_with_room(&self, job: &Job<'_>, room: u32, answers: &mut Answers<'_>) -> Result<usize> {
-        let mut chunks = job.rays.ranges(layout::chunk_len(&self.limits, job, room)?);
-        let mut in_flight = VecDeque::new();
-        let mut redone = 0;
-        loop {
-            for range in chunks.by_ref().take(IN_FLIGHT - in_flight.len()) {
-                let chunk = [job.slice(range.clone())];
-                in_flight.push_back((
-                    self.submit(&chunk, Layout::new(&self.limits, &chunk, room))?,
-                    range,
-                ));
-            }
-            let Some((ticket, range)) = in_flight.pop_front() else { return Ok(redone) };
-            redone +=
-                self.wait(ticket)?.read(0, &job.slice(range.clone()), &mut answers.slice(range))?;
-        }
-    }
-
     /// Starts `jobs` in one submission. `layout` must have been made for them.
-    pub fn submit(&self, jobs: &[Job<'_>], layout: Layout) -> Result<Ticket> {
+    fn submit(&self, jobs: &[Job<'_>], layout: Layout) -> Result<Ticket> {
         let mut slot = self.with_device(|recorder| recorder.take_slot(&layout))?;
         slot.fill(jobs, &layout)?;
         self.with_device(|recorder| {
@@ -122,29 +88,55 @@ impl Gpu {
             slot.record_upload(&mut encoder, &layout);
             recorder.record_casts(&mut encoder, &slot, jobs, &layout)?;
             slot.record_readback(&mut encoder, &layout);
+            let began = Instant::now();
             let submission =
                 self.queue.submit([encoder.finish()]).ok_or_else(|| failed("it was lost"))?;
-            Ok(Ticket { mapping: slot.start_mapping(), slot, layout, submission })
+            Ok(Ticket { mapping: slot.start_mapping(), slot, layout, submission, began })
         })
     }
 
-    /// Blocks until the ticket's results can be read.
+    /// Blocks until the ticket's results can be read, and are proven to be the kernels' work.
     pub fn wait(&self, ticket: Ticket) -> Result<Finished<'_>> {
-        let Ticket { slot, layout, submission, mapping } = ticket;
-        self.with_device(|_| {
-            self.wait_for(Some(submission))?;
-            mapping.wait(TIMEOUT)
-        })?;
+        let (load, began) = (ticket.layout.load, ticket.began);
+        let finished = self.land(ticket)?;
+        let steps = finished.proven_steps()?;
+        self.pace().learn(load, steps, began, Instant::now());
+        Ok(finished)
+    }
+
+    fn land(
+        &self,
+        Ticket { slot, layout, submission, mapping, .. }: Ticket,
+    ) -> Result<Finished<'_>> {
+        self.wait_for(Some(submission))?;
+        mapping.wait(TIMEOUT)?;
         Finished::new(self, slot, layout)
     }
 
-    /// Waits for one submission, or for all. It is called from within [`Gpu::with_device`].
-    fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        match self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(TIMEOUT) }) {
-            Ok(_) => Ok(()),
-            Err(wgpu::PollError::Timeout) => Err(self.give_up()),
-            Err(error) => Err(failed(error)),
+    /// Waits for one submission, or for all, while other threads go on submitting.
+    fn wait_for(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let has_ended = |timeout: Duration| {
+            let (submission_index, timeout) = (submission.clone(), Some(timeout));
+            match self.device.poll(wgpu::PollType::Wait { submission_index, timeout }) {
+                Ok(_) => Ok(true),
+                Err(wgpu::PollError::Timeout) => Ok(false),
+                Err(error) => Err(failed(error)),
+            }
+        };
+        let start = Instant::now();
+        while start.elapsed() < TIMEOUT && !self.is_hung.load(Ordering::Relaxed) {
+            // GL has one context, and a thread that waits 6 s for another's call panics. So there
+            // a look at the fence takes its turn, and the waiting is done between looks.
+            let ended = match self.adapter.api.as_str() {
+                "gl" => self.with_device(|_| has_ended(Duration::ZERO))?,
+                _ => guarded(&self.device, || has_ended(TIMEOUT))?,
+            };
+            if ended {
+                return Ok(());
+            }
+            std::thread::sleep((start.elapsed() / 16).min(Duration::from_millis(1)));
         }
+        Err(self.give_up())
     }
 
     /// Sees that nothing waits for this device again.
@@ -164,6 +156,10 @@ impl Gpu {
 
     fn recorder(&self) -> MutexGuard<'_, Recorder> {
         self.recorder.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn pace(&self) -> MutexGuard<'_, Pace> {
+        self.pace.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Loses the device, as a driver reset would.

@@ -1,14 +1,20 @@
 //! What a device keeps between submissions, and the step from jobs to `embed` calls.
 
+use std::ops::Range;
+
 use super::IN_FLIGHT;
-use super::layout::{Layout, Regions, makes_rays_on_host};
+use super::layout::{Attempt, Layout, Regions, makes_rays_on_host};
+use super::scratch::{Scratch, append_packing};
 use super::slot::Slot;
+use crate::embed::buffers::Storage;
+use crate::embed::inputs::Proof;
+use crate::embed::raycaster::Outputs;
 use crate::embed::{DevicePlanes, DeviceRays, DeviceScene, Raycaster, wgpu};
 use crate::error::Result;
 use crate::geometry::{Planes, Source};
 use crate::job::{Job, Question, Target};
-use crate::scene::Scene;
 use crate::scene::stamped::Stamp;
+use crate::scene::{Hit, Scene};
 
 /// Scenes that stay on the device. The one unused for longest makes way for a new one.
 const RESIDENT_SCENES: usize = 8;
@@ -19,6 +25,7 @@ pub struct Recorder {
     pub raycaster: Raycaster,
     /// By lineage, with the last one used at the end.
     scenes: Vec<(Stamp, DeviceScene)>,
+    scratch: Scratch,
     pub idle_slots: Vec<Slot>,
     submissions: u64,
 }
@@ -30,6 +37,7 @@ impl Recorder {
             device: device.clone(),
             raycaster,
             scenes: Vec::new(),
+            scratch: Scratch::default(),
             idle_slots: Vec::new(),
             submissions: 0,
         })
@@ -47,7 +55,7 @@ impl Recorder {
 
     pub fn return_slot(&mut self, slot: Slot) {
         slot.unmap_results();
-        // One more than a batch uses, for the second attempt at long lists.
+        // One more than a batch uses, for rays that are cast again.
         if self.idle_slots.len() <= IN_FLIGHT {
             self.idle_slots.push(slot);
         }
@@ -62,60 +70,79 @@ impl Recorder {
     ) -> Result<()> {
         for (job, regions) in jobs.iter().zip(&layout.jobs).filter(|(job, _)| !job.rays.is_empty())
         {
-            let mut rays = device_rays(job, slot, regions);
-            if let Some(queries) = &slot.timestamps {
-                rays = rays.with_timestamps(queries, 0, 1);
-            }
-            let values = || slot.output.slice(regions.values.clone());
-            let counts = || slot.output.slice(regions.counts.clone());
-            match job.target {
-                Target::Planes(planes, precision) => {
-                    let planes = match planes {
-                        Planes::One(plane) => DevicePlanes::One(plane),
-                        Planes::PerRay(_) => {
-                            DevicePlanes::PerRay(slot.input.slice(regions.planes.clone()))
-                        }
-                    };
-                    self.raycaster.cast_plane(encoder, planes, precision, rays, values())?;
-                }
-                Target::Scene(scene, query, question) => {
-                    let resident = resident_copy(&mut self.scenes, &self.device, scene);
-                    resident.update(encoder, scene)?;
-                    match question {
-                        Question::Nearest => {
-                            self.raycaster.nearest(encoder, resident, &query, rays, values())?
-                        }
-                        Question::Any => {
-                            self.raycaster.any(encoder, resident, &query, rays, counts())?
-                        }
-                        Question::All => {
-                            let query = query.with_max_hits(layout.room(&query));
-                            self.raycaster.all(
-                                encoder,
-                                resident,
-                                &query,
-                                rays,
-                                values(),
-                                counts(),
-                            )?;
-                        }
-                    }
-                }
-            }
+            self.record_cast(encoder, slot, job, regions, layout.attempt)?;
         }
         Ok(())
+    }
+
+    fn record_cast(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        slot: &Slot,
+        job: &Job<'_>,
+        regions: &Regions,
+        attempt: Attempt,
+    ) -> Result<()> {
+        let rays = device_rays(job, slot, regions).with_max_steps(attempt.max_steps);
+        let values = || slot.output.slice(regions.values.clone());
+        let counts = || slot.output.slice(regions.counts.clone());
+        let (scene, mut query, question) = match job.target {
+            Target::Scene(scene, query, question) => (scene, query, question),
+            Target::Planes(planes, precision) => {
+                let planes = match planes {
+                    Planes::One(plane) => DevicePlanes::One(plane),
+                    Planes::PerRay(_) => {
+                        DevicePlanes::PerRay(slot.input.slice(regions.planes.clone()))
+                    }
+                };
+                return self.raycaster.cast_plane(encoder, planes, precision, rays, values());
+            }
+        };
+        let outputs = match question {
+            Question::Nearest => Outputs::Nearest { hits: values() },
+            Question::Any => Outputs::Any { found: counts() },
+            Question::All => {
+                let room = attempt.room_for(job);
+                query = query.with_max_hits(room);
+                let size = (job.rays.len() * room as usize * size_of::<Hit>()) as u64;
+                let hits = match attempt.packs(job) {
+                    true => self.scratch.lists.at_least(&self.device, size).slice(..),
+                    false => values(),
+                };
+                Outputs::All { hits, counts: counts() }
+            }
+        };
+        let resident = resident_copy(&mut self.scenes, &self.device, scene);
+        resident.update(encoder, scene)?;
+        let mut plan = self.raycaster.plan(resident, &query, rays, outputs)?;
+        self.scratch.sorter.prepend(&self.device, encoder, (job, scene), &mut plan);
+        if attempt.packs(job) {
+            let part = |name, bytes: &Range<u64>| Storage::part(name, &slot.output, bytes.clone());
+            append_packing(
+                &mut plan,
+                part("hits", &regions.values),
+                part("counts", &regions.counts),
+            );
+        }
+        self.raycaster.passes.record(encoder, &plan)
     }
 }
 
 fn device_rays<'a>(job: &Job<'a>, slot: &'a Slot, regions: &Regions) -> DeviceRays<'a> {
     let uploaded = || slot.input.slice(regions.rays.clone());
-    match job.rays.0 {
+    let rays = match job.rays.0 {
         Source::Points(camera, _) if !makes_rays_on_host(job) => {
             DeviceRays::points(camera, uploaded())
         }
         Source::Pixels(camera, grid) if !makes_rays_on_host(job) => DeviceRays::grid(camera, grid),
         _ => DeviceRays::buffer(uploaded()),
-    }
+    };
+    let Range { start: offset, end } = regions.tally;
+    let serial = slot.serial as u32;
+    let rays = rays.with_tally(Proof { buffer: &slot.output, offset, size: end - offset, serial });
+    slot.timestamps
+        .as_ref()
+        .map_or(rays, |(queries, begin)| rays.with_timestamps(queries, *begin, begin + 1))
 }
 
 /// The device's copy that is likely to differ least from `scene`.

@@ -15,7 +15,7 @@ use crate::geometry::{Planes, Ray, Rays, Source};
 use crate::job::{Job, Target};
 
 /// Bytes that one thread copies at a time. One thread alone cannot fill the memory bus.
-pub const COPY_BLOCK: usize = 1 << 20;
+pub const COPY_BLOCK: usize = 1 << 18;
 const SMALLEST_BUFFER: u64 = 1 << 14;
 
 /// When idle, `upload` is mapped and `readback` is not.
@@ -28,8 +28,8 @@ pub struct Slot {
     /// Travels through all four buffers with the data. After a failed submit, or a failed
     /// allocation that GL does not report, mapping still succeeds and shows older results.
     pub serial: u64,
-    /// Two queries that take the times before and after a cast.
-    pub timestamps: Option<wgpu::QuerySet>,
+    /// The first of two queries that take the times before and after a cast.
+    pub timestamps: Option<(wgpu::QuerySet, u32)>,
 }
 
 /// Word from a slot's staging buffers that they are mapped.

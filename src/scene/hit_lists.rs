@@ -61,33 +61,50 @@ impl HitLists {
         self.truncated.get(ray).is_some_and(|&truncated| truncated)
     }
 
-    /// Adds the lists of several parts, each of which is copied by a thread of its own.
+    /// Adds the lists of several parts that were each cast in another order.
     pub(crate) fn append_shuffled(&mut self, parts: &[ShuffledLists]) {
+        let size = |part: &ShuffledLists| PartSize {
+            rays: part.places.len(),
+            hits: part.lists.hits.len(),
+        };
+        self.append_parts(&parts.iter().map(size).collect::<Vec<_>>(), |part| {
+            let ShuffledLists { lists, places } = &parts[part];
+            places.iter().map(|&place| (&lists[place as usize], lists.truncated[place as usize]))
+        });
+    }
+
+    /// Adds each list that `lists_of` gives for each part, with whether it was cut. All threads
+    /// share the parts, unless there is only one.
+    pub(crate) fn append_parts<'a, Lists: Iterator<Item = (&'a [Hit], bool)>>(
+        &mut self,
+        sizes: &[PartSize],
+        lists_of: impl Fn(usize) -> Lists + Sync,
+    ) {
+        if let [_] = sizes {
+            return lists_of(0).for_each(|(list, truncated)| self.push(list, truncated));
+        }
         let (mut base, first_ray) = (self.hits.len(), self.len());
-        let hit_count = parts.iter().map(|part| part.lists.hits.len()).sum();
-        let ray_count = first_ray + parts.iter().map(|part| part.places.len()).sum::<usize>();
-        self.hits.par_extend(rayon::iter::repeat_n(Hit::MISS, hit_count).with_min_len(1 << 14));
-        self.ends.resize(ray_count, 0);
-        self.truncated.resize(ray_count, false);
+        let rays = sizes.iter().map(|size| size.rays).sum();
+        lengthen(&mut self.hits, sizes.iter().map(|size| size.hits).sum(), Hit::MISS);
+        lengthen(&mut self.ends, rays, 0);
+        lengthen(&mut self.truncated, rays, false);
 
         let mut rest =
             (&mut self.hits[base..], &mut self.ends[first_ray..], &mut self.truncated[first_ray..]);
-        rayon::in_place_scope(|scope| {
-            for ShuffledLists { lists, places } in parts {
-                let (hits, later_hits) = rest.0.split_at_mut(lists.hits.len());
-                let (ends, later_ends) = rest.1.split_at_mut(places.len());
-                let (truncated, later_truncated) = rest.2.split_at_mut(places.len());
-                scope.spawn(move |_| {
-                    let mut end = 0;
-                    for (ray, place) in places.iter().map(|&place| place as usize).enumerate() {
-                        let list = &lists[place];
-                        hits[end..][..list.len()].copy_from_slice(list);
-                        end += list.len();
-                        (ends[ray], truncated[ray]) = (base + end, lists.truncated[place]);
-                    }
-                });
-                rest = (later_hits, later_ends, later_truncated);
-                base += lists.hits.len();
+        let mut places = Vec::with_capacity(sizes.len());
+        for size in sizes {
+            let (hits, later_hits) = rest.0.split_at_mut(size.hits);
+            let (ends, later_ends) = rest.1.split_at_mut(size.rays);
+            let (truncated, later_truncated) = rest.2.split_at_mut(size.rays);
+            places.push((base, hits, ends, truncated));
+            (rest, base) = ((later_hits, later_ends, later_truncated), base + size.hits);
+        }
+        places.into_par_iter().enumerate().for_each(|(part, (base, hits, ends, truncated))| {
+            let mut end = 0;
+            for (ray, (list, is_truncated)) in lists_of(part).enumerate() {
+                hits[end..][..list.len()].copy_from_slice(list);
+                end += list.len();
+                (ends[ray], truncated[ray]) = (base + end, is_truncated);
             }
         });
     }
@@ -103,6 +120,18 @@ impl HitLists {
         self.ends.clear();
         self.truncated.clear();
     }
+}
+
+/// Adds `len` items on all threads, which so share the cost of touching new memory.
+fn lengthen<T: Clone + Send>(items: &mut Vec<T>, len: usize, item: T) {
+    items.par_extend(rayon::iter::repeat_n(item, len).with_min_len((1 << 18) / size_of::<T>()));
+}
+
+/// How much some consecutive rays add to [`HitLists`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PartSize {
+    pub rays: usize,
+    pub hits: usize,
 }
 
 /// The lists of some rays, which were cast in another order.

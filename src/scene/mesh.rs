@@ -39,7 +39,7 @@ pub(crate) struct MeshData {
     pub packs: Vec<TrianglePack>,
 }
 
-/// One leaf's triangles, side by side for SIMD. Twin of the struct in `shaders/triangle.wgsl`.
+/// One leaf's triangles, side by side for SIMD. `shaders/mesh.wgsl` reads it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub(crate) struct TrianglePack {

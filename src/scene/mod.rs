@@ -15,6 +15,8 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use hit::Hit;
+#[cfg(feature = "gpu")]
+pub(crate) use hit_lists::PartSize;
 pub(crate) use hit_lists::ShuffledLists;
 pub use hit_lists::{HitLists, HitListsIter};
 pub use mesh::Mesh;

@@ -91,7 +91,7 @@ impl ServiceBuilder {
                 return Err(Flaw::new(field, "is 0; use 1 or more").of("service"));
             }
         }
-        let engine = Arc::new(Engine::new(self.backend, self.check, true)?);
+        let engine = Arc::new(Engine::new(self.backend, self.backend.wanted(), self.check, true)?);
         let queue = Arc::new(Queue::new(self.limits));
         let worker = Worker::new(Arc::clone(&queue), Arc::clone(&engine));
         #[cfg(test)]

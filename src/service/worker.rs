@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::dispatch::{Dispatch, group};
 use super::queue::Queue;
@@ -35,6 +35,8 @@ struct Flight {
     ticket: Result<Ticket>,
     dispatches: Vec<Dispatch>,
     launched: Instant,
+    /// How long starting it took. Flights overlap, so each is charged only for holding up the worker.
+    launching: Duration,
 }
 
 impl Worker {
@@ -126,7 +128,8 @@ impl Worker {
             let launched = Instant::now();
             let ticket = self.check_in_use(gpu).and_then(|()| gpu.start(&jobs[..count]));
             let dispatches = dispatches.drain(..count).collect();
-            self.flights.push_back(Flight { gpu: Arc::clone(gpu), ticket, dispatches, launched });
+            let (gpu, launching) = (Arc::clone(gpu), launched.elapsed());
+            self.flights.push_back(Flight { gpu, ticket, dispatches, launched, launching });
             if self.flights.len() >= IN_FLIGHT {
                 self.land_oldest();
             }
@@ -149,13 +152,16 @@ impl Worker {
     }
 
     fn land_oldest(&mut self) {
-        let Some(Flight { gpu, ticket, dispatches, launched }) = self.flights.pop_front() else {
+        let Some(Flight { gpu, ticket, dispatches, launched, launching }) =
+            self.flights.pop_front()
+        else {
             return;
         };
         #[cfg(test)]
         self.hook.call(super::tests::Moment::InFlight(self.flights.len() + 1, dispatches.len()));
         let tasks = dispatches.iter().flat_map(|dispatch| &dispatch.tasks);
         let outcomes = self.outcomes(tasks, |orders| {
+            let landing = Instant::now();
             let attempt = self.check_in_use(&gpu).and(ticket).and_then(|ticket| {
                 let (finished, mut rest) = (gpu.wait(ticket)?, &mut *orders);
                 for (index, dispatch) in dispatches.iter().enumerate() {
@@ -163,7 +169,7 @@ impl Worker {
                     (own, rest) = rest.split_at_mut(dispatch.tasks.len());
                     dispatch.share_out(&gpu, own, |job, out| finished.read(index, job, out))?;
                 }
-                Ok(())
+                Ok(launching + landing.elapsed())
             });
             self.engine.settle(&gpu, attempt, orders)
         });

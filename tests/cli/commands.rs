@@ -51,6 +51,17 @@ fn adapters_are_listed_or_their_absence_is_explained() {
 }
 
 #[test]
+fn each_adapter_gets_one_verdict_and_having_none_is_no_pass() {
+    let (folder, adapters) = (Folder::new(), planecast::adapters());
+    let text = folder.run("adapters --check").ends(0, &[]).stdout;
+    assert_eq!(text.lines().count(), adapters.len());
+    for (line, adapter) in text.lines().zip(adapters) {
+        assert!(line.starts_with("passed (") && line.contains(&adapter.to_string()), "{line}");
+    }
+    folder.run_without_adapter("adapters --check").ends(1, &["WGPU_ADAPTER_NAME"]);
+}
+
+#[test]
 fn an_empty_backend_variable_is_ignored_and_a_misspelt_one_is_named() {
     let folder = Folder::new();
     let list =

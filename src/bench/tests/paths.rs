@@ -73,7 +73,7 @@ fn stages_work_in_several_parts_on_a_small_device() {
         max_compute_workgroups_per_dimension: 7,
         ..limits
     };
-    let gpu = Ok(crate::gpu::Gpu::open_with_limits(true, narrow).unwrap());
+    let gpu = Ok(crate::gpu::Gpu::open_with_limits(&crate::adapter::Wanted::Any, narrow).unwrap());
     let bench = Bench { gpu, effort: Effort::FULL }.with_rounds(1);
     assert_runs(&bench, &Workload::random_rays(7001).work(), Path::MEASURABLE);
 }

@@ -52,8 +52,8 @@ struct Cli {
 enum Command {
     /// Cast and verify 8 million rays, time the GPU beside the CPU, and draw demo.png
     Demo(demo::Args),
-    /// List the GPU adapters that can run the kernels, best first
-    Adapters,
+    /// List the GPU adapters that can run the kernels, best first, or check them
+    Adapters(adapters::Args),
     /// Cast rays, screen points or pixels at a plane or a scene
     Cast(Box<cast::Args>),
     /// Time the CPU against the GPU, and check both
@@ -63,7 +63,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo(args) => demo::run(&args),
-        Command::Adapters => adapters::run(),
+        Command::Adapters(args) => adapters::run(&args),
         Command::Cast(args) => cast::run(&args),
         Command::Bench(args) => bench::run(&args),
     };

@@ -4,12 +4,13 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::embed::buffers::{Storage, bind};
-use crate::embed::kernels::{Compiled, READ, WORKGROUP_SIZE, WRITE, workgroup_grid};
+use crate::embed::kernels::{Compiled, workgroup_grid};
 use crate::embed::wgpu;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::layout::Regions;
 use crate::gpu::slot::Slot;
+use crate::kernel::Binding;
 
 const SOURCE: &str = include_str!("../../../shaders/copy.wgsl");
 
@@ -56,7 +57,7 @@ impl CopyShader {
         let largest =
             limits.max_compute_workgroup_size_x.min(limits.max_compute_invocations_per_workgroup);
         gpu.with_device(|_| {
-            let program = Compiled::new(&gpu.device, SOURCE, &[&[READ, WRITE]]);
+            let program = Compiled::new(&gpu.device, SOURCE, &[&[Binding::Read, Binding::Write]]);
             let compile = |pattern: Pattern| {
                 let constants = [
                     ("WORKGROUP_SIZE", pattern.workgroup.into()),
@@ -98,10 +99,10 @@ impl CopyShader {
             Storage::new(&gpu.limits, "results", slot.output.slice(values.clone()), size(values))?,
         ];
         let timestamp_writes =
-            slot.timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+            slot.timestamps.as_ref().map(|(query_set, begin)| wgpu::ComputePassTimestampWrites {
                 query_set,
-                beginning_of_pass_write_index: Some(0),
-                end_of_pass_write_index: Some(1),
+                beginning_of_pass_write_index: Some(*begin),
+                end_of_pass_write_index: Some(begin + 1),
             });
         let descriptor =
             wgpu::ComputePassDescriptor { label: Some("planecast copy"), timestamp_writes };
@@ -114,7 +115,7 @@ impl CopyShader {
         for (pipeline, invocations) in [(&self.groups, grouped), (&self.rest, rest)] {
             if invocations > 0 {
                 let workgroups = invocations.div_ceil(self.pattern.workgroup);
-                let [columns, rows] = workgroup_grid(&gpu.limits, workgroups * WORKGROUP_SIZE);
+                let [columns, rows] = workgroup_grid(&gpu.limits, workgroups);
                 pass.set_pipeline(pipeline);
                 pass.dispatch_workgroups(columns, rows, 1);
             }

@@ -8,19 +8,23 @@ use std::time::{Duration, Instant};
 
 pub use copy::CopyShader;
 
-use super::layout::{self, CHUNK_BYTES, Layout};
+use super::layout::{Attempt, CHUNK_BYTES, Layout};
 use super::recorder::Recorder;
 use super::slot::Slot;
 use super::{Gpu, TIMEOUT, Ticket};
 use crate::embed::guard::failed;
 use crate::embed::wgpu::{self, CommandEncoder};
 use crate::error::Result;
-use crate::job::{Answers, Job};
+use crate::job::{Answers, Job, Results, Target};
 use timer::Timer;
 
 /// The most input, and the most output, that is kept on the device.
 const RESIDENT_BYTES: u64 = 1 << 30;
 const LARGEST_PART_BYTES: u64 = 1 << 28;
+/// The rays of a scene that are cast beforehand, to learn how many a dispatch has time for.
+const PACING_RAYS: usize = 1 << 16;
+/// Keeps the unfinished command buffers well below Metal's 4,096.
+const PARTS_RECORDED_AHEAD: usize = 256;
 
 /// How a job is divided.
 #[derive(Clone, Copy, Debug)]
@@ -63,20 +67,25 @@ impl<'a> Resident<'a> {
             Parts::ForKernels => LARGEST_PART_BYTES,
             Parts::ForTransfers => CHUNK_BYTES,
         };
-        let part_len = layout::len_within(bytes, &gpu.limits, job, room)?;
-        let [rays, planes, values, counts] = layout::bytes_per_ray(job, room);
-        let fitting = RESIDENT_BYTES / (rays + planes).max(values + counts);
-        let job = job.slice(0..job.rays.len().min(fitting as usize));
+        if let Target::Scene(..) = job.target {
+            let first = job.slice(0..job.rays.len().min(PACING_RAYS));
+            gpu.run(&first, &mut Results::new(&first).answers())?;
+        }
+        let attempt = Attempt::with_room(room);
+        let part_len = attempt.len_within(bytes, &gpu.limits, job)?.min(gpu.paced_len(job, false));
+        let fitting = (RESIDENT_BYTES / attempt.bytes(job, 1)) as usize;
+        let job = job
+            .slice(0..job.rays.len().min(fitting).min(part_len.saturating_mul(Timer::MOST_PARTS)));
 
         let mut resident = gpu.with_device(|_| {
             let part = |rays: Range<usize>| {
-                let layout = Layout::new(&gpu.limits, &[job.slice(rays.clone())], room);
+                let layout = Layout::new(&gpu.limits, &[job.slice(rays.clone())], attempt);
                 Part { rays, slot: Slot::new(&gpu.device, &layout, None), layout }
             };
             let mut parts: Vec<Part> = job.rays.ranges(part_len).map(part).collect();
             let timer = Timer::new(gpu, parts.len());
-            for (part, queries) in parts.iter_mut().zip(timer.iter().flat_map(Timer::queries)) {
-                part.slot.timestamps = Some(queries.clone());
+            for (part, begin) in parts.iter_mut().zip((0..).step_by(2)) {
+                part.slot.timestamps = timer.as_ref().map(|timer| (timer.queries.clone(), begin));
             }
             Ok(Self { gpu, job, parts, timer })
         })?;
@@ -106,10 +115,8 @@ impl<'a> Resident<'a> {
                 Ok(slot.start_mapping_upload())
             })?);
         }
-        gpu.with_device(|_| {
-            gpu.wait_until_idle()?;
-            mappings.into_iter().try_for_each(|mapping| mapping.wait(TIMEOUT))
-        })
+        gpu.wait_until_idle()?;
+        mappings.into_iter().try_for_each(|mapping| mapping.wait(TIMEOUT))
     }
 
     /// Runs `job`, which may differ from [`Resident::job`] in nothing that moves its bytes.
@@ -133,14 +140,16 @@ impl<'a> Resident<'a> {
         let start = |Part { rays, layout, slot }| {
             let submission =
                 gpu.submit_commands(|encoder| slot.record_readback(encoder, &layout))?;
-            Ok((rays, Ticket { mapping: slot.start_mapping_readback(), slot, layout, submission }))
+            let (mapping, began) = (slot.start_mapping_readback(), Instant::now());
+            Ok((rays, Ticket { mapping, slot, layout, submission, began }))
         };
         let tickets: Vec<_> = gpu.with_device(|_| self.parts.drain(..).map(start).collect())?;
 
         let mut redone = 0;
         for (rays, ticket) in tickets {
             let layout = ticket.layout.clone();
-            let finished = gpu.wait(ticket)?;
+            // No proof is asked for: the copy shaders give none, and every result gets checked.
+            let finished = gpu.land(ticket)?;
             let job = self.job.slice(rays.clone());
             redone += finished.read(0, &job, &mut answers.slice(rays.clone()))?;
             self.parts.push(Part { rays, layout, slot: finished.into_slot()? });
@@ -164,9 +173,9 @@ impl<'a> Resident<'a> {
                 for part in &self.parts {
                     encoder.clear_buffer(buffer_of(&part.slot), 0, None);
                 }
-            })?;
-            self.gpu.wait_until_idle()
-        })
+            })
+        })?;
+        self.gpu.wait_until_idle()
     }
 
     fn time(
@@ -174,28 +183,30 @@ impl<'a> Resident<'a> {
         record: impl Fn(&mut Recorder, &mut CommandEncoder, &Part) -> Result<()>,
     ) -> Result<KernelTime> {
         let gpu = self.gpu;
-        gpu.with_device(|recorder| {
-            let mut recorded = Vec::new();
-            for part in &self.parts {
-                let mut encoder = gpu.device.create_command_encoder(&Default::default());
-                record(recorder, &mut encoder, part)?;
-                recorded.push(encoder.finish());
-            }
-            let start = Instant::now();
-            // One submission for all of them could outlast a driver's watchdog.
-            for commands in recorded {
-                gpu.queue.submit([commands]).ok_or_else(|| failed("it was lost"))?;
-            }
+        let mut start = None;
+        for parts in self.parts.chunks(PARTS_RECORDED_AHEAD) {
+            gpu.with_device(|recorder| {
+                let mut recorded = Vec::new();
+                for part in parts {
+                    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+                    record(recorder, &mut encoder, part)?;
+                    recorded.push(encoder.finish());
+                }
+                start.get_or_insert_with(Instant::now);
+                // One submission for all of them could outlast a driver's watchdog.
+                let mut submissions = recorded.into_iter().map(|it| gpu.queue.submit([it]));
+                submissions.try_for_each(|it| it.map(drop).ok_or_else(|| failed("it was lost")))
+            })?;
             gpu.wait_until_idle()?;
-            let wall = start.elapsed();
-            let device = self.timer.as_ref().map(|timer| timer.read(gpu)).transpose()?;
-            Ok(KernelTime { wall, device })
-        })
+        }
+        let wall = start.map_or(Duration::ZERO, |start| start.elapsed());
+        let device = self.timer.as_ref().map(|timer| timer.read(gpu)).transpose()?;
+        Ok(KernelTime { wall, device })
     }
 }
 
-/// Both are called from within [`Gpu::with_device`].
 impl Gpu {
+    /// It is called from within [`Gpu::with_device`].
     fn submit_commands(
         &self,
         record: impl FnOnce(&mut CommandEncoder),

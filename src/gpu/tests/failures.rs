@@ -5,8 +5,7 @@ use std::time::Duration;
 use super::{cast_plane, open, open_small};
 use crate::embed::buffers;
 use crate::embed::wgpu::BufferUsages;
-use crate::gpu::layout::FIRST_ROOM;
-use crate::gpu::{Gpu, Layout, Ticket};
+use crate::gpu::{Gpu, Ticket};
 use crate::job::{Job, Question, Target};
 use crate::{Error, Plane, Planes, Precision, Query, Ray, Rect, Result, Scene};
 
@@ -24,7 +23,7 @@ fn drop_from(gpu: &Gpu, height: f32) -> Result<f32> {
 
 fn submit(gpu: &Gpu, rays: &[Ray]) -> Ticket {
     let jobs = [Job { target: Target::Planes(ground(), Precision::Exact), rays: rays.into() }];
-    gpu.submit(&jobs, Layout::new(&gpu.limits, &jobs, FIRST_ROOM)).unwrap()
+    gpu.start(&jobs).unwrap()
 }
 
 #[track_caller]

@@ -1,18 +1,20 @@
 //! Tests that need a device with small limits, a broken device, or a changed shader.
 
+mod coherence;
 mod failures;
 mod planes;
 mod scenes;
 mod watertight;
 
 use super::Gpu;
+use crate::adapter::Wanted;
 use crate::embed::wgpu;
 use crate::geometry::{Planes, Rays};
 use crate::job::{Answers, Job, Precision, Question, Target};
 use crate::scene::{Hit, HitLists, Query, Scene};
 
 fn open() -> Gpu {
-    Gpu::open(true).expect("these tests need an adapter")
+    Gpu::open(&Wanted::Any).expect("these tests need an adapter")
 }
 
 /// A device on which a few hundred rays take several chunks and a two-dimensional dispatch.
@@ -24,7 +26,7 @@ fn open_small(binding_bytes: u64) -> Gpu {
         max_compute_workgroups_per_dimension: 3,
         ..wgpu::Limits::default()
     };
-    Gpu::open_with_limits(true, narrow).expect("these tests need an adapter")
+    Gpu::open_with_limits(&Wanted::Any, narrow).expect("these tests need an adapter")
 }
 
 fn cast_plane(

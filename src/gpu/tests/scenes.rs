@@ -3,26 +3,27 @@
 //! Their rays run along z through whole-numbered shapes, so no arithmetic rounds and every backend
 //! must give the same bits.
 
-use naga::{BinaryOperator, Expression, ScalarKind, TypeInner};
-
 use super::{all, any, nearest, open, open_small};
-use crate::embed::kernels::{ARITHMETIC, Program};
+use crate::gpu::pace::Load;
+use crate::kernel::{SceneBuffer, SceneLayout};
 use crate::testing::bumpy_ball;
-use crate::{Camera, Mesh, Plane, Query, Ray, Rays, Rect, Scene, Shape, ShapeId, Sort, Transform};
+use crate::{
+    Camera, Mesh, Plane, Query, Ray, Rays, Rect, Scene, Shape, ShapeId, Sort, Transform, verify,
+};
 
 fn along_z(x: f32) -> Ray {
     Ray::new([x, 0.5, 0.0], [0.0, 0.0, 1.0])
 }
 
 /// A strip from x = 0 to `width`.
-fn strip(width: u32, z: u32) -> Shape {
+pub fn strip(width: u32, z: u32) -> Shape {
     Rect::new([width as f32, 1.0])
         .with_pivot([0.0; 2])
         .with_transform(Transform::at([0.0, 0.0, z as f32]))
         .into()
 }
 
-fn scene_of(shapes: impl Iterator<Item = Shape>) -> Scene {
+pub fn scene_of(shapes: impl Iterator<Item = Shape>) -> Scene {
     let mut scene = Scene::new();
     for shape in shapes {
         scene.add(shape).unwrap();
@@ -144,34 +145,38 @@ fn a_mesh_that_half_fills_the_device_can_be_swapped_for_another() {
     }
 }
 
-/// naga writes `a & b` as it is, which is an int in C++, and Metal refuses to narrow that to a bool
-/// in a braced list.
 #[test]
-fn no_struct_is_constructed_in_a_way_that_metal_refuses() {
-    for source in [Program::Scene.source(ARITHMETIC), crate::wgsl::SOURCE.to_owned()] {
-        let module = naga::front::wgsl::parse_str(&source).unwrap();
-        let entry_points = module.entry_points.iter().map(|entry| &entry.function);
-        for function in module.functions.iter().map(|(_, function)| function).chain(entry_points) {
-            for (_, expression) in function.expressions.iter() {
-                let Expression::Compose { ty, components } = expression else { continue };
-                let TypeInner::Struct { members, .. } = &module.types[*ty].inner else { continue };
-                for (member, &value) in members.iter().zip(components) {
-                    let kind = module.types[member.ty].inner.scalar_kind();
-                    let is_bitwise = matches!(
-                        function.expressions[value],
-                        Expression::Binary {
-                            op: BinaryOperator::And | BinaryOperator::InclusiveOr,
-                            ..
-                        }
-                    );
-                    assert!(
-                        !(kind == Some(ScalarKind::Bool) && is_bitwise),
-                        "{:?} sets {:?} with & or |; use && or ||",
-                        function.name,
-                        member.name
-                    );
-                }
-            }
-        }
+fn a_growing_scene_is_right_at_each_size_until_a_buffer_takes_two_bindings() {
+    let ball = |seed: u64| {
+        let (vertices, triangles) = bumpy_ball(seed, 5, 6);
+        Mesh::new(vertices, triangles).unwrap().placed(Transform::at([
+            -3.0 * seed as f32,
+            0.0,
+            3.0,
+        ]))
+    };
+    let (gpu, mut scene) = (open_small(1 << 14), Scene::new());
+    let rays: Vec<Ray> = (-30..130).map(|x| along_z(x as f32 + 0.1)).collect();
+    for step in 1..=7 {
+        scene.add(ball(step.into())).unwrap();
+        (0..15).for_each(|i| drop(scene.add(strip(15 * step + i, 15 * step + i))));
+        scene.add(Plane::from_raw([0.0, 0.0, 1.0], -200.0 - step as f32)).unwrap();
+        let (lists, redone) = all(Some(&gpu), &scene, Query::new(), (&rays).into());
+        let report = verify::all(&scene, &Query::new(), &rays, &lists);
+        assert!(report.passed() && redone == 0, "{report}");
     }
+    let layout = SceneLayout::default().grown_for(scene.store(), 1 << 14).unwrap();
+    assert!(layout.size(SceneBuffer::Primitives) > 1 << 14);
+}
+
+#[test]
+fn rays_that_outrun_their_allowance_of_steps_are_finished_on_the_device() {
+    let (gpu, scene) = (open(), scene_of((0..2000).map(|_| strip(1, 1))));
+    let rays: Vec<Ray> = (0..2048).map(|i| along_z(if i % 500 == 0 { 0.5 } else { 2.0 })).collect();
+    let mut load = Load::default();
+    load.add(rays.len(), 0);
+    assert!(gpu.pace().max_steps(load) < 2000);
+    let [found, expected] =
+        [Some(&gpu), None].map(|it| nearest(it, &scene, Query::new(), (&rays).into()));
+    assert!(found == expected);
 }

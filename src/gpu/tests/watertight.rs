@@ -1,8 +1,10 @@
 //! Rays from inside closed meshes, aimed at every vertex, along every edge and at every face.
 
 use super::{all, any, nearest, open};
+use crate::embed::kernels::Kernels;
 use crate::geometry::double::{self, narrow, widen};
 use crate::gpu::Gpu;
+use crate::kernel::Shader;
 use crate::testing::bumpy_ball;
 use crate::{HitLists, Mesh, Query, Ray, Scene, Transform, verify};
 
@@ -83,7 +85,8 @@ fn no_ray_leaks_or_counts_twice_on_the_cpu() {
 fn no_ray_leaks_or_counts_twice_on_the_gpu_whether_it_fuses_or_not() {
     let gpu = open();
     let plain = assert_watertight(Some(&gpu));
-    gpu.recorder().raycaster.use_arithmetic(include_str!("fused.wgsl"));
+    let arithmetic = Shader { name: "arithmetic", text: include_str!("fused.wgsl") };
+    gpu.recorder().raycaster.passes.kernels = Kernels::new(&gpu.device, Some(arithmetic));
     let fused = assert_watertight(Some(&gpu));
     // A hardware driver fuses the plain shader too, and may give the same bits.
     assert!(fused != plain || !gpu.adapter().is_software(), "the fused shader changed nothing");

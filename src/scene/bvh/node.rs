@@ -9,7 +9,7 @@ pub const LEAF: u32 = 1 << 31;
 /// A link to nothing.
 pub const EMPTY: u32 = u32::MAX;
 
-/// Up to four children, their boxes side by side for SIMD. Twin of the struct in `shaders/bvh.wgsl`.
+/// Up to four children, their boxes side by side for SIMD. `shaders/bvh.wgsl` reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Node {

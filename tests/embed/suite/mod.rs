@@ -1,3 +1,4 @@
+mod bounds;
 mod casts;
 mod failures;
 mod frames;

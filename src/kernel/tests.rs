@@ -2,19 +2,37 @@
 
 use std::mem::offset_of;
 
-use naga::{Expression, Literal, Module, TypeInner};
+use naga::{
+    AddressSpace, BinaryOperator, Expression, Literal, Module, ScalarKind, StorageAccess, TypeInner,
+};
 
-use super::COUNT_UNFINISHED;
-use super::kernels::{ARITHMETIC, BULK_RAYS, Program, SourceKind, WORKGROUP_SIZE};
-use super::params::Params;
+use super::params::TILE_SIDE;
+use super::scene_layout::SceneOffsets;
+use super::{BULK_RAYS, Binding, Params, Program, SourceKind, Tally, WORKGROUP_SIZE};
+use crate::cpu::{MIN_SLOPE, SHORT_DIRECTION, tiles};
+use crate::embed::COUNT_UNFINISHED;
 use crate::geometry::{Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect};
 use crate::job::Question;
 use crate::scene::bvh::{EMPTY, LEAF, Node};
 use crate::scene::record::{MeshFrame, PlaneRecord, ShapeRecord};
 use crate::scene::{Hit, TrianglePack};
 
+const SCENE: Program = Program::Scene { split: false };
+const PROGRAMS: [Program; 5] = [
+    Program::Plane,
+    SCENE,
+    Program::Scene { split: true },
+    Program::SortPoints,
+    Program::PackLists,
+];
+
+fn quads(bytes: usize) -> u32 {
+    assert_eq!(bytes % 16, 0);
+    bytes as u32 / 16
+}
+
 fn parse(program: Program) -> Module {
-    let source = program.source(ARITHMETIC);
+    let source = program.source(None);
     let module = naga::front::wgsl::parse_str(&source)
         .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
     // No capability at all: the shaders must run on any device.
@@ -47,7 +65,7 @@ macro_rules! assert_twins {
 
 #[test]
 fn every_struct_has_its_twins_layout() {
-    let module = &parse(Program::Scene);
+    let module = &parse(SCENE);
     assert_twins!(module, "PcHit", Hit, t, shape, primitive, u, v, order, flags);
     assert_twins!(
         module,
@@ -78,21 +96,17 @@ fn every_struct_has_its_twins_layout() {
         first_plane,
         end_plane,
         two,
+        zero,
+        offsets,
+        tiling,
+        max_steps,
+        tiled,
         padding,
         grid
     );
-    assert_twins!(
-        module,
-        "Node",
-        Node,
-        sides,
-        links,
-        layers = summary.layers,
-        order = summary.order,
-        padding
-    );
-    assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order, padding);
-    assert_twins!(module, "TrianglePack", TrianglePack, corners, indices);
+    assert_twins!(module, "SceneOffsets", SceneOffsets, mesh_nodes, planes, packs, padding);
+    assert_twins!(module, "Tally", Tally, proof, steps, sorted_points, packed_hits);
+    assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order);
 
     let shape = [
         ("rows", offset_of!(WorldRect, plane)),
@@ -104,7 +118,6 @@ fn every_struct_has_its_twins_layout() {
         ("id", offset_of!(ShapeRecord, id)),
         ("layers", offset_of!(ShapeRecord, layers)),
         ("order", offset_of!(ShapeRecord, order)),
-        ("padding", offset_of!(ShapeRecord, padding)),
     ];
     assert_layout(module, "ShapeRecord", size_of::<ShapeRecord>(), &shape);
     assert_eq!(offset_of!(WorldRect, axes), 16);
@@ -135,13 +148,23 @@ fn every_struct_has_its_twins_layout() {
 
 #[test]
 fn every_constant_has_its_twins_value() {
-    let modules = [Program::Scene, Program::Plane].map(parse);
+    let modules = PROGRAMS.map(parse);
     for (name, expected) in [
         ("BULK_RAYS", BULK_RAYS),
         ("WORKGROUP_SIZE", WORKGROUP_SIZE),
         ("FROM_RAYS", SourceKind::Rays as u32),
         ("FROM_POINTS", SourceKind::Points as u32),
         ("FROM_PIXELS", SourceKind::Pixels as u32),
+        ("FROM_SORTED_POINTS", SourceKind::SortedPoints as u32),
+        ("TILE_SIDE", TILE_SIDE),
+        ("TILES", tiles::TILES as u32),
+        ("NODE_LINKS", quads(offset_of!(Node, links))),
+        ("NODE_SUMMARY", quads(offset_of!(Node, summary.layers))),
+        ("NODE_QUADS", quads(size_of::<Node>())),
+        ("PACK_INDICES", quads(offset_of!(TrianglePack, indices))),
+        ("PACK_QUADS", quads(size_of::<TrianglePack>())),
+        ("PLANE_QUADS", quads(size_of::<PlaneRecord>())),
+        ("SHAPE_QUADS", quads(size_of::<ShapeRecord>())),
         ("NEAREST", Question::Nearest as u32),
         ("ANY", Question::Any as u32),
         ("ALL", Question::All as u32),
@@ -154,9 +177,8 @@ fn every_constant_has_its_twins_value() {
         ("LEAF", LEAF),
         ("EMPTY", EMPTY),
         ("BOX_PADDING", Bounds::PADDING.to_bits()),
-        ("MIN_SLOPE", crate::cpu::MIN_SLOPE.to_bits()),
-        ("SHORT_DIRECTION", crate::cpu::SHORT_DIRECTION.to_bits()),
-        ("SHORT_PADDING", crate::cpu::SHORT_PADDING.to_bits()),
+        ("MIN_SLOPE", MIN_SLOPE.to_bits()),
+        ("SHORT_DIRECTION", SHORT_DIRECTION.to_bits()),
         ("RECT", ShapeRecord::RECT),
         ("NO_CLIP", ShapeRecord::NO_CLIP),
         ("UNUSED_TRIANGLE", TrianglePack::UNUSED),
@@ -176,14 +198,15 @@ fn every_constant_has_its_twins_value() {
 
 #[test]
 fn every_binding_is_declared_as_the_shader_uses_it() {
-    for program in [Program::Plane, Program::Scene] {
+    for program in PROGRAMS {
         for (_, variable) in parse(program).global_variables.iter() {
             let Some(slot) = &variable.binding else { continue };
             let expected = match variable.space {
-                naga::AddressSpace::Storage { access } => super::wgpu::BufferBindingType::Storage {
-                    read_only: !access.contains(naga::StorageAccess::STORE),
-                },
-                _ => super::wgpu::BufferBindingType::Uniform,
+                AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => {
+                    Binding::Write
+                }
+                AddressSpace::Storage { .. } => Binding::Read,
+                _ => Binding::Uniform,
             };
             assert_eq!(
                 program.groups()[slot.group as usize][slot.binding as usize],
@@ -191,6 +214,38 @@ fn every_binding_is_declared_as_the_shader_uses_it() {
                 "{:?}",
                 variable.name
             );
+        }
+    }
+}
+
+/// naga writes `a & b` as it is, which is an int in C++, and Metal refuses to narrow that to a bool
+/// in a braced list.
+#[test]
+fn no_struct_is_constructed_in_a_way_that_metal_refuses() {
+    for source in [SCENE.source(None), crate::wgsl::SOURCE.to_owned()] {
+        let module = naga::front::wgsl::parse_str(&source).unwrap();
+        let entry_points = module.entry_points.iter().map(|entry| &entry.function);
+        for function in module.functions.iter().map(|(_, function)| function).chain(entry_points) {
+            for (_, expression) in function.expressions.iter() {
+                let Expression::Compose { ty, components } = expression else { continue };
+                let TypeInner::Struct { members, .. } = &module.types[*ty].inner else { continue };
+                for (member, &value) in members.iter().zip(components) {
+                    let kind = module.types[member.ty].inner.scalar_kind();
+                    let is_bitwise = matches!(
+                        function.expressions[value],
+                        Expression::Binary {
+                            op: BinaryOperator::And | BinaryOperator::InclusiveOr,
+                            ..
+                        }
+                    );
+                    assert!(
+                        !(kind == Some(ScalarKind::Bool) && is_bitwise),
+                        "{:?} sets {:?} with & or |; use && or ||",
+                        function.name,
+                        member.name
+                    );
+                }
+            }
         }
     }
 }

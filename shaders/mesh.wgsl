@@ -1,0 +1,85 @@
+// A mesh's leaves: packs of four triangles. Twin of src/cpu/triangles.rs.
+
+// A pack's quads: x, y and z of the triangles' first corners, second and third, then their indices.
+const PACK_INDICES: u32 = 9u;
+const PACK_QUADS: u32 = 10u;
+const UNUSED_TRIANGLE: u32 = 0xffffffffu;
+
+// The placed mesh that a traversal is inside.
+struct Instance {
+    ray: PcShearedRay,
+    id: u32,
+    order: i32,
+    first_pack: u32,
+}
+
+fn make_instance(local: PcRay, shape: ShapeRecord) -> Instance {
+    var ray = pc_shear_ray(local);
+    ray.origin = fence(ray.origin);
+    ray.slope = fence(ray.slope.xyy).xy;
+    return Instance(ray, shape.id, shape.order, params.offsets.packs + shape.padded.y * PACK_QUADS);
+}
+
+fn visit_pack(instance: Instance, index: u32) {
+    let pack = instance.first_pack + index * PACK_QUADS;
+    let axes = pack + instance.ray.axes;
+
+    // The cheap test comes first for all four, so that few invocations wait on the full one.
+    let a = load_corners(axes);
+    let b = load_corners(axes + 3u);
+    let c = load_corners(axes + 6u);
+    let indices = primitive_quad(pack + PACK_INDICES);
+    var candidates = 0u;
+    for (var lane = 0u; lane < 4u; lane++) {
+        let estimate = pc_estimate(instance.ray, a[lane], b[lane], c[lane]);
+        candidates |= u32(pc_may_cross(estimate) & (indices[lane] != UNUSED_TRIANGLE)) << lane;
+    }
+
+    // A candidate is loaded again, which frees the registers of the other three.
+    for (; candidates != 0u; candidates &= candidates - 1u) {
+        let lane = firstTrailingBit(candidates);
+        let crossing = fenced_crossing(
+            instance.ray,
+            load_corner(axes, lane),
+            load_corner(axes + 3u, lane),
+            load_corner(axes + 6u, lane),
+        );
+        offer(crossing, instance.id, instance.order, primitive_word(pack + PACK_INDICES, lane));
+        steps++;
+    }
+}
+
+// One corner of each triangle.
+fn load_corners(axes: vec3u) -> mat4x3f {
+    return transpose(mat3x4f(primitive_floats(axes.x), primitive_floats(axes.y), primitive_floats(axes.z)));
+}
+
+fn load_corner(axes: vec3u, lane: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(primitive_word(axes.x, lane), primitive_word(axes.y, lane), primitive_word(axes.z, lane)));
+}
+
+// `v`, rounded. No compiler can fuse or reorder across it, since none knows that `zero` is 0.
+fn fence(v: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(v) ^ vec3u(params.zero));
+}
+
+// Where the ray crosses a triangle whose corners are permuted by `ray.axes`, at a finite t >= 0.
+fn fenced_crossing(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcCrossing {
+    // One rounding at a time, so that a corner gets the same bits in every triangle.
+    let depths = fence(vec3f(a.z, b.z, c.z) - ray.origin.z);
+    let x = fence(fence(vec3f(a.x, b.x, c.x) - ray.origin.x) - fence(ray.slope.x * depths));
+    let y = fence(fence(vec3f(a.y, b.y, c.y) - ray.origin.y) - fence(ray.slope.y * depths));
+    // Rounding keeps two products in order, so their difference has the right sign or is 0.
+    let areas = fence(x.yzx * y.zxy) - fence(y.yzx * x.zxy);
+    let span = max(pc_max_abs(x), pc_max_abs(y));
+
+    var edges = pc_rounded_edges(areas);
+    // Below this, a product may have been flushed to zero.
+    let is_sure = all(edges.weights > vec3f(0x1p-100f)) & (span < PC_SPAN_LIMIT);
+    let is_outside = any(areas > vec3f()) & any(areas < vec3f());
+    if !is_sure | (pc_is_sliver(edges, span) & !is_outside) {
+        let corners = transpose(mat2x3f(x, y));
+        edges = pc_exact_edges(bitcast<vec2u>(corners[0]), bitcast<vec2u>(corners[1]), bitcast<vec2u>(corners[2]));
+    }
+    return pc_edges_crossing(ray, edges, depths);
+}

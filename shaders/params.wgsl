@@ -1,0 +1,61 @@
+// What every kernel is told. Twin of src/kernel/params.rs.
+
+const WORKGROUP_SIZE: u32 = 64u;
+
+struct Params {
+    lens: Lens,
+    plane: vec4u,
+    // The rays that the buffers have room for, and the rays wanted, which the device may have set.
+    capacity: u32,
+    count: u32,
+    mask: u32,
+    cull_back: u32,
+    by_draw_order: u32,
+    t_min: f32,
+    t_max: f32,
+    max_hits: u32,
+    // The scene's planes that this dispatch tests.
+    first_plane: u32,
+    end_plane: u32,
+    // Always 2 and 0, which the compiler must not know.
+    two: u32,
+    zero: u32,
+    offsets: SceneOffsets,
+    // A screen point's tile is (point - xy) * zw.
+    tiling: vec4f,
+    max_steps: u32,
+    // Whether each workgroup takes a tile of the grid, or a run of it.
+    tiled: u32,
+    padding: vec2u,
+    grid: PixelGrid,
+}
+
+// Where the scene's arrays start in their buffers, in quads of 16 bytes. Its own nodes and its
+// shapes start at 0.
+struct SceneOffsets {
+    mesh_nodes: u32,
+    planes: u32,
+    packs: u32,
+    padding: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+
+fn ray_count() -> u32 {
+    return min(params.count, params.capacity);
+}
+
+struct Invocation {
+    @builtin(workgroup_id) workgroup: vec3u,
+    @builtin(num_workgroups) workgroups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+}
+
+// A large batch needs more workgroups than one dimension allows.
+fn workgroup_index(invocation: Invocation) -> u32 {
+    return invocation.workgroup.y * invocation.workgroups.x + invocation.workgroup.x;
+}
+
+fn invocation_index(invocation: Invocation) -> u32 {
+    return workgroup_index(invocation) * WORKGROUP_SIZE + invocation.lane;
+}

@@ -1,0 +1,121 @@
+//! Cuts jobs into submissions that fit the device's buffers and end in good time.
+
+use std::collections::VecDeque;
+
+use super::layout::{Attempt, CHUNK_BYTES, Layout, SERIAL_BYTES};
+use super::{Gpu, IN_FLIGHT, Ticket};
+use crate::embed::buffers::binding_limit;
+use crate::embed::passes::pass_count;
+use crate::error::{Error, Result};
+use crate::job::{Answers, Job, Target};
+
+/// With fewer rays, it is quicker to read their lists back with the gaps in.
+const FEWEST_PACKED_RAYS: usize = 1 << 11;
+/// The compute passes of a submission. Metal loses a device that has 4,096 command buffers
+/// unfinished, and a pass with its copies takes four.
+const MOST_PASSES: u32 = 256;
+
+/// What some rays are known to need, from an attempt that did not finish them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Needs {
+    pub room: Option<u32>,
+    pub all_steps: bool,
+}
+
+impl Gpu {
+    /// Runs a job of any size in bounded memory. Returns how many rays were redone on the CPU.
+    pub fn run(&self, job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {
+        self.run_with(Needs::default(), job, answers)
+    }
+
+    pub(super) fn run_with(
+        &self,
+        needs: Needs,
+        job: &Job<'_>,
+        answers: &mut Answers<'_>,
+    ) -> Result<usize> {
+        let mut in_flight = VecDeque::new();
+        let (mut started, mut redone) = (0, 0);
+        loop {
+            while started < job.rays.len() && in_flight.len() < IN_FLIGHT {
+                let (len, attempt) = self.next_chunk(needs, &job.slice(started..job.rays.len()))?;
+                let chunk = started..started + len;
+                in_flight
+                    .push_back((self.start_paced(&[job.slice(chunk.clone())], attempt)?, chunk));
+                started += len;
+            }
+            let Some((ticket, chunk)) = in_flight.pop_front() else { return Ok(redone) };
+            redone +=
+                self.wait(ticket)?.read(0, &job.slice(chunk.clone()), &mut answers.slice(chunk))?;
+        }
+    }
+
+    /// How many of the job's rays to cast next, and how.
+    fn next_chunk(&self, needs: Needs, job: &Job<'_>) -> Result<(usize, Attempt)> {
+        let wanted = job.rays.len().min(self.paced_len(job, needs.all_steps));
+        if needs.room.is_none() && wanted >= FEWEST_PACKED_RAYS {
+            let packed = Attempt::packed(self.pace().hits_per_ray);
+            if let Ok(len) = packed.len_within(CHUNK_BYTES, &self.limits, job) {
+                return Ok((wanted.min(len), packed));
+            }
+        }
+        let attempt = needs.room.map_or(Attempt::PLAIN, Attempt::with_room);
+        Ok((wanted.min(attempt.len_within(CHUNK_BYTES, &self.limits, job)?), attempt))
+    }
+
+    /// The most rays of `job` that one submission has time for. A plane batch is bound by its bytes.
+    pub(super) fn paced_len(&self, job: &Job<'_>, all_steps: bool) -> usize {
+        match job.target {
+            Target::Planes(..) => usize::MAX,
+            Target::Scene(scene, ..) if all_steps => {
+                self.pace().heavy_rays(scene.store().planes.len())
+            }
+            Target::Scene(scene, ..) => self.pace().usual_rays(scene.store().planes.len()),
+        }
+    }
+
+    /// The most rays of `job` that [`Gpu::start`] can take, or why it can take none.
+    pub fn chunk_len(&self, job: &Job<'_>) -> Result<usize> {
+        if self.adapter.api == "metal" && passes(job) > MOST_PASSES {
+            let [needed, limit] = [passes(job), MOST_PASSES].map(crate::embed::passes::plane_bytes);
+            return Err(Error::TooLarge { what: "the scene's planes", needed, limit });
+        }
+        let len = Attempt::PLAIN.len_within(CHUNK_BYTES, &self.limits, job)?;
+        Ok(len.min(self.paced_len(job, false)))
+    }
+
+    /// How many of the first `jobs` together take no more bytes and no more time than one chunk.
+    pub fn how_many_fit(&self, jobs: &[Job<'_>]) -> usize {
+        let jobs = &jobs[..jobs.len().min(MOST_PASSES as usize)];
+        let limit = CHUNK_BYTES.min(binding_limit(&self.limits)).saturating_sub(SERIAL_BYTES);
+        let (mut chunks, mut all_passes) = (0.0, 0);
+        let layout = Layout::new(&self.limits, jobs, Attempt::PLAIN);
+        let fitting = jobs.iter().zip(&layout.jobs).take_while(|(job, regions)| {
+            self.chunk_len(job).is_ok_and(|len| {
+                chunks += job.rays.len() as f64 / len as f64;
+                all_passes += passes(job);
+                let end = regions.planes.end.max(regions.tally.end);
+                chunks <= 1.0 && all_passes <= MOST_PASSES && end <= limit
+            })
+        });
+        fitting.count()
+    }
+
+    /// Starts `jobs`, which must fit, in one submission.
+    pub fn start(&self, jobs: &[Job<'_>]) -> Result<Ticket> {
+        self.start_paced(jobs, Attempt::PLAIN)
+    }
+
+    fn start_paced(&self, jobs: &[Job<'_>], attempt: Attempt) -> Result<Ticket> {
+        let mut layout = Layout::new(&self.limits, jobs, attempt);
+        layout.attempt.max_steps = self.pace().max_steps(layout.load);
+        self.submit(jobs, layout)
+    }
+}
+
+fn passes(job: &Job<'_>) -> u32 {
+    match job.target {
+        Target::Planes(..) => 1,
+        Target::Scene(scene, ..) => pass_count(scene.store().planes.len() as u32),
+    }
+}

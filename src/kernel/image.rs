@@ -1,0 +1,227 @@
+//! Kernels and their buffers as plain data, for `benches/gpustats`, which runs them with no device.
+//!
+//! None of this is stable.
+
+use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec};
+
+use super::{Kernel, Params, SceneArray, SceneBuffer, SceneLayout, SourceKind, Tally};
+use crate::error::Result;
+use crate::geometry::{Camera, OwnedRays, PixelGrid, Rays, Source};
+use crate::job;
+use crate::scene::bvh::Node;
+use crate::scene::{Hit, Query, Scene, TrianglePack};
+
+/// The invocations in a workgroup.
+pub const WORKGROUP_SIZE: usize = super::WORKGROUP_SIZE as usize;
+/// The pixels along each side of a workgroup's tile.
+pub const TILE_SIDE: usize = super::params::TILE_SIDE as usize;
+
+// The bindings of the first group that a scene kernel writes.
+const HITS: usize = 2;
+const COUNTS: usize = 3;
+const TALLY: usize = 4;
+/// `PC_COUNT_UNFINISHED` in the shaders.
+const COUNT_UNFINISHED: u32 = u32::MAX;
+
+/// What a scene is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QueryKind {
+    /// Each ray's first hit.
+    Nearest,
+    /// Whether each ray hits anything.
+    Any,
+    /// Each ray's hits, up to the query's `max_hits`.
+    All,
+}
+
+impl QueryKind {
+    /// Every kind.
+    pub const KINDS: [Self; 3] = [Self::Nearest, Self::Any, Self::All];
+
+    /// Its part in the names of kernels and workloads.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nearest => "nearest",
+            Self::Any => "any",
+            Self::All => "all",
+        }
+    }
+}
+
+fn source_name(source: SourceKind) -> &'static str {
+    match source {
+        SourceKind::Rays => "rays",
+        SourceKind::Points => "points",
+        SourceKind::Pixels => "pixels",
+        SourceKind::SortedPoints => "sorted",
+    }
+}
+
+/// What it takes to compile one kernel.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    /// Such as `meshes-nearest-rays`.
+    pub name: String,
+    /// The files of `shaders/` to join, without their ending.
+    pub files: Vec<&'static str>,
+    /// The function to run.
+    pub entry_point: &'static str,
+    /// The override constants.
+    pub constants: Vec<(&'static str, f64)>,
+}
+
+impl Recipe {
+    fn new(name: &[&str], kernel: Kernel) -> Self {
+        Self {
+            name: name.join("-"),
+            files: kernel.program().shaders().map(|shader| shader.name).collect(),
+            entry_point: kernel.entry_point(),
+            constants: kernel.constants(),
+        }
+    }
+
+    fn scene(source: SourceKind, kind: QueryKind, has_meshes: bool) -> Self {
+        let question = match kind {
+            QueryKind::Nearest => job::Question::Nearest,
+            QueryKind::Any => job::Question::Any,
+            QueryKind::All => job::Question::All,
+        };
+        let shapes = if has_meshes { "meshes" } else { "rects" };
+        let kernel = Kernel::Scene { source, question, has_meshes, split: false };
+        Self::new(&[shapes, kind.name(), source_name(source)], kernel)
+    }
+
+    /// The kernels that cast rays, sort points and pack lists.
+    pub fn all() -> Vec<Self> {
+        use SourceKind::{Pixels, Points, Rays};
+        let mut recipes = Vec::new();
+        for (entry_point, precision, source) in [
+            ("cast_bulk", "fast", Rays),
+            ("cast_exact", "exact", Rays),
+            ("cast_camera_rays", "fast", Points),
+            ("cast_camera_rays", "fast", Pixels),
+        ] {
+            for (planes, plane_per_ray) in [("one", false), ("each", true)] {
+                let kernel = Kernel::Plane { entry_point, source, plane_per_ray };
+                recipes.push(Self::new(&["plane", precision, source_name(source), planes], kernel));
+            }
+        }
+        for has_meshes in [false, true] {
+            for kind in QueryKind::KINDS {
+                recipes.extend([Rays, Points, Pixels].map(|it| Self::scene(it, kind, has_meshes)));
+            }
+        }
+        for (step, entry_point) in
+            [("rank", "rank_points"), ("place", "place_tiles"), ("move", "move_points")]
+        {
+            recipes.push(Self::new(&["sort", step], Kernel::SortPoints { entry_point }));
+        }
+        recipes.push(Self::new(&["pack", "lists"], Kernel::PackLists));
+        recipes
+    }
+}
+
+/// The words of each binding of each group.
+pub type Groups = [Vec<Vec<u32>>; 2];
+
+/// One dispatch of a scene query.
+#[derive(Clone, Debug)]
+pub struct Image {
+    /// Its kernel.
+    pub recipe: Recipe,
+    /// Its workgroups, in one row.
+    pub workgroups: u32,
+    /// Its buffers. Every ray starts as unfinished, so one that is skipped cannot pass for a miss.
+    pub groups: Groups,
+    kind: QueryKind,
+}
+
+impl Image {
+    /// The dispatch that answers a query. [`QueryKind::All`] needs the query's `max_hits`.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for a scene of several gigabytes.
+    pub fn new(scene: &Scene, query: &Query, kind: QueryKind, rays: Rays<'_>) -> Result<Self> {
+        let store = scene.store();
+        let layout = SceneLayout::default().grown_for(store, u32::MAX.into())?;
+        let mut params = Params::for_rays(rays.len() as u32).with_query(query);
+        (params.end_plane, params.offsets) = (store.planes.len() as u32, layout.offsets());
+        let (source, inputs) = match rays.0 {
+            Source::Slice(rays) => (SourceKind::Rays, pod_collect_to_vec(rays)),
+            Source::Points(camera, points) => {
+                params.lens = camera.lens;
+                (SourceKind::Points, pod_collect_to_vec(points))
+            }
+            Source::Pixels(camera, grid) => {
+                (params.lens, params.grid) = (camera.lens, grid);
+                (SourceKind::Pixels, Vec::new())
+            }
+        };
+        let workgroups = params.share_out(u64::MAX);
+        let unfinished: Vec<u32> =
+            pod_collect_to_vec(&[Hit { flags: Hit::UNFINISHED, ..Hit::MISS }]);
+        let own = vec![
+            pod_collect_to_vec(&[params]),
+            inputs,
+            unfinished.repeat(rays.len() * params.max_hits.max(1) as usize),
+            vec![COUNT_UNFINISHED; rays.len()],
+            pod_collect_to_vec(&[Tally::start(0, workgroups)]),
+        ];
+
+        let [mut nodes, mut primitives] =
+            SceneBuffer::ALL.map(|it| vec![0; layout.size(it) as usize / size_of::<u32>()]);
+        let put = |buffer: &mut [u32], array: SceneArray, offset: usize, bytes: &[u8]| {
+            let start = layout[array].start as usize + offset;
+            cast_slice_mut(buffer)[start..][..bytes.len()].copy_from_slice(bytes);
+        };
+        put(&mut nodes, SceneArray::SceneNodes, 0, cast_slice(&store.tree().nodes));
+        put(&mut primitives, SceneArray::Shapes, 0, cast_slice(&store.records));
+        put(&mut primitives, SceneArray::Planes, 0, cast_slice(&store.planes));
+        for (mesh, offset) in store.meshes.iter() {
+            let first_node = offset.nodes as usize * size_of::<Node>();
+            let first_pack = offset.packs as usize * size_of::<TrianglePack>();
+            put(&mut nodes, SceneArray::MeshNodes, first_node, cast_slice(&mesh.0.nodes));
+            put(&mut primitives, SceneArray::Packs, first_pack, cast_slice(&mesh.0.packs));
+        }
+        let recipe = Recipe::scene(source, kind, store.meshes.iter().next().is_some());
+        Ok(Self { recipe, workgroups, groups: [own, vec![nodes, primitives]], kind })
+    }
+
+    /// One hit for each ray, or `max_hits` for each in a query for all.
+    pub fn hits(&self) -> &[Hit] {
+        cast_slice(&self.groups[0][HITS])
+    }
+
+    /// The hits that each ray counted, in a query for any or for all.
+    pub fn counts(&self) -> &[u32] {
+        &self.groups[0][COUNTS]
+    }
+
+    /// Whether the kernel answered ray `index`.
+    pub fn is_finished(&self, index: usize) -> bool {
+        match self.kind {
+            QueryKind::Nearest => !self.hits()[index].is_unfinished(),
+            QueryKind::Any | QueryKind::All => self.counts()[index] != COUNT_UNFINISHED,
+        }
+    }
+
+    /// How many workgroups have signed off, going by the tally's proof.
+    pub fn signed_off(&self) -> u32 {
+        let tally: &[Tally] = cast_slice(&self.groups[0][TALLY]);
+        tally[0].proof.wrapping_add(self.workgroups)
+    }
+}
+
+/// A square of the pixels that [`Rays::pixels`] gives, from the centre of its top left one.
+///
+/// # Errors
+/// Those of [`Rays::pixels`].
+pub fn pixel_window(camera: &Camera, top_left: [f32; 2], side: u32) -> Result<Rays<'_>> {
+    let grid = PixelGrid { top_left, columns: side, len: side * side, ..camera.pixel_grid()? };
+    Ok(Rays(Source::Pixels(camera, grid)))
+}
+
+/// The rays at `indices`, as a batch of their own.
+pub fn gather(rays: Rays<'_>, indices: &[usize]) -> OwnedRays {
+    rays.gather(indices)
+}

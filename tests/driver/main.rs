@@ -1,0 +1,9 @@
+//! What hardware drivers do, imitated by `faulty.c` on top of any Vulkan driver.
+
+#![cfg(target_os = "linux")]
+
+mod auto;
+mod check;
+mod faulty;
+mod pacing;
+mod proofs;
