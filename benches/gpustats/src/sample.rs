@@ -1,0 +1,151 @@
+//! A workload's scene and rays: small samples of `planecast bench`'s, and variations on them.
+
+use planecast::_gpustats::{QueryKind, TILE_SIDE, WORKGROUP_SIZE, pixel_window};
+use planecast::bench::{self, closed_mesh};
+use planecast::{Camera, Mesh, OwnedRays, Query, Ray, Scene, Transform};
+
+use crate::Result;
+use crate::workload::{Pattern, Shapes, Workload};
+
+/// The length of each ray's list in a query for all hits.
+pub const MAX_HITS: usize = 8;
+
+const VIEWPORT: [f32; 4] = [0.0, 0.0, 1920.0, 1080.0];
+// Pixels are sampled in blocks, one for each workgroup, on a square lattice in the view's middle.
+const LATTICE_SIDE: usize = 8;
+const LATTICE_STEP: usize = 128;
+/// The middle of the first block's lower edge.
+const LATTICE_START: [usize; 2] = [512, 92];
+const WORKGROUPS: usize = LATTICE_SIDE * LATTICE_SIDE;
+const RAYS: usize = WORKGROUPS * WORKGROUP_SIZE;
+
+pub struct Sample {
+    pub scene: Scene,
+    pub query: Query,
+    pub kind: QueryKind,
+    /// The batch that the kernel is given.
+    pub rays: OwnedRays,
+    /// The workgroups to run, and the indices of the rays that they should cast.
+    pub workgroups: Vec<u32>,
+    pub cast: Vec<usize>,
+}
+
+impl Sample {
+    pub fn new(workload: &Workload) -> Result<Self> {
+        let ((scene, scattered), eye) = match workload.shapes {
+            Shapes::Rects => (rects(workload)?, [0.0, 0.0, -86.6]),
+            Shapes::Mesh => (mesh(workload)?, [0.0, 0.0, -2.5]),
+        };
+        let query = match workload.kind {
+            QueryKind::Nearest | QueryKind::Any => Query::new(),
+            QueryKind::All => Query::new().with_max_hits(MAX_HITS as u32),
+        };
+        let mut sample = Self {
+            scene,
+            query,
+            kind: workload.kind,
+            rays: scattered,
+            workgroups: (0..WORKGROUPS as u32).collect(),
+            cast: (0..RAYS).collect(),
+        };
+        let camera = Camera::unity(VIEWPORT).position(eye).build()?;
+        match workload.pattern {
+            Pattern::Scattered => {}
+            Pattern::Rows => sample.rays = OwnedRays::points(&camera, blocks(WORKGROUP_SIZE)),
+            Pattern::Tiles => sample.rays = OwnedRays::points(&camera, blocks(TILE_SIDE)),
+            Pattern::Pixels => sample.cast_pixels(&camera)?,
+            Pattern::Seams => sample.rays = seams(workload.primitives).into(),
+        }
+        Ok(sample)
+    }
+
+    /// Gives the kernel every pixel of the square that the lattice spans, and runs only the
+    /// workgroups whose tiles should be its blocks. A kernel that shares pixels out in another way
+    /// leaves those unfinished.
+    fn cast_pixels(&mut self, camera: &Camera) -> Result<()> {
+        const SIDE: usize = (LATTICE_SIDE - 1) * LATTICE_STEP + TILE_SIDE;
+        let [left, top] = [LATTICE_START[0] - TILE_SIDE / 2, LATTICE_START[1] + SIDE - 1];
+        self.rays = pixel_window(camera, centre([left, top]), SIDE as u32)?.into();
+
+        // The view's y points up, and the grid's rows go down.
+        let cells =
+            || (0..RAYS).map(|ray| block_pixel(ray, TILE_SIDE)).map(|[x, y]| [x - left, top - y]);
+        let tile =
+            |[column, row]: [usize; 2]| row / TILE_SIDE * (SIDE / TILE_SIDE) + column / TILE_SIDE;
+        self.workgroups = cells().step_by(WORKGROUP_SIZE).map(|cell| tile(cell) as u32).collect();
+        self.cast = cells().map(|[column, row]| row * SIDE + column).collect();
+        Ok(())
+    }
+}
+
+fn rects(workload: &Workload) -> Result<(Scene, OwnedRays)> {
+    let rects = bench::Workload::random_rects(workload.primitives, RAYS);
+    Ok((rects.scene().ok_or("the rectangles have no scene")?.clone(), rects.rays().into()))
+}
+
+fn mesh(
+    &Workload { primitives, away, back, stretch, copies, .. }: &Workload,
+) -> Result<(Scene, OwnedRays)> {
+    let (mut vertices, triangles) = closed_mesh(primitives);
+    vertices.iter_mut().for_each(|vertex| vertex[1] *= stretch);
+
+    // The rays depend only on the bounding box, so one triangle that spans it saves a build.
+    let corner = |pick: fn(f32, f32) -> f32| {
+        [0, 1, 2].map(|i| vertices.iter().map(|v| v[i]).fold(0.0, pick))
+    };
+    let aimed =
+        bench::Workload::mesh_from(vec![corner(f32::min), corner(f32::max)], vec![[0, 1, 1]])?;
+    let moved = |ray: Ray| {
+        let (origin, direction) = (ray.origin(), ray.direction());
+        Ray::from_raw([0, 1, 2].map(|i| origin[i] + away - back * direction[i]), direction)
+    };
+    let rays = aimed.rays().iter().take(RAYS).map(moved).collect();
+
+    let mesh = Mesh::new(vertices.iter().map(|v| v.map(|value| value + away)), triangles)?;
+    let (mut scene, side) = (Scene::new(), copies as f32);
+    for index in 0..copies * copies {
+        let [x, y] = [index % copies, index / copies].map(|i| (2 * i + 1) as f32 / side - 1.0);
+        scene.add(mesh.placed(Transform::at([x, y, 0.0]).with_scale([side.recip(); 3])))?;
+    }
+    Ok((scene, rays))
+}
+
+/// Rays from the mesh's centre, through a vertex and through the middle of an edge in turn.
+fn seams(triangles: usize) -> Vec<Ray> {
+    let (vertices, triangles) = closed_mesh(triangles);
+    let ray = |index: usize| {
+        let corners = triangles[index * triangles.len() / RAYS].map(|i| vertices[i as usize]);
+        Ray::from_raw([0.0; 3], [0, 1, 2].map(|i| corners[1][i] + corners[1 + index % 2][i]))
+    };
+    (0..RAYS).map(ray).collect()
+}
+
+/// The centres of the pixels of the lattice's blocks, which are `columns` wide.
+fn blocks(columns: usize) -> Vec<[f32; 2]> {
+    (0..RAYS).map(|ray| centre(block_pixel(ray, columns))).collect()
+}
+
+fn block_pixel(ray: usize, columns: usize) -> [usize; 2] {
+    let (block, lane) = (ray / WORKGROUP_SIZE, ray % WORKGROUP_SIZE);
+    let x = LATTICE_START[0] + LATTICE_STEP * (block % LATTICE_SIDE) - columns / 2;
+    let y = LATTICE_START[1] + LATTICE_STEP * (block / LATTICE_SIDE);
+    [x + lane % columns, y + lane / columns]
+}
+
+fn centre(pixel: [usize; 2]) -> [f32; 2] {
+    pixel.map(|edge| edge as f32 + 0.5)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pixels_casts_the_very_rays_of_tiles() {
+        let rays = |name: &str| {
+            let Sample { rays, cast, .. } = Sample::new(&name.parse().unwrap()).unwrap();
+            cast.iter().map(|&ray| rays.as_rays().get(ray).unwrap()).collect::<Vec<_>>()
+        };
+        assert_eq!(rays("rects:n=1:pixels"), rays("rects:n=1:tiles"));
+    }
+}
