@@ -62,7 +62,7 @@ fn a_service_answers_from_the_cpu_and_soon_stops_opening_devices() {
         let rays: Vec<_> = Workload::random_rays(100).rays().iter().collect();
         let expected: Vec<f32> = rays.iter().map(|ray| ground().enter(ray)).collect();
         for _ in 0..20 {
-            let enter = service.cast_plane(&ground(), rays.clone()).wait().unwrap();
+            let enter = service.cast_plane(ground(), rays.clone()).wait().unwrap();
             assert_eq!(*enter, expected);
             assert!(matches!(enter.run().fallback(), Some(Fallback::Failed(_))));
         }
