@@ -34,6 +34,7 @@
 //! | Feature | Adds | Default |
 //! |---|---|---|
 //! | `gpu` | A backend on the crate's own device | yes |
+//! | `io` | The module that reads and writes files, which `cli` turns on | yes |
 //! | `cli` | The `planecast` binary, which a dependent has no use for | yes |
 //! | `wgpu-30`, `wgpu-31` | The module for embedding in a renderer on that wgpu | no |
 
@@ -79,6 +80,9 @@ mod caster;
 mod service;
 
 pub mod bench;
+
+#[cfg(feature = "io")]
+pub mod io;
 
 #[cfg(test)]
 mod testing;
