@@ -84,6 +84,11 @@ pub enum Error {
 }
 
 impl Error {
+    #[cfg(not(feature = "gpu"))]
+    pub(crate) fn built_without_gpu() -> Self {
+        Self::NoAdapter { detail: "planecast was built without its `gpu` feature".to_owned() }
+    }
+
     pub(crate) fn check_length(what: &'static str, rays: usize, found: usize) -> Result<()> {
         if rays == found {
             return Ok(());

@@ -46,11 +46,12 @@ mod geometry;
 mod scene;
 
 mod adapter;
-mod job;
 
 pub mod verify;
 
 mod cpu;
+
+mod job;
 
 pub mod wgsl;
 
@@ -72,8 +73,10 @@ mod wgpu31;
 #[cfg(feature = "gpu")]
 use wgpu31 as embed;
 
-#[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
+#[cfg(feature = "gpu")]
 mod gpu;
+
+mod engine;
 
 mod caster;
 
@@ -88,7 +91,8 @@ pub mod io;
 mod testing;
 
 pub use adapter::Adapter;
-pub use caster::{Backend, Cast, Caster, CasterBuilder, Check, Fallback, Run};
+pub use caster::{Caster, CasterBuilder};
+pub use engine::{Backend, Cast, Check, Fallback, Run};
 pub use error::{Error, Result};
 pub use geometry::{
     Camera, Depth, MatrixCamera, OwnedPlanes, OwnedRays, Plane, Planes, Ray, Rays, Rect, Transform,

@@ -1,10 +1,6 @@
 //! Inputs and assertions that the unit tests share.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-
 use bytemuck::Pod;
-
-use crate::job::Answers;
 
 /// Values made of floats of every kind: ordinary, whole, tiny, huge, special and random bits.
 pub fn awkward<T: Pod>(seed: u64, len: usize) -> Vec<T> {
@@ -81,16 +77,4 @@ pub fn bumpy_ball(seed: u64, rings: u32, segments: u32) -> (Vec<[f32; 3]>, Vec<[
         );
     }
     (vertices, triangles)
-}
-
-/// Negates the later half of each plane cast's results, for as many casts as `budget` allows.
-pub fn spoil<'a, 'b: 'a>(budget: &AtomicUsize, casts: impl Iterator<Item = &'a mut Answers<'b>>) {
-    for answers in casts {
-        if let Answers::Enter(enter @ [_, ..]) = answers
-            && budget.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)).is_ok()
-        {
-            let middle = enter.len() / 2;
-            enter[middle..].iter_mut().for_each(|t| *t = -*t);
-        }
-    }
 }

@@ -9,12 +9,13 @@ use super::rounds::{Entrant, Lap, Trial};
 use super::row::Findings;
 use super::work::{exactly, floor_rays};
 use super::{Path, floor};
-use crate::caster::Checker;
-use crate::cpu;
+use crate::cpu::Method;
+use crate::engine::Checker;
 use crate::error::Result;
+use crate::geometry::{Plane, Planes};
 use crate::gpu::Gpu;
 use crate::gpu::stages::{CopyShader, KernelTime, Parts, Resident};
-use crate::job::{Answers, Job, Question, Results, Target};
+use crate::job::{All, Hits, Job, PlaneTarget, Precision, QueryKind, Results, Target, TypedTarget};
 use crate::scene::HitLists;
 
 /// Paths take turns, so they can share what they keep on the device.
@@ -59,12 +60,10 @@ impl<'a> Entrants<'a> {
             }
             Path::GpuReadback => {
                 let (resident, job) = self.resident(Parts::ForTransfers)?;
-                let trial = Readback { resident, job, results: Results::new(&job) };
+                let trial = Readback { resident, job, results: job.allocate(job.rays.len())? };
                 Entrant::new(path, job.rays.len(), trial)
             }
-            Path::GpuEndToEnd => {
-                whole_cast(path, self.job()?, |job, answers| gpu.run(job, answers))
-            }
+            Path::GpuEndToEnd => whole_cast(path, self.job()?, |batch| gpu.run(batch))?,
             _ => return Ok(Vec::new()),
         };
         Ok(vec![entrant])
@@ -72,7 +71,7 @@ impl<'a> Entrants<'a> {
 
     fn job(&mut self) -> Result<Job<'a>> {
         let gpu = self.gpu;
-        self.job = shortened(self.job, self.longest_run.take(), |job, out| gpu.run(job, out))?;
+        self.job = shortened(self.job, self.longest_run.take(), |batch| gpu.run(batch))?;
         Ok(self.job)
     }
 
@@ -95,10 +94,12 @@ impl<'a> Entrants<'a> {
 /// two that the CPU does not find.
 fn room(job: &Job<'_>) -> Result<u32> {
     let mut longest = 0;
-    if let Target::Scene(_, _, Question::All) = job.target {
-        for range in job.rays.ranges(1 << 16) {
+    if let Target::Scene(scene, query, kind) = job.target
+        && kind.hits == Hits::List
+    {
+        for rays in job.rays.chunks(1 << 16) {
             let mut lists = HitLists::new();
-            cpu::run(&job.slice(range), &mut Answers::All(&mut lists))?;
+            All::of(scene, query).cast(Method::Simd, rays, &mut lists)?;
             longest = lists.iter().map(<[_]>::len).fold(longest, usize::max);
         }
     }
@@ -113,9 +114,10 @@ impl From<KernelTime> for Lap {
 
 /// Judges the results that are on the device.
 fn check_output(resident: &Shared<'_>, job: &Job<'_>, checker: &Checker) -> Result<Findings> {
-    let mut results = Results::new(job);
-    let unfinished = resident.borrow_mut().read_back(&mut results.next_run())?;
-    Ok(results.check(job, checker, unfinished))
+    let mut results = job.allocate(job.rays.len())?;
+    let mut batch = results.batch(0..job.rays.len());
+    let unfinished = resident.borrow_mut().read_back(&mut *batch)?;
+    Ok(Findings::of(&*batch, checker, unfinished))
 }
 
 struct Kernel<'a> {
@@ -155,7 +157,11 @@ impl Trial for Floor<'_> {
         let mut resident = self.resident.borrow_mut();
         let rays = floor_rays(&resident.job()).unwrap_or_default();
         let mut folded = vec![0; rays.len()];
-        resident.read_back(&mut Answers::Enter(bytemuck::cast_slice_mut(&mut folded)))?;
+        // A copy shader's words come back as any plane's results do.
+        let target =
+            PlaneTarget { planes: Planes::One(Plane::default()), precision: Precision::Fast };
+        resident
+            .read_back(&mut *target.batch(rays.into(), bytemuck::cast_slice_mut(&mut folded)))?;
         let wrong = resident
             .ranges()
             .map(|part| floor::count_wrong(&rays[part.clone()], self.shader.width(), &folded[part]))
@@ -188,13 +194,13 @@ impl Trial for Upload<'_> {
 struct Readback<'a> {
     resident: Shared<'a>,
     job: Job<'a>,
-    results: Results,
+    results: Box<dyn Results + 'a>,
 }
 
 impl Trial for Readback<'_> {
     fn run(&mut self) -> Result<Lap> {
-        let mut answers = self.results.next_run();
-        Lap::of(|| self.resident.borrow_mut().read_back(&mut answers).map(drop))
+        let mut batch = self.results.batch(0..self.job.rays.len());
+        Lap::of(|| self.resident.borrow_mut().read_back(&mut *batch).map(drop))
     }
 
     /// Also puts new results on the device, under a serial number that no staging buffer has seen.
@@ -206,6 +212,6 @@ impl Trial for Readback<'_> {
     }
 
     fn check(&mut self, checker: &Checker) -> Result<Findings> {
-        Ok(self.results.check(&self.job, checker, 0))
+        Ok(Findings::of(&*self.results.batch(0..self.job.rays.len()), checker, 0))
     }
 }

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use super::Path;
 use super::rounds::{Entrant, Lap, Trial};
 use super::row::Findings;
-use crate::caster::Checker;
 use crate::cpu::{for_each_block, plane::BLOCK};
+use crate::engine::Checker;
 use crate::error::Result;
 use crate::geometry::Ray;
 

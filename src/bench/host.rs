@@ -7,11 +7,11 @@ use super::rounds::{Entrant, Lap, Trial};
 use super::row::Findings;
 use super::work::{exactly, floor_rays};
 use super::{Path, floor};
-use crate::caster::Checker;
-use crate::cpu::{self, scene::SceneCast};
+use crate::cpu::Method;
+use crate::engine::Checker;
 use crate::error::Result;
-use crate::geometry::{Planes, Source};
-use crate::job::{Answers, Job, Results, Target};
+use crate::geometry::Source;
+use crate::job::{Batch, Job, Results, Target};
 
 /// The ways of running `path`: none if it is not one of the CPU's.
 pub fn entrants(
@@ -22,45 +22,52 @@ pub fn entrants(
     Ok(match (path, floor_rays(&job)) {
         (Path::CpuScalar, _) => {
             let job = shortened(exactly(job), longest_run, one_by_one)?;
-            vec![whole_cast(path, job, one_by_one)]
+            vec![whole_cast(path, job, one_by_one)?]
         }
-        (Path::Cpu, _) => vec![whole_cast(path, exactly(job), on_all_threads)],
+        (Path::Cpu, _) => vec![whole_cast(path, exactly(job), on_all_threads)?],
         (Path::CpuFloor, Some(rays)) => floor::entrants(rays),
         _ => Vec::new(),
     })
 }
 
-/// Runs a job, and returns how many rays a GPU left unfinished.
-pub trait Cast: Fn(&Job<'_>, &mut Answers<'_>) -> Result<usize> {}
+/// Answers a batch, and returns how many rays a GPU left unfinished.
+pub trait Cast: Fn(&mut dyn Batch) -> Result<usize> {}
 
-impl<F: Fn(&Job<'_>, &mut Answers<'_>) -> Result<usize>> Cast for F {}
+impl<F: Fn(&mut dyn Batch) -> Result<usize>> Cast for F {}
 
-pub fn whole_cast<'a>(path: Path, job: Job<'a>, cast: impl Cast + 'a) -> Entrant<'a> {
+pub fn whole_cast<'a>(path: Path, job: Job<'a>, cast: impl Cast + 'a) -> Result<Entrant<'a>> {
     batches(path, job, job.rays.len(), cast)
 }
 
 /// Each run casts the next `len` rays of `job`. Given the same few again and again, a CPU would
 /// learn every branch that they take.
-pub fn batches<'a>(path: Path, job: Job<'a>, len: usize, cast: impl Cast + 'a) -> Entrant<'a> {
-    let results = Results::new(&job.slice(0..len));
-    Entrant::new(path, len, Batches { job, batch: 0..len, cast, results, unfinished: 0 })
+pub fn batches<'a>(
+    path: Path,
+    job: Job<'a>,
+    len: usize,
+    cast: impl Cast + 'a,
+) -> Result<Entrant<'a>> {
+    let (results, rays) = (job.allocate(len)?, job.rays.len());
+    Ok(Entrant::new(path, len, Batches { rays, last: 0..len, cast, results, unfinished: 0 }))
 }
 
 struct Batches<'a, F> {
-    job: Job<'a>,
+    /// Of the whole job.
+    rays: usize,
     /// The rays of the last run.
-    batch: Range<usize>,
+    last: Range<usize>,
     cast: F,
-    results: Results,
+    results: Box<dyn Results + 'a>,
     unfinished: usize,
 }
 
 impl<F: Cast> Trial for Batches<'_, F> {
     fn run(&mut self) -> Result<Lap> {
-        let (end, len) = (self.batch.end, self.batch.len());
-        self.batch = if end + len <= self.job.rays.len() { end..end + len } else { 0..len };
-        let (job, mut answers) = (self.job.slice(self.batch.clone()), self.results.next_run());
-        Lap::of(|| (self.cast)(&job, &mut answers).map(|rays| self.unfinished = rays))
+        let (end, len) = (self.last.end, self.last.len());
+        self.last = if end + len <= self.rays { end..end + len } else { 0..len };
+        let mut batch = self.results.batch(self.last.clone());
+        batch.reset();
+        Lap::of(|| (self.cast)(&mut *batch).map(|rays| self.unfinished = rays))
     }
 
     fn erase(&mut self) -> Result<()> {
@@ -69,7 +76,7 @@ impl<F: Cast> Trial for Batches<'_, F> {
     }
 
     fn check(&mut self, checker: &Checker) -> Result<Findings> {
-        Ok(self.results.check(&self.job.slice(self.batch.clone()), checker, self.unfinished))
+        Ok(Findings::of(&*self.results.batch(self.last.clone()), checker, self.unfinished))
     }
 }
 
@@ -84,9 +91,8 @@ pub fn shortened(job: Job<'_>, longest_run: Option<Duration>, cast: impl Cast) -
         return Ok(job);
     };
     let time = |len: usize| {
-        let probe = job.slice(0..len);
-        let mut results = Results::new(&probe);
-        Lap::of(|| cast(&probe, &mut results.next_run()).map(drop))
+        let mut results = job.allocate(len)?;
+        Lap::of(|| cast(&mut *results.batch(0..len)).map(drop))
     };
     // The first cast builds the tree and compiles the pipeline.
     time(FIRST_PROBE)?;
@@ -97,27 +103,10 @@ pub fn shortened(job: Job<'_>, longest_run: Option<Duration>, cast: impl Cast) -
     Ok(job.slice(0..len))
 }
 
-pub fn on_all_threads(job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {
-    cpu::run(job, answers).map(|()| 0)
+pub fn on_all_threads(batch: &mut dyn Batch) -> Result<usize> {
+    batch.cast_on_cpu(Method::Simd).map(|()| 0)
 }
 
-fn one_by_one(job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {
-    match (job.target, job.rays.0, answers) {
-        (Target::Planes(Planes::One(plane), _), Source::Slice(rays), Answers::Enter(enter)) => {
-            enter.iter_mut().zip(rays).for_each(|(enter, ray)| *enter = plane.enter(ray));
-        }
-        (Target::Planes(planes, _), _, Answers::Enter(enter)) => {
-            for (index, enter) in enter.iter_mut().enumerate() {
-                *enter = planes.at(index).enter(&job.rays.at(index));
-            }
-        }
-        (Target::Scene(scene, query, _), _, Answers::Nearest(hits)) => {
-            SceneCast::new(scene, &query).nearest_one_by_one(job.rays, hits);
-        }
-        (Target::Scene(scene, query, _), _, Answers::All(lists)) => {
-            SceneCast::new(scene, &query).all_one_by_one(job.rays, lists);
-        }
-        _ => unreachable!("no other work has a scalar path"),
-    }
-    Ok(0)
+fn one_by_one(batch: &mut dyn Batch) -> Result<usize> {
+    batch.cast_on_cpu(Method::OneByOne).map(|()| 0)
 }

@@ -23,7 +23,6 @@ mod host;
 mod latencies;
 mod path;
 mod random;
-mod results;
 mod rounds;
 mod row;
 mod service;
@@ -43,16 +42,18 @@ pub use sweep::Sweep;
 pub use work::Work;
 pub use workload::Workload;
 
-use crate::adapter::{Adapter, Wanted};
-use crate::caster::{Check, Checker};
+use crate::adapter::Adapter;
+use crate::engine::{Check, Checker, Device};
 use crate::error::{Error, Flaw, Result};
-use crate::gpu::Gpu;
 use crate::job::{Job, Target};
+#[cfg(feature = "gpu")]
+use crate::{adapter::Wanted, gpu::Gpu};
 use rounds::{Effort, Entrant};
 
 /// Times paths against each other. Make one and keep it: it holds the device.
 #[derive(Debug)]
 pub struct Bench {
+    #[cfg(feature = "gpu")]
     gpu: Result<Gpu>,
     effort: Effort,
 }
@@ -66,7 +67,11 @@ impl Default for Bench {
 impl Bench {
     /// Opens the best adapter, even a software one. With none, only the CPU's paths are timed.
     pub fn new() -> Self {
-        Self { gpu: Gpu::open(&Wanted::Any), effort: Effort::FULL }
+        Self {
+            #[cfg(feature = "gpu")]
+            gpu: Gpu::open(&Wanted::Any),
+            effort: Effort::FULL,
+        }
     }
 
     /// Takes fewer runs. On a scene it also checks only a sample of the results, and gives a slow
@@ -87,7 +92,14 @@ impl Bench {
     /// # Errors
     /// [`Error::NoAdapter`], which says why there is none and how to get one.
     pub fn adapter(&self) -> Result<&Adapter> {
-        self.gpu.as_ref().map(Gpu::adapter).map_err(Error::clone)
+        self.device().map(Device::adapter)
+    }
+
+    fn device(&self) -> Result<&dyn Device> {
+        #[cfg(feature = "gpu")]
+        return Ok(self.gpu.as_ref().map_err(Error::clone)?);
+        #[cfg(not(feature = "gpu"))]
+        Err(Error::built_without_gpu())
     }
 
     /// The threads of [`Path::Cpu`]: those of rayon's current pool.

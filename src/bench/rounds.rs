@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Path;
 use super::row::{Clock, Findings, Row, median};
-use crate::caster::{Check, Checker};
+use crate::engine::{Check, Checker};
 use crate::error::Result;
 
 /// A fast path runs again and again for this long in each turn. The first of those runs meet a GPU

@@ -1,4 +1,6 @@
 use super::{Latencies, Path};
+use crate::engine::Checker;
+use crate::job::Batch;
 use crate::verify::Report;
 
 /// What a time was read from.
@@ -36,6 +38,12 @@ pub struct Findings {
 }
 
 impl Findings {
+    pub fn of(batch: &dyn Batch, checker: &Checker, unfinished: usize) -> Self {
+        let report = checker.check(batch);
+        let (checked, wrong) = report.as_ref().map_or((0, 0), |it| (it.rays(), it.wrong()));
+        Self { checked, wrong, unfinished, report }
+    }
+
     pub fn passed(&self) -> bool {
         self.checked > 0 && self.wrong == 0
     }

@@ -12,10 +12,11 @@ use super::random::{self, between, scattered_ray, unit};
 use super::rounds::{self, Entrant, Lap, Trial};
 use super::row::Findings;
 use super::{Bench, Latencies, Path, Row};
-use crate::caster::{Backend, Cast, Caster, Check, Checker};
+use crate::caster::Caster;
+use crate::engine::{Backend, Cast, Check, Checker};
 use crate::error::{Error, Result};
 use crate::geometry::{Plane, Planes, Ray};
-use crate::job::{Answers, Job, Precision, Target};
+use crate::job::{PlaneTarget, Precision, TypedTarget};
 use crate::service::Service;
 use crate::verify;
 
@@ -171,12 +172,10 @@ impl<'a> Load<'a> {
     fn findings(&self, requests: usize, checker: &Checker) -> Findings {
         let for_each_ray = |&plane| iter::repeat_n(plane, REQUEST_RAYS);
         let planes: Vec<_> = self.inputs.planes[..requests].iter().flat_map(for_each_ray).collect();
-        let target = Target::Planes(Planes::PerRay(&planes), Precision::Fast);
-        let job = Job { target, rays: self.inputs.rays[..planes.len()].into() };
+        let target = PlaneTarget { planes: Planes::PerRay(&planes), precision: Precision::Fast };
+        let rays = self.inputs.rays[..planes.len()].into();
         let enter = &mut self.enter.borrow_mut()[..planes.len()];
-        let report = checker.check(&job, &Answers::Enter(enter));
-        let (checked, wrong) = report.as_ref().map_or((0, 0), |it| (it.rays(), it.wrong()));
-        Findings { checked, wrong, unfinished: 0, report }
+        Findings::of(&*target.batch(rays, enter), checker, 0)
     }
 
     fn requests(&self) -> usize {

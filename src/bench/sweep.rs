@@ -52,10 +52,10 @@ impl Bench {
         let checker = checker(&work.job, &effort)?;
         let mut rows = Vec::new();
         for len in batch_sizes(work.job.rays.len()) {
-            let mut entrants = vec![batches(Path::Cpu, exactly(work.job), len, on_all_threads)];
-            entrants.extend(self.gpu.iter().map(|gpu| {
-                batches(Path::GpuEndToEnd, work.job, len, |job, answers| gpu.run(job, answers))
-            }));
+            let mut entrants = vec![batches(Path::Cpu, exactly(work.job), len, on_all_threads)?];
+            if let Ok(gpu) = self.device() {
+                entrants.push(batches(Path::GpuEndToEnd, work.job, len, |batch| gpu.run(batch))?);
+            }
             rows.extend(rounds::run(entrants, &effort, &checker)?);
             let slowest = rows.iter().map(Row::seconds).fold(0.0, f64::max);
             if effort.longest_run.is_some_and(|longest| slowest > longest.as_secs_f64()) {

@@ -1,6 +1,6 @@
 use super::Path;
 use crate::geometry::{Planes, Ray, Rays, Source};
-use crate::job::{Job, Precision, Question, Target};
+use crate::job::{All, Any, Job, Nearest, Precision, QueryKind, Target};
 use crate::scene::{Query, Scene};
 
 /// A cast to be timed: your own, or a [`Workload`](super::Workload)'s.
@@ -17,17 +17,17 @@ impl<'a> Work<'a> {
 
     /// The work of [`Caster::nearest`](crate::Caster::nearest).
     pub fn nearest(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
-        Self::new(Target::Scene(scene, *query, Question::Nearest), rays.into())
+        Self::new(Target::Scene(scene, *query, Nearest::INFO), rays.into())
     }
 
     /// The work of [`Caster::any`](crate::Caster::any).
     pub fn any(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
-        Self::new(Target::Scene(scene, *query, Question::Any), rays.into())
+        Self::new(Target::Scene(scene, *query, Any::INFO), rays.into())
     }
 
     /// The work of [`Caster::all`](crate::Caster::all).
     pub fn all(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
-        Self::new(Target::Scene(scene, *query, Question::All), rays.into())
+        Self::new(Target::Scene(scene, *query, All::INFO), rays.into())
     }
 
     fn new(target: Target<'a>, rays: Rays<'a>) -> Self {
@@ -41,7 +41,7 @@ impl<'a> Work<'a> {
             matches!((target, rays.0), (Target::Planes(Planes::One(_), _), Source::Pixels(..)));
         match path {
             Path::Cpu | Path::GpuKernel | Path::GpuEndToEnd => true,
-            Path::CpuScalar => !matches!(target, Target::Scene(_, _, Question::Any)),
+            Path::CpuScalar => !matches!(target, Target::Scene(_, _, kind) if kind == Any::INFO),
             Path::CpuFloor | Path::GpuFloor => floor_rays(&self.job).is_some(),
             Path::GpuExact => is_batch && matches!(rays.0, Source::Slice(_)),
             Path::GpuUpload => is_batch && !uploads_nothing,

@@ -1,31 +1,22 @@
-//! The blocking front door: backend choice, checking, and the one fallback policy.
+//! The blocking front door.
 
-mod check;
-mod cost;
-mod device;
-pub(crate) mod engine;
-mod experience;
-mod options;
-mod order;
-mod run;
-#[cfg(all(test, feature = "gpu"))]
-mod tests;
+mod builder;
 
+use std::borrow::BorrowMut;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub(crate) use check::Checker;
-pub use options::{Backend, CasterBuilder, Check};
-pub(crate) use order::Order;
-pub use run::{Cast, Fallback, Run};
+pub use builder::CasterBuilder;
 
 use crate::adapter::Adapter;
+use crate::engine::{Cast, Engine, Run};
 use crate::error::{Error, Result};
 use crate::geometry::{Planes, Rays};
-use crate::job::{Answers, Job, Precision, Question, Target, no_room_for, room_for};
+use crate::job::{
+    All, Answers, Any, Nearest, PlaneTarget, Precision, QueryKind, TypedTarget, too_many_rays,
+};
 use crate::scene::{Hit, HitLists, Query, Scene};
-use engine::Engine;
 
 /// Casts batches of rays and waits for the results.
 ///
@@ -86,8 +77,7 @@ impl Caster {
         planes: impl Into<Planes<'a>>,
         rays: impl Into<Rays<'a>>,
     ) -> Result<Cast<Vec<f32>>> {
-        let rays = rays.into();
-        collect(room_for(rays.len())?, |enter| self.cast_plane_into(planes, rays, enter))
+        self.cast(self.plane_target(planes.into()), rays.into())
     }
 
     /// [`Caster::cast_plane`] into the caller's buffer, which saves allocating one.
@@ -100,9 +90,7 @@ impl Caster {
         rays: impl Into<Rays<'a>>,
         enter: &mut [f32],
     ) -> Result<Run> {
-        let job = Job { target: Target::Planes(planes.into(), self.precision), rays: rays.into() };
-        Error::check_length("places for results", job.rays.len(), enter.len())?;
-        self.engine.run(&job, &mut Answers::Enter(enter))
+        self.cast_into(self.plane_target(planes.into()), rays.into(), enter)
     }
 
     /// The point in the world where each ray hits, or `None` for a miss.
@@ -115,7 +103,7 @@ impl Caster {
         rays: impl Into<Rays<'a>>,
     ) -> Result<Cast<Vec<Option<[f32; 3]>>>> {
         let (rays, mut points) = (rays.into(), Vec::new());
-        points.try_reserve_exact(rays.len()).map_err(|_| no_room_for(rays.len()))?;
+        points.try_reserve_exact(rays.len()).map_err(|_| too_many_rays(rays.len()))?;
         let Cast { results: enter, run } = self.cast_plane(planes, rays)?;
         let point = |(ray, &t): (usize, &f32)| (t > 0.0).then(|| rays.at(ray).point_at(t));
         points.par_extend(enter.par_iter().enumerate().with_min_len(1 << 14).map(point));
@@ -132,8 +120,7 @@ impl Caster {
         query: &Query,
         rays: impl Into<Rays<'a>>,
     ) -> Result<Cast<Vec<Hit>>> {
-        let rays = rays.into();
-        collect(room_for(rays.len())?, |hits| self.nearest_into(scene, query, rays, hits))
+        self.cast(Nearest::of(scene, *query), rays.into())
     }
 
     /// [`Caster::nearest`] into the caller's buffer.
@@ -147,10 +134,7 @@ impl Caster {
         rays: impl Into<Rays<'a>>,
         hits: &mut [Hit],
     ) -> Result<Run> {
-        let job =
-            Job { target: Target::Scene(scene, *query, Question::Nearest), rays: rays.into() };
-        Error::check_length("places for results", job.rays.len(), hits.len())?;
-        self.engine.run(&job, &mut Answers::Nearest(hits))
+        self.cast_into(Nearest::of(scene, *query), rays.into(), hits)
     }
 
     /// Whether each ray hits anything. It stops at the first hit found, so it is the fastest query.
@@ -163,8 +147,7 @@ impl Caster {
         query: &Query,
         rays: impl Into<Rays<'a>>,
     ) -> Result<Cast<Vec<bool>>> {
-        let rays = rays.into();
-        collect(room_for(rays.len())?, |hits| self.any_into(scene, query, rays, hits))
+        self.cast(Any::of(scene, *query), rays.into())
     }
 
     /// [`Caster::any`] into the caller's buffer.
@@ -178,9 +161,7 @@ impl Caster {
         rays: impl Into<Rays<'a>>,
         hits: &mut [bool],
     ) -> Result<Run> {
-        let job = Job { target: Target::Scene(scene, *query, Question::Any), rays: rays.into() };
-        Error::check_length("places for results", job.rays.len(), hits.len())?;
-        self.engine.run(&job, &mut Answers::Any(hits))
+        self.cast_into(Any::of(scene, *query), rays.into(), hits)
     }
 
     /// Every hit of each ray, sorted, coplanar ones included: Unity's `RaycastAll`. Nothing is cut
@@ -194,7 +175,7 @@ impl Caster {
         query: &Query,
         rays: impl Into<Rays<'a>>,
     ) -> Result<Cast<HitLists>> {
-        collect(HitLists::new(), |lists| self.all_into(scene, query, rays, lists))
+        self.cast(All::of(scene, *query), rays.into())
     }
 
     /// [`Caster::all`] into the caller's lists, whose contents it replaces and whose memory it reuses.
@@ -208,14 +189,33 @@ impl Caster {
         rays: impl Into<Rays<'a>>,
         lists: &mut HitLists,
     ) -> Result<Run> {
-        let job = Job { target: Target::Scene(scene, *query, Question::All), rays: rays.into() };
+        let rays = rays.into();
         lists.clear();
-        lists.try_reserve_rays(job.rays.len()).map_err(|_| no_room_for(job.rays.len()))?;
-        self.engine.run(&job, &mut Answers::All(lists))
+        lists.try_reserve_rays(rays.len()).map_err(|_| too_many_rays(rays.len()))?;
+        self.engine.run(All::of(scene, *query).batch(rays, lists))
     }
-}
 
-fn collect<T>(mut results: T, cast: impl FnOnce(&mut T) -> Result<Run>) -> Result<Cast<T>> {
-    let run = cast(&mut results)?;
-    Ok(Cast { results, run })
+    fn plane_target<'a>(&self, planes: Planes<'a>) -> PlaneTarget<'a> {
+        PlaneTarget { planes, precision: self.precision }
+    }
+
+    fn cast<A: Answers + ?Sized>(
+        &self,
+        target: impl TypedTarget<Answers = A>,
+        rays: Rays<'_>,
+    ) -> Result<Cast<A::Owned>> {
+        let mut results = A::allocate(rays.len())?;
+        let run = self.engine.run(target.batch(rays, results.borrow_mut()))?;
+        Ok(Cast { results, run })
+    }
+
+    fn cast_into<T>(
+        &self,
+        target: impl TypedTarget<Answers = [T]>,
+        rays: Rays<'_>,
+        answers: &mut [T],
+    ) -> Result<Run> {
+        Error::check_length("places for results", rays.len(), answers.len())?;
+        self.engine.run(target.batch(rays, answers))
+    }
 }

@@ -1,6 +1,6 @@
-//! What each kind of query does with the hits it is offered. Twin of `shaders/collect.wgsl`.
+//! Where a traversal puts the hits that it finds.
 
-use crate::scene::{Hit, Sort};
+use crate::scene::Hit;
 
 /// Less than any `t`.
 pub const NOWHERE: f32 = -1.0;
@@ -18,39 +18,6 @@ pub trait Collector {
             (Some(best), _) if order < best => NOWHERE,
             (_, t) => t,
         }
-    }
-}
-
-pub struct Nearest {
-    pub sort: Sort,
-    pub best: Hit,
-}
-
-impl Collector for Nearest {
-    #[inline(always)]
-    fn horizon(&self) -> (Option<i32>, f32) {
-        ((self.sort == Sort::Draw).then_some(self.best.order), self.best.t)
-    }
-
-    #[inline(always)]
-    fn offer(&mut self, hit: Hit) {
-        if self.sort.compare(&hit, &self.best).is_lt() {
-            self.best = hit;
-        }
-    }
-}
-
-pub struct Any(pub bool);
-
-impl Collector for Any {
-    #[inline(always)]
-    fn horizon(&self) -> (Option<i32>, f32) {
-        (None, if self.0 { NOWHERE } else { f32::MAX })
-    }
-
-    #[inline(always)]
-    fn offer(&mut self, _: Hit) {
-        self.0 = true;
     }
 }
 

@@ -1,6 +1,6 @@
 //! The CPU backend: SIMD chosen at run time, on all of rayon's threads.
 
-mod collect;
+pub(crate) mod collect;
 mod lanes;
 mod packet;
 pub(crate) mod plane;
@@ -15,28 +15,14 @@ mod triangles;
 
 use rayon::prelude::*;
 
-use crate::error::Result;
-use crate::job::{Answers, Job, Target};
-use scene::SceneCast;
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 pub(crate) use slabs::{MIN_SLOPE, SHORT_DIRECTION};
 
-/// Runs a job that has passed its checks. Only too many hits can fail it.
-pub(crate) fn run(job: &Job<'_>, answers: &mut Answers<'_>) -> Result<()> {
-    match (job.target, answers) {
-        (Target::Planes(planes, _), Answers::Enter(enter)) => plane::cast(planes, job.rays, enter),
-        (Target::Scene(scene, query, _), Answers::Nearest(hits)) => {
-            SceneCast::new(scene, &query).nearest(job.rays, hits)
-        }
-        (Target::Scene(scene, query, _), Answers::Any(hits)) => {
-            SceneCast::new(scene, &query).any(job.rays, hits)
-        }
-        (Target::Scene(scene, query, _), Answers::All(lists)) => {
-            SceneCast::new(scene, &query).all(job.rays, lists)?
-        }
-        _ => unreachable!("a job is given the kind of answers that it asks for"),
-    }
-    Ok(())
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    Simd,
+    /// The reference that the SIMD code must equal: plain scalar code on the calling thread.
+    OneByOne,
 }
 
 /// Calls `work` with the index of each block's first item, and the block.

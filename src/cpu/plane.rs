@@ -24,6 +24,15 @@ pub fn cast(planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
     cast_at(level, planes, rays, enter);
 }
 
+pub fn cast_one_by_one(planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
+    if let (Planes::One(plane), Source::Slice(rays)) = (planes, rays.0) {
+        return enter.iter_mut().zip(rays).for_each(|(enter, ray)| *enter = plane.enter(ray));
+    }
+    for (index, enter) in enter.iter_mut().enumerate() {
+        *enter = planes.at(index).enter(&rays.at(index));
+    }
+}
+
 fn cast_at(level: Level, planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
     for_each_block(enter, BLOCK, |first, enter| {
         let range = first..first + enter.len();

@@ -6,13 +6,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::collect::{Any, Collector, NOWHERE, Nearest};
+use super::collect::{Collector, NOWHERE};
 use super::lanes::{MAX_LANES, RayLanes, RayLoader};
 use super::packet::GroupWalker;
 use super::scene_planes::ScenePlanes;
 use super::tiles::{self, Tiled};
 use super::traverse::{Group, Search};
-use super::{for_each_block, scalar};
+use super::{Method, for_each_block, scalar};
 use crate::error::Result;
 use crate::geometry::{Rays, Source};
 use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
@@ -26,34 +26,39 @@ const HITS_IN_A_LOT: usize = 1 << 14;
 
 /// A checked query, ready to run on any rays.
 pub struct SceneCast<'a> {
+    method: Method,
     level: Level,
     search: Search<'a>,
     planes: ScenePlanes,
 }
 
 impl<'a> SceneCast<'a> {
-    pub fn new(scene: &'a Scene, query: &Query) -> Self {
+    pub fn new(scene: &'a Scene, query: &Query, method: Method) -> Self {
         let store = scene.store();
         Self {
+            method,
             level: Level::new(),
             search: Search::new(store, query),
             planes: ScenePlanes::new(store, query),
         }
     }
 
-    pub fn nearest(&self, rays: Rays<'_>, hits: &mut [Hit]) {
-        let sort = self.search.query.sort();
-        self.first_hits(rays, hits, |best| Nearest { sort, best }, |found| found.best);
-    }
-
-    pub fn any(&self, rays: Rays<'_>, hits: &mut [bool]) {
-        self.first_hits(rays, hits, |first| Any(first.is_hit()), |found| found.0);
+    pub fn query(&self) -> &Query {
+        &self.search.query
     }
 
     /// Appends each ray's list to `lists`.
-    pub fn all(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
+    pub fn lists(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
+        if self.method == Method::OneByOne {
+            let mut found = Vec::new();
+            for index in 0..rays.len() {
+                self.collect_one(&rays, index, &mut found);
+                self.finish_list(&mut found, lists);
+            }
+            return Ok(());
+        }
         let total = AtomicUsize::new(lists.hits().len());
-        let cast = |rays: Rays<'_>, lists: &mut HitLists| dispatch!(self.level, simd => self.all_in_order(simd, rays, lists, &total));
+        let cast = |rays: Rays<'_>, lists: &mut HitLists| dispatch!(self.level, simd => self.lists_in_order(simd, rays, lists, &total));
         let size = self.block_len(&rays);
         if rays.len() <= size {
             return cast(rays, lists);
@@ -73,24 +78,6 @@ impl<'a> SceneCast<'a> {
             lists.append_shuffled(&parts[..blocks.len()]);
         }
         Ok(())
-    }
-
-    /// The nearest hits with no SIMD, on this thread.
-    pub fn nearest_one_by_one(&self, rays: Rays<'_>, hits: &mut [Hit]) {
-        for (index, hit) in hits.iter_mut().enumerate() {
-            let mut found = Nearest { sort: self.search.query.sort(), best: Hit::MISS };
-            self.collect_one(&rays, index, &mut found);
-            *hit = found.best;
-        }
-    }
-
-    /// As [`SceneCast::nearest_one_by_one`], for all hits.
-    pub fn all_one_by_one(&self, rays: Rays<'_>, lists: &mut HitLists) {
-        let mut found = Vec::new();
-        for index in 0..rays.len() {
-            self.collect_one(&rays, index, &mut found);
-            self.finish_list(&mut found, lists);
-        }
     }
 
     fn collect_one(&self, rays: &Rays<'_>, index: usize, found: &mut impl Collector) {
@@ -124,13 +111,21 @@ impl<'a> SceneCast<'a> {
     }
 
     /// Runs a query that needs only the first of the planes: `start` is given that hit.
-    fn first_hits<T: Copy + Send, C: Collector>(
+    pub fn first_hits<T: Copy + Send, C: Collector>(
         &self,
         rays: Rays<'_>,
         answers: &mut [T],
         start: impl Fn(Hit) -> C + Sync,
         finish: impl Fn(&C) -> T + Sync,
     ) {
+        if self.method == Method::OneByOne {
+            for (index, answer) in answers.iter_mut().enumerate() {
+                let mut found = start(Hit::MISS);
+                self.collect_one(&rays, index, &mut found);
+                *answer = finish(&found);
+            }
+            return;
+        }
         let cast = |rays: Rays<'_>, answers: &mut [T]| {
             dispatch!(self.level, simd => self.first_hits_in_order(simd, rays, answers, &start, &finish));
         };
@@ -177,7 +172,7 @@ impl<'a> SceneCast<'a> {
 
     /// `total` counts the hits that all threads have kept.
     #[inline(always)]
-    fn all_in_order<S: Simd>(
+    fn lists_in_order<S: Simd>(
         &self,
         simd: S,
         rays: Rays<'_>,
@@ -231,6 +226,7 @@ impl<'a> SceneCast<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::job::{Any, Nearest, QueryKind};
     use crate::testing::{awkward, bumpy_ball};
     use crate::{Camera, Mesh, Plane, Ray, Rect, Shape, Sort, Transform};
 
@@ -280,18 +276,18 @@ mod tests {
         {
             for query in [Query::new(), Query::new().with_sort(Sort::Draw), narrow.with_max_hits(2)]
             {
-                let mut cast = SceneCast::new(&scene, &query);
+                let mut cast = SceneCast::new(&scene, &query, Method::OneByOne);
                 let (mut first, mut lists) = (vec![Hit::MISS; rays.len()], HitLists::new());
-                cast.nearest_one_by_one(rays, &mut first);
-                cast.all_one_by_one(rays, &mut lists);
+                Nearest::cast(&cast, rays, &mut first).unwrap();
+                cast.lists(rays, &mut lists).unwrap();
                 assert!(first.iter().filter(|hit| hit.is_hit()).count() > rays.len() / 5);
                 for level in crate::cpu::levels() {
-                    cast.level = level;
+                    (cast.method, cast.level) = (Method::Simd, level);
                     let (mut nearest, mut any, mut all) =
                         (vec![Hit::MISS; rays.len()], vec![false; rays.len()], HitLists::new());
-                    cast.nearest(rays, &mut nearest);
-                    cast.any(rays, &mut any);
-                    cast.all(rays, &mut all).unwrap();
+                    Nearest::cast(&cast, rays, &mut nearest).unwrap();
+                    Any::cast(&cast, rays, &mut any).unwrap();
+                    cast.lists(rays, &mut all).unwrap();
                     assert!(nearest == first && all == lists, "{level:?}, {query:?}");
                     assert!(
                         any.into_iter().eq(first.iter().map(Hit::is_hit)),

@@ -21,4 +21,4 @@ pub use raycaster::Raycaster;
 pub use readback::Readback;
 
 /// Stands in place of a ray's count of hits when the device gave up on it.
-pub const COUNT_UNFINISHED: u32 = u32::MAX;
+pub const COUNT_UNFINISHED: u32 = crate::scene::Hit::COUNT_UNFINISHED;

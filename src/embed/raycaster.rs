@@ -6,7 +6,7 @@ use super::wgpu::{self, BufferSlice, CommandEncoder};
 use super::{DevicePlanes, DeviceRays, DeviceScene};
 use crate::error::{Flaw, Result};
 use crate::geometry::Plane;
-use crate::job::{Precision, Question};
+use crate::job::{All, Any, Hits, Nearest, Precision, QueryInfo, QueryKind};
 use crate::kernel::{BULK_RAYS, Kernel, SourceKind, WORKGROUP_SIZE};
 use crate::scene::{Hit, Query};
 
@@ -104,7 +104,8 @@ impl Raycaster {
         rays: DeviceRays<'_>,
         hits: BufferSlice<'_>,
     ) -> Result<()> {
-        let plan = self.plan(scene, query, rays, Outputs::Nearest { hits })?;
+        let outputs = Outputs { hits: Some(hits), counts: None };
+        let plan = self.plan(scene, (query, Nearest::INFO), rays, outputs)?;
         self.passes.record(encoder, &plan)
     }
 
@@ -121,7 +122,8 @@ impl Raycaster {
         rays: DeviceRays<'_>,
         found: BufferSlice<'_>,
     ) -> Result<()> {
-        let plan = self.plan(scene, query, rays, Outputs::Any { found })?;
+        let outputs = Outputs { hits: None, counts: Some(("found", found)) };
+        let plan = self.plan(scene, (query, Any::INFO), rays, outputs)?;
         self.passes.record(encoder, &plan)
     }
 
@@ -142,7 +144,8 @@ impl Raycaster {
         hits: BufferSlice<'_>,
         counts: BufferSlice<'_>,
     ) -> Result<()> {
-        let plan = self.plan(scene, query, rays, Outputs::All { hits, counts })?;
+        let outputs = Outputs { hits: Some(hits), counts: Some(("counts", counts)) };
+        let plan = self.plan(scene, (query, All::INFO), rays, outputs)?;
         self.passes.record(encoder, &plan)
     }
 
@@ -150,31 +153,24 @@ impl Raycaster {
     pub(crate) fn plan<'a>(
         &self,
         scene: &'a DeviceScene,
-        query: &Query,
+        (query, kind): (&Query, &QueryInfo),
         rays: DeviceRays<'a>,
         outputs: Outputs<'a>,
     ) -> Result<Plan<'a>> {
         let mut rays = rays.check(&self.passes.limits)?;
-        let (one_hit, one_word) = (rays.bytes_of::<Hit>(), rays.bytes_of::<u32>());
-        let (question, hits, counts) = match outputs {
-            Outputs::Nearest { hits } => {
-                (Question::Nearest, Some(self.output("hits", hits, one_hit, &rays)?), None)
-            }
-            Outputs::Any { found } => {
-                (Question::Any, None, Some(self.output("found", found, one_word, &rays)?))
-            }
-            Outputs::All { hits, counts } => {
-                let Some(max_hits) = query.max_hits() else {
-                    let problem = "is not set; set it to the room for each ray";
-                    return Err(Flaw::new("max_hits", problem).of("query"));
-                };
-                let hits =
-                    self.output("hits", hits, one_hit.saturating_mul(max_hits.into()), &rays)?;
-                let counts = self.output("counts", counts, one_word, &rays)?;
-                counts.check_apart_from(&hits)?;
-                (Question::All, Some(hits), Some(counts))
-            }
-        };
+        if kind.hits == Hits::List && query.max_hits().is_none() {
+            let problem = "is not set; set it to the room for each ray";
+            return Err(Flaw::new("max_hits", problem).of("query"));
+        }
+        let hits_per_ray = kind.hits.per_ray(query.kept(usize::MAX)) as u64;
+        let hit_bytes = rays.bytes_of::<Hit>().saturating_mul(hits_per_ray);
+        let output = |name, slice, size| self.output(name, slice, size, &rays);
+        let hits = outputs.hits.map(|hits| output("hits", hits, hit_bytes)).transpose()?;
+        let counts = outputs.counts.map(|(name, it)| output(name, it, rays.bytes_of::<u32>()));
+        let counts = counts.transpose()?;
+        if let (Some(hits), Some(counts)) = (&hits, &counts) {
+            counts.check_apart_from(hits)?;
+        }
         query.check()?;
         let bindings = scene.bindings()?;
         rays.params = rays.params.with_query(query);
@@ -182,7 +178,7 @@ impl Raycaster {
         let most_workgroups = max_invocations(&self.passes.limits) / u64::from(WORKGROUP_SIZE);
         let (has_meshes, split) = (scene.has_meshes(), scene.is_split());
         let dispatches = vec![Dispatch {
-            kernel: Kernel::Scene { source: rays.kind, question, has_meshes, split },
+            kernel: Kernel::Scene { source: rays.kind, query: kind.id, has_meshes, split },
             buffers: [rays.buffer, hits, counts],
             workgroups: rays.params.share_out(most_workgroups),
         }];
@@ -203,10 +199,10 @@ impl Raycaster {
     }
 }
 
-/// Where each kind of query writes.
+/// Where a query writes what its kind has.
 #[derive(Clone, Copy)]
-pub enum Outputs<'a> {
-    Nearest { hits: BufferSlice<'a> },
-    Any { found: BufferSlice<'a> },
-    All { hits: BufferSlice<'a>, counts: BufferSlice<'a> },
+pub struct Outputs<'a> {
+    pub hits: Option<BufferSlice<'a>>,
+    /// With the name that errors give it.
+    pub counts: Option<(&'static str, BufferSlice<'a>)>,
 }

@@ -7,7 +7,7 @@ use super::{Gpu, IN_FLIGHT, Ticket};
 use crate::embed::buffers::binding_limit;
 use crate::embed::passes::pass_count;
 use crate::error::{Error, Result};
-use crate::job::{Answers, Job, Target};
+use crate::job::{Batch, Job, Target};
 
 /// With fewer rays, it is quicker to read their lists back with the gaps in.
 const FEWEST_PACKED_RAYS: usize = 1 << 11;
@@ -23,20 +23,16 @@ pub struct Needs {
 }
 
 impl Gpu {
-    /// Runs a job of any size in bounded memory. Returns how many rays were redone on the CPU.
-    pub fn run(&self, job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {
-        self.run_with(Needs::default(), job, answers)
+    /// Answers a batch of any size in bounded memory. Returns how many rays the CPU had to finish.
+    pub fn run(&self, batch: &mut dyn Batch) -> Result<usize> {
+        self.run_with(Needs::default(), batch)
     }
 
-    pub(super) fn run_with(
-        &self,
-        needs: Needs,
-        job: &Job<'_>,
-        answers: &mut Answers<'_>,
-    ) -> Result<usize> {
+    pub(super) fn run_with(&self, needs: Needs, batch: &mut dyn Batch) -> Result<usize> {
         let mut in_flight = VecDeque::new();
         let (mut started, mut redone) = (0, 0);
         loop {
+            let job = batch.job();
             while started < job.rays.len() && in_flight.len() < IN_FLIGHT {
                 let (len, attempt) = self.next_chunk(needs, &job.slice(started..job.rays.len()))?;
                 let chunk = started..started + len;
@@ -45,8 +41,7 @@ impl Gpu {
                 started += len;
             }
             let Some((ticket, chunk)) = in_flight.pop_front() else { return Ok(redone) };
-            redone +=
-                self.wait(ticket)?.read(0, &job.slice(chunk.clone()), &mut answers.slice(chunk))?;
+            redone += self.wait(ticket)?.read(&mut *batch.slice(chunk))?;
         }
     }
 

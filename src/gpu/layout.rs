@@ -8,7 +8,7 @@ use crate::embed::kernels::max_invocations;
 use crate::embed::wgpu;
 use crate::error::{Error, Result};
 use crate::geometry::{Plane, Planes, Ray, Source};
-use crate::job::{Job, Precision, Question, Target};
+use crate::job::{Hits, Job, Precision, Target};
 use crate::kernel::{BULK_RAYS, MAX_STEPS, SceneLayout, Tally, WORKGROUP_SIZE};
 use crate::scene::Hit;
 
@@ -50,7 +50,9 @@ impl Attempt {
     /// The length of each of the job's lists on the device, or 0 if it asks for none.
     pub fn room_for(&self, job: &Job<'_>) -> u32 {
         match job.target {
-            Target::Scene(_, query, Question::All) => query.kept(self.room as usize) as u32,
+            Target::Scene(_, query, kind) if kind.hits == Hits::List => {
+                query.kept(self.room as usize) as u32
+            }
             _ => 0,
         }
     }
@@ -70,12 +72,13 @@ impl Attempt {
         let (plane, values, counts) = match (job.target, self.packed_hits) {
             (Target::Planes(Planes::One(_), _), _) => (0, WORD * len, 0),
             (Target::Planes(Planes::PerRay(_), _), _) => (size_of::<Plane>() as u64, WORD * len, 0),
-            (Target::Scene(_, _, Question::Nearest), _) => (0, HIT * len, 0),
-            (Target::Scene(_, _, Question::Any), _) => (0, 0, len),
-            (Target::Scene(_, _, Question::All), None) => (0, HIT * room * len, len),
-            (Target::Scene(_, _, Question::All), Some(hits)) => {
+            (Target::Scene(..), Some(hits)) if room > 0 => {
                 let hits = (hits.min(room as f64) * len as f64).ceil() as u64;
                 (0, HIT * hits, len + len.div_ceil(WORKGROUP_SIZE.into()))
+            }
+            (Target::Scene(_, _, kind), _) => {
+                let hits = kind.hits.per_ray(room as usize) as u64;
+                (0, HIT * hits * len, u64::from(kind.has_counts) * len)
             }
         };
         [ray * len, plane * len, values, WORD * counts]

@@ -12,9 +12,10 @@ use super::retry::Retry;
 use crate::cpu::map_blocks;
 use crate::embed::COUNT_UNFINISHED;
 use crate::error::Result;
-use crate::job::{Answers, Job};
+use crate::geometry::Rays;
+use crate::job::{All, Job, SceneTarget, TypedTarget};
 use crate::kernel::WORKGROUP_SIZE;
-use crate::scene::{Hit, HitLists, PartSize, Query};
+use crate::scene::{Hit, HitLists, PartSize};
 
 const WORKGROUP: usize = WORKGROUP_SIZE as usize;
 /// The rays whose lists one thread joins at a time.
@@ -29,7 +30,8 @@ pub struct DeviceLists<'a> {
     starts: &'a [u32],
     room: usize,
     attempt: Attempt,
-    query: Query,
+    target: SceneTarget<'a, All>,
+    rays: Rays<'a>,
 }
 
 /// A ray's list and whether `max_hits` cut it, or how to get them.
@@ -46,21 +48,22 @@ struct Survey {
 
 impl<'a> DeviceLists<'a> {
     pub fn new(
-        job: &Job<'_>,
-        query: Query,
+        target: SceneTarget<'a, All>,
+        rays: Rays<'a>,
         attempt: Attempt,
         hits: &'a [Hit],
         words: &'a [u32],
     ) -> Self {
-        let (counts, starts) = words.split_at(job.rays.len());
-        Self { hits, counts, starts, room: attempt.room_for(job) as usize, attempt, query }
+        let (counts, starts) = words.split_at(rays.len());
+        let room = attempt.room_for(&Job { target: target.untyped(), rays }) as usize;
+        Self { hits, counts, starts, room, attempt, target, rays }
     }
 
     /// Appends every ray's whole list to `out`. Returns how many were redone on the CPU.
-    pub fn complete(&self, gpu: &Gpu, job: &Job<'_>, out: &mut HitLists) -> Result<usize> {
+    pub fn complete(&self, gpu: &Gpu, out: &mut HitLists) -> Result<usize> {
         let mut surveys = map_blocks(self.counts.len(), BLOCK, |rays| self.survey(rays));
         let known_hits: usize = surveys.iter().map(|survey| survey.known_hits).sum();
-        self.query.check_total_hits(out.hits().len().saturating_add(known_hits))?;
+        self.target.query.check_total_hits(out.hits().len().saturating_add(known_hits))?;
 
         let mut waiting: BTreeMap<Retry, Vec<usize>> = BTreeMap::new();
         for &(ray, retry) in surveys.iter().flat_map(|survey| &survey.retries) {
@@ -68,8 +71,8 @@ impl<'a> DeviceLists<'a> {
         }
         let (mut retried, mut redone) = (BTreeMap::new(), 0);
         for (retry, rays) in waiting {
-            let mut lists = HitLists::new();
-            redone += retry.run(gpu, job, &rays, &mut Answers::All(&mut lists))?;
+            let (gathered, mut lists) = (self.rays.gather(&rays), HitLists::new());
+            redone += retry.run(gpu, &mut *self.target.batch(gathered.as_rays(), &mut lists))?;
             rays.iter()
                 .zip(&lists)
                 .for_each(|(ray, list)| surveys[ray / BLOCK].size.hits += list.len());
@@ -78,7 +81,7 @@ impl<'a> DeviceLists<'a> {
 
         let sizes: Vec<PartSize> = surveys.iter().map(|survey| survey.size).collect();
         let hits: usize = sizes.iter().map(|size| size.hits).sum();
-        self.query.check_total_hits(out.hits().len() + hits)?;
+        self.target.query.check_total_hits(out.hits().len() + hits)?;
         if !self.starts.is_empty() {
             gpu.pace().hits_per_ray = hits as f64 / self.counts.len() as f64;
         }
@@ -105,7 +108,7 @@ impl<'a> DeviceLists<'a> {
                 Err(retry) => survey.retries.push((ray, retry)),
             }
             if self.counts[ray] != COUNT_UNFINISHED {
-                survey.known_hits += self.query.kept(self.counts[ray] as usize);
+                survey.known_hits += self.target.query.kept(self.counts[ray] as usize);
             }
         }
         survey
@@ -125,7 +128,7 @@ impl<'a> DeviceLists<'a> {
                 0 => return Ok((&[][..], false)),
                 count => count as usize,
             };
-            let (place, kept) = (next..next + count.min(self.room), self.query.kept(count));
+            let (place, kept) = (next..next + count.min(self.room), self.target.query.kept(count));
             next = place.end;
             let list = self.hits.get(place).filter(|list| list.len() == kept);
             list.map(|list| (list, kept < count)).ok_or_else(|| Retry::longer(kept as u32))

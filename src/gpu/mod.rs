@@ -22,7 +22,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use device::adapters;
-pub(crate) use read::Finished;
 
 use crate::adapter::Adapter;
 use crate::embed::guard::{failed, guarded};
@@ -31,11 +30,12 @@ use crate::error::{Error, Result};
 use crate::job::Job;
 use layout::Layout;
 use pace::Pace;
+use read::Finished;
 use recorder::Recorder;
 use slot::{Mapping, Slot};
 
 /// Chunks in flight: one being filled, one on the device and one being read.
-pub(crate) const IN_FLIGHT: usize = 3;
+const IN_FLIGHT: usize = 3;
 /// A chunk takes well under a second on a GPU, so this much silence means a hung driver.
 const TIMEOUT: Duration = Duration::from_secs(120);
 

@@ -1,22 +1,22 @@
-//! From a finished submission's bytes to the caller's answers.
+//! A finished submission's bytes, as each of its jobs sees them.
 
+use std::cell::OnceCell;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
 
 use super::Gpu;
-use super::layout::Layout;
+use super::layout::{Layout, Regions};
 use super::lists::DeviceLists;
 use super::retry::Retry;
-use super::slot::{COPY_BLOCK, Slot, indices};
-use crate::cpu::for_each_block;
+use super::slot::{Slot, indices};
 use crate::embed::guard::failed;
-use crate::embed::{COUNT_UNFINISHED, wgpu};
-use crate::error::Result;
-use crate::job::{Answers, Job, Target};
+use crate::embed::wgpu;
+use crate::error::{Error, Result};
+use crate::geometry::Rays;
+use crate::job::{All, Batch, Readback, SceneTarget, TypedTarget};
 use crate::kernel::Tally;
-use crate::scene::Hit;
+use crate::scene::HitLists;
 
 /// A submission's results. Dropping it returns the buffers to the pool.
 pub struct Finished<'a> {
@@ -62,55 +62,15 @@ impl<'a> Finished<'a> {
         self.layout.jobs.iter().flat_map(|job| self.items(&job.tally))
     }
 
-    /// Gives the answers of the submission's `index`th job, which is `job`.
-    ///
-    /// Rays that it left unfinished are cast again. Returns how many of them the CPU had to do.
-    pub fn read(&self, index: usize, job: &Job<'_>, answers: &mut Answers<'_>) -> Result<usize> {
-        let regions = &self.layout.jobs[index];
-        let counts: &[u32] = self.items(&regions.counts);
-        match (answers, job.target) {
-            (Answers::Enter(enter), _) => {
-                convert(self.items(&regions.values), enter, |&t| t, |_| false);
-                Ok(0)
-            }
-            (Answers::Nearest(hits), _) => {
-                let unfinished =
-                    convert(self.items(&regions.values), hits, |&hit| hit, Hit::is_unfinished);
-                self.redo(job, &unfinished, hits, |hits| Answers::Nearest(hits))
-            }
-            (Answers::Any(hits), _) => {
-                let unfinished =
-                    convert(counts, hits, |&count| count != 0, |&count| count == COUNT_UNFINISHED);
-                self.redo(job, &unfinished, hits, |hits| Answers::Any(hits))
-            }
-            (Answers::All(out), Target::Scene(_, query, _)) => {
-                let hits = self.items(&regions.values);
-                DeviceLists::new(job, query, self.layout.attempt, hits, counts).complete(
-                    self.lease.gpu,
-                    job,
-                    out,
-                )
-            }
-            (Answers::All(_), Target::Planes(..)) => unreachable!("only scenes give lists"),
-        }
+    /// Answers the submission's only job. Returns how many rays the CPU had to finish.
+    pub fn read(&self, batch: &mut dyn Batch) -> Result<usize> {
+        let rays = 0..batch.job().rays.len();
+        batch.read(&Share { finished: self, regions: &self.layout.jobs[0], joined: None, rays })
     }
 
-    /// Replaces the answers of the unfinished `rays`, and returns how many the CPU gave.
-    fn redo<T: Copy + Default>(
-        &self,
-        job: &Job<'_>,
-        rays: &[usize],
-        answers: &mut [T],
-        wrap: impl Fn(&mut [T]) -> Answers<'_>,
-    ) -> Result<usize> {
-        if rays.is_empty() {
-            return Ok(0);
-        }
-        let (retry, mut redone) =
-            (Retry::unfinished(&self.layout.attempt), vec![T::default(); rays.len()]);
-        let on_cpu = retry.run(self.lease.gpu, job, rays, &mut wrap(&mut redone))?;
-        rays.iter().zip(redone).for_each(|(&ray, answer)| answers[ray] = answer);
-        Ok(on_cpu)
+    /// The submission's `index`th job, which joins the `rays` of one or more batches.
+    pub fn joined<'b>(&'b self, index: usize, rays: Rays<'b>) -> Joined<'b> {
+        Joined { finished: self, regions: &self.layout.jobs[index], rays, lists: OnceCell::new() }
     }
 
     /// Keeps the buffers for the caller, in place of returning them to the pool.
@@ -129,25 +89,82 @@ impl<'a> Finished<'a> {
     }
 }
 
-/// Turns the device's results into answers on all threads, and returns the rays that are unfinished.
-fn convert<Raw: Sync, Answer: Send>(
-    results: &[Raw],
-    answers: &mut [Answer],
-    answer_of: impl Fn(&Raw) -> Answer + Sync,
-    is_unfinished: impl Fn(&Raw) -> bool + Sync,
-) -> Vec<usize> {
-    let unfinished = Mutex::new(Vec::new());
-    for_each_block(answers, COPY_BLOCK / size_of::<Raw>(), |first, answers| {
-        let results = &results[first..first + answers.len()];
-        answers.iter_mut().zip(results).for_each(|(answer, result)| *answer = answer_of(result));
-        // The block is in the cache by now.
-        let rays = (first..).zip(results).filter(|(_, result)| is_unfinished(result));
-        let mut rays: Vec<usize> = rays.map(|(ray, _)| ray).collect();
-        if !rays.is_empty() {
-            unfinished.lock().unwrap_or_else(PoisonError::into_inner).append(&mut rays);
+pub struct Joined<'a> {
+    finished: &'a Finished<'a>,
+    regions: &'a Regions,
+    rays: Rays<'a>,
+    /// Completed once for all the batches, so that their long lists share the further casts. It
+    /// comes with the number of rays that the CPU finished.
+    lists: OnceCell<Result<(HitLists, usize)>>,
+}
+
+impl Joined<'_> {
+    /// As [`Finished::read`], for the batch that starts at ray `first`.
+    pub fn read(&self, first: usize, batch: &mut dyn Batch) -> Result<usize> {
+        let (Self { finished, regions, .. }, rays) = (self, first..first + batch.job().rays.len());
+        let joined = (rays.len() < self.rays.len()).then_some(self);
+        batch.read(&Share { finished, regions, joined, rays })
+    }
+}
+
+/// One batch's part of what the device wrote for a job.
+struct Share<'a> {
+    finished: &'a Finished<'a>,
+    regions: &'a Regions,
+    /// `None` if the batch is the whole job.
+    joined: Option<&'a Joined<'a>>,
+    rays: Range<usize>,
+}
+
+impl Share<'_> {
+    fn own_items<T: Pod>(&self, region: &Range<u64>) -> &[T] {
+        let items = self.finished.items(region);
+        self.joined.map_or(items, |joined| {
+            let per_ray = items.len() / joined.rays.len();
+            &items[per_ray * self.rays.start..per_ray * self.rays.end]
+        })
+    }
+}
+
+impl Readback for Share<'_> {
+    fn values(&self) -> &[u8] {
+        self.own_items(&self.regions.values)
+    }
+
+    fn counts(&self) -> &[u32] {
+        self.own_items(&self.regions.counts)
+    }
+
+    fn lists(
+        &self,
+        target: SceneTarget<'_, All>,
+        rays: Rays<'_>,
+        lists: &mut HitLists,
+    ) -> Result<usize> {
+        let Self { finished, regions, .. } = self;
+        let (gpu, attempt) = (finished.lease.gpu, finished.layout.attempt);
+        let (hits, words) = (finished.items(&regions.values), finished.items(&regions.counts));
+        let complete = |rays: Rays<'_>, lists: &mut HitLists| {
+            DeviceLists::new(target, rays, attempt, hits, words).complete(gpu, lists)
+        };
+        let Some(joined) = self.joined else { return complete(rays, lists) };
+        let all_lists = joined.lists.get_or_init(|| {
+            let mut all_lists = HitLists::new();
+            complete(joined.rays, &mut all_lists).map(|on_cpu| (all_lists, on_cpu))
+        });
+        match all_lists {
+            Ok((all_lists, 0)) => {
+                lists.append_from(all_lists, self.rays.clone());
+                Ok(0)
+            }
+            // Rare, and the plain way to learn whose rays were unfinished or hit too much.
+            Ok(_) | Err(Error::TooManyHits { .. }) => gpu.run(&mut *target.batch(rays, lists)),
+            Err(error) => Err(error.clone()),
         }
-    });
-    let mut unfinished = unfinished.into_inner().unwrap_or_else(PoisonError::into_inner);
-    unfinished.sort_unstable();
-    unfinished
+    }
+
+    fn finish(&self, unfinished: &mut dyn Batch) -> Result<usize> {
+        let Finished { lease, layout, .. } = self.finished;
+        Retry::unfinished(&layout.attempt).run(lease.gpu, unfinished)
+    }
 }

@@ -12,7 +12,7 @@ use crate::embed::raycaster::Outputs;
 use crate::embed::{DevicePlanes, DeviceRays, DeviceScene, Raycaster, wgpu};
 use crate::error::Result;
 use crate::geometry::{Planes, Source};
-use crate::job::{Job, Question, Target};
+use crate::job::{Hits, Job, Target};
 use crate::scene::stamped::Stamp;
 use crate::scene::{Hit, Scene};
 
@@ -85,9 +85,8 @@ impl Recorder {
     ) -> Result<()> {
         let rays = device_rays(job, slot, regions).with_max_steps(attempt.max_steps);
         let values = || slot.output.slice(regions.values.clone());
-        let counts = || slot.output.slice(regions.counts.clone());
-        let (scene, mut query, question) = match job.target {
-            Target::Scene(scene, query, question) => (scene, query, question),
+        let (scene, mut query, kind) = match job.target {
+            Target::Scene(scene, query, kind) => (scene, query, kind),
             Target::Planes(planes, precision) => {
                 let planes = match planes {
                     Planes::One(plane) => DevicePlanes::One(plane),
@@ -98,23 +97,24 @@ impl Recorder {
                 return self.raycaster.cast_plane(encoder, planes, precision, rays, values());
             }
         };
-        let outputs = match question {
-            Question::Nearest => Outputs::Nearest { hits: values() },
-            Question::Any => Outputs::Any { found: counts() },
-            Question::All => {
+        let hits = match kind.hits {
+            Hits::None => None,
+            Hits::One => Some(values()),
+            Hits::List => {
                 let room = attempt.room_for(job);
                 query = query.with_max_hits(room);
                 let size = (job.rays.len() * room as usize * size_of::<Hit>()) as u64;
-                let hits = match attempt.packs(job) {
+                Some(match attempt.packs(job) {
                     true => self.scratch.lists.at_least(&self.device, size).slice(..),
                     false => values(),
-                };
-                Outputs::All { hits, counts: counts() }
+                })
             }
         };
+        let counts = kind.has_counts.then(|| ("counts", slot.output.slice(regions.counts.clone())));
         let resident = resident_copy(&mut self.scenes, &self.device, scene);
         resident.update(encoder, scene)?;
-        let mut plan = self.raycaster.plan(resident, &query, rays, outputs)?;
+        let mut plan =
+            self.raycaster.plan(resident, (&query, kind), rays, Outputs { hits, counts })?;
         self.scratch.sorter.prepend(&self.device, encoder, (job, scene), &mut plan);
         if attempt.packs(job) {
             let part = |name, bytes: &Range<u64>| Storage::part(name, &slot.output, bytes.clone());

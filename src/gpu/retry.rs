@@ -4,9 +4,9 @@
 use super::Gpu;
 use super::chunks::Needs;
 use super::layout::{Attempt, CHUNK_BYTES};
-use crate::cpu;
+use crate::cpu::Method;
 use crate::error::Result;
-use crate::job::{Answers, Job};
+use crate::job::Batch;
 use crate::kernel::MAX_STEPS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,23 +30,15 @@ impl Retry {
         len.max(Attempt::PLAIN.room).checked_next_power_of_two().map_or(Self::OnCpu, with_room)
     }
 
-    /// Answers some of the job's `rays`. Returns how many of them the CPU did.
-    pub fn run(
-        self,
-        gpu: &Gpu,
-        job: &Job<'_>,
-        rays: &[usize],
-        answers: &mut Answers<'_>,
-    ) -> Result<usize> {
-        let rays = job.rays.gather(rays);
-        let job = Job { rays: rays.as_rays(), ..*job };
+    /// Returns how many of the batch's rays the CPU did.
+    pub fn run(self, gpu: &Gpu, batch: &mut dyn Batch) -> Result<usize> {
+        let job = batch.job();
+        let len = job.rays.len();
         let fits =
             |room| Attempt::with_room(room).len_within(CHUNK_BYTES, &gpu.limits, &job).is_ok();
         match self {
-            Self::OnDevice(needs) if needs.room.is_none_or(fits) => {
-                gpu.run_with(needs, &job, answers)
-            }
-            _ => cpu::run(&job, answers).map(|()| job.rays.len()),
+            Self::OnDevice(needs) if needs.room.is_none_or(fits) => gpu.run_with(needs, batch),
+            _ => batch.cast_on_cpu(Method::Simd).map(|()| len),
         }
     }
 }

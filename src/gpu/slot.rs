@@ -12,10 +12,8 @@ use crate::embed::guard::failed;
 use crate::embed::wgpu::{self, BufferUsages, MapMode, WriteOnly};
 use crate::error::Result;
 use crate::geometry::{Planes, Ray, Rays, Source};
-use crate::job::{Job, Target};
+use crate::job::{COPY_BLOCK, Job, Target};
 
-/// Bytes that one thread copies at a time. One thread alone cannot fill the memory bus.
-pub const COPY_BLOCK: usize = 1 << 18;
 const SMALLEST_BUFFER: u64 = 1 << 14;
 
 /// When idle, `upload` is mapped and `readback` is not.

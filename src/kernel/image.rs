@@ -7,7 +7,7 @@ use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec};
 use super::{Kernel, Params, SceneArray, SceneBuffer, SceneLayout, SourceKind, Tally};
 use crate::error::Result;
 use crate::geometry::{Camera, OwnedRays, PixelGrid, Rays, Source};
-use crate::job;
+use crate::job::{self, QueryKind as _};
 use crate::scene::bvh::Node;
 use crate::scene::{Hit, Query, Scene, TrianglePack};
 
@@ -20,8 +20,6 @@ pub const TILE_SIDE: usize = super::params::TILE_SIDE as usize;
 const HITS: usize = 2;
 const COUNTS: usize = 3;
 const TALLY: usize = 4;
-/// `PC_COUNT_UNFINISHED` in the shaders.
-const COUNT_UNFINISHED: u32 = u32::MAX;
 
 /// What a scene is asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,13 +79,13 @@ impl Recipe {
     }
 
     fn scene(source: SourceKind, kind: QueryKind, has_meshes: bool) -> Self {
-        let question = match kind {
-            QueryKind::Nearest => job::Question::Nearest,
-            QueryKind::Any => job::Question::Any,
-            QueryKind::All => job::Question::All,
+        let query = match kind {
+            QueryKind::Nearest => job::Nearest::ID,
+            QueryKind::Any => job::Any::ID,
+            QueryKind::All => job::All::ID,
         };
         let shapes = if has_meshes { "meshes" } else { "rects" };
-        let kernel = Kernel::Scene { source, question, has_meshes, split: false };
+        let kernel = Kernel::Scene { source, query, has_meshes, split: false };
         Self::new(&[shapes, kind.name(), source_name(source)], kernel)
     }
 
@@ -164,7 +162,7 @@ impl Image {
             pod_collect_to_vec(&[params]),
             inputs,
             unfinished.repeat(rays.len() * params.max_hits.max(1) as usize),
-            vec![COUNT_UNFINISHED; rays.len()],
+            vec![Hit::COUNT_UNFINISHED; rays.len()],
             pod_collect_to_vec(&[Tally::start(0, workgroups)]),
         ];
 
@@ -201,7 +199,7 @@ impl Image {
     pub fn is_finished(&self, index: usize) -> bool {
         match self.kind {
             QueryKind::Nearest => !self.hits()[index].is_unfinished(),
-            QueryKind::Any | QueryKind::All => self.counts()[index] != COUNT_UNFINISHED,
+            QueryKind::Any | QueryKind::All => self.counts()[index] != Hit::COUNT_UNFINISHED,
         }
     }
 

@@ -12,8 +12,6 @@ pub use params::{MAX_STEPS, Params};
 pub use scene_layout::{SceneArray, SceneBuffer, SceneLayout};
 pub use tally::Tally;
 
-use crate::job::Question;
-
 pub const WORKGROUP_SIZE: u32 = 64;
 /// The rays that one invocation of `cast_bulk` takes.
 pub const BULK_RAYS: u32 = 8;
@@ -108,9 +106,21 @@ impl Program {
 /// An entry point with the values of its override constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
-    Plane { entry_point: &'static str, source: SourceKind, plane_per_ray: bool },
-    Scene { source: SourceKind, question: Question, has_meshes: bool, split: bool },
-    SortPoints { entry_point: &'static str },
+    Plane {
+        entry_point: &'static str,
+        source: SourceKind,
+        plane_per_ray: bool,
+    },
+    /// `query` is the id of a [`QueryKind`](crate::job::QueryKind).
+    Scene {
+        source: SourceKind,
+        query: u8,
+        has_meshes: bool,
+        split: bool,
+    },
+    SortPoints {
+        entry_point: &'static str,
+    },
     PackLists,
 }
 
@@ -137,11 +147,9 @@ impl Kernel {
             Self::Plane { source, plane_per_ray, .. } => {
                 vec![("SOURCE", source as u8), ("PLANE_PER_RAY", plane_per_ray.into())]
             }
-            Self::Scene { source, question, has_meshes, .. } => vec![
-                ("SOURCE", source as u8),
-                ("QUERY", question as u8),
-                ("HAS_MESHES", has_meshes.into()),
-            ],
+            Self::Scene { source, query, has_meshes, .. } => {
+                vec![("SOURCE", source as u8), ("QUERY", query), ("HAS_MESHES", has_meshes.into())]
+            }
             Self::SortPoints { .. } | Self::PackLists => Vec::new(),
         };
         constants.into_iter().map(|(name, value)| (name, value.into())).collect()

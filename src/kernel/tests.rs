@@ -12,7 +12,7 @@ use super::{BULK_RAYS, Binding, Params, Program, SourceKind, Tally, WORKGROUP_SI
 use crate::cpu::{MIN_SLOPE, SHORT_DIRECTION, tiles};
 use crate::embed::COUNT_UNFINISHED;
 use crate::geometry::{Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect};
-use crate::job::Question;
+use crate::job::{All, Any, Nearest, QueryKind};
 use crate::scene::bvh::{EMPTY, LEAF, Node};
 use crate::scene::record::{MeshFrame, PlaneRecord, ShapeRecord};
 use crate::scene::{Hit, TrianglePack};
@@ -165,9 +165,9 @@ fn every_constant_has_its_twins_value() {
         ("PACK_QUADS", quads(size_of::<TrianglePack>())),
         ("PLANE_QUADS", quads(size_of::<PlaneRecord>())),
         ("SHAPE_QUADS", quads(size_of::<ShapeRecord>())),
-        ("NEAREST", Question::Nearest as u32),
-        ("ANY", Question::Any as u32),
-        ("ALL", Question::All as u32),
+        ("NEAREST", Nearest::ID.into()),
+        ("ANY", Any::ID.into()),
+        ("ALL", All::ID.into()),
         ("PC_PARALLEL_LIMIT", PARALLEL_LIMIT.to_bits()),
         ("PC_HIT_FOUND", Hit::FOUND),
         ("PC_HIT_FRONT", Hit::FRONT),

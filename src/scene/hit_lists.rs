@@ -61,6 +61,11 @@ impl HitLists {
         self.truncated.get(ray).is_some_and(|&truncated| truncated)
     }
 
+    /// Adds the lists that `other` has for `rays`.
+    pub(crate) fn append_from(&mut self, other: &Self, rays: impl Iterator<Item = usize>) {
+        rays.for_each(|ray| self.push(&other[ray], other.truncated[ray]));
+    }
+
     /// Adds the lists of several parts that were each cast in another order.
     pub(crate) fn append_shuffled(&mut self, parts: &[ShuffledLists]) {
         let size = |part: &ShuffledLists| PartSize {

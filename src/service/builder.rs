@@ -5,8 +5,7 @@ use super::Service;
 use super::queue::{Limits, Queue};
 use super::running::Running;
 use super::worker::Worker;
-use crate::caster::engine::Engine;
-use crate::caster::{Backend, Check};
+use crate::engine::{Backend, Check, Engine, Opener};
 use crate::error::{Flaw, Result};
 use crate::job::Precision;
 
@@ -18,8 +17,6 @@ pub struct ServiceBuilder {
     precision: Precision,
     check: Check,
     limits: Limits,
-    #[cfg(test)]
-    pub(super) hook: super::tests::Hook,
 }
 
 impl Default for ServiceBuilder {
@@ -33,8 +30,6 @@ impl Default for ServiceBuilder {
                 batch_rays: 1 << 16,
                 max_delay: Duration::from_millis(1),
             },
-            #[cfg(test)]
-            hook: Default::default(),
         }
     }
 }
@@ -85,18 +80,25 @@ impl ServiceBuilder {
     /// [`Error::Invalid`](crate::Error::Invalid) for a size of 0, and
     /// [`Error::ServiceStopped`](crate::Error::ServiceStopped) if its threads cannot start.
     pub fn build(self) -> Result<Service> {
+        let wanted = self.backend.wanted();
+        self.start(wanted, Worker::run)
+    }
+
+    pub(super) fn start(
+        self,
+        opener: impl Opener + 'static,
+        run: impl FnOnce(Worker) + Send + 'static,
+    ) -> Result<Service> {
         let Limits { queue_bytes, batch_rays, .. } = self.limits;
         for (field, size) in [("queue_bytes", queue_bytes), ("batch_rays", batch_rays)] {
             if size == 0 {
                 return Err(Flaw::new(field, "is 0; use 1 or more").of("service"));
             }
         }
-        let engine = Arc::new(Engine::new(self.backend, self.backend.wanted(), self.check, true)?);
+        let engine = Arc::new(Engine::new(self.backend, opener, self.check, true)?);
         let queue = Arc::new(Queue::new(self.limits));
         let worker = Worker::new(Arc::clone(&queue), Arc::clone(&engine));
-        #[cfg(test)]
-        let worker = worker.with_hook(self.hook);
-        let running = Running::start(worker, queue, engine)?;
+        let running = Running::start(move || run(worker), queue, engine)?;
         Ok(Service { running: running.into(), precision: self.precision })
     }
 }

@@ -1,4 +1,4 @@
-//! Gathers many callers' requests into few submissions, under the policy of `caster`.
+//! Gathers many callers' requests into few submissions, under the policy of `engine`.
 
 mod builder;
 mod counters;
@@ -26,15 +26,12 @@ pub use request::Request;
 pub use response::Response;
 
 use crate::adapter::Adapter;
-use crate::caster::Cast;
+use crate::engine::Cast;
 use crate::error::Result;
-use crate::geometry::{OwnedPlanes, OwnedRays};
 use crate::job::Precision;
-use crate::scene::{Hit, HitLists, Query, Scene};
 use pipe::Pipe;
 use queue::{Refusal, WhenFull};
 use running::Running;
-use work::OwnedTarget;
 
 /// Casts for many callers at once, gathering their requests into few submissions.
 ///
@@ -86,45 +83,6 @@ impl Service {
     /// As [`Caster::adapter`](crate::Caster::adapter).
     pub fn adapter(&self) -> Option<Adapter> {
         self.running.engine.adapter()
-    }
-
-    /// Casts [`Request::plane`].
-    pub fn cast_plane(
-        &self,
-        planes: impl Into<OwnedPlanes>,
-        rays: impl Into<OwnedRays>,
-    ) -> Response<Vec<f32>> {
-        self.cast(Request::plane(planes, rays))
-    }
-
-    /// Casts [`Request::nearest`].
-    pub fn nearest(
-        &self,
-        scene: &Scene,
-        query: &Query,
-        rays: impl Into<OwnedRays>,
-    ) -> Response<Vec<Hit>> {
-        self.cast(Request::nearest(scene, query, rays))
-    }
-
-    /// Casts [`Request::any`].
-    pub fn any(
-        &self,
-        scene: &Scene,
-        query: &Query,
-        rays: impl Into<OwnedRays>,
-    ) -> Response<Vec<bool>> {
-        self.cast(Request::any(scene, query, rays))
-    }
-
-    /// Casts [`Request::all`].
-    pub fn all(
-        &self,
-        scene: &Scene,
-        query: &Query,
-        rays: impl Into<OwnedRays>,
-    ) -> Response<HitLists> {
-        self.cast(Request::all(scene, query, rays))
     }
 
     /// Sends a request, and returns at once.
@@ -188,9 +146,7 @@ impl Service {
 
     fn send<T>(&self, request: Request<T>, when_full: WhenFull) -> Result<Response<T>, Request<T>> {
         let Request { mut work, unwrap } = request;
-        if let OwnedTarget::Planes(_, precision) = &mut work.target {
-            *precision = self.precision;
-        }
+        work.set_precision(self.precision);
         let error = match work.job().check().map(|()| self.running.queue.push(work, when_full)) {
             Ok(Ok((id, receiver))) => {
                 let place = Some((Arc::clone(&self.running), id));

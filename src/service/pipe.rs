@@ -6,7 +6,7 @@ use std::iter::Fuse;
 use futures::FutureExt;
 
 use super::{Request, Response, Service};
-use crate::caster::Cast;
+use crate::engine::Cast;
 use crate::error::Result;
 
 pub struct Pipe<I, T> {

@@ -42,7 +42,7 @@ pub enum WhenFull {
 }
 
 pub enum Refusal {
-    Full(Box<Work>),
+    Full(Box<dyn Work>),
     Stopped(Error),
 }
 
@@ -104,7 +104,7 @@ impl Queue {
 
     pub fn push(
         &self,
-        work: Box<Work>,
+        work: Box<dyn Work>,
         when_full: WhenFull,
     ) -> Result<(TaskId, oneshot::Receiver<Outcome>), Refusal> {
         let (bytes, arrived, (reply, receiver)) =
@@ -121,7 +121,7 @@ impl Queue {
         }
         let id = state.next_id;
         state.next_id += 1;
-        let task = Task { id, class, bytes, arrived, work, progress: None, reply };
+        let task = Task { id, class, bytes, arrived, work, reply };
         let gate = &mut state.gates[class as usize];
         if gate.line.is_empty() && self.limits.has_room(gate.held, bytes) {
             state.admit(task);

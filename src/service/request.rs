@@ -1,82 +1,118 @@
 use std::fmt;
 
-use super::work::{OwnedTarget, Work};
+use super::work::{self, OwnedPlaneTarget, OwnedSceneTarget, OwnedTarget, Work};
+use super::{Response, Service};
 use crate::geometry::{OwnedPlanes, OwnedRays, Rays};
-use crate::job::{Precision, Question, Results};
+use crate::job::{All, Answers, Any, AnyResults, Nearest, Precision};
 use crate::scene::{Hit, HitLists, Query, Scene};
 
 /// A cast that owns all that it needs, for a [`Service`](super::Service) to answer with a `T`.
 ///
 /// It holds a snapshot of its scene, which later edits do not reach. Taking one is free, but
 /// editing a scene while a request still holds it copies the scene, meshes excepted.
-#[derive(Clone)]
 #[must_use]
 pub struct Request<T> {
-    pub(super) work: Box<Work>,
+    pub(super) work: Box<dyn Work>,
     pub(super) unwrap: Unwrap<T>,
 }
 
-/// Takes out the kind of results that the request asked for.
-pub(super) type Unwrap<T> = fn(Results) -> Option<T>;
+/// Gives results their type back. It is a pointer so that `T` needs no bounds where it is called.
+pub(super) type Unwrap<T> = fn(AnyResults) -> T;
 
 impl Request<Vec<f32>> {
     /// Asks what [`Caster::cast_plane`](crate::Caster::cast_plane) answers.
     pub fn plane(planes: impl Into<OwnedPlanes>, rays: impl Into<OwnedRays>) -> Self {
         // The service that takes the request sets the precision.
-        let target = OwnedTarget::Planes(planes.into(), Precision::default());
-        Self::new(target, rays.into(), |results| match results {
-            Results::Enter(enter) => Some(enter),
-            _ => None,
-        })
+        Self::new(OwnedPlaneTarget(planes.into(), Precision::default()), rays.into())
     }
 }
 
 impl Request<Vec<Hit>> {
     /// Asks what [`Caster::nearest`](crate::Caster::nearest) answers.
     pub fn nearest(scene: &Scene, query: &Query, rays: impl Into<OwnedRays>) -> Self {
-        let target = OwnedTarget::Scene(scene.clone(), *query, Question::Nearest);
-        Self::new(target, rays.into(), |results| match results {
-            Results::Nearest(hits) => Some(hits),
-            _ => None,
-        })
+        Self::new(OwnedSceneTarget::<Nearest>::new(scene, query), rays.into())
     }
 }
 
 impl Request<Vec<bool>> {
     /// Asks what [`Caster::any`](crate::Caster::any) answers.
     pub fn any(scene: &Scene, query: &Query, rays: impl Into<OwnedRays>) -> Self {
-        let target = OwnedTarget::Scene(scene.clone(), *query, Question::Any);
-        Self::new(target, rays.into(), |results| match results {
-            Results::Any(hits) => Some(hits),
-            _ => None,
-        })
+        Self::new(OwnedSceneTarget::<Any>::new(scene, query), rays.into())
     }
 }
 
 impl Request<HitLists> {
     /// Asks what [`Caster::all`](crate::Caster::all) answers.
     pub fn all(scene: &Scene, query: &Query, rays: impl Into<OwnedRays>) -> Self {
-        let target = OwnedTarget::Scene(scene.clone(), *query, Question::All);
-        Self::new(target, rays.into(), |results| match results {
-            Results::All(lists) => Some(lists),
-            _ => None,
-        })
+        Self::new(OwnedSceneTarget::<All>::new(scene, query), rays.into())
     }
 }
 
 impl<T> Request<T> {
-    fn new(target: OwnedTarget, rays: OwnedRays, unwrap: Unwrap<T>) -> Self {
-        Self { work: Box::new(Work { target, rays }), unwrap }
+    fn new(target: impl OwnedTarget<Answers: Answers<Owned = T>>, rays: OwnedRays) -> Self
+    where
+        T: 'static,
+    {
+        let unwrap = |results: AnyResults| *results.downcast().expect("the target gives a `T`");
+        Self { work: work::new(target, rays), unwrap }
     }
 
     /// The rays to be cast.
     pub fn rays(&self) -> Rays<'_> {
-        self.work.rays.as_rays()
+        self.work.job().rays
+    }
+}
+
+impl<T> Clone for Request<T> {
+    fn clone(&self) -> Self {
+        Self { work: self.work.duplicate(), unwrap: self.unwrap }
     }
 }
 
 impl<T> fmt::Debug for Request<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Request").field("rays", &self.work.len()).finish_non_exhaustive()
+    }
+}
+
+/// A shorthand for each kind of request.
+impl Service {
+    /// Casts [`Request::plane`].
+    pub fn cast_plane(
+        &self,
+        planes: impl Into<OwnedPlanes>,
+        rays: impl Into<OwnedRays>,
+    ) -> Response<Vec<f32>> {
+        self.cast(Request::plane(planes, rays))
+    }
+
+    /// Casts [`Request::nearest`].
+    pub fn nearest(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<OwnedRays>,
+    ) -> Response<Vec<Hit>> {
+        self.cast(Request::nearest(scene, query, rays))
+    }
+
+    /// Casts [`Request::any`].
+    pub fn any(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<OwnedRays>,
+    ) -> Response<Vec<bool>> {
+        self.cast(Request::any(scene, query, rays))
+    }
+
+    /// Casts [`Request::all`].
+    pub fn all(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<OwnedRays>,
+    ) -> Response<HitLists> {
+        self.cast(Request::all(scene, query, rays))
     }
 }

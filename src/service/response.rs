@@ -9,7 +9,7 @@ use super::queue::{WORKER_DIED, stopped};
 use super::request::Unwrap;
 use super::running::Running;
 use super::task::{Outcome, TaskId};
-use crate::caster::Cast;
+use crate::engine::Cast;
 use crate::error::{Flaw, Result};
 
 /// The results of a [`Request`](super::Request), to come. Await it on any executor, or
@@ -47,8 +47,7 @@ impl<T> Future for Response<T> {
             return Poll::Ready(Err(Flaw::new("results", problem).of("response")));
         };
         let Cast { results, run } = outcome.unwrap_or_else(|_| Err(stopped(WORKER_DIED)))?;
-        let results = unwrap(results).expect("results are of the kind asked for");
-        Poll::Ready(Ok(Cast { results, run }))
+        Poll::Ready(Ok(Cast { results: unwrap(results), run }))
     }
 }
 

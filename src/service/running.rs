@@ -7,8 +7,7 @@ use std::thread::{self, JoinHandle};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::queue::{Queue, stopped};
-use super::worker::Worker;
-use crate::caster::engine::Engine;
+use crate::engine::Engine;
 use crate::error::Result;
 
 /// What the handles of one service share with its unanswered responses, which keep it running.
@@ -25,7 +24,12 @@ pub struct Running {
 }
 
 impl Running {
-    pub fn start(mut worker: Worker, queue: Arc<Queue>, engine: Arc<Engine>) -> Result<Self> {
+    /// `serve` is the worker's whole life.
+    pub fn start(
+        serve: impl FnOnce() + Send + 'static,
+        queue: Arc<Queue>,
+        engine: Arc<Engine>,
+    ) -> Result<Self> {
         let mut threads = JoinedOnDrop(Vec::new());
         let pool = ThreadPoolBuilder::new()
             .spawn_handler(|member| {
@@ -38,7 +42,7 @@ impl Running {
         let running = Self { queue, engine, pool, _threads: threads, ended: Arc::default() };
         let (queue, ended) = (Arc::clone(&running.queue), Arc::clone(&running.ended));
         running.pool.spawn(move || {
-            if catch_unwind(AssertUnwindSafe(move || worker.run())).is_err() {
+            if catch_unwind(AssertUnwindSafe(serve)).is_err() {
                 log::error!("the service's worker panicked, so every request fails");
                 queue.abandon();
             }

@@ -1,13 +1,14 @@
 //! Runs a large request a slice at a time, so that other requests can go between the slices.
 
+use std::borrow::{Borrow, BorrowMut};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use crate::caster::engine::Engine;
-use crate::caster::{Cast, Check, Fallback, Run};
-use crate::cpu;
+use crate::cpu::Method;
+use crate::engine::{Cast, Check, Engine, Fallback, Run};
 use crate::error::Result;
-use crate::job::{Job, Results, Target};
+use crate::geometry::Rays;
+use crate::job::{Answers, AnyResults, Job, Target, TypedTarget};
 
 /// What a slice should take, check included: several round trips, yet a small part of a frame.
 const SLICE_TIME: Duration = Duration::from_millis(2);
@@ -26,51 +27,58 @@ pub fn needs_slicing(job: &Job<'_>) -> bool {
 }
 
 /// The slices of one request that have run. They run in order, one at a time.
-#[derive(Debug)]
-pub struct Progress {
-    so_far: Cast<Results>,
+pub struct Progress<A: Answers + ?Sized> {
+    results: A::Owned,
+    run: Run,
     done: usize,
     next_len: usize,
 }
 
-impl Progress {
+impl<A: Answers + ?Sized> Progress<A> {
     pub fn new(job: &Job<'_>) -> Result<Self> {
-        let so_far = Cast { results: Results::try_new(job)?, run: Run::default() };
-        Ok(Self { so_far, done: 0, next_len: first_len(job) })
+        let results = A::allocate(job.rays.len())?;
+        Ok(Self { results, run: Run::default(), done: 0, next_len: first_len(job) })
     }
 
     /// Runs the next slice. Returns whether that was the last.
-    pub fn advance(&mut self, engine: &Engine, job: &Job<'_>) -> Result<bool> {
-        let start = Instant::now();
-        let range = self.done..job.rays.len().min(self.done + self.next_len);
-        let slice = job.slice(range.clone());
-        let Cast { results, run } = &mut self.so_far;
+    pub fn advance(
+        &mut self,
+        engine: &Engine,
+        target: impl TypedTarget<Answers = A>,
+        rays: Rays<'_>,
+    ) -> Result<bool> {
+        let (job, start) = (Job { target: target.untyped(), rays }, Instant::now());
+        let range = self.done..rays.len().min(self.done + self.next_len);
+        let (own_target, own_rays) = (target.slice(range.clone()), rays.slice(range.clone()));
+        let (answers, run): (&mut A, _) = (self.results.borrow_mut(), &mut self.run);
 
         if run.fallback == Some(Fallback::WrongResult) {
-            cpu::run(&slice, &mut results.answers().slice(range.clone()))?;
+            own_target.cast(Method::Simd, own_rays, answers.part(range.clone()))?;
             run.cpu_rays += range.len();
         } else {
             // In a place of its own, since a slice that is redone clears its lists.
-            let mut part = Results::new(&slice);
-            let mut order = engine.order(slice, part.answers());
-            order.check = share_of(order.check, &range, job.rays.len());
+            let mut own = A::allocate(range.len())?;
+            let mut order = engine.order(own_target.batch(own_rays, own.borrow_mut()));
+            order.check = share_of(order.check, &range, rays.len());
             append(run, range.start, engine.fulfil(order)?);
-            part.copy_to(0..range.len(), &mut results.answers().slice(range.clone()));
+            answers.part(range.clone()).fill_from(own.borrow());
             if run.fallback == Some(Fallback::WrongResult) {
                 // The earlier slices came from the same device, so the CPU starts over.
-                results.answers().reset();
+                answers.reset();
                 (run.gpu_rays, run.cpu_rays, run.unfinished_rays, self.done) = (0, 0, 0, 0);
                 return Ok(false);
             }
-            job.check_total_hits(results)?;
+            if let Target::Scene(_, query, _) = job.target {
+                query.check_total_hits(answers.listed_hits())?;
+            }
         }
         self.done = range.end;
-        self.next_len = next_len(self.next_len, start.elapsed(), first_len(job));
-        Ok(self.done == job.rays.len())
+        self.next_len = next_len(self.next_len, start.elapsed(), first_len(&job));
+        Ok(self.done == rays.len())
     }
 
-    pub fn into_cast(self) -> Cast<Results> {
-        self.so_far
+    pub fn into_cast(self) -> Cast<AnyResults> {
+        Cast { results: Box::new(self.results), run: self.run }
     }
 }
 

@@ -5,18 +5,17 @@ use std::time::Instant;
 
 use futures::channel::oneshot;
 
-use super::slices::Progress;
 use super::work::Work;
-use crate::caster::Cast;
+use crate::engine::Cast;
 use crate::error::Result;
-use crate::job::Results;
+use crate::job::AnyResults;
 
 /// Giving more than this back to the system takes long enough to hold up other requests.
 const SLOW_TO_FREE: usize = 32 << 20;
 
 /// Counts up in order of arrival.
 pub type TaskId = u64;
-pub type Outcome = Result<Cast<Results>>;
+pub type Outcome = Result<Cast<AnyResults>>;
 
 /// Each class waits for room in a line of its own, so that a larger one cannot shut it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,19 +32,15 @@ pub struct Task {
     pub class: Class,
     pub bytes: usize,
     pub arrived: Instant,
-    pub work: Box<Work>,
-    /// Set once the first slice has run.
-    pub progress: Option<Box<Progress>>,
+    pub work: Box<dyn Work>,
     pub reply: oneshot::Sender<Outcome>,
 }
 
 impl Task {
     /// Lets go of all but the way to answer.
     pub fn free(self) -> oneshot::Sender<Outcome> {
-        let Work { target, rays } = *self.work;
-        drop(target);
+        let bulk = self.work.into_bulk();
         if self.bytes > SLOW_TO_FREE {
-            let bulk = (rays, self.progress);
             // With no thread to be had, the closure is dropped here, which does as well.
             let _ = thread::Builder::new().spawn(move || drop(bulk));
         }

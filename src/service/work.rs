@@ -1,54 +1,162 @@
-//! A job and its answers as values that can cross threads.
+//! A job as a value that can cross threads.
 
+use std::fmt;
+use std::marker::PhantomData;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use super::slices::Progress;
+use crate::engine::{Cast, Engine};
+use crate::error::Result;
 use crate::geometry::{OwnedPlanes, OwnedRays};
-use crate::job::{Job, Precision, Question, Target};
-use crate::scene::{Hit, Query, Scene};
+use crate::job::{
+    Answers, AnyResults, Job, PlaneTarget, Precision, QueryKind, Target, TypedTarget,
+};
+use crate::scene::{Query, Scene};
 
 /// What the service keeps for any request: its entry in the queue, its channel and its `Run`.
 const BOOKKEEPING_BYTES: usize = 512;
 /// The length assumed of each ray's list, since the true one is not known beforehand.
 const EXPECTED_HITS: usize = 8;
 
-/// Owns what a [`Job`] borrows.
-#[derive(Clone, Debug)]
-pub struct Work {
-    pub target: OwnedTarget,
-    pub rays: OwnedRays,
-}
+/// A request of any kind.
+pub trait Work: Send + Sync + UnwindSafe + RefUnwindSafe {
+    fn job(&self) -> Job<'_>;
 
-#[derive(Clone, Debug)]
-pub enum OwnedTarget {
-    Planes(OwnedPlanes, Precision),
-    Scene(Scene, Query, Question),
-}
-
-impl Work {
-    pub fn job(&self) -> Job<'_> {
-        let target = match &self.target {
-            OwnedTarget::Planes(planes, precision) => {
-                Target::Planes(planes.as_planes(), *precision)
-            }
-            OwnedTarget::Scene(scene, query, question) => Target::Scene(scene, *query, *question),
-        };
-        Job { target, rays: self.rays.as_rays() }
-    }
-
-    pub fn len(&self) -> usize {
-        self.rays.as_rays().len()
+    fn len(&self) -> usize {
+        self.job().rays.len()
     }
 
     /// The memory that the request and its results take. A scene is shared, so it is left out.
-    pub fn bytes(&self) -> usize {
-        let (planes, result) = match &self.target {
-            OwnedTarget::Planes(planes, _) => (planes.heap_bytes(), size_of::<f32>()),
-            OwnedTarget::Scene(_, _, Question::Nearest) => (0, size_of::<Hit>()),
-            OwnedTarget::Scene(_, _, Question::Any) => (0, size_of::<bool>()),
-            OwnedTarget::Scene(_, query, Question::All) => {
-                let hits = query.kept(EXPECTED_HITS);
-                (0, hits * size_of::<Hit>() + size_of::<usize>() + size_of::<bool>())
-            }
+    fn bytes(&self) -> usize;
+
+    fn set_precision(&mut self, precision: Precision);
+
+    /// Runs the next slice, and gives the results if that was the last.
+    fn advance(&mut self, engine: &Engine) -> Result<Option<Cast<AnyResults>>>;
+
+    /// The same request, not yet begun.
+    fn duplicate(&self) -> Box<dyn Work>;
+
+    /// Lets go of the target, and keeps what may be slow to free.
+    fn into_bulk(self: Box<Self>) -> Box<dyn Send>;
+}
+
+impl fmt::Debug for dyn Work {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Work").field("rays", &self.len()).finish_non_exhaustive()
+    }
+}
+
+pub fn new(target: impl OwnedTarget, rays: OwnedRays) -> Box<dyn Work> {
+    Box::new(TypedWork { target, rays, progress: None })
+}
+
+struct TypedWork<T: OwnedTarget> {
+    target: T,
+    rays: OwnedRays,
+    /// Set once the first slice has run.
+    progress: Option<Box<Progress<T::Answers>>>,
+}
+
+impl<T: OwnedTarget> Work for TypedWork<T> {
+    fn job(&self) -> Job<'_> {
+        Job { target: self.target.untyped(), rays: self.rays.as_rays() }
+    }
+
+    fn bytes(&self) -> usize {
+        let hits = match self.target.untyped() {
+            Target::Planes(..) => 0,
+            Target::Scene(_, query, _) => query.kept(EXPECTED_HITS),
         };
-        let inputs = BOOKKEEPING_BYTES + self.rays.heap_bytes() + planes;
-        inputs.saturating_add(result.saturating_mul(self.len()))
+        let inputs = BOOKKEEPING_BYTES + self.rays.heap_bytes() + self.target.heap_bytes();
+        inputs.saturating_add(T::Answers::bytes_per_ray(hits).saturating_mul(self.len()))
+    }
+
+    fn set_precision(&mut self, precision: Precision) {
+        self.target.set_precision(precision);
+    }
+
+    fn advance(&mut self, engine: &Engine) -> Result<Option<Cast<AnyResults>>> {
+        let mut progress = match self.progress.take() {
+            Some(progress) => progress,
+            None => Box::new(Progress::new(&self.job())?),
+        };
+        if progress.advance(engine, self.target.typed(), self.rays.as_rays())? {
+            return Ok(Some(progress.into_cast()));
+        }
+        self.progress = Some(progress);
+        Ok(None)
+    }
+
+    fn duplicate(&self) -> Box<dyn Work> {
+        new(self.target.clone(), self.rays.clone())
+    }
+
+    fn into_bulk(self: Box<Self>) -> Box<dyn Send> {
+        Box::new((self.rays, self.progress))
+    }
+}
+
+/// Owns what a [`TypedTarget`] borrows.
+pub trait OwnedTarget: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
+    type Answers: Answers + ?Sized;
+
+    fn typed(&self) -> impl TypedTarget<Answers = Self::Answers>;
+
+    fn untyped(&self) -> Target<'_>;
+
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+
+    fn set_precision(&mut self, _: Precision) {}
+}
+
+#[derive(Clone)]
+pub struct OwnedPlaneTarget(pub OwnedPlanes, pub Precision);
+
+impl OwnedTarget for OwnedPlaneTarget {
+    type Answers = [f32];
+
+    fn typed(&self) -> impl TypedTarget<Answers = [f32]> {
+        PlaneTarget { planes: self.0.as_planes(), precision: self.1 }
+    }
+
+    fn untyped(&self) -> Target<'_> {
+        Target::Planes(self.0.as_planes(), self.1)
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.0.heap_bytes()
+    }
+
+    fn set_precision(&mut self, precision: Precision) {
+        self.1 = precision;
+    }
+}
+
+pub struct OwnedSceneTarget<K>(Scene, Query, PhantomData<K>);
+
+impl<K> OwnedSceneTarget<K> {
+    pub fn new(scene: &Scene, query: &Query) -> Self {
+        Self(scene.clone(), *query, PhantomData)
+    }
+}
+
+impl<K> Clone for OwnedSceneTarget<K> {
+    fn clone(&self) -> Self {
+        Self::new(&self.0, &self.1)
+    }
+}
+
+impl<K: QueryKind> OwnedTarget for OwnedSceneTarget<K> {
+    type Answers = K::Answers;
+
+    fn typed(&self) -> impl TypedTarget<Answers = K::Answers> {
+        K::of(&self.0, self.1)
+    }
+
+    fn untyped(&self) -> Target<'_> {
+        Target::Scene(&self.0, self.1, K::INFO)
     }
 }

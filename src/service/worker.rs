@@ -9,30 +9,28 @@ use std::time::{Duration, Instant};
 
 use super::dispatch::{Dispatch, group};
 use super::queue::Queue;
-use super::slices::Progress;
 use super::task::{Outcome, Task, TaskId};
-use crate::caster::engine::{Engine, Route};
-use crate::caster::{Cast, Order};
-use crate::error::{Error, Result};
-use crate::gpu::{Gpu, IN_FLIGHT, Ticket};
-use crate::job::{Job, Results};
+use crate::engine::{Cast, Device, Engine, Order, Route, Submission};
+use crate::error::Result;
+use crate::job::Job;
+
+/// Submissions in flight: one being filled, one on the device and one being read.
+const IN_FLIGHT: usize = 3;
 
 pub struct Worker {
-    queue: Arc<Queue>,
+    pub queue: Arc<Queue>,
     engine: Arc<Engine>,
     /// Oldest first.
     flights: VecDeque<Flight>,
     /// Callers that were just answered tend to ask again: how many, and how long to wait for them.
     expected: Option<(usize, Instant)>,
     last_sliced: TaskId,
-    #[cfg(test)]
-    hook: super::tests::Hook,
 }
 
 /// A submission, and the requests in it.
 struct Flight {
-    gpu: Arc<Gpu>,
-    ticket: Result<Ticket>,
+    gpu: Arc<dyn Device>,
+    submission: Result<Box<dyn Submission>>,
     dispatches: Vec<Dispatch>,
     launched: Instant,
     /// How long starting it took. Flights overlap, so each is charged only for holding up the worker.
@@ -41,33 +39,23 @@ struct Flight {
 
 impl Worker {
     pub fn new(queue: Arc<Queue>, engine: Arc<Engine>) -> Self {
-        Self {
-            queue,
-            engine,
-            flights: VecDeque::new(),
-            expected: None,
-            last_sliced: 0,
-            #[cfg(test)]
-            hook: Default::default(),
-        }
-    }
-
-    #[cfg(test)]
-    pub fn with_hook(self, hook: super::tests::Hook) -> Self {
-        Self { hook, ..self }
+        Self { queue, engine, flights: VecDeque::new(), expected: None, last_sliced: 0 }
     }
 
     /// Returns once the queue is closed and empty.
-    pub fn run(&mut self) {
+    pub fn run(mut self) {
         while self.queue.wait_for_work() {
-            #[cfg(test)]
-            self.hook.call(super::tests::Moment::Turn);
-            if let Some((count, deadline)) = self.expected.take() {
-                self.queue.wait_for_more(count, deadline);
-            }
-            self.serve_batches();
-            self.serve_slice();
+            self.take_turn();
         }
+    }
+
+    /// Serves some batches and one slice.
+    pub fn take_turn(&mut self) {
+        if let Some((count, deadline)) = self.expected.take() {
+            self.queue.wait_for_more(count, deadline);
+        }
+        self.serve_batches();
+        self.serve_slice();
     }
 
     /// Ends with nothing in flight.
@@ -117,7 +105,7 @@ impl Worker {
     }
 
     /// Starts the dispatches in as few submissions as will hold them.
-    fn submit(&mut self, gpu: &Arc<Gpu>, mut dispatches: VecDeque<Dispatch>) {
+    fn submit(&mut self, gpu: &Arc<dyn Device>, mut dispatches: VecDeque<Dispatch>) {
         while !dispatches.is_empty() {
             let jobs: Vec<Job<'_>> = dispatches.iter().map(Dispatch::job).collect();
             let count = gpu.how_many_fit(&jobs);
@@ -126,10 +114,11 @@ impl Worker {
                 continue;
             }
             let launched = Instant::now();
-            let ticket = self.check_in_use(gpu).and_then(|()| gpu.start(&jobs[..count]));
+            let submission =
+                self.engine.check_in_use(gpu).and_then(|()| Arc::clone(gpu).start(&jobs[..count]));
             let dispatches = dispatches.drain(..count).collect();
             let (gpu, launching) = (Arc::clone(gpu), launched.elapsed());
-            self.flights.push_back(Flight { gpu, ticket, dispatches, launched, launching });
+            self.flights.push_back(Flight { gpu, submission, dispatches, launched, launching });
             if self.flights.len() >= IN_FLIGHT {
                 self.land_oldest();
             }
@@ -140,10 +129,11 @@ impl Worker {
     fn split_first(&self, dispatches: &mut VecDeque<Dispatch>) {
         let Some(Dispatch { mut tasks, .. }) = dispatches.pop_front() else { return };
         if let [task] = &tasks[..] {
-            let job = task.work.job();
-            let mut results = Results::new(&job);
-            let outcome = self.engine.run(&job, &mut results.answers());
-            let outcome = outcome.map(|run| Cast { results, run });
+            let (job, len) = (task.work.job(), task.work.len());
+            let outcome = job.allocate(len).and_then(|mut results| {
+                let run = self.engine.run(results.batch(0..len))?;
+                Ok(Cast { results: results.into_any(), run })
+            });
             self.queue.finish(tasks.into_iter().zip([outcome]).collect());
         } else {
             dispatches.push_front(Dispatch::new(tasks.split_off(tasks.len() / 2)));
@@ -152,25 +142,23 @@ impl Worker {
     }
 
     fn land_oldest(&mut self) {
-        let Some(Flight { gpu, ticket, dispatches, launched, launching }) =
+        let Some(Flight { gpu, submission, dispatches, launched, launching }) =
             self.flights.pop_front()
         else {
             return;
         };
-        #[cfg(test)]
-        self.hook.call(super::tests::Moment::InFlight(self.flights.len() + 1, dispatches.len()));
         let tasks = dispatches.iter().flat_map(|dispatch| &dispatch.tasks);
         let outcomes = self.outcomes(tasks, |orders| {
             let landing = Instant::now();
-            let attempt = self.check_in_use(&gpu).and(ticket).and_then(|ticket| {
-                let (finished, mut rest) = (gpu.wait(ticket)?, &mut *orders);
-                for (index, dispatch) in dispatches.iter().enumerate() {
-                    let own;
-                    (own, rest) = rest.split_at_mut(dispatch.tasks.len());
-                    dispatch.share_out(&gpu, own, |job, out| finished.read(index, job, out))?;
-                }
-                Ok(launching + landing.elapsed())
-            });
+            let (mut jobs, mut rest) = (Vec::new(), &mut *orders);
+            for dispatch in &dispatches {
+                let own;
+                (own, rest) = rest.split_at_mut(dispatch.tasks.len());
+                jobs.push((dispatch.job().rays, own));
+            }
+            let landed =
+                self.engine.check_in_use(&gpu).and(submission).and_then(|it| it.land(&mut jobs));
+            let attempt = landed.map(|()| launching + landing.elapsed());
             self.engine.settle(&gpu, attempt, orders)
         });
 
@@ -183,35 +171,13 @@ impl Worker {
         self.expected = Some((count + queued, Instant::now() + patience));
     }
 
-    /// Nothing more is asked of a device that has failed, nor believed of it.
-    fn check_in_use(&self, gpu: &Arc<Gpu>) -> Result<()> {
-        match self.engine.device.current() {
-            Some(current) if Arc::ptr_eq(&current, gpu) => Ok(()),
-            _ => Err(Error::DeviceFailed { detail: "it failed an earlier batch".to_owned() }),
-        }
-    }
-
     fn serve_slice(&mut self) {
         let Some(mut task) = self.queue.take_sliced(self.last_sliced) else { return };
         self.last_sliced = task.id;
-        match self.advance(&mut task).transpose() {
+        match task.work.advance(&self.engine).transpose() {
             None => self.queue.put_back(task),
             Some(outcome) => drop(self.queue.finish(vec![(task, outcome)])),
         }
-    }
-
-    /// Runs the task's next slice, and gives the results if that was the last.
-    fn advance(&self, task: &mut Task) -> Result<Option<Cast<Results>>> {
-        let job = task.work.job();
-        let mut progress = match task.progress.take() {
-            Some(progress) => progress,
-            None => Box::new(Progress::new(&job)?),
-        };
-        if progress.advance(&self.engine, &job)? {
-            return Ok(Some(progress.into_cast()));
-        }
-        task.progress = Some(progress);
-        Ok(None)
     }
 
     fn answer(&self, tasks: Vec<Task>, run: impl FnOnce(&mut [Order<'_>]) -> Result<()>) {
@@ -226,13 +192,20 @@ impl Worker {
         run: impl FnOnce(&mut [Order<'_>]) -> Result<()>,
     ) -> Vec<Outcome> {
         let jobs: Vec<Job<'_>> = tasks.map(|task| task.work.job()).collect();
-        let mut results: Vec<Results> = jobs.iter().map(Results::new).collect();
-        let places = jobs.into_iter().zip(&mut results);
-        let mut orders: Vec<Order<'_>> =
-            places.map(|(job, results)| self.engine.order(job, results.answers())).collect();
-        let status = run(&mut orders);
-        let runs: Vec<_> = orders.into_iter().map(Order::finish).collect();
-        let outcome = |(results, run)| status.clone().and(run).map(|run| Cast { results, run });
-        results.into_iter().zip(runs).map(outcome).collect()
+        let results: Result<Vec<_>> = jobs.iter().map(|job| job.allocate(job.rays.len())).collect();
+        let runs = results.and_then(|mut results| {
+            let batches =
+                results.iter_mut().zip(&jobs).map(|(it, job)| it.batch(0..job.rays.len()));
+            let mut orders: Vec<_> = batches.map(|batch| self.engine.order(batch)).collect();
+            run(&mut orders)?;
+            let runs: Vec<_> = orders.into_iter().map(Order::finish).collect();
+            Ok(runs.into_iter().zip(results))
+        });
+        match runs {
+            Ok(runs) => {
+                runs.map(|(run, it)| Ok(Cast { results: it.into_any(), run: run? })).collect()
+            }
+            Err(error) => jobs.iter().map(|_| Err(error.clone())).collect(),
+        }
     }
 }

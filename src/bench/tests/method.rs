@@ -4,13 +4,12 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use super::bench;
-use crate::bench::host::{batches, shortened, whole_cast};
+use crate::bench::host::{batches, on_all_threads, shortened, whole_cast};
 use crate::bench::rounds::{self, Effort, Entrant, Lap, Trial, is_plausible};
 use crate::bench::row::{Findings, median};
 use crate::bench::{Clock, Path, Row, Sweep, Workload, chart};
-use crate::caster::{Check, Checker};
+use crate::engine::{Check, Checker};
 use crate::error::Result;
-use crate::job::Answers;
 
 /// Claims these milliseconds by the wall and the device, and this many wrong rays.
 struct Fake(u64, Option<u64>, usize);
@@ -40,15 +39,14 @@ fn run_fakes<const N: usize>(fakes: [(Path, Fake); N]) -> Vec<Row> {
 }
 
 #[test]
-fn one_planted_wrong_result_is_reported() {
+fn one_ray_that_is_left_out_is_reported() {
     let workload = Workload::random_rays(1000);
-    let entrant = whole_cast(Path::Cpu, workload.work().job, |job, answers| {
-        crate::cpu::run(job, answers)?;
-        if let Answers::Enter(enter) = answers {
-            enter[617] = -enter[617];
-        }
+    let entrant = whole_cast(Path::Cpu, workload.work().job, |batch| {
+        on_all_threads(&mut *batch.slice(0..617))?;
+        on_all_threads(&mut *batch.slice(618..1000))?;
         Ok(3)
-    });
+    })
+    .unwrap();
     let row = &run(1, vec![entrant])[0];
     assert_eq!((row.passed(), row.wrong_rays(), row.unfinished_rays()), (false, 1, 3));
     assert_eq!(row.report().unwrap().first_wrong()[0].index(), 617);
@@ -59,10 +57,11 @@ fn paths_take_turns_after_a_warm_up() {
     let (workload, order) = (Workload::random_rays(1), RefCell::new(Vec::new()));
     let entrant = |path| {
         let order = &order;
-        whole_cast(path, workload.work().job, move |_, _| {
+        whole_cast(path, workload.work().job, move |_| {
             order.borrow_mut().push(path);
             Ok(0)
         })
+        .unwrap()
     };
     let rows = run(2, vec![entrant(Path::Cpu), entrant(Path::CpuScalar)]);
     let mut order = order.take();
@@ -99,7 +98,7 @@ fn timestamps_are_used_only_if_every_kernel_agrees_with_the_wall() {
 #[test]
 fn only_a_scene_is_cut_short() {
     let len = |workload: Workload, longest_run| {
-        shortened(workload.work().job, longest_run, |_, _| Ok(0)).unwrap().rays.len()
+        shortened(workload.work().job, longest_run, |_| Ok(0)).unwrap().rays.len()
     };
     assert_eq!(len(Workload::random_rects(1, 9000), Some(Duration::ZERO)), 4096);
     assert_eq!(len(Workload::random_rects(1, 9000), Some(Duration::MAX)), 9000);
@@ -140,10 +139,11 @@ fn a_sweep_grows_to_the_whole_batch() {
 #[test]
 fn each_run_of_a_small_batch_takes_other_rays() {
     let (workload, firsts) = (Workload::random_rays(10), RefCell::new(Vec::new()));
-    let mut entrant = batches(Path::Cpu, workload.work().job, 3, |job, _| {
-        firsts.borrow_mut().push(job.rays.at(0));
+    let mut entrant = batches(Path::Cpu, workload.work().job, 3, |batch| {
+        firsts.borrow_mut().push(batch.job().rays.at(0));
         Ok(0)
-    });
+    })
+    .unwrap();
     (0..4).try_for_each(|_| entrant.trial.run().map(drop)).unwrap();
     assert_eq!(firsts.take(), [3, 6, 0, 3].map(|ray| workload.rays().at(ray)));
 }

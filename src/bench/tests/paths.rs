@@ -4,7 +4,7 @@ use super::bench;
 use crate::bench::rounds::{self, Effort, Entrant, Lap, Trial};
 use crate::bench::row::Findings;
 use crate::bench::{Bench, Path, Row, Work, Workload, checker};
-use crate::caster::Checker;
+use crate::engine::Checker;
 use crate::error::{Error, Result};
 use crate::geometry::{Camera, Plane, Ray, Rays};
 use crate::scene::Query;
@@ -79,6 +79,7 @@ fn stages_work_in_several_parts_on_a_small_device() {
 }
 
 #[test]
+#[cfg(feature = "gpu")]
 fn with_no_adapter_the_cpu_is_timed_and_the_reason_is_kept() {
     let error = Error::NoAdapter { detail: "none was found".to_owned() };
     let bench = Bench { gpu: Err(error.clone()), effort: Effort::FULL }.with_rounds(1);

@@ -15,7 +15,7 @@ use super::{Gpu, TIMEOUT, Ticket};
 use crate::embed::guard::failed;
 use crate::embed::wgpu::{self, CommandEncoder};
 use crate::error::Result;
-use crate::job::{Answers, Job, Results, Target};
+use crate::job::{Batch, Job, Target};
 use timer::Timer;
 
 /// The most input, and the most output, that is kept on the device.
@@ -68,8 +68,8 @@ impl<'a> Resident<'a> {
             Parts::ForTransfers => CHUNK_BYTES,
         };
         if let Target::Scene(..) = job.target {
-            let first = job.slice(0..job.rays.len().min(PACING_RAYS));
-            gpu.run(&first, &mut Results::new(&first).answers())?;
+            let len = job.rays.len().min(PACING_RAYS);
+            gpu.run(&mut *job.allocate(len)?.batch(0..len))?;
         }
         let attempt = Attempt::with_room(room);
         let part_len = attempt.len_within(bytes, &gpu.limits, job)?.min(gpu.paced_len(job, false));
@@ -135,7 +135,7 @@ impl<'a> Resident<'a> {
     }
 
     /// Moves the results to the host's slice. Returns how many rays were redone on the CPU.
-    pub fn read_back(&mut self, answers: &mut Answers<'_>) -> Result<usize> {
+    pub fn read_back(&mut self, batch: &mut dyn Batch) -> Result<usize> {
         let gpu = self.gpu;
         let start = |Part { rays, layout, slot }| {
             let submission =
@@ -150,8 +150,7 @@ impl<'a> Resident<'a> {
             let layout = ticket.layout.clone();
             // No proof is asked for: the copy shaders give none, and every result gets checked.
             let finished = gpu.land(ticket)?;
-            let job = self.job.slice(rays.clone());
-            redone += finished.read(0, &job, &mut answers.slice(rays.clone()))?;
+            redone += finished.read(&mut *batch.slice(rays.clone()))?;
             self.parts.push(Part { rays, layout, slot: finished.into_slot()? });
         }
         Ok(redone)

@@ -4,7 +4,7 @@ use super::scenes::{scene_of, strip};
 use super::{all, any, nearest, open, open_small};
 use crate::gpu::Gpu;
 use crate::gpu::pace::Pace;
-use crate::job::{Job, Question, Target};
+use crate::job::{Any, Job, QueryKind, Target};
 use crate::kernel::Tally;
 use crate::{Camera, Query, Rays, Scene};
 
@@ -33,7 +33,7 @@ fn scattered_points_are_sorted_on_the_device_and_answered_in_their_own_order() {
     let (rays, query) = (Rays::points(&camera, &points), Query::new());
 
     hurry(&gpu);
-    let job = Job { target: Target::Scene(&scene, query, Question::Any), rays };
+    let job = Job { target: Target::Scene(&scene, query, Any::INFO), rays };
     let finished = gpu.wait(gpu.start(&[job]).unwrap()).unwrap();
     assert!(matches!(finished.tallies().next(), Some(Tally { sorted_points: 20_001, .. })));
 

@@ -6,7 +6,7 @@ use super::{cast_plane, open, open_small};
 use crate::embed::buffers;
 use crate::embed::wgpu::BufferUsages;
 use crate::gpu::{Gpu, Ticket};
-use crate::job::{Job, Question, Target};
+use crate::job::{Any, Job, QueryKind, Target};
 use crate::{Error, Plane, Planes, Precision, Query, Ray, Rect, Result, Scene};
 
 fn ground() -> Planes<'static> {
@@ -105,8 +105,7 @@ fn a_scene_past_the_devices_limits_is_named() {
     let mut scene = Scene::new();
     (0..100).for_each(|_| drop(scene.add(Rect::new([1.0, 1.0]))));
     let rays = falling(1.0);
-    let job =
-        Job { target: Target::Scene(&scene, Query::new(), Question::Any), rays: (&rays).into() };
+    let job = Job { target: Target::Scene(&scene, Query::new(), Any::INFO), rays: (&rays).into() };
     let error = open_small(4096).chunk_len(&job).unwrap_err();
     assert_eq!(error, Error::TooLarge { what: "the scene's shapes", needed: 11_200, limit: 4096 });
 }

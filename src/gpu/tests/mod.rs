@@ -6,11 +6,14 @@ mod planes;
 mod scenes;
 mod watertight;
 
+use std::borrow::BorrowMut;
+
 use super::Gpu;
 use crate::adapter::Wanted;
+use crate::cpu::Method;
 use crate::embed::wgpu;
 use crate::geometry::{Planes, Rays};
-use crate::job::{Answers, Job, Precision, Question, Target};
+use crate::job::{All, Answers, Any, Nearest, PlaneTarget, Precision, QueryKind, TypedTarget};
 use crate::scene::{Hit, HitLists, Query, Scene};
 
 fn open() -> Gpu {
@@ -36,42 +39,32 @@ fn cast_plane(
     rays: Rays<'_>,
 ) -> crate::Result<Vec<f32>> {
     let mut enter = vec![-7.0; rays.len()];
-    gpu.run(
-        &Job { target: Target::Planes(planes, precision), rays },
-        &mut Answers::Enter(&mut enter),
-    )?;
+    gpu.run(&mut *PlaneTarget { planes, precision }.batch(rays, &mut enter))?;
     Ok(enter)
 }
 
-/// Runs on `gpu`, or on the CPU without one. Returns how many rays the GPU left to the CPU.
-fn run(gpu: Option<&Gpu>, target: Target<'_>, rays: Rays<'_>, mut answers: Answers<'_>) -> usize {
-    let job = Job { target, rays };
-    match gpu {
-        Some(gpu) => gpu.run(&job, &mut answers).unwrap(),
-        None => {
-            crate::cpu::run(&job, &mut answers).unwrap();
-            0
-        }
-    }
+/// Runs on `gpu`, or on the CPU without one. Also returns how many rays the GPU left to the CPU.
+fn run<A: Answers + ?Sized>(
+    gpu: Option<&Gpu>,
+    target: impl TypedTarget<Answers = A>,
+    rays: Rays<'_>,
+) -> (A::Owned, usize) {
+    let mut answers = A::allocate(rays.len()).unwrap();
+    let redone = match gpu {
+        Some(gpu) => gpu.run(&mut *target.batch(rays, answers.borrow_mut())),
+        None => target.cast(Method::Simd, rays, answers.borrow_mut()).map(|()| 0),
+    };
+    (answers, redone.unwrap())
 }
 
 fn nearest(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> (Vec<Hit>, usize) {
-    let mut hits = vec![Hit::MISS; rays.len()];
-    let redone =
-        run(gpu, Target::Scene(scene, query, Question::Nearest), rays, Answers::Nearest(&mut hits));
-    (hits, redone)
+    run(gpu, Nearest::of(scene, query), rays)
 }
 
 fn any(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> (Vec<bool>, usize) {
-    let mut hits = vec![false; rays.len()];
-    let redone =
-        run(gpu, Target::Scene(scene, query, Question::Any), rays, Answers::Any(&mut hits));
-    (hits, redone)
+    run(gpu, Any::of(scene, query), rays)
 }
 
 fn all(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> (HitLists, usize) {
-    let mut lists = HitLists::new();
-    let redone =
-        run(gpu, Target::Scene(scene, query, Question::All), rays, Answers::All(&mut lists));
-    (lists, redone)
+    run(gpu, All::of(scene, query), rays)
 }

@@ -3,17 +3,16 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::{Moment, Turns, assert_fell, falling, held_and_hooked, probe, stack};
+use super::{Turns, assert_fell, falling, held_on, probe, stack};
+use crate::engine::faulty::Faults;
 use crate::{Backend, Camera, Check, OwnedRays, Plane, Query, Service, ServiceBuilder};
 
 /// Also tells of each submission: how many were in flight with it, and its dispatches.
 fn watched(builder: ServiceBuilder) -> (Service, Turns, impl Fn() -> Vec<(usize, usize)>) {
-    let (sender, seen) = mpsc::channel();
-    let (service, turns) = held_and_hooked(builder.backend(Backend::Gpu), move |moment| {
-        if let Moment::InFlight(flights, dispatches) = moment {
-            let _ = sender.send((flights, dispatches));
-        }
-    });
+    let ((sender, seen), faults) = (mpsc::channel(), Faults::default());
+    faults
+        .before_each_landing(move |_, flights, dispatches| _ = sender.send((flights, dispatches)));
+    let (service, turns) = held_on(builder.backend(Backend::Gpu), faults);
     (service, turns, move || seen.try_iter().collect())
 }
 

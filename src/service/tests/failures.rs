@@ -1,16 +1,15 @@
 //! A lost device and a wrong result, in a batch and in a slice.
 
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, OnceLock, Weak};
-
-use super::{Moment, assert_fell, falling, held, held_and_hooked, probe, stack};
-use crate::caster::engine::Engine;
+use super::{Turns, assert_fell, falling, held_on, probe, stack};
+use crate::engine::faulty::Faults;
 use crate::{Backend, Check, Error, Fallback, Query, Service, ServiceBuilder};
 
 const SLICED: usize = 200_000;
 
-fn gpu() -> ServiceBuilder {
-    Service::builder().backend(Backend::Gpu)
+fn faulty(builder: ServiceBuilder) -> (Service, Turns, Faults) {
+    let faults = Faults::default();
+    let (service, turns) = held_on(builder.backend(Backend::Gpu), faults.clone());
+    (service, turns, faults)
 }
 
 #[track_caller]
@@ -21,14 +20,12 @@ fn assert_back_on_the_gpu(service: &Service) {
 
 #[test]
 fn batches_in_flight_on_a_lost_device_are_redone_on_the_cpu() {
-    let engine = Arc::new(OnceLock::<Weak<Engine>>::new());
-    let in_hook = Arc::clone(&engine);
-    let (service, turns) = held_and_hooked(gpu().batch_rays(200), move |moment| {
-        if let Moment::InFlight(3, _) = moment {
-            in_hook.wait().upgrade().unwrap().device.current().unwrap().destroy();
+    let (service, turns, faults) = faulty(Service::builder().batch_rays(200));
+    faults.before_each_landing(|faults, flights, _| {
+        if flights == 3 {
+            faults.lose_device();
         }
     });
-    engine.set(Arc::downgrade(&service.running.engine)).unwrap();
     let responses: Vec<_> = (1..7).map(|height| service.cast(falling(height, 100))).collect();
     drop(turns);
     for (response, height) in responses.into_iter().zip(1..) {
@@ -41,22 +38,22 @@ fn batches_in_flight_on_a_lost_device_are_redone_on_the_cpu() {
 }
 
 #[test]
-fn one_wrong_result_has_the_whole_batch_redone_but_shows_only_in_its_own_report() {
-    let (service, turns) = held(gpu().check(Check::Sampled(10)));
-    service.running.engine.casts_to_spoil.store(1, SeqCst);
+fn wrong_results_have_the_whole_batch_redone_but_show_only_in_their_own_reports() {
+    let (service, turns, faults) = faulty(Service::builder().check(Check::Sampled(10)));
+    faults.spoil_a_cast();
     let responses = [1, 2, 3].map(|height| service.cast(falling(height, 100)));
     drop(turns);
-    for ((response, height), wrong) in responses.into_iter().zip(1..).zip([5, 0, 0]) {
+    for ((response, height), wrong) in responses.into_iter().zip(1..).zip([0, 5, 10]) {
         let run = assert_fell(response, height, 100);
         assert_eq!((run.fallback(), run.cpu_rays()), (Some(&Fallback::WrongResult), 100));
         assert_eq!(run.report().map(|report| (report.rays(), report.wrong())), Some((10, wrong)));
     }
     assert_back_on_the_gpu(&service);
-    assert_eq!((service.counters().fallbacks(), service.counters().wrong_rays()), (3, 5));
+    assert_eq!((service.counters().fallbacks(), service.counters().wrong_rays()), (3, 15));
 }
 
 /// Waits until the worker has run one slice, and stands still before the next.
-fn run_one_slice(service: &Service, turns: &super::Turns) {
+fn run_one_slice(service: &Service, turns: &Turns) {
     turns.allow(1);
     while service.counters().batches() == 0 {
         std::thread::yield_now();
@@ -65,10 +62,10 @@ fn run_one_slice(service: &Service, turns: &super::Turns) {
 
 #[test]
 fn a_wrong_result_in_a_later_slice_has_the_whole_request_redone() {
-    let (service, turns) = held(gpu().check(Check::Sampled(1000)));
+    let (service, turns, faults) = faulty(Service::builder().check(Check::Sampled(1000)));
     let response = service.cast(falling(1, SLICED));
     run_one_slice(&service, &turns);
-    service.running.engine.casts_to_spoil.store(1, SeqCst);
+    faults.spoil_a_cast();
     drop(turns);
     let run = assert_fell(response, 1, SLICED);
     assert_eq!((run.fallback(), run.cpu_rays()), (Some(&Fallback::WrongResult), SLICED));
@@ -79,11 +76,11 @@ fn a_wrong_result_in_a_later_slice_has_the_whole_request_redone() {
 
 #[test]
 fn a_device_lost_between_slices_keeps_the_lists_so_far() {
-    let (service, turns) = held(gpu());
+    let (service, turns, faults) = faulty(Service::builder());
     let rays: Vec<_> = (0..20_000).map(|ray| probe(ray % 5)).collect();
     let response = service.all(&stack(4), &Query::new(), rays);
     run_one_slice(&service, &turns);
-    service.running.engine.device.current().unwrap().destroy();
+    faults.lose_device();
     drop(turns);
     let lists = response.wait().unwrap();
     assert!(lists.iter().map(<[_]>::len).eq((0..20_000).map(|ray| 4 - ray % 5)));

@@ -8,38 +8,26 @@ mod queueing;
 #[cfg(feature = "gpu")]
 mod stress;
 
-use std::fmt;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc;
 
+use super::worker::Worker;
+use crate::adapter::Wanted;
+use crate::engine::Opener;
 use crate::{Plane, Ray, Rect, Request, Response, Scene, Service, ServiceBuilder, Transform};
 
-/// Where the worker is when it calls its hook.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Moment {
-    /// About to serve some batches and one slice.
-    Turn,
-    /// About to wait for the oldest of this many submissions, which has that many dispatches.
-    InFlight(usize, usize),
-}
-
-#[derive(Clone, Default)]
-pub struct Hook(Option<Arc<dyn Fn(Moment) + Send + Sync>>);
-
-impl Hook {
-    pub fn call(&self, moment: Moment) {
-        self.0.iter().for_each(|hook| hook(moment));
-    }
-}
-
-impl fmt::Debug for Hook {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Hook")
-    }
-}
-
-fn hooked(mut builder: ServiceBuilder, hook: impl Fn(Moment) + Send + Sync + 'static) -> Service {
-    builder.hook = Hook(Some(Arc::new(hook)));
-    builder.build().expect("these tests need an adapter")
+/// A service whose worker calls `before_turn` each time that it has work.
+fn stepped(
+    builder: ServiceBuilder,
+    opener: impl Opener + 'static,
+    before_turn: impl Fn() + Send + 'static,
+) -> Service {
+    let run = move |mut worker: Worker| {
+        while worker.queue.wait_for_work() {
+            before_turn();
+            worker.take_turn();
+        }
+    };
+    builder.start(opener, run).expect("these tests need an adapter")
 }
 
 /// Lets the worker take one turn at a time. Once this is dropped, it runs freely.
@@ -55,22 +43,12 @@ impl Turns {
 
 /// A service whose worker stands still until it is given turns.
 fn held(builder: ServiceBuilder) -> (Service, Turns) {
-    held_and_hooked(builder, |_| ())
+    held_on(builder, Wanted::Any)
 }
 
-fn held_and_hooked(
-    builder: ServiceBuilder,
-    hook: impl Fn(Moment) + Send + Sync + 'static,
-) -> (Service, Turns) {
+fn held_on(builder: ServiceBuilder, opener: impl Opener + 'static) -> (Service, Turns) {
     let (allow, allowed) = mpsc::channel();
-    let allowed = Mutex::new(allowed);
-    let service = hooked(builder, move |moment| {
-        if moment == Moment::Turn {
-            let _ = allowed.lock().unwrap().recv();
-        }
-        hook(moment);
-    });
-    (service, Turns { allow })
+    (stepped(builder, opener, move || _ = allowed.recv()), Turns { allow })
 }
 
 /// `len` rays that each fall exactly `height` to their plane.

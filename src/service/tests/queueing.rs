@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use futures::FutureExt;
 
-use super::{assert_fell, falling, held, held_and_hooked, hooked, probe, stack};
+use super::{assert_fell, falling, held, probe, stack, stepped};
+use crate::adapter::Wanted;
 use crate::{Backend, Error, Query, Request, Service, ServiceBuilder, Transform};
 
 /// Far more rays than the first few slices take.
@@ -149,7 +150,9 @@ fn the_last_handle_may_be_dropped_by_a_waker() {
 
 #[test]
 fn when_the_worker_dies_every_request_fails() {
-    let (service, turns) = held_and_hooked(with_room_for(1), |_| panic!("planted"));
+    let (turns, turn) = mpsc::channel::<()>();
+    let service =
+        stepped(with_room_for(1), Wanted::Any, move || panic!("planted: {:?}", turn.recv()));
     let mut responses: Vec<_> = [100, 100, HUGE].map(|len| service.cast(falling(1, len))).into();
     let mut in_line = pin!(service.enqueue(falling(1, 100)));
     assert!(in_line.as_mut().now_or_never().is_none());
@@ -177,7 +180,7 @@ fn the_workers_thread_has_ended_once_the_service_is_dropped() {
     thread_local!(static DRIVER_STATE: OnceCell<SlowToEnd> = const { OnceCell::new() });
 
     let (sender, ended) = mpsc::channel();
-    let service = hooked(Service::builder().backend(Backend::Cpu), move |_| {
+    let service = stepped(cpu(), Wanted::Any, move || {
         DRIVER_STATE.with(|state| _ = state.get_or_init(|| SlowToEnd(sender.clone())));
     });
     assert_fell(service.cast(falling(1, 1)), 1, 1);

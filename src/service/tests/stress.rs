@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, OnceLock, Weak, mpsc};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::{Moment, falling, hooked, probe, stack};
-use crate::caster::engine::Engine;
+use super::{falling, probe, stack, stepped};
+use crate::engine::faulty::Faults;
 use crate::{Backend, Check, Fallback, Plane, Query, Request, Response, Run, Scene, Service};
 
 const THREADS: u64 = 8;
@@ -86,24 +86,17 @@ fn run(seed: u64) {
 
 /// Its device is by turns destroyed in mid-flight and made to give a wrong result.
 fn faulty_service(seed: u64) -> Service {
-    let engine = Arc::new(OnceLock::<Weak<Engine>>::new());
-    let (in_hook, plan) = (Arc::clone(&engine), Mutex::new((Rng::with_seed(seed), CALM.end, 0)));
-    let builder = Service::builder().backend(Backend::Gpu).check(Check::Full);
-    let service = hooked(builder.queue_bytes(1 << 20).batch_rays(2000), move |moment| {
-        let Moment::InFlight(..) = moment else { return };
-        let (random, calm, faults) = &mut *plan.lock().unwrap();
-        *calm -= 1;
-        if *calm == 0 {
-            (*calm, *faults) = (random.u32(CALM), *faults + 1);
-            let engine = in_hook.wait().upgrade().unwrap();
-            match engine.device.current() {
-                Some(gpu) if *faults % 2 == 0 => gpu.destroy(),
-                _ => engine.casts_to_spoil.store(1, SeqCst),
-            }
+    let (faults, mut random, mut calm, mut planted) =
+        (Faults::default(), Rng::with_seed(seed), CALM.end, 0);
+    faults.before_each_landing(move |faults, _, _| {
+        calm -= 1;
+        if calm == 0 {
+            (calm, planted) = (random.u32(CALM), planted + 1);
+            if planted % 2 == 0 { faults.lose_device() } else { faults.spoil_a_cast() }
         }
     });
-    engine.set(Arc::downgrade(&service.running.engine)).unwrap();
-    service
+    let builder = Service::builder().backend(Backend::Gpu).check(Check::Full);
+    stepped(builder.queue_bytes(1 << 20).batch_rays(2000), faults, || ())
 }
 
 fn call(service: &Service, mut scenes: [Scene; 2], mut random: Rng, tally: &Tally) {

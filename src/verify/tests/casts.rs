@@ -4,9 +4,11 @@ use std::array::from_fn;
 use std::iter::successors;
 
 use super::device::Device;
+use crate::cpu::Method;
 use crate::cpu::scene::SceneCast;
 use crate::geometry::double::narrow;
 use crate::geometry::{Crossing, Ray, Rays, ShearedRay, Transform, WorldRect};
+use crate::job::{All, Any, Nearest, QueryKind};
 use crate::scene::{Geometry, Hit, HitLists, Mesh, Query, Scene, Shape};
 use crate::verify::{Reference, Report};
 
@@ -44,12 +46,12 @@ impl Results {
 }
 
 pub fn on_the_cpu(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
-    let cast = SceneCast::new(scene, query);
+    let cast = SceneCast::new(scene, query, Method::Simd);
     let (nearest, any) = (vec![Hit::MISS; rays.len()], vec![false; rays.len()]);
     let mut results = Results { nearest, any, all: HitLists::new() };
-    cast.nearest(rays, &mut results.nearest);
-    cast.any(rays, &mut results.any);
-    cast.all(rays, &mut results.all).unwrap();
+    Nearest::cast(&cast, rays, &mut results.nearest).unwrap();
+    Any::cast(&cast, rays, &mut results.any).unwrap();
+    All::cast(&cast, rays, &mut results.all).unwrap();
     results
 }
 

@@ -1,4 +1,20 @@
-//! Chooses a backend for each job, checks the results, and falls back to the CPU.
+//! What `Caster` and `Service` share: it chooses a backend for each job, checks the results, and
+//! falls back to the CPU.
+
+mod check;
+mod cost_model;
+mod device;
+mod estimate;
+#[cfg(all(test, feature = "gpu"))]
+pub mod faulty;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod keeper;
+mod options;
+mod order;
+mod run;
+#[cfg(all(test, feature = "gpu"))]
+mod tests;
 
 use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -6,43 +22,48 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::check::Checker;
-use super::cost::{Estimate, Side};
-use super::device::DeviceKeeper;
-use super::experience::Experience;
-use super::{Backend, Check, Fallback, Order, Run};
-use crate::adapter::{Adapter, Wanted};
+pub use check::Checker;
+pub use device::{Device, Opener, Submission};
+pub use options::{Backend, Check};
+pub use order::Order;
+pub use run::{Cast, Fallback, Run};
+
+use crate::adapter::Adapter;
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
-use crate::job::{Answers, Job, Results};
+use crate::job::{Batch, Job};
+use cost_model::CostModel;
+use estimate::{Estimate, Side};
+use keeper::DeviceKeeper;
 
 /// With fewer rays than this in all, several casts are not worth a trip to rayon's pool.
 const PARALLEL_RAYS: usize = 1 << 12;
 
 #[derive(Debug)]
-pub(crate) struct Engine {
+pub struct Engine {
     backend: Backend,
     /// Whether work that fails on the GPU is redone on the CPU, or is the caller's error.
     falls_back: bool,
-    pub device: DeviceKeeper,
+    device: DeviceKeeper,
     checker: Checker,
-    experience: Mutex<Experience>,
-    /// How many of the GPU's next casts are to have their results spoilt.
-    #[cfg(test)]
-    pub casts_to_spoil: std::sync::atomic::AtomicUsize,
+    cost_model: Mutex<CostModel>,
 }
 
 /// Where a job is to run.
-pub(crate) enum Route {
+pub enum Route {
     Cpu,
-    Gpu(Arc<Gpu>),
+    Gpu(Arc<dyn Device>),
     /// It was meant for a GPU, but there is none that can take it.
     Blocked(Error),
 }
 
 impl Engine {
-    pub fn new(backend: Backend, wanted: Wanted, check: Check, falls_back: bool) -> Result<Self> {
-        let device = DeviceKeeper::new(wanted);
+    pub fn new(
+        backend: Backend,
+        opener: impl Opener + 'static,
+        check: Check,
+        falls_back: bool,
+    ) -> Result<Self> {
+        let device = DeviceKeeper::new(opener);
         if backend == Backend::Gpu {
             device.get(false)?;
         }
@@ -51,9 +72,7 @@ impl Engine {
             falls_back,
             device,
             checker: Checker::new(check),
-            experience: Mutex::default(),
-            #[cfg(test)]
-            casts_to_spoil: 0.into(),
+            cost_model: Mutex::default(),
         })
     }
 
@@ -62,24 +81,25 @@ impl Engine {
         gpu.ok().map(|gpu| gpu.adapter().clone())
     }
 
-    pub fn order<'a>(&self, job: Job<'a>, answers: Answers<'a>) -> Order<'a> {
-        Order::new(job, answers, self.checker.check)
+    pub fn order<'a>(&self, batch: Box<dyn Batch + 'a>) -> Order<'a> {
+        Order::new(batch, self.checker.check)
     }
 
-    /// Runs a job from start to end.
-    pub fn run(&self, job: &Job<'_>, answers: &mut Answers<'_>) -> Result<Run> {
-        job.check()?;
-        self.fulfil(self.order(*job, answers.slice(0..job.rays.len())))
+    /// Runs a batch from start to end.
+    pub fn run(&self, batch: Box<dyn Batch + '_>) -> Result<Run> {
+        batch.job().check()?;
+        self.fulfil(self.order(batch))
     }
 
     /// Runs an order whose job has passed its checks.
     pub fn fulfil(&self, mut order: Order<'_>) -> Result<Run> {
-        let (job, orders) = (order.job, slice::from_mut(&mut order));
-        match self.route(&job, job.rays.len()) {
+        let (route, orders) =
+            (self.route(&order.batch.job(), order.len()), slice::from_mut(&mut order));
+        match route {
             Route::Cpu => self.run_on_cpu(orders, None),
             Route::Gpu(gpu) => {
                 let start = Instant::now();
-                let attempt = orders[0].cast_on_gpu(|job, answers| gpu.run(job, answers));
+                let attempt = orders[0].cast_on_gpu(|batch| gpu.run(batch));
                 self.settle(&gpu, attempt.map(|()| start.elapsed()), orders)?;
             }
             Route::Blocked(error) => self.fall_back(error, orders)?,
@@ -94,13 +114,13 @@ impl Engine {
             Backend::Gpu => true,
             Backend::Auto => {
                 let is_open = self.device.current().is_some();
-                self.experience().choose(&estimate(job, rays), is_open) == Side::Gpu
+                self.cost_model().choose(&estimate(job, rays), is_open) == Side::Gpu
             }
         };
         if !wants_gpu || rays == 0 {
             return Route::Cpu;
         }
-        match self.device.get(self.falls_back).and_then(|gpu| gpu.chunk_len(job).map(|_| gpu)) {
+        match self.device.get(self.falls_back).and_then(|gpu| gpu.check_fits(job).map(|()| gpu)) {
             Ok(gpu) if self.backend == Backend::Auto => self.audition(gpu, job),
             Ok(gpu) => Route::Gpu(gpu),
             // A machine with no GPU is nothing to report.
@@ -110,32 +130,41 @@ impl Engine {
     }
 
     /// Times both sides on a sample, before a long job is trusted to a GPU of unknown speed.
-    fn audition(&self, gpu: Arc<Gpu>, job: &Job<'_>) -> Route {
+    fn audition(&self, gpu: Arc<dyn Device>, job: &Job<'_>) -> Route {
         let (len, whole) = (job.rays.len(), estimate(job, job.rays.len()));
-        let Some(share) = self.experience().audition_share(&whole) else { return Route::Gpu(gpu) };
+        let Some(share) = self.cost_model().audition_share(&whole) else { return Route::Gpu(gpu) };
         // A picture's first rows are often sky.
         let sample_len = ((len as f64 * share) as usize).max(1);
         let sample = job.slice((len - sample_len) / 2..(len + sample_len) / 2);
-        let mut results = Results::new(&sample);
+        let Ok(mut results) = sample.allocate(sample.rays.len()) else { return Route::Gpu(gpu) };
         for side in [Side::Gpu, Side::Gpu, Side::Cpu, Side::Cpu] {
-            let (mut order, start) = (self.order(sample, results.answers()), Instant::now());
-            order.answers.reset();
+            let (mut order, start) =
+                (self.order(results.batch(0..sample.rays.len())), Instant::now());
+            order.batch.reset();
             if side == Side::Cpu {
                 order.cast_on_cpu(None);
-            } else if let Err(error) = order.cast_on_gpu(|job, answers| gpu.run(job, answers)) {
+            } else if let Err(error) = order.cast_on_gpu(|batch| gpu.run(batch)) {
                 self.device.retire(&gpu, error.clone());
                 return Route::Blocked(error);
             }
             self.learn(side, slice::from_ref(&order), start.elapsed());
         }
-        if self.experience().faster(&whole) == Side::Gpu { Route::Gpu(gpu) } else { Route::Cpu }
+        if self.cost_model().faster(&whole) == Side::Gpu { Route::Gpu(gpu) } else { Route::Cpu }
+    }
+
+    /// Nothing more is asked of a device that has failed, nor believed of it.
+    pub fn check_in_use(&self, gpu: &Arc<dyn Device>) -> Result<()> {
+        match self.device.current() {
+            Some(current) if Arc::ptr_eq(&current, gpu) => Ok(()),
+            _ => Err(Error::DeviceFailed { detail: "it failed an earlier batch".to_owned() }),
+        }
     }
 
     /// The fallback policy, for the orders that shared an `attempt` on `gpu`. If it succeeded, it
-    /// gives the time that it took, and each order has been through [`Order::cast_on_gpu`].
+    /// gives the time that it took, and each order has its answers.
     pub fn settle(
         &self,
-        gpu: &Arc<Gpu>,
+        gpu: &Arc<dyn Device>,
         attempt: Result<Duration>,
         orders: &mut [Order<'_>],
     ) -> Result<()> {
@@ -146,14 +175,12 @@ impl Engine {
                 return self.fall_back(error, orders);
             }
         }
-        #[cfg(test)]
-        crate::testing::spoil(&self.casts_to_spoil, orders.iter_mut().map(|o| &mut o.answers));
         self.judge(orders);
         let mut reports = orders.iter().filter_map(|order| order.run.report.as_ref());
         let Some(wrong) = reports.find(|report| !report.passed()) else {
-            for Order { job, run, .. } in orders {
+            for Order { batch, run, .. } in orders {
                 run.cpu_rays = run.unfinished_rays;
-                run.gpu_rays = job.rays.len() - run.unfinished_rays;
+                run.gpu_rays = batch.job().rays.len() - run.unfinished_rays;
             }
             return Ok(());
         };
@@ -187,20 +214,20 @@ impl Engine {
         }
         for_each(orders, |order| {
             if order.refusal.is_none() {
-                order.run.report = self.checker.check_as(order.check, &order.job, &order.answers);
+                order.run.report = self.checker.check_as(order.check, &*order.batch);
             }
         });
     }
 
     fn learn(&self, side: Side, orders: &[Order<'_>], taken: Duration) {
         if self.backend == Backend::Auto && orders.iter().all(|order| order.refusal.is_none()) {
-            let estimates = orders.iter().map(|Order { job, .. }| estimate(job, job.rays.len()));
-            self.experience().learn(side, estimates, taken);
+            let estimates = orders.iter().map(|order| estimate(&order.batch.job(), order.len()));
+            self.cost_model().learn(side, estimates, taken);
         }
     }
 
-    fn experience(&self) -> MutexGuard<'_, Experience> {
-        self.experience.lock().unwrap_or_else(PoisonError::into_inner)
+    fn cost_model(&self) -> MutexGuard<'_, CostModel> {
+        self.cost_model.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -209,7 +236,7 @@ fn estimate(job: &Job<'_>, rays: usize) -> Estimate {
 }
 
 fn for_each<'a>(orders: &mut [Order<'a>], work: impl Fn(&mut Order<'a>) + Send + Sync) {
-    let rays: usize = orders.iter().map(|order| order.job.rays.len()).sum();
+    let rays: usize = orders.iter().map(Order::len).sum();
     if orders.len() > 1 && rays >= PARALLEL_RAYS {
         // The first may build a scene's reference, which every thread would otherwise build too.
         work(&mut orders[0]);

@@ -1,7 +1,7 @@
 //! The time that a job is expected to take on each backend, before any cast has been timed.
 
 use crate::geometry::{Planes, Source};
-use crate::job::{Job, Precision, Question, Target};
+use crate::job::{Job, Precision, Target};
 use crate::scene::{Hit, Scene};
 
 // One CPU thread's seconds for each ray, rounded from `planecast bench`.
@@ -10,7 +10,7 @@ const SCENE_RAY: f64 = 4e-9;
 const SCENE_PLANE: f64 = 0.15e-9;
 /// For each doubling of the number of shapes or triangles.
 const TREE_LEVEL: f64 = 15e-9;
-const ALL_HITS_FACTOR: f64 = 2.5;
+const HITS_IN_A_LIST: usize = 3;
 const MEMORY_BYTES_PER_SECOND: f64 = 30e9;
 
 // Every GPU is taken for a good one until it has been timed. Its kind says little: wgpu calls
@@ -20,8 +20,8 @@ pub const ROUND_TRIP: f64 = 300e-6;
 /// The CPU threads that a GPU is worth.
 const GPU_THREADS: f64 = 200.0;
 
-/// Plane batches, and the three queries.
-pub const KINDS: usize = 4;
+/// The id of a kind of query, or `None` for plane batches.
+pub type Kind = Option<u8>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -43,7 +43,7 @@ impl Side {
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
     /// Jobs of one kind share their corrections.
-    pub kind: usize,
+    pub kind: Kind,
     /// By side, without its overhead.
     pub seconds: [f64; 2],
 }
@@ -51,14 +51,13 @@ pub struct Estimate {
 impl Estimate {
     /// For `rays` rays like those of `job`.
     pub fn new(job: &Job<'_>, rays: usize, threads: usize) -> Self {
-        let hit = size_of::<Hit>() as f64;
         let (kind, work, other_bytes) = match job.target {
-            Target::Planes(Planes::PerRay(_), _) => (0, PLANE_BATCH_RAY, 20.0),
-            Target::Planes(..) => (0, PLANE_BATCH_RAY, 4.0),
-            Target::Scene(scene, _, Question::Nearest) => (1, scene_work(scene), hit),
-            Target::Scene(scene, _, Question::Any) => (2, scene_work(scene), 4.0),
-            Target::Scene(scene, _, Question::All) => {
-                (3, scene_work(scene) * ALL_HITS_FACTOR, 4.0 + 3.0 * hit)
+            Target::Planes(Planes::PerRay(_), _) => (None, PLANE_BATCH_RAY, 20.0),
+            Target::Planes(..) => (None, PLANE_BATCH_RAY, 4.0),
+            Target::Scene(scene, _, kind) => {
+                let hits = kind.hits.per_ray(HITS_IN_A_LIST) * size_of::<Hit>();
+                let count = usize::from(kind.has_counts) * size_of::<u32>();
+                (Some(kind.id), scene_work(scene) * kind.cost, (hits + count) as f64)
             }
         };
         let stored = match job.rays.0 {

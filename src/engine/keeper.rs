@@ -3,9 +3,8 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::adapter::Wanted;
+use super::{Device, Opener};
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
 
 /// How long to go without a device after each failure but the first. Five resets of its driver
 /// within a minute stop a Windows machine.
@@ -13,13 +12,13 @@ const PAUSE: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
 pub struct DeviceKeeper {
-    wanted: Wanted,
+    opener: Box<dyn Opener>,
     state: Mutex<State>,
 }
 
 #[derive(Debug, Default)]
 struct State {
-    gpu: Option<Arc<Gpu>>,
+    gpu: Option<Arc<dyn Device>>,
     has_had_gpu: bool,
     /// The last failure, and the end of the pause after it.
     failure: Option<(Error, Instant)>,
@@ -40,17 +39,17 @@ impl State {
 }
 
 impl DeviceKeeper {
-    pub fn new(wanted: Wanted) -> Self {
-        Self { wanted, state: Mutex::default() }
+    pub fn new(opener: impl Opener + 'static) -> Self {
+        Self { opener: Box::new(opener), state: Mutex::default() }
     }
 
     /// The device, if one is open.
-    pub fn current(&self) -> Option<Arc<Gpu>> {
+    pub fn current(&self) -> Option<Arc<dyn Device>> {
         self.state().gpu.clone()
     }
 
     /// The device, opened if need be. If `patient`, repeated failures are not retried at once.
-    pub fn get(&self, patient: bool) -> Result<Arc<Gpu>> {
+    pub fn get(&self, patient: bool) -> Result<Arc<dyn Device>> {
         let mut state = self.state();
         if let Some(gpu) = &state.gpu {
             return Ok(Arc::clone(gpu));
@@ -58,14 +57,16 @@ impl DeviceKeeper {
         if patient && let Some(error) = state.standing_failure(Instant::now()) {
             return Err(error.clone());
         }
-        let gpu = Gpu::open(&self.wanted)
+        let gpu = self
+            .opener
+            .open()
             .inspect_err(|error| state.note_failure(error.clone(), Instant::now()))?;
         state.has_had_gpu = true;
-        Ok(Arc::clone(state.gpu.insert(Arc::new(gpu))))
+        Ok(Arc::clone(state.gpu.insert(gpu)))
     }
 
     /// Lets go of `gpu`, unless it has already been replaced.
-    pub fn retire(&self, gpu: &Arc<Gpu>, error: Error) {
+    pub fn retire(&self, gpu: &Arc<dyn Device>, error: Error) {
         let mut state = self.state();
         if state.gpu.take_if(|current| Arc::ptr_eq(current, gpu)).is_some() {
             state.note_failure(error, Instant::now());

@@ -1,9 +1,10 @@
 //! How [`Backend::Auto`](super::Backend::Auto) chooses: by estimates, which it corrects by the times
 //! of the casts that it sees.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::cost::{Estimate, KINDS, ROUND_TRIP, Side};
+use super::estimate::{Estimate, Kind, ROUND_TRIP, Side};
 
 /// The seconds that opening a device and compiling a kernel take.
 const OPENING: f64 = 0.5;
@@ -41,30 +42,36 @@ impl Record {
     }
 }
 
-#[derive(Debug, Default)]
-pub struct Experience {
-    /// By kind and side.
-    records: [[Record; 2]; KINDS],
-    /// By kind: the seconds that trials may lose.
-    credit: [f64; KINDS],
-    /// The seconds that a GPU should have saved so far, had one been open.
-    regret: f64,
+#[derive(Clone, Copy, Debug, Default)]
+struct History {
+    /// By side.
+    records: [Record; 2],
+    /// The seconds that trials may lose.
+    credit: f64,
 }
 
-impl Experience {
+#[derive(Debug, Default)]
+pub struct CostModel {
+    histories: BTreeMap<Kind, History>,
+    /// The seconds that a GPU should have saved so far, had one been open.
+    forgone: f64,
+}
+
+impl CostModel {
     /// A closed device is opened only once it would have saved the time that opening takes, which
     /// is never worse than twice the best choice in hindsight.
     pub fn choose(&mut self, estimate: &Estimate, gpu_is_open: bool) -> Side {
         let winner = self.faster(estimate);
         let [best, worst] = [winner, winner.other()].map(|side| self.expected(estimate, side));
         if !gpu_is_open {
-            self.regret += self.expected(estimate, Side::Cpu) - best;
-            return if self.regret > OPENING { winner } else { Side::Cpu };
+            self.forgone += self.expected(estimate, Side::Cpu) - best;
+            return if self.forgone > OPENING { winner } else { Side::Cpu };
         }
         // One bad spell, or a bad estimate, must not rule a side out for ever.
         if best > ROUND_TRIP && estimate.alone(winner.other()).min(worst) < HOPE * best {
             // A trial is dearer than expected as often as cheaper, so none is taken to be free.
-            let (credit, price) = (&mut self.credit[estimate.kind], (worst - best).max(best));
+            let price = (worst - best).max(best);
+            let credit = &mut self.histories.entry(estimate.kind).or_default().credit;
             *credit += TRIAL_SHARE * best;
             if *credit >= price {
                 *credit = 0.0;
@@ -81,35 +88,45 @@ impl Experience {
 
     /// The share of a job to time first, if it is long and the GPU has not been timed on its kind.
     pub fn audition_share(&self, estimate: &Estimate) -> Option<f64> {
-        let is_timed = matches!(self.records[estimate.kind][Side::Gpu as usize], Record::Timed(_));
+        let is_timed = matches!(self.record(estimate, Side::Gpu), Record::Timed(_));
         let share = AUDITION / self.expected(estimate, Side::Cpu);
         (!is_timed && share < AUDITIONS_PER_JOB.recip()).then_some(share)
     }
 
     /// Takes note of the time that one batch of jobs took.
-    pub fn learn(&mut self, side: Side, jobs: impl Iterator<Item = Estimate>, taken: Duration) {
-        let mut by_kind = [0.0; KINDS];
-        jobs.for_each(|job| by_kind[job.kind] += job.seconds[side as usize]);
-        let work: f64 = by_kind.iter().sum();
+    pub fn learn(
+        &mut self,
+        side: Side,
+        jobs: impl Iterator<Item = Estimate> + Clone,
+        taken: Duration,
+    ) {
+        let work: f64 = jobs.clone().map(|job| job.seconds[side as usize]).sum();
         let (expected, taken) = (side.overhead() + work, taken.as_secs_f64().max(1e-9));
         // Shorter casts are mostly noise, and no choice hangs on them.
         if expected.max(taken) < ROUND_TRIP || expected < ROUND_TRIP / 10.0 {
             return;
         }
-        for (records, seconds) in self.records.iter_mut().zip(by_kind).filter(|it| it.1 > 0.0) {
-            records[side as usize] = records[side as usize].after(taken / expected, seconds / work);
+        let mut by_kind = BTreeMap::<Kind, f64>::new();
+        jobs.for_each(|job| *by_kind.entry(job.kind).or_default() += job.seconds[side as usize]);
+        for (kind, seconds) in by_kind.into_iter().filter(|&(_, seconds)| seconds > 0.0) {
+            let record = &mut self.histories.entry(kind).or_default().records[side as usize];
+            *record = record.after(taken / expected, seconds / work);
         }
     }
 
     fn expected(&self, estimate: &Estimate, side: Side) -> f64 {
-        estimate.alone(side) * self.records[estimate.kind][side as usize].correction()
+        estimate.alone(side) * self.record(estimate, side).correction()
+    }
+
+    fn record(&self, estimate: &Estimate, side: Side) -> Record {
+        self.histories.get(&estimate.kind).map_or(Record::Untried, |it| it.records[side as usize])
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::job::{Job, Precision, Question, Target};
+    use crate::job::{Job, Nearest, Precision, QueryKind, Target};
     use crate::{Camera, Plane, Planes, Query, Ray, Rays, Rect, Scene};
 
     fn estimate(target: Target<'_>, rays: Rays<'_>) -> Estimate {
@@ -120,16 +137,16 @@ mod tests {
         let mut scene = Scene::new();
         (0..10_000).for_each(|_| drop(scene.add(Rect::new([1.0, 1.0]))));
         let camera = Camera::unity([0.0, 0.0, width, width]).build().unwrap();
-        let target = Target::Scene(&scene, Query::new(), Question::Nearest);
+        let target = Target::Scene(&scene, Query::new(), Nearest::INFO);
         estimate(target, Rays::pixels(&camera).unwrap())
     }
 
     /// Casts a thousand frames that take these seconds on each side. Returns their mean seconds.
-    fn play(experience: &mut Experience, frame: Estimate, seconds: [f64; 2]) -> f64 {
+    fn play(model: &mut CostModel, frame: Estimate, seconds: [f64; 2]) -> f64 {
         let cast = |_| {
-            let side = experience.choose(&frame, true);
+            let side = model.choose(&frame, true);
             let taken = seconds[side as usize];
-            experience.learn(side, [frame].into_iter(), Duration::from_secs_f64(taken));
+            model.learn(side, [frame].into_iter(), Duration::from_secs_f64(taken));
             taken
         };
         (0..1000).map(cast).sum::<f64>() / 1000.0
@@ -139,40 +156,40 @@ mod tests {
     fn transfers_and_round_trips_keep_cheap_work_on_the_cpu() {
         let rays = vec![Ray::default(); 4_000_000];
         let ground = Target::Planes(Planes::One(Plane::default()), Precision::Fast);
-        let mut experience = Experience::default();
+        let mut model = CostModel::default();
         for cheap in [estimate(ground, (&rays).into()), picking(10.0)] {
-            assert!((0..1000).all(|_| experience.choose(&cheap, true) == Side::Cpu));
+            assert!((0..1000).all(|_| model.choose(&cheap, true) == Side::Cpu));
         }
-        assert_eq!(experience.choose(&picking(2000.0), true), Side::Gpu);
+        assert_eq!(model.choose(&picking(2000.0), true), Side::Gpu);
     }
 
     #[test]
     fn a_device_is_opened_once_it_would_have_paid_for_itself() {
-        let (mut experience, frame) = (Experience::default(), picking(2000.0));
-        let first_on_gpu = (0..1000).position(|_| experience.choose(&frame, false) == Side::Gpu);
+        let (mut model, frame) = (CostModel::default(), picking(2000.0));
+        let first_on_gpu = (0..1000).position(|_| model.choose(&frame, false) == Side::Gpu);
         assert!(matches!(first_on_gpu, Some(5..100)), "{first_on_gpu:?}");
     }
 
     #[test]
     fn the_faster_side_gets_the_work_whatever_the_estimates_said_and_when_that_changes() {
-        let (mut experience, frame) = (Experience::default(), picking(2000.0));
+        let (mut model, frame) = (CostModel::default(), picking(2000.0));
         let cpu = frame.alone(Side::Cpu);
         for gpu in [5.0 * cpu, 0.5 * cpu, 1.5 * cpu, 0.1 * cpu, 20.0 * cpu] {
-            play(&mut experience, frame, [cpu, gpu]);
-            let mean = play(&mut experience, frame, [cpu, gpu]);
+            play(&mut model, frame, [cpu, gpu]);
+            let mean = play(&mut model, frame, [cpu, gpu]);
             assert!(mean < 1.08 * cpu.min(gpu), "{mean} s, of {cpu} and {gpu}");
         }
     }
 
     #[test]
     fn a_slow_first_cast_does_not_count_but_a_second_does_and_ends_auditions() {
-        let (mut experience, long) = (Experience::default(), picking(20_000.0));
-        assert_eq!(experience.audition_share(&picking(1000.0)), None);
+        let (mut model, long) = (CostModel::default(), picking(20_000.0));
+        assert_eq!(model.audition_share(&picking(1000.0)), None);
         for faster in [Side::Gpu, Side::Cpu] {
-            assert!(experience.audition_share(&long).is_some());
-            experience.learn(Side::Gpu, [long].into_iter(), Duration::from_secs(100));
-            assert_eq!(experience.faster(&long), faster);
+            assert!(model.audition_share(&long).is_some());
+            model.learn(Side::Gpu, [long].into_iter(), Duration::from_secs(100));
+            assert_eq!(model.faster(&long), faster);
         }
-        assert_eq!(experience.audition_share(&long), None);
+        assert_eq!(model.audition_share(&long), None);
     }
 }

@@ -1,0 +1,128 @@
+//! The two forms that answers take: one value for each ray, or a list.
+
+use std::borrow::BorrowMut;
+use std::fmt::Debug;
+use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use bytemuck::Zeroable;
+
+use crate::error::{Error, Flaw, Result};
+use crate::scene::{Hit, HitLists};
+
+/// A place for the answers of some rays.
+pub trait Answers: Send + Sync + 'static {
+    /// What a caller is given.
+    type Owned: BorrowMut<Self> + Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static;
+
+    /// Pixels cost nothing to ask for, so `rays` can be more than memory holds.
+    fn allocate(rays: usize) -> Result<Self::Owned>;
+
+    /// The memory that one ray's answer takes, if a list has this many hits.
+    fn bytes_per_ray(hits: usize) -> usize;
+
+    /// The place for the answers of `rays`. Parts must be answered in the order of their rays.
+    fn part(&mut self, rays: Range<usize>) -> &mut Self;
+
+    /// Takes the answers that were cast elsewhere for this [part](Answers::part).
+    fn fill_from(&mut self, other: &Self);
+
+    fn gather(&self, rays: &[usize]) -> Self::Owned;
+
+    /// Makes ready for the rays to be cast again.
+    fn reset(&mut self);
+
+    /// Destroys the answers and keeps the memory, so that a benchmark can tell a run that did nothing.
+    fn erase(&mut self);
+
+    /// What counts against the query's limit on the total of hits.
+    fn listed_hits(&self) -> usize;
+}
+
+/// The whole answer of one ray.
+pub trait Answer:
+    Copy + Zeroable + Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static
+{
+    /// A value that is wrong for most rays whose answer is `self`.
+    fn erased(self) -> Self;
+}
+
+impl<T: Answer> Answers for [T] {
+    type Owned = Vec<T>;
+
+    fn allocate(rays: usize) -> Result<Vec<T>> {
+        bytemuck::try_zeroed_vec(rays).map_err(|()| too_many_rays(rays))
+    }
+
+    fn bytes_per_ray(_: usize) -> usize {
+        size_of::<T>()
+    }
+
+    fn part(&mut self, rays: Range<usize>) -> &mut Self {
+        &mut self[rays]
+    }
+
+    fn fill_from(&mut self, other: &Self) {
+        self.copy_from_slice(other);
+    }
+
+    fn gather(&self, rays: &[usize]) -> Vec<T> {
+        rays.iter().map(|&ray| self[ray]).collect()
+    }
+
+    fn reset(&mut self) {}
+
+    fn erase(&mut self) {
+        self.iter_mut().for_each(|answer| *answer = answer.erased());
+    }
+
+    fn listed_hits(&self) -> usize {
+        0
+    }
+}
+
+/// Lists are appended, so every part of them is the whole.
+impl Answers for HitLists {
+    type Owned = Self;
+
+    fn allocate(rays: usize) -> Result<Self> {
+        let mut lists = Self::new();
+        lists.try_reserve_rays(rays).map_err(|_| too_many_rays(rays))?;
+        Ok(lists)
+    }
+
+    fn bytes_per_ray(hits: usize) -> usize {
+        hits * size_of::<Hit>() + size_of::<usize>() + size_of::<bool>()
+    }
+
+    fn part(&mut self, _: Range<usize>) -> &mut Self {
+        self
+    }
+
+    fn fill_from(&mut self, other: &Self) {
+        self.append_from(other, 0..other.len());
+    }
+
+    fn gather(&self, rays: &[usize]) -> Self {
+        let mut lists = Self::new();
+        lists.append_from(self, rays.iter().copied());
+        lists
+    }
+
+    fn reset(&mut self) {
+        self.clear();
+    }
+
+    fn erase(&mut self) {
+        self.clear();
+    }
+
+    fn listed_hits(&self) -> usize {
+        self.hits().len()
+    }
+}
+
+pub fn too_many_rays(rays: usize) -> Error {
+    let problem = format!("are {rays}, and their results do not fit in memory; split them");
+    Flaw::new("rays", problem).of("cast")
+}

@@ -1,0 +1,82 @@
+//! What is to be cast, and all that differs between the kinds of cast.
+//!
+//! A [`Job`] is plain data, which is enough to plan and record a cast. A [`Batch`] is a job with
+//! the place for its answers. It is made from a [`TypedTarget`], so the two cannot disagree.
+
+mod answers;
+mod batch;
+mod planes;
+mod queries;
+#[cfg(feature = "gpu")]
+mod readback;
+mod results;
+mod scene;
+
+use std::ops::Range;
+
+pub use answers::{Answers, too_many_rays};
+pub use batch::{Batch, References, TypedTarget};
+pub use planes::PlaneTarget;
+pub use queries::{All, Any, Nearest};
+#[cfg(feature = "gpu")]
+pub use readback::{COPY_BLOCK, Readback};
+pub use results::{AnyResults, Results};
+#[cfg(feature = "gpu")]
+pub use scene::SceneTarget;
+pub use scene::{Hits, QueryInfo, QueryKind};
+
+use crate::error::Result;
+use crate::geometry::{Planes, Rays};
+use crate::scene::{Query, Scene};
+
+/// How a GPU evaluates a plane batch. The CPU always gives the exact bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Precision {
+    /// The device's own f32 arithmetic, within the bound that [`verify`](crate::verify) checks.
+    #[default]
+    Fast,
+    /// Integer arithmetic that gives the CPU's bits on every driver, at several times the work.
+    Exact,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Target<'a> {
+    Planes(Planes<'a>, Precision),
+    Scene(&'a Scene, Query, &'static QueryInfo),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Job<'a> {
+    pub target: Target<'a>,
+    pub rays: Rays<'a>,
+}
+
+impl<'a> Job<'a> {
+    pub fn check(&self) -> Result<()> {
+        match self.target {
+            Target::Planes(planes, _) => planes.check_length(self.rays.len()),
+            Target::Scene(_, query, _) => query.check(),
+        }
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let target = match self.target {
+            Target::Planes(planes, precision) => {
+                Target::Planes(planes.slice(range.clone()), precision)
+            }
+            scene @ Target::Scene(..) => scene,
+        };
+        Self { target, rays: self.rays.slice(range) }
+    }
+
+    /// Memory for the answers of `capacity` of its rays.
+    pub fn allocate(&self, capacity: usize) -> Result<Box<dyn Results + 'a>> {
+        match self.target {
+            Target::Planes(planes, precision) => {
+                results::allocate(PlaneTarget { planes, precision }, self.rays, capacity)
+            }
+            Target::Scene(scene, query, kind) => (kind.allocate)(scene, query, self.rays, capacity),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What a kind of scene query must provide, and what all kinds share.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+#[cfg(feature = "gpu")]
+use super::answers::Answer;
+#[cfg(feature = "gpu")]
+use super::readback::Readback;
+use super::results::{self, Results};
+use super::{Answers, References, Target, TypedTarget};
+use crate::cpu::Method;
+use crate::cpu::scene::SceneCast;
+use crate::error::Result;
+use crate::geometry::Rays;
+use crate::scene::{Query, Scene};
+use crate::verify::{Reference, Report};
+
+/// One thing that a scene can be asked. The kinds are in `queries.rs`.
+pub trait QueryKind: Sized + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
+    type Answers: Answers + ?Sized;
+
+    /// The value of `QUERY` in `shaders/collect.wgsl`, which no other kind may have.
+    const ID: u8;
+    const HITS: Hits;
+    const HAS_COUNTS: bool;
+    /// The time that it takes, beside that of the nearest hit.
+    const COST: f64;
+
+    const INFO: &'static QueryInfo = &QueryInfo {
+        id: Self::ID,
+        hits: Self::HITS,
+        has_counts: Self::HAS_COUNTS,
+        cost: Self::COST,
+        allocate: |scene, query, rays, capacity| {
+            results::allocate(Self::of(scene, query), rays, capacity)
+        },
+    };
+
+    fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut Self::Answers) -> Result<()>;
+
+    /// Returns how many rays the CPU had to finish.
+    #[cfg(feature = "gpu")]
+    fn read(
+        target: SceneTarget<'_, Self>,
+        from: &dyn Readback,
+        rays: Rays<'_>,
+        answers: &mut Self::Answers,
+    ) -> Result<usize>;
+
+    fn judge(by: &Reference, query: &Query, rays: Rays<'_>, answers: &Self::Answers) -> Report;
+
+    fn of(scene: &Scene, query: Query) -> SceneTarget<'_, Self> {
+        SceneTarget { scene, query, kind: PhantomData }
+    }
+}
+
+/// The hits that a kernel writes for each ray.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hits {
+    None,
+    One,
+    List,
+}
+
+impl Hits {
+    pub fn per_ray(self, list_len: usize) -> usize {
+        match self {
+            Self::None => 0,
+            Self::One => 1,
+            Self::List => list_len,
+        }
+    }
+}
+
+/// A [`QueryKind`] as plain data.
+#[derive(Debug)]
+pub struct QueryInfo {
+    pub id: u8,
+    pub hits: Hits,
+    /// Whether its kernel writes a u32 for each ray.
+    pub has_counts: bool,
+    pub cost: f64,
+    pub(super) allocate: Allocate,
+}
+
+type Allocate = for<'a> fn(&'a Scene, Query, Rays<'a>, usize) -> Result<Box<dyn Results + 'a>>;
+
+impl PartialEq for QueryInfo {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+pub struct SceneTarget<'a, K> {
+    pub scene: &'a Scene,
+    pub query: Query,
+    kind: PhantomData<K>,
+}
+
+impl<K> Clone for SceneTarget<'_, K> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K> Copy for SceneTarget<'_, K> {}
+
+impl<K: QueryKind> TypedTarget for SceneTarget<'_, K> {
+    type Answers = K::Answers;
+
+    fn untyped(&self) -> Target<'_> {
+        Target::Scene(self.scene, self.query, K::INFO)
+    }
+
+    fn slice(self, _: Range<usize>) -> Self {
+        self
+    }
+
+    fn cast(self, method: Method, rays: Rays<'_>, answers: &mut K::Answers) -> Result<()> {
+        K::cast(&SceneCast::new(self.scene, &self.query, method), rays, answers)
+    }
+
+    #[cfg(feature = "gpu")]
+    fn read(self, from: &dyn Readback, rays: Rays<'_>, answers: &mut K::Answers) -> Result<usize> {
+        K::read(self, from, rays, answers)
+    }
+
+    fn judge(
+        self,
+        references: References<'_>,
+        _: Option<&[usize]>,
+        rays: Rays<'_>,
+        answers: &K::Answers,
+    ) -> Report {
+        K::judge(&references(self.scene), &self.query, rays, answers)
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl<T: Answer, K: QueryKind<Answers = [T]>> SceneTarget<'_, K> {
+    /// Has the `unfinished` rays cast again. Returns how many of them the CPU did.
+    pub(super) fn finish(
+        self,
+        from: &dyn Readback,
+        unfinished: &[usize],
+        rays: Rays<'_>,
+        answers: &mut [T],
+    ) -> Result<usize> {
+        if unfinished.is_empty() {
+            return Ok(0);
+        }
+        let (rays, mut redone) = (rays.gather(unfinished), answers.gather(unfinished));
+        let on_cpu = from.finish(&mut *self.batch(rays.as_rays(), &mut redone))?;
+        unfinished.iter().zip(redone).for_each(|(&ray, answer)| answers[ray] = answer);
+        Ok(on_cpu)
+    }
+}
