@@ -34,7 +34,7 @@
 //! | Feature | Adds | Default |
 //! |---|---|---|
 //! | `gpu` | A backend on the crate's own device | yes |
-//! | `io` | The module that reads and writes files, which `cli` turns on | yes |
+//! | `io` | The module `io`, which reads models, scenes, cameras and tables | yes |
 //! | `cli` | The `planecast` binary, which a dependent has no use for | yes |
 //! | `wgpu-30`, `wgpu-31` | The module for embedding in a renderer on that wgpu | no |
 
@@ -116,6 +116,10 @@ struct Scenes;
 #[cfg(all(doctest, feature = "wgpu-31"))]
 #[doc = include_str!("../docs/embedding.md")]
 struct Embedding;
+
+#[cfg(all(doctest, feature = "io"))]
+#[doc = include_str!("../docs/files.md")]
+struct FilesPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/benchmark.md")]

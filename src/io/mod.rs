@@ -1,1 +1,56 @@
-//! Reads and writes the files of `docs/files.md`.
+//! Reads models, scenes, cameras and tables, from files or any [`Read`](std::io::Read).
+//!
+//! An [`Input`] is some bytes with a name, and a [`Reader`] turns it into the crate's types. Nothing
+//! here prints, and no file is opened unless the caller asks for it. `docs/files.md` describes the
+//! formats.
+//!
+//! ```
+//! use planecast::io::{Input, Reader};
+//! use planecast::{Backend, Caster, Query};
+//!
+//! let level = r#"{"shapes": [{"type": "plane", "normal": [0, 1, 0], "distance": 0}]}"#;
+//! let table = "ox,oy,oz,dx,dy,dz\n0,2,0,0,-1,0\n";
+//!
+//! let reader = Reader::new();
+//! let scene = reader.scene(Input::new("level.json", level.as_bytes()))?.into_scene();
+//! let rays = reader.rays(Input::new("rays.csv", table.as_bytes()))?.read(usize::MAX)?;
+//!
+//! let caster = Caster::builder().backend(Backend::Cpu).build()?;
+//! assert_eq!(caster.nearest(&scene, &Query::new(), &rays)?[0].t(), 2.0);
+//!
+//! let error = reader.model(Input::new("part.obj", &b"v 0 0 0\nv 1 one 0\n"[..])).unwrap_err();
+//! assert_eq!((error.file(), error.line()), ("part.obj", Some(2)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+// Each module imports only from those above it.
+mod error;
+mod warning;
+
+mod input;
+mod stream;
+mod text;
+
+mod json;
+mod model;
+mod table;
+
+mod camera;
+mod resolver;
+mod scene;
+
+mod reader;
+
+#[doc(hidden)]
+pub mod _results;
+
+#[cfg(test)]
+mod testing;
+
+pub use error::{Error, ErrorKind};
+pub use input::Input;
+pub use model::Model;
+pub use reader::Reader;
+pub use scene::SceneFile;
+pub use table::Table;
+pub use warning::Warning;

@@ -111,3 +111,10 @@ fn a_first_row_that_may_be_pandas_column_numbers_is_cast_with_a_warning() {
     let named = cast("named.csv").ends(0, &[]);
     assert_eq!((bare.stdout, named.stderr), (named.stdout, String::new()));
 }
+
+#[test]
+fn a_compressed_table_is_sent_through_a_pipe() {
+    let message = "error: rays.gz: this is compressed with gzip; pipe it through zcat and pass -\n";
+    let folder = Folder::new().with("rays.gz", [0x1f, 0x8b, 8]);
+    assert_eq!(folder.run(&format!("{GROUND} --rays rays.gz")).ends(2, &[]).stderr, message);
+}

@@ -70,6 +70,19 @@ impl From<planecast::Error> for Failure {
     }
 }
 
+impl From<planecast::io::Error> for Failure {
+    fn from(error: planecast::io::Error) -> Self {
+        match error.kind() {
+            // The command line has a better remedy than the library can name.
+            planecast::io::ErrorKind::Compressed => Self::bad_input(format_args!(
+                "{}: this is compressed with gzip; pipe it through zcat and pass -",
+                error.file()
+            )),
+            _ => Self::bad_input(error),
+        }
+    }
+}
+
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

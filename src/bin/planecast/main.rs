@@ -5,15 +5,10 @@ mod failure;
 
 mod colour;
 mod console;
+mod paths;
+
 mod input;
-
-mod json;
-mod mesh_file;
 mod output;
-mod table;
-
-mod camera_file;
-mod scene_file;
 
 mod adapters;
 mod bench;

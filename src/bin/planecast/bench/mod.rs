@@ -15,8 +15,8 @@ use planecast::bench::{self, Bench, Sweep};
 
 use crate::console;
 use crate::failure::Failure;
-use crate::input::has_extension;
 use crate::output::Destination;
+use crate::paths::has_extension;
 use machine::Machine;
 use record::{Crossover, Line, Record};
 use workloads::{Name, Source};
@@ -160,13 +160,8 @@ fn sweep(
     Ok((Crossover { workload, title, rays: sweep.crossover(), largest_batch }, sweep))
 }
 
-fn draw(
-    mut file: Destination,
-    machine: &Machine,
-    sweeps: &[(String, Sweep)],
-) -> Result<(), Failure> {
+fn draw(file: Destination, machine: &Machine, sweeps: &[(String, Sweep)]) -> Result<(), Failure> {
     let caption = format!("{}; {}", machine.describe_cpu(), machine.describe_gpu());
     let panels = sweeps.iter().map(|(title, sweep)| (title.as_str(), sweep));
-    file.write(bench::chart(&caption, panels).as_bytes())?;
-    file.commit()
+    file.save(bench::chart(&caption, panels).as_bytes())
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use planecast::bench::Workload;
+use planecast::io::{Input, Reader};
 
 use super::table::grouped;
 use crate::failure::Failure;
-use crate::mesh_file;
 
 const SWEPT_RAYS: usize = 1 << 20;
 
@@ -45,7 +45,10 @@ pub fn by_shape_count() -> Vec<Source> {
 
 impl Source {
     pub fn read_mesh(path: &Path) -> Result<Self, Failure> {
-        let (vertices, triangles) = mesh_file::read(path)?;
+        let mesh = Reader::new().model(Input::file(path))?.to_mesh()?;
+        // The workload builds the mesh itself, to time that.
+        let (vertices, triangles) = (mesh.vertices().to_vec(), mesh.triangles().to_vec());
+        drop(mesh);
         let workload = Workload::mesh_from(vertices, triangles)
             .map_err(|error| Failure::bad_input(format!("{}: {error}", path.display())))?;
         Ok(Self::MeshFile(workload.into()))

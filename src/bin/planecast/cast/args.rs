@@ -6,7 +6,7 @@ use clap::{ArgGroup, ValueEnum, value_parser};
 use planecast::{Backend, Caster, Plane, Precision, Query, Sort};
 
 use crate::failure::Failure;
-use crate::input::has_extension;
+use crate::paths::{has_extension, is_stream};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -209,11 +209,6 @@ impl Args {
         let (flag, path) = named.into_iter().find(|&(_, path)| is_output(path))?;
         Some(format!("-o would replace {}, which {flag} reads; name another file", path.display()))
     }
-}
-
-/// Whether `path` stands for standard input or output.
-pub fn is_stream(path: &Path) -> bool {
-    path == Path::new("-")
 }
 
 fn parse_plane(text: &str) -> Result<Plane, &'static str> {

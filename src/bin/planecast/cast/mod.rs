@@ -11,14 +11,15 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use planecast::io::_results::Row;
 use planecast::{Camera, Planes};
 
 pub use args::Args;
 
 use crate::failure::Failure;
-use crate::output::TableWriter;
-use crate::output::rows::Row;
-use crate::{camera_file, console, scene_file};
+use crate::output::TableFile;
+use crate::paths::is_stream;
+use crate::{console, input};
 use answer::{Batch, SceneQuery};
 use args::Question;
 use picture::{Picture, Subject};
@@ -28,12 +29,12 @@ use tally::Tally;
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     args.check()?;
-    let camera = args.camera.as_deref().map_or(Ok(Camera::overlay()), camera_file::read)?;
+    let camera = args.camera.as_deref().map_or(Ok(Camera::overlay()), input::camera)?;
     let Some(path) = &args.scene else {
         let subject = args.plane.map_or(Subject::Planes, Subject::Plane);
         return stream(args, &camera, subject, |batch| answer::plane(batch, args.exact));
     };
-    let scene = scene_file::read(path)?;
+    let scene = input::scene(path)?;
     let mut query = SceneQuery::new(&scene, args.query());
     match args.question() {
         Question::Nearest => stream(args, &camera, Subject::Solid(&scene), |it| query.nearest(it)),
@@ -56,7 +57,7 @@ where
     let mut sink: Box<dyn Sink<R>> = if args.wants_picture() {
         Box::new(Picture::new(&args.output, camera, subject)?)
     } else {
-        Box::new(TableWriter::create(&args.output)?)
+        Box::new(TableFile::create(&args.output)?)
     };
     let caster = &args.caster()?;
     let mut tally = Tally::new(args.verify);
@@ -84,8 +85,7 @@ where
 
 /// Shown only on a terminal, and not among rows that scroll by on it.
 fn progress_bar(args: &Args, size: Option<u64>) -> ProgressBar {
-    if !io::stderr().is_terminal() || (args::is_stream(&args.output) && io::stdout().is_terminal())
-    {
+    if !io::stderr().is_terminal() || (is_stream(&args.output) && io::stdout().is_terminal()) {
         return ProgressBar::hidden();
     }
     let template = match size {

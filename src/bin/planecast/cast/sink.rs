@@ -3,9 +3,10 @@
 use std::sync::mpsc::{self, SyncSender};
 use std::{panic, thread};
 
+use planecast::io::_results::Row;
+
 use crate::failure::Failure;
-use crate::output::TableWriter;
-use crate::output::rows::Row;
+use crate::output::TableFile;
 
 const BATCH_ROWS: usize = 1 << 15;
 /// A whole block's rows can wait here while the next block is cast.
@@ -17,13 +18,13 @@ pub trait Sink<R>: Send {
     fn finish(self: Box<Self>) -> Result<(), Failure>;
 }
 
-impl<R: Row + Send> Sink<R> for TableWriter<R> {
+impl<R: Row + Send> Sink<R> for TableFile<R> {
     fn write(&mut self, rows: &[R]) -> Result<(), Failure> {
-        rows.iter().try_for_each(|row| TableWriter::write(self, row))
+        TableFile::write(self, rows)
     }
 
     fn finish(self: Box<Self>) -> Result<(), Failure> {
-        TableWriter::finish(*self)
+        TableFile::finish(*self)
     }
 }
 

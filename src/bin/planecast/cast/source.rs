@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::mpsc;
 use std::{iter, panic, thread};
 
+use planecast::io::Reader;
 use planecast::{Camera, Plane, Ray, Rays};
 
 use super::Args;
 use crate::console::counted;
 use crate::failure::Failure;
-use crate::table::{self, Table};
+use crate::input::{self, Table};
 
 /// Enough to keep a GPU busy, and few enough that three blocks in flight take little memory.
 pub const BLOCK_RAYS: usize = 1 << 18;
@@ -17,13 +18,13 @@ pub const BLOCK_RAYS: usize = 1 << 18;
 /// The input of a cast.
 pub struct Source {
     origin: Origin,
-    planes: Option<Table<4>>,
+    planes: Option<Table<Plane>>,
     rays_read: u64,
 }
 
 enum Origin {
-    Rays(Table<6>),
-    Points(Table<2>),
+    Rays(Table<Ray>),
+    Points(Table<[f32; 2]>),
     Pixels { count: u64 },
 }
 
@@ -47,11 +48,11 @@ enum Items {
 impl Source {
     pub fn open(args: &Args, camera: &Camera) -> Result<Self, Failure> {
         let origin = match (&args.rays, &args.points) {
-            (Some(path), _) => Origin::Rays(Table::open(path, table::RAYS)?),
-            (_, Some(path)) => Origin::Points(Table::open(path, table::POINTS)?),
+            (Some(path), _) => Origin::Rays(input::table(path, Reader::rays)?),
+            (_, Some(path)) => Origin::Points(input::table(path, Reader::screen_points)?),
             _ => Origin::Pixels { count: Rays::pixels(camera)?.len() as u64 },
         };
-        let planes = args.planes.as_deref().map(|path| Table::open(path, table::PLANES));
+        let planes = args.planes.as_deref().map(|path| input::table(path, Reader::planes));
         let source = Self { origin, planes: planes.transpose()?, rays_read: 0 };
         if let (Some(rays), Some(table)) = (source.origin.count(), &source.planes)
             && let Some(planes) = table.row_count().filter(|&planes| planes != rays)
@@ -64,8 +65,8 @@ impl Source {
     /// The bytes of the table or the number of pixels. A pipe has no size.
     pub fn size(&self) -> Option<u64> {
         match &self.origin {
-            Origin::Rays(table) => table.progress().total_bytes(),
-            Origin::Points(table) => table.progress().total_bytes(),
+            Origin::Rays(table) => table.total_bytes(),
+            Origin::Points(table) => table.total_bytes(),
             Origin::Pixels { count } => Some(*count),
         }
     }
@@ -96,14 +97,8 @@ impl Source {
     fn read(&mut self) -> Result<Block, Failure> {
         let first = self.rays_read;
         let (items, progress) = match &mut self.origin {
-            Origin::Rays(table) => {
-                let ray = |[ox, oy, oz, dx, dy, dz]: [f32; 6]| Ray::new([ox, oy, oz], [dx, dy, dz]);
-                let rays = read_rows(table)?.into_iter().map(ray).collect();
-                (Items::Rays(rays), table.progress().bytes_read())
-            }
-            Origin::Points(table) => {
-                (Items::Points(read_rows(table)?), table.progress().bytes_read())
-            }
+            Origin::Rays(table) => (Items::Rays(table.read(BLOCK_RAYS)?), table.bytes_read()),
+            Origin::Points(table) => (Items::Points(table.read(BLOCK_RAYS)?), table.bytes_read()),
             Origin::Pixels { count } => {
                 let end = (first + BLOCK_RAYS as u64).min(*count);
                 (Items::Pixels(first..end), end)
@@ -113,7 +108,7 @@ impl Source {
         self.rays_read += block.len() as u64;
 
         if let Some(table) = &mut self.planes {
-            block.planes = bytemuck::cast_vec(read_rows(table)?);
+            block.planes = table.read(BLOCK_RAYS)?;
             if block.planes.len() != block.len() {
                 let so_far = |len: usize, noun| {
                     let bound = if len == BLOCK_RAYS { "at least " } else { "" };
@@ -159,13 +154,7 @@ impl Block {
     }
 }
 
-fn read_rows<const N: usize>(table: &mut Table<N>) -> Result<Vec<[f32; N]>, Failure> {
-    let mut rows = Vec::with_capacity(BLOCK_RAYS);
-    table.read_block(&mut rows, BLOCK_RAYS)?;
-    Ok(rows)
-}
-
-fn mismatch(table: &Table<4>, planes: &str, rays: &str) -> Failure {
+fn mismatch(table: &Table<Plane>, planes: &str, rays: &str) -> Failure {
     let name = table.name();
     Failure::bad_input(format!("{name} has {planes} for {rays}; --planes needs one for each ray"))
 }

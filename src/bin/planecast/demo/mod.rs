@@ -17,8 +17,8 @@ use planecast::{Backend, Caster, Rays};
 
 use crate::console::print;
 use crate::failure::Failure;
-use crate::input::has_extension;
 use crate::output::PngWriter;
+use crate::paths::has_extension;
 use sight::Sight;
 use stage::Stage;
 

@@ -1,12 +1,12 @@
 //! Where output goes: a stream, or a file that is replaced only once it is complete.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Seek, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::stage::Stage;
 use crate::failure::Failure;
-use crate::input::folder_of;
+use crate::paths::{folder_of, is_stream};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -29,7 +29,7 @@ enum Sink {
 impl Destination {
     /// Opens `path`, or standard output for `-`.
     pub fn create(path: &Path) -> Result<Self, Failure> {
-        if path == Path::new("-") {
+        if is_stream(path) {
             let sink = Sink::Stream(Box::new(io::stdout()));
             return Ok(Self { name: "standard output".to_owned(), sink });
         }
@@ -38,8 +38,13 @@ impl Destination {
         Ok(Self { name, sink })
     }
 
-    /// Makes [`overwrite_start`](Self::overwrite_start) possible on a stream too.
-    pub fn rewindable(self) -> Result<Self, Failure> {
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Makes seeking possible on a stream too.
+    pub fn seekable(self) -> Result<Self, Failure> {
         let Sink::Stream(stream) = self.sink else {
             return Ok(self);
         };
@@ -48,28 +53,34 @@ impl Destination {
         Ok(Self { name: self.name, sink: Sink::Spooled { spool, stream } })
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Failure> {
-        match &mut self.sink {
-            Sink::Stream(stream) => stream.write_all(bytes),
-            Sink::Spooled { spool, .. } => spool.write_all(bytes),
-            Sink::Staged { stage, .. } => stage.file.write_all(bytes),
-        }
-        .map_err(|error| Failure::cannot_write(&self.name, error))
-    }
-
-    /// Replaces the first bytes, as the last thing before committing.
-    pub fn overwrite_start(&mut self, bytes: &[u8]) -> Result<(), Failure> {
-        match &mut self.sink {
-            Sink::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
-            Sink::Spooled { spool, .. } => spool.rewind(),
-            Sink::Staged { stage, .. } => stage.file.rewind(),
-        }
-        .map_err(|error| Failure::cannot_write(&self.name, error))?;
-        self.write(bytes)
+    /// Writes the whole content, and commits.
+    pub fn save(mut self, bytes: &[u8]) -> Result<(), Failure> {
+        self.write_all(bytes).map_err(|error| Failure::cannot_write(&self.name, error))?;
+        self.commit()
     }
 
     pub fn commit(self) -> Result<(), Failure> {
         self.sink.commit().map_err(|error| Failure::cannot_write(&self.name, error))
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.sink.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.sink.writer().flush()
+    }
+}
+
+impl Seek for Destination {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        match &mut self.sink {
+            Sink::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
+            Sink::Spooled { spool, .. } => spool.seek(to),
+            Sink::Staged { stage, .. } => stage.file.seek(to),
+        }
     }
 }
 
@@ -93,6 +104,14 @@ impl Sink {
             let _ = stage.file.set_permissions(permissions);
         }
         Ok(Self::Staged { stage, target })
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Stream(stream) => stream,
+            Self::Spooled { spool, .. } => spool,
+            Self::Staged { stage, .. } => &mut stage.file,
+        }
     }
 
     fn commit(self) -> io::Result<()> {

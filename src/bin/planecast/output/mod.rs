@@ -1,76 +1,51 @@
-//! Streams result tables as CSV or .npy, and writes pictures as PNG.
+//! The files that commands write: result tables as CSV or .npy, and pictures as PNG.
 
-mod csv;
 mod destination;
-mod npy;
 pub mod rows;
 mod stage;
 #[cfg(test)]
 mod tests;
 
-use std::marker::PhantomData;
 use std::path::Path;
 
+use planecast::io::_results::{Row, TableWriter};
+
 use crate::failure::Failure;
-use crate::input::has_extension;
+use crate::paths::has_extension;
 pub use destination::Destination;
-use rows::Row;
 
-/// How much is gathered for each write.
-const BUFFER_BYTES: usize = 256 << 10;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Format {
-    Csv,
-    Npy,
+/// A file of rows `R`. Dropping it unfinished leaves an existing file as it was.
+pub struct TableFile<R> {
+    name: String,
+    writer: TableWriter<R, Destination>,
 }
 
-/// Writes a table of rows `R`. Dropping it unfinished leaves an existing file as it was.
-pub struct TableWriter<R> {
-    destination: Destination,
-    format: Format,
-    buffer: Vec<u8>,
-    rows: u64,
-    row_type: PhantomData<R>,
-}
-
-impl<R: Row> TableWriter<R> {
+impl<R: Row> TableFile<R> {
     /// Writes to `path` in the format of its extension. Without one, as for `-` (standard output)
     /// or a device, that is CSV.
     pub fn create(path: &Path) -> Result<Self, Failure> {
-        let (format, buffer, destination) = if has_extension(path, "npy") {
-            (Format::Npy, npy::header::<R>(0), Destination::create(path)?.rewindable()?)
-        } else if has_extension(path, "csv") || path.extension().is_none() {
-            (Format::Csv, csv::header::<R>(), Destination::create(path)?)
-        } else {
+        let is_npy = has_extension(path, "npy");
+        if !is_npy && !has_extension(path, "csv") && path.extension().is_some() {
             return Err(Failure::bad_input(format!(
                 "{}: an output file must end in .csv or .npy, or in .png with --pixels",
                 path.display()
             )));
-        };
-        Ok(Self { destination, format, buffer, rows: 0, row_type: PhantomData })
+        }
+        let file = Destination::create(path)?;
+        let name = file.name().to_owned();
+        let writer =
+            if is_npy { TableWriter::npy(file.seekable()?) } else { TableWriter::csv(file) };
+        Ok(Self { name, writer })
     }
 
-    pub fn write(&mut self, row: &R) -> Result<(), Failure> {
-        match self.format {
-            Format::Csv => csv::encode(row, &mut self.buffer),
-            Format::Npy => npy::encode(row, &mut self.buffer),
-        }
-        self.rows += 1;
-        if self.buffer.len() >= BUFFER_BYTES {
-            self.destination.write(&self.buffer)?;
-            self.buffer.clear();
-        }
-        Ok(())
+    pub fn write(&mut self, rows: &[R]) -> Result<(), Failure> {
+        let written = rows.iter().try_for_each(|row| self.writer.write(row));
+        written.map_err(|error| Failure::cannot_write(&self.name, error))
     }
 
     /// Writes what is left, and puts the file in place.
-    pub fn finish(mut self) -> Result<(), Failure> {
-        self.destination.write(&self.buffer)?;
-        if self.format == Format::Npy {
-            self.destination.overwrite_start(&npy::header::<R>(self.rows))?;
-        }
-        self.destination.commit()
+    pub fn finish(self) -> Result<(), Failure> {
+        self.writer.finish().map_err(|error| Failure::cannot_write(&self.name, error))?.commit()
     }
 }
 
@@ -84,7 +59,7 @@ impl PngWriter {
     }
 
     /// Writes sRGB pixels, top row first, and puts the file in place.
-    pub fn finish(mut self, [width, height]: [u32; 2], pixels: &[[u8; 3]]) -> Result<(), Failure> {
+    pub fn finish(self, [width, height]: [u32; 2], pixels: &[[u8; 3]]) -> Result<(), Failure> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, width, height);
         encoder.set_color(png::ColorType::Rgb);
@@ -95,7 +70,6 @@ impl PngWriter {
                 writer.finish()
             })
             .map_err(|error| Failure::running(format!("cannot encode the picture: {error}")))?;
-        self.0.write(&bytes)?;
-        self.0.commit()
+        self.0.save(&bytes)
     }
 }

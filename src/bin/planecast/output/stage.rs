@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
-use crate::input::folder_of;
+use crate::paths::folder_of;
 
 /// Dropping it removes the file.
 pub struct Stage {
@@ -96,7 +96,7 @@ mod tests {
     use std::io::Write;
 
     use super::*;
-    use crate::input::testing::with_file;
+    use crate::output::tests::with_file;
 
     #[test]
     fn with_or_without_a_name_it_replaces_the_target_or_leaves_no_trace() {

@@ -1,0 +1,85 @@
+//! Writes the binary's result tables as CSV or .npy.
+//!
+//! This module is no part of the API. It may change or go in any release.
+
+mod csv;
+mod npy;
+mod row;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, Seek, SeekFrom, Write};
+use std::marker::PhantomData;
+
+pub use row::{Cells, Row};
+
+/// How much is gathered for each write.
+const BUFFER_BYTES: usize = 256 << 10;
+
+/// Writes a table of rows `R`. It is whole only after [`finish`](Self::finish).
+#[derive(Debug)]
+pub struct TableWriter<R, W> {
+    writer: W,
+    format: Format<W>,
+    buffer: Vec<u8>,
+    rows: u64,
+    row_type: PhantomData<R>,
+}
+
+#[derive(Debug)]
+enum Format<W> {
+    Csv,
+    /// The header holds the number of rows, so it is written again at the end.
+    Npy {
+        seek: fn(&mut W, SeekFrom) -> io::Result<u64>,
+    },
+}
+
+impl<R: Row, W: Write> TableWriter<R, W> {
+    /// Text with a header.
+    pub fn csv(writer: W) -> Self {
+        Self::new(writer, Format::Csv, csv::header::<R>())
+    }
+
+    /// A structured numpy array. `writer` must stand at its start.
+    pub fn npy(writer: W) -> Self
+    where
+        W: Seek,
+    {
+        Self::new(writer, Format::Npy { seek: W::seek }, npy::header::<R>(0))
+    }
+
+    fn new(writer: W, format: Format<W>, header: Vec<u8>) -> Self {
+        Self { writer, format, buffer: header, rows: 0, row_type: PhantomData }
+    }
+
+    /// Adds a row.
+    ///
+    /// # Errors
+    /// Those of the writer.
+    pub fn write(&mut self, row: &R) -> io::Result<()> {
+        match self.format {
+            Format::Csv => csv::encode(row, &mut self.buffer),
+            Format::Npy { .. } => npy::encode(row, &mut self.buffer),
+        }
+        self.rows += 1;
+        if self.buffer.len() >= BUFFER_BYTES {
+            self.writer.write_all(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+
+    /// Writes what is left, and gives the writer back, not flushed.
+    ///
+    /// # Errors
+    /// Those of the writer.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.writer.write_all(&self.buffer)?;
+        if let Format::Npy { seek } = self.format {
+            seek(&mut self.writer, SeekFrom::Start(0))?;
+            self.writer.write_all(&npy::header::<R>(self.rows))?;
+        }
+        Ok(self.writer)
+    }
+}

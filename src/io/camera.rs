@@ -1,0 +1,58 @@
+//! Reads a camera from JSON: Unity's settings, or a renderer's matrices.
+
+use std::io::Read;
+
+use super::error::Error;
+use super::input::Input;
+use super::json::{Document, Object};
+use crate::{Camera, Depth, MatrixCamera, UnityCamera};
+
+const UNITY_KEYS: &[&str] =
+    &["position", "rotation", "near", "far", "fov_degrees", "orthographic_size"];
+const MATRIX_KEYS: &[&str] = &["view", "projection", "depth", "scale_factor"];
+
+pub fn read(input: Input<impl Read>) -> Result<Camera, Error> {
+    let document = Document::read(input, "a camera is a JSON object with a \"viewport\"")?;
+    let camera = document.root("camera")?;
+    camera.allow_only(&[&["viewport"], UNITY_KEYS, MATRIX_KEYS])?;
+
+    let first_of = |keys: &[&'static str]| keys.iter().copied().find(|key| camera.has(key));
+    let built = match (first_of(UNITY_KEYS), first_of(MATRIX_KEYS)) {
+        (_, None) => unity(&camera)?.build(),
+        (None, Some(_)) => matrices(&camera)?.build(),
+        (Some(unity), Some(matrix)) => {
+            let problem =
+                format!("cannot go with `{matrix}`; give Unity's settings or matrices, not both");
+            return Err(camera.refuse(unity, problem));
+        }
+    };
+    built.map_err(|error| camera.locate(error))
+}
+
+fn unity(camera: &Object<'_>) -> Result<UnityCamera, Error> {
+    if camera.has("fov_degrees") && camera.has("orthographic_size") {
+        return Err(camera.refuse("orthographic_size", "cannot go with `fov_degrees`; keep one"));
+    }
+    let mut builder = Camera::unity(camera.required::<[f32; 4]>("viewport")?);
+    builder = camera.apply::<_, [f32; 3]>("position", builder, UnityCamera::position)?;
+    builder = camera.apply::<_, [f32; 4]>("rotation", builder, UnityCamera::rotation)?;
+    builder = camera.apply("near", builder, UnityCamera::near)?;
+    builder = camera.apply("far", builder, UnityCamera::far)?;
+    builder = camera.apply("fov_degrees", builder, UnityCamera::fov_degrees)?;
+    camera.apply("orthographic_size", builder, UnityCamera::orthographic_size)
+}
+
+fn matrices(camera: &Object<'_>) -> Result<MatrixCamera, Error> {
+    let (view, projection) = (camera.required("view")?, camera.required("projection")?);
+    let depth = match camera.optional::<String>("depth")?.as_deref() {
+        Some("standard") => Depth::Standard,
+        Some("reversed") => Depth::Reversed,
+        _ => {
+            let problem = "must be \"standard\" (near at 0) or \"reversed\" (near at 1)";
+            return Err(camera.refuse("depth", problem));
+        }
+    };
+    let viewport: [f32; 4] = camera.required("viewport")?;
+    let builder = Camera::matrices(view, projection, depth, viewport);
+    camera.apply("scale_factor", builder, MatrixCamera::scale_factor)
+}

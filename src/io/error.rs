@@ -1,0 +1,135 @@
+//! Why an input was refused, and where.
+
+use std::{fmt, io};
+
+/// An error of any type that led to an [`Error`].
+pub(super) type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// Why an input could not be read. Its message has the name, the place, the cause and the remedy:
+///
+/// ```text
+/// level.json, line 3: shape 1: `rotation` is a zero quaternion; use [0, 0, 0, 1] for none
+/// ```
+///
+/// The wording may change from one release to the next, so act on [`kind`](Self::kind).
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+/// Boxed, so that the parsers' results stay small.
+#[derive(Debug)]
+struct Details {
+    problem: Problem,
+    file: String,
+    line: Option<u64>,
+    column: Option<u64>,
+    cause: Option<Cause>,
+}
+
+/// What sort of fault an [`Error`] reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The bytes could not be had. The error's `source` is the [`std::io::Error`].
+    Io,
+    /// The content is damaged, ambiguous, in another format, or has a value that cannot be used.
+    Invalid,
+    /// The content is past a limit on its size.
+    TooLarge,
+    /// A table is compressed with gzip. Pass it through a decompressor first.
+    Compressed,
+    /// A `path` in a scene file gave no model. The error's `source` says why.
+    Unresolved,
+}
+
+impl Error {
+    /// What sort of fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.problem.kind
+    }
+
+    /// The name of the [`Input`](super::Input).
+    pub fn file(&self) -> &str {
+        &self.0.file
+    }
+
+    /// The line of the fault, counted from 1. A fault in a binary file, or in a file as a whole,
+    /// has none.
+    pub fn line(&self) -> Option<u64> {
+        self.0.line
+    }
+
+    pub(super) fn new(file: &str, problem: impl Into<Problem>) -> Self {
+        let (file, problem) = (file.to_owned(), problem.into());
+        Self(Box::new(Details { problem, file, line: None, column: None, cause: None }))
+    }
+
+    pub(super) fn cannot_read(file: &str, error: io::Error) -> Self {
+        Self::new(file, Problem::new(ErrorKind::Io, error.to_string())).caused_by(error.into())
+    }
+
+    pub(super) fn at_line(mut self, line: u64) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    pub(super) fn at_column(mut self, column: u64) -> Self {
+        self.0.column = Some(column);
+        self
+    }
+
+    pub(super) fn caused_by(mut self, cause: Cause) -> Self {
+        self.0.cause = Some(cause);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { problem, file, line, column, .. } = &*self.0;
+        if problem.kind == ErrorKind::Io {
+            f.write_str("cannot read ")?;
+        }
+        f.write_str(file)?;
+        if let Some(line) = line {
+            write!(f, ", line {line}")?;
+        }
+        if let Some(column) = column {
+            write!(f, ", column {column}")?;
+        }
+        write!(f, ": {}", problem.text)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.cause.as_deref()?)
+    }
+}
+
+/// A fault, found by code that does not know its place. Plain text is [`ErrorKind::Invalid`].
+#[derive(Debug)]
+pub(super) struct Problem {
+    kind: ErrorKind,
+    text: String,
+}
+
+impl Problem {
+    pub fn new(kind: ErrorKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into() }
+    }
+
+    pub fn too_large(text: impl Into<String>) -> Self {
+        Self::new(ErrorKind::TooLarge, text)
+    }
+
+    /// The same kind of fault, in more words.
+    pub fn reworded(self, reword: impl FnOnce(String) -> String) -> Self {
+        Self::new(self.kind, reword(self.text))
+    }
+}
+
+impl<T: Into<String>> From<T> for Problem {
+    fn from(text: T) -> Self {
+        Self::new(ErrorKind::Invalid, text)
+    }
+}

@@ -1,0 +1,81 @@
+//! Bytes with a name, as the caller gives them.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+/// Bytes for a [`Reader`](super::Reader), with the name that messages call them by. The name's
+/// extension also gives a model's format.
+///
+/// It needs no buffering. A failure to open or measure it is reported when it is read.
+pub struct Input<R> {
+    pub(super) name: String,
+    pub(super) reader: io::Result<R>,
+    pub(super) extent: Option<Extent<R>>,
+}
+
+/// Where an input lies in a reader that can seek.
+pub(super) struct Extent<R> {
+    pub start: u64,
+    pub size: u64,
+    /// Kept here, so that the parsers need not ask every reader for `Seek`.
+    pub seek: fn(&mut R, SeekFrom) -> io::Result<u64>,
+}
+
+impl<R: Read> Input<R> {
+    /// A stream, which is read once from front to back.
+    pub fn new(name: impl Into<String>, reader: R) -> Self {
+        Self { name: name.into(), reader: Ok(reader), extent: None }
+    }
+
+    /// The rest of `reader`, such as a [`Cursor`](io::Cursor). Unlike a stream, it may be a .npy
+    /// table in Fortran order, and is refused at once if its size belies its header.
+    pub fn seekable(name: impl Into<String>, mut reader: R) -> Self
+    where
+        R: Seek,
+    {
+        match Extent::measure(&mut reader) {
+            Ok(extent) => Self { extent: Some(extent), ..Self::new(name, reader) },
+            Err(error) => Self::failed(name.into(), error),
+        }
+    }
+
+    fn failed(name: String, error: io::Error) -> Self {
+        Self { name, reader: Err(error), extent: None }
+    }
+}
+
+impl Input<File> {
+    /// Opens a file, a named pipe or a device, whose name is `path`.
+    pub fn file(path: impl AsRef<Path>) -> Self {
+        let name = path.as_ref().display().to_string();
+        match File::open(path) {
+            Ok(file) if file.metadata().is_ok_and(|it| it.is_file()) => Self::seekable(name, file),
+            Ok(stream) => Self::new(name, stream),
+            Err(error) => Self::failed(name, error),
+        }
+    }
+}
+
+impl<R> Input<R> {
+    /// Whether the name ends in `.extension`, in any letter case.
+    pub(super) fn has_extension(&self, extension: &str) -> bool {
+        Path::new(&self.name).extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+    }
+}
+
+impl<R> fmt::Debug for Input<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+impl<R: Seek> Extent<R> {
+    fn measure(reader: &mut R) -> io::Result<Self> {
+        let start = reader.stream_position()?;
+        let size = reader.seek(SeekFrom::End(0))?.saturating_sub(start);
+        reader.seek(SeekFrom::Start(start))?;
+        Ok(Self { start, size, seek: R::seek })
+    }
+}

@@ -1,0 +1,88 @@
+//! JSON files whose every complaint names the file, the line, the owner of the value and its key.
+//!
+//! Values stay text until they are asked for. A number is then rounded once, straight to f32, and
+//! its place in the file is still known when the library refuses it.
+
+mod object;
+mod value;
+
+use std::io::Read;
+
+use serde_json::value::RawValue;
+
+pub use object::Object;
+
+use super::error::{Error, Problem};
+use super::input::Input;
+use super::stream::{HEAD_BYTES, Stream};
+use super::text::{decode, excerpt};
+
+/// A file is held whole while it is read.
+const MAX_BYTES: u64 = 1 << 30;
+
+/// The text of a JSON file.
+pub struct Document {
+    name: String,
+    text: String,
+}
+
+impl Document {
+    /// `expected` tells the user what to give instead of another format.
+    pub fn read(input: Input<impl Read>, expected: &str) -> Result<Self, Error> {
+        let input = Stream::open(input)?;
+        if input.head().is_empty() {
+            return Err(input.refuse(format!("the file is empty; {expected}")));
+        }
+        let (name, stated) = (input.name().to_owned(), input.progress().total_bytes().unwrap_or(0));
+        let cannot_read = |error| Error::cannot_read(&name, error);
+        let (mut text, mut bytes) = (decode(input), Vec::new());
+
+        text.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes).map_err(cannot_read)?;
+        let head = String::from_utf8_lossy(&bytes);
+        if head.trim_start().starts_with(|first| !"{[/".contains(first)) {
+            let start = excerpt(head.trim_start().as_bytes());
+            return Err(Error::new(&name, format!("{start} is not a JSON object; {expected}")));
+        }
+
+        if stated <= MAX_BYTES {
+            text.take(MAX_BYTES).read_to_end(&mut bytes).map_err(cannot_read)?;
+        }
+        if stated.max(bytes.len() as u64) > MAX_BYTES {
+            let problem = "JSON is limited to 1 GiB; keep large meshes in .obj or .stl files";
+            return Err(Error::new(&name, Problem::too_large(problem)));
+        }
+        Ok(Self { name, text: String::from_utf8_lossy(&bytes).into_owned() })
+    }
+
+    /// Checks the syntax of the whole file, and gives its outermost object.
+    pub fn root(&self, subject: &str) -> Result<Object<'_>, Error> {
+        let root = serde_json::from_str(&self.text).map_err(|error| self.refuse_syntax(&error))?;
+        Object::new(self, subject.to_owned(), root)
+    }
+
+    /// Refuses the line on which `value`, a part of this text, begins.
+    fn refuse(&self, value: &RawValue, problem: impl Into<Problem>) -> Error {
+        let offset = value.get().as_ptr().addr() - self.text.as_ptr().addr();
+        let line = 1 + memchr::memchr_iter(b'\n', &self.text.as_bytes()[..offset]).count();
+        Error::new(&self.name, problem).at_line(line as u64)
+    }
+
+    fn refuse_syntax(&self, error: &serde_json::Error) -> Error {
+        let (line, column) = (error.line(), error.column());
+        let text = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        let rest = &text.as_bytes()[column.saturating_sub(1).min(text.len())..];
+        let hint = match rest {
+            _ if error.is_eof() => "; the file seems to be truncated",
+            [b'/' | b'#', ..] => "; JSON has no comments",
+            [b'\'', ..] | [0xe2, 0x80, ..] => "; JSON takes only straight double quotes",
+            [b'N' | b'I', ..] => "; JSON has no NaN, Infinity or None",
+            [b']' | b'}', ..] => "; look for a stray comma or bracket",
+            _ => "",
+        };
+        let message = error.to_string();
+        let problem = message.split(" at line ").next().unwrap_or_default();
+        Error::new(&self.name, format!("{problem}{hint}"))
+            .at_line(line as u64)
+            .at_column(column as u64)
+    }
+}

@@ -1,0 +1,166 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::io::testing::{damaged, in_memory, seeded, utf16};
+
+type Corners = [[f32; 3]; 3];
+
+const SQUARE: [Corners; 2] = [
+    [[0.0, 0.0, 0.0], [1.5, 0.0, 0.0], [1.5, 2.0, 0.0]],
+    [[0.0, 0.0, 0.0], [1.5, 2.0, 0.0], [0.0, 2.0, 0.0]],
+];
+const VERTICES: &str = "v 0 0 0\nv 1.5 0 0\nv 1.5 2 0\nv 0 2 0\n";
+
+fn corners(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Corners>, Error> {
+    let mesh = read(in_memory(name, bytes.as_ref()))?.to_mesh()?;
+    let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices()[index as usize]);
+    Ok(mesh.triangles().iter().map(corners).collect())
+}
+
+#[track_caller]
+fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, expected: &str) {
+    let message = corners(name, bytes).unwrap_err().to_string();
+    assert!(message.contains(name) && message.contains(expected), "{message}");
+}
+
+/// A text, as each kind of system saves it.
+fn encodings(text: &str) -> [Vec<u8>; 6] {
+    [
+        text.into(),
+        text.trim_end().into(),
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        text.replace('\n', "\r").replace(' ', " \t").into(),
+        text.replace("1.5", "1,5").into(),
+        utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
+    ]
+}
+
+fn obj_forms() -> Vec<Vec<u8>> {
+    let texts = [
+        format!("{VERTICES}f 1 2 3 4\n"),
+        format!("f 1 2 3 4\n{VERTICES}"),
+        format!(
+            "mtllib absent.mtl\n{VERTICES}vt 0 0\nvn 0 0 1\ns off\nf 1/1/1 2/1/1 3/1/1\nl 1 2\nf 1//1 3//1 4//1\n"
+        ),
+        format!("# from C:\\\n{VERTICES}f 1 \\\n2\\\n3 4 # a quad\n"),
+        format!("{}f 1 2 3 4\n", VERTICES.replace('\n', " 1 0.5 0\n")),
+        "o a\nv 0 0 0\nv 1.5 0 0\nv 1.5 2 0\nf -3 -2 -1\no b\nv 0 2 0\nf -4 -2 -1\n".to_owned(),
+    ];
+    let shift_jis = [b"o \x95\x5c\n", VERTICES.as_bytes(), b"f 1 2 3 4"].concat();
+    texts.iter().flat_map(|text| encodings(text)).chain([shift_jis]).collect()
+}
+
+fn text_stl(triangles: &[Corners]) -> String {
+    let facet = |corners: &Corners| {
+        let vertices = corners.map(|[x, y, z]| format!("  vertex {x} {y:e} {z}\n")).concat();
+        format!("facet normal nan nan nan\n outer loop\n{vertices} endloop\nendfacet\n")
+    };
+    format!("solid a part\n{}endsolid\n", triangles.iter().map(facet).collect::<String>())
+}
+
+fn binary_stl(comment: &str, count: u32, triangles: &[Corners]) -> Vec<u8> {
+    let mut bytes = format!("{comment:80}").into_bytes();
+    bytes.extend(count.to_le_bytes());
+    for corners in triangles {
+        let floats = [f32::NAN; 3].iter().chain(corners.as_flattened());
+        bytes.extend(floats.flat_map(|value| value.to_le_bytes()).chain([0, 0]));
+    }
+    bytes
+}
+
+fn stl_forms() -> Vec<Vec<u8>> {
+    let texts = [
+        text_stl(&SQUARE),
+        text_stl(&SQUARE).to_uppercase(),
+        text_stl(&SQUARE).replace("end", "end "),
+        text_stl(&SQUARE[..1]) + &text_stl(&SQUARE[1..]),
+    ];
+    let binaries = [
+        binary_stl("", 2, &SQUARE),
+        binary_stl("solid part\n", 2, &SQUARE),
+        [binary_stl("solid", 2, &SQUARE), vec![0; 100]].concat(),
+    ];
+    texts.iter().flat_map(|text| encodings(text)).chain(binaries).collect()
+}
+
+#[test]
+fn every_exported_form_reads_alike() {
+    for (name, forms) in [("m.obj", obj_forms()), ("m.STL", stl_forms())] {
+        for form in forms {
+            assert_eq!(
+                corners(name, &form).map_err(|error| error.to_string()),
+                Ok(SQUARE.to_vec()),
+                "{:?}",
+                String::from_utf8_lossy(&form)
+            );
+        }
+    }
+}
+
+#[test]
+fn degenerate_faces_keep_their_place() {
+    let text = format!("{VERTICES}f 1 1 1\nf 4 3 3 2 1");
+    let mesh = read(in_memory("m.obj", text.as_bytes())).unwrap().to_mesh().unwrap();
+    assert_eq!(mesh.triangles(), [[0, 0, 0], [3, 2, 2], [3, 2, 1], [3, 1, 0]]);
+}
+
+#[test]
+fn an_exported_empty_scene_has_no_triangles() {
+    assert!(corners("m.obj", "# empty\nmtllib m.mtl\n").unwrap().is_empty());
+    assert!(corners("m.stl", text_stl(&[])).unwrap().is_empty());
+    assert!(corners("m.stl", binary_stl("solid", 0, &[])).unwrap().is_empty());
+}
+
+#[test]
+fn a_damaged_obj_is_located() {
+    for (rest, problem) in [
+        ("f 1 2 5\nf 1 2 3\n", "vertex index 5 is out of range"),
+        ("f 0 1 2\n", "vertex index 0 is out of range"),
+        ("f 1 2 -5\n", "vertex index -5 is out of range"),
+        ("f 1 2 4294967299\n", "vertex index 4294967299 is out of range"),
+        ("f 1 2 c\n", "\"c\" is not a vertex index"),
+        ("f 1 2", "the face has 2 of the 3"),
+        ("f 1/1 2/2 3", "the face's last corner is incomplete"),
+        ("f 1 2 3 \\\n", "the file is truncated"),
+        ("v 1 nan 0\n", "the vertex's y is not a finite number"),
+        ("v 1e39 0 0\n", "the vertex's x is not a finite number"),
+        ("v 1 2", "the vertex has no z"),
+        ("v1 2 3\n", "\"v1\" is not an OBJ statement"),
+        ("v 1 2 3\n", "the file ends without a face"),
+    ] {
+        assert_refused("m.obj", format!("{VERTICES}{rest}"), &format!("line 5: {problem}"));
+    }
+    assert_refused("m.ply", "ply", ".obj or .stl");
+}
+
+#[test]
+fn a_damaged_stl_is_located() {
+    let infinite = [SQUARE[0], [[0.0; 3], [f32::INFINITY; 3], [0.0; 3]]];
+    assert_refused("m.stl", text_stl(&infinite), "line 12: the vertex's x is not a finite");
+    assert_refused("m.stl", binary_stl("", 2, &infinite), "triangle 1, at byte 158");
+    assert_refused("m.stl", binary_stl("solid", u32::MAX, &SQUARE), "byte 184, in triangle 2");
+    assert_refused("m.stl", binary_stl("", 1, &SQUARE), "more follow at byte 134");
+}
+
+#[test]
+fn an_stl_cut_anywhere_is_refused() {
+    for whole in [text_stl(&SQUARE).trim_end().into(), binary_stl("solid", 2, &SQUARE)] {
+        for length in 1..whole.len() {
+            assert_refused("m.stl", &whole[..length], "truncated");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn damage_gives_a_sound_mesh_or_is_refused(obj in damaged(obj_forms()), stl in damaged(stl_forms())) {
+        for (name, bytes) in [("m.obj", obj), ("m.stl", stl)] {
+            match corners(name, bytes) {
+                Ok(mesh) => prop_assert!(mesh.as_flattened().as_flattened().iter().all(|it| it.is_finite())),
+                Err(error) => prop_assert_eq!(error.file(), name),
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The way in to every format, and the settings that they share.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::resolver::Resolver;
+use super::{Error, Input, Model, SceneFile, Table, camera, model, scene, table};
+use crate::{Camera, Plane, Ray};
+
+/// Reads any number of [`Input`]s with the same settings.
+///
+/// A new one opens no file: it refuses a scene that has a `path`. [`with_folder`](Self::with_folder)
+/// and [`with_resolver`](Self::with_resolver) say what a `path` stands for, and the later one wins.
+#[derive(Clone, Debug, Default)]
+pub struct Reader<'a> {
+    resolver: Resolver<'a>,
+}
+
+impl<'a> Reader<'a> {
+    /// A reader that opens no file.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Opens a scene's `path` as a file, relative to `folder`.
+    ///
+    /// A path may be absolute or lead out of the folder, so this is not for a stranger's scenes.
+    #[must_use]
+    pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.resolver = Resolver::Folder(folder.into());
+        self
+    }
+
+    /// Has `resolve` give the model for a scene's `path`, which it gets as written. It is called
+    /// once for each different path in a scene.
+    ///
+    /// ```
+    /// use std::collections::HashMap;
+    /// use planecast::io::{ErrorKind, Input, Reader};
+    ///
+    /// let obj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    /// let wheel = Reader::new().model(Input::new("wheel.obj", obj.as_bytes()))?;
+    /// let uploads = HashMap::from([("wheel.obj", wheel)]);
+    /// let reader = Reader::new().with_resolver(|path| {
+    ///     Ok(uploads.get(path).ok_or("there is no such mesh; upload it first")?.clone())
+    /// });
+    ///
+    /// let read = |path: &str| {
+    ///     let text = format!(r#"{{"shapes": [{{"type": "mesh", "path": "{path}"}}]}}"#);
+    ///     reader.scene(Input::new("car.json", text.as_bytes()))
+    /// };
+    /// assert_eq!(read("wheel.obj")?.into_scene().len(), 1);
+    /// assert_eq!(read("../door.obj").unwrap_err().kind(), ErrorKind::Unresolved);
+    /// # Ok::<(), planecast::io::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_resolver<F>(mut self, resolve: F) -> Self
+    where
+        F: Fn(&str) -> Result<Model, Box<dyn std::error::Error + Send + Sync>> + Send + Sync + 'a,
+    {
+        self.resolver = Resolver::Custom(Arc::new(resolve));
+        self
+    }
+
+    /// Reads a model whose name ends in .obj or .stl, and builds its BVH.
+    ///
+    /// # Errors
+    /// If it has another name, cannot be read, is damaged or is past a limit.
+    pub fn model(&self, input: Input<impl Read>) -> Result<Model, Error> {
+        model::read(input)
+    }
+
+    /// Reads a scene from JSON or, if the input is named as a model is, from that model.
+    ///
+    /// # Errors
+    /// If it cannot be read, is damaged or past a limit, has a shape that a scene refuses, or has a
+    /// `path` that gives no model.
+    pub fn scene(&self, input: Input<impl Read>) -> Result<SceneFile, Error> {
+        scene::read(input, &self.resolver)
+    }
+
+    /// Reads a camera from JSON: Unity's settings, or a renderer's matrices.
+    ///
+    /// # Errors
+    /// If it cannot be read, is damaged, or has a value that a camera refuses.
+    pub fn camera(&self, input: Input<impl Read>) -> Result<Camera, Error> {
+        camera::read(input)
+    }
+
+    /// Opens a table `ox,oy,oz,dx,dy,dz`. Directions are normalised, as by [`Ray::new`].
+    ///
+    /// # Errors
+    /// If its beginning cannot be read, or does not show those columns.
+    pub fn rays<R: Read>(&self, input: Input<R>) -> Result<Table<Ray, R>, Error> {
+        Table::open(input, table::RAYS)
+    }
+
+    /// Opens a table `nx,ny,nz,d`. Planes are used as given, as by [`Plane::from_raw`].
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn planes<R: Read>(&self, input: Input<R>) -> Result<Table<Plane, R>, Error> {
+        Table::open(input, table::PLANES)
+    }
+
+    /// Opens a table `x,y` of screen points, for [`Rays::points`](crate::Rays::points).
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn screen_points<R: Read>(&self, input: Input<R>) -> Result<Table<[f32; 2], R>, Error> {
+        Table::open(input, table::POINTS)
+    }
+}

@@ -1,0 +1,103 @@
+//! Text tables, however they were saved.
+
+mod cells;
+mod layout;
+mod number;
+mod preamble;
+#[cfg(test)]
+mod tests;
+
+use std::io::Read;
+use std::ops::Range;
+
+use super::columns::Columns;
+use crate::io::error::Error;
+use crate::io::stream::Stream;
+use crate::io::text::Lines;
+use crate::io::warning::Warning;
+use layout::Layout;
+use number::DecimalMarks;
+
+pub struct Reader<R> {
+    lines: Lines<R>,
+    layout: Layout,
+    /// Whether `lines` stands on a line that is yet to be parsed.
+    has_line: bool,
+    cells: Vec<Range<usize>>,
+    row: Vec<f32>,
+    marks: DecimalMarks,
+}
+
+impl<R: Read> Reader<R> {
+    pub fn new(
+        input: Stream<R>,
+        columns: Columns,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self, Error> {
+        let mut lines = Lines::new(input);
+        let layout = preamble::find_first_row(&mut lines, columns, warnings)?;
+        Ok(Self {
+            lines,
+            has_line: layout.is_some(),
+            layout: layout.unwrap_or(Layout::by_position(columns, b',')),
+            cells: Vec::new(),
+            row: vec![0.0; columns.len()],
+            marks: DecimalMarks::default(),
+        })
+    }
+
+    /// Fills `values`, which is empty, with up to `max_rows` rows.
+    pub fn read(&mut self, values: &mut Vec<f32>, max_rows: usize) -> Result<(), Error> {
+        let max_values = max_rows.saturating_mul(self.row.len());
+        while self.has_line && values.len() < max_values {
+            if self.parse_line()? {
+                values.extend_from_slice(&self.row);
+            }
+            self.has_line = self.lines.advance()?;
+        }
+        // Semicolons are themselves the sign of decimal commas. Other proof may come on any line.
+        let needs_proof = !self.has_line && self.layout.separator != b';';
+        match self.marks.ambiguity(needs_proof) {
+            Some((line, problem)) => Err(self.lines.refuse_line(line, problem)),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads the current line into `row`, or returns false if it is not meant to be one.
+    fn parse_line(&mut self) -> Result<bool, Error> {
+        let Self { lines, layout, cells, row, marks, .. } = self;
+        if cells::comment(lines.line()).is_some() {
+            if layout.is_hashed_row(lines.line()) {
+                return Err(lines.refuse(
+                    "column 1 begins with #, so it is ambiguous whether this is a row or a comment; \
+                     quote the cell, or put a space after the # of a comment",
+                ));
+            }
+            return Ok(false);
+        }
+        if cells::is_blank(lines.line()) {
+            return Ok(false);
+        }
+        cells::split_record(lines, layout.separator, cells)?;
+        let line = lines.line();
+        match layout.parse(line, cells, row) {
+            Ok(()) => {}
+            Err(_) if layout.is_header(line) => return Ok(false),
+            Err(problem) => {
+                let bare = before_comment(line).ok_or_else(|| lines.refuse(&problem))?;
+                cells::split(bare, layout.separator, cells);
+                layout.parse(bare, cells, row).map_err(|_| lines.refuse(&problem))?;
+            }
+        }
+        for &place in &layout.places {
+            marks.observe(&line[cells[place].clone()], lines.number(), place);
+        }
+        Ok(true)
+    }
+}
+
+/// What stands before a comment at the end of a row.
+fn before_comment(line: &[u8]) -> Option<&[u8]> {
+    let at = line.windows(2).position(|pair| matches!(pair, [b' ' | b'\t', b'#']))?;
+    Some(&line[..at])
+}

@@ -1,0 +1,190 @@
+//! Reads past titles and comments to the first row, learning the separator and the header.
+
+use std::io::Read;
+
+use super::cells::{SEPARATORS, SPACES, Separator, cells_of, comment, is_blank, split_record};
+use super::layout::Layout;
+use super::number;
+use crate::io::error::Error;
+use crate::io::table::columns::{Columns, find_columns, is_label_of};
+use crate::io::text::Lines;
+use crate::io::warning::Warning;
+
+/// The most lines of title, comments and blank lines aside.
+const MAX_TITLES: usize = 100;
+
+/// Leaves `lines` on the first row and gives its layout, or `None` for a table with no rows.
+pub fn find_first_row(
+    lines: &mut Lines<impl Read>,
+    names: Columns,
+    warnings: &mut Vec<Warning>,
+) -> Result<Option<Layout>, Error> {
+    let mut header: Option<Header> = None;
+    // Lines that are neither header nor row. What follows decides whether they were titles.
+    let mut titles = Vec::new();
+    while titles.len() <= MAX_TITLES && lines.advance()? {
+        if is_blank(lines.line()) {
+            continue;
+        }
+        if let Some(text) = comment(lines.line()) {
+            // numpy.savetxt writes its header as a comment.
+            if header.as_ref().is_none_or(|header| header.is_comment) {
+                header = Header::find(text, names, true).ok().flatten().or(header);
+            }
+            if header
+                .as_ref()
+                .is_some_and(|it| !it.is_comment && it.layout.is_hashed_row(lines.line()))
+            {
+                return Ok(header.map(|header| header.layout));
+            }
+            continue;
+        }
+        let separator = match &header {
+            Some(Header { layout, .. })
+                if layout.separator != SPACES && lines.line().contains(&layout.separator) =>
+            {
+                layout.separator
+            }
+            _ => guess_separator(lines.line(), names),
+        };
+        split_record(lines, separator, &mut Vec::new())?;
+        let line = lines.line();
+
+        if let Some(found) = Header::find(line, names, false).map_err(|it| lines.refuse(it))? {
+            header = Some(found);
+            titles.clear();
+            continue;
+        }
+        let layout = match header.as_ref().filter(|header| header.heads(line, separator)) {
+            Some(header) => Layout { separator, ..header.layout.clone() },
+            None if starts_with_numbers(line, separator, names.len()) => {
+                Layout::by_position(names, separator)
+            }
+            None => {
+                titles.push((lines.number(), line[..line.len().min(4096)].to_vec()));
+                continue;
+            }
+        };
+        check_titles(&titles, lines, names, Some(&layout))?;
+        if layout.header_width.is_none() && numbers_its_columns(line, separator) {
+            warnings.push(lines.warning(format!(
+                "read as a row, though it may be a header as pandas writes it; if so, make it {}",
+                names.join(",")
+            )));
+        }
+        return Ok(Some(layout));
+    }
+
+    check_titles(&titles, lines, names, None)?;
+    match titles.first() {
+        None => Ok(None),
+        Some(&(number, _)) => Err(lines.refuse_line(
+            number,
+            format!("expected the header {} or a row of {} numbers", names.join(","), names.len()),
+        )),
+    }
+}
+
+/// A line that names every wanted column.
+struct Header {
+    layout: Layout,
+    is_comment: bool,
+}
+
+impl Header {
+    fn find(line: &[u8], names: Columns, is_comment: bool) -> Result<Option<Self>, String> {
+        for separator in SEPARATORS {
+            let labels = cells_of(line, separator);
+            if count_named(&labels, names) == names.len() {
+                let layout = Layout {
+                    names,
+                    separator,
+                    places: find_columns(names, &labels)?,
+                    width: filled_width(&labels),
+                    header_width: Some(labels.len()),
+                };
+                return Ok(Some(Self { layout, is_comment }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether `row` stands under this header, which may be only a sentence that has the names in it.
+    fn heads(&self, row: &[u8], separator: Separator) -> bool {
+        let cells = cells_of(row, separator);
+        let is_as_wide = (filled_width(&cells)..=cells.len()).contains(&self.layout.width);
+        let is_spaced = b" \t".contains(&separator) && count_numbers(&cells) > 0;
+        is_as_wide || (!self.is_comment && (self.layout.separator != SPACES || is_spaced))
+    }
+}
+
+/// Refuses a supposed title that is really a damaged row, or a header without the wanted names.
+fn check_titles(
+    titles: &[(u64, Vec<u8>)],
+    lines: &Lines<impl Read>,
+    names: Columns,
+    rows: Option<&Layout>,
+) -> Result<(), Error> {
+    for (number, line) in titles {
+        let own_separator = guess_separator(line, names);
+        let layout = rows.cloned().unwrap_or(Layout::by_position(names, own_separator));
+        let cells = cells_of(line, layout.separator);
+        let own_cells = cells_of(line, own_separator);
+        let is_prose = layout.separator == SPACES && cells.len() != layout.width;
+
+        let is_row = 2 * count_numbers(&own_cells) > own_cells.len()
+            || count_numbers(&cells[..if is_prose { cells.len().min(1) } else { cells.len() }]) > 0;
+        let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+        let is_header = 2 * count_named(&own_cells, names) >= own_cells.len().max(2)
+            || (!is_prose && (filled >= names.len() || count_named(&cells, names) > 0));
+        let starts_with_digit = |cell: &&[u8]| {
+            cell.iter().find(|byte| !b"+-.($".contains(byte)).is_some_and(u8::is_ascii_digit)
+        };
+
+        let problem = if is_row || (is_header && cells.iter().any(starts_with_digit)) {
+            layout.check_line(line).err()
+        } else if is_header {
+            find_columns(names, &own_cells).err()
+        } else {
+            None
+        };
+        if let Some(problem) = problem {
+            let advice = "if the line is a title, begin it with #";
+            return Err(lines.refuse_line(*number, format!("{problem} ({advice})")));
+        }
+    }
+    Ok(())
+}
+
+/// The separator that makes the most sense of a line; of equals, the one preferred.
+fn guess_separator(line: &[u8], names: Columns) -> Separator {
+    let sense = |&separator: &Separator| {
+        let cells = cells_of(line, separator);
+        let understood = count_numbers(&cells) + count_named(&cells, names);
+        (starts_with_numbers(line, separator, names.len()), understood, line.contains(&separator))
+    };
+    SEPARATORS.into_iter().rev().max_by_key(sense).unwrap_or(b',')
+}
+
+fn starts_with_numbers(line: &[u8], separator: Separator, count: usize) -> bool {
+    let row = super::before_comment(line).unwrap_or(line);
+    cells_of(row, separator).get(..count).is_some_and(|cells| count_numbers(cells) == count)
+}
+
+fn numbers_its_columns(line: &[u8], separator: Separator) -> bool {
+    let cells = cells_of(line, separator);
+    cells.iter().enumerate().all(|(column, cell)| *cell == column.to_string().as_bytes())
+}
+
+fn count_numbers(cells: &[&[u8]]) -> usize {
+    cells.iter().filter_map(|cell| number::parse(cell)).count()
+}
+
+fn count_named(labels: &[&[u8]], names: Columns) -> usize {
+    names.iter().filter(|name| labels.iter().any(|label| is_label_of(label, name))).count()
+}
+
+/// The number of cells, less the empty ones at the end.
+fn filled_width(cells: &[&[u8]]) -> usize {
+    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+}

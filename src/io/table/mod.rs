@@ -1,0 +1,154 @@
+//! Streams named columns of f32 from CSV or .npy, in bounded memory.
+
+mod columns;
+mod csv;
+mod npy;
+#[cfg(test)]
+mod testing;
+
+use std::fmt;
+use std::io::Read;
+
+use super::error::{Error, ErrorKind, Problem};
+use super::input::Input;
+use super::stream::{Progress, Stream};
+use super::warning::Warning;
+use crate::{Plane, Ray};
+use columns::Columns;
+
+/// A kind of table: its columns, and how their values become items.
+pub struct Schema<T> {
+    columns: Columns,
+    items: fn(&[f32]) -> Vec<T>,
+}
+
+pub const RAYS: Schema<Ray> = Schema {
+    columns: &["ox", "oy", "oz", "dx", "dy", "dz"],
+    items: |values| {
+        let ray = |&[ox, oy, oz, dx, dy, dz]: &[f32; 6]| Ray::new([ox, oy, oz], [dx, dy, dz]);
+        values.as_chunks().0.iter().map(ray).collect()
+    },
+};
+pub const PLANES: Schema<Plane> = Schema {
+    columns: &["nx", "ny", "nz", "d"],
+    items: |values| bytemuck::cast_slice(values).to_vec(),
+};
+pub const POINTS: Schema<[f32; 2]> =
+    Schema { columns: &["x", "y"], items: |values| values.as_chunks().0.to_vec() };
+
+/// An open table, in CSV or .npy, whose rows become `T`s. It is read a block at a time, so it may
+/// be larger than the memory.
+///
+/// ```
+/// use planecast::io::{Input, Reader};
+///
+/// let clicks = "name;Y;X\nfirst;2,5;1\nsecond;4;3\nthird;6;5\n";
+/// let mut table = Reader::new().screen_points(Input::new("clicks.csv", clicks.as_bytes()))?;
+/// assert_eq!(table.read(2)?, [[1.0, 2.5], [3.0, 4.0]]);
+/// assert_eq!(table.read(2)?, [[5.0, 6.0]]);
+/// assert!(table.read(2)?.is_empty());
+/// # Ok::<(), planecast::io::Error>(())
+/// ```
+pub struct Table<T, R> {
+    name: String,
+    progress: Progress,
+    format: Format<R>,
+    schema: Schema<T>,
+    /// The last block, row after row.
+    values: Vec<f32>,
+    warnings: Vec<Warning>,
+}
+
+enum Format<R> {
+    Csv(Box<csv::Reader<R>>),
+    Npy(Box<npy::Reader<R>>),
+}
+
+impl<T, R: Read> Table<T, R> {
+    /// Finds the columns. Content decides the format.
+    pub(super) fn open(input: Input<R>, schema: Schema<T>) -> Result<Self, Error> {
+        let is_named_npy = input.has_extension("npy");
+        let input = Stream::open(input)?;
+        let (name, progress) = (input.name().to_owned(), input.progress().clone());
+        let mut warnings = Vec::new();
+        let format = if let Some(problem) = foreign_format(input.head()) {
+            return Err(input.refuse(problem));
+        } else if input.head().starts_with(npy::MAGIC) || is_named_npy {
+            Format::Npy(Box::new(npy::Reader::new(input, schema.columns)?))
+        } else {
+            Format::Csv(Box::new(csv::Reader::new(input, schema.columns, &mut warnings)?))
+        };
+        Ok(Self { name, progress, format, schema, values: Vec::new(), warnings })
+    }
+
+    /// The next `max_rows` rows, so `usize::MAX` gives all that are left. There are fewer only at
+    /// the end of the table, so two tables can be read in step.
+    ///
+    /// # Errors
+    /// At the first row that cannot be read or is damaged, or once the table shows a number to be
+    /// ambiguous, which may be one in an earlier block. What later calls give is then unspecified.
+    pub fn read(&mut self, max_rows: usize) -> Result<Vec<T>, Error> {
+        self.values.clear();
+        match &mut self.format {
+            Format::Csv(reader) => reader.read(&mut self.values, max_rows)?,
+            Format::Npy(reader) => reader.read(&mut self.values, max_rows)?,
+        }
+        Ok((self.schema.items)(&self.values))
+    }
+
+    /// The name of the [`Input`].
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The doubts about what has been read so far. Those about the header are known at once.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The number of rows in the whole table, which only .npy states in advance.
+    pub fn row_count(&self) -> Option<u64> {
+        match &self.format {
+            Format::Csv(_) => None,
+            Format::Npy(reader) => Some(reader.row_count()),
+        }
+    }
+
+    /// How much of the input has been taken, which may run a little ahead of the rows.
+    pub fn bytes_read(&self) -> u64 {
+        self.progress.bytes_read()
+    }
+
+    /// The size of the input, unless it is a stream.
+    pub fn total_bytes(&self) -> Option<u64> {
+        self.progress.total_bytes()
+    }
+}
+
+impl<T, R> fmt::Debug for Table<T, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, schema: Schema { columns, .. }, .. } = self;
+        f.debug_struct("Table")
+            .field("name", name)
+            .field("columns", columns)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Explains the formats that are most often mistaken for a table.
+fn foreign_format(head: &[u8]) -> Option<Problem> {
+    Some(match head {
+        [b'P', b'K', 3, 4, ..] => {
+            "this is a zip archive, such as .xlsx or .npz; save the table as CSV or with numpy.save"
+                .into()
+        }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => "this is an Excel workbook; save the table as CSV".into(),
+        [0x1f, 0x8b, ..] => {
+            Problem::new(ErrorKind::Compressed, "this is compressed with gzip; decompress it first")
+        }
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
+            "this is UTF-32 text; save it as UTF-8".into()
+        }
+        _ => return None,
+    })
+}

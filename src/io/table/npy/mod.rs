@@ -1,0 +1,192 @@
+//! Tables in numpy's .npy format.
+
+mod header;
+mod scalar;
+#[cfg(test)]
+mod tests;
+
+use std::io::Read;
+
+use super::columns::{Columns, find_columns};
+use crate::io::error::{Error, Problem};
+use crate::io::stream::Stream;
+use header::{Dtype, Header};
+use scalar::{Scalar, field_size};
+
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+
+/// Large enough that system calls cost nothing, small enough to be converted from the cache.
+const CHUNK_BYTES: usize = 256 << 10;
+
+pub struct Reader<R> {
+    input: Stream<R>,
+    array: Array,
+    data_start: u64,
+    rows_read: u64,
+    bytes: Vec<u8>,
+}
+
+struct Array {
+    rows: u64,
+    /// The number of wanted columns.
+    width: usize,
+    row_bytes: usize,
+    storage: Storage,
+}
+
+enum Storage {
+    RowMajor(Scalar),
+    ColumnMajor(Scalar),
+    /// The offset in a record and the type of each wanted column.
+    Records(Vec<(usize, Scalar)>),
+}
+
+impl<R: Read> Reader<R> {
+    pub fn new(mut input: Stream<R>, columns: Columns) -> Result<Self, Error> {
+        let header = Header::read(&mut input)?;
+        let array = Array::new(&header, columns).map_err(|problem| input.refuse(problem))?;
+        let data_start = input.progress().bytes_read();
+        let reader = Self { input, array, data_start, rows_read: 0, bytes: Vec::new() };
+        match (reader.input.progress().total_bytes(), &reader.array.storage) {
+            (Some(total), _) => reader.check_size(total)?,
+            (None, Storage::ColumnMajor(_)) => {
+                let problem = "an array in Fortran order cannot be read from a pipe; pass a file";
+                return Err(reader.input.refuse(problem));
+            }
+            (None, _) => {}
+        }
+        Ok(reader)
+    }
+
+    pub fn row_count(&self) -> u64 {
+        self.array.rows
+    }
+
+    /// Fills `values`, which is empty, with up to `max_rows` rows.
+    pub fn read(&mut self, values: &mut Vec<f32>, max_rows: usize) -> Result<(), Error> {
+        let chunk_rows = CHUNK_BYTES.div_ceil(self.array.row_bytes) as u64;
+        let end = self.rows_read.saturating_add(max_rows as u64).min(self.array.rows);
+        while self.rows_read < end {
+            let (start, count) = (values.len(), chunk_rows.min(end - self.rows_read));
+            values.resize(start + count as usize * self.array.width, 0.0);
+            self.read_chunk(&mut values[start..], count)?;
+            self.rows_read += count;
+        }
+        if self.rows_read == self.array.rows && self.input.progress().total_bytes().is_none() {
+            // A pipe shows its size only now.
+            self.input.read_up_to(1, &mut self.bytes)?;
+            self.check_size(self.input.progress().bytes_read())?;
+        }
+        Ok(())
+    }
+
+    fn read_chunk(&mut self, floats: &mut [f32], count: u64) -> Result<(), Error> {
+        let Array { width, row_bytes, .. } = self.array;
+        if let Storage::ColumnMajor(scalar) = self.array.storage {
+            let size = scalar.size as u64;
+            for column in 0..width {
+                let first = column as u64 * self.array.rows + self.rows_read;
+                self.input.seek_to(self.data_start + first * size)?;
+                self.fill(count * size)?;
+                (scalar.convert)(&self.bytes, scalar.size, &mut floats[column..], width);
+            }
+            return Ok(());
+        }
+        self.fill(count * row_bytes as u64)?;
+        match &self.array.storage {
+            Storage::Records(fields) => {
+                for (column, &(offset, scalar)) in fields.iter().enumerate() {
+                    (scalar.convert)(
+                        &self.bytes[offset..],
+                        row_bytes,
+                        &mut floats[column..],
+                        width,
+                    );
+                }
+            }
+            Storage::RowMajor(scalar) | Storage::ColumnMajor(scalar) => {
+                (scalar.convert)(&self.bytes, scalar.size, floats, 1);
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, count: u64) -> Result<(), Error> {
+        self.input.read_up_to(count, &mut self.bytes)?;
+        if (self.bytes.len() as u64) < count {
+            return self.check_size(self.input.progress().bytes_read());
+        }
+        Ok(())
+    }
+
+    /// Refuses a file of `size` bytes that holds less or more than its header says.
+    fn check_size(&self, size: u64) -> Result<(), Error> {
+        let Array { rows, row_bytes, .. } = self.array;
+        let expected = u128::from(self.data_start) + u128::from(rows) * row_bytes as u128;
+        if u128::from(size) < expected {
+            let held = size.saturating_sub(self.data_start) / row_bytes as u64;
+            Err(self.input.refuse(format!(
+                "the file is truncated at byte {size}: its header claims {rows} rows, but it holds {held}"
+            )))
+        } else if u128::from(size) > expected {
+            Err(self.input.refuse(format!(
+                "more data follows the header's {rows} rows, at byte {expected}; save one array to a file"
+            )))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Array {
+    fn new(header: &Header, columns: Columns) -> Result<Self, Problem> {
+        let (shape, width) = (header.shape.as_slice(), columns.len());
+        let wrong_shape = |expected: String| {
+            let lengths: Vec<_> = shape.iter().map(u64::to_string).collect();
+            format!("the array has shape ({}), but {expected}", lengths.join(", ")).into()
+        };
+        match &header.dtype {
+            Dtype::Plain(code) => {
+                let scalar = Scalar::from_code(code)?;
+                let rows = match *shape {
+                    [rows, length] if length == width as u64 => rows,
+                    [length] if length == width as u64 => 1,
+                    [0] => 0,
+                    _ => {
+                        let names = columns.join(",");
+                        return Err(wrong_shape(format!(
+                            "needs (N, {width}), with the columns {names}"
+                        )));
+                    }
+                };
+                let storage = if header.fortran_order {
+                    Storage::ColumnMajor(scalar)
+                } else {
+                    Storage::RowMajor(scalar)
+                };
+                Ok(Self { rows, width, row_bytes: width * scalar.size, storage })
+            }
+            Dtype::Structured(fields) => {
+                let &[rows] = shape else {
+                    return Err(wrong_shape("a structured array needs one dimension".to_owned()));
+                };
+                let mut offsets = Vec::new();
+                let mut row_bytes = 0_usize;
+                for (_, code) in fields {
+                    offsets.push(row_bytes);
+                    row_bytes = row_bytes.saturating_add(field_size(code)?);
+                }
+                if row_bytes > 4 << 20 {
+                    let problem = format!("a record has {row_bytes} bytes; the limit is 4 MiB");
+                    return Err(Problem::too_large(problem));
+                }
+                let labels: Vec<_> = fields.iter().map(|(name, _)| name.as_bytes()).collect();
+                let wanted = find_columns(columns, &labels)?
+                    .into_iter()
+                    .map(|at| Ok((offsets[at], Scalar::from_code(&fields[at].1)?)))
+                    .collect::<Result<_, String>>()?;
+                Ok(Self { rows, width, row_bytes, storage: Storage::Records(wanted) })
+            }
+        }
+    }
+}

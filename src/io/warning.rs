@@ -1,0 +1,33 @@
+//! A doubt about an input that was read all the same.
+
+use std::fmt;
+
+/// Something that was read one way, and may have been meant another. Show it to the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    file: String,
+    line: u64,
+    doubt: String,
+}
+
+impl Warning {
+    pub(super) fn new(file: &str, line: u64, doubt: String) -> Self {
+        Self { file: file.to_owned(), line, doubt }
+    }
+
+    /// The name of the [`Input`](super::Input).
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line that it is about, if it is about one, counted from 1.
+    pub fn line(&self) -> Option<u64> {
+        Some(self.line)
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, line {}: {}", self.file, self.line, self.doubt)
+    }
+}

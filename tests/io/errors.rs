@@ -1,0 +1,78 @@
+//! What an error tells a caller.
+
+use std::error::Error as _;
+use std::io::{self, Read};
+
+use planecast::io::{Error, ErrorKind, Input, Reader};
+
+use crate::{npy, text};
+
+#[track_caller]
+fn assert_error(error: Error, kind: ErrorKind, place: (&str, Option<u64>), start: &str) {
+    assert_eq!((error.kind(), (error.file(), error.line())), (kind, place), "{error}");
+    assert!(error.to_string().starts_with(start), "{error}");
+}
+
+#[test]
+fn damage_in_text_has_its_file_and_line() {
+    let reader = Reader::new();
+    let shapes = "{\"shapes\": [\n{\"type\": \"rect\",\n\"size\": [1]}]}";
+    let mut rows = reader.rays(text("a.csv", "0,0,0,0,0,1\n\n0,0,?,0,0,1\n")).unwrap();
+    for (error, file, line, rest) in [
+        (reader.model(text("a.obj", "v 0 0 0\nf 1 1 7\n")).err(), "a.obj", 2, ": vertex index 7"),
+        (reader.model(text("a.stl", "solid\nloop\n")).err(), "a.stl", 2, ": expected facet"),
+        (reader.scene(text("a.json", shapes)).err(), "a.json", 3, ": shape 0: `size`"),
+        (reader.scene(text("b.json", "{\n// none\n}")).err(), "b.json", 2, ", column 1: key must"),
+        (reader.camera(text("c.json", "\n{}")).err(), "c.json", 2, ": camera: `viewport`"),
+        (rows.read(9).err(), "a.csv", 3, ": column 3 (oz)"),
+    ] {
+        let start = format!("{file}, line {line}{rest}");
+        assert_error(error.unwrap(), ErrorKind::Invalid, (file, Some(line)), &start);
+    }
+}
+
+#[test]
+fn a_fault_in_a_whole_file_has_no_line() {
+    let error = Reader::new().model(text("a.fbx", "?")).unwrap_err();
+    assert_error(error, ErrorKind::Invalid, ("a.fbx", None), "a.fbx: a mesh file must end in");
+
+    let cut = npy(3, "False", &[1, 2]);
+    let error =
+        Reader::new().screen_points(Input::new("a", &cut[..])).unwrap().read(9).unwrap_err();
+    assert_error(error, ErrorKind::Invalid, ("a", None), "a: the file is truncated");
+
+    let error = Reader::new().rays(Input::new("a.gz", &[0x1f, 0x8b][..])).unwrap_err();
+    let message = "a.gz: this is compressed with gzip; decompress it first";
+    assert_error(error, ErrorKind::Compressed, ("a.gz", None), message);
+}
+
+#[test]
+fn a_limit_has_a_kind_of_its_own() {
+    let error = Reader::new().rays(Input::new("endless", io::repeat(b'1'))).unwrap_err();
+    assert_error(error, ErrorKind::TooLarge, ("endless", Some(1)), "endless, line 1: the line is");
+
+    let header = [&[0; 80][..], &u32::MAX.to_le_bytes()].concat();
+    let error = Reader::new().model(Input::new("a.stl", &header[..])).unwrap_err();
+    assert_error(error, ErrorKind::TooLarge, ("a.stl", None), "a.stl: a mesh file is limited");
+}
+
+#[test]
+fn a_failure_to_read_keeps_its_cause() {
+    struct Reset;
+    impl Read for Reset {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::ConnectionReset.into())
+        }
+    }
+    let cause = |error: &Error| error.source().unwrap().downcast_ref::<io::Error>().unwrap().kind();
+
+    let rows = "1,2\n".repeat(1000);
+    let input = Input::new("upload", rows.as_bytes().chain(Reset));
+    let error = Reader::new().screen_points(input).unwrap().read(usize::MAX).unwrap_err();
+    assert_eq!(cause(&error), io::ErrorKind::ConnectionReset);
+    assert_error(error, ErrorKind::Io, ("upload", None), "cannot read upload: ");
+
+    let error = Reader::new().camera(Input::file("absent.json")).unwrap_err();
+    assert_eq!(cause(&error), io::ErrorKind::NotFound);
+    assert_error(error, ErrorKind::Io, ("absent.json", None), "cannot read absent.json: ");
+}

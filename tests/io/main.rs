@@ -1,0 +1,27 @@
+//! Reads files through `planecast::io`, as another front end would.
+
+mod errors;
+mod memory;
+mod paths;
+
+use planecast::io::Input;
+
+const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+fn text<'a>(name: &str, content: &'a str) -> Input<&'a [u8]> {
+    Input::new(name, content.as_bytes())
+}
+
+/// A scene file with one shape on each line from the second.
+fn scene_of(paths: &[&str]) -> String {
+    let shape = |path| format!("\n{{\"type\": \"mesh\", \"path\": {path:?}}}");
+    format!("{{\"shapes\": [{}]}}", paths.iter().map(shape).collect::<Vec<_>>().join(","))
+}
+
+/// A .npy file of bytes, with two columns.
+fn npy(rows: usize, fortran_order: &str, data: &[u8]) -> Vec<u8> {
+    let header =
+        format!("{{'descr': '|u1', 'fortran_order': {fortran_order}, 'shape': ({rows}, 2), }}\n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data]
+        .concat()
+}
