@@ -1,5 +1,6 @@
 //! `planecast bench`: times the built-in workloads, or sweeps them over batch size.
 
+mod latency;
 mod machine;
 mod record;
 mod service;

@@ -4,8 +4,8 @@ use planecast::Geometry;
 use planecast::bench::{Clock, Row, Workload};
 use serde::Serialize;
 
+use super::latency::{Percentiles, ServiceFacts};
 use super::machine::Machine;
-use super::service::{Percentiles, ServiceFacts};
 use crate::failure::Failure;
 
 #[derive(Debug, Serialize)]

@@ -47,7 +47,7 @@ pub fn workload(rows: &[Line]) -> String {
     for row in rows {
         lines.extend(row.method.iter().map(|method| format!("  Fastest {}: {method}.", row.path)));
     }
-    lines.extend(super::service::latencies(rows));
+    lines.extend(latencies(rows));
     if let Some(kernel) = rows.iter().find(|row| is_of(row, Path::GpuKernel)) {
         lines.push(match kernel.clock {
             Line::TIMESTAMPS => "  Kernels were timed by the device's timestamps.".to_owned(),
@@ -55,6 +55,23 @@ pub fn workload(rows: &[Line]) -> String {
         });
     }
     lines.join("\n")
+}
+
+/// The table of latencies, if the rows have any.
+fn latencies(rows: &[Line]) -> Vec<String> {
+    let Some(facts) = rows.iter().find_map(|row| row.service) else { return Vec::new() };
+    let columns = |name: &str, [p50, p90, p99, max]: [String; 4]| {
+        format!("  {name:<26} {p50:>9} {p90:>9} {p99:>9} {max:>9}")
+    };
+    let beside = format!("beside {} rays", grouped(facts.huge_rays));
+    let named = rows.iter().filter_map(|row| Some((row.path.as_str(), row.latency?))).chain([
+        ("alone", facts.lone_latency),
+        ("alone, through a Caster", facts.lone_direct_latency),
+        (beside.as_str(), facts.beside_huge_latency),
+    ]);
+    let mut lines = vec![columns("latency", ["p50", "p90", "p99", "max"].map(String::from))];
+    lines.extend(named.map(|(name, it)| columns(name, [it.p50, it.p90, it.p99, it.max].map(time))));
+    lines
 }
 
 /// The rows of one sweep, with each batch size on a line.

@@ -1,5 +1,6 @@
 //! `planecast demo`: the main job on built-in input.
 
+mod arrangement;
 mod grid;
 mod meshes;
 mod panel;
@@ -49,9 +50,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let writer = PngWriter::create(&args.output)?;
     let backend = timings::show()?;
 
-    let stage = Stage::new()?;
+    let stage = arrangement::stage()?;
     let size = [args.width, args.width * 15 / 32];
-    let camera = stage::camera(size.map(|side| side * render::SAMPLES_ACROSS as u32))?;
+    let camera = arrangement::camera(size.map(|side| side * render::SAMPLES_ACROSS as u32))?;
     let rays = Rays::pixels(&camera)?;
     let sights = hit_test(&stage, rays, backend)?;
 
