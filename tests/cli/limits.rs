@@ -19,7 +19,7 @@ fn capped(folder: &Folder, mebibytes: usize, line: &str) -> Outcome {
     shell.current_dir(folder.path("")).output().unwrap().into()
 }
 
-/// Adds zeros that take no room on the disk.
+/// Adds zeros that take no space on the disk.
 fn lengthen(folder: &Folder, name: &str, bytes: u64) {
     File::options().write(true).open(folder.path(name)).unwrap().set_len(bytes).unwrap();
 }

@@ -20,7 +20,7 @@ use crate::output::Destination;
 use crate::paths::has_extension;
 use machine::Machine;
 use record::{Crossover, Line, Record};
-use workloads::{Name, Source};
+use workloads::{Name, Recipe};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,7 +63,7 @@ impl Args {
     }
 
     /// What to time, in order. A mesh file is read now, so that a bad one wastes no time.
-    fn sources(&self) -> Result<Vec<Source>, Failure> {
+    fn recipes(&self) -> Result<Vec<Recipe>, Failure> {
         let mut names = Vec::new();
         for &name in &self.workloads {
             if !names.contains(&name) {
@@ -71,23 +71,23 @@ impl Args {
             }
         }
         if self.sweeps() && names.contains(&Name::Service) {
-            return Err(Failure::bad_input("`service` cannot be swept; time it without --sweep"));
+            return Err(cannot_sweep_service());
         }
-        let mut sources = match (names.is_empty(), self.sweeps()) {
+        let mut recipes = match (names.is_empty(), self.sweeps()) {
             (true, true) => workloads::by_shape_count(),
-            (true, false) => Name::value_variants().iter().copied().map(Source::BuiltIn).collect(),
-            (false, _) => names.iter().copied().map(Source::BuiltIn).collect(),
+            (true, false) => Name::value_variants().iter().copied().map(Recipe::BuiltIn).collect(),
+            (false, _) => names.iter().copied().map(Recipe::BuiltIn).collect(),
         };
-        let Some(path) = &self.mesh else { return Ok(sources) };
-        match sources.iter().position(|source| matches!(source, Source::BuiltIn(Name::Mesh))) {
-            Some(index) => sources[index] = Source::read_mesh(path)?,
-            None if names.is_empty() => sources.push(Source::read_mesh(path)?),
+        let Some(path) = &self.mesh else { return Ok(recipes) };
+        match recipes.iter().position(|recipe| matches!(recipe, Recipe::BuiltIn(Name::Mesh))) {
+            Some(index) => recipes[index] = Recipe::read_mesh(path)?,
+            None if names.is_empty() => recipes.push(Recipe::read_mesh(path)?),
             None => {
                 let problem = "--mesh is for the `mesh` workload; add --workload mesh";
                 return Err(Failure::bad_input(problem));
             }
         }
-        Ok(sources)
+        Ok(recipes)
     }
 
     fn create_chart(&self) -> Result<Option<Destination>, Failure> {
@@ -101,7 +101,7 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let (sources, chart) = (args.sources()?, args.create_chart()?);
+    let (recipes, chart) = (args.recipes()?, args.create_chart()?);
     let bench = if args.quick { Bench::new().quick() } else { Bench::new() };
     let mut record = Record::new(Machine::new(&bench), args.quick);
     // Each part of the table is shown as soon as it is known. Beside JSON, it serves as progress.
@@ -115,16 +115,16 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     show(table::heading(&record.machine))?;
 
     let mut sweeps = Vec::new();
-    let measured = sources.into_iter().try_for_each(|source| {
+    let measured = recipes.into_iter().try_for_each(|recipe| {
         let first = record.rows.len();
         let text = if args.sweeps() {
-            let (crossover, sweep) = sweep(&bench, source, &mut record.rows)?;
+            let (crossover, sweep) = sweep(&bench, recipe, &mut record.rows)?;
             let text = table::sweep(&crossover, &record.rows[first..]);
             sweeps.push((crossover.title.clone(), sweep));
             record.crossovers.push(crossover);
             text
         } else {
-            record.rows.extend(measure(&bench, source)?);
+            record.rows.extend(measure(&bench, recipe)?);
             table::workload(&record.rows[first..])
         };
         show(text)
@@ -140,25 +140,28 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     chart.map_or(Ok(()), |file| draw(file, &record.machine, &sweeps))
 }
 
-fn measure(bench: &Bench, source: Source) -> Result<Vec<Line>, Failure> {
-    if let Source::BuiltIn(Name::Service) = source {
-        return service::measure(bench, &source.name());
-    }
-    let (name, workload) = (source.name(), source.into_workload());
+fn measure(bench: &Bench, recipe: Recipe) -> Result<Vec<Line>, Failure> {
+    let name = recipe.name();
+    let Some(workload) = recipe.into_workload() else { return service::measure(bench, &name) };
     let rows = bench.measure(&workload.work(), workload.paths()).map_err(Failure::running)?;
     Ok(Line::all(&name, &workload, &rows))
 }
 
 fn sweep(
     bench: &Bench,
-    source: Source,
+    recipe: Recipe,
     lines: &mut Vec<Line>,
 ) -> Result<(Crossover, Sweep), Failure> {
-    let (workload, title, inputs) = (source.name(), source.title(), source.into_workload());
+    let (workload, title) = (recipe.name(), recipe.title());
+    let inputs = recipe.into_workload().ok_or_else(cannot_sweep_service)?;
     let sweep = bench.sweep(&inputs.work()).map_err(Failure::running)?;
     lines.extend(Line::all(&workload, &inputs, sweep.rows()));
     let largest_batch = sweep.rows().last().map_or(0, |row| row.rays());
     Ok((Crossover { workload, title, rays: sweep.crossover(), largest_batch }, sweep))
+}
+
+fn cannot_sweep_service() -> Failure {
+    Failure::bad_input("`service` cannot be swept; time it without --sweep")
 }
 
 fn draw(file: Destination, machine: &Machine, sweeps: &[(String, Sweep)]) -> Result<(), Failure> {

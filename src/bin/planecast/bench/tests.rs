@@ -16,16 +16,16 @@ fn parse(flags: &[&str]) -> Args {
 }
 
 fn names(flags: &[&str]) -> Vec<String> {
-    parse(flags).sources().unwrap().iter().map(Source::name).collect()
+    parse(flags).recipes().unwrap().iter().map(Recipe::name).collect()
 }
 
 fn small_record() -> Record {
     let bench = Bench::new().with_rounds(1);
     let mut record = Record::new(Machine::new(&bench), false);
-    for source in [Workload::random_rays(3000), Workload::random_rects(20, 100)] {
-        let rows = bench.measure(&source.work(), source.paths()).unwrap();
-        let name = if source.scene().is_some() { "rects" } else { "plane" };
-        record.rows.extend(Line::all(name, &source, &rows));
+    for inputs in [Workload::random_rays(3000), Workload::random_rects(20, 100)] {
+        let rows = bench.measure(&inputs.work(), inputs.paths()).unwrap();
+        let name = if inputs.scene().is_some() { "rects" } else { "plane" };
+        record.rows.extend(Line::all(name, &inputs, &rows));
     }
     record
 }
@@ -99,7 +99,7 @@ fn a_mesh_file_takes_the_place_of_the_generated_mesh() {
     let path = folder.path().join("quad.obj");
     fs::write(&path, "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n").unwrap();
     let args = parse(&["--workload", "mesh", "--mesh", path.to_str().unwrap()]);
-    let workload = args.sources().unwrap().remove(0).into_workload();
+    let workload = args.recipes().unwrap().remove(0).into_workload().unwrap();
 
     let few = bench::Work::any(
         workload.scene().unwrap(),

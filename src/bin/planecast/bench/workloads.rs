@@ -29,8 +29,9 @@ pub enum Name {
     Service,
 }
 
+/// How to make a workload.
 #[derive(Debug)]
-pub enum Source {
+pub enum Recipe {
     BuiltIn(Name),
     MeshFile(Box<Workload>),
     Planes(usize),
@@ -38,12 +39,12 @@ pub enum Source {
 }
 
 /// What is swept when no workload is named.
-pub fn by_shape_count() -> Vec<Source> {
-    let planes = [Source::BuiltIn(Name::Plane), Source::Planes(16), Source::Planes(256)];
-    planes.into_iter().chain([100, 10_000, 1_000_000].map(Source::Rects)).collect()
+pub fn by_shape_count() -> Vec<Recipe> {
+    let planes = [Recipe::BuiltIn(Name::Plane), Recipe::Planes(16), Recipe::Planes(256)];
+    planes.into_iter().chain([100, 10_000, 1_000_000].map(Recipe::Rects)).collect()
 }
 
-impl Source {
+impl Recipe {
     pub fn read_mesh(path: &Path) -> Result<Self, Failure> {
         let mesh = Reader::new().model(Input::file(path))?.to_mesh()?;
         // The workload builds the mesh itself, to time that.
@@ -75,20 +76,19 @@ impl Source {
         }
     }
 
-    pub fn into_workload(self) -> Workload {
-        match self {
+    /// `None` for `service`, which is many casts and makes its own inputs.
+    pub fn into_workload(self) -> Option<Workload> {
+        Some(match self {
             Self::BuiltIn(Name::Plane) => Workload::plane(),
             Self::BuiltIn(Name::Pixels) => Workload::pixels(),
             Self::BuiltIn(Name::Planes64) => Workload::planes64(),
             Self::BuiltIn(Name::Rects) => Workload::rects(),
             Self::BuiltIn(Name::RectsAll) => Workload::rects_all(),
             Self::BuiltIn(Name::Mesh) => Workload::mesh(),
-            Self::BuiltIn(Name::Service) => {
-                unreachable!("it is many casts, and has its own module")
-            }
+            Self::BuiltIn(Name::Service) => return None,
             Self::MeshFile(workload) => *workload,
             Self::Planes(count) => Workload::random_planes(count, SWEPT_RAYS),
             Self::Rects(count) => Workload::random_rects(count, SWEPT_RAYS),
-        }
+        })
     }
 }

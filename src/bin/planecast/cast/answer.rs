@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use planecast::verify::{self, Reference};
 use planecast::{Caster, Hit, HitLists, Planes, Query, Ray, Rays, Scene};
 
+use super::block::BLOCK_RAYS;
 use super::sink::Outlet;
-use super::source::BLOCK_RAYS;
 use super::tally::Tally;
 use crate::failure::Failure;
 use crate::output::rows::{AnyRow, PlaneRow, SceneHit, SceneRow};
@@ -76,7 +76,7 @@ impl<'a> SceneQuery<'a> {
     }
 
     /// Nothing tells in advance how many hits a ray has. So each cast is capped to fit the budget,
-    /// and if that cut a list, it is made again on fewer rays with more room for each.
+    /// and if that cut a list, it is made again on fewer rays with a larger capacity for each.
     pub fn all(&mut self, batch: Batch<'_, SceneRow>) -> Result<(), Failure> {
         let Batch { mut first, rays, caster, tally, outlet, .. } = batch;
         let mut pending = vec![rays];

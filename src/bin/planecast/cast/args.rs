@@ -61,7 +61,7 @@ pub struct Args {
 
     /// Each ray's first hit, whether it has one, or all its hits [default: nearest]
     #[arg(long, help_heading = QUERY)]
-    query: Option<Question>,
+    query: Option<QueryKind>,
     /// By distance, or by draw order and then distance [default: distance]
     #[arg(long, help_heading = QUERY)]
     sort: Option<SortName>,
@@ -100,7 +100,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Question {
+pub enum QueryKind {
     Nearest,
     Any,
     All,
@@ -120,8 +120,8 @@ enum BackendName {
 }
 
 impl Args {
-    pub fn question(&self) -> Question {
-        self.query.unwrap_or(Question::Nearest)
+    pub fn query_kind(&self) -> QueryKind {
+        self.query.unwrap_or(QueryKind::Nearest)
     }
 
     pub fn query(&self) -> Query {
@@ -177,7 +177,7 @@ impl Args {
             "--exact applies only to --plane and --planes; to check a scene, use --verify".into()
         } else if self.rays.is_some() && self.camera.is_some() {
             "--camera has no effect on --rays; use it with --points or --pixels".into()
-        } else if self.max_hits.is_some() && self.question() != Question::All {
+        } else if self.max_hits.is_some() && self.query_kind() != QueryKind::All {
             "--max-hits applies only to --query all".into()
         } else if t_max < t_min {
             format!("--t-max {t_max} is below --t-min {t_min}; swap them")

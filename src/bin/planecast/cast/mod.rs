@@ -2,9 +2,10 @@
 
 mod answer;
 mod args;
+mod block;
+mod block_reader;
 mod picture;
 mod sink;
-mod source;
 mod tally;
 
 use std::io::{self, IsTerminal};
@@ -21,10 +22,10 @@ use crate::output::TableFile;
 use crate::paths::is_stream;
 use crate::{console, input};
 use answer::{Batch, SceneQuery};
-use args::Question;
+use args::QueryKind;
+use block_reader::BlockReader;
 use picture::{Picture, Subject};
 use sink::Sink;
-use source::Source;
 use tally::Tally;
 
 pub fn run(args: &Args) -> Result<(), Failure> {
@@ -36,10 +37,10 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     };
     let scene = input::scene(path)?;
     let mut query = SceneQuery::new(&scene, args.query());
-    match args.question() {
-        Question::Nearest => stream(args, &camera, Subject::Solid(&scene), |it| query.nearest(it)),
-        Question::Any => stream(args, &camera, Subject::Solid(&scene), |it| query.any(it)),
-        Question::All => stream(args, &camera, Subject::Translucent(&scene), |it| query.all(it)),
+    match args.query_kind() {
+        QueryKind::Nearest => stream(args, &camera, Subject::Solid(&scene), |it| query.nearest(it)),
+        QueryKind::Any => stream(args, &camera, Subject::Solid(&scene), |it| query.any(it)),
+        QueryKind::All => stream(args, &camera, Subject::Translucent(&scene), |it| query.all(it)),
     }
 }
 
@@ -53,7 +54,7 @@ fn stream<'a, R: Row + Send>(
 where
     Picture<'a>: Sink<R>,
 {
-    let source = Source::open(args, camera)?;
+    let reader = BlockReader::open(args, camera)?;
     let mut sink: Box<dyn Sink<R>> = if args.wants_picture() {
         Box::new(Picture::new(&args.output, camera, subject)?)
     } else {
@@ -63,8 +64,8 @@ where
     let mut tally = Tally::new(args.verify);
 
     let streamed = sink::feed(sink.as_mut(), |outlet| {
-        let bar = progress_bar(args, source.size());
-        for block in source.blocks() {
+        let bar = progress_bar(args, reader.size());
+        for block in reader.blocks() {
             let block = block?;
             let (first, rays) = (block.first, block.rays(camera)?);
             if !args.pixels {

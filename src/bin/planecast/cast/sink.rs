@@ -10,7 +10,7 @@ use crate::output::TableFile;
 
 const BATCH_ROWS: usize = 1 << 15;
 /// A whole block's rows can wait here while the next block is cast.
-const QUEUED_BATCHES: usize = super::source::BLOCK_RAYS / BATCH_ROWS;
+const QUEUED_BATCHES: usize = super::block::BLOCK_RAYS / BATCH_ROWS;
 
 /// Takes rows in order. Dropping it unfinished leaves an existing file as it was.
 pub trait Sink<R>: Send {

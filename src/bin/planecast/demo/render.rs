@@ -24,7 +24,7 @@ const SKY: Colour = Colour([0.25, 0.29, 0.45]);
 const GROUND: Colour = Colour([0.2, 0.22, 0.38]);
 const HAZE: Colour = Colour([0.01, 0.012, 0.04]);
 /// Only things this near shade a point from the sky.
-const OCCLUSION_REACH: f32 = 1.2;
+const OCCLUSION_T_MAX: f32 = 1.2;
 /// How far above a surface its rays start, so that they clear its own facets.
 const LIFT: f32 = 0.005;
 
@@ -87,7 +87,7 @@ impl Lighting<'_> {
 
     /// The share of the sky that each sample sees.
     fn sky(&mut self, grid: Grid) -> Result<Vec<Colour>> {
-        let (scene, nearby) = (&self.stage.scene, BLOCKERS.with_t_max(OCCLUSION_REACH));
+        let (scene, nearby) = (&self.stage.scene, BLOCKERS.with_t_max(OCCLUSION_T_MAX));
         let aim = |sample: usize, _: &Ray, surface: &Surface| {
             let ([x, y], [right, up]) = (grid.disc_point(sample), across(surface.normal));
             let outwards = surface.normal.map(|it| it * (1.0 - x * x - y * y).sqrt());

@@ -62,7 +62,7 @@ pub fn show() -> Result<Backend, Failure> {
 fn scattered_rays() -> Vec<Ray> {
     let ray = |seed: usize| {
         let mut random = fastrand::Rng::with_seed(seed as u64);
-        let mut within = |reach: f32| [(); 3].map(|()| reach * (2.0 * random.f32() - 1.0));
+        let mut within = |half_side: f32| [(); 3].map(|()| half_side * (2.0 * random.f32() - 1.0));
         Ray::new(within(100.0), within(1.0))
     };
     (0..RAYS).into_par_iter().map(ray).collect()

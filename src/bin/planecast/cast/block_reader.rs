@@ -1,73 +1,53 @@
 //! Reads the rays, and their planes if each has its own, a block at a time.
 
-use std::ops::Range;
 use std::sync::mpsc;
 use std::{iter, panic, thread};
 
 use planecast::io::Reader;
 use planecast::{Camera, Plane, Ray, Rays};
 
-use super::Args;
+use super::args::Args;
+use super::block::{BLOCK_RAYS, Block, Items};
 use crate::console::counted;
 use crate::failure::Failure;
 use crate::input::{self, Table};
 
-/// Enough to keep a GPU busy, and few enough that three blocks in flight take little memory.
-pub const BLOCK_RAYS: usize = 1 << 18;
-
 /// The input of a cast.
-pub struct Source {
-    origin: Origin,
+pub struct BlockReader {
+    ray_gen: RayGen,
     planes: Option<Table<Plane>>,
     rays_read: u64,
 }
 
-enum Origin {
+enum RayGen {
     Rays(Table<Ray>),
     Points(Table<[f32; 2]>),
     Pixels { count: u64 },
 }
 
-/// The next rays of a [`Source`]. Only the last block is short.
-pub struct Block {
-    /// The number of its first ray in the whole input.
-    pub first: u64,
-    items: Items,
-    /// One for each ray with `--planes`, and otherwise none.
-    pub planes: Vec<Plane>,
-    /// How much of [`Source::size`] has been read.
-    pub progress: u64,
-}
-
-enum Items {
-    Rays(Vec<Ray>),
-    Points(Vec<[f32; 2]>),
-    Pixels(Range<u64>),
-}
-
-impl Source {
+impl BlockReader {
     pub fn open(args: &Args, camera: &Camera) -> Result<Self, Failure> {
-        let origin = match (&args.rays, &args.points) {
-            (Some(path), _) => Origin::Rays(input::table(path, Reader::rays)?),
-            (_, Some(path)) => Origin::Points(input::table(path, Reader::screen_points)?),
-            _ => Origin::Pixels { count: Rays::pixels(camera)?.len() as u64 },
+        let ray_gen = match (&args.rays, &args.points) {
+            (Some(path), _) => RayGen::Rays(input::table(path, Reader::rays)?),
+            (_, Some(path)) => RayGen::Points(input::table(path, Reader::screen_points)?),
+            _ => RayGen::Pixels { count: Rays::pixels(camera)?.len() as u64 },
         };
         let planes = args.planes.as_deref().map(|path| input::table(path, Reader::planes));
-        let source = Self { origin, planes: planes.transpose()?, rays_read: 0 };
-        if let (Some(rays), Some(table)) = (source.origin.count(), &source.planes)
+        let reader = Self { ray_gen, planes: planes.transpose()?, rays_read: 0 };
+        if let (Some(rays), Some(table)) = (reader.ray_gen.count(), &reader.planes)
             && let Some(planes) = table.row_count().filter(|&planes| planes != rays)
         {
             return Err(mismatch(table, &counted(planes, "plane"), &counted(rays, "ray")));
         }
-        Ok(source)
+        Ok(reader)
     }
 
     /// The bytes of the table or the number of pixels. A pipe has no size.
     pub fn size(&self) -> Option<u64> {
-        match &self.origin {
-            Origin::Rays(table) => table.total_bytes(),
-            Origin::Points(table) => table.total_bytes(),
-            Origin::Pixels { count } => Some(*count),
+        match &self.ray_gen {
+            RayGen::Rays(table) => table.total_bytes(),
+            RayGen::Points(table) => table.total_bytes(),
+            RayGen::Pixels { count } => Some(*count),
         }
     }
 
@@ -96,10 +76,10 @@ impl Source {
 
     fn read(&mut self) -> Result<Block, Failure> {
         let first = self.rays_read;
-        let (items, progress) = match &mut self.origin {
-            Origin::Rays(table) => (Items::Rays(table.read(BLOCK_RAYS)?), table.bytes_read()),
-            Origin::Points(table) => (Items::Points(table.read(BLOCK_RAYS)?), table.bytes_read()),
-            Origin::Pixels { count } => {
+        let (items, progress) = match &mut self.ray_gen {
+            RayGen::Rays(table) => (Items::Rays(table.read(BLOCK_RAYS)?), table.bytes_read()),
+            RayGen::Points(table) => (Items::Points(table.read(BLOCK_RAYS)?), table.bytes_read()),
+            RayGen::Pixels { count } => {
                 let end = (first + BLOCK_RAYS as u64).min(*count);
                 (Items::Pixels(first..end), end)
             }
@@ -122,34 +102,13 @@ impl Source {
     }
 }
 
-impl Origin {
+impl RayGen {
     /// The number of rays, where it is known in advance.
     fn count(&self) -> Option<u64> {
         match self {
             Self::Rays(table) => table.row_count(),
             Self::Points(table) => table.row_count(),
             Self::Pixels { count } => Some(*count),
-        }
-    }
-}
-
-impl Block {
-    pub fn rays<'a>(&'a self, camera: &'a Camera) -> Result<Rays<'a>, Failure> {
-        Ok(match &self.items {
-            Items::Rays(rays) => rays.into(),
-            Items::Points(points) => Rays::points(camera, points),
-            Items::Pixels(range) => {
-                let index = range.start as usize / BLOCK_RAYS;
-                Rays::pixels(camera)?.chunks(BLOCK_RAYS).nth(index).unwrap_or((&[]).into())
-            }
-        })
-    }
-
-    fn len(&self) -> usize {
-        match &self.items {
-            Items::Rays(rays) => rays.len(),
-            Items::Points(points) => points.len(),
-            Items::Pixels(range) => (range.end - range.start) as usize,
         }
     }
 }
