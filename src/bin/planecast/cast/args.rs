@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, ValueEnum, value_parser};
 use planecast::{Backend, Caster, Plane, Precision, Query, Sort};
 
+use super::query::QueryKind;
 use crate::failure::Failure;
 use crate::paths::{has_extension, is_stream};
 
@@ -59,8 +60,7 @@ pub struct Args {
     #[arg(long, help_heading = SOURCE, value_name = "FILE")]
     pub camera: Option<PathBuf>,
 
-    /// Each ray's first hit, whether it has one, or all its hits [default: nearest]
-    #[arg(long, help_heading = QUERY)]
+    #[arg(long, help_heading = QUERY, help = QueryKind::HELP)]
     query: Option<QueryKind>,
     /// By distance, or by draw order and then distance [default: distance]
     #[arg(long, help_heading = QUERY)]
@@ -97,13 +97,6 @@ pub struct Args {
     /// A .csv or .npy file, or .png with --pixels; - is CSV on standard output
     #[arg(short, long, help_heading = RUNNING, value_name = "FILE", default_value = "-")]
     pub output: PathBuf,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum QueryKind {
-    Nearest,
-    Any,
-    All,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

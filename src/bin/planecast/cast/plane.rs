@@ -1,0 +1,60 @@
+//! `--plane` and `--planes`: where each ray meets its plane.
+
+use planecast::io::_results::{Cells, Row};
+use planecast::{Plane, Planes, verify};
+
+use super::answer::{Answerer, Batch};
+use super::picture::Picture;
+use crate::failure::Failure;
+
+#[derive(Default)]
+pub struct PlaneCast;
+
+pub struct PlaneTarget {
+    /// `None` if each ray has its own.
+    pub plane: Option<Plane>,
+    pub exact: bool,
+}
+
+#[derive(Default)]
+pub struct PlaneRow {
+    ray: u64,
+    /// Unity's `enter`, which is reported for a miss too.
+    t: f32,
+    /// Where the ray hit, if it did.
+    point: Option<[f32; 3]>,
+}
+
+impl Row for PlaneRow {
+    fn cells(&self, cells: &mut impl Cells) {
+        cells.u64("ray", self.ray);
+        cells.flag("hit", Some(self.point.is_some()));
+        cells.f32("t", Some(self.t));
+        cells.point(self.point);
+    }
+}
+
+impl Answerer for PlaneCast {
+    type Target = PlaneTarget;
+    type Row = PlaneRow;
+
+    fn answer(&mut self, target: &PlaneTarget, batch: Batch<'_, PlaneRow>) -> Result<(), Failure> {
+        let Batch { first, rays, planes, caster, tally, outlet } = batch;
+        let planes = target.plane.map_or(Planes::PerRay(planes), Planes::One);
+        let enter = caster.cast_plane(planes, rays)?;
+        let check = if target.exact { verify::plane_exact } else { verify::plane };
+        tally.note_cast(enter.run(), || check(planes, rays, &enter));
+        outlet.send((first..).zip(rays.iter()).zip(&enter).map(|((number, ray), &t)| PlaneRow {
+            ray: number,
+            t,
+            point: (t > 0.0).then(|| ray.point_at(t)),
+        }))
+    }
+
+    fn paint(target: &PlaneTarget, row: &PlaneRow, picture: &mut Picture<'_>) {
+        if row.point.is_some() {
+            let colour = picture.shade_plane(target.plane.as_ref(), row.ray, row.t);
+            picture.paint(row.ray, colour, 0.0);
+        }
+    }
+}
