@@ -4,7 +4,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::stage::Stage;
+use atomic_write_file::AtomicWriteFile;
+
 use crate::failure::Failure;
 use crate::paths::{folder_of, is_stream};
 
@@ -22,8 +23,8 @@ enum Sink {
     Stream(Box<dyn Write + Send>),
     /// A stream that gets its bytes at the end, since their beginning is still to change.
     Spooled { spool: File, stream: Box<dyn Write + Send> },
-    /// A file beside `target`, which is renamed to it at the end.
-    Staged { stage: Stage, target: PathBuf },
+    /// A file that gets its name at the end.
+    Staged(AtomicWriteFile),
 }
 
 impl Destination {
@@ -79,7 +80,7 @@ impl Seek for Destination {
         match &mut self.sink {
             Sink::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
             Sink::Spooled { spool, .. } => spool.seek(to),
-            Sink::Staged { stage, .. } => stage.file.seek(to),
+            Sink::Staged(file) => file.seek(to),
         }
     }
 }
@@ -98,19 +99,19 @@ impl Sink {
             (_, Some((_, file))) => return Ok(Self::Stream(Box::new(file))),
             (None, None) => return Err(io::ErrorKind::NotFound.into()),
         };
-        let stage = Stage::beside(&target)?;
+        let file = stage(&target)?;
         if let Some(permissions) = permissions {
             // A file system without modes, such as FAT, may refuse; there is then none to keep.
-            let _ = stage.file.set_permissions(permissions);
+            let _ = file.set_permissions(permissions);
         }
-        Ok(Self::Staged { stage, target })
+        Ok(Self::Staged(file))
     }
 
     fn writer(&mut self) -> &mut dyn Write {
         match self {
             Self::Stream(stream) => stream,
             Self::Spooled { spool, .. } => spool,
-            Self::Staged { stage, .. } => &mut stage.file,
+            Self::Staged(file) => file,
         }
     }
 
@@ -122,9 +123,26 @@ impl Sink {
                 io::copy(&mut spool, &mut stream)?;
                 stream.flush()
             }
-            Self::Staged { stage, target } => stage.persist(&target),
+            Self::Staged(file) => file.commit(),
         }
     }
+}
+
+/// Opens the file that will replace `target`.
+fn stage(target: &Path) -> io::Result<AtomicWriteFile> {
+    // `results/` names a folder, but would be taken for the file `results`.
+    let name = target.file_name().unwrap_or_default();
+    if !target.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes()) {
+        return Err(io::ErrorKind::NotADirectory.into());
+    }
+    let mut options = AtomicWriteFile::options();
+    #[cfg(unix)]
+    {
+        use atomic_write_file::unix::OpenOptionsExt;
+        // Either would fail the run on a file system that has no modes or owners.
+        options.preserve_mode(false).preserve_owner(false);
+    }
+    options.read(false).open(target)
 }
 
 /// The file that `path` leads to, existing or not, so that a link to it stays a link. `None` if it

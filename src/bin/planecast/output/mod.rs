@@ -1,7 +1,6 @@
 //! The files that commands write: result tables as CSV or .npy, and pictures as PNG.
 
 mod destination;
-mod stage;
 #[cfg(test)]
 mod tests;
 

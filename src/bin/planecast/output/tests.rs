@@ -16,7 +16,7 @@ impl Row for Numbered {
 const ROW: Numbered = Numbered(7);
 
 /// Calls `test` on a temporary file with this name and content.
-pub fn with_file<T>(name: &str, content: &str, test: impl FnOnce(&Path) -> T) -> T {
+fn with_file<T>(name: &str, content: &str, test: impl FnOnce(&Path) -> T) -> T {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     fs::write(&path, content).unwrap();
@@ -61,7 +61,8 @@ fn an_unfinished_table_leaves_the_old_file_and_nothing_else() {
 fn a_wrong_target_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let status = |name| write(&folder.path().join(name), &[ROW]).unwrap_err().exit_status();
-    assert_eq!([status("a.xlsx"), status("absent/a.csv"), status("")], [2, 1, 1]);
+    assert_eq!(["a.xlsx", "absent/a.csv", "", "absent/", "absent/."].map(status), [2, 1, 1, 1, 1]);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
 
 #[test]
