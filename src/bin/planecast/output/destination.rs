@@ -135,6 +135,7 @@ fn stage(target: &Path) -> io::Result<AtomicWriteFile> {
     if !target.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes()) {
         return Err(io::ErrorKind::NotADirectory.into());
     }
+    #[cfg_attr(not(unix), allow(unused_mut, reason = "only Unix has options to set"))]
     let mut options = AtomicWriteFile::options();
     #[cfg(unix)]
     {
@@ -142,7 +143,7 @@ fn stage(target: &Path) -> io::Result<AtomicWriteFile> {
         // Either would fail the run on a file system that has no modes or owners.
         options.preserve_mode(false).preserve_owner(false);
     }
-    options.read(false).open(target)
+    options.open(target)
 }
 
 /// The file that `path` leads to, existing or not, so that a link to it stays a link. `None` if it
