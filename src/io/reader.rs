@@ -10,8 +10,9 @@ use crate::{Camera, Plane, Ray};
 
 /// Reads any number of [`Input`]s with the same settings.
 ///
-/// A new one opens no file: it refuses a scene that has a `path`. [`with_folder`](Self::with_folder)
-/// and [`with_resolver`](Self::with_resolver) say what a `path` stands for, and the later one wins.
+/// A new one opens no file: it refuses a scene that has a `path`.
+/// [`with_folder`](Self::with_folder) and [`with_resolver`](Self::with_resolver) say what a `path`
+/// stands for, and the later call wins.
 #[derive(Clone, Debug, Default)]
 pub struct Reader<'a> {
     resolver: Resolver<'a>,

@@ -21,7 +21,7 @@ pub fn camera(path: &Path) -> Result<Camera, Failure> {
     Ok(Reader::new().camera(open(path)?)?)
 }
 
-/// Opens a table with one of [`Reader`]'s methods, and tells the user of any doubt about its header.
+/// Opens a table with one of [`Reader`]'s methods, and tells the user of doubts about its header.
 pub fn table<T>(
     path: &Path,
     read: fn(&Reader<'static>, Input<FileOrStdin>) -> Result<Table<T>, planecast::io::Error>,

@@ -86,6 +86,7 @@ fn unknown(keyword: &[u8]) -> Problem {
 }
 
 /// The vertex that a corner such as `7`, `7/2`, `7//3` or `-1/2/3` names, counted from 0.
+#[inline]
 fn parse_index(corner: &[u8], vertices_so_far: usize) -> Result<u32, String> {
     let number = corner.split(|&byte| byte == b'/').next();
     let number: i64 = number
@@ -107,6 +108,7 @@ fn is_cut_short(face: &[u8]) -> bool {
     words(face).last().map(parts) < words(face).nth(1).map(parts)
 }
 
+#[inline]
 fn without_comment(line: &[u8]) -> &[u8] {
     &line[..memchr::memchr(b'#', line).unwrap_or(line.len())]
 }

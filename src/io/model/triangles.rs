@@ -19,6 +19,7 @@ pub fn refuse_statement(lines: &Lines<impl Read>, problem: Problem) -> Error {
     lines.refuse(problem.reworded(|text| text + cause))
 }
 
+#[inline]
 pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
@@ -37,6 +38,7 @@ pub fn parse_vertex<'a>(mut words: impl Iterator<Item = &'a [u8]>) -> Result<[f3
     Ok(vertex)
 }
 
+#[inline]
 pub fn check_limit(count: usize, limit: usize, items: &str) -> Result<(), Problem> {
     if count > limit {
         let problem = format!("a mesh file is limited to {limit} {items}; split or simplify it");
@@ -46,6 +48,7 @@ pub fn check_limit(count: usize, limit: usize, items: &str) -> Result<(), Proble
 }
 
 /// Returns the vertex's index.
+#[inline]
 pub fn push_vertex(vertices: &mut Vec<[f32; 3]>, vertex: [f32; 3]) -> Result<u32, Problem> {
     let index = vertices.len();
     check_limit(index + 1, MAX_VERTICES, "vertices")?;
@@ -53,6 +56,7 @@ pub fn push_vertex(vertices: &mut Vec<[f32; 3]>, vertex: [f32; 3]) -> Result<u32
     Ok(index as u32)
 }
 
+#[inline]
 pub fn push_fan(triangles: &mut Vec<[u32; 3]>, corners: &[u32]) -> Result<(), Problem> {
     if corners.len() < 3 {
         return Err(format!("the face has {} of the 3 vertices it needs", corners.len()).into());

@@ -11,7 +11,7 @@ use crate::io::warning::Warning;
 const MAX_LINE_BYTES: usize = 4 << 20;
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
-/// Reads one line at a time into a reused buffer. Lines are bytes, since names may be in any code page.
+/// Reads one line at a time into a reused buffer. Lines are bytes, as any code page may be in use.
 pub struct Lines<R> {
     name: String,
     reader: BufReader<Text<R>>,

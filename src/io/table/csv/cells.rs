@@ -91,12 +91,14 @@ pub fn split_record(
 }
 
 /// Whether a line holds nothing but separators, as a spreadsheet's empty row does.
+#[inline]
 pub fn is_blank(line: &[u8]) -> bool {
     // 0x1a is the end-of-file mark of DOS.
     line.iter().all(|byte| SEPARATORS.contains(byte) || b"\"\x1a".contains(byte))
 }
 
 /// The text of a comment line.
+#[inline]
 pub fn comment(line: &[u8]) -> Option<&[u8]> {
     match line.trim_ascii_start() {
         [b'#', text @ ..] if !is_spreadsheet_error(text) => Some(text),

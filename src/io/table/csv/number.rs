@@ -63,6 +63,7 @@ struct Mark {
 }
 
 impl DecimalMarks {
+    #[inline]
     pub fn observe(&mut self, cell: &[u8], line: u64, column: usize) {
         let Some(at) = cell.iter().rposition(|&byte| byte == b'.' || byte == b',') else {
             return;
