@@ -5,6 +5,7 @@
 
 // A workgroup takes as long as its longest traversal.
 var<workgroup> most_steps: atomic<u32>;
+var<workgroup> most_plane_tests: atomic<u32>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn cast_scene(invocation: Invocation) {
@@ -12,10 +13,11 @@ fn cast_scene(invocation: Invocation) {
     if input < ray_count() {
         cast_ray(input);
     }
-    atomicMax(&most_steps, steps);
+    atomicMax(&most_steps, steps & ~GAVE_UP);
     sign_off(invocation);
     if invocation.lane == 0u {
         atomicAdd(&tally.steps, atomicLoad(&most_steps));
+        atomicAdd(&tally.plane_tests, atomicLoad(&most_plane_tests));
     }
 }
 
@@ -40,12 +42,14 @@ fn cast_ray(input: u32) {
 }
 
 fn visit_planes(ray: PcRay) {
-    for (var index = params.first_plane; (index < params.end_plane) & !is_settled(); index++) {
+    var index = params.first_plane;
+    for (; (index < params.end_plane) & !is_settled(); index++) {
         let record = load_plane(index);
         if (record.layers & params.mask) != 0u {
             offer(pc_plane_crossing(ray, record.plane), record.id, record.order, 0u);
         }
     }
+    atomicMax(&most_plane_tests, index - params.first_plane);
 }
 
 // Mesa 22 silently ends every loop after one turn once 65,535 have run. Neighbouring invocations

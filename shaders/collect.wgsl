@@ -1,4 +1,4 @@
-// What each kind of query does with the hits it is offered. Twin of src/cpu/collect.rs.
+// What each kind of query does with the hits it is offered. Twin of src/job/queries.rs.
 
 const NEAREST: u32 = 0u;
 const ANY: u32 = 1u;
@@ -16,8 +16,11 @@ var<private> steps: u32;
 var<private> best: PcHit;
 var<private> found_count: u32;
 
+// A bit of `steps` that is above any allowance, and leaves the true count to be reported.
+const GAVE_UP: u32 = 0x80000000u;
+
 fn give_up() {
-    steps = params.max_steps;
+    steps |= GAVE_UP;
 }
 
 fn gave_up() -> bool {

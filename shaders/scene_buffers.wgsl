@@ -1,9 +1,9 @@
 // A scene's two buffers, in quads of bits: as floats, small integers might be flushed to zero.
 // src/kernel/scene_layout.rs lays them out.
 
-// The scene's tree, then the meshes' trees.
+// The scene's tree, then the meshes' trees, then the planes.
 @group(1) @binding(0) var<storage> nodes: array<vec4u>;
-// Shapes, then planes, then packs of triangles.
+// Shapes, then packs of triangles.
 @group(1) @binding(1) var<storage> primitives: array<vec4u>;
 
 fn node_quad(index: u32) -> vec4u {

@@ -33,8 +33,8 @@ fn primitive_floats(index: u32) -> vec4f {
 
 fn load_plane(index: u32) -> PlaneRecord {
     let first = params.offsets.planes + index * PLANE_QUADS;
-    let plane = primitive_floats(first);
-    let tags = primitive_quad(first + 1u);
+    let plane = bitcast<vec4f>(node_quad(first));
+    let tags = node_quad(first + 1u);
     return PlaneRecord(PcPlane(plane.xyz, plane.w), tags.x, tags.y, bitcast<i32>(tags.z));
 }
 

@@ -88,8 +88,8 @@ impl DeviceScene {
         for (buffer, array, writes) in [
             (SceneBuffer::Nodes, SceneArray::SceneNodes, tree),
             (SceneBuffer::Nodes, SceneArray::MeshNodes, mesh_nodes),
+            (SceneBuffer::Nodes, SceneArray::Planes, planes),
             (SceneBuffer::Primitives, SceneArray::Shapes, shapes),
-            (SceneBuffer::Primitives, SceneArray::Planes, planes),
             (SceneBuffer::Primitives, SceneArray::Packs, packs),
         ] {
             if !writes.is_empty() {

@@ -19,7 +19,7 @@ const MOST_PASSES: u32 = 256;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Needs {
     pub room: Option<u32>,
-    pub all_steps: bool,
+    pub steps: u32,
 }
 
 impl Gpu {
@@ -36,8 +36,10 @@ impl Gpu {
             while started < job.rays.len() && in_flight.len() < IN_FLIGHT {
                 let (len, attempt) = self.next_chunk(needs, &job.slice(started..job.rays.len()))?;
                 let chunk = started..started + len;
-                in_flight
-                    .push_back((self.start_paced(&[job.slice(chunk.clone())], attempt)?, chunk));
+                in_flight.push_back((
+                    self.start_paced(&[job.slice(chunk.clone())], attempt, needs.steps)?,
+                    chunk,
+                ));
                 started += len;
             }
             let Some((ticket, chunk)) = in_flight.pop_front() else { return Ok(redone) };
@@ -47,7 +49,7 @@ impl Gpu {
 
     /// How many of the job's rays to cast next, and how.
     fn next_chunk(&self, needs: Needs, job: &Job<'_>) -> Result<(usize, Attempt)> {
-        let wanted = job.rays.len().min(self.paced_len(job, needs.all_steps));
+        let wanted = job.rays.len().min(self.paced_len(job, needs.steps));
         if needs.room.is_none() && wanted >= FEWEST_PACKED_RAYS {
             let packed = Attempt::packed(self.pace().hits_per_ray);
             if let Ok(len) = packed.len_within(CHUNK_BYTES, &self.limits, job) {
@@ -59,13 +61,10 @@ impl Gpu {
     }
 
     /// The most rays of `job` that one submission has time for. A plane batch is bound by its bytes.
-    pub(super) fn paced_len(&self, job: &Job<'_>, all_steps: bool) -> usize {
+    pub(super) fn paced_len(&self, job: &Job<'_>, steps: u32) -> usize {
         match job.target {
             Target::Planes(..) => usize::MAX,
-            Target::Scene(scene, ..) if all_steps => {
-                self.pace().heavy_rays(scene.store().planes.len())
-            }
-            Target::Scene(scene, ..) => self.pace().usual_rays(scene.store().planes.len()),
+            Target::Scene(scene, ..) => self.pace().rays(scene.store().planes.len(), steps),
         }
     }
 
@@ -76,7 +75,7 @@ impl Gpu {
             return Err(Error::TooLarge { what: "the scene's planes", needed, limit });
         }
         let len = Attempt::PLAIN.len_within(CHUNK_BYTES, &self.limits, job)?;
-        Ok(len.min(self.paced_len(job, false)))
+        Ok(len.min(self.paced_len(job, 0)))
     }
 
     /// How many of the first `jobs` together take no more bytes and no more time than one chunk.
@@ -98,12 +97,12 @@ impl Gpu {
 
     /// Starts `jobs`, which must fit, in one submission.
     pub fn start(&self, jobs: &[Job<'_>]) -> Result<Ticket> {
-        self.start_paced(jobs, Attempt::PLAIN)
+        self.start_paced(jobs, Attempt::PLAIN, 0)
     }
 
-    fn start_paced(&self, jobs: &[Job<'_>], attempt: Attempt) -> Result<Ticket> {
+    fn start_paced(&self, jobs: &[Job<'_>], attempt: Attempt, steps: u32) -> Result<Ticket> {
         let mut layout = Layout::new(&self.limits, jobs, attempt);
-        layout.attempt.max_steps = self.pace().max_steps(layout.load);
+        layout.attempt.max_steps = self.pace().max_steps(layout.load).max(steps);
         self.submit(jobs, layout)
     }
 }

@@ -160,8 +160,8 @@ impl Layout {
                     WORD,
                 ),
             });
-            if let Target::Scene(scene, ..) = job.target {
-                layout.load.add(job.rays.len(), scene.store().planes.len());
+            if let Target::Scene(..) = job.target {
+                layout.load.add(job.rays.len());
             }
         }
         layout

@@ -99,8 +99,8 @@ impl Gpu {
     pub fn wait(&self, ticket: Ticket) -> Result<Finished<'_>> {
         let (load, began) = (ticket.layout.load, ticket.began);
         let finished = self.land(ticket)?;
-        let steps = finished.proven_steps()?;
-        self.pace().learn(load, steps, began, Instant::now());
+        let effort = finished.proven_effort()?;
+        self.pace().learn(load, effort, began, Instant::now());
         Ok(finished)
     }
 

@@ -17,26 +17,31 @@ const WORKGROUP: f64 = WORKGROUP_SIZE as f64;
 /// starts here, which is about a software driver's speed.
 const SLOWEST: f64 = WORKGROUP * MAX_STEPS as f64 / LIMIT.as_secs_f64();
 const FIRST_STEPS_PER_RAY: f64 = 256.0;
+/// However light the last rays were, the next are allowed the steps that most rays need.
+const FEWEST_ALLOWED_STEPS: u32 = 256;
 const FIRST_HITS_PER_RAY: f64 = 4.0;
 /// Plane tests that take as long as one step.
 const PLANES_PER_STEP: f64 = 8.0;
 /// Submissions overlap, so the device's speed shows only over several.
 const REMEMBERED: usize = 8;
 
-/// The scene queries of one submission.
+/// The rays of one submission's scene queries, in whole workgroups.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Load {
-    /// In whole workgroups.
     rays: f64,
-    plane_steps: f64,
 }
 
 impl Load {
-    pub fn add(&mut self, rays: usize, planes: usize) {
-        let rays = rays.next_multiple_of(WORKGROUP_SIZE as usize) as f64;
-        self.rays += rays;
-        self.plane_steps += rays * planes as f64 / PLANES_PER_STEP;
+    pub fn add(&mut self, rays: usize) {
+        self.rays += rays.next_multiple_of(WORKGROUP_SIZE as usize) as f64;
     }
+}
+
+/// What a submission's kernels did: the most of each workgroup's rays, added up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    pub steps: u64,
+    pub plane_tests: u64,
 }
 
 #[derive(Debug)]
@@ -66,14 +71,11 @@ impl Pace {
         Self { steps_per_second: 1e15, ..Self::default() }
     }
 
-    /// The rays of a dispatch against a scene with this many planes.
-    pub fn usual_rays(&self, planes: usize) -> usize {
-        self.rays_within(AIM, self.steps_per_ray, planes)
-    }
-
-    /// The same, if each ray is to be allowed [`MAX_STEPS`].
-    pub fn heavy_rays(&self, planes: usize) -> usize {
-        self.rays_within(LIMIT, MAX_STEPS.into(), planes)
+    /// The rays of a dispatch against a scene with this many planes, if each is to be allowed at
+    /// least `steps`.
+    pub fn rays(&self, planes: usize, steps: u32) -> usize {
+        let usual = self.rays_within(AIM, self.steps_per_ray, planes);
+        usual.min(self.rays_within(LIMIT, steps.max(FEWEST_ALLOWED_STEPS).into(), planes))
     }
 
     fn rays_within(&self, time: Duration, steps_per_ray: f64, planes: usize) -> usize {
@@ -88,15 +90,15 @@ impl Pace {
         (steps.round() as u32).clamp(1, MAX_STEPS)
     }
 
-    /// Takes note of a submission whose workgroups' longest traversals add up to `longest_steps`.
-    pub fn learn(&mut self, load: Load, longest_steps: u64, began: Instant, ended: Instant) {
+    pub fn learn(&mut self, load: Load, effort: Effort, began: Instant, ended: Instant) {
         if load.rays == 0.0 {
             return;
         }
-        let steps = longest_steps as f64 * WORKGROUP;
+        let steps = effort.steps as f64 * WORKGROUP;
+        let plane_steps = effort.plane_tests as f64 * WORKGROUP / PLANES_PER_STEP;
         self.steps_per_ray = (steps / load.rays).max(1.0);
         self.recent.truncate(REMEMBERED - 1);
-        self.recent.push_front((began, steps + load.plane_steps));
+        self.recent.push_front((began, steps + plane_steps));
 
         // The device did at least these steps since the earliest of their submissions began.
         let (mut earliest, mut done, mut shown) = (began, 0.0, SLOWEST);
@@ -130,11 +132,16 @@ mod tests {
         /// The seconds of a dispatch of at most `rays` rays that each want `steps`.
         fn cast(&mut self, rays: usize, steps: u32) -> f64 {
             let mut load = Load::default();
-            load.add(rays.min(self.pace.usual_rays(0)), 0);
+            load.add(rays.min(self.pace.rays(0, 0)));
             let steps = load.rays * f64::from(steps.min(self.pace.max_steps(load)));
             let (began, seconds) = (self.now, 200e-6 + steps / self.steps_per_second);
             self.now += Duration::from_secs_f64(seconds);
-            self.pace.learn(load, (steps / WORKGROUP) as u64, began, self.now);
+            self.pace.learn(
+                load,
+                Effort { steps: (steps / WORKGROUP) as u64, plane_tests: 0 },
+                began,
+                self.now,
+            );
             seconds
         }
 
@@ -147,7 +154,7 @@ mod tests {
     fn dispatches_settle_at_the_aim_and_stay_within_the_limit_when_rays_turn_heavy() {
         for speed in [2e7, 1.4e9, 1e11] {
             let mut device = Device::new(speed);
-            for steps in [2, 3000, 40, MAX_STEPS, 2] {
+            for steps in [64, 3000, 80, MAX_STEPS, 64] {
                 let seconds = device.dispatches(steps);
                 assert!(seconds.iter().all(|&it| it < 0.21), "{speed}, {steps}: {seconds:?}");
                 let one_workgroup = WORKGROUP * f64::from(steps) / speed;
@@ -160,17 +167,26 @@ mod tests {
     fn a_device_that_slows_down_gets_less_but_small_casts_do_not_count_against_it() {
         let mut device = Device::new(1e10);
         device.dispatches(100);
-        let rays = device.pace.usual_rays(0);
+        let rays = device.pace.rays(0, 0);
         (0..100).for_each(|_| _ = device.cast(1, 100));
-        assert_eq!(device.pace.usual_rays(0), rays);
+        assert_eq!(device.pace.rays(0, 0), rays);
 
         device.steps_per_second /= 5.0;
         assert!((0.045..0.06).contains(&device.dispatches(100)[11]));
     }
 
     #[test]
+    fn ordinary_rays_are_not_cut_short_after_a_stretch_of_sky() {
+        let mut device = Device::new(1e9);
+        device.dispatches(1);
+        let mut load = Load::default();
+        load.add(device.pace.rays(0, 0));
+        assert_eq!(device.pace.max_steps(load), FEWEST_ALLOWED_STEPS);
+    }
+
+    #[test]
     fn planes_make_a_dispatch_shorter() {
         let pace = Pace::default();
-        assert_eq!([0, 2048, 1 << 20].map(|planes| pace.usual_rays(planes)), [2048, 1024, 64]);
+        assert_eq!([0, 2048, 1 << 20].map(|planes| pace.rays(planes, 0)), [2048, 1024, 64]);
     }
 }

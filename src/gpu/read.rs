@@ -8,6 +8,7 @@ use bytemuck::Pod;
 use super::Gpu;
 use super::layout::{Layout, Regions};
 use super::lists::DeviceLists;
+use super::pace::Effort;
 use super::retry::Retry;
 use super::slot::{Slot, indices};
 use crate::embed::guard::failed;
@@ -48,14 +49,15 @@ impl<'a> Finished<'a> {
         Ok(Self { view, lease: Lease { gpu, slot: Some(slot) }, layout, serial })
     }
 
-    /// The steps that the kernels report, if every one of them ran to its end.
-    pub(super) fn proven_steps(&self) -> Result<u64> {
+    /// What the kernels did, if every one of them ran to its end.
+    pub(super) fn proven_effort(&self) -> Result<Effort> {
         if self.tallies().any(|tally| tally.proof != self.serial as u32) {
             return Err(failed(
                 "its driver skipped a dispatch or cut one short, as a watchdog may",
             ));
         }
-        Ok(self.tallies().map(|tally| u64::from(tally.steps)).sum())
+        let sum = |field: fn(&Tally) -> u32| self.tallies().map(field).map(u64::from).sum();
+        Ok(Effort { steps: sum(|it| it.steps), plane_tests: sum(|it| it.plane_tests) })
     }
 
     pub(super) fn tallies(&self) -> impl Iterator<Item = &Tally> {

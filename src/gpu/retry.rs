@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::job::Batch;
 use crate::kernel::MAX_STEPS;
 
+/// Each attempt allows this many times the steps of the last, and so takes fewer rays at once.
+const STEP_GROWTH: u32 = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Retry {
     OnDevice(Needs),
@@ -20,13 +23,16 @@ impl Retry {
     pub fn unfinished(attempt: &Attempt) -> Self {
         match attempt.max_steps {
             MAX_STEPS => Self::OnCpu,
-            _ => Self::OnDevice(Needs { room: Some(attempt.room), all_steps: true }),
+            steps => Self::OnDevice(Needs {
+                room: Some(attempt.room),
+                steps: (STEP_GROWTH * steps).min(MAX_STEPS),
+            }),
         }
     }
 
     /// For a list of `len` hits that had no room.
     pub fn longer(len: u32) -> Self {
-        let with_room = |room| Self::OnDevice(Needs { room: Some(room), all_steps: false });
+        let with_room = |room| Self::OnDevice(Needs { room: Some(room), steps: 0 });
         len.max(Attempt::PLAIN.room).checked_next_power_of_two().map_or(Self::OnCpu, with_room)
     }
 

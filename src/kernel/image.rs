@@ -174,7 +174,7 @@ impl Image {
         };
         put(&mut nodes, SceneArray::SceneNodes, 0, cast_slice(&store.tree().nodes));
         put(&mut primitives, SceneArray::Shapes, 0, cast_slice(&store.records));
-        put(&mut primitives, SceneArray::Planes, 0, cast_slice(&store.planes));
+        put(&mut nodes, SceneArray::Planes, 0, cast_slice(&store.planes));
         for (mesh, offset) in store.meshes.iter() {
             let first_node = offset.nodes as usize * size_of::<Node>();
             let first_pack = offset.packs as usize * size_of::<TrianglePack>();

@@ -54,14 +54,15 @@ impl SceneBuffer {
 
     pub fn arrays(self) -> &'static [SceneArray] {
         match self {
-            Self::Nodes => &[SceneArray::SceneNodes, SceneArray::MeshNodes],
-            Self::Primitives => &[SceneArray::Shapes, SceneArray::Planes, SceneArray::Packs],
+            // Trees are smaller than what they hold, so the planes find most space beside them.
+            Self::Nodes => &[SceneArray::SceneNodes, SceneArray::MeshNodes, SceneArray::Planes],
+            Self::Primitives => &[SceneArray::Shapes, SceneArray::Packs],
         }
     }
 
     fn contents(self) -> &'static str {
         match self {
-            Self::Nodes => "all of the scene's trees",
+            Self::Nodes => "all of the scene's trees and planes",
             Self::Primitives => "all of the scene's shapes and triangles",
         }
     }

@@ -9,6 +9,8 @@ pub struct Tally {
     pub proof: u32,
     /// The steps of each workgroup's longest traversal, added up.
     pub steps: u32,
+    /// The same for the planes that its rays were tested against.
+    pub plane_tests: u32,
     pub sorted_points: u32,
     pub packed_hits: u32,
 }

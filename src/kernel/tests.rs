@@ -105,7 +105,7 @@ fn every_struct_has_its_twins_layout() {
         grid
     );
     assert_twins!(module, "SceneOffsets", SceneOffsets, mesh_nodes, planes, packs, padding);
-    assert_twins!(module, "Tally", Tally, proof, steps, sorted_points, packed_hits);
+    assert_twins!(module, "Tally", Tally, proof, steps, plane_tests, sorted_points, packed_hits);
     assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order);
 
     let shape = [

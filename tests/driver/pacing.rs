@@ -1,6 +1,7 @@
 //! A heavy cast is spread over many short submits.
 
-use planecast::{Backend, Camera, Caster, Query, Rays, Rect, Scene, Transform};
+use planecast::bench::closed_mesh;
+use planecast::{Backend, Camera, Caster, Mesh, Query, Rays, Rect, Scene, Transform};
 
 use crate::faulty::under_each;
 
@@ -23,5 +24,23 @@ fn a_slow_device_starts_with_little_and_then_gets_what_it_can_do_in_50_ms() {
         let (untimed, timed) = submits.split_at(3);
         assert!(untimed.iter().all(|&workgroups| workgroups < 64), "{submits:?}");
         assert!(timed.len() > 10 && timed.iter().all(|&workgroups| workgroups < 24), "{submits:?}");
+    }
+}
+
+#[test]
+fn a_mesh_below_the_sky_is_not_cast_a_workgroup_at_a_time() {
+    let outcomes = under_each(&[&[]], || {
+        let (vertices, triangles) = closed_mesh(5000);
+        let mut scene = Scene::new();
+        scene.add(Mesh::new(vertices, triangles).unwrap().placed(Transform::IDENTITY)).unwrap();
+        let camera = Camera::unity([0.0, 0.0, 500.0, 500.0]).position([0.0, 1.0, -4.0]);
+        let camera = camera.build().unwrap();
+        let caster = Caster::builder().backend(Backend::Gpu).build().unwrap();
+        let hits = caster.nearest(&scene, &Query::new(), Rays::pixels(&camera).unwrap()).unwrap();
+        assert!(hits.iter().filter(|hit| hit.is_hit()).count() > 30_000);
+    });
+    for outcome in outcomes {
+        let submits = outcome.submits();
+        assert!(submits.iter().filter(|&&workgroups| workgroups < 8).count() < 4, "{submits:?}");
     }
 }

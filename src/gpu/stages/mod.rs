@@ -68,11 +68,16 @@ impl<'a> Resident<'a> {
             Parts::ForTransfers => CHUNK_BYTES,
         };
         if let Target::Scene(..) = job.target {
-            let len = job.rays.len().min(PACING_RAYS);
-            gpu.run(&mut *job.allocate(len)?.batch(0..len))?;
+            // From all over the job, since a picture's first rows are often sky.
+            let (all, stride) = (0..job.rays.len(), job.rays.len().div_ceil(PACING_RAYS).max(1));
+            let mut picks: Vec<usize> = all.step_by(stride).collect();
+            fastrand::Rng::with_seed(0).shuffle(&mut picks);
+            let rays = job.rays.gather(&picks);
+            let mut results = Job { rays: rays.as_rays(), ..*job }.allocate(picks.len())?;
+            gpu.run(&mut *results.batch(0..picks.len()))?;
         }
         let attempt = Attempt::with_room(room);
-        let part_len = attempt.len_within(bytes, &gpu.limits, job)?.min(gpu.paced_len(job, false));
+        let part_len = attempt.len_within(bytes, &gpu.limits, job)?.min(gpu.paced_len(job, 0));
         let fitting = (RESIDENT_BYTES / attempt.bytes(job, 1)) as usize;
         let job = job
             .slice(0..job.rays.len().min(fitting).min(part_len.saturating_mul(Timer::MOST_PARTS)));

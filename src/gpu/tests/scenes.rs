@@ -5,7 +5,9 @@
 
 use super::{all, any, nearest, open, open_small};
 use crate::gpu::pace::Load;
+use crate::job::{Any, Job, QueryKind, Target};
 use crate::kernel::{SceneBuffer, SceneLayout};
+use crate::scene::TrianglePack;
 use crate::testing::bumpy_ball;
 use crate::{
     Camera, Mesh, Plane, Query, Ray, Rays, Rect, Scene, Shape, ShapeId, Sort, Transform, verify,
@@ -174,9 +176,35 @@ fn rays_that_outrun_their_allowance_of_steps_are_finished_on_the_device() {
     let (gpu, scene) = (open(), scene_of((0..2000).map(|_| strip(1, 1))));
     let rays: Vec<Ray> = (0..2048).map(|i| along_z(if i % 500 == 0 { 0.5 } else { 2.0 })).collect();
     let mut load = Load::default();
-    load.add(rays.len(), 0);
+    load.add(rays.len());
     assert!(gpu.pace().max_steps(load) < 2000);
     let [found, expected] =
         [Some(&gpu), None].map(|it| nearest(it, &scene, Query::new(), (&rays).into()));
     assert!(found == expected);
+}
+
+#[test]
+fn shapes_planes_and_triangles_may_each_all_but_fill_a_binding() {
+    let (vertices, triangles) = bumpy_ball(1, 11, 14);
+    let ball = Mesh::new(vertices, triangles).unwrap().placed(Transform::at([0.0, 0.0, 3.0]));
+    let planes = (0..500).map(|z| Plane::from_raw([0.0, 0.0, 1.0], -200.0 - z as f32).into());
+    let scene = scene_of((1..140).map(|i| strip(i, i)).chain(planes).chain([ball]));
+    assert!(scene.store().meshes.end().packs as usize * size_of::<TrianglePack>() > 3 << 12);
+    let rays = [0.1, 100.5, -7.0].map(along_z);
+    let (hits, redone) = nearest(Some(&open_small(1 << 14)), &scene, Query::new(), (&rays).into());
+    assert!(verify::nearest(&scene, &Query::new(), &rays, &hits).passed() && redone == 0);
+}
+
+#[test]
+fn planes_that_no_ray_was_tested_against_are_not_reported_as_work() {
+    let scene = scene_of((1..=800).map(|z| Plane::from_raw([0.0, 0.0, 1.0], -z as f32).into()));
+    let gpu = open();
+    let plane_tests = |direction: f32| {
+        let rays = [Ray::new([0.0; 3], [0.0, 0.0, direction]); 128];
+        let target = Target::Scene(&scene, Query::new(), Any::INFO);
+        let ticket = gpu.start(&[Job { target, rays: (&rays).into() }]).unwrap();
+        gpu.wait(ticket).unwrap().tallies().map(|tally| tally.plane_tests).sum::<u32>()
+    };
+    // Rays that hit the first plane, that miss all, and that are invalid. There are two workgroups.
+    assert_eq!([1.0, -1.0, f32::NAN].map(plane_tests), [2, 1600, 0]);
 }

@@ -75,8 +75,12 @@ fn seams(caster: &Caster) -> Result<usize, Failure> {
     for triangle in &triangles {
         let corners = triangle.map(|index| vertices[index as usize]);
         for (from, to) in [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (2, 0)] {
-            let direction = [0, 1, 2].map(|axis| corners[from][axis] + corners[to][axis]);
-            rays.push(Ray::from_raw([0.0; 3], direction));
+            // From the centre the aim is exact. From beside it, a corner less the origin must round.
+            for origin in [[0.0; 3], [0.1, -0.07, 0.13]] {
+                let aim =
+                    |axis: usize| corners[from][axis] + corners[to][axis] - 2.0 * origin[axis];
+                rays.push(Ray::from_raw(origin, [0, 1, 2].map(aim)));
+            }
         }
     }
     let mut scene = Scene::new();
