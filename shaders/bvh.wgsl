@@ -58,8 +58,8 @@ struct Child {
     link: u32,
 }
 
-// The links of the children that the ray enters within `reach`, nearest first. Others are EMPTY.
-fn entered_children(slabs: Slabs, node: u32, reach: f32) -> vec4u {
+// The links of the children that the ray enters within `t_max`, nearest first. Others are EMPTY.
+fn entered_children(slabs: Slabs, node: u32, t_max: f32) -> vec4u {
     let flip = select(vec3u(), vec3u(NODE_MAX_SIDES), slabs.inverse < vec3f());
     let near = node + vec3u(0u, 1u, 2u) + flip;
     let far = node + vec3u(0u, 1u, 2u) + NODE_MAX_SIDES - flip;
@@ -68,7 +68,7 @@ fn entered_children(slabs: Slabs, node: u32, reach: f32) -> vec4u {
         max(sides_at(near.y, slabs.inverse.y, slabs.near_offset.y), sides_at(near.z, slabs.inverse.z, slabs.near_offset.z)),
     );
     let exit = min(
-        min(sides_at(far.x, slabs.inverse.x, slabs.far_offset.x), vec4f(reach)),
+        min(sides_at(far.x, slabs.inverse.x, slabs.far_offset.x), vec4f(t_max)),
         min(sides_at(far.y, slabs.inverse.y, slabs.far_offset.y), sides_at(far.z, slabs.inverse.z, slabs.far_offset.z)),
     );
     let links = select(vec4u(EMPTY), node_quad(node + NODE_LINKS), entry <= exit);

@@ -22,7 +22,7 @@ struct PixelGrid {
 // A ray and the largest t at which it can hit a scene, which is negative if it can hit nothing.
 struct LimitedRay {
     ray: PcRay,
-    reach: f32,
+    t_max: f32,
 }
 
 const NOWHERE: f32 = -1.0;

@@ -28,7 +28,7 @@ fn cast_ray(input: u32) {
         load_answer();
     }
     let limited = load_ray(input);
-    t_max = min(limited.reach, params.t_max);
+    t_max = min(limited.t_max, params.t_max);
     if pc_is_valid(limited.ray) & (t_max >= 0.0) {
         visit_planes(limited.ray);
         if params.first_plane == 0u {

@@ -57,14 +57,14 @@ fn is_settled() -> bool {
 }
 
 // The largest t at which a hit whose draw order is at most `order` could still matter.
-fn reach(order: i32) -> f32 {
+fn t_max_for(order: i32) -> f32 {
     if (params.by_draw_order != 0u) & (order != best.order) {
         return select(NOWHERE, t_max, order > best.order);
     }
-    return reach_by_distance();
+    return t_max_by_distance();
 }
 
-fn reach_by_distance() -> f32 {
+fn t_max_by_distance() -> f32 {
     return min(best.t, t_max);
 }
 

@@ -5,7 +5,7 @@ const WORKGROUP_SIZE: u32 = 64u;
 struct Params {
     lens: Lens,
     plane: vec4u,
-    // The rays that the buffers have room for, and the rays wanted, which the device may have set.
+    // The rays that the buffers can hold, and the rays wanted, which the device may have set.
     capacity: u32,
     count: u32,
     mask: u32,

@@ -1,4 +1,4 @@
-// Rays, and the arithmetic that every intersection shares.
+// Rays, and the arithmetic that every intersection shares. Twin of src/geometry/ray.rs.
 
 struct PcRay {
     origin: vec3f,

@@ -1,6 +1,7 @@
 // A scene's planes and shapes as the device holds them. Twin of src/scene/record.rs.
 
 const RECT: u32 = 0u;
+const MESH: u32 = 1u;
 const NO_CLIP: u32 = 0xffffffffu;
 
 const PLANE_QUADS: u32 = 2u;

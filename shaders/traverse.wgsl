@@ -43,7 +43,7 @@ fn traverse(ray: PcRay) {
 
 fn visit_node(node: u32) -> u32 {
     steps++;
-    let entered = entered_children(level.slabs, node, reach_below(node));
+    let entered = entered_children(level.slabs, node, t_max_below(node));
     if stack_height + 4u > STACK_SIZE {
         give_up();
         return END;
@@ -57,16 +57,16 @@ fn visit_node(node: u32) -> u32 {
     return pop();
 }
 
-fn reach_below(node: u32) -> f32 {
+fn t_max_below(node: u32) -> f32 {
     // Most queries have no use for a summary, and are spared its load.
     if (params.mask == 0xffffffffu) & (params.by_draw_order == 0u) {
-        return reach_by_distance();
+        return t_max_by_distance();
     }
     if in_mesh() {
-        return reach(instance.order);
+        return t_max_for(instance.order);
     }
     let summary = load_summary(node);
-    return select(NOWHERE, reach(summary.order), (summary.layers & params.mask) != 0u);
+    return select(NOWHERE, t_max_for(summary.order), (summary.layers & params.mask) != 0u);
 }
 
 fn visit_leaf(ray: PcRay, link: u32) -> u32 {
@@ -80,7 +80,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
         let on_layers = (shape.layers & params.mask) != 0u;
         if on_layers & (shape.kind == RECT) {
             visit_rect(ray, shape);
-        } else if HAS_MESHES & on_layers {
+        } else if HAS_MESHES & on_layers & (shape.kind == MESH) {
             let local = localize(ray, shape.rows);
             if pc_is_valid(local) {
                 enter_mesh(local, shape);

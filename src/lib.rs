@@ -68,7 +68,6 @@ pub mod wgpu30;
 #[cfg(feature = "wgpu-31")]
 pub mod wgpu31;
 #[cfg(all(feature = "gpu", not(feature = "wgpu-31")))]
-#[allow(dead_code, unused_imports, reason = "the backend needs only part of what a host does")]
 mod wgpu31;
 #[cfg(feature = "gpu")]
 use wgpu31 as embed;

@@ -7,6 +7,10 @@
 #[path = "embed/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]
 mod embed;
+#[path = "embed/host/mod.rs"]
+#[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]
+mod host;
 
 pub use ::wgpu30 as wgpu;
 pub use embed::*;
+pub use host::Readback;

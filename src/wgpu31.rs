@@ -7,6 +7,12 @@
 #[path = "embed/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]
 mod embed;
+#[cfg(feature = "wgpu-31")]
+#[path = "embed/host/mod.rs"]
+#[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]
+mod host;
 
 pub use ::wgpu;
 pub use embed::*;
+#[cfg(feature = "wgpu-31")]
+pub use host::Readback;

@@ -83,16 +83,16 @@ impl<'a> Entrants<'a> {
         };
         let resident = match place.take() {
             Some(resident) => resident,
-            None => Rc::new(Resident::new(self.gpu, &job, room(&job)?, parts)?.into()),
+            None => Rc::new(Resident::new(self.gpu, &job, list_capacity(&job)?, parts)?.into()),
         };
         let job = resident.borrow().job();
         Ok((Rc::clone(place.insert(resident)), job))
     }
 }
 
-/// Room for the longest list, so that one dispatch does all the work, and for a borderline hit or
+/// Enough for the longest list, so that one dispatch does all the work, and for a borderline hit or
 /// two that the CPU does not find.
-fn room(job: &Job<'_>) -> Result<u32> {
+fn list_capacity(job: &Job<'_>) -> Result<u32> {
     let mut longest = 0;
     if let Target::Scene(scene, query, kind) = job.target
         && kind.hits == Hits::List

@@ -10,7 +10,7 @@ use super::{Path, floor};
 use crate::cpu::Method;
 use crate::engine::Checker;
 use crate::error::Result;
-use crate::geometry::Source;
+use crate::geometry::RayGen;
 use crate::job::{Batch, Job, Results, Target};
 
 /// The ways of running `path`: none if it is not one of the CPU's.
@@ -85,7 +85,7 @@ impl<F: Cast> Trial for Batches<'_, F> {
 pub fn shortened(job: Job<'_>, longest_run: Option<Duration>, cast: impl Cast) -> Result<Job<'_>> {
     const FIRST_PROBE: usize = 1 << 12;
     let can_be_cut =
-        matches!(job.target, Target::Scene(..)) && !matches!(job.rays.0, Source::Pixels(..));
+        matches!(job.target, Target::Scene(..)) && !matches!(job.rays.0, RayGen::Pixels(..));
     let Some(longest_run) = longest_run.filter(|_| can_be_cut && job.rays.len() > FIRST_PROBE)
     else {
         return Ok(job);

@@ -1,5 +1,5 @@
 use super::Path;
-use crate::geometry::{Planes, Ray, Rays, Source};
+use crate::geometry::{Planes, Ray, RayGen, Rays};
 use crate::job::{All, Any, Job, Nearest, Precision, QueryKind, Target};
 use crate::scene::{Query, Scene};
 
@@ -38,12 +38,12 @@ impl<'a> Work<'a> {
         let Job { target, rays } = self.job;
         let is_batch = matches!(target, Target::Planes(..));
         let uploads_nothing =
-            matches!((target, rays.0), (Target::Planes(Planes::One(_), _), Source::Pixels(..)));
+            matches!((target, rays.0), (Target::Planes(Planes::One(_), _), RayGen::Pixels(..)));
         match path {
             Path::Cpu | Path::GpuKernel | Path::GpuEndToEnd => true,
             Path::CpuScalar => !matches!(target, Target::Scene(_, _, kind) if kind == Any::INFO),
             Path::CpuFloor | Path::GpuFloor => floor_rays(&self.job).is_some(),
-            Path::GpuExact => is_batch && matches!(rays.0, Source::Slice(_)),
+            Path::GpuExact => is_batch && matches!(rays.0, RayGen::Slice(_)),
             Path::GpuUpload => is_batch && !uploads_nothing,
             Path::GpuReadback => is_batch,
             Path::Batched | Path::Unbatched => false,
@@ -54,7 +54,7 @@ impl<'a> Work<'a> {
 /// The job's rays, if it reads nothing else and writes four bytes for each.
 pub fn floor_rays<'a>(job: &Job<'a>) -> Option<&'a [Ray]> {
     match (job.target, job.rays.0) {
-        (Target::Planes(Planes::One(_), _), Source::Slice(rays)) => Some(rays),
+        (Target::Planes(Planes::One(_), _), RayGen::Slice(rays)) => Some(rays),
         _ => None,
     }
 }

@@ -29,7 +29,7 @@ const VALID: &str = "the built-in inputs are valid";
 #[derive(Clone, Debug)]
 pub struct Workload {
     target: Target,
-    source: Source,
+    ray_set: RaySet,
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ enum Target {
 }
 
 #[derive(Clone, Debug)]
-enum Source {
+enum RaySet {
     Rays(Vec<Ray>),
     Points(Camera, Vec<[f32; 2]>),
     Pixels(Camera),
@@ -54,8 +54,8 @@ impl Workload {
     /// `pixels`: 3840 × 2160 camera rays made in place, and one plane.
     pub fn pixels() -> Self {
         let camera = Camera::unity([0.0, 0.0, 3840.0, 2160.0]).position([0.0, 2.0, -10.0]);
-        let source = Source::Pixels(camera.build().expect(VALID));
-        Self { target: Target::Plane(slope()), source }
+        let ray_set = RaySet::Pixels(camera.build().expect(VALID));
+        Self { target: Target::Plane(slope()), ray_set }
     }
 
     /// `planes64`: a million random rays, and the nearest of 64 planes.
@@ -108,13 +108,13 @@ impl Workload {
             // Scaled first, since `Ray::new` takes a very short direction for none.
             Ray::new(origin, scale(sub(in_box(random, low, high), origin), radius.recip()))
         });
-        Ok(Self { target, source: Source::Rays(rays) })
+        Ok(Self { target, ray_set: RaySet::Rays(rays) })
     }
 
     /// [`Workload::plane`] at another size.
     pub fn random_rays(rays: usize) -> Self {
-        let source = Source::Rays(random::list(1, rays, scattered_ray));
-        Self { target: Target::Plane(slope()), source }
+        let ray_set = RaySet::Rays(random::list(1, rays, scattered_ray));
+        Self { target: Target::Plane(slope()), ray_set }
     }
 
     /// [`Workload::planes64`] at other sizes.
@@ -123,7 +123,7 @@ impl Workload {
             |random: &mut Rng| Plane::from_raw(unit(random), between(random, -100.0, 100.0));
         let planes = random::list(2, planes, plane);
         let target = Target::scene(planes, Instant::now()).expect(VALID);
-        Self { target, source: Source::Rays(random::list(1, rays, scattered_ray)) }
+        Self { target, ray_set: RaySet::Rays(random::list(1, rays, scattered_ray)) }
     }
 
     /// [`Workload::rects`] at other sizes. More rectangles are smaller, so that a ray crosses about
@@ -144,7 +144,7 @@ impl Workload {
         let position = [0.0, 0.0, -50.0 * 3.0_f32.sqrt()];
         let camera = Camera::unity([0.0, 0.0, VIEWPORT, VIEWPORT]).position(position);
         let points = random::list(5, points, |random| [(); 2].map(|()| VIEWPORT * random.f32()));
-        Self { target, source: Source::Points(camera.build().expect(VALID), points) }
+        Self { target, ray_set: RaySet::Points(camera.build().expect(VALID), points) }
     }
 
     /// The cast to time. Scenes are asked with [`Query::new`].
@@ -160,18 +160,18 @@ impl Workload {
 
     /// The paths that `planecast bench` times on it.
     pub fn paths(&self) -> &'static [Path] {
-        match (&self.target, &self.source) {
-            (Target::Plane(_), Source::Rays(_)) => Path::MEASURABLE,
+        match (&self.target, &self.ray_set) {
+            (Target::Plane(_), RaySet::Rays(_)) => Path::MEASURABLE,
             _ => &[Path::CpuScalar, Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd],
         }
     }
 
     /// The rays. [`Rays::iter`] makes those of points and pixels on the host.
     pub fn rays(&self) -> Rays<'_> {
-        match &self.source {
-            Source::Rays(rays) => rays.into(),
-            Source::Points(camera, points) => Rays::points(camera, points),
-            Source::Pixels(camera) => Rays::pixels(camera).expect(VALID),
+        match &self.ray_set {
+            RaySet::Rays(rays) => rays.into(),
+            RaySet::Points(camera, points) => Rays::points(camera, points),
+            RaySet::Pixels(camera) => Rays::pixels(camera).expect(VALID),
         }
     }
 

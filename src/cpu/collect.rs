@@ -12,7 +12,7 @@ pub trait Collector {
 
     /// The largest `t` at which a hit whose draw order is at most `order` could still matter.
     #[inline(always)]
-    fn reach(&self, order: i32) -> f32 {
+    fn t_max_for(&self, order: i32) -> f32 {
         match self.horizon() {
             (Some(best), _) if order > best => f32::MAX,
             (Some(best), _) if order < best => NOWHERE,

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::geometry::{Lens, PARALLEL_LIMIT, Plane, Ray, Rays, Source};
+use crate::geometry::{Lens, PARALLEL_LIMIT, Plane, Ray, RayGen, Rays};
 
 /// The most lanes of any SIMD level.
 pub const MAX_LANES: usize = 16;
@@ -23,8 +23,8 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 pub struct RayLanes<S: Simd> {
     pub origin: [S::f32s; 3],
     pub direction: [S::f32s; 3],
-    /// As in [`Rays::with_reach`].
-    pub reach: S::f32s,
+    /// As in [`Rays::with_t_max`].
+    pub t_max: S::f32s,
 }
 
 impl<S: Simd> RayLanes<S> {
@@ -155,11 +155,11 @@ impl<S: Simd> RayLoader<S> {
     pub fn load(&self, rays: &Rays<'_>, first: usize) -> RayLanes<S> {
         let (simd, lanes) = (self.simd, S::f32s::LEN);
         match rays.0 {
-            Source::Slice(rays) => match rays.get(first..first + lanes) {
+            RayGen::Slice(rays) => match rays.get(first..first + lanes) {
                 Some(rays) => self.load_slice(rays),
                 None => self.load_slice(&padded(&rays[first..])),
             },
-            Source::Points(camera, points) => {
+            RayGen::Points(camera, points) => {
                 let (x, y) = match points.get(first..first + lanes) {
                     Some(points) => load_unzipped(simd, points.as_flattened(), 0),
                     None => load_unzipped(simd, padded(&points[first..]).as_flattened(), 0),
@@ -167,7 +167,7 @@ impl<S: Simd> RayLoader<S> {
                 let lens = &camera.lens;
                 self.through_pixels(lens, x * lens.scale_factor, y * lens.scale_factor)
             }
-            Source::Pixels(camera, grid) => {
+            RayGen::Pixels(camera, grid) => {
                 let [x, y] = grid.centre(first);
                 if x + lanes as f32 <= grid.top_left[0] + grid.columns as f32 {
                     let steps = S::f32s::from_fn(simd, |lane| lane as f32);
@@ -193,7 +193,7 @@ impl<S: Simd> RayLoader<S> {
         RayLanes {
             origin: [self.stream(even, 0), self.stream(odd, 0), self.stream(even, 1)],
             direction: [self.stream(odd, 1), self.stream(even, 2), self.stream(odd, 2)],
-            reach: S::f32s::splat(self.simd, f32::INFINITY),
+            t_max: S::f32s::splat(self.simd, f32::INFINITY),
         }
     }
 
@@ -222,7 +222,7 @@ impl<S: Simd> RayLoader<S> {
         RayLanes {
             origin: affine::<S>(&lens.origin, x, y),
             direction: [direction[0] / length, direction[1] / length, direction[2] / length],
-            reach: inside.select(far, S::f32s::splat(self.simd, -1.0)),
+            t_max: inside.select(far, S::f32s::splat(self.simd, -1.0)),
         }
     }
 }

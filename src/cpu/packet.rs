@@ -1,4 +1,4 @@
-//! A group of rays walking a scene's tree together, one in each SIMD lane.
+//! A group of rays traversing a scene's tree together, one in each SIMD lane.
 //!
 //! Rays that run side by side visit much the same nodes, so they can share each load and each
 //! branch. Where they do not, each takes its own path. The hits are the same either way.
@@ -10,13 +10,13 @@ use super::collect::{Collector, NOWHERE};
 use super::lanes::{MAX_LANES, PlaneLanes, RayLanes, dot, set_bits, splat3};
 use super::slabs::{Slabs, has_children};
 use super::stacks::farthest_first;
-use super::traverse::{Group, Search, Walker};
+use super::traverse::{Group, Search, Traverser};
 use crate::geometry::Crossing;
 use crate::scene::bvh::{LEAF, WIDTH};
-use crate::scene::record::ShapeRecord;
+use crate::scene::record::{ShapeKind, ShapeRecord};
 use crate::scene::{Hit, Query};
 
-/// The most groups that are walked apart before a packet is tried again.
+/// The most groups that are traced apart before a packet is tried again.
 const LONGEST_REST: u32 = 256;
 
 /// A subtree that is put off, and where each ray enters it: infinity if it does not.
@@ -25,32 +25,32 @@ struct Deferred<S: Simd> {
     entries: S::f32s,
 }
 
-/// Walks group after group, as packets for as long as that pays.
-pub struct GroupWalker<'a, S: Simd> {
+/// Traces group after group, as packets for as long as that pays.
+pub struct GroupTraverser<'a, S: Simd> {
     simd: S,
-    apart: Walker<'a>,
+    apart: Traverser<'a>,
     stack: Vec<Deferred<S>>,
     /// Groups to go before the next packet, and how many it will be if that one does not pay.
     rest: u32,
     next_rest: u32,
 }
 
-impl<'a, S: Simd> GroupWalker<'a, S> {
+impl<'a, S: Simd> GroupTraverser<'a, S> {
     /// A packet's step costs about as much as this many steps of one ray.
     const BREAK_EVEN_LANES: u32 = if S::f32s::LEN > 8 { 4 } else { 2 };
 
     pub fn new(simd: S, search: Search<'a>) -> Self {
-        Self { simd, apart: Walker::new(search), stack: Vec::new(), rest: 0, next_rest: 4 }
+        Self { simd, apart: Traverser::new(search), stack: Vec::new(), rest: 0, next_rest: 4 }
     }
 
     /// Offers each lane's collector its ray's hits.
     #[inline(always)]
-    pub fn walk(&mut self, group: &mut Group<'_, S, impl Collector>) {
+    pub fn traverse(&mut self, group: &mut Group<'_, S, impl Collector>) {
         let live = group.t_max.simd_ge(0.0).to_bitmask().count_ones();
         if self.rest > 0 || live < Self::BREAK_EVEN_LANES {
             self.rest = self.rest.saturating_sub(1);
-            self.apart.walk(self.simd, group);
-        } else if self.walk_together(group) {
+            self.apart.traverse(self.simd, group);
+        } else if self.traverse_together(group) {
             self.next_rest = 4;
         } else {
             self.rest = self.next_rest;
@@ -60,7 +60,7 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
 
     /// Returns whether the rays shared enough of their steps for it to have paid.
     #[inline(always)]
-    fn walk_together(&mut self, group: &mut Group<'_, S, impl Collector>) -> bool {
+    fn traverse_together(&mut self, group: &mut Group<'_, S, impl Collector>) -> bool {
         let (simd, search, rays) = (self.simd, self.apart.search, group.rays);
         let slabs = Slabs::new(simd, rays, search.query.t_min());
         let mut horizons = Horizons::new(simd, group.t_max, group.found);
@@ -68,7 +68,7 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
         let (mut steps, mut busy_lanes) = (0u64, 0u64);
         self.descend(&slabs, 0, &horizons);
         while let Some(Deferred { link, entries }) = self.stack.pop() {
-            let active = entries.simd_le(horizons.reach(i32::MAX)).to_bitmask();
+            let active = entries.simd_le(horizons.t_max_for(i32::MAX)).to_bitmask();
             if active == 0 {
                 continue;
             }
@@ -83,31 +83,34 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
             if !search.wants(shape.layers) {
                 continue;
             }
-            if shape.kind == ShapeRecord::RECT {
-                let crossings = RectCrossings::new(
-                    simd,
-                    shape,
-                    rays,
-                    &search.query,
-                    horizons.reach(shape.order),
-                );
-                if active & crossings.found == 0 {
-                    continue;
-                }
-                for lane in set_bits(active & crossings.found) {
-                    if shape.clip == ShapeRecord::NO_CLIP
-                        || search.passes_clips(shape, &rays.ray(lane))
-                    {
-                        group.found[lane].offer(Hit::from_crossing(
-                            shape.id,
-                            shape.order,
-                            0,
-                            crossings.get(lane),
-                        ));
+            match shape.kind {
+                ShapeKind::Rect => {
+                    let crossings = RectCrossings::new(
+                        simd,
+                        shape,
+                        rays,
+                        &search.query,
+                        horizons.t_max_for(shape.order),
+                    );
+                    if active & crossings.found == 0 {
+                        continue;
+                    }
+                    for lane in set_bits(active & crossings.found) {
+                        if shape.clip == ShapeRecord::NO_CLIP
+                            || search.passes_clips(shape, &rays.ray(lane))
+                        {
+                            group.found[lane].offer(Hit::from_crossing(
+                                shape.id,
+                                shape.order,
+                                0,
+                                crossings.get(lane),
+                            ));
+                        }
                     }
                 }
-            } else {
-                self.apart.walk_meshes(simd, group, active, &[slot; MAX_LANES]);
+                ShapeKind::Mesh => {
+                    self.apart.traverse_meshes(simd, group, active, &[slot; MAX_LANES])
+                }
             }
             horizons = Horizons::new(simd, group.t_max, group.found);
         }
@@ -121,11 +124,11 @@ impl<'a, S: Simd> GroupWalker<'a, S> {
         if !self.apart.search.wants(node.summary.layers) {
             return;
         }
-        let (simd, reach) = (self.simd, horizons.reach(node.summary.order));
+        let (simd, t_max) = (self.simd, horizons.t_max_for(node.summary.order));
         let never = S::f32s::splat(simd, f32::INFINITY);
         let (mut entries, mut nearest) = ([never; WIDTH], [0.0; WIDTH]);
         for child in 0..WIDTH {
-            let (entry, entered) = slabs.all_enter(node, child, reach);
+            let (entry, entered) = slabs.all_enter(node, child, t_max);
             entries[child] = entered.select(entry, never);
             nearest[child] = entries[child].reduce_min();
         }
@@ -161,9 +164,9 @@ impl<S: Simd> Horizons<S> {
         Self { t, t_max, order }
     }
 
-    /// [`Collector::reach`] for each lane, within its `t_max`.
+    /// [`Collector::t_max_for`] for each lane, within its range.
     #[inline(always)]
-    fn reach(&self, order: i32) -> S::f32s {
+    fn t_max_for(&self, order: i32) -> S::f32s {
         let Some(best) = self.order else { return self.t };
         let unless_above = best.simd_eq(order).select(self.t, self.t.min(NOWHERE));
         best.simd_lt(order).select(self.t_max, unless_above)
@@ -186,7 +189,7 @@ impl<S: Simd> RectCrossings<S> {
         shape: &ShapeRecord,
         rays: &RayLanes<S>,
         query: &Query,
-        reach: S::f32s,
+        t_max: S::f32s,
     ) -> Self {
         let (rect, o, d) = (shape.rect(), rays.origin, rays.direction);
         let (t, approach) = PlaneLanes::splat(simd, &rect.plane).crossing(rays);
@@ -197,7 +200,7 @@ impl<S: Simd> RectCrossings<S> {
         );
         let [left, bottom, right, top] = rect.padded;
         let inside = x.simd_ge(left) & y.simd_ge(bottom) & x.simd_lt(right) & y.simd_lt(top);
-        let in_range = t.simd_ge(query.t_min()) & t.simd_le(reach);
+        let in_range = t.simd_ge(query.t_min()) & t.simd_le(t_max);
         let facing = PlaneLanes::<S>::is_facing(approach, query.cull_back());
         Self {
             found: (inside & in_range & facing).to_bitmask(),

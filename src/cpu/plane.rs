@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::for_each_block;
 use super::lanes::{PlaneLanes, RayLoader, padded};
-use crate::geometry::{Planes, Rays, Source};
+use crate::geometry::{Planes, RayGen, Rays};
 
 /// Rays in one task: enough to outweigh waking a thread.
 pub const BLOCK: usize = 1 << 15;
@@ -18,14 +18,14 @@ pub fn cast(planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
     // Stored rays are bound by memory, and measured a quarter slower with AVX-512 than with AVX2.
     #[cfg(target_arch = "x86_64")]
     let level = match (rays.0, level.as_avx2()) {
-        (Source::Slice(_), Some(avx2)) => Level::Avx2(avx2),
+        (RayGen::Slice(_), Some(avx2)) => Level::Avx2(avx2),
         _ => level,
     };
     cast_at(level, planes, rays, enter);
 }
 
 pub fn cast_one_by_one(planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
-    if let (Planes::One(plane), Source::Slice(rays)) = (planes, rays.0) {
+    if let (Planes::One(plane), RayGen::Slice(rays)) = (planes, rays.0) {
         return enter.iter_mut().zip(rays).for_each(|(enter, ray)| *enter = plane.enter(ray));
     }
     for (index, enter) in enter.iter_mut().enumerate() {
@@ -46,7 +46,7 @@ fn cast_block<S: Simd>(simd: S, planes: Planes<'_>, rays: Rays<'_>, enter: &mut 
     let (lanes, loader) = (S::f32s::LEN, RayLoader::new(simd));
     let mut done = 0;
     // The common case gets a loop with nothing else in it, since it must keep up with memory.
-    if let (Planes::One(plane), Source::Slice(rays)) = (planes, rays.0) {
+    if let (Planes::One(plane), RayGen::Slice(rays)) = (planes, rays.0) {
         let plane = PlaneLanes::splat(simd, &plane);
         let stretch = rays.len() / (STREAMS * lanes) * lanes;
         for step in (0..stretch).step_by(lanes) {

@@ -9,46 +9,56 @@ use super::traverse::Search;
 use crate::geometry::vector::max_abs;
 use crate::geometry::{Bounds, Ray, ShearedRay};
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
-use crate::scene::record::ShapeRecord;
+use crate::scene::record::ShapeKind;
 use crate::scene::{Hit, TrianglePack};
 
 /// Offers `found` the hits in the tree of a valid ray, up to the finite `t_max`.
-pub fn walk<C: Collector>(search: &Search<'_>, ray: &Ray, t_max: f32, found: &mut C) {
+pub fn traverse<C: Collector>(search: &Search<'_>, ray: &Ray, t_max: f32, found: &mut C) {
     let range = [search.query.t_min(), t_max];
     Descent::new(search.nodes, ray, range, i32::MAX).visit(0, found, &mut |slot, found| {
         let shape = &search.store.records[slot as usize];
         if !search.wants(shape.layers) {
             return;
         }
-        if shape.kind == ShapeRecord::RECT {
-            return search.hit_rect(shape, ray, t_max).into_iter().for_each(|hit| found.offer(hit));
+        match shape.kind {
+            ShapeKind::Rect => {
+                search.hit_rect(shape, ray, t_max).into_iter().for_each(|hit| found.offer(hit))
+            }
+            ShapeKind::Mesh => traverse_mesh(search, slot, ray, t_max, found),
         }
-        let (mesh, local) = (search.store.mesh(slot), shape.mesh_frame().localize(ray));
-        if !local.is_valid() {
-            return;
-        }
-        let sheared = ShearedRay::new(&local);
-        Descent::new(&mesh.0.nodes, &local, range, shape.order).visit(
-            0,
-            found,
-            &mut |pack, found| {
-                let pack = &mesh.0.packs[pack as usize];
-                for (lane, &index) in pack
-                    .indices
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, index)| **index != TrianglePack::UNUSED)
-                {
-                    let triangle = pack.sheared(&sheared, lane);
-                    if let Some(crossing) =
-                        sheared.crossing(triangle).filter(|crossing| search.takes(crossing, t_max))
-                    {
-                        found.offer(Hit::from_crossing(shape.id, shape.order, index, crossing));
-                    }
-                }
-            },
-        );
     });
+}
+
+fn traverse_mesh<C: Collector>(
+    search: &Search<'_>,
+    slot: u32,
+    ray: &Ray,
+    t_max: f32,
+    found: &mut C,
+) {
+    let shape = &search.store.records[slot as usize];
+    let (mesh, local) = (search.store.mesh(slot), shape.mesh_frame().localize(ray));
+    if !local.is_valid() {
+        return;
+    }
+    let sheared = ShearedRay::new(&local);
+    Descent::new(&mesh.0.nodes, &local, [search.query.t_min(), t_max], shape.order).visit(
+        0,
+        found,
+        &mut |pack, found| {
+            let pack = &mesh.0.packs[pack as usize];
+            for (lane, &index) in
+                pack.indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
+            {
+                let triangle = pack.sheared(&sheared, lane);
+                if let Some(crossing) =
+                    sheared.crossing(triangle).filter(|crossing| search.takes(crossing, t_max))
+                {
+                    found.offer(Hit::from_crossing(shape.id, shape.order, index, crossing));
+                }
+            }
+        },
+    );
 }
 
 /// One ray in one tree.
@@ -88,7 +98,7 @@ impl<'a> Descent<'a> {
             from_fn(|child| (self.entry(node, child), node.links[child]));
         children.sort_unstable_by_key(|(entry, _)| entry.abs().to_bits());
         for (entry, link) in children {
-            if link != EMPTY && entry <= found.reach(self.order) {
+            if link != EMPTY && entry <= found.t_max_for(self.order) {
                 self.visit(link, found, leaf);
             }
         }

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 
 use super::collect::{Collector, NOWHERE};
 use super::lanes::{MAX_LANES, RayLanes, RayLoader};
-use super::packet::GroupWalker;
+use super::packet::GroupTraverser;
 use super::scene_planes::ScenePlanes;
 use super::tiles::{self, Tiled};
 use super::traverse::{Group, Search};
 use super::{Method, for_each_block, scalar};
 use crate::error::Result;
-use crate::geometry::{Rays, Source};
+use crate::geometry::{RayGen, Rays};
 use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
 
 /// Rays in one task, unless they are sorted.
@@ -81,12 +81,12 @@ impl<'a> SceneCast<'a> {
     }
 
     fn collect_one(&self, rays: &Rays<'_>, index: usize, found: &mut impl Collector) {
-        let (ray, reach) = rays.with_reach(index);
-        let t_max = reach.min(self.t_max());
+        let (ray, t_max) = rays.with_t_max(index);
+        let t_max = t_max.min(self.t_max());
         if ray.is_valid() {
             self.planes.hits(&ray, t_max).for_each(|hit| found.offer(hit));
             if self.has_tree() {
-                scalar::walk(&self.search, &ray, t_max, found);
+                scalar::traverse(&self.search, &ray, t_max, found);
             }
         }
     }
@@ -100,13 +100,13 @@ impl<'a> SceneCast<'a> {
     fn block_len(&self, rays: &Rays<'_>) -> usize {
         let share = rays.len() / (2 * rayon::current_num_threads());
         match rays.0 {
-            Source::Points(..) if share >= tiles::FEWEST_POINTS => share.min(tiles::MOST_POINTS),
+            RayGen::Points(..) if share >= tiles::FEWEST_POINTS => share.min(tiles::MOST_POINTS),
             _ => BLOCK,
         }
     }
 
     fn tiled<'r>(&self, rays: Rays<'r>) -> Option<Tiled<'r>> {
-        // With one node there is no walk to share.
+        // With one node there is no traversal to share.
         (self.search.nodes.len() > 1).then(|| Tiled::new(rays))?
     }
 
@@ -150,7 +150,8 @@ impl<'a> SceneCast<'a> {
         start: impl Fn(Hit) -> C,
         finish: impl Fn(&C) -> T,
     ) {
-        let (loader, mut walker) = (RayLoader::new(simd), GroupWalker::new(simd, self.search));
+        let (loader, mut traverser) =
+            (RayLoader::new(simd), GroupTraverser::new(simd, self.search));
         let mut found: [C; MAX_LANES] = std::array::from_fn(|_| start(Hit::MISS));
         for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
             let lanes = loader.load(&rays, group * S::f32s::LEN);
@@ -165,7 +166,7 @@ impl<'a> SceneCast<'a> {
             for (lane, found) in found.iter_mut().enumerate().take(S::f32s::LEN) {
                 *found = start(self.planes.hit(&first_planes, lane));
             }
-            walker.walk(&mut Group { rays: &lanes, t_max, found: &mut found });
+            traverser.traverse(&mut Group { rays: &lanes, t_max, found: &mut found });
             answers.iter_mut().zip(&found).for_each(|(answer, found)| *answer = finish(found));
         }
     }
@@ -179,13 +180,14 @@ impl<'a> SceneCast<'a> {
         lists: &mut HitLists,
         total: &AtomicUsize,
     ) -> Result<()> {
-        let (loader, mut walker) = (RayLoader::new(simd), GroupWalker::new(simd, self.search));
+        let (loader, mut traverser) =
+            (RayLoader::new(simd), GroupTraverser::new(simd, self.search));
         let mut found: [Vec<Hit>; MAX_LANES] = Default::default();
         let mut counted = lists.hits().len();
         for group in rays.ranges(S::f32s::LEN) {
             let lanes = loader.load(&rays, group.start);
             let t_max = self.t_max_of(simd, &lanes, group.len());
-            walker.walk(&mut Group { rays: &lanes, t_max, found: &mut found });
+            traverser.traverse(&mut Group { rays: &lanes, t_max, found: &mut found });
             for (lane, found) in found.iter_mut().enumerate().take(group.len()) {
                 found.extend(self.planes.hits(&lanes.ray(lane), t_max[lane]));
                 self.finish_list(found, lists);
@@ -219,7 +221,7 @@ impl<'a> SceneCast<'a> {
     #[inline(always)]
     fn t_max_of<S: Simd>(&self, simd: S, rays: &RayLanes<S>, len: usize) -> S::f32s {
         let live = rays.is_valid() & S::mask32s::from_bitmask(simd, (1 << len) - 1);
-        live.select(rays.reach.min(self.t_max()), S::f32s::splat(simd, NOWHERE))
+        live.select(rays.t_max.min(self.t_max()), S::f32s::splat(simd, NOWHERE))
     }
 }
 

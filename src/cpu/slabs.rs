@@ -42,10 +42,10 @@ impl<S: Simd> Slabs<S> {
         }
     }
 
-    /// Where each ray enters one child's box, and whether it does so within `reach`.
+    /// Where each ray enters one child's box, and whether it does so within `t_max`.
     #[inline(always)]
-    pub fn all_enter(&self, node: &Node, child: usize, reach: S::f32s) -> (S::f32s, S::mask32s) {
-        let (mut entry, mut exit) = (S::f32s::splat(self.simd, self.t_min), reach);
+    pub fn all_enter(&self, node: &Node, child: usize, t_max: S::f32s) -> (S::f32s, S::mask32s) {
+        let (mut entry, mut exit) = (S::f32s::splat(self.simd, self.t_min), t_max);
         for axis in 0..3 {
             let low =
                 S::f32s::splat(self.simd, node.sides[axis][child]) - self.origin_for_min[axis];
@@ -57,11 +57,11 @@ impl<S: Simd> Slabs<S> {
         (entry, entry.simd_le(exit))
     }
 
-    /// Where one lane's ray enters each child's box, and whether it does so within `reach`.
+    /// Where one lane's ray enters each child's box, and whether it does so within `t_max`.
     #[inline(always)]
-    pub fn one_enters(&self, node: &Node, lane: usize, reach: f32) -> (f32x4<S>, mask32x4<S>) {
+    pub fn one_enters(&self, node: &Node, lane: usize, t_max: f32) -> (f32x4<S>, mask32x4<S>) {
         let (mut entry, mut exit) =
-            (f32x4::splat(self.simd, self.t_min), f32x4::splat(self.simd, reach));
+            (f32x4::splat(self.simd, self.t_min), f32x4::splat(self.simd, t_max));
         for axis in 0..3 {
             let low =
                 f32x4::simd_from(self.simd, node.sides[axis]) - self.origin_for_min[axis][lane];

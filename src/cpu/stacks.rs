@@ -1,11 +1,11 @@
 //! The places that each ray of a group has yet to visit.
 //!
-//! One ray's walk waits on every load and mispredicts about one branch in each step. So rays take
+//! One ray's traversal waits on every load and mispredicts about one branch in each step. So rays take
 //! one step each in turn, and a step has no branch: the processor overlaps many of them.
 
 use std::hint::select_unpredictable;
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::{NoUninit, cast_slice};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, mask32x4, u8x16, u32x4};
 use prefetch_index::prefetch_index;
@@ -53,14 +53,14 @@ impl Stacks {
     /// Steps through nodes until most of the rays that have any left are at leaves. Returns those
     /// lanes, which wait there until [`Stacks::leave`].
     ///
-    /// `tree_of` gives a lane's nodes and leaves, and `reach_in` the largest `t` that matters to
+    /// `tree_of` gives a lane's nodes and leaves, and `t_max_in` the largest `t` that matters to
     /// it in a node.
     #[inline(always)]
-    pub fn run_to_leaves<'a, S: Simd, Leaf: Pod>(
+    pub fn run_to_leaves<'a, S: Simd, Leaf: NoUninit>(
         &mut self,
         slabs: &Slabs<S>,
         tree_of: impl Fn(usize) -> (&'a [Node], &'a [Leaf]),
-        reach_in: impl Fn(usize, &Node) -> f32,
+        t_max_in: impl Fn(usize, &Node) -> f32,
     ) -> u64 {
         while self.at_node.count_ones() > self.at_leaf.count_ones() {
             let (mut at_node, mut at_leaf) = (0, self.at_leaf);
@@ -71,7 +71,7 @@ impl Stacks {
                 let top = self.tops[lane];
                 let (nodes, leaves) = tree_of(lane);
                 let node = &nodes[self.entries[top][1] as usize];
-                let (entry, entered) = slabs.one_enters(node, lane, reach_in(lane, node));
+                let (entry, entered) = slabs.one_enters(node, lane, t_max_in(lane, node));
                 write_farthest_first(
                     node,
                     entry,
@@ -93,16 +93,16 @@ impl Stacks {
         self.entries[self.tops[lane]][1] & !LEAF
     }
 
-    /// Drops what lies beyond `reach` from under a lane's leaf. Doing so at each hit, which is rare,
+    /// Drops what lies beyond `t_max` from under a lane's leaf. Doing so at each hit, which is rare,
     /// spares a test at each step.
     #[inline(always)]
-    pub fn prune(&mut self, lane: usize, reach: f32) {
+    pub fn prune(&mut self, lane: usize, t_max: f32) {
         let first = lane * self.depth + 1;
         let mut kept = first;
         for index in first..self.tops[lane] {
             let entry = self.entries[index];
             self.entries[kept] = entry;
-            kept += usize::from(f32::from_bits(entry[0]) <= reach);
+            kept += usize::from(f32::from_bits(entry[0]) <= t_max);
         }
         self.tops[lane] = kept;
     }
@@ -139,7 +139,7 @@ impl Stacks {
 
 /// Starts loading what a link leads to, so that it arrives while the other rays take their steps.
 #[inline(always)]
-fn prefetch<Leaf: Pod>(nodes: &[Node], leaves: &[Leaf], link: u32) {
+fn prefetch<Leaf: NoUninit>(nodes: &[Node], leaves: &[Leaf], link: u32) {
     let (bytes, size) = select_unpredictable(
         link < LEAF,
         (cast_slice::<_, u8>(nodes), size_of::<Node>()),

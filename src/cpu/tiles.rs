@@ -1,9 +1,9 @@
 //! Puts screen points in an order in which neighbours are close on the screen, so that their rays
-//! can walk a tree as packets. Twin of `shaders/sort_points.wgsl`.
+//! can traverse a tree as packets. Twin of `shaders/sort_points.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::geometry::{Camera, Rays, Source};
+use crate::geometry::{Camera, RayGen, Rays};
 
 /// Fewer points than this are seldom close enough together to be worth sorting.
 pub const FEWEST_POINTS: usize = 1 << 12;
@@ -25,7 +25,7 @@ pub struct Tiled<'a> {
 impl<'a> Tiled<'a> {
     /// `None` unless the rays come from enough screen points.
     pub fn new(rays: Rays<'a>) -> Option<Self> {
-        let Source::Points(camera, original) = rays.0 else { return None };
+        let RayGen::Points(camera, original) = rays.0 else { return None };
         if original.len() < FEWEST_POINTS {
             return None;
         }

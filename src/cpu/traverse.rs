@@ -1,4 +1,4 @@
-//! A group of rays walking a scene's tree and its meshes'. Twin of `shaders/traverse.wgsl`.
+//! A group of rays traversing a scene's tree and its meshes'. Twin of `shaders/traverse.wgsl`.
 
 use fearless_simd::prelude::*;
 
@@ -9,7 +9,7 @@ use super::stacks::Stacks;
 use super::triangles::ShearedPack;
 use crate::geometry::{Crossing, Ray, ShearedRay};
 use crate::scene::bvh::Node;
-use crate::scene::record::ShapeRecord;
+use crate::scene::record::{ShapeKind, ShapeRecord};
 use crate::scene::{Hit, Query, Store, TrianglePack};
 
 /// A query on a scene.
@@ -68,22 +68,22 @@ pub struct Group<'a, S: Simd, C> {
 }
 
 impl<S: Simd, C: Collector> Group<'_, S, C> {
-    /// [`Collector::reach`] of one lane, within its range.
+    /// [`Collector::t_max_for`] of one lane, within its range.
     #[inline(always)]
-    fn reach(&self, lane: usize, order: i32) -> f32 {
-        let (reach, t_max) = (self.found[lane].reach(order), self.t_max[lane]);
-        if reach < t_max { reach } else { t_max }
+    fn t_max_for(&self, lane: usize, order: i32) -> f32 {
+        let (own, range_end) = (self.found[lane].t_max_for(order), self.t_max[lane]);
+        if own < range_end { own } else { range_end }
     }
 }
 
 /// Takes each ray of a group along its own path.
-pub struct Walker<'a> {
+pub struct Traverser<'a> {
     pub search: Search<'a>,
     scene_stacks: Stacks,
     mesh_stacks: Stacks,
 }
 
-/// The placed mesh that a ray is inside.
+/// The instance that a ray is inside.
 #[derive(Clone, Copy, Default)]
 struct Visit<'a> {
     nodes: &'a [Node],
@@ -91,20 +91,20 @@ struct Visit<'a> {
     ray: ShearedRay,
     id: u32,
     order: i32,
-    reach: f32,
+    t_max: f32,
 }
 
-impl<'a> Walker<'a> {
+impl<'a> Traverser<'a> {
     pub fn new(search: Search<'a>) -> Self {
         Self { search, scene_stacks: Stacks::new(), mesh_stacks: Stacks::new() }
     }
 
     #[inline(always)]
-    pub fn walk<S: Simd>(&mut self, simd: S, group: &mut Group<'_, S, impl Collector>) {
+    pub fn traverse<S: Simd>(&mut self, simd: S, group: &mut Group<'_, S, impl Collector>) {
         let search = self.search;
         let slabs = Slabs::new(simd, group.rays, search.query.t_min());
         self.scene_stacks.start(group.t_max.simd_ge(0.0).to_bitmask());
-        // Rays wait at meshes until no other can move, and then walk their meshes together.
+        // Rays wait at meshes until no other can move, and then traverse their meshes together.
         let (mut slots, mut at_mesh) = ([0; MAX_LANES], 0);
         loop {
             let at_shape = self.scene_stacks.run_to_leaves(
@@ -113,16 +113,16 @@ impl<'a> Walker<'a> {
                 #[inline(always)]
                 |lane, node| {
                     let wanted = search.wants(node.summary.layers);
-                    if wanted { group.reach(lane, node.summary.order) } else { NOWHERE }
+                    if wanted { group.t_max_for(lane, node.summary.order) } else { NOWHERE }
                 },
             );
             if at_shape == 0 {
                 if at_mesh == 0 {
                     return;
                 }
-                self.walk_meshes(simd, group, at_mesh, &slots);
+                self.traverse_meshes(simd, group, at_mesh, &slots);
                 for lane in set_bits(at_mesh) {
-                    self.scene_stacks.prune(lane, group.reach(lane, i32::MAX));
+                    self.scene_stacks.prune(lane, group.t_max_for(lane, i32::MAX));
                 }
                 self.scene_stacks.leave(std::mem::take(&mut at_mesh));
                 continue;
@@ -134,18 +134,24 @@ impl<'a> Walker<'a> {
                 slots[lane] = self.scene_stacks.leaf(lane);
                 let shape = &search.store.records[slots[lane] as usize];
                 let wanted = search.wants(shape.layers);
-                at_rect |= u64::from(wanted & (shape.kind == ShapeRecord::RECT)) << lane;
-                at_mesh |= u64::from(wanted & (shape.kind == ShapeRecord::MESH)) << lane;
+                let (rect, mesh) = match shape.kind {
+                    ShapeKind::Rect => (wanted, false),
+                    ShapeKind::Mesh => (false, wanted),
+                };
+                at_rect |= u64::from(rect) << lane;
+                at_mesh |= u64::from(mesh) << lane;
             }
             for lane in set_bits(at_rect) {
                 let shape = &search.store.records[slots[lane] as usize];
-                if let Some(hit) =
-                    search.hit_rect(shape, &group.rays.ray(lane), group.reach(lane, shape.order))
-                {
+                if let Some(hit) = search.hit_rect(
+                    shape,
+                    &group.rays.ray(lane),
+                    group.t_max_for(lane, shape.order),
+                ) {
                     group.found[lane].offer(hit);
-                    let reach = group.found[lane].reach(i32::MAX);
-                    if reach < f32::MAX {
-                        self.scene_stacks.prune(lane, reach);
+                    let t_max = group.found[lane].t_max_for(i32::MAX);
+                    if t_max < f32::MAX {
+                        self.scene_stacks.prune(lane, t_max);
                     }
                 }
             }
@@ -153,9 +159,9 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Offers each of `lanes` its hits on the placed mesh in its slot.
+    /// Offers each of `lanes` its hits on the instance in its slot.
     #[inline(always)]
-    pub fn walk_meshes<S: Simd>(
+    pub fn traverse_meshes<S: Simd>(
         &mut self,
         simd: S,
         group: &mut Group<'_, S, impl Collector>,
@@ -178,7 +184,7 @@ impl<'a> Walker<'a> {
                         ray: ShearedRay::new(&ray),
                         id: shape.id,
                         order: shape.order,
-                        reach: group.reach(lane, shape.order),
+                        t_max: group.t_max_for(lane, shape.order),
                     };
                 }
                 self.mesh_stacks.start(lanes & local.is_valid().to_bitmask());
@@ -201,7 +207,7 @@ impl<'a> Walker<'a> {
         let at_pack = stacks.run_to_leaves(
             slabs,
             |lane| (visits[lane].nodes, visits[lane].packs),
-            |lane, _| visits[lane].reach,
+            |lane, _| visits[lane].t_max,
         );
         // A bit for each triangle of each lane, found with no branch, so that the packs are all
         // fetched at once.
@@ -219,7 +225,7 @@ impl<'a> Walker<'a> {
             let visit = &mut visits[lane];
             let pack = &visit.packs[stacks.leaf(lane) as usize];
             if let Some(crossing) = visit.ray.crossing(pack.sheared(&visit.ray, triangle))
-                && self.search.takes(&crossing, visit.reach)
+                && self.search.takes(&crossing, visit.t_max)
             {
                 group.found[lane].offer(Hit::from_crossing(
                     visit.id,
@@ -227,11 +233,11 @@ impl<'a> Walker<'a> {
                     pack.indices[triangle],
                     crossing,
                 ));
-                visit.reach = group.reach(lane, visit.order);
+                visit.t_max = group.t_max_for(lane, visit.order);
                 with_hits |= 1 << lane;
             }
         }
-        set_bits(with_hits).for_each(|lane| stacks.prune(lane, visits[lane].reach));
+        set_bits(with_hits).for_each(|lane| stacks.prune(lane, visits[lane].t_max));
         stacks.leave(at_pack);
         at_pack != 0
     }

@@ -1,4 +1,4 @@
-//! Four triangles at a time.
+//! Four triangles at a time. Twin of `shaders/mesh.wgsl`.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, mask32x4, u32x4};

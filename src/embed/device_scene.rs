@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use bytemuck::Pod;
+use bytemuck::NoUninit;
 
 use super::buffers::{Storage, binding_limit, invalid};
 use super::parted::PartedBuffer;
@@ -201,11 +201,11 @@ impl Held {
     }
 }
 
-fn changes<'a, T: Pod>(array: &'a Stamped<T>, held: &mut Stamps) -> Vec<Write<'a>> {
+fn changes<'a, T: NoUninit>(array: &'a Stamped<T>, held: &mut Stamps) -> Vec<Write<'a>> {
     array.changes(held).into_iter().map(|range| write_at(range.start, &array[range])).collect()
 }
 
-fn write_at<T: Pod>(index: usize, items: &[T]) -> Write<'_> {
+fn write_at<T: NoUninit>(index: usize, items: &[T]) -> Write<'_> {
     ((index * size_of::<T>()) as u64, bytemuck::cast_slice(items))
 }
 

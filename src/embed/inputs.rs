@@ -1,15 +1,13 @@
 //! Rays and planes that are already on the device, or are made there.
 
-use std::ops::Range;
-
 use super::buffers::{Storage, check_usage, invalid};
 use super::kernels::max_invocations;
 use super::wgpu::{self, BufferSlice, BufferUsages};
 use crate::error::Result;
 use crate::geometry::{Camera, PixelGrid, Plane, Ray};
-use crate::kernel::{MAX_STEPS, Params, SourceKind};
+use crate::kernel::{MAX_STEPS, Params, RayGenKind};
 
-const WORD: u64 = size_of::<u32>() as u64;
+pub const WORD: u64 = size_of::<u32>() as u64;
 
 /// The rays of an embedded cast.
 ///
@@ -18,8 +16,8 @@ const WORD: u64 = size_of::<u32>() as u64;
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct DeviceRays<'a> {
-    source: Source<'a>,
-    count: Option<(&'a wgpu::Buffer, u64)>,
+    ray_gen: DeviceRayGen<'a>,
+    pub(crate) count: Option<(&'a wgpu::Buffer, u64)>,
     timestamps: Option<(&'a wgpu::QuerySet, [u32; 2])>,
     proof: Option<Proof<'a>>,
     max_steps: u32,
@@ -41,83 +39,35 @@ impl<'a> Proof<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Source<'a> {
+enum DeviceRayGen<'a> {
     Rays(BufferSlice<'a>),
     Points(&'a Camera, BufferSlice<'a>),
     Pixels(&'a Camera, PixelGrid),
 }
 
 impl<'a> DeviceRays<'a> {
-    fn new(source: Source<'a>) -> Self {
-        Self { source, count: None, timestamps: None, proof: None, max_steps: MAX_STEPS }
+    fn new(ray_gen: DeviceRayGen<'a>) -> Self {
+        Self { ray_gen, count: None, timestamps: None, proof: None, max_steps: MAX_STEPS }
     }
 
     /// [`Ray`]s in a buffer, 24 bytes each.
     pub fn buffer(rays: BufferSlice<'a>) -> Self {
-        Self::new(Source::Rays(rays))
+        Self::new(DeviceRayGen::Rays(rays))
     }
 
     /// Screen points in a buffer, two f32s each.
     pub fn points(camera: &'a Camera, points: BufferSlice<'a>) -> Self {
-        Self::new(Source::Points(camera, points))
-    }
-
-    /// One screen point, such as the cursor. It needs no buffer.
-    pub fn point(camera: &'a Camera, point: impl Into<[f32; 2]>) -> Self {
-        let top_left = point.into().map(|value| value * camera.lens.scale_factor);
-        Self::grid(camera, PixelGrid { top_left, row_step: 0.0, columns: 1, start: 0, len: 1 })
-    }
-
-    /// The centre of each physical pixel: top row first, left to right.
-    ///
-    /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid) for the overlay camera, which has no viewport.
-    pub fn pixels(camera: &'a Camera) -> Result<Self> {
-        Ok(Self::grid(camera, camera.pixel_grid()?))
-    }
-
-    /// Some rows of [`DeviceRays::pixels`], counted from the top, so that a heavy picture can be
-    /// spread over several submits. The first of these pixels gets the first result.
-    ///
-    /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid) for the overlay camera, and for rows that the
-    /// viewport does not have.
-    pub fn pixel_rows(camera: &'a Camera, rows: Range<u32>) -> Result<Self> {
-        let grid = camera.pixel_grid()?;
-        let height = grid.len / grid.columns;
-        if rows.start > rows.end || rows.end > height {
-            return Err(invalid("rows", format!("are {rows:?}; use a range within 0..{height}")));
-        }
-        let [start, end] = [rows.start, rows.end].map(|row| (row * grid.columns) as usize);
-        Ok(Self::grid(camera, grid.slice(start..end)))
+        Self::new(DeviceRayGen::Points(camera, points))
     }
 
     pub(crate) fn grid(camera: &'a Camera, grid: PixelGrid) -> Self {
-        Self::new(Source::Pixels(camera, grid))
-    }
-
-    /// Casts no more rays than the u32 at `offset` in `buffer` says when the cast runs. The
-    /// results of later rays are left as they were.
-    ///
-    /// The buffer needs `COPY_SRC` usage.
-    pub fn with_count_from(self, buffer: &'a wgpu::Buffer, offset: u64) -> Self {
-        Self { count: Some((buffer, offset)), ..self }
+        Self::new(DeviceRayGen::Pixels(camera, grid))
     }
 
     /// Writes timestamps to these two queries before and after the cast, which needs the device's
     /// `TIMESTAMP_QUERY` feature. A cast of no rays writes none.
     pub fn with_timestamps(self, queries: &'a wgpu::QuerySet, begin: u32, end: u32) -> Self {
         Self { timestamps: Some((queries, [begin, end])), ..self }
-    }
-
-    /// Has the kernels prove that they ran. After the cast, the u32 at `offset` in `buffer` is
-    /// `serial` only if every workgroup ran to its end. If it is not, the results may be older ones.
-    ///
-    /// A driver may skip or kill a dispatch and report nothing, as Metal's watchdog does. Give each
-    /// cast a higher `serial` than the last, starting from 1. The buffer needs `COPY_DST` usage, and
-    /// may be the one that holds the results.
-    pub fn with_proof(self, buffer: &'a wgpu::Buffer, offset: u64, serial: u32) -> Self {
-        self.with_tally(Proof { buffer, offset, size: WORD, serial })
     }
 
     pub(crate) fn with_tally(self, proof: Proof<'a>) -> Self {
@@ -134,17 +84,17 @@ impl<'a> DeviceRays<'a> {
     }
 
     pub(super) fn check(self, limits: &wgpu::Limits) -> Result<CheckedRays<'a>> {
-        let (kind, camera, buffer, len) = match self.source {
-            Source::Rays(slice) => {
+        let (kind, camera, buffer, len) = match self.ray_gen {
+            DeviceRayGen::Rays(slice) => {
                 let (buffer, len) = whole_items::<Ray>(limits, "rays", slice)?;
-                (SourceKind::Rays, None, Some(buffer), len)
+                (RayGenKind::Rays, None, Some(buffer), len)
             }
-            Source::Points(camera, slice) => {
+            DeviceRayGen::Points(camera, slice) => {
                 let (buffer, len) = whole_items::<[f32; 2]>(limits, "points", slice)?;
-                (SourceKind::Points, Some(camera), Some(buffer), len)
+                (RayGenKind::Points, Some(camera), Some(buffer), len)
             }
-            Source::Pixels(camera, grid) => {
-                (SourceKind::Pixels, Some(camera), None, grid.len.into())
+            DeviceRayGen::Pixels(camera, grid) => {
+                (RayGenKind::Pixels, Some(camera), None, grid.len.into())
             }
         };
         let most = max_invocations(limits);
@@ -170,7 +120,7 @@ impl<'a> DeviceRays<'a> {
         if let Some(camera) = camera {
             params.lens = camera.lens;
         }
-        if let Source::Pixels(_, grid) = self.source {
+        if let DeviceRayGen::Pixels(_, grid) = self.ray_gen {
             params.grid = grid;
         }
         Ok(CheckedRays { kind, buffer, params, count, timestamps, proof })
@@ -218,7 +168,7 @@ fn whole_items<'a, T>(
 
 /// [`DeviceRays`] that are fit to record.
 pub struct CheckedRays<'a> {
-    pub kind: SourceKind,
+    pub kind: RayGenKind,
     pub buffer: Option<Storage<'a>>,
     pub params: Params,
     pub count: Option<(&'a wgpu::Buffer, u64)>,

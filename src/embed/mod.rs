@@ -2,6 +2,7 @@
 //!
 //! Nothing here submits, polls or installs a handler. This source is mounted once for each major
 //! version of wgpu, so its files reach wgpu as `super::wgpu`, never by the crate's name.
+//! `host/` is mounted beside it, but only in the public modules.
 
 pub(crate) mod buffers;
 mod device_scene;
@@ -11,14 +12,12 @@ pub(crate) mod kernels;
 mod parted;
 pub(crate) mod passes;
 pub(crate) mod raycaster;
-mod readback;
-mod staging;
+pub(crate) mod staging;
 
 use super::wgpu;
 pub use device_scene::DeviceScene;
 pub use inputs::{DevicePlanes, DeviceRays};
 pub use raycaster::Raycaster;
-pub use readback::Readback;
 
 /// Stands in place of a ray's count of hits when the device gave up on it.
 pub const COUNT_UNFINISHED: u32 = crate::scene::Hit::COUNT_UNFINISHED;

@@ -6,8 +6,8 @@ use super::wgpu::{self, BufferSlice, CommandEncoder};
 use super::{DevicePlanes, DeviceRays, DeviceScene};
 use crate::error::{Flaw, Result};
 use crate::geometry::Plane;
-use crate::job::{All, Any, Hits, Nearest, Precision, QueryInfo, QueryKind};
-use crate::kernel::{BULK_RAYS, Kernel, SourceKind, WORKGROUP_SIZE};
+use crate::job::{Hits, Precision, QueryInfo};
+use crate::kernel::{BULK_RAYS, Kernel, RayGenKind, WORKGROUP_SIZE};
 use crate::scene::{Hit, Query};
 
 /// Records casts into the host's encoder. Create one for each device and keep it.
@@ -56,8 +56,8 @@ impl Raycaster {
         enter: BufferSlice<'_>,
     ) -> Result<()> {
         let mut rays = rays.check(&self.passes.limits)?;
-        let (source, exact, len) = (rays.kind, precision == Precision::Exact, rays.len());
-        if exact && source != SourceKind::Rays {
+        let (ray_gen, exact, len) = (rays.kind, precision == Precision::Exact, rays.len());
+        if exact && ray_gen != RayGenKind::Rays {
             let problem = "is Exact, which a device cannot promise for rays that it makes; use \
                            Fast, or make the rays with `Camera::ray`";
             return Err(invalid("precision", problem));
@@ -75,78 +75,19 @@ impl Raycaster {
         planes.iter().try_for_each(|planes| enter.check_not_read_as(planes))?;
 
         let dispatch = |entry_point: &'static str, invocations: u32| Dispatch {
-            kernel: Kernel::Plane { entry_point, source, plane_per_ray: planes.is_some() },
+            kernel: Kernel::Plane { entry_point, ray_gen, plane_per_ray: planes.is_some() },
             buffers: [rays.buffer, planes, Some(enter)],
             workgroups: invocations.div_ceil(WORKGROUP_SIZE),
         };
         let dispatches = if exact {
             vec![dispatch("cast_exact", len)]
-        } else if source == SourceKind::Rays {
+        } else if ray_gen == RayGenKind::Rays {
             let rest = if rays.count.is_some() { 1 } else { len % BULK_RAYS };
             vec![dispatch("cast_bulk", len / BULK_RAYS), dispatch("cast_rest", rest)]
         } else {
             vec![dispatch("cast_camera_rays", len)]
         };
         self.passes.record(encoder, &Plan { rays, scene: Vec::new(), scene_planes: 0, dispatches })
-    }
-
-    /// Writes each ray's first [`Hit`] in the query's order to `hits`, or a miss.
-    ///
-    /// A ray that the device gave up on is neither: see [`Hit::is_unfinished`].
-    ///
-    /// # Errors
-    /// See [`Raycaster`].
-    pub fn nearest(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        scene: &DeviceScene,
-        query: &Query,
-        rays: DeviceRays<'_>,
-        hits: BufferSlice<'_>,
-    ) -> Result<()> {
-        let outputs = Outputs { hits: Some(hits), counts: None };
-        let plan = self.plan(scene, (query, Nearest::INFO), rays, outputs)?;
-        self.passes.record(encoder, &plan)
-    }
-
-    /// Writes a u32 for each ray to `found`: 1 if it hits anything, 0 if not, or
-    /// [`COUNT_UNFINISHED`](super::COUNT_UNFINISHED).
-    ///
-    /// # Errors
-    /// See [`Raycaster`].
-    pub fn any(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        scene: &DeviceScene,
-        query: &Query,
-        rays: DeviceRays<'_>,
-        found: BufferSlice<'_>,
-    ) -> Result<()> {
-        let outputs = Outputs { hits: None, counts: Some(("found", found)) };
-        let plan = self.plan(scene, (query, Any::INFO), rays, outputs)?;
-        self.passes.record(encoder, &plan)
-    }
-
-    /// Writes each ray's first hits, sorted, to `hits`, which has room for the query's `max_hits`
-    /// for each ray. Room that a ray does not need is left as it was.
-    ///
-    /// `counts` gets a u32 for each ray: how many hits it has in all, which is above `max_hits` if
-    /// its list was cut, or [`COUNT_UNFINISHED`](super::COUNT_UNFINISHED).
-    ///
-    /// # Errors
-    /// See [`Raycaster`]. The query must set `max_hits`.
-    pub fn all(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        scene: &DeviceScene,
-        query: &Query,
-        rays: DeviceRays<'_>,
-        hits: BufferSlice<'_>,
-        counts: BufferSlice<'_>,
-    ) -> Result<()> {
-        let outputs = Outputs { hits: Some(hits), counts: Some(("counts", counts)) };
-        let plan = self.plan(scene, (query, All::INFO), rays, outputs)?;
-        self.passes.record(encoder, &plan)
     }
 
     /// Checks a scene query, and plans it as one dispatch.
@@ -178,7 +119,7 @@ impl Raycaster {
         let most_workgroups = max_invocations(&self.passes.limits) / u64::from(WORKGROUP_SIZE);
         let (has_meshes, split) = (scene.has_meshes(), scene.is_split());
         let dispatches = vec![Dispatch {
-            kernel: Kernel::Scene { source: rays.kind, query: kind.id, has_meshes, split },
+            kernel: Kernel::Scene { ray_gen: rays.kind, query: kind.id, has_meshes, split },
             buffers: [rays.buffer, hits, counts],
             workgroups: rays.params.share_out(most_workgroups),
         }];

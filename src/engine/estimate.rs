@@ -1,6 +1,6 @@
 //! The time that a job is expected to take on each backend, before any cast has been timed.
 
-use crate::geometry::{Planes, Source};
+use crate::geometry::{Planes, RayGen};
 use crate::job::{Job, Precision, Target};
 use crate::scene::{Hit, Scene};
 
@@ -61,9 +61,9 @@ impl Estimate {
             }
         };
         let stored = match job.rays.0 {
-            Source::Slice(_) => 24.0,
-            Source::Points(..) => 8.0,
-            Source::Pixels(..) => 0.0,
+            RayGen::Slice(_) => 24.0,
+            RayGen::Points(..) => 8.0,
+            RayGen::Pixels(..) => 0.0,
         };
         let uploaded =
             if matches!(job.target, Target::Planes(_, Precision::Exact)) { 24.0 } else { stored };

@@ -19,7 +19,7 @@ pub(crate) use plane::PARALLEL_LIMIT;
 pub use plane::Plane;
 pub use planes::{OwnedPlanes, Planes};
 pub use ray::Ray;
-pub(crate) use rays::Source;
+pub(crate) use rays::RayGen;
 pub use rays::{OwnedRays, Rays};
 pub use rect::Rect;
 pub(crate) use rect::WorldRect;

@@ -18,10 +18,10 @@ use crate::error::Result;
 /// # Ok::<(), planecast::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Rays<'a>(pub(crate) Source<'a>);
+pub struct Rays<'a>(pub(crate) RayGen<'a>);
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Source<'a> {
+pub(crate) enum RayGen<'a> {
     Slice(&'a [Ray]),
     Points(&'a Camera, &'a [[f32; 2]]),
     Pixels(&'a Camera, PixelGrid),
@@ -32,7 +32,7 @@ impl<'a> Rays<'a> {
     ///
     /// For a slice of glam's `Vec2` or the like, pass `bytemuck::cast_slice(points)`.
     pub fn points(camera: &'a Camera, points: &'a [[f32; 2]]) -> Self {
-        Self(Source::Points(camera, points))
+        Self(RayGen::Points(camera, points))
     }
 
     /// One ray through the centre of each physical pixel: top row first, left to right.
@@ -40,15 +40,15 @@ impl<'a> Rays<'a> {
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid) for the overlay camera, which has no viewport.
     pub fn pixels(camera: &'a Camera) -> Result<Self> {
-        Ok(Self(Source::Pixels(camera, camera.pixel_grid()?)))
+        Ok(Self(RayGen::Pixels(camera, camera.pixel_grid()?)))
     }
 
     /// The number of rays.
     pub fn len(&self) -> usize {
         match self.0 {
-            Source::Slice(rays) => rays.len(),
-            Source::Points(_, points) => points.len(),
-            Source::Pixels(_, grid) => grid.len as usize,
+            RayGen::Slice(rays) => rays.len(),
+            RayGen::Points(_, points) => points.len(),
+            RayGen::Pixels(_, grid) => grid.len as usize,
         }
     }
 
@@ -82,25 +82,25 @@ impl<'a> Rays<'a> {
 
     #[inline]
     pub(crate) fn at(&self, index: usize) -> Ray {
-        self.with_reach(index).0
+        self.with_t_max(index).0
     }
 
     /// Ray `index` and the largest `t` at which it can hit a scene: the far plane's, or a negative
     /// number for a point outside the viewport.
     #[inline]
-    pub(crate) fn with_reach(&self, index: usize) -> (Ray, f32) {
+    pub(crate) fn with_t_max(&self, index: usize) -> (Ray, f32) {
         match self.0 {
-            Source::Slice(rays) => (rays[index], f32::INFINITY),
-            Source::Points(camera, points) => camera.lens.point_ray(points[index]),
-            Source::Pixels(camera, grid) => camera.lens.pixel_ray(grid.centre(index)),
+            RayGen::Slice(rays) => (rays[index], f32::INFINITY),
+            RayGen::Points(camera, points) => camera.lens.point_ray(points[index]),
+            RayGen::Pixels(camera, grid) => camera.lens.pixel_ray(grid.centre(index)),
         }
     }
 
     pub(crate) fn slice(&self, range: Range<usize>) -> Self {
         Self(match self.0 {
-            Source::Slice(rays) => Source::Slice(&rays[range]),
-            Source::Points(camera, points) => Source::Points(camera, &points[range]),
-            Source::Pixels(camera, grid) => Source::Pixels(camera, grid.slice(range)),
+            RayGen::Slice(rays) => RayGen::Slice(&rays[range]),
+            RayGen::Points(camera, points) => RayGen::Points(camera, &points[range]),
+            RayGen::Pixels(camera, grid) => RayGen::Pixels(camera, grid.slice(range)),
         })
     }
 
@@ -108,11 +108,11 @@ impl<'a> Rays<'a> {
     pub(crate) fn gather(&self, indices: &[usize]) -> OwnedRays {
         let indices = indices.iter();
         match self.0 {
-            Source::Slice(rays) => indices.map(|&i| rays[i]).collect(),
-            Source::Points(camera, points) => {
+            RayGen::Slice(rays) => indices.map(|&i| rays[i]).collect(),
+            RayGen::Points(camera, points) => {
                 OwnedRays::points(camera, indices.map(|&i| points[i]).collect())
             }
-            Source::Pixels(camera, grid) => OwnedRays::points(
+            RayGen::Pixels(camera, grid) => OwnedRays::points(
                 &camera.in_physical_pixels(),
                 indices.map(|&i| grid.centre(i)).collect(),
             ),
@@ -122,19 +122,19 @@ impl<'a> Rays<'a> {
 
 impl<'a> From<&'a [Ray]> for Rays<'a> {
     fn from(rays: &'a [Ray]) -> Self {
-        Self(Source::Slice(rays))
+        Self(RayGen::Slice(rays))
     }
 }
 
 impl<'a> From<&'a Vec<Ray>> for Rays<'a> {
     fn from(rays: &'a Vec<Ray>) -> Self {
-        Self(Source::Slice(rays))
+        Self(RayGen::Slice(rays))
     }
 }
 
 impl<'a, const N: usize> From<&'a [Ray; N]> for Rays<'a> {
     fn from(rays: &'a [Ray; N]) -> Self {
-        Self(Source::Slice(rays))
+        Self(RayGen::Slice(rays))
     }
 }
 
@@ -161,10 +161,10 @@ impl OwnedRays {
     /// Borrows the batch.
     pub fn as_rays(&self) -> Rays<'_> {
         Rays(match &self.0 {
-            Storage::Unique(rays) => Source::Slice(rays),
-            Storage::Shared(rays) => Source::Slice(rays),
-            Storage::Points(camera, points) => Source::Points(camera, points),
-            Storage::Pixels(camera, grid) => Source::Pixels(camera, *grid),
+            Storage::Unique(rays) => RayGen::Slice(rays),
+            Storage::Shared(rays) => RayGen::Slice(rays),
+            Storage::Points(camera, points) => RayGen::Points(camera, points),
+            Storage::Pixels(camera, grid) => RayGen::Pixels(camera, *grid),
         })
     }
 
@@ -202,9 +202,9 @@ impl<const N: usize> From<[Ray; N]> for OwnedRays {
 impl<'a, Borrowed: Into<Rays<'a>>> From<Borrowed> for OwnedRays {
     fn from(rays: Borrowed) -> Self {
         match rays.into().0 {
-            Source::Slice(rays) => rays.to_vec().into(),
-            Source::Points(camera, points) => Self::points(camera, points.to_vec()),
-            Source::Pixels(camera, grid) => Self(Storage::Pixels(Box::new(*camera), grid)),
+            RayGen::Slice(rays) => rays.to_vec().into(),
+            RayGen::Points(camera, points) => Self::points(camera, points.to_vec()),
+            RayGen::Pixels(camera, grid) => Self(Storage::Pixels(Box::new(*camera), grid)),
         }
     }
 }

@@ -18,7 +18,7 @@ const MOST_PASSES: u32 = 256;
 /// What some rays are known to need, from an attempt that did not finish them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Needs {
-    pub room: Option<u32>,
+    pub capacity: Option<u32>,
     pub steps: u32,
 }
 
@@ -50,13 +50,13 @@ impl Gpu {
     /// How many of the job's rays to cast next, and how.
     fn next_chunk(&self, needs: Needs, job: &Job<'_>) -> Result<(usize, Attempt)> {
         let wanted = job.rays.len().min(self.paced_len(job, needs.steps));
-        if needs.room.is_none() && wanted >= FEWEST_PACKED_RAYS {
+        if needs.capacity.is_none() && wanted >= FEWEST_PACKED_RAYS {
             let packed = Attempt::packed(self.pace().hits_per_ray);
             if let Ok(len) = packed.len_within(CHUNK_BYTES, &self.limits, job) {
                 return Ok((wanted.min(len), packed));
             }
         }
-        let attempt = needs.room.map_or(Attempt::PLAIN, Attempt::with_room);
+        let attempt = needs.capacity.map_or(Attempt::PLAIN, Attempt::with_capacity);
         Ok((wanted.min(attempt.len_within(CHUNK_BYTES, &self.limits, job)?), attempt))
     }
 

@@ -7,7 +7,7 @@ use crate::embed::buffers::binding_limit;
 use crate::embed::kernels::max_invocations;
 use crate::embed::wgpu;
 use crate::error::{Error, Result};
-use crate::geometry::{Plane, Planes, Ray, Source};
+use crate::geometry::{Plane, Planes, Ray, RayGen};
 use crate::job::{Hits, Job, Precision, Target};
 use crate::kernel::{BULK_RAYS, MAX_STEPS, SceneLayout, Tally, WORKGROUP_SIZE};
 use crate::scene::Hit;
@@ -27,7 +27,7 @@ const HIT: u64 = size_of::<Hit>() as u64;
 #[derive(Clone, Copy, Debug)]
 pub struct Attempt {
     /// The length of each ray's list on the device, when all hits are asked for.
-    pub room: u32,
+    pub capacity: u32,
     /// If the lists are packed before they are read back, the hits that there is space for, for
     /// each ray on average.
     pub packed_hits: Option<f64>,
@@ -36,48 +36,48 @@ pub struct Attempt {
 
 impl Attempt {
     /// For few rays, whose lists are read back as they are.
-    pub const PLAIN: Self = Self::with_room(8);
+    pub const PLAIN: Self = Self::with_capacity(8);
 
-    pub const fn with_room(room: u32) -> Self {
-        Self { room, packed_hits: None, max_steps: MAX_STEPS }
+    pub const fn with_capacity(capacity: u32) -> Self {
+        Self { capacity, packed_hits: None, max_steps: MAX_STEPS }
     }
 
-    /// For many rays. Room that is not used stays on the device, so they can have plenty.
+    /// For many rays. Capacity that is not used stays on the device, so they can have plenty.
     pub fn packed(expected_hits_per_ray: f64) -> Self {
-        Self { packed_hits: Some(1.125 * expected_hits_per_ray + 0.125), ..Self::with_room(32) }
+        Self { packed_hits: Some(1.125 * expected_hits_per_ray + 0.125), ..Self::with_capacity(32) }
     }
 
     /// The length of each of the job's lists on the device, or 0 if it asks for none.
-    pub fn room_for(&self, job: &Job<'_>) -> u32 {
+    pub fn capacity_for(&self, job: &Job<'_>) -> u32 {
         match job.target {
             Target::Scene(_, query, kind) if kind.hits == Hits::List => {
-                query.kept(self.room as usize) as u32
+                query.kept(self.capacity as usize) as u32
             }
             _ => 0,
         }
     }
 
     pub fn packs(&self, job: &Job<'_>) -> bool {
-        self.packed_hits.is_some() && self.room_for(job) > 0
+        self.packed_hits.is_some() && self.capacity_for(job) > 0
     }
 
     /// The sizes of the job's rays, planes, values and counts, were it `len` rays long.
     pub fn sizes(&self, job: &Job<'_>, len: u64) -> [u64; 4] {
         let ray = match job.rays.0 {
-            Source::Points(..) if !makes_rays_on_host(job) => size_of::<[f32; 2]>(),
-            Source::Pixels(..) if !makes_rays_on_host(job) => 0,
+            RayGen::Points(..) if !makes_rays_on_host(job) => size_of::<[f32; 2]>(),
+            RayGen::Pixels(..) if !makes_rays_on_host(job) => 0,
             _ => size_of::<Ray>(),
         } as u64;
-        let room = u64::from(self.room_for(job));
+        let capacity = u64::from(self.capacity_for(job));
         let (plane, values, counts) = match (job.target, self.packed_hits) {
             (Target::Planes(Planes::One(_), _), _) => (0, WORD * len, 0),
             (Target::Planes(Planes::PerRay(_), _), _) => (size_of::<Plane>() as u64, WORD * len, 0),
-            (Target::Scene(..), Some(hits)) if room > 0 => {
-                let hits = (hits.min(room as f64) * len as f64).ceil() as u64;
+            (Target::Scene(..), Some(hits)) if capacity > 0 => {
+                let hits = (hits.min(capacity as f64) * len as f64).ceil() as u64;
                 (0, HIT * hits, len + len.div_ceil(WORKGROUP_SIZE.into()))
             }
             (Target::Scene(_, _, kind), _) => {
-                let hits = kind.hits.per_ray(room as usize) as u64;
+                let hits = kind.hits.per_ray(capacity as usize) as u64;
                 (0, HIT * hits * len, u64::from(kind.has_counts) * len)
             }
         };
@@ -101,7 +101,7 @@ impl Attempt {
         if self.packs(job) {
             // Packed sizes are even only over whole workgroups.
             let workgroup = u64::from(WORKGROUP_SIZE);
-            let unpacked = HIT * u64::from(self.room_for(job));
+            let unpacked = HIT * u64::from(self.capacity_for(job));
             most = most.min(UNPACKED_BYTES.min(binding) / unpacked);
             most = most.min(limit / self.bytes(job, workgroup) * workgroup);
         } else {

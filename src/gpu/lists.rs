@@ -1,7 +1,7 @@
 //! Lists of all hits, however long.
 //!
-//! The first attempt gives each ray some room and counts its hits. That finishes most rays in one
-//! traversal. The rest are cast again with the room that their counts call for.
+//! The first attempt gives each list some capacity and counts its hits. That finishes most rays in one
+//! traversal. The rest are cast again with the capacity that their counts call for.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -26,9 +26,9 @@ pub struct DeviceLists<'a> {
     hits: &'a [Hit],
     counts: &'a [u32],
     /// Where each workgroup's lists start, if `shaders/pack_lists.wgsl` has packed them. If not,
-    /// each ray has `room` hits.
+    /// each ray has `capacity` hits.
     starts: &'a [u32],
-    room: usize,
+    capacity: usize,
     attempt: Attempt,
     target: SceneTarget<'a, All>,
     rays: Rays<'a>,
@@ -55,8 +55,8 @@ impl<'a> DeviceLists<'a> {
         words: &'a [u32],
     ) -> Self {
         let (counts, starts) = words.split_at(rays.len());
-        let room = attempt.room_for(&Job { target: target.untyped(), rays }) as usize;
-        Self { hits, counts, starts, room, attempt, target, rays }
+        let capacity = attempt.capacity_for(&Job { target: target.untyped(), rays }) as usize;
+        Self { hits, counts, starts, capacity, attempt, target, rays }
     }
 
     /// Appends every ray's whole list to `out`. Returns how many were redone on the CPU.
@@ -119,7 +119,7 @@ impl<'a> DeviceLists<'a> {
         let mut next = 0;
         rays.map(move |ray| {
             if self.starts.is_empty() {
-                next = ray * self.room;
+                next = ray * self.capacity;
             } else if ray % WORKGROUP == 0 {
                 next = self.starts[ray / WORKGROUP] as usize;
             }
@@ -128,7 +128,8 @@ impl<'a> DeviceLists<'a> {
                 0 => return Ok((&[][..], false)),
                 count => count as usize,
             };
-            let (place, kept) = (next..next + count.min(self.room), self.target.query.kept(count));
+            let (place, kept) =
+                (next..next + count.min(self.capacity), self.target.query.kept(count));
             next = place.end;
             let list = self.hits.get(place).filter(|list| list.len() == kept);
             list.map(|list| (list, kept < count)).ok_or_else(|| Retry::longer(kept as u32))

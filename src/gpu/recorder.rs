@@ -11,7 +11,7 @@ use crate::embed::inputs::Proof;
 use crate::embed::raycaster::Outputs;
 use crate::embed::{DevicePlanes, DeviceRays, DeviceScene, Raycaster, wgpu};
 use crate::error::Result;
-use crate::geometry::{Planes, Source};
+use crate::geometry::{Planes, RayGen};
 use crate::job::{Hits, Job, Target};
 use crate::scene::stamped::Stamp;
 use crate::scene::{Hit, Scene};
@@ -101,9 +101,9 @@ impl Recorder {
             Hits::None => None,
             Hits::One => Some(values()),
             Hits::List => {
-                let room = attempt.room_for(job);
-                query = query.with_max_hits(room);
-                let size = (job.rays.len() * room as usize * size_of::<Hit>()) as u64;
+                let capacity = attempt.capacity_for(job);
+                query = query.with_max_hits(capacity);
+                let size = (job.rays.len() * capacity as usize * size_of::<Hit>()) as u64;
                 Some(match attempt.packs(job) {
                     true => self.scratch.lists.at_least(&self.device, size).slice(..),
                     false => values(),
@@ -131,10 +131,10 @@ impl Recorder {
 fn device_rays<'a>(job: &Job<'a>, slot: &'a Slot, regions: &Regions) -> DeviceRays<'a> {
     let uploaded = || slot.input.slice(regions.rays.clone());
     let rays = match job.rays.0 {
-        Source::Points(camera, _) if !makes_rays_on_host(job) => {
+        RayGen::Points(camera, _) if !makes_rays_on_host(job) => {
             DeviceRays::points(camera, uploaded())
         }
-        Source::Pixels(camera, grid) if !makes_rays_on_host(job) => DeviceRays::grid(camera, grid),
+        RayGen::Pixels(camera, grid) if !makes_rays_on_host(job) => DeviceRays::grid(camera, grid),
         _ => DeviceRays::buffer(uploaded()),
     };
     let Range { start: offset, end } = regions.tally;

@@ -24,26 +24,29 @@ impl Retry {
         match attempt.max_steps {
             MAX_STEPS => Self::OnCpu,
             steps => Self::OnDevice(Needs {
-                room: Some(attempt.room),
+                capacity: Some(attempt.capacity),
                 steps: (STEP_GROWTH * steps).min(MAX_STEPS),
             }),
         }
     }
 
-    /// For a list of `len` hits that had no room.
+    /// For a list of `len` hits that did not fit.
     pub fn longer(len: u32) -> Self {
-        let with_room = |room| Self::OnDevice(Needs { room: Some(room), steps: 0 });
-        len.max(Attempt::PLAIN.room).checked_next_power_of_two().map_or(Self::OnCpu, with_room)
+        let with_capacity = |capacity| Self::OnDevice(Needs { capacity: Some(capacity), steps: 0 });
+        len.max(Attempt::PLAIN.capacity)
+            .checked_next_power_of_two()
+            .map_or(Self::OnCpu, with_capacity)
     }
 
     /// Returns how many of the batch's rays the CPU did.
     pub fn run(self, gpu: &Gpu, batch: &mut dyn Batch) -> Result<usize> {
         let job = batch.job();
         let len = job.rays.len();
-        let fits =
-            |room| Attempt::with_room(room).len_within(CHUNK_BYTES, &gpu.limits, &job).is_ok();
+        let fits = |capacity| {
+            Attempt::with_capacity(capacity).len_within(CHUNK_BYTES, &gpu.limits, &job).is_ok()
+        };
         match self {
-            Self::OnDevice(needs) if needs.room.is_none_or(fits) => gpu.run_with(needs, batch),
+            Self::OnDevice(needs) if needs.capacity.is_none_or(fits) => gpu.run_with(needs, batch),
             _ => batch.cast_on_cpu(Method::Simd).map(|()| len),
         }
     }

@@ -5,9 +5,9 @@ use crate::cpu::tiles::{TILES, Tiling};
 use crate::embed::buffers::{self, Storage, binding_limit};
 use crate::embed::passes::{Dispatch, Plan};
 use crate::embed::wgpu::{self, BufferUsages};
-use crate::geometry::Source;
+use crate::geometry::RayGen;
 use crate::job::Job;
-use crate::kernel::{Kernel, SourceKind, WORKGROUP_SIZE};
+use crate::kernel::{Kernel, RayGenKind, WORKGROUP_SIZE};
 use crate::scene::Scene;
 
 /// Fewer points are too far apart, and too quickly cast, to pay for three more dispatches.
@@ -54,7 +54,7 @@ impl Sorter {
         (job, scene): (&Job<'_>, &Scene),
         plan: &mut Plan<'a>,
     ) {
-        let Source::Points(camera, points) = job.rays.0 else { return };
+        let RayGen::Points(camera, points) = job.rays.0 else { return };
         let len = points.len() as u64;
         let sizes = [TILE_COUNTS + RANK * len, SORTED_POINT * len];
         // With one node and no mesh there is no traversal to share.
@@ -72,8 +72,8 @@ impl Sorter {
 
         plan.rays.params.tiling = bytemuck::cast(Tiling::new(camera, points));
         for Dispatch { kernel, buffers: [inputs, ..], .. } in &mut plan.dispatches {
-            if let Kernel::Scene { source, .. } = kernel {
-                (*source, *inputs) = (SourceKind::SortedPoints, Some(sorted));
+            if let Kernel::Scene { ray_gen, .. } = kernel {
+                (*ray_gen, *inputs) = (RayGenKind::SortedPoints, Some(sorted));
             }
         }
         let steps =

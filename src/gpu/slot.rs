@@ -11,7 +11,7 @@ use crate::embed::buffers::{self, binding_limit};
 use crate::embed::guard::failed;
 use crate::embed::wgpu::{self, BufferUsages, MapMode, WriteOnly};
 use crate::error::Result;
-use crate::geometry::{Planes, Ray, Rays, Source};
+use crate::geometry::{Planes, Ray, RayGen, Rays};
 use crate::job::{COPY_BLOCK, Job, Target};
 
 const SMALLEST_BUFFER: u64 = 1 << 14;
@@ -99,10 +99,10 @@ impl Slot {
         for (job, regions) in jobs.iter().zip(&layout.jobs) {
             let place = view.slice(indices(&regions.rays));
             match job.rays.0 {
-                Source::Slice(rays) => copy(bytemuck::cast_slice(rays), place),
+                RayGen::Slice(rays) => copy(bytemuck::cast_slice(rays), place),
                 _ if makes_rays_on_host(job) => make_rays(job.rays, place),
-                Source::Points(_, points) => copy(bytemuck::cast_slice(points), place),
-                Source::Pixels(..) => {}
+                RayGen::Points(_, points) => copy(bytemuck::cast_slice(points), place),
+                RayGen::Pixels(..) => {}
             }
             if let Target::Planes(Planes::PerRay(planes), _) = job.target {
                 copy(bytemuck::cast_slice(planes), view.slice(indices(&regions.planes)));

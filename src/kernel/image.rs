@@ -4,9 +4,9 @@
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec};
 
-use super::{Kernel, Params, SceneArray, SceneBuffer, SceneLayout, SourceKind, Tally};
+use super::{Kernel, Params, RayGenKind, SceneArray, SceneBuffer, SceneLayout, Tally};
 use crate::error::Result;
-use crate::geometry::{Camera, OwnedRays, PixelGrid, Rays, Source};
+use crate::geometry::{Camera, OwnedRays, PixelGrid, RayGen, Rays};
 use crate::job::{self, QueryKind as _};
 use crate::scene::bvh::Node;
 use crate::scene::{Hit, Query, Scene, TrianglePack};
@@ -46,12 +46,12 @@ impl QueryKind {
     }
 }
 
-fn source_name(source: SourceKind) -> &'static str {
-    match source {
-        SourceKind::Rays => "rays",
-        SourceKind::Points => "points",
-        SourceKind::Pixels => "pixels",
-        SourceKind::SortedPoints => "sorted",
+fn ray_gen_name(ray_gen: RayGenKind) -> &'static str {
+    match ray_gen {
+        RayGenKind::Rays => "rays",
+        RayGenKind::Points => "points",
+        RayGenKind::Pixels => "pixels",
+        RayGenKind::SortedPoints => "sorted",
     }
 }
 
@@ -78,30 +78,31 @@ impl Recipe {
         }
     }
 
-    fn scene(source: SourceKind, kind: QueryKind, has_meshes: bool) -> Self {
+    fn scene(ray_gen: RayGenKind, kind: QueryKind, has_meshes: bool) -> Self {
         let query = match kind {
             QueryKind::Nearest => job::Nearest::ID,
             QueryKind::Any => job::Any::ID,
             QueryKind::All => job::All::ID,
         };
         let shapes = if has_meshes { "meshes" } else { "rects" };
-        let kernel = Kernel::Scene { source, query, has_meshes, split: false };
-        Self::new(&[shapes, kind.name(), source_name(source)], kernel)
+        let kernel = Kernel::Scene { ray_gen, query, has_meshes, split: false };
+        Self::new(&[shapes, kind.name(), ray_gen_name(ray_gen)], kernel)
     }
 
     /// The kernels that cast rays, sort points and pack lists.
     pub fn all() -> Vec<Self> {
-        use SourceKind::{Pixels, Points, Rays};
+        use RayGenKind::{Pixels, Points, Rays};
         let mut recipes = Vec::new();
-        for (entry_point, precision, source) in [
+        for (entry_point, precision, ray_gen) in [
             ("cast_bulk", "fast", Rays),
             ("cast_exact", "exact", Rays),
             ("cast_camera_rays", "fast", Points),
             ("cast_camera_rays", "fast", Pixels),
         ] {
             for (planes, plane_per_ray) in [("one", false), ("each", true)] {
-                let kernel = Kernel::Plane { entry_point, source, plane_per_ray };
-                recipes.push(Self::new(&["plane", precision, source_name(source), planes], kernel));
+                let kernel = Kernel::Plane { entry_point, ray_gen, plane_per_ray };
+                recipes
+                    .push(Self::new(&["plane", precision, ray_gen_name(ray_gen), planes], kernel));
             }
         }
         for has_meshes in [false, true] {
@@ -144,15 +145,15 @@ impl Image {
         let layout = SceneLayout::default().grown_for(store, u32::MAX.into())?;
         let mut params = Params::for_rays(rays.len() as u32).with_query(query);
         (params.end_plane, params.offsets) = (store.planes.len() as u32, layout.offsets());
-        let (source, inputs) = match rays.0 {
-            Source::Slice(rays) => (SourceKind::Rays, pod_collect_to_vec(rays)),
-            Source::Points(camera, points) => {
+        let (ray_gen, inputs) = match rays.0 {
+            RayGen::Slice(rays) => (RayGenKind::Rays, pod_collect_to_vec(rays)),
+            RayGen::Points(camera, points) => {
                 params.lens = camera.lens;
-                (SourceKind::Points, pod_collect_to_vec(points))
+                (RayGenKind::Points, pod_collect_to_vec(points))
             }
-            Source::Pixels(camera, grid) => {
+            RayGen::Pixels(camera, grid) => {
                 (params.lens, params.grid) = (camera.lens, grid);
-                (SourceKind::Pixels, Vec::new())
+                (RayGenKind::Pixels, Vec::new())
             }
         };
         let workgroups = params.share_out(u64::MAX);
@@ -181,7 +182,7 @@ impl Image {
             put(&mut nodes, SceneArray::MeshNodes, first_node, cast_slice(&mesh.0.nodes));
             put(&mut primitives, SceneArray::Packs, first_pack, cast_slice(&mesh.0.packs));
         }
-        let recipe = Recipe::scene(source, kind, store.meshes.iter().next().is_some());
+        let recipe = Recipe::scene(ray_gen, kind, store.meshes.iter().next().is_some());
         Ok(Self { recipe, workgroups, groups: [own, vec![nodes, primitives]], kind })
     }
 
@@ -216,7 +217,7 @@ impl Image {
 /// Those of [`Rays::pixels`].
 pub fn pixel_window(camera: &Camera, top_left: [f32; 2], side: u32) -> Result<Rays<'_>> {
     let grid = PixelGrid { top_left, columns: side, len: side * side, ..camera.pixel_grid()? };
-    Ok(Rays(Source::Pixels(camera, grid)))
+    Ok(Rays(RayGen::Pixels(camera, grid)))
 }
 
 /// The rays at `indices`, as a batch of their own.

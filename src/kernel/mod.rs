@@ -29,9 +29,9 @@ macro_rules! shaders {
     };
 }
 
-/// Where rays come from. The values are those of `SOURCE` in `shaders/source.wgsl`.
+/// Where rays come from. The values are those of `RAY_GEN` in `shaders/ray_gen.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SourceKind {
+pub enum RayGenKind {
     Rays = 0,
     Points = 1,
     Pixels = 2,
@@ -61,7 +61,7 @@ impl Program {
     pub fn shaders(self) -> impl Iterator<Item = Shader> {
         const COMMON: &[Shader] =
             shaders!("arithmetic", "ray", "hit", "camera", "params", "tally", "exact");
-        const CASTS: &[Shader] = shaders!("plane", "source");
+        const CASTS: &[Shader] = shaders!("plane", "ray_gen");
         const SCENE: &[Shader] = shaders!(
             "rect",
             "triangle",
@@ -108,12 +108,12 @@ impl Program {
 pub enum Kernel {
     Plane {
         entry_point: &'static str,
-        source: SourceKind,
+        ray_gen: RayGenKind,
         plane_per_ray: bool,
     },
     /// `query` is the id of a [`QueryKind`](crate::job::QueryKind).
     Scene {
-        source: SourceKind,
+        ray_gen: RayGenKind,
         query: u8,
         has_meshes: bool,
         split: bool,
@@ -144,11 +144,15 @@ impl Kernel {
 
     pub fn constants(self) -> Vec<(&'static str, f64)> {
         let constants = match self {
-            Self::Plane { source, plane_per_ray, .. } => {
-                vec![("SOURCE", source as u8), ("PLANE_PER_RAY", plane_per_ray.into())]
+            Self::Plane { ray_gen, plane_per_ray, .. } => {
+                vec![("RAY_GEN", ray_gen as u8), ("PLANE_PER_RAY", plane_per_ray.into())]
             }
-            Self::Scene { source, query, has_meshes, .. } => {
-                vec![("SOURCE", source as u8), ("QUERY", query), ("HAS_MESHES", has_meshes.into())]
+            Self::Scene { ray_gen, query, has_meshes, .. } => {
+                vec![
+                    ("RAY_GEN", ray_gen as u8),
+                    ("QUERY", query),
+                    ("HAS_MESHES", has_meshes.into()),
+                ]
             }
             Self::SortPoints { .. } | Self::PackLists => Vec::new(),
         };

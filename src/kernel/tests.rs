@@ -8,13 +8,13 @@ use naga::{
 
 use super::params::TILE_SIDE;
 use super::scene_layout::SceneOffsets;
-use super::{BULK_RAYS, Binding, Params, Program, SourceKind, Tally, WORKGROUP_SIZE};
+use super::{BULK_RAYS, Binding, Params, Program, RayGenKind, Tally, WORKGROUP_SIZE};
 use crate::cpu::{MIN_SLOPE, SHORT_DIRECTION, tiles};
 use crate::embed::COUNT_UNFINISHED;
 use crate::geometry::{Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect};
 use crate::job::{All, Any, Nearest, QueryKind};
 use crate::scene::bvh::{EMPTY, LEAF, Node};
-use crate::scene::record::{MeshFrame, PlaneRecord, ShapeRecord};
+use crate::scene::record::{MeshFrame, PlaneRecord, ShapeKind, ShapeRecord};
 use crate::scene::{Hit, TrianglePack};
 
 const SCENE: Program = Program::Scene { split: false };
@@ -152,10 +152,10 @@ fn every_constant_has_its_twins_value() {
     for (name, expected) in [
         ("BULK_RAYS", BULK_RAYS),
         ("WORKGROUP_SIZE", WORKGROUP_SIZE),
-        ("FROM_RAYS", SourceKind::Rays as u32),
-        ("FROM_POINTS", SourceKind::Points as u32),
-        ("FROM_PIXELS", SourceKind::Pixels as u32),
-        ("FROM_SORTED_POINTS", SourceKind::SortedPoints as u32),
+        ("FROM_RAYS", RayGenKind::Rays as u32),
+        ("FROM_POINTS", RayGenKind::Points as u32),
+        ("FROM_PIXELS", RayGenKind::Pixels as u32),
+        ("FROM_SORTED_POINTS", RayGenKind::SortedPoints as u32),
         ("TILE_SIDE", TILE_SIDE),
         ("TILES", tiles::TILES as u32),
         ("NODE_LINKS", quads(offset_of!(Node, links))),
@@ -179,7 +179,8 @@ fn every_constant_has_its_twins_value() {
         ("BOX_PADDING", Bounds::PADDING.to_bits()),
         ("MIN_SLOPE", MIN_SLOPE.to_bits()),
         ("SHORT_DIRECTION", SHORT_DIRECTION.to_bits()),
-        ("RECT", ShapeRecord::RECT),
+        ("RECT", ShapeKind::Rect as u32),
+        ("MESH", ShapeKind::Mesh as u32),
         ("NO_CLIP", ShapeRecord::NO_CLIP),
         ("UNUSED_TRIANGLE", TrianglePack::UNUSED),
     ] {

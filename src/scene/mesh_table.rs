@@ -25,7 +25,7 @@ impl MeshOffset {
 struct Row {
     mesh: Mesh,
     offset: MeshOffset,
-    placements: usize,
+    instances: usize,
 }
 
 /// Lays meshes end to end. A released mesh leaves a gap, so that the others need no new upload.
@@ -39,23 +39,23 @@ pub(crate) struct MeshTable {
 }
 
 impl MeshTable {
-    /// Counts one more placement of `mesh`.
+    /// Counts one more instance of `mesh`.
     pub(super) fn acquire(&mut self, mesh: &Mesh) -> MeshOffset {
         let row = self.rows.entry(mesh.0.id).or_insert_with(|| {
             let offset = self.end;
             self.end = offset.after(mesh);
             self.live_packs += mesh.0.packs.len();
             self.revision = Stamp::new();
-            Row { mesh: mesh.clone(), offset, placements: 0 }
+            Row { mesh: mesh.clone(), offset, instances: 0 }
         });
-        row.placements += 1;
+        row.instances += 1;
         row.offset
     }
 
     pub(super) fn release(&mut self, mesh: &Mesh) {
         let Some(row) = self.rows.get_mut(&mesh.0.id) else { return };
-        row.placements -= 1;
-        if row.placements == 0 {
+        row.instances -= 1;
+        if row.instances == 0 {
             self.rows.remove(&mesh.0.id);
             self.live_packs -= mesh.0.packs.len();
             self.revision = Stamp::new();

@@ -1,6 +1,6 @@
 //! Shapes as the traversal reads them, on the host and on the device. Twin of `shaders/shape.wgsl`.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{NoUninit, Pod, Zeroable};
 
 use super::bvh::Summary;
 use super::mesh_table::MeshOffset;
@@ -21,13 +21,22 @@ pub(crate) struct PlaneRecord {
     pub padding: u32,
 }
 
-/// A rectangle or a placed mesh.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+/// What a shape in the tree is.
+#[derive(Clone, Copy, Debug, NoUninit)]
+#[repr(u32)]
+pub(crate) enum ShapeKind {
+    Rect = 0,
+    /// An instance of one.
+    Mesh = 1,
+}
+
+/// A shape in the tree.
+#[derive(Clone, Copy, Debug, NoUninit)]
 #[repr(C, align(16))]
 pub(crate) struct ShapeRecord {
     /// A [`WorldRect`] or a [`MeshFrame`], as `kind` says.
     pub body: [f32; 22],
-    pub kind: u32,
+    pub kind: ShapeKind,
     /// The slot of the clipping rectangle, or `NO_CLIP`.
     pub clip: u32,
     pub id: u32,
@@ -36,7 +45,7 @@ pub(crate) struct ShapeRecord {
     pub padding: u32,
 }
 
-/// The way from the world into a placed mesh.
+/// The way from the world into an instance.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MeshFrame {
@@ -58,8 +67,6 @@ impl MeshFrame {
 }
 
 impl ShapeRecord {
-    pub const RECT: u32 = 0;
-    pub const MESH: u32 = 1;
     pub const NO_CLIP: u32 = u32::MAX;
 
     #[inline]
@@ -98,8 +105,8 @@ impl Packed {
                 Flaw::check_finite("distance", &[plane.distance()])?;
                 return Ok(Self::Plane(PlaneRecord { plane, id, layers, order, padding: 0 }));
             }
-            Geometry::Rect(rect) => (ShapeRecord::RECT, pack_rect(rect)?),
-            Geometry::Mesh(mesh, transform) => (ShapeRecord::MESH, pack_mesh(mesh, transform)?),
+            Geometry::Rect(rect) => (ShapeKind::Rect, pack_rect(rect)?),
+            Geometry::Mesh(mesh, transform) => (ShapeKind::Mesh, pack_mesh(mesh, transform)?),
         };
         Ok(Self::Bounded(ShapeRecord { body, kind, clip, id, layers, order, padding: 0 }, bounds))
     }

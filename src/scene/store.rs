@@ -56,10 +56,10 @@ impl Store {
         self.tree.take();
     }
 
-    /// The mesh of the placement in `slot`.
+    /// The mesh of the instance in `slot`.
     #[inline]
     pub fn mesh(&self, slot: u32) -> &Mesh {
-        self.slots[slot as usize].mesh.as_ref().expect("a placement's slot holds its mesh")
+        self.slots[slot as usize].mesh.as_ref().expect("an instance's slot holds its mesh")
     }
 
     /// Adds the shape, or replaces the one with this id.
@@ -143,7 +143,7 @@ impl Store {
         }
         if let Some(mesh) = std::mem::replace(&mut self.slots[slot as usize], contents).mesh {
             self.meshes.release(&mesh);
-            // Waiting for as many gaps as slots pays for the walk over the slots.
+            // Waiting for as many gaps as slots pays for the pass over the slots.
             if self.meshes.excess_gaps() > self.slots.len() {
                 self.close_mesh_gaps();
             }

@@ -3,7 +3,7 @@
 use std::{iter, ptr};
 
 use super::task::Task;
-use crate::geometry::{OwnedRays, Plane, Planes, Source};
+use crate::geometry::{OwnedRays, Plane, Planes, RayGen};
 use crate::job::{Job, Target};
 
 /// Sorts tasks into groups that can each be one dispatch, in order of their first task.
@@ -25,8 +25,8 @@ fn can_join(a: &Job<'_>, b: &Job<'_>) -> bool {
         (Target::Scene(scene, query, kind), Target::Scene(other, b_query, b_kind)) => {
             // In a scene, points bring their camera's viewport and far plane, so they stay points.
             let same_source = match (a.rays.0, b.rays.0) {
-                (Source::Slice(_), Source::Slice(_)) => true,
-                (Source::Points(camera, _), Source::Points(other, _)) => camera == other,
+                (RayGen::Slice(_), RayGen::Slice(_)) => true,
+                (RayGen::Points(camera, _), RayGen::Points(other, _)) => camera == other,
                 _ => false,
             };
             ptr::eq(scene.store(), other.store())
@@ -71,7 +71,7 @@ impl Joined {
     fn new(tasks: &[Task]) -> Self {
         let (first, len) = (tasks[0].work.job(), tasks.iter().map(|task| task.work.len()).sum());
         let camera = match (first.target, first.rays.0) {
-            (Target::Scene(..), Source::Points(camera, _)) => Some(camera),
+            (Target::Scene(..), RayGen::Points(camera, _)) => Some(camera),
             _ => None,
         };
         let capacity = |is_used: bool| if is_used { len } else { 0 };
@@ -87,9 +87,9 @@ impl Joined {
                 Target::Scene(..) => {}
             }
             match job.rays.0 {
-                Source::Slice(own) => rays.extend_from_slice(own),
-                Source::Points(_, own) if camera.is_some() => points.extend_from_slice(own),
-                Source::Points(..) | Source::Pixels(..) => rays.extend(job.rays.iter()),
+                RayGen::Slice(own) => rays.extend_from_slice(own),
+                RayGen::Points(_, own) if camera.is_some() => points.extend_from_slice(own),
+                RayGen::Points(..) | RayGen::Pixels(..) => rays.extend(job.rays.iter()),
             }
         }
         let rays = camera.map_or_else(|| rays.into(), |camera| OwnedRays::points(camera, points));

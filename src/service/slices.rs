@@ -17,7 +17,7 @@ const SLICE_TIME: Duration = Duration::from_millis(2);
 fn first_len(job: &Job<'_>) -> usize {
     match job.target {
         Target::Planes(..) => 1 << 15,
-        // Every ray meets every plane, and a walk through the tree is worth a few hundred.
+        // Every ray meets every plane, and a traversal of the tree is worth a few hundred.
         Target::Scene(scene, ..) => ((1 << 20) / (scene.store().planes.len() + 256)).max(64),
     }
 }

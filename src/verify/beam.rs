@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::approx::{Approx, DIVISION, FLUSH, HUGE, Span, Truth, ULP, largest};
-use crate::geometry::{Lens, Ray, Rays, Source, double};
+use crate::geometry::{Lens, Ray, RayGen, Rays, double};
 
 /// The relative error of a length: half of the three roundings under the root, and WGSL's `sqrt`,
 /// which is a 2.5 ULP reciprocal of a 2 ULP `inverseSqrt`.
@@ -27,13 +27,13 @@ impl Beam {
     #[inline]
     pub fn new(rays: &Rays<'_>, index: usize) -> Self {
         match rays.0 {
-            Source::Slice(rays) => Self::of_ray(&rays[index]),
-            Source::Points(camera, points) => {
+            RayGen::Slice(rays) => Self::of_ray(&rays[index]),
+            RayGen::Points(camera, points) => {
                 let scale = Approx::input(camera.lens.scale_factor);
                 Self::through(&camera.lens, points[index].map(|v| Approx::input(v).times(scale)))
             }
             // Cameras keep their viewports small enough for pixel centres to be exact.
-            Source::Pixels(camera, grid) => {
+            RayGen::Pixels(camera, grid) => {
                 Self::through(&camera.lens, grid.centre(index).map(Approx::input))
             }
         }
@@ -72,7 +72,7 @@ impl Beam {
 
     /// Whether this beam, of `rays[index]`, can hit a scene: is it valid, and inside the viewport?
     pub fn enters_scene(&self, rays: &Rays<'_>, index: usize) -> Truth {
-        let (Source::Points(camera, points), Some(pixel)) = (rays.0, self.pixel) else {
+        let (RayGen::Points(camera, points), Some(pixel)) = (rays.0, self.pixel) else {
             return (self.pixel.is_some() || rays.at(index).is_valid()).into();
         };
         let edges = camera.lens.viewport.map(|edge| Approx::input(edge).span());

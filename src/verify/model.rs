@@ -22,9 +22,9 @@ const TRIANGLES_IN_A_LEAF: usize = 4;
 #[derive(Clone)]
 pub struct Model {
     planes: Vec<(Label, Equation)>,
-    /// In order of id. The tree numbers the rectangles first, and then the placements.
+    /// In order of id. The tree numbers the rectangles first, and then the instances.
     rects: Vec<ClippedPanel>,
-    placements: Vec<Placement>,
+    instances: Vec<Instance>,
     tree: Tree,
 }
 
@@ -37,7 +37,7 @@ struct ClippedPanel {
 }
 
 #[derive(Clone)]
-struct Placement {
+struct Instance {
     label: Label,
     mesh: Mesh,
     tree: Arc<Tree>,
@@ -72,7 +72,7 @@ pub struct Survey {
 
 impl Model {
     pub fn new(scene: &Scene) -> Self {
-        let (mut planes, mut rects, mut placements) = (vec![], Vec::<ClippedPanel>::new(), vec![]);
+        let (mut planes, mut rects, mut instances) = (vec![], Vec::<ClippedPanel>::new(), vec![]);
         let (mut rect_extents, mut mesh_extents) = (vec![], vec![]);
         let (mut trees, ties) = (HashMap::new(), ties(scene));
         for ((id, shape), tie) in scene.iter().zip(ties) {
@@ -93,7 +93,7 @@ impl Model {
                     let extent = Extent::around(corners.map(transform.local_to_world()));
                     mesh_extents.push(placed(extent, transform));
                     let stored = |row: [f64; 3]| row.map(|value| Approx::exact(value).stored());
-                    placements.push(Placement {
+                    instances.push(Instance {
                         label,
                         mesh: mesh.clone(),
                         tree: Arc::clone(tree),
@@ -105,7 +105,7 @@ impl Model {
         }
         rect_extents.append(&mut mesh_extents);
         let tree = Tree::new(rect_extents.len(), 1, |index| rect_extents[index as usize]);
-        Self { planes, rects, placements, tree }
+        Self { planes, rects, instances, tree }
     }
 
     /// Fills `survey` for a beam, which `enters` the scene if it is valid and in the viewport.
@@ -182,17 +182,17 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn run(&mut self) -> ControlFlow<()> {
-        let Model { planes, rects, placements, tree } = self.model;
+        let Model { planes, rects, instances, tree } = self.model;
         for (label, plane) in planes {
             self.plane(label, plane)?;
         }
         self.visit(tree, self.beam, i32::MAX, |search, index| match rects.get(index as usize) {
             Some(rect) => search.rect(rect),
-            None => search.mesh(&placements[index as usize - rects.len()]),
+            None => search.mesh(&instances[index as usize - rects.len()]),
         })
     }
 
-    /// Walks `tree` as far as shapes of at most this `order` can matter.
+    /// Traverses `tree` as far as shapes of at most this `order` can matter.
     fn visit(
         &mut self,
         tree: &Tree,
@@ -206,13 +206,13 @@ impl Search<'_> {
         }
         let range = match self.scope {
             Scope::Line => Span::ANY,
-            _ => Span { low: self.start.low, high: self.reach(order) },
+            _ => Span { low: self.start.low, high: self.t_max_for(order) },
         };
         tree.visit(&Probe::new(beam, range), |index| visit(self, index))
     }
 
     /// The largest `t` at which a shape of this order can matter.
-    fn reach(&self, order: i32) -> f64 {
+    fn t_max_for(&self, order: i32) -> f64 {
         let by_order = self.query.sort() == Sort::Draw;
         match self.scope {
             Scope::UpTo(_, top) if by_order && order < top => f64::NEG_INFINITY,
@@ -222,7 +222,7 @@ impl Search<'_> {
     }
 
     fn skips(&self, label: &Label) -> bool {
-        label.layers & self.query.mask() == 0 || self.reach(label.order) == f64::NEG_INFINITY
+        label.layers & self.query.mask() == 0 || self.t_max_for(label.order) == f64::NEG_INFINITY
     }
 
     fn plane(&mut self, label: &Label, plane: &Equation) -> ControlFlow<()> {
@@ -232,7 +232,7 @@ impl Search<'_> {
         }
         match Contact::with_plane(plane.meet_in_scene(self.beam)) {
             Some(Contact { span, .. }) if span.high <= 0.0 => Continue(()),
-            Some(Contact { span, .. }) if span.low > self.reach(label.order) => Continue(()),
+            Some(Contact { span, .. }) if span.low > self.t_max_for(label.order) => Continue(()),
             Some(contact) => {
                 let inside = contact.inside & Truth::new(contact.span.low > 0.0, false);
                 self.offer(
@@ -260,8 +260,8 @@ impl Search<'_> {
         self.offer(&rect.label, 0, contact)
     }
 
-    fn mesh(&mut self, placement: &Placement) -> ControlFlow<()> {
-        let Placement { label, mesh, tree, rows, position } = placement;
+    fn mesh(&mut self, instance: &Instance) -> ControlFlow<()> {
+        let Instance { label, mesh, tree, rows, position } = instance;
         if self.skips(label) {
             return Continue(());
         }

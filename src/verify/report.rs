@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::approx::Span;
 use crate::error::Error;
-use crate::geometry::{Plane, Ray, Rays, Source};
+use crate::geometry::{Plane, Ray, RayGen, Rays};
 
 /// How many wrong rays a report describes.
 const DESCRIBED: usize = 8;
@@ -88,9 +88,9 @@ impl Report {
 
     /// Adds the report on rays whose indices count from `base`.
     pub(crate) fn append_from(&mut self, base: usize, next: Report) {
-        let room = DESCRIBED - self.first_wrong.len();
+        let wanted = DESCRIBED - self.first_wrong.len();
         let renumbered = |wrong: WrongRay| WrongRay { index: base + wrong.index, ..wrong };
-        self.first_wrong.extend(next.first_wrong.into_iter().take(room).map(renumbered));
+        self.first_wrong.extend(next.first_wrong.into_iter().take(wanted).map(renumbered));
         self.agreed += next.agreed;
         self.borderline += next.borderline;
         self.undecidable += next.undecidable;
@@ -155,9 +155,9 @@ impl Report {
     ) {
         if self.first_wrong.len() < DESCRIBED {
             let point = match rays.0 {
-                Source::Slice(_) => None,
-                Source::Points(_, points) => Some(points[index]),
-                Source::Pixels(_, grid) => Some(grid.centre(index)),
+                RayGen::Slice(_) => None,
+                RayGen::Points(_, points) => Some(points[index]),
+                RayGen::Pixels(_, grid) => Some(grid.centre(index)),
             };
             let (ray, fault) = (rays.at(index), describe());
             self.first_wrong.push(WrongRay { index: self.rays(), ray, point, plane, fault });
@@ -292,7 +292,7 @@ impl Verdict {
         if error == 0.0 {
             return Self::CERTAIN;
         }
-        let room = if error > 0.0 { span.high } else { span.low } - truth;
-        Self::Agrees { error: (error / truth).abs(), bound_used: error / room }
+        let bound = if error > 0.0 { span.high } else { span.low } - truth;
+        Self::Agrees { error: (error / truth).abs(), bound_used: error / bound }
     }
 }

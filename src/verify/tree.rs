@@ -124,7 +124,7 @@ impl Tree {
         probe: &Probe,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        walk(&self.nodes, &self.items, self.leaf_size, probe, &mut visit)
+        traverse(&self.nodes, &self.items, self.leaf_size, probe, &mut visit)
     }
 }
 
@@ -164,7 +164,7 @@ fn build(
     *root = left[0].union(&right[0]);
 }
 
-fn walk(
+fn traverse(
     nodes: &[Extent],
     items: &[u32],
     leaf_size: usize,
@@ -178,8 +178,8 @@ fn walk(
             let leaves = left_leaves(nodes.len());
             let (left, right) = below.split_at(2 * leaves - 1);
             let (left_items, right_items) = items.split_at(leaves * leaf_size);
-            walk(left, left_items, leaf_size, probe, visit)?;
-            walk(right, right_items, leaf_size, probe, visit)
+            traverse(left, left_items, leaf_size, probe, visit)?;
+            traverse(right, right_items, leaf_size, probe, visit)
         }
     }
 }

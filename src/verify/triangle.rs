@@ -160,8 +160,8 @@ impl Sight {
 #[inline]
 fn touches_box(from: Corner, to: Corner, [rx, ry]: [f64; 2]) -> bool {
     let overlaps = |a: f64, b: f64, radius: f64| lesser(a, b) <= radius && greater(a, b) >= -radius;
-    let reach = rx * (to.y - from.y).abs() + ry * (to.x - from.x).abs();
-    (from.x * to.y - from.y * to.x).abs() <= reach
+    let radius = rx * (to.y - from.y).abs() + ry * (to.x - from.x).abs();
+    (from.x * to.y - from.y * to.x).abs() <= radius
         && overlaps(from.x, to.x, rx)
         && overlaps(from.y, to.y, ry)
 }

@@ -61,8 +61,8 @@ struct Part {
 }
 
 impl<'a> Resident<'a> {
-    /// Uploads as many of the job's first rays as fit, with lists of `room` hits if it asks for all.
-    pub fn new(gpu: &'a Gpu, job: &Job<'a>, room: u32, parts: Parts) -> Result<Self> {
+    /// Uploads as many of the job's first rays as fit, with lists of `capacity` hits if it asks for all.
+    pub fn new(gpu: &'a Gpu, job: &Job<'a>, capacity: u32, parts: Parts) -> Result<Self> {
         let bytes = match parts {
             Parts::ForKernels => LARGEST_PART_BYTES,
             Parts::ForTransfers => CHUNK_BYTES,
@@ -76,7 +76,7 @@ impl<'a> Resident<'a> {
             let mut results = Job { rays: rays.as_rays(), ..*job }.allocate(picks.len())?;
             gpu.run(&mut *results.batch(0..picks.len()))?;
         }
-        let attempt = Attempt::with_room(room);
+        let attempt = Attempt::with_capacity(capacity);
         let part_len = attempt.len_within(bytes, &gpu.limits, job)?.min(gpu.paced_len(job, 0));
         let fitting = (RESIDENT_BYTES / attempt.bytes(job, 1)) as usize;
         let job = job

@@ -68,7 +68,7 @@ fn all_of_70_000_stacked_rectangles_are_found_whether_apart_or_coplanar() {
 #[test]
 fn a_ray_is_right_even_when_its_neighbours_use_up_the_drivers_loop_cap() {
     // Each ray meets a run of hits in reverse order, and takes 20,000 turns to sort it. The runs
-    // come at different points of the walks, so four neighbours add up to more than the cap.
+    // come at different points of the traversals, so four neighbours add up to more than the cap.
     const RUN: i32 = 200;
     let place = |x: i32, z: i32| {
         let rank = if z / RUN == x { x * RUN + (RUN - 1 - z % RUN) } else { z };

@@ -8,7 +8,7 @@ use crate::kernel::Shader;
 use crate::testing::bumpy_ball;
 use crate::{HitLists, Mesh, Query, Ray, Scene, Transform, verify};
 
-/// Closed meshes, each with a point inside it and its placement.
+/// Closed meshes, each with a point inside it and its transform.
 fn solids() -> Vec<(Mesh, [f32; 3], Transform)> {
     let (vertices, triangles) = bumpy_ball(1, 14, 20);
     let ball = Mesh::new(vertices.clone(), triangles.clone()).unwrap();

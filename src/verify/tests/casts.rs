@@ -83,8 +83,8 @@ pub const BACKENDS: &[Cast] = &[
 pub fn on_devices(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
     let list = |index: usize| {
         let mut device = Device::new(index as u64);
-        let (ray, reach) = device.ray(&rays, index);
-        let range = query.t_min()..=query.t_max().min(reach).min(f32::MAX);
+        let (ray, t_max) = device.ray(&rays, index);
+        let range = query.t_min()..=query.t_max().min(t_max).min(f32::MAX);
         let mut hits = Vec::new();
         for (id, shape) in scene.iter().filter(|(_, shape)| shape.layers() & query.mask() != 0) {
             for (primitive, crossing) in crossings(&device, scene, shape, &ray) {

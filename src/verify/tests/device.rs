@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use fastrand::Rng;
 
-use crate::geometry::{Lens, PARALLEL_LIMIT, Plane, Ray, Rays, Source};
+use crate::geometry::{Lens, PARALLEL_LIMIT, Plane, Ray, RayGen, Rays};
 
 #[derive(Clone, Copy, Debug)]
 enum Rounding {
@@ -101,15 +101,15 @@ impl Device {
         (!is_parallel).then(|| (self.div(gap, approach), approach < 0.0))
     }
 
-    /// [`Rays::with_reach`].
+    /// [`Rays::with_t_max`].
     pub fn ray(&mut self, rays: &Rays<'_>, index: usize) -> (Ray, f32) {
         match rays.0 {
-            Source::Slice(rays) => (rays[index], f32::INFINITY),
-            Source::Points(camera, points) => {
+            RayGen::Slice(rays) => (rays[index], f32::INFINITY),
+            RayGen::Points(camera, points) => {
                 let pixel = points[index].map(|v| self.mul(v, camera.lens.scale_factor));
                 self.pixel_ray(&camera.lens, pixel)
             }
-            Source::Pixels(camera, grid) => self.pixel_ray(&camera.lens, grid.centre(index)),
+            RayGen::Pixels(camera, grid) => self.pixel_ray(&camera.lens, grid.centre(index)),
         }
     }
 

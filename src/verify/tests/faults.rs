@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::casts::{Results, on_the_cpu};
-use super::worlds::{World, aimed_rays, ball, cube, placement, scene_of, unindexed};
+use super::worlds::{World, aimed_rays, ball, cube, random_transform, scene_of, unindexed};
 use crate::geometry::{Camera, Ray, Rays, Rect, Transform};
 use crate::scene::{Hit, HitLists, Query, Scene, Shape, ShapeId, Sort};
 use crate::verify::{self, Reference, Report};
@@ -206,7 +206,7 @@ fn a_leak_at_any_edge_or_vertex_is_caught() {
     let random = &mut Rng::with_seed(1);
     let meshes = [ball(6, 9), cube(), unindexed(&ball(6, 9), u32::MAX), unindexed(&cube(), 3)];
     for (mesh, centre) in meshes.iter().flat_map(|mesh| [(mesh, 0.0), (mesh, 1000.0)]) {
-        let transform = placement(random, [centre, 0.0, 0.0]);
+        let transform = random_transform(random, [centre, 0.0, 0.0]);
         let scene = scene_of([mesh.placed(transform)]);
         let rays = aimed_rays(mesh, &transform, [0.1, 0.05, -0.08]);
         let trial = Trial::editing(&scene, &Query::new(), &rays, Vec::clear);
@@ -219,7 +219,7 @@ fn a_leak_at_any_edge_or_vertex_is_caught() {
 
 #[test]
 fn a_leak_to_the_far_side_is_caught() {
-    let (mesh, transform) = (ball(6, 9), placement(&mut Rng::with_seed(2), [0.0; 3]));
+    let (mesh, transform) = (ball(6, 9), random_transform(&mut Rng::with_seed(2), [0.0; 3]));
     let scene = scene_of([mesh.placed(transform)]);
     let outside = |ray: &Ray| Ray::new(ray.point_at(9.0), ray.direction().map(|v| -v));
     let rays: Vec<_> = aimed_rays(&mesh, &transform, [0.0; 3]).iter().map(outside).collect();

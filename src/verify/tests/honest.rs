@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::casts::{BACKENDS, Cast, on_devices, on_the_cpu};
 use super::device::scatter;
-use super::worlds::{World, aimed_rays, ball, cube, placement, queries, scene_of};
+use super::worlds::{World, aimed_rays, ball, cube, queries, random_transform, scene_of};
 use crate::geometry::{Camera, Plane, Ray, Rays, Rect, Transform};
 use crate::scene::{Hit, Query, Scene, Shape, ShapeId};
 use crate::testing::awkward;
@@ -147,7 +147,7 @@ fn seventy_thousand_stacked_rectangles_are_judged() {
 fn a_fine_mesh_passes_from_inside_and_from_afar() {
     let (mesh, random) = (ball(50, 80), &mut Rng::with_seed(0));
     for centre in [[0.0; 3], [1000.0, 0.0, 0.0]] {
-        let transform = placement(random, centre);
+        let transform = random_transform(random, centre);
         let scene = scene_of([mesh.placed(transform)]);
         for from in [scatter(random, 0.3), scatter(random, 300.0)] {
             passes(BACKENDS, &scene, &Query::new(), (&aimed_rays(&mesh, &transform, from)).into());

@@ -71,7 +71,7 @@ pub fn scene_of(shapes: impl IntoIterator<Item = impl Into<Shape>>) -> Scene {
 }
 
 /// Turned at random, stretched unevenly and often mirrored.
-pub fn placement(random: &mut Rng, centre: [f32; 3]) -> Transform {
+pub fn random_transform(random: &mut Rng, centre: [f32; 3]) -> Transform {
     let [x, y, z] = scatter(random, 1.0);
     Transform::at(add(centre, scatter(random, 6.0)))
         .with_rotation([x, y, z, random.f32()])
@@ -96,7 +96,7 @@ impl World {
         let meshes = [ball(4, 7), cube(), unindexed(&ball(2, 5), u32::MAX), unindexed(&cube(), 3)];
         let (mut scene, mut rects) = (Scene::new(), Vec::<(ShapeId, Rect)>::new());
         for index in 0..48 {
-            let transform = placement(random, centre);
+            let transform = random_transform(random, centre);
             let shape = match index {
                 0..2 => {
                     Plane::from_normal_and_point(scatter(random, 1.0), transform.position()).into()

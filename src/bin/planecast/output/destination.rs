@@ -11,6 +11,8 @@ use crate::paths::{folder_of, is_stream};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
+/// A temporary name is 8 bytes longer, and file systems allow 255.
+const LONGEST_STAGED_NAME: usize = 247;
 
 /// Dropping it before [`commit`](Self::commit) leaves an existing file as it was.
 pub struct Destination {
@@ -23,8 +25,9 @@ enum Sink {
     Stream(Box<dyn Write + Send>),
     /// A stream that gets its bytes at the end, since their beginning is still to change.
     Spooled { spool: File, stream: Box<dyn Write + Send> },
-    /// A file that gets its name at the end.
-    Staged(AtomicWriteFile),
+    /// A file that gets its name at the end. If that is too long to be part of a temporary name, it
+    /// first gets the short one of `rename`.
+    Staged { file: AtomicWriteFile, rename: Option<[PathBuf; 2]> },
 }
 
 impl Destination {
@@ -80,7 +83,7 @@ impl Seek for Destination {
         match &mut self.sink {
             Sink::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
             Sink::Spooled { spool, .. } => spool.seek(to),
-            Sink::Staged(file) => file.seek(to),
+            Sink::Staged { file, .. } => file.seek(to),
         }
     }
 }
@@ -99,19 +102,22 @@ impl Sink {
             (_, Some((_, file))) => return Ok(Self::Stream(Box::new(file))),
             (None, None) => return Err(io::ErrorKind::NotFound.into()),
         };
-        let file = stage(&target)?;
+        let is_long = target.file_name().is_some_and(|name| name.len() > LONGEST_STAGED_NAME);
+        let short = || target.with_file_name(format!(".planecast-{}", std::process::id()));
+        let rename = is_long.then(|| [short(), target.clone()]);
+        let file = stage(rename.as_ref().map_or(&target, |[short, _]| short))?;
         if let Some(permissions) = permissions {
             // A file system without modes, such as FAT, may refuse; there is then none to keep.
             let _ = file.set_permissions(permissions);
         }
-        Ok(Self::Staged(file))
+        Ok(Self::Staged { file, rename })
     }
 
     fn writer(&mut self) -> &mut dyn Write {
         match self {
             Self::Stream(stream) => stream,
             Self::Spooled { spool, .. } => spool,
-            Self::Staged(file) => file,
+            Self::Staged { file, .. } => file,
         }
     }
 
@@ -123,7 +129,10 @@ impl Sink {
                 io::copy(&mut spool, &mut stream)?;
                 stream.flush()
             }
-            Self::Staged(file) => file.commit(),
+            Self::Staged { file, rename } => {
+                file.commit()?;
+                rename.map_or(Ok(()), |[short, long]| fs::rename(short, long))
+            }
         }
     }
 }

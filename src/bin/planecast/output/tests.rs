@@ -58,6 +58,14 @@ fn an_unfinished_table_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+fn the_longest_name_that_a_file_system_allows_can_be_written() {
+    let (folder, name) = (tempfile::tempdir().unwrap(), "n".repeat(255));
+    Destination::create(&folder.path().join(&name)).unwrap().save(b"rows").unwrap();
+    assert_eq!(std::fs::read(folder.path().join(&name)).unwrap(), b"rows");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
 fn a_wrong_target_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let status = |name| write(&folder.path().join(name), &[ROW]).unwrap_err().exit_status();

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 
-use super::buffers::{self, check_fits, check_usage};
-use super::guard::{failed, guarded};
-use super::staging::StagingPool;
+use super::embed::buffers::{self, check_fits, check_usage};
+use super::embed::guard::{failed, guarded};
+use super::embed::staging::StagingPool;
 use super::wgpu::{self, BufferSlice, BufferUsages};
 use crate::error::{Flaw, Result};
 

@@ -1,11 +1,11 @@
-// A kernel's rays: loaded, or made from screen points or pixels.
+// A kernel's rays: loaded, or made from screen points or pixels. Twin of src/geometry/rays.rs.
 
 const FROM_RAYS: u32 = 0u;
 const FROM_POINTS: u32 = 1u;
 const FROM_PIXELS: u32 = 2u;
 // What sort_points.wgsl writes.
 const FROM_SORTED_POINTS: u32 = 3u;
-override SOURCE: u32;
+override RAY_GEN: u32;
 
 // Three for each ray, one for each point, or two for each sorted point: the point, then its index.
 // They are bits, since a float may be flushed on load.
@@ -26,19 +26,19 @@ fn ray_from_bits(bits: RayBits) -> PcRay {
 }
 
 fn load_ray(input: u32) -> LimitedRay {
-    if SOURCE == FROM_RAYS {
+    if RAY_GEN == FROM_RAYS {
         return LimitedRay(ray_from_bits(load_ray_bits(input)), PC_FAR);
     }
-    if SOURCE == FROM_PIXELS {
+    if RAY_GEN == FROM_PIXELS {
         return pixel_ray(params.lens, pixel_centre(params.grid, input));
     }
-    let point = inputs[select(input, 2u * input, SOURCE == FROM_SORTED_POINTS)];
+    let point = inputs[select(input, 2u * input, RAY_GEN == FROM_SORTED_POINTS)];
     return pixel_ray(params.lens, bitcast<vec2f>(point) * params.lens.scale_factor);
 }
 
 // The input that an invocation takes, if rays that are neighbours should share a workgroup.
 fn coherent_input(invocation: Invocation) -> u32 {
-    if (SOURCE == FROM_PIXELS) & (params.tiled != 0u) {
+    if (RAY_GEN == FROM_PIXELS) & (params.tiled != 0u) {
         return tiled_pixel(params.grid, workgroup_index(invocation), invocation.lane);
     }
     return invocation_index(invocation);
@@ -46,7 +46,7 @@ fn coherent_input(invocation: Invocation) -> u32 {
 
 // Where an input's result goes.
 fn result_index(input: u32) -> u32 {
-    if SOURCE == FROM_SORTED_POINTS {
+    if RAY_GEN == FROM_SORTED_POINTS {
         return inputs[2u * input + 1u].x;
     }
     return input;
