@@ -25,9 +25,8 @@ fn load_summary(node: u32) -> Summary {
 
 // A ray made ready for box tests. It meets a side at t = side * inverse + offset.
 //
-// That rounds side * inverse, origin * inverse and their difference, which together move the side
-// by at most 2u (|side| + |origin|): no more than in (side - origin) * inverse, for which the boxes
-// are padded. docs/accuracy.md has the whole sum.
+// Each rounding in that is the same as moving the side, and together they stay within the boxes'
+// padding. docs/accuracy.md has the sum.
 struct Slabs {
     inverse: vec3f,
     // For the sides that the ray enters by, and leaves by. Each pads the box.

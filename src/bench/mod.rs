@@ -77,14 +77,16 @@ impl Bench {
     /// Takes fewer runs. On a scene it also checks only a sample of the results, and gives a slow
     /// path only the first of the rays. A plane batch is still cast and checked in full.
     #[must_use]
-    pub fn quick(self) -> Self {
-        Self { effort: Effort::QUICK, ..self }
+    pub fn quick(mut self) -> Self {
+        self.effort = Effort::QUICK;
+        self
     }
 
     /// Sets the most rounds after the warm-up, at least 1. Each path takes one turn a round.
     #[must_use]
-    pub fn with_rounds(self, rounds: usize) -> Self {
-        Self { effort: Effort { rounds: rounds.max(1), ..self.effort }, ..self }
+    pub fn with_rounds(mut self, rounds: usize) -> Self {
+        self.effort.rounds = rounds.max(1);
+        self
     }
 
     /// The adapter that the GPU's paths run on.

@@ -189,7 +189,9 @@ fn shapes_planes_and_triangles_may_each_all_but_fill_a_binding() {
     let ball = Mesh::new(vertices, triangles).unwrap().placed(Transform::at([0.0, 0.0, 3.0]));
     let planes = (0..500).map(|z| Plane::from_raw([0.0, 0.0, 1.0], -200.0 - z as f32).into());
     let scene = scene_of((1..140).map(|i| strip(i, i)).chain(planes).chain([ball]));
-    assert!(scene.store().meshes.end().packs as usize * size_of::<TrianglePack>() > 3 << 12);
+    let store = scene.store();
+    let packs = store.meshes.end().packs as usize * size_of::<TrianglePack>();
+    assert!(size_of_val(&*store.records) + size_of_val(&*store.planes) + packs > 2 << 14);
     let rays = [0.1, 100.5, -7.0].map(along_z);
     let (hits, redone) = nearest(Some(&open_small(1 << 14)), &scene, Query::new(), (&rays).into());
     assert!(verify::nearest(&scene, &Query::new(), &rays, &hits).passed() && redone == 0);
