@@ -6,6 +6,9 @@ use crate::scene::Hit;
 pub const NOWHERE: f32 = -1.0;
 
 pub trait Collector {
+    /// Whether it must be offered every plane that a ray hits. If not, SIMD finds just the first.
+    const NEEDS_EVERY_PLANE: bool;
+
     /// The draw order, if it counts, and then the `t` that a hit must match in order to matter.
     fn horizon(&self) -> (Option<i32>, f32);
     fn offer(&mut self, hit: Hit);
@@ -22,6 +25,8 @@ pub trait Collector {
 }
 
 impl Collector for Vec<Hit> {
+    const NEEDS_EVERY_PLANE: bool = true;
+
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
         (None, f32::MAX)

@@ -110,8 +110,9 @@ impl<'a> SceneCast<'a> {
         (self.search.nodes.len() > 1).then(|| Tiled::new(rays))?
     }
 
-    /// Runs a query that needs only the first of the planes: `start` is given that hit.
-    pub fn first_hits<T: Copy + Send, C: Collector>(
+    /// Runs a query that has one answer for each ray. `start` is given the ray's first plane, or a
+    /// miss if its collector needs every plane.
+    pub fn collect<T: Copy + Send, C: Collector>(
         &self,
         rays: Rays<'_>,
         answers: &mut [T],
@@ -127,7 +128,7 @@ impl<'a> SceneCast<'a> {
             return;
         }
         let cast = |rays: Rays<'_>, answers: &mut [T]| {
-            dispatch!(self.level, simd => self.first_hits_in_order(simd, rays, answers, &start, &finish));
+            dispatch!(self.level, simd => self.collect_in_order(simd, rays, answers, &start, &finish));
         };
         for_each_block(answers, self.block_len(&rays), |first, answers| {
             let rays = rays.slice(first..first + answers.len());
@@ -142,7 +143,7 @@ impl<'a> SceneCast<'a> {
     }
 
     #[inline(always)]
-    fn first_hits_in_order<S: Simd, T, C: Collector>(
+    fn collect_in_order<S: Simd, T, C: Collector>(
         &self,
         simd: S,
         rays: Rays<'_>,
@@ -156,15 +157,24 @@ impl<'a> SceneCast<'a> {
         for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
             let lanes = loader.load(&rays, group * S::f32s::LEN);
             let t_max = self.t_max_of(simd, &lanes, answers.len());
-            let first_planes = self.planes.first(simd, &lanes, t_max);
-            if !self.has_tree() {
-                for (lane, answer) in answers.iter_mut().enumerate() {
-                    *answer = finish(&start(self.planes.hit(&first_planes, lane)));
+            if C::NEEDS_EVERY_PLANE {
+                for (lane, found) in found.iter_mut().enumerate().take(answers.len()) {
+                    *found = start(Hit::MISS);
+                    self.planes
+                        .hits(&lanes.ray(lane), t_max[lane])
+                        .for_each(|hit| found.offer(hit));
                 }
-                continue;
-            }
-            for (lane, found) in found.iter_mut().enumerate().take(S::f32s::LEN) {
-                *found = start(self.planes.hit(&first_planes, lane));
+            } else {
+                let first_planes = self.planes.first(simd, &lanes, t_max);
+                if !self.has_tree() {
+                    for (lane, answer) in answers.iter_mut().enumerate() {
+                        *answer = finish(&start(self.planes.hit(&first_planes, lane)));
+                    }
+                    continue;
+                }
+                for (lane, found) in found.iter_mut().enumerate().take(S::f32s::LEN) {
+                    *found = start(self.planes.hit(&first_planes, lane));
+                }
             }
             traverser.traverse(&mut Group { rays: &lanes, t_max, found: &mut found });
             answers.iter_mut().zip(&found).for_each(|(answer, found)| *answer = finish(found));
@@ -290,6 +300,12 @@ mod tests {
                     Nearest::cast(&cast, rays, &mut nearest).unwrap();
                     Any::cast(&cast, rays, &mut any).unwrap();
                     cast.lists(rays, &mut all).unwrap();
+                    let mut counts = vec![0; rays.len()];
+                    cast.collect(rays, &mut counts, |_| Vec::new(), |hits| query.kept(hits.len()));
+                    assert!(
+                        counts.into_iter().eq(lists.iter().map(<[_]>::len)),
+                        "{level:?}, {query:?}"
+                    );
                     assert!(nearest == first && all == lists, "{level:?}, {query:?}");
                     assert!(
                         any.into_iter().eq(first.iter().map(Hit::is_hit)),

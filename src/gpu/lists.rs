@@ -132,7 +132,8 @@ impl<'a> DeviceLists<'a> {
                 (next..next + count.min(self.capacity), self.target.query.kept(count));
             next = place.end;
             let list = self.hits.get(place).filter(|list| list.len() == kept);
-            list.map(|list| (list, kept < count)).ok_or_else(|| Retry::longer(kept as u32))
+            list.map(|list| (list, kept < count))
+                .ok_or_else(|| Retry::longer(kept as u32, &self.attempt))
         })
     }
 }

@@ -87,7 +87,7 @@ impl Pace {
     /// The steps that each ray of a submission is allowed.
     pub fn max_steps(&self, load: Load) -> u32 {
         let steps = self.steps_per_second * LIMIT.as_secs_f64() / load.rays.max(WORKGROUP);
-        (steps.round() as u32).clamp(1, MAX_STEPS)
+        (steps.round() as u32).clamp(FEWEST_ALLOWED_STEPS, MAX_STEPS)
     }
 
     pub fn learn(&mut self, load: Load, effort: Effort, began: Instant, ended: Instant) {

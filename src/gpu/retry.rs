@@ -30,9 +30,10 @@ impl Retry {
         }
     }
 
-    /// For a list of `len` hits that did not fit.
-    pub fn longer(len: u32) -> Self {
-        let with_capacity = |capacity| Self::OnDevice(Needs { capacity: Some(capacity), steps: 0 });
+    /// For a list of `len` hits that did not fit in `attempt`.
+    pub fn longer(len: u32, attempt: &Attempt) -> Self {
+        let with_capacity =
+            |capacity| Self::OnDevice(Needs { capacity: Some(capacity), steps: attempt.max_steps });
         len.max(Attempt::PLAIN.capacity)
             .checked_next_power_of_two()
             .map_or(Self::OnCpu, with_capacity)

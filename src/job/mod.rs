@@ -17,7 +17,7 @@ use std::ops::Range;
 pub use answers::{Answers, too_many_rays};
 pub use batch::{Batch, References, TypedTarget};
 pub use planes::PlaneTarget;
-pub use queries::{All, Any, Nearest};
+pub use queries::*;
 #[cfg(feature = "gpu")]
 pub use readback::{COPY_BLOCK, Readback};
 pub use results::{AnyResults, Results};

@@ -27,7 +27,7 @@ impl QueryKind for Nearest {
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [Hit]) -> Result<()> {
         let sort = cast.query().sort();
-        cast.first_hits(rays, hits, |best| Self { sort, best }, |found| found.best);
+        cast.collect(rays, hits, |best| Self { sort, best }, |found| found.best);
         Ok(())
     }
 
@@ -49,6 +49,8 @@ impl QueryKind for Nearest {
 }
 
 impl Collector for Nearest {
+    const NEEDS_EVERY_PLANE: bool = false;
+
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
         ((self.sort == Sort::Draw).then_some(self.best.order), self.best.t)
@@ -80,7 +82,7 @@ impl QueryKind for Any {
     const COST: f64 = 1.0;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [bool]) -> Result<()> {
-        cast.first_hits(rays, hits, |first| Self(first.is_hit()), |found| found.0);
+        cast.collect(rays, hits, |first| Self(first.is_hit()), |found| found.0);
         Ok(())
     }
 
@@ -102,6 +104,8 @@ impl QueryKind for Any {
 }
 
 impl Collector for Any {
+    const NEEDS_EVERY_PLANE: bool = false;
+
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
         (None, if self.0 { NOWHERE } else { f32::MAX })

@@ -24,14 +24,14 @@ fn can_join(a: &Job<'_>, b: &Job<'_>) -> bool {
         (Target::Planes(..), Target::Planes(..)) => true,
         (Target::Scene(scene, query, kind), Target::Scene(other, b_query, b_kind)) => {
             // In a scene, points bring their camera's viewport and far plane, so they stay points.
-            let same_source = match (a.rays.0, b.rays.0) {
+            let same_ray_gen = match (a.rays.0, b.rays.0) {
                 (RayGen::Slice(_), RayGen::Slice(_)) => true,
                 (RayGen::Points(camera, _), RayGen::Points(other, _)) => camera == other,
                 _ => false,
             };
             ptr::eq(scene.store(), other.store())
                 && (query, kind) == (b_query, b_kind)
-                && same_source
+                && same_ray_gen
         }
         _ => false,
     }

@@ -32,7 +32,7 @@ mod tree;
 mod triangle;
 
 pub use plane::{plane, plane_exact};
-pub use reference::{Reference, all, any, nearest};
+pub use reference::*;
 pub use report::{Report, WrongRay};
 
 #[cfg(doctest)]

@@ -127,14 +127,14 @@ fn call(service: &Service, mut scenes: [Scene; 2], mut random: Rng, tally: &Tall
 }
 
 fn send_any(service: &Service, scene: &Scene, random: &mut Rng) -> Pending {
-    let (size, question) = (random.u8(..100), random.u8(..6));
+    let (size, kind) = (random.u8(..100), random.u8(..6));
     let len = match size {
-        0 if question < 3 => random.usize(4000..6000),
-        0..2 if question >= 3 => random.usize(30_000..70_000),
+        0 if kind < 3 => random.usize(4000..6000),
+        0..2 if kind >= 3 => random.usize(30_000..70_000),
         0..10 => random.usize(..2),
         _ => random.usize(..200),
     };
-    if question >= 3 {
+    if kind >= 3 {
         let height = random.usize(1..1 << 20);
         return send(service, falling(height, len), random, move |enter| {
             enter == &vec![height as f32; len]
@@ -144,7 +144,7 @@ fn send_any(service: &Service, scene: &Scene, random: &mut Rng) -> Pending {
     let skips: Vec<usize> = (0..len).map(|_| random.usize(..=layers)).collect();
     let rays: Vec<_> = skips.iter().map(|&skipped| probe(skipped)).collect();
     let depths = skips.into_iter().map(move |skipped| (skipped + 1..=layers).map(|z| z as f32));
-    match question {
+    match kind {
         0 => send(service, Request::nearest(scene, &query, rays), random, move |hits| {
             let found = hits.iter().map(|hit| hit.is_hit().then(|| hit.t()));
             found.eq(depths.map(|mut depths| depths.next()))
