@@ -105,6 +105,13 @@ pub(crate) struct Flaw {
 }
 
 impl Flaw {
+    pub fn beyond_f32() -> Self {
+        Self::new(
+            "scale",
+            "takes the shape beyond the range of f32; shrink it, or the shape's size, vertices or position",
+        )
+    }
+
     pub fn new(field: &'static str, problem: impl Into<String>) -> Self {
         let problem = problem.into();
         Self { field, problem }

@@ -19,6 +19,7 @@
 //! | Cast large batches | [`Caster`] |
 //! | Hit-test rectangles and meshes | [`Scene`], [`Query`], [`Hit`] |
 //! | Turn screen points or pixels into rays | [`Camera`], [`Rays`] |
+//! | Work in map coordinates | [`Origin`] |
 //! | Gather many callers' small requests | [`Service`] |
 //! | Record casts into your own wgpu encoder | The modules `wgpu30` and `wgpu31`, and [`wgsl`] |
 //! | Judge results, your own kernel's included | [`verify`] |
@@ -94,8 +95,8 @@ pub use caster::{Caster, CasterBuilder};
 pub use engine::{Backend, Cast, Check, Fallback, Run};
 pub use error::{Error, Result};
 pub use geometry::{
-    Camera, Depth, MatrixCamera, OwnedPlanes, OwnedRays, Plane, Planes, Ray, Rays, Rect, Transform,
-    UnityCamera, vector,
+    Camera, Depth, MatrixCamera, Origin, OwnedPlanes, OwnedRays, Plane, Planes, Ray, Rays, Rect,
+    Transform, UnityCamera, vector,
 };
 #[cfg(feature = "gpu")]
 pub use gpu::adapters;

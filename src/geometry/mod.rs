@@ -3,6 +3,8 @@
 mod bounds;
 mod camera;
 pub(crate) mod double;
+pub(crate) mod matrix;
+mod origin;
 mod plane;
 mod planes;
 mod ray;
@@ -15,6 +17,8 @@ pub mod vector;
 pub(crate) use bounds::Bounds;
 pub use camera::{Camera, Depth, MatrixCamera, UnityCamera};
 pub(crate) use camera::{Lens, PixelGrid};
+pub(crate) use origin::FAR;
+pub use origin::Origin;
 pub(crate) use plane::PARALLEL_LIMIT;
 pub use plane::Plane;
 pub use planes::{OwnedPlanes, Planes};

@@ -2,8 +2,11 @@ use std::array::from_fn;
 
 use super::double::{self, Vector, narrow, widen};
 use super::vector::{dot, normalize, rotate, sub};
-use super::{Crossing, Plane, Ray, Transform};
+use super::{Crossing, Plane, Ray, Transform, matrix};
 use crate::error::Flaw;
+
+/// The cosine between the axes that a long chain of f32 rotations may leave.
+const MOST_SHEAR: f64 = 1e-5;
 
 /// A rectangle in its local xy plane, like Unity's `RectTransform`. Its front faces local −z.
 ///
@@ -46,7 +49,8 @@ impl Rect {
         Self { padding: padding.into(), ..self }
     }
 
-    /// Places the rectangle. The z scale is ignored.
+    /// Places the rectangle. The z scale is ignored. A scene refuses a matrix whose x and y axes are
+    /// not perpendicular.
     #[must_use]
     pub fn with_transform(self, transform: Transform) -> Self {
         Self { transform, ..self }
@@ -79,7 +83,7 @@ impl Rect {
     /// in the plane gives its own origin.
     pub fn world_point(&self, ray: &Ray) -> Option<[f32; 3]> {
         let position = self.transform.position();
-        let back = rotate(self.transform.rotation(), [0.0, 0.0, -1.0]);
+        let back = rotate(self.frame().rotation(), [0.0, 0.0, -1.0]);
         let plane = Plane::from_normal_and_point(back, position);
         if dot(normalize(sub(position, ray.origin())), plane.normal()) == 0.0 {
             return Some(ray.point_at(0.0));
@@ -91,7 +95,7 @@ impl Rect {
     /// `ScreenPointToLocalPointInRectangle`. An axis scaled to nothing gives 0.
     pub fn local_point(&self, ray: &Ray) -> Option<[f32; 2]> {
         let offset = double::sub(widen(self.world_point(ray)?), widen(self.transform.position()));
-        let rows = self.transform.inverse_rows();
+        let rows = self.frame().inverse_rows();
         Some(from_fn(|i| double::dot(rows[i], offset) as f32))
     }
 
@@ -108,7 +112,21 @@ impl Rect {
         Flaw::check_finite("size", &self.size)?;
         Flaw::check_finite("pivot", &self.pivot)?;
         Flaw::check_finite("padding", &self.padding)?;
-        self.transform.check()
+        self.transform.check()?;
+        if self.transform.is_matrix() {
+            let [x, y, _] = matrix::unit_columns(&self.transform.columns());
+            if double::dot(x, y).abs() > MOST_SHEAR {
+                let problem = "shears the rectangle; make its x and y axes perpendicular, or use a \
+                               mesh of two triangles";
+                return Err(Flaw::new("matrix", problem));
+            }
+        }
+        Ok(())
+    }
+
+    /// Its transform as a rotation and a scale.
+    pub(crate) fn frame(&self) -> Transform {
+        self.transform.of_xy_plane()
     }
 
     /// The local area left by `padding`, as (min x, min y, max x, max y).
@@ -124,7 +142,7 @@ impl Rect {
     pub(crate) fn corners(&self) -> [Vector; 4] {
         let [left, bottom, right, top] = self.area(self.padding);
         [[left, bottom, 0.0], [right, bottom, 0.0], [left, top, 0.0], [right, top, 0.0]]
-            .map(self.transform.local_to_world())
+            .map(self.frame().local_to_world())
     }
 }
 
@@ -147,7 +165,8 @@ pub(crate) struct WorldRect {
 
 impl WorldRect {
     pub fn new(rect: &Rect) -> Self {
-        let (world_axes, scale) = (rect.transform.axes(), rect.transform.scale());
+        let frame = rect.frame();
+        let (world_axes, scale) = (frame.axes(), frame.scale());
         let position = widen(rect.transform.position());
         let axes: [_; 2] =
             from_fn(|i| narrow(double::scale(world_axes[i], scale[i].signum().into())));

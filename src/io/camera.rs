@@ -11,7 +11,7 @@ const UNITY_KEYS: &[&str] =
     &["position", "rotation", "near", "far", "fov_degrees", "orthographic_size"];
 const MATRIX_KEYS: &[&str] = &["view", "projection", "depth", "scale_factor"];
 
-pub fn read(input: Input<impl Read>) -> Result<Camera, Error> {
+pub fn read(input: Input<impl Read>, _origin: crate::Origin) -> Result<Camera, Error> {
     let document = Document::read(input, "a camera is a JSON object with a \"viewport\"")?;
     let camera = document.root("camera")?;
     camera.allow_only(&[&["viewport"], UNITY_KEYS, MATRIX_KEYS])?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::resolver::Resolver;
 use super::{Error, Input, Model, SceneFile, Table, camera, model, scene, table};
-use crate::{Camera, Plane, Ray};
+use crate::{Camera, Origin, Plane, Ray};
 
 /// Reads any number of [`Input`]s with the same settings.
 ///
@@ -16,6 +16,7 @@ use crate::{Camera, Plane, Ray};
 #[derive(Clone, Debug, Default)]
 pub struct Reader<'a> {
     resolver: Resolver<'a>,
+    origin: Origin,
 }
 
 impl<'a> Reader<'a> {
@@ -64,6 +65,13 @@ impl<'a> Reader<'a> {
         self
     }
 
+    /// Subtracts `origin` from every position before it is rounded to f32.
+    #[must_use]
+    pub fn with_origin(mut self, origin: Origin) -> Self {
+        self.origin = origin;
+        self
+    }
+
     /// Reads a model whose name ends in .obj or .stl, and builds its BVH.
     ///
     /// # Errors
@@ -86,7 +94,7 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If it cannot be read, is damaged, or has a value that a camera refuses.
     pub fn camera(&self, input: Input<impl Read>) -> Result<Camera, Error> {
-        camera::read(input)
+        camera::read(input, self.origin)
     }
 
     /// Opens a table `ox,oy,oz,dx,dy,dz`. Directions are normalised, as by [`Ray::new`].
@@ -94,7 +102,7 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If its beginning cannot be read, or does not show those columns.
     pub fn rays<R: Read>(&self, input: Input<R>) -> Result<Table<Ray, R>, Error> {
-        Table::open(input, table::RAYS)
+        Table::open(input, table::RAYS, self.origin)
     }
 
     /// Opens a table `nx,ny,nz,d`. Planes are used as given, as by [`Plane::from_raw`].
@@ -102,7 +110,7 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// As [`rays`](Self::rays).
     pub fn planes<R: Read>(&self, input: Input<R>) -> Result<Table<Plane, R>, Error> {
-        Table::open(input, table::PLANES)
+        Table::open(input, table::PLANES, self.origin)
     }
 
     /// Opens a table `x,y` of screen points, for [`Rays::points`](crate::Rays::points).
@@ -110,6 +118,6 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// As [`rays`](Self::rays).
     pub fn screen_points<R: Read>(&self, input: Input<R>) -> Result<Table<[f32; 2], R>, Error> {
-        Table::open(input, table::POINTS)
+        Table::open(input, table::POINTS, self.origin)
     }
 }

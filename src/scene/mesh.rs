@@ -1,5 +1,5 @@
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -7,7 +7,10 @@ use super::bvh::{self, Item, Node};
 use super::stamped::Stamp;
 use super::{Geometry, Shape};
 use crate::error::{Flaw, Result};
-use crate::geometry::{Bounds, ShearedRay, Transform};
+use crate::geometry::double::{along, narrow, widen};
+use crate::geometry::matrix::Matrix;
+use crate::geometry::vector::sub;
+use crate::geometry::{Bounds, FAR, ShearedRay, Transform};
 
 /// Leaves and triangles are numbered in 31 bits.
 const MAX_TRIANGLES: usize = 1 << 30;
@@ -34,9 +37,13 @@ pub(crate) struct MeshData {
     pub id: Stamp,
     vertices: Vec<[f32; 3]>,
     triangles: Vec<[u32; 3]>,
+    /// What the tree and its packs take as zero. Subtracting it from a triangle's vertex is exact.
+    pub centre: [f32; 3],
     /// The root is first, and leaves index `packs`.
     pub nodes: Vec<Node>,
     pub packs: Vec<TrianglePack>,
+    /// The last copy that [`Mesh::baked`] made.
+    baked: Mutex<Option<(Matrix, Mesh)>>,
 }
 
 /// One leaf's triangles, side by side for SIMD. `shaders/mesh.wgsl` reads it.
@@ -79,7 +86,9 @@ impl Mesh {
 
     fn build(vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Result<Self> {
         check(&vertices, &triangles).map_err(|flaw| flaw.of("mesh"))?;
-        let corners = |index: u32| triangles[index as usize].map(|i| vertices[i as usize]);
+        let centre = centre_of(triangles.as_flattened().iter().map(|&i| vertices[i as usize]));
+        let corners =
+            |index: u32| triangles[index as usize].map(|i| sub(vertices[i as usize], centre));
         let mut items: Vec<Item> = (0..triangles.len() as u32)
             .map(|index| Item { bounds: Bounds::around(corners(index)).padded(), index })
             .collect();
@@ -96,10 +105,14 @@ impl Mesh {
         });
         nodes.shrink_to_fit();
         packs.shrink_to_fit();
-        Ok(Self(Arc::new(MeshData { id: Stamp::new(), vertices, triangles, nodes, packs })))
+        let (id, baked) = (Stamp::new(), Mutex::default());
+        Ok(Self(Arc::new(MeshData { id, vertices, triangles, centre, nodes, packs, baked })))
     }
 
-    /// A shape that puts this mesh at `transform`, which may be mirrored or non-uniform.
+    /// A shape that puts this mesh at `transform`, which may mirror, stretch or shear it.
+    ///
+    /// A mesh that is flattened on one axis keeps its area, and on two it cannot be hit. A scene
+    /// holds a mesh that is flattened, or sheared almost flat, as a copy with a BVH of its own.
     pub fn placed(&self, transform: Transform) -> Shape {
         Geometry::Mesh(self.clone(), transform).into()
     }
@@ -120,6 +133,20 @@ impl Mesh {
         size_of_val(self.0.nodes.as_slice()) + size_of_val(self.0.packs.as_slice())
     }
 
+    /// The same triangles, with `matrix` applied to each vertex's offset from the centre. `None` if
+    /// that overflows.
+    pub(super) fn baked(&self, matrix: &Matrix) -> Option<Self> {
+        let last = || self.0.baked.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, mesh)) = last().as_ref().filter(|(baked, _)| baked == matrix) {
+            return Some(mesh.clone());
+        }
+        let bake = |&vertex| narrow(along(matrix, widen(sub(vertex, self.0.centre))));
+        let mesh = Self::build(self.vertices().iter().map(bake).collect(), self.triangles().into())
+            .ok()?;
+        *last() = Some((*matrix, mesh.clone()));
+        Some(mesh)
+    }
+
     pub(crate) fn corners(&self, triangle: u32) -> Option<[[f32; 3]; 3]> {
         Some(self.triangles().get(triangle as usize)?.map(|i| self.vertices()[i as usize]))
     }
@@ -132,6 +159,18 @@ impl fmt::Debug for Mesh {
             .field("triangles", &self.triangles().len())
             .finish()
     }
+}
+
+/// The middle of the points on each axis where they are far from zero for their size, and 0 on the
+/// others. Boxes are padded in proportion to their coordinates, so far from zero they would all overlap.
+fn centre_of(points: impl Iterator<Item = [f32; 3]>) -> [f32; 3] {
+    let bounds = Bounds::around(points);
+    std::array::from_fn(|axis| {
+        let (low, high) = (bounds.min[axis], bounds.max[axis]);
+        // Every value is then within a factor of two of the middle, so their difference is exact.
+        let is_far = low <= high && low.max(-high) > (16.0 * (high - low)).max(FAR as f32);
+        if is_far { low.midpoint(high) } else { 0.0 }
+    })
 }
 
 fn check(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<(), Flaw> {

@@ -3,6 +3,7 @@
 pub(crate) mod bvh;
 mod hit;
 mod hit_lists;
+mod instance;
 mod mesh;
 pub(crate) mod mesh_table;
 mod query;
@@ -26,8 +27,9 @@ pub use shape::{Geometry, Shape, ShapeId};
 pub(crate) use store::Store;
 
 use crate::error::{Flaw, Result};
-use crate::geometry::Transform;
 use crate::geometry::double::{self, narrow, widen};
+use crate::geometry::{Transform, matrix};
+pub(crate) use instance::Instance;
 use record::{Packed, ShapeRecord};
 use stamped::Stamp;
 use store::Entry;
@@ -68,7 +70,7 @@ impl Scene {
     ///
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid), naming the shape and the field, for a non-finite
-    /// value, a zero quaternion, a clip that is no earlier rectangle, a chain of more than 32
+    /// value, a zero quaternion, a sheared rectangle, a clip that is no earlier rectangle, a chain of more than 32
     /// clips, or more than 2³⁰ shapes. The scene is then unchanged.
     pub fn add(&mut self, shape: impl Into<Shape>) -> Result<ShapeId> {
         let id = ShapeId(self.store.next_id);
@@ -156,12 +158,16 @@ impl Scene {
     pub fn normal(&self, hit: &Hit) -> Option<[f32; 3]> {
         let normal = match self.get(hit.shape()?)?.geometry() {
             Geometry::Plane(plane) => widen(plane.normal()),
-            Geometry::Rect(rect) => double::scale(rect.transform().axes()[2], -1.0),
+            Geometry::Rect(rect) => double::scale(rect.frame().axes()[2], -1.0),
             Geometry::Mesh(mesh, transform) => {
                 let [a, b, c] = mesh.corners(hit.primitive)?.map(widen);
                 let local = double::cross(double::sub(b, a), double::sub(c, a));
-                // The inverse transpose keeps a mirrored mesh's normals pointing outwards.
-                double::along(&transform.inverse_rows(), local)
+                // A mirrored mesh's normals keep pointing outwards.
+                let outwards = if transform.is_mirrored() { -1.0 } else { 1.0 };
+                double::along(
+                    &matrix::cofactors(&transform.columns()),
+                    double::scale(local, outwards),
+                )
             }
         };
         let length = double::length(normal);

@@ -4,7 +4,8 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 
 use super::bvh::Summary;
 use super::mesh_table::MeshOffset;
-use super::{Geometry, Mesh, Shape};
+use super::store::Slot;
+use super::{Geometry, Instance, Mesh, Shape};
 use crate::error::Flaw;
 use crate::geometry::double::{narrow, widen};
 use crate::geometry::vector::{dot, sub};
@@ -49,7 +50,7 @@ pub(crate) struct ShapeRecord {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MeshFrame {
-    /// The inverse rotation and scale by rows, each followed by one coordinate of the position.
+    /// The inverse matrix by rows, each followed by one coordinate of the position.
     pub rows: [[f32; 4]; 3],
     pub first_node: u32,
     pub first_pack: u32,
@@ -92,14 +93,13 @@ impl ShapeRecord {
 /// A shape that has passed its checks.
 pub(super) enum Packed {
     Plane(PlaneRecord),
-    /// The box is `None` if nothing can hit the shape.
-    Bounded(ShapeRecord, Option<Bounds>),
+    Bounded(ShapeRecord, Slot),
 }
 
 impl Packed {
     pub fn new(shape: &Shape, id: u32, clip: u32) -> Result<Self, Flaw> {
         let (layers, order) = (shape.layers(), shape.order());
-        let (kind, (body, bounds)) = match shape.geometry() {
+        let (kind, (body, slot)) = match shape.geometry() {
             &Geometry::Plane(plane) => {
                 Flaw::check_finite("normal", &plane.normal())?;
                 Flaw::check_finite("distance", &[plane.distance()])?;
@@ -108,38 +108,33 @@ impl Packed {
             Geometry::Rect(rect) => (ShapeKind::Rect, pack_rect(rect)?),
             Geometry::Mesh(mesh, transform) => (ShapeKind::Mesh, pack_mesh(mesh, transform)?),
         };
-        Ok(Self::Bounded(ShapeRecord { body, kind, clip, id, layers, order, padding: 0 }, bounds))
+        Ok(Self::Bounded(ShapeRecord { body, kind, clip, id, layers, order, padding: 0 }, slot))
     }
 }
 
-type Body = ([f32; 22], Option<Bounds>);
+type Body = ([f32; 22], Slot);
 
 fn pack_rect(rect: &Rect) -> Result<Body, Flaw> {
     rect.check()?;
     let world = WorldRect::new(rect);
-    let bounds = Bounds::around_corners(rect.corners()).ok_or_else(too_large)?;
-    Ok((bytemuck::cast(world), world.can_be_hit().then_some(bounds)))
+    let bounds = Bounds::around_corners(rect.corners()).ok_or_else(Flaw::beyond_f32)?;
+    Ok((bytemuck::cast(world), Slot { bounds: world.can_be_hit().then_some(bounds), mesh: None }))
 }
 
 fn pack_mesh(mesh: &Mesh, transform: &Transform) -> Result<Body, Flaw> {
     transform.check()?;
-    let (inverse, position) = (transform.inverse_rows().map(narrow), transform.position());
+    let Some(instance) = Instance::new(mesh, transform)? else {
+        return Ok(([0.0; 22], Slot { bounds: None, mesh: Some(mesh.clone()) }));
+    };
+    let (inverse, position) = (instance.inverse_rows.map(narrow), narrow(instance.position));
     let rows = [0, 1, 2].map(|i| [inverse[i][0], inverse[i][1], inverse[i][2], position[i]]);
     let body = bytemuck::cast(MeshFrame { rows, ..MeshFrame::zeroed() });
 
-    let has_volume = transform.scale().iter().all(|scale| scale.recip().is_finite());
-    if !has_volume || mesh.triangles().is_empty() {
-        return Ok((body, None));
-    }
     // The boxes one level down fit a rotated mesh more tightly than its own box.
-    let corners = mesh.0.nodes[0].children().flat_map(|child| child.bounds.corners());
-    let bounds = Bounds::around_corners(corners.map(widen).map(transform.local_to_world()));
-    Ok((body, Some(bounds.ok_or_else(too_large)?)))
-}
-
-fn too_large() -> Flaw {
-    Flaw::new(
-        "scale",
-        "takes the shape beyond the range of f32; shrink it, or the shape's size, vertices or position",
-    )
+    let corners = instance.mesh.0.nodes[0].children().flat_map(|child| child.bounds.corners());
+    let bounds = Bounds::around_corners(corners.map(|corner| instance.to_world(widen(corner))));
+    Ok((
+        body,
+        Slot { bounds: Some(bounds.ok_or_else(Flaw::beyond_f32)?), mesh: Some(instance.mesh) },
+    ))
 }

@@ -21,9 +21,9 @@ pub(super) struct Entry {
 
 /// What only the host knows about a record.
 #[derive(Clone, Debug, Default)]
-struct Slot {
-    bounds: Option<Bounds>,
-    mesh: Option<Mesh>,
+pub(super) struct Slot {
+    pub bounds: Option<Bounds>,
+    pub mesh: Option<Mesh>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -80,13 +80,9 @@ impl Store {
                 self.planes.put(slot as usize, record);
                 slot
             }
-            Packed::Bounded(record, bounds) => {
+            Packed::Bounded(record, contents) => {
                 let slot = kept_slot.unwrap_or_else(|| self.vacant_slot());
-                let mesh = match shape.geometry() {
-                    Geometry::Mesh(mesh, _) => Some(mesh.clone()),
-                    _ => None,
-                };
-                self.fill(slot, record, Slot { bounds, mesh });
+                self.fill(slot, record, contents);
                 slot
             }
         };

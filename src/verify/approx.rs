@@ -38,6 +38,12 @@ impl Approx {
         Self { value, error: if value.abs() < FLUSH { value.abs() } else { 0.0 } }
     }
 
+    /// An f64 that a device is given as the nearest f32.
+    pub fn narrowed(value: f64) -> Self {
+        let given = Self::input(value as f32);
+        Self { value, error: given.error + (given.value - value).abs() }
+    }
+
     /// The largest magnitude that the computed value can have.
     #[inline]
     pub fn size(self) -> f64 {

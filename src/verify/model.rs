@@ -13,9 +13,10 @@ use super::plane::Equation;
 use super::rect::Panel;
 use super::tree::{Extent, Probe, SLACK, Tree};
 use super::triangle::Sight;
-use crate::geometry::double::widen;
-use crate::geometry::{Plane, Transform, WorldRect};
-use crate::scene::{Geometry, Mesh, Query, Scene, Sort};
+use crate::geometry::double::{Vector, widen};
+use crate::geometry::vector::sub;
+use crate::geometry::{Plane, WorldRect};
+use crate::scene::{self, Geometry, Mesh, Query, Scene, Sort};
 
 const TRIANGLES_IN_A_LEAF: usize = 4;
 
@@ -83,22 +84,28 @@ impl Model {
                     let find = |id| rects.binary_search_by_key(&id, |rect| rect.label.id).ok();
                     let clip = shape.clip().and_then(|clip| find(clip.index()));
                     rects.push(ClippedPanel { label, panel: Panel::new(rect), clip });
-                    rect_extents.push(placed(Extent::around(rect.corners()), &rect.transform()));
+                    rect_extents.push(placed(
+                        Extent::around(rect.corners()),
+                        widen(rect.transform().position()),
+                    ));
                 }
                 Geometry::Mesh(mesh, transform) => {
-                    let tree = trees.entry(Arc::as_ptr(&mesh.0)).or_insert_with(|| tree_of(mesh));
-                    let has_volume = transform.scale().iter().all(|v| v.recip().is_finite());
-                    let Some(local) = tree.extent().filter(|_| has_volume) else { continue };
+                    let Ok(Some(instance)) = scene::Instance::new(mesh, transform) else {
+                        continue;
+                    };
+                    let tree =
+                        trees.entry(instance.mesh.0.id).or_insert_with(|| tree_of(&instance.mesh));
+                    let Some(local) = tree.extent() else { continue };
                     let corners = local.grown(SLACK * local.magnitude()).corners();
-                    let extent = Extent::around(corners.map(transform.local_to_world()));
-                    mesh_extents.push(placed(extent, transform));
-                    let stored = |row: [f64; 3]| row.map(|value| Approx::exact(value).stored());
+                    let extent = Extent::around(corners.map(|corner| instance.to_world(corner)));
+                    mesh_extents.push(placed(extent, instance.position));
+                    let stored = |row: Vector| row.map(|value| Approx::exact(value).stored());
                     instances.push(Instance {
                         label,
-                        mesh: mesh.clone(),
                         tree: Arc::clone(tree),
-                        rows: transform.inverse_rows().map(stored),
-                        position: transform.position().map(Approx::input),
+                        rows: instance.inverse_rows.map(stored),
+                        position: instance.position.map(Approx::narrowed),
+                        mesh: instance.mesh,
                     });
                 }
             }
@@ -136,13 +143,15 @@ impl Model {
 }
 
 /// Allows for rounding at the scale of a shape's position, which may be far from its surface.
-fn placed(extent: Extent, transform: &Transform) -> Extent {
-    extent.grown(SLACK * largest(widen(transform.position())))
+fn placed(extent: Extent, position: Vector) -> Extent {
+    extent.grown(SLACK * largest(position))
 }
 
+/// From the centre of the mesh, as its instances are placed.
 fn corners_of(mesh: &Mesh, triangle: u32) -> [[f32; 3]; 3] {
     let ([a, b, c], vertices) = (mesh.triangles()[triangle as usize], mesh.vertices());
     [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
+        .map(|vertex| sub(vertex, mesh.0.centre))
 }
 
 fn tree_of(mesh: &Mesh) -> Arc<Tree> {

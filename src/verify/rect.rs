@@ -23,7 +23,7 @@ pub struct Panel {
 
 impl Panel {
     pub fn new(rect: &Rect) -> Self {
-        let (transform, stored) = (rect.transform(), |value| Approx::exact(value).stored());
+        let (transform, stored) = (rect.frame(), |value| Approx::exact(value).stored());
         let (turned, scale) = (transform.axes(), transform.scale().map(f64::from));
         let signs = [scale[0].signum(), scale[1].signum(), -1.0];
         let [x, y, normal] = from_fn(|i| turned[i].map(|value| stored(value * signs[i])));

@@ -34,6 +34,14 @@ impl Report {
         self.wrong == 0 && self.error.is_none()
     }
 
+    /// Whether at least half of the rays had one right answer to be held to.
+    ///
+    /// If not, [`Report::passed`] says little: f32 is too coarse for the scene, most often since it
+    /// lies far from zero. An [`Origin`](crate::Origin) mends that.
+    pub fn is_conclusive(&self) -> bool {
+        self.error.is_none() && self.borderline + self.undecidable <= self.agreed + self.wrong
+    }
+
     /// The number of rays judged: the sum of the four counts.
     pub fn rays(&self) -> usize {
         self.agreed + self.borderline + self.undecidable + self.wrong
@@ -169,7 +177,11 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { agreed, borderline, undecidable, wrong, .. } = self;
-        let outcome = if self.passed() { "passed" } else { "FAILED" };
+        let outcome = match (self.passed(), self.is_conclusive()) {
+            (false, _) => "FAILED",
+            (true, false) => "inconclusive",
+            (true, true) => "passed",
+        };
         let (rays, plural) = (self.rays(), if self.rays() == 1 { "" } else { "s" });
         write!(
             f,

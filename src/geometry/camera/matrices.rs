@@ -4,8 +4,9 @@ use super::Camera;
 use super::lens::Frustum;
 use crate::error::{Flaw, Result};
 use crate::geometry::double::{self, Vector};
+use crate::geometry::matrix;
 
-/// Which end of a projection's 0..1 depth range is the near plane.
+/// The depths that a projection gives its near and far planes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Depth {
@@ -13,6 +14,9 @@ pub enum Depth {
     Standard,
     /// The near plane is at 1: reverse-Z, as in Bevy.
     Reversed,
+    /// The near plane is at −1 and the far plane at 1, as in OpenGL, three.js and Unity's
+    /// `projectionMatrix`.
+    OpenGl,
 }
 
 /// Builds a [`Camera`] from view and projection matrices. Start with [`Camera::matrices`].
@@ -79,9 +83,7 @@ fn invert_view(view: [[f64; 4]; 4]) -> Result<([Vector; 3], Vector), Flaw> {
         return Err(Flaw::new("view", problem));
     }
     let linear: [Vector; 3] = from_fn(|row| from_fn(|column| view[row][column] / w));
-    let adjugate: [Vector; 3] =
-        from_fn(|i| double::cross(linear[(i + 1) % 3], linear[(i + 2) % 3]));
-    let determinant = double::dot(linear[0], adjugate[0]);
+    let (adjugate, determinant) = (matrix::cofactors(&linear), matrix::determinant(&linear));
     if determinant.abs() <= 1e-7 * linear.map(double::length).iter().product::<f64>() {
         return Err(Flaw::new("view", "is singular; pass the inverse of the camera's transform"));
     }
@@ -105,6 +107,7 @@ fn unproject(projection: [[f64; 4]; 4], depth: Depth) -> Result<Frustum, Flaw> {
     let (near, far) = match depth {
         Depth::Standard => (view_z(0.0), view_z(1.0)),
         Depth::Reversed => (view_z(1.0), view_z(0.0)),
+        Depth::OpenGl => (view_z(-1.0), view_z(1.0)),
     };
     let (near_w, far_w) = (wz * near + w1, wz * far + w1);
     let perspective = wz != 0.0;

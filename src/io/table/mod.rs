@@ -66,7 +66,11 @@ enum Format<R> {
 
 impl<T, R: Read> Table<T, R> {
     /// Finds the columns. Content decides the format.
-    pub(super) fn open(input: Input<R>, schema: Schema<T>) -> Result<Self, Error> {
+    pub(super) fn open(
+        input: Input<R>,
+        schema: Schema<T>,
+        _origin: crate::Origin,
+    ) -> Result<Self, Error> {
         let is_named_npy = input.has_extension("npy");
         let input = Stream::open(input)?;
         let (name, progress) = (input.name().to_owned(), input.progress().clone());

@@ -14,7 +14,7 @@ pub fn read_all<T>(
     schema: Schema<T>,
     block_rows: usize,
 ) -> Result<Vec<T>, Error> {
-    let mut table = Table::open(in_memory(name, bytes.as_ref()), schema)?;
+    let mut table = Table::open(in_memory(name, bytes.as_ref()), schema, crate::Origin::ZERO)?;
     let mut all = Vec::new();
     loop {
         let block = table.read(block_rows)?;

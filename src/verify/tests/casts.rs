@@ -9,7 +9,7 @@ use crate::cpu::scene::SceneCast;
 use crate::geometry::double::narrow;
 use crate::geometry::{Crossing, Ray, Rays, ShearedRay, Transform, WorldRect};
 use crate::job::{All, Any, Nearest, QueryKind};
-use crate::scene::{Geometry, Hit, HitLists, Mesh, Query, Scene, Shape};
+use crate::scene::{Geometry, Hit, HitLists, Instance, Mesh, Query, Scene, Shape};
 use crate::verify::{Reference, Report};
 
 /// The answers to all three kinds of query.
@@ -102,7 +102,6 @@ pub fn on_devices(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
 fn crossings(device: &Device, scene: &Scene, shape: &Shape, ray: &Ray) -> Vec<(u32, Crossing)> {
     let crossing = match shape.geometry() {
         _ if !ray.is_valid() => None,
-        Geometry::Mesh(_, transform) if transform.scale().contains(&0.0) => None,
         Geometry::Mesh(mesh, transform) => return cross_mesh(device.clone(), mesh, transform, ray),
         Geometry::Plane(plane) => {
             let crossing = device.clone().cross_plane(plane, ray).filter(|&(t, _)| t > 0.0);
@@ -145,14 +144,15 @@ fn cross_mesh(
     transform: &Transform,
     ray: &Ray,
 ) -> Vec<(u32, Crossing)> {
-    let rows = transform.inverse_rows().map(narrow);
-    let offset = from_fn(|i| device.sub(ray.origin()[i], transform.position()[i]));
+    let Some(instance) = Instance::new(mesh, transform).unwrap() else { return Vec::new() };
+    let (mesh, rows) = (&instance.mesh, instance.inverse_rows.map(narrow));
+    let offset = from_fn(|i| device.sub(ray.origin()[i], instance.position[i] as f32));
     let [origin, direction] = [offset, ray.direction()].map(|v| rows.map(|row| device.dot(row, v)));
     let mut ray = ShearedRay::new(&Ray::from_raw(origin, direction));
     ray.slope = from_fn(|i| device.div(direction[ray.axes[i]], ray.speed));
 
     let shear = |vertex: &[f32; 3]| {
-        let mut device = device.clone();
+        let (mut device, vertex) = (device.clone(), crate::vector::sub(*vertex, mesh.0.centre));
         let [x, y, depth] = from_fn(|i| device.sub(vertex[ray.axes[i]], ray.origin[i]));
         let [x, y] = from_fn(|i| device.dot([[x, y][i], depth], [1.0, -ray.slope[i]]));
         [x, y, depth]
