@@ -67,6 +67,7 @@ fn fence(v: vec3f) -> vec3f {
 fn fenced_crossing(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcCrossing {
     // One rounding at a time, so that a corner gets the same bits in every triangle.
     let depths = fence(vec3f(a.z, b.z, c.z) - ray.origin.z);
+    let plane = pc_plane_depth(ray, a, b, c, depths);
     let x = fence(fence(vec3f(a.x, b.x, c.x) - ray.origin.x) - fence(ray.slope.x * depths));
     let y = fence(fence(vec3f(a.y, b.y, c.y) - ray.origin.y) - fence(ray.slope.y * depths));
     // Rounding keeps two products in order, so their difference has the right sign or is 0.
@@ -81,5 +82,5 @@ fn fenced_crossing(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcCrossin
         let corners = transpose(mat2x3f(x, y));
         edges = pc_exact_edges(bitcast<vec2u>(corners[0]), bitcast<vec2u>(corners[1]), bitcast<vec2u>(corners[2]));
     }
-    return pc_edges_crossing(ray, edges, depths);
+    return pc_edges_crossing(ray, edges, depths, plane);
 }

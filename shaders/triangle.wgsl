@@ -7,6 +7,8 @@
 
 // From this span up, a weight or the sum of the three may overflow, and its sign means nothing.
 const PC_SPAN_LIMIT: f32 = 0x1p60f;
+// A triangle is near a ray's origin if it comes within this share of its own furthest depth.
+const PC_NEAR: f32 = 0.125;
 
 struct PcShearedRay {
     // The axes that become x, y and depth. Corners are passed in this order.
@@ -103,13 +105,55 @@ fn pc_exact_edges(p: vec2u, q: vec2u, r: vec2u) -> PcEdges {
 }
 
 // Where the ray crosses the triangle, at a finite t >= 0.
-fn pc_edges_crossing(ray: PcShearedRay, edges: PcEdges, depths: vec3f) -> PcCrossing {
+fn pc_edges_crossing(ray: PcShearedRay, edges: PcEdges, depths: vec3f, plane: PcPlaneDepth) -> PcCrossing {
     let inside = abs(edges.sides.x + edges.sides.y + edges.sides.z) == 3;
     let uv = edges.weights.yz / (edges.weights.x + edges.weights.y + edges.weights.z);
     // Written from one corner, so that triangles at one depth tie exactly.
     let rise = depths.yz - depths.x;
-    let t = pc_mul_add(uv.y, rise.y, pc_mul_add(uv.x, rise.x, depths.x)) / ray.speed;
+    let blended = pc_mul_add(uv.y, rise.y, pc_mul_add(uv.x, rise.x, depths.x));
+    let t = select(blended, plane.depth, plane.is_better) / ray.speed;
     return PcCrossing(inside && pc_is_ahead(t), (edges.sides.x > 0) != (ray.speed > 0.0), abs(t), uv);
+}
+
+struct PcPlaneDepth {
+    depth: f32,
+    is_better: bool,
+}
+
+// Blending a triangle's depths errs by a share of its size, which near it may be more than the whole
+// distance. Its plane's equation does better if the far corners' offsets hardly count in it, as on
+// a level floor.
+fn pc_plane_depth(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f, depths: vec3f) -> PcPlaneDepth {
+    let low = min(min(depths.x, depths.y), depths.z);
+    let high = max(max(depths.x, depths.y), depths.z);
+    let furthest = max(high, -low);
+    if max(low, -high) > PC_NEAR * furthest {
+        return PcPlaneDepth();
+    }
+    let ab = b - a;
+    let ac = c - a;
+    let offset = a - ray.origin;
+    let left = ab.yzx * ac.zxy;
+    let right = ab.zxy * ac.yzx;
+    let area = left - right;
+    let size = pc_max_abs(area);
+    // Level triangles then all have the same normal, and tie.
+    let normal = select(area / size, sign(area), abs(area) == vec3f(size));
+    let direction = vec3f(ray.slope, 1.0);
+    let height = pc_dot(normal, offset);
+    let approach = pc_dot(normal, direction);
+    let depth = height / approach;
+
+    // The equation is off by at most 12 ulps of `error`, and blending may be off by 10 of `extent`.
+    let terms = (abs(left) + abs(right)) / size;
+    let error = pc_dot(terms, abs(offset) + abs(depth * direction));
+    let extent = max(pc_max_abs(offset), furthest);
+    let is_in_range = (max(max(pc_max_abs(ab), pc_max_abs(ac)), extent) < 0x1p48f)
+        & (min(size, abs(approach)) > 0x1p-100f)
+        & (pc_max_abs(abs(left) + abs(right)) < 0x1p16f * size)
+        & (abs(height) <= 2.0 * furthest * abs(approach));
+    // A grazing ray may meet the plane well outside a triangle that rounding gave it.
+    return PcPlaneDepth(clamp(depth, low, high), is_in_range && (error < 0.5 * extent));
 }
 
 // The side of an edge that the ray is on. A ray exactly on it is treated as if moved by (e, e^2).

@@ -50,7 +50,7 @@ fn traverse_mesh<C: Collector>(
             for (lane, &index) in
                 pack.indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
             {
-                let triangle = pack.sheared(&sheared, lane);
+                let triangle = pack.corners_for(&sheared, lane);
                 if let Some(crossing) =
                     sheared.crossing(triangle).filter(|crossing| search.takes(crossing, t_max))
                 {

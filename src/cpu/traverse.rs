@@ -224,7 +224,7 @@ impl<'a> Traverser<'a> {
             candidates &= candidates - 1;
             let visit = &mut visits[lane];
             let pack = &visit.packs[stacks.leaf(lane) as usize];
-            if let Some(crossing) = visit.ray.crossing(pack.sheared(&visit.ray, triangle))
+            if let Some(crossing) = visit.ray.crossing(pack.corners_for(&visit.ray, triangle))
                 && self.search.takes(&crossing, visit.t_max)
             {
                 group.found[lane].offer(Hit::from_crossing(

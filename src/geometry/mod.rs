@@ -28,6 +28,8 @@ pub use rays::{OwnedRays, Rays};
 pub use rect::Rect;
 pub(crate) use rect::WorldRect;
 pub use transform::Transform;
+#[cfg(all(test, feature = "gpu"))]
+pub(crate) use triangle::NEAR;
 pub(crate) use triangle::ShearedRay;
 
 /// Where a ray meets one surface.

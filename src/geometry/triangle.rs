@@ -5,8 +5,12 @@
 //! whichever triangle it is in, and the signs that follow are exact, so neighbours cannot disagree
 //! about their shared edge.
 
-use super::vector::sub;
+use super::double::{self, widen};
+use super::vector::{max_abs, sub};
 use super::{Crossing, Ray};
+
+/// A triangle is near a ray's origin if it comes within this share of its own furthest depth.
+pub(crate) const NEAR: f32 = 0.125;
 
 /// A ray with the shear that maps it onto its own main axis.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,10 +44,19 @@ impl ShearedRay {
         [x - self.slope[0] * depth, y - self.slope[1] * depth, depth]
     }
 
-    /// Where the ray crosses a triangle of sheared vertices, at a finite `t >= 0`.
+    /// Where the ray crosses a triangle, at a finite `t >= 0`. Its `corners` are in the order of `axes`.
     #[inline]
-    pub fn crossing(&self, triangle: [[f32; 3]; 3]) -> Option<Crossing> {
-        let [a, b, c] = triangle.map(|vertex| vertex.map(f64::from));
+    pub fn crossing(&self, corners: [[f32; 3]; 3]) -> Option<Crossing> {
+        self.sheared_crossing(corners.map(|corner| self.shear(corner)), corners)
+    }
+
+    #[inline]
+    pub fn sheared_crossing(
+        &self,
+        sheared: [[f32; 3]; 3],
+        corners: [[f32; 3]; 3],
+    ) -> Option<Crossing> {
+        let [a, b, c] = sheared.map(widen);
         let [(weight_a, side), (weight_b, side_b), (weight_c, side_c)] =
             [edge(b, c), edge(c, a), edge(a, b)];
         if side == 0 || side != side_b || side != side_c {
@@ -52,13 +65,34 @@ impl ShearedRay {
         let per_area = (weight_a + weight_b + weight_c).recip();
         let (u, v) = ((weight_b * per_area).abs(), (weight_c * per_area).abs());
         // Written from one corner, so that triangles at one depth tie exactly.
-        let depth = a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2]);
+        let blended = a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2]);
+        let depth = self.depth_if_near(corners, sheared.map(|corner| corner[2])).unwrap_or(blended);
         let t = depth as f32 / self.speed;
         (0.0..=f32::MAX).contains(&t).then(|| Crossing {
             t: t.abs(),
             uv: [u as f32, v as f32],
             front: (side > 0) != (self.speed > 0.0),
         })
+    }
+
+    /// The depth of the triangle's plane, if the triangle is near. Blending its corners' depths
+    /// errs by a share of its size, which may then be more than the whole distance.
+    #[inline]
+    fn depth_if_near(&self, corners: [[f32; 3]; 3], depths: [f32; 3]) -> Option<f64> {
+        let (low, high) =
+            (depths[0].min(depths[1]).min(depths[2]), depths[0].max(depths[1]).max(depths[2]));
+        if low.max(-high) > NEAR * max_abs(depths) {
+            return None;
+        }
+        let [a, b, c] = corners.map(widen);
+        let normal = double::cross(double::sub(b, a), double::sub(c, a));
+        // Level triangles then all have the same normal, and tie.
+        let size = normal.iter().fold(0.0, |size, value| value.abs().max(size));
+        let normal = normal.map(|value| value / size);
+        let height = double::dot(normal, double::sub(a, widen(self.origin)));
+        let depth = height / double::dot(normal, widen([self.slope[0], self.slope[1], 1.0]));
+        // A grazing ray may meet the plane well outside a triangle that rounding gave it.
+        depth.is_finite().then(|| depth.max(low.into()).min(high.into()))
     }
 }
 
@@ -85,7 +119,7 @@ mod tests {
         let ray = ShearedRay::new(&ray);
         triangles
             .iter()
-            .filter_map(|t| ray.crossing(t.map(|v| ray.shear(ray.axes.map(|axis| v[axis])))))
+            .filter_map(|t| ray.crossing(t.map(|v| ray.axes.map(|axis| v[axis]))))
             .collect()
     }
 

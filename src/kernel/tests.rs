@@ -177,6 +177,7 @@ fn every_constant_has_its_twins_value() {
         ("LEAF", LEAF),
         ("EMPTY", EMPTY),
         ("BOX_PADDING", Bounds::PADDING.to_bits()),
+        ("PC_NEAR", crate::geometry::NEAR.to_bits()),
         ("MIN_SLOPE", MIN_SLOPE.to_bits()),
         ("SHORT_DIRECTION", SHORT_DIRECTION.to_bits()),
         ("RECT", ShapeKind::Rect as u32),

@@ -59,12 +59,12 @@ pub(crate) struct TrianglePack {
 impl TrianglePack {
     pub const UNUSED: u32 = u32::MAX;
 
-    /// One of the triangles in a ray's sheared space.
+    /// The corners of one of the triangles, each in the order of a ray's axes.
     #[inline(always)]
-    pub fn sheared(&self, ray: &ShearedRay, triangle: usize) -> [[f32; 3]; 3] {
+    pub fn corners_for(&self, ray: &ShearedRay, triangle: usize) -> [[f32; 3]; 3] {
         let ([a, b, c], [x, y, z]) = (&self.corners, ray.axes);
         let corner = |by_axis: &[[f32; 4]; 3]| {
-            ray.shear([by_axis[x][triangle], by_axis[y][triangle], by_axis[z][triangle]])
+            [by_axis[x][triangle], by_axis[y][triangle], by_axis[z][triangle]]
         };
         [corner(a), corner(b), corner(c)]
     }

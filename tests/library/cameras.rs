@@ -9,7 +9,11 @@ const VIEWPORT: [f32; 4] = [100.0, 50.0, 400.0, 200.0];
 
 /// An off-centre projection from 2 to `far` along `forward` z, which is 1 or −1.
 fn projection(perspective: bool, forward: f32, depth: Depth, far: f32) -> [f32; 16] {
-    let (at_near, at_far) = if depth == Depth::Standard { (0.0, 1.0) } else { (1.0, 0.0) };
+    let (at_near, at_far) = match depth {
+        Depth::Standard => (0.0, 1.0),
+        Depth::Reversed => (1.0, 0.0),
+        _ => (-1.0, 1.0),
+    };
     if perspective {
         let b = (at_near - at_far) / (1.0 / 2.0 - 1.0 / far);
         let a = at_far - b / far;
@@ -46,8 +50,9 @@ fn apply(matrix: &[f32; 16], [x, y, z]: [f32; 3]) -> [f32; 3] {
 fn a_matrix_cameras_ray_projects_back_onto_its_pixel_from_the_near_plane_on() {
     let view = [0., 0., 1., 0., 0.6, 0.8, 0., 0., -0.8, 0.6, 0., 0., 1., -2., 3., 1.];
     for (perspective, far) in [(true, 50.0), (true, f32::INFINITY), (false, 50.0)] {
-        for (forward, depth) in
-            [1.0, -1.0].into_iter().flat_map(|f| [(f, Depth::Standard), (f, Depth::Reversed)])
+        for (forward, depth) in [1.0, -1.0]
+            .into_iter()
+            .flat_map(|f| [(f, Depth::Standard), (f, Depth::Reversed), (f, Depth::OpenGl)])
         {
             let projection = projection(perspective, forward, depth, far);
             let camera = Camera::matrices(view, projection, depth, VIEWPORT)

@@ -1,9 +1,11 @@
 //! The library, through its public API.
 
+mod affine;
 mod brute_force;
 mod cameras;
 mod editing;
 mod limits;
+mod precision;
 mod queries;
 mod random_scene;
 mod unity_vectors;

@@ -160,7 +160,11 @@ fn cross_mesh(
     let sheared: Vec<_> = mesh.vertices().iter().map(shear).collect();
     let cross = |(index, triangle): (u32, &[u32; 3])| {
         let corners = triangle.map(|vertex| sheared[vertex as usize]);
-        let exact = ray.crossing(corners)?;
+        let given = triangle.map(|vertex| {
+            let vertex = crate::vector::sub(mesh.vertices()[vertex as usize], mesh.0.centre);
+            ray.axes.map(|axis| vertex[axis])
+        });
+        let exact = ray.sheared_crossing(corners, given)?;
         Some((index, in_plain_f32(&mut device, corners, ray.speed, exact).unwrap_or(exact)))
     };
     (0..).zip(mesh.triangles()).filter_map(cross).collect()

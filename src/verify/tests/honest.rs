@@ -111,7 +111,7 @@ fn where_nothing_rounds_there_is_no_doubt() {
     let mut scene = scene_of([tile(5.0, 0.0), tile(15.0, 0.0), tile(15.0, 0.0), tile(5.0, -100.0)]);
     scene.add(Plane::from_raw([0.0, 1.0, 0.0], 0.0)).unwrap();
     scene.add(Plane::from_raw([0.0, 0.0, 1.0], 100.0)).unwrap();
-    scene.add(cube().placed(Transform::IDENTITY.with_scale([1.0, 0.0, 1.0]))).unwrap();
+    scene.add(cube().placed(Transform::IDENTITY.with_scale([1.0, 0.0, 0.0]))).unwrap();
     let steps = [-1.0, 0.0, 0.1, 10f32.next_down(), 10.0, 20.0, f32::NAN, f32::INFINITY];
     let points: Vec<_> = steps.iter().flat_map(|&x| steps.map(|y| [x, y])).collect();
     let overlay = Camera::overlay();
@@ -152,6 +152,30 @@ fn a_fine_mesh_passes_from_inside_and_from_afar() {
         for from in [scatter(random, 0.3), scatter(random, 300.0)] {
             passes(BACKENDS, &scene, &Query::new(), (&aimed_rays(&mesh, &transform, from)).into());
         }
+    }
+}
+
+#[test]
+fn large_triangles_pass_from_close_by_at_any_tilt_and_however_thin() {
+    let random = &mut Rng::with_seed(3);
+    for case in 0..48 {
+        let (tilt, width) = ([0.0, 1e-4, 0.1, 1.0][case % 4], [1.0, 1.0, 1e-3][case % 3]);
+        let corner = |_| {
+            let [x, y, z] = scatter(random, 5000.0);
+            [x, tilt * y, 0.5 * x + width * z]
+        };
+        let corners = [0; 3].map(corner);
+        let scene =
+            scene_of([crate::Mesh::new(corners, [[0, 1, 2]]).unwrap().placed(Transform::IDENTITY)]);
+        let ray = |index: usize| {
+            let [u, v] = [random.f32() / 2.0, random.f32() / 2.0 * (index % 2) as f32];
+            let [a, b, c] = corners;
+            let aim = [0, 1, 2].map(|i| a[i] + u * (b[i] - a[i]) + v * (c[i] - a[i]));
+            let back = scatter(random, [1e-3, 1.0, 300.0][index % 3]);
+            Ray::new(crate::vector::add(aim, back), back.map(|value| -value))
+        };
+        let rays: Vec<Ray> = (0..300).map(ray).collect();
+        passes(BACKENDS, &scene, &Query::new(), (&rays).into());
     }
 }
 
