@@ -1,6 +1,7 @@
 //! Why an input was refused, and where.
 
-use std::{fmt, io};
+use std::fmt::{self, Write};
+use std::io;
 
 /// An error of any type that led to an [`Error`].
 pub(super) type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -89,14 +90,14 @@ impl fmt::Display for Error {
         if problem.kind == ErrorKind::Io {
             f.write_str("cannot read ")?;
         }
-        f.write_str(file)?;
+        Printable(file).fmt(f)?;
         if let Some(line) = line {
             write!(f, ", line {line}")?;
         }
         if let Some(column) = column {
             write!(f, ", column {column}")?;
         }
-        write!(f, ": {}", problem.text)
+        write!(f, ": {}", Printable(&problem.text))
     }
 }
 
@@ -131,5 +132,17 @@ impl Problem {
 impl<T: Into<String>> From<T> for Problem {
     fn from(text: T) -> Self {
         Self::new(ErrorKind::Invalid, text)
+    }
+}
+
+/// Text that may come from a file, with its control characters escaped for a terminal's sake.
+pub(super) struct Printable<'a>(pub &'a str);
+
+impl fmt::Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|it| match it.is_control() {
+            true => it.escape_default().fmt(f),
+            false => f.write_char(it),
+        })
     }
 }

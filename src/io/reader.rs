@@ -17,6 +17,8 @@ use crate::{Camera, Origin, Plane, Ray};
 pub struct Reader<'a> {
     resolver: Resolver<'a>,
     origin: Origin,
+    has_auto_origin: bool,
+    splits_objects: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -65,10 +67,37 @@ impl<'a> Reader<'a> {
         self
     }
 
-    /// Subtracts `origin` from every position before it is rounded to f32.
+    /// Subtracts `origin` from every position before it is rounded to f32. By default nothing is
+    /// subtracted. Of this and [`with_auto_origin`](Self::with_auto_origin), the later call wins.
     #[must_use]
     pub fn with_origin(mut self, origin: Origin) -> Self {
-        self.origin = origin;
+        (self.origin, self.has_auto_origin) = (origin, false);
+        self
+    }
+
+    /// Has each scene take [`Origin::near`] its bounds, which is zero unless it lies far away.
+    /// Models, tables and cameras are read as they are, so give their reader the scene's origin:
+    ///
+    /// ```
+    /// use planecast::io::{Input, Reader};
+    ///
+    /// let roof = "v 431250.25 5412780 9\nv 431251 5412780 9\nv 431251 5412781 9\nf 1 2 3\n";
+    /// let file = Reader::new().with_auto_origin().scene(Input::new("roof.obj", roof.as_bytes()))?;
+    /// assert_eq!(file.origin().position(), [431_251.0, 5_412_781.0, 0.0]);
+    /// let tables = Reader::new().with_origin(file.origin());
+    /// # Ok::<(), planecast::io::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_auto_origin(mut self) -> Self {
+        (self.origin, self.has_auto_origin) = (Origin::ZERO, true);
+        self
+    }
+
+    /// Whether an .obj file that is read as a scene gives one shape for each `o` that has faces, or
+    /// for each `g` in a file with no `o`. By default it gives one shape, as a `path` always does.
+    #[must_use]
+    pub fn with_split_objects(mut self, split: bool) -> Self {
+        self.splits_objects = split;
         self
     }
 
@@ -77,7 +106,7 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If it has another name, cannot be read, is damaged or is past a limit.
     pub fn model(&self, input: Input<impl Read>) -> Result<Model, Error> {
-        model::read(input)
+        Model::new(model::read(input, false)?, self.origin)
     }
 
     /// Reads a scene from JSON or, if the input is named as a model is, from that model.
@@ -86,7 +115,8 @@ impl<'a> Reader<'a> {
     /// If it cannot be read, is damaged or past a limit, has a shape that a scene refuses, or has a
     /// `path` that gives no model.
     pub fn scene(&self, input: Input<impl Read>) -> Result<SceneFile, Error> {
-        scene::read(input, &self.resolver)
+        let origin = (!self.has_auto_origin).then_some(self.origin);
+        scene::read(input, &self.resolver, origin, self.splits_objects)
     }
 
     /// Reads a camera from JSON: Unity's settings, or a renderer's matrices.

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use super::error::{Cause, Error};
 use super::input::Input;
-use super::model::{self, Model};
-use crate::Mesh;
+use super::model::{self, Model, Surface};
+use super::warning::Warning;
 
 type Lookup<'a> = dyn Fn(&str) -> Result<Model, Cause> + Send + Sync + 'a;
 
@@ -31,21 +31,26 @@ impl fmt::Debug for Resolver<'_> {
     }
 }
 
-/// The meshes that one scene names, each loaded once.
-pub struct MeshCache<'a> {
+/// The models that one scene names, each loaded once.
+pub struct ModelCache<'a> {
     resolver: &'a Resolver<'a>,
     /// By the file itself, however its path is spelt.
-    files: HashMap<PathBuf, Mesh>,
+    files: HashMap<PathBuf, usize>,
     /// By the exact text, since only the caller knows what it means.
-    names: HashMap<String, Mesh>,
+    names: HashMap<String, usize>,
 }
 
-impl<'a> MeshCache<'a> {
+impl<'a> ModelCache<'a> {
     pub fn new(resolver: &'a Resolver<'a>) -> Self {
         Self { resolver, files: HashMap::new(), names: HashMap::new() }
     }
 
-    pub fn get(&mut self, path: &str) -> Result<Mesh, Cause> {
+    /// The number that `keep` gave the model at `path`, when it was first asked for.
+    pub fn get(
+        &mut self,
+        path: &str,
+        keep: impl FnOnce(Surface, &[Warning]) -> usize,
+    ) -> Result<usize, Cause> {
         match self.resolver {
             Resolver::Refuse => {
                 Err("no other file may be read here; give `vertices` and `triangles`".into())
@@ -54,22 +59,25 @@ impl<'a> MeshCache<'a> {
                 // A scene saved on Windows should load anywhere.
                 let path = folder.join(path.replace('\\', "/"));
                 let cannot_read = |error| Error::cannot_read(&path.display().to_string(), error);
-                let entry = self.files.entry(path.canonicalize().map_err(cannot_read)?);
-                get_or_load(entry, || Ok(model::read(Input::file(&path))?))
+                get_or_load(self.files.entry(path.canonicalize().map_err(cannot_read)?), || {
+                    let (surface, warnings) = model::read(Input::file(&path), false)?.merged()?;
+                    Ok(keep(surface, &warnings))
+                })
             }
-            Resolver::Custom(lookup) => {
-                get_or_load(self.names.entry(path.to_owned()), || lookup(path))
-            }
+            Resolver::Custom(lookup) => get_or_load(self.names.entry(path.to_owned()), || {
+                let model = lookup(path)?;
+                Ok(keep(model.to_surface(), model.warnings()))
+            }),
         }
     }
 }
 
 fn get_or_load<K>(
-    entry: Entry<'_, K, Mesh>,
-    load: impl FnOnce() -> Result<Model, Cause>,
-) -> Result<Mesh, Cause> {
+    entry: Entry<'_, K, usize>,
+    load: impl FnOnce() -> Result<usize, Cause>,
+) -> Result<usize, Cause> {
     Ok(match entry {
-        Entry::Occupied(entry) => entry.get().clone(),
-        Entry::Vacant(entry) => entry.insert(load()?.to_mesh()?).clone(),
+        Entry::Occupied(entry) => *entry.get(),
+        Entry::Vacant(entry) => *entry.insert(load()?),
     })
 }

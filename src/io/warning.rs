@@ -2,17 +2,19 @@
 
 use std::fmt;
 
+use super::error::Printable;
+
 /// Something that was read one way, and may have been meant another. Show it to the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
     file: String,
-    line: u64,
+    line: Option<u64>,
     doubt: String,
 }
 
 impl Warning {
-    pub(super) fn new(file: &str, line: u64, doubt: String) -> Self {
-        Self { file: file.to_owned(), line, doubt }
+    pub(super) fn new(file: &str, line: impl Into<Option<u64>>, doubt: String) -> Self {
+        Self { file: file.to_owned(), line: line.into(), doubt }
     }
 
     /// The name of the [`Input`](super::Input).
@@ -22,12 +24,16 @@ impl Warning {
 
     /// The line that it is about, if it is about one, counted from 1.
     pub fn line(&self) -> Option<u64> {
-        Some(self.line)
+        self.line
     }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, line {}: {}", self.file, self.line, self.doubt)
+        Printable(&self.file).fmt(f)?;
+        if let Some(line) = self.line {
+            write!(f, ", line {line}")?;
+        }
+        write!(f, ": {}", Printable(&self.doubt))
     }
 }

@@ -1,6 +1,6 @@
 //! JSON files whose every complaint names the file, the line, the owner of the value and its key.
 //!
-//! Values stay text until they are asked for. A number is then rounded once, straight to f32, and
+//! Values stay text until they are asked for. A number is then rounded only once, and
 //! its place in the file is still known when the library refuses it.
 
 mod object;

@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 
 use serde_json::value::RawValue;
 
+use crate::io::text::parse_f64;
+
 /// A value that can be read from JSON text.
 pub trait FromJson<'a>: Sized {
     fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>>;
@@ -46,6 +48,12 @@ impl<'a> FromJson<'a> for String {
 impl<'a> FromJson<'a> for f32 {
     fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>> {
         value.get().parse().map_err(|_| Mismatch::new(value, "a plain number"))
+    }
+}
+
+impl<'a> FromJson<'a> for f64 {
+    fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>> {
+        parse_f64(value.get().as_bytes()).ok_or_else(|| Mismatch::new(value, "a plain number"))
     }
 }
 

@@ -1,38 +1,91 @@
-//! Reads the triangles of .obj and .stl files.
+//! Reads the triangles of model files.
+
+// Each module imports only from those above it.
+mod aabb;
+mod affine;
+mod limits;
+mod vertices;
+
+mod polygon;
+mod statement;
+mod surface;
+
+mod contents;
+mod faces;
+
+mod groups;
+mod stl_text;
 
 mod obj;
 mod stl;
+
 #[cfg(test)]
 mod tests;
-mod triangles;
 
 use std::io::Read;
+use std::sync::Arc;
+
+pub use aabb::Aabb;
+pub use affine::Affine;
+pub use contents::Contents;
+pub use limits::MAX_SHAPES;
+pub use surface::Surface;
+pub use vertices::Vertices;
 
 use super::error::Error;
 use super::input::Input;
 use super::stream::Stream;
-use crate::Mesh;
+use super::warning::Warning;
+use crate::{Mesh, Origin};
+
+/// The formats, as messages list them.
+pub const EXTENSIONS: &str = ".obj or .stl";
 
 /// What a model file holds, from [`Reader::model`](super::Reader::model). Clones share the data.
 #[derive(Clone, Debug)]
 pub struct Model {
     mesh: Mesh,
+    origin: Origin,
+    /// The file's own vertices, if the mesh's differ. A scene may need them about another origin.
+    unrounded: Option<Arc<Vertices>>,
+    warnings: Arc<[Warning]>,
 }
 
 impl Model {
+    pub(super) fn new(contents: Contents, origin: Origin) -> Result<Self, Error> {
+        let file = contents.file.clone();
+        let (surface, warnings) = contents.merged()?;
+        let is_exact = matches!(surface.vertices, Vertices::Single(_)) && origin == Origin::ZERO;
+        let unrounded = (!is_exact).then(|| Arc::new(surface.vertices.clone()));
+        let mesh = surface.into_mesh(origin).map_err(|it| Error::new(&file, it.to_string()))?;
+        Ok(Self { mesh, origin, unrounded, warnings: warnings.into() })
+    }
+
     /// All its objects as one mesh. Triangles keep the file's order, degenerate ones included, so
     /// that a hit's `primitive` finds its face.
     ///
     /// # Errors
-    /// If the objects together are more than one mesh can hold, which is never so for .obj or .stl.
+    /// None at present: [`Reader::model`](super::Reader::model) refuses what one mesh cannot hold.
     pub fn to_mesh(&self) -> Result<Mesh, Error> {
         Ok(self.mesh.clone())
+    }
+
+    /// What was skipped in the file. Show these to the user.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    pub(super) fn to_surface(&self) -> Surface {
+        let rounded = || Vertices::Single(self.mesh.vertices().to_vec());
+        let vertices = self.unrounded.as_deref().map_or_else(rounded, Vertices::clone);
+        let built = Some((self.origin, self.mesh.clone()));
+        Surface { built, ..Surface::new(vertices, self.mesh.triangles().to_vec()) }
     }
 }
 
 impl From<Mesh> for Model {
     fn from(mesh: Mesh) -> Self {
-        Self { mesh }
+        Self { mesh, origin: Origin::ZERO, unrounded: None, warnings: Arc::default() }
     }
 }
 
@@ -41,15 +94,18 @@ pub fn is_model<R>(input: &Input<R>) -> bool {
     input.has_extension("obj") || input.has_extension("stl")
 }
 
-pub fn read(input: Input<impl Read>) -> Result<Model, Error> {
+pub fn read(input: Input<impl Read>, splits_objects: bool) -> Result<Contents, Error> {
     let (name, is_obj) = (input.name.clone(), input.has_extension("obj"));
     if !is_model(&input) {
-        return Err(Error::new(&name, "a mesh file must end in .obj or .stl"));
+        return Err(Error::new(&name, format!("a mesh file must end in {EXTENSIONS}")));
     }
     let input = Stream::open(input)?;
     if input.head().is_empty() {
         return Err(input.refuse("the file is empty"));
     }
-    let (vertices, triangles) = if is_obj { obj::read(input)? } else { stl::read(input)? };
-    Mesh::new(vertices, triangles).map(Model::from).map_err(|it| Error::new(&name, it.to_string()))
+    if is_obj {
+        obj::read(input, splits_objects)
+    } else {
+        Ok(Contents::single(name, stl::read(input)?))
+    }
 }

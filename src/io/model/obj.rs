@@ -1,46 +1,69 @@
-//! Wavefront OBJ: `v` and `f` statements. Materials, normals and groups do not affect a hit.
+//! Wavefront OBJ: `v`, `f`, `o` and `g` statements. Materials and normals do not affect a hit.
 
 use std::io::Read;
 
-use super::triangles::{Triangles, parse_vertex, push_fan, push_vertex, refuse_statement, words};
+use super::contents::Contents;
+use super::faces::Faces;
+use super::groups::Groups;
+use super::statement::{AXES, parse_vertex, push_vertex, refuse_statement, words};
+use super::surface::Surface;
+use super::vertices::{Vertices, non_finite_axis};
+use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
-use crate::io::text::{Lines, excerpt};
+use crate::io::text::{Lines, excerpt, parse_f64};
 
 /// What a file of an empty scene may hold.
 const PREAMBLE: [&[u8]; 5] = [b"mtllib", b"usemtl", b"o", b"g", b"s"];
 
 #[derive(Default)]
 struct Parser {
-    vertices: Vec<[f32; 3]>,
-    triangles: Vec<[u32; 3]>,
+    vertices: Vec<Vector>,
+    faces: Faces,
     corners: Vec<u32>,
     /// The largest index and its line. A face may come before its vertices, so it is checked last.
     largest: Option<(u32, u64)>,
+    /// The index and line of each vertex that no face may use.
+    non_finite: Vec<(u32, u64)>,
+    splits_objects: bool,
+    objects: Groups,
+    groups: Groups,
     has_content: bool,
 }
 
-pub fn read(input: Stream<impl Read>) -> Result<Triangles, Error> {
+pub fn read(input: Stream<impl Read>, splits_objects: bool) -> Result<Contents, Error> {
+    let name = input.name().to_owned();
     let mut lines = Lines::new(input);
-    let mut parser = Parser::default();
+    let mut parser = Parser { splits_objects, ..Parser::default() };
     while lines.advance()? {
         join_continued(&mut lines)?;
         parser.statement(&lines).map_err(|problem| refuse_statement(&lines, problem))?;
     }
-    let count = parser.vertices.len();
-    match parser.largest {
-        Some((index, line)) if index as usize >= count => {
-            let number = u64::from(index) + 1;
-            let problem =
-                format!("vertex index {number} is out of range; the file has {count} vertices");
-            Err(lines.refuse_line(line, problem))
-        }
-        None if parser.has_content => {
-            Err(lines
-                .refuse("the file ends without a face; it is truncated, or is not an OBJ mesh"))
-        }
-        _ => Ok((parser.vertices, parser.triangles)),
+    parser.check_faces(&lines)?;
+
+    let Parser { vertices, faces, non_finite, objects, groups, .. } = parser;
+    let mut vertices = Vertices::Double(vertices);
+    if let Err(index) = vertices.clear_non_finite(faces.triangles()) {
+        let (_, line) = non_finite[non_finite.partition_point(|&(other, _)| other < index)];
+        let axis = AXES[non_finite_axis(vertices.get(index)).unwrap_or(0)];
+        let problem = format!(
+            "the vertex's {axis} is not a finite number, and a face uses it; correct it or remove \
+             the face"
+        );
+        return Err(lines.refuse_line(line, problem));
     }
+    let warning = faces.loose_edges().map(|(line, doubt)| lines.warning_at(line, doubt));
+    let triangles =
+        faces.triangulate(&vertices).map_err(|(line, it)| lines.refuse_line(line, it))?;
+
+    let mut contents = match splits_objects {
+        true => {
+            if objects.is_empty() { groups } else { objects }.split(name, &vertices, &triangles)
+        }
+        false => Contents::single(name, Surface::new(vertices, triangles)),
+    };
+    contents.warnings.extend(warning);
+    Ok(contents)
 }
 
 impl Parser {
@@ -53,7 +76,11 @@ impl Parser {
         self.has_content = self.has_content || !PREAMBLE.contains(&keyword);
         match keyword {
             b"v" | b"V" => {
-                push_vertex(&mut self.vertices, parse_vertex(words)?)?;
+                let vertex = parse_vertex(words)?;
+                let index = push_vertex(&mut self.vertices, vertex)?;
+                if non_finite_axis(vertex).is_some() {
+                    self.non_finite.push((index, lines.number()));
+                }
             }
             b"f" | b"F" | b"fo" => {
                 if lines.is_unterminated() && is_cut_short(statement) {
@@ -67,7 +94,15 @@ impl Parser {
                     }
                     self.corners.push(index);
                 }
-                push_fan(&mut self.triangles, &self.corners)?;
+                if self.corners.len() == 2 && !lines.is_unterminated() {
+                    self.faces.skip_loose_edge(lines.number());
+                } else {
+                    self.faces.push(&self.corners, lines.number())?;
+                }
+            }
+            b"o" | b"g" if self.splits_objects => {
+                let groups = if keyword == b"o" { &mut self.objects } else { &mut self.groups };
+                groups.begin(parse_name(lines.line()), self.faces.triangles().len())?;
             }
             b"surf" => {
                 return Err("free-form surfaces are not supported; export polygons".into());
@@ -76,6 +111,21 @@ impl Parser {
             [b'v' | b'f', next, ..] if !next.is_ascii_alphabetic() => return Err(unknown(keyword)),
             [first, ..] if first.is_ascii_alphabetic() || *first == 0x1a => {}
             _ => return Err(unknown(keyword)),
+        }
+        Ok(())
+    }
+
+    fn check_faces(&self, lines: &Lines<impl Read>) -> Result<(), Error> {
+        let count = self.vertices.len();
+        if let Some((index, line)) = self.largest.filter(|&(index, _)| index as usize >= count) {
+            let number = u64::from(index) + 1;
+            let problem =
+                format!("vertex index {number} is out of range; the file has {count} vertices");
+            return Err(lines.refuse_line(line, problem));
+        }
+        if self.has_content && self.faces.triangles().is_empty() {
+            let problem = "the file ends without a face; it is truncated, or is not an OBJ mesh";
+            return Err(lines.refuse(problem));
         }
         Ok(())
     }
@@ -110,7 +160,20 @@ fn is_cut_short(face: &[u8]) -> bool {
 
 #[inline]
 fn without_comment(line: &[u8]) -> &[u8] {
-    &line[..memchr::memchr(b'#', line).unwrap_or(line.len())]
+    // Windows prints a NaN as `-1.#IND00`.
+    let is_in_number = |at: usize| {
+        let start = line[..at].iter().rposition(u8::is_ascii_whitespace).map_or(0, |it| it + 1);
+        words(&line[start..]).next().and_then(parse_f64).is_some()
+    };
+    let comment = memchr::memchr_iter(b'#', line).find(|&at| !is_in_number(at));
+    &line[..comment.unwrap_or(line.len())]
+}
+
+/// What follows `o` or `g`. A `#` within a word is part of the name.
+fn parse_name(line: &[u8]) -> &[u8] {
+    let rest = &line.trim_ascii_start()[1..];
+    let comment = rest.windows(2).position(|it| it[0].is_ascii_whitespace() && it[1] == b'#');
+    rest[..comment.unwrap_or(rest.len())].trim_ascii()
 }
 
 /// Joins the lines of a statement that goes on after a backslash.
@@ -120,7 +183,7 @@ fn join_continued(lines: &mut Lines<impl Read>) -> Result<(), Error> {
     };
     // A comment or a name may end in a backslash of its own: a Windows folder, or Shift JIS text.
     let is_name = words(text).next().is_some_and(|keyword| PREAMBLE.contains(&keyword));
-    if text.contains(&b'#') || (is_name && !text.ends_with(b" ")) {
+    if without_comment(text).len() < text.len() || (is_name && !text.ends_with(b" ")) {
         return Ok(());
     }
     let mut length = text.len();

@@ -2,13 +2,14 @@
 
 use std::io::Read;
 
-use super::triangles::{
-    MAX_TRIANGLES, Triangles, check_limit, parse_vertex, push_fan, push_vertex, refuse_statement,
-    words,
-};
-use crate::io::error::{Error, Problem};
+use super::limits::{MAX_TRIANGLES, check_limit};
+use super::statement::push_vertex;
+use super::stl_text;
+use super::surface::Surface;
+use super::vertices::Vertices;
+use crate::io::error::Error;
 use crate::io::stream::Stream;
-use crate::io::text::{Lines, excerpt, is_utf16};
+use crate::io::text::{Lines, is_utf16};
 
 /// A comment of 80 bytes, then the number of triangles.
 const HEADER_BYTES: usize = 84;
@@ -16,8 +17,8 @@ const HEADER_BYTES: usize = 84;
 const TRIANGLE_BYTES: usize = 50;
 const TRIANGLES_PER_READ: u64 = 4096;
 
-pub fn read(input: Stream<impl Read>) -> Result<Triangles, Error> {
-    if is_text(&input) { read_text(Lines::new(input)) } else { read_binary(input) }
+pub fn read(input: Stream<impl Read>) -> Result<Surface, Error> {
+    if is_text(&input) { stl_text::read(Lines::new(input)) } else { read_binary(input) }
 }
 
 /// The first word does not tell, since many binary files begin with "solid" too.
@@ -41,7 +42,7 @@ fn offset_of(triangle: u64) -> u64 {
     HEADER_BYTES as u64 + triangle * TRIANGLE_BYTES as u64
 }
 
-fn read_binary(mut input: Stream<impl Read>) -> Result<Triangles, Error> {
+fn read_binary(mut input: Stream<impl Read>) -> Result<Surface, Error> {
     let mut bytes = Vec::new();
     input.read_up_to(HEADER_BYTES as u64, &mut bytes)?;
     let Some(count) = claimed_triangles(&bytes) else {
@@ -63,7 +64,7 @@ fn read_binary(mut input: Stream<impl Read>) -> Result<Triangles, Error> {
     }
     check_limit(count as usize, MAX_TRIANGLES, "triangles").map_err(|it| input.refuse(it))?;
 
-    let (mut vertices, mut triangles) = Triangles::default();
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
     while (triangles.len() as u64) < count {
         let batch = TRIANGLES_PER_READ.min(count - triangles.len() as u64);
         input.read_up_to(batch * TRIANGLE_BYTES as u64, &mut bytes)?;
@@ -95,75 +96,5 @@ fn read_binary(mut input: Stream<impl Read>) -> Result<Triangles, Error> {
             offset_of(count)
         )));
     }
-    Ok((vertices, triangles))
-}
-
-/// The innermost block that is open in a text file.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Block {
-    #[default]
-    None,
-    Solid,
-    Facet,
-}
-
-#[derive(Default)]
-struct TextParser {
-    vertices: Vec<[f32; 3]>,
-    triangles: Vec<[u32; 3]>,
-    corners: Vec<u32>,
-    block: Block,
-}
-
-fn read_text(mut lines: Lines<impl Read>) -> Result<Triangles, Error> {
-    let mut parser = TextParser::default();
-    while lines.advance()? {
-        parser.statement(lines.line()).map_err(|problem| refuse_statement(&lines, problem))?;
-    }
-    if parser.block != Block::None {
-        return Err(lines.refuse("the file is truncated: it ends before endsolid"));
-    }
-    Ok((parser.vertices, parser.triangles))
-}
-
-impl TextParser {
-    fn statement(&mut self, line: &[u8]) -> Result<(), Problem> {
-        let mut words = words(line);
-        let Some(keyword) = words.next() else {
-            return Ok(());
-        };
-        let is = |expected: &str| keyword.eq_ignore_ascii_case(expected.as_bytes());
-        // Some exporters write `end solid`, `end facet` and `end loop`.
-        let second = self::words(line).nth(1).unwrap_or_default();
-        let ends = |joined: &str| {
-            is(joined) || (is("end") && second.eq_ignore_ascii_case(&joined.as_bytes()[3..]))
-        };
-        match self.block {
-            Block::Facet if is("vertex") => {
-                self.corners.push(push_vertex(&mut self.vertices, parse_vertex(words)?)?);
-            }
-            Block::Facet if is("outer") || is("outerloop") || ends("endloop") => {}
-            Block::Facet if ends("endfacet") => {
-                push_fan(&mut self.triangles, &self.corners)?;
-                self.corners.clear();
-                self.block = Block::Solid;
-            }
-            Block::Solid if is("facet") => self.block = Block::Facet,
-            Block::Solid if is("color") => {}
-            Block::Solid if ends("endsolid") => self.block = Block::None,
-            Block::None if is("solid") => self.block = Block::Solid,
-            // Comments, and the end-of-file marks of DOS and C.
-            _ if matches!(keyword, [b'#' | b';', ..] | [0x1a] | [0]) => {}
-            block => {
-                let expected = match block {
-                    Block::None => "solid",
-                    Block::Solid => "facet or endsolid",
-                    Block::Facet => "vertex, endloop or endfacet",
-                };
-                let found = excerpt(keyword);
-                return Err(format!("expected {expected}, found {found}").into());
-            }
-        }
-        Ok(())
-    }
+    Ok(Surface::new(Vertices::Single(vertices), triangles))
 }

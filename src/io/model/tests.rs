@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
-use super::*;
 use crate::io::testing::{damaged, in_memory, seeded, utf16};
+use crate::io::{Error, Reader};
 
 type Corners = [[f32; 3]; 3];
 
@@ -12,7 +12,7 @@ const SQUARE: [Corners; 2] = [
 const VERTICES: &str = "v 0 0 0\nv 1.5 0 0\nv 1.5 2 0\nv 0 2 0\n";
 
 fn corners(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Corners>, Error> {
-    let mesh = read(in_memory(name, bytes.as_ref()))?.to_mesh()?;
+    let mesh = Reader::new().model(in_memory(name, bytes.as_ref()))?.to_mesh()?;
     let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices()[index as usize]);
     Ok(mesh.triangles().iter().map(corners).collect())
 }
@@ -100,7 +100,7 @@ fn every_exported_form_reads_alike() {
 #[test]
 fn degenerate_faces_keep_their_place() {
     let text = format!("{VERTICES}f 1 1 1\nf 4 3 3 2 1");
-    let mesh = read(in_memory("m.obj", text.as_bytes())).unwrap().to_mesh().unwrap();
+    let mesh = Reader::new().model(in_memory("m.obj", text.as_bytes())).unwrap().to_mesh().unwrap();
     assert_eq!(mesh.triangles(), [[0, 0, 0], [3, 2, 2], [3, 2, 1], [3, 1, 0]]);
 }
 
@@ -122,8 +122,8 @@ fn a_damaged_obj_is_located() {
         ("f 1 2", "the face has 2 of the 3"),
         ("f 1/1 2/2 3", "the face's last corner is incomplete"),
         ("f 1 2 3 \\\n", "the file is truncated"),
-        ("v 1 nan 0\n", "the vertex's y is not a finite number"),
-        ("v 1e39 0 0\n", "the vertex's x is not a finite number"),
+        ("v 1 nan 0\nf 1 2 5\n", "the vertex's y is not a finite number"),
+        ("v 1e39 0 0\nf 1 2 5\n", "the vertex's x is not a finite number"),
         ("v 1 2", "the vertex has no z"),
         ("v1 2 3\n", "\"v1\" is not an OBJ statement"),
         ("v 1 2 3\n", "the file ends without a face"),

@@ -78,7 +78,11 @@ impl<R: Read> Lines<R> {
 
     /// A doubt about the current line.
     pub fn warning(&self, doubt: String) -> Warning {
-        Warning::new(&self.name, self.number, doubt)
+        self.warning_at(self.number, doubt)
+    }
+
+    pub fn warning_at(&self, number: u64, doubt: String) -> Warning {
+        Warning::new(&self.name, number, doubt)
     }
 
     fn append_next(&mut self) -> Result<bool, Error> {

@@ -1,0 +1,52 @@
+//! Placements in f64, which hold map coordinates and long chains of nodes.
+
+use std::array::from_fn;
+
+use crate::geometry::double::{self, Vector};
+use crate::geometry::matrix::{self, Matrix};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Affine {
+    pub columns: Matrix,
+    pub translation: Vector,
+}
+
+impl Affine {
+    pub const IDENTITY: Self = Self { columns: matrix::IDENTITY, translation: [0.0; 3] };
+
+    /// Scales, rotates and then moves. A zero quaternion gives NaN.
+    pub fn from_parts(translation: Vector, [x, y, z, w]: [f64; 4], scale: Vector) -> Self {
+        let (axis, norm) = ([x, y, z], (x * x + y * y) + (z * z + w * w));
+        let rotate = |v: Vector| {
+            let turn =
+                double::cross(axis, double::add(double::cross(axis, v), double::scale(v, w)));
+            double::add(v, turn.map(|value| 2.0 * value / norm))
+        };
+        let columns = from_fn(|i| double::scale(rotate(matrix::IDENTITY[i]), scale[i]));
+        Self { columns, translation }
+    }
+
+    /// From a column-major matrix, whose last row is not looked at.
+    pub fn from_matrix(matrix: [f64; 16]) -> Self {
+        let column = |index: usize| from_fn(|row| matrix[4 * index + row]);
+        Self { columns: from_fn(column), translation: column(3) }
+    }
+
+    pub fn to_matrix(self) -> [f64; 16] {
+        from_fn(|index| match (index / 4, index % 4) {
+            (column, 3) => f64::from(column == 3),
+            (3, row) => self.translation[row],
+            (column, row) => self.columns[column][row],
+        })
+    }
+
+    #[inline]
+    pub fn apply(&self, point: Vector) -> Vector {
+        double::add(double::along(&self.columns, point), self.translation)
+    }
+
+    /// What one coordinate of the result takes from each of a point's.
+    pub fn row(&self, axis: usize) -> Vector {
+        self.columns.map(|column| column[axis])
+    }
+}

@@ -1,0 +1,81 @@
+//! What every model format is read into: surfaces, and their instances.
+
+use std::sync::Arc;
+
+use super::affine::Affine;
+use super::limits::{MAX_TRIANGLES, MAX_VERTICES, check_limit};
+use super::surface::Surface;
+use super::vertices::Vertices;
+use crate::Transform;
+use crate::geometry::{FAR, double};
+use crate::io::error::{Error, Problem};
+use crate::io::warning::Warning;
+
+pub struct Contents {
+    pub file: String,
+    pub surfaces: Vec<Surface>,
+    pub instances: Vec<Instance>,
+    pub warnings: Vec<Warning>,
+}
+
+pub struct Instance {
+    pub name: Option<Arc<str>>,
+    pub surface: usize,
+    pub affine: Affine,
+}
+
+impl Contents {
+    pub fn new(file: String) -> Self {
+        Self { file, surfaces: Vec::new(), instances: Vec::new(), warnings: Vec::new() }
+    }
+
+    pub fn single(file: String, surface: Surface) -> Self {
+        let instance = Instance { name: None, surface: 0, affine: Affine::IDENTITY };
+        Self { surfaces: vec![surface], instances: vec![instance], ..Self::new(file) }
+    }
+
+    /// Every instance's triangles in order, as one surface.
+    pub fn merged(mut self) -> Result<(Surface, Vec<Warning>), Error> {
+        let surface = match &self.instances[..] {
+            [only] if only.affine == Affine::IDENTITY => self.surfaces.swap_remove(only.surface),
+            _ => self.merge().map_err(|problem| Error::new(&self.file, problem))?,
+        };
+        Ok((surface, self.warnings))
+    }
+
+    fn merge(&self) -> Result<Surface, Problem> {
+        let parts = || self.instances.iter().map(|it| (&self.surfaces[it.surface], &it.affine));
+        let total = |size: fn(&Surface) -> usize| {
+            parts().fold(0, |sum: usize, (surface, _)| sum.saturating_add(size(surface)))
+        };
+        let (vertex_count, count) = (total(|it| it.vertices.len()), total(|it| it.triangles.len()));
+        check_limit(count, MAX_TRIANGLES, "triangles when its instances are merged")?;
+        check_limit(vertex_count, MAX_VERTICES, "vertices when its instances are merged")?;
+
+        let is_far = parts().any(|(surface, affine)| reaches_far(surface, affine));
+        let mut vertices = Vertices::with_capacity(is_far, vertex_count);
+        let mut triangles = Vec::with_capacity(count);
+        for (surface, affine) in parts() {
+            let first = vertices.len() as u32;
+            for index in 0..surface.vertices.len() as u32 {
+                vertices.push(affine.apply(surface.vertices.get(index)));
+            }
+            // A mirrored instance's front stays outside, as it does in a scene.
+            let transform = Transform::from_matrix(affine.to_matrix().map(|value| value as f32));
+            let order =
+                if transform.is_ok_and(|it| it.is_mirrored()) { [0, 2, 1] } else { [0, 1, 2] };
+            triangles.extend(surface.triangles.iter().map(|it| order.map(|i| first + it[i])));
+        }
+        let problem = "a node takes a vertex beyond the range of f32; scale the model down";
+        vertices.clear_non_finite(&triangles).map_err(|_| problem)?;
+        Ok(Surface::new(vertices, triangles))
+    }
+}
+
+fn reaches_far(surface: &Surface, affine: &Affine) -> bool {
+    (0..3).any(|axis| {
+        let (row, shift) = (affine.row(axis), affine.translation[axis]);
+        let reach = |sign| surface.bounds.reach(double::scale(row, sign)) + sign * shift;
+        reach(1.0).max(reach(-1.0)) > FAR
+    })
+}

@@ -1,0 +1,47 @@
+//! Runs of an OBJ file's triangles, each under one name.
+
+use std::sync::Arc;
+
+use super::affine::Affine;
+use super::contents::{Contents, Instance};
+use super::limits::{MAX_SHAPES, check_limit};
+use super::surface::Surface;
+use super::vertices::{Vertices, compact};
+use crate::io::error::Problem;
+
+/// Each run's first triangle and name.
+#[derive(Default)]
+pub struct Groups(Vec<(usize, Option<Arc<str>>)>);
+
+impl Groups {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn begin(&mut self, name: &[u8], triangle: usize) -> Result<(), Problem> {
+        self.0.pop_if(|(first, _)| *first == triangle);
+        self.0.push((triangle, (!name.is_empty()).then(|| String::from_utf8_lossy(name).into())));
+        check_limit(self.0.len(), MAX_SHAPES, "objects")
+    }
+
+    /// One shape for each run that has triangles. Those before the first run have no name.
+    pub fn split(self, file: String, vertices: &Vertices, triangles: &[[u32; 3]]) -> Contents {
+        let mut contents = Contents::new(file);
+        let ends = self.0.iter().map(|&(first, _)| first).chain([triangles.len()]);
+        for ((first, name), end) in [(0, None)].iter().chain(&self.0).zip(ends) {
+            if *first == end {
+                continue;
+            }
+            let mut own = triangles[*first..end].to_vec();
+            let used = compact(own.as_flattened_mut()).into_iter().map(|it| vertices.get(it));
+            let surface = contents.surfaces.len();
+            contents.surfaces.push(Surface::new(Vertices::Double(used.collect()), own));
+            contents.instances.push(Instance {
+                name: name.clone(),
+                surface,
+                affine: Affine::IDENTITY,
+            });
+        }
+        contents
+    }
+}

@@ -1,0 +1,21 @@
+//! How much a model may hold. `docs/limits.md` states these.
+
+use crate::io::error::Problem;
+
+/// Reading and building a mesh of this size takes up to 40 GB.
+pub const MAX_TRIANGLES: usize = 1 << 28;
+/// STL has three for each triangle.
+pub const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
+/// This many take about 10 GB.
+pub const MAX_SHAPES: usize = 1 << 24;
+/// Ear clipping slows with the square of this, or worse if the outline crosses itself.
+pub const MAX_CONCAVE_CORNERS: usize = 1 << 14;
+
+#[inline]
+pub fn check_limit(count: usize, limit: usize, items: &str) -> Result<(), Problem> {
+    if count > limit {
+        let problem = format!("a mesh file is limited to {limit} {items}; split or simplify it");
+        return Err(Problem::too_large(problem));
+    }
+    Ok(())
+}

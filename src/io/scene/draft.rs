@@ -1,0 +1,126 @@
+//! A file's shapes in f64. They are rounded only once all are known, since they decide the origin.
+
+use std::sync::Arc;
+
+use super::placement::Placement;
+use super::{SceneFile, bounds};
+use crate::geometry::double::{Vector, narrow};
+use crate::io::error::Error;
+use crate::io::model::{Aabb, Affine, Surface};
+use crate::io::warning::Warning;
+use crate::{Mesh, Origin, Plane, Rect, Scene, Shape, ShapeId};
+
+#[derive(Default)]
+pub struct Draft {
+    pub surfaces: Vec<Surface>,
+    pub entries: Vec<Entry>,
+    pub warnings: Vec<Warning>,
+}
+
+pub struct Entry {
+    pub form: Form,
+    pub name: Option<Arc<str>>,
+    pub layers: Option<u32>,
+    pub order: Option<i32>,
+}
+
+pub enum Form {
+    Plane { normal: Vector, distance: f64 },
+    Rect { rect: Rect, clip: Option<ShapeId>, placement: Placement },
+    Mesh { surface: usize, placement: Placement },
+}
+
+/// The shapes that place one surface, each with its index.
+type Uses<'a> = Vec<(usize, &'a Placement)>;
+
+impl Draft {
+    /// Returns the number by which a [`Form::Mesh`] names the surface.
+    pub fn keep(&mut self, surface: Surface, warnings: &[Warning]) -> usize {
+        self.warnings.extend_from_slice(warnings);
+        self.surfaces.push(surface);
+        self.surfaces.len() - 1
+    }
+
+    /// With no `given` origin it chooses one. `locate` finds the shape with an index in the file.
+    pub fn build(
+        self,
+        given: Option<Origin>,
+        locate: impl Fn(usize, crate::Error) -> Error,
+    ) -> Result<SceneFile, Error> {
+        let Self { surfaces, entries, warnings } = self;
+        let (mut uses, mut bounds) = (vec![Uses::new(); surfaces.len()], Aabb::EMPTY);
+        for (index, entry) in entries.iter().enumerate() {
+            match &entry.form {
+                Form::Plane { .. } => {}
+                Form::Rect { rect, placement, .. } => {
+                    let [left, bottom, right, top] = rect.area([0.0; 4]);
+                    for [x, y] in [[left, bottom], [right, bottom], [left, top], [right, top]] {
+                        bounds.grow(placement.affine.apply([x, y, 0.0]));
+                    }
+                }
+                Form::Mesh { surface, placement } => uses[*surface].push((index, placement)),
+            }
+        }
+        let mut triangle_count = 0;
+        for (surface, uses) in surfaces.iter().zip(&uses) {
+            bounds::grow(&mut bounds, surface, uses.iter().map(|(_, it)| &it.affine));
+            triangle_count += surface.triangles.len() as u64 * uses.len() as u64;
+        }
+
+        let origin = given.unwrap_or_else(|| origin_near(&bounds));
+        let build_mesh = |(surface, uses): (Surface, Uses<'_>)| {
+            let zero = zero_for(&surface, &uses, origin, given.is_none());
+            let first_use = uses.first().map_or(0, |&(index, _)| index);
+            Ok((surface.into_mesh(zero).map_err(|error| locate(first_use, error))?, zero))
+        };
+        let meshes: Vec<_> =
+            surfaces.into_iter().zip(uses).map(build_mesh).collect::<Result<_, _>>()?;
+
+        let (mut scene, mut names) = (Scene::new(), Vec::with_capacity(entries.len()));
+        for (index, entry) in entries.into_iter().enumerate() {
+            scene.add(entry.shape(&meshes, origin)).map_err(|error| locate(index, error))?;
+            names.push(entry.name);
+        }
+        Ok(SceneFile { scene, origin, bounds: bounds.corners(), triangle_count, names, warnings })
+    }
+}
+
+impl Entry {
+    fn shape(&self, meshes: &[(Mesh, Origin)], origin: Origin) -> Shape {
+        let shape = match self.form {
+            // Adding nothing would still change the sign of a zero.
+            Form::Plane { normal, distance } if origin == Origin::ZERO => {
+                Plane::from_raw(narrow(normal), distance as f32).into()
+            }
+            Form::Plane { normal, distance } => origin.plane(normal, distance).into(),
+            Form::Rect { rect, clip, ref placement } => {
+                let transform = placement.transform(Origin::ZERO, origin);
+                Shape::from(rect.with_transform(transform)).with_clip(clip)
+            }
+            Form::Mesh { surface, ref placement } => {
+                let (mesh, zero) = &meshes[surface];
+                mesh.placed(placement.transform(*zero, origin))
+            }
+        };
+        let (layers, order) = (shape.layers(), shape.order());
+        shape.with_layers(self.layers.unwrap_or(layers)).with_order(self.order.unwrap_or(order))
+    }
+}
+
+/// A value beyond f32's range is a fault to report, and no place to move to.
+fn origin_near(bounds: &Aabb) -> Origin {
+    let fits =
+        |corners: &[Vector; 2]| corners.as_flattened().iter().all(|&it| (it as f32).is_finite());
+    bounds.corners().filter(fits).map_or(Origin::ZERO, Origin::near)
+}
+
+/// The point to measure a surface's vertices from. One serves all its uses, so they share a mesh.
+fn zero_for(surface: &Surface, uses: &Uses<'_>, origin: Origin, is_auto: bool) -> Origin {
+    // Neighbouring tiles then round their common vertices alike.
+    if uses.iter().all(|(_, it)| it.affine == Affine::IDENTITY) {
+        return origin;
+    }
+    let own = origin_near(&surface.bounds);
+    let is_brought_back = || uses.iter().any(|(_, it)| it.brings_back(own.position()));
+    if origin != Origin::ZERO || (is_auto && is_brought_back()) { own } else { Origin::ZERO }
+}

@@ -1,0 +1,166 @@
+//! The scene file format.
+
+use std::io::Read;
+
+use super::SceneFile;
+use super::draft::{Draft, Entry, Form};
+use super::placement::Placement;
+use crate::io::error::{Error, ErrorKind, Problem};
+use crate::io::input::Input;
+use crate::io::json::{Document, Object};
+use crate::io::model::{EXTENSIONS, MAX_SHAPES, Surface, Vertices};
+use crate::io::resolver::{ModelCache, Resolver};
+use crate::io::text::excerpt;
+use crate::{Origin, Rect, ShapeId};
+
+const SHAPE_KEYS: &[&str] = &["type", "name", "layers", "order"];
+const TRANSFORM_KEYS: &[&str] = &["position", "rotation", "scale", "matrix"];
+const PLANE_KEYS: &[&str] = &["normal", "distance"];
+const RECT_KEYS: &[&str] = &["size", "pivot", "padding", "clip"];
+const MESH_KEYS: &[&str] = &["path", "vertices", "triangles"];
+
+pub fn read(
+    input: Input<impl Read>,
+    resolver: &Resolver<'_>,
+    origin: Option<Origin>,
+) -> Result<SceneFile, Error> {
+    let expected = format!("a scene is {{\"shapes\": [...]}}, or a file that ends in {EXTENSIONS}");
+    let document = Document::read(input, &expected)?;
+    let root = document.root("scene")?;
+    root.allow_only(&[&["shapes"]])?;
+    let shapes: Vec<_> = root.required("shapes")?;
+    if shapes.len() > MAX_SHAPES {
+        let problem = format!(
+            "has {} items, and the limit is {MAX_SHAPES}; join them into meshes, or split the scene",
+            shapes.len()
+        );
+        return Err(root.refuse("shapes", Problem::too_large(problem)));
+    }
+    let object = |index: usize| root.child(format!("shape {index}"), shapes[index]);
+    let (mut draft, mut models) = (Draft::default(), ModelCache::new(resolver));
+    for index in 0..shapes.len() {
+        let entry = entry(&object(index)?, &mut draft, &mut models)?;
+        draft.entries.push(entry);
+    }
+    draft.build(origin, |index, error| object(index).map_or_else(|it| it, |it| it.locate(error)))
+}
+
+fn entry(
+    object: &Object<'_>,
+    draft: &mut Draft,
+    models: &mut ModelCache<'_>,
+) -> Result<Entry, Error> {
+    let form = match object.optional::<String>("type")?.as_deref() {
+        Some("plane") => plane(object)?,
+        Some("rect") => rect(object)?,
+        Some("mesh") => mesh(object, draft, models)?,
+        other => {
+            // A misspelt key is the likelier cause, and the more helpful one to name.
+            object.allow_only(&[SHAPE_KEYS, PLANE_KEYS, RECT_KEYS, MESH_KEYS, TRANSFORM_KEYS])?;
+            let found = other.map_or("missing".to_owned(), |text| excerpt(text.as_bytes()));
+            let problem = format!("is {found}; use \"plane\", \"rect\" or \"mesh\"");
+            return Err(object.refuse("type", problem));
+        }
+    };
+    Ok(Entry {
+        form,
+        name: object.optional::<String>("name")?.map(Into::into),
+        layers: object.optional("layers")?,
+        order: object.optional("order")?,
+    })
+}
+
+fn plane(object: &Object<'_>) -> Result<Form, Error> {
+    object.allow_only(&[SHAPE_KEYS, PLANE_KEYS])?;
+    Ok(Form::Plane { normal: object.required("normal")?, distance: object.required("distance")? })
+}
+
+fn rect(object: &Object<'_>) -> Result<Form, Error> {
+    object.allow_only(&[SHAPE_KEYS, RECT_KEYS, TRANSFORM_KEYS])?;
+    let mut rect = Rect::new(object.required::<[f32; 2]>("size")?);
+    rect = object.apply::<_, [f32; 2]>("pivot", rect, Rect::with_pivot)?;
+    rect = object.apply::<_, [f32; 4]>("padding", rect, Rect::with_padding)?;
+    let clip = object.optional("clip")?.map(ShapeId::new);
+    Ok(Form::Rect { rect, clip, placement: placement(object)? })
+}
+
+fn mesh(
+    object: &Object<'_>,
+    draft: &mut Draft,
+    models: &mut ModelCache<'_>,
+) -> Result<Form, Error> {
+    object.allow_only(&[SHAPE_KEYS, MESH_KEYS, TRANSFORM_KEYS])?;
+    let is_inline = object.has("vertices") || object.has("triangles");
+    let surface = match (object.optional::<String>("path")?, is_inline) {
+        (Some(path), false) => {
+            models.get(&path, |surface, warnings| draft.keep(surface, warnings)).map_err(|why| {
+                let problem =
+                    Problem::new(ErrorKind::Unresolved, format!("cannot be loaded: {why}"));
+                object.refuse("path", problem).caused_by(why)
+            })?
+        }
+        (None, true) => {
+            let vertices = Vertices::Double(object.required("vertices")?);
+            draft.keep(Surface::new(vertices, object.required("triangles")?), &[])
+        }
+        _ => return Err(object.refuse("path", "or else `vertices` and `triangles` must be given")),
+    };
+    Ok(Form::Mesh { surface, placement: placement(object)? })
+}
+
+fn placement(object: &Object<'_>) -> Result<Placement, Error> {
+    let Some(matrix) = object.optional("matrix")? else {
+        return Ok(Placement::from_parts(
+            object.optional("position")?.unwrap_or([0.0; 3]),
+            object.optional("rotation")?.unwrap_or([0.0, 0.0, 0.0, 1.0]),
+            object.optional("scale")?.unwrap_or([1.0; 3]),
+        ));
+    };
+    if let Some(part) = TRANSFORM_KEYS.iter().find(|&&key| key != "matrix" && object.has(key)) {
+        return Err(object.refuse("matrix", format!("cannot go with `{part}`; keep one")));
+    }
+    Placement::from_matrix(matrix).map_err(|error| object.locate(error))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::proptest;
+
+    use crate::io::testing::{damaged, in_memory, seeded, utf16};
+    use crate::io::{ErrorKind, Reader};
+
+    const SCENE: &str = r#"{"shapes": [
+        {"type": "plane", "normal": [0, 1, 0], "distance": -0.5e1, "layers": 3},
+        {"type": "rect", "size": [2, 1], "rotation": [0, 1, 0, 1], "padding": [0, 0, 0, 0]},
+        {"type": "rect", "size": [5, 5], "clip": 1, "order": -2},
+        {"type": "rect", "size": [1, 1], "name": "a", "matrix": [2,0,0,0, 0,1,0,0, 0,0,1,0, 5e6,0,0,1]},
+        {"type": "mesh", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "triangles": [[0, 1, 2]]}
+    ]}"#;
+    const CAMERAS: [&str; 2] = [
+        r#"{"position": [0, 2, -1], "viewport": [0, 0, 9, 9], "near": 0.3, "fov_degrees": 60}"#,
+        r#"{"view": [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1], "depth": "reversed",
+            "projection": [1,0,0,0, 0,1,0,0, 0,0,0,-1, 0,0,0.1,0], "viewport": [0, 0, 9, 9]}"#,
+    ];
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_damaged_scene_loads_or_is_refused_by_name(
+            bytes in damaged(vec![SCENE.into(), utf16(SCENE, u16::to_le_bytes)]),
+        ) {
+            if let Err(error) = Reader::new().with_auto_origin().scene(in_memory("damaged.json", &bytes)) {
+                assert_eq!((error.kind(), error.file()), (ErrorKind::Invalid, "damaged.json"));
+            }
+        }
+
+        #[test]
+        fn a_damaged_camera_loads_or_is_refused_by_name(
+            bytes in damaged(CAMERAS.map(Vec::from).into()),
+        ) {
+            if let Err(error) = Reader::new().camera(in_memory("damaged.json", &bytes)) {
+                assert_eq!((error.kind(), error.file()), (ErrorKind::Invalid, "damaged.json"));
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Reads a scene from JSON, or from one model.
+
+// Each module imports only from those above it.
+mod bounds;
+mod placement;
+
+mod draft;
+
+mod json;
+
+use std::io::Read;
+use std::sync::Arc;
+
+use draft::{Draft, Entry, Form};
+use placement::Placement;
+
+use super::error::Error;
+use super::input::Input;
+use super::model::{self, Contents};
+use super::resolver::Resolver;
+use super::warning::Warning;
+use crate::{Origin, Scene, ShapeId};
+
+/// What a scene file holds, from [`Reader::scene`](super::Reader::scene).
+#[derive(Clone, Debug)]
+pub struct SceneFile {
+    scene: Scene,
+    origin: Origin,
+    bounds: Option<[[f64; 3]; 2]>,
+    triangle_count: u64,
+    names: Vec<Option<Arc<str>>>,
+    warnings: Vec<Warning>,
+}
+
+impl SceneFile {
+    /// The shapes. Each one's id is its place in the file, from 0.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The [shapes](Self::scene), and nothing else.
+    pub fn into_scene(self) -> Scene {
+        self.scene
+    }
+
+    /// The point of the file's coordinates that the scene takes as its zero.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The least and greatest coordinates of the triangles' and rectangles' corners, as the file
+    /// has them. `None` if there are none.
+    pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        self.bounds
+    }
+
+    /// The number of triangles, counted once for each instance.
+    pub fn triangle_count(&self) -> u64 {
+        self.triangle_count
+    }
+
+    /// A shape's `name`, or that of its glTF node or OBJ object. It may hold control characters,
+    /// so escape it for a terminal.
+    pub fn name(&self, id: ShapeId) -> Option<&str> {
+        self.names.get(id.index() as usize)?.as_deref()
+    }
+
+    /// What was skipped in the file, or in a model that it names. Show these to the user.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
+/// With no `origin`, the scene chooses its own.
+pub fn read(
+    input: Input<impl Read>,
+    resolver: &Resolver<'_>,
+    origin: Option<Origin>,
+    splits_objects: bool,
+) -> Result<SceneFile, Error> {
+    if !model::is_model(&input) {
+        return json::read(input, resolver, origin);
+    }
+    let Contents { file, surfaces, instances, warnings } = model::read(input, splits_objects)?;
+    let refuse = |error: crate::Error| Error::new(&file, error.to_string());
+    let mut draft = Draft { surfaces, warnings, entries: Vec::with_capacity(instances.len()) };
+    for instance in instances {
+        let placement = Placement::from_affine(instance.affine).map_err(refuse)?;
+        let form = Form::Mesh { surface: instance.surface, placement };
+        draft.entries.push(Entry { form, name: instance.name, layers: None, order: None });
+    }
+    draft.build(origin, |_, error| refuse(error))
+}

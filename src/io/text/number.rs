@@ -1,0 +1,77 @@
+//! Decimal text to floats.
+
+/// Parses decimal text straight to the nearest f32, `NaN` and `inf` included.
+#[inline]
+pub fn parse_f32(text: &[u8]) -> Option<f32> {
+    let text = str::from_utf8(text).ok()?;
+    text.parse().ok().or_else(|| Some(parse_windows(text)? as f32))
+}
+
+/// Parses what [`parse_f32`] does, to an f64 that rounds to the same f32.
+#[inline]
+pub fn parse_f64(text: &[u8]) -> Option<f64> {
+    let text = str::from_utf8(text).ok()?;
+    let Ok(wide) = text.parse::<f64>() else {
+        return parse_windows(text);
+    };
+    // Rounding twice goes wrong only if the first lands halfway between two f32s.
+    let may_be_halfway = wide.to_bits().trailing_zeros() >= 28 && f64::from(wide as f32) != wide;
+    if !may_be_halfway {
+        return Some(wide);
+    }
+    Some(match text.parse::<f32>().ok()? {
+        narrow if narrow < wide as f32 => wide.next_down(),
+        narrow if narrow > wide as f32 => wide.next_up(),
+        _ => wide,
+    })
+}
+
+/// What Windows' C library prints for a non-finite number: `-1.#IND00`, `1.#INF00`, `-nan(ind)`.
+#[cold]
+fn parse_windows(text: &str) -> Option<f64> {
+    let (sign, text) = match text.strip_prefix('-') {
+        Some(rest) => (-1.0, rest),
+        None => (1.0, text.strip_prefix('+').unwrap_or(text)),
+    };
+    if text.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("nan(")) && text.ends_with(')') {
+        return Some(f64::NAN);
+    }
+    let word = text.strip_prefix("1.#").or_else(|| text.strip_prefix("1,#"))?;
+    // With few decimals it rounds the letters as if they were digits.
+    match word.trim_end_matches(['0', 'e', 'E', '+']) {
+        "INF" => Some(sign * f64::INFINITY),
+        "IND" | "QNAN" | "SNAN" | "IO" | "J" | "QNB" | "QO" | "R" => Some(f64::NAN),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_beside_a_tie_rounds_as_it_does_straight_to_f32() {
+        for text in [
+            "1.00000005960464477539062500001",
+            "1.000000059604644775390625",
+            "-1.00000017881393432617187499999",
+            "16777217.0000000001",
+            "7.00649232162408535461864791645e-46",
+            "3.40282356779733661637539395458142568447e38",
+            "-0",
+        ] {
+            let (wide, narrow) = (parse_f64(text.as_bytes()).unwrap(), text.parse::<f32>());
+            assert_eq!((wide as f32).to_bits(), narrow.unwrap().to_bits(), "{text}");
+        }
+        assert_eq!(parse_f64(b"5412780.75"), Some(5_412_780.75));
+    }
+
+    #[test]
+    fn windows_spellings_are_not_finite() {
+        for text in ["-1.#IND00", "1.#QNAN0", "-nan(ind)", "-1,#IND", "-1.#IND00e+000", "1.#J"] {
+            assert!(parse_f64(text.as_bytes()).unwrap().is_nan(), "{text}");
+        }
+        assert_eq!(parse_f32(b"-1.#INF00"), Some(f32::NEG_INFINITY));
+        assert_eq!(parse_f64(b"1.#note"), None);
+    }
+}
