@@ -3,7 +3,7 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Bytes for a [`Reader`](super::Reader), with the name that messages call them by. The name's
 /// extension also gives a model's format.
@@ -13,6 +13,8 @@ pub struct Input<R> {
     pub(super) name: String,
     pub(super) reader: io::Result<R>,
     pub(super) extent: Option<Extent<R>>,
+    /// Where it lies, if it was opened here as a file.
+    pub(super) folder: Option<PathBuf>,
 }
 
 /// Where an input lies in a reader that can seek.
@@ -26,7 +28,7 @@ pub(super) struct Extent<R> {
 impl<R: Read> Input<R> {
     /// A stream, which is read once from front to back.
     pub fn new(name: impl Into<String>, reader: R) -> Self {
-        Self { name: name.into(), reader: Ok(reader), extent: None }
+        Self { name: name.into(), reader: Ok(reader), extent: None, folder: None }
     }
 
     /// The rest of `reader`, such as a [`Cursor`](io::Cursor). Unlike a stream, it may be a .npy
@@ -42,7 +44,7 @@ impl<R: Read> Input<R> {
     }
 
     fn failed(name: String, error: io::Error) -> Self {
-        Self { name, reader: Err(error), extent: None }
+        Self { name, reader: Err(error), extent: None, folder: None }
     }
 }
 
@@ -50,11 +52,13 @@ impl Input<File> {
     /// Opens a file, a named pipe or a device, whose name is `path`.
     pub fn file(path: impl AsRef<Path>) -> Self {
         let name = path.as_ref().display().to_string();
-        match File::open(path) {
+        let folder = path.as_ref().parent().map(Path::to_owned);
+        let input = match File::open(path) {
             Ok(file) if file.metadata().is_ok_and(|it| it.is_file()) => Self::seekable(name, file),
             Ok(stream) => Self::new(name, stream),
             Err(error) => Self::failed(name, error),
-        }
+        };
+        Self { folder, ..input }
     }
 }
 

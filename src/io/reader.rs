@@ -10,7 +10,8 @@ use crate::{Camera, Origin, Plane, Ray};
 
 /// Reads any number of [`Input`]s with the same settings.
 ///
-/// A new one opens no file: it refuses a scene that has a `path`.
+/// A new one opens no file: it refuses a scene that has a `path`, and a glTF model whose buffer is
+/// another file.
 /// [`with_folder`](Self::with_folder) and [`with_resolver`](Self::with_resolver) say what a `path`
 /// stands for, and the later call wins.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,9 @@ impl<'a> Reader<'a> {
     /// Opens a scene's `path` as a file, relative to `folder`.
     ///
     /// A path may be absolute or lead out of the folder, so this is not for a stranger's scenes.
+    ///
+    /// A glTF model's buffers may then be files too, but only beside or below the model. One that
+    /// is not an [`Input::file`] is taken to lie in `folder`.
     #[must_use]
     pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.resolver = Resolver::Folder(folder.into());
@@ -101,12 +105,13 @@ impl<'a> Reader<'a> {
         self
     }
 
-    /// Reads a model whose name ends in .obj or .stl, and builds its BVH.
+    /// Reads a model whose name ends in .gltf, .glb, .ply, .obj or .stl, merges it into one mesh,
+    /// and builds its BVH.
     ///
     /// # Errors
     /// If it has another name, cannot be read, is damaged or is past a limit.
     pub fn model(&self, input: Input<impl Read>) -> Result<Model, Error> {
-        Model::new(model::read(input, false)?, self.origin)
+        Model::new(model::read(input, self.resolver.folder(), false)?, self.origin)
     }
 
     /// Reads a scene from JSON or, if the input is named as a model is, from that model.

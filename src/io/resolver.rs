@@ -1,14 +1,13 @@
 //! What a `path` in a scene file stands for.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::error::{Cause, Error};
 use super::input::Input;
-use super::model::{self, Model, Surface};
+use super::model::{self, Model, Surface, cached};
 use super::warning::Warning;
 
 type Lookup<'a> = dyn Fn(&str) -> Result<Model, Cause> + Send + Sync + 'a;
@@ -19,6 +18,16 @@ pub enum Resolver<'a> {
     Refuse,
     Folder(PathBuf),
     Custom(Arc<Lookup<'a>>),
+}
+
+impl Resolver<'_> {
+    /// `None` if no file may be opened.
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Folder(folder) => Some(folder),
+            Self::Refuse | Self::Custom(_) => None,
+        }
+    }
 }
 
 impl fmt::Debug for Resolver<'_> {
@@ -59,25 +68,18 @@ impl<'a> ModelCache<'a> {
                 // A scene saved on Windows should load anywhere.
                 let path = folder.join(path.replace('\\', "/"));
                 let cannot_read = |error| Error::cannot_read(&path.display().to_string(), error);
-                get_or_load(self.files.entry(path.canonicalize().map_err(cannot_read)?), || {
-                    let (surface, warnings) = model::read(Input::file(&path), false)?.merged()?;
+                cached(&mut self.files, path.canonicalize().map_err(cannot_read)?, || {
+                    let contents = model::read(Input::file(&path), Some(folder), false)?;
+                    let (surface, warnings) = contents.merged()?;
                     Ok(keep(surface, &warnings))
                 })
+                .copied()
             }
-            Resolver::Custom(lookup) => get_or_load(self.names.entry(path.to_owned()), || {
+            Resolver::Custom(lookup) => cached(&mut self.names, path.to_owned(), || {
                 let model = lookup(path)?;
                 Ok(keep(model.to_surface(), model.warnings()))
-            }),
+            })
+            .copied(),
         }
     }
-}
-
-fn get_or_load<K>(
-    entry: Entry<'_, K, usize>,
-    load: impl FnOnce() -> Result<usize, Cause>,
-) -> Result<usize, Cause> {
-    Ok(match entry {
-        Entry::Occupied(entry) => *entry.get(),
-        Entry::Vacant(entry) => *entry.insert(load()?),
-    })
 }

@@ -40,7 +40,7 @@ impl Progress {
 }
 
 impl<R: Read> Stream<R> {
-    pub fn open(Input { name, reader, extent }: Input<R>) -> Result<Self, Error> {
+    pub fn open(Input { name, reader, extent, .. }: Input<R>) -> Result<Self, Error> {
         let cannot_read = |error| Error::cannot_read(&name, error);
         let mut rest = reader.map_err(cannot_read)?;
         let mut head = Vec::new();

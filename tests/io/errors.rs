@@ -76,3 +76,11 @@ fn a_failure_to_read_keeps_its_cause() {
     assert_eq!(cause(&error), io::ErrorKind::NotFound);
     assert_error(error, ErrorKind::Io, ("absent.json", None), "cannot read absent.json: ");
 }
+
+#[test]
+fn control_characters_are_escaped() {
+    let scene = r#"{"shapes": [{"type": "mesh", "path": "\u001b[2J.obj"}]}"#;
+    let error = Reader::new().with_folder(".").scene(text("a\x07.json", scene)).unwrap_err();
+    let message = error.to_string();
+    assert!(message.contains(r"\u{1b}[2J.obj") && !message.contains(char::is_control), "{message}");
+}

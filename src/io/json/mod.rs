@@ -8,6 +8,7 @@ mod value;
 
 use std::io::Read;
 
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 pub use object::Object;
@@ -15,7 +16,7 @@ pub use object::Object;
 use super::error::{Error, Problem};
 use super::input::Input;
 use super::stream::{HEAD_BYTES, Stream};
-use super::text::{decode, excerpt};
+use super::text::{decode, excerpt, shortened};
 
 /// A file is held whole while it is read.
 const MAX_BYTES: u64 = 1 << 30;
@@ -29,7 +30,10 @@ pub struct Document {
 impl Document {
     /// `expected` tells the user what to give instead of another format.
     pub fn read(input: Input<impl Read>, expected: &str) -> Result<Self, Error> {
-        let input = Stream::open(input)?;
+        Self::from_stream(Stream::open(input)?, expected)
+    }
+
+    pub fn from_stream(input: Stream<impl Read>, expected: &str) -> Result<Self, Error> {
         if input.head().is_empty() {
             return Err(input.refuse(format!("the file is empty; {expected}")));
         }
@@ -48,16 +52,24 @@ impl Document {
             text.take(MAX_BYTES).read_to_end(&mut bytes).map_err(cannot_read)?;
         }
         if stated.max(bytes.len() as u64) > MAX_BYTES {
-            let problem = "JSON is limited to 1 GiB; keep large meshes in .obj or .stl files";
+            let problem = "JSON is limited to 1 GiB; keep large meshes in .glb or .ply files";
             return Err(Error::new(&name, Problem::too_large(problem)));
         }
-        Ok(Self { name, text: String::from_utf8_lossy(&bytes).into_owned() })
+        Ok(Self::new(name, &bytes))
+    }
+
+    pub fn new(name: String, text: &[u8]) -> Self {
+        Self { name, text: String::from_utf8_lossy(text).into_owned() }
+    }
+
+    /// The whole file, as a type that serde knows.
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Error> {
+        serde_json::from_str(&self.text).map_err(|error| self.refuse_syntax(&error))
     }
 
     /// Checks the syntax of the whole file, and gives its outermost object.
     pub fn root(&self, subject: &str) -> Result<Object<'_>, Error> {
-        let root = serde_json::from_str(&self.text).map_err(|error| self.refuse_syntax(&error))?;
-        Object::new(self, subject.to_owned(), root)
+        Object::new(self, subject.to_owned(), self.parse()?)
     }
 
     /// Refuses the line on which `value`, a part of this text, begins.
@@ -73,6 +85,7 @@ impl Document {
         let rest = &text.as_bytes()[column.saturating_sub(1).min(text.len())..];
         let hint = match rest {
             _ if error.is_eof() => "; the file seems to be truncated",
+            _ if error.is_data() => "; correct it, or export the file again",
             [b'/' | b'#', ..] => "; JSON has no comments",
             [b'\'', ..] | [0xe2, 0x80, ..] => "; JSON takes only straight double quotes",
             [b'N' | b'I', ..] => "; JSON has no NaN, Infinity or None",
@@ -80,7 +93,7 @@ impl Document {
             _ => "",
         };
         let message = error.to_string();
-        let problem = message.split(" at line ").next().unwrap_or_default();
+        let problem = shortened(message.split(" at line ").next().unwrap_or_default());
         Error::new(&self.name, format!("{problem}{hint}"))
             .at_line(line as u64)
             .at_column(column as u64)

@@ -26,6 +26,15 @@ impl Affine {
         Self { columns, translation }
     }
 
+    pub fn from_optional_parts(
+        translation: Option<Vector>,
+        rotation: Option<[f64; 4]>,
+        scale: Option<Vector>,
+    ) -> Self {
+        let rotation = rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]);
+        Self::from_parts(translation.unwrap_or([0.0; 3]), rotation, scale.unwrap_or([1.0; 3]))
+    }
+
     /// From a column-major matrix, whose last row is not looked at.
     pub fn from_matrix(matrix: [f64; 16]) -> Self {
         let column = |index: usize| from_fn(|row| matrix[4 * index + row]);
@@ -43,6 +52,12 @@ impl Affine {
     #[inline]
     pub fn apply(&self, point: Vector) -> Vector {
         double::add(double::along(&self.columns, point), self.translation)
+    }
+
+    /// Applies `inner` first.
+    pub fn after(&self, inner: &Self) -> Self {
+        let columns = inner.columns.map(|column| double::along(&self.columns, column));
+        Self { columns, translation: self.apply(inner.translation) }
     }
 
     /// What one coordinate of the result takes from each of a point's.

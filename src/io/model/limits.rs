@@ -8,6 +8,13 @@ pub const MAX_TRIANGLES: usize = 1 << 28;
 pub const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 /// This many take about 10 GB.
 pub const MAX_SHAPES: usize = 1 << 24;
+/// This many take 1 GB, however little text they are.
+pub const MAX_NODES: usize = 1 << 22;
+/// The zeros of a glTF accessor with no buffer view, which cost the file nothing.
+pub const MAX_UNSTORED_ITEMS: usize = 1 << 16;
+/// Morph targets in use, or joints, that move one vertex.
+pub const MAX_INFLUENCES: usize = 256;
+pub const MAX_PLY_HEADER_BYTES: usize = 1 << 20;
 /// Ear clipping slows with the square of this, or worse if the outline crosses itself.
 pub const MAX_CONCAVE_CORNERS: usize = 1 << 14;
 

@@ -3,6 +3,7 @@
 // Each module imports only from those above it.
 mod aabb;
 mod affine;
+mod cache;
 mod limits;
 mod vertices;
 
@@ -16,17 +17,23 @@ mod faces;
 mod groups;
 mod stl_text;
 
+mod gltf;
 mod obj;
+mod ply;
 mod stl;
 
+#[cfg(test)]
+mod testing;
 #[cfg(test)]
 mod tests;
 
 use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
 pub use aabb::Aabb;
 pub use affine::Affine;
+pub use cache::cached;
 pub use contents::Contents;
 pub use limits::MAX_SHAPES;
 pub use surface::Surface;
@@ -39,7 +46,7 @@ use super::warning::Warning;
 use crate::{Mesh, Origin};
 
 /// The formats, as messages list them.
-pub const EXTENSIONS: &str = ".obj or .stl";
+pub const EXTENSIONS: &str = ".gltf, .glb, .ply, .obj or .stl";
 
 /// What a model file holds, from [`Reader::model`](super::Reader::model). Clones share the data.
 #[derive(Clone, Debug)]
@@ -89,23 +96,44 @@ impl From<Mesh> for Model {
     }
 }
 
-/// Whether [`read`] knows this input's extension.
-pub fn is_model<R>(input: &Input<R>) -> bool {
-    input.has_extension("obj") || input.has_extension("stl")
+#[derive(Clone, Copy)]
+enum Format {
+    Gltf,
+    Obj,
+    Ply,
+    Stl,
 }
 
-pub fn read(input: Input<impl Read>, splits_objects: bool) -> Result<Contents, Error> {
-    let (name, is_obj) = (input.name.clone(), input.has_extension("obj"));
-    if !is_model(&input) {
+fn format_of<R>(input: &Input<R>) -> Option<Format> {
+    use Format::{Gltf, Obj, Ply, Stl};
+    let known = [("gltf", Gltf), ("glb", Gltf), ("ply", Ply), ("obj", Obj), ("stl", Stl)];
+    known.into_iter().find(|(extension, _)| input.has_extension(extension)).map(|(_, it)| it)
+}
+
+/// Whether [`read`] knows this input's extension.
+pub fn is_model<R>(input: &Input<R>) -> bool {
+    format_of(input).is_some()
+}
+
+/// With no `folder`, no other file is opened.
+pub fn read(
+    input: Input<impl Read>,
+    folder: Option<&Path>,
+    splits_objects: bool,
+) -> Result<Contents, Error> {
+    let name = input.name.clone();
+    let Some(format) = format_of(&input) else {
         return Err(Error::new(&name, format!("a mesh file must end in {EXTENSIONS}")));
-    }
+    };
+    let folder = folder.map(|given| input.folder.as_deref().unwrap_or(given).to_owned());
     let input = Stream::open(input)?;
     if input.head().is_empty() {
         return Err(input.refuse("the file is empty"));
     }
-    if is_obj {
-        obj::read(input, splits_objects)
-    } else {
-        Ok(Contents::single(name, stl::read(input)?))
+    match format {
+        Format::Gltf => gltf::read(input, folder.as_deref()),
+        Format::Obj => obj::read(input, splits_objects),
+        Format::Ply => ply::read(input),
+        Format::Stl => Ok(Contents::single(name, stl::read(input)?)),
     }
 }

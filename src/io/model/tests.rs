@@ -1,27 +1,10 @@
 use proptest::prelude::*;
 
+use super::testing::{Corners, SQUARE, assert_refused, assert_sound_or_refused, corners};
+use crate::io::Reader;
 use crate::io::testing::{damaged, in_memory, seeded, utf16};
-use crate::io::{Error, Reader};
 
-type Corners = [[f32; 3]; 3];
-
-const SQUARE: [Corners; 2] = [
-    [[0.0, 0.0, 0.0], [1.5, 0.0, 0.0], [1.5, 2.0, 0.0]],
-    [[0.0, 0.0, 0.0], [1.5, 2.0, 0.0], [0.0, 2.0, 0.0]],
-];
 const VERTICES: &str = "v 0 0 0\nv 1.5 0 0\nv 1.5 2 0\nv 0 2 0\n";
-
-fn corners(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Corners>, Error> {
-    let mesh = Reader::new().model(in_memory(name, bytes.as_ref()))?.to_mesh()?;
-    let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices()[index as usize]);
-    Ok(mesh.triangles().iter().map(corners).collect())
-}
-
-#[track_caller]
-fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, expected: &str) {
-    let message = corners(name, bytes).unwrap_err().to_string();
-    assert!(message.contains(name) && message.contains(expected), "{message}");
-}
 
 /// A text, as each kind of system saves it.
 fn encodings(text: &str) -> [Vec<u8>; 6] {
@@ -39,6 +22,8 @@ fn obj_forms() -> Vec<Vec<u8>> {
     let texts = [
         format!("{VERTICES}f 1 2 3 4\n"),
         format!("f 1 2 3 4\n{VERTICES}"),
+        format!("{VERTICES}v nan -1.#IND00 \\\n1e39\nvt 1.#INF00 0\nf 1 5\nf 1 2 3 4\n"),
+        format!("{}f 1 2 3 4#quad\n", VERTICES.replace('\n', ".#corner\n")),
         format!(
             "mtllib absent.mtl\n{VERTICES}vt 0 0\nvn 0 0 1\ns off\nf 1/1/1 2/1/1 3/1/1\nl 1 2\nf 1//1 3//1 4//1\n"
         ),
@@ -72,6 +57,9 @@ fn stl_forms() -> Vec<Vec<u8>> {
     let texts = [
         text_stl(&SQUARE),
         text_stl(&SQUARE).to_uppercase(),
+        text_stl(&SQUARE).replace("\n ", " ").replace("loop\n", "loop "),
+        (text_stl(&SQUARE[..1]) + &text_stl(&SQUARE[1..])).replace('\n', " "),
+        text_stl(&SQUARE).replace("a part", "vertex of a facet").replace("nan\n", "nan # vertex\n"),
         text_stl(&SQUARE).replace("end", "end "),
         text_stl(&SQUARE[..1]) + &text_stl(&SQUARE[1..]),
     ];
@@ -105,6 +93,15 @@ fn degenerate_faces_keep_their_place() {
 }
 
 #[test]
+fn loose_edges_give_one_warning() {
+    let text = format!("{VERTICES}f 1 2 3\nf 3 4\nf 4 1\n");
+    let model = Reader::new().model(in_memory("m.obj", text.as_bytes())).unwrap();
+    let [warning] = model.warnings() else { panic!("{model:?}") };
+    assert_eq!(warning.line(), Some(6));
+    assert!(warning.to_string().ends_with("loose edge, and 1 more like it"), "{warning}");
+}
+
+#[test]
 fn an_exported_empty_scene_has_no_triangles() {
     assert!(corners("m.obj", "# empty\nmtllib m.mtl\n").unwrap().is_empty());
     assert!(corners("m.stl", text_stl(&[])).unwrap().is_empty());
@@ -124,13 +121,19 @@ fn a_damaged_obj_is_located() {
         ("f 1 2 3 \\\n", "the file is truncated"),
         ("v 1 nan 0\nf 1 2 5\n", "the vertex's y is not a finite number"),
         ("v 1e39 0 0\nf 1 2 5\n", "the vertex's x is not a finite number"),
+        ("v 0 2 -1.#IND00\nf 1 2 5\n", "the vertex's z is not a finite number"),
+        ("v 1.#INF00 2 0\nf 1 2 5\n", "the vertex's x is not a finite number"),
+        ("v 0 -nan(ind) 0\nf 1 2 5\n", "the vertex's y is not a finite number"),
+        ("f 1 9\nf 1 2 3\n", "vertex index 9 is out of range"),
+        ("f 1 2\n", "the file ends without a face"),
+        ("f 1\n", "the face has 1 of the 3"),
         ("v 1 2", "the vertex has no z"),
         ("v1 2 3\n", "\"v1\" is not an OBJ statement"),
         ("v 1 2 3\n", "the file ends without a face"),
     ] {
         assert_refused("m.obj", format!("{VERTICES}{rest}"), &format!("line 5: {problem}"));
     }
-    assert_refused("m.ply", "ply", ".obj or .stl");
+    assert_refused("m.fbx", "fbx", ".obj or .stl");
 }
 
 #[test]
@@ -156,11 +159,7 @@ proptest! {
 
     #[test]
     fn damage_gives_a_sound_mesh_or_is_refused(obj in damaged(obj_forms()), stl in damaged(stl_forms())) {
-        for (name, bytes) in [("m.obj", obj), ("m.stl", stl)] {
-            match corners(name, bytes) {
-                Ok(mesh) => prop_assert!(mesh.as_flattened().as_flattened().iter().all(|it| it.is_finite())),
-                Err(error) => prop_assert_eq!(error.file(), name),
-            }
-        }
+        assert_sound_or_refused("m.obj", &obj);
+        assert_sound_or_refused("m.stl", &stl);
     }
 }

@@ -81,7 +81,8 @@ pub fn read(
     if !model::is_model(&input) {
         return json::read(input, resolver, origin);
     }
-    let Contents { file, surfaces, instances, warnings } = model::read(input, splits_objects)?;
+    let Contents { file, surfaces, instances, warnings } =
+        model::read(input, resolver.folder(), splits_objects)?;
     let refuse = |error: crate::Error| Error::new(&file, error.to_string());
     let mut draft = Draft { surfaces, warnings, entries: Vec::with_capacity(instances.len()) };
     for instance in instances {

@@ -14,3 +14,12 @@ pub fn excerpt(text: &[u8]) -> String {
     let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
     format!("{shown:?}{}", if text.len() > SHOWN { "..." } else { "" })
 }
+
+/// A library's message, which may quote any amount of a file.
+pub fn shortened(message: &str) -> String {
+    const SHOWN: usize = 160;
+    match message.char_indices().nth(SHOWN) {
+        Some((end, _)) => format!("{}...", &message[..end]),
+        None => message.to_owned(),
+    }
+}

@@ -1,0 +1,202 @@
+//! Typed lists within buffers.
+//!
+//! The gltf crate's iterators trust a file's counts and offsets, and panic on bad ones. These are
+//! checked once, when an accessor is opened.
+
+use std::array::from_fn;
+use std::cell::OnceCell;
+
+use gltf::accessor::{DataType, Dimensions, Item};
+use gltf::json::buffer::View;
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Index};
+
+use super::buffers::Buffers;
+use super::schema::{Root, item, within};
+use crate::io::error::Problem;
+use crate::io::model::limits::{MAX_UNSTORED_ITEMS, check_limit};
+
+pub struct Accessors<'a> {
+    root: &'a Root,
+    buffers: Buffers<'a>,
+    /// Each one's sparse indices, once it has been opened.
+    sparse_indices: Vec<OnceCell<Vec<u32>>>,
+}
+
+/// A list of items with `N` components each.
+pub struct Accessor<'a, const N: usize> {
+    pub count: usize,
+    pub data_type: DataType,
+    is_normalized: bool,
+    /// With none, items are zero.
+    dense: Option<Items<'a, N>>,
+    /// The places of the items that are replaced, and their values.
+    sparse: Option<(&'a [u32], Items<'a, N>)>,
+}
+
+struct Items<'a, const N: usize> {
+    bytes: &'a [u8],
+    stride: usize,
+    data_type: DataType,
+}
+
+impl<'a> Accessors<'a> {
+    pub fn new(root: &'a Root, buffers: Buffers<'a>) -> Self {
+        Self { root, buffers, sparse_indices: vec![OnceCell::new(); root.accessors.len()] }
+    }
+
+    /// Opens an accessor whose count will be allocated for.
+    pub fn open<const N: usize>(
+        &self,
+        index: Index<json::Accessor>,
+    ) -> Result<Accessor<'_, N>, Problem> {
+        let accessor = self.open_beside(index, 0)?;
+        if accessor.dense.is_none() {
+            let zeros = accessor.count - accessor.sparse.as_ref().map_or(0, |(it, _)| it.len());
+            check_limit(zeros, MAX_UNSTORED_ITEMS, "items with no `bufferView` in an accessor")
+                .map_err(within("accessor", index.value()))?;
+        }
+        Ok(accessor)
+    }
+
+    /// Opens an accessor that must have an item for each of `count` in another list.
+    pub fn open_beside<const N: usize>(
+        &self,
+        index: Index<json::Accessor>,
+        count: usize,
+    ) -> Result<Accessor<'_, N>, Problem> {
+        let json = item(&self.root.accessors, index.value(), "accessor")?;
+        let accessor =
+            self.check(index.value(), json).map_err(within("accessor", index.value()))?;
+        if accessor.count < count {
+            let found = accessor.count;
+            return Err(format!("accessor {index} has {found} items, and needs {count}").into());
+        }
+        Ok(accessor)
+    }
+
+    fn check<const N: usize>(
+        &self,
+        index: usize,
+        accessor: &json::Accessor,
+    ) -> Result<Accessor<'_, N>, Problem> {
+        let (dimensions, name) = match N {
+            1 => (Dimensions::Scalar, "SCALAR"),
+            3 => (Dimensions::Vec3, "VEC3"),
+            4 => (Dimensions::Vec4, "VEC4"),
+            _ => (Dimensions::Mat4, "MAT4"),
+        };
+        if accessor.type_ != Valid(dimensions) {
+            return Err(format!("its `type` must be {name} here").into());
+        }
+        let Valid(json::accessor::GenericComponentType(data_type)) = accessor.component_type else {
+            return Err("its `componentType` is not one of glTF's".into());
+        };
+        let (count, offset) = (accessor.count.0, accessor.byte_offset.unwrap_or_default().0);
+        let dense = accessor.buffer_view.map(|view| self.items(view, offset, count, data_type));
+        let (dense, count) = (dense.transpose()?, usize::try_from(count).unwrap_or(usize::MAX));
+        let sparse = accessor.sparse.as_ref().map(|it| self.sparse(index, it, count, data_type));
+        let (sparse, is_normalized) = (sparse.transpose()?, accessor.normalized);
+        Ok(Accessor { count, data_type, is_normalized, dense, sparse })
+    }
+
+    fn sparse<const N: usize>(
+        &self,
+        index: usize,
+        sparse: &json::accessor::sparse::Sparse,
+        limit: usize,
+        data_type: DataType,
+    ) -> Result<(&[u32], Items<'_, N>), Problem> {
+        let (count, indices, values) = (sparse.count.0, &sparse.indices, &sparse.values);
+        let Valid(json::accessor::IndexComponentType(index_type)) = indices.component_type else {
+            return Err("its sparse indices must be unsigned integers".into());
+        };
+        let places =
+            self.items::<1>(indices.buffer_view, indices.byte_offset.0, count, index_type)?;
+        let is_new = self.sparse_indices[index].get().is_none();
+        let decode = || (0..count as usize).map(|at| places.get(at)[0] as u32).collect();
+        let places = self.sparse_indices[index].get_or_init(decode);
+        let is_beyond = places.last().is_some_and(|&last| last as usize >= limit);
+        if is_beyond || (is_new && !places.is_sorted_by(|a, b| a < b)) {
+            return Err(format!("its sparse indices must increase, and stay below {limit}").into());
+        }
+        let values = self.items(values.buffer_view, values.byte_offset.0, count, data_type)?;
+        Ok((places, values))
+    }
+
+    fn items<const N: usize>(
+        &self,
+        index: Index<View>,
+        offset: u64,
+        count: u64,
+        data_type: DataType,
+    ) -> Result<Items<'_, N>, Problem> {
+        let view = item(&self.root.buffer_views, index.value(), "buffer view")?;
+        let buffer = self.buffers.get(view.buffer.value())?;
+        let start = view.byte_offset.unwrap_or_default().0;
+        let bytes = slice(buffer, start, view.byte_length.0.into()).ok_or_else(|| {
+            let (buffer, size) = (view.buffer, buffer.len());
+            format!("buffer view {index} ends beyond the {size} bytes of buffer {buffer}")
+        })?;
+        let size = N * data_type.size();
+        let stride = view.byte_stride.map(|it| it.0).filter(|&it| it != 0).unwrap_or(size);
+        if stride < size {
+            let problem = format!("has a stride of {stride} bytes, and an item takes {size}");
+            return Err(format!("buffer view {index} {problem}").into());
+        }
+        let length =
+            count.checked_sub(1).map_or(0, |it| u128::from(it) * stride as u128 + size as u128);
+        let bytes = slice(bytes, offset, length).ok_or_else(|| {
+            format!("{count} items do not fit the {} bytes of buffer view {index}", bytes.len())
+        })?;
+        Ok(Items { bytes, stride, data_type })
+    }
+}
+
+fn slice(bytes: &[u8], start: u64, length: u128) -> Option<&[u8]> {
+    bytes.get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?)
+}
+
+impl<const N: usize> Accessor<'_, N> {
+    /// Whether the file gives any of its items.
+    pub fn has_data(&self) -> bool {
+        self.dense.is_some() || self.sparse.is_some()
+    }
+
+    /// `index` must be below the count.
+    #[inline]
+    pub fn get(&self, index: usize) -> [f64; N] {
+        let replaced = self.sparse.as_ref().and_then(|(places, values)| {
+            Some((values, places.binary_search(&(index as u32)).ok()?))
+        });
+        let stored = replaced.or(self.dense.as_ref().map(|items| (items, index)));
+        let item = stored.map_or([0.0; N], |(items, index)| items.get(index));
+        let largest: f64 = match self.data_type {
+            _ if !self.is_normalized => return item,
+            DataType::I8 => i8::MAX.into(),
+            DataType::U8 => u8::MAX.into(),
+            DataType::I16 => i16::MAX.into(),
+            DataType::U16 => u16::MAX.into(),
+            DataType::U32 | DataType::F32 => return item,
+        };
+        item.map(|value| f64::max(value / largest, -1.0))
+    }
+}
+
+impl<const N: usize> Items<'_, N> {
+    #[inline]
+    fn get(&self, index: usize) -> [f64; N] {
+        fn components<T: Item + Into<f64>, const N: usize>(bytes: &[u8]) -> [f64; N] {
+            from_fn(|at| T::from_slice(&bytes[at * size_of::<T>()..]).into())
+        }
+        let bytes = &self.bytes[index * self.stride..];
+        match self.data_type {
+            DataType::I8 => components::<i8, N>(bytes),
+            DataType::U8 => components::<u8, N>(bytes),
+            DataType::I16 => components::<i16, N>(bytes),
+            DataType::U16 => components::<u16, N>(bytes),
+            DataType::U32 => components::<u32, N>(bytes),
+            DataType::F32 => components::<f32, N>(bytes),
+        }
+    }
+}

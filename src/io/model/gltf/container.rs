@@ -1,0 +1,102 @@
+//! Takes the JSON out of a .gltf or .glb file, and refuses what cannot be read as a whole.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use gltf::Glb;
+use serde::de::IgnoredAny;
+
+use super::schema::{Preamble, Root};
+use crate::io::error::{Error, Problem};
+use crate::io::json::Document;
+use crate::io::model::limits::{MAX_NODES, check_limit};
+use crate::io::stream::Stream;
+use crate::io::text::excerpt;
+
+/// The magic number, the version and the file's length.
+const HEADER_BYTES: usize = 12;
+
+/// How the names begin of the extensions that are read, and of those that move no triangle.
+const KNOWN_EXTENSIONS: [&str; 17] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_mesh_quantization",
+    "KHR_node_visibility",
+    "KHR_animation_",
+    "KHR_blend",
+    "KHR_interactivity",
+    "KHR_lights_",
+    "KHR_materials_",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
+    "KHR_technique",
+    "KHR_texture_",
+    "KHR_xmp",
+    "EXT_lights_",
+    "EXT_texture_",
+    "MSFT_packing_",
+    "MSFT_texture_",
+];
+
+/// Returns the JSON, and a .glb's binary chunk, which stays in `bytes`.
+pub fn open(
+    mut input: Stream<impl Read>,
+    bytes: &mut Vec<u8>,
+) -> Result<(Root, Option<Cow<'_, [u8]>>), Error> {
+    let name = input.name().to_owned();
+    if !input.head().starts_with(b"glTF") {
+        let expected = "a glTF model is JSON, or is binary and begins with \"glTF\"";
+        return Ok((parse(&Document::from_stream(input, expected)?, &name)?, None));
+    }
+    read_binary(&mut input, bytes)?;
+    let glb = Glb::from_slice(bytes).map_err(|error| {
+        input.refuse(format!("the chunks from byte {HEADER_BYTES} are damaged: {error}"))
+    })?;
+    Ok((parse(&Document::new(name.clone(), &glb.json), &name)?, glb.bin))
+}
+
+fn read_binary(input: &mut Stream<impl Read>, bytes: &mut Vec<u8>) -> Result<(), Error> {
+    let [_, version, length, ..] = *input.head().as_chunks().0 else {
+        let size = input.head().len();
+        return Err(input.refuse(format!("the file is truncated at byte {size}, in its header")));
+    };
+    let (version, length) = (u32::from_le_bytes(version), u64::from(u32::from_le_bytes(length)));
+    if version != 2 {
+        return Err(input.refuse(wrong_version(&version.to_string())));
+    }
+    let mut size = input.progress().total_bytes().unwrap_or(length);
+    if size >= length {
+        input.read_up_to(length, bytes)?;
+        size = bytes.len() as u64;
+    }
+    if size < length {
+        let problem = format!("the file is truncated at byte {size}; its header claims {length}");
+        return Err(input.refuse(problem));
+    }
+    if bytes.len() < HEADER_BYTES {
+        return Err(input.refuse(format!("the header is damaged: it claims {length} bytes")));
+    }
+    Ok(())
+}
+
+fn parse(document: &Document, name: &str) -> Result<Root, Error> {
+    check(&document.parse()?).map_err(|problem| Error::new(name, problem))?;
+    document.parse()
+}
+
+fn check(preamble: &Preamble<'_>) -> Result<(), Problem> {
+    if preamble.asset.version.split('.').next() != Some("2") {
+        return Err(wrong_version(&excerpt(preamble.asset.version.as_bytes())));
+    }
+    let is_known = |name: &&String| KNOWN_EXTENSIONS.iter().any(|it| name.starts_with(it));
+    if let Some(name) = preamble.extensions_required.iter().find(|name| !is_known(name)) {
+        let name = excerpt(name.as_bytes());
+        let problem = "which is not supported; export the model without it";
+        return Err(format!("the model requires the extension {name}, {problem}").into());
+    }
+    let nodes = preamble.nodes.and_then(|it| serde_json::from_str(it.get()).ok());
+    check_limit(nodes.map_or(0, |it: Vec<IgnoredAny>| it.len()), MAX_NODES, "nodes")
+}
+
+fn wrong_version(version: &str) -> Problem {
+    format!("this is glTF version {version}; convert it to 2.0").into()
+}

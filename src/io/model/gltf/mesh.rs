@@ -1,0 +1,147 @@
+//! A mesh's primitives, as one surface.
+
+use gltf::accessor::DataType;
+use gltf::json;
+use gltf::json::mesh::{Mode, Semantic};
+use gltf::json::validation::Checked::{Invalid, Valid};
+
+use super::accessor::{Accessor, Accessors};
+use super::pose::{Deformation, Pose};
+use super::schema::within;
+use crate::io::error::Problem;
+use crate::io::model::surface::Surface;
+use crate::io::model::vertices::{Vertices, compact, non_finite_axis};
+
+/// The primitives that have triangles, each with its number. Their sizes are checked, but nothing
+/// has been allocated for them.
+pub struct Mesh<'a> {
+    primitives: Vec<(usize, Primitive<'a>)>,
+    pub triangle_count: usize,
+    pub has_joints: bool,
+}
+
+struct Primitive<'a> {
+    json: &'a json::mesh::Primitive,
+    mode: Mode,
+    positions: Accessor<'a, 3>,
+    indices: Option<Accessor<'a, 1>>,
+    triangle_count: usize,
+}
+
+impl<'a> Mesh<'a> {
+    pub fn open(json: &'a json::Mesh, accessors: &'a Accessors<'a>) -> Result<Self, Problem> {
+        let mut mesh = Self { primitives: Vec::new(), triangle_count: 0, has_joints: false };
+        for (index, json) in json.primitives.iter().enumerate() {
+            let primitive = Primitive::open(json, accessors).map_err(within("primitive", index))?;
+            if let Some(primitive) = primitive.filter(|it| it.triangle_count > 0) {
+                mesh.triangle_count = mesh.triangle_count.saturating_add(primitive.triangle_count);
+                mesh.has_joints |= json.attributes.contains_key(&Valid(Semantic::Joints(0)));
+                mesh.primitives.push((index, primitive));
+            }
+        }
+        Ok(mesh)
+    }
+
+    pub fn surface(&self, pose: Pose<'_>, accessors: &Accessors<'_>) -> Result<Surface, Problem> {
+        let most_vertices = |it: &Primitive<'_>| it.positions.count.min(3 * it.triangle_count);
+        let capacity = self.primitives.iter().map(|(_, it)| most_vertices(it)).sum();
+        // A skin takes its vertices into the world, which may be a map.
+        let mut vertices = Vertices::with_capacity(pose.joints.is_some(), capacity);
+        let mut triangles = Vec::with_capacity(self.triangle_count);
+        for (index, primitive) in &self.primitives {
+            let appended = primitive.append(pose, accessors, &mut vertices, &mut triangles);
+            appended.map_err(within("primitive", *index))?;
+        }
+        Ok(Surface::new(vertices, triangles))
+    }
+}
+
+impl<'a> Primitive<'a> {
+    /// `None` for what a viewer draws no triangle of.
+    fn open(
+        json: &'a json::mesh::Primitive,
+        accessors: &'a Accessors<'a>,
+    ) -> Result<Option<Self>, Problem> {
+        let mode = match json.mode {
+            Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) => mode,
+            Valid(_) => return Ok(None),
+            Invalid => return Err("its `mode` must be from 0 to 6".into()),
+        };
+        let Some(&index) = json.attributes.get(&Valid(Semantic::Positions)) else {
+            return Ok(None);
+        };
+        let positions = accessors.open(index)?;
+        let indices = json.indices.map(|it| accessors.open(it)).transpose()?;
+        if !positions.has_data() || indices.as_ref().is_some_and(|it| !it.has_data()) {
+            let problem =
+                "its accessors have no `bufferView`; export the model without compression";
+            return Err(problem.into());
+        }
+        let is_unsigned = |it| matches!(it, DataType::U8 | DataType::U16 | DataType::U32);
+        if indices.as_ref().is_some_and(|it| !is_unsigned(it.data_type)) {
+            return Err("its indices must be unsigned integers".into());
+        }
+        let corners = indices.as_ref().map_or(positions.count, |it| it.count);
+        let triangle_count = match mode {
+            Mode::Triangles if corners.is_multiple_of(3) => corners / 3,
+            Mode::Triangles => {
+                return Err(format!("{corners} corners are not whole triangles").into());
+            }
+            _ => corners.saturating_sub(2),
+        };
+        Ok(Some(Self { json, mode, positions, indices, triangle_count }))
+    }
+
+    fn append(
+        &self,
+        pose: Pose<'_>,
+        accessors: &Accessors<'_>,
+        vertices: &mut Vertices,
+        triangles: &mut Vec<[u32; 3]>,
+    ) -> Result<(), Problem> {
+        let (count, start) = (self.positions.count, triangles.len());
+        triangles.extend((0..self.triangle_count).map(|index| self.triangle(index)));
+        let corners = triangles[start..].as_flattened_mut();
+        if let Some(at) = corners.iter().position(|&index| index as usize >= count) {
+            let (triangle, index) = (at / 3, corners[at]);
+            let problem =
+                format!("vertex index {index} is out of range; there are {count} vertices");
+            return Err(format!("triangle {triangle}: {problem}").into());
+        }
+
+        // Many primitives may each use a little of one long list.
+        let used = (count > corners.len()).then(|| compact(corners));
+        let source = |index: usize| used.as_ref().map_or(index, |used| used[index] as usize);
+        let deformation = Deformation::new(self.json, count, pose, accessors)?;
+        let (first, mut non_finite) = (vertices.len() as u32, Vec::new());
+        for index in 0..used.as_ref().map_or(count, Vec::len) {
+            let mut vertex = self.positions.get(source(index));
+            if let Some(deformation) = &deformation {
+                vertex = deformation.apply(source(index), vertex)?;
+            }
+            if non_finite_axis(vertex).is_some() {
+                non_finite.push(index as u32);
+                vertex = [0.0; 3];
+            }
+            vertices.push(vertex);
+        }
+        for corner in corners {
+            if non_finite.binary_search(corner).is_ok() {
+                let index = source(*corner as usize);
+                return Err(format!("vertex {index} is not finite, and a triangle uses it").into());
+            }
+            *corner += first;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn triangle(&self, index: usize) -> [u32; 3] {
+        let corners = match self.mode {
+            Mode::TriangleStrip => [index, index + 1 + index % 2, index + 2 - index % 2],
+            Mode::TriangleFan => [index + 1, index + 2, 0],
+            _ => [3 * index, 3 * index + 1, 3 * index + 2],
+        };
+        corners.map(|at| self.indices.as_ref().map_or(at as u32, |it| it.get(at)[0] as u32))
+    }
+}

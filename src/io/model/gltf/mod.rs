@@ -1,0 +1,152 @@
+//! glTF 2.0, as JSON or binary: the default scene, as a viewer shows it before any animation.
+
+// Each module imports only from those above it.
+mod schema;
+
+mod buffers;
+mod container;
+
+mod accessor;
+
+mod nodes;
+mod pose;
+
+mod mesh;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use accessor::Accessors;
+use buffers::Buffers;
+use mesh::Mesh;
+use nodes::{Copies, Tree};
+use pose::Pose;
+use schema::{Root, item, within};
+
+use super::affine::Affine;
+use super::cache::cached;
+use super::contents::{Contents, Instance};
+use super::limits::{MAX_SHAPES, MAX_TRIANGLES, check_limit};
+use super::surface::Surface;
+use crate::io::error::{Error, Problem};
+use crate::io::stream::Stream;
+use crate::io::warning::Warning;
+
+/// With no `folder`, a buffer in another file is refused.
+pub fn read(input: Stream<impl Read>, folder: Option<&Path>) -> Result<Contents, Error> {
+    let (mut contents, mut bytes) = (Contents::new(input.name().to_owned()), Vec::new());
+    let (root, chunk) = container::open(input, &mut bytes)?;
+    let accessors = Accessors::new(&root, Buffers::new(&root.buffers, chunk.as_deref(), folder));
+    let filled = Plan::new(&root, &accessors).and_then(|plan| plan.fill(&mut contents));
+    filled.map_err(|problem| Error::new(&contents.file, problem))?;
+    if contents.instances.is_empty() {
+        let doubt = "the default scene has no triangles; points and lines are skipped";
+        contents.warnings.push(Warning::new(&contents.file, None, doubt.to_owned()));
+    }
+    Ok(contents)
+}
+
+/// What decides a surface. Nodes that agree on it share one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Variant<'a> {
+    mesh: usize,
+    skin: Option<usize>,
+    /// The bits of the node's own morph weights.
+    weights: Option<&'a [u32]>,
+}
+
+/// What the scene needs. All of it is counted before any is allocated.
+struct Plan<'a> {
+    root: &'a Root,
+    accessors: &'a Accessors<'a>,
+    placements: Vec<Affine>,
+    meshes: HashMap<usize, Mesh<'a>>,
+    nodes: Vec<(usize, Variant<'a>, Copies<'a>)>,
+}
+
+impl<'a> Plan<'a> {
+    fn new(root: &'a Root, accessors: &'a Accessors<'a>) -> Result<Self, Problem> {
+        let Tree { placements, shown } = Tree::new(root)?;
+        let mut plan =
+            Self { root, accessors, placements, meshes: HashMap::new(), nodes: Vec::new() };
+        for index in shown {
+            plan.add(index).map_err(within("node", index))?;
+        }
+        let stored: HashMap<_, _> = plan
+            .nodes
+            .iter()
+            .map(|(_, it, _)| (it, plan.meshes[&it.mesh].triangle_count))
+            .collect();
+        check_limit(
+            stored.into_values().fold(0, usize::saturating_add),
+            MAX_TRIANGLES,
+            "triangles",
+        )?;
+        let copies = plan.nodes.iter().map(|(_, _, copies)| copies.count);
+        check_limit(copies.fold(0, usize::saturating_add), MAX_SHAPES, "instances")?;
+        Ok(plan)
+    }
+
+    fn add(&mut self, index: usize) -> Result<(), Problem> {
+        let node = &self.root.nodes[index];
+        let Some(number) = node.mesh else { return Ok(()) };
+        let json = item(&self.root.meshes, number, "mesh")?;
+        let mesh = cached(&mut self.meshes, number, || {
+            Mesh::open(json, self.accessors).map_err(within("mesh", number))
+        })?;
+        if mesh.triangle_count > 0 {
+            let weights = node.weights.as_deref().map(bytemuck::cast_slice);
+            let variant =
+                Variant { mesh: number, skin: node.skin.filter(|_| mesh.has_joints), weights };
+            self.nodes.push((index, variant, Copies::new(node, self.accessors)?));
+        }
+        Ok(())
+    }
+
+    fn fill(&self, contents: &mut Contents) -> Result<(), Problem> {
+        let (mut surfaces, mut skins) = (HashMap::new(), HashMap::new());
+        for &(index, variant, ref copies) in &self.nodes {
+            let surface = *cached(&mut surfaces, variant, || {
+                let surface = self.surface(variant, &mut skins).map_err(within("node", index))?;
+                contents.surfaces.push(surface);
+                Ok::<_, Problem>(contents.surfaces.len() - 1)
+            })?;
+            // Joints place a skinned mesh, and its own node does not.
+            let node =
+                if variant.skin.is_some() { Affine::IDENTITY } else { self.placements[index] };
+            let name = self.root.nodes[index].name.as_deref().map(Arc::from);
+            for affine in (0..copies.count).map(|copy| node.after(&copies.get(copy))) {
+                if !affine.to_matrix().iter().all(|&value| (value as f32).is_finite()) {
+                    let problem = "its transform is not finite; look for a zero quaternion or a \
+                                   huge value, in it or above it";
+                    return Err(within("node", index)(problem.into()));
+                }
+                contents.instances.push(Instance { name: name.clone(), surface, affine });
+            }
+        }
+        Ok(())
+    }
+
+    fn surface(
+        &self,
+        Variant { mesh, skin, weights }: Variant<'_>,
+        skins: &mut HashMap<usize, Vec<Affine>>,
+    ) -> Result<Surface, Problem> {
+        let joints = match skin {
+            Some(index) => Some(cached(skins, index, || {
+                let skin = item(&self.root.skins, index, "skin")?;
+                pose::joints(skin, &self.placements, self.accessors).map_err(within("skin", index))
+            })?),
+            None => None,
+        };
+        let weights =
+            weights.map(bytemuck::cast_slice).or(self.root.meshes[mesh].weights.as_deref());
+        let pose = Pose { weights: weights.unwrap_or_default(), joints: joints.map(Vec::as_slice) };
+        self.meshes[&mesh].surface(pose, self.accessors).map_err(within("mesh", mesh))
+    }
+}

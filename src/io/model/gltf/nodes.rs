@@ -1,0 +1,139 @@
+//! The tree of nodes: which are shown, and where.
+
+use super::accessor::{Accessor, Accessors};
+use super::schema::{Node, Root, item, within};
+use crate::Transform;
+use crate::io::error::Problem;
+use crate::io::model::affine::Affine;
+
+pub struct Tree {
+    /// Where each node is in the world.
+    pub placements: Vec<Affine>,
+    /// The default scene's visible nodes, depth first.
+    pub shown: Vec<usize>,
+}
+
+impl Tree {
+    pub fn new(root: &Root) -> Result<Self, Problem> {
+        let parents = parents(&root.nodes)?;
+        let tops: Vec<usize> = (0..parents.len()).filter(|&it| parents[it].is_none()).collect();
+        let mut placements = vec![None; parents.len()];
+        for index in depth_first(&root.nodes, &tops, |_| true) {
+            let local = local(&root.nodes[index]).map_err(within("node", index))?;
+            let parent = parents[index].and_then(|parent| placements[parent]);
+            placements[index] = Some(parent.map_or(local, |parent: Affine| parent.after(&local)));
+        }
+        if let Some(unreached) = placements.iter().position(Option::is_none) {
+            // That many steps up from anywhere below a cycle end within it.
+            let index = parents.iter().fold(unreached, |it, _| parents[it].unwrap_or(it));
+            return Err(
+                format!("node {index} is its own ancestor; break the cycle of nodes").into()
+            );
+        }
+
+        let tops = match root.scene.or((!root.scenes.is_empty()).then_some(0)) {
+            Some(index) => {
+                let scene = item(&root.scenes, index, "scene")?;
+                check_tops(&scene.nodes, &parents).map_err(within("scene", index))?;
+                &scene.nodes
+            }
+            None => &tops,
+        };
+        let is_visible = |node: &Node| {
+            node.extensions.visibility.as_ref().is_none_or(|it| it.visible != Some(false))
+        };
+        let shown = depth_first(&root.nodes, tops, is_visible);
+        Ok(Self { placements: placements.into_iter().flatten().collect(), shown })
+    }
+}
+
+/// A second parent is refused, since a few dozen such nodes could stand for billions.
+fn parents(nodes: &[Node]) -> Result<Vec<Option<usize>>, Problem> {
+    let mut parents = vec![None; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        for &child in &node.children {
+            item(nodes, child, "node").map_err(within("node", index))?;
+            if let Some(other) = parents[child].replace(index) {
+                let problem = "nodes must form a tree, with no cycle and one parent each";
+                let parents = format!("of node {other} and again of node {index}");
+                return Err(format!("node {child} is a child {parents}; {problem}").into());
+            }
+        }
+    }
+    Ok(parents)
+}
+
+fn check_tops(tops: &[usize], parents: &[Option<usize>]) -> Result<(), Problem> {
+    let mut is_listed = vec![false; parents.len()];
+    for &index in tops {
+        if item(parents, index, "node")?.is_some() || std::mem::replace(&mut is_listed[index], true)
+        {
+            return Err(format!(
+                "node {index} has a parent, or is listed twice; list each root once"
+            )
+            .into());
+        }
+    }
+    Ok(())
+}
+
+/// Without recursion, so that depth needs no limit of its own.
+fn depth_first(nodes: &[Node], tops: &[usize], enters: fn(&Node) -> bool) -> Vec<usize> {
+    let (mut order, mut pending) = (Vec::new(), Vec::from_iter(tops.iter().rev()));
+    while let Some(&index) = pending.pop() {
+        if enters(&nodes[index]) {
+            order.push(index);
+            pending.extend(nodes[index].children.iter().rev());
+        }
+    }
+    order
+}
+
+fn local(node: &Node) -> Result<Affine, Problem> {
+    let Some(matrix) = node.matrix.as_deref() else {
+        return Ok(Affine::from_optional_parts(node.translation, node.rotation, node.scale));
+    };
+    match Transform::from_matrix(matrix.map(|value| value as f32)) {
+        Ok(_) => Ok(Affine::from_matrix(*matrix)),
+        Err(_) => Err("`matrix` must be finite, column-major and end in the row 0, 0, 0, 1".into()),
+    }
+}
+
+/// The copies of a node's mesh: one, unless it has `EXT_mesh_gpu_instancing`.
+pub struct Copies<'a> {
+    pub count: usize,
+    translations: Option<Accessor<'a, 3>>,
+    rotations: Option<Accessor<'a, 4>>,
+    scales: Option<Accessor<'a, 3>>,
+}
+
+impl<'a> Copies<'a> {
+    pub fn new(node: &Node, accessors: &'a Accessors<'a>) -> Result<Self, Problem> {
+        let attributes = node.extensions.instancing.as_ref().map(|it| &it.attributes);
+        let translations = attributes.and_then(|it| it.translation).map(|it| accessors.open(it));
+        let rotations = attributes.and_then(|it| it.rotation).map(|it| accessors.open(it));
+        let scales = attributes.and_then(|it| it.scale).map(|it| accessors.open(it));
+        let (translations, rotations) = (translations.transpose()?, rotations.transpose()?);
+        let scales = scales.transpose()?;
+
+        let counts = [
+            translations.as_ref().map(|it| it.count),
+            rotations.as_ref().map(|it| it.count),
+            scales.as_ref().map(|it| it.count),
+        ];
+        let count = counts.into_iter().flatten().next().unwrap_or(1);
+        if counts.into_iter().flatten().any(|other| other != count) {
+            return Err("its instances' accessors must all have the same `count`".into());
+        }
+        Ok(Self { count, translations, rotations, scales })
+    }
+
+    /// Where one is within its node.
+    pub fn get(&self, index: usize) -> Affine {
+        Affine::from_optional_parts(
+            self.translations.as_ref().map(|it| it.get(index)),
+            self.rotations.as_ref().map(|it| it.get(index)),
+            self.scales.as_ref().map(|it| it.get(index)),
+        )
+    }
+}

@@ -1,0 +1,96 @@
+//! Vertices as a viewer shows them before any animation: morphed by the default weights, and skinned.
+
+use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+
+use super::accessor::{Accessor, Accessors};
+use super::schema::{Skin, item};
+use crate::geometry::double::{self, Vector};
+use crate::io::error::Problem;
+use crate::io::model::affine::Affine;
+use crate::io::model::limits::{MAX_INFLUENCES, check_limit};
+
+/// What a node does to its mesh's vertices.
+#[derive(Clone, Copy)]
+pub struct Pose<'a> {
+    pub weights: &'a [f32],
+    /// For each joint of its skin, the way from the mesh to the world.
+    pub joints: Option<&'a [Affine]>,
+}
+
+pub fn joints(
+    skin: &Skin,
+    placements: &[Affine],
+    accessors: &Accessors<'_>,
+) -> Result<Vec<Affine>, Problem> {
+    let binds = skin.inverse_bind_matrices.map(|it| accessors.open_beside(it, skin.joints.len()));
+    let binds = binds.transpose()?;
+    let joint = |(index, &node)| {
+        let bind = binds.as_ref().map_or(Affine::IDENTITY, |it| Affine::from_matrix(it.get(index)));
+        Ok(item(placements, node, "node")?.after(&bind))
+    };
+    skin.joints.iter().enumerate().map(joint).collect()
+}
+
+/// A pose, with what one primitive's vertices make of it.
+pub struct Deformation<'a> {
+    targets: Vec<(f64, Accessor<'a, 3>)>,
+    joints: &'a [Affine],
+    /// Four joints for each vertex, and their weights.
+    influences: Vec<[Accessor<'a, 4>; 2]>,
+}
+
+impl<'a> Deformation<'a> {
+    /// `None` if the primitive's `count` vertices stay as they are.
+    pub fn new(
+        primitive: &Primitive,
+        count: usize,
+        pose: Pose<'a>,
+        accessors: &'a Accessors<'a>,
+    ) -> Result<Option<Self>, Problem> {
+        let (mut targets, mut influences) = (Vec::new(), Vec::new());
+        for (target, &weight) in primitive.targets.iter().flatten().zip(pose.weights) {
+            if let Some(offsets) = target.positions.filter(|_| weight != 0.0) {
+                targets.push((weight.into(), accessors.open_beside(offsets, count)?));
+            }
+        }
+        let attribute = |semantic| primitive.attributes.get(&Valid(semantic)).copied();
+        while pose.joints.is_some()
+            && let Some(joints) = attribute(Semantic::Joints(influences.len() as u32))
+        {
+            let weights = attribute(Semantic::Weights(influences.len() as u32));
+            let weights = weights.ok_or("it has joints but no weights for them")?;
+            let [joints, weights] = [joints, weights].map(|it| accessors.open_beside(it, count));
+            influences.push([joints?, weights?]);
+        }
+        let total = targets.len() + 4 * influences.len();
+        check_limit(total, MAX_INFLUENCES, "joints and morph targets on one vertex")?;
+        Ok((total > 0).then(|| Self {
+            targets,
+            joints: pose.joints.unwrap_or_default(),
+            influences,
+        }))
+    }
+
+    pub fn apply(&self, index: usize, rest: Vector) -> Result<Vector, Problem> {
+        let offsets = self.targets.iter().map(|(weight, it)| double::scale(it.get(index), *weight));
+        let morphed = offsets.fold(rest, double::add);
+        let (mut sum, mut total) = ([0.0; 3], 0.0);
+        for [joints, weights] in &self.influences {
+            for (joint, weight) in joints.get(index).into_iter().zip(weights.get(index)) {
+                if weight != 0.0 {
+                    let moved = self.joints.get(joint as usize).ok_or_else(|| {
+                        let count = self.joints.len();
+                        format!(
+                            "vertex {index}: joint {joint} is out of range; the skin has {count}"
+                        )
+                    })?;
+                    sum = double::add(sum, double::scale(moved.apply(morphed), weight));
+                    total += weight;
+                }
+            }
+        }
+        // Stored weights add up to 1 only roughly, which would show far from zero.
+        Ok(if total == 0.0 { morphed } else { sum.map(|value| value / total) })
+    }
+}

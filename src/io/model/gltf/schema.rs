@@ -1,0 +1,107 @@
+//! The part of glTF's JSON that decides where triangles are.
+//!
+//! The gltf crate's own root rounds nodes to f32, which loses map coordinates, and refuses a file
+//! for a fault in a material or an animation. So the root and the nodes are declared here.
+
+use gltf::json::buffer::View;
+use gltf::json::{Accessor, Buffer, Index, Mesh};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::geometry::double::Vector;
+use crate::io::error::Problem;
+
+/// What says whether the rest may be read.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a glTF object")]
+pub struct Preamble<'a> {
+    pub asset: Asset,
+    #[serde(default)]
+    pub extensions_required: Vec<String>,
+    #[serde(borrow)]
+    pub nodes: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+pub struct Asset {
+    pub version: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Root {
+    pub accessors: Vec<Accessor>,
+    pub buffers: Vec<Buffer>,
+    pub buffer_views: Vec<View>,
+    pub meshes: Vec<Mesh>,
+    pub nodes: Vec<Node>,
+    pub scene: Option<usize>,
+    pub scenes: Vec<Scene>,
+    pub skins: Vec<Skin>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Scene {
+    pub nodes: Vec<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub name: Option<String>,
+    pub children: Vec<usize>,
+    pub mesh: Option<usize>,
+    pub skin: Option<usize>,
+    pub weights: Option<Vec<f32>>,
+    pub matrix: Option<Box<[f64; 16]>>,
+    pub translation: Option<Vector>,
+    pub rotation: Option<[f64; 4]>,
+    pub scale: Option<Vector>,
+    pub extensions: NodeExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct NodeExtensions {
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<Instancing>,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: Option<Visibility>,
+}
+
+#[derive(Deserialize)]
+pub struct Instancing {
+    pub attributes: InstanceAttributes,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub struct InstanceAttributes {
+    pub translation: Option<Index<Accessor>>,
+    pub rotation: Option<Index<Accessor>>,
+    pub scale: Option<Index<Accessor>>,
+}
+
+#[derive(Deserialize)]
+pub struct Visibility {
+    pub visible: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Skin {
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<Index<Accessor>>,
+}
+
+/// An item of one of the root's lists, which messages call a `kind`.
+pub fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T, Problem> {
+    let count = list.len();
+    list.get(index)
+        .ok_or_else(|| format!("{kind} {index} is out of range; the file has {count}").into())
+}
+
+/// Puts an item's name before a problem that was found within it.
+pub fn within(kind: &str, index: usize) -> impl Fn(Problem) -> Problem {
+    move |problem| problem.reworded(|text| format!("{kind} {index}: {text}"))
+}
