@@ -121,6 +121,10 @@ struct Embedding;
 #[doc = include_str!("../docs/files.md")]
 struct FilesPage;
 
+#[cfg(all(doctest, feature = "io"))]
+#[doc = include_str!("../docs/models.md")]
+struct ModelsPage;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/benchmark.md")]
 struct BenchmarkPage;
