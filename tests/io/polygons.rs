@@ -87,7 +87,7 @@ fn a_face_that_a_fan_covers_stays_one() {
     let printed = vec![[0.0, 0.0], [1.0, 0.333334], [3.0, 1.0], [0.0, 2.0]];
     let seen_from_its_start = points(&[2, 1, 4, 0, 2, 4, 0, 0]);
     let bow_tie = points(&[0, 0, 1, 0, 0, 1, 1, 1]);
-    for outline in [in_a_line, printed, seen_from_its_start, bow_tie, star(20_000, |_| 1.0)] {
+    for outline in [in_a_line, printed, seen_from_its_start, bow_tie, star(33_000, |_| 1.0)] {
         let fan: Vec<_> = (2..outline.len() as u32).map(|last| [0, last - 1, last]).collect();
         assert_eq!(
             triangulate(&outline.into_iter().map(POSES[0]).collect::<Vec<_>>()).unwrap(),
@@ -98,7 +98,7 @@ fn a_face_that_a_fan_covers_stays_one() {
 
 #[test]
 fn a_concave_face_has_a_limit() {
-    let gear = star(20_000, |index| [1.0, 2.0][index % 2]);
+    let gear = star(33_000, |index| [1.0, 2.0][index % 2]);
     let error = triangulate(&gear.into_iter().map(POSES[0]).collect::<Vec<_>>()).unwrap_err();
     assert_eq!((error.kind(), error.line()), (ErrorKind::TooLarge, Some(1)));
 }

@@ -16,7 +16,7 @@ pub const MAX_UNSTORED_ITEMS: usize = 1 << 16;
 pub const MAX_INFLUENCES: usize = 256;
 pub const MAX_PLY_HEADER_BYTES: usize = 1 << 20;
 /// Ear clipping slows with the square of this, or worse if the outline crosses itself.
-pub const MAX_CONCAVE_CORNERS: usize = 1 << 14;
+pub const MAX_CONCAVE_CORNERS: usize = 1 << 15;
 
 #[inline]
 pub fn check_limit(count: usize, limit: usize, items: &str) -> Result<(), Problem> {

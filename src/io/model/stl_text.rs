@@ -123,16 +123,20 @@ fn keyword<'a>(word: &[u8], rest: &mut impl Iterator<Item = &'a [u8]>) -> Option
 
 /// Skips a solid's name, which is any words. Returns whether a facet began on the same line.
 fn skip_name<'a>(words: &mut (impl Iterator<Item = &'a [u8]> + Clone)) -> bool {
+    let is = |word: &[u8], expected: &[u8]| word.eq_ignore_ascii_case(expected);
     while let Some(word) = words.next() {
-        let is_at = |index: usize, expected: &[u8]| {
-            words.clone().nth(index).is_some_and(|it| it.eq_ignore_ascii_case(expected))
-        };
-        // `normal` and its three numbers, or else `outer` at once.
-        let has_body =
-            || (is_at(0, b"normal") && words.clone().nth(3).is_some()) || is_at(0, b"outer");
-        if word.eq_ignore_ascii_case(b"facet") && has_body() {
+        let mut rest = words.clone();
+        if is(word, b"facet")
+            && let (Some(second), Some(third)) = (rest.next(), rest.next())
+            && ((is(second, b"normal") && is_number(third)) || is(third, b"loop"))
+        {
             return true;
         }
     }
     false
+}
+
+/// With either decimal mark, which [`parse_vertex`] allows.
+fn is_number(word: &[u8]) -> bool {
+    parse_vertex([word; 3].into_iter()).is_ok()
 }

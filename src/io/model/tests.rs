@@ -59,7 +59,9 @@ fn stl_forms() -> Vec<Vec<u8>> {
         text_stl(&SQUARE).to_uppercase(),
         text_stl(&SQUARE).replace("\n ", " ").replace("loop\n", "loop "),
         (text_stl(&SQUARE[..1]) + &text_stl(&SQUARE[1..])).replace('\n', " "),
-        text_stl(&SQUARE).replace("a part", "vertex of a facet").replace("nan\n", "nan # vertex\n"),
+        text_stl(&SQUARE)
+            .replace("a part", "a facet normal to the vertex plane")
+            .replace("nan\n", "nan # vertex\n"),
         text_stl(&SQUARE).replace("end", "end "),
         text_stl(&SQUARE[..1]) + &text_stl(&SQUARE[1..]),
     ];

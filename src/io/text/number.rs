@@ -33,7 +33,7 @@ fn parse_windows(text: &str) -> Option<f64> {
         Some(rest) => (-1.0, rest),
         None => (1.0, text.strip_prefix('+').unwrap_or(text)),
     };
-    if text.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("nan(")) && text.ends_with(')') {
+    if ["nan(ind)", "nan(snan)"].iter().any(|it| it.eq_ignore_ascii_case(text)) {
         return Some(f64::NAN);
     }
     let word = text.strip_prefix("1.#").or_else(|| text.strip_prefix("1,#"))?;

@@ -37,11 +37,13 @@ const KNOWN_EXTENSIONS: [&str; 17] = [
     "MSFT_texture_",
 ];
 
+type Chunk<'a> = Cow<'a, [u8]>;
+
 /// Returns the JSON, and a .glb's binary chunk, which stays in `bytes`.
 pub fn open(
     mut input: Stream<impl Read>,
     bytes: &mut Vec<u8>,
-) -> Result<(Root, Option<Cow<'_, [u8]>>), Error> {
+) -> Result<(Root, Option<Chunk<'_>>), Error> {
     let name = input.name().to_owned();
     if !input.head().starts_with(b"glTF") {
         let expected = "a glTF model is JSON, or is binary and begins with \"glTF\"";
