@@ -5,21 +5,21 @@ use std::io::Read;
 use super::error::Error;
 use super::input::Input;
 use super::json::{Document, Object};
-use crate::{Camera, Depth, MatrixCamera, UnityCamera};
+use crate::{Camera, Depth, MatrixCamera, Origin, UnityCamera};
 
 const UNITY_KEYS: &[&str] =
     &["position", "rotation", "near", "far", "fov_degrees", "orthographic_size"];
 const MATRIX_KEYS: &[&str] = &["view", "projection", "depth", "scale_factor"];
 
-pub fn read(input: Input<impl Read>, _origin: crate::Origin) -> Result<Camera, Error> {
+pub fn read(input: Input<impl Read>, origin: Origin) -> Result<Camera, Error> {
     let document = Document::read(input, "a camera is a JSON object with a \"viewport\"")?;
     let camera = document.root("camera")?;
     camera.allow_only(&[&["viewport"], UNITY_KEYS, MATRIX_KEYS])?;
 
     let first_of = |keys: &[&'static str]| keys.iter().copied().find(|key| camera.has(key));
     let built = match (first_of(UNITY_KEYS), first_of(MATRIX_KEYS)) {
-        (_, None) => unity(&camera)?.build(),
-        (None, Some(_)) => matrices(&camera)?.build(),
+        (_, None) => unity(&camera, origin)?.build(),
+        (None, Some(_)) => matrices(&camera, origin)?.build(),
         (Some(unity), Some(matrix)) => {
             let problem =
                 format!("cannot go with `{matrix}`; give Unity's settings or matrices, not both");
@@ -29,12 +29,16 @@ pub fn read(input: Input<impl Read>, _origin: crate::Origin) -> Result<Camera, E
     built.map_err(|error| camera.locate(error))
 }
 
-fn unity(camera: &Object<'_>) -> Result<UnityCamera, Error> {
+fn unity(camera: &Object<'_>, origin: Origin) -> Result<UnityCamera, Error> {
     if camera.has("fov_degrees") && camera.has("orthographic_size") {
         return Err(camera.refuse("orthographic_size", "cannot go with `fov_degrees`; keep one"));
     }
     let mut builder = Camera::unity(camera.required::<[f32; 4]>("viewport")?);
-    builder = camera.apply::<_, [f32; 3]>("position", builder, UnityCamera::position)?;
+    builder = if origin == Origin::ZERO {
+        camera.apply::<_, [f32; 3]>("position", builder, UnityCamera::position)?
+    } else {
+        builder.position(origin.point(camera.optional::<[f64; 3]>("position")?.unwrap_or_default()))
+    };
     builder = camera.apply::<_, [f32; 4]>("rotation", builder, UnityCamera::rotation)?;
     builder = camera.apply("near", builder, UnityCamera::near)?;
     builder = camera.apply("far", builder, UnityCamera::far)?;
@@ -42,13 +46,21 @@ fn unity(camera: &Object<'_>) -> Result<UnityCamera, Error> {
     camera.apply("orthographic_size", builder, UnityCamera::orthographic_size)
 }
 
-fn matrices(camera: &Object<'_>) -> Result<MatrixCamera, Error> {
-    let (view, projection) = (camera.required("view")?, camera.required("projection")?);
+fn matrices(camera: &Object<'_>, origin: Origin) -> Result<MatrixCamera, Error> {
+    // With no origin, a detour through f64 would only round twice.
+    let view = if origin == Origin::ZERO {
+        camera.required("view")?
+    } else {
+        origin.view(camera.required("view")?)
+    };
+    let projection = camera.required("projection")?;
     let depth = match camera.optional::<String>("depth")?.as_deref() {
         Some("standard") => Depth::Standard,
         Some("reversed") => Depth::Reversed,
+        Some("opengl") => Depth::OpenGl,
         _ => {
-            let problem = "must be \"standard\" (near at 0) or \"reversed\" (near at 1)";
+            let problem = "must be \"standard\" (near at 0), \"reversed\" (near at 1) or \
+                           \"opengl\" (near at -1)";
             return Err(camera.refuse("depth", problem));
         }
     };

@@ -1,8 +1,10 @@
-//! Streams named columns of f32 from CSV or .npy, in bounded memory.
+//! Streams named columns of numbers from CSV or .npy, in bounded memory.
 
 mod columns;
 mod csv;
 mod npy;
+mod real;
+mod schema;
 #[cfg(test)]
 mod testing;
 
@@ -13,28 +15,9 @@ use super::error::{Error, ErrorKind, Problem};
 use super::input::Input;
 use super::stream::{Progress, Stream};
 use super::warning::Warning;
-use crate::{Plane, Ray};
-use columns::Columns;
-
-/// A kind of table: its columns, and how their values become items.
-pub struct Schema<T> {
-    columns: Columns,
-    items: fn(&[f32]) -> Vec<T>,
-}
-
-pub const RAYS: Schema<Ray> = Schema {
-    columns: &["ox", "oy", "oz", "dx", "dy", "dz"],
-    items: |values| {
-        let ray = |&[ox, oy, oz, dx, dy, dz]: &[f32; 6]| Ray::new([ox, oy, oz], [dx, dy, dz]);
-        values.as_chunks().0.iter().map(ray).collect()
-    },
-};
-pub const PLANES: Schema<Plane> = Schema {
-    columns: &["nx", "ny", "nz", "d"],
-    items: |values| bytemuck::cast_slice(values).to_vec(),
-};
-pub const POINTS: Schema<[f32; 2]> =
-    Schema { columns: &["x", "y"], items: |values| values.as_chunks().0.to_vec() };
+use crate::{Origin, Ray};
+use real::Real;
+pub use schema::{PLANES, POINTS, RAYS, Schema};
 
 /// An open table, in CSV or .npy, whose rows become `T`s. It is read a block at a time, so it may
 /// be larger than the memory.
@@ -54,8 +37,11 @@ pub struct Table<T, R> {
     progress: Progress,
     format: Format<R>,
     schema: Schema<T>,
+    origin: Origin,
     /// The last block, row after row.
     values: Vec<f32>,
+    /// The same, in a table that is rebased.
+    world_values: Vec<f64>,
     warnings: Vec<Warning>,
 }
 
@@ -64,13 +50,19 @@ enum Format<R> {
     Npy(Box<npy::Reader<R>>),
 }
 
+impl<R: Read> Format<R> {
+    fn read<F: Real>(&mut self, values: &mut Vec<F>, max_rows: usize) -> Result<(), Error> {
+        values.clear();
+        match self {
+            Self::Csv(reader) => reader.read(values, max_rows),
+            Self::Npy(reader) => reader.read(values, max_rows),
+        }
+    }
+}
+
 impl<T, R: Read> Table<T, R> {
     /// Finds the columns. Content decides the format.
-    pub(super) fn open(
-        input: Input<R>,
-        schema: Schema<T>,
-        _origin: crate::Origin,
-    ) -> Result<Self, Error> {
+    pub(super) fn open(input: Input<R>, schema: Schema<T>, origin: Origin) -> Result<Self, Error> {
         let is_named_npy = input.has_extension("npy");
         let input = Stream::open(input)?;
         let (name, progress) = (input.name().to_owned(), input.progress().clone());
@@ -82,7 +74,8 @@ impl<T, R: Read> Table<T, R> {
         } else {
             Format::Csv(Box::new(csv::Reader::new(input, schema.columns, &mut warnings)?))
         };
-        Ok(Self { name, progress, format, schema, values: Vec::new(), warnings })
+        let (values, world_values) = Default::default();
+        Ok(Self { name, progress, format, schema, origin, values, world_values, warnings })
     }
 
     /// The next `max_rows` rows, so `usize::MAX` gives all that are left. There are fewer only at
@@ -92,11 +85,11 @@ impl<T, R: Read> Table<T, R> {
     /// At the first row that cannot be read or is damaged, or once the table shows a number to be
     /// ambiguous, which may be one in an earlier block. What later calls give is then unspecified.
     pub fn read(&mut self, max_rows: usize) -> Result<Vec<T>, Error> {
-        self.values.clear();
-        match &mut self.format {
-            Format::Csv(reader) => reader.read(&mut self.values, max_rows)?,
-            Format::Npy(reader) => reader.read(&mut self.values, max_rows)?,
+        if let Some(rebased) = self.schema.rebased.filter(|_| self.origin != Origin::ZERO) {
+            self.format.read(&mut self.world_values, max_rows)?;
+            return Ok(rebased(&self.world_values, self.origin));
         }
+        self.format.read(&mut self.values, max_rows)?;
         Ok((self.schema.items)(&self.values))
     }
 
@@ -127,6 +120,13 @@ impl<T, R: Read> Table<T, R> {
     pub fn total_bytes(&self) -> Option<u64> {
         self.progress.total_bytes()
     }
+}
+
+/// Has a table of an overlay's points give their rays, which an origin moves as it does any others.
+pub fn overlay_rays<R>(points: Table<[f32; 2], R>) -> Table<Ray, R> {
+    let Table { name, progress, format, origin, values, world_values, warnings, .. } = points;
+    let schema = schema::OVERLAY_RAYS;
+    Table { name, progress, format, schema, origin, values, world_values, warnings }
 }
 
 impl<T, R> fmt::Debug for Table<T, R> {

@@ -5,8 +5,11 @@ use crate::io::Error;
 use crate::io::testing::in_memory;
 
 /// Rays as the table has them, with their directions not normalised.
-pub const RAW_RAYS: Schema<[f32; 6]> =
-    Schema { columns: super::RAYS.columns, items: |values| values.as_chunks().0.to_vec() };
+pub const RAW_RAYS: Schema<[f32; 6]> = Schema {
+    columns: super::RAYS.columns,
+    items: |values| values.as_chunks().0.to_vec(),
+    rebased: None,
+};
 
 pub fn read_all<T>(
     name: &str,

@@ -14,8 +14,8 @@ pub const SPACES: Separator = b' ';
 pub const SEPARATORS: [Separator; 5] = [b'\t', b';', b',', b'|', SPACES];
 
 /// Fills `cells` with the place of each cell, less its padding and quotes. If a quote is still open
-/// at the end of the line, its cell is left out and the answer is false.
-pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Range<usize>>) -> bool {
+/// at the end of the line, its cell is left out and the answer is the quote's place.
+pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Range<usize>>) -> Option<usize> {
     let is_blank = |byte: u8| byte == b' ' || byte == b'\t';
     let is_padding = |byte: u8| is_blank(byte) && (separator == SPACES || byte != separator);
     let is_separator = |byte: u8| byte == separator || (separator == SPACES && byte == b'\t');
@@ -31,7 +31,7 @@ pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Range<usize>>) -
         }
         let closing = match line.get(start) {
             Some(b'"') => match closing_quote(line, start + 1) {
-                None => return false,
+                None => return Some(start),
                 found => found,
             },
             _ => None,
@@ -44,7 +44,7 @@ pub fn split(line: &[u8], separator: Separator, cells: &mut Vec<Range<usize>>) -
         });
         next = end + 1;
     }
-    true
+    None
 }
 
 fn closing_quote(line: &[u8], mut from: usize) -> Option<usize> {
@@ -64,15 +64,15 @@ pub fn cells_of(line: &[u8], separator: Separator) -> Vec<&[u8]> {
     cells.into_iter().map(|cell| &line[cell]).collect()
 }
 
-/// Splits the current line, first joining to it any lines that a quoted cell runs over.
+/// Splits the current line, first joining to it any lines that a quoted cell runs over. The
+/// separator may show only in those, so it is asked for again, and given back.
 pub fn split_record(
     lines: &mut Lines<impl Read>,
-    separator: Separator,
+    separator_of: impl Fn(&[u8]) -> Separator,
     cells: &mut Vec<Range<usize>>,
-) -> Result<(), Error> {
-    if split(lines.line(), separator, cells) {
-        return Ok(());
-    }
+) -> Result<Separator, Error> {
+    let separator = separator_of(lines.line());
+    let Some(quote) = split(lines.line(), separator, cells) else { return Ok(separator) };
     let column = cells.len();
     let mut is_open = true;
     while is_open {
@@ -80,14 +80,19 @@ pub fn split_record(
         if !lines.join_next(length)? {
             break;
         }
-        is_open = memchr::memchr_iter(b'"', &lines.line()[length..]).count().is_multiple_of(2);
+        is_open = has_paired_quotes(&lines.line()[length..]);
     }
     // Two stray quotes must not swallow the rows between them, so the cell has to end at its quote.
-    let line = lines.line();
-    if split(line, separator, cells) && line[..cells[column].start].ends_with(b"\"") {
-        return Ok(());
+    let separator = separator_of(lines.line());
+    let is_closed = split(lines.line(), separator, cells).is_none();
+    if is_closed && cells.iter().any(|cell| cell.start == quote + 1) {
+        return Ok(separator);
     }
     Err(lines.refuse(format!("column {} opens a quote that is never closed", column + 1)))
+}
+
+fn has_paired_quotes(text: &[u8]) -> bool {
+    memchr::memchr_iter(b'"', text).count().is_multiple_of(2)
 }
 
 /// Whether a line holds nothing but separators, as a spreadsheet's empty row does.
@@ -95,6 +100,7 @@ pub fn split_record(
 pub fn is_blank(line: &[u8]) -> bool {
     // 0x1a is the end-of-file mark of DOS.
     line.iter().all(|byte| SEPARATORS.contains(byte) || b"\"\x1a".contains(byte))
+        && has_paired_quotes(line)
 }
 
 /// The text of a comment line.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::cells::{Separator, cells_of, split};
 use super::number;
 use crate::io::table::columns::{Columns, find_columns};
+use crate::io::table::real::Real;
 use crate::io::text::excerpt;
 
 #[derive(Clone)]
@@ -35,7 +36,7 @@ impl Layout {
         &self,
         line: &[u8],
         cells: &[Range<usize>],
-        row: &mut [f32],
+        row: &mut [impl Real],
     ) -> Result<(), String> {
         for ((value, &place), name) in row.iter_mut().zip(&self.places).zip(self.names) {
             let cell = cells.get(place).map(|cell| &line[cell.clone()]);
@@ -65,7 +66,7 @@ impl Layout {
     pub fn check_line(&self, line: &[u8]) -> Result<(), String> {
         let mut cells = Vec::new();
         split(line, self.separator, &mut cells);
-        self.parse(line, &cells, &mut vec![0.0; self.names.len()])
+        self.parse(line, &cells, &mut vec![0_f32; self.names.len()])
     }
 
     /// Whether `line` is this table's header again, as in files joined end to end.
@@ -100,7 +101,7 @@ impl Layout {
                      or quote any cell that holds the separator or a decimal comma"
                 )
             }),
-            None => find_from(self.names.len(), |cell| number::parse(cell).is_some()).map(|column| {
+            None => find_from(self.names.len(), |cell| number::is_number(cell)).map(|column| {
                 format!(
                     "column {column} is one number too many, so it is ambiguous which are {}; add \
                      a header that names the columns, or use semicolons between decimal commas",

@@ -11,6 +11,7 @@ use std::io::Read;
 use std::ops::Range;
 
 use super::columns::Columns;
+use super::real::Real;
 use crate::io::error::Error;
 use crate::io::stream::Stream;
 use crate::io::text::Lines;
@@ -24,7 +25,6 @@ pub struct Reader<R> {
     /// Whether `lines` stands on a line that is yet to be parsed.
     has_line: bool,
     cells: Vec<Range<usize>>,
-    row: Vec<f32>,
     marks: DecimalMarks,
 }
 
@@ -41,17 +41,17 @@ impl<R: Read> Reader<R> {
             has_line: layout.is_some(),
             layout: layout.unwrap_or(Layout::by_position(columns, b',')),
             cells: Vec::new(),
-            row: vec![0.0; columns.len()],
             marks: DecimalMarks::default(),
         })
     }
 
     /// Fills `values`, which is empty, with up to `max_rows` rows.
-    pub fn read(&mut self, values: &mut Vec<f32>, max_rows: usize) -> Result<(), Error> {
-        let max_values = max_rows.saturating_mul(self.row.len());
+    pub fn read<F: Real>(&mut self, values: &mut Vec<F>, max_rows: usize) -> Result<(), Error> {
+        let mut row = vec![F::default(); self.layout.names.len()];
+        let max_values = max_rows.saturating_mul(row.len());
         while self.has_line && values.len() < max_values {
-            if self.parse_line()? {
-                values.extend_from_slice(&self.row);
+            if self.parse_line(&mut row)? {
+                values.extend_from_slice(&row);
             }
             self.has_line = self.lines.advance()?;
         }
@@ -64,8 +64,8 @@ impl<R: Read> Reader<R> {
     }
 
     /// Reads the current line into `row`, or returns false if it is not meant to be one.
-    fn parse_line(&mut self) -> Result<bool, Error> {
-        let Self { lines, layout, cells, row, marks, .. } = self;
+    fn parse_line(&mut self, row: &mut [impl Real]) -> Result<bool, Error> {
+        let Self { lines, layout, cells, marks, .. } = self;
         if cells::comment(lines.line()).is_some() {
             if layout.is_hashed_row(lines.line()) {
                 return Err(lines.refuse(
@@ -78,7 +78,7 @@ impl<R: Read> Reader<R> {
         if cells::is_blank(lines.line()) {
             return Ok(false);
         }
-        cells::split_record(lines, layout.separator, cells)?;
+        cells::split_record(lines, |_| layout.separator, cells)?;
         let line = lines.line();
         match layout.parse(line, cells, row) {
             Ok(()) => {}

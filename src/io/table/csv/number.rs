@@ -1,13 +1,18 @@
 //! Numbers as people write them, and the doubt over `1,234`.
 
-use crate::io::text::{excerpt, parse_f32};
+use crate::io::table::real::Real;
+use crate::io::text::excerpt;
 
 /// Parses a cell with either decimal mark, with or without grouped thousands.
-pub fn parse(cell: &[u8]) -> Option<f32> {
-    parse_f32(cell).or_else(|| parse_localised(cell))
+pub fn parse<F: Real>(cell: &[u8]) -> Option<F> {
+    F::parse(cell).or_else(|| parse_localised(cell))
 }
 
-fn parse_localised(cell: &[u8]) -> Option<f32> {
+pub fn is_number(cell: &[u8]) -> bool {
+    parse::<f32>(cell).is_some()
+}
+
+fn parse_localised<F: Real>(cell: &[u8]) -> Option<F> {
     let text = str::from_utf8(cell).ok()?.trim();
     let (sign, text) = match text.strip_prefix(['-', '\u{2212}']) {
         Some(rest) => ("-", rest),
@@ -43,7 +48,7 @@ fn parse_localised(cell: &[u8]) -> Option<f32> {
         push(".")?;
         push(fraction)?;
     }
-    parse_f32(&plain[..length])
+    F::parse(&plain[..length])
 }
 
 /// Watches a table's decimal marks. `1,234` is read as a fraction, and this says when the rest of

@@ -39,15 +39,15 @@ pub fn find_first_row(
             }
             continue;
         }
-        let separator = match &header {
+        let separator_of = |line: &[u8]| match &header {
             Some(Header { layout, .. })
-                if layout.separator != SPACES && lines.line().contains(&layout.separator) =>
+                if layout.separator != SPACES && line.contains(&layout.separator) =>
             {
                 layout.separator
             }
-            _ => guess_separator(lines.line(), names),
+            _ => guess_separator(line, names),
         };
-        split_record(lines, separator, &mut Vec::new())?;
+        let separator = split_record(lines, separator_of, &mut Vec::new())?;
         let line = lines.line();
 
         if let Some(found) = Header::find(line, names, false).map_err(|it| lines.refuse(it))? {
@@ -177,7 +177,7 @@ fn numbers_its_columns(line: &[u8], separator: Separator) -> bool {
 }
 
 fn count_numbers(cells: &[&[u8]]) -> usize {
-    cells.iter().filter_map(|cell| number::parse(cell)).count()
+    cells.iter().filter(|cell| number::is_number(cell)).count()
 }
 
 fn count_named(labels: &[&[u8]], names: Columns) -> usize {

@@ -53,6 +53,10 @@ fn saved_forms() -> Vec<Vec<u8>> {
         b"Rows,2\n,ox,oy,oz,dx,dy,dz\n0,1.5,2.5,-3,0,-1,0\n1,0.25,4,7,0.6,-0.8,0",
         b"name,ox,oy,oz,dx,dy,dz\n\"a,\n\"\"b\"\"\",1.5,2.5,-3,0,-1,0\n5\" t\xfcr,0.25,4,7,0.6,-0.8,0",
         b"ox,oy,oz,dx,dy,dz\n1.5,2.5,-3,0,-1,0\nox,oy,oz,dx,dy,dz\n0.25,4,7,0.6,-0.8,0",
+        b"\"name of\nray\",ox,oy,oz,dx,dy,dz\n\"North gate\nhinge\",1.5,2.5,-3,0,-1,0\nb,0.25,4,7,0.6,-0.8,0",
+        b"\"ox\r\n(m)\";\"oy\r\n(m)\";oz;dx;dy;dz\r\n1,5;2,5;-3;0;-1;0\r\n0,25;4;7;0,6;-0,8;0",
+        b"\"a, b\n\nc\"\tox\toy\toz\tdx\tdy\tdz\n\"\n\"\t1.5\t2.5\t-3\t0\t-1\t0\n\"\n\tb\"\t0.25\t4\t7\t0.6\t-0.8\t0",
+        b"\"Survey of\nthe wall\",,,,,\n1.5,2.5,-3,0,-1,0\n0.25,4,7,0.6,-0.8,0",
         b"1.5,2.5,-3,0,-1,0,door\n0.25,4,7,0.6,-0.8,0,window",
     ];
     forms.extend(others.map(<[u8]>::to_vec));
@@ -106,6 +110,18 @@ fn text_is_rounded_once() {
 }
 
 #[test]
+fn windows_spellings_are_not_finite() {
+    for text in [
+        "-1.#IND00,1.#INF00\n1.#QNAN0,-1.#INF\n-nan(ind),1.#INF00e+000\nnan(snan),2.5",
+        "-1,#IND00;1,#INF00\n1,#QNAN0;-1,#INF\n-nan(ind);inf\n1,#SNAN;2,5",
+    ] {
+        let rows = format!("{:?}", points(text));
+        assert_eq!(rows, "[[NaN, inf], [NaN, -inf], [NaN, inf], [NaN, 2.5]]", "{text}");
+    }
+    assert_refused("x,y\n1,2\n1.#2,4\n", POINTS, "line 3: column 1 (x) is not a number");
+}
+
+#[test]
 fn a_damaged_row_is_located_wherever_it_stands() {
     let good = "0,2,0,0,-1,0\n";
     for (row, problem) in [
@@ -135,6 +151,8 @@ fn a_damaged_row_is_located_wherever_it_stands() {
     assert_refused("x,y,weight\n5,1\n", POINTS, "line 2: column 3 is missing");
     assert_refused("x,y,n\n1,2,\"a\nb\"\n3,,c\n", POINTS, "line 4: column 2 (y) is empty");
     assert_refused("x,y,n\n1,2,\"a\n3,4,\"b\n", POINTS, "line 2: column 3 opens a quote");
+    assert_refused("n,x,y\n\"a,1,2\n\"b,3,4\n", POINTS, "line 2: column 1 opens a quote");
+    assert_refused("\"n\no\",x,y\na,1,\n", POINTS, "line 3: column 3 (y) is empty");
     assert_refused("x,y\n1,2\n--3,4\n", POINTS, "line 3: column 1 (x) is not a number");
 }
 

@@ -18,8 +18,14 @@ pub struct Header {
 /// Types are numpy's codes, such as `<f4`.
 pub enum Dtype {
     Plain(String),
-    /// The name and type of each field.
-    Structured(Vec<(String, String)>),
+    Structured(Vec<Field>),
+}
+
+pub struct Field {
+    pub name: String,
+    pub dtype: Dtype,
+    /// The number of values, which is 1 but in a subarray.
+    pub count: usize,
 }
 
 impl Header {
@@ -45,7 +51,7 @@ impl Header {
         }
         Self::parse(&String::from_utf8_lossy(&bytes[start as usize..])).ok_or_else(|| {
             input.refuse(
-                "the header is damaged or has nested fields; save a plain array with numpy.save",
+                "the header is damaged or nested too deeply; save a plain array with numpy.save",
             )
         })
     }
@@ -56,25 +62,14 @@ impl Header {
             let mut pairs = dictionary.items()?.chunks_exact(2);
             pairs.find(|pair| pair[0].word() == Some(key)).map(|pair| &pair[1])
         };
-        let field = |field: &Literal| match field.items()? {
-            [name, code] => Some((name.word()?.to_owned(), code.word()?.to_owned())),
-            _ => None,
-        };
-        // Python 2 wrote an L after long integers.
-        let length = |length: &Literal| length.word()?.trim_end_matches('L').parse().ok();
         Some(Self {
-            dtype: match entry("descr")? {
-                Literal::Word(code) => Dtype::Plain((*code).to_owned()),
-                Literal::Items(all) => {
-                    Dtype::Structured(all.iter().map(field).collect::<Option<_>>()?)
-                }
-            },
+            dtype: entry("descr")?.dtype()?,
             fortran_order: match entry("fortran_order")?.word()? {
                 "True" => true,
                 "False" => false,
                 _ => return None,
             },
-            shape: entry("shape")?.items()?.iter().map(length).collect::<Option<_>>()?,
+            shape: entry("shape")?.shape()?,
         })
     }
 }
@@ -115,6 +110,34 @@ impl<'a> Literal<'a> {
                 (!word.is_empty()).then_some(Self::Word(word))
             }
         }
+    }
+
+    fn dtype(&self) -> Option<Dtype> {
+        Some(match self {
+            Self::Word(code) => Dtype::Plain((*code).to_owned()),
+            Self::Items(all) => {
+                Dtype::Structured(all.iter().map(Self::field).collect::<Option<_>>()?)
+            }
+        })
+    }
+
+    fn field(&self) -> Option<Field> {
+        let (name, dtype, shape) = match self.items()? {
+            [name, dtype] => (name, dtype, Vec::new()),
+            [name, dtype, shape] => (name, dtype, shape.shape()?),
+            _ => return None,
+        };
+        // A field with a title is named by the pair of the two.
+        let name = name.items().map_or(Some(name), <[_]>::last)?.word()?.to_owned();
+        let count = shape.into_iter().fold(1, u64::saturating_mul).try_into().ok()?;
+        Some(Field { name, dtype: dtype.dtype()?, count })
+    }
+
+    /// A tuple of lengths, or one alone.
+    fn shape(&self) -> Option<Vec<u64>> {
+        // Python 2 wrote an L after long integers.
+        let length = |length: &Self| length.word()?.trim_end_matches('L').parse().ok();
+        self.items().unwrap_or(std::slice::from_ref(self)).iter().map(length).collect()
     }
 
     fn word(&self) -> Option<&'a str> {

@@ -1,17 +1,20 @@
 //! Tables in numpy's .npy format.
 
 mod header;
+mod record;
 mod scalar;
 #[cfg(test)]
 mod tests;
 
 use std::io::Read;
 
-use super::columns::{Columns, find_columns};
+use super::columns::Columns;
+use super::real::Real;
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
 use header::{Dtype, Header};
-use scalar::{Scalar, field_size};
+use record::Record;
+use scalar::Scalar;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -63,12 +66,12 @@ impl<R: Read> Reader<R> {
     }
 
     /// Fills `values`, which is empty, with up to `max_rows` rows.
-    pub fn read(&mut self, values: &mut Vec<f32>, max_rows: usize) -> Result<(), Error> {
+    pub fn read<F: Real>(&mut self, values: &mut Vec<F>, max_rows: usize) -> Result<(), Error> {
         let chunk_rows = CHUNK_BYTES.div_ceil(self.array.row_bytes) as u64;
         let end = self.rows_read.saturating_add(max_rows as u64).min(self.array.rows);
         while self.rows_read < end {
             let (start, count) = (values.len(), chunk_rows.min(end - self.rows_read));
-            values.resize(start + count as usize * self.array.width, 0.0);
+            values.resize(start + count as usize * self.array.width, F::default());
             self.read_chunk(&mut values[start..], count)?;
             self.rows_read += count;
         }
@@ -80,7 +83,7 @@ impl<R: Read> Reader<R> {
         Ok(())
     }
 
-    fn read_chunk(&mut self, floats: &mut [f32], count: u64) -> Result<(), Error> {
+    fn read_chunk(&mut self, floats: &mut [impl Real], count: u64) -> Result<(), Error> {
         let Array { width, row_bytes, .. } = self.array;
         if let Storage::ColumnMajor(scalar) = self.array.storage {
             let size = scalar.size as u64;
@@ -88,7 +91,7 @@ impl<R: Read> Reader<R> {
                 let first = column as u64 * self.array.rows + self.rows_read;
                 self.input.seek_to(self.data_start + first * size)?;
                 self.fill(count * size)?;
-                (scalar.convert)(&self.bytes, scalar.size, &mut floats[column..], width);
+                scalar.convert(&self.bytes, scalar.size, &mut floats[column..], width);
             }
             return Ok(());
         }
@@ -96,16 +99,11 @@ impl<R: Read> Reader<R> {
         match &self.array.storage {
             Storage::Records(fields) => {
                 for (column, &(offset, scalar)) in fields.iter().enumerate() {
-                    (scalar.convert)(
-                        &self.bytes[offset..],
-                        row_bytes,
-                        &mut floats[column..],
-                        width,
-                    );
+                    scalar.convert(&self.bytes[offset..], row_bytes, &mut floats[column..], width);
                 }
             }
             Storage::RowMajor(scalar) | Storage::ColumnMajor(scalar) => {
-                (scalar.convert)(&self.bytes, scalar.size, floats, 1);
+                scalar.convert(&self.bytes, scalar.size, floats, 1);
             }
         }
         Ok(())
@@ -170,22 +168,8 @@ impl Array {
                 let &[rows] = shape else {
                     return Err(wrong_shape("a structured array needs one dimension".to_owned()));
                 };
-                let mut offsets = Vec::new();
-                let mut row_bytes = 0_usize;
-                for (_, code) in fields {
-                    offsets.push(row_bytes);
-                    row_bytes = row_bytes.saturating_add(field_size(code)?);
-                }
-                if row_bytes > 4 << 20 {
-                    let problem = format!("a record has {row_bytes} bytes; the limit is 4 MiB");
-                    return Err(Problem::too_large(problem));
-                }
-                let labels: Vec<_> = fields.iter().map(|(name, _)| name.as_bytes()).collect();
-                let wanted = find_columns(columns, &labels)?
-                    .into_iter()
-                    .map(|at| Ok((offsets[at], Scalar::from_code(&fields[at].1)?)))
-                    .collect::<Result<_, String>>()?;
-                Ok(Self { rows, width, row_bytes, storage: Storage::Records(wanted) })
+                let Record { size, columns } = Record::new(fields, columns)?;
+                Ok(Self { rows, width, row_bytes: size, storage: Storage::Records(columns) })
             }
         }
     }

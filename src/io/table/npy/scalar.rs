@@ -1,45 +1,61 @@
-//! Numpy's number types, and their conversion to f32.
+//! Numpy's number types, and their conversion to floats.
 
+use crate::io::table::real::Real;
 use crate::io::text::excerpt;
-
-/// Converts a value from every `stride` bytes into every `width` floats.
-type Convert = fn(bytes: &[u8], stride: usize, floats: &mut [f32], width: usize);
 
 #[derive(Clone, Copy)]
 pub struct Scalar {
     pub size: usize,
-    pub convert: Convert,
+    kind: Kind,
+    is_big_endian: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Float,
+    Signed,
+    Unsigned,
 }
 
 impl Scalar {
     /// The type that a code such as `<f4` names.
     pub fn from_code(code: &str) -> Result<Self, String> {
-        let is_big_endian = code.starts_with('>');
-        macro_rules! scalar {
-            ($type:ty) => {
-                Self {
-                    size: size_of::<$type>(),
-                    convert: if is_big_endian {
-                        |b, s, f, w| convert(b, s, f, w, |raw| <$type>::from_be_bytes(raw) as f32)
-                    } else {
-                        |b, s, f, w| convert(b, s, f, w, |raw| <$type>::from_le_bytes(raw) as f32)
-                    },
+        let (kind, digit) = match *without_byte_order(code).as_bytes() {
+            [b'f', digit @ (b'4' | b'8')] => (Kind::Float, digit),
+            [b'i', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Signed, digit),
+            [b'u', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Unsigned, digit),
+            _ => return Err(unsupported(code)),
+        };
+        Ok(Self { size: usize::from(digit - b'0'), kind, is_big_endian: code.starts_with('>') })
+    }
+
+    /// Converts a value from every `stride` bytes into every `width` floats.
+    pub fn convert<F: Real>(self, bytes: &[u8], stride: usize, floats: &mut [F], width: usize) {
+        macro_rules! convert {
+            ($type:ty, $from:ident) => {
+                if self.is_big_endian {
+                    convert(bytes, stride, floats, width, |raw| {
+                        F::$from(<$type>::from_be_bytes(raw).into())
+                    })
+                } else {
+                    convert(bytes, stride, floats, width, |raw| {
+                        F::$from(<$type>::from_le_bytes(raw).into())
+                    })
                 }
             };
         }
-        Ok(match without_byte_order(code) {
-            "f4" => scalar!(f32),
-            "f8" => scalar!(f64),
-            "i1" => scalar!(i8),
-            "i2" => scalar!(i16),
-            "i4" => scalar!(i32),
-            "i8" => scalar!(i64),
-            "u1" => scalar!(u8),
-            "u2" => scalar!(u16),
-            "u4" => scalar!(u32),
-            "u8" => scalar!(u64),
-            _ => return Err(unsupported(code)),
-        })
+        match (self.kind, self.size) {
+            (Kind::Float, 4) => convert!(f32, from_f32),
+            (Kind::Float, _) => convert!(f64, from_f64),
+            (Kind::Signed, 1) => convert!(i8, from_i64),
+            (Kind::Signed, 2) => convert!(i16, from_i64),
+            (Kind::Signed, 4) => convert!(i32, from_i64),
+            (Kind::Signed, _) => convert!(i64, from_i64),
+            (Kind::Unsigned, 1) => convert!(u8, from_u64),
+            (Kind::Unsigned, 2) => convert!(u16, from_u64),
+            (Kind::Unsigned, 4) => convert!(u32, from_u64),
+            (Kind::Unsigned, _) => convert!(u64, from_u64),
+        }
     }
 }
 
@@ -65,12 +81,12 @@ fn unsupported(code: &str) -> String {
     )
 }
 
-fn convert<const SIZE: usize>(
+fn convert<F, const SIZE: usize>(
     bytes: &[u8],
     stride: usize,
-    floats: &mut [f32],
+    floats: &mut [F],
     width: usize,
-    decode: impl Fn([u8; SIZE]) -> f32,
+    decode: impl Fn([u8; SIZE]) -> F,
 ) {
     // The usual case has a loop of its own, which the compiler turns into SIMD or a plain copy.
     if stride == SIZE && width == 1 {

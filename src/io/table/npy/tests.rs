@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
-use crate::io::table::POINTS;
-use crate::io::table::testing::read_all;
+use crate::Plane;
+use crate::io::table::testing::{RAW_RAYS, read_all};
+use crate::io::table::{PLANES, POINTS};
 use crate::io::testing::{damaged, seeded};
 
 const ROWS: [[f32; 2]; 3] = [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]];
@@ -29,7 +30,43 @@ fn saved_forms() -> Vec<Vec<u8>> {
             "(3,)",
             b"\x02a\0\0\0\0\x01\x04b\0\0\0\0\x03\x06c\0\0\0\0\x05",
         ),
+        npy("[('point', '|u1', (2,))]", "False", "(3,)", &values),
+        npy(
+            "[('rgb', '|u1', (1, 3)), (('Place', 'XY'), '>i2', 2), ('tag', [('a', '|S1', (2,))])]",
+            "False",
+            "(3,)",
+            b"rgb\0\x01\0\x02aargb\0\x03\0\x04bbrgb\0\x05\0\x06cc",
+        ),
+        npy(
+            "[('point', '|u1', (2,)), ('x', '|u1', (1,)), ('y', '|u1')]",
+            "False",
+            "(3,)",
+            &[9, 9, 1, 2, 9, 9, 3, 4, 9, 9, 5, 6],
+        ),
     ]
+}
+
+#[test]
+fn subarrays_hold_the_vectors_of_rays_and_planes() {
+    let record = |descr, data: &[u8]| npy(descr, "False", "(1,)", data);
+    let ray = record("[('direction', '|u1', (3,)), ('origin', '|u1', (3,))]", &[4, 5, 6, 1, 2, 3]);
+    assert_eq!(read_all("t.npy", ray, RAW_RAYS, 9).unwrap(), [[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]]);
+    for descr in [
+        "[('normal', '|u1', (3,)), ('distance', '|u1'), ('n', '|u1')]",
+        "[('n', '|u1', (3,)), ('d', '|u1'), ('distance', '|u1')]",
+    ] {
+        let planes = read_all("t.npy", record(descr, &[1, 2, 3, 4, 5]), PLANES, 9).unwrap();
+        assert_eq!(planes, [Plane::from_raw([1.0, 2.0, 3.0], 4.0)]);
+    }
+}
+
+#[test]
+fn a_long_integer_is_rounded_once() {
+    // Just above the midpoint of two floats, onto which a detour through f64 would round it.
+    let value = (1_i64 << 60) + (1 << 36) + 1;
+    let file = npy("'<i8'", "False", "(2,)", [value, -value].map(i64::to_le_bytes).as_flattened());
+    let rounded = 2_f32.powi(60).next_up();
+    assert_eq!(read_all("t.npy", file, POINTS, 9).unwrap(), [[rounded, -rounded]]);
 }
 
 #[test]
@@ -59,6 +96,7 @@ fn rows_stay_in_order_across_chunks() {
 #[test]
 fn a_wrong_file_is_explained() {
     let bytes = |shape, data| npy("'|u1'", "False", shape, data);
+    let fields = |descr| npy(descr, "False", "(0,)", &[]);
     for (file, problem) in [
         (bytes("(3, 2)", &[0; 5]), "claims 3 rows, but it holds 2"),
         (bytes("(18446744073709551615, 2)", &[0; 2]), "but it holds 1"),
@@ -68,6 +106,15 @@ fn a_wrong_file_is_explained() {
         (bytes("(3, 2)", &[])[..20].to_vec(), "truncated in its header"),
         (npy("'|O'", "False", "(1, 2)", &[]), "the type \"|O\""),
         (npy("[('x', '<f4')]", "False", "(0,)", &[]), "no column named y"),
+        (fields("[('click', '<f4', (2,))]"), "hold them together: point"),
+        (fields("[('point', '<f4', (3,))]"), "\"point\" holds 3 values; give it 2"),
+        (fields("[('x', '<f4', (0,)), ('y', '<f4')]"), "\"x\" holds 0 values; give it 1"),
+        (fields("[('x', [('a', '<f4')]), ('y', '<f4')]"), "\"x\" has fields of its own"),
+        (fields("[('xy', '<f4', 2), ('point', '<f4', 2)]"), "could both be x,y"),
+        (
+            fields("[('xy', '<f4', 2), ('a', '<f8', (4000000000, 4000000000))]"),
+            "the limit is 4 MiB",
+        ),
         (b"\x93NUMPY\x02\0\xff\xff\xff\xff".to_vec(), "the header claims 4294967295 bytes"),
         (b"PK\x03\x04".to_vec(), ".npz"),
         (Vec::new(), "not a .npy file"),
