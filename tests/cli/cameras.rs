@@ -28,12 +28,25 @@ fn matrices_of_every_convention_look_forwards() {
         (1.0, LEFT_HANDED, "standard", -4, "3.6742346,2,2,4"),
         (0.1, ORTHOGRAPHIC, "reversed", 0, "1000,5,5,0"),
         (0.1, ORTHOGRAPHIC, "standard", -10, "1010,5,5,10"),
+        (1.0, [-1.02, -1.0, -2.02, 0.0], "opengl", 4, "3.6742346,2,2,-4"),
+        (0.1, [-0.001, 0.0, -1.0001, 1.0], "opengl", 10, "9.9,5,5,-10"),
     ] {
         cast(&format!("--plane 0,0,1,{distance}"))
             .camera(matrices([scale; 2], z, depth))
             .points("75,25")
             .gives("t,x,y,z", row);
     }
+}
+
+#[test]
+fn a_frustum_may_be_off_centre_and_a_view_stretched() {
+    let projection = json!([1, 0, 0, 0, 0, 1, 0, 0, 1.25, -0.5, 0, -1, 0, 0, 0.1, 0]);
+    let view = json!([0.5, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1, 0, -1, 0, 0, 1]);
+    let changes = json!({"projection": projection, "view": view});
+    cast("--plane 0,0,1,4")
+        .camera(merged(matrices([1.0; 2], INFINITE_REVERSED, "reversed"), changes))
+        .points("50,50 25,0")
+        .gives("x,y,z", "12,-1,-4 8,1,-4");
 }
 
 #[test]

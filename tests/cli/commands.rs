@@ -76,7 +76,7 @@ fn the_examples_in_the_help_run() {
     let (scene, camera) =
         help[help.find("{\"shapes\"").unwrap()..].trim().rsplit_once('\n').unwrap();
     let facet = "outer loop\nvertex 0 0 1\nvertex 1 0 1\nvertex 0 1 1\nendloop";
-    let folder = Folder::new()
+    let folder = crate::models::models()
         .with("level.json", scene)
         .with("ui.json", scene)
         .with("camera.json", camera.replace("1920, 1080", "16, 9"))
@@ -85,9 +85,11 @@ fn the_examples_in_the_help_run() {
         .with("rays.csv", PROBE)
         .with("rays.npy", crate::tables::npy(&[[0.0, 1.0, 0.0, 0.0, -1.0, 0.0]]))
         .with("clicks.csv", "0,1");
+    let city = folder.read("pair.ply");
+    let folder = folder.with("city.ply", city).with("sun.csv", PROBE);
     let examples: Vec<_> =
         help.lines().filter_map(|it| it.strip_prefix("    planecast ")).collect();
-    assert_eq!(examples.len(), 4);
+    assert_eq!(examples.len(), 5);
     for line in examples {
         folder.run(line).ends(0, &[]);
     }

@@ -6,6 +6,8 @@ mod folder;
 #[cfg(target_os = "linux")]
 mod limits;
 mod meshes;
+mod models;
+mod origin;
 mod pictures;
 mod planes;
 mod queries;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::folder::{BACKENDS, Folder};
+use crate::folder::{BACKENDS, Folder, Outcome};
 
 /// A ray along +z that passes through [`square`] and [`quad`] at no special place.
 pub const PROBE: &str = "0.3,0.1,0,0,0,1";
@@ -46,6 +46,10 @@ impl Script {
         self.file("scene", "scene.json", &json!({"shapes": shapes}).to_string())
     }
 
+    pub fn model(self, name: &str, text: &str) -> Self {
+        self.file("scene", name, text)
+    }
+
     pub fn camera(self, camera: Value) -> Self {
         self.file("camera", "camera.json", &camera.to_string())
     }
@@ -74,11 +78,15 @@ impl Script {
         }
     }
 
+    pub fn run(&self, more_flags: &str) -> Outcome {
+        self.folder.run(&format!("{} {more_flags}", self.line))
+    }
+
     /// Asserts that each backend passes `--verify` and gives these rows. `_` is any cell.
     #[track_caller]
     pub fn gives(&self, columns: &str, rows: &str) -> &Self {
         for backend in BACKENDS {
-            let outcome = self.folder.run(&format!("{} --backend {backend} --verify", self.line));
+            let outcome = self.run(&format!("--backend {backend} --verify"));
             let idle =
                 if backend == "gpu" { " and 0 on the CPU" } else { "\n0 cast on the adapter" };
             let outcome = outcome.ends(0, &["verification passed", idle]);
@@ -100,7 +108,7 @@ impl Script {
     #[track_caller]
     pub fn prints(&self, text: &str) {
         for backend in BACKENDS {
-            let outcome = self.folder.run(&format!("{} --backend {backend}", self.line));
+            let outcome = self.run(&format!("--backend {backend}"));
             assert_eq!(outcome.ends(0, &[]).stdout, text, "on {backend}");
         }
     }

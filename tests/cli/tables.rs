@@ -1,16 +1,20 @@
 //! Files as people save them, and .npy in and out.
 
 use crate::folder::{BACKENDS, Folder};
+use crate::script::cast;
 
 const GROUND: &str = "cast --plane 0,1,0,0";
 
 /// A version 1 .npy file.
 pub fn npy<const N: usize>(rows: &[[f32; N]]) -> Vec<u8> {
-    let shape = format!("({}, {N})", rows.len());
-    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}, }}");
+    let data = rows.as_flattened().iter().flat_map(|value| value.to_le_bytes());
+    npy_of("'<f4'", &format!("({}, {N})", rows.len()), data)
+}
+
+pub fn npy_of(descr: &str, shape: &str, data: impl Iterator<Item = u8>) -> Vec<u8> {
+    let header = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}, }}");
     let mut bytes = b"\x93NUMPY\x01\x00\x76\x00".to_vec();
-    bytes.extend(format!("{header:<117}\n").bytes());
-    bytes.extend(rows.as_flattened().iter().flat_map(|value| value.to_le_bytes()));
+    bytes.extend(format!("{header:<117}\n").bytes().chain(data));
     bytes
 }
 
@@ -33,6 +37,7 @@ fn every_saved_form_gives_the_same_rows() {
         body.replace(',', "   "),
         format!("North wall,,,,,\n{clean}"),
         format!("\n{}", clean.replace('\n', "\n\n,,,,,\n")),
+        format!("\"name of\nray\",{header}\"North\ngate\",{}", body.replace("\n0", "\ndoor,0")),
         "DX, DY, DZ, OX, OY, OZ\n0, -1, 0, 1.5, 2.5, -3\n1, 0, 0, 0.25, 4, 7".to_owned(),
         "id,name,ox,oy,oz,dx,dy,dz,note\n1,\"a, b\",1.5,2.5,-3,0,-1,0,\n2,c,0.25,4,7,1,0,0,d"
             .to_owned(),
@@ -47,6 +52,13 @@ fn every_saved_form_gives_the_same_rows() {
             assert_eq!(outcome.stderr, "");
         }
     }
+}
+
+#[test]
+fn windows_spellings_make_rays_that_are_warned_of() {
+    cast("--plane 0,1,0,0")
+        .rays("0,2,0,0,-1,0 -1.#IND00,2,0,0,-1,0 0,1.#INF00,0,0,-1,0 0,2,0,0,-nan(ind),0")
+        .warns(&["3 rays had a non-finite value", "the first is ray 1"]);
 }
 
 #[test]

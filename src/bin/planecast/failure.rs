@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crate::escape::printable;
+
 /// The end of a command that did not run to completion.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Failure {
@@ -78,7 +80,7 @@ impl From<planecast::io::Error> for Failure {
                 "{}: this is compressed with gzip; pipe it through zcat and pass -",
                 error.file()
             )),
-            _ => Self::bad_input(error),
+            _ => Self::bad_input(printable(error)),
         }
     }
 }

@@ -1,10 +1,13 @@
 //! The `planecast` command line.
 
 // Each module imports only from those above it.
+mod escape;
+
 mod failure;
 
 mod colour;
 mod console;
+mod origin;
 mod paths;
 
 mod input;
@@ -14,6 +17,7 @@ mod adapters;
 mod bench;
 mod cast;
 mod demo;
+mod info;
 
 use std::process::ExitCode;
 
@@ -25,6 +29,7 @@ Examples:
   planecast cast --plane 0,1,0,0 --rays rays.csv --verify
   planecast cast --scene level.json --pixels --camera camera.json -o view.png
   planecast cast --help
+  planecast info city.glb
   planecast bench --quick
 
 Exit status:
@@ -51,6 +56,8 @@ enum Command {
     Adapters(adapters::Args),
     /// Cast rays, screen points or pixels at a plane or a scene
     Cast(Box<cast::Args>),
+    /// Show the shapes, triangles, bounds and names of a scene or a model
+    Info(info::Args),
     /// Time the CPU against the GPU, and check both
     Bench(bench::Args),
 }
@@ -60,6 +67,7 @@ fn main() -> ExitCode {
         Command::Demo(args) => demo::run(&args),
         Command::Adapters(args) => adapters::run(&args),
         Command::Cast(args) => cast::run(&args),
+        Command::Info(args) => info::run(&args),
         Command::Bench(args) => bench::run(&args),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

@@ -1,26 +1,37 @@
 //! Rows as CSV.
 
+use super::points::{Points, shortest_sum};
 use super::row::{Cells, Row, columns};
 
 pub fn header<R: Row>() -> Vec<u8> {
-    let names: Vec<_> = columns::<R>().into_iter().map(|(name, _)| name).collect();
+    let names: Vec<_> = columns::<R>(Points::default()).into_iter().map(|(name, _)| name).collect();
     (names.join(",") + "\n").into_bytes()
 }
 
-pub fn encode(row: &impl Row, bytes: &mut Vec<u8>) {
-    row.cells(&mut Text(bytes));
+pub fn encode(row: &impl Row, points: &Points, bytes: &mut Vec<u8>) {
+    row.cells(&mut Text { bytes, points });
     bytes.pop();
     bytes.push(b'\n');
 }
 
 /// Writes each cell with a comma after it.
-struct Text<'a>(&'a mut Vec<u8>);
+struct Text<'a> {
+    bytes: &'a mut Vec<u8>,
+    points: &'a Points,
+}
 
 impl Text<'_> {
     #[inline]
     fn cell(&mut self, text: &str) {
-        self.0.extend_from_slice(text.as_bytes());
-        self.0.push(b',');
+        self.bytes.extend_from_slice(text.as_bytes());
+        self.bytes.push(b',');
+    }
+
+    #[inline]
+    fn float(&mut self, value: Option<impl zmij::Float>) {
+        let mut buffer = zmij::Buffer::new();
+        let text = value.map_or("", |value| buffer.format(value));
+        self.cell(text.strip_suffix(".0").unwrap_or(text));
     }
 }
 
@@ -43,8 +54,18 @@ impl Cells for Text<'_> {
 
     #[inline]
     fn f32(&mut self, _: &str, value: Option<f32>) {
-        let mut buffer = zmij::Buffer::new();
-        let text = value.map_or("", |value| buffer.format(value));
-        self.cell(text.strip_suffix(".0").unwrap_or(text));
+        self.float(value);
+    }
+
+    #[inline]
+    fn point(&mut self, point: Option<[f32; 3]>) {
+        for (axis, origin) in self.points.origin.position().into_iter().enumerate() {
+            let local = point.map(|point| point[axis]);
+            if origin == 0.0 {
+                self.float(local);
+            } else {
+                self.float(local.map(|local| shortest_sum(origin, local)));
+            }
+        }
     }
 }

@@ -1,9 +1,10 @@
-//! Writes the binary's result tables as CSV or .npy.
+//! What only the binary needs of tables: chiefly, to write its results as CSV or .npy.
 //!
 //! This module is no part of the API. It may change or go in any release.
 
 mod csv;
 mod npy;
+mod points;
 mod row;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,8 @@ mod tests;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
 
+pub use super::table::overlay_rays;
+pub use points::Points;
 pub use row::{Cells, Row};
 
 /// How much is gathered for each write.
@@ -21,6 +24,7 @@ const BUFFER_BYTES: usize = 256 << 10;
 pub struct TableWriter<R, W> {
     writer: W,
     format: Format<W>,
+    points: Points,
     buffer: Vec<u8>,
     rows: u64,
     row_type: PhantomData<R>,
@@ -37,20 +41,20 @@ enum Format<W> {
 
 impl<R: Row, W: Write> TableWriter<R, W> {
     /// Text with a header.
-    pub fn csv(writer: W) -> Self {
-        Self::new(writer, Format::Csv, csv::header::<R>())
+    pub fn csv(writer: W, points: Points) -> Self {
+        Self::new(writer, Format::Csv, points, csv::header::<R>())
     }
 
     /// A structured numpy array. `writer` must stand at its start.
-    pub fn npy(writer: W) -> Self
+    pub fn npy(writer: W, points: Points) -> Self
     where
         W: Seek,
     {
-        Self::new(writer, Format::Npy { seek: W::seek }, npy::header::<R>(0))
+        Self::new(writer, Format::Npy { seek: W::seek }, points, npy::header::<R>(0, points))
     }
 
-    fn new(writer: W, format: Format<W>, header: Vec<u8>) -> Self {
-        Self { writer, format, buffer: header, rows: 0, row_type: PhantomData }
+    fn new(writer: W, format: Format<W>, points: Points, header: Vec<u8>) -> Self {
+        Self { writer, format, points, buffer: header, rows: 0, row_type: PhantomData }
     }
 
     /// Adds a row.
@@ -59,8 +63,8 @@ impl<R: Row, W: Write> TableWriter<R, W> {
     /// Those of the writer.
     pub fn write(&mut self, row: &R) -> io::Result<()> {
         match self.format {
-            Format::Csv => csv::encode(row, &mut self.buffer),
-            Format::Npy { .. } => npy::encode(row, &mut self.buffer),
+            Format::Csv => csv::encode(row, &self.points, &mut self.buffer),
+            Format::Npy { .. } => npy::encode(row, &self.points, &mut self.buffer),
         }
         self.rows += 1;
         if self.buffer.len() >= BUFFER_BYTES {
@@ -78,7 +82,7 @@ impl<R: Row, W: Write> TableWriter<R, W> {
         self.writer.write_all(&self.buffer)?;
         if let Format::Npy { seek } = self.format {
             seek(&mut self.writer, SeekFrom::Start(0))?;
-            self.writer.write_all(&npy::header::<R>(self.rows))?;
+            self.writer.write_all(&npy::header::<R>(self.rows, self.points))?;
         }
         Ok(self.writer)
     }

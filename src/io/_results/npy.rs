@@ -1,6 +1,8 @@
 //! Rows as a structured numpy array.
 
+use super::points::Points;
 use super::row::{Cells, Row, columns};
+use crate::Origin;
 
 /// The magic string and format version 1.0.
 const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
@@ -8,9 +10,9 @@ const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
 const ALIGNMENT: usize = 64;
 
 /// Has the same length for any `rows`, so the count can be filled in once it is known.
-pub fn header<R: Row>(rows: u64) -> Vec<u8> {
+pub fn header<R: Row>(rows: u64, points: Points) -> Vec<u8> {
     let field = |(name, code)| format!("('{name}', '{code}')");
-    let fields = columns::<R>().into_iter().map(field).collect::<Vec<_>>().join(", ");
+    let fields = columns::<R>(points).into_iter().map(field).collect::<Vec<_>>().join(", ");
     let dictionary = |rows: u64| {
         format!("{{'descr': [{fields}], 'fortran_order': False, 'shape': ({rows},), }}")
     };
@@ -21,30 +23,49 @@ pub fn header<R: Row>(rows: u64) -> Vec<u8> {
     [MAGIC, &(length as u16).to_le_bytes(), text.as_bytes()].concat()
 }
 
-pub fn encode(row: &impl Row, bytes: &mut Vec<u8>) {
-    row.cells(&mut Record(bytes));
+pub fn encode(row: &impl Row, points: &Points, bytes: &mut Vec<u8>) {
+    row.cells(&mut Record { bytes, points });
 }
 
-struct Record<'a>(&'a mut Vec<u8>);
+struct Record<'a> {
+    bytes: &'a mut Vec<u8>,
+    points: &'a Points,
+}
 
 impl Cells for Record<'_> {
     #[inline]
     fn u64(&mut self, _: &str, value: u64) {
-        self.0.extend_from_slice(&value.to_le_bytes());
+        self.bytes.extend_from_slice(&value.to_le_bytes());
     }
 
     #[inline]
     fn u32(&mut self, _: &str, value: Option<u32>) {
-        self.0.extend_from_slice(&value.unwrap_or(u32::MAX).to_le_bytes());
+        self.bytes.extend_from_slice(&value.unwrap_or(u32::MAX).to_le_bytes());
     }
 
     #[inline]
     fn flag(&mut self, _: &str, value: Option<bool>) {
-        self.0.push(value.map_or(u8::MAX, u8::from));
+        self.bytes.push(value.map_or(u8::MAX, u8::from));
     }
 
     #[inline]
     fn f32(&mut self, _: &str, value: Option<f32>) {
-        self.0.extend_from_slice(&value.unwrap_or(f32::NAN).to_le_bytes());
+        self.bytes.extend_from_slice(&value.unwrap_or(f32::NAN).to_le_bytes());
+    }
+
+    #[inline]
+    fn point(&mut self, point: Option<[f32; 3]>) {
+        let Points { origin, are_f64 } = *self.points;
+        let world = point.map(|point| origin.world_point(point));
+        if are_f64 {
+            let world = world.unwrap_or([f64::NAN; 3]);
+            self.bytes.extend_from_slice(world.map(f64::to_le_bytes).as_flattened());
+        } else {
+            // Adding a zero would turn −0 into 0.
+            let point =
+                if origin == Origin::ZERO { point } else { world.map(|it| it.map(|x| x as f32)) };
+            let point = point.unwrap_or([f32::NAN; 3]);
+            self.bytes.extend_from_slice(point.map(f32::to_le_bytes).as_flattened());
+        }
     }
 }

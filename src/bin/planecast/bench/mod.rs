@@ -44,7 +44,7 @@ pub struct Args {
     #[arg(long = "workload", value_name = "NAME")]
     workloads: Vec<Name>,
 
-    /// An .obj or .stl file for the `mesh` workload
+    /// A .gltf, .glb, .ply, .obj or .stl model for the `mesh` workload
     #[arg(long, value_name = "FILE")]
     mesh: Option<PathBuf>,
 

@@ -113,6 +113,17 @@ fn a_mesh_file_takes_the_place_of_the_generated_mesh() {
 }
 
 #[test]
+fn a_mesh_in_map_coordinates_keeps_its_shape() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("far.obj");
+    fs::write(&path, "v 0 5412780.125 0\nv 1 5412780.125 0\nv 0 5412780.25 1\nf 1 2 3\n").unwrap();
+    let workload = Recipe::read_mesh(&path).unwrap().into_workload().unwrap();
+    let (_, shape) = workload.scene().unwrap().iter().next().unwrap();
+    let planecast::Geometry::Mesh(mesh, _) = shape.geometry() else { panic!("{shape:?}") };
+    assert_eq!(mesh.vertices(), [[0.0, 0.125, 0.0], [1.0, 0.125, 0.0], [0.0, 0.25, 1.0]]);
+}
+
+#[test]
 fn bad_arguments_are_refused_before_any_timing() {
     for (flags, cause) in [
         (&["--mesh", "absent.obj"][..], "cannot read absent.obj"),

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use clap::ValueEnum;
+use planecast::Origin;
 use planecast::bench::Workload;
 use planecast::io::{Input, Reader};
 
 use super::table::grouped;
 use crate::failure::Failure;
+use crate::paths::folder_of;
 
 const SWEPT_RAYS: usize = 1 << 20;
 
@@ -46,7 +48,15 @@ pub fn by_shape_count() -> Vec<Recipe> {
 
 impl Recipe {
     pub fn read_mesh(path: &Path) -> Result<Self, Failure> {
-        let mesh = Reader::new().model(Input::file(path))?.to_mesh()?;
+        let reader = Reader::new().with_folder(folder_of(path));
+        let read = |origin| reader.clone().with_origin(origin).model(Input::file(path))?.to_mesh();
+        let mut mesh = read(Origin::ZERO)?;
+        // Rounding has spoilt a mesh in map coordinates, so it is read again, unless from a pipe.
+        let corners = mesh.triangles().as_flattened().iter();
+        let origin = Origin::near(corners.map(|&at| mesh.vertices()[at as usize].map(f64::from)));
+        if origin != Origin::ZERO && path.is_file() {
+            mesh = read(origin)?;
+        }
         // The workload builds the mesh itself, to time that.
         let (vertices, triangles) = (mesh.vertices().to_vec(), mesh.triangles().to_vec());
         drop(mesh);

@@ -1,12 +1,15 @@
 //! The flags of `planecast cast`, and the combinations that make no sense.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use clap::{ArgGroup, ValueEnum, value_parser};
-use planecast::{Backend, Caster, Plane, Precision, Query, Sort};
+use planecast::{Backend, Caster, Origin, Plane, Precision, Query, Sort};
 
 use super::query::QueryKind;
 use crate::failure::Failure;
+use crate::input::{SCENE_HELP, SceneFlags};
+use crate::origin::OriginFlag;
 use crate::paths::{has_extension, is_stream};
 
 const EXAMPLES: &str = "\
@@ -17,6 +20,8 @@ Examples:
     planecast cast --scene ui.json --points clicks.csv --sort draw
   Every surface of a mesh along each ray:
     planecast cast --scene part.stl --rays rays.csv --query all
+  Which sensors of a city in map coordinates are in shadow:
+    planecast cast --scene city.ply --rays sun.csv --query any --origin 431000,5412000,0
   A picture of what a camera sees:
     planecast cast --scene level.json --pixels --camera camera.json -o view.png
 
@@ -28,6 +33,7 @@ Tables are CSV or .npy, and - is standard input. A scene and a camera look like 
 
 const TARGET: &str = "Target (one of)";
 const SOURCE: &str = "Source (one of rays, points and pixels)";
+const READING: &str = "Reading";
 const QUERY: &str = "Scene query";
 const RUNNING: &str = "Running";
 
@@ -39,12 +45,11 @@ pub struct Args {
     /// The plane n·x + d = 0, used as given
     #[arg(long, help_heading = TARGET, value_name = "NX,NY,NZ,D")]
     #[arg(allow_hyphen_values = true, value_parser = parse_plane)]
-    pub plane: Option<Plane>,
+    plane: Option<PlaneFlag>,
     /// A table nx,ny,nz,d with one plane for each ray
     #[arg(long, help_heading = TARGET, value_name = "FILE")]
     pub planes: Option<PathBuf>,
-    /// A .json scene, or one .obj or .stl mesh
-    #[arg(long, help_heading = TARGET, value_name = "FILE")]
+    #[arg(long, help_heading = TARGET, value_name = "FILE", help = SCENE_HELP)]
     pub scene: Option<PathBuf>,
 
     /// A table ox,oy,oz,dx,dy,dz; directions are normalised
@@ -59,6 +64,9 @@ pub struct Args {
     /// A .json camera, for --points or --pixels
     #[arg(long, help_heading = SOURCE, value_name = "FILE")]
     pub camera: Option<PathBuf>,
+
+    #[command(flatten, next_help_heading = READING)]
+    pub reading: SceneFlags,
 
     #[arg(long, help_heading = QUERY, help = QueryKind::HELP)]
     query: Option<QueryKind>,
@@ -99,6 +107,14 @@ pub struct Args {
     pub output: PathBuf,
 }
 
+/// Parsed to both precisions, since f32 by way of f64 is rounded twice.
+#[derive(Clone, Copy)]
+struct PlaneFlag {
+    rounded: Plane,
+    normal: [f64; 3],
+    distance: f64,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum SortName {
     Distance,
@@ -113,6 +129,18 @@ enum BackendName {
 }
 
 impl Args {
+    /// `--plane`, measured from `origin`.
+    pub fn plane(&self, origin: Origin) -> Result<Option<Plane>, Failure> {
+        let Some(PlaneFlag { rounded, normal, distance }) = self.plane else { return Ok(None) };
+        let plane = if origin == Origin::ZERO { rounded } else { origin.plane(normal, distance) };
+        if !plane.distance().is_finite() {
+            return Err(Failure::bad_input(
+                "--plane is too far from --origin for f32; give one near it",
+            ));
+        }
+        Ok(Some(plane))
+    }
+
     pub fn query_kind(&self) -> QueryKind {
         self.query.unwrap_or(QueryKind::Nearest)
     }
@@ -145,6 +173,16 @@ impl Args {
         has_extension(&self.output, "png")
     }
 
+    pub fn wants_f64_points(&self) -> bool {
+        self.reading.origin.is_some_and(|origin| origin != OriginFlag::None)
+    }
+
+    pub fn writes_f32_points(&self) -> bool {
+        has_extension(&self.output, "npy")
+            && self.query_kind() != QueryKind::Any
+            && !self.wants_f64_points()
+    }
+
     /// Refuses flags that would be ignored or do harm, before any file is read.
     pub fn check(&self) -> Result<(), Failure> {
         self.senseless_flags()
@@ -166,6 +204,8 @@ impl Args {
         let (t_min, t_max) = (self.query().t_min(), self.query().t_max());
         Some(if let (None, Some((flag, _))) = (&self.scene, query_flag) {
             format!("{flag} applies only to --scene; drop it, or put the plane in a scene file")
+        } else if self.scene.is_none() && self.reading.split_objects {
+            "--split-objects applies only to --scene; drop it".into()
         } else if self.scene.is_some() && self.exact {
             "--exact applies only to --plane and --planes; to check a scene, use --verify".into()
         } else if self.rays.is_some() && self.camera.is_some() {
@@ -204,11 +244,17 @@ impl Args {
     }
 }
 
-fn parse_plane(text: &str) -> Result<Plane, &'static str> {
-    let numbers: Result<Vec<f32>, _> = text.split(',').map(|it| it.trim().parse()).collect();
-    match numbers.as_deref() {
-        Ok(all) if !all.iter().all(|it| it.is_finite()) => Err("every number must be finite"),
-        Ok(&[x, y, z, distance]) => Ok(Plane::from_raw([x, y, z], distance)),
+fn parse_plane(text: &str) -> Result<PlaneFlag, &'static str> {
+    fn numbers<F: FromStr>(text: &str) -> Option<Vec<F>> {
+        text.split(',').map(|it| it.trim().parse().ok()).collect()
+    }
+    match (numbers::<f32>(text).as_deref(), numbers::<f64>(text).as_deref()) {
+        (Some(all), _) if !all.iter().all(|it| it.is_finite()) => {
+            Err("every number must be finite")
+        }
+        (Some(&[x, y, z, d]), Some(&[nx, ny, nz, distance])) => {
+            Ok(PlaneFlag { rounded: Plane::from_raw([x, y, z], d), normal: [nx, ny, nz], distance })
+        }
         _ => Err("give four numbers with commas between them, such as 0,1,0,-2.5 for y = 2.5"),
     }
 }

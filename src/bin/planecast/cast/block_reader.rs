@@ -3,8 +3,9 @@
 use std::sync::mpsc;
 use std::{iter, panic, thread};
 
+use planecast::io::_results::overlay_rays;
 use planecast::io::Reader;
-use planecast::{Camera, Plane, Ray, Rays};
+use planecast::{Camera, Origin, Plane, Ray, Rays};
 
 use super::args::Args;
 use super::block::{BLOCK_RAYS, Block, Items};
@@ -26,13 +27,21 @@ enum RayGen {
 }
 
 impl BlockReader {
-    pub fn open(args: &Args, camera: &Camera) -> Result<Self, Failure> {
+    pub fn open(args: &Args, camera: &Camera, origin: Origin) -> Result<Self, Failure> {
         let ray_gen = match (&args.rays, &args.points) {
-            (Some(path), _) => RayGen::Rays(input::table(path, Reader::rays)?),
-            (_, Some(path)) => RayGen::Points(input::table(path, Reader::screen_points)?),
+            (Some(path), _) => RayGen::Rays(input::table(path, origin, Reader::rays)?),
+            (_, Some(path)) => {
+                let points = input::table(path, origin, Reader::screen_points)?;
+                // An overlay has no position to rebase, so its rays are.
+                if args.camera.is_none() && origin != Origin::ZERO {
+                    RayGen::Rays(overlay_rays(points))
+                } else {
+                    RayGen::Points(points)
+                }
+            }
             _ => RayGen::Pixels { count: Rays::pixels(camera)?.len() as u64 },
         };
-        let planes = args.planes.as_deref().map(|path| input::table(path, Reader::planes));
+        let planes = args.planes.as_deref().map(|path| input::table(path, origin, Reader::planes));
         let reader = Self { ray_gen, planes: planes.transpose()?, rays_read: 0 };
         if let (Some(rays), Some(table)) = (reader.ray_gen.count(), &reader.planes)
             && let Some(planes) = table.row_count().filter(|&planes| planes != rays)

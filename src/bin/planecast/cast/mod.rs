@@ -2,7 +2,9 @@
 
 // Each module imports only from those above it.
 mod block;
+mod frame;
 mod picture;
+
 mod tally;
 
 mod sink;
@@ -18,23 +20,59 @@ mod block_reader;
 
 mod pipeline;
 
-use planecast::Camera;
+use planecast::io::SceneFile;
+use planecast::{Camera, Origin};
 
 pub use args::Args;
 
 use crate::failure::Failure;
-use crate::input;
+use crate::origin::{OriginFlag, spell};
+use crate::{console, input};
 use answer::Driver;
+use frame::Frame;
 use pipeline::Pipeline;
 use plane::{PlaneCast, PlaneTarget};
 use query::SceneQuery;
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     args.check()?;
-    let camera = &args.camera.as_deref().map_or(Ok(Camera::overlay()), input::camera)?;
-    let pipeline = Pipeline { args, camera };
-    let Some(path) = &args.scene else {
-        return pipeline.drive::<PlaneCast>(&PlaneTarget { plane: args.plane, exact: args.exact });
+    let file = args.scene.as_deref().map(|path| input::scene(path, &args.reading)).transpose()?;
+    let origin = match (&file, args.reading.origin) {
+        (Some(file), _) => file.origin(),
+        (None, Some(OriginFlag::At(origin))) => origin,
+        (None, _) => Origin::ZERO,
     };
-    args.query_kind().run(&pipeline, &SceneQuery::new(input::scene(path)?, args.query()))
+    origin_remark(args, origin).into_iter().for_each(console::tell);
+
+    let read_camera = |path| input::camera(path, origin);
+    let camera = &args.camera.as_deref().map_or(Ok(Camera::overlay()), read_camera)?;
+    let bounds = file.as_ref().and_then(SceneFile::bounds);
+    let pipeline =
+        Pipeline { args, camera, frame: Frame { origin, bounds, is_scene: file.is_some() } };
+    let Some(file) = file else {
+        let target = PlaneTarget { plane: args.plane(origin)?, exact: args.exact };
+        return pipeline.drive::<PlaneCast>(&target);
+    };
+    args.query_kind().run(&pipeline, &SceneQuery::new(file.into_scene(), args.query()))
+}
+
+/// What `--origin auto` did, where the user would not know.
+fn origin_remark(args: &Args, origin: Origin) -> Option<String> {
+    if args.scene.is_none() && args.reading.origin == Some(OriginFlag::Auto) {
+        let remark =
+            "warning: --origin auto needs a scene's bounds, so nothing is rebased; give X,Y,Z";
+        return Some(remark.to_owned());
+    }
+    let is_auto = args.reading.origin.unwrap_or_default() == OriginFlag::Auto;
+    (is_auto && origin != Origin::ZERO).then(|| {
+        let rounding = if args.writes_f32_points() {
+            "; x,y,z in .npy stay f32, which is coarse there, unless you give --origin auto"
+        } else {
+            ""
+        };
+        let origin = spell(origin.position());
+        format!(
+            "note: the scene is far from zero, so it is cast around the origin {origin}{rounding}"
+        )
+    })
 }

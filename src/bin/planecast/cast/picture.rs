@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use planecast::vector::{dot, magnitude, normalize};
-use planecast::{Camera, Geometry, Hit, Plane, Ray, Rays, Scene};
+use planecast::{Camera, Geometry, Hit, Origin, Plane, Ray, Rays, Scene};
 
 use crate::colour::Colour;
 use crate::failure::Failure;
@@ -23,6 +23,7 @@ static PALETTE: LazyLock<[Colour; 8]> = LazyLock::new(|| {
 pub struct Picture<'a> {
     writer: PngWriter,
     rays: Rays<'a>,
+    origin: Origin,
     resolution: [u32; 2],
     /// Two neighbouring rays in the middle, which show how large a pixel is at any distance.
     middle: [Ray; 2],
@@ -33,7 +34,7 @@ pub struct Picture<'a> {
 }
 
 impl<'a> Picture<'a> {
-    pub fn new(path: &Path, camera: &'a Camera) -> Result<Self, Failure> {
+    pub fn new(path: &Path, camera: &'a Camera, origin: Origin) -> Result<Self, Failure> {
         let rays = Rays::pixels(camera)?;
         let resolution @ [columns, rows] = camera.resolution().unwrap_or_default();
         if rays.len() > MAX_PIXELS {
@@ -46,7 +47,7 @@ impl<'a> Picture<'a> {
         let middle = [centre.saturating_sub(1), centre].map(|it| rays.get(it).unwrap_or_default());
         let (writer, background) = (PngWriter::create(path)?, Colour::hex(MISS));
         let pixels = vec![background.to_srgb(); rays.len()];
-        Ok(Self { writer, rays, resolution, middle, pixels, background, layers: None })
+        Ok(Self { writer, rays, origin, resolution, middle, pixels, background, layers: None })
     }
 
     /// Gives a ray's pixel its final sRGB value.
@@ -103,7 +104,8 @@ impl<'a> Picture<'a> {
 
         let mut axes = [0, 1, 2];
         axes.sort_by(|&a, &b| normal[a].abs().total_cmp(&normal[b].abs()));
-        let cell = |axis: usize| (ray.point_at(t)[axis] / side).floor();
+        let point = self.origin.world_point(ray.point_at(t));
+        let cell = |axis: usize| (point[axis] / f64::from(side)).floor();
         let sign = if (cell(axes[0]) + cell(axes[1])) % 2.0 == 0.0 { 1.0 } else { -1.0 };
         // Squares fade before they shrink to a pixel, where they would only make moiré.
         let contrast = (1.0 - 2.0 * self.pixel_size(t) / (facing * side)).max(0.0);

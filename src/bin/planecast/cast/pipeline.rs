@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use planecast::Camera;
+use planecast::io::_results::Points;
 
 use super::answer::{Answerer, Batch, Driver};
 use super::args::Args;
 use super::block_reader::BlockReader;
+use super::frame::Frame;
 use super::picture::Picture;
 use super::sink::{self, Sink};
 use super::tally::Tally;
@@ -20,26 +22,29 @@ use crate::paths::is_stream;
 pub struct Pipeline<'a> {
     pub args: &'a Args,
     pub camera: &'a Camera,
+    pub frame: Frame,
 }
 
 impl Driver for Pipeline<'_> {
     /// Keeps the output only if all went well.
     fn drive<A: Answerer>(&self, target: &A::Target) -> Result<(), Failure> {
-        let Self { args, camera } = *self;
-        let reader = BlockReader::open(args, camera)?;
+        let Self { args, camera, frame: frame @ Frame { origin, .. } } = *self;
+        let reader = BlockReader::open(args, camera, origin)?;
         let mut sink: Box<dyn Sink<A::Row>> = if args.wants_picture() {
-            Box::new(Painter::<A> { picture: Picture::new(&args.output, camera)?, target })
+            Box::new(Painter::<A> { picture: Picture::new(&args.output, camera, origin)?, target })
         } else {
-            Box::new(TableFile::create(&args.output)?)
+            let points = Points { origin, are_f64: args.wants_f64_points() };
+            Box::new(TableFile::create(&args.output, points)?)
         };
         let caster = &args.caster()?;
-        let (mut answerer, mut tally) = (A::default(), Tally::new(args.verify));
+        let (mut answerer, mut tally) = (A::default(), Tally::new(args.verify, frame));
 
         let streamed = sink::feed(sink.as_mut(), |outlet| {
             let bar = progress_bar(args, reader.size());
             for block in reader.blocks() {
                 let block = block?;
                 let (first, rays) = (block.first, block.rays(camera)?);
+                tally.note_start(rays);
                 if !args.pixels {
                     tally.note_invalid(first, rays);
                 }

@@ -1,13 +1,18 @@
 //! What the user should hear of a run besides its rows. Each thing is said once, at the end.
 
 use planecast::verify::Report;
-use planecast::{Fallback, HitLists, Rays, Run};
+use planecast::{Fallback, HitLists, Origin, Rays, Run};
 
+use super::frame::Frame;
 use crate::console::counted;
 use crate::failure::Failure;
+use crate::origin::spell;
 
 #[derive(Default)]
 pub struct Tally {
+    frame: Frame,
+    /// Where the first valid ray began.
+    start: Option<[f32; 3]>,
     invalid: Occurrences,
     truncated: Occurrences,
     gpu_rays: u64,
@@ -42,8 +47,14 @@ impl Occurrences {
 }
 
 impl Tally {
-    pub fn new(verifies: bool) -> Self {
-        Self { report: verifies.then(Report::default), ..Self::default() }
+    pub fn new(verifies: bool, frame: Frame) -> Self {
+        Self { frame, report: verifies.then(Report::default), ..Self::default() }
+    }
+
+    pub fn note_start(&mut self, rays: Rays<'_>) {
+        if self.start.is_none() {
+            self.start = rays.iter().find(|ray| ray.is_valid()).map(|ray| ray.origin());
+        }
     }
 
     pub fn note_invalid(&mut self, first: u64, rays: Rays<'_>) {
@@ -80,7 +91,12 @@ impl Tally {
             )
         });
         if self.report.as_ref().is_some_and(|report| !report.passed()) {
-            return Err(Failure::wrong_result(verdict.unwrap_or_default()));
+            let origin =
+                Some(self.frame.origin).filter(|&origin| origin != Origin::ZERO).map(|it| {
+                    format!("positions are measured from the origin {}", spell(it.position()))
+                });
+            let lines: Vec<_> = verdict.into_iter().chain(origin).collect();
+            return Err(Failure::wrong_result(lines.join("\n")));
         }
         streamed?;
         let lines = [
@@ -94,6 +110,10 @@ impl Tally {
                 format!("note: the CPU redid {rays} that met too many shapes for the GPU")
             }),
             verdict,
+            self.report.as_ref().filter(|report| !report.is_conclusive()).map(|report| {
+                let remedy = self.frame.remedy(report, self.start);
+                format!("warning: most rays were borderline or undecidable, so little was verified; {remedy}")
+            }),
         ];
         Ok(lines.into_iter().flatten().collect())
     }
@@ -109,7 +129,8 @@ mod tests {
     fn a_wrong_result_in_a_later_block_is_status_3_and_keeps_its_number() {
         let ground = Plane::from_raw([0.0, 1.0, 0.0], 0.0);
         let rays = [Ray::new([0.0, 5.0, 0.0], [0.0, -1.0, 0.0]); 2];
-        let mut tally = Tally::new(true);
+        let origin = Origin::new([7000.0, 0.0, 0.5]).unwrap();
+        let mut tally = Tally::new(true, Frame { origin, ..Frame::default() });
         tally.note_cast(&Run::default(), || verify::plane(&ground, &rays, &[5.0, 5.0]));
         assert!(tally.conclude(Ok(())).unwrap()[0].starts_with("verification passed: 2 rays"));
         assert_eq!(tally.conclude(Err(Failure::ClosedPipe)), Err(Failure::ClosedPipe));
@@ -118,6 +139,7 @@ mod tests {
         let failure = tally.conclude(Ok(())).unwrap_err();
         assert_eq!(failure.exit_status(), 3);
         assert!(failure.to_string().contains("\nray 3: "), "{failure}");
+        assert!(failure.to_string().ends_with("from the origin 7000,0,0.5"), "{failure}");
         assert_eq!(tally.conclude(Err(Failure::ClosedPipe)), Err(failure));
     }
 }

@@ -6,7 +6,7 @@ mod tests;
 
 use std::path::Path;
 
-use planecast::io::_results::{Row, TableWriter};
+use planecast::io::_results::{Points, Row, TableWriter};
 
 use crate::failure::Failure;
 use crate::paths::has_extension;
@@ -21,7 +21,7 @@ pub struct TableFile<R> {
 impl<R: Row> TableFile<R> {
     /// Writes to `path` in the format of its extension. Without one, as for `-` (standard output)
     /// or a device, that is CSV.
-    pub fn create(path: &Path) -> Result<Self, Failure> {
+    pub fn create(path: &Path, points: Points) -> Result<Self, Failure> {
         let is_npy = has_extension(path, "npy");
         if !is_npy && !has_extension(path, "csv") && path.extension().is_some() {
             return Err(Failure::bad_input(format!(
@@ -31,8 +31,11 @@ impl<R: Row> TableFile<R> {
         }
         let file = Destination::create(path)?;
         let name = file.name().to_owned();
-        let writer =
-            if is_npy { TableWriter::npy(file.seekable()?) } else { TableWriter::csv(file) };
+        let writer = if is_npy {
+            TableWriter::npy(file.seekable()?, points)
+        } else {
+            TableWriter::csv(file, points)
+        };
         Ok(Self { name, writer })
     }
 

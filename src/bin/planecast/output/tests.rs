@@ -24,7 +24,7 @@ fn with_file<T>(name: &str, content: &str, test: impl FnOnce(&Path) -> T) -> T {
 }
 
 fn write<R: Row>(path: &Path, rows: &[R]) -> Result<(), Failure> {
-    let mut writer = TableFile::create(path)?;
+    let mut writer = TableFile::create(path, Points::default())?;
     writer.write(rows)?;
     writer.finish()
 }
@@ -48,7 +48,7 @@ fn the_extension_gives_the_format() {
 #[test]
 fn an_unfinished_table_leaves_the_old_file_and_nothing_else() {
     with_file("a.csv", "old", |path| {
-        let mut writer = TableFile::create(path).unwrap();
+        let mut writer = TableFile::create(path, Points::default()).unwrap();
         // More than is held back in a buffer.
         writer.write(&vec![ROW; 1 << 20]).unwrap();
         drop(writer);
@@ -143,7 +143,7 @@ mod linux {
     #[test]
     fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
         let (reader, writer) = std::io::pipe().unwrap();
-        let table = TableFile::<Numbered>::create(&path_of(&writer)).unwrap();
+        let table = TableFile::<Numbered>::create(&path_of(&writer), Points::default()).unwrap();
         drop(reader);
         assert_eq!(table.finish(), Err(Failure::ClosedPipe));
         assert_eq!(write(Path::new("/dev/full"), &[ROW]).unwrap_err().exit_status(), 1);

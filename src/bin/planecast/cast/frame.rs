@@ -1,0 +1,49 @@
+//! Where a cast takes place, and what to advise when f32 is too coarse there.
+
+use std::array::from_fn;
+
+use planecast::Origin;
+use planecast::verify::Report;
+
+use crate::origin::spell;
+
+#[derive(Clone, Copy, Default)]
+pub struct Frame {
+    pub origin: Origin,
+    /// Those of the scene, in the world's coordinates.
+    pub bounds: Option<[[f64; 3]; 2]>,
+    pub is_scene: bool,
+}
+
+impl Frame {
+    /// The likeliest cause of an inconclusive report, and its remedy. `start` is where a ray began.
+    pub fn remedy(&self, report: &Report, start: Option<[f32; 3]>) -> String {
+        let far_start =
+            start.map(|it| self.origin.world_point(it)).filter(|&it| self.is_far(&[it]));
+        let exact = if self.is_scene { "" } else { ", or judge their bits with --exact" };
+        if self.bounds.is_some_and(|bounds| self.is_far(&bounds)) {
+            "the scene lies too far from the origin for f32, so use --origin auto".to_owned()
+        } else if report.undecidable() > report.borderline() {
+            format!("look for rays that are not finite, are huge or run along a surface{exact}")
+        } else if let Some(start) = far_start {
+            format!(
+                "they start too far from the origin for f32, so give one near them, such as \
+                 --origin {}, or start them nearer to what they hit",
+                spell(Origin::near([start]).position())
+            )
+        } else if self.is_scene {
+            "they start on a surface, graze one or meet an edge, so move them off it, or skip \
+             their own surface with --t-min"
+                .to_owned()
+        } else {
+            format!("they start in their plane or graze it, so move them off it{exact}")
+        }
+    }
+
+    /// Whether these points of the world would want an origin of their own.
+    fn is_far(&self, points: &[[f64; 3]]) -> bool {
+        let origin = self.origin.position();
+        let offsets = points.iter().map(|point| from_fn(|axis| point[axis] - origin[axis]));
+        Origin::near(offsets) != Origin::ZERO
+    }
+}

@@ -1,0 +1,77 @@
+//! `planecast info`: what a scene file or a model holds.
+
+use std::path::PathBuf;
+
+use planecast::ShapeId;
+use planecast::io::SceneFile;
+use serde::Serialize;
+
+use crate::console;
+use crate::escape::{printable, printable_json};
+use crate::failure::Failure;
+use crate::input::{self, SceneFlags};
+use crate::origin::spell;
+
+const EXAMPLES: &str = "\
+Examples:
+  planecast info city.glb
+  planecast info house.obj --split-objects --json";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[arg(help = input::SCENE_HELP)]
+    file: PathBuf,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: SceneFlags,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    shapes: usize,
+    triangles: u64,
+    bounds: Option<[[f64; 3]; 2]>,
+    origin: [f64; 3],
+    /// By shape id.
+    names: Vec<Option<&'a str>>,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let file = input::scene(&args.file, &args.reading)?;
+    let summary = Summary::of(&file);
+    console::print(if args.json {
+        printable_json(&serde_json::to_string(&summary).map_err(Failure::running)?)
+    } else {
+        summary.text()
+    })
+}
+
+impl<'a> Summary<'a> {
+    fn of(file: &'a SceneFile) -> Self {
+        let shapes = file.scene().len();
+        Self {
+            shapes,
+            triangles: file.triangle_count(),
+            bounds: file.bounds(),
+            origin: file.origin().position(),
+            names: (0..shapes as u32).map(|id| file.name(ShapeId::new(id))).collect(),
+        }
+    }
+
+    fn text(&self) -> String {
+        let bounds = self.bounds.map_or("none".to_owned(), |it| it.map(spell).join(" to "));
+        let facts = [
+            format!("shapes     {}", self.shapes),
+            format!("triangles  {}", self.triangles),
+            format!("bounds     {bounds}"),
+            format!("origin     {}", spell(self.origin)),
+        ];
+        let names = self.names.iter().enumerate();
+        let names =
+            names.filter_map(|(id, &name)| Some(format!("shape {id:<4} {}", printable(name?))));
+        facts.into_iter().chain(names).collect::<Vec<_>>().join("\n")
+    }
+}
