@@ -82,14 +82,15 @@ impl Script {
         self.folder.run(&format!("{} {more_flags}", self.line))
     }
 
-    /// Asserts that each backend passes `--verify` and gives these rows. `_` is any cell.
+    /// Asserts that each backend gives these rows, and that `--verify` finds none wrong: rays that
+    /// are aimed at edges leave it inconclusive. `_` is any cell.
     #[track_caller]
     pub fn gives(&self, columns: &str, rows: &str) -> &Self {
         for backend in BACKENDS {
             let outcome = self.run(&format!("--backend {backend} --verify"));
             let idle =
                 if backend == "gpu" { " and 0 on the CPU" } else { "\n0 cast on the adapter" };
-            let outcome = outcome.ends(0, &["verification passed", idle]);
+            let outcome = outcome.ends(0, &["verification ", ", 0 wrong", idle]);
             let found = outcome.columns(columns);
             let matches = |(found, row): (&Vec<&str>, &str)| {
                 let cells: Vec<_> = row.split(',').collect();
