@@ -101,7 +101,7 @@ impl Layout {
                      or quote any cell that holds the separator or a decimal comma"
                 )
             }),
-            None => find_from(self.names.len(), |cell| number::is_number(cell)).map(|column| {
+            None => find_from(self.names.len(), number::is_number).map(|column| {
                 format!(
                     "column {column} is one number too many, so it is ambiguous which are {}; add \
                      a header that names the columns, or use semicolons between decimal commas",
