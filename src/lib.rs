@@ -118,10 +118,6 @@ struct Scenes;
 struct Embedding;
 
 #[cfg(all(doctest, feature = "io"))]
-#[doc = include_str!("../docs/files.md")]
-struct FilesPage;
-
-#[cfg(all(doctest, feature = "io"))]
 #[doc = include_str!("../docs/models.md")]
 struct ModelsPage;
 
