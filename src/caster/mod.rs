@@ -42,6 +42,8 @@ use crate::scene::{Hit, HitLists, Query, Scene};
 /// hits may return [`Error::TooManyHits`]. With [`Backend::Gpu`] any cast may also return
 /// [`Error::TooLarge`], [`Error::OutOfMemory`] or [`Error::DeviceFailed`]; after the last two, the
 /// next cast opens a new device. After an error, the caller's buffer holds nothing of use.
+///
+/// [`Backend::Gpu`]: crate::Backend::Gpu
 #[derive(Clone, Debug)]
 pub struct Caster {
     engine: Arc<Engine>,
@@ -49,7 +51,8 @@ pub struct Caster {
 }
 
 impl Caster {
-    /// A caster on [`Backend::Auto`]. It opens a GPU only once the work would pay for that.
+    /// A caster on [`Backend::Auto`](crate::Backend::Auto). It opens a GPU only once the work would
+    /// pay for that.
     ///
     /// # Errors
     /// None today: with no GPU, it uses the CPU.
@@ -62,7 +65,8 @@ impl Caster {
         CasterBuilder::default()
     }
 
-    /// The adapter that casts may run on. On [`Backend::Auto`], this opens it if it is not open.
+    /// The adapter that casts may run on. On [`Backend::Auto`](crate::Backend::Auto), this opens it
+    /// if it is not open.
     pub fn adapter(&self) -> Option<Adapter> {
         self.engine.adapter()
     }

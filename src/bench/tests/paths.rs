@@ -1,7 +1,7 @@
 //! Each path runs, and its check can both pass and fail.
 
 use super::bench;
-use crate::bench::rounds::{self, Effort, Entrant, Lap, Trial};
+use crate::bench::rounds::{self, Entrant, Lap, Trial};
 use crate::bench::row::Findings;
 use crate::bench::{Bench, Path, Row, Work, Workload, checker};
 use crate::engine::Checker;
@@ -74,7 +74,7 @@ fn stages_work_in_several_parts_on_a_small_device() {
         ..limits
     };
     let gpu = Ok(crate::gpu::Gpu::open_with_limits(&crate::adapter::Wanted::Any, narrow).unwrap());
-    let bench = Bench { gpu, effort: Effort::FULL }.with_rounds(1);
+    let bench = Bench { gpu, effort: rounds::Effort::FULL }.with_rounds(1);
     assert_runs(&bench, &Workload::random_rays(7001).work(), Path::MEASURABLE);
 }
 
@@ -82,7 +82,7 @@ fn stages_work_in_several_parts_on_a_small_device() {
 #[cfg(feature = "gpu")]
 fn with_no_adapter_the_cpu_is_timed_and_the_reason_is_kept() {
     let error = Error::NoAdapter { detail: "none was found".to_owned() };
-    let bench = Bench { gpu: Err(error.clone()), effort: Effort::FULL }.with_rounds(1);
+    let bench = Bench { gpu: Err(error.clone()), effort: rounds::Effort::FULL }.with_rounds(1);
     assert_eq!(bench.adapter(), Err(error));
     assert_runs(&bench, &Workload::random_rays(100).work(), Path::MEASURABLE);
     let sweep = bench.sweep(&Workload::random_rays(4).work()).unwrap();
