@@ -1,4 +1,4 @@
-//! What the statements of OBJ and text STL share.
+//! What the statements of OBJ, text STL and text PLY share.
 
 use std::io::Read;
 
@@ -20,14 +20,19 @@ pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
+#[inline]
+pub fn parse_number(word: &[u8]) -> Option<f64> {
+    // Some exporters print the decimal comma of their user's language.
+    parse_f64(word)
+        .or_else(|| parse_f64(String::from_utf8_lossy(word).replace(',', ".").as_bytes()))
+}
+
 /// Reads three coordinates, finite or not, and leaves what follows them: a weight or a colour.
 pub fn parse_vertex<'a>(mut words: impl Iterator<Item = &'a [u8]>) -> Result<Vector, String> {
     let mut vertex = [0.0; 3];
     for (value, axis) in vertex.iter_mut().zip(AXES) {
         let word = words.next().ok_or_else(|| format!("the vertex has no {axis}"))?;
-        // Some exporters print the decimal comma of their user's language.
-        let with_comma = || parse_f64(String::from_utf8_lossy(word).replace(',', ".").as_bytes());
-        *value = parse_f64(word).or_else(with_comma).ok_or_else(|| {
+        *value = parse_number(word).ok_or_else(|| {
             format!("the vertex's {axis} is not a finite number: {}", excerpt(word))
         })?;
     }

@@ -85,6 +85,15 @@ impl<R: Read> Lines<R> {
         Warning::new(&self.name, number, doubt)
     }
 
+    /// The bytes after the current line, for a format that goes on in binary.
+    pub fn rest(&mut self) -> Result<&mut impl Read, Error> {
+        let buffer = self.reader.fill_buf().map_err(|e| Error::cannot_read(&self.name, e))?;
+        if self.ending.take() == Some(b'\r') && buffer.starts_with(b"\n") {
+            self.reader.consume(1);
+        }
+        Ok(&mut self.reader)
+    }
+
     fn append_next(&mut self) -> Result<bool, Error> {
         let start = self.line.len();
         let mut after_cr = self.ending.take() == Some(b'\r');

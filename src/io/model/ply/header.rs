@@ -1,63 +1,50 @@
 //! A PLY file's header, and what it promises of the rest.
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 
 use serde_ply::{ElementDef, PlyFormat, PlyReader, PropertyType, ScalarType};
 
 use crate::io::error::{Error, Problem};
 use crate::io::model::limits::{MAX_PLY_HEADER_BYTES, check_limit};
-use crate::io::text::{excerpt, shortened};
+use crate::io::text::{Lines, excerpt, shortened};
 
 pub struct Header {
     /// What the parser is given in its place.
     pub text: String,
     pub is_text: bool,
     pub elements: Vec<ElementDef>,
+    /// Its least size in the file.
     bytes: u64,
-    lines: u64,
 }
 
 impl Header {
-    pub fn read(name: &str, input: &mut impl BufRead) -> Result<Self, Error> {
-        let (mut bytes, mut lines) = (Vec::new(), 0);
-        let mut input = input.take(MAX_PLY_HEADER_BYTES as u64 + 1);
-        loop {
-            let start = bytes.len();
-            input.read_until(b'\n', &mut bytes).map_err(|it| Error::cannot_read(name, it))?;
-            let line = &bytes[start..];
-            lines += 1;
-            let refuse = |problem: Problem| Error::new(name, problem).at_line(lines);
-            if lines == 1 && line.trim_ascii() != b"ply" {
-                let problem = format!("expected \"ply\", found {}", excerpt(line));
-                return Err(refuse(problem.into()));
+    pub fn read(lines: &mut Lines<impl Read>) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        while lines.line().trim_ascii() != b"end_header" {
+            if !lines.advance()? {
+                return Err(lines.refuse("the file is truncated: it ends before end_header"));
             }
-            check_limit(bytes.len(), MAX_PLY_HEADER_BYTES, "bytes of header").map_err(refuse)?;
-            if !line.ends_with(b"\n") {
-                return Err(refuse("the file is truncated: it ends before end_header".into()));
+            if bytes.is_empty() && lines.line().trim_ascii() != b"ply" {
+                return Err(
+                    lines.refuse(format!("expected \"ply\", found {}", excerpt(lines.line())))
+                );
             }
-            if line.trim_ascii() == b"end_header" {
-                break;
-            }
+            bytes.extend(lines.line().iter().chain(b"\n"));
+            check_limit(bytes.len(), MAX_PLY_HEADER_BYTES, "bytes of header")
+                .map_err(|it| lines.refuse(it))?;
         }
 
         // Comments may be in any code page.
-        let mut text = String::from_utf8_lossy(&bytes).into_owned();
+        let text = String::from_utf8_lossy(&bytes).into_owned();
         let mut unread = text.as_bytes();
         let parsed = PlyReader::from_reader(&mut unread).map(|it| it.header().clone());
         let header = parsed.map_err(|error| {
-            let line = lines - memchr::memchr_iter(b'\n', unread).count() as u64;
+            let line = lines.number() - memchr::memchr_iter(b'\n', unread).count() as u64;
             let why = shortened(&error.0.to_string());
-            Error::new(name, format!("the header is damaged: {why}")).at_line(line)
+            lines.refuse_line(line, format!("the header is damaged: {why}"))
         })?;
         let is_text = header.format == PlyFormat::Ascii;
-        if is_text {
-            // Map coordinates are often declared `float`, and printed with all their digits.
-            text = text
-                .replace("float32", "double")
-                .replace("float64", "double")
-                .replace("float", "double");
-        }
-        Ok(Self { text, is_text, elements: header.elem_defs, bytes: bytes.len() as u64, lines })
+        Ok(Self { text, is_text, elements: header.elem_defs, bytes: bytes.len() as u64 })
     }
 
     /// Refuses counts that a file of this size cannot hold.
@@ -77,13 +64,6 @@ impl Header {
             })?;
         }
         Ok(())
-    }
-
-    /// The line of an element's row, in a text with one row on each.
-    pub fn line(&self, element: usize, row: u64) -> Option<u64> {
-        let before = self.elements[..element].iter().filter(|it| !it.properties.is_empty());
-        let first = before.fold(self.lines + 1, |line, it| line.saturating_add(it.count as u64));
-        self.is_text.then(|| first.saturating_add(row))
     }
 }
 

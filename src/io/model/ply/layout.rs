@@ -23,6 +23,9 @@ impl Layout {
     pub fn new(Header { elements, is_text, .. }: &Header) -> Result<Self, Problem> {
         let find = |name| elements.iter().position(|it| it.name == name && it.count > 0);
         let (vertex, face) = (find("vertex"), find("face"));
+        if face.is_none() && find("tristrips").is_some() {
+            return Err("element \"tristrips\" is not supported; export the mesh with faces".into());
+        }
         if face.is_none() && elements.iter().any(|it| it.count > 0) {
             return Err("the file has no element \"face\"; make a mesh of the point cloud".into());
         }

@@ -5,6 +5,7 @@ mod header;
 mod rows;
 
 mod layout;
+mod text;
 
 #[cfg(test)]
 mod tests;
@@ -20,127 +21,168 @@ use serde_ply::PlyReader;
 
 use super::contents::Contents;
 use super::faces::Faces;
+use super::statement::refuse_statement;
 use super::surface::Surface;
 use super::vertices::Vertices;
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
-use crate::io::text::{decode, shortened};
+use crate::io::text::{Lines, shortened};
 use crate::io::warning::Warning;
 
 const BUFFER_BYTES: usize = 1 << 16;
+const MORE_FOLLOWS: &str =
+    "more follows the last row that the header claims; export the mesh again";
 
-struct Parser {
+struct Parser<'a> {
     name: String,
-    header: Header,
-    layout: Layout,
+    header: &'a Header,
+    layout: &'a Layout,
+    vertices: Vertices,
+    faces: Faces,
+    corners: Vec<u32>,
+    /// In a text, the element, row and line at which each run of adjacent rows begins.
+    runs: Vec<(usize, u64, u64)>,
 }
 
 pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
     let (name, size) = (input.name().to_owned(), input.progress().total_bytes());
-    let mut input = BufReader::new(decode(input));
-    let header = Header::read(&name, &mut input)?;
+    let mut lines = Lines::new(input);
+    let header = &Header::read(&mut lines)?;
     let fits = size.map_or(Ok(()), |size| header.check_fits(size));
-    let layout = fits.and_then(|()| Layout::new(&header)).map_err(|it| Error::new(&name, it))?;
+    let layout = &fits.and_then(|()| Layout::new(header)).map_err(|it| Error::new(&name, it))?;
 
     // Only a known size vouches for the count.
-    let capacity = size.map_or(0, |_| layout.vertex_count);
-    let (mut vertices, mut faces) =
-        (Vertices::with_capacity(layout.is_double, capacity), Faces::default());
-    let parser = Parser { name, header, layout };
-    parser.read_rows(input, &mut vertices, &mut faces)?;
-    parser.finish(vertices, faces)
+    let vertices =
+        Vertices::with_capacity(layout.is_double, size.map_or(0, |_| layout.vertex_count));
+    let (faces, corners, runs) = Default::default();
+    let mut parser = Parser { name, header, layout, vertices, faces, corners, runs };
+    match header.is_text {
+        true => parser.read_text(&mut lines)?,
+        false => parser.read_binary(lines.rest()?)?,
+    }
+    parser.finish()
 }
 
-impl Parser {
-    fn read_rows(
-        &self,
-        body: impl Read,
-        vertices: &mut Vertices,
-        faces: &mut Faces,
-    ) -> Result<(), Error> {
-        let cannot_read = |error| Error::cannot_read(&self.name, error);
-        // The parser takes a number only once it has seen what follows it.
-        let ending: &[u8] = if self.header.is_text { b"\n" } else { b"" };
-        let whole = self.header.text.as_bytes().chain(body).chain(ending);
-        let mut input = BufReader::with_capacity(BUFFER_BYTES, whole);
-        let mut reader = PlyReader::from_reader(&mut input).map_err(|it| cannot_read(it.0))?;
-        let mut corners = Vec::new();
-        for (element, roles) in self.layout.roles.iter().enumerate() {
-            let take = |row: &Row, number| {
-                if Some(element) == self.layout.vertex {
-                    vertices.push(row.position);
-                } else if Some(element) == self.layout.face {
-                    self.check_corners(&row.corners, &mut corners)?;
-                    match corners.len() {
-                        2 => faces.skip_loose_edge(number),
-                        _ => faces.push(&corners, number)?,
-                    }
+/// What may follow the last row. Anything else would be rows that the header leaves out.
+fn is_padding(bytes: &[u8]) -> bool {
+    bytes.iter().all(|byte| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a))
+}
+
+impl Parser<'_> {
+    fn read_text(&mut self, lines: &mut Lines<impl Read>) -> Result<(), Error> {
+        let mut row = Row::default();
+        for (element, roles) in
+            self.layout.roles.iter().enumerate().filter(|(_, it)| !it.is_empty())
+        {
+            let declared = &self.header.elements[element];
+            for number in 0..declared.count as u64 {
+                let previous = lines.number();
+                if !text::next_row(lines)? {
+                    return Err(lines.refuse(self.within(
+                        element,
+                        number,
+                        self.truncated(element),
+                    )));
                 }
-                Ok(())
-            };
+                if number == 0 || lines.number() != previous + 1 {
+                    self.runs.push((element, number, lines.number()));
+                }
+                text::parse_row(lines.line(), declared, roles, &mut row)
+                    .and_then(|()| self.take(element, &row, number))
+                    .map_err(|it| refuse_statement(lines, self.within(element, number, it)))?;
+            }
+        }
+        if text::next_row(lines)? { Err(lines.refuse(MORE_FOLLOWS)) } else { Ok(()) }
+    }
+
+    fn read_binary(&mut self, body: impl Read) -> Result<(), Error> {
+        let name = self.name.clone();
+        let cannot_read = |error| Error::cannot_read(&name, error);
+        let mut input =
+            BufReader::with_capacity(BUFFER_BYTES, self.header.text.as_bytes().chain(body));
+        let mut reader = PlyReader::from_reader(&mut input).map_err(|it| cannot_read(it.0))?;
+        for (element, roles) in self.layout.roles.iter().enumerate() {
+            let take = |row: &Row, number| self.take(element, row, number);
             let mut rows = Rows { roles, take, count: 0, refusal: None };
             let outcome = (&mut reader).next_entry_seed(PhantomData::<IgnoredAny>, &mut rows);
             let Err(serde_ply::DeserializeError(error)) = outcome else { continue };
-            let problem = match (rows.refusal, error.kind()) {
+            let Rows { count, refusal, .. } = rows;
+            let problem = match (refusal, error.kind()) {
                 (Some(problem), _) => problem,
-                (_, io::ErrorKind::UnexpectedEof) => {
-                    let count = self.header.elements[element].count;
-                    format!("the file is truncated here; its header claims {count}").into()
-                }
+                (_, io::ErrorKind::UnexpectedEof) => self.truncated(element),
                 (_, io::ErrorKind::InvalidData) => {
                     format!("the row does not match the header: {error}").into()
                 }
                 _ => return Err(cannot_read(error)),
             };
-            return Err(self.refuse(element, rows.count, problem));
+            return Err(self.refuse(element, count, problem));
         }
-
-        // Padding is harmless, but rows that the header leaves out would be lost.
         let mut rest = Vec::new();
         input.take(BUFFER_BYTES as u64).read_to_end(&mut rest).map_err(cannot_read)?;
-        if !rest.iter().all(|byte| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a)) {
-            let problem = "more follows the last row that the header claims; export the mesh again";
-            return Err(self.at(Error::new(&self.name, problem), self.header.elements.len(), 0));
+        if is_padding(&rest) { Ok(()) } else { Err(Error::new(&name, MORE_FOLLOWS)) }
+    }
+
+    #[inline]
+    fn take(&mut self, element: usize, row: &Row, number: u64) -> Result<(), Problem> {
+        if Some(element) == self.layout.vertex {
+            self.vertices.push(row.position);
+        } else if Some(element) == self.layout.face {
+            self.check_corners(&row.corners)?;
+            match self.corners.len() {
+                2 => self.faces.skip_loose_edge(number),
+                _ => self.faces.push(&self.corners, number)?,
+            }
         }
         Ok(())
     }
 
     #[inline]
-    fn check_corners(&self, found: &[f64], corners: &mut Vec<u32>) -> Result<(), Problem> {
+    fn check_corners(&mut self, found: &[f64]) -> Result<(), Problem> {
         let count = self.layout.vertex_count;
-        corners.clear();
+        self.corners.clear();
         for &index in found {
             if f64::from(index as u32) != index || index as usize >= count {
                 let problem = format!("is out of range; the file has {count} vertices, from 0");
                 return Err(format!("vertex index {index} {problem}").into());
             }
-            corners.push(index as u32);
+            self.corners.push(index as u32);
         }
         Ok(())
     }
 
-    fn finish(self, mut vertices: Vertices, faces: Faces) -> Result<Contents, Error> {
+    fn finish(mut self) -> Result<Contents, Error> {
+        let faces = std::mem::take(&mut self.faces);
         let [vertex, face] = [self.layout.vertex, self.layout.face].map(Option::unwrap_or_default);
-        vertices.clear_non_finite(faces.triangles()).map_err(|index| {
+        self.vertices.clear_non_finite(faces.triangles()).map_err(|index| {
             let problem = "it is not finite, and a face uses it; correct it or remove the face";
             self.refuse(vertex, index.into(), problem.into())
         })?;
         let warning = faces.loose_edges().map(|(row, doubt)| {
-            Warning::new(&self.name, self.header.line(face, row), format!("face {row}: {doubt}"))
+            Warning::new(&self.name, self.line(face, row), format!("face {row}: {doubt}"))
         });
         let triangles =
-            faces.triangulate(&vertices).map_err(|(row, it)| self.refuse(face, row, it))?;
-        let contents = Contents::single(self.name, Surface::new(vertices, triangles));
+            faces.triangulate(&self.vertices).map_err(|(row, it)| self.refuse(face, row, it))?;
+        let contents = Contents::single(self.name, Surface::new(self.vertices, triangles));
         Ok(Contents { warnings: Vec::from_iter(warning), ..contents })
     }
 
-    fn refuse(&self, element: usize, row: u64, problem: Problem) -> Error {
-        let kind = shortened(&self.header.elements[element].name);
-        let problem = problem.reworded(|text| format!("{kind} {row}: {text}"));
-        self.at(Error::new(&self.name, problem), element, row)
+    fn truncated(&self, element: usize) -> Problem {
+        let count = self.header.elements[element].count;
+        format!("the file is truncated here; its header claims {count}").into()
     }
 
-    fn at(&self, error: Error, element: usize, row: u64) -> Error {
-        self.header.line(element, row).into_iter().fold(error, Error::at_line)
+    fn within(&self, element: usize, row: u64, problem: Problem) -> Problem {
+        let kind = shortened(&self.header.elements[element].name);
+        problem.reworded(|text| format!("{kind} {row}: {text}"))
+    }
+
+    fn refuse(&self, element: usize, row: u64, problem: Problem) -> Error {
+        let error = Error::new(&self.name, self.within(element, row, problem));
+        self.line(element, row).into_iter().fold(error, Error::at_line)
+    }
+
+    fn line(&self, element: usize, row: u64) -> Option<u64> {
+        let (_, first, line) = self.runs.iter().rfind(|it| it.0 == element && it.1 <= row)?;
+        Some(line + (row - first))
     }
 }

@@ -1,4 +1,4 @@
-//! Takes an element's rows from serde one at a time, into buffers that are reused.
+//! Takes a binary element's rows from serde one at a time, into buffers that are reused.
 
 use std::fmt;
 

@@ -51,6 +51,9 @@ fn forms() -> Vec<Vec<u8>> {
         TEXT.trim_end().into(),
         TEXT.replace('\n', " \r\n").replace("float", "float32").into(),
         TEXT.replace("vertex 4", "vertex 5").replace("\n4 ", "\nnan inf 0\n4 ").into(),
+        TEXT.replace("vertex 4", "vertex 5").replace("\n4 ", "\n-1.#IND00 -nan(ind) 0\n4 ").into(),
+        TEXT.replace('\n', "\r").into(),
+        TEXT.replace("0\n1", "0\n\n \n1").replace("1.5", "1,5").into(),
         utf16(&format!("\u{feff}{TEXT}"), u16::to_le_bytes),
         [start.as_bytes(), b"comment T\xfcr\n", rest.as_bytes()].concat(),
     ];
@@ -98,7 +101,17 @@ fn damage_is_located() {
         ("1.5 2", "1.5 nan", "line 12: vertex 2: it is not finite"),
         ("2 3\n", "2 4\n", "line 14: face 0: vertex index 4 is out of range"),
         ("2 3\n", "2 -1\n", "line 14: face 0: vertex index -1 is out of range"),
-        ("2 3\n", "2\n", "line 14: face 0: the file is truncated"),
+        ("2 3\n", "2", "lacks a value; the file seems to be truncated"),
+        ("4 0 1 2 3\n", "", "line 13: face 0: the file is truncated"),
+        (
+            "0\n1.5 0 0",
+            "0 1.5\n0 0",
+            "line 10: vertex 0: the row does not match the header: it has 1",
+        ),
+        ("1.5 0 0", "1.5 0", "line 11: vertex 1: the row does not match the header: \"z\" lacks"),
+        ("4 0 1", "4.5 0 1", "has a length of 4.5"),
+        ("1.5 2", "\n\n1.5 nan", "line 14: vertex 2: it is not finite"),
+        ("element face", "element tristrips", "\"tristrips\" is not supported"),
         ("4 0 1 2 3", "1 0", "line 14: face 0: the face has 1 of the 3"),
         ("2 3\n", "2 3\n3 0 1 2\n", "line 15: more follows"),
     ] {
