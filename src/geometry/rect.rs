@@ -116,8 +116,8 @@ impl Rect {
         if self.transform.is_matrix() {
             let [x, y, _] = matrix::unit_columns(&self.transform.columns());
             if double::dot(x, y).abs() > MOST_SHEAR {
-                let problem = "shears the rectangle; make its x and y axes perpendicular, or use a \
-                               mesh of two triangles";
+                let problem = "shears the rectangle; make its x and y axes perpendicular to 6 digits, \
+                               or use a mesh of two triangles";
                 return Err(Flaw::new("matrix", problem));
             }
         }

@@ -140,9 +140,14 @@ pub(super) struct Printable<'a>(pub &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|it| match it.is_control() {
+        self.0.chars().try_for_each(|it| match is_control(it) {
             true => it.escape_default().fmt(f),
             false => f.write_char(it),
         })
     }
+}
+
+/// Whether a terminal would obey it. The overrides of direction reorder what follows them.
+pub fn is_control(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -80,7 +80,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Has each scene take [`Origin::near`] its bounds, which is zero unless it lies far away.
-    /// Models, tables and cameras are read as they are, so give their reader the scene's origin:
+    /// Models, cameras, rays and planes must move with a scene, so they are refused until the reader is
+    /// given its origin:
     ///
     /// ```
     /// use planecast::io::{Input, Reader};
@@ -111,7 +112,8 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If it has another name, cannot be read, is damaged or is past a limit.
     pub fn model(&self, input: Input<impl Read>) -> Result<Model, Error> {
-        Model::new(model::read(input, self.resolver.folder(), false)?, self.origin)
+        let origin = self.origin_for(&input)?;
+        Model::new(model::read(input, self.resolver.folder(), false)?, origin)
     }
 
     /// Reads a scene from JSON or, if the input is named as a model is, from that model.
@@ -129,7 +131,8 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If it cannot be read, is damaged, or has a value that a camera refuses.
     pub fn camera(&self, input: Input<impl Read>) -> Result<Camera, Error> {
-        camera::read(input, self.origin)
+        let origin = self.origin_for(&input)?;
+        camera::read(input, origin)
     }
 
     /// Opens a table `ox,oy,oz,dx,dy,dz`. Directions are normalised, as by [`Ray::new`].
@@ -137,7 +140,8 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If its beginning cannot be read, or does not show those columns.
     pub fn rays<R: Read>(&self, input: Input<R>) -> Result<Table<Ray, R>, Error> {
-        Table::open(input, table::RAYS, self.origin)
+        let origin = self.origin_for(&input)?;
+        Table::open(input, table::RAYS, origin)
     }
 
     /// Opens a table `nx,ny,nz,d`. Planes are used as given, as by [`Plane::from_raw`].
@@ -145,7 +149,8 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// As [`rays`](Self::rays).
     pub fn planes<R: Read>(&self, input: Input<R>) -> Result<Table<Plane, R>, Error> {
-        Table::open(input, table::PLANES, self.origin)
+        let origin = self.origin_for(&input)?;
+        Table::open(input, table::PLANES, origin)
     }
 
     /// Opens a table `x,y` of screen points, for [`Rays::points`](crate::Rays::points).
@@ -154,5 +159,11 @@ impl<'a> Reader<'a> {
     /// As [`rays`](Self::rays).
     pub fn screen_points<R: Read>(&self, input: Input<R>) -> Result<Table<[f32; 2], R>, Error> {
         Table::open(input, table::POINTS, self.origin)
+    }
+
+    fn origin_for<R>(&self, input: &Input<R>) -> Result<Origin, Error> {
+        let problem =
+            "only a scene can choose an origin; call `with_origin(scene_file.origin())` first";
+        if self.has_auto_origin { Err(Error::new(&input.name, problem)) } else { Ok(self.origin) }
     }
 }

@@ -8,7 +8,7 @@ use std::array::from_fn;
 use super::Mesh;
 use crate::error::Flaw;
 use crate::geometry::Transform;
-use crate::geometry::double::{self, Vector, widen};
+use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::matrix::{self, Matrix};
 
 /// Taking a ray through the inverse magnifies its rounding by about the reciprocal of the volume
@@ -28,20 +28,22 @@ pub(crate) struct Instance {
 impl Instance {
     /// `None` if it has no area, so that nothing can hit it. `transform` must have passed its check.
     pub fn new(mesh: &Mesh, transform: &Transform) -> Result<Option<Self>, Flaw> {
-        let unit = matrix::unit_columns(&transform.columns());
-        let has_area =
-            matrix::cofactors(&unit).iter().any(|&it| double::length(it) > matrix::ROUNDING);
-        if !has_area || mesh.triangles().is_empty() {
+        if !has_area(transform) || mesh.triangles().is_empty() {
             return Ok(None);
         }
         let position = transform.local_to_world()(widen(mesh.0.centre));
-        if matrix::determinant(&unit).abs() >= LEAST_VOLUME {
+        let Some((inner, outer)) = split(transform) else {
             return Ok(Some(Self::at(position, mesh.clone(), transform)));
-        }
-        let (inner, outer) = split(transform, &unit);
+        };
         let baked = mesh.baked(&inner).ok_or_else(Flaw::beyond_f32)?;
         let offset = double::along(&outer.columns(), widen(baked.0.centre));
         Ok(Some(Self::at(double::add(position, offset), baked, &outer)))
+    }
+
+    /// What a mesh at `transform` needs baked into a copy, if anything.
+    #[cfg(feature = "io")]
+    pub fn baked_part(transform: &Transform) -> Option<Matrix> {
+        has_area(transform).then(|| Some(split(transform)?.0))?
     }
 
     fn at(position: Vector, mesh: Mesh, transform: &Transform) -> Self {
@@ -54,20 +56,43 @@ impl Instance {
     }
 }
 
+fn has_area(transform: &Transform) -> bool {
+    let unit = matrix::unit_columns(&transform.columns());
+    matrix::cofactors(&unit).iter().any(|&it| double::length(it) > matrix::ROUNDING)
+}
+
+fn has_good_inverse(transform: &Transform) -> bool {
+    matrix::determinant(&matrix::unit_columns(&transform.columns())).abs() >= LEAST_VOLUME
+}
+
 /// What to bake into the vertices, and the rest, which has a good inverse and does any mirroring.
-fn split(transform: &Transform, unit_columns: &Matrix) -> (Matrix, Transform) {
-    if transform.is_matrix() {
-        let sign = if transform.is_mirrored() { -1.0 } else { 1.0 };
-        let inner = transform.columns().map(|[x, y, z]| [sign * x, y, z]);
-        return (inner, Transform::IDENTITY.with_scale([sign as f32, 1.0, 1.0]));
+/// `None` if the whole has one.
+fn split(transform: &Transform) -> Option<(Matrix, Transform)> {
+    if has_good_inverse(transform) {
+        return None;
     }
-    // Only the flattening is baked, so that the copy serves however the shape turns and grows.
-    let (scale, is_flat) = (transform.scale(), unit_columns.map(|column| column == [0.0; 3]));
-    let largest = scale.iter().fold(0.0, |largest, it| it.abs().max(largest));
-    let stand_in = |scale: f32| if scale < 0.0 { -largest } else { largest };
-    let outer: [f32; 3] = from_fn(|i| if is_flat[i] { stand_in(scale[i]) } else { scale[i] });
-    (
-        from_fn(|i| if is_flat[i] { [0.0; 3] } else { matrix::IDENTITY[i] }),
-        transform.with_scale(outer),
-    )
+    // Where it can be, only the flattening is baked, so that one copy serves however the shape turns.
+    let is_flat = matrix::unit_columns(&transform.columns()).map(|column| column == [0.0; 3]);
+    if let Some(outer) = unflattened(transform, is_flat) {
+        return Some((from_fn(|i| if is_flat[i] { [0.0; 3] } else { matrix::IDENTITY[i] }), outer));
+    }
+    let sign = if transform.is_mirrored() { -1.0 } else { 1.0 };
+    let inner = transform.columns().map(|[x, y, z]| [sign * x, y, z]);
+    Some((inner, Transform::IDENTITY.with_scale([sign as f32, 1.0, 1.0])))
+}
+
+/// The transform with a thickness along its flat axis, if that gives it a good inverse.
+fn unflattened(transform: &Transform, is_flat: [bool; 3]) -> Option<Transform> {
+    let largest = |values: &[f32]| values.iter().fold(0.0, |largest, it| it.abs().max(largest));
+    if !transform.is_matrix() {
+        let scale = transform.scale();
+        let stand_in = |it: f32| if it < 0.0 { -largest(&scale) } else { largest(&scale) };
+        let scale: [f32; 3] = from_fn(|i| if is_flat[i] { stand_in(scale[i]) } else { scale[i] });
+        return Some(transform.with_scale(scale));
+    }
+    let (axis, mut filled) = (is_flat.iter().position(|&it| it)?, transform.matrix());
+    let normal = matrix::cofactors(&matrix::unit_columns(&transform.columns()))[axis];
+    let column = narrow(double::scale(normal, largest(&filled[..12]).into()));
+    filled[4 * axis..][..3].copy_from_slice(&column);
+    Transform::from_matrix(filled).ok().filter(has_good_inverse)
 }

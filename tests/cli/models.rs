@@ -187,7 +187,7 @@ fn info_gives_the_files_own_coordinates_around_any_origin() {
 
 #[test]
 fn no_control_character_in_a_file_is_printed() {
-    let name = "Tür\u{1b}[1m\u{7f}\u{9b}\r\n";
+    let name = "Tür\u{1b}[1m\u{7f}\u{9b}\u{202e}\r\n";
     let scene = |shape: Value| json!({"shapes": [shape]}).to_string();
     let folder = Folder::new()
         .with("named.json", scene(square(1.0, json!({"name": name}))))
@@ -198,7 +198,7 @@ fn no_control_character_in_a_file_is_printed() {
     {
         let outcome = folder.run(&format!("info {flags}")).ends(status, &[]);
         let text = outcome.stdout + &outcome.stderr;
-        assert!(text.contains("Tür\\u"), "{text:?}");
+        assert!(text.contains("Tür\\u") && !text.contains('\u{202e}'), "{text:?}");
         assert_eq!(text.matches(char::is_control).collect::<String>(), "\n".repeat(lines));
     }
 }

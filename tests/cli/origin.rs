@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::cameras::{INFINITE_REVERSED, matrices};
 use crate::folder::{BACKENDS, Folder};
 use crate::script::{cast, merged, rect};
-use crate::tables::{npy_of, split_npy};
+use crate::tables::{npy, npy_of, split_npy};
 
 /// 20 cm wide, where f32 steps by 50 cm.
 pub const HATCH: &str = "v 431250.27 5412780.71 212.4\nv 431250.47 5412780.71 212.4\n\
@@ -140,6 +140,18 @@ fn points_in_npy_are_f64_only_if_an_origin_is_asked_for() {
     }
     for flags in ["--scene hatch.obj", "--plane 0,0,1,9 --origin none", "--plane 0,0,1,9"] {
         assert_eq!(points(flags, 4)[0], [431_250.375, 5_412_781.0], "{flags}");
+    }
+}
+
+#[test]
+fn positions_that_a_file_has_rounded_are_warned_of() {
+    let folder = hatch()
+        .with("rays.npy", npy(&[[431_250.4, 5_412_781.0, 215.0, 0.0, 0.0, -1.0]]))
+        .with("points.npy", npy(&[[431_250.4, 5_412_781.0]]));
+    let run = |flags: &str| folder.run(&format!("cast --scene hatch.obj --backend cpu {flags}"));
+    for rays in ["--rays rays.npy", "--points points.npy"] {
+        run(rays).ends(0, &["float32, which steps by 0.5", "float64"]);
+        assert_eq!(run(&format!("{rays} --origin none")).ends(0, &[]).stderr, "");
     }
 }
 

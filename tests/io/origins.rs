@@ -141,3 +141,39 @@ fn many_turned_instances_have_the_bounds_of_each_alone() {
         assert_eq!(each.iter().map(|it| it[1][axis]).reduce(f64::max), Some(max[axis]));
     }
 }
+
+#[test]
+fn a_given_origin_keeps_one_corner_of_a_wide_mesh_that_is_placed() {
+    let wide = lid(SITE) + "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 5 6 7\n";
+    let model = Reader::new().model(text("wide.obj", &wide)).unwrap();
+    let [x, y, z] = SITE;
+    for (key, value, centre) in [
+        ("position", json!([0, 0, 1]), [x, y, z + 1.0]),
+        ("rotation", json!([0, 0, 1, 1]), [-y, x, z]),
+    ] {
+        let reader = Reader::new().with_origin(Origin::new(centre).unwrap());
+        let scene = json!({"shapes": [{"type": "mesh", "path": "wide", key: value}]}).to_string();
+        let file = reader.with_resolver(|_| Ok(model.clone())).scene(text("a.json", &scene));
+        assert_lid_at(&file.unwrap(), centre);
+    }
+}
+
+#[test]
+fn strays_that_hold_the_origin_back_are_warned_of() {
+    let city = lid(SITE) + &"f 1 2 3\n".repeat(1000);
+    let warnings = |reader: Reader<'_>, model: &str| {
+        let file = reader.scene(text("a.obj", model)).unwrap();
+        file.warnings().iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+    let (auto, stray) = (Reader::new().with_auto_origin(), city.clone() + "v 0 0 0\nf 5 5 5\n");
+    assert!(warnings(auto.clone(), &stray)[0].ends_with("give the origin 431250,5412781,0"));
+    assert!(warnings(Reader::new(), &stray).is_empty());
+    let floor = "v -1e6 -1e6 0\nv 1e6 -1e6 0\nv 1e6 1e6 0\nv -1e6 1e6 0\nf 1 2 3 4\n";
+    assert!(warnings(auto.clone(), &city).is_empty() && warnings(auto, floor).is_empty());
+}
+
+#[test]
+fn rays_are_refused_until_the_scenes_origin_is_given() {
+    let error = Reader::new().with_auto_origin().rays(text("a.csv", "0,0,0,0,0,1")).unwrap_err();
+    assert!(error.to_string().contains("with_origin"), "{error}");
+}

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use planecast::io::_results::is_control;
+
 /// Spells out each control character, as `\n` or `\u{1b}`.
 pub fn printable(text: impl Display) -> String {
     replace_controls(&text.to_string(), |control| control.escape_default().to_string())
@@ -15,7 +17,7 @@ pub fn printable_json(json: &str) -> String {
 fn replace_controls(text: &str, spell: fn(char) -> String) -> String {
     let mut plain = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() {
+        if is_control(character) {
             plain += &spell(character);
         } else {
             plain.push(character);

@@ -1,4 +1,4 @@
-//! What only the binary needs of tables: chiefly, to write its results as CSV or .npy.
+//! What only the binary needs of this module: chiefly, to write its results as CSV or .npy.
 //!
 //! This module is no part of the API. It may change or go in any release.
 
@@ -12,6 +12,7 @@ mod tests;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
 
+pub use super::error::is_control;
 pub use super::table::overlay_rays;
 pub use points::Points;
 pub use row::{Cells, Row};

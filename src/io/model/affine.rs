@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 
+use crate::Transform;
 use crate::geometry::double::{self, Vector};
 use crate::geometry::matrix::{self, Matrix};
 
@@ -52,6 +53,20 @@ impl Affine {
     #[inline]
     pub fn apply(&self, point: Vector) -> Vector {
         double::add(double::along(&self.columns, point), self.translation)
+    }
+
+    /// The point that it takes to `image`, unless it flattens.
+    pub fn preimage(&self, image: Vector) -> Option<Vector> {
+        let (offset, volume) =
+            (double::sub(image, self.translation), matrix::determinant(&self.columns));
+        let point = matrix::cofactors(&self.columns).map(|row| double::dot(row, offset) / volume);
+        point.iter().all(|value| value.is_finite()).then_some(point)
+    }
+
+    /// As a scene would judge it, in f32.
+    pub fn is_mirrored(&self) -> bool {
+        Transform::from_matrix(self.to_matrix().map(|value| value as f32))
+            .is_ok_and(|it| it.is_mirrored())
     }
 
     /// Applies `inner` first.

@@ -6,7 +6,6 @@ use super::affine::Affine;
 use super::limits::{MAX_TRIANGLES, MAX_VERTICES, check_limit};
 use super::surface::Surface;
 use super::vertices::Vertices;
-use crate::Transform;
 use crate::geometry::{FAR, double};
 use crate::io::error::{Error, Problem};
 use crate::io::warning::Warning;
@@ -61,9 +60,7 @@ impl Contents {
                 vertices.push(affine.apply(surface.vertices.get(index)));
             }
             // A mirrored instance's front stays outside, as it does in a scene.
-            let transform = Transform::from_matrix(affine.to_matrix().map(|value| value as f32));
-            let order =
-                if transform.is_ok_and(|it| it.is_mirrored()) { [0, 2, 1] } else { [0, 1, 2] };
+            let order = if affine.is_mirrored() { [0, 2, 1] } else { [0, 1, 2] };
             triangles.extend(surface.triangles.iter().map(|it| order.map(|i| first + it[i])));
         }
         let problem = "a node takes a vertex beyond the range of f32; scale the model down";

@@ -35,7 +35,7 @@ pub use aabb::Aabb;
 pub use affine::Affine;
 pub use cache::cached;
 pub use contents::Contents;
-pub use limits::MAX_SHAPES;
+pub use limits::{MAX_SHAPES, MAX_TRIANGLES, check_limit};
 pub use surface::Surface;
 pub use vertices::Vertices;
 

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::origin::{self, Uses};
 use super::placement::Placement;
 use super::{SceneFile, bounds};
 use crate::geometry::double::{Vector, narrow};
 use crate::io::error::Error;
-use crate::io::model::{Aabb, Affine, Surface};
+use crate::io::model::{Aabb, MAX_TRIANGLES, Surface, check_limit};
 use crate::io::warning::Warning;
+use crate::scene::Instance;
 use crate::{Mesh, Origin, Plane, Rect, Scene, Shape, ShapeId};
 
 #[derive(Default)]
@@ -30,9 +32,6 @@ pub enum Form {
     Mesh { surface: usize, placement: Placement },
 }
 
-/// The shapes that place one surface, each with its index.
-type Uses<'a> = Vec<(usize, &'a Placement)>;
-
 impl Draft {
     /// Returns the number by which a [`Form::Mesh`] names the surface.
     pub fn keep(&mut self, surface: Surface, warnings: &[Warning]) -> usize {
@@ -44,10 +43,11 @@ impl Draft {
     /// With no `given` origin it chooses one. `locate` finds the shape with an index in the file.
     pub fn build(
         self,
+        file: &str,
         given: Option<Origin>,
         locate: impl Fn(usize, crate::Error) -> Error,
     ) -> Result<SceneFile, Error> {
-        let Self { surfaces, entries, warnings } = self;
+        let Self { surfaces, entries, mut warnings } = self;
         let (mut uses, mut bounds) = (vec![Uses::new(); surfaces.len()], Aabb::EMPTY);
         for (index, entry) in entries.iter().enumerate() {
             match &entry.form {
@@ -67,9 +67,24 @@ impl Draft {
             triangle_count += surface.triangles.len() as u64 * uses.len() as u64;
         }
 
-        let origin = given.unwrap_or_else(|| origin_near(&bounds));
+        let copied =
+            surfaces.iter().zip(&uses).map(copied_triangles).fold(0, usize::saturating_add);
+        check_limit(copied, MAX_TRIANGLES, "triangles in the copies that flattened instances need")
+            .map_err(|problem| Error::new(file, problem))?;
+
+        let origin = given.unwrap_or_else(|| origin::near(&bounds));
+        if given.is_none()
+            && let Some(needed) = origin::held_back(&surfaces, &uses, triangle_count, origin)
+        {
+            let [x, y, z] = needed.position();
+            let doubt = format!(
+                "most triangles lie where f32 is coarse, but a few strays keep the scene from being \
+                 rebased; remove those, or give the origin {x},{y},{z}"
+            );
+            warnings.push(Warning::new(file, None, doubt));
+        }
         let build_mesh = |(surface, uses): (Surface, Uses<'_>)| {
-            let zero = zero_for(&surface, &uses, origin, given.is_none());
+            let zero = origin::zero_for(&surface, &uses, origin, given.is_none());
             let first_use = uses.first().map_or(0, |&(index, _)| index);
             Ok((surface.into_mesh(zero).map_err(|error| locate(first_use, error))?, zero))
         };
@@ -107,20 +122,11 @@ impl Entry {
     }
 }
 
-/// A value beyond f32's range is a fault to report, and no place to move to.
-fn origin_near(bounds: &Aabb) -> Origin {
-    let fits =
-        |corners: &[Vector; 2]| corners.as_flattened().iter().all(|&it| (it as f32).is_finite());
-    bounds.corners().filter(fits).map_or(Origin::ZERO, Origin::near)
-}
-
-/// The point to measure a surface's vertices from. One serves all its uses, so they share a mesh.
-fn zero_for(surface: &Surface, uses: &Uses<'_>, origin: Origin, is_auto: bool) -> Origin {
-    // Neighbouring tiles then round their common vertices alike.
-    if uses.iter().all(|(_, it)| it.affine == Affine::IDENTITY) {
-        return origin;
-    }
-    let own = origin_near(&surface.bounds);
-    let is_brought_back = || uses.iter().any(|(_, it)| it.brings_back(own.position()));
-    if origin != Origin::ZERO || (is_auto && is_brought_back()) { own } else { Origin::ZERO }
+/// A mesh keeps only its last baked copy, so each change of matrix makes another.
+fn copied_triangles((surface, uses): (&Surface, &Uses<'_>)) -> usize {
+    let baked =
+        |(_, it): &(_, &Placement)| Instance::baked_part(&it.transform(Origin::ZERO, Origin::ZERO));
+    let mut copies: Vec<_> = uses.iter().filter_map(baked).collect();
+    copies.dedup();
+    copies.len().saturating_mul(surface.triangles.len())
 }

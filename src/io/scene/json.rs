@@ -25,6 +25,7 @@ pub fn read(
     origin: Option<Origin>,
 ) -> Result<SceneFile, Error> {
     let expected = format!("a scene is {{\"shapes\": [...]}}, or a file that ends in {EXTENSIONS}");
+    let name = input.name.clone();
     let document = Document::read(input, &expected)?;
     let root = document.root("scene")?;
     root.allow_only(&[&["shapes"]])?;
@@ -42,7 +43,9 @@ pub fn read(
         let entry = entry(&object(index)?, &mut draft, &mut models)?;
         draft.entries.push(entry);
     }
-    draft.build(origin, |index, error| object(index).map_or_else(|it| it, |it| it.locate(error)))
+    draft.build(&name, origin, |index, error| {
+        object(index).map_or_else(|it| it, |it| it.locate(error))
+    })
 }
 
 fn entry(

@@ -4,6 +4,8 @@
 mod bounds;
 mod placement;
 
+mod origin;
+
 mod draft;
 
 mod json;
@@ -90,5 +92,5 @@ pub fn read(
         let form = Form::Mesh { surface: instance.surface, placement };
         draft.entries.push(Entry { form, name: instance.name, layers: None, order: None });
     }
-    draft.build(origin, |_, error| refuse(error))
+    draft.build(&file, origin, |_, error| refuse(error))
 }

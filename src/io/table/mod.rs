@@ -15,6 +15,7 @@ use super::error::{Error, ErrorKind, Problem};
 use super::input::Input;
 use super::stream::{Progress, Stream};
 use super::warning::Warning;
+use crate::geometry::FAR;
 use crate::{Origin, Ray};
 use real::Real;
 pub use schema::{PLANES, POINTS, RAYS, Schema};
@@ -75,7 +76,25 @@ impl<T, R: Read> Table<T, R> {
             Format::Csv(Box::new(csv::Reader::new(input, schema.columns, &mut warnings)?))
         };
         let (values, world_values) = Default::default();
-        Ok(Self { name, progress, format, schema, origin, values, world_values, warnings })
+        let table = Self { name, progress, format, schema, origin, values, world_values, warnings };
+        Ok(table.with_doubt_of_f32())
+    }
+
+    /// An origin cannot bring back the digits that a file has lost.
+    fn with_doubt_of_f32(mut self) -> Self {
+        if let Format::Npy(reader) = &self.format
+            && self.origin.position().iter().any(|value| value.abs() > FAR)
+            && self.schema.positions.clone().any(|column| reader.is_f32(column))
+        {
+            let far =
+                self.origin.position().iter().fold(0.0, |far, &it| (it as f32).abs().max(far));
+            let doubt = format!(
+                "its positions are float32, which steps by {} near the origin; compute and save them as float64",
+                far.next_up() - far
+            );
+            self.warnings.push(Warning::new(&self.name, None, doubt));
+        }
+        self
     }
 
     /// The next `max_rows` rows, so `usize::MAX` gives all that are left. There are fewer only at
@@ -123,10 +142,11 @@ impl<T, R: Read> Table<T, R> {
 }
 
 /// Has a table of an overlay's points give their rays, which an origin moves as it does any others.
-pub fn overlay_rays<R>(points: Table<[f32; 2], R>) -> Table<Ray, R> {
+pub fn overlay_rays<R: Read>(points: Table<[f32; 2], R>) -> Table<Ray, R> {
     let Table { name, progress, format, origin, values, world_values, warnings, .. } = points;
     let schema = schema::OVERLAY_RAYS;
     Table { name, progress, format, schema, origin, values, world_values, warnings }
+        .with_doubt_of_f32()
 }
 
 impl<T, R> fmt::Debug for Table<T, R> {

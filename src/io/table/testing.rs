@@ -9,6 +9,7 @@ pub const RAW_RAYS: Schema<[f32; 6]> = Schema {
     columns: super::RAYS.columns,
     items: |values| values.as_chunks().0.to_vec(),
     rebased: None,
+    positions: 0..0,
 };
 
 pub fn read_all<T>(

@@ -30,15 +30,13 @@ impl BlockReader {
     pub fn open(args: &Args, camera: &Camera, origin: Origin) -> Result<Self, Failure> {
         let ray_gen = match (&args.rays, &args.points) {
             (Some(path), _) => RayGen::Rays(input::table(path, origin, Reader::rays)?),
-            (_, Some(path)) => {
-                let points = input::table(path, origin, Reader::screen_points)?;
-                // An overlay has no position to rebase, so its rays are.
-                if args.camera.is_none() && origin != Origin::ZERO {
-                    RayGen::Rays(overlay_rays(points))
-                } else {
-                    RayGen::Points(points)
-                }
+            // An overlay has no position to rebase, so its rays are.
+            (_, Some(path)) if args.camera.is_none() && origin != Origin::ZERO => {
+                RayGen::Rays(input::table(path, origin, |it, input| {
+                    it.screen_points(input).map(overlay_rays)
+                })?)
             }
+            (_, Some(path)) => RayGen::Points(input::table(path, origin, Reader::screen_points)?),
             _ => RayGen::Pixels { count: Rays::pixels(camera)?.len() as u64 },
         };
         let planes = args.planes.as_deref().map(|path| input::table(path, origin, Reader::planes));

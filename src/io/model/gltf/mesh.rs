@@ -9,6 +9,7 @@ use super::accessor::{Accessor, Accessors};
 use super::pose::{Deformation, Pose};
 use super::schema::within;
 use crate::io::error::Problem;
+use crate::io::model::affine::Affine;
 use crate::io::model::surface::Surface;
 use crate::io::model::vertices::{Vertices, compact, non_finite_axis};
 
@@ -51,6 +52,10 @@ impl<'a> Mesh<'a> {
         for (index, primitive) in &self.primitives {
             let appended = primitive.append(pose, accessors, &mut vertices, &mut triangles);
             appended.map_err(within("primitive", *index))?;
+        }
+        // The front stays outside, as it does under a node that mirrors.
+        if pose.joints.is_some_and(|joints| joints.iter().all(Affine::is_mirrored)) {
+            triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
         }
         Ok(Surface::new(vertices, triangles))
     }

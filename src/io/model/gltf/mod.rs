@@ -48,6 +48,10 @@ pub fn read(input: Stream<impl Read>, folder: Option<&Path>) -> Result<Contents,
         let doubt = "the default scene has no triangles; points and lines are skipped";
         contents.warnings.push(Warning::new(&contents.file, None, doubt.to_owned()));
     }
+    if root.extensions_used.iter().any(|name| name == "CESIUM_RTC") {
+        let doubt = "the centre of CESIUM_RTC is ignored; to have the model there, make it a node's translation";
+        contents.warnings.push(Warning::new(&contents.file, None, doubt.to_owned()));
+    }
     Ok(contents)
 }
 

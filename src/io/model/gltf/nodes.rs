@@ -90,9 +90,11 @@ fn depth_first(nodes: &[Node], tops: &[usize], enters: fn(&Node) -> bool) -> Vec
 }
 
 fn local(node: &Node) -> Result<Affine, Problem> {
-    let Some(matrix) = node.matrix.as_deref() else {
-        return Ok(Affine::from_optional_parts(node.translation, node.rotation, node.scale));
-    };
+    let parts = Affine::from_optional_parts(node.translation, node.rotation, node.scale);
+    let Some(matrix) = node.matrix.as_deref() else { return Ok(parts) };
+    if parts != Affine::IDENTITY {
+        return Err("it has both a `matrix` and a translation, rotation or scale; keep one".into());
+    }
     match Transform::from_matrix(matrix.map(|value| value as f32)) {
         Ok(_) => Ok(Affine::from_matrix(*matrix)),
         Err(_) => Err("`matrix` must be finite, column-major and end in the row 0, 0, 0, 1".into()),

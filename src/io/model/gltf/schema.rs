@@ -33,6 +33,7 @@ pub struct Root {
     pub accessors: Vec<Accessor>,
     pub buffers: Vec<Buffer>,
     pub buffer_views: Vec<View>,
+    pub extensions_used: Vec<String>,
     pub meshes: Vec<Mesh>,
     pub nodes: Vec<Node>,
     pub scene: Option<usize>,

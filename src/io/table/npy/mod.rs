@@ -65,6 +65,13 @@ impl<R: Read> Reader<R> {
         self.array.rows
     }
 
+    pub fn is_f32(&self, column: usize) -> bool {
+        match &self.array.storage {
+            Storage::RowMajor(scalar) | Storage::ColumnMajor(scalar) => scalar.is_f32(),
+            Storage::Records(fields) => fields[column].1.is_f32(),
+        }
+    }
+
     /// Fills `values`, which is empty, with up to `max_rows` rows.
     pub fn read<F: Real>(&mut self, values: &mut Vec<F>, max_rows: usize) -> Result<(), Error> {
         let chunk_rows = CHUNK_BYTES.div_ceil(self.array.row_bytes) as u64;

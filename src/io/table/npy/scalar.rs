@@ -29,6 +29,10 @@ impl Scalar {
         Ok(Self { size: usize::from(digit - b'0'), kind, is_big_endian: code.starts_with('>') })
     }
 
+    pub fn is_f32(self) -> bool {
+        matches!((self.kind, self.size), (Kind::Float, 4))
+    }
+
     /// Converts a value from every `stride` bytes into every `width` floats.
     pub fn convert<F: Real>(self, bytes: &[u8], stride: usize, floats: &mut [F], width: usize) {
         macro_rules! convert {

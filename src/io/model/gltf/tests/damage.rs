@@ -5,6 +5,7 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::sample::{self, Sample};
+use crate::io::model::Affine;
 use crate::io::model::testing::{assert_refused, assert_sound_or_refused, corners};
 use crate::io::testing::{damaged, in_memory, seeded};
 use crate::io::{ErrorKind, Reader};
@@ -30,6 +31,11 @@ fn a_fault_is_located() {
         ("nodes/0/mesh", json!(1), "node 0: mesh 1 is out of range"),
         ("nodes/0/mesh", json!("wall"), "line 1, column"),
         ("nodes/0/matrix", projective, "node 0: `matrix` must be"),
+        (
+            "nodes/0",
+            json!({"matrix": Affine::IDENTITY.to_matrix(), "scale": [2, 2, 2]}),
+            "both a `matrix`",
+        ),
         ("nodes/0/rotation", json!([0, 0, 0, 0]), "node 0: its transform is not finite"),
         ("meshes/0/primitives/0/mode", json!(9), "mesh 0: primitive 0: its `mode`"),
         ("meshes/0/primitives/0/indices", json!(2), "accessor 2 is out of range"),

@@ -129,3 +129,39 @@ fn depth_does_not_overflow_the_stack() {
     let file = Sample::square().with("nodes", nodes.into()).scene();
     assert_eq!(file.bounds().unwrap()[0], [0.0, 0.0, 25_000.0]);
 }
+
+#[test]
+fn joints_that_mirror_keep_the_front_outside() {
+    let mirrored = sample::skinned().with("nodes/1/scale", json!([-1, 1, 1]));
+    let [a, b, c] =
+        corners("m.glb", sample::skinned().glb()).unwrap()[0].map(|[x, y, z]| [-x, y, z]);
+    assert_eq!(corners("m.glb", mirrored.glb()).unwrap()[0], [a, c, b]);
+}
+
+#[test]
+fn a_centre_that_is_not_read_is_warned_of() {
+    let file = Sample::square().with("extensionsUsed", json!(["CESIUM_RTC"])).scene();
+    assert!(file.warnings()[0].to_string().contains("CESIUM_RTC"));
+}
+
+#[test]
+fn flattened_instances_share_a_copy_or_count_against_the_limit() {
+    let turn = |index: usize| json!([index as f64 / 1000.0, 0.5, 0.25, 1]);
+    let flat = |index| json!({"mesh": 0, "rotation": turn(index), "scale": [1, 1, 0]});
+    let sceneless = Sample::square().with("scene", Value::Null).with("scenes", json!([]));
+    let file = sceneless.clone().with("nodes", (0..9).map(flat).collect()).scene();
+    let alone = sceneless.clone().with("nodes", json!([flat(0)])).scene();
+    let stored = |file: &SceneFile| file.scene().store().meshes.end().packs;
+    assert_eq!(stored(&file), stored(&alone));
+
+    // Each is turned before it is flattened, so no two are alike.
+    let (count, triangles) = (4097, 1 << 16);
+    let turned = (0..count).map(|index| json!({"mesh": 0, "rotation": turn(index)}));
+    let parent = json!({"scale": [1, 1, 0], "children": Vec::from_iter(0..count)});
+    let sample = sceneless
+        .with("nodes", turned.chain([parent]).collect())
+        .accessor("SCALAR", 5121, 3 * triangles, &[0, 1, 2].repeat(triangles))
+        .with("meshes/0/primitives/0/indices", json!(2));
+    let error = Reader::new().scene(in_memory("m.glb", &sample.glb())).unwrap_err();
+    assert!(error.to_string().contains("flattened instances"), "{error}");
+}
