@@ -5,9 +5,9 @@ use crate::job::{Job, Precision, Target};
 use crate::scene::{Hit, Scene};
 
 // One CPU thread's seconds for each ray, rounded from `planecast bench`.
-const PLANE_BATCH_RAY: f64 = 1e-9;
+const PLANE_BATCH_RAY: f64 = 1.2e-9;
 const SCENE_RAY: f64 = 4e-9;
-const SCENE_PLANE: f64 = 0.15e-9;
+const SCENE_PLANE: f64 = 0.3e-9;
 /// For each doubling of the number of shapes or triangles.
 const TREE_LEVEL: f64 = 15e-9;
 const HITS_IN_A_LIST: usize = 3;
