@@ -47,7 +47,7 @@ impl Draft {
         given: Option<Origin>,
         locate: impl Fn(usize, crate::Error) -> Error,
     ) -> Result<SceneFile, Error> {
-        let Self { surfaces, entries, mut warnings } = self;
+        let Self { surfaces, mut entries, mut warnings } = self;
         let (mut uses, mut bounds) = (vec![Uses::new(); surfaces.len()], Aabb::EMPTY);
         for (index, entry) in entries.iter().enumerate() {
             match &entry.form {
@@ -92,9 +92,14 @@ impl Draft {
             surfaces.into_iter().zip(uses).map(build_mesh).collect::<Result<_, _>>()?;
 
         let (mut scene, mut names) = (Scene::new(), Vec::with_capacity(entries.len()));
-        for (index, entry) in entries.into_iter().enumerate() {
-            scene.add(entry.shape(&meshes, origin)).map_err(|error| locate(index, error))?;
+        // Entries are as large as shapes, so they are freed as the scene grows.
+        entries.reverse();
+        while let Some(entry) = entries.pop() {
+            scene.add(entry.shape(&meshes, origin)).map_err(|error| locate(names.len(), error))?;
             names.push(entry.name);
+            if entries.len() < entries.capacity() / 4 * 3 {
+                entries.shrink_to_fit();
+            }
         }
         Ok(SceneFile { scene, origin, bounds: bounds.corners(), triangle_count, names, warnings })
     }
