@@ -19,6 +19,12 @@ pub fn determinant(m: &Matrix) -> f64 {
     dot(m[0], cross(m[1], m[2]))
 }
 
+/// The rows of the inverse. They are not finite if there is none.
+pub fn inverse_rows(m: &Matrix) -> [Vector; 3] {
+    let determinant = determinant(m);
+    cofactors(m).map(|row| row.map(|value| value / determinant))
+}
+
 /// Each column at length 1, or 0 if it is so short that f32 cannot hold its reciprocal.
 pub fn unit_columns(m: &Matrix) -> Matrix {
     m.map(|column| match length(column).recip() {

@@ -175,8 +175,7 @@ impl Transform {
     /// zero row. A matrix must have an inverse.
     pub(crate) fn inverse_rows(&self) -> [Vector; 3] {
         let Linear::Parts(Parts { scale, .. }) = self.linear else {
-            let (columns, determinant) = (self.columns(), matrix::determinant(&self.columns()));
-            return matrix::cofactors(&columns).map(|row| row.map(|value| value / determinant));
+            return matrix::inverse_rows(&self.columns());
         };
         let axes = self.axes();
         from_fn(|i| match f64::from(scale[i]) {

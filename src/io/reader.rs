@@ -80,8 +80,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Has each scene take [`Origin::near`] its bounds, which is zero unless it lies far away.
-    /// Models, cameras, rays and planes must move with a scene, so they are refused until the reader is
-    /// given its origin:
+    /// Models, cameras, rays and planes must move with a scene, so they are refused until the
+    /// reader is given its origin:
     ///
     /// ```
     /// use planecast::io::{Input, Reader};

@@ -28,11 +28,12 @@ pub(crate) struct Instance {
 impl Instance {
     /// `None` if it has no area, so that nothing can hit it. `transform` must have passed its check.
     pub fn new(mesh: &Mesh, transform: &Transform) -> Result<Option<Self>, Flaw> {
-        if !has_area(transform) || mesh.triangles().is_empty() {
+        let unit = matrix::unit_columns(&transform.columns());
+        if !has_area(&unit) || mesh.triangles().is_empty() {
             return Ok(None);
         }
         let position = transform.local_to_world()(widen(mesh.0.centre));
-        let Some((inner, outer)) = split(transform) else {
+        let Some((inner, outer)) = split(transform, &unit) else {
             return Ok(Some(Self::at(position, mesh.clone(), transform)));
         };
         let baked = mesh.baked(&inner).ok_or_else(Flaw::beyond_f32)?;
@@ -43,7 +44,8 @@ impl Instance {
     /// What a mesh at `transform` needs baked into a copy, if anything.
     #[cfg(feature = "io")]
     pub fn baked_part(transform: &Transform) -> Option<Matrix> {
-        has_area(transform).then(|| Some(split(transform)?.0))?
+        let unit = matrix::unit_columns(&transform.columns());
+        split(transform, &unit).filter(|_| has_area(&unit)).map(|(inner, _)| inner)
     }
 
     fn at(position: Vector, mesh: Mesh, transform: &Transform) -> Self {
@@ -56,24 +58,23 @@ impl Instance {
     }
 }
 
-fn has_area(transform: &Transform) -> bool {
-    let unit = matrix::unit_columns(&transform.columns());
-    matrix::cofactors(&unit).iter().any(|&it| double::length(it) > matrix::ROUNDING)
+fn has_area(unit: &Matrix) -> bool {
+    matrix::cofactors(unit).iter().any(|&it| double::length(it) > matrix::ROUNDING)
 }
 
-fn has_good_inverse(transform: &Transform) -> bool {
-    matrix::determinant(&matrix::unit_columns(&transform.columns())).abs() >= LEAST_VOLUME
+fn has_good_inverse(unit: &Matrix) -> bool {
+    matrix::determinant(unit).abs() >= LEAST_VOLUME
 }
 
 /// What to bake into the vertices, and the rest, which has a good inverse and does any mirroring.
-/// `None` if the whole has one.
-fn split(transform: &Transform) -> Option<(Matrix, Transform)> {
-    if has_good_inverse(transform) {
+/// `None` if the whole has one. `unit` is its unit columns.
+fn split(transform: &Transform, unit: &Matrix) -> Option<(Matrix, Transform)> {
+    if has_good_inverse(unit) {
         return None;
     }
     // Where it can be, only the flattening is baked, so that one copy serves however the shape turns.
-    let is_flat = matrix::unit_columns(&transform.columns()).map(|column| column == [0.0; 3]);
-    if let Some(outer) = unflattened(transform, is_flat) {
+    let is_flat = unit.map(|column| column == [0.0; 3]);
+    if let Some(outer) = unflattened(transform, unit, is_flat) {
         return Some((from_fn(|i| if is_flat[i] { [0.0; 3] } else { matrix::IDENTITY[i] }), outer));
     }
     let sign = if transform.is_mirrored() { -1.0 } else { 1.0 };
@@ -82,7 +83,7 @@ fn split(transform: &Transform) -> Option<(Matrix, Transform)> {
 }
 
 /// The transform with a thickness along its flat axis, if that gives it a good inverse.
-fn unflattened(transform: &Transform, is_flat: [bool; 3]) -> Option<Transform> {
+fn unflattened(transform: &Transform, unit: &Matrix, is_flat: [bool; 3]) -> Option<Transform> {
     let largest = |values: &[f32]| values.iter().fold(0.0, |largest, it| it.abs().max(largest));
     if !transform.is_matrix() {
         let scale = transform.scale();
@@ -91,8 +92,10 @@ fn unflattened(transform: &Transform, is_flat: [bool; 3]) -> Option<Transform> {
         return Some(transform.with_scale(scale));
     }
     let (axis, mut filled) = (is_flat.iter().position(|&it| it)?, transform.matrix());
-    let normal = matrix::cofactors(&matrix::unit_columns(&transform.columns()))[axis];
+    let normal = matrix::cofactors(unit)[axis];
     let column = narrow(double::scale(normal, largest(&filled[..12]).into()));
     filled[4 * axis..][..3].copy_from_slice(&column);
-    Transform::from_matrix(filled).ok().filter(has_good_inverse)
+    Transform::from_matrix(filled)
+        .ok()
+        .filter(|it| has_good_inverse(&matrix::unit_columns(&it.columns())))
 }

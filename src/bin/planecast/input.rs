@@ -8,7 +8,6 @@ use planecast::io::{Input, Reader, SceneFile, Warning};
 use planecast::{Camera, Origin};
 
 use crate::console;
-use crate::escape::printable;
 use crate::failure::Failure;
 use crate::origin::OriginFlag;
 use crate::paths::{folder_of, has_extension, is_stream};
@@ -60,7 +59,7 @@ pub fn table<T>(
 }
 
 fn warn(doubts: &[Warning]) {
-    doubts.iter().for_each(|doubt| console::tell(format_args!("warning: {}", printable(doubt))));
+    doubts.iter().for_each(|doubt| console::tell(format_args!("warning: {doubt}")));
 }
 
 fn open(path: &Path) -> Result<Input<FileOrStdin>, Failure> {

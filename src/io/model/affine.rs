@@ -57,9 +57,8 @@ impl Affine {
 
     /// The point that it takes to `image`, unless it flattens.
     pub fn preimage(&self, image: Vector) -> Option<Vector> {
-        let (offset, volume) =
-            (double::sub(image, self.translation), matrix::determinant(&self.columns));
-        let point = matrix::cofactors(&self.columns).map(|row| double::dot(row, offset) / volume);
+        let offset = double::sub(image, self.translation);
+        let point = matrix::inverse_rows(&self.columns).map(|row| double::dot(row, offset));
         point.iter().all(|value| value.is_finite()).then_some(point)
     }
 

@@ -82,12 +82,12 @@ impl<T, R: Read> Table<T, R> {
 
     /// An origin cannot bring back the digits that a file has lost.
     fn with_doubt_of_f32(mut self) -> Self {
+        let far = self.origin.position().iter().fold(0.0, |far, it| it.abs().max(far));
         if let Format::Npy(reader) = &self.format
-            && self.origin.position().iter().any(|value| value.abs() > FAR)
+            && far > FAR
             && self.schema.positions.clone().any(|column| reader.is_f32(column))
         {
-            let far =
-                self.origin.position().iter().fold(0.0, |far, &it| (it as f32).abs().max(far));
+            let far = far as f32;
             let doubt = format!(
                 "its positions are float32, which steps by {} near the origin; compute and save them as float64",
                 far.next_up() - far

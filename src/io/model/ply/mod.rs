@@ -63,11 +63,6 @@ pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
     parser.finish()
 }
 
-/// What may follow the last row. Anything else would be rows that the header leaves out.
-fn is_padding(bytes: &[u8]) -> bool {
-    bytes.iter().all(|byte| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a))
-}
-
 impl Parser<'_> {
     fn read_text(&mut self, lines: &mut Lines<impl Read>) -> Result<(), Error> {
         let mut row = Row::default();
@@ -119,7 +114,7 @@ impl Parser<'_> {
         }
         let mut rest = Vec::new();
         input.take(BUFFER_BYTES as u64).read_to_end(&mut rest).map_err(cannot_read)?;
-        if is_padding(&rest) { Ok(()) } else { Err(Error::new(&name, MORE_FOLLOWS)) }
+        if text::is_padding(&rest) { Ok(()) } else { Err(Error::new(&name, MORE_FOLLOWS)) }
     }
 
     #[inline]

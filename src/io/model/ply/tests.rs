@@ -101,6 +101,7 @@ fn damage_is_located() {
         ("1.5 2", "1.5 nan", "line 12: vertex 2: it is not finite"),
         ("2 3\n", "2 4\n", "line 14: face 0: vertex index 4 is out of range"),
         ("2 3\n", "2 -1\n", "line 14: face 0: vertex index -1 is out of range"),
+        ("2 3\n", "2\n", "line 14: face 0: the row does not match the header"),
         ("2 3\n", "2", "lacks a value; the file seems to be truncated"),
         ("4 0 1 2 3\n", "", "line 13: face 0: the file is truncated"),
         (

@@ -12,10 +12,15 @@ use crate::io::error::{Error, Problem};
 use crate::io::model::statement::{parse_number, words};
 use crate::io::text::{Lines, excerpt};
 
+/// What may follow the last row. Anything else would be rows that the header leaves out.
+pub fn is_padding(bytes: &[u8]) -> bool {
+    bytes.iter().all(|byte| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a))
+}
+
 /// Moves to the next line that holds anything, or returns false at the end.
 pub fn next_row(lines: &mut Lines<impl Read>) -> Result<bool, Error> {
     while lines.advance()? {
-        if !super::is_padding(lines.line()) {
+        if !is_padding(lines.line()) {
             return Ok(true);
         }
     }
