@@ -3,7 +3,10 @@
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, Throughput};
 use planecast::bench::Workload;
-use planecast::{Backend, Caster, Hit, HitLists, Precision, Query, Rays, Sort};
+use planecast::{
+    Backend, Caster, Hit, HitLists, Mesh, Plane, Precision, Query, Ray, Rays, Rect, Scene, Shape,
+    Sort, Transform,
+};
 
 const SCENE_RAYS: usize = 100_000;
 
@@ -20,6 +23,7 @@ fn main() {
     }
 
     scenes(&mut criterion, &casters);
+    stacks(&mut criterion, &casters);
     casters.extend(gpu.precision(Precision::Exact).build().map(|caster| ("gpu-exact", caster)));
     planes(&mut criterion, &casters);
     criterion.final_summary();
@@ -48,7 +52,7 @@ fn planes(criterion: &mut Criterion, casters: &[(&str, Caster)]) {
 fn scenes(criterion: &mut Criterion, casters: &[(&str, Caster)]) {
     let (by_distance, by_order) = (Query::new(), Query::new().with_sort(Sort::Draw));
     let (mut hits, mut found) = (vec![Hit::MISS; SCENE_RAYS], vec![false; SCENE_RAYS]);
-    let mut lists = HitLists::new();
+    let (mut lists, mut counts) = (HitLists::new(), vec![0; SCENE_RAYS]);
     for (name, workload) in [
         ("planes64", Workload::planes64()),
         ("rects", Workload::rects()),
@@ -67,6 +71,36 @@ fn scenes(criterion: &mut Criterion, casters: &[(&str, Caster)]) {
         });
         on_each(group(criterion, &format!("{name}/all"), rays), casters, |caster| {
             caster.all_into(scene, &by_distance, rays, &mut lists)
+        });
+        on_each(group(criterion, &format!("{name}/count"), rays), casters, |caster| {
+            caster.count_into(scene, &by_distance, rays, &mut counts)
+        });
+    }
+}
+
+/// The first two of 5,000 hits beside the nearest, on each kind of shape.
+fn stacks(criterion: &mut Criterion, casters: &[(&str, Caster)]) {
+    const RAYS: usize = 10_000;
+    let depths = || (1..=5000).map(|depth| depth as f32);
+    let corners = depths().flat_map(|z| [[-4.0, -4.0, z], [9.0, -4.0, z], [-4.0, 9.0, z]]);
+    let triangles = Mesh::new(corners, (0..5000).map(|i| [3 * i, 3 * i + 1, 3 * i + 2])).unwrap();
+    let rect = |z| Rect::new([4.0, 4.0]).with_transform(Transform::at([0.0, 0.0, z])).into();
+    let plane = |z: f32| Plane::from_raw([0.0, 0.0, -1.0], z).into();
+    let start = |i: usize| [(i % 100) as f32 / 100.0, (i / 100) as f32 / 100.0, 0.0];
+    let rays: Vec<Ray> = (0..RAYS).map(|i| Ray::new(start(i), [0.0, 0.0, 1.0])).collect();
+    let (rays, mut hits, mut lists) = (Rays::from(&rays), vec![Hit::MISS; RAYS], HitLists::new());
+    for (name, shapes) in [
+        ("rects", depths().map(rect).collect::<Vec<Shape>>()),
+        ("triangles", vec![triangles.placed(Transform::IDENTITY)]),
+        ("planes", depths().map(plane).collect()),
+    ] {
+        let mut scene = Scene::new();
+        shapes.into_iter().try_for_each(|shape| scene.add(shape).map(drop)).unwrap();
+        on_each(group(criterion, &format!("stack-of-{name}/nearest"), rays), casters, |caster| {
+            caster.nearest_into(&scene, &Query::new(), rays, &mut hits)
+        });
+        on_each(group(criterion, &format!("stack-of-{name}/first-two"), rays), casters, |caster| {
+            caster.all_into(&scene, &Query::new().with_max_hits(2), rays, &mut lists)
         });
     }
 }

@@ -63,7 +63,7 @@ fn entered_children(slabs: Slabs, node: u32, t_max: f32) -> vec4u {
     let near = node + vec3u(0u, 1u, 2u) + flip;
     let far = node + vec3u(0u, 1u, 2u) + NODE_MAX_SIDES - flip;
     let entry = max(
-        max(sides_at(near.x, slabs.inverse.x, slabs.near_offset.x), vec4f(params.t_min)),
+        max(sides_at(near.x, slabs.inverse.x, slabs.near_offset.x), vec4f(t_min())),
         max(sides_at(near.y, slabs.inverse.y, slabs.near_offset.y), sides_at(near.z, slabs.inverse.z, slabs.near_offset.z)),
     );
     let exit = min(

@@ -50,9 +50,9 @@ fn cast_rest(invocation: Invocation) {
     sign_off(invocation);
 }
 
-// Rays from a camera.
+// Rays that the device makes.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn cast_camera_rays(invocation: Invocation) {
+fn cast_made_rays(invocation: Invocation) {
     cast_one(invocation_index(invocation));
     sign_off(invocation);
 }

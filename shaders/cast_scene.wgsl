@@ -11,8 +11,18 @@ var<workgroup> most_plane_tests: atomic<u32>;
 fn cast_scene(invocation: Invocation) {
     let input = coherent_input(invocation);
     if input < ray_count() {
-        cast_ray(input);
+        ray_index = result_index(input);
+        best = pc_miss();
+        if params.first_plane > 0u {
+            load_answer();
+        }
+        trace(input);
+        store_answer();
     }
+    report_effort(invocation);
+}
+
+fn report_effort(invocation: Invocation) {
     atomicMax(&most_steps, steps & ~GAVE_UP);
     sign_off(invocation);
     if invocation.lane == 0u {
@@ -21,16 +31,14 @@ fn cast_scene(invocation: Invocation) {
     }
 }
 
-fn cast_ray(input: u32) {
-    ray_index = result_index(input);
-    best = pc_miss();
-    if params.first_plane > 0u {
-        load_answer();
-    }
+fn trace(input: u32) {
     let limited = load_ray(input);
-    t_max = min(limited.t_max, params.t_max);
+    t_max = apply_filter(input, min(limited.t_max, params.t_max));
+    first_on_mesh = pc_miss();
     if pc_is_valid(limited.ray) & (t_max >= 0.0) {
-        visit_planes(limited.ray);
+        if QUERY != INSIDE {
+            visit_planes(limited.ray);
+        }
         if params.first_plane == 0u {
             traverse(limited.ray);
         }
@@ -38,14 +46,14 @@ fn cast_ray(input: u32) {
             give_up();
         }
     }
-    store_answer();
 }
 
 fn visit_planes(ray: PcRay) {
     var index = params.first_plane;
     for (; (index < params.end_plane) & !is_settled(); index++) {
         let record = load_plane(index);
-        if (record.layers & params.mask) != 0u {
+        if wants(record.layers, record.id) {
+            face_plane(record.plane.normal);
             offer(pc_plane_crossing(ray, record.plane), record.id, record.order, 0u);
         }
     }

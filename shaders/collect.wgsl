@@ -1,9 +1,16 @@
-// What each kind of query does with the hits it is offered. Twin of src/job/queries.rs.
+// What each kind of query does with the hits it is offered. Twin of src/job/queries/.
 
 const NEAREST: u32 = 0u;
 const ANY: u32 = 1u;
 const ALL: u32 = 2u;
+const COUNT: u32 = 3u;
+const INSIDE: u32 = 4u;
+const SUM: u32 = 5u;
 override QUERY: u32;
+// Whether a list or a count takes only each shape's first hit.
+override PER_SHAPE: bool;
+// Whether a list that is known to be cut stops counting what lies beyond it.
+override PRUNES: bool;
 
 // One for each ray, or `params.max_hits` for each in an ALL query.
 @group(0) @binding(2) var<storage, read_write> hits: array<PcHit>;
@@ -13,8 +20,12 @@ var<private> ray_index: u32;
 var<private> t_max: f32;
 // Loop turns so far. They are limited, so that a dispatch ends before a driver's watchdog fires.
 var<private> steps: u32;
+// What a hit must come before in order to matter: the nearest, or the last of a pruned list.
 var<private> best: PcHit;
 var<private> found_count: u32;
+// What the mesh that the ray is in has given so far.
+var<private> first_on_mesh: PcHit;
+var<private> is_odd_on_mesh: bool;
 
 // A bit of `steps` that is above any allowance, and leaves the true count to be reported.
 const GAVE_UP: u32 = 0x80000000u;
@@ -47,44 +58,81 @@ fn store_answer() {
     }
     if QUERY == NEAREST {
         hits[ray_index] = best;
+        if !pc_is_hit(best) {
+            clear_normal(ray_index);
+        }
     } else {
         counts[ray_index] = found_count;
     }
 }
 
 fn is_settled() -> bool {
-    return gave_up() | ((QUERY == ANY) & (found_count > 0u));
+    return gave_up() | (((QUERY == ANY) | (QUERY == INSIDE) | (QUERY == SUM)) & (found_count > 0u));
 }
 
 // The largest t at which a hit whose draw order is at most `order` could still matter.
 fn t_max_for(order: i32) -> f32 {
     if (params.by_draw_order != 0u) & (order != best.order) {
-        return select(NOWHERE, t_max, order > best.order);
+        return select(NOWHERE, range_end(), order > best.order);
     }
     return t_max_by_distance();
 }
 
 fn t_max_by_distance() -> f32 {
-    return min(best.t, t_max);
+    return min(best.t, range_end());
+}
+
+fn range_end() -> f32 {
+    if PER_SHAPE & pc_is_hit(first_on_mesh) {
+        return select(first_on_mesh.t, NOWHERE, QUERY == COUNT);
+    }
+    return t_max;
 }
 
 fn offer(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) {
-    let in_range = (crossing.t >= params.t_min) & (crossing.t <= t_max);
+    let in_range = (crossing.t >= t_min()) & (crossing.t <= t_max);
     if !(crossing.found & in_range & (crossing.front | (params.cull_back == 0u))) {
         return;
     }
     let flags = PC_HIT_FOUND | select(0u, PC_HIT_FRONT, crossing.front);
     let hit = PcHit(crossing.t, shape, primitive, crossing.uv.x, crossing.uv.y, order, flags);
-    if QUERY == ANY {
-        found_count = 1u;
-    } else if QUERY == ALL {
-        insert(hit);
-    } else if sorts_before(hit, best) {
-        best = hit;
+    if QUERY == INSIDE {
+        is_odd_on_mesh = !is_odd_on_mesh;
+    } else if !(PER_SHAPE & in_mesh()) {
+        keep(hit);
+    } else if sorts_before(hit, first_on_mesh) {
+        first_on_mesh = hit;
+        hold_normal();
     }
 }
 
-// Keeps the ray's first hits sorted, and counts them all. Hits arrive roughly nearest first.
+// Follows the last hit on a mesh.
+fn leave_mesh() {
+    if QUERY == INSIDE {
+        found_count |= u32(is_odd_on_mesh);
+    } else if PER_SHAPE & pc_is_hit(first_on_mesh) {
+        resume_normal();
+        keep(first_on_mesh);
+        first_on_mesh = pc_miss();
+    }
+}
+
+fn keep(hit: PcHit) {
+    if (QUERY == ANY) | (QUERY == SUM) {
+        found_count = 1u;
+    } else if QUERY == COUNT {
+        found_count++;
+    } else if QUERY == ALL {
+        if !PRUNES || sorts_before(hit, best) {
+            insert(hit);
+        }
+    } else if sorts_before(hit, best) {
+        best = hit;
+        store_normal(ray_index);
+    }
+}
+
+// Keeps the ray's first hits sorted, and counts all that it is given. Hits arrive roughly nearest first.
 fn insert(hit: PcHit) {
     let list = ray_index * params.max_hits;
     var place = min(found_count, params.max_hits);
@@ -96,11 +144,16 @@ fn insert(hit: PcHit) {
         }
         if place < params.max_hits {
             hits[list + place] = earlier;
+            copy_normal(list + place - 1u, list + place);
         }
         steps++;
     }
     if place < params.max_hits {
         hits[list + place] = hit;
+        store_normal(list + place);
+    }
+    if PRUNES & (found_count > params.max_hits) {
+        best = hits[list + params.max_hits - 1u];
     }
 }
 

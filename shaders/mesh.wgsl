@@ -44,6 +44,7 @@ fn visit_pack(instance: Instance, index: u32) {
             load_corner(axes + 3u, lane),
             load_corner(axes + 6u, lane),
         );
+        face_triangle(pack, lane);
         offer(crossing, instance.id, instance.order, primitive_word(pack + PACK_INDICES, lane));
         steps++;
     }
@@ -56,11 +57,6 @@ fn load_corners(axes: vec3u) -> mat4x3f {
 
 fn load_corner(axes: vec3u, lane: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(primitive_word(axes.x, lane), primitive_word(axes.y, lane), primitive_word(axes.z, lane)));
-}
-
-// `v`, rounded. No compiler can fuse or reorder across it, since none knows that `zero` is 0.
-fn fence(v: vec3f) -> vec3f {
-    return bitcast<vec3f>(bitcast<vec3u>(v) ^ vec3u(params.zero));
 }
 
 // Where the ray crosses a triangle whose corners are permuted by `ray.axes`, at a finite t >= 0.

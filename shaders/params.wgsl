@@ -27,7 +27,21 @@ struct Params {
     // Whether each workgroup takes a tile of the grid, or a run of it.
     tiled: u32,
     padding: vec2u,
+    fan: FanGrid,
     grid: PixelGrid,
+}
+
+// Some rays of a fan: a row for each origin, and a column for each of some directions.
+struct FanGrid {
+    rows: u32,
+    columns: u32,
+    first_column: u32,
+    // The origins that take each direction together.
+    band: u32,
+    // The quads at which the sorted indices follow the origins, and the directions. 0 is for none.
+    row_order: u32,
+    column_order: u32,
+    padding: vec2u,
 }
 
 // Where the scene's arrays start in their buffers, in quads of 16 bytes. Its own nodes and its

@@ -1,39 +1,38 @@
-// A kernel's rays: loaded, or made from screen points or pixels. Twin of src/geometry/rays.rs.
+// A kernel's rays, from any source but a fan. Twin of src/geometry/rays/mod.rs.
 
 const FROM_RAYS: u32 = 0u;
 const FROM_POINTS: u32 = 1u;
 const FROM_PIXELS: u32 = 2u;
 // What sort_points.wgsl writes.
 const FROM_SORTED_POINTS: u32 = 3u;
+const FROM_SEGMENTS: u32 = 4u;
+const FROM_PROBES: u32 = 5u;
 override RAY_GEN: u32;
-
-// Three for each ray, one for each point, or two for each sorted point: the point, then its index.
-// They are bits, since a float may be flushed on load.
-@group(0) @binding(1) var<storage> inputs: array<vec2u>;
-
-struct RayBits {
-    origin: vec3u,
-    direction: vec3u,
-}
-
-fn load_ray_bits(input: u32) -> RayBits {
-    let middle = inputs[3u * input + 1u];
-    return RayBits(vec3u(inputs[3u * input], middle.x), vec3u(middle.y, inputs[3u * input + 2u]));
-}
-
-fn ray_from_bits(bits: RayBits) -> PcRay {
-    return PcRay(bitcast<vec3f>(bits.origin), bitcast<vec3f>(bits.direction));
-}
 
 fn load_ray(input: u32) -> LimitedRay {
     if RAY_GEN == FROM_RAYS {
         return LimitedRay(ray_from_bits(load_ray_bits(input)), PC_FAR);
+    }
+    if RAY_GEN == FROM_SEGMENTS {
+        let ends = load_ray_bits(input);
+        return segment_ray(bitcast<vec3f>(ends.origin), bitcast<vec3f>(ends.direction));
+    }
+    if RAY_GEN == FROM_PROBES {
+        let point = vec3u(inputs[2u * input], inputs[2u * input + 1u].x);
+        return LimitedRay(PcRay(bitcast<vec3f>(point), vec3f(0.0, 0.0, 1.0)), PC_FAR);
     }
     if RAY_GEN == FROM_PIXELS {
         return pixel_ray(params.lens, pixel_centre(params.grid, input));
     }
     let point = inputs[select(input, 2u * input, RAY_GEN == FROM_SORTED_POINTS)];
     return pixel_ray(params.lens, bitcast<vec2f>(point) * params.lens.scale_factor);
+}
+
+// Twin of src/geometry/rays/segment.rs.
+fn segment_ray(start: vec3f, end: vec3f) -> LimitedRay {
+    let offset = fence(end - start);
+    let along = direction_and_length(offset);
+    return LimitedRay(PcRay(start, along.xyz), select(NOWHERE, along.w, pc_is_finite(offset)));
 }
 
 // The input that an invocation takes, if rays that are neighbours should share a workgroup.
@@ -50,4 +49,8 @@ fn result_index(input: u32) -> u32 {
         return inputs[2u * input + 1u].x;
     }
     return input;
+}
+
+fn filter_index(input: u32) -> u32 {
+    return result_index(input);
 }

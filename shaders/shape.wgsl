@@ -68,6 +68,7 @@ fn visit_rect(ray: PcRay, shape: ShapeRecord) {
         crossing.found = pc_rect_crossing(ray, rect_of(clip, clip.unpadded)).found;
         slot = clip.clip;
     }
+    face_plane(shape.rows[0].xyz);
     offer(crossing, shape.id, shape.order, 0u);
 }
 

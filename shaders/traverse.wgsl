@@ -37,6 +37,7 @@ fn traverse(ray: PcRay) {
             link = visit_leaf(ray, link);
         }
     }
+    leave_mesh();
 }
 
 // Each visit returns the next link.
@@ -59,30 +60,32 @@ fn visit_node(node: u32) -> u32 {
 
 fn t_max_below(node: u32) -> f32 {
     // Most queries have no use for a summary, and are spared its load.
-    if (params.mask == 0xffffffffu) & (params.by_draw_order == 0u) {
+    if (mask() == 0xffffffffu) & (params.by_draw_order == 0u) {
         return t_max_by_distance();
     }
     if in_mesh() {
         return t_max_for(instance.order);
     }
     let summary = load_summary(node);
-    return select(NOWHERE, t_max_for(summary.order), (summary.layers & params.mask) != 0u);
+    return select(NOWHERE, t_max_for(summary.order), (summary.layers & mask()) != 0u);
 }
 
 fn visit_leaf(ray: PcRay, link: u32) -> u32 {
     steps++;
     if HAS_MESHES & (link == END_OF_MESH) {
+        leave_mesh();
         level = Level(make_slabs(ray), 0u);
     } else if in_mesh() {
         visit_pack(instance, link - LEAF);
     } else {
         let shape = load_shape(link - LEAF);
-        let on_layers = (shape.layers & params.mask) != 0u;
-        if on_layers & (shape.kind == RECT) {
+        let is_wanted = wants(shape.layers, shape.id);
+        if (QUERY != INSIDE) & is_wanted & (shape.kind == RECT) {
             visit_rect(ray, shape);
-        } else if HAS_MESHES & on_layers & (shape.kind == MESH) {
+        } else if HAS_MESHES & is_wanted & (shape.kind == MESH) {
             let local = localize(ray, shape.rows);
             if pc_is_valid(local) {
+                face_mesh(link - LEAF);
                 enter_mesh(local, shape);
                 return ROOT;
             }

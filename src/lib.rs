@@ -19,6 +19,7 @@
 //! | Cast large batches | [`Caster`] |
 //! | Hit-test rectangles and meshes | [`Scene`], [`Query`], [`Hit`] |
 //! | Turn screen points or pixels into rays | [`Camera`], [`Rays`] |
+//! | Cast lines of sight, fans, sums and inside tests | [`Rays`], [`RayFilter`], [`Caster::sum`], [`Caster::inside`] |
 //! | Work in map coordinates | [`Origin`] |
 //! | Gather many callers' small requests | [`Service`] |
 //! | Record casts into your own wgpu encoder | The modules `wgpu30` and `wgpu31`, and [`wgsl`] |
@@ -95,8 +96,8 @@ pub use caster::{Caster, CasterBuilder};
 pub use engine::{Backend, Cast, Check, Fallback, Run};
 pub use error::{Error, Result};
 pub use geometry::{
-    Camera, Depth, MatrixCamera, Origin, OwnedPlanes, OwnedRays, Plane, Planes, Ray, Rays, Rect,
-    Transform, UnityCamera, vector,
+    Camera, Depth, FanDirections, FanOrigin, MatrixCamera, Origin, OwnedPlanes, OwnedRays, Plane,
+    Planes, Ray, RayFilter, Rays, Rect, Transform, UnityCamera, vector,
 };
 #[cfg(feature = "gpu")]
 pub use gpu::adapters;
@@ -105,7 +106,8 @@ pub use job::Precision;
 #[doc(hidden)]
 pub use kernel::image as _gpustats;
 pub use scene::{
-    Geometry, Hit, HitLists, HitListsIter, Mesh, Query, Scene, Shape, ShapeId, Sort, draw_orders,
+    Geometry, Hit, HitLists, HitListsIter, Mesh, Query, Scene, Shape, ShapeId, Sort, Sum,
+    draw_orders,
 };
 pub use service::{Counters, Request, Response, Service, ServiceBuilder};
 

@@ -85,7 +85,7 @@ impl<F: Cast> Trial for Batches<'_, F> {
 pub fn shortened(job: Job<'_>, longest_run: Option<Duration>, cast: impl Cast) -> Result<Job<'_>> {
     const FIRST_PROBE: usize = 1 << 12;
     let can_be_cut =
-        matches!(job.target, Target::Scene(..)) && !matches!(job.rays.0, RayGen::Pixels(..));
+        matches!(job.target, Target::Scene(..)) && !matches!(job.rays.ray_gen, RayGen::Pixels(..));
     let Some(longest_run) = longest_run.filter(|_| can_be_cut && job.rays.len() > FIRST_PROBE)
     else {
         return Ok(job);

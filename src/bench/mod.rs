@@ -29,6 +29,7 @@ mod service;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod town;
 mod work;
 mod workload;
 

@@ -1,6 +1,6 @@
 use super::Path;
 use crate::geometry::{Planes, Ray, RayGen, Rays};
-use crate::job::{All, Any, Job, Nearest, Precision, QueryKind, Target};
+use crate::job::{All, Any, Count, Job, Nearest, Precision, QueryKind, Sums, Target};
 use crate::scene::{Query, Scene};
 
 /// A cast to be timed: your own, or a [`Workload`](super::Workload)'s.
@@ -30,6 +30,16 @@ impl<'a> Work<'a> {
         Self::new(Target::Scene(scene, *query, All::INFO), rays.into())
     }
 
+    /// The work of [`Caster::count`](crate::Caster::count).
+    pub fn count(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
+        Self::new(Target::Scene(scene, *query, Count::INFO), rays.into())
+    }
+
+    /// The work of [`Caster::sum`](crate::Caster::sum).
+    pub fn sum(scene: &'a Scene, query: &Query, fan: impl Into<Rays<'a>>) -> Self {
+        Self::new(Target::Scene(scene, *query, Sums::INFO), fan.into())
+    }
+
     fn new(target: Target<'a>, rays: Rays<'a>) -> Self {
         Self { job: Job { target, rays } }
     }
@@ -37,13 +47,17 @@ impl<'a> Work<'a> {
     pub(super) fn has_path(&self, path: Path) -> bool {
         let Job { target, rays } = self.job;
         let is_batch = matches!(target, Target::Planes(..));
-        let uploads_nothing =
-            matches!((target, rays.0), (Target::Planes(Planes::One(_), _), RayGen::Pixels(..)));
+        let uploads_nothing = matches!(
+            (target, rays.ray_gen),
+            (Target::Planes(Planes::One(_), _), RayGen::Pixels(..))
+        );
         match path {
             Path::Cpu | Path::GpuKernel | Path::GpuEndToEnd => true,
-            Path::CpuScalar => !matches!(target, Target::Scene(_, _, kind) if kind == Any::INFO),
+            Path::CpuScalar => {
+                !matches!(target, Target::Scene(_, _, kind) if kind == Any::INFO || kind == Sums::INFO)
+            }
             Path::CpuFloor | Path::GpuFloor => floor_rays(&self.job).is_some(),
-            Path::GpuExact => is_batch && matches!(rays.0, RayGen::Slice(_)),
+            Path::GpuExact => is_batch && matches!(rays.ray_gen, RayGen::Slice(_)),
             Path::GpuUpload => is_batch && !uploads_nothing,
             Path::GpuReadback => is_batch,
             Path::Batched | Path::Unbatched => false,
@@ -53,7 +67,7 @@ impl<'a> Work<'a> {
 
 /// The job's rays, if it reads nothing else and writes four bytes for each.
 pub fn floor_rays<'a>(job: &Job<'a>) -> Option<&'a [Ray]> {
-    match (job.target, job.rays.0) {
+    match (job.target, job.rays.ray_gen) {
         (Target::Planes(Planes::One(_), _), RayGen::Slice(rays)) => Some(rays),
         _ => None,
     }

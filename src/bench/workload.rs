@@ -5,11 +5,16 @@ use std::time::Instant;
 use fastrand::Rng;
 
 use super::random::{self, between, closed_mesh, in_box, scattered_ray, unit};
+use super::town::{sun_path, town};
 use super::{Path, Work};
+use crate::caster::Caster;
+use crate::engine::Backend;
 use crate::error::{Flaw, Result};
 use crate::geometry::vector::{add, magnitude, scale, sub};
-use crate::geometry::{Camera, Plane, Ray, Rays, Rect, Transform};
-use crate::scene::{Mesh, Query, Scene, Shape};
+use crate::geometry::{
+    Bounds, Camera, FanDirections, FanOrigin, OwnedRays, Plane, Ray, RayGen, Rays, Rect, Transform,
+};
+use crate::scene::{Hit, Mesh, Query, Scene, Shape};
 
 const SCENE_RAYS: usize = 1_000_000;
 const RECTS: usize = 10_000;
@@ -29,20 +34,21 @@ const VALID: &str = "the built-in inputs are valid";
 #[derive(Clone, Debug)]
 pub struct Workload {
     target: Target,
-    ray_set: RaySet,
+    rays: OwnedRays,
 }
 
 #[derive(Clone, Debug)]
 enum Target {
     Plane(Plane),
-    Scene { scene: Scene, all_hits: bool, build_seconds: f64 },
+    Scene { scene: Scene, question: Question, build_seconds: f64 },
 }
 
-#[derive(Clone, Debug)]
-enum RaySet {
-    Rays(Vec<Ray>),
-    Points(Camera, Vec<[f32; 2]>),
-    Pixels(Camera),
+#[derive(Clone, Copy, Debug)]
+enum Question {
+    Nearest,
+    Any,
+    All,
+    Sum,
 }
 
 impl Workload {
@@ -54,8 +60,8 @@ impl Workload {
     /// `pixels`: 3840 × 2160 camera rays made in place, and one plane.
     pub fn pixels() -> Self {
         let camera = Camera::unity([0.0, 0.0, 3840.0, 2160.0]).position([0.0, 2.0, -10.0]);
-        let ray_set = RaySet::Pixels(camera.build().expect(VALID));
-        Self { target: Target::Plane(slope()), ray_set }
+        let rays = Rays::pixels(&camera.build().expect(VALID)).expect(VALID).into();
+        Self { target: Target::Plane(slope()), rays }
     }
 
     /// `planes64`: a million random rays, and the nearest of 64 planes.
@@ -71,11 +77,7 @@ impl Workload {
 
     /// `rects-all`: every hit of [`Workload::rects`], sorted.
     pub fn rects_all() -> Self {
-        let mut workload = Self::rects();
-        if let Target::Scene { all_hits, .. } = &mut workload.target {
-            *all_hits = true;
-        }
-        workload
+        Self::rects().asking(Question::All)
     }
 
     /// `mesh`: a million random rays, and a [`closed_mesh`] of about 100,000 triangles.
@@ -90,31 +92,74 @@ impl Workload {
     /// # Errors
     /// Those of [`Mesh::new`], and [`Error::Invalid`](crate::Error::Invalid) for no triangles.
     pub fn mesh_from(vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Result<Self> {
-        if triangles.is_empty() {
-            return Err(Flaw::new("triangles", "is empty; pass a mesh to aim rays at").of("mesh"));
-        }
-        let start = Instant::now();
-        let mesh = Mesh::new(vertices, triangles)?;
-        let target = Target::scene([mesh.placed(Transform::IDENTITY)], start)?;
-
-        let (mut low, mut high) = ([f32::MAX; 3], [f32::MIN; 3]);
-        for vertex in mesh.triangles().iter().flatten().map(|&i| mesh.vertices()[i as usize]) {
-            low = [0, 1, 2].map(|axis| low[axis].min(vertex[axis]));
-            high = [0, 1, 2].map(|axis| high[axis].max(vertex[axis]));
-        }
+        let (target, Bounds { min: low, max: high }) = Target::mesh(vertices, triangles)?;
         let (centre, radius) = (scale(add(low, high), 0.5), magnitude(sub(high, low)));
         let rays = random::list(4, SCENE_RAYS, |random| {
             let origin = add(centre, scale(unit(random), radius));
             // Scaled first, since `Ray::new` takes a very short direction for none.
             Ray::new(origin, scale(sub(in_box(random, low, high), origin), radius.recip()))
         });
-        Ok(Self { target, ray_set: RaySet::Rays(rays) })
+        Ok(Self { target, rays: rays.into() })
+    }
+
+    /// `fan`: a sun study of a generated town of about 100,000 triangles, summed for each sensor.
+    pub fn fan() -> Self {
+        let (vertices, triangles) = town();
+        Self::fan_from(vertices, triangles).expect(VALID)
+    }
+
+    /// `fan` on other triangles, with z up. A grid of 84 × 84 sensors covers their plan, each just
+    /// above the highest surface there, and each looks at 300 places of the sun.
+    ///
+    /// # Errors
+    /// As [`Workload::mesh_from`].
+    pub fn fan_from(vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Result<Self> {
+        const SIDE: usize = 84;
+        let (target, Bounds { min: low, max: high }) = Target::mesh(vertices, triangles)?;
+        let (size, lift) = (sub(high, low), 1e-4 * magnitude(sub(high, low)));
+        let from_above = (0..SIDE * SIDE).map(|index| {
+            let [x, y] = [index % SIDE, index / SIDE].map(|at| (at as f32 + 0.5) / SIDE as f32);
+            Ray::new([low[0] + x * size[0], low[1] + y * size[1], high[2] + lift], [0.0, 0.0, -1.0])
+        });
+        let probes = Self { target, rays: from_above.collect() };
+        let caster = Caster::builder().backend(Backend::Cpu).build()?;
+        let hits = caster.nearest(probes.scene().expect(VALID), &Query::new(), probes.rays())?;
+        let sensor = |(ray, hit): (Ray, Hit)| {
+            FanOrigin::at(ray.point_at(hit.t().min(size[2] + lift) - lift))
+        };
+        let sensors = probes.rays().iter().zip(hits).map(sensor).collect();
+        let rays = OwnedRays::fan(sensors, &FanDirections::weighted(sun_path())?)?;
+        Ok(Self { rays, ..probes }.asking(Question::Sum))
+    }
+
+    /// `fan-rays`: whether each ray of [`Workload::fan`] hits anything, with the rays in memory.
+    pub fn fan_rays() -> Self {
+        let fan = Self::fan();
+        Self { rays: fan.rays().iter().collect(), ..fan }.asking(Question::Any)
+    }
+
+    /// `segments`: whether each of a million lines of sight in the town of [`Workload::fan`] is
+    /// blocked. Each runs between random points up to 20 m high and 40 m apart on each axis.
+    pub fn segments() -> Self {
+        let (vertices, triangles) = town();
+        let (target, Bounds { min, max }) = Target::mesh(vertices, triangles).expect(VALID);
+        let segments = random::list(7, SCENE_RAYS, |random| {
+            let [x, y, z] = in_box(random, [min[0], min[1], 1.0], [max[0], max[1], 20.0]);
+            [[x, y, z], in_box(random, [x - 40.0, y - 40.0, 1.0], [x + 40.0, y + 40.0, 20.0])]
+        });
+        Self { target, rays: OwnedRays::segments(segments) }.asking(Question::Any)
+    }
+
+    fn asking(mut self, asked: Question) -> Self {
+        if let Target::Scene { question, .. } = &mut self.target {
+            *question = asked;
+        }
+        self
     }
 
     /// [`Workload::plane`] at another size.
     pub fn random_rays(rays: usize) -> Self {
-        let ray_set = RaySet::Rays(random::list(1, rays, scattered_ray));
-        Self { target: Target::Plane(slope()), ray_set }
+        Self { target: Target::Plane(slope()), rays: random::list(1, rays, scattered_ray).into() }
     }
 
     /// [`Workload::planes64`] at other sizes.
@@ -123,7 +168,7 @@ impl Workload {
             |random: &mut Rng| Plane::from_raw(unit(random), between(random, -100.0, 100.0));
         let planes = random::list(2, planes, plane);
         let target = Target::scene(planes, Instant::now()).expect(VALID);
-        Self { target, ray_set: RaySet::Rays(random::list(1, rays, scattered_ray)) }
+        Self { target, rays: random::list(1, rays, scattered_ray).into() }
     }
 
     /// [`Workload::rects`] at other sizes. More rectangles are smaller, so that a ray crosses about
@@ -144,35 +189,39 @@ impl Workload {
         let position = [0.0, 0.0, -50.0 * 3.0_f32.sqrt()];
         let camera = Camera::unity([0.0, 0.0, VIEWPORT, VIEWPORT]).position(position);
         let points = random::list(5, points, |random| [(); 2].map(|()| VIEWPORT * random.f32()));
-        Self { target, ray_set: RaySet::Points(camera.build().expect(VALID), points) }
+        Self { target, rays: OwnedRays::points(&camera.build().expect(VALID), points) }
     }
 
     /// The cast to time. Scenes are asked with [`Query::new`].
     pub fn work(&self) -> Work<'_> {
         match &self.target {
             Target::Plane(plane) => Work::plane(plane, self.rays()),
-            Target::Scene { scene, all_hits: true, .. } => {
-                Work::all(scene, &Query::new(), self.rays())
+            Target::Scene { scene, question, .. } => {
+                let ask = match question {
+                    Question::Nearest => Work::nearest,
+                    Question::Any => Work::any,
+                    Question::All => Work::all,
+                    Question::Sum => Work::sum,
+                };
+                ask(scene, &Query::new(), self.rays())
             }
-            Target::Scene { scene, .. } => Work::nearest(scene, &Query::new(), self.rays()),
         }
     }
 
     /// The paths that `planecast bench` times on it.
     pub fn paths(&self) -> &'static [Path] {
-        match (&self.target, &self.ray_set) {
-            (Target::Plane(_), RaySet::Rays(_)) => Path::MEASURABLE,
+        match (&self.target, self.rays().ray_gen) {
+            (Target::Plane(_), RayGen::Slice(_)) => Path::MEASURABLE,
+            (Target::Scene { question: Question::Any | Question::Sum, .. }, _) => {
+                &[Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd]
+            }
             _ => &[Path::CpuScalar, Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd],
         }
     }
 
-    /// The rays. [`Rays::iter`] makes those of points and pixels on the host.
+    /// The rays. [`Rays::iter`] makes them on the host, whatever their source.
     pub fn rays(&self) -> Rays<'_> {
-        match &self.ray_set {
-            RaySet::Rays(rays) => rays.into(),
-            RaySet::Points(camera, points) => Rays::points(camera, points),
-            RaySet::Pixels(camera) => Rays::pixels(camera).expect(VALID),
-        }
+        self.rays.as_rays()
     }
 
     /// The plane of `plane` and `pixels`, which have no scene.
@@ -205,7 +254,23 @@ impl Target {
         let mut scene = Scene::new();
         shapes.into_iter().try_for_each(|shape| scene.add(shape).map(drop))?;
         scene.rebuild();
-        Ok(Self::Scene { scene, all_hits: false, build_seconds: start.elapsed().as_secs_f64() })
+        Ok(Self::Scene {
+            scene,
+            question: Question::Nearest,
+            build_seconds: start.elapsed().as_secs_f64(),
+        })
+    }
+
+    /// One mesh, and the box around it.
+    fn mesh(vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Result<(Self, Bounds)> {
+        if triangles.is_empty() {
+            return Err(Flaw::new("triangles", "is empty; pass a mesh to aim rays at").of("mesh"));
+        }
+        let start = Instant::now();
+        let mesh = Mesh::new(vertices, triangles)?;
+        let target = Self::scene([mesh.placed(Transform::IDENTITY)], start)?;
+        let corners = mesh.triangles().iter().flatten().map(|&i| mesh.vertices()[i as usize]);
+        Ok((target, Bounds::around(corners)))
     }
 }
 

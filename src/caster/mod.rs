@@ -14,9 +14,10 @@ use crate::engine::{Cast, Engine, Run};
 use crate::error::{Error, Result};
 use crate::geometry::{Planes, Rays};
 use crate::job::{
-    All, Answers, Any, Nearest, PlaneTarget, Precision, QueryKind, TypedTarget, too_many_rays,
+    All, Answers, Any, Count, Inside, Nearest, NearestWithNormals, PlaneTarget, Precision,
+    QueryKind, Sums, TypedTarget, too_many_rays,
 };
-use crate::scene::{Hit, HitLists, Query, Scene};
+use crate::scene::{Hit, HitLists, Query, Scene, Sum};
 
 /// Casts batches of rays and waits for the results.
 ///
@@ -141,6 +142,21 @@ impl Caster {
         self.cast_into(Nearest::of(scene, *query), rays.into(), hits)
     }
 
+    /// [`Caster::nearest`], with each hit's [`Scene::normal`]. A miss has zeros.
+    ///
+    /// For the hits of lists, use [`Scene::normals`].
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn nearest_with_normals<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+    ) -> Result<Cast<Vec<(Hit, [f32; 3])>>> {
+        self.cast(NearestWithNormals::of(scene, *query), rays.into())
+    }
+
     /// Whether each ray hits anything. It stops at the first hit found, so it is the fastest query.
     ///
     /// # Errors
@@ -197,6 +213,92 @@ impl Caster {
         lists.clear();
         lists.try_reserve_rays(rays.len()).map_err(|_| too_many_rays(rays.len()))?;
         self.engine.run(All::of(scene, *query).batch(rays, lists))
+    }
+
+    /// How many hits each ray has. No list is made, and the query's `max_hits` caps nothing.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn count<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+    ) -> Result<Cast<Vec<u32>>> {
+        self.cast(Count::of(scene, *query), rays.into())
+    }
+
+    /// [`Caster::count`] into the caller's buffer.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn count_into<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+        counts: &mut [u32],
+    ) -> Result<Run> {
+        self.cast_into(Count::of(scene, *query), rays.into(), counts)
+    }
+
+    /// Whether each ray starts inside a mesh: whether it crosses some one mesh an odd number of
+    /// times. To ask it of points, pass [`Rays::probes`].
+    ///
+    /// Planes and rectangles do not count, and whether a mesh is closed is not tested. The query's
+    /// mask chooses the meshes. It must not cull.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn inside<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+    ) -> Result<Cast<Vec<bool>>> {
+        self.cast(Inside::of(scene, *query), rays.into())
+    }
+
+    /// [`Caster::inside`] into the caller's buffer.
+    ///
+    /// # Errors
+    /// See [`Caster`].
+    pub fn inside_into<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+        inside: &mut [bool],
+    ) -> Result<Run> {
+        self.cast_into(Inside::of(scene, *query), rays.into(), inside)
+    }
+
+    /// For each origin of a [fan](Rays::fan), how many of its rays hit anything, and their weight.
+    ///
+    /// No ray's own answer is kept, and sums do not depend on the order in which rays are cast.
+    ///
+    /// ```
+    /// use planecast::{Caster, FanDirections, FanOrigin, Plane, Query, Rays, Scene, Sum};
+    ///
+    /// let mut scene = Scene::new();
+    /// scene.add(Plane::from_raw([0.0, 0.0, 1.0], 0.0))?;
+    /// let sensors = [FanOrigin::at([0.0, 0.0, 1.0]), FanOrigin::at([0.0, 0.0, -1.0])];
+    /// let sun = FanDirections::weighted([([0.0, 0.0, 1.0], 2.5), ([0.0, 1.0, 1.0], 0.5)])?;
+    /// let shade = Caster::new()?.sum(&scene, &Query::new(), Rays::fan(&sensors, &sun)?)?;
+    /// assert_eq!(*shade, [Sum::new(0, 0.0), Sum::new(2, 3.0)]);
+    /// # Ok::<(), planecast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// See [`Caster`]. Rays that are no fan are [`Error::Invalid`].
+    pub fn sum<'a>(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        fan: impl Into<Rays<'a>>,
+    ) -> Result<Cast<Vec<Sum>>> {
+        let Cast { results, run } = self.cast(Sums::of(scene, *query), fan.into())?;
+        Ok(Cast { results: results.sums, run })
     }
 
     fn plane_target<'a>(&self, planes: Planes<'a>) -> PlaneTarget<'a> {

@@ -1,5 +1,8 @@
 //! Where a traversal puts the hits that it finds.
 
+use fearless_simd::prelude::*;
+
+use super::lanes::MAX_LANES;
 use crate::scene::Hit;
 
 /// Less than any `t`.
@@ -13,6 +16,16 @@ pub trait Collector {
     fn horizon(&self) -> (Option<i32>, f32);
     fn offer(&mut self, hit: Hit);
 
+    /// The hits on one placed mesh come with no other between them.
+    #[inline(always)]
+    fn offer_triangle(&mut self, hit: Hit) {
+        self.offer(hit);
+    }
+
+    /// Follows the last hit on a placed mesh.
+    #[inline(always)]
+    fn leave_mesh(&mut self) {}
+
     /// The largest `t` at which a hit whose draw order is at most `order` could still matter.
     #[inline(always)]
     fn t_max_for(&self, order: i32) -> f32 {
@@ -24,16 +37,30 @@ pub trait Collector {
     }
 }
 
-impl Collector for Vec<Hit> {
-    const NEEDS_EVERY_PLANE: bool = true;
+/// [`Collector::horizon`] for each lane.
+pub struct Horizons<S: Simd> {
+    t: S::f32s,
+    t_max: S::f32s,
+    /// `None` if draw order limits nothing.
+    order: Option<S::i32s>,
+}
 
+impl<S: Simd> Horizons<S> {
     #[inline(always)]
-    fn horizon(&self) -> (Option<i32>, f32) {
-        (None, f32::MAX)
+    pub fn new(simd: S, t_max: S::f32s, found: &[impl Collector; MAX_LANES]) -> Self {
+        let t = S::f32s::from_fn(simd, |lane| found[lane].horizon().1).min(t_max);
+        let mut order = None;
+        if found[0].horizon().0.is_some() {
+            order = Some(S::i32s::from_fn(simd, |lane| found[lane].horizon().0.unwrap_or(0)));
+        }
+        Self { t, t_max, order }
     }
 
+    /// [`Collector::t_max_for`] for each lane, within its range.
     #[inline(always)]
-    fn offer(&mut self, hit: Hit) {
-        self.push(hit);
+    pub fn t_max_for(&self, order: i32) -> S::f32s {
+        let Some(best) = self.order else { return self.t };
+        let unless_above = best.simd_eq(order).select(self.t, self.t.min(NOWHERE));
+        best.simd_lt(order).select(self.t_max, unless_above)
     }
 }

@@ -2,12 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use crate::geometry::{Lens, PARALLEL_LIMIT, Plane, Ray, RayGen, Rays};
+use crate::geometry::{PARALLEL_LIMIT, Plane, Ray};
 
 /// The most lanes of any SIMD level.
 pub const MAX_LANES: usize = 16;
-
-type Bytes<S> = <<S as Simd>::f32s as fearless_simd::Bytes>::Bytes;
 
 /// The numbers of the lanes whose bits are set.
 #[inline(always)]
@@ -23,7 +21,7 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 pub struct RayLanes<S: Simd> {
     pub origin: [S::f32s; 3],
     pub direction: [S::f32s; 3],
-    /// As in [`Rays::with_t_max`].
+    /// As in [`Rays::with_t_max`](crate::Rays::with_t_max).
     pub t_max: S::f32s,
 }
 
@@ -69,10 +67,7 @@ impl<S: Simd> PlaneLanes<S> {
     /// The first planes of `planes`, which must fill the lanes.
     #[inline(always)]
     pub fn load(simd: S, planes: &[Plane]) -> Self {
-        let floats: &[f32] = bytemuck::cast_slice(&planes[..S::f32s::LEN]);
-        let (xz_low, yd_low) = load_unzipped(simd, floats, 0);
-        let (xz_high, yd_high) = load_unzipped(simd, floats, 1);
-        let ((x, z), (y, distance)) = (xz_low.deinterleave(xz_high), yd_low.deinterleave(yd_high));
+        let [x, y, z, distance] = load_quads(simd, bytemuck::cast_slice(planes));
         Self { normal: [x, y, z], distance }
     }
 
@@ -116,128 +111,28 @@ pub fn dot<S: Simd>(a: &[S::f32s; 3], b: &[S::f32s; 3]) -> S::f32s {
     (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2]
 }
 
+/// Each of the four components of the first `quads`, which must fill the lanes.
+#[inline(always)]
+pub fn load_quads<S: Simd>(simd: S, quads: &[[f32; 4]]) -> [S::f32s; 4] {
+    let floats = quads[..S::f32s::LEN].as_flattened();
+    let (xz_low, yw_low) = load_unzipped(simd, floats, 0);
+    let (xz_high, yw_high) = load_unzipped(simd, floats, 1);
+    let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+    [x, y, z, w]
+}
+
 /// The even floats and the odd floats of the `pair`th two vectors of `floats`.
 #[inline(always)]
-fn load_unzipped<S: Simd>(simd: S, floats: &[f32], pair: usize) -> (S::f32s, S::f32s) {
+pub fn load_unzipped<S: Simd>(simd: S, floats: &[f32], pair: usize) -> (S::f32s, S::f32s) {
     let lanes = S::f32s::LEN;
     let (low, high) = floats[2 * pair * lanes..][..2 * lanes].split_at(lanes);
     S::f32s::from_slice(simd, low).deinterleave(S::f32s::from_slice(simd, high))
 }
 
-/// Brings rays into lanes from any source.
-pub struct RayLoader<S: Simd> {
-    simd: S,
-    /// The lanes whose number leaves each remainder when divided by 3.
-    thirds: [S::mask32s; 3],
-}
-
-impl<S: Simd> RayLoader<S> {
-    /// The byte shuffle that puts each of three interleaved streams back in order. As a constant
-    /// it compiles to one AVX2 instruction, and otherwise to four.
-    const UNSCRAMBLE: [[u8; 4 * MAX_LANES]; 3] = {
-        let mut shuffles = [[0; 4 * MAX_LANES]; 3];
-        let mut index = 0;
-        while index < 3 * 4 * MAX_LANES {
-            let (stream, byte) = (index % 3, index / 3);
-            shuffles[stream][byte] = ((byte / 4 * 3 + stream) % S::f32s::LEN * 4 + byte % 4) as u8;
-            index += 1;
-        }
-        shuffles
-    };
-
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        Self { simd, thirds: [0, 1, 2].map(|rest| S::mask32s::from_bitmask(simd, 0x9249 << rest)) }
-    }
-
-    /// The rays from `first` on. Lanes past the end of the batch hold nothing of use.
-    #[inline(always)]
-    pub fn load(&self, rays: &Rays<'_>, first: usize) -> RayLanes<S> {
-        let (simd, lanes) = (self.simd, S::f32s::LEN);
-        match rays.0 {
-            RayGen::Slice(rays) => match rays.get(first..first + lanes) {
-                Some(rays) => self.load_slice(rays),
-                None => self.load_slice(&padded(&rays[first..])),
-            },
-            RayGen::Points(camera, points) => {
-                let (x, y) = match points.get(first..first + lanes) {
-                    Some(points) => load_unzipped(simd, points.as_flattened(), 0),
-                    None => load_unzipped(simd, padded(&points[first..]).as_flattened(), 0),
-                };
-                let lens = &camera.lens;
-                self.through_pixels(lens, x * lens.scale_factor, y * lens.scale_factor)
-            }
-            RayGen::Pixels(camera, grid) => {
-                let [x, y] = grid.centre(first);
-                if x + lanes as f32 <= grid.top_left[0] + grid.columns as f32 {
-                    let steps = S::f32s::from_fn(simd, |lane| lane as f32);
-                    return self.through_pixels(&camera.lens, steps + x, S::f32s::splat(simd, y));
-                }
-                let last = grid.len as usize - 1;
-                let along = |axis: usize| {
-                    S::f32s::from_fn(simd, |lane| grid.centre(last.min(first + lane))[axis])
-                };
-                self.through_pixels(&camera.lens, along(0), along(1))
-            }
-        }
-    }
-
-    /// The first rays of `rays`, which must fill the lanes.
-    #[inline(always)]
-    pub fn load_slice(&self, rays: &[Ray]) -> RayLanes<S> {
-        let floats: &[f32] = bytemuck::cast_slice(&rays[..S::f32s::LEN]);
-        let a = load_unzipped(self.simd, floats, 0);
-        let b = load_unzipped(self.simd, floats, 1);
-        let c = load_unzipped(self.simd, floats, 2);
-        let (even, odd) = ([a.0, b.0, c.0], [a.1, b.1, c.1]);
-        RayLanes {
-            origin: [self.stream(even, 0), self.stream(odd, 0), self.stream(even, 1)],
-            direction: [self.stream(odd, 1), self.stream(even, 2), self.stream(odd, 2)],
-            t_max: S::f32s::splat(self.simd, f32::INFINITY),
-        }
-    }
-
-    /// Every third float of three vectors, from float `stream` on.
-    ///
-    /// The lane count is no multiple of 3, so those floats all sit in different lanes. Two blends
-    /// gather them, and one shuffle orders them.
-    #[inline(always)]
-    fn stream(&self, [a, b, c]: [S::f32s; 3], stream: usize) -> S::f32s {
-        let in_a = self.thirds[stream];
-        let in_b = self.thirds[(stream + 2 * S::f32s::LEN) % 3];
-        let order =
-            Bytes::<S>::from_slice(self.simd, &Self::UNSCRAMBLE[stream][..4 * S::f32s::LEN]);
-        in_a.select(a, in_b.select(b, c)).swizzle_dyn(order)
-    }
-
-    /// [`Lens::pixel_ray`] for each lane, with the same bits.
-    #[inline(always)]
-    fn through_pixels(&self, lens: &Lens, x: S::f32s, y: S::f32s) -> RayLanes<S> {
-        let [left, low, right, high] = lens.viewport;
-        let inside = x.simd_ge(left) & x.simd_lt(right) & y.simd_ge(low) & y.simd_lt(high);
-        let (x, y) = (x - lens.centre[0], y - lens.centre[1]);
-        let direction = affine::<S>(&lens.direction, x, y);
-        let length = dot::<S>(&direction, &direction).sqrt();
-        let far = length * if lens.depth_range > 0.0 { lens.depth_range } else { f32::INFINITY };
-        RayLanes {
-            origin: affine::<S>(&lens.origin, x, y),
-            direction: [direction[0] / length, direction[1] / length, direction[2] / length],
-            t_max: inside.select(far, S::f32s::splat(self.simd, -1.0)),
-        }
-    }
-}
-
+/// The largest magnitude among the components.
 #[inline(always)]
-fn affine<S: Simd>(
-    [at_centre, per_x, per_y]: &[[f32; 4]; 3],
-    x: S::f32s,
-    y: S::f32s,
-) -> [S::f32s; 3] {
-    [
-        (x * per_x[0] + y * per_y[0]) + at_centre[0],
-        (x * per_x[1] + y * per_y[1]) + at_centre[1],
-        (x * per_x[2] + y * per_y[2]) + at_centre[2],
-    ]
+pub fn max_abs<S: Simd>([x, y, z]: &[S::f32s; 3]) -> S::f32s {
+    x.abs().max(y.abs()).max(z.abs())
 }
 
 /// The last few items of a batch, followed by enough zeros to fill any lanes.

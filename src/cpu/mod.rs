@@ -1,14 +1,21 @@
 //! The CPU backend: SIMD chosen at run time, on all of rayon's threads.
 
 pub(crate) mod collect;
+pub(crate) mod fan_order;
+mod filters;
 mod lanes;
+mod lists;
+mod loader;
+mod mesh_packet;
 mod packet;
+mod packet_stack;
 pub(crate) mod plane;
 mod scalar;
 pub(crate) mod scene;
 mod scene_planes;
 mod slabs;
 mod stacks;
+mod sums;
 pub(crate) mod tiles;
 mod traverse;
 mod triangles;

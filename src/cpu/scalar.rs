@@ -7,24 +7,27 @@ use super::collect::Collector;
 use super::slabs::{MIN_SLOPE, SHORT_DIRECTION, SHORT_PADDING};
 use super::traverse::Search;
 use crate::geometry::vector::max_abs;
-use crate::geometry::{Bounds, Ray, ShearedRay};
+use crate::geometry::{Bounds, Ray, RayFilter, ShearedRay};
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
 use crate::scene::record::ShapeKind;
 use crate::scene::{Hit, TrianglePack};
 
-/// Offers `found` the hits in the tree of a valid ray, up to the finite `t_max`.
-pub fn traverse<C: Collector>(search: &Search<'_>, ray: &Ray, t_max: f32, found: &mut C) {
-    let range = [search.query.t_min(), t_max];
-    Descent::new(search.nodes, ray, range, i32::MAX).visit(0, found, &mut |slot, found| {
+/// Offers `found` the hits in the tree of a valid ray. The range of `filter` must be finite.
+pub fn traverse<C: Collector>(search: &Search<'_>, ray: &Ray, filter: &RayFilter, found: &mut C) {
+    Descent::new(search.nodes, ray, filter, i32::MAX).visit(0, found, &mut |slot, found| {
         let shape = &search.store.records[slot as usize];
-        if !search.wants(shape.layers) {
+        if !filter.wants(shape.layers, shape.id) {
             return;
         }
         match shape.kind {
             ShapeKind::Rect => {
-                search.hit_rect(shape, ray, t_max).into_iter().for_each(|hit| found.offer(hit))
+                let hit = search.hit_rect(shape, ray, [filter.t_min, filter.t_max]);
+                hit.into_iter().for_each(|hit| found.offer(hit));
             }
-            ShapeKind::Mesh => traverse_mesh(search, slot, ray, t_max, found),
+            ShapeKind::Mesh => {
+                traverse_mesh(search, slot, ray, filter, found);
+                found.leave_mesh();
+            }
         }
     });
 }
@@ -33,7 +36,7 @@ fn traverse_mesh<C: Collector>(
     search: &Search<'_>,
     slot: u32,
     ray: &Ray,
-    t_max: f32,
+    filter: &RayFilter,
     found: &mut C,
 ) {
     let shape = &search.store.records[slot as usize];
@@ -41,24 +44,20 @@ fn traverse_mesh<C: Collector>(
     if !local.is_valid() {
         return;
     }
-    let sheared = ShearedRay::new(&local);
-    Descent::new(&mesh.0.nodes, &local, [search.query.t_min(), t_max], shape.order).visit(
-        0,
-        found,
-        &mut |pack, found| {
-            let pack = &mesh.0.packs[pack as usize];
-            for (lane, &index) in
-                pack.indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
+    let (sheared, range) = (ShearedRay::new(&local), [filter.t_min, filter.t_max]);
+    Descent::new(&mesh.0.nodes, &local, filter, shape.order).visit(0, found, &mut |pack, found| {
+        let pack = &mesh.0.packs[pack as usize];
+        for (lane, &index) in
+            pack.indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
+        {
+            let triangle = pack.corners_for(&sheared, lane);
+            if let Some(crossing) =
+                sheared.crossing(triangle).filter(|crossing| search.takes(crossing, range))
             {
-                let triangle = pack.corners_for(&sheared, lane);
-                if let Some(crossing) =
-                    sheared.crossing(triangle).filter(|crossing| search.takes(crossing, t_max))
-                {
-                    found.offer(Hit::from_crossing(shape.id, shape.order, index, crossing));
-                }
+                found.offer_triangle(Hit::from_crossing(shape.id, shape.order, index, crossing));
             }
-        },
-    );
+        }
+    });
 }
 
 /// One ray in one tree.
@@ -73,7 +72,7 @@ struct Descent<'a> {
 }
 
 impl<'a> Descent<'a> {
-    fn new(nodes: &'a [Node], ray: &Ray, range: [f32; 2], order: i32) -> Self {
+    fn new(nodes: &'a [Node], ray: &Ray, filter: &RayFilter, order: i32) -> Self {
         let (origin, direction) = (ray.origin(), ray.direction());
         let least = (max_abs(direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
         let inverse = direction.map(|value| value.abs().max(least).copysign(value).recip());
@@ -83,7 +82,7 @@ impl<'a> Descent<'a> {
             origin,
             pad: max_abs(origin) * Bounds::PADDING + extra,
             inverse,
-            range,
+            range: [filter.t_min, filter.t_max],
             order,
         }
     }

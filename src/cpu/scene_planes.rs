@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{PlaneLanes, RayLanes};
-use crate::geometry::{Crossing, Ray};
+use super::collect::{Collector, Horizons};
+use super::lanes::{PlaneLanes, RayLanes, set_bits};
+use super::traverse::Group;
+use crate::geometry::{Crossing, Ray, RayFilter};
 use crate::scene::record::PlaneRecord;
 use crate::scene::{Hit, Query, Sort, Store};
 
@@ -15,6 +17,7 @@ pub struct ScenePlanes {
     planes: Vec<PlaneRecord>,
     /// Stretches of `planes` within which only `t` decides, from the lowest rank to the highest.
     ranks: Vec<Range<usize>>,
+    stride: usize,
     cull_back: bool,
     /// The query's `t_min`, raised above 0 as planes require.
     t_min: f32,
@@ -40,22 +43,48 @@ impl ScenePlanes {
             });
         Self {
             ranks: ranks.collect(),
+            stride: planes.len().isqrt(),
             planes,
             cull_back: query.cull_back(),
             t_min: query.t_min().max(f32::from_bits(1)),
         }
     }
 
-    /// Every hit of one ray up to the finite `t_max`, unsorted.
-    #[inline(always)]
-    pub fn hits(&self, ray: &Ray, t_max: f32) -> impl Iterator<Item = Hit> {
+    /// Every hit of one ray, unsorted.
+    pub fn hits(&self, ray: &Ray, filter: RayFilter) -> impl Iterator<Item = Hit> {
         self.planes.iter().filter_map(move |record| {
             let (t, front) = record.plane.crossing(ray)?;
-            let counts = (self.t_min..=t_max).contains(&t) && (front || !self.cull_back);
+            let counts = (self.t_min.max(filter.t_min)..=filter.t_max).contains(&t)
+                && (front || !self.cull_back)
+                && filter.wants(record.layers, record.id);
             counts.then(|| plane_hit(record, t, front))
         })
     }
 
+    /// Offers each lane's collector the planes that may matter to it.
+    #[inline(always)]
+    pub fn offer_all<S: Simd>(&self, simd: S, group: &mut Group<'_, S, impl Collector>) {
+        let (filters, t_min) = (group.filters, group.filters.t_min.max(self.t_min));
+        let mut horizons = Horizons::new(simd, filters.t_max, group.found);
+        // Going by strides finds a near horizon early, even if the planes come farthest first.
+        for start in 0..self.stride {
+            for record in self.planes[start..].iter().step_by(self.stride) {
+                let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(group.rays);
+                let counts = PlaneLanes::<S>::is_facing(approach, self.cull_back)
+                    & t.simd_ge(t_min)
+                    & t.simd_le(horizons.t_max_for(record.order));
+                let lanes = counts.to_bitmask() & filters.wanting(record.layers, record.id);
+                if lanes != 0 {
+                    for lane in set_bits(lanes) {
+                        group.found[lane].offer(plane_hit(record, t[lane], approach[lane] < 0.0));
+                    }
+                    horizons = Horizons::new(simd, filters.t_max, group.found);
+                }
+            }
+        }
+    }
+
+    /// For rays that have no filters of their own.
     #[inline(always)]
     pub fn first<S: Simd>(&self, simd: S, rays: &RayLanes<S>, t_max: S::f32s) -> FirstPlanes<S> {
         let mut first =

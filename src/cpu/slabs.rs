@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, mask32x4, u32x4};
 
-use super::lanes::RayLanes;
+use super::lanes::{RayLanes, max_abs};
 use crate::geometry::Bounds;
 use crate::scene::bvh::{EMPTY, Node};
 
@@ -22,12 +22,12 @@ pub struct Slabs<S: Simd> {
     origin_for_min: [S::f32s; 3],
     origin_for_max: [S::f32s; 3],
     inverse: [S::f32s; 3],
-    t_min: f32,
+    t_min: S::f32s,
 }
 
 impl<S: Simd> Slabs<S> {
     #[inline(always)]
-    pub fn new(simd: S, rays: &RayLanes<S>, t_min: f32) -> Self {
+    pub fn new(simd: S, rays: &RayLanes<S>, t_min: S::f32s) -> Self {
         let (origin, [x, y, z]) = (rays.origin, rays.direction);
         let (length, pad) =
             (max_abs::<S>(&rays.direction), max_abs::<S>(&origin) * Bounds::PADDING);
@@ -45,7 +45,7 @@ impl<S: Simd> Slabs<S> {
     /// Where each ray enters one child's box, and whether it does so within `t_max`.
     #[inline(always)]
     pub fn all_enter(&self, node: &Node, child: usize, t_max: S::f32s) -> (S::f32s, S::mask32s) {
-        let (mut entry, mut exit) = (S::f32s::splat(self.simd, self.t_min), t_max);
+        let (mut entry, mut exit) = (self.t_min, t_max);
         for axis in 0..3 {
             let low =
                 S::f32s::splat(self.simd, node.sides[axis][child]) - self.origin_for_min[axis];
@@ -61,7 +61,7 @@ impl<S: Simd> Slabs<S> {
     #[inline(always)]
     pub fn one_enters(&self, node: &Node, lane: usize, t_max: f32) -> (f32x4<S>, mask32x4<S>) {
         let (mut entry, mut exit) =
-            (f32x4::splat(self.simd, self.t_min), f32x4::splat(self.simd, t_max));
+            (f32x4::splat(self.simd, self.t_min[lane]), f32x4::splat(self.simd, t_max));
         for axis in 0..3 {
             let low =
                 f32x4::simd_from(self.simd, node.sides[axis]) - self.origin_for_min[axis][lane];
@@ -82,9 +82,4 @@ pub fn has_children<S: Simd>(simd: S, node: &Node) -> mask32x4<S> {
 #[inline(always)]
 fn invert<S: Simd>(direction: S::f32s, least: S::f32s) -> S::f32s {
     direction.abs().max(least).copysign(direction).recip()
-}
-
-#[inline(always)]
-fn max_abs<S: Simd>([x, y, z]: &[S::f32s; 3]) -> S::f32s {
-    x.abs().max(y.abs()).max(z.abs())
 }

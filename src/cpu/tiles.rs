@@ -1,9 +1,10 @@
-//! Puts screen points in an order in which neighbours are close on the screen, so that their rays
+//! Puts screen points and fans in an order in which neighbours run side by side, so that their rays
 //! can traverse a tree as packets. Twin of `shaders/sort_points.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::geometry::{Camera, RayGen, Rays};
+use super::fan_order::FanOrder;
+use crate::geometry::{Camera, Fan, OwnedRays, RayFilter, Rays};
 
 /// Fewer points than this are seldom close enough together to be worth sorting.
 pub const FEWEST_POINTS: usize = 1 << 12;
@@ -14,21 +15,27 @@ pub const SIDE_BITS: u32 = 7;
 pub const TILES: usize = 1 << (2 * SIDE_BITS);
 const LAST_CELL: f32 = ((1 << SIDE_BITS) - 1) as f32;
 
-/// A batch of points, sorted along a Z curve through the tiles that they cover.
-pub struct Tiled<'a> {
-    camera: &'a Camera,
-    points: Vec<[f32; 2]>,
-    /// For each of the original points, its index in `points`.
+/// A batch in an order that suits packets.
+pub struct Tiled {
+    rays: OwnedRays,
+    /// For each of the original rays, its index in `rays`.
     pub places: Vec<u32>,
 }
 
-impl<'a> Tiled<'a> {
-    /// `None` unless the rays come from enough screen points.
-    pub fn new(rays: Rays<'a>) -> Option<Self> {
-        let RayGen::Points(camera, original) = rays.0 else { return None };
-        if original.len() < FEWEST_POINTS {
-            return None;
-        }
+impl Tiled {
+    /// A fan's whole rows.
+    pub fn fan(fan: &Fan<'_>, filters: Option<&[RayFilter]>, order: &FanOrder<'_>) -> Self {
+        let (sides, mut places) = ([0..fan.origins.len(), fan.columns()], vec![0; fan.len]);
+        let mut next = 0;
+        order.for_each_cell(sides.clone(), |_, (row, column)| {
+            places[row * fan.directions.len() + column] = next;
+            next += 1;
+        });
+        Self { rays: order.rays(fan, filters, sides), places }
+    }
+
+    /// Screen points, along a Z curve through the tiles that they cover.
+    pub fn points(camera: &Camera, original: &[[f32; 2]], filters: Option<&[RayFilter]>) -> Self {
         let tiling = Tiling::new(camera, original);
         let mut places: Vec<u32> = original.iter().map(|point| tiling.tile_of(point)).collect();
 
@@ -42,11 +49,16 @@ impl<'a> Tiled<'a> {
             (*place, *next) = (*next, *next + 1);
             points[*place as usize] = point;
         }
-        Some(Self { camera, points, places })
+        let filters = filters.map(|original| {
+            let mut filters = original.to_vec();
+            places.iter().zip(original).for_each(|(&place, &it)| filters[place as usize] = it);
+            filters
+        });
+        Self { rays: OwnedRays::points(camera, points).with_matching_filters(filters), places }
     }
 
     pub fn rays(&self) -> Rays<'_> {
-        Rays::points(self.camera, &self.points)
+        self.rays.as_rays()
     }
 }
 

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, NOWHERE};
+use super::filters::FilterLanes;
 use super::lanes::{MAX_LANES, RayLanes, set_bits};
 use super::slabs::Slabs;
 use super::stacks::Stacks;
@@ -32,16 +33,14 @@ impl<'a> Search<'a> {
 
     /// Whether a crossing is within the range, and on a face that the query takes.
     #[inline(always)]
-    pub fn takes(&self, crossing: &Crossing, t_max: f32) -> bool {
-        (crossing.t >= self.query.t_min())
-            & (crossing.t <= t_max)
-            & (crossing.front | !self.query.cull_back())
+    pub fn takes(&self, crossing: &Crossing, [t_min, t_max]: [f32; 2]) -> bool {
+        (crossing.t >= t_min) & (crossing.t <= t_max) & (crossing.front | !self.query.cull_back())
     }
 
     #[inline(always)]
-    pub fn hit_rect(&self, shape: &ShapeRecord, ray: &Ray, t_max: f32) -> Option<Hit> {
+    pub fn hit_rect(&self, shape: &ShapeRecord, ray: &Ray, range: [f32; 2]) -> Option<Hit> {
         let crossing = shape.rect().crossing(ray, &shape.rect().padded)?;
-        let counts = self.takes(&crossing, t_max) && self.passes_clips(shape, ray);
+        let counts = self.takes(&crossing, range) && self.passes_clips(shape, ray);
         counts.then(|| Hit::from_crossing(shape.id, shape.order, 0, crossing))
     }
 
@@ -62,16 +61,15 @@ impl<'a> Search<'a> {
 /// Rays, and what each has found so far.
 pub struct Group<'a, S: Simd, C> {
     pub rays: &'a RayLanes<S>,
-    /// Finite, and negative in lanes that have no ray.
-    pub t_max: S::f32s,
+    pub filters: &'a FilterLanes<S>,
     pub found: &'a mut [C; MAX_LANES],
 }
 
 impl<S: Simd, C: Collector> Group<'_, S, C> {
     /// [`Collector::t_max_for`] of one lane, within its range.
     #[inline(always)]
-    fn t_max_for(&self, lane: usize, order: i32) -> f32 {
-        let (own, range_end) = (self.found[lane].t_max_for(order), self.t_max[lane]);
+    pub fn t_max_for(&self, lane: usize, order: i32) -> f32 {
+        let (own, range_end) = (self.found[lane].t_max_for(order), self.filters.t_max[lane]);
         if own < range_end { own } else { range_end }
     }
 }
@@ -102,8 +100,8 @@ impl<'a> Traverser<'a> {
     #[inline(always)]
     pub fn traverse<S: Simd>(&mut self, simd: S, group: &mut Group<'_, S, impl Collector>) {
         let search = self.search;
-        let slabs = Slabs::new(simd, group.rays, search.query.t_min());
-        self.scene_stacks.start(group.t_max.simd_ge(0.0).to_bitmask());
+        let slabs = Slabs::new(simd, group.rays, group.filters.t_min);
+        self.scene_stacks.start(group.filters.t_max.simd_ge(0.0).to_bitmask());
         // Rays wait at meshes until no other can move, and then traverse their meshes together.
         let (mut slots, mut at_mesh) = ([0; MAX_LANES], 0);
         loop {
@@ -112,7 +110,7 @@ impl<'a> Traverser<'a> {
                 |_| (search.nodes, &search.store.records[..]),
                 #[inline(always)]
                 |lane, node| {
-                    let wanted = search.wants(node.summary.layers);
+                    let wanted = node.summary.layers & group.filters.mask[lane] != 0;
                     if wanted { group.t_max_for(lane, node.summary.order) } else { NOWHERE }
                 },
             );
@@ -133,7 +131,7 @@ impl<'a> Traverser<'a> {
             for lane in set_bits(at_shape) {
                 slots[lane] = self.scene_stacks.leaf(lane);
                 let shape = &search.store.records[slots[lane] as usize];
-                let wanted = search.wants(shape.layers);
+                let wanted = group.filters.get(lane).wants(shape.layers, shape.id);
                 let (rect, mesh) = match shape.kind {
                     ShapeKind::Rect => (wanted, false),
                     ShapeKind::Mesh => (false, wanted),
@@ -146,7 +144,7 @@ impl<'a> Traverser<'a> {
                 if let Some(hit) = search.hit_rect(
                     shape,
                     &group.rays.ray(lane),
-                    group.t_max_for(lane, shape.order),
+                    [group.filters.t_min[lane], group.t_max_for(lane, shape.order)],
                 ) {
                     group.found[lane].offer(hit);
                     let t_max = group.found[lane].t_max_for(i32::MAX);
@@ -188,8 +186,9 @@ impl<'a> Traverser<'a> {
                     };
                 }
                 self.mesh_stacks.start(lanes & local.is_valid().to_bitmask());
-                let slabs = Slabs::new(simd, &local, self.search.query.t_min());
+                let slabs = Slabs::new(simd, &local, group.filters.t_min);
                 while self.visit_triangles(simd, group, &slabs, &mut visits) {}
+                set_bits(lanes).for_each(|lane| group.found[lane].leave_mesh());
             },
         );
     }
@@ -225,9 +224,9 @@ impl<'a> Traverser<'a> {
             let visit = &mut visits[lane];
             let pack = &visit.packs[stacks.leaf(lane) as usize];
             if let Some(crossing) = visit.ray.crossing(pack.corners_for(&visit.ray, triangle))
-                && self.search.takes(&crossing, visit.t_max)
+                && self.search.takes(&crossing, [group.filters.t_min[lane], visit.t_max])
             {
-                group.found[lane].offer(Hit::from_crossing(
+                group.found[lane].offer_triangle(Hit::from_crossing(
                     visit.id,
                     visit.order,
                     pack.indices[triangle],

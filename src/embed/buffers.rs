@@ -16,6 +16,25 @@ pub fn create(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages
     })
 }
 
+/// A buffer that is replaced when it is too small.
+#[derive(Debug, Default)]
+pub struct Growing(Option<wgpu::Buffer>);
+
+impl Growing {
+    pub fn at_least(&mut self, device: &wgpu::Device, size: u64) -> &wgpu::Buffer {
+        self.0.take_if(|buffer| buffer.size() < size);
+        self.0.get_or_insert_with(|| {
+            let size = size.next_power_of_two().min(binding_limit(&device.limits()));
+            create(
+                device,
+                "planecast scratch",
+                size,
+                BufferUsages::STORAGE | BufferUsages::COPY_DST,
+            )
+        })
+    }
+}
+
 /// The most bytes that one storage binding can have.
 pub fn binding_limit(limits: &wgpu::Limits) -> u64 {
     limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) & !3
@@ -113,15 +132,17 @@ impl<'a> Storage<'a> {
     }
 }
 
-/// Binds `buffers` at 0, 1, 2 and so on.
-pub fn bind(
+/// Binds `buffers` at 0, 1, 2 and so on, with a gap for each `None`.
+pub fn bind<'a>(
     device: &wgpu::Device,
     layout: &wgpu::BindGroupLayout,
-    buffers: &[Storage<'_>],
+    buffers: impl IntoIterator<Item = Option<Storage<'a>>>,
 ) -> wgpu::BindGroup {
     let entries: Vec<_> = (0..)
         .zip(buffers)
-        .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.resource() })
+        .filter_map(|(binding, it)| {
+            Some(wgpu::BindGroupEntry { binding, resource: it?.resource() })
+        })
         .collect();
     device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: Some("planecast"),

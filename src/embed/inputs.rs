@@ -4,8 +4,8 @@ use super::buffers::{Storage, check_usage, invalid};
 use super::kernels::max_invocations;
 use super::wgpu::{self, BufferSlice, BufferUsages};
 use crate::error::Result;
-use crate::geometry::{Camera, PixelGrid, Plane, Ray};
-use crate::kernel::{MAX_STEPS, Params, RayGenKind};
+use crate::geometry::{Camera, FanOrigin, PixelGrid, Plane, Ray, RayFilter};
+use crate::kernel::{FanGrid, MAX_STEPS, Params, RayGenKind};
 
 pub const WORD: u64 = size_of::<u32>() as u64;
 
@@ -21,6 +21,9 @@ pub struct DeviceRays<'a> {
     timestamps: Option<(&'a wgpu::QuerySet, [u32; 2])>,
     proof: Option<Proof<'a>>,
     max_steps: u32,
+    filters: Option<BufferSlice<'a>>,
+    pub(crate) normals: Option<BufferSlice<'a>>,
+    prunes: bool,
 }
 
 /// Where the first `size` bytes of a cast's tally go.
@@ -39,15 +42,32 @@ impl<'a> Proof<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum DeviceRayGen<'a> {
+pub enum DeviceRayGen<'a> {
     Rays(BufferSlice<'a>),
     Points(&'a Camera, BufferSlice<'a>),
     Pixels(&'a Camera, PixelGrid),
+    Segments(BufferSlice<'a>),
+    Probes(BufferSlice<'a>),
+    /// With no grid, the sizes of the buffers give it.
+    Fan {
+        origins: BufferSlice<'a>,
+        directions: BufferSlice<'a>,
+        grid: Option<FanGrid>,
+    },
 }
 
 impl<'a> DeviceRays<'a> {
-    fn new(ray_gen: DeviceRayGen<'a>) -> Self {
-        Self { ray_gen, count: None, timestamps: None, proof: None, max_steps: MAX_STEPS }
+    pub(crate) fn new(ray_gen: DeviceRayGen<'a>) -> Self {
+        Self {
+            ray_gen,
+            count: None,
+            timestamps: None,
+            proof: None,
+            max_steps: MAX_STEPS,
+            filters: None,
+            normals: None,
+            prunes: false,
+        }
     }
 
     /// [`Ray`]s in a buffer, 24 bytes each.
@@ -58,6 +78,28 @@ impl<'a> DeviceRays<'a> {
     /// Screen points in a buffer, two f32s each.
     pub fn points(camera: &'a Camera, points: BufferSlice<'a>) -> Self {
         Self::new(DeviceRayGen::Points(camera, points))
+    }
+
+    /// Segments in a buffer, as [`Rays::segments`](crate::Rays::segments) has them: 24 bytes each.
+    pub fn segments(segments: BufferSlice<'a>) -> Self {
+        Self::new(DeviceRayGen::Segments(segments))
+    }
+
+    /// A ray along +z from each point in a buffer. A point takes 16 bytes, as a `vec3f` or a `vec4f`
+    /// does in an array, and the last four are not read.
+    pub fn probes(points: BufferSlice<'a>) -> Self {
+        Self::new(DeviceRayGen::Probes(points))
+    }
+
+    /// Narrows a scene query by a [`RayFilter`] of 16 bytes for each ray, or each origin of a fan.
+    pub fn with_filters(self, filters: BufferSlice<'a>) -> Self {
+        Self { filters: Some(filters), ..self }
+    }
+
+    /// Lets a cast for all hits skip what lies beyond a list that is known to be cut, which can be
+    /// far quicker. A count above `max_hits` then says only that the list was cut.
+    pub fn with_pruning(self, prunes: bool) -> Self {
+        Self { prunes, ..self }
     }
 
     pub(crate) fn grid(camera: &'a Camera, grid: PixelGrid) -> Self {
@@ -83,7 +125,8 @@ impl<'a> DeviceRays<'a> {
         Self { max_steps, ..self }
     }
 
-    pub(super) fn check(self, limits: &wgpu::Limits) -> Result<CheckedRays<'a>> {
+    pub(crate) fn check(self, limits: &wgpu::Limits) -> Result<CheckedRays<'a>> {
+        let (mut directions, mut fan) = (None, FanGrid::default());
         let (kind, camera, buffer, len) = match self.ray_gen {
             DeviceRayGen::Rays(slice) => {
                 let (buffer, len) = whole_items::<Ray>(limits, "rays", slice)?;
@@ -95,6 +138,24 @@ impl<'a> DeviceRays<'a> {
             }
             DeviceRayGen::Pixels(camera, grid) => {
                 (RayGenKind::Pixels, Some(camera), None, grid.len.into())
+            }
+            DeviceRayGen::Segments(slice) => {
+                let (buffer, len) = whole_items::<[[f32; 3]; 2]>(limits, "segments", slice)?;
+                (RayGenKind::Segments, None, Some(buffer), len)
+            }
+            DeviceRayGen::Probes(slice) => {
+                let (buffer, len) = whole_items::<[f32; 4]>(limits, "points", slice)?;
+                (RayGenKind::Probes, None, Some(buffer), len)
+            }
+            DeviceRayGen::Fan { origins, directions: slice, grid } => {
+                let (origins, rows) = match grid {
+                    Some(_) => whole_items::<[f32; 4]>(limits, "origins", origins)?,
+                    None => whole_items::<FanOrigin>(limits, "origins", origins)?,
+                };
+                let (buffer, columns) = whole_items::<[f32; 4]>(limits, "directions", slice)?;
+                let [rows, columns] = [rows, columns].map(|it| it.min(u32::MAX.into()) as u32);
+                (directions, fan) = (Some(buffer), grid.unwrap_or(FanGrid::new(rows, columns)));
+                (RayGenKind::Fan, None, Some(origins), u64::from(fan.rows) * u64::from(fan.columns))
             }
         };
         let most = max_invocations(limits);
@@ -111,19 +172,34 @@ impl<'a> DeviceRays<'a> {
             check_word("proof", buffer, offset, BufferUsages::COPY_DST)?;
         }
         self.check_timestamps()?;
-        let Self { count, timestamps, proof, max_steps, .. } = self;
+        let filtered = if kind == RayGenKind::Fan { fan.rows.into() } else { len };
+        let filter_bytes = filtered * size_of::<RayFilter>() as u64;
+        let filters = self.filters.map(|it| Storage::new(limits, "filters", it, filter_bytes));
+        let Self { count, timestamps, proof, max_steps, prunes, .. } = self;
         if !(1..=MAX_STEPS).contains(&max_steps) {
             return Err(invalid("max_steps", format!("is {max_steps}; use 1 to {MAX_STEPS}")));
         }
 
-        let mut params = Params { max_steps, ..Params::for_rays(len as u32) };
+        let mut params = Params { max_steps, fan, ..Params::for_rays(len as u32) };
         if let Some(camera) = camera {
             params.lens = camera.lens;
         }
         if let DeviceRayGen::Pixels(_, grid) = self.ray_gen {
             params.grid = grid;
         }
-        Ok(CheckedRays { kind, buffer, params, count, timestamps, proof })
+        let (filters, normals) = (filters.transpose()?, None);
+        Ok(CheckedRays {
+            kind,
+            buffer,
+            directions,
+            filters,
+            normals,
+            prunes,
+            params,
+            count,
+            timestamps,
+            proof,
+        })
     }
 
     fn check_timestamps(&self) -> Result<()> {
@@ -170,6 +246,10 @@ fn whole_items<'a, T>(
 pub struct CheckedRays<'a> {
     pub kind: RayGenKind,
     pub buffer: Option<Storage<'a>>,
+    pub directions: Option<Storage<'a>>,
+    pub filters: Option<Storage<'a>>,
+    pub normals: Option<Storage<'a>>,
+    pub prunes: bool,
     pub params: Params,
     pub count: Option<(&'a wgpu::Buffer, u64)>,
     timestamps: Option<(&'a wgpu::QuerySet, [u32; 2])>,

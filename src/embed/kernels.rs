@@ -16,7 +16,7 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(device: &wgpu::Device, source: &str, groups: &[&[Binding]]) -> Self {
+    pub fn new(device: &wgpu::Device, source: &str, groups: &[Vec<Binding>]) -> Self {
         let label = Some("planecast");
         let groups: Vec<_> = groups.iter().map(|bindings| group_layout(device, bindings)).collect();
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -53,7 +53,7 @@ fn group_layout(device: &wgpu::Device, bindings: &[Binding]) -> wgpu::BindGroupL
     let ty = |binding: Binding| match binding {
         Binding::Uniform => BufferBindingType::Uniform,
         Binding::Read => BufferBindingType::Storage { read_only: true },
-        Binding::Write => BufferBindingType::Storage { read_only: false },
+        Binding::Write | Binding::Absent => BufferBindingType::Storage { read_only: false },
     };
     let entry = |(number, &binding): (u32, &Binding)| wgpu::BindGroupLayoutEntry {
         binding: number,
@@ -65,7 +65,8 @@ fn group_layout(device: &wgpu::Device, bindings: &[Binding]) -> wgpu::BindGroupL
         },
         count: None,
     };
-    let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
+    let entries: Vec<_> =
+        (0..).zip(bindings).filter(|it| *it.1 != Binding::Absent).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some("planecast"),
         entries: &entries,
@@ -95,7 +96,7 @@ impl Kernels {
     pub fn program(&mut self, program: Program) -> Result<&Compiled> {
         if !self.programs.contains_key(&program) {
             let source = program.source(self.replacement);
-            let compile = || Ok(Compiled::new(&self.device, &source, program.groups()));
+            let compile = || Ok(Compiled::new(&self.device, &source, &program.groups()));
             self.programs.insert(program, guarded(&self.device, compile)?);
         }
         Ok(&self.programs[&program])

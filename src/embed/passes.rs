@@ -39,6 +39,7 @@ pub struct Plan<'a> {
     pub rays: CheckedRays<'a>,
     /// The scene's bindings, if there is one.
     pub scene: Vec<Storage<'a>>,
+    /// The scene's planes that the passes share out.
     pub scene_planes: u32,
     pub dispatches: Vec<Dispatch<'a>>,
 }
@@ -48,6 +49,13 @@ pub struct Dispatch<'a> {
     /// Bindings 1 to 3, where the kernel uses them.
     pub buffers: [Option<Storage<'a>>; 3],
     pub workgroups: u32,
+}
+
+impl Dispatch<'_> {
+    /// A fan with no directions still has sums.
+    fn has_work(&self, rays: &CheckedRays<'_>) -> bool {
+        self.workgroups > 0 && (rays.len() > 0 || matches!(self.kernel, Kernel::Sums { .. }))
+    }
 }
 
 /// A dispatch, in wgpu's terms.
@@ -62,7 +70,7 @@ impl Bound {
     fn runs_in(&self, pass: u32, passes: u32) -> bool {
         match self.kernel {
             Kernel::SortPoints { .. } => pass == 0,
-            Kernel::Plane { .. } | Kernel::Scene { .. } => true,
+            Kernel::Plane { .. } | Kernel::Scene { .. } | Kernel::Sums { .. } => true,
             Kernel::PackLists => pass + 1 == passes,
         }
     }
@@ -71,7 +79,7 @@ impl Bound {
 /// What recording keeps from one cast to the next.
 #[derive(Debug)]
 pub struct Passes {
-    device: wgpu::Device,
+    pub device: wgpu::Device,
     pub limits: wgpu::Limits,
     pub kernels: Kernels,
     staging: StagingPool,
@@ -108,8 +116,8 @@ impl Passes {
     pub fn record(&mut self, encoder: &mut CommandEncoder, plan: &Plan<'_>) -> Result<()> {
         let Plan { rays, scene_planes, .. } = plan;
         let mut dispatches = Vec::new();
-        for dispatch in plan.dispatches.iter().filter(|it| it.workgroups > 0 && rays.len() > 0) {
-            dispatches.push(self.bind(dispatch, &plan.scene)?);
+        for dispatch in plan.dispatches.iter().filter(|it| it.has_work(rays)) {
+            dispatches.push(self.bind(dispatch, plan)?);
         }
         if dispatches.is_empty() && rays.proof.is_none() {
             return Ok(());
@@ -120,7 +128,7 @@ impl Passes {
         let serial = rays.proof.map_or(0, |proof| proof.serial);
         let tally = Tally::start(serial, workgroups.fold(0, u32::wrapping_add));
         let edge = |pass: u32| (pass * PLANES_PER_PASS).min(*scene_planes);
-        let params = Params { end_plane: edge(1), ..rays.params };
+        let params = Params { end_plane: edge(1).max(rays.params.end_plane), ..rays.params };
         let later_ranges: Vec<_> = (1..passes).map(|pass| [edge(pass), edge(pass + 1)]).collect();
         let parts = [bytes_of(&params), bytes_of(&tally), cast_slice(&later_ranges)];
         let staged = self.staging.stage(encoder, &parts)?;
@@ -148,27 +156,34 @@ impl Passes {
         Ok(())
     }
 
-    fn bind(&mut self, dispatch: &Dispatch<'_>, scene: &[Storage<'_>]) -> Result<Bound> {
+    fn bind(&mut self, dispatch: &Dispatch<'_>, plan: &Plan<'_>) -> Result<Bound> {
         let Dispatch { kernel, buffers: [first, second, third], workgroups } = *dispatch;
         let bindings = kernel.program().groups();
-        let storage_buffers = bindings.concat().len() as u32 - 1;
+        let storage_buffers =
+            bindings.iter().flatten().filter(|&&it| it != Binding::Absent).count() as u32 - 1;
         if self.limits.max_storage_buffers_per_shader_stage < storage_buffers {
-            let problem = format!(
-                "allow fewer than {storage_buffers} storage buffers; request `Limits::default()`"
-            );
+            let remedy = match storage_buffers {
+                ..=8 => "`Limits::default()`",
+                _ => "that `max_storage_buffers_per_shader_stage`",
+            };
+            let problem =
+                format!("allow fewer than {storage_buffers} storage buffers; request {remedy}");
             return Err(Flaw::new("limits", problem).of("device"));
         }
         let [params, tally, unused_input, unused_output] =
             [&self.params, &self.tally, &self.unused_input, &self.unused_output]
                 .map(Storage::whole);
-        let fill_in = |(buffer, &binding): (Option<_>, &Binding)| {
-            buffer.unwrap_or(if binding == Binding::Read { unused_input } else { unused_output })
+        let fill_in = |(buffer, binding): (Option<_>, &Binding)| match binding {
+            Binding::Absent => None,
+            Binding::Read => buffer.or(Some(unused_input)),
+            Binding::Uniform | Binding::Write => buffer.or(Some(unused_output)),
         };
-        let given = [Some(params), first, second, third, Some(tally)];
-        let own: Vec<_> = given.into_iter().zip(bindings[0]).map(fill_in).collect();
+        let CheckedRays { directions, filters, normals, .. } = plan.rays;
+        let given = [Some(params), first, second, third, Some(tally), directions, filters, normals];
+        let own: Vec<_> = given.into_iter().zip(&bindings[0]).map(fill_in).collect();
         let layouts = &self.kernels.program(kernel.program())?.groups;
         let groups = guarded(&self.device, || {
-            let groups = layouts.iter().zip([&own, scene]);
+            let groups = layouts.iter().zip([own, plan.scene.iter().copied().map(Some).collect()]);
             Ok(groups.map(|(layout, buffers)| bind(&self.device, layout, buffers)).collect())
         })?;
         let (pipeline, grid) =

@@ -1,4 +1,4 @@
-use super::buffers::{Storage, invalid};
+use super::buffers::{Growing, Storage, invalid};
 use super::inputs::CheckedRays;
 use super::kernels::max_invocations;
 use super::passes::{Dispatch, Passes, Plan};
@@ -6,8 +6,10 @@ use super::wgpu::{self, BufferSlice, CommandEncoder};
 use super::{DevicePlanes, DeviceRays, DeviceScene};
 use crate::error::{Flaw, Result};
 use crate::geometry::Plane;
-use crate::job::{Hits, Precision, QueryInfo};
-use crate::kernel::{BULK_RAYS, Kernel, RayGenKind, WORKGROUP_SIZE};
+use crate::geometry::planes::needs_a_scene;
+use crate::job::{Counts, Hits, Precision, QueryInfo};
+use crate::kernel::{BULK_RAYS, Collector, Kernel, RayGenKind, SceneBindings, WORKGROUP_SIZE};
+use crate::scene::sum::DeviceTotal;
 use crate::scene::{Hit, Query};
 
 /// Records casts into the host's encoder. Create one for each device and keep it.
@@ -24,6 +26,9 @@ use crate::scene::{Hit, Query};
 #[derive(Debug)]
 pub struct Raycaster {
     pub(crate) passes: Passes,
+    /// Where sums wait to be rounded.
+    #[allow(dead_code, reason = "only a host's sums are rounded on the device")]
+    pub(crate) totals: Growing,
 }
 
 impl Raycaster {
@@ -40,7 +45,7 @@ impl Raycaster {
             let problem = "allow no compute shaders; request `Limits::default()`";
             return Err(Flaw::new("limits", problem).of("device"));
         }
-        Ok(Self { passes: Passes::new(device)? })
+        Ok(Self { passes: Passes::new(device)?, totals: Growing::default() })
     }
 
     /// Writes Unity's `enter` to `enter`, one f32 for each ray: a hit where it is above 0.
@@ -55,8 +60,14 @@ impl Raycaster {
         rays: DeviceRays<'_>,
         enter: BufferSlice<'_>,
     ) -> Result<()> {
-        let mut rays = rays.check(&self.passes.limits)?;
+        let (normals, mut rays) = (rays.normals, rays.check(&self.passes.limits)?);
         let (ray_gen, exact, len) = (rays.kind, precision == Precision::Exact, rays.len());
+        match (ray_gen, rays.filters, normals) {
+            (RayGenKind::Segments, ..) => return Err(needs_a_scene("are segments")),
+            (_, Some(_), _) => return Err(needs_a_scene("have filters")),
+            (.., Some(_)) => return Err(needs_a_scene("ask for normals")),
+            _ => {}
+        }
         if exact && ray_gen != RayGenKind::Rays {
             let problem = "is Exact, which a device cannot promise for rays that it makes; use \
                            Fast, or make the rays with `Camera::ray`";
@@ -85,12 +96,12 @@ impl Raycaster {
             let rest = if rays.count.is_some() { 1 } else { len % BULK_RAYS };
             vec![dispatch("cast_bulk", len / BULK_RAYS), dispatch("cast_rest", rest)]
         } else {
-            vec![dispatch("cast_camera_rays", len)]
+            vec![dispatch("cast_made_rays", len)]
         };
         self.passes.record(encoder, &Plan { rays, scene: Vec::new(), scene_planes: 0, dispatches })
     }
 
-    /// Checks a scene query, and plans it as one dispatch.
+    /// Checks a scene query, and plans it.
     pub(crate) fn plan<'a>(
         &self,
         scene: &'a DeviceScene,
@@ -98,35 +109,71 @@ impl Raycaster {
         rays: DeviceRays<'a>,
         outputs: Outputs<'a>,
     ) -> Result<Plan<'a>> {
-        let mut rays = rays.check(&self.passes.limits)?;
+        let (normals, mut rays) = (rays.normals, rays.check(&self.passes.limits)?);
+        if kind.hits == Hits::None && normals.is_some() {
+            return Err(invalid("normals", "go with hits; ask `nearest` or `all` for them"));
+        }
         if kind.hits == Hits::List && query.max_hits().is_none() {
             let problem = "is not set; set it to the room for each ray";
             return Err(Flaw::new("max_hits", problem).of("query"));
         }
         let hits_per_ray = kind.hits.per_ray(query.kept(usize::MAX)) as u64;
-        let hit_bytes = rays.bytes_of::<Hit>().saturating_mul(hits_per_ray);
-        let output = |name, slice, size| self.output(name, slice, size, &rays);
-        let hits = outputs.hits.map(|hits| output("hits", hits, hit_bytes)).transpose()?;
-        let counts = outputs.counts.map(|(name, it)| output(name, it, rays.bytes_of::<u32>()));
-        let counts = counts.transpose()?;
-        if let (Some(hits), Some(counts)) = (&hits, &counts) {
-            counts.check_apart_from(hits)?;
+        kind.check(query, rays.kind == RayGenKind::Fan)?;
+        let (origins, is_sum) = (rays.params.fan.rows, kind.counts == Counts::PerOrigin);
+        let count_bytes = match is_sum {
+            true => u64::from(origins) * size_of::<DeviceTotal>() as u64,
+            false => rays.bytes_of::<u32>(),
+        };
+        let wanted = [
+            outputs
+                .hits
+                .map(|it| ("hits", it, rays.bytes_of::<Hit>().saturating_mul(hits_per_ray))),
+            outputs.counts.map(|(name, it)| (name, it, count_bytes)),
+            normals.map(|it| {
+                ("normals", it, rays.bytes_of::<[f32; 3]>().saturating_mul(hits_per_ray))
+            }),
+        ];
+        let mut checked = [None; 3];
+        for (place, wanted) in wanted.into_iter().enumerate() {
+            let Some((name, slice, size)) = wanted else { continue };
+            let output = self.output(name, slice, size, &rays)?;
+            checked.iter().flatten().try_for_each(|other| output.check_apart_from(other))?;
+            checked[place] = Some(output);
         }
-        query.check()?;
+        let [hits, counts, normals] = checked;
+        rays.normals = normals;
         let bindings = scene.bindings()?;
         rays.params = rays.params.with_query(query);
         rays.params.offsets = scene.layout().offsets();
         let most_workgroups = max_invocations(&self.passes.limits) / u64::from(WORKGROUP_SIZE);
-        let (has_meshes, split) = (scene.has_meshes(), scene.is_split());
-        let dispatches = vec![Dispatch {
-            kernel: Kernel::Scene { ray_gen: rays.kind, query: kind.id, has_meshes, split },
-            buffers: [rays.buffer, hits, counts],
-            workgroups: rays.params.share_out(most_workgroups),
-        }];
-        Ok(Plan { rays, scene: bindings, scene_planes: scene.plane_count(), dispatches })
+        let kernel = Kernel::Scene {
+            ray_gen: rays.kind,
+            collector: Collector::new(kind, query, rays.prunes),
+            has_meshes: scene.has_meshes(),
+            bindings: SceneBindings {
+                split: scene.is_split(),
+                filters: rays.filters.is_some(),
+                normals: normals.is_some(),
+            },
+        };
+        let workgroups = rays.params.share_out(most_workgroups);
+        let mut dispatches =
+            vec![Dispatch { kernel, buffers: [rays.buffer, hits, counts], workgroups }];
+        let mut scene_planes = scene.plane_count();
+        if is_sum {
+            // No ray's answer is kept for a later pass, so one must test all the planes.
+            rays.params.end_plane = std::mem::take(&mut scene_planes);
+            let clear = Dispatch {
+                kernel: Kernel::Sums { entry_point: "clear_totals" },
+                buffers: [None, None, counts],
+                workgroups: origins.div_ceil(WORKGROUP_SIZE),
+            };
+            dispatches.insert(0, clear);
+        }
+        Ok(Plan { rays, scene: bindings, scene_planes, dispatches })
     }
 
-    fn output<'a>(
+    pub(crate) fn output<'a>(
         &self,
         name: &'static str,
         slice: BufferSlice<'a>,
@@ -134,7 +181,8 @@ impl Raycaster {
         rays: &CheckedRays<'_>,
     ) -> Result<Storage<'a>> {
         let output = Storage::new(&self.passes.limits, name, slice, size)?;
-        rays.buffer.iter().try_for_each(|rays| output.check_not_read_as(rays))?;
+        let inputs = [rays.buffer, rays.directions, rays.filters];
+        inputs.iter().flatten().try_for_each(|input| output.check_not_read_as(input))?;
         rays.proof.iter().try_for_each(|proof| output.check_apart_from(&proof.bytes()))?;
         Ok(output)
     }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::Order;
 use crate::adapter::Adapter;
 use crate::error::Result;
-use crate::geometry::Rays;
 use crate::job::{Batch, Job};
 
 /// After any error but too many hits, it must not be used again.
@@ -29,8 +28,8 @@ pub trait Device: Debug + Send + Sync {
 
 /// Jobs in flight. Dropping it abandons them.
 pub trait Submission: Send {
-    /// Waits, and answers the orders. Each job is given as its rays and the orders that they join.
-    fn land(self: Box<Self>, jobs: &mut [(Rays<'_>, &mut [Order<'_>])]) -> Result<()>;
+    /// Waits, and answers the orders. Each job comes with the orders that it joins.
+    fn land(self: Box<Self>, jobs: &mut [(Job<'_>, &mut [Order<'_>])]) -> Result<()>;
 }
 
 /// Where devices come from.

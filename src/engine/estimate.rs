@@ -1,7 +1,7 @@
 //! The time that a job is expected to take on each backend, before any cast has been timed.
 
 use crate::geometry::{Planes, RayGen};
-use crate::job::{Job, Precision, Target};
+use crate::job::{Counts, Job, Precision, Target};
 use crate::scene::{Hit, Scene};
 
 // One CPU thread's seconds for each ray, rounded from `planecast bench`.
@@ -56,12 +56,15 @@ impl Estimate {
             Target::Planes(..) => (None, PLANE_BATCH_RAY, 4.0),
             Target::Scene(scene, _, kind) => {
                 let hits = kind.hits.per_ray(HITS_IN_A_LIST) * size_of::<Hit>();
-                let count = usize::from(kind.has_counts) * size_of::<u32>();
+                let count = usize::from(kind.counts == Counts::PerRay) * size_of::<u32>();
                 (Some(kind.id), scene_work(scene) * kind.cost, (hits + count) as f64)
             }
         };
-        let stored = match job.rays.0 {
-            RayGen::Slice(_) => 24.0,
+        let stored = match job.rays.ray_gen {
+            RayGen::Slice(_) | RayGen::Segments(_) => 24.0,
+            RayGen::Probes(_) => 16.0,
+            // An origin goes up, and at most its total comes back.
+            RayGen::Fan(fan) => 100.0 / fan.directions.len().max(1) as f64,
             RayGen::Points(..) => 8.0,
             RayGen::Pixels(..) => 0.0,
         };

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 use super::{Check, Device, Opener, Order, Submission};
 use crate::adapter::{Adapter, Wanted};
 use crate::error::Result;
-use crate::geometry::{Ray, Rays};
+use crate::geometry::Ray;
 use crate::gpu::Gpu;
 use crate::job::{Batch, Job, Target};
 
@@ -87,8 +87,13 @@ impl Device for FaultyDevice {
         let Some(rays) = self.faults.spoilt_rays(&batch.job()) else { return self.gpu.run(batch) };
         let spoilt = Job { rays: (&rays).into(), ..batch.job() };
         let submission = Arc::clone(&self.gpu).start(&[spoilt])?;
+        // Landing asks a plane batch only for its length, and the real planes are lent out.
+        let job = Job {
+            target: Target::Planes((&[][..]).into(), Default::default()),
+            rays: (&rays).into(),
+        };
         let order = Order::new(batch.slice(0..rays.len()), Check::Off);
-        submission.land(&mut [((&rays).into(), &mut [order])]).map(|()| 0)
+        submission.land(&mut [(job, &mut [order])]).map(|()| 0)
     }
 
     fn how_many_fit(&self, jobs: &[Job<'_>]) -> usize {
@@ -113,7 +118,7 @@ struct Watched {
 }
 
 impl Submission for Watched {
-    fn land(self: Box<Self>, jobs: &mut [(Rays<'_>, &mut [Order<'_>])]) -> Result<()> {
+    fn land(self: Box<Self>, jobs: &mut [(Job<'_>, &mut [Order<'_>])]) -> Result<()> {
         if let Some(watcher) = &mut *self.faults.0.watcher.lock().unwrap() {
             watcher(&self.faults, Arc::strong_count(&self.in_flight) - 1, jobs.len());
         }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::{Device, Opener, Order, Submission};
 use crate::adapter::{Adapter, Wanted};
 use crate::error::Result;
-use crate::geometry::Rays;
 use crate::gpu::{Gpu, Ticket};
 use crate::job::{Batch, Job};
 
@@ -38,11 +37,11 @@ impl Device for Gpu {
 }
 
 impl Submission for (Ticket, Arc<Gpu>) {
-    fn land(self: Box<Self>, jobs: &mut [(Rays<'_>, &mut [Order<'_>])]) -> Result<()> {
+    fn land(self: Box<Self>, jobs: &mut [(Job<'_>, &mut [Order<'_>])]) -> Result<()> {
         let (ticket, gpu) = *self;
         let finished = gpu.wait(ticket)?;
-        for (index, (rays, orders)) in jobs.iter_mut().enumerate() {
-            let (joined, mut first) = (finished.joined(index, *rays), 0);
+        for (index, (job, orders)) in jobs.iter_mut().enumerate() {
+            let (joined, mut first) = (finished.joined(index, *job), 0);
             for order in orders.iter_mut() {
                 order.cast_on_gpu(|batch| joined.read(first, batch))?;
                 first += order.len();

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
-use super::Plane;
-use crate::error::{Error, Result};
+use super::{Plane, RayGen, Rays};
+use crate::error::{Error, Flaw, Result};
 
 /// The planes of a batch: one for all rays, or one for each.
 ///
@@ -32,7 +32,17 @@ impl Planes<'_> {
         }
     }
 
-    pub(crate) fn check_length(&self, rays: usize) -> Result<()> {
+    /// Whether `rays` can be cast at these planes.
+    pub(crate) fn check_for(&self, rays: &Rays<'_>) -> Result<()> {
+        let problem = match (rays.ray_gen, rays.filters) {
+            (RayGen::Segments(_), _) => "are segments",
+            (_, Some(_)) => "have filters",
+            _ => return self.check_length(rays.len()),
+        };
+        Err(needs_a_scene(problem))
+    }
+
+    fn check_length(&self, rays: usize) -> Result<()> {
         match self {
             Self::One(_) => Ok(()),
             Self::PerRay(planes) => Error::check_length("planes", rays, planes.len()),
@@ -113,4 +123,10 @@ impl<'a, Borrowed: Into<Planes<'a>>> From<Borrowed> for OwnedPlanes {
             Planes::PerRay(planes) => planes.to_vec().into(),
         }
     }
+}
+
+/// Unity's `enter` knows no range, so rays that have one are refused.
+pub(crate) fn needs_a_scene(problem: &str) -> Error {
+    let problem = format!("{problem}, which only a scene query honours; add the plane to a scene");
+    Flaw::new("rays", problem).of("cast")
 }

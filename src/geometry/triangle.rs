@@ -25,13 +25,16 @@ pub(crate) struct ShearedRay {
 }
 
 impl ShearedRay {
+    /// The `axes` for each main axis.
+    pub const AXES: [[usize; 3]; 3] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]];
+
     #[inline]
     pub fn new(ray: &Ray) -> Self {
         let (origin, direction) = (ray.origin(), ray.direction());
         let [x, y, z] = direction.map(f32::abs);
         // Free of branches, since rays in a batch have no pattern to predict.
         let main_axis = usize::from(x < y.max(z)) * (1 + usize::from(y < z));
-        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][main_axis];
+        let axes = Self::AXES[main_axis];
         let speed = direction[axes[2]];
         let slope = [direction[axes[0]] / speed, direction[axes[1]] / speed];
         Self { axes, origin: axes.map(|axis| origin[axis]), slope, speed }

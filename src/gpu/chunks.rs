@@ -34,7 +34,9 @@ impl Gpu {
         loop {
             let job = batch.job();
             while started < job.rays.len() && in_flight.len() < IN_FLIGHT {
-                let (len, attempt) = self.next_chunk(needs, &job.slice(started..job.rays.len()))?;
+                let rest = job.slice(started..job.rays.len());
+                let (most, attempt) = self.next_chunk(needs, &rest)?;
+                let len = rest.rays.chunk_len(most);
                 let chunk = started..started + len;
                 in_flight.push_back((
                     self.start_paced(&[job.slice(chunk.clone())], attempt, needs.steps)?,
@@ -88,7 +90,7 @@ impl Gpu {
             self.chunk_len(job).is_ok_and(|len| {
                 chunks += job.rays.len() as f64 / len as f64;
                 all_passes += passes(job);
-                let end = regions.planes.end.max(regions.tally.end);
+                let end = regions.operands.end.max(regions.tally.end);
                 chunks <= 1.0 && all_passes <= MOST_PASSES && end <= limit
             })
         });

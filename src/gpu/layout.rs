@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use super::pace::Load;
-use crate::embed::buffers::binding_limit;
+use crate::embed::buffers::{binding_limit, check_fits};
 use crate::embed::kernels::max_invocations;
 use crate::embed::wgpu;
 use crate::error::{Error, Result};
-use crate::geometry::{Plane, Planes, Ray, RayGen};
-use crate::job::{Hits, Job, Precision, Target};
-use crate::kernel::{BULK_RAYS, MAX_STEPS, SceneLayout, Tally, WORKGROUP_SIZE};
+use crate::geometry::{Fan, Plane, Planes, Ray, RayFilter, RayGen};
+use crate::job::{Counts, Hits, Job, Precision, Target};
+use crate::kernel::{BULK_RAYS, MAX_STEPS, SceneLayout, Tally, WORKGROUP_SIZE, fan};
 use crate::scene::Hit;
+use crate::scene::sum::DeviceTotal;
 
 /// The most bytes that a submission uploads, and reads back. More gains nothing: it only delays
 /// the first chunk's start and the last one's end.
@@ -21,6 +22,7 @@ const UNPACKED_BYTES: u64 = 128 << 20;
 pub const SERIAL_BYTES: u64 = 8;
 const TALLY: u64 = size_of::<Tally>() as u64;
 const WORD: u64 = size_of::<u32>() as u64;
+const RAY: u64 = size_of::<Ray>() as u64;
 const HIT: u64 = size_of::<Hit>() as u64;
 
 /// How the rays of a submission are cast. Those that it does not finish are cast again.
@@ -61,33 +63,45 @@ impl Attempt {
         self.packed_hits.is_some() && self.capacity_for(job) > 0
     }
 
-    /// The sizes of the job's rays, planes, values and counts, were it `len` rays long.
+    /// The sizes of the job's rays, operands, values and counts, were it `len` rays long.
     pub fn sizes(&self, job: &Job<'_>, len: u64) -> [u64; 4] {
-        let ray = match job.rays.0 {
-            RayGen::Points(..) if !makes_rays_on_host(job) => size_of::<[f32; 2]>(),
-            RayGen::Pixels(..) if !makes_rays_on_host(job) => 0,
-            _ => size_of::<Ray>(),
-        } as u64;
+        let origins = job.rays.as_fan().map(|fan| len.div_ceil(fan.directions.len().max(1) as u64));
+        let rays = match job.rays.ray_gen {
+            _ if makes_rays_on_host(job) => RAY * len,
+            RayGen::Slice(_) | RayGen::Segments(_) => RAY * len,
+            RayGen::Probes(_) => size_of::<[f32; 4]>() as u64 * len,
+            RayGen::Points(..) => size_of::<[f32; 2]>() as u64 * len,
+            RayGen::Pixels(..) => 0,
+            RayGen::Fan(_) => fan::origin_bytes(origins.unwrap_or(0)),
+        };
+        let operands = match (job.target, job.rays.filters) {
+            (Target::Planes(Planes::PerRay(_), _), _) => size_of::<Plane>() as u64 * len,
+            (_, Some(_)) => size_of::<RayFilter>() as u64 * origins.unwrap_or(len),
+            _ => 0,
+        };
         let capacity = u64::from(self.capacity_for(job));
-        let (plane, values, counts) = match (job.target, self.packed_hits) {
-            (Target::Planes(Planes::One(_), _), _) => (0, WORD * len, 0),
-            (Target::Planes(Planes::PerRay(_), _), _) => (size_of::<Plane>() as u64, WORD * len, 0),
+        let (values, counts) = match (job.target, self.packed_hits) {
+            (Target::Planes(..), _) => (WORD * len, 0),
             (Target::Scene(..), Some(hits)) if capacity > 0 => {
                 let hits = (hits.min(capacity as f64) * len as f64).ceil() as u64;
-                (0, HIT * hits, len + len.div_ceil(WORKGROUP_SIZE.into()))
+                (HIT * hits, WORD * (len + len.div_ceil(WORKGROUP_SIZE.into())))
             }
             (Target::Scene(_, _, kind), _) => {
-                let hits = kind.hits.per_ray(capacity as usize) as u64;
-                (0, HIT * hits * len, u64::from(kind.has_counts) * len)
+                let counts = match kind.counts {
+                    Counts::None => 0,
+                    Counts::PerRay => WORD * len,
+                    Counts::PerOrigin => size_of::<DeviceTotal>() as u64 * origins.unwrap_or(0),
+                };
+                (HIT * kind.hits.per_ray(capacity as usize) as u64 * len, counts)
             }
         };
-        [ray * len, plane * len, values, WORD * counts]
+        [rays, operands, values, counts]
     }
 
     /// The larger of the input and the output of `len` rays like the job's.
     pub fn bytes(&self, job: &Job<'_>, len: u64) -> u64 {
-        let [rays, planes, values, counts] = self.sizes(job, len);
-        (rays + planes).max(values + counts)
+        let [rays, operands, values, counts] = self.sizes(job, len);
+        (rays + operands).max(values + counts)
     }
 
     /// The most rays whose input, and whose output, each fit in `bytes` and in one dispatch.
@@ -99,14 +113,18 @@ impl Attempt {
         }
         let limit = bytes.min(binding).saturating_sub(alignment(limits) + TALLY + SERIAL_BYTES);
         if self.packs(job) {
-            // Packed sizes are even only over whole workgroups.
-            let workgroup = u64::from(WORKGROUP_SIZE);
-            let unpacked = HIT * u64::from(self.capacity_for(job));
-            most = most.min(UNPACKED_BYTES.min(binding) / unpacked);
-            most = most.min(limit / self.bytes(job, workgroup) * workgroup);
-        } else {
-            most = most.min(limit / self.bytes(job, 1));
+            most =
+                most.min(UNPACKED_BYTES.min(binding) / (HIT * u64::from(self.capacity_for(job))));
         }
+        // Sizes are even only over whole workgroups if they are packed, and over whole rows of a fan.
+        let unit = if self.packs(job) { WORKGROUP_SIZE.into() } else { 1 };
+        let mut fitting = limit / self.bytes(job, unit) * unit;
+        if let Some(Fan { directions, .. }) = job.rays.as_fan() {
+            check_fits(limits, "the fan's directions", fan::direction_bytes(directions))?;
+            let rows = unit * directions.len().max(1) as u64;
+            fitting = fitting.max(limit / self.bytes(job, rows) * rows);
+        }
+        let most = most.min(fitting);
         match most {
             0 => Err(Error::TooLarge { what: "one ray's data", needed: self.bytes(job, 1), limit }),
             // A whole number of invocations needs one dispatch fewer.
@@ -118,9 +136,9 @@ impl Attempt {
 /// The places of one job's data. Those that it does not use are empty.
 #[derive(Clone, Debug)]
 pub struct Regions {
-    /// In the input buffer.
+    /// In the input buffer: what the rays are made from, and their planes or filters.
     pub rays: Range<u64>,
-    pub planes: Range<u64>,
+    pub operands: Range<u64>,
     /// In the output buffer: `enter`s or hits, counts, and what the kernels report.
     pub values: Range<u64>,
     pub counts: Range<u64>,
@@ -148,10 +166,10 @@ impl Layout {
             start..*end
         };
         for job in jobs {
-            let [rays, planes, values, counts] = attempt.sizes(job, job.rays.len() as u64);
+            let [rays, operands, values, counts] = attempt.sizes(job, job.rays.len() as u64);
             layout.jobs.push(Regions {
                 rays: place(&mut layout.input_end, rays, alignment(limits)),
-                planes: place(&mut layout.input_end, planes, alignment(limits)),
+                operands: place(&mut layout.input_end, operands, alignment(limits)),
                 values: place(&mut layout.output_end, values, alignment(limits)),
                 counts: place(&mut layout.output_end, counts, alignment(limits)),
                 tally: place(

@@ -1,7 +1,8 @@
 //! Lists of all hits, however long.
 //!
 //! The first attempt gives each list some capacity and counts its hits. That finishes most rays in one
-//! traversal. The rest are cast again with the capacity that their counts call for.
+//! traversal. The rest are cast again with the capacity that their counts call for. A query with
+//! `max_hits` prunes, so its counts stop soon after the capacity, which then grows step by step.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -20,6 +21,8 @@ use crate::scene::{Hit, HitLists, PartSize};
 const WORKGROUP: usize = WORKGROUP_SIZE as usize;
 /// The rays whose lists one thread joins at a time.
 const BLOCK: usize = 32 * WORKGROUP;
+/// How many times the capacity a pruned list gets when it is cast again.
+const GROWTH: usize = 4;
 
 /// What the device gave for one chunk.
 pub struct DeviceLists<'a> {
@@ -132,8 +135,13 @@ impl<'a> DeviceLists<'a> {
                 (next..next + count.min(self.capacity), self.target.query.kept(count));
             next = place.end;
             let list = self.hits.get(place).filter(|list| list.len() == kept);
-            list.map(|list| (list, kept < count))
-                .ok_or_else(|| Retry::longer(kept as u32, &self.attempt))
+            list.map(|list| (list, kept < count)).ok_or_else(|| {
+                let query = &self.target.query;
+                let is_pruned = query.max_hits().is_some() && count > self.capacity;
+                let len =
+                    if is_pruned { query.kept(count.max(GROWTH * self.capacity)) } else { kept };
+                Retry::longer(len as u32, &self.attempt)
+            })
         })
     }
 }

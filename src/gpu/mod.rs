@@ -5,6 +5,7 @@
 
 mod chunks;
 mod device;
+mod directions;
 mod layout;
 mod lists;
 mod pace;
@@ -16,6 +17,7 @@ mod slot;
 pub(crate) mod stages;
 #[cfg(test)]
 mod tests;
+mod upload;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -86,6 +88,8 @@ impl Gpu {
         self.with_device(|recorder| {
             let mut encoder = self.device.create_command_encoder(&Default::default());
             slot.record_upload(&mut encoder, &layout);
+            #[cfg(test)]
+            recorder.traffic.push(layout.input_end + layout.output_end);
             recorder.record_casts(&mut encoder, &slot, jobs, &layout)?;
             slot.record_readback(&mut encoder, &layout);
             let began = Instant::now();

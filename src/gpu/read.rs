@@ -15,7 +15,7 @@ use crate::embed::guard::failed;
 use crate::embed::wgpu;
 use crate::error::{Error, Result};
 use crate::geometry::Rays;
-use crate::job::{All, Batch, Readback, SceneTarget, TypedTarget};
+use crate::job::{All, Batch, Job, QueryKind, Readback, SceneTarget, TypedTarget};
 use crate::kernel::Tally;
 use crate::scene::HitLists;
 
@@ -70,9 +70,9 @@ impl<'a> Finished<'a> {
         batch.read(&Share { finished: self, regions: &self.layout.jobs[0], joined: None, rays })
     }
 
-    /// The submission's `index`th job, which joins the `rays` of one or more batches.
-    pub fn joined<'b>(&'b self, index: usize, rays: Rays<'b>) -> Joined<'b> {
-        Joined { finished: self, regions: &self.layout.jobs[index], rays, lists: OnceCell::new() }
+    /// The submission's `index`th job, which joins the rays of one or more batches.
+    pub fn joined<'b>(&'b self, index: usize, job: Job<'b>) -> Joined<'b> {
+        Joined { finished: self, regions: &self.layout.jobs[index], job, lists: OnceCell::new() }
     }
 
     /// Keeps the buffers for the caller, in place of returning them to the pool.
@@ -94,7 +94,7 @@ impl<'a> Finished<'a> {
 pub struct Joined<'a> {
     finished: &'a Finished<'a>,
     regions: &'a Regions,
-    rays: Rays<'a>,
+    job: Job<'a>,
     /// Completed once for all the batches, so that their long lists share the further casts. It
     /// comes with the number of rays that the CPU finished.
     lists: OnceCell<Result<(HitLists, usize)>>,
@@ -104,7 +104,7 @@ impl Joined<'_> {
     /// As [`Finished::read`], for the batch that starts at ray `first`.
     pub fn read(&self, first: usize, batch: &mut dyn Batch) -> Result<usize> {
         let (Self { finished, regions, .. }, rays) = (self, first..first + batch.job().rays.len());
-        let joined = (rays.len() < self.rays.len()).then_some(self);
+        let joined = (rays.len() < self.job.rays.len()).then_some(self);
         batch.read(&Share { finished, regions, joined, rays })
     }
 }
@@ -122,7 +122,7 @@ impl Share<'_> {
     fn own_items<T: Pod>(&self, region: &Range<u64>) -> &[T] {
         let items = self.finished.items(region);
         self.joined.map_or(items, |joined| {
-            let per_ray = items.len() / joined.rays.len();
+            let per_ray = items.len() / joined.job.rays.len();
             &items[per_ray * self.rays.start..per_ray * self.rays.end]
         })
     }
@@ -146,13 +146,16 @@ impl Readback for Share<'_> {
         let Self { finished, regions, .. } = self;
         let (gpu, attempt) = (finished.lease.gpu, finished.layout.attempt);
         let (hits, words) = (finished.items(&regions.values), finished.items(&regions.counts));
-        let complete = |rays: Rays<'_>, lists: &mut HitLists| {
+        let complete = |target: SceneTarget<'_, All>, rays: Rays<'_>, lists: &mut HitLists| {
             DeviceLists::new(target, rays, attempt, hits, words).complete(gpu, lists)
         };
-        let Some(joined) = self.joined else { return complete(rays, lists) };
+        let Some(joined) = self.joined else { return complete(target, rays, lists) };
         let all_lists = joined.lists.get_or_init(|| {
             let mut all_lists = HitLists::new();
-            complete(joined.rays, &mut all_lists).map(|on_cpu| (all_lists, on_cpu))
+            // If the batches' ranges or masks differ, the joined rays carry those.
+            let query = joined.job.query().unwrap_or(target.query);
+            let on_cpu = complete(All::of(target.scene, query), joined.job.rays, &mut all_lists)?;
+            Ok((all_lists, on_cpu))
         });
         match all_lists {
             Ok((all_lists, 0)) => {

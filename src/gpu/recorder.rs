@@ -3,16 +3,18 @@
 use std::ops::Range;
 
 use super::IN_FLIGHT;
+use super::directions::ResidentDirections;
 use super::layout::{Attempt, Layout, Regions, makes_rays_on_host};
 use super::scratch::{Scratch, append_packing};
 use super::slot::Slot;
 use crate::embed::buffers::Storage;
-use crate::embed::inputs::Proof;
+use crate::embed::inputs::{DeviceRayGen, Proof};
 use crate::embed::raycaster::Outputs;
 use crate::embed::{DevicePlanes, DeviceRays, DeviceScene, Raycaster, wgpu};
 use crate::error::Result;
 use crate::geometry::{Planes, RayGen};
-use crate::job::{Hits, Job, Target};
+use crate::job::{Counts, Hits, Job, Target};
+use crate::kernel::FanGrid;
 use crate::scene::stamped::Stamp;
 use crate::scene::{Hit, Scene};
 
@@ -25,9 +27,13 @@ pub struct Recorder {
     pub raycaster: Raycaster,
     /// By lineage, with the last one used at the end.
     scenes: Vec<(Stamp, DeviceScene)>,
+    pub directions: ResidentDirections,
     scratch: Scratch,
     pub idle_slots: Vec<Slot>,
     submissions: u64,
+    /// The bytes that each submission sent and fetched.
+    #[cfg(test)]
+    pub traffic: Vec<u64>,
 }
 
 impl Recorder {
@@ -37,9 +43,12 @@ impl Recorder {
             device: device.clone(),
             raycaster,
             scenes: Vec::new(),
+            directions: ResidentDirections::default(),
             scratch: Scratch::default(),
             idle_slots: Vec::new(),
             submissions: 0,
+            #[cfg(test)]
+            traffic: Vec::new(),
         })
     }
 
@@ -68,9 +77,14 @@ impl Recorder {
         jobs: &[Job<'_>],
         layout: &Layout,
     ) -> Result<()> {
-        for (job, regions) in jobs.iter().zip(&layout.jobs).filter(|(job, _)| !job.rays.is_empty())
-        {
-            self.record_cast(encoder, slot, job, regions, layout.attempt)?;
+        for (index, job) in jobs.iter().enumerate().filter(|(_, job)| !job.rays.is_empty()) {
+            let (regions, attempt) = (&layout.jobs[index], layout.attempt);
+            let fan = job.rays.as_fan().filter(|_| !makes_rays_on_host(job));
+            let directions = fan.map(|fan| self.directions.buffer(&self.device, fan.directions));
+            let directions = directions.transpose()?;
+            let rays =
+                device_rays(job, slot, regions, directions.as_ref().zip(slot.fans.get(index)));
+            self.record_cast(encoder, slot, (job, rays), regions, attempt)?;
         }
         Ok(())
     }
@@ -79,11 +93,12 @@ impl Recorder {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         slot: &Slot,
-        job: &Job<'_>,
+        (job, rays): (&Job<'_>, DeviceRays<'_>),
         regions: &Regions,
         attempt: Attempt,
     ) -> Result<()> {
-        let rays = device_rays(job, slot, regions).with_max_steps(attempt.max_steps);
+        let prunes = job.query().is_some_and(|query| query.max_hits().is_some());
+        let rays = rays.with_max_steps(attempt.max_steps).with_pruning(prunes);
         let values = || slot.output.slice(regions.values.clone());
         let (scene, mut query, kind) = match job.target {
             Target::Scene(scene, query, kind) => (scene, query, kind),
@@ -91,7 +106,7 @@ impl Recorder {
                 let planes = match planes {
                     Planes::One(plane) => DevicePlanes::One(plane),
                     Planes::PerRay(_) => {
-                        DevicePlanes::PerRay(slot.input.slice(regions.planes.clone()))
+                        DevicePlanes::PerRay(slot.input.slice(regions.operands.clone()))
                     }
                 };
                 return self.raycaster.cast_plane(encoder, planes, precision, rays, values());
@@ -110,7 +125,8 @@ impl Recorder {
                 })
             }
         };
-        let counts = kind.has_counts.then(|| ("counts", slot.output.slice(regions.counts.clone())));
+        let counts = (kind.counts != Counts::None)
+            .then(|| ("counts", slot.output.slice(regions.counts.clone())));
         let resident = resident_copy(&mut self.scenes, &self.device, scene);
         resident.update(encoder, scene)?;
         let mut plan =
@@ -128,15 +144,28 @@ impl Recorder {
     }
 }
 
-fn device_rays<'a>(job: &Job<'a>, slot: &'a Slot, regions: &Regions) -> DeviceRays<'a> {
+fn device_rays<'a>(
+    job: &Job<'a>,
+    slot: &'a Slot,
+    regions: &Regions,
+    fan: Option<(&'a wgpu::Buffer, &FanGrid)>,
+) -> DeviceRays<'a> {
     let uploaded = || slot.input.slice(regions.rays.clone());
-    let rays = match job.rays.0 {
-        RayGen::Points(camera, _) if !makes_rays_on_host(job) => {
-            DeviceRays::points(camera, uploaded())
+    let mut rays = match (job.rays.ray_gen, fan) {
+        (_, Some((directions, &grid))) => {
+            let (origins, directions) = (uploaded(), directions.slice(..));
+            DeviceRays::new(DeviceRayGen::Fan { origins, directions, grid: Some(grid) })
         }
-        RayGen::Pixels(camera, grid) if !makes_rays_on_host(job) => DeviceRays::grid(camera, grid),
-        _ => DeviceRays::buffer(uploaded()),
+        _ if makes_rays_on_host(job) => DeviceRays::buffer(uploaded()),
+        (RayGen::Points(camera, _), _) => DeviceRays::points(camera, uploaded()),
+        (RayGen::Pixels(camera, grid), _) => DeviceRays::grid(camera, grid),
+        (RayGen::Segments(_), _) => DeviceRays::segments(uploaded()),
+        (RayGen::Probes(_), _) => DeviceRays::probes(uploaded()),
+        (RayGen::Slice(_) | RayGen::Fan(_), _) => DeviceRays::buffer(uploaded()),
     };
+    if job.rays.filters.is_some() {
+        rays = rays.with_filters(slot.input.slice(regions.operands.clone()));
+    }
     let Range { start: offset, end } = regions.tally;
     let serial = slot.serial as u32;
     let rays = rays.with_tally(Proof { buffer: &slot.output, offset, size: end - offset, serial });

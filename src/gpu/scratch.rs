@@ -2,9 +2,9 @@
 //! it, and packing lists after it.
 
 use crate::cpu::tiles::{TILES, Tiling};
-use crate::embed::buffers::{self, Storage, binding_limit};
+use crate::embed::buffers::{Growing, Storage, binding_limit};
 use crate::embed::passes::{Dispatch, Plan};
-use crate::embed::wgpu::{self, BufferUsages};
+use crate::embed::wgpu;
 use crate::geometry::RayGen;
 use crate::job::Job;
 use crate::kernel::{Kernel, RayGenKind, WORKGROUP_SIZE};
@@ -24,21 +24,6 @@ pub struct Scratch {
     pub sorter: Sorter,
 }
 
-/// A buffer that is replaced when it is too small.
-#[derive(Debug, Default)]
-pub struct Growing(Option<wgpu::Buffer>);
-
-impl Growing {
-    pub fn at_least(&mut self, device: &wgpu::Device, size: u64) -> &wgpu::Buffer {
-        self.0.take_if(|buffer| buffer.size() < size);
-        self.0.get_or_insert_with(|| {
-            let size = size.next_power_of_two().min(binding_limit(&device.limits()));
-            let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
-            buffers::create(device, "planecast scratch", size, usage)
-        })
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct Sorter {
     sorting: Growing,
@@ -54,13 +39,11 @@ impl Sorter {
         (job, scene): (&Job<'_>, &Scene),
         plan: &mut Plan<'a>,
     ) {
-        let RayGen::Points(camera, points) = job.rays.0 else { return };
+        let RayGen::Points(camera, points) = job.rays.ray_gen else { return };
         let len = points.len() as u64;
         let sizes = [TILE_COUNTS + RANK * len, SORTED_POINT * len];
-        // With one node and no mesh there is no traversal to share.
-        let is_deep = scene.store().tree().nodes.len() > 1 || scene.store().meshes.end().nodes > 0;
         if points.len() < FEWEST_SORTED_POINTS
-            || !is_deep
+            || !scene.store().is_deep()
             || sizes[1] > binding_limit(&device.limits())
         {
             return;

@@ -4,15 +4,17 @@ use std::ops::Range;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use rayon::prelude::*;
+use bytemuck::cast_slice;
 
-use super::layout::{Layout, SERIAL_BYTES, makes_rays_on_host};
+use super::layout::{Layout, SERIAL_BYTES};
+use super::upload::{copy, write_rays};
 use crate::embed::buffers::{self, binding_limit};
 use crate::embed::guard::failed;
-use crate::embed::wgpu::{self, BufferUsages, MapMode, WriteOnly};
+use crate::embed::wgpu::{self, BufferUsages, MapMode};
 use crate::error::Result;
-use crate::geometry::{Planes, Ray, RayGen, Rays};
-use crate::job::{COPY_BLOCK, Job, Target};
+use crate::geometry::Planes;
+use crate::job::{Job, Target};
+use crate::kernel::FanGrid;
 
 const SMALLEST_BUFFER: u64 = 1 << 14;
 
@@ -28,6 +30,8 @@ pub struct Slot {
     pub serial: u64,
     /// The first of two queries that take the times before and after a cast.
     pub timestamps: Option<(wgpu::QuerySet, u32)>,
+    /// For each job that it was last filled with, how its origins are arranged if it is a fan.
+    pub fans: Vec<FanGrid>,
 }
 
 /// Word from a slot's staging buffers that they are mapped.
@@ -84,6 +88,7 @@ impl Slot {
             ),
             serial: 0,
             timestamps: None,
+            fans: Vec::new(),
         }
     }
 
@@ -92,20 +97,22 @@ impl Slot {
             && layout.output_end + SERIAL_BYTES <= self.output.size()
     }
 
-    /// Writes the jobs' rays and planes to the upload buffer.
+    /// Writes the jobs' rays, planes and filters to the upload buffer.
     pub fn fill(&mut self, jobs: &[Job<'_>], layout: &Layout) -> Result<()> {
         let mut view =
             self.upload.get_mapped_range_mut(..layout.input_end + SERIAL_BYTES).map_err(failed)?;
+        self.fans.clear();
         for (job, regions) in jobs.iter().zip(&layout.jobs) {
-            let place = view.slice(indices(&regions.rays));
-            match job.rays.0 {
-                RayGen::Slice(rays) => copy(bytemuck::cast_slice(rays), place),
-                _ if makes_rays_on_host(job) => make_rays(job.rays, place),
-                RayGen::Points(_, points) => copy(bytemuck::cast_slice(points), place),
-                RayGen::Pixels(..) => {}
+            if job.rays.is_empty() {
+                self.fans.push(FanGrid::default());
+                continue;
             }
-            if let Target::Planes(Planes::PerRay(planes), _) = job.target {
-                copy(bytemuck::cast_slice(planes), view.slice(indices(&regions.planes)));
+            self.fans.push(write_rays(job, view.slice(indices(&regions.rays))));
+            let place = view.slice(indices(&regions.operands));
+            match (job.target, job.rays.filters) {
+                (Target::Planes(Planes::PerRay(planes), _), _) => copy(cast_slice(planes), place),
+                (_, Some(filters)) => copy(cast_slice(filters), place),
+                _ => {}
             }
         }
         view.slice(layout.input_end as usize..).copy_from_slice(&self.serial.to_le_bytes());
@@ -170,35 +177,4 @@ impl Slot {
 
 pub fn indices(region: &Range<u64>) -> Range<usize> {
     region.start as usize..region.end as usize
-}
-
-fn copy(bytes: &[u8], place: WriteOnly<'_, [u8]>) {
-    write_blocks(place, COPY_BLOCK, |range, mut block| block.copy_from_slice(&bytes[range]));
-}
-
-fn make_rays(rays: Rays<'_>, place: WriteOnly<'_, [u8]>) {
-    const RAY: usize = size_of::<Ray>();
-    write_blocks(place, COPY_BLOCK / RAY * RAY, |range, block| {
-        let rays = rays.slice(range.start / RAY..range.end / RAY);
-        block.into_chunks::<RAY>().0.write_iter(rays.iter().map(bytemuck::cast));
-    });
-}
-
-/// Calls `write` on all threads with each block of `place`, and where in `place` it is.
-fn write_blocks(
-    mut place: WriteOnly<'_, [u8]>,
-    size: usize,
-    write: impl Fn(Range<usize>, WriteOnly<'_, [u8]>) + Sync,
-) {
-    if place.len() <= size {
-        return write(0..place.len(), place);
-    }
-    let mut blocks = Vec::new();
-    while !place.is_empty() {
-        let (start, len) = (blocks.len() * size, size.min(place.len()));
-        let (block, rest) = place.split_at(len);
-        blocks.push((start..start + len, block));
-        place = rest;
-    }
-    blocks.into_par_iter().for_each(|(range, block)| write(range, block));
 }

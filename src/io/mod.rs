@@ -52,5 +52,5 @@ pub use input::Input;
 pub use model::Model;
 pub use reader::Reader;
 pub use scene::SceneFile;
-pub use table::Table;
+pub use table::{FilterColumn, Table};
 pub use warning::Warning;

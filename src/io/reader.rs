@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::resolver::Resolver;
-use super::{Error, Input, Model, SceneFile, Table, camera, model, scene, table};
-use crate::{Camera, Origin, Plane, Ray};
+use super::{Error, FilterColumn, Input, Model, SceneFile, Table, camera, model, scene, table};
+use crate::{Camera, FanOrigin, Origin, Plane, Ray, RayFilter};
+
+type Segment = [[f32; 3]; 2];
 
 /// Reads any number of [`Input`]s with the same settings.
 ///
@@ -142,6 +144,73 @@ impl<'a> Reader<'a> {
     pub fn rays<R: Read>(&self, input: Input<R>) -> Result<Table<Ray, R>, Error> {
         let origin = self.origin_for(&input)?;
         Table::open(input, table::RAYS, origin)
+    }
+
+    /// Opens a table `ax,ay,az,bx,by,bz`, for [`Rays::segments`](crate::Rays::segments).
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn segments<R: Read>(&self, input: Input<R>) -> Result<Table<Segment, R>, Error> {
+        let origin = self.origin_for(&input)?;
+        Table::open(input, table::SEGMENTS, origin)
+    }
+
+    /// Opens a table of rays that also has `columns`: by name, or in a table without names, after
+    /// the six and in this order.
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn filtered_rays<R: Read>(
+        &self,
+        input: Input<R>,
+        columns: &[FilterColumn],
+    ) -> Result<Table<(Ray, RayFilter), R>, Error> {
+        let origin = self.origin_for(&input)?;
+        Table::open(input, table::filtered_rays(columns), origin)
+    }
+
+    /// As [`filtered_rays`](Self::filtered_rays), for segments.
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn filtered_segments<R: Read>(
+        &self,
+        input: Input<R>,
+        columns: &[FilterColumn],
+    ) -> Result<Table<(Segment, RayFilter), R>, Error> {
+        let origin = self.origin_for(&input)?;
+        Table::open(input, table::filtered_segments(columns), origin)
+    }
+
+    /// Opens a table `ox,oy,oz`, which may also have a rotation `qx,qy,qz,qw` or a normal
+    /// `nx,ny,nz`. Without names, its width tells which.
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn fan_origins<R: Read>(&self, input: Input<R>) -> Result<Table<FanOrigin, R>, Error> {
+        let origin = self.origin_for(&input)?;
+        Table::open(input, table::FAN_ORIGINS, origin)
+    }
+
+    /// Opens a table `dx,dy,dz`, which may also have a `weight`, for
+    /// [`FanDirections::weighted`](crate::FanDirections::weighted).
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn fan_directions<R: Read>(
+        &self,
+        input: Input<R>,
+    ) -> Result<Table<([f32; 3], f32), R>, Error> {
+        Table::open(input, table::FAN_DIRECTIONS, self.origin)
+    }
+
+    /// Opens a table `x,y,z` of places in the world, for [`Rays::probes`](crate::Rays::probes).
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn positions<R: Read>(&self, input: Input<R>) -> Result<Table<[f32; 3], R>, Error> {
+        let origin = self.origin_for(&input)?;
+        Table::open(input, table::POSITIONS, origin)
     }
 
     /// Opens a table `nx,ny,nz,d`. Planes are used as given, as by [`Plane::from_raw`].

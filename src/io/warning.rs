@@ -17,6 +17,10 @@ impl Warning {
         Self { file: file.to_owned(), line: line.into(), doubt }
     }
 
+    pub(super) fn at_line(self, line: u64) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
     /// The name of the [`Input`](super::Input).
     pub fn file(&self) -> &str {
         &self.file

@@ -1,4 +1,4 @@
-//! The two forms that answers take: one value for each ray, or a list.
+//! The forms that answers take: a value for each ray, a list for each ray, or a sum for each origin.
 
 use std::borrow::BorrowMut;
 use std::fmt::Debug;
@@ -8,6 +8,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use bytemuck::Zeroable;
 
 use crate::error::{Error, Flaw, Result};
+use crate::scene::sum::Totals;
 use crate::scene::{Hit, HitLists};
 
 /// A place for the answers of some rays.
@@ -26,8 +27,6 @@ pub trait Answers: Send + Sync + 'static {
 
     /// Takes the answers that were cast elsewhere for this [part](Answers::part).
     fn fill_from(&mut self, other: &Self);
-
-    fn gather(&self, rays: &[usize]) -> Self::Owned;
 
     /// Makes ready for the rays to be cast again.
     fn reset(&mut self);
@@ -66,10 +65,6 @@ impl<T: Answer> Answers for [T] {
         self.copy_from_slice(other);
     }
 
-    fn gather(&self, rays: &[usize]) -> Vec<T> {
-        rays.iter().map(|&ray| self[ray]).collect()
-    }
-
     fn reset(&mut self) {}
 
     fn erase(&mut self) {
@@ -103,12 +98,6 @@ impl Answers for HitLists {
         self.append_from(other, 0..other.len());
     }
 
-    fn gather(&self, rays: &[usize]) -> Self {
-        let mut lists = Self::new();
-        lists.append_from(self, rays.iter().copied());
-        lists
-    }
-
     fn reset(&mut self) {
         self.clear();
     }
@@ -119,6 +108,39 @@ impl Answers for HitLists {
 
     fn listed_hits(&self) -> usize {
         self.hits().len()
+    }
+}
+
+/// Sums are appended too. They take far less memory than the origins that they are of.
+impl Answers for Totals {
+    type Owned = Self;
+
+    fn allocate(_: usize) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    fn bytes_per_ray(_: usize) -> usize {
+        0
+    }
+
+    fn part(&mut self, _: Range<usize>) -> &mut Self {
+        self
+    }
+
+    fn fill_from(&mut self, other: &Self) {
+        self.append(other);
+    }
+
+    fn reset(&mut self) {
+        *self = Self::default();
+    }
+
+    fn erase(&mut self) {
+        self.reset();
+    }
+
+    fn listed_hits(&self) -> usize {
+        0
     }
 }
 

@@ -1,6 +1,5 @@
 //! Ties a target to the type of its answers, and then hides both types from the backends.
 
-use std::borrow::Borrow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,7 +10,7 @@ use crate::cpu::Method;
 use crate::error::Result;
 use crate::geometry::Rays;
 use crate::scene::Scene;
-use crate::verify::{Reference, Report};
+use crate::verify::{Reference, Report, Sample};
 
 /// Gives a scene's reference, which is dear to build and so is kept between casts.
 pub type References<'a> = &'a dyn Fn(&Scene) -> Arc<Reference>;
@@ -35,12 +34,10 @@ pub trait TypedTarget: Copy + Send {
         answers: &mut Self::Answers,
     ) -> Result<usize>;
 
-    /// If `rays` and `answers` are a sample, `picks` has their places in the batch.
     fn judge(
         self,
         references: References<'_>,
-        picks: Option<&[usize]>,
-        rays: Rays<'_>,
+        sample: Sample<'_>,
         answers: &Self::Answers,
     ) -> Report;
 
@@ -105,12 +102,6 @@ impl<T: TypedTarget> Batch for TypedBatch<'_, T> {
     }
 
     fn judge(&self, references: References<'_>, picks: Option<&[usize]>) -> Report {
-        let Some(chosen) = picks else {
-            return self.target.judge(references, None, self.rays, self.answers);
-        };
-        let (rays, answers) = (self.rays.gather(chosen), self.answers.gather(chosen));
-        let mut report = self.target.judge(references, picks, rays.as_rays(), answers.borrow());
-        report.renumber(chosen);
-        report
+        self.target.judge(references, Sample { rays: self.rays, picks }, self.answers)
     }
 }

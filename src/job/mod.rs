@@ -23,7 +23,7 @@ pub use readback::{COPY_BLOCK, Readback};
 pub use results::{AnyResults, Results};
 #[cfg(feature = "gpu")]
 pub use scene::SceneTarget;
-pub use scene::{Hits, QueryInfo, QueryKind};
+pub use scene::{Counts, Hits, QueryInfo, QueryKind};
 
 use crate::error::Result;
 use crate::geometry::{Planes, Rays};
@@ -55,8 +55,15 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn check(&self) -> Result<()> {
         match self.target {
-            Target::Planes(planes, _) => planes.check_length(self.rays.len()),
-            Target::Scene(_, query, _) => query.check(),
+            Target::Planes(planes, _) => planes.check_for(&self.rays),
+            Target::Scene(_, query, kind) => kind.check(&query, self.rays.as_fan().is_some()),
+        }
+    }
+
+    pub fn query(&self) -> Option<Query> {
+        match self.target {
+            Target::Planes(..) => None,
+            Target::Scene(_, query, _) => Some(query),
         }
     }
 

@@ -8,8 +8,8 @@ use super::readback::{Readback, convert};
 use super::{Precision, References, Target, TypedTarget};
 use crate::cpu::{self, Method};
 use crate::error::Result;
-use crate::geometry::{Plane, Planes, Rays};
-use crate::verify::{self, Report};
+use crate::geometry::{Planes, Rays};
+use crate::verify::{Report, Sample};
 
 #[derive(Clone, Copy, Debug)]
 pub struct PlaneTarget<'a> {
@@ -42,19 +42,10 @@ impl TypedTarget for PlaneTarget<'_> {
         Ok(0)
     }
 
-    fn judge(
-        self,
-        _: References<'_>,
-        picks: Option<&[usize]>,
-        rays: Rays<'_>,
-        enter: &[f32],
-    ) -> Report {
-        let picked: Option<Vec<Plane>> =
-            picks.map(|picks| picks.iter().map(|&ray| self.planes.at(ray)).collect());
-        let planes = picked.as_deref().map_or(self.planes, Planes::PerRay);
+    fn judge(self, _: References<'_>, sample: Sample<'_>, enter: &[f32]) -> Report {
         match self.precision {
-            Precision::Fast => verify::plane(planes, rays, enter),
-            Precision::Exact => verify::plane_exact(planes, rays, enter),
+            Precision::Fast => sample.plane(self.planes, enter),
+            Precision::Exact => sample.plane_exact(self.planes, enter),
         }
     }
 }

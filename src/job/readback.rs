@@ -16,7 +16,7 @@ pub trait Readback {
     /// One `enter` or one hit for each ray, if its kind writes those.
     fn values(&self) -> &[u8];
 
-    /// One for each ray, if its kind [has counts](super::QueryInfo::has_counts).
+    /// Its kind's [`Counts`](super::Counts).
     fn counts(&self) -> &[u32];
 
     /// Appends each ray's whole list, however long.

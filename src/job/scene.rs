@@ -7,36 +7,42 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 #[cfg(feature = "gpu")]
 use super::answers::Answer;
 #[cfg(feature = "gpu")]
-use super::readback::Readback;
+use super::readback::{Readback, convert};
 use super::results::{self, Results};
 use super::{Answers, References, Target, TypedTarget};
 use crate::cpu::Method;
 use crate::cpu::scene::SceneCast;
-use crate::error::Result;
+use crate::error::{Flaw, Result};
 use crate::geometry::Rays;
 use crate::scene::{Query, Scene};
-use crate::verify::{Reference, Report};
+use crate::verify::{Report, Sample, Trial};
 
-/// One thing that a scene can be asked. The kinds are in `queries.rs`.
+/// One thing that a scene can be asked. The kinds are in `queries/`.
 pub trait QueryKind: Sized + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
     type Answers: Answers + ?Sized;
 
-    /// The value of `QUERY` in `shaders/collect.wgsl`, which no other kind may have.
+    /// The value of `QUERY` in `shaders/collect.wgsl`. Kinds that share it share their kernel.
     const ID: u8;
     const HITS: Hits;
-    const HAS_COUNTS: bool;
+    const COUNTS: Counts;
     /// The time that it takes, beside that of the nearest hit.
     const COST: f64;
 
     const INFO: &'static QueryInfo = &QueryInfo {
         id: Self::ID,
         hits: Self::HITS,
-        has_counts: Self::HAS_COUNTS,
+        counts: Self::COUNTS,
+        check: Self::check,
         cost: Self::COST,
         allocate: |scene, query, rays, capacity| {
             results::allocate(Self::of(scene, query), rays, capacity)
         },
     };
+
+    /// Refuses what this kind cannot answer, given the query and whether the rays are a fan.
+    fn check(_: &Query, _is_fan: bool) -> Result<(), Flaw> {
+        Ok(())
+    }
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut Self::Answers) -> Result<()>;
 
@@ -49,7 +55,7 @@ pub trait QueryKind: Sized + Send + Sync + UnwindSafe + RefUnwindSafe + 'static 
         answers: &mut Self::Answers,
     ) -> Result<usize>;
 
-    fn judge(by: &Reference, query: &Query, rays: Rays<'_>, answers: &Self::Answers) -> Report;
+    fn judge(trial: &Trial<'_>, answers: &Self::Answers) -> Report;
 
     fn of(scene: &Scene, query: Query) -> SceneTarget<'_, Self> {
         SceneTarget { scene, query, kind: PhantomData }
@@ -74,15 +80,32 @@ impl Hits {
     }
 }
 
+/// What else a kernel writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counts {
+    None,
+    /// A u32 for each ray.
+    PerRay,
+    /// A [`DeviceTotal`](crate::scene::sum::DeviceTotal) for each origin of a fan.
+    PerOrigin,
+}
+
 /// A [`QueryKind`] as plain data.
 #[derive(Debug)]
 pub struct QueryInfo {
     pub id: u8,
     pub hits: Hits,
-    /// Whether its kernel writes a u32 for each ray.
-    pub has_counts: bool,
+    pub counts: Counts,
     pub cost: f64,
+    check: fn(&Query, bool) -> Result<(), Flaw>,
     pub(super) allocate: Allocate,
+}
+
+impl QueryInfo {
+    pub fn check(&self, query: &Query, is_fan: bool) -> Result<()> {
+        query.check()?;
+        (self.check)(query, is_fan).map_err(|flaw| flaw.of("cast"))
+    }
 }
 
 type Allocate = for<'a> fn(&'a Scene, Query, Rays<'a>, usize) -> Result<Box<dyn Results + 'a>>;
@@ -127,19 +150,26 @@ impl<K: QueryKind> TypedTarget for SceneTarget<'_, K> {
         K::read(self, from, rays, answers)
     }
 
-    fn judge(
-        self,
-        references: References<'_>,
-        _: Option<&[usize]>,
-        rays: Rays<'_>,
-        answers: &K::Answers,
-    ) -> Report {
-        K::judge(&references(self.scene), &self.query, rays, answers)
+    fn judge(self, references: References<'_>, sample: Sample<'_>, answers: &K::Answers) -> Report {
+        K::judge(&references(self.scene).trial(&self.query, sample), answers)
     }
 }
 
 #[cfg(feature = "gpu")]
 impl<T: Answer, K: QueryKind<Answers = [T]>> SceneTarget<'_, K> {
+    /// Reads a u32 for each ray. Returns how many rays the CPU had to finish.
+    pub(super) fn read_counts(
+        self,
+        from: &dyn Readback,
+        rays: Rays<'_>,
+        answers: &mut [T],
+        answer_of: impl Fn(u32) -> T + Sync,
+    ) -> Result<usize> {
+        let is_unfinished = |&count: &u32| count == crate::scene::Hit::COUNT_UNFINISHED;
+        let unfinished = convert(from.counts(), answers, |&count| answer_of(count), is_unfinished);
+        self.finish(from, &unfinished, rays, answers)
+    }
+
     /// Has the `unfinished` rays cast again. Returns how many of them the CPU did.
     pub(super) fn finish(
         self,
@@ -151,7 +181,7 @@ impl<T: Answer, K: QueryKind<Answers = [T]>> SceneTarget<'_, K> {
         if unfinished.is_empty() {
             return Ok(0);
         }
-        let (rays, mut redone) = (rays.gather(unfinished), answers.gather(unfinished));
+        let (rays, mut redone) = (rays.gather(unfinished), vec![T::zeroed(); unfinished.len()]);
         let on_cpu = from.finish(&mut *self.batch(rays.as_rays(), &mut redone))?;
         unfinished.iter().zip(redone).for_each(|(&ray, answer)| answers[ray] = answer);
         Ok(on_cpu)

@@ -2,14 +2,18 @@
 //!
 //! None of this is stable.
 
-use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec};
+use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec, zeroed_vec};
 
-use super::{Kernel, Params, RayGenKind, SceneArray, SceneBuffer, SceneLayout, Tally};
+use super::{
+    Collector, Kernel, Params, RayGenKind, SceneArray, SceneBuffer, SceneLayout, Tally, fan,
+};
+use crate::cpu::fan_order::{FanOrder, reach};
 use crate::error::Result;
 use crate::geometry::{Camera, OwnedRays, PixelGrid, RayGen, Rays};
-use crate::job::{self, QueryKind as _};
+use crate::job::{self, QueryInfo, QueryKind as _};
 use crate::scene::bvh::Node;
-use crate::scene::{Hit, Query, Scene, TrianglePack};
+use crate::scene::sum::{DeviceTotal, Total};
+use crate::scene::{Hit, Query, Scene, Sum, TrianglePack};
 
 /// The invocations in a workgroup.
 pub const WORKGROUP_SIZE: usize = super::WORKGROUP_SIZE as usize;
@@ -30,11 +34,15 @@ pub enum QueryKind {
     Any,
     /// Each ray's hits, up to the query's `max_hits`.
     All,
+    /// How many hits each ray has.
+    Count,
+    /// The totals of a fan.
+    Sum,
 }
 
 impl QueryKind {
     /// Every kind.
-    pub const KINDS: [Self; 3] = [Self::Nearest, Self::Any, Self::All];
+    pub const KINDS: [Self; 5] = [Self::Nearest, Self::Any, Self::All, Self::Count, Self::Sum];
 
     /// Its part in the names of kernels and workloads.
     pub fn name(self) -> &'static str {
@@ -42,6 +50,18 @@ impl QueryKind {
             Self::Nearest => "nearest",
             Self::Any => "any",
             Self::All => "all",
+            Self::Count => "count",
+            Self::Sum => "sum",
+        }
+    }
+
+    fn info(self) -> &'static QueryInfo {
+        match self {
+            Self::Nearest => job::Nearest::INFO,
+            Self::Any => job::Any::INFO,
+            Self::All => job::All::INFO,
+            Self::Count => job::Count::INFO,
+            Self::Sum => job::Sums::INFO,
         }
     }
 }
@@ -52,6 +72,9 @@ fn ray_gen_name(ray_gen: RayGenKind) -> &'static str {
         RayGenKind::Points => "points",
         RayGenKind::Pixels => "pixels",
         RayGenKind::SortedPoints => "sorted",
+        RayGenKind::Segments => "segments",
+        RayGenKind::Probes => "probes",
+        RayGenKind::Fan => "fan",
     }
 }
 
@@ -79,25 +102,21 @@ impl Recipe {
     }
 
     fn scene(ray_gen: RayGenKind, kind: QueryKind, has_meshes: bool) -> Self {
-        let query = match kind {
-            QueryKind::Nearest => job::Nearest::ID,
-            QueryKind::Any => job::Any::ID,
-            QueryKind::All => job::All::ID,
-        };
+        let collector = Collector::new(kind.info(), &Query::new(), false);
         let shapes = if has_meshes { "meshes" } else { "rects" };
-        let kernel = Kernel::Scene { ray_gen, query, has_meshes, split: false };
+        let kernel = Kernel::Scene { ray_gen, collector, has_meshes, bindings: Default::default() };
         Self::new(&[shapes, kind.name(), ray_gen_name(ray_gen)], kernel)
     }
 
     /// The kernels that cast rays, sort points and pack lists.
     pub fn all() -> Vec<Self> {
-        use RayGenKind::{Pixels, Points, Rays};
+        use RayGenKind::{Fan, Pixels, Points, Rays, Segments};
         let mut recipes = Vec::new();
         for (entry_point, precision, ray_gen) in [
             ("cast_bulk", "fast", Rays),
             ("cast_exact", "exact", Rays),
-            ("cast_camera_rays", "fast", Points),
-            ("cast_camera_rays", "fast", Pixels),
+            ("cast_made_rays", "fast", Points),
+            ("cast_made_rays", "fast", Pixels),
         ] {
             for (planes, plane_per_ray) in [("one", false), ("each", true)] {
                 let kernel = Kernel::Plane { entry_point, ray_gen, plane_per_ray };
@@ -107,7 +126,9 @@ impl Recipe {
         }
         for has_meshes in [false, true] {
             for kind in QueryKind::KINDS {
-                recipes.extend([Rays, Points, Pixels].map(|it| Self::scene(it, kind, has_meshes)));
+                let sources = [Rays, Points, Pixels, Segments, Fan].into_iter();
+                let sources = sources.filter(|&it| it == Fan || kind != QueryKind::Sum);
+                recipes.extend(sources.map(|it| Self::scene(it, kind, has_meshes)));
             }
         }
         for (step, entry_point) in
@@ -139,13 +160,15 @@ impl Image {
     /// The dispatch that answers a query. [`QueryKind::All`] needs the query's `max_hits`.
     ///
     /// # Errors
-    /// [`Error::TooLarge`](crate::Error::TooLarge) for a scene of several gigabytes.
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for a scene of several gigabytes, and the errors
+    /// of a bad query.
     pub fn new(scene: &Scene, query: &Query, kind: QueryKind, rays: Rays<'_>) -> Result<Self> {
-        let store = scene.store();
+        kind.info().check(query, rays.as_fan().is_some())?;
+        let (store, mut directions) = (scene.store(), Vec::new());
         let layout = SceneLayout::default().grown_for(store, u32::MAX.into())?;
         let mut params = Params::for_rays(rays.len() as u32).with_query(query);
         (params.end_plane, params.offsets) = (store.planes.len() as u32, layout.offsets());
-        let (ray_gen, inputs) = match rays.0 {
+        let (ray_gen, inputs) = match rays.ray_gen {
             RayGen::Slice(rays) => (RayGenKind::Rays, pod_collect_to_vec(rays)),
             RayGen::Points(camera, points) => {
                 params.lens = camera.lens;
@@ -155,6 +178,16 @@ impl Image {
                 (params.lens, params.grid) = (camera.lens, grid);
                 (RayGenKind::Pixels, Vec::new())
             }
+            RayGen::Segments(segments) => (RayGenKind::Segments, pod_collect_to_vec(segments)),
+            RayGen::Probes(_) => {
+                (RayGenKind::Rays, pod_collect_to_vec(&Vec::from_iter(rays.iter())))
+            }
+            RayGen::Fan(own) => {
+                let order;
+                (params.fan, order) = fan::arrange(&own, Some((scene, query)));
+                directions = pod_collect_to_vec(&fan::direction_parts(own.directions).concat());
+                (RayGenKind::Fan, [cast_slice(own.origins), &order[..]].concat())
+            }
         };
         let workgroups = params.share_out(u64::MAX);
         let unfinished: Vec<u32> =
@@ -163,8 +196,14 @@ impl Image {
             pod_collect_to_vec(&[params]),
             inputs,
             unfinished.repeat(rays.len() * params.max_hits.max(1) as usize),
-            vec![Hit::COUNT_UNFINISHED; rays.len()],
+            match kind {
+                QueryKind::Sum => {
+                    pod_collect_to_vec(&zeroed_vec::<DeviceTotal>(params.fan.rows as usize))
+                }
+                _ => vec![Hit::COUNT_UNFINISHED; rays.len()],
+            },
             pod_collect_to_vec(&[Tally::start(0, workgroups)]),
+            directions,
         ];
 
         let [mut nodes, mut primitives] =
@@ -191,7 +230,7 @@ impl Image {
         cast_slice(&self.groups[0][HITS])
     }
 
-    /// The hits that each ray counted, in a query for any or for all.
+    /// The hits that each ray counted, in a query for any, all or a count.
     pub fn counts(&self) -> &[u32] {
         &self.groups[0][COUNTS]
     }
@@ -200,8 +239,18 @@ impl Image {
     pub fn is_finished(&self, index: usize) -> bool {
         match self.kind {
             QueryKind::Nearest => !self.hits()[index].is_unfinished(),
-            QueryKind::Any | QueryKind::All => self.counts()[index] != Hit::COUNT_UNFINISHED,
+            QueryKind::Sum => self.totals().iter().all(|total| total.is_unfinished == 0),
+            _ => self.counts()[index] != Hit::COUNT_UNFINISHED,
         }
+    }
+
+    /// Each origin's sum, in a query for those.
+    pub fn sums(&self) -> Vec<Sum> {
+        self.totals().iter().map(|total| Total::from(total).round()).collect()
+    }
+
+    fn totals(&self) -> &[DeviceTotal] {
+        cast_slice(self.counts())
     }
 
     /// How many workgroups have signed off, going by the tally's proof.
@@ -217,10 +266,25 @@ impl Image {
 /// Those of [`Rays::pixels`].
 pub fn pixel_window(camera: &Camera, top_left: [f32; 2], side: u32) -> Result<Rays<'_>> {
     let grid = PixelGrid { top_left, columns: side, len: side * side, ..camera.pixel_grid()? };
-    Ok(Rays(RayGen::Pixels(camera, grid)))
+    Ok(Rays::new(RayGen::Pixels(camera, grid)))
 }
 
 /// The rays at `indices`, as a batch of their own.
 pub fn gather(rays: Rays<'_>, indices: &[usize]) -> OwnedRays {
     rays.gather(indices)
+}
+
+/// The middle `side` × `side` origins of a fan whose origins are a square grid.
+pub fn fan_patch(rays: Rays<'_>, side: usize) -> Option<OwnedRays> {
+    let fan = rays.as_fan()?;
+    let (across, first) = (fan.origins.len().isqrt(), (fan.origins.len().isqrt() - side) / 2);
+    let row = |index: usize| (first + index / side) * across + first + index % side;
+    Some(fan.gather(None, &(0..side * side).map(row).collect::<Vec<_>>()))
+}
+
+/// A fan's rays, made on the host in the order in which a device would trace them.
+pub fn stored_fan(scene: &Scene, rays: Rays<'_>) -> Option<OwnedRays> {
+    let fan = rays.as_fan()?;
+    let order = FanOrder::new(&fan, WORKGROUP_SIZE, reach(scene.store(), &Query::new()));
+    Some(order.rays(&fan, None, [0..fan.origins.len(), fan.columns()]))
 }

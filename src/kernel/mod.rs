@@ -1,5 +1,7 @@
 //! The kernels as plain data, with no wgpu: their text, their variants and what they are given.
 
+#[cfg(any(feature = "gpu", feature = "_gpustats"))]
+pub mod fan;
 #[cfg(feature = "_gpustats")]
 pub mod image;
 mod params;
@@ -8,9 +10,12 @@ mod tally;
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
 
-pub use params::{MAX_STEPS, Params};
+pub use params::{FanGrid, MAX_STEPS, Params};
 pub use scene_layout::{SceneArray, SceneBuffer, SceneLayout};
 pub use tally::Tally;
+
+use crate::job::{All, Count, QueryInfo, QueryKind, Sums};
+use crate::scene::Query;
 
 pub const WORKGROUP_SIZE: u32 = 64;
 /// The rays that one invocation of `cast_bulk` takes.
@@ -36,6 +41,10 @@ pub enum RayGenKind {
     Points = 1,
     Pixels = 2,
     SortedPoints = 3,
+    Segments = 4,
+    Probes = 5,
+    /// It has a shader of its own.
+    Fan,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,25 +52,34 @@ pub enum Binding {
     Uniform,
     Read,
     Write,
+    /// It is left out, since devices allow as few as eight.
+    Absent,
 }
 
 /// A shader module with its bindings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
-    Plane,
-    /// If `split`, each of the scene's buffers takes two bindings.
-    Scene {
-        split: bool,
-    },
+    Plane { is_fan: bool },
+    Scene { is_fan: bool, bindings: SceneBindings },
     SortPoints,
     PackLists,
+    Sums,
+}
+
+/// What a scene kernel binds besides the usual.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SceneBindings {
+    /// Each of the scene's buffers takes two bindings.
+    pub split: bool,
+    pub filters: bool,
+    pub normals: bool,
 }
 
 impl Program {
     pub fn shaders(self) -> impl Iterator<Item = Shader> {
         const COMMON: &[Shader] =
             shaders!("arithmetic", "ray", "hit", "camera", "params", "tally", "exact");
-        const CASTS: &[Shader] = shaders!("plane", "ray_gen");
+        const CASTS: &[Shader] = shaders!("plane", "scale", "inputs");
         const SCENE: &[Shader] = shaders!(
             "rect",
             "triangle",
@@ -73,12 +91,27 @@ impl Program {
             "traverse",
             "cast_scene"
         );
-        let own: [&[Shader]; 3] = match self {
-            Self::Plane => [CASTS, shaders!("cast_plane"), &[]],
-            Self::Scene { split: false } => [CASTS, shaders!("scene_buffers"), SCENE],
-            Self::Scene { split: true } => [CASTS, shaders!("split_scene_buffers"), SCENE],
-            Self::SortPoints => [shaders!("scan", "sort_points"), &[], &[]],
-            Self::PackLists => [shaders!("scan", "pack_lists"), &[], &[]],
+        let pick =
+            |first: bool, a: &'static [Shader], b: &'static [Shader]| if first { a } else { b };
+        let own: Vec<&[Shader]> = match self {
+            Self::Plane { is_fan } => {
+                vec![
+                    CASTS,
+                    pick(is_fan, shaders!("fan"), shaders!("ray_gen")),
+                    shaders!("cast_plane"),
+                ]
+            }
+            Self::Scene { is_fan, bindings } => vec![
+                CASTS,
+                pick(is_fan, shaders!("fan", "total", "sum_fan"), shaders!("ray_gen")),
+                pick(bindings.split, shaders!("split_scene_buffers"), shaders!("scene_buffers")),
+                pick(bindings.filters, shaders!("filter"), shaders!("no_filter")),
+                pick(bindings.normals, shaders!("normals"), shaders!("no_normals")),
+                SCENE,
+            ],
+            Self::SortPoints => vec![shaders!("scan", "sort_points")],
+            Self::PackLists => vec![shaders!("scan", "pack_lists")],
+            Self::Sums => vec![shaders!("total", "sums")],
         };
         COMMON.iter().chain(own.into_iter().flatten()).copied()
     }
@@ -90,15 +123,21 @@ impl Program {
         self.shaders().map(|shader| pick(shader).text).collect()
     }
 
-    /// The bindings of each group. The first holds the parameters, three buffers and the tally.
-    pub fn groups(self) -> &'static [&'static [Binding]] {
-        use Binding::{Read, Uniform, Write};
-        const TWO_OUTPUTS: &[Binding] = &[Uniform, Read, Write, Write, Write];
+    /// The bindings of each group. The first holds the parameters, three buffers and the tally,
+    /// and then a fan's directions, filters and normals.
+    pub fn groups(self) -> Vec<Vec<Binding>> {
+        use Binding::{Absent, Read, Uniform, Write};
+        let two_outputs = [Uniform, Read, Write, Write, Write];
+        let only = |is_used: bool, binding: Binding| if is_used { binding } else { Absent };
         match self {
-            Self::Plane => &[&[Uniform, Read, Read, Write, Write]],
-            Self::Scene { split: false } => &[TWO_OUTPUTS, &[Read; 2]],
-            Self::Scene { split: true } => &[TWO_OUTPUTS, &[Read; 4]],
-            Self::SortPoints | Self::PackLists => &[TWO_OUTPUTS],
+            Self::Plane { is_fan } => {
+                vec![vec![Uniform, Read, Read, Write, Write, only(is_fan, Read)]]
+            }
+            Self::Scene { is_fan, bindings: SceneBindings { split, filters, normals } } => {
+                let extras = [only(is_fan, Read), only(filters, Read), only(normals, Write)];
+                vec![[&two_outputs[..], &extras].concat(), vec![Read; if split { 4 } else { 2 }]]
+            }
+            Self::SortPoints | Self::PackLists | Self::Sums => vec![two_outputs.into()],
         }
     }
 }
@@ -106,56 +145,73 @@ impl Program {
 /// An entry point with the values of its override constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
-    Plane {
-        entry_point: &'static str,
-        ray_gen: RayGenKind,
-        plane_per_ray: bool,
-    },
-    /// `query` is the id of a [`QueryKind`](crate::job::QueryKind).
-    Scene {
-        ray_gen: RayGenKind,
-        query: u8,
-        has_meshes: bool,
-        split: bool,
-    },
-    SortPoints {
-        entry_point: &'static str,
-    },
+    Plane { entry_point: &'static str, ray_gen: RayGenKind, plane_per_ray: bool },
+    Scene { ray_gen: RayGenKind, collector: Collector, has_meshes: bool, bindings: SceneBindings },
+    SortPoints { entry_point: &'static str },
     PackLists,
+    Sums { entry_point: &'static str },
+}
+
+/// The override constants of `shaders/collect.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Collector {
+    query: u8,
+    per_shape: bool,
+    prunes: bool,
+}
+
+impl Collector {
+    /// What makes no difference to the kind is left unset, so that it compiles no second kernel.
+    pub fn new(kind: &QueryInfo, query: &Query, prunes: bool) -> Self {
+        let (is_list, is_count) = (kind == All::INFO, kind == Count::INFO);
+        let per_shape = query.per_shape() && (is_list || is_count);
+        Self { query: kind.id, per_shape, prunes: prunes && is_list }
+    }
 }
 
 impl Kernel {
     pub fn program(self) -> Program {
         match self {
-            Self::Plane { .. } => Program::Plane,
-            Self::Scene { split, .. } => Program::Scene { split },
+            Self::Plane { ray_gen, .. } => Program::Plane { is_fan: ray_gen == RayGenKind::Fan },
+            Self::Scene { ray_gen, bindings, .. } => {
+                Program::Scene { is_fan: ray_gen == RayGenKind::Fan, bindings }
+            }
             Self::SortPoints { .. } => Program::SortPoints,
             Self::PackLists => Program::PackLists,
+            Self::Sums { .. } => Program::Sums,
         }
     }
 
     pub fn entry_point(self) -> &'static str {
         match self {
-            Self::Plane { entry_point, .. } | Self::SortPoints { entry_point } => entry_point,
+            Self::Plane { entry_point, .. }
+            | Self::SortPoints { entry_point }
+            | Self::Sums { entry_point } => entry_point,
+            Self::Scene { collector, .. } if collector.query == Sums::ID => "sum_fan",
             Self::Scene { .. } => "cast_scene",
             Self::PackLists => "pack_lists",
         }
     }
 
     pub fn constants(self) -> Vec<(&'static str, f64)> {
-        let constants = match self {
+        let (ray_gen, mut constants) = match self {
             Self::Plane { ray_gen, plane_per_ray, .. } => {
-                vec![("RAY_GEN", ray_gen as u8), ("PLANE_PER_RAY", plane_per_ray.into())]
+                (ray_gen, vec![("PLANE_PER_RAY", plane_per_ray.into())])
             }
-            Self::Scene { ray_gen, query, has_meshes, .. } => {
+            Self::Scene { ray_gen, collector, has_meshes, .. } => (
+                ray_gen,
                 vec![
-                    ("RAY_GEN", ray_gen as u8),
-                    ("QUERY", query),
+                    ("QUERY", collector.query),
+                    ("PER_SHAPE", collector.per_shape.into()),
+                    ("PRUNES", collector.prunes.into()),
                     ("HAS_MESHES", has_meshes.into()),
-                ]
-            }
-            Self::SortPoints { .. } | Self::PackLists => Vec::new(),
+                ],
+            ),
+            Self::SortPoints { .. } | Self::PackLists | Self::Sums { .. } => return Vec::new(),
         };
+        if ray_gen != RayGenKind::Fan {
+            constants.push(("RAY_GEN", ray_gen as u8));
+        }
         constants.into_iter().map(|(name, value)| (name, value.into())).collect()
     }
 }

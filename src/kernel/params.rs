@@ -34,8 +34,29 @@ pub struct Params {
     pub max_steps: u32,
     pub tiled: u32,
     pub padding: [u32; 2],
+    pub fan: FanGrid,
     pub grid: PixelGrid,
     pub tail_padding: [u32; 2],
+}
+
+/// Some rays of a fan: a row for each origin, and a column for each of some directions.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct FanGrid {
+    pub rows: u32,
+    pub columns: u32,
+    pub first_column: u32,
+    pub band: u32,
+    pub row_order: u32,
+    pub column_order: u32,
+    pub padding: [u32; 2],
+}
+
+impl FanGrid {
+    /// In the order given, by square tiles.
+    pub fn new(rows: u32, columns: u32) -> Self {
+        Self { rows, columns, band: TILE_SIDE.min(rows), ..Self::default() }
+    }
 }
 
 impl Params {

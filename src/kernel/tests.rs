@@ -8,22 +8,34 @@ use naga::{
 
 use super::params::TILE_SIDE;
 use super::scene_layout::SceneOffsets;
-use super::{BULK_RAYS, Binding, Params, Program, RayGenKind, Tally, WORKGROUP_SIZE};
+use super::{
+    BULK_RAYS, Binding, FanGrid, Params, Program, RayGenKind, SceneBindings, Tally, WORKGROUP_SIZE,
+};
 use crate::cpu::{MIN_SLOPE, SHORT_DIRECTION, tiles};
 use crate::embed::COUNT_UNFINISHED;
-use crate::geometry::{Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect};
-use crate::job::{All, Any, Nearest, QueryKind};
+use crate::geometry::{Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect, segment};
+use crate::job::{All, Any, Count, Inside, Nearest, QueryKind, Sums};
 use crate::scene::bvh::{EMPTY, LEAF, Node};
 use crate::scene::record::{MeshFrame, PlaneRecord, ShapeKind, ShapeRecord};
+use crate::scene::sum::{DeviceTotal, WEIGHT_WORDS};
 use crate::scene::{Hit, TrianglePack};
 
-const SCENE: Program = Program::Scene { split: false };
-const PROGRAMS: [Program; 5] = [
-    Program::Plane,
+const SCENE: Program = Program::Scene {
+    is_fan: false,
+    bindings: SceneBindings { split: false, filters: false, normals: false },
+};
+const EVERYTHING: Program = Program::Scene {
+    is_fan: true,
+    bindings: SceneBindings { split: true, filters: true, normals: true },
+};
+const PROGRAMS: [Program; 7] = [
+    Program::Plane { is_fan: false },
+    Program::Plane { is_fan: true },
     SCENE,
-    Program::Scene { split: true },
+    EVERYTHING,
     Program::SortPoints,
     Program::PackLists,
+    Program::Sums,
 ];
 
 fn quads(bytes: usize) -> u32 {
@@ -102,8 +114,22 @@ fn every_struct_has_its_twins_layout() {
         max_steps,
         tiled,
         padding,
+        fan,
         grid
     );
+    assert_twins!(
+        module,
+        "FanGrid",
+        FanGrid,
+        rows,
+        columns,
+        first_column,
+        band,
+        row_order,
+        column_order,
+        padding
+    );
+    assert_twins!(&parse(Program::Sums), "Total", DeviceTotal, hits, is_unfinished, words);
     assert_twins!(module, "SceneOffsets", SceneOffsets, mesh_nodes, planes, packs, padding);
     assert_twins!(module, "Tally", Tally, proof, steps, plane_tests, sorted_points, packed_hits);
     assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order);
@@ -156,6 +182,12 @@ fn every_constant_has_its_twins_value() {
         ("FROM_POINTS", RayGenKind::Points as u32),
         ("FROM_PIXELS", RayGenKind::Pixels as u32),
         ("FROM_SORTED_POINTS", RayGenKind::SortedPoints as u32),
+        ("FROM_SEGMENTS", RayGenKind::Segments as u32),
+        ("FROM_PROBES", RayGenKind::Probes as u32),
+        ("SMALLEST_UNIT", segment::UNITS[0]),
+        ("LARGEST_UNIT", segment::UNITS[1]),
+        ("RECIPROCAL", segment::RECIPROCAL),
+        ("WEIGHT_WORDS", WEIGHT_WORDS as u32),
         ("TILE_SIDE", TILE_SIDE),
         ("TILES", tiles::TILES as u32),
         ("NODE_LINKS", quads(offset_of!(Node, links))),
@@ -168,6 +200,9 @@ fn every_constant_has_its_twins_value() {
         ("NEAREST", Nearest::ID.into()),
         ("ANY", Any::ID.into()),
         ("ALL", All::ID.into()),
+        ("COUNT", Count::ID.into()),
+        ("INSIDE", Inside::ID.into()),
+        ("SUM", Sums::ID.into()),
         ("PC_PARALLEL_LIMIT", PARALLEL_LIMIT.to_bits()),
         ("PC_HIT_FOUND", Hit::FOUND),
         ("PC_HIT_FRONT", Hit::FRONT),
@@ -224,7 +259,7 @@ fn every_binding_is_declared_as_the_shader_uses_it() {
 /// in a braced list.
 #[test]
 fn no_struct_is_constructed_in_a_way_that_metal_refuses() {
-    for source in [SCENE.source(None), crate::wgsl::SOURCE.to_owned()] {
+    for source in [SCENE.source(None), EVERYTHING.source(None), crate::wgsl::SOURCE.to_owned()] {
         let module = naga::front::wgsl::parse_str(&source).unwrap();
         let entry_points = module.entry_points.iter().map(|entry| &entry.function);
         for function in module.functions.iter().map(|(_, function)| function).chain(entry_points) {

@@ -61,6 +61,13 @@ impl HitLists {
         self.truncated.get(ray).is_some_and(|&truncated| truncated)
     }
 
+    /// Where a ray's list lies in [`HitLists::hits`].
+    #[inline]
+    pub(crate) fn place(&self, ray: usize) -> Range<usize> {
+        let start = if ray == 0 { 0 } else { self.ends[ray - 1] };
+        start..self.ends[ray]
+    }
+
     /// Adds the lists that `other` has for `rays`.
     pub(crate) fn append_from(&mut self, other: &Self, rays: impl Iterator<Item = usize>) {
         rays.for_each(|ray| self.push(&other[ray], other.truncated[ray]));
@@ -152,8 +159,7 @@ impl Index<usize> for HitLists {
 
     #[inline]
     fn index(&self, ray: usize) -> &[Hit] {
-        let start = if ray == 0 { 0 } else { self.ends[ray - 1] };
-        &self.hits[start..self.ends[ray]]
+        &self.hits[self.place(ray)]
     }
 }
 

@@ -11,9 +11,12 @@ pub(crate) mod record;
 mod shape;
 pub(crate) mod stamped;
 mod store;
+pub(crate) mod sum;
 
 use std::fmt;
 use std::sync::Arc;
+
+use rayon::prelude::*;
 
 pub use hit::Hit;
 #[cfg(feature = "gpu")]
@@ -25,6 +28,7 @@ pub(crate) use mesh::TrianglePack;
 pub use query::{Query, Sort, draw_orders};
 pub use shape::{Geometry, Shape, ShapeId};
 pub(crate) use store::Store;
+pub use sum::Sum;
 
 use crate::error::{Flaw, Result};
 use crate::geometry::double::{self, narrow, widen};
@@ -172,6 +176,12 @@ impl Scene {
         };
         let length = double::length(normal);
         (length > 0.0).then(|| narrow(double::scale(normal, length.recip())))
+    }
+
+    /// [`Scene::normal`] of each hit, on all threads. A miss gets zeros.
+    pub fn normals(&self, hits: &[Hit]) -> Vec<[f32; 3]> {
+        let normal = |hit: &Hit| self.normal(hit).unwrap_or_default();
+        hits.par_iter().with_min_len(1 << 10).map(normal).collect()
     }
 
     pub(crate) fn store(&self) -> &Store {

@@ -1,7 +1,8 @@
 use std::cmp::Ordering;
 
-use super::Hit;
+use super::{Hit, ShapeId};
 use crate::error::{Error, Flaw, Result};
+use crate::geometry::RayFilter;
 
 /// The order of a ray's hits. Both are total, so results are the same from run to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,6 +45,7 @@ pub struct Query {
     t_max: f32,
     mask: u32,
     cull_back: bool,
+    per_shape: bool,
     sort: Sort,
     max_hits: Option<u32>,
     max_total_hits: usize,
@@ -63,6 +65,7 @@ impl Query {
             t_max: f32::INFINITY,
             mask: u32::MAX,
             cull_back: false,
+            per_shape: false,
             sort: Sort::Distance,
             max_hits: None,
             max_total_hits: 1 << 27,
@@ -89,12 +92,19 @@ impl Query {
         Self { cull_back, ..self }
     }
 
+    /// Sets whether lists and counts take only each shape's first hit, as Unity's
+    /// `Physics.RaycastAll` does. It is the first of those that the rest of the query keeps.
+    pub const fn with_per_shape(self, per_shape: bool) -> Self {
+        Self { per_shape, ..self }
+    }
+
     /// Sets the order of hits, which also decides the nearest.
     pub const fn with_sort(self, sort: Sort) -> Self {
         Self { sort, ..self }
     }
 
-    /// Keeps only each ray's first hits when all are asked for. A cast refuses 0.
+    /// Keeps only each ray's first hits when all are asked for, and spares the search beyond them.
+    /// A cast refuses 0.
     pub const fn with_max_hits(self, max_hits: u32) -> Self {
         Self { max_hits: Some(max_hits), ..self }
     }
@@ -126,6 +136,11 @@ impl Query {
         self.cull_back
     }
 
+    /// Whether lists and counts take only each shape's first hit.
+    pub const fn per_shape(&self) -> bool {
+        self.per_shape
+    }
+
     /// The order of hits.
     pub const fn sort(&self) -> Sort {
         self.sort
@@ -139,6 +154,19 @@ impl Query {
     /// The limit on the hits of all rays together.
     pub const fn max_total_hits(&self) -> usize {
         self.max_total_hits
+    }
+
+    /// Its range and mask. The range is finite, so that an infinite `t` misses.
+    pub(crate) fn filter(&self) -> RayFilter {
+        let own =
+            RayFilter { t_min: self.t_min, t_max: self.t_max, mask: self.mask, ..RayFilter::new() };
+        own.within(&RayFilter::new())
+    }
+
+    /// The same with no range and no mask, for rays whose filters have those.
+    pub(crate) fn unfiltered(self) -> Self {
+        let Self { t_min, t_max, mask, .. } = Self::new();
+        Self { t_min, t_max, mask, ..self }
     }
 
     /// How many of a ray's `hits` its list keeps.
@@ -163,6 +191,18 @@ impl Query {
             return Ok(());
         };
         Err(flaw.of("query"))
+    }
+}
+
+impl RayFilter {
+    /// Passes through one shape, such as the body that the ray starts in.
+    pub fn with_ignore(self, shape: impl Into<Option<ShapeId>>) -> Self {
+        Self { ignore: shape.into().map_or(Self::new().ignore, ShapeId::index), ..self }
+    }
+
+    /// The shape that the ray passes through.
+    pub fn ignore(&self) -> Option<ShapeId> {
+        (self.ignore != Self::new().ignore).then_some(ShapeId(self.ignore))
     }
 }
 

@@ -52,6 +52,11 @@ impl Store {
         })
     }
 
+    /// With one node and no mesh, rays have no traversal to share.
+    pub fn is_deep(&self) -> bool {
+        self.tree().nodes.len() > 1 || self.meshes.end().nodes > 0
+    }
+
     pub(super) fn discard_tree(&mut self) {
         self.tree.take();
     }

@@ -3,7 +3,7 @@
 use std::{iter, ptr};
 
 use super::task::Task;
-use crate::geometry::{OwnedRays, Plane, Planes, RayGen};
+use crate::geometry::{OwnedRays, Plane, Planes, RayFilter, RayGen};
 use crate::job::{Job, Target};
 
 /// Sorts tasks into groups that can each be one dispatch, in order of their first task.
@@ -24,13 +24,16 @@ fn can_join(a: &Job<'_>, b: &Job<'_>) -> bool {
         (Target::Planes(..), Target::Planes(..)) => true,
         (Target::Scene(scene, query, kind), Target::Scene(other, b_query, b_kind)) => {
             // In a scene, points bring their camera's viewport and far plane, so they stay points.
-            let same_ray_gen = match (a.rays.0, b.rays.0) {
-                (RayGen::Slice(_), RayGen::Slice(_)) => true,
+            let same_ray_gen = match (a.rays.ray_gen, b.rays.ray_gen) {
+                (RayGen::Slice(_) | RayGen::Probes(_), RayGen::Slice(_) | RayGen::Probes(_)) => {
+                    true
+                }
+                (RayGen::Segments(_), RayGen::Segments(_)) => true,
                 (RayGen::Points(camera, _), RayGen::Points(other, _)) => camera == other,
                 _ => false,
             };
             ptr::eq(scene.store(), other.store())
-                && (query, kind) == (b_query, b_kind)
+                && (query.unfiltered(), kind) == (b_query.unfiltered(), b_kind)
                 && same_ray_gen
         }
         _ => false,
@@ -52,11 +55,15 @@ impl Dispatch {
     pub fn job(&self) -> Job<'_> {
         let first = self.tasks[0].work.job();
         let Some(Joined { planes, rays }) = &self.joined else { return first };
+        let rays = rays.as_rays();
         let target = match first.target {
             Target::Planes(_, precision) => Target::Planes(planes.into(), precision),
+            Target::Scene(scene, query, kind) if rays.filters.is_some() => {
+                Target::Scene(scene, query.unfiltered(), kind)
+            }
             scene @ Target::Scene(..) => scene,
         };
-        Job { target, rays: rays.as_rays() }
+        Job { target, rays }
     }
 }
 
@@ -69,16 +76,9 @@ struct Joined {
 
 impl Joined {
     fn new(tasks: &[Task]) -> Self {
-        let (first, len) = (tasks[0].work.job(), tasks.iter().map(|task| task.work.len()).sum());
-        let camera = match (first.target, first.rays.0) {
-            (Target::Scene(..), RayGen::Points(camera, _)) => Some(camera),
-            _ => None,
-        };
-        let capacity = |is_used: bool| if is_used { len } else { 0 };
-        let mut planes = Vec::with_capacity(capacity(matches!(first.target, Target::Planes(..))));
-        let mut points = Vec::with_capacity(capacity(camera.is_some()));
-        let mut rays = Vec::with_capacity(capacity(camera.is_none()));
-        for job in tasks.iter().map(|task| task.work.job()) {
+        let jobs: Vec<Job<'_>> = tasks.iter().map(|task| task.work.job()).collect();
+        let (mut planes, mut points, mut segments, mut rays) = (vec![], vec![], vec![], vec![]);
+        for job in &jobs {
             match job.target {
                 Target::Planes(Planes::One(plane), _) => {
                     planes.extend(iter::repeat_n(plane, job.rays.len()));
@@ -86,13 +86,30 @@ impl Joined {
                 Target::Planes(Planes::PerRay(own), _) => planes.extend_from_slice(own),
                 Target::Scene(..) => {}
             }
-            match job.rays.0 {
-                RayGen::Slice(own) => rays.extend_from_slice(own),
-                RayGen::Points(_, own) if camera.is_some() => points.extend_from_slice(own),
-                RayGen::Points(..) | RayGen::Pixels(..) => rays.extend(job.rays.iter()),
+            match (job.target, job.rays.ray_gen) {
+                (_, RayGen::Slice(own)) => rays.extend_from_slice(own),
+                (_, RayGen::Segments(own)) => segments.extend_from_slice(own),
+                (Target::Scene(..), RayGen::Points(_, own)) => points.extend_from_slice(own),
+                _ => rays.extend(job.rays.iter()),
             }
         }
-        let rays = camera.map_or_else(|| rays.into(), |camera| OwnedRays::points(camera, points));
-        Self { planes, rays }
+        let rays = match (jobs[0].target, jobs[0].rays.ray_gen) {
+            (_, RayGen::Segments(_)) => OwnedRays::segments(segments),
+            (Target::Scene(..), RayGen::Points(camera, _)) => OwnedRays::points(camera, points),
+            _ => rays.into(),
+        };
+        Self { planes, rays: rays.with_matching_filters(filters(&jobs)) }
     }
+}
+
+/// Each ray's filter within its own query, unless one query serves them all.
+fn filters(jobs: &[Job<'_>]) -> Option<Vec<RayFilter>> {
+    let of_query = |job: &Job<'_>| job.query().unwrap_or_default().filter();
+    let is_alike =
+        |job: &Job<'_>| job.rays.filters.is_none() && of_query(job) == of_query(&jobs[0]);
+    let each_ray = jobs.iter().flat_map(|job| {
+        let outer = of_query(job);
+        (0..job.rays.len()).map(move |ray| job.rays.filter(ray).within(&outer))
+    });
+    (!jobs.iter().all(is_alike)).then(|| each_ray.collect())
 }

@@ -3,8 +3,11 @@ use std::fmt;
 use super::work::{self, OwnedPlaneTarget, OwnedSceneTarget, OwnedTarget, Work};
 use super::{Response, Service};
 use crate::geometry::{OwnedPlanes, OwnedRays, Rays};
-use crate::job::{All, Answers, Any, AnyResults, Nearest, Precision};
-use crate::scene::{Hit, HitLists, Query, Scene};
+use crate::job::{
+    All, Answers, Any, AnyResults, Count, Inside, Nearest, NearestWithNormals, Precision, Sums,
+};
+use crate::scene::sum::Totals;
+use crate::scene::{Hit, HitLists, Query, Scene, Sum};
 
 /// A cast that owns all that it needs, for a [`Service`](super::Service) to answer with a `T`.
 ///
@@ -39,6 +42,11 @@ impl Request<Vec<bool>> {
     pub fn any(scene: &Scene, query: &Query, rays: impl Into<OwnedRays>) -> Self {
         Self::new(OwnedSceneTarget::<Any>::new(scene, query), rays.into())
     }
+
+    /// Asks what [`Caster::inside`](crate::Caster::inside) answers.
+    pub fn inside(scene: &Scene, query: &Query, rays: impl Into<OwnedRays>) -> Self {
+        Self::new(OwnedSceneTarget::<Inside>::new(scene, query), rays.into())
+    }
 }
 
 impl Request<HitLists> {
@@ -48,13 +56,38 @@ impl Request<HitLists> {
     }
 }
 
+impl Request<Vec<(Hit, [f32; 3])>> {
+    /// Asks what [`Caster::nearest_with_normals`](crate::Caster::nearest_with_normals) answers.
+    pub fn nearest_with_normals(scene: &Scene, query: &Query, rays: impl Into<OwnedRays>) -> Self {
+        Self::new(OwnedSceneTarget::<NearestWithNormals>::new(scene, query), rays.into())
+    }
+}
+
+impl Request<Vec<u32>> {
+    /// Asks what [`Caster::count`](crate::Caster::count) answers.
+    pub fn count(scene: &Scene, query: &Query, rays: impl Into<OwnedRays>) -> Self {
+        Self::new(OwnedSceneTarget::<Count>::new(scene, query), rays.into())
+    }
+}
+
+impl Request<Vec<Sum>> {
+    /// Asks what [`Caster::sum`](crate::Caster::sum) answers.
+    pub fn sum(scene: &Scene, query: &Query, fan: impl Into<OwnedRays>) -> Self {
+        let work = work::new(OwnedSceneTarget::<Sums>::new(scene, query), fan.into());
+        Self { work, unwrap: |results| downcast::<Totals>(results).sums }
+    }
+}
+
+fn downcast<T: 'static>(results: AnyResults) -> T {
+    *results.downcast().expect("the target gives a `T`")
+}
+
 impl<T> Request<T> {
     fn new(target: impl OwnedTarget<Answers: Answers<Owned = T>>, rays: OwnedRays) -> Self
     where
         T: 'static,
     {
-        let unwrap = |results: AnyResults| *results.downcast().expect("the target gives a `T`");
-        Self { work: work::new(target, rays), unwrap }
+        Self { work: work::new(target, rays), unwrap: downcast }
     }
 
     /// The rays to be cast.
@@ -114,5 +147,45 @@ impl Service {
         rays: impl Into<OwnedRays>,
     ) -> Response<HitLists> {
         self.cast(Request::all(scene, query, rays))
+    }
+
+    /// Casts [`Request::nearest_with_normals`].
+    pub fn nearest_with_normals(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<OwnedRays>,
+    ) -> Response<Vec<(Hit, [f32; 3])>> {
+        self.cast(Request::nearest_with_normals(scene, query, rays))
+    }
+
+    /// Casts [`Request::count`].
+    pub fn count(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<OwnedRays>,
+    ) -> Response<Vec<u32>> {
+        self.cast(Request::count(scene, query, rays))
+    }
+
+    /// Casts [`Request::inside`].
+    pub fn inside(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        rays: impl Into<OwnedRays>,
+    ) -> Response<Vec<bool>> {
+        self.cast(Request::inside(scene, query, rays))
+    }
+
+    /// Casts [`Request::sum`].
+    pub fn sum(
+        &self,
+        scene: &Scene,
+        query: &Query,
+        fan: impl Into<OwnedRays>,
+    ) -> Response<Vec<Sum>> {
+        self.cast(Request::sum(scene, query, fan))
     }
 }

@@ -48,7 +48,8 @@ impl<A: Answers + ?Sized> Progress<A> {
         rays: Rays<'_>,
     ) -> Result<bool> {
         let (job, start) = (Job { target: target.untyped(), rays }, Instant::now());
-        let range = self.done..rays.len().min(self.done + self.next_len);
+        let len = rays.slice(self.done..rays.len()).chunk_len(self.next_len);
+        let range = self.done..self.done + len;
         let (own_target, own_rays) = (target.slice(range.clone()), rays.slice(range.clone()));
         let (answers, run): (&mut A, _) = (self.results.borrow_mut(), &mut self.run);
 

@@ -154,7 +154,7 @@ impl Worker {
             for dispatch in &dispatches {
                 let own;
                 (own, rest) = rest.split_at_mut(dispatch.tasks.len());
-                jobs.push((dispatch.job().rays, own));
+                jobs.push((dispatch.job(), own));
             }
             let landed =
                 self.engine.check_in_use(&gpu).and(submission).and_then(|it| it.land(&mut jobs));

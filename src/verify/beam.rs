@@ -1,13 +1,14 @@
 //! A ray, together with every ray that a device may make in its place.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use super::approx::{Approx, DIVISION, FLUSH, HUGE, Span, Truth, ULP, largest};
-use crate::geometry::{Lens, Ray, RayGen, Rays, double};
+use crate::geometry::{FanOrigin, Lens, Ray, RayFilter, RayGen, Rays, double};
 
 /// The relative error of a length: half of the three roundings under the root, and WGSL's `sqrt`,
 /// which is a 2.5 ULP reciprocal of a 2 ULP `inverseSqrt`.
-const LENGTH: f64 = (1.5 + 2.5 + 2.0) * ULP;
+pub const LENGTH: f64 = (1.5 + 2.5 + 2.0) * ULP;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Beam {
@@ -15,8 +16,9 @@ pub struct Beam {
     pub direction: [Approx; 3],
     /// The relative error in the direction's length. It changes `t`, but not where the ray goes.
     pub stretch: f64,
-    /// The `t` of the far plane.
+    /// The `t` of the far plane, or of a segment's end.
     pub far: Span,
+    pub filter: RayFilter,
     /// The physical pixel of a camera's ray.
     pixel: Option<[Approx; 2]>,
 }
@@ -26,8 +28,13 @@ impl Beam {
 
     #[inline]
     pub fn new(rays: &Rays<'_>, index: usize) -> Self {
-        match rays.0 {
-            RayGen::Slice(rays) => Self::of_ray(&rays[index]),
+        let beam = match rays.ray_gen {
+            RayGen::Slice(_) | RayGen::Probes(_) => Self::of_ray(&rays.at(index)),
+            RayGen::Segments(segments) => Self::between(segments[index]),
+            RayGen::Fan(fan) => {
+                let (row, column) = fan.cell(index);
+                Self::turned(&fan.origins[row], fan.directions.direction(column))
+            }
             RayGen::Points(camera, points) => {
                 let scale = Approx::input(camera.lens.scale_factor);
                 Self::through(&camera.lens, points[index].map(|v| Approx::input(v).times(scale)))
@@ -36,14 +43,34 @@ impl Beam {
             RayGen::Pixels(camera, grid) => {
                 Self::through(&camera.lens, grid.centre(index).map(Approx::input))
             }
-        }
+        };
+        Self { filter: rays.filter(index), ..beam }
     }
 
     #[inline]
     fn of_ray(ray: &Ray) -> Self {
         let widen = |[x, y, z]: [f32; 3]| [Approx::input(x), Approx::input(y), Approx::input(z)];
-        let (origin, direction) = (widen(ray.origin()), widen(ray.direction()));
-        Self { origin, direction, stretch: 0.0, far: Self::ENDLESS, pixel: None }
+        Self::endless(widen(ray.origin()), widen(ray.direction()))
+    }
+
+    #[inline]
+    fn endless(origin: [Approx; 3], direction: [Approx; 3]) -> Self {
+        let filter = RayFilter::new();
+        Self { origin, direction, stretch: 0.0, far: Self::ENDLESS, filter, pixel: None }
+    }
+
+    /// Follows [`FanOrigin::ray`].
+    fn turned(origin: &FanOrigin, direction: [f32; 3]) -> Self {
+        let along = |[x, y, z, _]: [f32; 4]| {
+            Approx::dot([x, y, z].map(Approx::input), direction.map(Approx::input))
+        };
+        Self::endless(origin.position().map(Approx::input), origin.rows.map(along))
+    }
+
+    /// Follows `segment_ray`, which scales the offset so that its square always fits.
+    fn between(ends: [[f32; 3]; 2]) -> Self {
+        let [start, end] = ends.map(|point| point.map(Approx::input));
+        Self::normalized(start, from_fn(|i| end[i].minus(start[i])), 1.0, FLUSH..HUGE)
     }
 
     /// Follows [`Lens::pixel_ray`].
@@ -52,27 +79,29 @@ impl Beam {
         let affine = |terms: &[[f32; 4]; 3]| -> [Approx; 3] {
             from_fn(|i| Approx::dot(terms.map(|term| Approx::input(term[i])), [Approx::ONE, x, y]))
         };
-        let raw = affine(&lens.direction);
+        let (origin, raw) = (affine(&lens.origin), affine(&lens.direction));
+        // The square of the length must fit.
+        let lengths = FLUSH.sqrt() / ULP..HUGE.sqrt();
+        let beam = Self::normalized(origin, raw, lens.depth_range.into(), lengths);
+        let far = if lens.depth_range > 0.0 { beam.far } else { Self::ENDLESS };
+        Self { far, pixel: Some(pixel), ..beam }
+    }
+
+    /// The beam along `raw` that ends after `reach` times its length, which must be among `lengths`.
+    fn normalized(origin: [Approx; 3], raw: [Approx; 3], reach: f64, lengths: Range<f64>) -> Self {
         let length = double::length(raw.map(|v| v.value));
-        // The length is off by no more than the vector is, and then rounded. Its square must fit.
+        // The length is off by no more than the vector is, and then rounded.
         let drift = raw.iter().map(|v| v.error).sum::<f64>() / length + LENGTH;
-        let fits = (FLUSH / ULP / ULP..HUGE).contains(&(length * length)) && drift < 0.5;
+        let fits = lengths.contains(&length) && drift < 0.5;
         let stretch = if fits { drift / (1.0 - drift) } else { f64::INFINITY };
         let direction = raw.map(|v| Approx { value: v.value / length, error: v.error / length });
-
-        let far = Approx::exact(f64::from(lens.depth_range) * length).blurred(stretch + ULP);
-        Self {
-            origin: affine(&lens.origin),
-            direction: direction.map(|v| v.blurred(DIVISION)),
-            stretch,
-            far: if lens.depth_range > 0.0 { far.span() } else { Self::ENDLESS },
-            pixel: Some(pixel),
-        }
+        let far = Approx::exact(reach * length).blurred(stretch + ULP).span();
+        Self { stretch, far, ..Self::endless(origin, direction.map(|v| v.blurred(DIVISION))) }
     }
 
     /// Whether this beam, of `rays[index]`, can hit a scene: is it valid, and inside the viewport?
     pub fn enters_scene(&self, rays: &Rays<'_>, index: usize) -> Truth {
-        let (RayGen::Points(camera, points), Some(pixel)) = (rays.0, self.pixel) else {
+        let (RayGen::Points(camera, points), Some(pixel)) = (rays.ray_gen, self.pixel) else {
             return (self.pixel.is_some() || rays.at(index).is_valid()).into();
         };
         let edges = camera.lens.viewport.map(|edge| Approx::input(edge).span());

@@ -67,12 +67,21 @@ pub struct Judge {
     is_listed: Vec<bool>,
     /// Each tie that a hit is part of, and the hit's place. Sorted.
     ties: Vec<(u32, usize)>,
+    /// The same for each hit's shape, if the query takes only the first hit on each.
+    shapes: Vec<(u32, usize)>,
     tallies: Vec<Tally>,
 }
 
 impl Judge {
     pub fn new(query: &Query) -> Self {
-        Self { query: *query, matches: vec![], is_listed: vec![], ties: vec![], tallies: vec![] }
+        Self {
+            query: *query,
+            matches: vec![],
+            is_listed: vec![],
+            ties: vec![],
+            shapes: vec![],
+            tallies: vec![],
+        }
     }
 
     /// Judges the claim that something is hit.
@@ -99,6 +108,7 @@ impl Judge {
         let candidates = &survey.candidates;
         self.match_hits(candidates, hits)?;
         self.check_order(candidates, hits)?;
+        self.check_shapes(hits)?;
         self.tallies.clear();
         self.tallies.resize(survey.patches.len(), Tally::default());
         let is_sole_answer = self.check_unlisted(candidates, hits, rest)?;
@@ -118,8 +128,7 @@ impl Judge {
                 .map(measure)
                 .fold(Verdict::CERTAIN, Verdict::worst));
         }
-        let is_unknown = candidates.iter().any(|c| c.hit != Truth::No && c.contact.is_unknown());
-        Ok(if is_unknown { Verdict::Undecidable } else { Verdict::Borderline })
+        Ok(survey.doubt())
     }
 
     /// Finds each hit's candidate, and holds the hit to its bounds.
@@ -184,6 +193,20 @@ impl Judge {
         }
     }
 
+    fn check_shapes(&mut self, hits: &[Hit]) -> Result<(), Objection> {
+        self.shapes.clear();
+        if self.query.per_shape() {
+            self.shapes.extend(hits.iter().map(|hit| hit.shape).zip(0..));
+            self.shapes.sort_unstable();
+        }
+        match self.shapes.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => {
+                Err(Objection { hit: Some(pair[1].1), ..Objection::new("a shape is listed twice") })
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Finds an excuse for each candidate that is not listed, and says whether all are beyond doubt.
     fn check_unlisted(
         &mut self,
@@ -191,15 +214,18 @@ impl Judge {
         hits: &[Hit],
         rest: Rest,
     ) -> Result<bool, Objection> {
-        let last = self.matches.last().zip(hits.last()).filter(|_| rest != Rest::None);
-        let last = last.map(|(&index, hit)| (&candidates[index], f64::from(hit.t())));
+        let last = hits.len().checked_sub(1).filter(|_| rest != Rest::None);
         let (mut is_sole_answer, mut has_more) = (true, Truth::No);
         for (index, candidate) in candidates.iter().enumerate().filter(|c| !self.is_listed[c.0]) {
             let latest = self.tied_t(candidate, hits).unwrap_or(candidate.contact.span.high);
+            let own = self.shapes.binary_search_by_key(&candidate.label.id, |it| it.0).ok();
+            // What hides it: the first hit on its own shape, or the end of the list.
+            let last = own.map(|found| self.shapes[found].1).or(last);
+            let last = last.map(|place| (&candidates[self.matches[place]], hits[place].t().into()));
             let may_follow = last.is_some_and(|last| self.precedes(last, (candidate, latest)));
-            if may_follow {
+            if may_follow && own.is_none() {
                 has_more = has_more.max(candidate.hit);
-            } else if candidate.hit == Truth::Yes {
+            } else if !may_follow && candidate.hit == Truth::Yes {
                 return Err(Objection::shown_by(index, "a certain hit is skipped"));
             }
             is_sole_answer &= candidate.hit == Truth::No

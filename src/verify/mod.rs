@@ -19,21 +19,29 @@
 mod approx;
 mod beam;
 mod candidate;
+mod count;
 mod judge;
+mod lists;
 mod model;
+mod normal;
 mod patch;
 mod plane;
 mod rect;
 mod reference;
 mod report;
+mod sample;
+mod sum;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod trial;
 mod triangle;
 
 pub use plane::{plane, plane_exact};
 pub use reference::*;
 pub use report::{Report, WrongRay};
+pub(crate) use sample::Sample;
+pub(crate) use trial::Trial;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/accuracy.md")]

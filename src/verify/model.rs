@@ -5,18 +5,20 @@ use std::iter::successors;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
-use super::approx::{Approx, HUGE, Span, Truth, largest};
+use super::approx::{Approx, HUGE, Span, Truth, ULP, largest};
 use super::beam::Beam;
 use super::candidate::{Candidate, Contact, Label};
+use super::normal;
 use super::patch::{Patch, Stitcher};
 use super::plane::Equation;
 use super::rect::Panel;
+use super::report::Verdict;
 use super::tree::{Extent, Probe, SLACK, Tree};
 use super::triangle::Sight;
 use crate::geometry::double::{Vector, widen};
 use crate::geometry::vector::sub;
-use crate::geometry::{Plane, WorldRect};
-use crate::scene::{self, Geometry, Mesh, Query, Scene, Sort};
+use crate::geometry::{Plane, RayFilter, WorldRect};
+use crate::scene::{self, Geometry, Hit, Mesh, Query, Scene, Sort};
 
 const TRIANGLES_IN_A_LEAF: usize = 4;
 
@@ -44,6 +46,8 @@ struct Instance {
     tree: Arc<Tree>,
     rows: [[Approx; 3]; 3],
     position: [Approx; 3],
+    /// Whether `mesh` is a copy, whose vertices were rounded.
+    is_baked: bool,
 }
 
 /// How much of a ray's path a verdict needs.
@@ -69,6 +73,18 @@ pub struct Survey {
     /// The arithmetic may overflow on the way to some shape, so the candidates mean nothing.
     pub is_undecidable: bool,
     stitcher: Stitcher,
+}
+
+impl Survey {
+    /// The verdict on an allowed result that is not the only one.
+    pub fn doubt(&self) -> Verdict {
+        let is_unknown = |it: &Candidate| it.hit != Truth::No && it.contact.is_unknown();
+        if self.candidates.iter().any(is_unknown) {
+            Verdict::Undecidable
+        } else {
+            Verdict::Borderline
+        }
+    }
 }
 
 impl Model {
@@ -105,6 +121,7 @@ impl Model {
                         tree: Arc::clone(tree),
                         rows: instance.inverse_rows.map(stored),
                         position: instance.position.map(Approx::narrowed),
+                        is_baked: instance.mesh.0.id != mesh.0.id,
                         mesh: instance.mesh,
                     });
                 }
@@ -113,6 +130,22 @@ impl Model {
         rect_extents.append(&mut mesh_extents);
         let tree = Tree::new(rect_extents.len(), 1, |index| rect_extents[index as usize]);
         Self { planes, rects, instances, tree }
+    }
+
+    /// The normal of the surface that a hit names, at any length.
+    pub fn normal(&self, hit: &Hit) -> Option<[Approx; 3]> {
+        fn find<T>(items: &[T], id: u32, label: fn(&T) -> &Label) -> Option<&T> {
+            Some(&items[items.binary_search_by_key(&id, |it| label(it).id).ok()?])
+        }
+        let id = hit.shape()?.index();
+        let plane = find(&self.planes, id, |it| &it.0).map(|it| it.1);
+        let rect = || Some(find(&self.rects, id, |it| &it.label)?.panel.plane);
+        if let Some(Equation([x, y, z, _])) = plane.or_else(rect) {
+            return Some([x, y, z]);
+        }
+        let Instance { mesh, rows, is_baked, .. } = find(&self.instances, id, |it| &it.label)?;
+        let blur = if *is_baked { ULP } else { 0.0 };
+        Some(normal::of_triangle(mesh.corners(hit.primitive())?, blur, rows))
     }
 
     /// Fills `survey` for a beam, which `enters` the scene if it is valid and in the viewport.
@@ -126,18 +159,20 @@ impl Model {
     ) {
         survey.candidates.clear();
         survey.patches.clear();
-        survey.is_undecidable = enters != Truth::No && !beam.is_decidable();
-        if enters == Truth::No || survey.is_undecidable {
+        let filter = beam.filter.within(&query.filter());
+        let is_shut_out = enters == Truth::No || filter.t_max < 0.0;
+        survey.is_undecidable = !is_shut_out && !beam.is_decidable();
+        if is_shut_out || survey.is_undecidable {
             return;
         }
-        let (start, end) =
-            (Approx::input(query.t_min()).span(), Approx::input(query.t_max()).span());
+        let (start, end) = (Approx::input(filter.t_min).span(), Approx::input(filter.t_max).span());
         // Whether a `t` near the largest f32 is finite is anyone's guess.
         let end = Span {
             low: end.low.min(beam.far.low).min(HUGE),
             high: end.high.min(beam.far.high).min(f32::MAX.into()),
         };
-        let _ = Search { model: self, query, beam, enters, scope, start, end, survey }.run();
+        let _ =
+            Search { model: self, query, filter, beam, enters, scope, start, end, survey }.run();
         survey.candidates.sort_unstable_by_key(|found| (found.label.id, found.primitive));
     }
 }
@@ -180,6 +215,7 @@ fn ties(scene: &Scene) -> Vec<Option<u32>> {
 struct Search<'a> {
     model: &'a Model,
     query: &'a Query,
+    filter: RayFilter,
     beam: &'a Beam,
     enters: Truth,
     scope: Scope,
@@ -231,7 +267,8 @@ impl Search<'_> {
     }
 
     fn skips(&self, label: &Label) -> bool {
-        label.layers & self.query.mask() == 0 || self.t_max_for(label.order) == f64::NEG_INFINITY
+        !self.filter.wants(label.layers, label.id)
+            || self.t_max_for(label.order) == f64::NEG_INFINITY
     }
 
     fn plane(&mut self, label: &Label, plane: &Equation) -> ControlFlow<()> {
@@ -270,7 +307,7 @@ impl Search<'_> {
     }
 
     fn mesh(&mut self, instance: &Instance) -> ControlFlow<()> {
-        let Instance { label, mesh, tree, rows, position } = instance;
+        let Instance { label, mesh, tree, rows, position, .. } = instance;
         if self.skips(label) {
             return Continue(());
         }

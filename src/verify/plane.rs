@@ -3,6 +3,7 @@
 use super::approx::{Approx, FLUSH, HUGE, Span, Sum, ULP};
 use super::beam::Beam;
 use super::report::{Fault, Report, Verdict};
+use super::sample::Sample;
 use crate::error::Error;
 use crate::geometry::{Plane, Planes, Rays};
 
@@ -15,10 +16,7 @@ pub fn plane<'a>(
     rays: impl Into<Rays<'a>>,
     enter: &[f32],
 ) -> Report {
-    let rays = rays.into();
-    check(planes.into(), rays, enter, |plane, index, enter| {
-        judge(&Equation::from(plane).meet(&Beam::new(&rays, index)), enter)
-    })
+    Sample::all(rays).plane(planes.into(), enter)
 }
 
 /// Checks that each `enter` has the bits of [`Plane::enter`]: the promise of the CPU and of Exact
@@ -31,42 +29,54 @@ pub fn plane_exact<'a>(
     rays: impl Into<Rays<'a>>,
     enter: &[f32],
 ) -> Report {
-    let rays = rays.into();
-    check(planes.into(), rays, enter, |plane, index, enter| {
-        let expected = plane.enter(&rays.at(index));
-        if enter.to_bits() == expected.to_bits() || (enter.is_nan() && expected.is_nan()) {
-            return Ok(Verdict::CERTAIN);
-        }
-        Err(("the bits differ from the CPU's", Approx::exact(expected.into()).span()))
-    })
+    Sample::all(rays).plane_exact(planes.into(), enter)
 }
 
 /// A verdict, or why the result is wrong and what was allowed.
 type Judgement = Result<Verdict, (&'static str, Span)>;
 
-fn check(
-    planes: Planes<'_>,
-    rays: Rays<'_>,
-    enter: &[f32],
-    judge: impl Fn(Plane, usize, f32) -> Judgement + Sync,
-) -> Report {
-    let lengths = planes.check_length(rays.len());
-    if let Err(error) = lengths.and(Error::check_length("results", rays.len(), enter.len())) {
-        return Report::refusal(error);
+impl Sample<'_> {
+    pub fn plane(&self, planes: Planes<'_>, enter: &[f32]) -> Report {
+        self.check(planes, enter, |plane, index, enter| {
+            judge(&Equation::from(plane).meet(&Beam::new(&self.rays, index)), enter)
+        })
     }
-    Report::of_blocks(rays.len(), 1 << 14, |block, report| {
-        for index in block {
+
+    pub fn plane_exact(&self, planes: Planes<'_>, enter: &[f32]) -> Report {
+        self.check(planes, enter, |plane, index, enter| {
+            let expected = plane.enter(&self.rays.at(index));
+            if enter.to_bits() == expected.to_bits() || (enter.is_nan() && expected.is_nan()) {
+                return Ok(Verdict::CERTAIN);
+            }
+            Err(("the bits differ from the CPU's", Approx::exact(expected.into()).span()))
+        })
+    }
+
+    fn check(
+        &self,
+        planes: Planes<'_>,
+        enter: &[f32],
+        judge: impl Fn(Plane, usize, f32) -> Judgement + Sync,
+    ) -> Report {
+        let lengths = Error::check_length("results", self.rays.len(), enter.len());
+        if let Err(error) = planes.check_for(&self.rays).and(lengths) {
+            return Report::refusal(error);
+        }
+        let count = |(): &mut (), index: usize, report: &mut Report| {
             let (plane, enter) = (planes.at(index), enter[index]);
             match judge(plane, index, enter) {
                 Ok(verdict) => report.count(verdict),
-                Err((reason, allowed)) => report.count_wrong(&rays, index, Some(plane), || Fault {
-                    reason,
-                    found: format!("t = {enter:?}"),
-                    allowed: format!("t {allowed}"),
-                }),
+                Err((reason, allowed)) => {
+                    report.count_wrong(&self.rays, index, Some(plane), || Fault {
+                        reason,
+                        found: format!("t = {enter:?}"),
+                        allowed: format!("t {allowed}"),
+                    })
+                }
             }
-        }
-    })
+        };
+        self.report(1 << 14, || (), count)
+    }
 }
 
 #[inline]

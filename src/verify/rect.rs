@@ -11,7 +11,7 @@ use crate::geometry::Rect;
 /// A rectangle's true constants, each with the error of storing it in f32.
 #[derive(Clone)]
 pub struct Panel {
-    plane: Equation,
+    pub plane: Equation,
     axes: [[Approx; 3]; 2],
     /// The pivot's coordinate along each axis.
     pivot: [Approx; 2],

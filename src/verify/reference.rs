@@ -1,22 +1,13 @@
 //! The checks of scene queries.
 
 use std::fmt;
-use std::slice;
 
-use super::approx::Truth;
-use super::beam::Beam;
-use super::candidate::Candidate;
-use super::judge::{Judge, Objection, Rest};
-use super::model::{Model, Scope, Survey};
-use super::report::{Fault, Report, Verdict};
-use crate::error::Error;
+use super::model::Model;
+use super::report::Report;
+use super::sample::Sample;
+use super::trial::Trial;
 use crate::geometry::Rays;
-use crate::scene::{Hit, HitLists, Query, Scene};
-
-/// Rays in one task.
-const BLOCK: usize = 128;
-/// How many hits or candidates the description of a wrong ray lists.
-const SHOWN: usize = 3;
+use crate::scene::{Hit, HitLists, Query, Scene, Sum};
 
 /// Checks each ray's nearest hit. To check many batches in one scene, keep a [`Reference`].
 pub fn nearest<'a>(
@@ -41,6 +32,31 @@ pub fn all<'a>(
     lists: &HitLists,
 ) -> Report {
     Reference::new(scene).all(query, rays, lists)
+}
+
+/// Checks each ray's count. To check many batches in one scene, keep a [`Reference`].
+pub fn count<'a>(
+    scene: &Scene,
+    query: &Query,
+    rays: impl Into<Rays<'a>>,
+    counts: &[u32],
+) -> Report {
+    Reference::new(scene).count(query, rays, counts)
+}
+
+/// Checks inside tests. To check many batches in one scene, keep a [`Reference`].
+pub fn inside<'a>(
+    scene: &Scene,
+    query: &Query,
+    rays: impl Into<Rays<'a>>,
+    inside: &[bool],
+) -> Report {
+    Reference::new(scene).inside(query, rays, inside)
+}
+
+/// Checks a fan's sums. To check many batches in one scene, keep a [`Reference`].
+pub fn sum<'a>(scene: &Scene, query: &Query, rays: impl Into<Rays<'a>>, sums: &[Sum]) -> Report {
+    Reference::new(scene).sum(query, rays, sums)
 }
 
 /// A snapshot of a scene in f64, with trees of its own, that judges the results of queries.
@@ -73,13 +89,6 @@ pub struct Reference {
     model: Model,
 }
 
-/// One ray's result.
-#[derive(Clone, Copy)]
-enum Claim<'a> {
-    SomeHit,
-    List(&'a [Hit], Rest),
-}
-
 impl Reference {
     /// Builds the trees, once for each distinct mesh, on rayon's threads. Later edits to `scene`
     /// are not seen.
@@ -89,79 +98,59 @@ impl Reference {
 
     /// Checks each ray's first hit in the query's sort.
     pub fn nearest<'a>(&self, query: &Query, rays: impl Into<Rays<'a>>, hits: &[Hit]) -> Report {
-        self.check(query, rays.into(), hits.len(), |index| match &hits[index] {
-            hit if hit.is_hit() || hit.is_unfinished() => {
-                Claim::List(slice::from_ref(hit), Rest::Unstated)
-            }
-            _ => Claim::List(&[], Rest::Unstated),
-        })
+        self.trial(query, Sample::all(rays)).nearest(hits.len(), |ray| (&hits[ray], None))
+    }
+
+    /// Checks each ray's first hit, and the normal that comes with it. That of a miss must be zeros.
+    pub fn nearest_with_normals<'a>(
+        &self,
+        query: &Query,
+        rays: impl Into<Rays<'a>>,
+        results: &[(Hit, [f32; 3])],
+    ) -> Report {
+        let result_of = |ray: usize| (&results[ray].0, Some(&results[ray].1));
+        self.trial(query, Sample::all(rays)).nearest(results.len(), result_of)
     }
 
     /// Checks whether each ray hits anything.
     pub fn any<'a>(&self, query: &Query, rays: impl Into<Rays<'a>>, hits: &[bool]) -> Report {
-        self.check(query, rays.into(), hits.len(), |index| match hits[index] {
-            true => Claim::SomeHit,
-            false => Claim::List(&[], Rest::None),
-        })
+        self.trial(query, Sample::all(rays)).any(hits)
     }
 
     /// Checks each ray's list of hits: its members, its order, its length and its truncated flag.
     pub fn all<'a>(&self, query: &Query, rays: impl Into<Rays<'a>>, lists: &HitLists) -> Report {
-        self.check(query, rays.into(), lists.len(), |index| {
-            Claim::List(
-                &lists[index],
-                if lists.is_truncated(index) { Rest::Cut } else { Rest::None },
-            )
-        })
+        self.trial(query, Sample::all(rays)).all(lists, None)
     }
 
-    fn check<'a>(
+    /// Checks each ray's list, and a normal for each of [`HitLists::hits`].
+    pub fn all_with_normals<'a>(
         &self,
         query: &Query,
-        rays: Rays<'_>,
-        results: usize,
-        claim_of: impl Fn(usize) -> Claim<'a> + Sync,
+        rays: impl Into<Rays<'a>>,
+        lists: &HitLists,
+        normals: &[[f32; 3]],
     ) -> Report {
-        if let Err(error) = query.check().and(Error::check_length("results", rays.len(), results)) {
-            return Report::refusal(error);
-        }
-        Report::of_blocks(rays.len(), BLOCK, |block, report| {
-            let (mut judge, mut survey) = (Judge::new(query), Survey::default());
-            for index in block {
-                let (claim, beam) = (claim_of(index), Beam::new(&rays, index));
-                let enters = beam.enters_scene(&rays, index);
-                let mut judge_within = |scope| -> Result<Verdict, Objection> {
-                    self.model.survey(query, &beam, enters, scope, &mut survey);
-                    match claim {
-                        Claim::SomeHit => judge.some_hit(&survey),
-                        Claim::List(hits, rest) => {
-                            check_form(query, hits, rest)?;
-                            judge.list(&survey, hits, rest)
-                        }
-                    }
-                };
-                // The short search trusts the result for where to stop, so it can only acquit.
-                match judge_within(self.scope(claim)).or_else(|_| judge_within(Scope::Line)) {
-                    Ok(verdict) => report.count(verdict),
-                    Err(objection) => report.count_wrong(&rays, index, None, || Fault {
-                        reason: objection.reason,
-                        found: found(claim, &objection),
-                        allowed: allowed(&survey, &objection, query),
-                    }),
-                }
-            }
-        })
+        self.trial(query, Sample::all(rays)).all(lists, Some(normals))
     }
 
-    fn scope(&self, claim: Claim<'_>) -> Scope {
-        match claim {
-            Claim::SomeHit => Scope::FirstCertain,
-            Claim::List([hit], Rest::Unstated) => {
-                let shape = hit.shape().and_then(|id| self.scene.get(id));
-                shape.map_or(Scope::Range, |shape| Scope::UpTo(hit.t(), shape.order()))
-            }
-            Claim::List(..) => Scope::Range,
-        }
+    /// Checks each ray's count of hits. Through a shared edge or vertex, a crossing counts once.
+    pub fn count<'a>(&self, query: &Query, rays: impl Into<Rays<'a>>, counts: &[u32]) -> Report {
+        self.trial(query, Sample::all(rays)).count(counts)
+    }
+
+    /// Checks whether each ray crosses some one mesh an odd number of times.
+    pub fn inside<'a>(&self, query: &Query, rays: impl Into<Rays<'a>>, inside: &[bool]) -> Report {
+        self.trial(query, Sample::all(rays)).inside(inside)
+    }
+
+    /// Checks the sum of each origin of a fan. All the rays of a wrong sum count as wrong, and the
+    /// first of them is described.
+    pub fn sum<'a>(&self, query: &Query, fan: impl Into<Rays<'a>>, sums: &[Sum]) -> Report {
+        self.trial(query, Sample::all(fan)).sum(sums)
+    }
+
+    pub(crate) fn trial<'a>(&'a self, query: &'a Query, sample: Sample<'a>) -> Trial<'a> {
+        Trial { scene: &self.scene, model: &self.model, query, sample }
     }
 }
 
@@ -169,68 +158,4 @@ impl fmt::Debug for Reference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Reference").field("scene", &self.scene).finish_non_exhaustive()
     }
-}
-
-/// Finds what is wrong whatever the ray.
-fn check_form(query: &Query, hits: &[Hit], rest: Rest) -> Result<(), Objection> {
-    let limit = query.max_hits().map_or(usize::MAX, |max| max as usize);
-    let reason = if hits.iter().any(Hit::is_unfinished) {
-        "the ray is unfinished; cast it again on the CPU"
-    } else if hits.len() > limit {
-        "the list is longer than `max_hits`"
-    } else if rest == Rest::Cut && hits.len() < limit {
-        "the list is flagged as truncated, but is shorter than `max_hits`"
-    } else {
-        return Ok(());
-    };
-    Err(Objection::new(reason))
-}
-
-fn found(claim: Claim<'_>, objection: &Objection) -> String {
-    let Claim::List(hits, rest) = claim else { return "a hit".into() };
-    let describe = |hit: &Hit| match (hit.shape(), hit.uv()) {
-        _ if hit.is_unfinished() => "an unfinished result".into(),
-        (None, _) => "a miss".into(),
-        (Some(shape), [u, v]) => {
-            let (primitive, t) = (hit.primitive(), hit.t());
-            let face = if hit.is_front() { "front" } else { "back" };
-            format!("{shape}, primitive {primitive}: t = {t:?}, u = {u:?}, v = {v:?}, {face}")
-        }
-    };
-    match (hits, objection.hit) {
-        ([], _) => "no hit".into(),
-        ([hit], _) if rest != Rest::Cut => describe(hit),
-        (_, Some(place)) => {
-            format!("at index {place} of {} hits, {}", hits.len(), describe(&hits[place]))
-        }
-        (_, None) => {
-            let flag = if rest == Rest::Cut { "; truncated" } else { "" };
-            listing(hits.iter().map(describe)) + flag
-        }
-    }
-}
-
-fn allowed(survey: &Survey, objection: &Objection, query: &Query) -> String {
-    let mut possible: Vec<&Candidate> = match objection.candidate.map(|i| &survey.candidates[i]) {
-        Some(candidate) if candidate.patch.is_none() || objection.hit.is_some() => vec![candidate],
-        Some(member) => survey.candidates.iter().filter(|c| c.patch == member.patch).collect(),
-        None => survey.candidates.iter().collect(),
-    };
-    possible.retain(|candidate| candidate.hit != Truth::No);
-    let rank = |candidate: &Candidate| {
-        let Candidate { label, primitive, contact, .. } = *candidate;
-        Hit { t: contact.t as f32, shape: label.id, primitive, order: label.order, ..Hit::MISS }
-    };
-    possible.sort_by(|a, b| query.sort().compare(&rank(a), &rank(b)));
-    match possible.len() {
-        0 if survey.is_undecidable => "any finished result within `max_hits`".into(),
-        0 => "no hit".into(),
-        _ => listing(possible.iter().map(ToString::to_string)),
-    }
-}
-
-fn listing(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().checked_sub(SHOWN).filter(|&more| more > 0);
-    let shown = items.take(SHOWN).chain(more.map(|more| format!("and {more} more")));
-    shown.collect::<Vec<_>>().join("; ")
 }

@@ -152,6 +152,11 @@ impl Report {
         }
     }
 
+    /// Counts this many more rays as wrong, for the fault of the last.
+    pub(super) fn count_accomplices(&mut self, rays: usize) {
+        self.wrong += rays;
+    }
+
     /// Counts the next ray as wrong. It is `rays[index]`, and `describe` is called only if needed.
     #[cold]
     pub(super) fn count_wrong(
@@ -162,10 +167,10 @@ impl Report {
         describe: impl FnOnce() -> Fault,
     ) {
         if self.first_wrong.len() < DESCRIBED {
-            let point = match rays.0 {
-                RayGen::Slice(_) => None,
+            let point = match rays.ray_gen {
                 RayGen::Points(_, points) => Some(points[index]),
                 RayGen::Pixels(_, grid) => Some(grid.centre(index)),
+                _ => None,
             };
             let (ray, fault) = (rays.at(index), describe());
             self.first_wrong.push(WrongRay { index: self.rays(), ray, point, plane, fault });
@@ -219,7 +224,7 @@ impl WrongRay {
         self.index
     }
 
-    /// The ray. That of a point or a pixel is as the host makes it.
+    /// The ray. That of a point, a pixel, a segment or a fan is as the host makes it.
     pub fn ray(&self) -> Ray {
         self.ray
     }

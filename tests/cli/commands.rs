@@ -86,10 +86,15 @@ fn the_examples_in_the_help_run() {
         .with("rays.npy", crate::tables::npy(&[[0.0, 1.0, 0.0, 0.0, -1.0, 0.0]]))
         .with("clicks.csv", "0,1");
     let city = folder.read("pair.ply");
-    let folder = folder.with("city.ply", city).with("sun.csv", PROBE);
+    let folder = (folder.with("city.ply", city))
+        .with("sensors.csv", "0,0,0")
+        .with("sun.csv", "0,0,1,0.5")
+        .with("poses.csv", "0,0,0,0,0,0,1")
+        .with("beams.csv", "0,0,1")
+        .with("sight.csv", "0,1,0,0,1,9,1");
     let examples: Vec<_> =
         help.lines().filter_map(|it| it.strip_prefix("    planecast ")).collect();
-    assert_eq!(examples.len(), 5);
+    assert_eq!(examples.len(), 7);
     for line in examples {
         folder.run(line).ends(0, &[]);
     }

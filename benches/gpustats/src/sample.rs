@@ -1,8 +1,10 @@
 //! A workload's scene and rays: small samples of `planecast bench`'s, and variations on them.
 
-use planecast::_gpustats::{QueryKind, TILE_SIDE, WORKGROUP_SIZE, pixel_window};
+use planecast::_gpustats::{
+    QueryKind, TILE_SIDE, WORKGROUP_SIZE, fan_patch, pixel_window, stored_fan,
+};
 use planecast::bench::{self, closed_mesh};
-use planecast::{Camera, Mesh, OwnedRays, Query, Ray, Scene, Transform};
+use planecast::{Camera, Mesh, OwnedRays, Query, Ray, Rays, Scene, Transform};
 
 use crate::Result;
 use crate::workload::{Pattern, Shapes, Workload};
@@ -35,18 +37,26 @@ impl Sample {
         let ((scene, scattered), eye) = match workload.shapes {
             Shapes::Rects => (rects(workload)?, [0.0, 0.0, -86.6]),
             Shapes::Mesh => (mesh(workload)?, [0.0, 0.0, -2.5]),
+            Shapes::Fan => {
+                (town(&bench::Workload::fan(), |it| fan_patch(it, TILE_SIDE))?, [0.0; 3])
+            }
+            Shapes::Segments => {
+                let first = |rays: Rays<'_>| rays.chunks(RAYS).next().map(Into::into);
+                (town(&bench::Workload::segments(), first)?, [0.0; 3])
+            }
         };
         let query = match workload.kind {
-            QueryKind::Nearest | QueryKind::Any => Query::new(),
             QueryKind::All => Query::new().with_max_hits(MAX_HITS as u32),
+            _ => Query::new(),
         };
+        let len = scattered.as_rays().len();
         let mut sample = Self {
             scene,
             query,
             kind: workload.kind,
             rays: scattered,
-            workgroups: (0..WORKGROUPS as u32).collect(),
-            cast: (0..RAYS).collect(),
+            workgroups: (0..(len / WORKGROUP_SIZE) as u32).collect(),
+            cast: (0..len).collect(),
         };
         let camera = Camera::unity(VIEWPORT).position(eye).build()?;
         match workload.pattern {
@@ -55,6 +65,10 @@ impl Sample {
             Pattern::Tiles => sample.rays = OwnedRays::points(&camera, blocks(TILE_SIDE)),
             Pattern::Pixels => sample.cast_pixels(&camera)?,
             Pattern::Seams => sample.rays = seams(workload.primitives).into(),
+            Pattern::Stored => {
+                sample.rays =
+                    stored_fan(&sample.scene, sample.rays.as_rays()).ok_or("it is no fan")?;
+            }
         }
         Ok(sample)
     }
@@ -76,6 +90,13 @@ impl Sample {
         self.cast = cells().map(|[column, row]| row * SIDE + column).collect();
         Ok(())
     }
+}
+
+fn town(
+    workload: &bench::Workload,
+    sample: impl Fn(Rays<'_>) -> Option<OwnedRays>,
+) -> Result<(Scene, OwnedRays)> {
+    Ok(workload.scene().cloned().zip(sample(workload.rays())).ok_or("the town has no rays")?)
 }
 
 fn rects(workload: &Workload) -> Result<(Scene, OwnedRays)> {

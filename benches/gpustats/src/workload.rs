@@ -12,6 +12,10 @@ const MOST_COPIES: u32 = 1000;
 pub enum Shapes {
     Rects,
     Mesh,
+    /// The town, with its sun study.
+    Fan,
+    /// The town, with its lines of sight.
+    Segments,
 }
 
 /// Which rays are cast.
@@ -22,6 +26,8 @@ pub enum Pattern {
     Tiles,
     Pixels,
     Seams,
+    /// A fan's rays, read from a buffer.
+    Stored,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,13 +51,20 @@ impl FromStr for Workload {
     fn from_str(name: &str) -> Result<Self, String> {
         let (words, query) = name.split_once('/').unwrap_or((name, QueryKind::Nearest.name()));
         let kind = QueryKind::KINDS.into_iter().find(|kind| kind.name() == query);
-        let kind =
-            kind.ok_or_else(|| format!("`{query}` is not a query; use nearest, any or all"))?;
+        let kind = kind.ok_or_else(|| {
+            format!("`{query}` is not a query; use nearest, any, all, count or sum")
+        })?;
         let (shapes, words) = words.split_once(':').unwrap_or((words, ""));
         let (shapes, primitives) = match shapes {
             "rects" => (Shapes::Rects, 10_000),
             "mesh" => (Shapes::Mesh, 100_000),
-            _ => return Err(format!("`{shapes}` is not a workload; start with rects or mesh")),
+            "fan" => (Shapes::Fan, 0),
+            "segments" => (Shapes::Segments, 0),
+            _ => {
+                return Err(format!(
+                    "`{shapes}` is not a workload; start with rects, mesh, fan or segments"
+                ));
+            }
         };
         let mut workload = Self {
             name: name.into(),
@@ -75,6 +88,14 @@ impl Workload {
         const FOR_MESH: &str = "seams, away=D, back=D, stretch=K or copies=N";
         let is_mesh = self.shapes == Shapes::Mesh;
         match word.split_once('=') {
+            None if word == "stored" && self.shapes == Shapes::Fan => {
+                self.choose(Pattern::Stored)?
+            }
+            _ if matches!(self.shapes, Shapes::Fan | Shapes::Segments) => {
+                return Err(format!(
+                    "`{word}` has no meaning here; only fan takes a word, which is stored"
+                ));
+            }
             None if word == "rows" => self.choose(Pattern::Rows)?,
             None if word == "tiles" => self.choose(Pattern::Tiles)?,
             None if word == "pixels" => self.choose(Pattern::Pixels)?,

@@ -14,11 +14,12 @@ pub enum Workload {
     Rects,
     RectsAll,
     Mesh,
+    Fan,
 }
 
 impl Workload {
-    pub const ALL: [Self; 5] =
-        [Self::Plane, Self::Planes64, Self::Rects, Self::RectsAll, Self::Mesh];
+    pub const ALL: [Self; 6] =
+        [Self::Plane, Self::Planes64, Self::Rects, Self::RectsAll, Self::Mesh, Self::Fan];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -27,6 +28,7 @@ impl Workload {
             Self::Rects => "rects",
             Self::RectsAll => "rects-all",
             Self::Mesh => "mesh",
+            Self::Fan => "fan",
         }
     }
 }
@@ -52,9 +54,12 @@ impl Input {
             (Workload::Planes64, _) => bench::Workload::planes64(),
             (Workload::Rects | Workload::RectsAll, _) => bench::Workload::rects(),
             (Workload::Mesh, None) => bench::Workload::mesh(),
-            (Workload::Mesh, Some(path)) => read_mesh(path).map_err(|error| {
-                format!("cannot use {} as an OBJ mesh: {error}", path.display())
-            })?,
+            (Workload::Fan, None) => bench::Workload::fan(),
+            (Workload::Mesh | Workload::Fan, Some(path)) => {
+                read_mesh(workload, path).map_err(|error| {
+                    format!("cannot use {} as an OBJ mesh: {error}", path.display())
+                })?
+            }
         };
         let most = built_in.rays().len();
         let count = rays.unwrap_or(most);
@@ -65,7 +70,8 @@ impl Input {
         if let Some(plane) = built_in.single_plane() {
             scene.add(plane)?;
         }
-        let rays = built_in.rays().iter().take(count).collect();
+        // A fan is cut at the end of an origin.
+        let rays = built_in.rays().chunks(count).take(1).flat_map(|rays| rays.iter()).collect();
         Ok(Self {
             workload,
             rays,
@@ -80,12 +86,13 @@ impl Input {
     pub fn own_rays(&self) -> Rays<'_> {
         let from_points =
             matches!(self.workload, Workload::Rects | Workload::RectsAll) && !self.rays_only;
-        let points = self.built_in.rays().chunks(self.rays.len()).next().filter(|_| from_points);
-        points.unwrap_or((&self.rays).into())
+        let made = self.built_in.rays().chunks(self.rays.len()).next();
+        made.filter(|_| from_points || self.workload == Workload::Fan)
+            .unwrap_or((&self.rays).into())
     }
 }
 
-fn read_mesh(path: &Path) -> Result<bench::Workload> {
+fn read_mesh(workload: Workload, path: &Path) -> Result<bench::Workload> {
     let options = tobj::LoadOptions {
         triangulate: true,
         ignore_points: true,
@@ -98,5 +105,8 @@ fn read_mesh(path: &Path) -> Result<bench::Workload> {
         vertices.extend_from_slice(mesh.positions.as_chunks::<3>().0);
         triangles.extend(mesh.indices.as_chunks::<3>().0.iter().map(|it| it.map(|i| first + i)));
     }
-    Ok(bench::Workload::mesh_from(vertices, triangles)?)
+    Ok(match workload {
+        Workload::Fan => bench::Workload::fan_from(vertices, triangles)?,
+        _ => bench::Workload::mesh_from(vertices, triangles)?,
+    })
 }

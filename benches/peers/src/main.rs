@@ -3,6 +3,7 @@
 mod bevy;
 mod check;
 mod embree;
+mod fan;
 mod input;
 mod obvhs;
 mod options;
@@ -22,7 +23,7 @@ use planecast::bench::{Bench, Path, Work};
 
 use check::Checker;
 use embree::Embree;
-use input::Input;
+use input::{Input, Workload};
 use options::Options;
 use peer::Peer;
 use report::Row;
@@ -82,16 +83,22 @@ fn beside_peers(input: &Input, peers: &[Peer], embree: Option<&Embree>) -> Resul
     let (own, others) = fastest.split_first().expect("planecast always runs");
 
     let checker = Checker::new(input);
-    let row = |(&peer, other): (&Peer, &timing::Entrant<'_>)| Row {
-        workload: input.workload,
-        rays: input.rays.len(),
-        peer,
-        setting: other.setting.clone(),
-        own_seconds: own.median_seconds(),
-        peer_seconds: other.median_seconds(),
-        tally: Some(checker.compare(&*own.trial, &*other.trial, peer)),
+    let compare = |peer: Peer, other: &dyn trial::Trial| match input.workload {
+        Workload::Fan => fan::compare(input, &*own.trial, other),
+        _ => Ok(checker.compare(&*own.trial, other, peer)),
     };
-    Ok(peers.iter().zip(others).map(row).collect())
+    let row = |(&peer, other): (&Peer, &timing::Entrant<'_>)| {
+        Ok(Row {
+            workload: input.workload,
+            rays: input.rays.len(),
+            peer,
+            setting: other.setting.clone(),
+            own_seconds: own.median_seconds(),
+            peer_seconds: other.median_seconds(),
+            tally: Some(compare(peer, &*other.trial)?),
+        })
+    };
+    peers.iter().zip(others).map(row).collect()
 }
 
 /// The library owns the floor, and interleaves it with its own cast.

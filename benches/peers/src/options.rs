@@ -12,11 +12,11 @@ use crate::peer::Peer;
 pub const USAGE: &str = "\
 Times planecast's CPU backend beside its peers, and prints Markdown tables.
 
-  --workload NAME  plane, planes64, rects, rects-all or mesh; repeatable [default: all]
+  --workload NAME  plane, planes64, rects, rects-all, mesh or fan; repeatable [default: all]
   --peer NAME      floor, bevy, parry3d, obvhs, embree or embree-robust; repeatable [default: all]
   --threads N      threads for everyone [default: one for each core]
-  --mesh FILE.obj  the mesh of the `mesh` workload [default: a generated one]
-  --rays N         rays in each workload [default: 8 million for plane, 1 million for the rest]
+  --mesh FILE.obj  the mesh of `mesh`, and of `fan` with z up [default: a generated one]
+  --rays N         rays in each workload [default: all that it has]
   --rays-only      give planecast the peers' ready-made rays in place of camera points
 
 EMBREE_DIR is the prefix that Embree 4 is installed in.
@@ -66,8 +66,12 @@ impl Options {
         if plan.is_empty() {
             return Err("no chosen peer runs a chosen workload; leave out --peer".into());
         }
-        if self.mesh.is_some() && plan.iter().all(|(workload, _)| *workload != Workload::Mesh) {
-            return Err("--mesh is only for the `mesh` workload, which is not being run".into());
+        let takes_mesh =
+            |(workload, _): &(_, _)| matches!(workload, Workload::Mesh | Workload::Fan);
+        if self.mesh.is_some() && !plan.iter().any(takes_mesh) {
+            return Err(
+                "--mesh is only for the `mesh` workload and `fan`, and neither is being run".into(),
+            );
         }
         Ok(plan)
     }

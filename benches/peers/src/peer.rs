@@ -3,7 +3,7 @@
 use crate::embree::{self, Embree};
 use crate::input::{Input, Workload};
 use crate::timing::Entrant;
-use crate::{Result, bevy, obvhs, parry};
+use crate::{Result, bevy, fan, obvhs, parry};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Peer {
@@ -41,7 +41,7 @@ impl Peer {
             Self::Floor => workload == Plane,
             Self::Bevy => matches!(workload, Plane | Planes64),
             Self::Parry | Self::Obvhs => matches!(workload, Rects | Mesh),
-            Self::Embree | Self::EmbreeRobust => matches!(workload, Rects | RectsAll | Mesh),
+            Self::Embree | Self::EmbreeRobust => matches!(workload, Rects | RectsAll | Mesh | Fan),
         }
     }
 
@@ -72,7 +72,10 @@ impl Peer {
             Self::Obvhs => Ok(obvhs::entrants(input)),
             Self::Embree | Self::EmbreeRobust => {
                 let embree = embree.expect("Embree is loaded when it is chosen");
-                embree::entrants(embree, input, self == Self::EmbreeRobust)
+                match input.workload {
+                    Workload::Fan => fan::embree_entrants(embree, input, self),
+                    _ => embree::entrants(embree, input, &input.rays, self == Self::EmbreeRobust),
+                }
             }
         }
     }

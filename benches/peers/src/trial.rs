@@ -41,6 +41,15 @@ impl Answer for Found {
     }
 }
 
+/// Whether there is any hit.
+impl Answer for bool {
+    const MISS: Self = false;
+
+    fn found(self) -> Option<Found> {
+        self.then_some(crate::fan::SOME_HIT)
+    }
+}
+
 /// The distance to the only plane.
 impl Answer for f32 {
     const MISS: Self = 0.0;

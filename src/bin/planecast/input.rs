@@ -51,7 +51,7 @@ pub fn camera(path: &Path, origin: Origin) -> Result<Camera, Failure> {
 pub fn table<T>(
     path: &Path,
     origin: Origin,
-    read: fn(&Reader<'static>, Input<FileOrStdin>) -> Result<Table<T>, planecast::io::Error>,
+    read: impl FnOnce(&Reader<'static>, Input<FileOrStdin>) -> Result<Table<T>, planecast::io::Error>,
 ) -> Result<Table<T>, Failure> {
     let table = read(&Reader::new().with_origin(origin), open(path)?)?;
     warn(table.warnings());

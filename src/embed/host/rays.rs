@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::embed::DeviceRays;
 use super::embed::buffers::invalid;
-use super::embed::inputs::{Proof, WORD};
+use super::embed::inputs::{DeviceRayGen, Proof, WORD};
 use super::wgpu;
 use crate::error::Result;
 use crate::geometry::{Camera, PixelGrid};
@@ -38,6 +38,23 @@ impl<'a> DeviceRays<'a> {
         }
         let [start, end] = [rows.start, rows.end].map(|row| (row * grid.columns) as usize);
         Ok(Self::grid(camera, grid.slice(start..end)))
+    }
+
+    /// Every origin with every direction, as [`Rays::fan`](crate::Rays::fan) has them.
+    ///
+    /// `origins` holds [`FanOrigin`](crate::FanOrigin)s of 48 bytes, and `directions` holds what
+    /// [`FanDirections::as_raw`](crate::FanDirections::as_raw) gives: 16 bytes each, with finite
+    /// weights. A workgroup takes 8 consecutive origins along 8 consecutive directions, so it is
+    /// quickest if neighbours in each buffer are alike.
+    pub fn fan(origins: wgpu::BufferSlice<'a>, directions: wgpu::BufferSlice<'a>) -> Self {
+        Self::new(DeviceRayGen::Fan { origins, directions, grid: None })
+    }
+
+    /// Has `nearest` or `all` also write three f32s for each place in its `hits`: the unit normal of
+    /// the front face, in the world. The nearest hit's is zeros for a miss.
+    pub fn with_normals(mut self, normals: wgpu::BufferSlice<'a>) -> Self {
+        self.normals = Some(normals);
+        self
     }
 
     /// Casts no more rays than the u32 at `offset` in `buffer` says when the cast runs. The

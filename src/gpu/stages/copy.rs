@@ -57,7 +57,8 @@ impl CopyShader {
         let largest =
             limits.max_compute_workgroup_size_x.min(limits.max_compute_invocations_per_workgroup);
         gpu.with_device(|_| {
-            let program = Compiled::new(&gpu.device, SOURCE, &[&[Binding::Read, Binding::Write]]);
+            let program =
+                Compiled::new(&gpu.device, SOURCE, &[vec![Binding::Read, Binding::Write]]);
             let compile = |pattern: Pattern| {
                 let constants = [
                     ("WORKGROUP_SIZE", pattern.workgroup.into()),
@@ -107,7 +108,7 @@ impl CopyShader {
         let descriptor =
             wgpu::ComputePassDescriptor { label: Some("planecast copy"), timestamp_writes };
         let mut pass = encoder.begin_compute_pass(&descriptor);
-        pass.set_bind_group(0, &bind(&gpu.device, &self.bindings, &buffers), &[]);
+        pass.set_bind_group(0, &bind(&gpu.device, &self.bindings, buffers.map(Some)), &[]);
 
         let len = (size(values) / size_of::<u32>() as u64) as u32;
         let rest = len % self.pattern.width;

@@ -15,6 +15,7 @@ use super::{Gpu, TIMEOUT, Ticket};
 use crate::embed::guard::failed;
 use crate::embed::wgpu::{self, CommandEncoder};
 use crate::error::Result;
+use crate::geometry::{OwnedRays, Rays};
 use crate::job::{Batch, Job, Target};
 use timer::Timer;
 
@@ -68,13 +69,9 @@ impl<'a> Resident<'a> {
             Parts::ForTransfers => CHUNK_BYTES,
         };
         if let Target::Scene(..) = job.target {
-            // From all over the job, since a picture's first rows are often sky.
-            let (all, stride) = (0..job.rays.len(), job.rays.len().div_ceil(PACING_RAYS).max(1));
-            let mut picks: Vec<usize> = all.step_by(stride).collect();
-            fastrand::Rng::with_seed(0).shuffle(&mut picks);
-            let rays = job.rays.gather(&picks);
-            let mut results = Job { rays: rays.as_rays(), ..*job }.allocate(picks.len())?;
-            gpu.run(&mut *results.batch(0..picks.len()))?;
+            let rays = pacing_rays(job.rays);
+            let sample = Job { rays: rays.as_rays(), ..*job };
+            gpu.run(&mut *sample.allocate(sample.rays.len())?.batch(0..sample.rays.len()))?;
         }
         let attempt = Attempt::with_capacity(capacity);
         let part_len = attempt.len_within(bytes, &gpu.limits, job)?.min(gpu.paced_len(job, 0));
@@ -207,6 +204,17 @@ impl<'a> Resident<'a> {
         let device = self.timer.as_ref().map(|timer| timer.read(gpu)).transpose()?;
         Ok(KernelTime { wall, device })
     }
+}
+
+/// From all over the batch, since a picture's first rows are often sky. A fan stays one.
+fn pacing_rays(rays: Rays<'_>) -> OwnedRays {
+    if rays.as_fan().is_some() {
+        return rays.slice(0..rays.chunk_len(PACING_RAYS)).into();
+    }
+    let stride = rays.len().div_ceil(PACING_RAYS).max(1);
+    let mut picks: Vec<usize> = (0..rays.len()).step_by(stride).collect();
+    fastrand::Rng::with_seed(0).shuffle(&mut picks);
+    rays.gather(&picks)
 }
 
 impl Gpu {

@@ -1,15 +1,16 @@
-//! What only the binary needs of this module: chiefly, to write its results as CSV or .npy.
+//! What only the binary needs of this module: chiefly, to write its results as CSV, .npy or .ply.
 //!
 //! This module is no part of the API. It may change or go in any release.
 
 mod csv;
 mod npy;
+mod ply;
 mod points;
 mod row;
 #[cfg(test)]
 mod tests;
 
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Seek, Write};
 use std::marker::PhantomData;
 
 pub use super::error::is_control;
@@ -34,11 +35,12 @@ pub struct TableWriter<R, W> {
 #[derive(Debug)]
 enum Format<W> {
     Csv,
-    /// The header holds the number of rows, so it is written again at the end.
-    Npy {
-        seek: fn(&mut W, SeekFrom) -> io::Result<u64>,
-    },
+    Npy(Rewind<W>),
+    Ply(Rewind<W>),
 }
+
+/// A header that holds the number of rows is written again at the end.
+type Rewind<W> = fn(&mut W) -> io::Result<()>;
 
 impl<R: Row, W: Write> TableWriter<R, W> {
     /// Text with a header.
@@ -51,7 +53,15 @@ impl<R: Row, W: Write> TableWriter<R, W> {
     where
         W: Seek,
     {
-        Self::new(writer, Format::Npy { seek: W::seek }, points, npy::header::<R>(0, points))
+        Self::new(writer, Format::Npy(W::rewind), points, npy::header::<R>(0, points))
+    }
+
+    /// A point cloud of the rows that have a point. `writer` must stand at its start.
+    pub fn ply(writer: W, points: Points) -> Self
+    where
+        W: Seek,
+    {
+        Self::new(writer, Format::Ply(W::rewind), points, ply::header::<R>(0, points))
     }
 
     fn new(writer: W, format: Format<W>, points: Points, header: Vec<u8>) -> Self {
@@ -65,7 +75,9 @@ impl<R: Row, W: Write> TableWriter<R, W> {
     pub fn write(&mut self, row: &R) -> io::Result<()> {
         match self.format {
             Format::Csv => csv::encode(row, &self.points, &mut self.buffer),
-            Format::Npy { .. } => npy::encode(row, &self.points, &mut self.buffer),
+            Format::Npy(_) => npy::encode(row, &self.points, &mut self.buffer),
+            Format::Ply(_) if ply::encode(row, &self.points, &mut self.buffer) => {}
+            Format::Ply(_) => return Ok(()),
         }
         self.rows += 1;
         if self.buffer.len() >= BUFFER_BYTES {
@@ -81,10 +93,13 @@ impl<R: Row, W: Write> TableWriter<R, W> {
     /// Those of the writer.
     pub fn finish(mut self) -> io::Result<W> {
         self.writer.write_all(&self.buffer)?;
-        if let Format::Npy { seek } = self.format {
-            seek(&mut self.writer, SeekFrom::Start(0))?;
-            self.writer.write_all(&npy::header::<R>(self.rows, self.points))?;
-        }
+        let (rewind, header) = match self.format {
+            Format::Csv => return Ok(self.writer),
+            Format::Npy(rewind) => (rewind, npy::header::<R>(self.rows, self.points)),
+            Format::Ply(rewind) => (rewind, ply::header::<R>(self.rows, self.points)),
+        };
+        rewind(&mut self.writer)?;
+        self.writer.write_all(&header)?;
         Ok(self.writer)
     }
 }

@@ -27,9 +27,9 @@ pub fn encode(row: &impl Row, points: &Points, bytes: &mut Vec<u8>) {
     row.cells(&mut Record { bytes, points });
 }
 
-struct Record<'a> {
-    bytes: &'a mut Vec<u8>,
-    points: &'a Points,
+pub struct Record<'a> {
+    pub bytes: &'a mut Vec<u8>,
+    pub points: &'a Points,
 }
 
 impl Cells for Record<'_> {

@@ -7,7 +7,7 @@ use crate::Origin;
 pub struct Points {
     /// What rows measure their points from.
     pub origin: Origin,
-    /// Whether .npy holds them as f64.
+    /// Whether .npy and .ply hold them as f64.
     pub are_f64: bool,
 }
 

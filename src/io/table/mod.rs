@@ -4,6 +4,7 @@ mod columns;
 mod csv;
 mod npy;
 mod real;
+mod row;
 mod schema;
 #[cfg(test)]
 mod testing;
@@ -17,8 +18,14 @@ use super::stream::{Progress, Stream};
 use super::warning::Warning;
 use crate::geometry::FAR;
 use crate::{Origin, Ray};
-use real::Real;
-pub use schema::{PLANES, POINTS, RAYS, Schema};
+use real::{Both, Real};
+pub use row::FilterColumn;
+use row::Row;
+use schema::Items;
+pub use schema::{
+    FAN_DIRECTIONS, FAN_ORIGINS, PLANES, POINTS, POSITIONS, RAYS, SEGMENTS, Schema, filtered_rays,
+    filtered_segments,
+};
 
 /// An open table, in CSV or .npy, whose rows become `T`s. It is read a block at a time, so it may
 /// be larger than the memory.
@@ -59,6 +66,22 @@ impl<R: Read> Format<R> {
             Self::Npy(reader) => reader.read(values, max_rows),
         }
     }
+
+    /// The columns that were found.
+    fn names(&self) -> &[&'static str] {
+        match self {
+            Self::Csv(reader) => reader.names(),
+            Self::Npy(reader) => reader.names(),
+        }
+    }
+
+    /// Refuses one of the `rows` of the last block.
+    fn refuse_row(&self, (row, rows): (usize, usize), problem: String) -> Error {
+        match self {
+            Self::Csv(reader) => reader.refuse_row(row, problem),
+            Self::Npy(reader) => reader.refuse_row(rows - row, problem),
+        }
+    }
 }
 
 impl<T, R: Read> Table<T, R> {
@@ -71,9 +94,9 @@ impl<T, R: Read> Table<T, R> {
         let format = if let Some(problem) = foreign_format(input.head()) {
             return Err(input.refuse(problem));
         } else if input.head().starts_with(npy::MAGIC) || is_named_npy {
-            Format::Npy(Box::new(npy::Reader::new(input, schema.columns)?))
+            Format::Npy(Box::new(npy::Reader::new(input, &schema.columns, &mut warnings)?))
         } else {
-            Format::Csv(Box::new(csv::Reader::new(input, schema.columns, &mut warnings)?))
+            Format::Csv(Box::new(csv::Reader::new(input, &schema.columns, &mut warnings)?))
         };
         let (values, world_values) = Default::default();
         let table = Self { name, progress, format, schema, origin, values, world_values, warnings };
@@ -104,12 +127,27 @@ impl<T, R: Read> Table<T, R> {
     /// At the first row that cannot be read or is damaged, or once the table shows a number to be
     /// ambiguous, which may be one in an earlier block. What later calls give is then unspecified.
     pub fn read(&mut self, max_rows: usize) -> Result<Vec<T>, Error> {
-        if let Some(rebased) = self.schema.rebased.filter(|_| self.origin != Origin::ZERO) {
-            self.format.read(&mut self.world_values, max_rows)?;
-            return Ok(rebased(&self.world_values, self.origin));
+        match self.schema.items {
+            Items::Plain(_, Some(rebased)) if self.origin != Origin::ZERO => {
+                self.format.read(&mut self.world_values, max_rows)?;
+                Ok(rebased(&self.world_values, self.origin))
+            }
+            Items::Plain(items, _) => {
+                self.format.read(&mut self.values, max_rows)?;
+                Ok(items(&self.values))
+            }
+            Items::Checked(item) => {
+                let mut cells: Vec<Both> = Vec::new();
+                self.format.read(&mut cells, max_rows)?;
+                let (names, origin) = (self.format.names(), self.origin);
+                let rows = cells.len() / names.len();
+                let item = |(row, cells): (usize, &[Both])| {
+                    item(&Row { names, cells, origin })
+                        .map_err(|it| self.format.refuse_row((row, rows), it))
+                };
+                cells.chunks(names.len()).enumerate().map(item).collect()
+            }
         }
-        self.format.read(&mut self.values, max_rows)?;
-        Ok((self.schema.items)(&self.values))
     }
 
     /// The name of the [`Input`].
@@ -151,10 +189,10 @@ pub fn overlay_rays<R: Read>(points: Table<[f32; 2], R>) -> Table<Ray, R> {
 
 impl<T, R> fmt::Debug for Table<T, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, schema: Schema { columns, .. }, .. } = self;
+        let Self { name, schema, .. } = self;
         f.debug_struct("Table")
             .field("name", name)
-            .field("columns", columns)
+            .field("columns", &schema.columns.base)
             .finish_non_exhaustive()
     }
 }

@@ -1,14 +1,15 @@
 //! Reads a whole table, for the formats' tests.
 
+use super::columns::Wanted;
+use super::schema::Items;
 use super::{Schema, Table};
 use crate::io::Error;
 use crate::io::testing::in_memory;
 
 /// Rays as the table has them, with their directions not normalised.
 pub const RAW_RAYS: Schema<[f32; 6]> = Schema {
-    columns: super::RAYS.columns,
-    items: |values| values.as_chunks().0.to_vec(),
-    rebased: None,
+    columns: Wanted::only(&["ox", "oy", "oz", "dx", "dy", "dz"]),
+    items: Items::Plain(|values| values.as_chunks().0.to_vec(), None),
     positions: 0..0,
 };
 

@@ -56,7 +56,7 @@ fn scene_requests_share_a_submission_and_equal_ones_a_dispatch() {
         assert_eq!(all.iter().map(<[_]>::len).collect::<Vec<_>>(), [20 - i, 0, 1]);
         assert_eq!(all.run().gpu_rays(), 3);
     }
-    assert_eq!(submissions(), [(1, 5)]);
+    assert_eq!(submissions(), [(1, 4)]);
 }
 
 #[test]

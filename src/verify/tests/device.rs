@@ -103,20 +103,30 @@ impl Device {
 
     /// [`Rays::with_t_max`].
     pub fn ray(&mut self, rays: &Rays<'_>, index: usize) -> (Ray, f32) {
-        match rays.0 {
+        match rays.ray_gen {
             RayGen::Slice(rays) => (rays[index], f32::INFINITY),
             RayGen::Points(camera, points) => {
                 let pixel = points[index].map(|v| self.mul(v, camera.lens.scale_factor));
                 self.pixel_ray(&camera.lens, pixel)
             }
             RayGen::Pixels(camera, grid) => self.pixel_ray(&camera.lens, grid.centre(index)),
+            RayGen::Probes(_) => rays.with_t_max(index),
+            RayGen::Segments(segments) => {
+                let [start, end] = segments[index];
+                let offset: [f32; 3] = from_fn(|i| self.sub(end[i], start[i]));
+                let (direction, length) = self.normalize(offset);
+                (Ray::from_raw(start, direction), length)
+            }
+            RayGen::Fan(fan) => {
+                let (row, column) = fan.cell(index);
+                let (origin, along) = (fan.origins[row], fan.directions.direction(column));
+                let turned = origin.rows.map(|[x, y, z, _]| self.dot([x, y, z], along));
+                (Ray::from_raw(origin.position(), turned), f32::INFINITY)
+            }
         }
     }
 
-    fn pixel_ray(&mut self, lens: &Lens, pixel: [f32; 2]) -> (Ray, f32) {
-        let [x, y] = from_fn(|i| self.sub(pixel[i], lens.centre[i]));
-        let [origin, raw]: [[f32; 3]; 2] = [lens.origin, lens.direction]
-            .map(|terms| from_fn(|i| self.dot(terms.map(|term| term[i]), [1.0, x, y])));
+    fn normalize(&mut self, raw: [f32; 3]) -> ([f32; 3], f32) {
         let square = f64::from(self.dot(raw, raw));
         let inverse = self.stray(square.sqrt().recip(), 2.0);
         let length = self.stray(f64::from(inverse).recip(), 2.5);
@@ -124,6 +134,14 @@ impl Device {
             true => raw.map(|v| self.mul(v, inverse)),
             false => raw.map(|v| self.div(v, length)),
         };
+        (direction, length)
+    }
+
+    fn pixel_ray(&mut self, lens: &Lens, pixel: [f32; 2]) -> (Ray, f32) {
+        let [x, y] = from_fn(|i| self.sub(pixel[i], lens.centre[i]));
+        let [origin, raw]: [[f32; 3]; 2] = [lens.origin, lens.direction]
+            .map(|terms| from_fn(|i| self.dot(terms.map(|term| term[i]), [1.0, x, y])));
+        let (direction, length) = self.normalize(raw);
         let inside = (0..2).all(|i| (lens.viewport[i]..lens.viewport[i + 2]).contains(&pixel[i]));
         let far = match lens.depth_range {
             0.0 => f32::INFINITY,

@@ -27,6 +27,7 @@ fn instruction(Line { text, block }: Line<'_>, listing: &Listing<'_>) -> Option<
         offset: 0,
         scale: 1.0,
         clamp: false,
+        returns: false,
         field: Field::WHOLE,
         text: text.into(),
         block: block.into(),
@@ -61,7 +62,8 @@ fn instruction(Line { text, block }: Line<'_>, listing: &Listing<'_>) -> Option<
             Some(("src0_sel", part)) => it.operands[1].field = field(part)?,
             Some(("src1_sel", part)) => it.operands[2].field = field(part)?,
             Some(_) => return None,
-            None if ["offen", "glc", "dlc", "slc"].contains(&word) => {}
+            None if ["offen", "dlc", "slc"].contains(&word) => {}
+            None if word == "glc" => it.returns = true,
             None if word == "clamp" && name.ends_with("f32") => it.clamp = true,
             None => it.operands.push(operand(word)?),
         }

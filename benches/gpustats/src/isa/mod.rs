@@ -96,7 +96,7 @@ pub enum Op {
     CountBelow(usize),
     Load(Space),
     Store(Space),
-    /// Combines a word of memory with each lane's, and returns nothing.
+    /// Combines a word of memory with each lane's.
     Atomic(Space, fn(u32, u32) -> u32),
     ReadLane,
     ReadFirstLane,
@@ -113,6 +113,8 @@ pub struct Instruction {
     pub scale: f32,
     pub clamp: bool,
     pub field: Field,
+    /// Whether an atomic gives each lane the word that it found.
+    pub returns: bool,
     pub text: String,
     /// The basic block, as the listing names it.
     pub block: String,

@@ -64,7 +64,10 @@ impl Wave<'_> {
                 // Out of bounds, a robust buffer gives 0 and drops writes.
                 match (it.op, memory.get_mut(word)) {
                     (Op::Load(_), stored) => *value = stored.map_or(0, |stored| *stored),
-                    (Op::Atomic(_, combine), Some(stored)) => *stored = combine(*stored, *value),
+                    (Op::Atomic(_, combine), Some(stored)) => {
+                        let old = std::mem::replace(stored, combine(*stored, *value));
+                        *value = if it.returns { old } else { *value };
+                    }
                     (_, Some(stored)) => *stored = *value,
                     (_, None) => {}
                 }

@@ -62,6 +62,9 @@ api! {
     rtcIntersect1: unsafe extern "C" fn(Handle, *mut c_void, *mut Arguments),
     rtcIntersect8: IntersectPacket,
     rtcIntersect16: IntersectPacket,
+    rtcOccluded1: unsafe extern "C" fn(Handle, *mut c_void, *mut Arguments),
+    rtcOccluded8: IntersectPacket,
+    rtcOccluded16: IntersectPacket,
 }
 
 /// The library and a device. Both last until the process ends, as Embree's own threads do.
@@ -183,7 +186,28 @@ pub struct Packet<const N: usize> {
     pub direction: [[f32; N]; 3],
 }
 
+#[repr(C, align(64))]
+struct Lanes([i32; 16]);
+static ACTIVE: Lanes = Lanes([-1; 16]);
+
 impl Scene<'_> {
+    #[inline]
+    pub fn is_occluded<const N: usize>(&self, packet: &Packet<N>) -> [bool; N] {
+        const { assert!(N == 1 || N == 8 || N == 16) };
+        let mut query = RayHit::new(packet);
+        let (active, rays) = (ACTIVE.0.as_ptr(), (&raw mut query).cast());
+        // SAFETY: the scene is committed, a `RayHit` begins with the rays of its width, and null
+        // stands for the default arguments.
+        unsafe {
+            match N {
+                1 => (self.api.rtcOccluded1)(self.handle, rays, ptr::null_mut()),
+                8 => (self.api.rtcOccluded8)(active, self.handle, rays, ptr::null_mut()),
+                _ => (self.api.rtcOccluded16)(active, self.handle, rays, ptr::null_mut()),
+            }
+        }
+        query.far.map(|far| far < 0.0)
+    }
+
     #[inline]
     pub fn nearest<const N: usize>(&self, packet: &Packet<N>) -> [Found; N] {
         let mut query = RayHit::new(packet);
@@ -213,10 +237,6 @@ impl Scene<'_> {
     /// `arguments` is null, or valid with a context that suits its filter.
     #[inline]
     unsafe fn intersect<const N: usize>(&self, query: &mut RayHit<N>, arguments: *mut Arguments) {
-        #[repr(C, align(64))]
-        struct Lanes([i32; 16]);
-        static ACTIVE: Lanes = Lanes([-1; 16]);
-
         const { assert!(N == 1 || N == 8 || N == 16) };
         let (active, query) = (ACTIVE.0.as_ptr(), ptr::from_mut(query).cast());
         // SAFETY: the scene is committed, and `query` has the layout and alignment for its width.

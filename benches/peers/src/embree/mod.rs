@@ -23,19 +23,19 @@ const QUALITIES: [(&str, Quality); 2] = [("medium", Quality::Medium), ("high", Q
 pub fn entrants<'a>(
     embree: &'a Embree,
     input: &Input,
+    rays: &[Ray],
     is_robust: bool,
 ) -> Result<Vec<Entrant<'a>>> {
     let has_filter = input.workload == Workload::RectsAll;
-    let rays = &input.rays;
     let (singles, eights, sixteens) = (pack::<1>(rays), pack::<8>(rays), pack::<16>(rays));
     let mut entrants = Vec::new();
     for (name, quality) in QUALITIES {
         let scene = scene(embree, &input.surfaces, Build { quality, is_robust, has_filter })?;
         let scene = Arc::new(scene);
         entrants.extend([
-            entrant(name, scene.clone(), singles.clone(), has_filter),
-            entrant(name, scene.clone(), eights.clone(), has_filter),
-            entrant(name, scene, sixteens.clone(), has_filter),
+            entrant(name, scene.clone(), singles.clone(), input.workload),
+            entrant(name, scene.clone(), eights.clone(), input.workload),
+            entrant(name, scene, sixteens.clone(), input.workload),
         ]);
     }
     Ok(entrants)
@@ -69,15 +69,23 @@ fn entrant<'a, const N: usize>(
     quality: &str,
     scene: Arc<Scene<'a>>,
     packets: Arc<[Packet<N>]>,
-    all_hits: bool,
+    workload: Workload,
 ) -> Entrant<'a> {
     let setting = match N {
         1 => format!("{quality} quality, single rays"),
         _ => format!("{quality} quality, packets of {N}"),
     };
-    if all_hits {
+    if workload == Workload::RectsAll {
         let blocks = packets.chunks(BLOCK / N).map(|_| Lists::default()).collect();
         return Entrant::new(setting, AllHits { scene, packets, blocks });
+    }
+    if workload == Workload::Fan {
+        let cast = move |packets: &[Packet<N>], answers: &mut [bool]| {
+            for (packet, answers) in packets.iter().zip(answers.as_chunks_mut().0) {
+                *answers = scene.is_occluded(packet);
+            }
+        };
+        return Entrant::new(setting, Nearest::new(packets, N, cast));
     }
     let cast = move |packets: &[Packet<N>], answers: &mut [Found]| {
         for (packet, answers) in packets.iter().zip(answers.as_chunks_mut().0) {

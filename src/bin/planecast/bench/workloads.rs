@@ -27,6 +27,12 @@ pub enum Name {
     RectsAll,
     /// 1M rays, nearest of about 100,000 triangles, or of --mesh
     Mesh,
+    /// A sun study of a town: 7,056 sensors × 300 directions, summed
+    Fan,
+    /// The same rays from memory, and whether each hits
+    FanRays,
+    /// 1M lines of sight in that town
+    Segments,
     /// 10,000 requests of 100 rays from 64 tasks, batched and not
     Service,
 }
@@ -95,6 +101,9 @@ impl Recipe {
             Self::BuiltIn(Name::Rects) => Workload::rects(),
             Self::BuiltIn(Name::RectsAll) => Workload::rects_all(),
             Self::BuiltIn(Name::Mesh) => Workload::mesh(),
+            Self::BuiltIn(Name::Fan) => Workload::fan(),
+            Self::BuiltIn(Name::FanRays) => Workload::fan_rays(),
+            Self::BuiltIn(Name::Segments) => Workload::segments(),
             Self::BuiltIn(Name::Service) => return None,
             Self::MeshFile(workload) => *workload,
             Self::Planes(count) => Workload::random_planes(count, SWEPT_RAYS),

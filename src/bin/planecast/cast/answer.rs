@@ -19,8 +19,8 @@ pub trait Answerer: Default {
     fn answer(&mut self, target: &Self::Target, batch: Batch<'_, Self::Row>)
     -> Result<(), Failure>;
 
-    /// Draws a row, when the output is a picture.
-    fn paint(target: &Self::Target, row: &Self::Row, picture: &mut Picture<'_>);
+    /// Draws a row, when the output is a picture. Only a cast that can be of pixels needs it.
+    fn paint(_: &Self::Target, _: &Self::Row, _: &mut Picture<'_>) {}
 }
 
 /// Takes the whole input through an [`Answerer`] that its caller chooses.

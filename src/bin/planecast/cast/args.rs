@@ -1,16 +1,17 @@
-//! The flags of `planecast cast`, and the combinations that make no sense.
+//! The flags of `planecast cast`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::{ArgGroup, ValueEnum, value_parser};
+use planecast::io::FilterColumn;
 use planecast::{Backend, Caster, Origin, Plane, Precision, Query, Sort};
 
-use super::query::QueryKind;
+use super::query::{QueryKind, Question};
 use crate::failure::Failure;
 use crate::input::{SCENE_HELP, SceneFlags};
 use crate::origin::OriginFlag;
-use crate::paths::{has_extension, is_stream};
+use crate::paths::has_extension;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,8 +21,12 @@ Examples:
     planecast cast --scene ui.json --points clicks.csv --sort draw
   Every surface of a mesh along each ray:
     planecast cast --scene part.stl --rays rays.csv --query all
-  Which sensors of a city in map coordinates are in shadow:
-    planecast cast --scene city.ply --rays sun.csv --query any --origin 431000,5412000,0
+  The hours of shade of each sensor in a city:
+    planecast cast --scene city.ply --origins sensors.csv --directions sun.csv --query any --sum
+  A lidar's scan, as a point cloud:
+    planecast cast --scene city.ply --origins poses.csv --directions beams.csv --normals -o scan.ply
+  Who sees whom, past their own bodies:
+    planecast cast --scene level.json --segments sight.csv --per-ray ignore
   A picture of what a camera sees:
     planecast cast --scene level.json --pixels --camera camera.json -o view.png
 
@@ -32,7 +37,7 @@ Tables are CSV or .npy, and - is standard input. A scene and a camera look like 
   {\"position\": [0, 2, -10], \"viewport\": [0, 0, 1920, 1080], \"fov_degrees\": 60}";
 
 const TARGET: &str = "Target (one of)";
-const SOURCE: &str = "Source (one of rays, points and pixels)";
+const SOURCE: &str = "Source (one of rays, segments, origins, inside, points and pixels)";
 const READING: &str = "Reading";
 const QUERY: &str = "Scene query";
 const RUNNING: &str = "Running";
@@ -40,7 +45,7 @@ const RUNNING: &str = "Running";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = "planecast cast <TARGET> <SOURCE> [OPTIONS]")]
 #[command(group = ArgGroup::new("target").required(true).args(["plane", "planes", "scene"]))]
-#[command(group = ArgGroup::new("source").required(true).args(["rays", "points", "pixels"]))]
+#[command(group = ArgGroup::new("source").required(true).args(["rays", "segments", "origins", "inside", "points", "pixels"]))]
 pub struct Args {
     /// The plane n·x + d = 0, used as given
     #[arg(long, help_heading = TARGET, value_name = "NX,NY,NZ,D")]
@@ -55,6 +60,23 @@ pub struct Args {
     /// A table ox,oy,oz,dx,dy,dz; directions are normalised
     #[arg(long, help_heading = SOURCE, value_name = "FILE")]
     pub rays: Option<PathBuf>,
+    /// A table ax,ay,az,bx,by,bz of lines of sight; t is the distance from a, and ends at b
+    #[arg(long, help_heading = SOURCE, value_name = "FILE")]
+    pub segments: Option<PathBuf>,
+    /// Also read some of t_min,t_max,mask,ignore for each of --rays or --segments
+    #[arg(long, help_heading = SOURCE, value_name = "LIST")]
+    #[arg(value_delimiter = ',', value_parser = parse_column)]
+    pub per_ray: Vec<FilterColumn>,
+    /// A table ox,oy,oz, perhaps with a rotation qx,qy,qz,qw or a normal nx,ny,nz that turns
+    /// --directions. Each origin casts along every direction
+    #[arg(long, help_heading = SOURCE, value_name = "FILE")]
+    pub origins: Option<PathBuf>,
+    /// A table dx,dy,dz, perhaps with a weight for --sum
+    #[arg(long, help_heading = SOURCE, value_name = "FILE")]
+    pub directions: Option<PathBuf>,
+    /// A table x,y,z of points, to learn whether each is inside a mesh
+    #[arg(long, help_heading = SOURCE, value_name = "FILE")]
+    pub inside: Option<PathBuf>,
     /// A table x,y of screen points; of an overlay canvas without --camera
     #[arg(long, help_heading = SOURCE, value_name = "FILE")]
     pub points: Option<PathBuf>,
@@ -69,29 +91,35 @@ pub struct Args {
     pub reading: SceneFlags,
 
     #[arg(long, help_heading = QUERY, help = QueryKind::HELP)]
-    query: Option<QueryKind>,
+    pub query: Option<QueryKind>,
     /// By distance, or by draw order and then distance [default: distance]
     #[arg(long, help_heading = QUERY)]
-    sort: Option<SortName>,
+    pub sort: Option<SortName>,
     /// Ignore hits nearer than this [default: 0]
     #[arg(long, help_heading = QUERY, value_name = "T")]
     #[arg(allow_hyphen_values = true, value_parser = parse_distance)]
-    t_min: Option<f32>,
+    pub t_min: Option<f32>,
     /// Ignore hits farther than this [default: inf]
     #[arg(long, help_heading = QUERY, value_name = "T")]
     #[arg(allow_hyphen_values = true, value_parser = parse_distance)]
-    t_max: Option<f32>,
+    pub t_max: Option<f32>,
     /// Hit only shapes whose layers share a bit with N, such as 5, 0x5 or 0b101 [default: all]
     #[arg(long, help_heading = QUERY, value_name = "N")]
     #[arg(allow_negative_numbers = true, value_parser = parse_mask)]
-    mask: Option<u32>,
+    pub mask: Option<u32>,
     /// Ignore back faces
     #[arg(long, help_heading = QUERY)]
-    cull_back: bool,
+    pub cull_back: bool,
     /// With --query all, keep only each ray's first N hits
     #[arg(long, help_heading = QUERY, value_name = "N")]
     #[arg(allow_negative_numbers = true, value_parser = value_parser!(u32).range(1..))]
-    max_hits: Option<u32>,
+    pub max_hits: Option<u32>,
+    /// With --query all or count, take only each shape's first hit
+    #[arg(long, help_heading = QUERY)]
+    pub per_shape: bool,
+    /// With a fan and --query any, give each origin's number of hits and their weight
+    #[arg(long, help_heading = QUERY)]
+    pub sum: bool,
 
     /// auto takes whichever should be faster, and never a software adapter
     #[arg(long, help_heading = RUNNING, default_value = "auto")]
@@ -102,7 +130,10 @@ pub struct Args {
     /// Check every result on the CPU; a wrong one gives exit status 3
     #[arg(long, help_heading = RUNNING)]
     pub verify: bool,
-    /// A .csv or .npy file, or .png with --pixels; - is CSV on standard output
+    /// Add nx,ny,nz to each hit: the unit normal of its front face
+    #[arg(long, help_heading = RUNNING)]
+    pub normals: bool,
+    /// A .csv or .npy table, a .ply point cloud, or .png with --pixels; - is CSV on standard output
     #[arg(short, long, help_heading = RUNNING, value_name = "FILE", default_value = "-")]
     pub output: PathBuf,
 }
@@ -116,7 +147,7 @@ struct PlaneFlag {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum SortName {
+pub enum SortName {
     Distance,
     Draw,
 }
@@ -145,6 +176,17 @@ impl Args {
         self.query.unwrap_or(QueryKind::Nearest)
     }
 
+    pub fn question(&self) -> Question {
+        match self.query_kind() {
+            _ if self.inside.is_some() => Question::Inside,
+            _ if self.sum => Question::Sum,
+            QueryKind::Nearest => Question::Nearest { normals: self.normals },
+            QueryKind::All => Question::All { normals: self.normals },
+            QueryKind::Any => Question::Any,
+            QueryKind::Count => Question::Count,
+        }
+    }
+
     pub fn query(&self) -> Query {
         let sort = match self.sort {
             None | Some(SortName::Distance) => Sort::Distance,
@@ -155,7 +197,8 @@ impl Args {
             .with_t_min(self.t_min.unwrap_or(0.0))
             .with_t_max(self.t_max.unwrap_or(f32::INFINITY))
             .with_mask(self.mask.unwrap_or(u32::MAX))
-            .with_cull_back(self.cull_back);
+            .with_cull_back(self.cull_back)
+            .with_per_shape(self.per_shape);
         self.max_hits.map_or(query, |max_hits| query.with_max_hits(max_hits))
     }
 
@@ -173,74 +216,19 @@ impl Args {
         has_extension(&self.output, "png")
     }
 
-    pub fn wants_f64_points(&self) -> bool {
+    /// In .npy, a column's type follows only from the flags.
+    pub fn wants_f64_points(&self, origin: Origin) -> bool {
+        self.asks_for_an_origin() || (has_extension(&self.output, "ply") && origin != Origin::ZERO)
+    }
+
+    fn asks_for_an_origin(&self) -> bool {
         self.reading.origin.is_some_and(|origin| origin != OriginFlag::None)
     }
 
     pub fn writes_f32_points(&self) -> bool {
         has_extension(&self.output, "npy")
-            && self.query_kind() != QueryKind::Any
-            && !self.wants_f64_points()
-    }
-
-    /// Refuses flags that would be ignored or do harm, before any file is read.
-    pub fn check(&self) -> Result<(), Failure> {
-        self.senseless_flags()
-            .or_else(|| self.clashing_files())
-            .map_or(Ok(()), |problem| Err(Failure::bad_input(problem)))
-    }
-
-    fn senseless_flags(&self) -> Option<String> {
-        let query_flags = [
-            ("--query", self.query.is_some()),
-            ("--sort", self.sort.is_some()),
-            ("--t-min", self.t_min.is_some()),
-            ("--t-max", self.t_max.is_some()),
-            ("--mask", self.mask.is_some()),
-            ("--cull-back", self.cull_back),
-            ("--max-hits", self.max_hits.is_some()),
-        ];
-        let query_flag = query_flags.into_iter().find(|&(_, is_given)| is_given);
-        let (t_min, t_max) = (self.query().t_min(), self.query().t_max());
-        Some(if let (None, Some((flag, _))) = (&self.scene, query_flag) {
-            format!("{flag} applies only to --scene; drop it, or put the plane in a scene file")
-        } else if self.scene.is_none() && self.reading.split_objects {
-            "--split-objects applies only to --scene; drop it".into()
-        } else if self.scene.is_some() && self.exact {
-            "--exact applies only to --plane and --planes; to check a scene, use --verify".into()
-        } else if self.rays.is_some() && self.camera.is_some() {
-            "--camera has no effect on --rays; use it with --points or --pixels".into()
-        } else if self.max_hits.is_some() && self.query_kind() != QueryKind::All {
-            "--max-hits applies only to --query all".into()
-        } else if t_max < t_min {
-            format!("--t-max {t_max} is below --t-min {t_min}; swap them")
-        } else if self.wants_picture() && !self.pixels {
-            "a .png output needs --pixels; write .csv or .npy instead".into()
-        } else {
-            return None;
-        })
-    }
-
-    fn clashing_files(&self) -> Option<String> {
-        let inputs = [
-            ("--planes", &self.planes),
-            ("--scene", &self.scene),
-            ("--rays", &self.rays),
-            ("--points", &self.points),
-            ("--camera", &self.camera),
-        ];
-        let inputs = inputs.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)));
-        let (piped, named): (Vec<_>, Vec<_>) = inputs.partition(|&(_, path)| is_stream(path));
-        if let [(first, _), (second, _), ..] = piped[..] {
-            return Some(format!(
-                "{first} and {second} cannot both read standard input; put one in a file"
-            ));
-        }
-        let output = self.output.canonicalize().ok();
-        let output = output.filter(|file| file.is_file() && !is_stream(&self.output))?;
-        let is_output = |path: &Path| path.canonicalize().is_ok_and(|file| file == output);
-        let (flag, path) = named.into_iter().find(|&(_, path)| is_output(path))?;
-        Some(format!("-o would replace {}, which {flag} reads; name another file", path.display()))
+            && self.question().has_points()
+            && !self.asks_for_an_origin()
     }
 }
 
@@ -257,6 +245,14 @@ fn parse_plane(text: &str) -> Result<PlaneFlag, &'static str> {
         }
         _ => Err("give four numbers with commas between them, such as 0,1,0,-2.5 for y = 2.5"),
     }
+}
+
+fn parse_column(text: &str) -> Result<FilterColumn, &'static str> {
+    let name = text.trim().to_lowercase().replace('-', "_");
+    let columns =
+        [FilterColumn::TMin, FilterColumn::TMax, FilterColumn::Mask, FilterColumn::Ignore];
+    let column = columns.into_iter().find(|column| column.to_string() == name);
+    column.ok_or("give some of t_min, t_max, mask and ignore, with commas between them")
 }
 
 fn parse_distance(text: &str) -> Result<f32, &'static str> {

@@ -1,48 +1,50 @@
 //! The share of the input that is cast at once.
 
-use std::ops::Range;
+use planecast::{OwnedRays, Plane};
 
-use planecast::{Camera, Plane, Ray, Rays};
-
-use crate::failure::Failure;
+use crate::console::counted;
 
 /// Enough to keep a GPU busy, and few enough that three blocks in flight take little memory.
 pub const BLOCK_RAYS: usize = 1 << 18;
 
-/// Some consecutive rays. Only the last block is short.
+/// Some consecutive rays.
 pub struct Block {
     /// The number of its first ray in the whole input.
     pub first: u64,
-    pub items: Items,
+    pub rays: OwnedRays,
     /// One for each ray with `--planes`, and otherwise none.
     pub planes: Vec<Plane>,
+    /// The rays that were found, on reading this block, to be not finite or to have no direction.
+    pub invalid: Occurrences,
     /// How much of the input has been read: bytes of a table, or pixels.
     pub progress: u64,
 }
 
-pub enum Items {
-    Rays(Vec<Ray>),
-    Points(Vec<[f32; 2]>),
-    Pixels(Range<u64>),
+/// How many rays something is true of, and the first of them.
+#[derive(Clone, Copy, Default)]
+pub struct Occurrences {
+    pub count: u64,
+    pub first: Option<u64>,
 }
 
-impl Block {
-    pub fn rays<'a>(&'a self, camera: &'a Camera) -> Result<Rays<'a>, Failure> {
-        Ok(match &self.items {
-            Items::Rays(rays) => rays.into(),
-            Items::Points(points) => Rays::points(camera, points),
-            Items::Pixels(range) => {
-                let index = range.start as usize / BLOCK_RAYS;
-                Rays::pixels(camera)?.chunks(BLOCK_RAYS).nth(index).unwrap_or((&[]).into())
-            }
-        })
+impl Occurrences {
+    /// `flags` has one item for each ray, beginning with ray 0.
+    pub fn among(flags: impl Iterator<Item = bool>) -> Self {
+        let mut found = Self::default();
+        for (ray, _) in (0..).zip(flags).filter(|&(_, flag)| flag) {
+            found.add(ray, Self { count: 1, first: Some(0) });
+        }
+        found
     }
 
-    pub fn len(&self) -> usize {
-        match &self.items {
-            Items::Rays(rays) => rays.len(),
-            Items::Points(points) => points.len(),
-            Items::Pixels(range) => (range.end - range.start) as usize,
-        }
+    /// Adds those among later rays, which are numbered from `base`.
+    pub fn add(&mut self, base: u64, later: Self) {
+        self.count += later.count;
+        self.first = self.first.or(later.first.map(|first| base + first));
+    }
+
+    pub fn warning(&self, what: &str) -> Option<String> {
+        let (rays, first) = (counted(self.count, "ray"), self.first?);
+        Some(format!("warning: {rays} {what}; the first is ray {first}"))
     }
 }

@@ -11,10 +11,16 @@ mod sink;
 
 mod answer;
 
+mod normal;
+
 mod plane;
 mod query;
 
 mod args;
+
+mod clashes;
+
+mod source;
 
 mod block_reader;
 
@@ -35,7 +41,7 @@ use plane::{PlaneCast, PlaneTarget};
 use query::SceneQuery;
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    args.check()?;
+    clashes::check(args)?;
     let file = args.scene.as_deref().map(|path| input::scene(path, &args.reading)).transpose()?;
     let origin = match (&file, args.reading.origin) {
         (Some(file), _) => file.origin(),
@@ -51,9 +57,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         Pipeline { args, camera, frame: Frame { origin, bounds, is_scene: file.is_some() } };
     let Some(file) = file else {
         let target = PlaneTarget { plane: args.plane(origin)?, exact: args.exact };
-        return pipeline.drive::<PlaneCast>(&target);
+        return match args.normals {
+            true => pipeline.drive::<PlaneCast<true>>(&target),
+            false => pipeline.drive::<PlaneCast<false>>(&target),
+        };
     };
-    args.query_kind().run(&pipeline, &SceneQuery::new(file.into_scene(), args.query()))
+    args.question().run(&pipeline, &SceneQuery::new(file.into_scene(), args.query()))
 }
 
 /// What `--origin auto` did, where the user would not know.

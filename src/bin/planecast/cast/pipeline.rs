@@ -33,7 +33,7 @@ impl Driver for Pipeline<'_> {
         let mut sink: Box<dyn Sink<A::Row>> = if args.wants_picture() {
             Box::new(Painter::<A> { picture: Picture::new(&args.output, camera, origin)?, target })
         } else {
-            let points = Points { origin, are_f64: args.wants_f64_points() };
+            let points = Points { origin, are_f64: args.wants_f64_points(origin) };
             Box::new(TableFile::create(&args.output, points)?)
         };
         let caster = &args.caster()?;
@@ -43,11 +43,9 @@ impl Driver for Pipeline<'_> {
             let bar = progress_bar(args, reader.size());
             for block in reader.blocks() {
                 let block = block?;
-                let (first, rays) = (block.first, block.rays(camera)?);
+                let (first, rays) = (block.first, block.rays.as_rays());
                 tally.note_start(rays);
-                if !args.pixels {
-                    tally.note_invalid(first, rays);
-                }
+                tally.note_invalid(first, block.invalid);
                 let planes = &block.planes;
                 answerer.answer(
                     target,

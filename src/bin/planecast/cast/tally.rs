@@ -3,6 +3,7 @@
 use planecast::verify::Report;
 use planecast::{Fallback, HitLists, Origin, Rays, Run};
 
+use super::block::{BLOCK_RAYS, Occurrences};
 use super::frame::Frame;
 use crate::console::counted;
 use crate::failure::Failure;
@@ -24,28 +25,6 @@ pub struct Tally {
     report: Option<Report>,
 }
 
-/// How many rays something is true of, and the first of them.
-#[derive(Default)]
-struct Occurrences {
-    count: u64,
-    first: Option<u64>,
-}
-
-impl Occurrences {
-    /// `flags` has one item for each ray, beginning with ray `first`.
-    fn add(&mut self, first: u64, flags: impl Iterator<Item = bool>) {
-        for (ray, _) in (first..).zip(flags).filter(|&(_, flag)| flag) {
-            self.count += 1;
-            self.first.get_or_insert(ray);
-        }
-    }
-
-    fn warning(&self, what: &str) -> Option<String> {
-        let (rays, first) = (counted(self.count, "ray"), self.first?);
-        Some(format!("warning: {rays} {what}; the first is ray {first}"))
-    }
-}
-
 impl Tally {
     pub fn new(verifies: bool, frame: Frame) -> Self {
         Self { frame, report: verifies.then(Report::default), ..Self::default() }
@@ -53,16 +32,18 @@ impl Tally {
 
     pub fn note_start(&mut self, rays: Rays<'_>) {
         if self.start.is_none() {
-            self.start = rays.iter().find(|ray| ray.is_valid()).map(|ray| ray.origin());
+            self.start =
+                rays.iter().take(BLOCK_RAYS).find(|ray| ray.is_valid()).map(|ray| ray.origin());
         }
     }
 
-    pub fn note_invalid(&mut self, first: u64, rays: Rays<'_>) {
-        self.invalid.add(first, rays.iter().map(|ray| !ray.is_valid()));
+    pub fn note_invalid(&mut self, first: u64, rays: Occurrences) {
+        self.invalid.add(first, rays);
     }
 
     pub fn note_truncated(&mut self, first: u64, lists: &HitLists) {
-        self.truncated.add(first, (0..lists.len()).map(|ray| lists.is_truncated(ray)));
+        self.truncated
+            .add(first, Occurrences::among((0..lists.len()).map(|ray| lists.is_truncated(ray))));
     }
 
     /// Counts a cast. With `--verify`, it also has `check` judge the results.

@@ -1,4 +1,4 @@
-//! The files that commands write: result tables as CSV or .npy, and pictures as PNG.
+//! The files that commands write: result tables as CSV, .npy or .ply, and pictures as PNG.
 
 mod destination;
 #[cfg(test)]
@@ -22,10 +22,10 @@ impl<R: Row> TableFile<R> {
     /// Writes to `path` in the format of its extension. Without one, as for `-` (standard output)
     /// or a device, that is CSV.
     pub fn create(path: &Path, points: Points) -> Result<Self, Failure> {
-        let is_npy = has_extension(path, "npy");
-        if !is_npy && !has_extension(path, "csv") && path.extension().is_some() {
+        let (is_npy, is_ply) = (has_extension(path, "npy"), has_extension(path, "ply"));
+        if !is_npy && !is_ply && !has_extension(path, "csv") && path.extension().is_some() {
             return Err(Failure::bad_input(format!(
-                "{}: an output file must end in .csv or .npy, or in .png with --pixels",
+                "{}: an output file must end in .csv or .npy, in .ply for a point cloud, or in .png with --pixels",
                 path.display()
             )));
         }
@@ -33,6 +33,8 @@ impl<R: Row> TableFile<R> {
         let name = file.name().to_owned();
         let writer = if is_npy {
             TableWriter::npy(file.seekable()?, points)
+        } else if is_ply {
+            TableWriter::ply(file.seekable()?, points)
         } else {
             TableWriter::csv(file, points)
         };

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::cells::{Separator, cells_of, split};
 use super::number;
-use crate::io::table::columns::{Columns, find_columns};
+use crate::io::table::columns::find_columns;
 use crate::io::table::real::Real;
 use crate::io::text::excerpt;
 
 #[derive(Clone)]
 pub struct Layout {
-    pub names: Columns,
+    pub names: Vec<&'static str>,
     pub separator: Separator,
     /// The cell that holds each wanted column.
     pub places: Vec<usize>,
@@ -21,9 +21,9 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn by_position(names: Columns, separator: Separator) -> Self {
+    pub fn by_position(names: &[&'static str], separator: Separator) -> Self {
         Self {
-            names,
+            names: names.to_vec(),
             separator,
             places: (0..names.len()).collect(),
             width: names.len(),
@@ -38,7 +38,7 @@ impl Layout {
         cells: &[Range<usize>],
         row: &mut [impl Real],
     ) -> Result<(), String> {
-        for ((value, &place), name) in row.iter_mut().zip(&self.places).zip(self.names) {
+        for ((value, &place), name) in row.iter_mut().zip(&self.places).zip(&self.names) {
             let cell = cells.get(place).map(|cell| &line[cell.clone()]);
             *value = cell.and_then(number::parse).ok_or_else(|| {
                 let problem = match cell {
@@ -71,7 +71,7 @@ impl Layout {
 
     /// Whether `line` is this table's header again, as in files joined end to end.
     pub fn is_header(&self, line: &[u8]) -> bool {
-        find_columns(self.names, &cells_of(line, self.separator)).is_ok_and(|it| it == self.places)
+        find_columns(&self.names, &cells_of(line, self.separator)).is_ok_and(|it| it == self.places)
     }
 
     /// Whether a line that looks like a comment could be a row with a label such as `#12` or

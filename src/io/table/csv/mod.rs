@@ -10,7 +10,7 @@ mod tests;
 use std::io::Read;
 use std::ops::Range;
 
-use super::columns::Columns;
+use super::columns::Wanted;
 use super::real::Real;
 use crate::io::error::Error;
 use crate::io::stream::Stream;
@@ -26,12 +26,14 @@ pub struct Reader<R> {
     has_line: bool,
     cells: Vec<Range<usize>>,
     marks: DecimalMarks,
+    /// The line of each row of the last block.
+    row_lines: Vec<u64>,
 }
 
 impl<R: Read> Reader<R> {
     pub fn new(
         input: Stream<R>,
-        columns: Columns,
+        columns: &Wanted,
         warnings: &mut Vec<Warning>,
     ) -> Result<Self, Error> {
         let mut lines = Lines::new(input);
@@ -39,19 +41,31 @@ impl<R: Read> Reader<R> {
         Ok(Self {
             lines,
             has_line: layout.is_some(),
-            layout: layout.unwrap_or(Layout::by_position(columns, b',')),
+            layout: layout.unwrap_or_else(|| Layout::by_position(columns.base, b',')),
             cells: Vec::new(),
             marks: DecimalMarks::default(),
+            row_lines: Vec::new(),
         })
+    }
+
+    pub fn names(&self) -> &[&'static str] {
+        &self.layout.names
+    }
+
+    /// Refuses a row of the last block.
+    pub fn refuse_row(&self, row: usize, problem: String) -> Error {
+        self.lines.refuse_line(self.row_lines[row], problem)
     }
 
     /// Fills `values`, which is empty, with up to `max_rows` rows.
     pub fn read<F: Real>(&mut self, values: &mut Vec<F>, max_rows: usize) -> Result<(), Error> {
         let mut row = vec![F::default(); self.layout.names.len()];
         let max_values = max_rows.saturating_mul(row.len());
+        self.row_lines.clear();
         while self.has_line && values.len() < max_values {
             if self.parse_line(&mut row)? {
                 values.extend_from_slice(&row);
+                self.row_lines.push(self.lines.number());
             }
             self.has_line = self.lines.advance()?;
         }

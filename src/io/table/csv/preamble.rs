@@ -6,7 +6,7 @@ use super::cells::{SEPARATORS, SPACES, Separator, cells_of, comment, is_blank, s
 use super::layout::Layout;
 use super::number;
 use crate::io::error::Error;
-use crate::io::table::columns::{Columns, find_columns, is_label_of};
+use crate::io::table::columns::{Columns, Wanted, find_columns, has_label};
 use crate::io::text::Lines;
 use crate::io::warning::Warning;
 
@@ -16,9 +16,10 @@ const MAX_TITLES: usize = 100;
 /// Leaves `lines` on the first row and gives its layout, or `None` for a table with no rows.
 pub fn find_first_row(
     lines: &mut Lines<impl Read>,
-    names: Columns,
+    wanted: &Wanted,
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Layout>, Error> {
+    let names = wanted.base;
     let mut header: Option<Header> = None;
     // Lines that are neither header nor row. What follows decides whether they were titles.
     let mut titles = Vec::new();
@@ -29,13 +30,13 @@ pub fn find_first_row(
         if let Some(text) = comment(lines.line()) {
             // numpy.savetxt writes its header as a comment.
             if header.as_ref().is_none_or(|header| header.is_comment) {
-                header = Header::find(text, names, true).ok().flatten().or(header);
+                header = Header::find(text, lines.number(), names, true).ok().flatten().or(header);
             }
             if header
                 .as_ref()
                 .is_some_and(|it| !it.is_comment && it.layout.is_hashed_row(lines.line()))
             {
-                return Ok(header.map(|header| header.layout));
+                return header.map(|it| it.complete(wanted, lines, warnings)).transpose();
             }
             continue;
         }
@@ -50,15 +51,21 @@ pub fn find_first_row(
         let separator = split_record(lines, separator_of, &mut Vec::new())?;
         let line = lines.line();
 
-        if let Some(found) = Header::find(line, names, false).map_err(|it| lines.refuse(it))? {
+        let found = Header::find(line, lines.number(), names, false);
+        if let Some(found) = found.map_err(|it| lines.refuse(it))? {
             header = Some(found);
             titles.clear();
             continue;
         }
         let layout = match header.as_ref().filter(|header| header.heads(line, separator)) {
-            Some(header) => Layout { separator, ..header.layout.clone() },
+            Some(header) => Layout { separator, ..header.complete(wanted, lines, warnings)? },
             None if starts_with_numbers(line, separator, names.len()) => {
-                Layout::by_position(names, separator)
+                let width = count_numbers(&cells_of(
+                    super::before_comment(line).unwrap_or(line),
+                    separator,
+                ));
+                let names = wanted.by_width(width).or_else(|| wanted.choices().next());
+                Layout::by_position(&names.unwrap_or_default(), separator)
             }
             None => {
                 titles.push((lines.number(), line[..line.len().min(4096)].to_vec()));
@@ -69,7 +76,7 @@ pub fn find_first_row(
         if layout.header_width.is_none() && numbers_its_columns(line, separator) {
             warnings.push(lines.warning(format!(
                 "read as a row, though it may be a header as pandas writes it; if so, make it {}",
-                names.join(",")
+                layout.names.join(",")
             )));
         }
         return Ok(Some(layout));
@@ -85,28 +92,50 @@ pub fn find_first_row(
     }
 }
 
-/// A line that names every wanted column.
+/// A line that names every base column.
 struct Header {
+    line: Vec<u8>,
+    number: u64,
     layout: Layout,
     is_comment: bool,
 }
 
 impl Header {
-    fn find(line: &[u8], names: Columns, is_comment: bool) -> Result<Option<Self>, String> {
+    fn find(
+        line: &[u8],
+        number: u64,
+        names: Columns,
+        is_comment: bool,
+    ) -> Result<Option<Self>, String> {
         for separator in SEPARATORS {
             let labels = cells_of(line, separator);
             if count_named(&labels, names) == names.len() {
                 let layout = Layout {
-                    names,
+                    names: names.to_vec(),
                     separator,
                     places: find_columns(names, &labels)?,
                     width: filled_width(&labels),
                     header_width: Some(labels.len()),
                 };
-                return Ok(Some(Self { layout, is_comment }));
+                return Ok(Some(Self { line: line.to_vec(), number, layout, is_comment }));
             }
         }
         Ok(None)
+    }
+
+    /// Its layout with the further and the optional columns.
+    fn complete(
+        &self,
+        wanted: &Wanted,
+        lines: &Lines<impl Read>,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Layout, Error> {
+        let labels = cells_of(&self.line, self.layout.separator);
+        let refuse = |problem: String| lines.refuse_line(self.number, problem);
+        let names = wanted.by_name(&labels).map_err(refuse)?;
+        let places = find_columns(&names, &labels).map_err(refuse)?;
+        warnings.extend(wanted.doubt(&labels).map(|it| lines.warning(it).at_line(self.number)));
+        Ok(Layout { names, places, ..self.layout.clone() })
     }
 
     /// Whether `row` stands under this header, which may be only a sentence that has the names in it.
@@ -181,7 +210,7 @@ fn count_numbers(cells: &[&[u8]]) -> usize {
 }
 
 fn count_named(labels: &[&[u8]], names: Columns) -> usize {
-    names.iter().filter(|name| labels.iter().any(|label| is_label_of(label, name))).count()
+    names.iter().filter(|name| has_label(labels, name)).count()
 }
 
 /// The number of cells, less the empty ones at the end.

@@ -1,5 +1,6 @@
 //! Tables in numpy's .npy format.
 
+mod array;
 mod header;
 mod record;
 mod scalar;
@@ -8,13 +9,13 @@ mod tests;
 
 use std::io::Read;
 
-use super::columns::Columns;
+use super::columns::Wanted;
 use super::real::Real;
-use crate::io::error::{Error, Problem};
+use crate::io::error::Error;
 use crate::io::stream::Stream;
-use header::{Dtype, Header};
-use record::Record;
-use scalar::Scalar;
+use crate::io::warning::Warning;
+use array::{Array, Storage, transposed};
+use header::Header;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -29,30 +30,20 @@ pub struct Reader<R> {
     bytes: Vec<u8>,
 }
 
-struct Array {
-    rows: u64,
-    /// The number of wanted columns.
-    width: usize,
-    row_bytes: usize,
-    storage: Storage,
-}
-
-enum Storage {
-    RowMajor(Scalar),
-    ColumnMajor(Scalar),
-    /// The offset in a record and the type of each wanted column.
-    Records(Vec<(usize, Scalar)>),
-}
-
 impl<R: Read> Reader<R> {
-    pub fn new(mut input: Stream<R>, columns: Columns) -> Result<Self, Error> {
+    pub fn new(
+        mut input: Stream<R>,
+        columns: &Wanted,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self, Error> {
         let header = Header::read(&mut input)?;
         let array = Array::new(&header, columns).map_err(|problem| input.refuse(problem))?;
+        warnings.extend(array.doubt.clone().map(|doubt| Warning::new(input.name(), None, doubt)));
         let data_start = input.progress().bytes_read();
         let reader = Self { input, array, data_start, rows_read: 0, bytes: Vec::new() };
         match (reader.input.progress().total_bytes(), &reader.array.storage) {
             (Some(total), _) => reader.check_size(total)?,
-            (None, Storage::ColumnMajor(_)) => {
+            (None, Storage::ColumnMajor(_) | Storage::Transposed(..)) => {
                 let problem = "an array in Fortran order cannot be read from a pipe; pass a file";
                 return Err(reader.input.refuse(problem));
             }
@@ -65,9 +56,20 @@ impl<R: Read> Reader<R> {
         self.array.rows
     }
 
+    pub fn names(&self) -> &[&'static str] {
+        &self.array.names
+    }
+
+    /// Refuses the row that was read this many rows ago.
+    pub fn refuse_row(&self, ago: usize, problem: String) -> Error {
+        self.input.refuse(format!("at index {}, {problem}", self.rows_read - ago as u64))
+    }
+
     pub fn is_f32(&self, column: usize) -> bool {
         match &self.array.storage {
-            Storage::RowMajor(scalar) | Storage::ColumnMajor(scalar) => scalar.is_f32(),
+            Storage::RowMajor(scalar)
+            | Storage::ColumnMajor(scalar)
+            | Storage::Transposed(scalar, _) => scalar.is_f32(),
             Storage::Records(fields) => fields[column].1.is_f32(),
         }
     }
@@ -78,7 +80,7 @@ impl<R: Read> Reader<R> {
         let end = self.rows_read.saturating_add(max_rows as u64).min(self.array.rows);
         while self.rows_read < end {
             let (start, count) = (values.len(), chunk_rows.min(end - self.rows_read));
-            values.resize(start + count as usize * self.array.width, F::default());
+            values.resize(start + count as usize * self.array.names.len(), F::default());
             self.read_chunk(&mut values[start..], count)?;
             self.rows_read += count;
         }
@@ -91,26 +93,35 @@ impl<R: Read> Reader<R> {
     }
 
     fn read_chunk(&mut self, floats: &mut [impl Real], count: u64) -> Result<(), Error> {
-        let Array { width, row_bytes, .. } = self.array;
-        if let Storage::ColumnMajor(scalar) = self.array.storage {
-            let size = scalar.size as u64;
-            for column in 0..width {
-                let first = column as u64 * self.array.rows + self.rows_read;
-                self.input.seek_to(self.data_start + first * size)?;
-                self.fill(count * size)?;
-                scalar.convert(&self.bytes, scalar.size, &mut floats[column..], width);
-            }
-            return Ok(());
+        let Array { rows, row_bytes, .. } = self.array;
+        let width = self.array.names.len();
+        match self.array.storage {
+            Storage::RowMajor(_) | Storage::Records(_) => self.fill(count * row_bytes as u64)?,
+            // Its rows lie all over the file, so that is held whole.
+            Storage::Transposed(..) if self.rows_read == 0 => self.fill(rows * row_bytes as u64)?,
+            Storage::Transposed(..) | Storage::ColumnMajor(_) => {}
         }
-        self.fill(count * row_bytes as u64)?;
-        match &self.array.storage {
-            Storage::Records(fields) => {
+        match self.array.storage {
+            Storage::RowMajor(scalar) => scalar.convert(&self.bytes, scalar.size, floats, 1),
+            Storage::ColumnMajor(scalar) => {
+                let size = scalar.size as u64;
+                for column in 0..width {
+                    let first = column as u64 * rows + self.rows_read;
+                    self.input.seek_to(self.data_start + first * size)?;
+                    self.fill(count * size)?;
+                    scalar.convert(&self.bytes, scalar.size, &mut floats[column..], width);
+                }
+            }
+            Storage::Transposed(scalar, ref lengths) => {
+                for (row, floats) in (self.rows_read..).zip(floats.chunks_mut(width)) {
+                    let first = transposed(row, lengths) as usize * scalar.size;
+                    scalar.convert(&self.bytes[first..], rows as usize * scalar.size, floats, 1);
+                }
+            }
+            Storage::Records(ref fields) => {
                 for (column, &(offset, scalar)) in fields.iter().enumerate() {
                     scalar.convert(&self.bytes[offset..], row_bytes, &mut floats[column..], width);
                 }
-            }
-            Storage::RowMajor(scalar) | Storage::ColumnMajor(scalar) => {
-                scalar.convert(&self.bytes, scalar.size, floats, 1);
             }
         }
         Ok(())
@@ -139,45 +150,6 @@ impl<R: Read> Reader<R> {
             )))
         } else {
             Ok(())
-        }
-    }
-}
-
-impl Array {
-    fn new(header: &Header, columns: Columns) -> Result<Self, Problem> {
-        let (shape, width) = (header.shape.as_slice(), columns.len());
-        let wrong_shape = |expected: String| {
-            let lengths: Vec<_> = shape.iter().map(u64::to_string).collect();
-            format!("the array has shape ({}), but {expected}", lengths.join(", ")).into()
-        };
-        match &header.dtype {
-            Dtype::Plain(code) => {
-                let scalar = Scalar::from_code(code)?;
-                let rows = match *shape {
-                    [rows, length] if length == width as u64 => rows,
-                    [length] if length == width as u64 => 1,
-                    [0] => 0,
-                    _ => {
-                        let names = columns.join(",");
-                        return Err(wrong_shape(format!(
-                            "needs (N, {width}), with the columns {names}"
-                        )));
-                    }
-                };
-                let storage = if header.fortran_order {
-                    Storage::ColumnMajor(scalar)
-                } else {
-                    Storage::RowMajor(scalar)
-                };
-                Ok(Self { rows, width, row_bytes: width * scalar.size, storage })
-            }
-            Dtype::Structured(fields) => {
-                let &[rows] = shape else {
-                    return Err(wrong_shape("a structured array needs one dimension".to_owned()));
-                };
-                let Record { size, columns } = Record::new(fields, columns)?;
-                Ok(Self { rows, width, row_bytes: size, storage: Storage::Records(columns) })
-            }
         }
     }
 }

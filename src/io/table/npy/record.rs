@@ -3,22 +3,28 @@
 use super::header::{Dtype, Field};
 use super::scalar::{Scalar, field_size};
 use crate::io::error::Problem;
-use crate::io::table::columns::{Columns, find_columns, is_label_of};
+use crate::io::table::columns::{Columns, Wanted, find_columns, is_label_of};
 use crate::io::text::excerpt;
 
 const MAX_RECORD_BYTES: usize = 4 << 20;
 
 /// The names of a field that may stand for columns, and those columns.
-const VECTORS: [(&[&str], Columns); 5] = [
+const VECTORS: [(&[&str], Columns); 9] = [
     (&["origin", "origins", "o"], &["ox", "oy", "oz"]),
     (&["direction", "directions", "dir", "d"], &["dx", "dy", "dz"]),
     (&["normal", "normals", "n"], &["nx", "ny", "nz"]),
     (&["distance"], &["d"]),
+    (&["rotation", "quaternion", "q"], &["qx", "qy", "qz", "qw"]),
+    (&["start", "a"], &["ax", "ay", "az"]),
+    (&["end", "b"], &["bx", "by", "bz"]),
+    (&["point", "points", "position", "xyz"], &["x", "y", "z"]),
     (&["point", "points", "position", "xy"], &["x", "y"]),
 ];
 
 pub struct Record {
     pub size: usize,
+    pub names: Vec<&'static str>,
+    pub doubt: Option<String>,
     /// The offset and the type of each wanted column.
     pub columns: Vec<(usize, Scalar)>,
 }
@@ -33,7 +39,7 @@ struct Slot<'a> {
 }
 
 impl Record {
-    pub fn new(fields: &[Field], columns: Columns) -> Result<Self, Problem> {
+    pub fn new(fields: &[Field], wanted: &Wanted) -> Result<Self, Problem> {
         let (mut slots, mut size) = (Vec::new(), 0_usize);
         for field @ Field { name, dtype, count } in fields {
             slots.push(Slot { label: name.as_bytes(), offset: size, dtype, count: *count });
@@ -44,17 +50,22 @@ impl Record {
             return Err(Problem::too_large(problem));
         }
 
-        let vectors = VECTORS.iter().filter(|(_, parts)| columns.contains(&parts[0]));
+        let columns = wanted.all();
+        let vectors =
+            VECTORS.iter().filter(|(_, parts)| parts.iter().all(|it| columns.contains(it)));
         for &(names, parts) in vectors.clone() {
             spread(&mut slots, names, parts)?;
         }
         let labels: Vec<_> = slots.iter().map(|slot| slot.label).collect();
-        let places = find_columns(columns, &labels).map_err(|problem| {
-            let names: Vec<_> = vectors.map(|(names, _)| names[0]).collect();
+        let (names, doubt) = (wanted.by_name(&labels)?, wanted.doubt(&labels));
+        let places = find_columns(&names, &labels).map_err(|problem| {
+            let mut names: Vec<_> = vectors.map(|(names, _)| names[0]).collect();
+            names.dedup();
             format!("{problem} (or fields that hold them together: {})", names.join(", "))
         })?;
         let column = |place: usize| Ok((slots[place].offset, slots[place].scalar(1)?));
-        Ok(Self { size, columns: places.into_iter().map(column).collect::<Result<_, String>>()? })
+        let columns = places.into_iter().map(column).collect::<Result<_, String>>()?;
+        Ok(Self { size, names, doubt, columns })
     }
 }
 

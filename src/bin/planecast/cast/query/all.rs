@@ -12,27 +12,27 @@ use crate::failure::Failure;
 /// The most hits that are held at once, unless one ray has more: 112 MiB.
 const HIT_BUDGET: usize = 1 << 22;
 /// What is left of a pixel after each hit.
-const TRANSMITTANCE: f32 = 0.55;
+pub const TRANSMITTANCE: f32 = 0.55;
 
-pub struct All {
+pub struct All<const NORMALS: bool> {
     lists: HitLists,
     /// How many rays are cast at once.
     stride: usize,
 }
 
-impl Default for All {
+impl<const NORMALS: bool> Default for All<NORMALS> {
     fn default() -> Self {
         Self { lists: HitLists::new(), stride: BLOCK_RAYS }
     }
 }
 
-impl Answerer for All {
+impl<const NORMALS: bool> Answerer for All<NORMALS> {
     type Target = SceneQuery;
-    type Row = HitRow;
+    type Row = HitRow<NORMALS>;
 
     /// Nothing tells in advance how many hits a ray has. So each cast is capped to fit the budget,
     /// and if that cut a list, it is made again on fewer rays with a larger capacity for each.
-    fn answer(&mut self, target: &SceneQuery, batch: Batch<'_, HitRow>) -> Result<(), Failure> {
+    fn answer(&mut self, target: &SceneQuery, batch: Batch<'_, Self::Row>) -> Result<(), Failure> {
         let SceneQuery { scene, query, .. } = target;
         let Batch { mut first, rays, caster, tally, outlet, .. } = batch;
         let mut pending = vec![rays];
@@ -52,11 +52,16 @@ impl Answerer for All {
                 continue;
             }
 
-            tally.note_cast(&run, || target.reference().all(query, rays, lists));
+            let normals = scene.normals(if NORMALS { lists.hits() } else { &[] });
+            tally.note_cast(&run, || match NORMALS {
+                true => target.reference().all_with_normals(query, rays, lists, &normals),
+                false => target.reference().all(query, rays, lists),
+            });
             tally.note_truncated(first, lists);
             let rows = (first..).zip(rays.iter()).zip(lists.iter());
-            outlet.send(rows.flat_map(|((number, ray), hits)| {
-                hits.iter().map(move |hit| HitRow::new(number, &ray, hit))
+            let hits = rows.flat_map(|(ray, hits)| hits.iter().map(move |hit| (ray, hit)));
+            outlet.send(hits.enumerate().map(|(place, ((number, ray), hit))| {
+                HitRow::new(number, &ray, hit, normals.get(place).copied())
             }))?;
             first += rays.len() as u64;
 
@@ -68,7 +73,7 @@ impl Answerer for All {
         Ok(())
     }
 
-    fn paint(target: &SceneQuery, row: &HitRow, picture: &mut Picture<'_>) {
+    fn paint(target: &SceneQuery, row: &Self::Row, picture: &mut Picture<'_>) {
         row.paint(&target.scene, TRANSMITTANCE, picture);
     }
 }

@@ -3,19 +3,22 @@
 use planecast::io::_results::{Cells, Row};
 use planecast::{Hit, Ray, Scene, ShapeId};
 
+use crate::cast::normal::normal_cells;
 use crate::cast::picture::Picture;
 
 /// A ray's nearest hit in a scene, or one of all its hits.
 #[derive(Default)]
-pub struct HitRow {
+pub struct HitRow<const NORMALS: bool> {
     ray: u64,
     /// With the point where it lies.
     hit: Option<(Hit, [f32; 3])>,
+    normal: Option<[f32; 3]>,
 }
 
-impl HitRow {
-    pub fn new(number: u64, ray: &Ray, hit: &Hit) -> Self {
-        Self { ray: number, hit: hit.shape().map(|_| (*hit, ray.point_at(hit.t()))) }
+impl<const NORMALS: bool> HitRow<NORMALS> {
+    pub fn new(number: u64, ray: &Ray, hit: &Hit, normal: Option<[f32; 3]>) -> Self {
+        let hit = hit.shape().map(|_| (*hit, ray.point_at(hit.t())));
+        Self { ray: number, hit, normal: hit.and(normal) }
     }
 
     /// Draws the surface, which lets `transmittance` of what is behind it show through.
@@ -27,7 +30,7 @@ impl HitRow {
     }
 }
 
-impl Row for HitRow {
+impl<const NORMALS: bool> Row for HitRow<NORMALS> {
     fn cells(&self, cells: &mut impl Cells) {
         let (hit, point) = self.hit.unzip();
         cells.u64("ray", self.ray);
@@ -39,5 +42,6 @@ impl Row for HitRow {
         cells.f32("u", hit.map(|hit| hit.uv()[0]));
         cells.f32("v", hit.map(|hit| hit.uv()[1]));
         cells.flag("front", hit.map(|hit| hit.is_front()));
+        normal_cells(NORMALS, self.normal, cells);
     }
 }

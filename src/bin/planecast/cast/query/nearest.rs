@@ -7,21 +7,32 @@ use crate::cast::picture::Picture;
 use crate::failure::Failure;
 
 #[derive(Default)]
-pub struct Nearest;
+pub struct Nearest<const NORMALS: bool>;
 
-impl Answerer for Nearest {
+impl<const NORMALS: bool> Answerer for Nearest<NORMALS> {
     type Target = SceneQuery;
-    type Row = HitRow;
+    type Row = HitRow<NORMALS>;
 
-    fn answer(&mut self, target: &SceneQuery, batch: Batch<'_, HitRow>) -> Result<(), Failure> {
+    fn answer(&mut self, target: &SceneQuery, batch: Batch<'_, Self::Row>) -> Result<(), Failure> {
         let Batch { first, rays, caster, tally, outlet, .. } = batch;
-        let hits = caster.nearest(&target.scene, &target.query, rays)?;
-        tally.note_cast(hits.run(), || target.reference().nearest(&target.query, rays, &hits));
-        let rows = (first..).zip(rays.iter()).zip(&hits);
-        outlet.send(rows.map(|((number, ray), hit)| HitRow::new(number, &ray, hit)))
+        let (SceneQuery { scene, query, .. }, numbered) = (target, (first..).zip(rays.iter()));
+        if NORMALS {
+            let hits = caster.nearest_with_normals(scene, query, rays)?;
+            tally.note_cast(hits.run(), || {
+                target.reference().nearest_with_normals(query, rays, &hits)
+            });
+            let row =
+                |((number, ray), (hit, normal))| HitRow::new(number, &ray, &hit, Some(normal));
+            return outlet.send(numbered.zip(hits).map(row));
+        }
+        let hits = caster.nearest(scene, query, rays)?;
+        tally.note_cast(hits.run(), || target.reference().nearest(query, rays, &hits));
+        outlet.send(
+            numbered.zip(&hits).map(|((number, ray), hit)| HitRow::new(number, &ray, hit, None)),
+        )
     }
 
-    fn paint(target: &SceneQuery, row: &HitRow, picture: &mut Picture<'_>) {
+    fn paint(target: &SceneQuery, row: &Self::Row, picture: &mut Picture<'_>) {
         row.paint(&target.scene, 0.0, picture);
     }
 }

@@ -1,0 +1,10 @@
+// In place of normals.wgsl, for casts that ask for none.
+
+fn face_plane(plane_normal: vec3f) {}
+fn face_mesh(slot: u32) {}
+fn face_triangle(pack: u32, lane: u32) {}
+fn hold_normal() {}
+fn resume_normal() {}
+fn store_normal(place: u32) {}
+fn copy_normal(source: u32, place: u32) {}
+fn clear_normal(place: u32) {}

@@ -1,0 +1,52 @@
+// The unit normal of each hit's front face, in the world. src/verify/normal.rs bounds its error.
+//
+// A hit names its shape by id and its triangle by index, and the device has no way back from either.
+// So a normal is worked out during the traversal, just before its hit is offered.
+
+// One for each of `hits`.
+@group(0) @binding(7) var<storage, read_write> normals: array<array<f32, 3>>;
+
+// Of the hit on offer, and of the first on this mesh. They have any length.
+var<private> normal: vec3f;
+var<private> held_normal: vec3f;
+var<private> mesh_slot: u32;
+
+fn face_plane(plane_normal: vec3f) {
+    normal = plane_normal;
+}
+
+fn face_mesh(slot: u32) {
+    mesh_slot = slot;
+}
+
+fn face_triangle(pack: u32, lane: u32) {
+    let axes = pack + vec3u(0u, 1u, 2u);
+    let a = load_corner(axes, lane);
+    let u = rescaled(fence(load_corner(axes + 3u, lane) - a));
+    let v = rescaled(fence(load_corner(axes + 6u, lane) - a));
+    let local = rescaled(u.yzx * v.zxy - u.zxy * v.yzx);
+    // The inverse transpose keeps it perpendicular under any stretch, and outwards in a mirror.
+    let rows = load_shape(mesh_slot).rows;
+    normal = local.x * rows[0].xyz + local.y * rows[1].xyz + local.z * rows[2].xyz;
+}
+
+fn hold_normal() {
+    held_normal = normal;
+}
+
+fn resume_normal() {
+    normal = held_normal;
+}
+
+fn store_normal(place: u32) {
+    let unit = direction_and_length(normal);
+    normals[place] = array(unit.x, unit.y, unit.z);
+}
+
+fn copy_normal(source: u32, place: u32) {
+    normals[place] = normals[source];
+}
+
+fn clear_normal(place: u32) {
+    normals[place] = array<f32, 3>();
+}

@@ -1,0 +1,114 @@
+//! The order in which a fan's rays are traced, so that those of a group run side by side.
+//! Twin of `fan_cell` in `shaders/fan.wgsl`.
+//!
+//! Origins and directions are each sorted with neighbours together. A band of origins then takes one
+//! direction after another. Tall bands suit a sun study, whose sensors are close and whose rays are
+//! parallel. Bands of one suit a lidar.
+
+use std::ops::Range;
+
+use crate::geometry::vector::{magnitude, sub};
+use crate::geometry::{Bounds, Fan, FanOrigin, OwnedRays, RayFilter, neighbours_together};
+use crate::scene::{Query, Store};
+
+/// With fewer directions, sorting an origin takes longer than casting its rays.
+const FEWEST_DIRECTIONS: usize = 32;
+/// The groups that are measured for each height of band.
+const SAMPLES: usize = 8;
+
+pub struct FanOrder<'a> {
+    /// The origins' indices.
+    pub rows: Vec<u32>,
+    /// The directions' indices, unless they stay as they are.
+    pub sorted_columns: Option<&'a [u32]>,
+    /// The origins in a band: a power of two.
+    pub band: usize,
+}
+
+impl<'a> FanOrder<'a> {
+    /// For a rectangle of rays that go `lanes` at a time, and typically as far as `reach`.
+    pub fn new(fan: &Fan<'a>, lanes: usize, reach: f32) -> Self {
+        let width = fan.columns().len();
+        let rows = match width >= FEWEST_DIRECTIONS {
+            true => neighbours_together(fan.origins.iter().map(|origin| outline(origin, reach))),
+            false => (0..fan.origins.len() as u32).collect(),
+        };
+        let sorted_columns = fan.has_whole_rows().then(|| fan.directions.order()).flatten();
+        let order = Self { rows, sorted_columns, band: 1 };
+        let bands = (0..=lanes.ilog2()).map(|power| 1 << power);
+        let fitting = bands.filter(|&band| band <= fan.origins.len() && lanes <= band * width);
+        let breadths = fitting.map(|band| (order.breadth(fan, [band, lanes / band], reach), band));
+        let band = breadths.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1, |(_, band)| band);
+        Self { band, ..order }
+    }
+
+    /// Visits each ray of a tile, whose sides are places in the sorted orders. It is given the
+    /// place of its origin within the tile, and its cell of the fan.
+    #[inline]
+    pub fn for_each_cell(
+        &self,
+        [rows, columns]: [Range<usize>; 2],
+        mut visit: impl FnMut(usize, (usize, usize)),
+    ) {
+        for (number, band) in self.rows[rows].chunks(self.band).enumerate() {
+            for place in columns.clone() {
+                let column = self.column(place);
+                for (place, &row) in (number * self.band..).zip(band) {
+                    visit(place, (row as usize, column));
+                }
+            }
+        }
+    }
+
+    /// The rays of a tile in that order, each with the filter of its origin.
+    pub fn rays(
+        &self,
+        fan: &Fan<'_>,
+        filters: Option<&[RayFilter]>,
+        sides: [Range<usize>; 2],
+    ) -> OwnedRays {
+        let mut rays = Vec::with_capacity(sides[0].len() * sides[1].len());
+        self.for_each_cell(sides.clone(), |_, cell| rays.push(fan.ray(cell)));
+        let filters = filters.map(|filters| {
+            let mut picked = Vec::with_capacity(rays.len());
+            self.for_each_cell(sides, |_, (row, _)| picked.push(filters[row]));
+            picked
+        });
+        OwnedRays::from(rays).with_matching_filters(filters)
+    }
+
+    #[inline]
+    fn column(&self, place: usize) -> usize {
+        self.sorted_columns.map_or(place, |columns| columns[place] as usize)
+    }
+
+    /// How far apart the rays of a typical group of this shape start and end.
+    fn breadth(&self, fan: &Fan<'_>, [height, width]: [usize; 2], reach: f32) -> f32 {
+        let (bands, runs) = (self.rows.len() / height, fan.columns().len() / width);
+        let breadth = |sample: usize| {
+            let rows = &self.rows[bands * sample / SAMPLES * height..][..height];
+            let first = fan.start + runs * sample / SAMPLES * width;
+            let cells =
+                (first..first + width).flat_map(|place| rows.iter().map(move |&row| (row, place)));
+            let rays = cells.map(|(row, place)| fan.ray((row as usize, self.column(place))));
+            let at = |t: f32| diagonal(&Bounds::around(rays.clone().map(|ray| ray.point_at(t))));
+            at(0.0) + at(reach)
+        };
+        let mut breadths: [f32; SAMPLES] = std::array::from_fn(breadth);
+        *breadths.select_nth_unstable_by(SAMPLES / 2, f32::total_cmp).1
+    }
+}
+
+/// A guess at how far a ray goes among shapes before it hits one or leaves them.
+pub fn reach(store: &Store, query: &Query) -> f32 {
+    (diagonal(&store.tree().nodes[0].bounds()) / 16.0).min(query.filter().t_max)
+}
+
+/// Origins are neighbours if they are close and face the same way.
+fn outline(origin: &FanOrigin, reach: f32) -> [f32; 6] {
+    bytemuck::cast(origin.ray([0.0, 0.0, reach]))
+}
+
+fn diagonal(bounds: &Bounds) -> f32 {
+    magnitude(sub(bounds.max, bounds.min))
+}

@@ -1,0 +1,123 @@
+//! The collectors that make lists.
+
+use super::collect::Collector;
+use crate::scene::{Hit, HitLists, Query, Sort};
+
+pub trait ListCollector: Collector {
+    fn new(query: &Query) -> Self;
+
+    /// Moves the ray's list to `lists`, and makes ready for the next ray.
+    fn finish(&mut self, sort: Sort, lists: &mut HitLists);
+}
+
+/// Every hit, for a query that drops none.
+impl ListCollector for Vec<Hit> {
+    fn new(_: &Query) -> Self {
+        Self::new()
+    }
+
+    fn finish(&mut self, sort: Sort, lists: &mut HitLists) {
+        self.sort_unstable_by(|a, b| sort.compare(a, b));
+        lists.push(self, false);
+        self.clear();
+    }
+}
+
+impl Collector for Vec<Hit> {
+    const NEEDS_EVERY_PLANE: bool = true;
+
+    #[inline(always)]
+    fn horizon(&self) -> (Option<i32>, f32) {
+        (None, f32::MAX)
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, hit: Hit) {
+        self.push(hit);
+    }
+}
+
+/// The first `max_hits` hits, or each shape's first.
+///
+/// Only a hit too many proves that the list is cut, so the search narrows no sooner than that.
+pub struct FirstHits {
+    hits: Vec<Hit>,
+    max_hits: usize,
+    sort: Sort,
+    per_shape: bool,
+    /// Once the list is cut, a hit that all of it comes before or is. Until then, a miss.
+    last: Hit,
+    first_on_mesh: Hit,
+}
+
+impl FirstHits {
+    fn cut(&mut self) {
+        let sort = self.sort;
+        self.last =
+            *self.hits.select_nth_unstable_by(self.max_hits - 1, |a, b| sort.compare(a, b)).1;
+        self.hits.truncate(self.max_hits);
+    }
+}
+
+impl ListCollector for FirstHits {
+    fn new(query: &Query) -> Self {
+        Self {
+            hits: Vec::new(),
+            max_hits: query.kept(usize::MAX),
+            sort: query.sort(),
+            per_shape: query.per_shape(),
+            last: Hit::MISS,
+            first_on_mesh: Hit::MISS,
+        }
+    }
+
+    fn finish(&mut self, sort: Sort, lists: &mut HitLists) {
+        self.hits.sort_unstable_by(|a, b| sort.compare(a, b));
+        self.hits.truncate(self.max_hits);
+        lists.push(&self.hits, std::mem::take(&mut self.last).is_hit());
+        self.hits.clear();
+    }
+}
+
+impl Collector for FirstHits {
+    const NEEDS_EVERY_PLANE: bool = true;
+
+    #[inline(always)]
+    fn horizon(&self) -> (Option<i32>, f32) {
+        let by_order = self.sort == Sort::Draw;
+        match self.first_on_mesh {
+            // Within a mesh, its own draw order is the only one that is asked about.
+            first if first.is_hit() => (by_order.then_some(first.order), first.t),
+            _ => (by_order.then_some(self.last.order), self.last.t),
+        }
+    }
+
+    fn offer(&mut self, hit: Hit) {
+        if self.sort.compare(&hit, &self.last).is_ge() {
+            return;
+        }
+        self.hits.push(hit);
+        // Cutting takes linear time, so a long list may overgrow before it is cut again.
+        let slack = if self.last.is_hit() { self.max_hits / 4 } else { 0 };
+        if self.hits.len() - slack > self.max_hits {
+            self.cut();
+        }
+    }
+
+    #[inline(always)]
+    fn offer_triangle(&mut self, hit: Hit) {
+        if !self.per_shape {
+            self.offer(hit);
+        } else if self.sort.compare(&hit, &self.first_on_mesh).is_lt() {
+            self.first_on_mesh = hit;
+        }
+    }
+
+    #[inline(always)]
+    fn leave_mesh(&mut self) {
+        if self.first_on_mesh.is_hit() {
+            let first = std::mem::take(&mut self.first_on_mesh);
+            self.offer(first);
+        }
+    }
+}

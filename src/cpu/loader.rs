@@ -1,0 +1,179 @@
+//! Brings rays into SIMD lanes from any source, with the bits that the scalar code gives.
+
+use fearless_simd::prelude::*;
+
+use super::lanes::{MAX_LANES, RayLanes, dot, load_quads, load_unzipped, max_abs, padded, splat3};
+use crate::geometry::segment::{EXPONENT, RECIPROCAL, UNITS};
+use crate::geometry::{Lens, Ray, RayGen, Rays};
+
+type Bytes<S> = <<S as Simd>::f32s as fearless_simd::Bytes>::Bytes;
+
+pub struct RayLoader<S: Simd> {
+    simd: S,
+    /// The lanes whose number leaves each remainder when divided by 3.
+    thirds: [S::mask32s; 3],
+}
+
+impl<S: Simd> RayLoader<S> {
+    /// The byte shuffle that puts each of three interleaved streams back in order. As a constant
+    /// it compiles to one AVX2 instruction, and otherwise to four.
+    const UNSCRAMBLE: [[u8; 4 * MAX_LANES]; 3] = {
+        let mut shuffles = [[0; 4 * MAX_LANES]; 3];
+        let mut index = 0;
+        while index < 3 * 4 * MAX_LANES {
+            let (stream, byte) = (index % 3, index / 3);
+            shuffles[stream][byte] = ((byte / 4 * 3 + stream) % S::f32s::LEN * 4 + byte % 4) as u8;
+            index += 1;
+        }
+        shuffles
+    };
+
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self { simd, thirds: [0, 1, 2].map(|rest| S::mask32s::from_bitmask(simd, 0x9249 << rest)) }
+    }
+
+    /// The rays from `first` on. Lanes past the end of the batch hold nothing of use.
+    #[inline(always)]
+    pub fn load(&self, rays: &Rays<'_>, first: usize) -> RayLanes<S> {
+        let (simd, lanes) = (self.simd, S::f32s::LEN);
+        match rays.ray_gen {
+            RayGen::Slice(rays) => match rays.get(first..first + lanes) {
+                Some(rays) => self.load_slice(rays),
+                None => self.load_slice(&padded(&rays[first..])),
+            },
+            RayGen::Points(camera, points) => {
+                let (x, y) = match points.get(first..first + lanes) {
+                    Some(points) => load_unzipped(simd, points.as_flattened(), 0),
+                    None => load_unzipped(simd, padded(&points[first..]).as_flattened(), 0),
+                };
+                let lens = &camera.lens;
+                self.through_pixels(lens, x * lens.scale_factor, y * lens.scale_factor)
+            }
+            RayGen::Pixels(camera, grid) => {
+                let [x, y] = grid.centre(first);
+                if x + lanes as f32 <= grid.top_left[0] + grid.columns as f32 {
+                    let steps = S::f32s::from_fn(simd, |lane| lane as f32);
+                    return self.through_pixels(&camera.lens, steps + x, S::f32s::splat(simd, y));
+                }
+                let last = grid.len as usize - 1;
+                let along = |axis: usize| {
+                    S::f32s::from_fn(simd, |lane| grid.centre(last.min(first + lane))[axis])
+                };
+                self.through_pixels(&camera.lens, along(0), along(1))
+            }
+            RayGen::Segments(segments) => {
+                let ends: &[Ray] = bytemuck::cast_slice(&segments[first..]);
+                self.between(if ends.len() >= lanes {
+                    self.load_slice(ends)
+                } else {
+                    self.load_slice(&padded(ends))
+                })
+            }
+            RayGen::Fan(fan) => {
+                let (row, column) = fan.cell(first);
+                match fan.directions.as_raw().get(column..column + lanes) {
+                    Some(directions) => self.turned(&fan.origins[row].rows, directions),
+                    None => self.load_slice(&one_by_one(rays, first, lanes)),
+                }
+            }
+            RayGen::Probes(_) => self.load_slice(&one_by_one(rays, first, lanes)),
+        }
+    }
+
+    /// The first rays of `rays`, which must fill the lanes.
+    #[inline(always)]
+    pub fn load_slice(&self, rays: &[Ray]) -> RayLanes<S> {
+        let floats: &[f32] = bytemuck::cast_slice(&rays[..S::f32s::LEN]);
+        let a = load_unzipped(self.simd, floats, 0);
+        let b = load_unzipped(self.simd, floats, 1);
+        let c = load_unzipped(self.simd, floats, 2);
+        let (even, odd) = ([a.0, b.0, c.0], [a.1, b.1, c.1]);
+        RayLanes {
+            origin: [self.stream(even, 0), self.stream(odd, 0), self.stream(even, 1)],
+            direction: [self.stream(odd, 1), self.stream(even, 2), self.stream(odd, 2)],
+            t_max: S::f32s::splat(self.simd, f32::INFINITY),
+        }
+    }
+
+    /// Every third float of three vectors, from float `stream` on.
+    ///
+    /// The lane count is no multiple of 3, so those floats all sit in different lanes. Two blends
+    /// gather them, and one shuffle orders them.
+    #[inline(always)]
+    fn stream(&self, [a, b, c]: [S::f32s; 3], stream: usize) -> S::f32s {
+        let in_a = self.thirds[stream];
+        let in_b = self.thirds[(stream + 2 * S::f32s::LEN) % 3];
+        let order =
+            Bytes::<S>::from_slice(self.simd, &Self::UNSCRAMBLE[stream][..4 * S::f32s::LEN]);
+        in_a.select(a, in_b.select(b, c)).swizzle_dyn(order)
+    }
+
+    /// `segment_ray` for each lane, whose `direction` holds the segment's end.
+    #[inline(always)]
+    fn between(&self, RayLanes { origin, direction: end, .. }: RayLanes<S>) -> RayLanes<S> {
+        let [x, y, z] = [end[0] - origin[0], end[1] - origin[1], end[2] - origin[2]];
+        let unit = (max_abs::<S>(&[x, y, z]).to_bits() & EXPONENT).max(UNITS[0]).min(UNITS[1]);
+        let factor = S::f32s::from_bits(S::u32s::splat(self.simd, RECIPROCAL) - unit);
+        let offset = [x * factor, y * factor, z * factor];
+        let length = dot::<S>(&offset, &offset).sqrt();
+        let divisor = length.max_precise(f32::MIN_POSITIVE);
+        RayLanes {
+            origin,
+            direction: [offset[0] / divisor, offset[1] / divisor, offset[2] / divisor],
+            t_max: length * S::f32s::from_bits(unit),
+        }
+    }
+
+    /// [`FanOrigin::ray`](crate::FanOrigin::ray) along each of `directions`.
+    #[inline(always)]
+    fn turned(&self, [a, b, c]: &[[f32; 4]; 3], directions: &[[f32; 4]]) -> RayLanes<S> {
+        let (simd, [x, y, z, _]) = (self.simd, load_quads(self.simd, directions));
+        RayLanes {
+            origin: splat3(simd, &[a[3], b[3], c[3]]),
+            direction: [
+                dot::<S>(&splat3(simd, a), &[x, y, z]),
+                dot::<S>(&splat3(simd, b), &[x, y, z]),
+                dot::<S>(&splat3(simd, c), &[x, y, z]),
+            ],
+            t_max: S::f32s::splat(simd, f32::INFINITY),
+        }
+    }
+
+    /// [`Lens::pixel_ray`] for each lane.
+    #[inline(always)]
+    fn through_pixels(&self, lens: &Lens, x: S::f32s, y: S::f32s) -> RayLanes<S> {
+        let [left, low, right, high] = lens.viewport;
+        let inside = x.simd_ge(left) & x.simd_lt(right) & y.simd_ge(low) & y.simd_lt(high);
+        let (x, y) = (x - lens.centre[0], y - lens.centre[1]);
+        let direction = affine::<S>(&lens.direction, x, y);
+        let length = dot::<S>(&direction, &direction).sqrt();
+        let far = length * if lens.depth_range > 0.0 { lens.depth_range } else { f32::INFINITY };
+        RayLanes {
+            origin: affine::<S>(&lens.origin, x, y),
+            direction: [direction[0] / length, direction[1] / length, direction[2] / length],
+            t_max: inside.select(far, S::f32s::splat(self.simd, -1.0)),
+        }
+    }
+}
+
+/// Up to `len` rays from `first` on.
+#[inline(never)]
+fn one_by_one(rays: &Rays<'_>, first: usize, len: usize) -> [Ray; MAX_LANES] {
+    let mut made = [Ray::default(); MAX_LANES];
+    (first..rays.len()).zip(&mut made[..len]).for_each(|(index, ray)| *ray = rays.at(index));
+    made
+}
+
+#[inline(always)]
+fn affine<S: Simd>(
+    [at_centre, per_x, per_y]: &[[f32; 4]; 3],
+    x: S::f32s,
+    y: S::f32s,
+) -> [S::f32s; 3] {
+    [
+        (x * per_x[0] + y * per_y[0]) + at_centre[0],
+        (x * per_x[1] + y * per_y[1]) + at_centre[1],
+        (x * per_x[2] + y * per_y[2]) + at_centre[2],
+    ]
+}

@@ -1,0 +1,123 @@
+use super::*;
+use crate::job::{Any, Count, Inside, Nearest, QueryKind, Sums};
+use crate::testing::{awkward, bumpy_ball};
+use crate::{
+    Camera, FanDirections, FanOrigin, Mesh, Plane, Ray, Rect, Shape, Sort, Sum, Transform,
+};
+
+fn cluttered() -> Scene {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (vertices, triangles) = bumpy_ball(1, 4, 5);
+    let (ball, mut scene) = (Mesh::new(vertices, triangles).unwrap(), Scene::new());
+    let mut last_rect = None;
+    for index in 0..200 {
+        let mut next = || 10.0 * random.f32() - 5.0;
+        let place =
+            Transform::at([next(), next(), next()]).with_rotation([next(), next(), next(), next()]);
+        let rect = Shape::from(Rect::new([3.0, 2.0]).with_transform(place));
+        let shape = match index % 50 {
+            0 => Plane::from_raw([next(), next(), next()], next()).into(),
+            1..4 => ball.placed(place),
+            4..20 => rect.with_clip(last_rect),
+            _ => rect,
+        };
+        let id = scene.add(shape.with_order(index % 3).with_layers(1 << (index % 4))).unwrap();
+        last_rect = if index % 50 > 20 { Some(id) } else { last_rect };
+    }
+    scene
+}
+
+/// Every kind of query's answers.
+#[derive(PartialEq)]
+struct Answers(Vec<Hit>, Vec<bool>, HitLists, Vec<u32>, Vec<bool>, Vec<Sum>);
+
+fn answers(cast: &SceneCast<'_>, rays: Rays<'_>) -> Answers {
+    let (len, mut totals) = (rays.len(), Totals::default());
+    let mut it = Answers(
+        vec![Hit::MISS; len],
+        vec![false; len],
+        HitLists::new(),
+        vec![0; len],
+        vec![false; len],
+        vec![],
+    );
+    Nearest::cast(cast, rays, &mut it.0).unwrap();
+    Any::cast(cast, rays, &mut it.1).unwrap();
+    cast.lists(rays, &mut it.2).unwrap();
+    Count::cast(cast, rays, &mut it.3).unwrap();
+    Inside::cast(cast, rays, &mut it.4).unwrap();
+    Sums::cast(cast, rays, &mut totals).unwrap();
+    it.5 = totals.sums;
+    it
+}
+
+#[test]
+fn packets_and_sorted_rays_give_the_hits_of_single_rays_at_every_simd_level() {
+    let camera = Camera::unity([0.0, 0.0, 67.0, 41.0]).position([0.0, 0.0, -9.0]).far(12.0);
+    let (scene, camera, mut random) =
+        (cluttered(), camera.build().unwrap(), fastrand::Rng::with_seed(2));
+    let mut points: Vec<[f32; 2]> = awkward(3, 500);
+    let enough_to_sort = 2 * rayon::current_num_threads() * tiles::FEWEST_POINTS;
+    points.extend((0..enough_to_sort).map(|_| [70.0 * random.f32(), 41.0 * random.f32()]));
+    let filters: Vec<RayFilter> = (0..points.len())
+        .map(|_| RayFilter {
+            t_min: 4.0 * random.f32(),
+            t_max: 20.0 * random.f32(),
+            mask: random.u32(1..16),
+            ignore: random.u32(..200),
+        })
+        .collect();
+    let mut next = || 9.0 * random.f32() - 4.5;
+    let scattered: Vec<Ray> = (0..2500).map(|_| bytemuck::cast([0; 6].map(|_| next()))).collect();
+    let directions =
+        FanDirections::weighted((0..70).map(|_| ([next(), 9.0, next()], next()))).unwrap();
+    let origins: Vec<_> =
+        (0..enough_to_sort / 69).map(|_| FanOrigin::at([next(), -4.0, next()])).collect();
+    let narrow =
+        Query::new().with_mask(0b1011).with_cull_back(true).with_t_min(0.5).with_t_max(10.0);
+    let by_order = Query::new().with_sort(Sort::Draw);
+
+    for rays in [
+        Rays::points(&camera, &points).with_filters(&filters).unwrap(),
+        Rays::pixels(&camera).unwrap(),
+        (&scattered).into(),
+        Rays::segments(bytemuck::cast_slice(&scattered)),
+        Rays::fan(&origins, &directions).unwrap().with_filters(&filters[..origins.len()]).unwrap(),
+    ] {
+        for query in
+            [Query::new(), by_order.with_per_shape(true).with_max_hits(3), narrow.with_max_hits(2)]
+        {
+            let mut cast = SceneCast::new(&scene, &query, Method::OneByOne);
+            let expected = answers(&cast, rays);
+            let Answers(nearest, any, lists, counts, ..) = &expected;
+            assert!(any.iter().filter(|&&hit| hit).count() > rays.len() / 5);
+            for (ray, list) in lists.iter().enumerate() {
+                assert_eq!(list.first().copied().unwrap_or_default(), nearest[ray]);
+                assert_eq!(
+                    (list.len(), any[ray]),
+                    (query.kept(counts[ray] as usize), counts[ray] > 0)
+                );
+                assert_eq!(lists.is_truncated(ray), list.len() < counts[ray] as usize);
+            }
+            for level in crate::cpu::levels() {
+                (cast.method, cast.level) = (Method::Simd, level);
+                assert!(answers(&cast, rays) == expected, "{level:?}, {query:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn packets_in_a_mesh_count_once_through_every_vertex() {
+    let (vertices, triangles) = bumpy_ball(1, 40, 40);
+    let mut scene = Scene::new();
+    scene.add(Mesh::new(vertices.clone(), triangles).unwrap().placed(Transform::IDENTITY)).unwrap();
+    // Sixteen of each, so that they go as a packet.
+    let rays: Vec<Ray> =
+        vertices.iter().flat_map(|&to| [Ray::from_raw([0.0; 3], to); 16]).collect();
+    for level in crate::cpu::levels() {
+        let cast = SceneCast { level, ..SceneCast::new(&scene, &Query::new(), Method::Simd) };
+        let Answers(.., counts, inside, _) = answers(&cast, (&rays).into());
+        assert!(counts.iter().all(|&count| count == 1) && inside.iter().all(|&it| it), "{level:?}");
+    }
+}

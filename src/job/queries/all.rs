@@ -1,0 +1,39 @@
+//! Every hit of a ray, sorted.
+
+use crate::cpu::scene::SceneCast;
+use crate::error::Result;
+use crate::geometry::Rays;
+use crate::job::{Counts, Hits, QueryKind};
+#[cfg(feature = "gpu")]
+use crate::job::{Readback, SceneTarget};
+use crate::scene::HitLists;
+use crate::verify::{Report, Trial};
+
+pub struct All;
+
+impl QueryKind for All {
+    type Answers = HitLists;
+
+    const ID: u8 = 2;
+    const HITS: Hits = Hits::List;
+    const COUNTS: Counts = Counts::PerRay;
+    const COST: f64 = 2.5;
+
+    fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
+        cast.lists(rays, lists)
+    }
+
+    #[cfg(feature = "gpu")]
+    fn read(
+        target: SceneTarget<'_, Self>,
+        from: &dyn Readback,
+        rays: Rays<'_>,
+        lists: &mut HitLists,
+    ) -> Result<usize> {
+        from.lists(target, rays, lists)
+    }
+
+    fn judge(trial: &Trial<'_>, lists: &HitLists) -> Report {
+        trial.all(lists, None)
+    }
+}

@@ -1,0 +1,68 @@
+//! Whether a ray hits anything.
+
+use crate::cpu::collect::{Collector, NOWHERE};
+use crate::cpu::scene::SceneCast;
+use crate::error::Result;
+use crate::geometry::Rays;
+use crate::job::answers::Answer;
+use crate::job::{Counts, Hits, QueryKind};
+#[cfg(feature = "gpu")]
+use crate::job::{Readback, SceneTarget};
+use crate::scene::Hit;
+use crate::verify::{Report, Trial};
+
+pub struct Any(bool);
+
+impl Any {
+    pub(super) fn cast_on_this_thread(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [bool]) {
+        cast.collect(rays, hits, |first| Self(first.is_hit()), |found| found.0);
+    }
+}
+
+impl QueryKind for Any {
+    type Answers = [bool];
+
+    const ID: u8 = 1;
+    const HITS: Hits = Hits::None;
+    const COUNTS: Counts = Counts::PerRay;
+    const COST: f64 = 1.0;
+
+    fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [bool]) -> Result<()> {
+        cast.share_out(rays, hits, Self::cast_on_this_thread);
+        Ok(())
+    }
+
+    #[cfg(feature = "gpu")]
+    fn read(
+        target: SceneTarget<'_, Self>,
+        from: &dyn Readback,
+        rays: Rays<'_>,
+        hits: &mut [bool],
+    ) -> Result<usize> {
+        target.read_counts(from, rays, hits, |count| count != 0)
+    }
+
+    fn judge(trial: &Trial<'_>, hits: &[bool]) -> Report {
+        trial.any(hits)
+    }
+}
+
+impl Collector for Any {
+    const NEEDS_EVERY_PLANE: bool = false;
+
+    #[inline(always)]
+    fn horizon(&self) -> (Option<i32>, f32) {
+        (None, if self.0 { NOWHERE } else { f32::MAX })
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, _: Hit) {
+        self.0 = true;
+    }
+}
+
+impl Answer for bool {
+    fn erased(self) -> Self {
+        !self
+    }
+}

@@ -1,0 +1,150 @@
+//! How many hits a ray has, and what that says of where it starts.
+
+use crate::cpu::collect::{Collector, NOWHERE};
+use crate::cpu::scene::SceneCast;
+use crate::error::{Flaw, Result};
+use crate::geometry::Rays;
+use crate::job::answers::Answer;
+use crate::job::{Counts, Hits, QueryKind};
+#[cfg(feature = "gpu")]
+use crate::job::{Readback, SceneTarget};
+use crate::scene::{Hit, Query};
+use crate::verify::{Report, Trial};
+
+/// The length of a ray's whole list.
+pub struct Count;
+
+impl QueryKind for Count {
+    type Answers = [u32];
+
+    const ID: u8 = 3;
+    const HITS: Hits = Hits::None;
+    const COUNTS: Counts = Counts::PerRay;
+    const COST: f64 = 1.5;
+
+    fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [u32]) -> Result<()> {
+        let rule = if cast.query().per_shape() { Rule::PerShape } else { Rule::PerHit };
+        cast.share_out(rays, answers, |cast, rays, counts| rule.count(cast, rays, counts));
+        Ok(())
+    }
+
+    #[cfg(feature = "gpu")]
+    fn read(
+        target: SceneTarget<'_, Self>,
+        from: &dyn Readback,
+        rays: Rays<'_>,
+        answers: &mut [u32],
+    ) -> Result<usize> {
+        target.read_counts(from, rays, answers, |count| count)
+    }
+
+    fn judge(trial: &Trial<'_>, answers: &[u32]) -> Report {
+        trial.count(answers)
+    }
+}
+
+impl Answer for u32 {
+    fn erased(self) -> Self {
+        !self
+    }
+}
+
+/// Whether a ray crosses some one mesh an odd number of times.
+pub struct Inside;
+
+impl QueryKind for Inside {
+    type Answers = [bool];
+
+    const ID: u8 = 4;
+    const HITS: Hits = Hits::None;
+    const COUNTS: Counts = Counts::PerRay;
+    const COST: f64 = 1.5;
+
+    fn check(query: &Query, _: bool) -> Result<(), Flaw> {
+        if query.cull_back() {
+            return Err(Flaw::new(
+                "cull_back",
+                "is set, but an inside test needs both faces; unset it",
+            ));
+        }
+        Ok(())
+    }
+
+    fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [bool]) -> Result<()> {
+        cast.share_out(rays, answers, |cast, rays, answers| {
+            let mut odd_meshes = vec![0; answers.len()];
+            Rule::OddMesh.count(cast, rays, &mut odd_meshes);
+            answers.iter_mut().zip(odd_meshes).for_each(|(answer, odd)| *answer = odd != 0);
+        });
+        Ok(())
+    }
+
+    #[cfg(feature = "gpu")]
+    fn read(
+        target: SceneTarget<'_, Self>,
+        from: &dyn Readback,
+        rays: Rays<'_>,
+        answers: &mut [bool],
+    ) -> Result<usize> {
+        target.read_counts(from, rays, answers, |count| count != 0)
+    }
+
+    fn judge(trial: &Trial<'_>, answers: &[bool]) -> Report {
+        trial.inside(answers)
+    }
+}
+
+/// What adds one to a count.
+#[derive(Clone, Copy, PartialEq)]
+enum Rule {
+    PerHit,
+    PerShape,
+    /// The first mesh that is crossed an odd number of times.
+    OddMesh,
+}
+
+impl Rule {
+    fn count(self, cast: &SceneCast<'_>, rays: Rays<'_>, counts: &mut [u32]) {
+        cast.collect(rays, counts, |_| Counter { rule: self, count: 0, on_mesh: 0 }, |it| it.count);
+    }
+}
+
+struct Counter {
+    rule: Rule,
+    count: u32,
+    on_mesh: u32,
+}
+
+impl Collector for Counter {
+    const NEEDS_EVERY_PLANE: bool = true;
+
+    #[inline(always)]
+    fn horizon(&self) -> (Option<i32>, f32) {
+        let has_enough = match self.rule {
+            Rule::PerHit => false,
+            Rule::PerShape => self.on_mesh > 0,
+            Rule::OddMesh => self.count > 0,
+        };
+        (None, if has_enough { NOWHERE } else { f32::MAX })
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, _: Hit) {
+        self.count += u32::from(self.rule != Rule::OddMesh);
+    }
+
+    #[inline(always)]
+    fn offer_triangle(&mut self, _: Hit) {
+        self.on_mesh += 1;
+    }
+
+    #[inline(always)]
+    fn leave_mesh(&mut self) {
+        let on_mesh = std::mem::take(&mut self.on_mesh);
+        self.count = self.count.saturating_add(match self.rule {
+            Rule::PerHit => on_mesh,
+            Rule::PerShape => on_mesh.min(1),
+            Rule::OddMesh => on_mesh % 2,
+        });
+    }
+}

@@ -1,0 +1,129 @@
+//! A ray's first hit, with or without its normal.
+
+use crate::cpu::collect::Collector;
+use crate::cpu::for_each_block;
+use crate::cpu::scene::SceneCast;
+use crate::error::Result;
+use crate::geometry::Rays;
+use crate::job::answers::Answer;
+use crate::job::{Answers, Counts, Hits, QueryKind};
+#[cfg(feature = "gpu")]
+use crate::job::{Readback, SceneTarget, readback::convert};
+use crate::scene::{Hit, Scene, Sort};
+use crate::verify::{Report, Trial};
+
+/// A ray's first hit in the query's order.
+pub struct Nearest {
+    sort: Sort,
+    best: Hit,
+}
+
+impl QueryKind for Nearest {
+    type Answers = [Hit];
+
+    const ID: u8 = 0;
+    const HITS: Hits = Hits::One;
+    const COUNTS: Counts = Counts::None;
+    const COST: f64 = 1.0;
+
+    fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [Hit]) -> Result<()> {
+        let sort = cast.query().sort();
+        cast.share_out(rays, hits, |cast, rays, hits| {
+            cast.collect(rays, hits, |best| Self { sort, best }, |found| found.best);
+        });
+        Ok(())
+    }
+
+    #[cfg(feature = "gpu")]
+    fn read(
+        target: SceneTarget<'_, Self>,
+        from: &dyn Readback,
+        rays: Rays<'_>,
+        hits: &mut [Hit],
+    ) -> Result<usize> {
+        let values = bytemuck::cast_slice(from.values());
+        let unfinished = convert(values, hits, |&hit| hit, Hit::is_unfinished);
+        target.finish(from, &unfinished, rays, hits)
+    }
+
+    fn judge(trial: &Trial<'_>, hits: &[Hit]) -> Report {
+        trial.nearest(hits.len(), |ray| (&hits[ray], None))
+    }
+}
+
+impl Collector for Nearest {
+    const NEEDS_EVERY_PLANE: bool = false;
+
+    #[inline(always)]
+    fn horizon(&self) -> (Option<i32>, f32) {
+        ((self.sort == Sort::Draw).then_some(self.best.order), self.best.t)
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, hit: Hit) {
+        if self.sort.compare(&hit, &self.best).is_lt() {
+            self.best = hit;
+        }
+    }
+}
+
+impl Answer for Hit {
+    fn erased(self) -> Self {
+        Self::MISS
+    }
+}
+
+/// The host works out the normals, in f64. That is quicker than carrying them over the bus.
+pub struct NearestWithNormals;
+
+type HitAndNormal = (Hit, [f32; 3]);
+
+impl QueryKind for NearestWithNormals {
+    type Answers = [HitAndNormal];
+
+    const ID: u8 = Nearest::ID;
+    const HITS: Hits = Nearest::HITS;
+    const COUNTS: Counts = Nearest::COUNTS;
+    const COST: f64 = Nearest::COST;
+
+    fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [HitAndNormal]) -> Result<()> {
+        add_normals(cast.scene, answers, |hits| Nearest::cast(cast, rays, hits))
+    }
+
+    #[cfg(feature = "gpu")]
+    fn read(
+        SceneTarget { scene, query, .. }: SceneTarget<'_, Self>,
+        from: &dyn Readback,
+        rays: Rays<'_>,
+        answers: &mut [HitAndNormal],
+    ) -> Result<usize> {
+        add_normals(scene, answers, |hits| {
+            Nearest::read(Nearest::of(scene, query), from, rays, hits)
+        })
+    }
+
+    fn judge(trial: &Trial<'_>, answers: &[HitAndNormal]) -> Report {
+        trial.nearest(answers.len(), |ray| (&answers[ray].0, Some(&answers[ray].1)))
+    }
+}
+
+fn add_normals<T>(
+    scene: &Scene,
+    answers: &mut [HitAndNormal],
+    cast: impl FnOnce(&mut [Hit]) -> Result<T>,
+) -> Result<T> {
+    let mut hits = <[Hit]>::allocate(answers.len())?;
+    let outcome = cast(&mut hits)?;
+    for_each_block(answers, 1 << 11, |first, answers| {
+        for (answer, hit) in answers.iter_mut().zip(&hits[first..]) {
+            *answer = (*hit, scene.normal(hit).unwrap_or_default());
+        }
+    });
+    Ok(outcome)
+}
+
+impl Answer for HitAndNormal {
+    fn erased(self) -> Self {
+        (Hit::MISS, [0.0; 3])
+    }
+}

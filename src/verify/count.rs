@@ -1,0 +1,142 @@
+//! The checks of counts and inside tests, whose results name no hit.
+
+use std::ops::Add;
+
+use super::approx::Truth;
+use super::candidate::Candidate;
+use super::model::{Scope, Survey};
+use super::patch::Patch;
+use super::report::{Fault, Report, Verdict};
+use super::trial::{Court, Trial};
+use crate::scene::{Geometry, ShapeId};
+
+/// The numbers of hits that honest arithmetic can find.
+#[derive(Clone, Copy, Default)]
+struct Allowed {
+    low: u64,
+    high: u64,
+    /// If not, only every second number from `low` on is allowed.
+    has_any_parity: bool,
+}
+
+impl Allowed {
+    fn between(low: u64, high: u64) -> Self {
+        Self { low, high, has_any_parity: low < high }
+    }
+
+    fn contains(self, count: u64) -> bool {
+        (self.low..=self.high).contains(&count)
+            && (self.has_any_parity || count % 2 == self.low % 2)
+    }
+
+    fn is_odd(self) -> Truth {
+        if self.has_any_parity { Truth::Maybe } else { (self.low % 2 == 1).into() }
+    }
+
+    /// The hits among the members of a patch.
+    fn in_patch(patch: &Patch, members: &[&Candidate], cull_back: bool) -> Self {
+        let count =
+            |is: &dyn Fn(&Candidate) -> bool| members.iter().filter(|it| is(it)).count() as i64;
+        let (possible, winding) = (count(&|it| it.hit != Truth::No), i64::from(patch.winding));
+        let [fronts, backs] = [true, false].map(|face| count(&|it| it.contact.front.allows(face)));
+        let most_fronts = fronts.min(backs + winding);
+        let is_in_range = members.iter().all(|it| it.in_range == Truth::Yes);
+        let (low, high, has_any_parity) = match (is_in_range, patch.is_oriented, cull_back) {
+            (true, true, false) => (winding.abs(), 2 * most_fronts - winding, false),
+            (true, true, true) => (winding.max(0), most_fronts, true),
+            (true, false, false) => {
+                (winding.rem_euclid(2), possible - (possible - winding).rem_euclid(2), false)
+            }
+            _ => (0, possible, true),
+        };
+        let (low, high) = (low as u64, high.max(low) as u64);
+        Self { low, high, has_any_parity: has_any_parity && low < high }
+    }
+}
+
+impl From<Truth> for Allowed {
+    fn from(is_hit: Truth) -> Self {
+        Self::between((is_hit == Truth::Yes).into(), (is_hit != Truth::No).into())
+    }
+}
+
+impl Add for Allowed {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let has_any_parity = self.has_any_parity || other.has_any_parity;
+        Self { low: self.low + other.low, high: self.high + other.high, has_any_parity }
+    }
+}
+
+impl Trial<'_> {
+    pub fn count(&self, counts: &[u32]) -> Report {
+        let judge = |ray: usize, Court { survey, .. }: &mut Court| {
+            let counted = |(_, hits): (ShapeId, Allowed)| match self.query.per_shape() {
+                true => Truth::new(hits.low > 0, hits.high == 0).into(),
+                false => hits,
+            };
+            let allowed = self.shapes(survey).map(counted).fold(Allowed::default(), Add::add);
+            let is_allowed = allowed.contains(counts[ray].into());
+            verdict(survey, is_allowed, allowed.low == allowed.high).ok_or(allowed)
+        };
+        let describe = |ray: usize, _: &Survey, Allowed { low, high, has_any_parity }| Fault {
+            reason: "the count is wrong",
+            found: counts[ray].to_string(),
+            allowed: match has_any_parity {
+                _ if low == high => low.to_string(),
+                true => format!("{low} to {high}"),
+                false => format!("{low} to {high}, in steps of 2"),
+            },
+        };
+        self.each_ray(counts.len(), |_| Scope::Range, judge, describe)
+    }
+
+    pub fn inside(&self, inside: &[bool]) -> Report {
+        let is_mesh = |id: ShapeId| {
+            self.scene.get(id).is_some_and(|shape| matches!(shape.geometry(), Geometry::Mesh(..)))
+        };
+        let judge = |ray: usize, Court { survey, .. }: &mut Court| {
+            let meshes = self.shapes(survey).filter(|&(id, _)| is_mesh(id));
+            let odd = meshes.map(|(id, hits)| (hits.is_odd(), id)).max();
+            let truth = odd.map_or(Truth::No, |(truth, _)| truth);
+            verdict(survey, truth.allows(inside[ray]), truth != Truth::Maybe).ok_or(odd)
+        };
+        let describe = |ray: usize, _: &Survey, odd: Option<(Truth, ShapeId)>| Fault {
+            reason: "the point is on the other side",
+            found: if inside[ray] { "inside" } else { "outside" }.to_owned(),
+            allowed: match odd {
+                Some((Truth::Yes, id)) => format!("inside {id}"),
+                _ => "outside".to_owned(),
+            },
+        };
+        self.each_ray(inside.len(), |_| Scope::Range, judge, describe)
+    }
+
+    /// Each shape that a ray comes near, and how often it may hit it.
+    fn shapes(&self, survey: &Survey) -> impl Iterator<Item = (ShapeId, Allowed)> {
+        survey.candidates.chunk_by(|a, b| a.label.id == b.label.id).map(|candidates| {
+            let mut patched: Vec<_> = candidates.iter().filter(|it| it.patch.is_some()).collect();
+            patched.sort_unstable_by_key(|it| it.patch);
+            let patches = patched.chunk_by(|a, b| a.patch == b.patch).filter_map(|members| {
+                let patch = &survey.patches[members[0].patch?];
+                Some(Allowed::in_patch(patch, members, self.query.cull_back()))
+            });
+            let alone = candidates.iter().filter(|it| it.patch.is_none()).map(|it| it.hit.into());
+            (
+                ShapeId(candidates[0].label.id),
+                alone.chain(patches).fold(Allowed::default(), Add::add),
+            )
+        })
+    }
+}
+
+/// `None` for a result that is wrong.
+fn verdict(survey: &Survey, is_allowed: bool, is_sole_answer: bool) -> Option<Verdict> {
+    match is_sole_answer {
+        _ if survey.is_undecidable => Some(Verdict::Undecidable),
+        _ if !is_allowed => None,
+        true => Some(Verdict::CERTAIN),
+        false => Some(survey.doubt()),
+    }
+}

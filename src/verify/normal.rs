@@ -1,0 +1,56 @@
+//! The bound on a hit's normal. It follows `shaders/normals.wgsl`.
+
+use std::array::from_fn;
+
+use super::approx::{Approx, DIVISION, ULP, largest};
+use super::beam::LENGTH;
+use super::report::Fault;
+use super::trial::Trial;
+use crate::geometry::double;
+use crate::scene::Hit;
+
+/// The normal of a triangle whose mesh has these inverse `rows`, at any length. Each coordinate of
+/// a corner may be off by the share `blur`.
+pub fn of_triangle(corners: [[f32; 3]; 3], blur: f64, rows: &[[Approx; 3]; 3]) -> [Approx; 3] {
+    let [a, b, c] = corners.map(|corner| {
+        corner.map(Approx::input).map(|it| Approx { error: it.error + blur * it.size(), ..it })
+    });
+    let [u, v] = [b, c].map(|to| rescaled(from_fn(|i| to[i].minus(a[i]))));
+    let local = rescaled(from_fn(|i| {
+        let (j, k) = ((i + 1) % 3, (i + 2) % 3);
+        Approx::dot([u[j], -u[k]], [v[k], v[j]])
+    }));
+    from_fn(|i| Approx::dot(local, rows.map(|row| row[i])))
+}
+
+/// Scales by the power of two that brings the largest component near 1, which rounds nothing.
+fn rescaled(v: [Approx; 3]) -> [Approx; 3] {
+    let size = largest(v.map(Approx::size));
+    let factor = if size > 0.0 { (-size.log2().floor()).exp2() } else { 1.0 };
+    v.map(|it| Approx { value: it.value * factor, error: it.error * factor })
+}
+
+impl Trial<'_> {
+    pub(super) fn normal(&self, hit: &Hit, found: [f32; 3]) -> Result<(), Fault> {
+        let (truth, error) = match self.model.normal(hit) {
+            None => ([0.0; 3], 0.0),
+            Some(raw) => {
+                let length = double::length(raw.map(|it| it.value));
+                let drift = double::length(raw.map(|it| it.error)) / length;
+                // A sliver's normal is lost in the rounding of its edges.
+                if !(0.0..0.5).contains(&drift) {
+                    return Ok(());
+                }
+                (raw.map(|it| it.value / length), drift / (1.0 - drift) + LENGTH + DIVISION + ULP)
+            }
+        };
+        if (0..3).all(|i| (f64::from(found[i]) - truth[i]).abs() <= error) {
+            return Ok(());
+        }
+        Err(Fault {
+            reason: "the normal is outside its error bound",
+            found: format!("{found:?}"),
+            allowed: format!("{:?}, within {error:.1e}", double::narrow(truth)),
+        })
+    }
+}
