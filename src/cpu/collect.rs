@@ -11,6 +11,12 @@ pub const NOWHERE: f32 = -1.0;
 pub trait Collector {
     /// Whether it must be offered every plane that a ray hits. If not, SIMD finds just the first.
     const NEEDS_EVERY_PLANE: bool;
+    /// Whether a hit can rule out farther ones, so that it pays to search near boxes first.
+    const WANTS_NEAREST_FIRST: bool;
+    /// Whether it looks at the hits that it is offered. If not, any `Hit` may stand for one.
+    const READS_HITS: bool = true;
+    /// Whether one hit is all that it wants, so that it does no harm to offer one twice.
+    const STOPS_AT_A_HIT: bool = false;
 
     /// The draw order, if it counts, and then the `t` that a hit must match in order to matter.
     fn horizon(&self) -> (Option<i32>, f32);

@@ -5,10 +5,11 @@
 //! direction after another. Tall bands suit a sun study, whose sensors are close and whose rays are
 //! parallel. Bands of one suit a lidar.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use crate::geometry::vector::{magnitude, sub};
-use crate::geometry::{Bounds, Fan, FanOrigin, OwnedRays, RayFilter, neighbours_together};
+use crate::geometry::{Bounds, Fan, FanOrigin, OwnedRays, Ray, RayFilter, neighbours_together};
 use crate::scene::{Query, Store};
 
 /// With fewer directions, sorting an origin takes longer than casting its rays.
@@ -23,6 +24,7 @@ pub struct FanOrder<'a> {
     pub sorted_columns: Option<&'a [u32]>,
     /// The origins in a band: a power of two.
     pub band: usize,
+    lanes: usize,
 }
 
 impl<'a> FanOrder<'a> {
@@ -34,7 +36,7 @@ impl<'a> FanOrder<'a> {
             false => (0..fan.origins.len() as u32).collect(),
         };
         let sorted_columns = fan.has_whole_rows().then(|| fan.directions.order()).flatten();
-        let order = Self { rows, sorted_columns, band: 1 };
+        let order = Self { rows, sorted_columns, band: 1, lanes };
         let bands = (0..=lanes.ilog2()).map(|power| 1 << power);
         let fitting = bands.filter(|&band| band <= fan.origins.len() && lanes <= band * width);
         let breadths = fitting.map(|band| (order.breadth(fan, [band, lanes / band], reach), band));
@@ -50,11 +52,15 @@ impl<'a> FanOrder<'a> {
         [rows, columns]: [Range<usize>; 2],
         mut visit: impl FnMut(usize, (usize, usize)),
     ) {
-        for (number, band) in self.rows[rows].chunks(self.band).enumerate() {
-            for place in columns.clone() {
-                let column = self.column(place);
-                for (place, &row) in (number * self.band..).zip(band) {
-                    visit(place, (row as usize, column));
+        let rows = &self.rows[rows];
+        // Directions that would not fill a group come last, so that no group straddles two bands.
+        let end = columns.end - columns.len() % (self.lanes / self.band);
+        for (columns, height) in [(columns.start..end, self.band), (end..columns.end, self.lanes)] {
+            for (number, band) in rows.chunks(height).enumerate() {
+                for column in columns.clone().map(|place| self.column(place)) {
+                    for (place, &row) in (number * height..).zip(band) {
+                        visit(place, (row as usize, column));
+                    }
                 }
             }
         }
@@ -67,8 +73,15 @@ impl<'a> FanOrder<'a> {
         filters: Option<&[RayFilter]>,
         sides: [Range<usize>; 2],
     ) -> OwnedRays {
-        let mut rays = Vec::with_capacity(sides[0].len() * sides[1].len());
-        self.for_each_cell(sides.clone(), |_, cell| rays.push(fan.ray(cell)));
+        let origins: Vec<_> = self.rows[sides[0].clone()]
+            .iter()
+            .map(|&row| Turner::new(&fan.origins[row as usize]))
+            .collect();
+        let (mut rays, directions) =
+            (Vec::with_capacity(sides[0].len() * sides[1].len()), fan.directions.as_raw());
+        self.for_each_cell(sides.clone(), |place, (_, column)| {
+            rays.push(origins[place].ray(&directions[column]))
+        });
         let filters = filters.map(|filters| {
             let mut picked = Vec::with_capacity(rays.len());
             self.for_each_cell(sides, |_, (row, _)| picked.push(filters[row]));
@@ -94,8 +107,25 @@ impl<'a> FanOrder<'a> {
             let at = |t: f32| diagonal(&Bounds::around(rays.clone().map(|ray| ray.point_at(t))));
             at(0.0) + at(reach)
         };
-        let mut breadths: [f32; SAMPLES] = std::array::from_fn(breadth);
+        let mut breadths: [f32; SAMPLES] = from_fn(breadth);
         *breadths.select_nth_unstable_by(SAMPLES / 2, f32::total_cmp).1
+    }
+}
+
+/// A [`FanOrigin`] by columns, from which the compiler makes a ray in a few SIMD steps.
+struct Turner([[f32; 4]; 4]);
+
+impl Turner {
+    fn new(FanOrigin { rows: [a, b, c] }: &FanOrigin) -> Self {
+        Self(from_fn(|column| [a[column], b[column], c[column], 0.0]))
+    }
+
+    /// [`FanOrigin::ray`], with the same bits.
+    #[inline]
+    fn ray(&self, &[x, y, z, _]: &[f32; 4]) -> Ray {
+        let [per_x, per_y, per_z, [ox, oy, oz, _]] = self.0;
+        let [dx, dy, dz, _] = from_fn(|i| (per_x[i] * x + per_y[i] * y) + per_z[i] * z);
+        Ray::from_raw([ox, oy, oz], [dx, dy, dz])
     }
 }
 

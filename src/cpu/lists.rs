@@ -25,6 +25,7 @@ impl ListCollector for Vec<Hit> {
 
 impl Collector for Vec<Hit> {
     const NEEDS_EVERY_PLANE: bool = true;
+    const WANTS_NEAREST_FIRST: bool = false;
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
@@ -81,6 +82,7 @@ impl ListCollector for FirstHits {
 
 impl Collector for FirstHits {
     const NEEDS_EVERY_PLANE: bool = true;
+    const WANTS_NEAREST_FIRST: bool = true;
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {

@@ -2,12 +2,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::collect::{Collector, NOWHERE};
+use super::collect::{Collector, Horizons, NOWHERE};
 use super::lanes::{RayLanes, dot, set_bits, splat3};
 use super::packet_stack::PacketStack;
-use super::slabs::Slabs;
+use super::sheared_lanes::ShearedLanes;
+use super::slabs::{PacketSlabs, Slabs};
 use super::traverse::{Group, Search};
-use super::triangles::ShearedLanes;
 use crate::scene::bvh::LEAF;
 use crate::scene::record::MeshFrame;
 use crate::scene::{Hit, TrianglePack};
@@ -18,11 +18,11 @@ const LEAST_COSINE: f32 = 0.8;
 /// Offers each of `lanes` its hits up to `t_max` on the instance in `slot`. If the rays would do
 /// better apart, it does nothing and returns `false`.
 #[inline(always)]
-pub fn traverse<S: Simd>(
+pub fn traverse<S: Simd, C: Collector>(
     simd: S,
     stack: &mut PacketStack<S>,
     (search, slot): (&Search<'_>, u32),
-    group: &mut Group<'_, S, impl Collector>,
+    group: &mut Group<'_, S, C>,
     lanes: u64,
     t_max: S::f32s,
 ) -> bool {
@@ -37,12 +37,16 @@ pub fn traverse<S: Simd>(
             let local = localize(simd, shape.mesh_frame(), group.rays);
             let live = S::mask32s::from_bitmask(simd, lanes) & local.is_valid();
             let mut t_max = live.select(t_max, S::f32s::splat(simd, NOWHERE));
-            let slabs = Slabs::new(simd, &local, group.filters.t_min);
-            let sheared = ShearedLanes::new(simd, &local);
-            stack.descend(&slabs, &mesh.nodes[0], t_max);
-            while let Some((link, active)) = stack.next(t_max) {
+            let slabs =
+                PacketSlabs::new(Slabs::new(simd, &local, group.filters.t_min), live.to_bitmask());
+            let sheared = ShearedLanes::new(simd, &local, live.to_bitmask());
+            stack.descend::<C>(&slabs, &mesh.nodes[0], t_max);
+            if let Some((_, leaf)) = stack.occluder.take().filter(|&(last, _)| last == slot) {
+                stack.push(leaf, lanes);
+            }
+            while let Some((link, mut active)) = stack.next::<C>(t_max) {
                 if link & LEAF == 0 {
-                    stack.descend(&slabs, &mesh.nodes[link as usize], t_max);
+                    stack.descend::<C>(&slabs, &mesh.nodes[link as usize], t_max);
                     continue;
                 }
                 let pack = &mesh.packs[(link & !LEAF) as usize];
@@ -50,18 +54,37 @@ pub fn traverse<S: Simd>(
                     if index == TrianglePack::UNUSED {
                         break;
                     }
-                    let active = active & t_max.simd_ge(0.0).to_bitmask();
-                    for lane in set_bits(active & sheared.candidates(pack, triangle)) {
-                        let (ray, range) =
-                            (sheared.get(lane), [group.filters.t_min[lane], t_max[lane]]);
+                    let sighting = sheared.look(pack, triangle);
+                    let (candidates, t_min) = (active & sighting.candidates(), group.filters.t_min);
+                    if candidates == 0 {
+                        continue;
+                    }
+                    let sure = match C::READS_HITS {
+                        true => 0,
+                        false => {
+                            candidates
+                                & sheared.sure_hits(
+                                    &sighting,
+                                    [t_min, t_max],
+                                    search.query.cull_back(),
+                                )
+                        }
+                    };
+                    set_bits(sure).for_each(|lane| group.found[lane].offer_triangle(Hit::MISS));
+                    for lane in set_bits(candidates & !sure) {
+                        let ray = sheared.get(lane);
                         if let Some(crossing) = ray.crossing(pack.corners_for(&ray, triangle))
-                            && search.takes(&crossing, range)
+                            && search.takes(&crossing, [t_min[lane], t_max[lane]])
                         {
                             let hit = Hit::from_crossing(shape.id, shape.order, index, crossing);
                             group.found[lane].offer_triangle(hit);
-                            t_max[lane] = group.t_max_for(lane, shape.order);
                         }
                     }
+                    if C::STOPS_AT_A_HIT && sure != 0 {
+                        stack.occluder = Some((slot, link));
+                    }
+                    t_max = Horizons::new(simd, t_max, group.found).t_max_for(shape.order);
+                    active &= t_max.simd_ge(0.0).to_bitmask();
                 }
             }
             set_bits(lanes).for_each(|lane| group.found[lane].leave_mesh());

@@ -13,6 +13,7 @@ pub(crate) mod plane;
 mod scalar;
 pub(crate) mod scene;
 mod scene_planes;
+mod sheared_lanes;
 mod slabs;
 mod stacks;
 mod sums;

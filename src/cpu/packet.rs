@@ -9,7 +9,7 @@ use super::collect::{Collector, Horizons};
 use super::lanes::{MAX_LANES, PlaneLanes, RayLanes, dot, set_bits, splat3};
 use super::mesh_packet;
 use super::packet_stack::PacketStack;
-use super::slabs::Slabs;
+use super::slabs::{PacketSlabs, Slabs};
 use super::traverse::{Group, Search, Traverser};
 use crate::geometry::Crossing;
 use crate::scene::Hit;
@@ -33,23 +33,24 @@ impl<'a, S: Simd> GroupTraverser<'a, S> {
     /// Offers each lane's collector its ray's hits.
     #[inline(always)]
     pub fn traverse(&mut self, group: &mut Group<'_, S, impl Collector>) {
-        if self.scene_stack.is_worth_trying(group.filters.t_max.simd_ge(0.0).to_bitmask()) {
-            self.traverse_together(group);
+        let live = group.filters.t_max.simd_ge(0.0).to_bitmask();
+        if self.scene_stack.is_worth_trying(live) {
+            self.traverse_together(group, live);
         } else {
             self.apart.traverse(self.simd, group);
         }
     }
 
     #[inline(always)]
-    fn traverse_together(&mut self, group: &mut Group<'_, S, impl Collector>) {
+    fn traverse_together<C: Collector>(&mut self, group: &mut Group<'_, S, C>, live: u64) {
         let (simd, search, rays, filters) =
             (self.simd, self.apart.search, group.rays, group.filters);
-        let slabs = Slabs::new(simd, rays, filters.t_min);
+        let slabs = PacketSlabs::new(Slabs::new(simd, rays, filters.t_min), live);
         let mut horizons = Horizons::new(simd, filters.t_max, group.found);
-        self.descend(&slabs, 0, &horizons);
-        while let Some((link, active)) = self.scene_stack.next(horizons.t_max_for(i32::MAX)) {
+        self.descend::<C>(&slabs, 0, &horizons);
+        while let Some((link, active)) = self.scene_stack.next::<C>(horizons.t_max_for(i32::MAX)) {
             if link & LEAF == 0 {
-                self.descend(&slabs, link, &horizons);
+                self.descend::<C>(&slabs, link, &horizons);
                 continue;
             }
             let slot = link & !LEAF;
@@ -88,10 +89,10 @@ impl<'a, S: Simd> GroupTraverser<'a, S> {
     }
 
     #[inline(always)]
-    fn descend(&mut self, slabs: &Slabs<S>, link: u32, horizons: &Horizons<S>) {
+    fn descend<C: Collector>(&mut self, slabs: &PacketSlabs<S>, link: u32, horizons: &Horizons<S>) {
         let node = &self.apart.search.nodes[link as usize];
         if self.apart.search.wants(node.summary.layers) {
-            self.scene_stack.descend(slabs, node, horizons.t_max_for(node.summary.order));
+            self.scene_stack.descend::<C>(slabs, node, horizons.t_max_for(node.summary.order));
         }
     }
 }

@@ -68,7 +68,7 @@ pub struct Group<'a, S: Simd, C> {
 impl<S: Simd, C: Collector> Group<'_, S, C> {
     /// [`Collector::t_max_for`] of one lane, within its range.
     #[inline(always)]
-    pub fn t_max_for(&self, lane: usize, order: i32) -> f32 {
+    fn t_max_for(&self, lane: usize, order: i32) -> f32 {
         let (own, range_end) = (self.found[lane].t_max_for(order), self.filters.t_max[lane]);
         if own < range_end { own } else { range_end }
     }

@@ -49,6 +49,9 @@ impl QueryKind for Any {
 
 impl Collector for Any {
     const NEEDS_EVERY_PLANE: bool = false;
+    const WANTS_NEAREST_FIRST: bool = false;
+    const READS_HITS: bool = false;
+    const STOPS_AT_A_HIT: bool = true;
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {

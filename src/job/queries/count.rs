@@ -117,6 +117,8 @@ struct Counter {
 
 impl Collector for Counter {
     const NEEDS_EVERY_PLANE: bool = true;
+    const WANTS_NEAREST_FIRST: bool = false;
+    const READS_HITS: bool = false;
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {

@@ -53,6 +53,7 @@ impl QueryKind for Nearest {
 
 impl Collector for Nearest {
     const NEEDS_EVERY_PLANE: bool = false;
+    const WANTS_NEAREST_FIRST: bool = true;
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
