@@ -134,3 +134,11 @@ struct ServicePage;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/bulk.md")]
+struct BulkPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/recipes.md")]
+struct RecipesPage;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::process::Command;
 
 use crate::folder::{Folder, Outcome};
-use crate::tables::npy;
+use crate::tables::{npy, npy_of};
 
 const PIXELS: &str = r#"{"viewport": [0, 0, 2000, 2000], "position": [0, 0, -10]}"#;
 
@@ -58,4 +58,39 @@ fn too_many_shapes_are_refused_before_any_is_built() {
 fn rays_stream_through_less_memory_than_they_take() {
     let line = "yes 0,2,0,0,-1,0 | head -n 8000000 | cast --plane 0,1,0,0 --rays - | tail -n 1";
     assert_eq!(capped(&Folder::new(), 128, line).stdout, "7999999,1,2,0,0,0\n");
+}
+
+#[test]
+fn a_fan_is_summed_in_far_less_memory_than_its_rays_would_take() {
+    let folder = Folder::new()
+        .with(
+            "ground.json",
+            r#"{"shapes": [{"type": "plane", "normal": [0, 0, 1], "distance": 0}]}"#,
+        )
+        .with("origins.csv", "0,0,1\n".repeat(70_000))
+        .with("directions.csv", "0,0,-1,0.5\n0,0,1,9\n".repeat(300));
+    let line = "cast --scene ground.json --origins origins.csv --directions directions.csv --query any --sum | tail -n 1";
+    assert_eq!(capped(&folder, 128, line).stdout, "69999,300,150\n");
+}
+
+#[test]
+fn a_fan_past_a_limit_is_refused_from_its_headers() {
+    let header = |rows: u64| npy_of("'|u1'", &format!("({rows}, 3)"), [].into_iter());
+    let folder = Folder::new()
+        .with("vast.npy", header(1 << 62))
+        .with("wide.npy", header((1 << 26) + 1))
+        .with("few.csv", "0,0,1\n".repeat(9));
+    lengthen(&folder, "wide.npy", 128 + 3 * ((1 << 26) + 1));
+    for (line, phrase) in [
+        (
+            "cat vast.npy | cast --plane 0,0,1,0 --origins - --directions few.csv",
+            "too many rays to number",
+        ),
+        (
+            "cast --plane 0,0,1,0 --origins few.csv --directions wide.npy",
+            "more than 67108864 directions",
+        ),
+    ] {
+        capped(&folder, 128, line).ends(2, &[phrase]);
+    }
 }

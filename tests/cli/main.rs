@@ -1,5 +1,6 @@
 //! Runs the `planecast` binary as a user would.
 
+mod bulk;
 mod cameras;
 mod commands;
 mod folder;
@@ -11,6 +12,8 @@ mod origin;
 mod pictures;
 mod planes;
 mod queries;
+#[cfg(unix)]
+mod recipes;
 mod rects;
 mod refusals;
 mod script;

@@ -66,7 +66,7 @@ impl Script {
         self.table("planes", "nx,ny,nz,d", rows)
     }
 
-    fn table(self, flag: &str, header: &str, rows: &str) -> Self {
+    pub fn table(self, flag: &str, header: &str, rows: &str) -> Self {
         let lines: Vec<_> = [header].into_iter().chain(rows.split_whitespace()).collect();
         self.file(flag, &format!("{flag}.csv"), &lines.join("\n"))
     }

@@ -2,8 +2,10 @@
 
 mod affine;
 mod brute_force;
+mod bulk;
 mod cameras;
 mod editing;
+mod fans;
 mod limits;
 mod precision;
 mod queries;

@@ -1,6 +1,7 @@
 //! `Service` as its callers see it, on every backend.
 
 mod answers;
+mod bulk;
 mod memory;
 
 use planecast::{Backend, Plane, Ray, Service, ServiceBuilder};

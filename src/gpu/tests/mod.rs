@@ -2,6 +2,7 @@
 
 mod coherence;
 mod failures;
+mod fans;
 mod planes;
 mod scenes;
 mod watertight;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Turns, assert_fell, falling, held_on, probe, stack};
 use crate::engine::faulty::Faults;
-use crate::{Backend, Camera, Check, OwnedRays, Plane, Query, Service, ServiceBuilder};
+use crate::{Backend, Camera, Check, OwnedRays, Plane, Query, RayFilter, Service, ServiceBuilder};
 
 /// Also tells of each submission: how many were in flight with it, and its dispatches.
 fn watched(builder: ServiceBuilder) -> (Service, Turns, impl Fn() -> Vec<(usize, usize)>) {
@@ -33,7 +33,7 @@ fn plane_requests_of_every_form_share_one_dispatch_and_keep_their_own_reports() 
 }
 
 #[test]
-fn scene_requests_share_a_submission_and_equal_ones_a_dispatch() {
+fn scene_requests_share_a_submission_and_like_ones_a_dispatch() {
     let (service, turns, submissions) = watched(Service::builder());
     let (scene, other, query) = (stack(20), stack(3), Query::new());
     let overlay = |x: usize| OwnedRays::points(&Camera::overlay(), vec![[x as f32 + 0.5, 0.0]]);
@@ -84,4 +84,30 @@ fn a_batch_too_large_for_one_submission_is_split() {
         assert_eq!(assert_fell(response, height, 30_000).gpu_rays(), 30_000);
     }
     assert_eq!(submissions().len(), 2);
+}
+
+#[test]
+fn requests_that_differ_in_range_mask_or_filters_share_a_dispatch() {
+    let (service, turns, submissions) = watched(Service::builder().check(Check::Full));
+    let scene = stack(20);
+    let ask = |i: usize| {
+        let query = Query::new().with_t_min(i as f32 + 0.5).with_mask(if i == 3 { 0 } else { 1 });
+        let filters = vec![RayFilter::new().with_t_max(if i == 5 { 7.0 } else { 99.0 })];
+        let rays = OwnedRays::from([probe(0)]).with_filters(filters).unwrap();
+        let sight = OwnedRays::segments(vec![[probe(0).origin(), probe(0).point_at(12.5)]]);
+        (service.all(&scene, &query, rays), service.count(&scene, &query, sight))
+    };
+    let responses: Vec<_> = (0..12).map(ask).collect();
+    drop(turns);
+    for (i, (all, count)) in responses.into_iter().enumerate() {
+        let (all, count) = (all.wait().unwrap(), count.wait().unwrap());
+        let expected = match i {
+            3 => (0, 0),
+            5 => (2, 7),
+            _ => (20 - i, 12 - i as u32),
+        };
+        assert_eq!((all[0].len(), count[0]), expected);
+        assert!([all.run(), count.run()].iter().all(|run| run.gpu_rays() == 1));
+    }
+    assert_eq!(submissions(), [(1, 2)]);
 }

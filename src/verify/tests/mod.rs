@@ -1,5 +1,6 @@
 //! Each check is tested in both directions: honest arithmetic passes, and planted faults do not.
 
+mod bulk;
 mod casts;
 mod device;
 mod faults;

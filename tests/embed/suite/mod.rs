@@ -1,4 +1,5 @@
 mod bounds;
+mod bulk;
 mod casts;
 mod failures;
 mod frames;
