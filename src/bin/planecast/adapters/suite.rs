@@ -2,8 +2,8 @@
 
 use planecast::bench::{Workload, closed_mesh};
 use planecast::{
-    Adapter, Backend, Camera, Caster, Check, Mesh, Plane, Precision, Query, Ray, Rays, Rect, Run,
-    Scene, Shape, Sort, Transform,
+    Adapter, Backend, Camera, Caster, Check, FanDirections, FanOrigin, Mesh, Plane, Precision,
+    Query, Ray, RayFilter, Rays, Rect, Run, Scene, Shape, ShapeId, Sort, Transform,
 };
 
 use crate::failure::Failure;
@@ -11,12 +11,13 @@ use crate::failure::Failure;
 /// Returns how many rays it cast.
 type Case = fn(&Caster) -> Result<usize, Failure>;
 
-const CASES: [(&str, Precision, Case); 5] = [
+const CASES: [(&str, Precision, Case); 6] = [
     ("Unity's bits", Precision::Exact, planes),
     ("special values", Precision::Fast, special_values),
     ("seams", Precision::Fast, seams),
     ("long lists", Precision::Fast, long_lists),
     ("every query", Precision::Fast, every_query),
+    ("rays in bulk", Precision::Fast, in_bulk),
 ];
 
 /// The rays that were checked, or the first case that did not pass.
@@ -122,6 +123,24 @@ fn every_query(caster: &Caster) -> Result<usize, Failure> {
     let rects = Workload::random_rects(300, 40_000);
     let scene = rects.scene().expect("this workload is a scene");
     Ok(cast + all_queries(caster, scene, &Query::new(), rects.rays())?)
+}
+
+/// Rays that the device makes, and answers that it reduces.
+fn in_bulk(caster: &Caster) -> Result<usize, Failure> {
+    let (scene, query, mut random) = (mixed_scene()?, Query::new(), fastrand::Rng::with_seed(4));
+    let points: Vec<_> = (0..2000).map(|_| [(); 3].map(|()| 8.0 * random.f32() - 4.0)).collect();
+    let filter = |id: u32| RayFilter::new().with_t_min(0.5).with_ignore(ShapeId::new(id % 14));
+    let filters: Vec<_> = (0..1000).map(filter).collect();
+    let segments = Rays::segments(points.as_chunks().0).with_filters(&filters)?;
+
+    let turned = |&[at, normal]: &[[f32; 3]; 2]| FanOrigin::at(at).with_normal(normal);
+    let origins: Vec<_> =
+        points[..90].as_chunks().0.iter().map(turned).collect::<Result<_, _>>()?;
+    let directions = FanDirections::weighted(points[90..200].iter().map(|&to| (to, to[0])))?;
+    let fan = Rays::fan(&origins, &directions)?;
+    Ok(judge(caster.count(&scene, &query.with_per_shape(true), segments)?.run())?
+        + judge(caster.inside(&scene, &query, Rays::probes(&points))?.run())?
+        + judge(caster.sum(&scene, &query, fan)?.run())?)
 }
 
 /// A plane, clipped rectangles, and turned, stretched and mirrored meshes, on two layers.
