@@ -19,7 +19,8 @@ fn clear_totals(invocation: Invocation) {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn round_totals(invocation: Invocation) {
     let origin = invocation_index(invocation);
-    if origin < params.fan.rows && origin * params.fan.columns < max(ray_count(), 1u) {
+    let was_cast = (params.fan.columns == 0u) | (origin * params.fan.columns < ray_count());
+    if (origin < params.fan.rows) & was_cast {
         let sum = vec2u(atomicLoad(&totals[origin].hits), rounded_weight(origin));
         let is_unfinished = atomicLoad(&totals[origin].is_unfinished) != 0u;
         sums[origin] = select(sum, vec2u(PC_COUNT_UNFINISHED, 0u), is_unfinished);

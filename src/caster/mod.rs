@@ -246,7 +246,8 @@ impl Caster {
     /// times. To ask it of points, pass [`Rays::probes`].
     ///
     /// Planes and rectangles do not count, and whether a mesh is closed is not tested. The query's
-    /// mask chooses the meshes. It must not cull.
+    /// mask chooses the meshes. It must not cull. Only crossings within the range count, so with a
+    /// range or a segment the answer is whether the two ends lie on different sides.
     ///
     /// # Errors
     /// See [`Caster`].

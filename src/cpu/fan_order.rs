@@ -1,5 +1,5 @@
 //! The order in which a fan's rays are traced, so that those of a group run side by side.
-//! Twin of `fan_cell` in `shaders/fan.wgsl`.
+//! Twin of `coherent_input` in `shaders/fan.wgsl`.
 //!
 //! Origins and directions are each sorted with neighbours together. A band of origins then takes one
 //! direction after another. Tall bands suit a sun study, whose sensors are close and whose rays are

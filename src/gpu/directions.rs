@@ -1,4 +1,4 @@
-//! Fans' directions, which stay on the device for as long as the host keeps them.
+//! Fans' directions, which stay on the device while the host keeps and uses them.
 
 use std::sync::{Arc, Weak};
 

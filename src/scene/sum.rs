@@ -1,4 +1,4 @@
-//! What the rays of one origin of a fan add up to. Twin of `shaders/sum.wgsl`.
+//! What the rays of one origin of a fan add up to. Twin of `shaders/total.wgsl`.
 //!
 //! Weights are added as integers wide enough for any f32, as in Kulisch's long accumulator, and
 //! rounded once at the end. So no order of threads or chunks can change a bit.

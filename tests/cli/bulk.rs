@@ -87,6 +87,10 @@ fn a_fan_is_numbered_by_origin_and_then_direction() {
         (["ox,oy,oz,nx,ny,nz,qx,qy,qz,qw 0,0,0,0,0,1,0,0,0,1", "0,0,1"], "names both"),
         (["0,0,1", "0,0,1,1 0,0,1,inf"], "line 3: the weight is inf"),
         (["0,0,1", "0,0,1,1e39"], "that f32 can hold"),
+        (["0,0,1", "0,0,1,25%"], "(weight) is not a number"),
+        (["0,0,1", "0,0,1,#N/A"], "(weight) is not a number"),
+        (["0,0,1", "0,0,1,,2"], "one number too many"),
+        (["0,0,1,1,0,0,#N/A", "0,0,1"], "(qw) is not a number"),
     ] {
         fan(ground, tables).is_refused(&[phrase]);
     }
@@ -100,6 +104,8 @@ fn sums_are_a_row_for_each_origin() {
     sum(["0.3,0.1,0", "0,0,1 0,1,1"]).gives("hits,weight", "2,2");
     sum(["0,0,0 1,1,1", ""]).prints("origin,hits,weight\n0,0,0\n1,0,0\n");
     sum(["0,0,0", "dx,dy,dz,weights 0,0,1,5"]).warns(&["weights is ignored", "name it weight"]);
+    sum(["0,0,0", "dx,dy,dz,Hours 0,0,1,5"]).warns(&["hours is ignored"]);
+    sum(["0,0,0", "#hour,x,y,z 8,0,0,1"]).warns(&["read as dx,dy,dz,weight", "comment above"]);
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl FanOrigin {
 
 /// The directions of a fan, each with a weight for [`Caster::sum`](crate::Caster::sum).
 ///
-/// Make them once and keep them: clones share the data, and a device is sent them only once.
+/// Make them once and keep them: clones share the data, and a device keeps the last few that it used.
 #[derive(Clone)]
 pub struct FanDirections(pub(crate) Arc<DirectionTable>);
 

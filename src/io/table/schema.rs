@@ -24,7 +24,7 @@ type Rebased<T> = fn(&[f64], Origin) -> Vec<T>;
 type Segment = [[f32; 3]; 2];
 
 const fn with_unread_filters(base: &'static [&'static str]) -> Wanted {
-    let advice = "name such a column in --per-ray, or give it to a `Reader` as a `FilterColumn`";
+    let advice = "to narrow a scene query by such a column, ask for it, as --per-ray does";
     Wanted { base, further: Vec::new(), optional: &[], unread: (FilterColumn::NAMES, advice) }
 }
 
@@ -82,7 +82,10 @@ pub const FAN_ORIGINS: Schema<FanOrigin> = Schema {
         base: &["ox", "oy", "oz"],
         further: Vec::new(),
         optional: &[&["nx", "ny", "nz"], &["qx", "qy", "qz", "qw"]],
-        unread: (FilterColumn::NAMES, "a table of origins has no filters"),
+        unread: (
+            &["t_min", "t_max", "mask", "ignore", "normal_x", "rotation_x", "quat_x", "rx", "yaw"],
+            "beside ox,oy,oz, only nx,ny,nz or qx,qy,qz,qw are read",
+        ),
     },
     positions: 0..3,
     items: Items::Checked(|row| row.fan_origin()),
@@ -93,7 +96,10 @@ pub const FAN_DIRECTIONS: Schema<([f32; 3], f32)> = Schema {
         base: &["dx", "dy", "dz"],
         further: Vec::new(),
         optional: &[&["weight"]],
-        unread: (&["w", "weights"], "if it holds the weights, name it weight"),
+        unread: (
+            &["w", "weights", "weight_h", "hours", "duration", "energy", "irradiance", "radiance"],
+            "if it holds the weights, name it weight",
+        ),
     },
     positions: 0..0,
     items: Items::Checked(|row| Ok((row.vector(0), row.weight()?))),

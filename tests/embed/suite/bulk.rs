@@ -107,7 +107,7 @@ fn every_query_of_every_source_is_verified_with_its_normals() {
             judge.count(query, rays, &host.read(&counts)),
             judge.inside(query, rays, &inside),
         ] {
-            assert!(report.passed() && report.agreed() > 300, "{report}");
+            assert!(report.passed() && report.is_conclusive(), "{report}");
         }
     }
 }
@@ -150,6 +150,24 @@ fn a_sum_is_rounded_to_the_bits_of_the_cpu() {
             host.read::<u32>(&buffers[3]),
             [bytemuck::cast_slice(&expected), &[BLANK; 2]].concat()
         );
+    }
+}
+
+#[test]
+fn a_count_from_the_device_leaves_the_sums_of_later_origins_alone() {
+    let (host, mut scene) = (Host::new(), Scene::new());
+    scene.add(Plane::from_raw([0.0, 0.0, -1.0], 1.0)).unwrap();
+    let (mut raycaster, copy) = (host.raycaster(), host.upload(&scene));
+    let origins = host.buffer(&[FanOrigin::at([0.0; 3]); 3]);
+    let directions = host.buffer(&[[0.0f32, 0.0, 1.0, 1.0]; 2]);
+    for (count, expected) in [(0, [BLANK; 3]), (3, [2, 1, BLANK])] {
+        let (count, sums, mut encoder) = (host.buffer(&[count]), host.blank(24), host.encoder());
+        let fan =
+            DeviceRays::fan(origins.slice(..), directions.slice(..)).with_count_from(&count, 0);
+        raycaster.sum(&mut encoder, &copy, &Query::new(), fan, sums.slice(..)).unwrap();
+        host.finish(encoder);
+        let hits: Vec<_> = host.read::<[u32; 2]>(&sums).iter().map(|sum| sum[0]).collect();
+        assert_eq!(hits, expected);
     }
 }
 

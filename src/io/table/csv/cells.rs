@@ -115,7 +115,7 @@ pub fn comment(line: &[u8]) -> Option<&[u8]> {
 
 /// Whether what follows a `#` shows a row whose first cell is `#N/A`, `#DIV/0!`, `#####` or the
 /// like. Such a row is damaged, not commented out.
-fn is_spreadsheet_error(text: &[u8]) -> bool {
+pub fn is_spreadsheet_error(text: &[u8]) -> bool {
     let end = text.iter().position(|byte| SEPARATORS.contains(byte));
     let (word, rest) = text.split_at(end.unwrap_or(text.len()));
     match word {

@@ -2,7 +2,9 @@
 
 use std::io::Read;
 
-use super::cells::{SEPARATORS, SPACES, Separator, cells_of, comment, is_blank, split_record};
+use super::cells::{
+    SEPARATORS, SPACES, Separator, cells_of, comment, is_blank, is_spreadsheet_error, split_record,
+};
 use super::layout::Layout;
 use super::number;
 use crate::io::error::Error;
@@ -23,11 +25,13 @@ pub fn find_first_row(
     let mut header: Option<Header> = None;
     // Lines that are neither header nor row. What follows decides whether they were titles.
     let mut titles = Vec::new();
+    let mut last_comment = Vec::new();
     while titles.len() <= MAX_TITLES && lines.advance()? {
         if is_blank(lines.line()) {
             continue;
         }
         if let Some(text) = comment(lines.line()) {
+            last_comment = text.to_vec();
             // numpy.savetxt writes its header as a comment.
             if header.as_ref().is_none_or(|header| header.is_comment) {
                 header = Header::find(text, lines.number(), names, true).ok().flatten().or(header);
@@ -60,12 +64,21 @@ pub fn find_first_row(
         let layout = match header.as_ref().filter(|header| header.heads(line, separator)) {
             Some(header) => Layout { separator, ..header.complete(wanted, lines, warnings)? },
             None if starts_with_numbers(line, separator, names.len()) => {
-                let width = count_numbers(&cells_of(
-                    super::before_comment(line).unwrap_or(line),
-                    separator,
-                ));
+                let cells = cells_of(super::before_comment(line).unwrap_or(line), separator);
+                let width =
+                    cells.iter().rposition(|it| is_meant_as_number(it)).map_or(0, |at| at + 1);
                 let names = wanted.by_width(width).or_else(|| wanted.choices().next());
-                Layout::by_position(&names.unwrap_or_default(), separator)
+                let layout = Layout::by_position(&names.unwrap_or_default(), separator);
+                if layout.width > wanted.base.len() + wanted.further.len()
+                    && has_labels(&last_comment, layout.width)
+                {
+                    warnings.push(lines.warning(format!(
+                        "read as {}, though the comment above may name other columns; if so, \
+                         use these names in it",
+                        layout.names.join(",")
+                    )));
+                }
+                layout
             }
             None => {
                 titles.push((lines.number(), line[..line.len().min(4096)].to_vec()));
@@ -166,11 +179,8 @@ fn check_titles(
         let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
         let is_header = 2 * count_named(&own_cells, names) >= own_cells.len().max(2)
             || (!is_prose && (filled >= names.len() || count_named(&cells, names) > 0));
-        let starts_with_digit = |cell: &&[u8]| {
-            cell.iter().find(|byte| !b"+-.($".contains(byte)).is_some_and(u8::is_ascii_digit)
-        };
 
-        let problem = if is_row || (is_header && cells.iter().any(starts_with_digit)) {
+        let problem = if is_row || (is_header && cells.iter().any(|it| starts_with_digit(it))) {
             layout.check_line(line).err()
         } else if is_header {
             find_columns(names, &own_cells).err()
@@ -203,6 +213,24 @@ fn starts_with_numbers(line: &[u8], separator: Separator, count: usize) -> bool 
 fn numbers_its_columns(line: &[u8], separator: Separator) -> bool {
     let cells = cells_of(line, separator);
     cells.iter().enumerate().all(|(column, cell)| *cell == column.to_string().as_bytes())
+}
+
+fn starts_with_digit(cell: &[u8]) -> bool {
+    cell.iter().find(|byte| !b"+-.($".contains(byte)).is_some_and(u8::is_ascii_digit)
+}
+
+/// A damaged number, such as `25%` or `#N/A`, must not pass for a note after the row.
+fn is_meant_as_number(cell: &[u8]) -> bool {
+    number::is_number(cell)
+        || starts_with_digit(cell)
+        || cell.strip_prefix(b"#").is_some_and(is_spreadsheet_error)
+}
+
+fn has_labels(comment: &[u8], count: usize) -> bool {
+    SEPARATORS.into_iter().any(|separator| {
+        let cells = cells_of(comment, separator);
+        cells.len() == count && count_numbers(&cells) == 0
+    })
 }
 
 fn count_numbers(cells: &[&[u8]]) -> usize {
