@@ -1,69 +1,74 @@
-//! A simulation in which every agent casts a few rays of its own on each tick.
+//! A game server's tick: capsules walk about an arena, and each looks for the one that it follows.
 //!
-//! No agent knows of the others' casts: each awaits its own, and the service gathers them.
+//! No agent knows of the others' casts. Each awaits its own, and the service gathers them.
 //!
 //!     cargo run --release --example agents
 
-use std::f32::consts::{FRAC_1_SQRT_2, TAU};
+use std::f32::consts::TAU;
 use std::time::Instant;
 
 use futures::future::try_join_all;
-use planecast::{Backend, Error, Plane, Query, Ray, Rect, Scene, Service, Transform};
+use planecast::{
+    Check, Collider, Error, OwnedRays, Plane, Query, Ray, RayFilter, Scene, Service, ShapeId,
+    Transform,
+};
 
 const AGENTS: usize = 1000;
 const TICKS: usize = 100;
+const BODY: Collider = Collider::Capsule { radius: 0.4, height: 1.8 };
 /// The distance from the arena's centre to its walls.
-const ARENA: f32 = 20.0;
-const STEP: f32 = 0.5;
-/// The angles from an agent's heading at which it looks for room.
+const ARENA: f32 = 60.0;
+const STEP: f32 = 0.2;
+/// The angles from an agent's heading at which it feels for room.
 const WHISKERS: [f32; 5] = [0.0, -0.6, 0.6, -1.8, 1.8];
-const WHISKER_LENGTH: f32 = 3.0;
+const WHISKER_LENGTH: f32 = 2.0;
 
+#[derive(Clone, Copy)]
 struct Agent {
+    body: ShapeId,
     position: [f32; 3],
     heading: f32,
-    ticks_in_sight: usize,
 }
 
 impl Agent {
-    fn whisker(&self, angle: f32) -> Ray {
-        let (sin, cos) = (self.heading + angle).sin_cos();
-        Ray::new(self.position, [cos, 0.0, sin])
+    /// The line starts inside this agent's body, and ends inside the other's.
+    async fn sees(&self, other: &Self, service: &Service, scene: &Scene) -> Result<bool, Error> {
+        let past_itself = RayFilter::new().with_ignore(self.body);
+        let sight = OwnedRays::segments(vec![[self.position, other.position]])
+            .with_filters(vec![past_itself])?;
+        let hits = service.nearest(scene, &Query::new(), sight).await?;
+        Ok(hits[0].shape() == Some(other.body))
     }
 
-    /// Walks where there is most room, and looks for the beacon at the arena's centre.
-    async fn tick(&mut self, service: &Service, scene: &Scene) -> Result<(), Error> {
-        let whiskers = WHISKERS.map(|angle| self.whisker(angle));
-        let hits =
-            service.nearest(scene, &Query::new().with_t_max(WHISKER_LENGTH), whiskers).await?;
-        let room =
-            |index: usize| if hits[index].is_hit() { hits[index].t() } else { WHISKER_LENGTH };
-        let best = (0..WHISKERS.len()).fold(0, |a, b| if room(b) > room(a) { b } else { a });
-        self.heading += WHISKERS[best];
-        if room(best) > 2.0 * STEP {
-            self.position = whiskers[best].point_at(STEP);
+    /// Walks where there is most room. A few short rays are quickest on the caller's own thread.
+    fn walk(&mut self, scene: &Scene) -> Result<(), Error> {
+        let query = Query::new().with_t_max(WHISKER_LENGTH);
+        let mut best: Option<(f32, f32, Ray)> = None;
+        for heading in WHISKERS.map(|angle| self.heading + angle) {
+            let whisker = Ray::new(self.position, [heading.cos(), 0.0, heading.sin()]);
+            let hit = scene.raycast(&whisker, &query, |id, _| id != self.body)?;
+            let room = hit.map_or(WHISKER_LENGTH, |hit| hit.t());
+            if best.is_none_or(|(most, ..)| room > most) {
+                best = Some((room, heading, whisker));
+            }
         }
-
-        // The direction is not normalised, so the beacon is at t = 1 for everyone. With one query
-        // for all, these requests share a dispatch.
-        let to_beacon = Ray::from_raw(self.position, self.position.map(|x| -x));
-        let blocked = service.any(scene, &Query::new().with_t_max(1.0), [to_beacon]).await?;
-        self.ticks_in_sight += usize::from(!blocked[0]);
+        if let Some((room, heading, whisker)) = best {
+            self.heading = heading;
+            self.position = whisker.point_at(if room > 3.0 * STEP { STEP } else { 0.0 });
+        }
         Ok(())
     }
 }
 
-/// Four walls, and screens that stand about between them.
+/// Four walls, and crates that stand about between them.
 fn arena(random: &mut fastrand::Rng) -> Result<Scene, Error> {
     let mut scene = Scene::new();
     for inwards in [[1.0, 0.0, 0.0], [-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, 0.0, -1.0]] {
         scene.add(Plane::from_raw(inwards, ARENA))?;
     }
-    let quarter_turn = [0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2];
     for _ in 0..60 {
-        let place = Transform::at(somewhere(random));
-        let place = if random.bool() { place.with_rotation(quarter_turn) } else { place };
-        scene.add(Rect::new([3.0, 2.0]).with_transform(place))?;
+        let place = Transform::at(somewhere(random)).with_rotation([0.0, random.f32(), 0.0, 1.0]);
+        scene.add(Collider::Box { size: [3.0, 2.0, 1.0] }.placed(place))?;
     }
     Ok(scene)
 }
@@ -73,34 +78,48 @@ fn somewhere(random: &mut fastrand::Rng) -> [f32; 3] {
 }
 
 fn main() -> Result<(), Error> {
-    // `Backend::Auto` would keep work as light as this on the CPU.
-    let service = Service::builder().backend(Backend::Gpu).build().or_else(|_| Service::new())?;
+    let service = Service::builder().check(Check::Sampled(1)).build()?;
     let mut random = fastrand::Rng::with_seed(1);
-    let mut scene = arena(&mut random)?;
-    let gate = scene.add(Rect::new([8.0, 2.0]))?;
-    let spawn = |_| Agent {
-        position: somewhere(&mut random),
-        heading: TAU * random.f32(),
-        ticks_in_sight: 0,
-    };
-    let mut agents: Vec<Agent> = (0..AGENTS).map(spawn).collect();
+    let (mut scene, mut agents) = (arena(&mut random)?, Vec::new());
+    for _ in 0..AGENTS {
+        let (position, heading) = (somewhere(&mut random), TAU * random.f32());
+        agents.push(Agent {
+            body: scene.add(BODY.placed(Transform::at(position)))?,
+            position,
+            heading,
+        });
+    }
 
-    let start = Instant::now();
-    for tick in 0..TICKS {
-        // Only this one shape is sent to the device again.
-        scene.set_transform(gate, Transform::at([10.0 * (tick as f32 / 10.0).sin(), 0.0, 2.0]))?;
-        let ticks = agents.iter_mut().map(|agent| agent.tick(&service, &scene));
+    let (start, mut sightings) = (Instant::now(), 0);
+    for _ in 0..TICKS {
+        let leaders: Vec<Agent> = agents.iter().cycle().skip(1).take(AGENTS).copied().collect();
+        let looks =
+            agents.iter().zip(&leaders).map(|(agent, leader)| agent.sees(leader, &service, &scene));
         // Any executor will do.
-        pollster::block_on(try_join_all(ticks))?;
+        let sees = pollster::block_on(try_join_all(looks))?;
+
+        for ((agent, leader), sees) in agents.iter_mut().zip(leaders).zip(sees) {
+            if sees {
+                let [x, _, z] = [0, 1, 2].map(|i| leader.position[i] - agent.position[i]);
+                (agent.heading, sightings) = (z.atan2(x), sightings + 1);
+            }
+            agent.walk(&scene)?;
+        }
+        let moves: Vec<_> = agents.iter().map(|it| (it.body, Transform::at(it.position))).collect();
+        scene.set_transforms(&moves)?;
     }
     let per_tick = start.elapsed() / TICKS as u32;
 
     let device = service.adapter().map_or("the CPU".to_owned(), |adapter| adapter.to_string());
-    let in_sight: usize = agents.iter().map(|agent| agent.ticks_in_sight).sum();
     let counters = service.counters();
     println!("{AGENTS} agents, {TICKS} ticks, {per_tick:.1?} a tick on {device}");
-    println!("{} requests in {} batches", counters.requests(), counters.batches());
-    println!("the beacon was in sight {}% of the time", 100 * in_sight / (AGENTS * TICKS));
+    println!(
+        "{} requests in {} batches, with {} wrong rays",
+        counters.requests(),
+        counters.batches(),
+        counters.wrong_rays()
+    );
+    println!("an agent saw its leader {}% of the time", 100 * sightings / (AGENTS * TICKS));
     assert!(agents.iter().all(|agent| agent.position.iter().all(|x| x.abs() < ARENA)));
     Ok(())
 }

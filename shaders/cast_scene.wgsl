@@ -34,7 +34,7 @@ fn report_effort(invocation: Invocation) {
 fn trace(input: u32) {
     let limited = load_ray(input);
     t_max = apply_filter(input, min(limited.t_max, params.t_max));
-    first_on_mesh = pc_miss();
+    first_on_body = pc_miss();
     if pc_is_valid(limited.ray) & (t_max >= 0.0) {
         if QUERY != INSIDE {
             visit_planes(limited.ray);
@@ -53,6 +53,7 @@ fn visit_planes(ray: PcRay) {
     for (; (index < params.end_plane) & !is_settled(); index++) {
         let record = load_plane(index);
         if wants(record.layers, record.id) {
+            is_two_sided = record.is_two_sided != 0u;
             face_plane(record.plane.normal);
             offer(pc_plane_crossing(ray, record.plane), record.id, record.order, 0u);
         }

@@ -11,6 +11,8 @@ override QUERY: u32;
 override PER_SHAPE: bool;
 // Whether a list that is known to be cut stops counting what lies beyond it.
 override PRUNES: bool;
+// Whether the query culls, and some shape is exempt from that.
+override HAS_TWO_SIDED: bool;
 
 // One for each ray, or `params.max_hits` for each in an ALL query.
 @group(0) @binding(2) var<storage, read_write> hits: array<PcHit>;
@@ -23,9 +25,11 @@ var<private> steps: u32;
 // What a hit must come before in order to matter: the nearest, or the last of a pruned list.
 var<private> best: PcHit;
 var<private> found_count: u32;
-// What the mesh that the ray is in has given so far.
-var<private> first_on_mesh: PcHit;
-var<private> is_odd_on_mesh: bool;
+// Of the shape whose hits are on offer.
+var<private> is_two_sided: bool;
+// What the mesh or collider that the ray is at has given so far.
+var<private> first_on_body: PcHit;
+var<private> is_odd_on_body: bool;
 
 // A bit of `steps` that is above any allowance, and leaves the true count to be reported.
 const GAVE_UP: u32 = 0x80000000u;
@@ -83,37 +87,41 @@ fn t_max_by_distance() -> f32 {
 }
 
 fn range_end() -> f32 {
-    if PER_SHAPE & pc_is_hit(first_on_mesh) {
-        return select(first_on_mesh.t, NOWHERE, QUERY == COUNT);
+    if PER_SHAPE & pc_is_hit(first_on_body) {
+        return select(first_on_body.t, NOWHERE, QUERY == COUNT);
     }
     return t_max;
 }
 
-fn offer(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) {
+fn takes(crossing: PcCrossing) -> bool {
     let in_range = (crossing.t >= t_min()) & (crossing.t <= t_max);
-    if !(crossing.found & in_range & (crossing.front | (params.cull_back == 0u))) {
+    return crossing.found & in_range & (crossing.front | (params.cull_back == 0u) | (HAS_TWO_SIDED & is_two_sided));
+}
+
+fn offer(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) {
+    if !takes(crossing) {
         return;
     }
     let flags = PC_HIT_FOUND | select(0u, PC_HIT_FRONT, crossing.front);
     let hit = PcHit(crossing.t, shape, primitive, crossing.uv.x, crossing.uv.y, order, flags);
     if QUERY == INSIDE {
-        is_odd_on_mesh = !is_odd_on_mesh;
+        is_odd_on_body = !is_odd_on_body;
     } else if !(PER_SHAPE & in_mesh()) {
         keep(hit);
-    } else if sorts_before(hit, first_on_mesh) {
-        first_on_mesh = hit;
+    } else if sorts_before(hit, first_on_body) {
+        first_on_body = hit;
         hold_normal();
     }
 }
 
-// Follows the last hit on a mesh.
-fn leave_mesh() {
+// Follows the last hit on a mesh or a collider.
+fn leave_body() {
     if QUERY == INSIDE {
-        found_count |= u32(is_odd_on_mesh);
-    } else if PER_SHAPE & pc_is_hit(first_on_mesh) {
+        found_count |= u32(is_odd_on_body);
+    } else if PER_SHAPE & pc_is_hit(first_on_body) {
         resume_normal();
-        keep(first_on_mesh);
-        first_on_mesh = pc_miss();
+        keep(first_on_body);
+        first_on_body = pc_miss();
     }
 }
 

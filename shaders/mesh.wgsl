@@ -17,7 +17,7 @@ fn make_instance(local: PcRay, shape: ShapeRecord) -> Instance {
     var ray = pc_shear_ray(local);
     ray.origin = fence(ray.origin);
     ray.slope = fence(ray.slope.xyy).xy;
-    return Instance(ray, shape.id, shape.order, params.offsets.packs + shape.padded.y * PACK_QUADS);
+    return Instance(ray, shape.id, shape.order, shape.padded.y);
 }
 
 fn visit_pack(instance: Instance, index: u32) {

@@ -3,6 +3,7 @@
 fn face_plane(plane_normal: vec3f) {}
 fn face_mesh(slot: u32) {}
 fn face_triangle(pack: u32, lane: u32) {}
+fn face_local(local: vec3f, rows: array<vec4f, 3>) {}
 fn hold_normal() {}
 fn resume_normal() {}
 fn store_normal(place: u32) {}

@@ -24,10 +24,11 @@ fn face_triangle(pack: u32, lane: u32) {
     let a = load_corner(axes, lane);
     let u = rescaled(fence(load_corner(axes + 3u, lane) - a));
     let v = rescaled(fence(load_corner(axes + 6u, lane) - a));
-    let local = rescaled(u.yzx * v.zxy - u.zxy * v.yzx);
-    // The inverse transpose keeps it perpendicular under any stretch, and outwards in a mirror.
-    let rows = load_shape(mesh_slot).rows;
-    normal = local.x * rows[0].xyz + local.y * rows[1].xyz + local.z * rows[2].xyz;
+    face_local(rescaled(u.yzx * v.zxy - u.zxy * v.yzx), load_shape(mesh_slot).rows);
+}
+
+fn face_local(local: vec3f, rows: array<vec4f, 3>) {
+    normal = turn_back(rows, local);
 }
 
 fn hold_normal() {

@@ -44,12 +44,11 @@ struct FanGrid {
     padding: vec2u,
 }
 
-// Where the scene's arrays start in their buffers, in quads of 16 bytes. Its own nodes and its
-// shapes start at 0.
+// Where the scene's own arrays start in their buffers, in quads of 16 bytes.
 struct SceneOffsets {
-    mesh_nodes: u32,
+    nodes: u32,
     planes: u32,
-    packs: u32,
+    shapes: u32,
     padding: u32,
 }
 

@@ -1,9 +1,9 @@
 // A scene's two buffers, in quads of bits: as floats, small integers might be flushed to zero.
-// src/kernel/scene_layout.rs lays them out.
+// src/kernel/residency/ lays them out.
 
-// The scene's tree, then the meshes' trees, then the planes.
+// The trees of scenes and of meshes, and planes.
 @group(1) @binding(0) var<storage> nodes: array<vec4u>;
-// Shapes, then packs of triangles.
+// Shapes, and packs of triangles.
 @group(1) @binding(1) var<storage> primitives: array<vec4u>;
 
 fn node_quad(index: u32) -> vec4u {

@@ -2,6 +2,8 @@
 
 const RECT: u32 = 0u;
 const MESH: u32 = 1u;
+const CAPSULE: u32 = 2u;
+const BOX: u32 = 3u;
 const NO_CLIP: u32 = 0xffffffffu;
 
 const PLANE_QUADS: u32 = 2u;
@@ -12,12 +14,14 @@ struct PlaneRecord {
     id: u32,
     layers: u32,
     order: i32,
+    is_two_sided: u32,
 }
 
 struct ShapeRecord {
-    // A rectangle's plane and axes, or the rows of a mesh's frame.
+    // A rectangle's plane and axes, or the rows of a mesh's or a collider's frame.
     rows: array<vec4f, 3>,
-    // A rectangle's padded edges, or a mesh's first node and first pack.
+    // A rectangle's padded edges, or the quads at which a mesh's nodes and packs begin. A collider has
+    // its axes and extents from here on.
     padded: vec4u,
     unpadded: vec4f,
     unscale: vec2f,
@@ -26,6 +30,7 @@ struct ShapeRecord {
     id: u32,
     layers: u32,
     order: i32,
+    is_two_sided: u32,
 }
 
 fn primitive_floats(index: u32) -> vec4f {
@@ -36,11 +41,11 @@ fn load_plane(index: u32) -> PlaneRecord {
     let first = params.offsets.planes + index * PLANE_QUADS;
     let plane = bitcast<vec4f>(node_quad(first));
     let tags = node_quad(first + 1u);
-    return PlaneRecord(PcPlane(plane.xyz, plane.w), tags.x, tags.y, bitcast<i32>(tags.z));
+    return PlaneRecord(PcPlane(plane.xyz, plane.w), tags.x, tags.y, bitcast<i32>(tags.z), tags.w);
 }
 
 fn load_shape(slot: u32) -> ShapeRecord {
-    let first = slot * SHAPE_QUADS;
+    let first = params.offsets.shapes + slot * SHAPE_QUADS;
     let mixed = primitive_quad(first + 5u);
     let tags = primitive_quad(first + 6u);
     return ShapeRecord(
@@ -53,6 +58,7 @@ fn load_shape(slot: u32) -> ShapeRecord {
         tags.x,
         tags.y,
         bitcast<i32>(tags.z),
+        tags.w,
     );
 }
 
@@ -72,7 +78,7 @@ fn visit_rect(ray: PcRay, shape: ShapeRecord) {
     offer(crossing, shape.id, shape.order, 0u);
 }
 
-// The ray in a mesh's space. It is not normalised, so t means the same in both.
+// The ray in a shape's own space. It is not normalised, so t means the same in both.
 fn localize(ray: PcRay, rows: array<vec4f, 3>) -> PcRay {
     let offset = ray.origin - vec3f(rows[0].w, rows[1].w, rows[2].w);
     return PcRay(turn(rows, offset), turn(rows, ray.direction));
@@ -80,4 +86,9 @@ fn localize(ray: PcRay, rows: array<vec4f, 3>) -> PcRay {
 
 fn turn(rows: array<vec4f, 3>, v: vec3f) -> vec3f {
     return vec3f(pc_dot(rows[0].xyz, v), pc_dot(rows[1].xyz, v), pc_dot(rows[2].xyz, v));
+}
+
+// Takes a normal the other way. That keeps it perpendicular under any stretch, and outwards in a mirror.
+fn turn_back(rows: array<vec4f, 3>, v: vec3f) -> vec3f {
+    return v.x * rows[0].xyz + v.y * rows[1].xyz + v.z * rows[2].xyz;
 }

@@ -3,8 +3,9 @@
 // Both levels share one loop and one stack. An invocation takes at most two nodes before those at
 // leaves get their turn, so that none waits for the longest descent in its subgroup.
 
-// Scenes without meshes get a kernel that needs far fewer registers.
+// Scenes without these get a kernel that needs far fewer registers.
 override HAS_MESHES: bool;
+override HAS_COLLIDERS: bool;
 
 const ROOT: u32 = 0u;
 // Markers that pass for leaves on the stack: one at its bottom, and one under a mesh's links.
@@ -21,12 +22,11 @@ var<private> level: Level;
 var<private> instance: Instance;
 
 fn in_mesh() -> bool {
-    // The scene's own root is always the first node.
-    return HAS_MESHES & (level.first_node != 0u);
+    return HAS_MESHES & (level.first_node != params.offsets.nodes);
 }
 
 fn traverse(ray: PcRay) {
-    level = Level(make_slabs(ray), 0u);
+    level = Level(make_slabs(ray), params.offsets.nodes);
     push(END);
     var link = ROOT;
     while (link != END) & !is_settled() {
@@ -37,7 +37,7 @@ fn traverse(ray: PcRay) {
             link = visit_leaf(ray, link);
         }
     }
-    leave_mesh();
+    leave_body();
 }
 
 // Each visit returns the next link.
@@ -73,15 +73,18 @@ fn t_max_below(node: u32) -> f32 {
 fn visit_leaf(ray: PcRay, link: u32) -> u32 {
     steps++;
     if HAS_MESHES & (link == END_OF_MESH) {
-        leave_mesh();
-        level = Level(make_slabs(ray), 0u);
+        leave_body();
+        level = Level(make_slabs(ray), params.offsets.nodes);
     } else if in_mesh() {
         visit_pack(instance, link - LEAF);
     } else {
         let shape = load_shape(link - LEAF);
         let is_wanted = wants(shape.layers, shape.id);
+        is_two_sided = shape.is_two_sided != 0u;
         if (QUERY != INSIDE) & is_wanted & (shape.kind == RECT) {
             visit_rect(ray, shape);
+        } else if HAS_COLLIDERS & is_wanted & (shape.kind >= CAPSULE) {
+            visit_collider(ray, shape);
         } else if HAS_MESHES & is_wanted & (shape.kind == MESH) {
             let local = localize(ray, shape.rows);
             if pc_is_valid(local) {
@@ -95,7 +98,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
 }
 
 fn enter_mesh(local: PcRay, shape: ShapeRecord) {
-    level = Level(make_slabs(local), params.offsets.mesh_nodes + shape.padded.x * NODE_QUADS);
+    level = Level(make_slabs(local), shape.padded.x);
     instance = make_instance(local, shape);
     // With only END below, there is no scene to go back to.
     if stack_height > 1u {

@@ -96,8 +96,8 @@ pub use caster::{Caster, CasterBuilder};
 pub use engine::{Backend, Cast, Check, Fallback, Run};
 pub use error::{Error, Result};
 pub use geometry::{
-    Camera, Depth, FanDirections, FanOrigin, MatrixCamera, Origin, OwnedPlanes, OwnedRays, Plane,
-    Planes, Ray, RayFilter, Rays, Rect, Transform, UnityCamera, vector,
+    Camera, Collider, Depth, FanDirections, FanOrigin, MatrixCamera, Origin, OwnedPlanes,
+    OwnedRays, Plane, Planes, Ray, RayFilter, Rays, Rect, Transform, UnityCamera, vector,
 };
 #[cfg(feature = "gpu")]
 pub use gpu::adapters;

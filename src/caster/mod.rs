@@ -1,6 +1,7 @@
 //! The blocking front door.
 
 mod builder;
+mod raycast;
 
 use std::borrow::BorrowMut;
 use std::sync::Arc;

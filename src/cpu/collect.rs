@@ -22,15 +22,15 @@ pub trait Collector {
     fn horizon(&self) -> (Option<i32>, f32);
     fn offer(&mut self, hit: Hit);
 
-    /// The hits on one placed mesh come with no other between them.
+    /// The hits on one body, which is a placed mesh or a collider, come with no other between them.
     #[inline(always)]
-    fn offer_triangle(&mut self, hit: Hit) {
+    fn offer_on_body(&mut self, hit: Hit) {
         self.offer(hit);
     }
 
-    /// Follows the last hit on a placed mesh.
+    /// Follows the last hit on a body.
     #[inline(always)]
-    fn leave_mesh(&mut self) {}
+    fn leave_body(&mut self) {}
 
     /// The largest `t` at which a hit whose draw order is at most `order` could still matter.
     #[inline(always)]

@@ -48,7 +48,7 @@ pub struct FirstHits {
     per_shape: bool,
     /// Once the list is cut, a hit that all of it comes before or is. Until then, a miss.
     last: Hit,
-    first_on_mesh: Hit,
+    first_on_body: Hit,
 }
 
 impl FirstHits {
@@ -68,7 +68,7 @@ impl ListCollector for FirstHits {
             sort: query.sort(),
             per_shape: query.per_shape(),
             last: Hit::MISS,
-            first_on_mesh: Hit::MISS,
+            first_on_body: Hit::MISS,
         }
     }
 
@@ -87,8 +87,8 @@ impl Collector for FirstHits {
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
         let by_order = self.sort == Sort::Draw;
-        match self.first_on_mesh {
-            // Within a mesh, its own draw order is the only one that is asked about.
+        match self.first_on_body {
+            // Within a body, its own draw order is the only one that is asked about.
             first if first.is_hit() => (by_order.then_some(first.order), first.t),
             _ => (by_order.then_some(self.last.order), self.last.t),
         }
@@ -107,18 +107,18 @@ impl Collector for FirstHits {
     }
 
     #[inline(always)]
-    fn offer_triangle(&mut self, hit: Hit) {
+    fn offer_on_body(&mut self, hit: Hit) {
         if !self.per_shape {
             self.offer(hit);
-        } else if self.sort.compare(&hit, &self.first_on_mesh).is_lt() {
-            self.first_on_mesh = hit;
+        } else if self.sort.compare(&hit, &self.first_on_body).is_lt() {
+            self.first_on_body = hit;
         }
     }
 
     #[inline(always)]
-    fn leave_mesh(&mut self) {
-        if self.first_on_mesh.is_hit() {
-            let first = std::mem::take(&mut self.first_on_mesh);
+    fn leave_body(&mut self) {
+        if self.first_on_body.is_hit() {
+            let first = std::mem::take(&mut self.first_on_body);
             self.offer(first);
         }
     }

@@ -7,7 +7,7 @@ use super::lanes::{RayLanes, dot, set_bits, splat3};
 use super::packet_stack::PacketStack;
 use super::sheared_lanes::ShearedLanes;
 use super::slabs::{PacketSlabs, Slabs};
-use super::traverse::{Group, Search};
+use super::traverse::{Group, Search, takes};
 use crate::scene::bvh::LEAF;
 use crate::scene::record::MeshFrame;
 use crate::scene::{Hit, TrianglePack};
@@ -34,7 +34,8 @@ pub fn traverse<S: Simd, C: Collector>(
         #[inline(always)]
         || {
             let (shape, mesh) = (&search.store.records[slot as usize], &search.store.mesh(slot).0);
-            let local = localize(simd, shape.mesh_frame(), group.rays);
+            let (local, culls) =
+                (localize(simd, shape.mesh_frame(), group.rays), search.culls(shape));
             let live = S::mask32s::from_bitmask(simd, lanes) & local.is_valid();
             let mut t_max = live.select(t_max, S::f32s::splat(simd, NOWHERE));
             let slabs =
@@ -61,23 +62,16 @@ pub fn traverse<S: Simd, C: Collector>(
                     }
                     let sure = match C::READS_HITS {
                         true => 0,
-                        false => {
-                            candidates
-                                & sheared.sure_hits(
-                                    &sighting,
-                                    [t_min, t_max],
-                                    search.query.cull_back(),
-                                )
-                        }
+                        false => candidates & sheared.sure_hits(&sighting, [t_min, t_max], culls),
                     };
-                    set_bits(sure).for_each(|lane| group.found[lane].offer_triangle(Hit::MISS));
+                    set_bits(sure).for_each(|lane| group.found[lane].offer_on_body(Hit::MISS));
                     for lane in set_bits(candidates & !sure) {
                         let ray = sheared.get(lane);
                         if let Some(crossing) = ray.crossing(pack.corners_for(&ray, triangle))
-                            && search.takes(&crossing, [t_min[lane], t_max[lane]])
+                            && takes(&crossing, [t_min[lane], t_max[lane]], culls)
                         {
                             let hit = Hit::from_crossing(shape.id, shape.order, index, crossing);
-                            group.found[lane].offer_triangle(hit);
+                            group.found[lane].offer_on_body(hit);
                         }
                     }
                     if C::STOPS_AT_A_HIT && sure != 0 {
@@ -87,7 +81,7 @@ pub fn traverse<S: Simd, C: Collector>(
                     active &= t_max.simd_ge(0.0).to_bitmask();
                 }
             }
-            set_bits(lanes).for_each(|lane| group.found[lane].leave_mesh());
+            set_bits(lanes).for_each(|lane| group.found[lane].leave_body());
         },
     );
     true

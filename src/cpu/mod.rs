@@ -10,7 +10,7 @@ mod mesh_packet;
 mod packet;
 mod packet_stack;
 pub(crate) mod plane;
-mod scalar;
+pub(crate) mod scalar;
 pub(crate) mod scene;
 mod scene_planes;
 mod sheared_lanes;

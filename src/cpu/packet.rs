@@ -62,7 +62,7 @@ impl<'a, S: Simd> GroupTraverser<'a, S> {
             let t_max = horizons.t_max_for(shape.order);
             match shape.kind {
                 ShapeKind::Rect => {
-                    let (range, cull_back) = ([filters.t_min, t_max], search.query.cull_back());
+                    let (range, cull_back) = ([filters.t_min, t_max], search.culls(shape));
                     let crossings = RectCrossings::new(simd, shape, rays, range, cull_back);
                     if active & crossings.found == 0 {
                         continue;
@@ -75,6 +75,17 @@ impl<'a, S: Simd> GroupTraverser<'a, S> {
                             let hit = Hit::from_crossing(shape.id, shape.order, 0, crossing);
                             group.found[lane].offer(hit);
                         }
+                    }
+                }
+                ShapeKind::Capsule | ShapeKind::Box => {
+                    for lane in set_bits(active) {
+                        let range = [filters.t_min[lane], t_max[lane]];
+                        search.offer_collider(
+                            shape,
+                            &rays.ray(lane),
+                            range,
+                            &mut group.found[lane],
+                        );
                     }
                 }
                 ShapeKind::Mesh => {

@@ -1,22 +1,44 @@
 //! A scene query one ray, one box and one triangle at a time. The SIMD paths are tested against it,
-//! and it is the benchmark's `cpu-scalar`.
+//! and it serves `Scene::raycast` and the benchmark's `cpu-scalar`.
 
 use std::array::from_fn;
 
 use super::collect::Collector;
+use super::scene_planes::plane_hits;
 use super::slabs::{MIN_SLOPE, SHORT_DIRECTION, SHORT_PADDING};
-use super::traverse::Search;
+pub use super::traverse::Search;
+use super::traverse::takes;
 use crate::geometry::vector::max_abs;
 use crate::geometry::{Bounds, Ray, RayFilter, ShearedRay};
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
 use crate::scene::record::ShapeKind;
-use crate::scene::{Hit, TrianglePack};
+use crate::scene::{Hit, Query, ShapeId, Store, TrianglePack};
 
-/// Offers `found` the hits in the tree of a valid ray. The range of `filter` must be finite.
-pub fn traverse<C: Collector>(search: &Search<'_>, ray: &Ray, filter: &RayFilter, found: &mut C) {
+/// Offers `found` the hits of any ray, on the shapes that `accepts` lets through. It allocates nothing.
+pub fn cast(
+    store: &Store,
+    query: &Query,
+    (ray, filter): (&Ray, &RayFilter),
+    accepts: &mut dyn FnMut(ShapeId) -> bool,
+    found: &mut impl Collector,
+) {
+    if ray.is_valid() {
+        let hits = plane_hits(&store.planes, query, ray, *filter);
+        hits.filter(|hit| accepts(ShapeId::new(hit.shape))).for_each(|hit| found.offer(hit));
+        traverse(&Search::new(store, query), (ray, filter), accepts, found);
+    }
+}
+
+/// The same for a valid ray, in the tree alone. The range of `filter` must be finite.
+pub fn traverse<C: Collector>(
+    search: &Search<'_>,
+    (ray, filter): (&Ray, &RayFilter),
+    accepts: &mut dyn FnMut(ShapeId) -> bool,
+    found: &mut C,
+) {
     Descent::new(search.nodes, ray, filter, i32::MAX).visit(0, found, &mut |slot, found| {
         let shape = &search.store.records[slot as usize];
-        if !filter.wants(shape.layers, shape.id) {
+        if !filter.wants(shape.layers, shape.id) || !accepts(ShapeId::new(shape.id)) {
             return;
         }
         match shape.kind {
@@ -24,9 +46,12 @@ pub fn traverse<C: Collector>(search: &Search<'_>, ray: &Ray, filter: &RayFilter
                 let hit = search.hit_rect(shape, ray, [filter.t_min, filter.t_max]);
                 hit.into_iter().for_each(|hit| found.offer(hit));
             }
+            ShapeKind::Capsule | ShapeKind::Box => {
+                search.offer_collider(shape, ray, [filter.t_min, filter.t_max], found);
+            }
             ShapeKind::Mesh => {
                 traverse_mesh(search, slot, ray, filter, found);
-                found.leave_mesh();
+                found.leave_body();
             }
         }
     });
@@ -51,10 +76,11 @@ fn traverse_mesh<C: Collector>(
             pack.indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
         {
             let triangle = pack.corners_for(&sheared, lane);
-            if let Some(crossing) =
-                sheared.crossing(triangle).filter(|crossing| search.takes(crossing, range))
+            if let Some(crossing) = sheared
+                .crossing(triangle)
+                .filter(|crossing| takes(crossing, range, search.culls(shape)))
             {
-                found.offer_triangle(Hit::from_crossing(shape.id, shape.order, index, crossing));
+                found.offer_on_body(Hit::from_crossing(shape.id, shape.order, index, crossing));
             }
         }
     });

@@ -101,15 +101,10 @@ impl<'a> SceneCast<'a> {
         let ((ray, end), filter) =
             (rays.with_t_max(index), rays.filter(index).within(&self.filter));
         let filter = filter.with_t_max(end.min(filter.t_max));
-        if ray.is_valid() {
-            self.planes.hits(&ray, filter).for_each(|hit| found.offer(hit));
-            if self.has_tree() {
-                scalar::traverse(&self.search, &ray, &filter, found);
-            }
-        }
+        scalar::cast(self.search.store, self.query(), (&ray, &filter), &mut |_| true, found);
     }
 
-    /// Whether any rectangle or mesh is on the query's layers.
+    /// Whether any shape in the tree is on the query's layers.
     fn has_tree(&self) -> bool {
         self.search.wants(self.search.nodes[0].summary.layers)
     }

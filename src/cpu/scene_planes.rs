@@ -50,15 +50,9 @@ impl ScenePlanes {
         }
     }
 
-    /// Every hit of one ray, unsorted.
-    pub fn hits(&self, ray: &Ray, filter: RayFilter) -> impl Iterator<Item = Hit> {
-        self.planes.iter().filter_map(move |record| {
-            let (t, front) = record.plane.crossing(ray)?;
-            let counts = (self.t_min.max(filter.t_min)..=filter.t_max).contains(&t)
-                && (front || !self.cull_back)
-                && filter.wants(record.layers, record.id);
-            counts.then(|| plane_hit(record, t, front))
-        })
+    #[inline(always)]
+    fn culls(&self, record: &PlaneRecord) -> bool {
+        self.cull_back && record.is_two_sided == 0
     }
 
     /// Offers each lane's collector the planes that may matter to it.
@@ -70,7 +64,7 @@ impl ScenePlanes {
         for start in 0..self.stride {
             for record in self.planes[start..].iter().step_by(self.stride) {
                 let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(group.rays);
-                let counts = PlaneLanes::<S>::is_facing(approach, self.cull_back)
+                let counts = PlaneLanes::<S>::is_facing(approach, self.culls(record))
                     & t.simd_ge(t_min)
                     & t.simd_le(horizons.t_max_for(record.order));
                 let lanes = counts.to_bitmask() & filters.wanting(record.layers, record.id);
@@ -93,8 +87,8 @@ impl ScenePlanes {
             let mut limit = t_max;
             for (index, record) in (rank.start as u32..).zip(&self.planes[rank.clone()]) {
                 let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
-                let counts =
-                    PlaneLanes::<S>::is_facing(approach, self.cull_back) & t.simd_ge(self.t_min);
+                let counts = PlaneLanes::<S>::is_facing(approach, self.culls(record))
+                    & t.simd_ge(self.t_min);
                 // Only the `min` waits for the previous plane.
                 let t = counts.select(t, S::f32s::splat(simd, f32::INFINITY));
                 let wins = t.simd_le(limit);
@@ -114,6 +108,22 @@ impl ScenePlanes {
             None => Hit::MISS,
         }
     }
+}
+
+/// Every hit of one ray, unsorted.
+pub fn plane_hits(
+    planes: &[PlaneRecord],
+    query: &Query,
+    ray: &Ray,
+    filter: RayFilter,
+) -> impl Iterator<Item = Hit> {
+    planes.iter().filter_map(move |record| {
+        let (t, front) = record.plane.crossing(ray)?;
+        let counts = (t > 0.0 && (filter.t_min..=filter.t_max).contains(&t))
+            && (front || !query.cull_back() || record.is_two_sided != 0)
+            && filter.wants(record.layers, record.id);
+        counts.then(|| plane_hit(record, t, front))
+    })
 }
 
 #[inline(always)]

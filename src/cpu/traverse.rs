@@ -31,16 +31,35 @@ impl<'a> Search<'a> {
         layers & self.query.mask() != 0
     }
 
-    /// Whether a crossing is within the range, and on a face that the query takes.
+    /// Whether the query drops a shape's back faces.
     #[inline(always)]
-    pub fn takes(&self, crossing: &Crossing, [t_min, t_max]: [f32; 2]) -> bool {
-        (crossing.t >= t_min) & (crossing.t <= t_max) & (crossing.front | !self.query.cull_back())
+    pub fn culls(&self, shape: &ShapeRecord) -> bool {
+        self.query.cull_back() & (shape.is_two_sided == 0)
+    }
+
+    /// Kept out of line, so that scenes without colliders keep their loops tight.
+    #[inline(never)]
+    pub fn offer_collider(
+        &self,
+        shape: &ShapeRecord,
+        ray: &Ray,
+        range: [f32; 2],
+        found: &mut impl Collector,
+    ) {
+        let is_box = matches!(shape.kind, ShapeKind::Box);
+        let Some(ends) = shape.collider_frame().crossings(is_box, ray) else { return };
+        for (crossing, primitive) in ends {
+            if takes(&crossing, range, self.culls(shape)) {
+                found.offer_on_body(Hit::from_crossing(shape.id, shape.order, primitive, crossing));
+            }
+        }
+        found.leave_body();
     }
 
     #[inline(always)]
     pub fn hit_rect(&self, shape: &ShapeRecord, ray: &Ray, range: [f32; 2]) -> Option<Hit> {
         let crossing = shape.rect().crossing(ray, &shape.rect().padded)?;
-        let counts = self.takes(&crossing, range) && self.passes_clips(shape, ray);
+        let counts = takes(&crossing, range, self.culls(shape)) && self.passes_clips(shape, ray);
         counts.then(|| Hit::from_crossing(shape.id, shape.order, 0, crossing))
     }
 
@@ -56,6 +75,12 @@ impl<'a> Search<'a> {
         }
         true
     }
+}
+
+/// Whether a crossing is within the range, and on a face that is not culled.
+#[inline(always)]
+pub fn takes(crossing: &Crossing, [t_min, t_max]: [f32; 2], culls: bool) -> bool {
+    (crossing.t >= t_min) & (crossing.t <= t_max) & (crossing.front | !culls)
 }
 
 /// Rays, and what each has found so far.
@@ -89,6 +114,7 @@ struct Visit<'a> {
     ray: ShearedRay,
     id: u32,
     order: i32,
+    culls: bool,
     t_max: f32,
 }
 
@@ -127,30 +153,29 @@ impl<'a> Traverser<'a> {
             }
 
             // This loop has no branch, so the records are all fetched at once.
-            let mut at_rect = 0;
+            let mut at_other = 0;
             for lane in set_bits(at_shape) {
                 slots[lane] = self.scene_stacks.leaf(lane);
                 let shape = &search.store.records[slots[lane] as usize];
                 let wanted = group.filters.get(lane).wants(shape.layers, shape.id);
-                let (rect, mesh) = match shape.kind {
-                    ShapeKind::Rect => (wanted, false),
-                    ShapeKind::Mesh => (false, wanted),
-                };
-                at_rect |= u64::from(rect) << lane;
-                at_mesh |= u64::from(mesh) << lane;
+                let is_mesh = matches!(shape.kind, ShapeKind::Mesh);
+                at_other |= u64::from(wanted & !is_mesh) << lane;
+                at_mesh |= u64::from(wanted & is_mesh) << lane;
             }
-            for lane in set_bits(at_rect) {
-                let shape = &search.store.records[slots[lane] as usize];
-                if let Some(hit) = search.hit_rect(
-                    shape,
-                    &group.rays.ray(lane),
-                    [group.filters.t_min[lane], group.t_max_for(lane, shape.order)],
-                ) {
+            for lane in set_bits(at_other) {
+                let (shape, ray) =
+                    (&search.store.records[slots[lane] as usize], group.rays.ray(lane));
+                let range = [group.filters.t_min[lane], group.t_max_for(lane, shape.order)];
+                if !matches!(shape.kind, ShapeKind::Rect) {
+                    search.offer_collider(shape, &ray, range, &mut group.found[lane]);
+                } else if let Some(hit) = search.hit_rect(shape, &ray, range) {
                     group.found[lane].offer(hit);
-                    let t_max = group.found[lane].t_max_for(i32::MAX);
-                    if t_max < f32::MAX {
-                        self.scene_stacks.prune(lane, t_max);
-                    }
+                } else {
+                    continue;
+                }
+                let t_max = group.found[lane].t_max_for(i32::MAX);
+                if t_max < f32::MAX {
+                    self.scene_stacks.prune(lane, t_max);
                 }
             }
             self.scene_stacks.leave(at_shape & !at_mesh);
@@ -182,13 +207,14 @@ impl<'a> Traverser<'a> {
                         ray: ShearedRay::new(&ray),
                         id: shape.id,
                         order: shape.order,
+                        culls: self.search.culls(shape),
                         t_max: group.t_max_for(lane, shape.order),
                     };
                 }
                 self.mesh_stacks.start(lanes & local.is_valid().to_bitmask());
                 let slabs = Slabs::new(simd, &local, group.filters.t_min);
                 while self.visit_triangles(simd, group, &slabs, &mut visits) {}
-                set_bits(lanes).for_each(|lane| group.found[lane].leave_mesh());
+                set_bits(lanes).for_each(|lane| group.found[lane].leave_body());
             },
         );
     }
@@ -224,9 +250,9 @@ impl<'a> Traverser<'a> {
             let visit = &mut visits[lane];
             let pack = &visit.packs[stacks.leaf(lane) as usize];
             if let Some(crossing) = visit.ray.crossing(pack.corners_for(&visit.ray, triangle))
-                && self.search.takes(&crossing, [group.filters.t_min[lane], visit.t_max])
+                && takes(&crossing, [group.filters.t_min[lane], visit.t_max], visit.culls)
             {
-                group.found[lane].offer_triangle(Hit::from_crossing(
+                group.found[lane].offer_on_body(Hit::from_crossing(
                     visit.id,
                     visit.order,
                     pack.indices[triangle],

@@ -22,6 +22,10 @@ impl PartedBuffer {
         guarded(device, || Ok(Self((0..size.div_ceil(part_size)).map(part).collect())))
     }
 
+    pub fn size(&self) -> u64 {
+        self.0.iter().map(wgpu::Buffer::size).sum()
+    }
+
     pub fn is_split(&self) -> bool {
         self.0.len() > 1
     }

@@ -144,12 +144,12 @@ impl Raycaster {
         rays.normals = normals;
         let bindings = scene.bindings()?;
         rays.params = rays.params.with_query(query);
-        rays.params.offsets = scene.layout().offsets();
+        rays.params.offsets = scene.offsets();
         let most_workgroups = max_invocations(&self.passes.limits) / u64::from(WORKGROUP_SIZE);
         let kernel = Kernel::Scene {
             ray_gen: rays.kind,
             collector: Collector::new(kind, query, rays.prunes),
-            has_meshes: scene.has_meshes(),
+            contents: scene.contents().seen_by(query),
             bindings: SceneBindings {
                 split: scene.is_split(),
                 filters: rays.filters.is_some(),

@@ -52,6 +52,12 @@ impl References {
         Some(Arc::clone(&self.kept[0].reference))
     }
 
+    /// A relative's shares most, but any other may still have the same meshes.
+    fn closest(&self, lineage: Stamp) -> Option<Arc<Reference>> {
+        let kept = self.kept.iter().find(|kept| kept.lineage == lineage).or(self.kept.first())?;
+        Some(Arc::clone(&kept.reference))
+    }
+
     fn insert(&mut self, lineage: Stamp, revision: Stamp, reference: Reference) -> Arc<Reference> {
         let came_back = self.replaced.contains(&revision);
         if !came_back {
@@ -94,13 +100,16 @@ impl Checker {
     }
 
     fn reference(&self, scene: &Scene) -> Arc<Reference> {
-        let (lineage, revision) = (scene.store().lineage, scene.store().revision);
+        let (lineage, revision) = (*scene.store().identity.lineage, scene.store().revision);
         let lock = || self.references.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(reference) = lock().get(revision) {
             return reference;
         }
         // Built outside the lock: it uses rayon, which may run another cast on this thread.
-        let reference = Reference::new(scene);
+        let closest = lock().closest(lineage);
+        let mut reference =
+            closest.map_or_else(|| Reference::new(&Scene::new()), Arc::unwrap_or_clone);
+        reference.update(scene);
         let mut references = lock();
         references.get(revision).unwrap_or_else(|| references.insert(lineage, revision, reference))
     }

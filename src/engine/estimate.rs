@@ -85,6 +85,6 @@ impl Estimate {
 fn scene_work(scene: &Scene) -> f64 {
     let store = scene.store();
     let levels = |items: usize| (1.0 + items as f64).log2();
-    let tree = levels(store.records.len()) + levels(4 * store.meshes.end().packs as usize);
+    let tree = levels(store.records.len()) + levels(4 * store.meshes.packs);
     SCENE_RAY + SCENE_PLANE * store.planes.len() as f64 + TREE_LEVEL * tree
 }

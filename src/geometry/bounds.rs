@@ -47,10 +47,6 @@ impl Bounds {
         }
     }
 
-    pub fn contains(&self, other: &Self) -> bool {
-        self.union(other) == *self
-    }
-
     #[inline]
     pub fn centre(&self) -> [f32; 3] {
         from_fn(|i| 0.5 * self.min[i] + 0.5 * self.max[i])
@@ -61,9 +57,5 @@ impl Bounds {
     pub fn half_area(&self) -> f64 {
         let [x, y, z] = sub(self.max, self.min).map(f64::from);
         x * y + y * z + z * x
-    }
-
-    pub fn corners(&self) -> [[f32; 3]; 8] {
-        from_fn(|corner| from_fn(|i| if corner >> i & 1 == 0 { self.min[i] } else { self.max[i] }))
     }
 }

@@ -10,6 +10,12 @@ pub const IDENTITY: Matrix = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
 /// Unit columns that were rounded to f32 may span this much area or volume by rounding alone.
 pub const ROUNDING: f64 = 1.0 / (1 << 22) as f64;
 
+/// Taking a ray through the inverse magnifies its rounding by about the reciprocal of the volume
+/// between the matrix's `unit` columns.
+pub fn has_good_inverse(unit: &Matrix) -> bool {
+    determinant(unit).abs() >= 1.0 / 64.0
+}
+
 /// The inverse transpose times the determinant. It takes normals along, even if singular.
 pub fn cofactors(m: &Matrix) -> Matrix {
     from_fn(|i| cross(m[(i + 1) % 3], m[(i + 2) % 3]))

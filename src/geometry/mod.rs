@@ -2,6 +2,7 @@
 
 mod bounds;
 mod camera;
+mod collider;
 pub(crate) mod double;
 pub(crate) mod matrix;
 mod origin;
@@ -17,6 +18,7 @@ pub mod vector;
 pub(crate) use bounds::Bounds;
 pub use camera::{Camera, Depth, MatrixCamera, UnityCamera};
 pub(crate) use camera::{Lens, PixelGrid};
+pub use collider::Collider;
 pub(crate) use origin::FAR;
 pub use origin::Origin;
 pub(crate) use plane::PARALLEL_LIMIT;

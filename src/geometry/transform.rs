@@ -165,6 +165,18 @@ impl Transform {
         }
     }
 
+    /// The [columns](Self::columns) and the [inverse rows](Self::inverse_rows) of a rotation with a
+    /// scale that flattens nothing. It is the quick way for what most shapes have.
+    #[inline]
+    pub(crate) fn plain_matrices(&self) -> Option<(Matrix, [Vector; 3])> {
+        let Linear::Parts(Parts { scale, .. }) = self.linear else { return None };
+        let (axes, factors) = (self.axes(), widen(scale));
+        scale.iter().all(|it| it.is_normal()).then(|| {
+            let columns = from_fn(|i| double::scale(axes[i], factors[i]));
+            (columns, from_fn(|i| axes[i].map(|value| value / factors[i])))
+        })
+    }
+
     /// A function from local points to world points.
     pub(crate) fn local_to_world(&self) -> impl Fn(Vector) -> Vector + use<> {
         let (columns, position) = (self.columns(), widen(self.position));

@@ -9,7 +9,7 @@ use crate::embed::wgpu;
 use crate::error::{Error, Result};
 use crate::geometry::{Fan, Plane, Planes, Ray, RayFilter, RayGen};
 use crate::job::{Counts, Hits, Job, Precision, Target};
-use crate::kernel::{BULK_RAYS, MAX_STEPS, SceneLayout, Tally, WORKGROUP_SIZE, fan};
+use crate::kernel::{BULK_RAYS, MAX_STEPS, Tally, WORKGROUP_SIZE, fan, residency};
 use crate::scene::Hit;
 use crate::scene::sum::DeviceTotal;
 
@@ -109,7 +109,7 @@ impl Attempt {
         let binding = binding_limit(limits);
         let mut most = max_invocations(limits);
         if let Target::Scene(scene, ..) = job.target {
-            SceneLayout::default().grown_for(scene.store(), binding)?;
+            residency::scene_bytes(scene.store(), binding)?;
         }
         let limit = bytes.min(binding).saturating_sub(alignment(limits) + TALLY + SERIAL_BYTES);
         if self.packs(job) {

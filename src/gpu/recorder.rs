@@ -15,18 +15,14 @@ use crate::error::Result;
 use crate::geometry::{Planes, RayGen};
 use crate::job::{Counts, Hits, Job, Target};
 use crate::kernel::FanGrid;
-use crate::scene::stamped::Stamp;
-use crate::scene::{Hit, Scene};
-
-/// Scenes that stay on the device. The one unused for longest makes way for a new one.
-const RESIDENT_SCENES: usize = 8;
+use crate::kernel::residency::Residency;
+use crate::scene::Hit;
 
 #[derive(Debug)]
 pub struct Recorder {
     device: wgpu::Device,
     pub raycaster: Raycaster,
-    /// By lineage, with the last one used at the end.
-    scenes: Vec<(Stamp, DeviceScene)>,
+    scenes: DeviceScene,
     pub directions: ResidentDirections,
     scratch: Scratch,
     pub idle_slots: Vec<Slot>,
@@ -38,11 +34,12 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(device: &wgpu::Device) -> Result<Self> {
-        let raycaster = Raycaster::new(device)?;
+        let (raycaster, mut scenes) = (Raycaster::new(device)?, DeviceScene::new(device));
+        scenes.residency = Residency::for_many_scenes();
         Ok(Self {
             device: device.clone(),
             raycaster,
-            scenes: Vec::new(),
+            scenes,
             directions: ResidentDirections::default(),
             scratch: Scratch::default(),
             idle_slots: Vec::new(),
@@ -127,10 +124,9 @@ impl Recorder {
         };
         let counts = (kind.counts != Counts::None)
             .then(|| ("counts", slot.output.slice(regions.counts.clone())));
-        let resident = resident_copy(&mut self.scenes, &self.device, scene);
-        resident.update(encoder, scene)?;
+        self.scenes.update(encoder, scene)?;
         let mut plan =
-            self.raycaster.plan(resident, (&query, kind), rays, Outputs { hits, counts })?;
+            self.raycaster.plan(&self.scenes, (&query, kind), rays, Outputs { hits, counts })?;
         self.scratch.sorter.prepend(&self.device, encoder, (job, scene), &mut plan);
         if attempt.packs(job) {
             let part = |name, bytes: &Range<u64>| Storage::part(name, &slot.output, bytes.clone());
@@ -172,21 +168,4 @@ fn device_rays<'a>(
     slot.timestamps
         .as_ref()
         .map_or(rays, |(queries, begin)| rays.with_timestamps(queries, *begin, begin + 1))
-}
-
-/// The device's copy that is likely to differ least from `scene`.
-fn resident_copy<'a>(
-    scenes: &'a mut Vec<(Stamp, DeviceScene)>,
-    device: &wgpu::Device,
-    scene: &Scene,
-) -> &'a mut DeviceScene {
-    let lineage = scene.store().lineage;
-    let copy = match scenes.iter().position(|(other, _)| *other == lineage) {
-        Some(index) => scenes.remove(index).1,
-        None if scenes.len() == RESIDENT_SCENES => scenes.remove(0).1,
-        None => DeviceScene::new(device),
-    };
-    scenes.push((lineage, copy));
-    let last = scenes.len() - 1;
-    &mut scenes[last].1
 }

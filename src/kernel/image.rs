@@ -4,16 +4,14 @@
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec, zeroed_vec};
 
-use super::{
-    Collector, Kernel, Params, RayGenKind, SceneArray, SceneBuffer, SceneLayout, Tally, fan,
-};
+use super::residency::{Residency, SceneBuffer};
+use super::{Collector, Contents, Kernel, Params, RayGenKind, Tally, fan};
 use crate::cpu::fan_order::{FanOrder, reach};
 use crate::error::Result;
 use crate::geometry::{Camera, OwnedRays, PixelGrid, RayGen, Rays};
 use crate::job::{self, QueryInfo, QueryKind as _};
-use crate::scene::bvh::Node;
 use crate::scene::sum::{DeviceTotal, Total};
-use crate::scene::{Hit, Query, Scene, Sum, TrianglePack};
+use crate::scene::{Hit, Query, Scene, Sum};
 
 /// The invocations in a workgroup.
 pub const WORKGROUP_SIZE: usize = super::WORKGROUP_SIZE as usize;
@@ -101,10 +99,15 @@ impl Recipe {
         }
     }
 
-    fn scene(ray_gen: RayGenKind, kind: QueryKind, has_meshes: bool) -> Self {
+    fn scene(ray_gen: RayGenKind, kind: QueryKind, contents: Contents) -> Self {
         let collector = Collector::new(kind.info(), &Query::new(), false);
-        let shapes = if has_meshes { "meshes" } else { "rects" };
-        let kernel = Kernel::Scene { ray_gen, collector, has_meshes, bindings: Default::default() };
+        let shapes = match (contents.meshes, contents.colliders) {
+            (false, false) => "rects",
+            (true, false) => "meshes",
+            (false, true) => "colliders",
+            (true, true) => "mixed",
+        };
+        let kernel = Kernel::Scene { ray_gen, collector, contents, bindings: Default::default() };
         Self::new(&[shapes, kind.name(), ray_gen_name(ray_gen)], kernel)
     }
 
@@ -124,11 +127,12 @@ impl Recipe {
                     .push(Self::new(&["plane", precision, ray_gen_name(ray_gen), planes], kernel));
             }
         }
-        for has_meshes in [false, true] {
+        for (meshes, colliders) in [(false, false), (true, false), (false, true)] {
+            let contents = Contents { meshes, colliders, two_sided: false };
             for kind in QueryKind::KINDS {
                 let sources = [Rays, Points, Pixels, Segments, Fan].into_iter();
                 let sources = sources.filter(|&it| it == Fan || kind != QueryKind::Sum);
-                recipes.extend(sources.map(|it| Self::scene(it, kind, has_meshes)));
+                recipes.extend(sources.map(|it| Self::scene(it, kind, contents)));
             }
         }
         for (step, entry_point) in
@@ -165,9 +169,10 @@ impl Image {
     pub fn new(scene: &Scene, query: &Query, kind: QueryKind, rays: Rays<'_>) -> Result<Self> {
         kind.info().check(query, rays.as_fan().is_some())?;
         let (store, mut directions) = (scene.store(), Vec::new());
-        let layout = SceneLayout::default().grown_for(store, u32::MAX.into())?;
+        let mut residency = Residency::default();
+        let upload = residency.update(store, u32::MAX.into())?;
         let mut params = Params::for_rays(rays.len() as u32).with_query(query);
-        (params.end_plane, params.offsets) = (store.planes.len() as u32, layout.offsets());
+        (params.end_plane, params.offsets) = (store.planes.len() as u32, residency.offsets());
         let (ray_gen, inputs) = match rays.ray_gen {
             RayGen::Slice(rays) => (RayGenKind::Rays, pod_collect_to_vec(rays)),
             RayGen::Points(camera, points) => {
@@ -206,23 +211,16 @@ impl Image {
             directions,
         ];
 
-        let [mut nodes, mut primitives] =
-            SceneBuffer::ALL.map(|it| vec![0; layout.size(it) as usize / size_of::<u32>()]);
-        let put = |buffer: &mut [u32], array: SceneArray, offset: usize, bytes: &[u8]| {
-            let start = layout[array].start as usize + offset;
-            cast_slice_mut(buffer)[start..][..bytes.len()].copy_from_slice(bytes);
-        };
-        put(&mut nodes, SceneArray::SceneNodes, 0, cast_slice(&store.tree().nodes));
-        put(&mut primitives, SceneArray::Shapes, 0, cast_slice(&store.records));
-        put(&mut nodes, SceneArray::Planes, 0, cast_slice(&store.planes));
-        for (mesh, offset) in store.meshes.iter() {
-            let first_node = offset.nodes as usize * size_of::<Node>();
-            let first_pack = offset.packs as usize * size_of::<TrianglePack>();
-            put(&mut nodes, SceneArray::MeshNodes, first_node, cast_slice(&mesh.0.nodes));
-            put(&mut primitives, SceneArray::Packs, first_pack, cast_slice(&mesh.0.packs));
+        let mut buffers =
+            SceneBuffer::ALL.map(|it| vec![0; residency.size(it) as usize / size_of::<u32>()]);
+        for (buffer, writes) in upload.writes {
+            let buffer: &mut [u8] = cast_slice_mut(&mut buffers[buffer as usize]);
+            for (offset, bytes) in writes {
+                buffer[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
+            }
         }
-        let recipe = Recipe::scene(ray_gen, kind, store.meshes.iter().next().is_some());
-        Ok(Self { recipe, workgroups, groups: [own, vec![nodes, primitives]], kind })
+        let recipe = Recipe::scene(ray_gen, kind, Contents::of(store));
+        Ok(Self { recipe, workgroups, groups: [own, buffers.into()], kind })
     }
 
     /// One hit for each ray, or `max_hits` for each in a query for all.

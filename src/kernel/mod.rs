@@ -5,17 +5,16 @@ pub mod fan;
 #[cfg(feature = "_gpustats")]
 pub mod image;
 mod params;
-mod scene_layout;
+pub mod residency;
 mod tally;
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
 
 pub use params::{FanGrid, MAX_STEPS, Params};
-pub use scene_layout::{SceneArray, SceneBuffer, SceneLayout};
 pub use tally::Tally;
 
 use crate::job::{All, Count, QueryInfo, QueryKind, Sums};
-use crate::scene::Query;
+use crate::scene::{Query, Store};
 
 pub const WORKGROUP_SIZE: u32 = 64;
 /// The rays that one invocation of `cast_bulk` takes.
@@ -86,6 +85,7 @@ impl Program {
             "bvh",
             "shape",
             "mesh",
+            "collider",
             "collect",
             "stack",
             "traverse",
@@ -146,10 +146,30 @@ impl Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     Plane { entry_point: &'static str, ray_gen: RayGenKind, plane_per_ray: bool },
-    Scene { ray_gen: RayGenKind, collector: Collector, has_meshes: bool, bindings: SceneBindings },
+    Scene { ray_gen: RayGenKind, collector: Collector, contents: Contents, bindings: SceneBindings },
     SortPoints { entry_point: &'static str },
     PackLists,
     Sums { entry_point: &'static str },
+}
+
+/// What a scene has that its kernel must be able to handle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Contents {
+    meshes: bool,
+    colliders: bool,
+    two_sided: bool,
+}
+
+impl Contents {
+    pub fn of(store: &Store) -> Self {
+        let Store { meshes, colliders, two_sided, .. } = store;
+        Self { meshes: meshes.packs > 0, colliders: *colliders > 0, two_sided: *two_sided > 0 }
+    }
+
+    /// Sides matter only to a query that culls.
+    pub fn seen_by(self, query: &Query) -> Self {
+        Self { two_sided: self.two_sided && query.cull_back(), ..self }
+    }
 }
 
 /// The override constants of `shaders/collect.wgsl`.
@@ -198,13 +218,15 @@ impl Kernel {
             Self::Plane { ray_gen, plane_per_ray, .. } => {
                 (ray_gen, vec![("PLANE_PER_RAY", plane_per_ray.into())])
             }
-            Self::Scene { ray_gen, collector, has_meshes, .. } => (
+            Self::Scene { ray_gen, collector, contents, .. } => (
                 ray_gen,
                 vec![
                     ("QUERY", collector.query),
                     ("PER_SHAPE", collector.per_shape.into()),
                     ("PRUNES", collector.prunes.into()),
-                    ("HAS_MESHES", has_meshes.into()),
+                    ("HAS_MESHES", contents.meshes.into()),
+                    ("HAS_COLLIDERS", contents.colliders.into()),
+                    ("HAS_TWO_SIDED", contents.two_sided.into()),
                 ],
             ),
             Self::SortPoints { .. } | Self::PackLists | Self::Sums { .. } => return Vec::new(),

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::WORKGROUP_SIZE;
-use super::scene_layout::SceneOffsets;
+use super::residency::SceneOffsets;
 use crate::geometry::{Lens, PixelGrid, Plane};
 use crate::scene::{Query, Sort};
 

@@ -7,7 +7,7 @@ use naga::{
 };
 
 use super::params::TILE_SIDE;
-use super::scene_layout::SceneOffsets;
+use super::residency::SceneOffsets;
 use super::{
     BULK_RAYS, Binding, FanGrid, Params, Program, RayGenKind, SceneBindings, Tally, WORKGROUP_SIZE,
 };
@@ -130,9 +130,9 @@ fn every_struct_has_its_twins_layout() {
         padding
     );
     assert_twins!(&parse(Program::Sums), "Total", DeviceTotal, hits, is_unfinished, words);
-    assert_twins!(module, "SceneOffsets", SceneOffsets, mesh_nodes, planes, packs, padding);
+    assert_twins!(module, "SceneOffsets", SceneOffsets, nodes, planes, shapes, padding);
     assert_twins!(module, "Tally", Tally, proof, steps, plane_tests, sorted_points, packed_hits);
-    assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order);
+    assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order, is_two_sided);
 
     let shape = [
         ("rows", offset_of!(WorldRect, plane)),
@@ -144,15 +144,12 @@ fn every_struct_has_its_twins_layout() {
         ("id", offset_of!(ShapeRecord, id)),
         ("layers", offset_of!(ShapeRecord, layers)),
         ("order", offset_of!(ShapeRecord, order)),
+        ("is_two_sided", offset_of!(ShapeRecord, is_two_sided)),
     ];
     assert_layout(module, "ShapeRecord", size_of::<ShapeRecord>(), &shape);
     assert_eq!(offset_of!(WorldRect, axes), 16);
-    let mesh = [
-        offset_of!(MeshFrame, rows),
-        offset_of!(MeshFrame, first_node),
-        offset_of!(MeshFrame, first_pack),
-    ];
-    assert_eq!(mesh, [shape[0].1, shape[1].1, shape[1].1 + 4]);
+    let mesh = [offset_of!(MeshFrame, rows), offset_of!(MeshFrame, first_quads)];
+    assert_eq!(mesh, [shape[0].1, shape[1].1]);
 
     // These have private fields, which are found by their values.
     let place = |floats: &[f32], value: f32| 4 * floats.iter().position(|&v| v == value).unwrap();
@@ -217,6 +214,10 @@ fn every_constant_has_its_twins_value() {
         ("SHORT_DIRECTION", SHORT_DIRECTION.to_bits()),
         ("RECT", ShapeKind::Rect as u32),
         ("MESH", ShapeKind::Mesh as u32),
+        ("CAPSULE", ShapeKind::Capsule as u32),
+        ("BOX", ShapeKind::Box as u32),
+        ("PARALLEL", crate::scene::collider_frame::PARALLEL.to_bits()),
+        ("APART", crate::scene::collider_frame::APART.to_bits()),
         ("NO_CLIP", ShapeRecord::NO_CLIP),
         ("UNUSED_TRIANGLE", TrianglePack::UNUSED),
     ] {

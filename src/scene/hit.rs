@@ -84,14 +84,14 @@ impl Hit {
         self.t
     }
 
-    /// The triangle's index in its mesh, and 0 for other shapes.
+    /// The triangle's index in its mesh, or the face of a [box](crate::Collider::Box). Otherwise 0.
     #[inline]
     pub fn primitive(&self) -> u32 {
         self.primitive
     }
 
     /// On a rectangle, the local point, from the pivot and before scale. On a triangle, the
-    /// barycentric weights of its second and third vertex. On a plane, zeros.
+    /// barycentric weights of its second and third vertex. On a plane or a collider, zeros.
     #[inline]
     pub fn uv(&self) -> [f32; 2] {
         [self.u, self.v]

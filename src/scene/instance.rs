@@ -6,18 +6,15 @@
 use std::array::from_fn;
 
 use super::Mesh;
+use super::bvh::Child;
 use crate::error::Flaw;
 use crate::geometry::Transform;
 use crate::geometry::double::{self, Vector, narrow, widen};
-use crate::geometry::matrix::{self, Matrix};
-
-/// Taking a ray through the inverse magnifies its rounding by about the reciprocal of the volume
-/// between the matrix's unit columns.
-const LEAST_VOLUME: f64 = 1.0 / 64.0;
+use crate::geometry::matrix::{self, Matrix, has_good_inverse};
 
 pub(crate) struct Instance {
-    /// The mesh that was placed, or its baked copy.
-    pub mesh: Mesh,
+    /// The copy that stands in for the mesh, if one is needed.
+    pub baked: Option<Mesh>,
     /// Where the [centre](super::mesh::MeshData::centre) of its tree is in the world.
     pub position: Vector,
     /// The rows of the matrix from world offsets to the tree's.
@@ -28,17 +25,25 @@ pub(crate) struct Instance {
 impl Instance {
     /// `None` if it has no area, so that nothing can hit it. `transform` must have passed its check.
     pub fn new(mesh: &Mesh, transform: &Transform) -> Result<Option<Self>, Flaw> {
+        if mesh.triangles().is_empty() {
+            return Ok(None);
+        }
+        if let Some((columns, inverse_rows)) = transform.plain_matrices() {
+            let offset = double::along(&columns, widen(mesh.0.centre));
+            let position = double::add(widen(transform.position()), offset);
+            return Ok(Some(Self { baked: None, position, inverse_rows, columns }));
+        }
         let unit = matrix::unit_columns(&transform.columns());
-        if !has_area(&unit) || mesh.triangles().is_empty() {
+        if !has_area(&unit) {
             return Ok(None);
         }
         let position = transform.local_to_world()(widen(mesh.0.centre));
         let Some((inner, outer)) = split(transform, &unit) else {
-            return Ok(Some(Self::at(position, mesh.clone(), transform)));
+            return Ok(Some(Self::at(position, None, transform)));
         };
         let baked = mesh.baked(&inner).ok_or_else(Flaw::beyond_f32)?;
         let offset = double::along(&outer.columns(), widen(baked.0.centre));
-        Ok(Some(Self::at(double::add(position, offset), baked, &outer)))
+        Ok(Some(Self::at(double::add(position, offset), Some(baked), &outer)))
     }
 
     /// What a mesh at `transform` needs baked into a copy, if anything.
@@ -48,9 +53,26 @@ impl Instance {
         split(transform, &unit).filter(|_| has_area(&unit)).map(|(inner, _)| inner)
     }
 
-    fn at(position: Vector, mesh: Mesh, transform: &Transform) -> Self {
+    fn at(position: Vector, baked: Option<Mesh>, transform: &Transform) -> Self {
         let (inverse_rows, columns) = (transform.inverse_rows(), transform.columns());
-        Self { mesh, position, inverse_rows, columns }
+        Self { baked, position, inverse_rows, columns }
+    }
+
+    /// The least and the greatest corner of a box in the world around `mesh`, which rays meet.
+    pub fn extremes(&self, mesh: &Mesh) -> [Vector; 2] {
+        let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
+        // The boxes one level down fit a rotated mesh more tightly than its own box.
+        for Child { bounds, .. } in mesh.0.nodes[0].children() {
+            let (min, max) = (widen(bounds.min), widen(bounds.max));
+            for i in 0..3 {
+                let ends = |k: usize| (self.columns[k][i] * min[k], self.columns[k][i] * max[k]);
+                let sorted = |(a, b): (f64, f64)| if a < b { (a, b) } else { (b, a) };
+                let [x, y, z] = [0, 1, 2].map(|k| sorted(ends(k)));
+                (low[i], high[i]) =
+                    (sorted((low[i], x.0 + y.0 + z.0)).0, sorted((high[i], x.1 + y.1 + z.1)).1);
+            }
+        }
+        [low, high].map(|offset| double::add(self.position, offset))
     }
 
     pub fn to_world(&self, in_tree: Vector) -> Vector {
@@ -60,10 +82,6 @@ impl Instance {
 
 fn has_area(unit: &Matrix) -> bool {
     matrix::cofactors(unit).iter().any(|&it| double::length(it) > matrix::ROUNDING)
-}
-
-fn has_good_inverse(unit: &Matrix) -> bool {
-    matrix::determinant(unit).abs() >= LEAST_VOLUME
 }
 
 /// What to bake into the vertices, and the rest, which has a good inverse and does any mirroring.

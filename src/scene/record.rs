@@ -2,14 +2,12 @@
 
 use bytemuck::{NoUninit, Pod, Zeroable};
 
-use super::bvh::Summary;
-use super::mesh_table::MeshOffset;
-use super::store::Slot;
-use super::{Geometry, Instance, Mesh, Shape};
+use super::collider_frame::ColliderFrame;
+use super::{Geometry, Instance, Mesh, Pose, Shape};
 use crate::error::Flaw;
-use crate::geometry::double::{narrow, widen};
+use crate::geometry::double::{self, Vector, narrow};
 use crate::geometry::vector::{dot, sub};
-use crate::geometry::{Bounds, Plane, Ray, Rect, Transform, WorldRect};
+use crate::geometry::{Bounds, Collider, Plane, Ray, Rect, Transform, WorldRect};
 
 /// An infinite plane. These stay outside the BVH.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -19,7 +17,7 @@ pub(crate) struct PlaneRecord {
     pub id: u32,
     pub layers: u32,
     pub order: i32,
-    pub padding: u32,
+    pub is_two_sided: u32,
 }
 
 /// What a shape in the tree is.
@@ -29,13 +27,16 @@ pub(crate) enum ShapeKind {
     Rect = 0,
     /// An instance of one.
     Mesh = 1,
+    /// A sphere is one with no shaft.
+    Capsule = 2,
+    Box = 3,
 }
 
 /// A shape in the tree.
 #[derive(Clone, Copy, Debug, NoUninit)]
 #[repr(C, align(16))]
 pub(crate) struct ShapeRecord {
-    /// A [`WorldRect`] or a [`MeshFrame`], as `kind` says.
+    /// A [`WorldRect`], a [`MeshFrame`] or a [`ColliderFrame`], as `kind` says.
     pub body: [f32; 22],
     pub kind: ShapeKind,
     /// The slot of the clipping rectangle, or `NO_CLIP`.
@@ -43,7 +44,7 @@ pub(crate) struct ShapeRecord {
     pub id: u32,
     pub layers: u32,
     pub order: i32,
-    pub padding: u32,
+    pub is_two_sided: u32,
 }
 
 /// The way from the world into an instance.
@@ -52,8 +53,8 @@ pub(crate) struct ShapeRecord {
 pub(crate) struct MeshFrame {
     /// The inverse matrix by rows, each followed by one coordinate of the position.
     pub rows: [[f32; 4]; 3],
-    pub first_node: u32,
-    pub first_pack: u32,
+    /// The quads at which a device has the mesh's nodes and packs. They are set on the way there.
+    pub first_quads: [u32; 2],
     pub padding: [u32; 8],
 }
 
@@ -80,61 +81,101 @@ impl ShapeRecord {
         bytemuck::cast_ref(&self.body)
     }
 
-    pub(super) fn set_mesh_offset(&mut self, offset: MeshOffset) {
-        let frame: &mut MeshFrame = bytemuck::cast_mut(&mut self.body);
-        (frame.first_node, frame.first_pack) = (offset.nodes, offset.packs);
-    }
-
-    pub(super) fn summary(&self) -> Summary {
-        Summary { layers: self.layers, order: self.order }
+    #[inline]
+    pub fn collider_frame(&self) -> &ColliderFrame {
+        bytemuck::cast_ref(&self.body)
     }
 }
 
 /// A shape that has passed its checks.
+#[allow(clippy::large_enum_variant, reason = "it only passes from the check to the store")]
 pub(super) enum Packed {
     Plane(PlaneRecord),
-    Bounded(ShapeRecord, Slot),
+    Bounded(ShapeRecord, Body),
 }
 
 impl Packed {
     pub fn new(shape: &Shape, id: u32, clip: u32) -> Result<Self, Flaw> {
-        let (layers, order) = (shape.layers(), shape.order());
-        let (kind, (body, slot)) = match shape.geometry() {
+        let (layers, order, is_two_sided) =
+            (shape.layers(), shape.order(), shape.is_two_sided().into());
+        let (kind, transform) = match shape.geometry() {
             &Geometry::Plane(plane) => {
                 Flaw::check_finite("normal", &plane.normal())?;
                 Flaw::check_finite("distance", &[plane.distance()])?;
-                return Ok(Self::Plane(PlaneRecord { plane, id, layers, order, padding: 0 }));
+                return Ok(Self::Plane(PlaneRecord { plane, id, layers, order, is_two_sided }));
             }
-            Geometry::Rect(rect) => (ShapeKind::Rect, pack_rect(rect)?),
-            Geometry::Mesh(mesh, transform) => (ShapeKind::Mesh, pack_mesh(mesh, transform)?),
+            Geometry::Rect(rect) => (ShapeKind::Rect, &rect.transform()),
+            Geometry::Mesh(_, transform) => (ShapeKind::Mesh, transform),
+            Geometry::Collider(Collider::Box { .. }, transform) => (ShapeKind::Box, transform),
+            Geometry::Collider(_, transform) => (ShapeKind::Capsule, transform),
         };
-        Ok(Self::Bounded(ShapeRecord { body, kind, clip, id, layers, order, padding: 0 }, slot))
+        let body = Body::new(shape.geometry(), transform)?;
+        Ok(Self::Bounded(
+            ShapeRecord { body: body.words, kind, clip, id, layers, order, is_two_sided },
+            body,
+        ))
     }
 }
 
-type Body = ([f32; 22], Slot);
-
-fn pack_rect(rect: &Rect) -> Result<Body, Flaw> {
-    rect.check()?;
-    let world = WorldRect::new(rect);
-    let bounds = Bounds::around_corners(rect.corners()).ok_or_else(Flaw::beyond_f32)?;
-    Ok((bytemuck::cast(world), Slot { bounds: world.can_be_hit().then_some(bounds), mesh: None }))
+/// All of a shape that follows from its transform.
+#[derive(Default)]
+pub(super) struct Body {
+    pub words: [f32; 22],
+    /// `None` if nothing can hit it.
+    pub bounds: Option<Bounds>,
+    /// The copy that stands in for its mesh.
+    pub baked: Option<Mesh>,
 }
 
-fn pack_mesh(mesh: &Mesh, transform: &Transform) -> Result<Body, Flaw> {
-    transform.check()?;
-    let Some(instance) = Instance::new(mesh, transform)? else {
-        return Ok(([0.0; 22], Slot { bounds: None, mesh: Some(mesh.clone()) }));
-    };
-    let (inverse, position) = (instance.inverse_rows.map(narrow), narrow(instance.position));
-    let rows = [0, 1, 2].map(|i| [inverse[i][0], inverse[i][1], inverse[i][2], position[i]]);
-    let body = bytemuck::cast(MeshFrame { rows, ..MeshFrame::zeroed() });
+impl Body {
+    /// That of `geometry` if it were at `transform`.
+    pub fn new(geometry: &Geometry, transform: &Transform) -> Result<Self, Flaw> {
+        match geometry {
+            Geometry::Plane(_) => {
+                Err(Flaw::new("transform", "does not apply to a plane; replace the plane instead"))
+            }
+            Geometry::Rect(rect) => Self::of_rect(&rect.with_transform(*transform)),
+            Geometry::Mesh(mesh, _) => Self::of_mesh(mesh, transform),
+            Geometry::Collider(collider, _) => Self::of_collider(collider, transform),
+        }
+    }
 
-    // The boxes one level down fit a rotated mesh more tightly than its own box.
-    let corners = instance.mesh.0.nodes[0].children().flat_map(|child| child.bounds.corners());
-    let bounds = Bounds::around_corners(corners.map(|corner| instance.to_world(widen(corner))));
-    Ok((
-        body,
-        Slot { bounds: Some(bounds.ok_or_else(Flaw::beyond_f32)?), mesh: Some(instance.mesh) },
-    ))
+    fn of_rect(rect: &Rect) -> Result<Self, Flaw> {
+        rect.check()?;
+        let (world, bounds) = (WorldRect::new(rect), around(rect.corners())?);
+        Ok(Self {
+            words: bytemuck::cast(world),
+            bounds: world.can_be_hit().then_some(bounds),
+            baked: None,
+        })
+    }
+
+    fn of_mesh(mesh: &Mesh, transform: &Transform) -> Result<Self, Flaw> {
+        transform.check()?;
+        let Some(instance) = Instance::new(mesh, transform)? else { return Ok(Self::default()) };
+        let (inverse, position) = (instance.inverse_rows.map(narrow), narrow(instance.position));
+        let rows = [0, 1, 2].map(|i| [inverse[i][0], inverse[i][1], inverse[i][2], position[i]]);
+        let words = bytemuck::cast(MeshFrame { rows, ..MeshFrame::zeroed() });
+        let bounds = around(instance.extremes(instance.baked.as_ref().unwrap_or(mesh)))?;
+        Ok(Self { words, bounds: Some(bounds), baked: instance.baked })
+    }
+
+    fn of_collider(collider: &Collider, transform: &Transform) -> Result<Self, Flaw> {
+        collider.check()?;
+        transform.check()?;
+        let Some(pose) = Pose::new(collider, transform) else { return Ok(Self::default()) };
+        let bounds = around([
+            double::sub(pose.position, pose.reach),
+            double::add(pose.position, pose.reach),
+        ])?;
+        Ok(Self {
+            words: bytemuck::cast(ColliderFrame::new(&pose)),
+            bounds: Some(bounds),
+            baked: None,
+        })
+    }
+}
+
+fn around(corners: impl IntoIterator<Item = Vector>) -> Result<Bounds, Flaw> {
+    Bounds::around_corners(corners).ok_or_else(Flaw::beyond_f32)
 }

@@ -1,7 +1,9 @@
 use std::fmt;
 
+use bytemuck::bytes_of;
+
 use super::Mesh;
-use crate::geometry::{Plane, Rect, Transform};
+use crate::geometry::{Collider, Plane, Rect, Transform};
 
 /// Names a shape in its scene. Ids count from 0 in order of insertion and are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,9 +37,35 @@ pub enum Geometry {
     Rect(Rect),
     /// A mesh and where it is placed. It is hit at `t >= 0`.
     Mesh(Mesh, Transform),
+    /// A sphere, a capsule or a box, and where it is placed. It is hit at `t >= 0`.
+    Collider(Collider, Transform),
 }
 
-/// A plane, a rectangle or a placed mesh, with its layers, draw order and clip.
+impl Geometry {
+    pub(super) fn mesh(&self) -> Option<&Mesh> {
+        if let Self::Mesh(mesh, _) = self { Some(mesh) } else { None }
+    }
+
+    /// A plane stays where it is.
+    pub(super) fn move_to(&mut self, transform: &Transform) {
+        match self {
+            Self::Plane(_) => {}
+            Self::Rect(rect) => *rect = rect.with_transform(*transform),
+            Self::Mesh(_, old) | Self::Collider(_, old) => *old = *transform,
+        }
+    }
+}
+
+impl Collider {
+    /// A shape that puts this collider at `transform`, which may mirror, stretch or shear it.
+    ///
+    /// One that is flattened on one axis keeps its area, and on two it cannot be hit.
+    pub fn placed(self, transform: Transform) -> Shape {
+        Geometry::Collider(self, transform).into()
+    }
+}
+
+/// A plane, a rectangle, or a placed mesh or collider, with its layers, draw order and clip.
 ///
 /// ```
 /// use planecast::{Rect, Scene, Shape};
@@ -53,6 +81,7 @@ pub struct Shape {
     layers: u32,
     order: i32,
     clip: Option<ShapeId>,
+    is_two_sided: bool,
 }
 
 impl Shape {
@@ -75,6 +104,17 @@ impl Shape {
         Self { clip: clip.into(), ..self }
     }
 
+    /// Lets its back faces be hit even by a query that culls them, as for a leaf or a fence.
+    #[must_use]
+    pub fn with_two_sided(self, is_two_sided: bool) -> Self {
+        Self { is_two_sided, ..self }
+    }
+
+    /// Whether no query culls its back faces.
+    pub fn is_two_sided(&self) -> bool {
+        self.is_two_sided
+    }
+
     /// The surface.
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
@@ -95,19 +135,32 @@ impl Shape {
         self.clip
     }
 
-    /// Where a rectangle or a mesh is. A plane has no transform.
+    /// Where the shape is. A plane has no transform.
     pub fn transform(&self) -> Option<Transform> {
         match &self.geometry {
             Geometry::Plane(_) => None,
             Geometry::Rect(rect) => Some(rect.transform()),
-            Geometry::Mesh(_, transform) => Some(*transform),
+            Geometry::Mesh(_, transform) | Geometry::Collider(_, transform) => Some(*transform),
         }
+    }
+
+    /// Whether the two are equal in every way. Meshes must be clones of one.
+    pub(super) fn is(&self, other: &Self) -> bool {
+        let is_alike = match (&self.geometry, &other.geometry) {
+            (Geometry::Plane(a), Geometry::Plane(b)) => bytes_of(a) == bytes_of(b),
+            (Geometry::Rect(a), Geometry::Rect(b)) => a == b,
+            (Geometry::Mesh(a, at), Geometry::Mesh(b, bt)) => a.0.id == b.0.id && at == bt,
+            (Geometry::Collider(a, at), Geometry::Collider(b, bt)) => a == b && at == bt,
+            _ => false,
+        };
+        let settings = |it: &Self| (it.layers, it.order, it.clip, it.is_two_sided);
+        is_alike && settings(self) == settings(other)
     }
 }
 
 impl From<Geometry> for Shape {
     fn from(geometry: Geometry) -> Self {
-        Self { geometry, layers: 1, order: 0, clip: None }
+        Self { geometry, layers: 1, order: 0, clip: None, is_two_sided: false }
     }
 }
 

@@ -8,7 +8,7 @@ const FAN_OUT_BITS: usize = 3;
 const LEVELS: usize = 6;
 
 /// A revision number that is unique in the process. The default matches no write.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Stamp(u64);
 
 impl Stamp {

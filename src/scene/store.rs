@@ -1,64 +1,53 @@
 //! A scene's contents in the arrays that traversal reads, kept in step as shapes come and go.
 
-use std::collections::BTreeMap;
-use std::sync::OnceLock;
-
-use super::bvh::{Item, Tree};
+use super::bvh::{Occupant, Summary, Tree};
+use super::identity::Identity;
+use super::lazy_tree::LazyTree;
 use super::mesh_table::MeshTable;
-use super::record::{Packed, PlaneRecord, ShapeRecord};
+use super::record::{Body, Packed, PlaneRecord, ShapeRecord};
+use super::shape_table::{Entry, ShapeTable};
 use super::stamped::{Stamp, Stamped};
 use super::{Geometry, Mesh, Shape, ShapeId};
-use crate::geometry::Bounds;
-
-#[derive(Clone, Debug)]
-pub(super) struct Entry {
-    pub shape: Shape,
-    /// The shape's index in `planes` or in `records`.
-    pub slot: u32,
-    /// How many rectangles name this one as their clip.
-    pub clip_users: u32,
-}
+use crate::geometry::Transform;
 
 /// What only the host knows about a record.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Slot {
-    pub bounds: Option<Bounds>,
+pub(crate) struct Slot {
+    occupant: Option<Occupant>,
+    /// The mesh that rays meet, which may be a baked copy.
     pub mesh: Option<Mesh>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Store {
-    pub(super) entries: BTreeMap<ShapeId, Entry>,
+    pub shapes: ShapeTable,
     pub(super) next_id: u32,
     pub planes: Stamped<PlaneRecord>,
     pub records: Stamped<ShapeRecord>,
     pub meshes: MeshTable,
-    slots: Vec<Slot>,
+    pub slots: Vec<Slot>,
     free_slots: Vec<u32>,
-    /// Built when first needed, so that adding many shapes costs one build.
-    tree: OnceLock<Tree>,
+    tree: LazyTree,
+    /// How many shapes are colliders, and how many are two-sided. Without any, kernels are simpler.
+    pub colliders: usize,
+    pub two_sided: usize,
     /// Changes with every edit.
     pub revision: Stamp,
-    /// Shared by a scene and its clones, which are likely to have much in common.
-    pub lineage: Stamp,
+    pub identity: Identity,
 }
 
 impl Store {
     pub fn tree(&self) -> &Tree {
-        self.tree.get_or_init(|| {
-            let item = |(slot, index): (&Slot, u32)| Some(Item { bounds: slot.bounds?, index });
-            let items = self.slots.iter().zip(0..).filter_map(item).collect();
-            Tree::build(items, |slot| self.records[slot as usize].summary())
-        })
+        self.tree.get(self.slots.len(), |slot| self.slots[slot as usize].occupant)
     }
 
     /// With one node and no mesh, rays have no traversal to share.
     pub fn is_deep(&self) -> bool {
-        self.tree().nodes.len() > 1 || self.meshes.end().nodes > 0
+        self.tree().nodes.len() > 1 || self.meshes.nodes > 0
     }
 
     pub(super) fn discard_tree(&mut self) {
-        self.tree.take();
+        self.tree = LazyTree::default();
     }
 
     /// The mesh of the instance in `slot`.
@@ -69,43 +58,68 @@ impl Store {
 
     /// Adds the shape, or replaces the one with this id.
     pub(super) fn put(&mut self, id: ShapeId, shape: Shape, packed: Packed) {
-        let old = self.entries.remove(&id);
+        let old = self.shapes.remove(id);
         let mut kept_slot = None;
         if let Some(old) = &old {
-            self.count_clip_user(&old.shape, -1);
+            self.count(&old.shape, -1);
             if is_plane(&old.shape) == is_plane(&shape) {
                 kept_slot = Some(old.slot);
             } else {
                 self.vacate(old);
             }
         }
-        let slot = match packed {
+        self.count(&shape, 1);
+        let clip_users = old.map_or(0, |old| old.clip_users);
+        match packed {
             Packed::Plane(record) => {
                 let slot = kept_slot.unwrap_or(self.planes.len() as u32);
                 self.planes.put(slot as usize, record);
-                slot
+                self.shapes.insert(id, Entry { shape, slot, clip_users });
             }
-            Packed::Bounded(record, contents) => {
+            Packed::Bounded(record, body) => {
                 let slot = kept_slot.unwrap_or_else(|| self.vacant_slot());
-                self.fill(slot, record, contents);
-                slot
+                self.records.put(slot as usize, record);
+                self.shapes.insert(id, Entry { shape, slot, clip_users });
+                self.place(id, None, body);
             }
-        };
-        self.count_clip_user(&shape, 1);
-        let clip_users = old.map_or(0, |old| old.clip_users);
-        self.entries.insert(id, Entry { shape, slot, clip_users });
+        }
+    }
+
+    /// Gives a shape that is no plane the `body` that was worked out for it, perhaps at a new transform.
+    pub(super) fn place(&mut self, id: ShapeId, transform: Option<&Transform>, body: Body) {
+        let Entry { shape, slot, .. } = self.shapes.entry_mut(id).expect("the id was checked");
+        transform.into_iter().for_each(|transform| shape.geometry.move_to(transform));
+        self.records.edit(*slot as usize).body = body.words;
+        self.tree.note(*slot, self.slots.len());
+
+        let summary = Summary { layers: shape.layers(), order: shape.order() };
+        let slot = &mut self.slots[*slot as usize];
+        slot.occupant = body.bounds.map(|bounds| Occupant { bounds, summary });
+        let mesh = body.baked.as_ref().or(shape.geometry.mesh());
+        if mesh.map(|it| it.0.id) != slot.mesh.as_ref().map(|it| it.0.id) {
+            mesh.into_iter().for_each(|new| self.meshes.acquire(new));
+            let old = std::mem::replace(&mut slot.mesh, mesh.cloned());
+            old.into_iter().for_each(|old| self.meshes.release(&old));
+        }
     }
 
     pub(super) fn take(&mut self, id: ShapeId) -> Option<Shape> {
-        let entry = self.entries.remove(&id)?;
-        self.count_clip_user(&entry.shape, -1);
+        let entry = self.shapes.remove(id)?;
+        self.count(&entry.shape, -1);
         self.vacate(&entry);
         Some(entry.shape)
     }
 
-    fn count_clip_user(&mut self, shape: &Shape, change: i32) {
-        if let Some(clip) = shape.clip().and_then(|clip| self.entries.get_mut(&clip)) {
+    /// Counts a shape in or out.
+    fn count(&mut self, shape: &Shape, change: i32) {
+        if let Some(clip) = shape.clip().and_then(|clip| self.shapes.entry_mut(clip)) {
             clip.clip_users = clip.clip_users.saturating_add_signed(change);
+        }
+        let is_collider = matches!(shape.geometry(), Geometry::Collider(..));
+        for (count, is_one) in
+            [(&mut self.colliders, is_collider), (&mut self.two_sided, shape.is_two_sided())]
+        {
+            *count = count.saturating_add_signed(change as isize * isize::from(is_one));
         }
     }
 
@@ -120,43 +134,18 @@ impl Store {
         let slot = entry.slot as usize;
         if is_plane(&entry.shape) {
             self.planes.swap_remove(slot);
-            let moved = self.planes.get(slot).and_then(|p| self.entries.get_mut(&ShapeId(p.id)));
+            let moved = self.planes.get(slot).and_then(|it| self.shapes.entry_mut(ShapeId(it.id)));
             if let Some(moved) = moved {
                 moved.slot = entry.slot;
             }
         } else {
-            self.fill(entry.slot, self.records[slot], Slot::default());
+            let old = std::mem::take(&mut self.slots[slot]);
+            old.mesh.into_iter().for_each(|mesh| self.meshes.release(&mesh));
+            // A device that passes through this state may let the mesh go, and must then be told
+            // of its new place if it goes back to a snapshot that has it.
+            self.records.edit(slot);
+            self.tree.note(entry.slot, self.slots.len());
             self.free_slots.push(entry.slot);
-        }
-    }
-
-    fn fill(&mut self, slot: u32, mut record: ShapeRecord, contents: Slot) {
-        if let Some(mesh) = &contents.mesh {
-            record.set_mesh_offset(self.meshes.acquire(mesh));
-        }
-        self.records.put(slot as usize, record);
-        if let Some(tree) = self.tree.get_mut() {
-            let records = &self.records;
-            tree.update(slot, contents.bounds, |slot| records[slot as usize].summary());
-            if tree.is_worn() {
-                self.discard_tree();
-            }
-        }
-        if let Some(mesh) = std::mem::replace(&mut self.slots[slot as usize], contents).mesh {
-            self.meshes.release(&mesh);
-            // Waiting for as many gaps as slots pays for the pass over the slots.
-            if self.meshes.excess_gaps() > self.slots.len() {
-                self.close_mesh_gaps();
-            }
-        }
-    }
-
-    fn close_mesh_gaps(&mut self) {
-        self.meshes = MeshTable::default();
-        for (index, slot) in self.slots.iter().enumerate() {
-            if let Some(mesh) = &slot.mesh {
-                self.records.edit(index).set_mesh_offset(self.meshes.acquire(mesh));
-            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod builder;
 mod counters;
 mod dispatch;
+mod effort;
 mod pipe;
 mod queue;
 mod request;

@@ -15,7 +15,7 @@ use crate::error::{Flaw, Result};
 /// The results of a [`Request`](super::Request), to come. Await it on any executor, or
 /// [`wait`](Response::wait).
 ///
-/// The request runs whether or not this is polled. Dropping this cancels it. It gives its results
+/// The request runs whether or not this is polled. Dropping this cancels it, and never blocks. It gives its results
 /// once, and [`Error::Invalid`](crate::Error::Invalid) if it is asked again.
 #[must_use = "dropping a response cancels its request"]
 pub struct Response<T> {
@@ -32,6 +32,8 @@ impl<T> Response<T> {
     /// # Errors
     /// See [`Service`](super::Service).
     pub fn wait(self) -> Result<Cast<T>> {
+        // This thread may block, so if the service ends with this response, it ends here.
+        let _running = self.place.clone();
         pollster::block_on(self)
     }
 }
@@ -41,7 +43,7 @@ impl<T> Future for Response<T> {
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let outcome = ready!(Pin::new(&mut self.receiver).poll(context));
-        self.place = None;
+        self.place.take().into_iter().for_each(|(running, _)| running.release());
         let Some(unwrap) = self.unwrap.take() else {
             let problem = "were already taken; keep them, or send the request again";
             return Poll::Ready(Err(Flaw::new("results", problem).of("response")));
@@ -57,6 +59,7 @@ impl<T> Drop for Response<T> {
             // Closed first, so that a task which the worker holds is never put back in the queue.
             self.receiver.close();
             running.queue.cancel(id);
+            running.release();
         }
     }
 }

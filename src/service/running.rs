@@ -1,5 +1,6 @@
 //! The worker's life: from its start to its end.
 
+use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
@@ -21,6 +22,11 @@ pub struct Running {
     /// Dropped after the pool, which tells them to end.
     _threads: JoinedOnDrop,
     ended: Arc<OnceLock<()>>,
+}
+
+thread_local! {
+    /// Joined when this thread or the process ends, so that no worker is left inside the driver.
+    static ENDINGS: RefCell<JoinedOnDrop> = const { RefCell::new(JoinedOnDrop(Vec::new())) };
 }
 
 impl Running {
@@ -49,6 +55,25 @@ impl Running {
             ended.get_or_init(|| ());
         });
         Ok(running)
+    }
+
+    /// Lets go without blocking, as an executor's thread must. If that ends the service, another
+    /// thread waits for the worker.
+    pub fn release(self: Arc<Self>) {
+        // On its own threads, the service waits for nothing.
+        let last = Arc::into_inner(self).filter(|it| it.pool.current_thread_index().is_none());
+        let Some(running) = last else { return };
+        let builder = thread::Builder::new().name("planecast-end".into());
+        // With no thread to be had, the closure is dropped here, which blocks but does as well.
+        let ending = builder.spawn(move || drop(running));
+        // On Windows, a thread that is ending cannot wait for another.
+        if cfg!(unix) {
+            let _ = ENDINGS.try_with(|endings| {
+                let threads = &mut endings.borrow_mut().0;
+                threads.retain(|thread| !thread.is_finished());
+                threads.extend(ending);
+            });
+        }
     }
 
     pub fn shut_down(&self) {

@@ -4,6 +4,7 @@ use std::borrow::{Borrow, BorrowMut};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use super::effort;
 use crate::cpu::Method;
 use crate::engine::{Cast, Check, Engine, Fallback, Run};
 use crate::error::Result;
@@ -12,6 +13,9 @@ use crate::job::{Answers, AnyResults, Job, Target, TypedTarget};
 
 /// What a slice should take, check included: several round trips, yet a small part of a frame.
 const SLICE_TIME: Duration = Duration::from_millis(2);
+
+/// The effort that a slice may take before any has been timed, and a quarter of it however slow they are.
+const FIRST_ALLOWANCE: f64 = (1 << 19) as f64;
 
 /// The most rays that run in one piece before anything is known of their cost.
 fn first_len(job: &Job<'_>) -> usize {
@@ -30,14 +34,22 @@ pub fn needs_slicing(job: &Job<'_>) -> bool {
 pub struct Progress<A: Answers + ?Sized> {
     results: A::Owned,
     run: Run,
-    done: usize,
+    pub(super) done: usize,
     next_len: usize,
+    /// The effort at which the next slice is cut short.
+    allowance: f64,
 }
 
 impl<A: Answers + ?Sized> Progress<A> {
     pub fn new(job: &Job<'_>) -> Result<Self> {
         let results = A::allocate(job.rays.len())?;
-        Ok(Self { results, run: Run::default(), done: 0, next_len: first_len(job) })
+        Ok(Self {
+            results,
+            run: Run::default(),
+            done: 0,
+            next_len: first_len(job),
+            allowance: FIRST_ALLOWANCE,
+        })
     }
 
     /// Runs the next slice. Returns whether that was the last.
@@ -48,7 +60,17 @@ impl<A: Answers + ?Sized> Progress<A> {
         rays: Rays<'_>,
     ) -> Result<bool> {
         let (job, start) = (Job { target: target.untyped(), rays }, Instant::now());
-        let len = rays.slice(self.done..rays.len()).chunk_len(self.next_len);
+        let rest = rays.slice(self.done..rays.len());
+        let planned = rest.chunk_len(self.next_len);
+        let (most, effort) = match job.target {
+            Target::Scene(scene, query, kind) if scene.store().is_deep() => {
+                effort::affordable(planned, self.allowance, |ray| {
+                    effort::of_ray(scene, &query, kind, &rest, ray)
+                })
+            }
+            _ => (planned, 0.0),
+        };
+        let len = rest.chunk_len(most);
         let range = self.done..self.done + len;
         let (own_target, own_rays) = (target.slice(range.clone()), rays.slice(range.clone()));
         let (answers, run): (&mut A, _) = (self.results.borrow_mut(), &mut self.run);
@@ -74,7 +96,11 @@ impl<A: Answers + ?Sized> Progress<A> {
             }
         }
         self.done = range.end;
-        self.next_len = next_len(self.next_len, start.elapsed(), first_len(&job));
+        let (taken, aim) = (start.elapsed(), if most < planned { most } else { self.next_len });
+        self.next_len = next_len(aim, taken, first_len(&job));
+        // Half as much again, so that it does not cut slices that are merely like the last.
+        let speed = effort * len as f64 / most as f64 / taken.as_secs_f64().max(1e-6);
+        self.allowance = (1.5 * speed * SLICE_TIME.as_secs_f64()).max(FIRST_ALLOWANCE / 4.0);
         Ok(self.done == rays.len())
     }
 

@@ -4,6 +4,8 @@ use std::fmt;
 
 use super::approx::{Approx, Span, Truth};
 use super::plane::Meeting;
+use crate::geometry::WorldRect;
+use crate::scene::{Geometry, Query, Shape, ShapeId};
 
 /// Where a ray may cross a surface, whatever the query.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,15 +53,37 @@ pub struct Label {
     pub id: u32,
     pub layers: u32,
     pub order: i32,
-    /// Shared by shapes of one kind whose planes have the same bits, which must tie on `t`.
-    pub tie: Option<u32>,
+    pub is_two_sided: bool,
+    pub tie: Option<Tie>,
+}
+
+/// Whether a shape is a rectangle, and the stored bits of its plane. Equal ones must tie on `t`.
+pub type Tie = (bool, [u32; 4]);
+
+impl Label {
+    pub fn new(id: ShapeId, shape: &Shape) -> Self {
+        let tie = match shape.geometry() {
+            Geometry::Plane(plane) => Some((false, bytemuck::cast(*plane))),
+            Geometry::Rect(rect) => Some((true, bytemuck::cast(WorldRect::new(rect).plane))),
+            Geometry::Mesh(..) | Geometry::Collider(..) => None,
+        };
+        let (layers, order, is_two_sided) = (shape.layers(), shape.order(), shape.is_two_sided());
+        Self { id: id.index(), layers, order, is_two_sided, tie }
+    }
+
+    pub fn is_culled_by(&self, query: &Query) -> bool {
+        query.cull_back() && !self.is_two_sided
+    }
 }
 
 /// A contact as one query sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Candidate {
     pub label: Label,
+    /// On a collider, 0 for the entry and 1 for the exit.
     pub primitive: u32,
+    /// On a collider, a bit for each primitive that the hit may name. Otherwise none.
+    pub faces: u8,
     /// Its span is cut to the query's range.
     pub contact: Contact,
     /// Whether a crossing here would be in the range, and the ray in the viewport.
@@ -70,9 +94,21 @@ pub struct Candidate {
     pub patch: Option<usize>,
 }
 
+impl Candidate {
+    pub fn is_on_a_collider(&self) -> bool {
+        self.faces != 0
+    }
+}
+
 impl fmt::Display for Candidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { label: Label { id, order, .. }, primitive, .. } = self;
+        let Label { id, order, .. } = self.label;
+        let faces =
+            (0..u8::BITS).filter(|face| self.faces >> face & 1 == 1).map(|it| it.to_string());
+        let primitive = match self.is_on_a_collider() {
+            true => faces.collect::<Vec<_>>().join(" or "),
+            false => self.primitive.to_string(),
+        };
         let Contact { span, uv: [u, v], front, .. } = self.contact;
         let certainty = if self.hit == Truth::Yes { "certain" } else { "possible" };
         let face = match front {

@@ -4,9 +4,9 @@ use std::ops::Add;
 
 use super::approx::Truth;
 use super::candidate::Candidate;
-use super::model::{Scope, Survey};
 use super::patch::Patch;
 use super::report::{Fault, Report, Verdict};
+use super::search::{Scope, Survey};
 use super::trial::{Court, Trial};
 use crate::scene::{Geometry, ShapeId};
 
@@ -93,12 +93,13 @@ impl Trial<'_> {
     }
 
     pub fn inside(&self, inside: &[bool]) -> Report {
-        let is_mesh = |id: ShapeId| {
-            self.scene.get(id).is_some_and(|shape| matches!(shape.geometry(), Geometry::Mesh(..)))
+        let is_body = |id: ShapeId| {
+            let geometry = self.model.shapes.get(id).map(|shape| shape.geometry());
+            matches!(geometry, Some(Geometry::Mesh(..) | Geometry::Collider(..)))
         };
         let judge = |ray: usize, Court { survey, .. }: &mut Court| {
-            let meshes = self.shapes(survey).filter(|&(id, _)| is_mesh(id));
-            let odd = meshes.map(|(id, hits)| (hits.is_odd(), id)).max();
+            let bodies = self.shapes(survey).filter(|&(id, _)| is_body(id));
+            let odd = bodies.map(|(id, hits)| (hits.is_odd(), id)).max();
             let truth = odd.map_or(Truth::No, |(truth, _)| truth);
             verdict(survey, truth.allows(inside[ray]), truth != Truth::Maybe).ok_or(odd)
         };
@@ -120,7 +121,7 @@ impl Trial<'_> {
             patched.sort_unstable_by_key(|it| it.patch);
             let patches = patched.chunk_by(|a, b| a.patch == b.patch).filter_map(|members| {
                 let patch = &survey.patches[members[0].patch?];
-                Some(Allowed::in_patch(patch, members, self.query.cull_back()))
+                Some(Allowed::in_patch(patch, members, members[0].label.is_culled_by(self.query)))
             });
             let alone = candidates.iter().filter(|it| it.patch.is_none()).map(|it| it.hit.into());
             (

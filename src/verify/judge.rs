@@ -1,10 +1,10 @@
 //! Holds one ray's reported hits against the survey of what it may hit.
 
 use super::approx::Truth;
-use super::candidate::Candidate;
-use super::model::Survey;
+use super::candidate::{Candidate, Tie};
 use super::patch::Patch;
 use super::report::Verdict;
+use super::search::Survey;
 use crate::scene::{Hit, Query, Sort};
 
 /// What a result says of hits after its last one.
@@ -66,7 +66,7 @@ pub struct Judge {
     matches: Vec<usize>,
     is_listed: Vec<bool>,
     /// Each tie that a hit is part of, and the hit's place. Sorted.
-    ties: Vec<(u32, usize)>,
+    ties: Vec<(Tie, usize)>,
     /// The same for each hit's shape, if the query takes only the first hit on each.
     shapes: Vec<(u32, usize)>,
     tallies: Vec<Tally>,
@@ -139,8 +139,11 @@ impl Judge {
         self.is_listed.resize(candidates.len(), false);
         for (place, hit) in hits.iter().enumerate() {
             let object = |candidate, reason| Err(Objection { reason, hit: Some(place), candidate });
-            let name = (hit.shape, hit.primitive);
-            let found = candidates.binary_search_by_key(&name, |c| (c.label.id, c.primitive));
+            let found = candidates.binary_search_by(|c| {
+                let named =
+                    if c.is_on_a_collider() { (!hit.is_front()).into() } else { hit.primitive };
+                (c.label.id, c.primitive).cmp(&(hit.shape, named))
+            });
             let Some(index) =
                 found.ok().filter(|&i| hit.is_hit() && candidates[i].hit != Truth::No)
             else {
@@ -161,7 +164,7 @@ impl Judge {
     fn flaw(
         &self,
         hit: &Hit,
-        Candidate { contact, label, .. }: &Candidate,
+        Candidate { contact, label, faces, .. }: &Candidate,
     ) -> Option<&'static str> {
         if !contact.span.contains(hit.t()) {
             Some("t is outside its error bound")
@@ -169,7 +172,9 @@ impl Judge {
             Some("u or v is outside its error bound")
         } else if !contact.front.allows(hit.is_front()) {
             Some("the wrong face is reported")
-        } else if self.query.cull_back() && !hit.is_front() {
+        } else if *faces != 0 && faces.checked_shr(hit.primitive).unwrap_or(0) & 1 == 0 {
+            Some("the wrong primitive is reported")
+        } else if label.is_culled_by(&self.query) && !hit.is_front() {
             Some("a back face is not culled")
         } else if hit.order() != label.order && hit.order() != 0 {
             // `Hit::new` knows no scene, and leaves the order at 0.
@@ -236,8 +241,9 @@ impl Judge {
                     (candidate.contact.front, may_follow || candidate.in_range != Truth::Yes);
                 tally.member = index;
                 tally.hidden_fronts += i32::from(front.allows(true) && is_hidden);
-                tally.hidden_backs +=
-                    i32::from(front.allows(false) && (is_hidden || self.query.cull_back()));
+                tally.hidden_backs += i32::from(
+                    front.allows(false) && (is_hidden || candidate.label.is_culled_by(&self.query)),
+                );
             }
         }
         if rest == Rest::Cut && has_more == Truth::No {
@@ -275,6 +281,9 @@ impl Judge {
 
     /// The query's sort, written again so as not to trust [`Sort::compare`].
     fn precedes(&self, (a, a_t): (&Candidate, f64), (b, b_t): (&Candidate, f64)) -> bool {
+        if a.is_on_a_collider() && a.label.id == b.label.id && a.primitive > b.primitive {
+            return false;
+        }
         let (a_name, b_name) = ((a.label.id, a.primitive), (b.label.id, b.primitive));
         match self.query.sort() {
             Sort::Distance => (a_t, b.label.order, a_name) < (b_t, a.label.order, b_name),
@@ -283,7 +292,8 @@ impl Judge {
     }
 
     fn surely_precedes(&self, a: &Candidate, b: &Candidate) -> bool {
-        if a.label.tie.is_some() && a.label.tie == b.label.tie {
+        let share_a_collider = a.is_on_a_collider() && a.label.id == b.label.id;
+        if share_a_collider || (a.label.tie.is_some() && a.label.tie == b.label.tie) {
             return self.precedes((a, 0.0), (b, 0.0));
         }
         self.precedes((a, a.contact.span.high), (b, b.contact.span.low))

@@ -5,8 +5,8 @@ use std::slice;
 use super::approx::Truth;
 use super::candidate::Candidate;
 use super::judge::{Objection, Rest};
-use super::model::{Scope, Survey};
 use super::report::{Fault, Report};
+use super::search::{Scope, Survey};
 use super::trial::{Court, Trial};
 use crate::error::Flaw;
 use crate::scene::{Hit, HitLists, Query};
@@ -78,7 +78,7 @@ impl Trial<'_> {
             let verdict = verdict.map_err(Charge::Hits)?;
             let mut pairs = hits.iter().zip(normals);
             pairs
-                .try_for_each(|(hit, &normal)| self.normal(hit, normal))
+                .try_for_each(|(hit, &normal)| self.normal(ray, hit, normal))
                 .map_err(Charge::Normal)?;
             Ok(verdict)
         };
@@ -97,7 +97,7 @@ impl Trial<'_> {
         match claim {
             Claim::SomeHit => Scope::FirstCertain,
             Claim::List([hit], Rest::Unstated) => {
-                let shape = hit.shape().and_then(|id| self.scene.get(id));
+                let shape = hit.shape().and_then(|id| self.model.shapes.get(id));
                 shape.map_or(Scope::Range, |shape| Scope::UpTo(hit.t(), shape.order()))
             }
             Claim::List(..) => Scope::Range,

@@ -19,8 +19,10 @@
 mod approx;
 mod beam;
 mod candidate;
+mod collider;
 mod count;
 mod judge;
+mod layer;
 mod lists;
 mod model;
 mod normal;
@@ -30,6 +32,7 @@ mod rect;
 mod reference;
 mod report;
 mod sample;
+mod search;
 mod sum;
 #[cfg(test)]
 mod tests;

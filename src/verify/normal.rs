@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::approx::{Approx, DIVISION, ULP, largest};
-use super::beam::LENGTH;
+use super::beam::{Beam, LENGTH};
 use super::report::Fault;
 use super::trial::Trial;
 use crate::geometry::double;
@@ -31,8 +31,8 @@ fn rescaled(v: [Approx; 3]) -> [Approx; 3] {
 }
 
 impl Trial<'_> {
-    pub(super) fn normal(&self, hit: &Hit, found: [f32; 3]) -> Result<(), Fault> {
-        let (truth, error) = match self.model.normal(hit) {
+    pub(super) fn normal(&self, ray: usize, hit: &Hit, found: [f32; 3]) -> Result<(), Fault> {
+        let (truth, error) = match self.model.normal(&Beam::new(&self.sample.rays, ray), hit) {
             None => ([0.0; 3], 0.0),
             Some(raw) => {
                 let length = double::length(raw.map(|it| it.value));

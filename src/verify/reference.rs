@@ -85,15 +85,20 @@ pub fn sum<'a>(scene: &Scene, query: &Query, rays: impl Into<Rays<'a>>, sums: &[
 /// ```
 #[derive(Clone)]
 pub struct Reference {
-    scene: Scene,
     model: Model,
 }
 
 impl Reference {
     /// Builds the trees, once for each distinct mesh, on rayon's threads. Later edits to `scene`
-    /// are not seen.
+    /// are not seen until [`Reference::update`].
     pub fn new(scene: &Scene) -> Self {
-        Self { scene: scene.clone(), model: Model::new(scene) }
+        Self { model: Model::default().updated(&scene.store().shapes) }
+    }
+
+    /// Becomes a snapshot of `scene`. It keeps the tree of each mesh that is still there, and after a
+    /// few edits works only on the shapes that they changed.
+    pub fn update(&mut self, scene: &Scene) {
+        self.model = self.model.updated(&scene.store().shapes);
     }
 
     /// Checks each ray's first hit in the query's sort.
@@ -138,7 +143,7 @@ impl Reference {
         self.trial(query, Sample::all(rays)).count(counts)
     }
 
-    /// Checks whether each ray crosses some one mesh an odd number of times.
+    /// Checks whether each ray crosses some one mesh or collider an odd number of times.
     pub fn inside<'a>(&self, query: &Query, rays: impl Into<Rays<'a>>, inside: &[bool]) -> Report {
         self.trial(query, Sample::all(rays)).inside(inside)
     }
@@ -150,12 +155,14 @@ impl Reference {
     }
 
     pub(crate) fn trial<'a>(&'a self, query: &'a Query, sample: Sample<'a>) -> Trial<'a> {
-        Trial { scene: &self.scene, model: &self.model, query, sample }
+        Trial { model: &self.model, query, sample }
     }
 }
 
 impl fmt::Debug for Reference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reference").field("scene", &self.scene).finish_non_exhaustive()
+        f.debug_struct("Reference")
+            .field("shapes", &self.model.shapes.len())
+            .finish_non_exhaustive()
     }
 }

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::approx::{Span, Truth};
 use super::judge::Rest;
-use super::model::Scope;
 use super::report::{Fault, Report, Verdict};
+use super::search::Scope;
 use super::trial::{BLOCK, Trial};
 use crate::error::Flaw;
 use crate::geometry::Fan;

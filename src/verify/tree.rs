@@ -86,7 +86,7 @@ impl Probe {
 }
 
 /// The tree is complete, so it needs no links: a node is followed by its two subtrees.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Tree {
     nodes: Vec<Extent>,
     items: Vec<u32>,
@@ -106,6 +106,13 @@ impl Tree {
         let mut nodes = vec![Extent::default(); (2 * len.div_ceil(leaf_size)).saturating_sub(1)];
         build(&mut nodes, &mut items, leaf_size, &extent_of);
         Self { nodes, items: items.iter().map(|item| item.1).collect(), leaf_size }
+    }
+
+    /// The same tree, around items that have moved.
+    pub fn refitted(&self, extent_of: impl Fn(u32) -> Extent) -> Self {
+        let mut tree = self.clone();
+        refit(&mut tree.nodes, &self.items, self.leaf_size, &extent_of);
+        tree
     }
 
     #[cfg(test)]
@@ -162,6 +169,27 @@ fn build(
         build_right();
     }
     *root = left[0].union(&right[0]);
+}
+
+fn refit(
+    nodes: &mut [Extent],
+    items: &[u32],
+    leaf_size: usize,
+    extent_of: &impl Fn(u32) -> Extent,
+) {
+    let leaves = left_leaves(nodes.len());
+    match nodes {
+        [] => {}
+        [leaf] => {
+            *leaf = items.iter().fold(Extent::around([]), |all, &it| all.union(&extent_of(it)))
+        }
+        [root, below @ ..] => {
+            let (left, right) = below.split_at_mut(2 * leaves - 1);
+            refit(left, &items[..leaves * leaf_size], leaf_size, extent_of);
+            refit(right, &items[leaves * leaf_size..], leaf_size, extent_of);
+            *root = left[0].union(&right[0]);
+        }
+    }
 }
 
 fn traverse(

@@ -2,18 +2,18 @@
 
 use super::beam::Beam;
 use super::judge::Judge;
-use super::model::{Model, Scope, Survey};
+use super::model::Model;
 use super::report::{Fault, Report, Verdict};
 use super::sample::Sample;
+use super::search::{Scope, Survey};
 use crate::error::Error;
-use crate::scene::{Query, Scene};
+use crate::scene::Query;
 
 /// Rays in one task.
 pub(super) const BLOCK: usize = 128;
 
 /// One query of a scene on some rays, whose results are to be judged.
 pub struct Trial<'a> {
-    pub(super) scene: &'a Scene,
     pub(super) model: &'a Model,
     pub(super) query: &'a Query,
     pub(super) sample: Sample<'a>,

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use planecast::{Geometry, Query, Ray, Rect, Scene, Shape, ShapeId, Sort, Transform};
+use planecast::{Collider, Geometry, Query, Ray, Rect, Scene, Shape, ShapeId, Sort, Transform};
 
 type Vector = [f64; 3];
 
@@ -85,6 +85,54 @@ fn cross_triangle(
     accept((t, [u, v], facing > 0.0), &[t, u, v, 1.0 - u - v], cosine)
 }
 
+/// By face on a box, and otherwise the entry and the exit. It searches the distance to the surface.
+fn cross_collider(
+    [origin, direction]: [Vector; 2],
+    collider: &Collider,
+) -> Result<Vec<Option<Crossing>>, TooClose> {
+    let beyond = |t: f64| {
+        let at: Vector = from_fn(|i| origin[i] + t * direction[i]);
+        let round = |radius: f32, height: f32| {
+            let y = (at[1].abs() - f64::from(height / 2.0 - radius).max(0.0)).max(0.0);
+            vec![at[0].hypot(y).hypot(at[2]) - f64::from(radius)]
+        };
+        match *collider {
+            Collider::Sphere { radius } => round(radius, 0.0),
+            Collider::Capsule { radius, height } => round(radius, height),
+            Collider::Box { size } => (0..6)
+                .map(|face| [-1.0, 1.0][face % 2] * at[face / 2] - f64::from(size[face / 2]) / 2.0)
+                .collect(),
+            other => panic!("unknown collider {other:?}"),
+        }
+    };
+    let distance = |t: f64| beyond(t).into_iter().fold(f64::MIN, f64::max);
+    let bisect = |[mut no, mut yes]: [f64; 2], test: &dyn Fn(f64) -> bool| {
+        for _ in 0..32 {
+            let middle = no.midpoint(yes);
+            (no, yes) = if test(middle) { (no, middle) } else { (middle, yes) };
+        }
+        yes
+    };
+    let (deepest, mut crossings) =
+        (bisect([-99.0, 99.0], &|t| distance(t + 1e-6) > distance(t)), vec![None; 6]);
+    if all_positive(&[-distance(deepest)])? {
+        for (end, outside) in [-99.0, 99.0].into_iter().enumerate() {
+            let t = bisect([outside, deepest], &|t| distance(t) < 0.0);
+            let sides = beyond(t);
+            let place = match (0..sides.len())
+                .filter(|&face| sides[face] > -MARGIN)
+                .collect::<Vec<_>>()[..]
+            {
+                _ if sides.len() == 1 => end,
+                [face] => face,
+                _ => return Err(TooClose),
+            };
+            crossings[place] = accept((t, [0.0; 2], end == 0), &[t], 1.0)?;
+        }
+    }
+    Ok(crossings)
+}
+
 fn crossings(scene: &Scene, shape: &Shape, ray: &Ray) -> Result<Vec<Option<Crossing>>, TooClose> {
     match shape.geometry() {
         Geometry::Plane(plane) => {
@@ -115,6 +163,9 @@ fn crossings(scene: &Scene, shape: &Shape, ray: &Ray) -> Result<Vec<Option<Cross
                 .map(|triangle| cross_triangle(local, triangle.map(corner)))
                 .collect()
         }
+        Geometry::Collider(collider, transform) => {
+            cross_collider(localize(ray, transform, transform.scale()), collider)
+        }
         other => panic!("unknown geometry {other:?}"),
     }
 }
@@ -125,9 +176,14 @@ pub fn all_hits(scene: &Scene, query: &Query, ray: &Ray) -> Result<Vec<Expected>
     for (id, shape) in scene.iter().filter(|(_, shape)| shape.layers() & query.mask() != 0) {
         for (primitive, crossing) in (0..).zip(crossings(scene, shape, ray)?) {
             let Some((t, uv, front)) = crossing else { continue };
+            let is_round = matches!(
+                shape.geometry(),
+                Geometry::Collider(Collider::Sphere { .. } | Collider::Capsule { .. }, _)
+            );
+            let primitive = if is_round { 0 } else { primitive };
             let in_range =
                 all_positive(&[t - f64::from(query.t_min()), f64::from(query.t_max()) - t])?;
-            if in_range && (front || !query.cull_back()) {
+            if in_range && (front || !query.cull_back() || shape.is_two_sided()) {
                 hits.push(Expected { shape: id, primitive, t, uv, front, order: shape.order() });
             }
         }

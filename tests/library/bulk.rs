@@ -116,12 +116,13 @@ fn every_query_of_every_source_is_verified_in_random_scenes() {
                 caster.all(&scene, query, rays).unwrap(),
                 caster.count(&scene, query, rays).unwrap(),
             );
-            assert_passes(judge.all_with_normals(
-                query,
-                rays,
-                &lists,
-                &scene.normals(lists.hits()),
-            ));
+            let hits = rays
+                .iter()
+                .zip(lists.iter())
+                .flat_map(|(ray, hits)| hits.iter().map(move |hit| (ray, hit)));
+            let normals: Vec<_> =
+                hits.map(|(ray, hit)| scene.normal_at(&ray, hit).unwrap()).collect();
+            assert_passes(judge.all_with_normals(query, rays, &lists, &normals));
             assert_passes(judge.count(query, rays, &counts));
             let whole = (0..rays.len()).filter(|&ray| !lists.is_truncated(ray));
             assert!(whole.clone().all(|ray| lists[ray].len() == counts[ray] as usize));

@@ -3,7 +3,9 @@
 use std::array::from_fn;
 
 use fastrand::Rng;
-use planecast::{Geometry, Mesh, Plane, Query, Ray, Rect, Scene, Shape, ShapeId, Sort, Transform};
+use planecast::{
+    Collider, Geometry, Mesh, Plane, Query, Ray, Rect, Scene, Shape, ShapeId, Sort, Transform,
+};
 
 pub struct Random {
     pub rng: Rng,
@@ -38,13 +40,19 @@ impl Random {
     /// A shape that `scene` accepts as its next.
     pub fn shape(&mut self, scene: &Scene) -> Shape {
         let earlier = self.id_in(scene).map(|id| (id, scene.get(id).unwrap()));
-        let shape = match (self.rng.u8(..20), earlier) {
+        let shape = match (self.rng.u8(..23), earlier) {
             (0, _) => Plane::from_normal_and_point(self.within(1.0), self.within(5.0)).into(),
             (1..4, _) => {
                 self.meshes[self.rng.usize(..self.meshes.len())].clone().placed(self.transform())
             }
             // A twin ties with its original on every hit.
             (4..7, Some((_, twin))) => twin.clone(),
+            (20, _) => Collider::Sphere { radius: 0.2 + self.rng.f32() }.placed(self.transform()),
+            (21, _) => Collider::Capsule { radius: 0.5, height: 4.0 * self.rng.f32() }
+                .placed(self.transform()),
+            (22, _) => {
+                Collider::Box { size: self.within(1.0).map(|v| v + 1.2) }.placed(self.transform())
+            }
             (kind, _) => {
                 let rect =
                     Rect::new(self.within(2.0).map(|v| v + 3.0)).with_pivot(self.within(1.0));
@@ -56,6 +64,7 @@ impl Random {
             }
         };
         let order = [i32::MIN, -1, 0, 0, 1, i32::MAX][self.rng.usize(..6)];
+        let shape = shape.with_two_sided(self.rng.u8(..5) == 0);
         shape.with_order(order).with_layers([1, 1, 2, 6, 1 << 31, 0][self.rng.usize(..6)])
     }
 

@@ -15,11 +15,19 @@ pub enum Workload {
     RectsAll,
     Mesh,
     Fan,
+    Moving,
 }
 
 impl Workload {
-    pub const ALL: [Self; 6] =
-        [Self::Plane, Self::Planes64, Self::Rects, Self::RectsAll, Self::Mesh, Self::Fan];
+    pub const ALL: [Self; 7] = [
+        Self::Plane,
+        Self::Planes64,
+        Self::Rects,
+        Self::RectsAll,
+        Self::Mesh,
+        Self::Fan,
+        Self::Moving,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -29,6 +37,7 @@ impl Workload {
             Self::RectsAll => "rects-all",
             Self::Mesh => "mesh",
             Self::Fan => "fan",
+            Self::Moving => "moving",
         }
     }
 }
@@ -51,6 +60,7 @@ impl Input {
             (Workload::Plane, _) => {
                 rays.map_or_else(bench::Workload::plane, bench::Workload::random_rays)
             }
+            (Workload::Moving, _) => unreachable!("it makes its own scene"),
             (Workload::Planes64, _) => bench::Workload::planes64(),
             (Workload::Rects | Workload::RectsAll, _) => bench::Workload::rects(),
             (Workload::Mesh, None) => bench::Workload::mesh(),

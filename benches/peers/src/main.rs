@@ -5,6 +5,7 @@ mod check;
 mod embree;
 mod fan;
 mod input;
+mod moving;
 mod obvhs;
 mod options;
 mod own;
@@ -59,6 +60,14 @@ fn run(options: &Options) -> Result<bool> {
     let mut rows = Vec::new();
     for (workload, peers) in plan {
         eprintln!("timing {}", workload.name());
+        if workload == Workload::Moving {
+            rows.extend(moving::rows(
+                options.rays.unwrap_or(moving::AGENTS).min(moving::AGENTS),
+                &peers,
+                embree.as_ref(),
+            )?);
+            continue;
+        }
         let mut input = Input::new(workload, options.rays, options.mesh.as_deref())?;
         input.rays_only = options.rays_only;
         if peers.contains(&Peer::Floor) {

@@ -12,7 +12,7 @@ use crate::peer::Peer;
 pub const USAGE: &str = "\
 Times planecast's CPU backend beside its peers, and prints Markdown tables.
 
-  --workload NAME  plane, planes64, rects, rects-all, mesh or fan; repeatable [default: all]
+  --workload NAME  plane, planes64, rects, rects-all, mesh, fan or moving; repeatable [default: all]
   --peer NAME      floor, bevy, parry3d, obvhs, embree or embree-robust; repeatable [default: all]
   --threads N      threads for everyone [default: one for each core]
   --mesh FILE.obj  the mesh of `mesh`, and of `fan` with z up [default: a generated one]

@@ -14,7 +14,7 @@ use crate::surfaces::Surfaces;
 use crate::timing::Entrant;
 use crate::trial::{Found, Trial, ray_by_ray};
 
-const STRATEGIES: [(&str, BvhBuildStrategy); 2] =
+pub const STRATEGIES: [(&str, BvhBuildStrategy); 2] =
     [("binned", BvhBuildStrategy::Binned), ("PLOC", BvhBuildStrategy::Ploc)];
 
 pub fn entrants(input: &Input) -> Result<Vec<Entrant<'static>>> {

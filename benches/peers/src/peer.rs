@@ -40,8 +40,11 @@ impl Peer {
         match self {
             Self::Floor => workload == Plane,
             Self::Bevy => matches!(workload, Plane | Planes64),
-            Self::Parry | Self::Obvhs => matches!(workload, Rects | Mesh),
-            Self::Embree | Self::EmbreeRobust => matches!(workload, Rects | RectsAll | Mesh | Fan),
+            Self::Parry => matches!(workload, Rects | Mesh | Moving),
+            Self::Obvhs => matches!(workload, Rects | Mesh),
+            Self::Embree | Self::EmbreeRobust => {
+                matches!(workload, Rects | RectsAll | Mesh | Fan | Moving)
+            }
         }
     }
 
@@ -53,6 +56,7 @@ impl Peer {
             (Workload::Planes64, Self::Bevy) => Some(8.0),
             (Workload::Rects, Self::Parry) => Some(2.0),
             (Workload::Rects | Workload::RectsAll, Self::Embree | Self::EmbreeRobust) => Some(1.0),
+            (Workload::Moving, Self::Parry) => Some(1.0),
             (Workload::Mesh, Self::Obvhs) => Some(1.0),
             (Workload::Mesh, Self::EmbreeRobust) => Some(0.8),
             _ => None,

@@ -6,7 +6,7 @@
 use super::{all, any, nearest, open, open_small};
 use crate::gpu::pace::Load;
 use crate::job::{Any, Job, QueryKind, Target};
-use crate::kernel::{SceneBuffer, SceneLayout};
+use crate::kernel::residency::scene_bytes;
 use crate::scene::TrianglePack;
 use crate::testing::bumpy_ball;
 use crate::{
@@ -121,7 +121,7 @@ fn lists_of_every_length_survive_small_chunks_from_every_source() {
 
 #[test]
 fn more_scenes_than_stay_resident_keep_their_own_shapes() {
-    let gpu = open();
+    let gpu = open_small(1 << 12);
     let scenes: Vec<Scene> = (0..20).map(|z| scene_of([strip(1, z)].into_iter())).collect();
     for (z, scene) in scenes.iter().enumerate().cycle().take(50) {
         assert_eq!(
@@ -167,8 +167,7 @@ fn a_growing_scene_is_right_at_each_size_until_a_buffer_takes_two_bindings() {
         let report = verify::all(&scene, &Query::new(), &rays, &lists);
         assert!(report.passed() && redone == 0, "{report}");
     }
-    let layout = SceneLayout::default().grown_for(scene.store(), 1 << 14).unwrap();
-    assert!(layout.size(SceneBuffer::Primitives) > 1 << 14);
+    assert!(scene_bytes(scene.store(), 1 << 14).unwrap()[1] > 1 << 14);
 }
 
 #[test]
@@ -190,7 +189,7 @@ fn shapes_planes_and_triangles_may_each_all_but_fill_a_binding() {
     let planes = (0..500).map(|z| Plane::from_raw([0.0, 0.0, 1.0], -200.0 - z as f32).into());
     let scene = scene_of((1..140).map(|i| strip(i, i)).chain(planes).chain([ball]));
     let store = scene.store();
-    let packs = store.meshes.end().packs as usize * size_of::<TrianglePack>();
+    let packs = store.meshes.packs * size_of::<TrianglePack>();
     assert!(size_of_val(&*store.records) + size_of_val(&*store.planes) + packs > 2 << 14);
     let rays = [0.1, 100.5, -7.0].map(along_z);
     let (hits, redone) = nearest(Some(&open_small(1 << 14)), &scene, Query::new(), (&rays).into());

@@ -45,6 +45,12 @@ impl<'a> FromJson<'a> for String {
     }
 }
 
+impl<'a> FromJson<'a> for bool {
+    fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>> {
+        value.get().parse().map_err(|_| Mismatch::new(value, "true or false"))
+    }
+}
+
 impl<'a> FromJson<'a> for f32 {
     fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>> {
         value.get().parse().map_err(|_| Mismatch::new(value, "a plain number"))

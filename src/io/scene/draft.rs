@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::origin::{self, Uses};
 use super::placement::Placement;
 use super::{SceneFile, bounds};
-use crate::geometry::double::{Vector, narrow};
+use crate::geometry::double::{self, Vector, narrow};
 use crate::io::error::Error;
 use crate::io::model::{Aabb, MAX_TRIANGLES, Surface, check_limit};
 use crate::io::warning::Warning;
 use crate::scene::Instance;
-use crate::{Mesh, Origin, Plane, Rect, Scene, Shape, ShapeId};
+use crate::{Collider, Mesh, Origin, Plane, Rect, Scene, Shape, ShapeId};
 
 #[derive(Default)]
 pub struct Draft {
@@ -24,12 +24,14 @@ pub struct Entry {
     pub name: Option<Arc<str>>,
     pub layers: Option<u32>,
     pub order: Option<i32>,
+    pub is_two_sided: bool,
 }
 
 pub enum Form {
     Plane { normal: Vector, distance: f64 },
     Rect { rect: Rect, clip: Option<ShapeId>, placement: Placement },
     Mesh { surface: usize, placement: Placement },
+    Collider { collider: Collider, placement: Placement },
 }
 
 impl Draft {
@@ -57,6 +59,11 @@ impl Draft {
                     for [x, y] in [[left, bottom], [right, bottom], [left, top], [right, top]] {
                         bounds.grow(placement.affine.apply([x, y, 0.0]));
                     }
+                }
+                Form::Collider { collider, placement: Placement { affine, .. } } => {
+                    let reach = [0, 1, 2].map(|axis| collider.reach(affine.row(axis)));
+                    bounds.grow(double::sub(affine.translation, reach));
+                    bounds.grow(double::add(affine.translation, reach));
                 }
                 Form::Mesh { surface, placement } => uses[*surface].push((index, placement)),
             }
@@ -117,13 +124,19 @@ impl Entry {
                 let transform = placement.transform(Origin::ZERO, origin);
                 Shape::from(rect.with_transform(transform)).with_clip(clip)
             }
+            Form::Collider { collider, ref placement } => {
+                collider.placed(placement.transform(Origin::ZERO, origin))
+            }
             Form::Mesh { surface, ref placement } => {
                 let (mesh, zero) = &meshes[surface];
                 mesh.placed(placement.transform(*zero, origin))
             }
         };
         let (layers, order) = (shape.layers(), shape.order());
-        shape.with_layers(self.layers.unwrap_or(layers)).with_order(self.order.unwrap_or(order))
+        shape
+            .with_layers(self.layers.unwrap_or(layers))
+            .with_order(self.order.unwrap_or(order))
+            .with_two_sided(self.is_two_sided)
     }
 }
 

@@ -11,13 +11,14 @@ use crate::io::json::{Document, Object};
 use crate::io::model::{EXTENSIONS, MAX_SHAPES, Surface, Vertices};
 use crate::io::resolver::{ModelCache, Resolver};
 use crate::io::text::excerpt;
-use crate::{Origin, Rect, ShapeId};
+use crate::{Collider, Origin, Rect, ShapeId};
 
-const SHAPE_KEYS: &[&str] = &["type", "name", "layers", "order"];
+const SHAPE_KEYS: &[&str] = &["type", "name", "layers", "order", "two_sided"];
 const TRANSFORM_KEYS: &[&str] = &["position", "rotation", "scale", "matrix"];
 const PLANE_KEYS: &[&str] = &["normal", "distance"];
 const RECT_KEYS: &[&str] = &["size", "pivot", "padding", "clip"];
 const MESH_KEYS: &[&str] = &["path", "vertices", "triangles"];
+const COLLIDER_KEYS: &[&str] = &["radius", "height"];
 
 pub fn read(
     input: Input<impl Read>,
@@ -57,11 +58,32 @@ fn entry(
         Some("plane") => plane(object)?,
         Some("rect") => rect(object)?,
         Some("mesh") => mesh(object, draft, models)?,
+        Some("sphere") => collider(object, &["radius"], || {
+            Ok(Collider::Sphere { radius: object.required("radius")? })
+        })?,
+        Some("capsule") => collider(object, &["radius", "height"], || {
+            Ok(Collider::Capsule {
+                radius: object.required("radius")?,
+                height: object.required("height")?,
+            })
+        })?,
+        Some("box") => {
+            collider(object, &["size"], || Ok(Collider::Box { size: object.required("size")? }))?
+        }
         other => {
             // A misspelt key is the likelier cause, and the more helpful one to name.
-            object.allow_only(&[SHAPE_KEYS, PLANE_KEYS, RECT_KEYS, MESH_KEYS, TRANSFORM_KEYS])?;
+            object.allow_only(&[
+                SHAPE_KEYS,
+                PLANE_KEYS,
+                RECT_KEYS,
+                MESH_KEYS,
+                COLLIDER_KEYS,
+                TRANSFORM_KEYS,
+            ])?;
             let found = other.map_or("missing".to_owned(), |text| excerpt(text.as_bytes()));
-            let problem = format!("is {found}; use \"plane\", \"rect\" or \"mesh\"");
+            let problem = format!(
+                "is {found}; use \"plane\", \"rect\", \"mesh\", \"sphere\", \"capsule\" or \"box\""
+            );
             return Err(object.refuse("type", problem));
         }
     };
@@ -70,6 +92,7 @@ fn entry(
         name: object.optional::<String>("name")?.map(Into::into),
         layers: object.optional("layers")?,
         order: object.optional("order")?,
+        is_two_sided: object.optional("two_sided")?.unwrap_or(false),
     })
 }
 
@@ -85,6 +108,15 @@ fn rect(object: &Object<'_>) -> Result<Form, Error> {
     rect = object.apply::<_, [f32; 4]>("padding", rect, Rect::with_padding)?;
     let clip = object.optional("clip")?.map(ShapeId::new);
     Ok(Form::Rect { rect, clip, placement: placement(object)? })
+}
+
+fn collider(
+    object: &Object<'_>,
+    keys: &[&'static str],
+    read: impl FnOnce() -> Result<Collider, Error>,
+) -> Result<Form, Error> {
+    object.allow_only(&[SHAPE_KEYS, keys, TRANSFORM_KEYS])?;
+    Ok(Form::Collider { collider: read()?, placement: placement(object)? })
 }
 
 fn mesh(
@@ -137,6 +169,8 @@ mod tests {
         {"type": "rect", "size": [2, 1], "rotation": [0, 1, 0, 1], "padding": [0, 0, 0, 0]},
         {"type": "rect", "size": [5, 5], "clip": 1, "order": -2},
         {"type": "rect", "size": [1, 1], "name": "a", "matrix": [2,0,0,0, 0,1,0,0, 0,0,1,0, 5e6,0,0,1]},
+        {"type": "capsule", "radius": 0.5, "height": 2, "scale": [1, 2, 0], "two_sided": true},
+        {"type": "box", "size": [1, 2, 3], "position": [0, 5e6, 0]},
         {"type": "mesh", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "triangles": [[0, 1, 2]]}
     ]}"#;
     const CAMERAS: [&str; 2] = [

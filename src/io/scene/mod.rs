@@ -50,8 +50,8 @@ impl SceneFile {
         self.origin
     }
 
-    /// The least and greatest coordinates of the triangles' and rectangles' corners, as the file
-    /// has them. `None` if there are none.
+    /// The least and greatest coordinates of all shapes but planes, as the file has
+    /// them. `None` if there are none.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
         self.bounds
     }
@@ -90,7 +90,13 @@ pub fn read(
     for instance in instances {
         let placement = Placement::from_affine(instance.affine).map_err(refuse)?;
         let form = Form::Mesh { surface: instance.surface, placement };
-        draft.entries.push(Entry { form, name: instance.name, layers: None, order: None });
+        draft.entries.push(Entry {
+            form,
+            name: instance.name,
+            layers: None,
+            order: None,
+            is_two_sided: false,
+        });
     }
     draft.build(&file, origin, |_, error| refuse(error))
 }

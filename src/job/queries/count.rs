@@ -49,7 +49,7 @@ impl Answer for u32 {
     }
 }
 
-/// Whether a ray crosses some one mesh an odd number of times.
+/// Whether a ray crosses some one mesh or collider an odd number of times.
 pub struct Inside;
 
 impl QueryKind for Inside {
@@ -72,9 +72,9 @@ impl QueryKind for Inside {
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [bool]) -> Result<()> {
         cast.share_out(rays, answers, |cast, rays, answers| {
-            let mut odd_meshes = vec![0; answers.len()];
-            Rule::OddMesh.count(cast, rays, &mut odd_meshes);
-            answers.iter_mut().zip(odd_meshes).for_each(|(answer, odd)| *answer = odd != 0);
+            let mut odd_bodies = vec![0; answers.len()];
+            Rule::OddBody.count(cast, rays, &mut odd_bodies);
+            answers.iter_mut().zip(odd_bodies).for_each(|(answer, odd)| *answer = odd != 0);
         });
         Ok(())
     }
@@ -99,20 +99,20 @@ impl QueryKind for Inside {
 enum Rule {
     PerHit,
     PerShape,
-    /// The first mesh that is crossed an odd number of times.
-    OddMesh,
+    /// The first mesh or collider that is crossed an odd number of times.
+    OddBody,
 }
 
 impl Rule {
     fn count(self, cast: &SceneCast<'_>, rays: Rays<'_>, counts: &mut [u32]) {
-        cast.collect(rays, counts, |_| Counter { rule: self, count: 0, on_mesh: 0 }, |it| it.count);
+        cast.collect(rays, counts, |_| Counter { rule: self, count: 0, on_body: 0 }, |it| it.count);
     }
 }
 
 struct Counter {
     rule: Rule,
     count: u32,
-    on_mesh: u32,
+    on_body: u32,
 }
 
 impl Collector for Counter {
@@ -124,29 +124,29 @@ impl Collector for Counter {
     fn horizon(&self) -> (Option<i32>, f32) {
         let has_enough = match self.rule {
             Rule::PerHit => false,
-            Rule::PerShape => self.on_mesh > 0,
-            Rule::OddMesh => self.count > 0,
+            Rule::PerShape => self.on_body > 0,
+            Rule::OddBody => self.count > 0,
         };
         (None, if has_enough { NOWHERE } else { f32::MAX })
     }
 
     #[inline(always)]
     fn offer(&mut self, _: Hit) {
-        self.count += u32::from(self.rule != Rule::OddMesh);
+        self.count += u32::from(self.rule != Rule::OddBody);
     }
 
     #[inline(always)]
-    fn offer_triangle(&mut self, _: Hit) {
-        self.on_mesh += 1;
+    fn offer_on_body(&mut self, _: Hit) {
+        self.on_body += 1;
     }
 
     #[inline(always)]
-    fn leave_mesh(&mut self) {
-        let on_mesh = std::mem::take(&mut self.on_mesh);
+    fn leave_body(&mut self) {
+        let on_body = std::mem::take(&mut self.on_body);
         self.count = self.count.saturating_add(match self.rule {
-            Rule::PerHit => on_mesh,
-            Rule::PerShape => on_mesh.min(1),
-            Rule::OddMesh => on_mesh % 2,
+            Rule::PerHit => on_body,
+            Rule::PerShape => on_body.min(1),
+            Rule::OddBody => on_body % 2,
         });
     }
 }

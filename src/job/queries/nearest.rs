@@ -15,7 +15,13 @@ use crate::verify::{Report, Trial};
 /// A ray's first hit in the query's order.
 pub struct Nearest {
     sort: Sort,
-    best: Hit,
+    pub best: Hit,
+}
+
+impl Nearest {
+    pub fn new(sort: Sort) -> Self {
+        Self { sort, best: Hit::MISS }
+    }
 }
 
 impl QueryKind for Nearest {
@@ -88,7 +94,7 @@ impl QueryKind for NearestWithNormals {
     const COST: f64 = Nearest::COST;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [HitAndNormal]) -> Result<()> {
-        add_normals(cast.scene, answers, |hits| Nearest::cast(cast, rays, hits))
+        add_normals(cast.scene, rays, answers, |hits| Nearest::cast(cast, rays, hits))
     }
 
     #[cfg(feature = "gpu")]
@@ -98,7 +104,7 @@ impl QueryKind for NearestWithNormals {
         rays: Rays<'_>,
         answers: &mut [HitAndNormal],
     ) -> Result<usize> {
-        add_normals(scene, answers, |hits| {
+        add_normals(scene, rays, answers, |hits| {
             Nearest::read(Nearest::of(scene, query), from, rays, hits)
         })
     }
@@ -110,14 +116,17 @@ impl QueryKind for NearestWithNormals {
 
 fn add_normals<T>(
     scene: &Scene,
+    rays: Rays<'_>,
     answers: &mut [HitAndNormal],
     cast: impl FnOnce(&mut [Hit]) -> Result<T>,
 ) -> Result<T> {
     let mut hits = <[Hit]>::allocate(answers.len())?;
     let outcome = cast(&mut hits)?;
     for_each_block(answers, 1 << 11, |first, answers| {
-        for (answer, hit) in answers.iter_mut().zip(&hits[first..]) {
-            *answer = (*hit, scene.normal(hit).unwrap_or_default());
+        for (index, answer) in (first..).zip(answers) {
+            let normal =
+                hits[index].is_hit().then(|| scene.normal_at(&rays.at(index), &hits[index]));
+            *answer = (hits[index], normal.flatten().unwrap_or_default());
         }
     });
     Ok(outcome)

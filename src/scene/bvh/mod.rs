@@ -6,4 +6,4 @@ mod tree;
 
 pub(crate) use build::{Item, build};
 pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH};
-pub(crate) use tree::Tree;
+pub(crate) use tree::{Occupant, Tree};

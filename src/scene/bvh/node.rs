@@ -76,11 +76,17 @@ impl Node {
         (0..WIDTH).map(|lane| self.child(lane)).filter(|child| child.link != EMPTY)
     }
 
+    pub fn len(&self) -> usize {
+        self.links.iter().filter(|&&link| link != EMPTY).count()
+    }
+
     pub fn lane_of(&self, link: u32) -> Option<usize> {
         self.links.iter().position(|&other| other == link)
     }
 
+    /// An empty lane's box is inside out, so it needs no test.
+    #[inline]
     pub fn bounds(&self) -> Bounds {
-        self.children().fold(Bounds::EMPTY, |all, child| all.union(&child.bounds))
+        (0..WIDTH).fold(Bounds::EMPTY, |all, lane| all.union(&self.child(lane).bounds))
     }
 }

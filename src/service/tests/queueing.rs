@@ -11,6 +11,8 @@ use futures::FutureExt;
 
 use super::{assert_fell, falling, held, probe, stack, stepped};
 use crate::adapter::Wanted;
+use crate::job::{Count, Job, QueryKind, TypedTarget};
+use crate::service::slices::Progress;
 use crate::{Backend, Error, Query, Request, Service, ServiceBuilder, Transform};
 
 /// Far more rays than the first few slices take.
@@ -146,6 +148,36 @@ fn the_last_handle_may_be_dropped_by_a_waker() {
     *owner.0.lock().unwrap() = Some((service, response));
     drop(turns);
     dropped.recv().unwrap();
+}
+
+#[test]
+fn dropping_the_last_response_does_not_wait_for_the_worker() {
+    let (started, has_started) = mpsc::channel();
+    let (allow, allowed) = mpsc::channel::<()>();
+    let service =
+        stepped(cpu(), Wanted::Any, move || _ = started.send(()).map(|()| allowed.recv()));
+    let response = service.cast(falling(1, 1));
+    has_started.recv().unwrap();
+    drop(service);
+    // This would never return if it did.
+    drop(response);
+    drop(allow);
+    assert!(has_started.recv().is_err(), "the worker has not ended");
+}
+
+#[test]
+fn a_slice_ends_soon_after_costly_rays_begin() {
+    const CHEAP: usize = 300_000;
+    let (scene, engine) = (stack(3000), cpu().build().unwrap().running.engine.clone());
+    let rays = [vec![probe(4000); CHEAP], vec![probe(0); 50_000]].concat();
+    let target = || Count::of(&scene, Query::new());
+    let mut progress =
+        Progress::new(&Job { target: target().untyped(), rays: (&rays).into() }).unwrap();
+    while progress.done <= CHEAP {
+        progress.advance(&engine, target(), (&rays).into()).unwrap();
+    }
+    // Each has 3,000 hits, so this many would take tens of milliseconds.
+    assert!(progress.done - CHEAP < 1000, "{}", progress.done - CHEAP);
 }
 
 #[test]

@@ -88,7 +88,9 @@ pub fn on_devices(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
         let mut hits = Vec::new();
         for (id, shape) in scene.iter().filter(|(_, shape)| shape.layers() & query.mask() != 0) {
             for (primitive, crossing) in crossings(&device, scene, shape, &ray) {
-                if range.contains(&crossing.t) && (crossing.front || !query.cull_back()) {
+                if range.contains(&crossing.t)
+                    && (crossing.front || !query.cull_back() || shape.is_two_sided())
+                {
                     hits.push(Hit::from_crossing(id.index(), shape.order(), primitive, crossing));
                 }
             }
@@ -103,6 +105,10 @@ fn crossings(device: &Device, scene: &Scene, shape: &Shape, ray: &Ray) -> Vec<(u
     let crossing = match shape.geometry() {
         _ if !ray.is_valid() => None,
         Geometry::Mesh(mesh, transform) => return cross_mesh(device.clone(), mesh, transform, ray),
+        Geometry::Collider(collider, transform) => {
+            let ends = super::colliders::cross(&mut device.clone(), collider, transform, ray);
+            return ends.into_iter().flatten().collect();
+        }
         Geometry::Plane(plane) => {
             let crossing = device.clone().cross_plane(plane, ray).filter(|&(t, _)| t > 0.0);
             crossing.map(|(t, front)| Crossing { t, uv: [0.0; 2], front })
@@ -145,7 +151,7 @@ fn cross_mesh(
     ray: &Ray,
 ) -> Vec<(u32, Crossing)> {
     let Some(instance) = Instance::new(mesh, transform).unwrap() else { return Vec::new() };
-    let (mesh, rows) = (&instance.mesh, instance.inverse_rows.map(narrow));
+    let (mesh, rows) = (instance.baked.as_ref().unwrap_or(mesh), instance.inverse_rows.map(narrow));
     let offset = from_fn(|i| device.sub(ray.origin()[i], instance.position[i] as f32));
     let [origin, direction] = [offset, ray.direction()].map(|v| rows.map(|row| device.dot(row, v)));
     let mut ray = ShearedRay::new(&Ray::from_raw(origin, direction));

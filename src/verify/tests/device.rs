@@ -82,6 +82,11 @@ impl Device {
         self.mul(a, reciprocal)
     }
 
+    pub fn sqrt(&mut self, square: f32) -> f32 {
+        let inverse = self.stray(self.read(square).sqrt().recip(), 2.0);
+        self.stray(f64::from(inverse).recip(), 2.5)
+    }
+
     pub fn dot<const N: usize>(&mut self, a: [f32; N], b: [f32; N]) -> f32 {
         let mut order: [usize; N] = from_fn(|i| i);
         self.random.shuffle(&mut order);

@@ -10,7 +10,8 @@ use crate::scene::{Hit, Query, Scene, Shape, ShapeId};
 use crate::testing::awkward;
 use crate::verify::approx::Truth;
 use crate::verify::beam::Beam;
-use crate::verify::model::{Model, Scope, Survey};
+use crate::verify::model::Model;
+use crate::verify::search::{Scope, Survey};
 use crate::verify::{Reference, Report};
 
 /// The three kinds of query, as one report that must pass.
@@ -184,7 +185,8 @@ fn the_tree_finds_what_brute_force_finds() {
     let mut compared = 0;
     for seed in 0..4 {
         let World { scene, random_rays, aimed_rays, camera, .. } = World::new(seed);
-        let (model, mut survey) = (Model::new(&scene), Survey::default());
+        let (model, mut survey) =
+            (Model::default().updated(&scene.store().shapes), Survey::default());
         let sources = [(&random_rays).into(), (&aimed_rays).into(), Rays::pixels(&camera).unwrap()];
         for (rays, query) in sources.into_iter().zip(queries().skip(seed as usize)) {
             for index in 0..rays.len() {

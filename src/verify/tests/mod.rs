@@ -2,6 +2,7 @@
 
 mod bulk;
 mod casts;
+mod colliders;
 mod device;
 mod faults;
 mod honest;

@@ -21,6 +21,20 @@ fn gallery() -> Scene {
         scene.add(octahedron().placed(place.with_scale(scale))).unwrap();
         scene.add(Rect::new([2.0; 2]).with_transform(place)).unwrap();
     }
+    let colliders = [
+        Collider::Sphere { radius: 0.6 },
+        Collider::Capsule { radius: 0.3, height: 2.0 },
+        Collider::Box { size: [1.0, 0.5, 0.7] },
+    ];
+    for (z, (collider, scale)) in (0..).zip(colliders.into_iter().cycle().zip(scales.repeat(2))) {
+        let place = Transform::at([0.5, 0.0, 1.5 * z as f32]).with_rotation([
+            0.3,
+            0.1,
+            0.2 * z as f32,
+            1.0,
+        ]);
+        scene.add(collider.placed(place.with_scale(scale))).unwrap();
+    }
     let small = octahedron().vertices().iter().map(|v| v.map(|it| it * 1e-25)).collect::<Vec<_>>();
     let small = Mesh::new(small, octahedron().triangles().to_vec()).unwrap();
     scene.add(small.placed(Transform::at([1.0, 0.0, -2.0]).with_scale([2e24; 3]))).unwrap();

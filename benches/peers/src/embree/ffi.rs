@@ -14,27 +14,28 @@ use libloading::Library;
 use crate::Result;
 use crate::trial::Found;
 
-type Handle = *mut c_void;
+pub type Handle = *mut c_void;
 type IntersectPacket = unsafe extern "C" fn(*const i32, Handle, *mut c_void, *mut Arguments);
 
-const INVALID_ID: u32 = u32::MAX;
+pub const INVALID_ID: u32 = u32::MAX;
 const PROPERTY_VERSION: u32 = 0;
-const SCENE_ROBUST: u32 = 1 << 2;
-const SCENE_FILTER_IN_ARGUMENTS: u32 = 1 << 3;
-const QUERY_INVOKE_FILTER: u32 = 1 << 1;
-const ALL_FEATURES: u32 = u32::MAX;
+pub const SCENE_ROBUST: u32 = 1 << 2;
+pub const SCENE_FILTER_IN_ARGUMENTS: u32 = 1 << 3;
+pub const QUERY_INVOKE_FILTER: u32 = 1 << 1;
+pub const ALL_FEATURES: u32 = u32::MAX;
+pub const PRIMITIVE_ROW: usize = 5;
 const GEOMETRY_TRIANGLE: u32 = 0;
 const GEOMETRY_QUAD: u32 = 1;
-const BUFFER_INDEX: u32 = 0;
-const BUFFER_VERTEX: u32 = 1;
+pub const BUFFER_INDEX: u32 = 0;
+pub const BUFFER_VERTEX: u32 = 1;
 /// The formats of one component. Each further component adds 1.
-const FORMAT_UINT: u32 = 0x5001;
-const FORMAT_FLOAT: u32 = 0x9001;
+pub const FORMAT_UINT: u32 = 0x5001;
+pub const FORMAT_FLOAT: u32 = 0x9001;
 
 macro_rules! api {
     ($($name:ident: $type:ty,)*) => {
         #[allow(non_snake_case)]
-        struct Api { $($name: $type,)* }
+        pub struct Api { $(pub $name: $type,)* }
 
         impl Api {
             fn of(library: &Library) -> Result<Self> {
@@ -56,6 +57,10 @@ api! {
     rtcReleaseScene: unsafe extern "C" fn(Handle),
     rtcNewGeometry: unsafe extern "C" fn(Handle, u32) -> Handle,
     rtcSetNewGeometryBuffer: unsafe extern "C" fn(Handle, u32, u32, u32, usize, usize) -> Handle,
+    rtcGetGeometry: unsafe extern "C" fn(Handle, u32) -> Handle,
+    rtcGetGeometryBufferData: unsafe extern "C" fn(Handle, u32, u32) -> Handle,
+    rtcUpdateGeometryBuffer: unsafe extern "C" fn(Handle, u32, u32),
+    rtcSetGeometryBuildQuality: unsafe extern "C" fn(Handle, u32),
     rtcCommitGeometry: unsafe extern "C" fn(Handle),
     rtcAttachGeometry: unsafe extern "C" fn(Handle, Handle) -> u32,
     rtcReleaseGeometry: unsafe extern "C" fn(Handle),
@@ -69,8 +74,8 @@ api! {
 
 /// The library and a device. Both last until the process ends, as Embree's own threads do.
 pub struct Embree {
-    api: Api,
-    device: Handle,
+    pub api: Api,
+    pub device: Handle,
 }
 
 #[derive(Clone, Copy)]
@@ -151,7 +156,7 @@ impl Embree {
 
     /// # Safety
     /// `geometry` is live or null, and `format` describes `T`.
-    unsafe fn fill<T: Copy>(&self, geometry: Handle, kind: u32, format: u32, items: &[T]) {
+    pub unsafe fn fill<T: Copy>(&self, geometry: Handle, kind: u32, format: u32, items: &[T]) {
         let (stride, count) = (size_of::<T>(), items.len());
         // SAFETY: a buffer that is not null is new, aligned, and has room for `count` items.
         unsafe {
@@ -164,8 +169,8 @@ impl Embree {
 }
 
 pub struct Scene<'a> {
-    api: &'a Api,
-    handle: Handle,
+    pub api: &'a Api,
+    pub handle: Handle,
 }
 
 // SAFETY: a committed scene may be queried from many threads at once, and released from any.
@@ -236,7 +241,11 @@ impl Scene<'_> {
     /// # Safety
     /// `arguments` is null, or valid with a context that suits its filter.
     #[inline]
-    unsafe fn intersect<const N: usize>(&self, query: &mut RayHit<N>, arguments: *mut Arguments) {
+    pub unsafe fn intersect<const N: usize>(
+        &self,
+        query: &mut RayHit<N>,
+        arguments: *mut Arguments,
+    ) {
         const { assert!(N == 1 || N == 8 || N == 16) };
         let (active, query) = (ACTIVE.0.as_ptr(), ptr::from_mut(query).cast());
         // SAFETY: the scene is committed, and `query` has the layout and alignment for its width.
@@ -252,24 +261,24 @@ impl Scene<'_> {
 
 /// `RTCRayHit`, `RTCRayHit8` or `RTCRayHit16`.
 #[repr(C, align(64))]
-struct RayHit<const N: usize> {
+pub struct RayHit<const N: usize> {
     origin: [[f32; N]; 3],
     near: [f32; N],
     direction: [[f32; N]; 3],
     time: [f32; N],
-    far: [f32; N],
+    pub far: [f32; N],
     mask: [u32; N],
     id: [u32; N],
     flags: [u32; N],
     normal_and_uv: MaybeUninit<[[f32; N]; 5]>,
-    primitive: [u32; N],
+    pub primitive: [u32; N],
     geometry: [u32; N],
     instance: [[u32; N]; 2],
 }
 
 impl<const N: usize> RayHit<N> {
     #[inline]
-    fn new(packet: &Packet<N>) -> Self {
+    pub fn new(packet: &Packet<N>) -> Self {
         Self {
             origin: packet.origin,
             near: [0.0; N],
@@ -289,13 +298,13 @@ impl<const N: usize> RayHit<N> {
 
 /// `RTCIntersectArguments`.
 #[repr(C)]
-struct Arguments {
-    flags: u32,
-    features: u32,
-    context: *mut c_void,
-    filter: unsafe extern "C" fn(*const Candidates),
-    intersect: *const c_void,
-    min_width: f32,
+pub struct Arguments {
+    pub flags: u32,
+    pub features: u32,
+    pub context: *mut c_void,
+    pub filter: unsafe extern "C" fn(*const Candidates),
+    pub intersect: *const c_void,
+    pub min_width: f32,
 }
 
 /// `RTCRayQueryContext`, and after it what the filter needs.
@@ -307,20 +316,19 @@ struct Context<'a> {
 
 /// `RTCFilterFunctionNArguments`. The rays and the hits are rows of `width` words.
 #[repr(C)]
-struct Candidates {
-    valid: *mut i32,
-    user: *mut c_void,
-    context: *mut c_void,
-    rays: *const u32,
-    hits: *const u32,
-    width: u32,
+pub struct Candidates {
+    pub valid: *mut i32,
+    pub user: *mut c_void,
+    pub context: *mut c_void,
+    pub rays: *const u32,
+    pub hits: *const u32,
+    pub width: u32,
 }
 
 /// Notes each candidate and rejects it, so that the search goes on.
 unsafe extern "C" fn collect(candidates: *const Candidates) {
     const FAR_ROW: usize = 8;
     const ID_ROW: usize = 10;
-    const PRIMITIVE_ROW: usize = 5;
     // SAFETY: Embree passes `width` lanes, and the context of `Scene::all` on that call's thread.
     unsafe {
         let Candidates { valid, context, rays, hits, width, .. } = *candidates;

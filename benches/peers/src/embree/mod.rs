@@ -1,5 +1,6 @@
 //! Embree 4, at each build quality and packet width.
 
+mod capsules;
 mod ffi;
 
 use std::array::from_fn;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use planecast::Ray;
 use rayon::prelude::*;
 
+pub use capsules::Capsules;
 pub use ffi::Embree;
 
 use crate::Result;

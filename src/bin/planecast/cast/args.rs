@@ -74,7 +74,7 @@ pub struct Args {
     /// A table dx,dy,dz, perhaps with a weight for --sum
     #[arg(long, help_heading = SOURCE, value_name = "FILE")]
     pub directions: Option<PathBuf>,
-    /// A table x,y,z of points, to learn whether each is inside a mesh
+    /// A table x,y,z of points, to learn whether each is inside a mesh or a collider
     #[arg(long, help_heading = SOURCE, value_name = "FILE")]
     pub inside: Option<PathBuf>,
     /// A table x,y of screen points; of an overlay canvas without --camera

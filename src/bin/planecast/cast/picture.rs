@@ -80,7 +80,9 @@ impl<'a> Picture<'a> {
         let (id, ray) = (hit.shape()?, self.ray(ray));
         let brightness = match scene.get(id).map(|shape| shape.geometry()) {
             Some(Geometry::Plane(plane)) => self.chequered(plane, &ray, hit.t()),
-            _ => lit(scene.normal(hit).map_or(1.0, |normal| dot(normal, ray.direction()).abs())),
+            _ => lit(scene
+                .normal_at(&ray, hit)
+                .map_or(1.0, |normal| dot(normal, ray.direction()).abs())),
         };
         Some(PALETTE[id.index() as usize % PALETTE.len()] * brightness)
     }

@@ -1,6 +1,7 @@
 //! `--query all`: every hit of each ray, in bounded memory.
 
-use planecast::{Hit, HitLists, Query};
+use planecast::{Hit, HitLists, Query, Rays, Scene};
+use rayon::prelude::*;
 
 use super::hit_row::HitRow;
 use super::target::SceneQuery;
@@ -52,7 +53,7 @@ impl<const NORMALS: bool> Answerer for All<NORMALS> {
                 continue;
             }
 
-            let normals = scene.normals(if NORMALS { lists.hits() } else { &[] });
+            let normals = if NORMALS { normals(scene, rays, lists) } else { Vec::new() };
             tally.note_cast(&run, || match NORMALS {
                 true => target.reference().all_with_normals(query, rays, lists, &normals),
                 false => target.reference().all(query, rays, lists),
@@ -76,6 +77,14 @@ impl<const NORMALS: bool> Answerer for All<NORMALS> {
     fn paint(target: &SceneQuery, row: &Self::Row, picture: &mut Picture<'_>) {
         row.paint(&target.scene, TRANSMITTANCE, picture);
     }
+}
+
+fn normals(scene: &Scene, rays: Rays<'_>, lists: &HitLists) -> Vec<[f32; 3]> {
+    let of_ray = |index: usize| {
+        let ray = rays.get(index).unwrap_or_default();
+        lists[index].iter().map(move |hit| scene.normal_at(&ray, hit).unwrap_or_default())
+    };
+    (0..lists.len()).into_par_iter().flat_map_iter(of_ray).collect()
 }
 
 /// Each ray's share of the budget, unless there is one ray or `--max-hits` is within it.

@@ -151,7 +151,7 @@ fn flattened_instances_share_a_copy_or_count_against_the_limit() {
     let sceneless = Sample::square().with("scene", Value::Null).with("scenes", json!([]));
     let file = sceneless.clone().with("nodes", (0..9).map(flat).collect()).scene();
     let alone = sceneless.clone().with("nodes", json!([flat(0)])).scene();
-    let stored = |file: &SceneFile| file.scene().store().meshes.end().packs;
+    let stored = |file: &SceneFile| file.scene().store().meshes.packs;
     assert_eq!(stored(&file), stored(&alone));
 
     // Each is turned before it is flattened, so no two are alike.

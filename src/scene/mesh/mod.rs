@@ -1,7 +1,12 @@
+mod deform;
+
+use std::array::from_fn;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
+
+pub(crate) use deform::Pages;
 
 use super::bvh::{self, Item, Node};
 use super::stamped::Stamp;
@@ -35,13 +40,18 @@ pub struct Mesh(pub(crate) Arc<MeshData>);
 pub(crate) struct MeshData {
     /// Unlike the address, never reused by a later mesh.
     pub id: Stamp,
+    /// The id of the mesh that was built, which its deformed copies keep.
+    pub family: Stamp,
     vertices: Vec<[f32; 3]>,
-    triangles: Vec<[u32; 3]>,
+    triangles: Arc<Vec<[u32; 3]>>,
     /// What the tree and its packs take as zero. Subtracting it from a triangle's vertex is exact.
     pub centre: [f32; 3],
     /// The root is first, and leaves index `packs`.
     pub nodes: Vec<Node>,
     pub packs: Vec<TrianglePack>,
+    /// Those of `nodes`, and of `packs`.
+    pub pages: [Pages; 2],
+    built_looseness: f64,
     /// The last copy that [`Mesh::baked`] made.
     baked: Mutex<Option<(Matrix, Mesh)>>,
 }
@@ -58,6 +68,23 @@ pub(crate) struct TrianglePack {
 
 impl TrianglePack {
     pub const UNUSED: u32 = u32::MAX;
+
+    #[inline]
+    fn new(indices: [u32; 4], corners_of: impl Fn(u32) -> [[f32; 3]; 3]) -> Self {
+        let lanes =
+            indices.map(|index| corners_of(if index == Self::UNUSED { indices[0] } else { index }));
+        Self {
+            corners: from_fn(|corner| from_fn(|axis| from_fn(|lane| lanes[lane][corner][axis]))),
+            indices,
+        }
+    }
+
+    #[inline]
+    fn bounds(&self) -> Bounds {
+        let of_lane =
+            |lane: usize| Bounds::around(self.corners.map(|it| it.map(|lanes| lanes[lane])));
+        of_lane(0).union(&of_lane(1)).union(&of_lane(2).union(&of_lane(3)))
+    }
 
     /// The corners of one of the triangles, each in the order of a ray's axes.
     #[inline(always)]
@@ -80,13 +107,14 @@ impl Mesh {
         vertices: impl IntoIterator<Item = impl Into<[f32; 3]>>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
     ) -> Result<Self> {
-        let vertices = vertices.into_iter().map(Into::into).collect();
-        Self::build(vertices, triangles.into_iter().collect())
+        let vertices: Vec<[f32; 3]> = vertices.into_iter().map(Into::into).collect();
+        let triangles: Vec<[u32; 3]> = triangles.into_iter().collect();
+        check(&vertices, &triangles).map_err(|flaw| flaw.of("mesh"))?;
+        Ok(Self::build(vertices, Arc::new(triangles)))
     }
 
-    fn build(vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Result<Self> {
-        check(&vertices, &triangles).map_err(|flaw| flaw.of("mesh"))?;
-        let centre = centre_of(triangles.as_flattened().iter().map(|&i| vertices[i as usize]));
+    fn build(vertices: Vec<[f32; 3]>, triangles: Arc<Vec<[u32; 3]>>) -> Self {
+        let centre = centre_of(&vertices, &triangles);
         let corners =
             |index: u32| triangles[index as usize].map(|i| sub(vertices[i as usize], centre));
         let mut items: Vec<Item> = (0..triangles.len() as u32)
@@ -94,19 +122,27 @@ impl Mesh {
             .collect();
         let mut packs = Vec::new();
         let mut nodes = bvh::build(&mut items, 4, |leaf| {
-            let lanes = [0, 1, 2, 3].map(|lane| corners(leaf[lane % leaf.len()].index));
-            packs.push(TrianglePack {
-                corners: [0, 1, 2]
-                    .map(|corner| [0, 1, 2].map(|axis| lanes.map(|t| t[corner][axis]))),
-                indices: [0, 1, 2, 3]
-                    .map(|i| leaf.get(i).map_or(TrianglePack::UNUSED, |t| t.index)),
-            });
+            let indices =
+                from_fn(|lane| leaf.get(lane).map_or(TrianglePack::UNUSED, |it| it.index));
+            packs.push(TrianglePack::new(indices, corners));
             packs.len() as u32 - 1
         });
         nodes.shrink_to_fit();
         packs.shrink_to_fit();
         let (id, baked) = (Stamp::new(), Mutex::default());
-        Ok(Self(Arc::new(MeshData { id, vertices, triangles, centre, nodes, packs, baked })))
+        let (pages, built_looseness) = (Default::default(), deform::looseness(&nodes, &packs));
+        Self(Arc::new(MeshData {
+            id,
+            family: id,
+            vertices,
+            triangles,
+            centre,
+            nodes,
+            packs,
+            pages,
+            built_looseness,
+            baked,
+        }))
     }
 
     /// A shape that puts this mesh at `transform`, which may mirror, stretch or shear it.
@@ -141,8 +177,9 @@ impl Mesh {
             return Some(mesh.clone());
         }
         let bake = |&vertex| narrow(along(matrix, widen(sub(vertex, self.0.centre))));
-        let mesh = Self::build(self.vertices().iter().map(bake).collect(), self.triangles().into())
-            .ok()?;
+        let vertices: Vec<[f32; 3]> = self.vertices().iter().map(bake).collect();
+        check_vertices(&vertices).ok()?;
+        let mesh = Self::build(vertices, Arc::clone(&self.0.triangles));
         *last() = Some((*matrix, mesh.clone()));
         Some(mesh)
     }
@@ -161,11 +198,15 @@ impl fmt::Debug for Mesh {
     }
 }
 
-/// The middle of the points on each axis where they are far from zero for their size, and 0 on the
+/// The middle of the corners on each axis where they are far from zero for their size, and 0 on the
 /// others. Boxes are padded in proportion to their coordinates, so far from zero they would all overlap.
-fn centre_of(points: impl Iterator<Item = [f32; 3]>) -> [f32; 3] {
-    let bounds = Bounds::around(points);
-    std::array::from_fn(|axis| {
+fn centre_of(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> [f32; 3] {
+    let is_near = |vertex: &[f32; 3]| vertex.iter().all(|it| it.abs() <= FAR as f32);
+    if vertices.iter().all(is_near) {
+        return [0.0; 3];
+    }
+    let bounds = Bounds::around(triangles.as_flattened().iter().map(|&i| vertices[i as usize]));
+    from_fn(|axis| {
         let (low, high) = (bounds.min[axis], bounds.max[axis]);
         // Every value is then within a factor of two of the middle, so their difference is exact.
         let is_far = low <= high && low.max(-high) > (16.0 * (high - low)).max(FAR as f32);
@@ -178,10 +219,7 @@ fn check(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<(), Flaw> {
         let problem = format!("has {} items; split the mesh at {MAX_TRIANGLES}", triangles.len());
         return Err(Flaw::new("triangles", problem));
     }
-    if let Some(index) = vertices.iter().position(|v| !v.iter().all(|value| value.is_finite())) {
-        let problem = format!("holds {:?} at vertex {index}; use finite numbers", vertices[index]);
-        return Err(Flaw::new("vertices", problem));
-    }
+    check_vertices(vertices)?;
     let count = vertices.len();
     if let Some(index) = triangles.iter().position(|t| t.iter().any(|&i| i as usize >= count)) {
         let problem = format!(
@@ -191,4 +229,12 @@ fn check(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<(), Flaw> {
         return Err(Flaw::new("triangles", problem));
     }
     Ok(())
+}
+
+fn check_vertices(vertices: &[[f32; 3]]) -> Result<(), Flaw> {
+    let Some(index) = vertices.iter().position(|v| !v.iter().all(|value| value.is_finite())) else {
+        return Ok(());
+    };
+    let problem = format!("holds {:?} at vertex {index}; use finite numbers", vertices[index]);
+    Err(Flaw::new("vertices", problem))
 }

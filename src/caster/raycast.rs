@@ -1,0 +1,55 @@
+//! One ray, on the calling thread, with no `Caster`.
+
+use crate::cpu::scalar;
+use crate::error::Result;
+use crate::geometry::Ray;
+use crate::job::Nearest;
+use crate::scene::{Hit, Query, Scene, Shape, ShapeId};
+
+impl Scene {
+    /// One ray's first hit in the query's order, among the shapes that `filter` accepts.
+    ///
+    /// It gives the bits of [`Caster::nearest`](crate::Caster::nearest) on the CPU, which is quicker
+    /// for many rays. It allocates nothing, unless the scene was edited since it was last cast at.
+    /// `filter` is asked at most once about each shape, and only about those that the ray may hit.
+    ///
+    /// ```
+    /// use planecast::{Collider, Query, Ray, Scene, Transform};
+    ///
+    /// let mut scene = Scene::new();
+    /// let ball = Collider::Sphere { radius: 1.0 };
+    /// let me = scene.add(ball.placed(Transform::IDENTITY))?;
+    /// let you = scene.add(ball.placed(Transform::at([5.0, 0.0, 0.0])))?;
+    ///
+    /// let gaze = Ray::new([0.0; 3], [1.0, 0.0, 0.0]);
+    /// let hit = scene.raycast(&gaze, &Query::new(), |id, _| id != me)?.expect("you are in sight");
+    /// assert_eq!((hit.shape(), hit.t()), (Some(you), 4.0));
+    /// assert_eq!(scene.normal_at(&gaze, &hit), Some([-1.0, 0.0, 0.0]));
+    /// # Ok::<(), planecast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) for a bad query.
+    pub fn raycast(
+        &self,
+        ray: &Ray,
+        query: &Query,
+        mut filter: impl FnMut(ShapeId, &Shape) -> bool,
+    ) -> Result<Option<Hit>> {
+        let mut accepts = |id: ShapeId| self.get(id).is_some_and(|shape| filter(id, shape));
+        first_hit(self, ray, query, &mut accepts)
+    }
+}
+
+/// Not generic, so that each caller's closure does not compile a traversal of its own.
+fn first_hit(
+    scene: &Scene,
+    ray: &Ray,
+    query: &Query,
+    accepts: &mut dyn FnMut(ShapeId) -> bool,
+) -> Result<Option<Hit>> {
+    query.check()?;
+    let mut nearest = Nearest::new(query.sort());
+    scalar::cast(scene.store(), query, (ray, &query.filter()), accepts, &mut nearest);
+    Ok(nearest.best.is_hit().then_some(nearest.best))
+}

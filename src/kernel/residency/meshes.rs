@@ -1,0 +1,119 @@
+//! The meshes on a device, each held once for all the scenes that place it.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::heap::Heap;
+use super::sizes::QUAD;
+use super::{Write, write};
+use crate::scene::mesh::Pages;
+use crate::scene::stamped::Stamp;
+use crate::scene::{Mesh, Store};
+
+#[derive(Debug)]
+struct Resident {
+    /// Of its nodes and its packs, as are `pages`.
+    ranges: [Range<u64>; 2],
+    pages: [Pages; 2],
+    family: Stamp,
+    users: usize,
+}
+
+/// The meshes that one scene's copy uses.
+#[derive(Debug, Default)]
+pub struct Uses {
+    ids: HashSet<Stamp>,
+    revision: Stamp,
+}
+
+#[derive(Debug, Default)]
+pub struct Meshes {
+    residents: HashMap<Stamp, Resident>,
+    /// Those whose last user has let go.
+    unused: Vec<Resident>,
+}
+
+pub fn sizes(mesh: &Mesh) -> [u64; 2] {
+    [size_of_val(&*mesh.0.nodes) as u64, size_of_val(&*mesh.0.packs) as u64]
+}
+
+impl Meshes {
+    /// Makes `uses` those of `store`, and returns the meshes that have yet to be given a place.
+    pub fn exchange<'a>(&mut self, uses: &mut Uses, store: &'a Store) -> Vec<&'a Mesh> {
+        if uses.revision == store.meshes.revision {
+            return Vec::new();
+        }
+        let ids = store.meshes.iter().map(|mesh| mesh.0.id).collect();
+        let is_missing = |mesh: &&Mesh| {
+            self.residents.get_mut(&mesh.0.id).map(|resident| resident.users += 1).is_none()
+        };
+        let missing = store.meshes.iter().filter(is_missing).collect();
+        self.release(std::mem::replace(uses, Uses { ids, revision: store.meshes.revision }));
+        missing
+    }
+
+    pub fn release(&mut self, uses: Uses) {
+        for id in uses.ids {
+            let resident = self.residents.get_mut(&id).expect("a mesh in use is resident");
+            resident.users -= 1;
+            if resident.users == 0 {
+                self.unused.extend(self.residents.remove(&id));
+            }
+        }
+    }
+
+    /// Puts each deformed mesh where an unused one of its family is, and returns the others.
+    pub fn take_over_from_relatives<'a>(
+        &mut self,
+        mut missing: Vec<&'a Mesh>,
+        writes: &mut [Vec<Write<'a>>; 2],
+    ) -> Vec<&'a Mesh> {
+        let mut families: HashMap<Stamp, Vec<Resident>> = HashMap::new();
+        self.unused.drain(..).for_each(|it| families.entry(it.family).or_default().push(it));
+        missing.retain(|&mesh| {
+            let Some(old) = families.get_mut(&mesh.0.family).and_then(Vec::pop) else {
+                return true;
+            };
+            let lens = [mesh.0.nodes.len(), mesh.0.packs.len()];
+            let changes = [0, 1].map(|i| mesh.0.pages[i].changes(&old.pages[i], lens[i]));
+            self.settle(mesh, old.ranges, changes, writes);
+            false
+        });
+        self.unused.extend(families.into_values().flatten());
+        missing
+    }
+
+    pub fn insert<'a>(
+        &mut self,
+        mesh: &'a Mesh,
+        ranges: [Range<u64>; 2],
+        writes: &mut [Vec<Write<'a>>; 2],
+    ) {
+        let whole = |len: usize| Vec::from_iter((len > 0).then_some(0..len));
+        self.settle(mesh, ranges, [mesh.0.nodes.len(), mesh.0.packs.len()].map(whole), writes);
+    }
+
+    fn settle<'a>(
+        &mut self,
+        Mesh(mesh): &'a Mesh,
+        ranges: [Range<u64>; 2],
+        [nodes, packs]: [Vec<Range<usize>>; 2],
+        writes: &mut [Vec<Write<'a>>; 2],
+    ) {
+        writes[0].extend(nodes.into_iter().map(|it| write(ranges[0].start, &mesh.nodes, it)));
+        writes[1].extend(packs.into_iter().map(|it| write(ranges[1].start, &mesh.packs, it)));
+        let (pages, family) = (mesh.pages.clone(), mesh.family);
+        self.residents.insert(mesh.id, Resident { ranges, pages, family, users: 1 });
+    }
+
+    pub fn free_unused(&mut self, heaps: &mut [Heap; 2]) {
+        for Resident { ranges, .. } in self.unused.drain(..) {
+            heaps.iter_mut().zip(ranges).for_each(|(heap, range)| heap.free(range));
+        }
+    }
+
+    /// Where a resident mesh's nodes and packs begin.
+    pub fn first_quads(&self, mesh: &Mesh) -> [u32; 2] {
+        self.residents[&mesh.0.id].ranges.each_ref().map(|range| (range.start / QUAD) as u32)
+    }
+}

@@ -1,0 +1,190 @@
+//! The ways to change a scene. Each checks all that it is given before it changes anything.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::identity::Identity;
+use super::record::{Body, Packed, ShapeRecord};
+use super::shape_table::Entry;
+use super::stamped::Stamp;
+use super::{Geometry, Hit, Scene, Shape, ShapeId, Store};
+use crate::error::{Error, Flaw, Result};
+use crate::geometry::Transform;
+
+/// The tree's leaves are numbered in 31 bits.
+const MAX_SHAPES: usize = 1 << 30;
+/// The most rectangles that may clip one rectangle, directly and in turn.
+const MAX_CLIP_CHAIN: usize = 32;
+/// The moves that are worked out in one task.
+const MOVES_IN_A_TASK: usize = 1 << 10;
+
+impl Scene {
+    /// Adds a [`Plane`](crate::Plane), a [`Rect`](crate::Rect) or any [`Shape`].
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], naming the shape and the field, for a non-finite value, a collider's
+    /// negative size, a zero quaternion, a sheared rectangle, a clip that is no earlier rectangle, a
+    /// chain of more than 32 clips, or more than 2³⁰ shapes. The scene is then unchanged.
+    pub fn add(&mut self, shape: impl Into<Shape>) -> Result<ShapeId> {
+        let id = ShapeId(self.store.next_id);
+        if id.0 == Hit::MISS.shape || self.len() == MAX_SHAPES {
+            return Err(Flaw::new("id", "is past what one scene can hold; start a new one").of(id));
+        }
+        self.put(id, shape.into())?.next_id += 1;
+        Ok(id)
+    }
+
+    /// Moves a rectangle, a mesh or a collider.
+    ///
+    /// # Errors
+    /// As [`Scene::replace`], and for a plane, which has no transform.
+    pub fn set_transform(&mut self, id: ShapeId, transform: Transform) -> Result<()> {
+        let body = self.body_at(id, &transform)?;
+        self.edit().place(id, Some(&transform), body);
+        Ok(())
+    }
+
+    /// Moves many shapes, on all threads. Of two moves of one shape, the later holds.
+    ///
+    /// # Errors
+    /// That of the first move which [`Scene::set_transform`] would refuse. None has then been made.
+    pub fn set_transforms(&mut self, moves: &[(ShapeId, Transform)]) -> Result<()> {
+        let work_out = |moves: &[(ShapeId, Transform)]| {
+            let mut bodies = Vec::with_capacity(moves.len());
+            for (id, transform) in moves {
+                bodies.push(self.body_at(*id, transform)?);
+            }
+            Ok(bodies)
+        };
+        let parts: Vec<Result<Vec<Body>>> = match moves.len() {
+            0 => return Ok(()),
+            ..=MOVES_IN_A_TASK => vec![work_out(moves)],
+            _ => moves.par_chunks(MOVES_IN_A_TASK).map(work_out).collect(),
+        };
+        let (parts, store) = (parts.into_iter().collect::<Result<Vec<_>>>()?, self.edit());
+        for ((id, transform), body) in moves.iter().zip(parts.into_iter().flatten()) {
+            store.place(*id, Some(transform), body);
+        }
+        Ok(())
+    }
+
+    /// Deforms one placed mesh, as [`Mesh::with_vertices`](crate::Mesh::with_vertices) does. Other
+    /// shapes that place the same mesh stay as they are.
+    ///
+    /// # Errors
+    /// As that and [`Scene::replace`], and for a shape that is no mesh.
+    pub fn set_vertices(
+        &mut self,
+        id: ShapeId,
+        vertices: impl IntoIterator<Item = impl Into<[f32; 3]>>,
+    ) -> Result<()> {
+        let mut shape = self.entry(id)?.shape.clone();
+        let Geometry::Mesh(mesh, _) = &mut shape.geometry else {
+            return Err(
+                Flaw::new("vertices", "apply only to a mesh; replace the shape instead").of(id)
+            );
+        };
+        *mesh = mesh.deformed(vertices.into_iter().map(Into::into)).map_err(|flaw| flaw.of(id))?;
+        self.put(id, shape).map(drop)
+    }
+
+    /// Sets the layer bits that a query's mask is tested against.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the id is not in the scene.
+    pub fn set_layers(&mut self, id: ShapeId, layers: u32) -> Result<()> {
+        self.put(id, self.entry(id)?.shape.clone().with_layers(layers)).map(drop)
+    }
+
+    /// Puts another shape in this one's place, under the same id.
+    ///
+    /// # Errors
+    /// As [`Scene::add`], and for an id that is not in the scene. A rectangle in use as a clip
+    /// must stay a rectangle and keep its own clip.
+    pub fn replace(&mut self, id: ShapeId, shape: impl Into<Shape>) -> Result<()> {
+        let (shape, old) = (shape.into(), self.entry(id)?);
+        if !matches!(shape.geometry, Geometry::Rect(_)) || shape.clip() != old.shape.clip() {
+            check_not_a_clip(id, old)?;
+        }
+        self.put(id, shape).map(drop)
+    }
+
+    /// Takes a shape out. No other id changes.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the id is not in the scene, or the shape is in use as a clip.
+    pub fn remove(&mut self, id: ShapeId) -> Result<Shape> {
+        check_not_a_clip(id, self.entry(id)?)?;
+        self.edit().take(id).ok_or_else(|| unknown(id))
+    }
+
+    /// Builds the BVH afresh, now.
+    ///
+    /// This is never required. A cast builds it when there is none, and repairs it where edits have
+    /// worn it. Call this to take the first pause at a time of your choosing.
+    pub fn rebuild(&mut self) {
+        let store = Arc::make_mut(&mut self.store);
+        store.discard_tree();
+        store.tree();
+    }
+
+    fn edit(&mut self) -> &mut Store {
+        if Arc::strong_count(&self.store) > 1 {
+            // Before the copy, so that the snapshot and the scene do not each do that work.
+            self.store.tree();
+        }
+        let store = Arc::make_mut(&mut self.store);
+        if std::mem::replace(&mut store.revision, Stamp::new()) == Stamp::default() {
+            // Clones of an empty scene have nothing in common.
+            store.identity = Identity::default();
+        }
+        store
+    }
+
+    fn entry(&self, id: ShapeId) -> Result<&Entry> {
+        self.store.shapes.entry(id).ok_or_else(|| unknown(id))
+    }
+
+    fn body_at(&self, id: ShapeId, transform: &Transform) -> Result<Body> {
+        Body::new(&self.entry(id)?.shape.geometry, transform).map_err(|flaw| flaw.of(id))
+    }
+
+    fn put(&mut self, id: ShapeId, shape: Shape) -> Result<&mut Store> {
+        let packed = self.clip_slot(id, &shape).and_then(|clip| Packed::new(&shape, id.0, clip));
+        let (packed, store) = (packed.map_err(|flaw| flaw.of(id))?, self.edit());
+        store.put(id, shape, packed);
+        Ok(store)
+    }
+
+    fn clip_slot(&self, id: ShapeId, shape: &Shape) -> Result<u32, Flaw> {
+        let Some(clip) = shape.clip() else { return Ok(ShapeRecord::NO_CLIP) };
+        let is_rect = |shape: &Shape| matches!(shape.geometry, Geometry::Rect(_));
+        if !is_rect(shape) {
+            return Err(Flaw::new("clip", "is set, but only rectangles can be clipped; unset it"));
+        }
+        let entry = self.store.shapes.entry(clip).filter(|e| clip < id && is_rect(&e.shape));
+        let Some(entry) = entry else {
+            return Err(Flaw::new("clip", format!("is {clip}; name an earlier rectangle")));
+        };
+        if std::iter::successors(Some(clip), |&id| self.get(id)?.clip()).count() > MAX_CLIP_CHAIN {
+            let problem = format!("makes a chain of over {MAX_CLIP_CHAIN} clips; nest them less");
+            return Err(Flaw::new("clip", problem));
+        }
+        Ok(entry.slot)
+    }
+}
+
+fn unknown(id: ShapeId) -> Error {
+    Flaw::new("id", "is not in this scene; use one that `add` gave and is not yet removed").of(id)
+}
+
+fn check_not_a_clip(id: ShapeId, entry: &Entry) -> Result<()> {
+    match entry.clip_users {
+        0 => Ok(()),
+        users => {
+            let problem = format!("is the clip of {users} rectangles; remove or unclip them first");
+            Err(Flaw::new("id", problem).of(id))
+        }
+    }
+}

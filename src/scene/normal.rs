@@ -1,0 +1,47 @@
+//! The normals of hits, worked out on the host in f64.
+
+use super::record::ShapeRecord;
+use super::{Geometry, Hit, Scene};
+use crate::geometry::double::{self, Vector, narrow, widen};
+use crate::geometry::{Collider, Crossing, Ray, matrix};
+
+impl Scene {
+    /// The unit normal in the world of the front of the surface that `ray` hit, or `None` for a miss.
+    ///
+    /// Negate it when [`Hit::is_front`] is false to get the side that the ray met.
+    pub fn normal_at(&self, ray: &Ray, hit: &Hit) -> Option<[f32; 3]> {
+        self.unit_normal(Some(ray), hit)
+    }
+
+    /// [`Scene::normal_at`] without the ray. It is `None` on a sphere or a capsule too, where a hit
+    /// alone does not say which way the surface faces.
+    pub fn normal(&self, hit: &Hit) -> Option<[f32; 3]> {
+        self.unit_normal(None, hit)
+    }
+
+    fn unit_normal(&self, ray: Option<&Ray>, hit: &Hit) -> Option<[f32; 3]> {
+        let entry = self.store.shapes.entry(hit.shape()?)?;
+        let frame = || self.store.records.get(entry.slot as usize).map(ShapeRecord::collider_frame);
+        let normal: Vector = match entry.shape.geometry() {
+            Geometry::Plane(plane) => widen(plane.normal()),
+            Geometry::Rect(rect) => double::scale(rect.frame().axes()[2], -1.0),
+            Geometry::Mesh(mesh, transform) => {
+                let [a, b, c] = mesh.corners(hit.primitive)?.map(widen);
+                let local = double::cross(double::sub(b, a), double::sub(c, a));
+                // A mirrored mesh's normals keep pointing outwards.
+                let outwards = if transform.is_mirrored() { -1.0 } else { 1.0 };
+                double::along(
+                    &matrix::cofactors(&transform.columns()),
+                    double::scale(local, outwards),
+                )
+            }
+            Geometry::Collider(Collider::Box { .. }, _) => frame()?.face_normal(hit.primitive)?,
+            Geometry::Collider(..) => {
+                let crossing = Crossing { t: hit.t, uv: hit.uv(), front: hit.is_front() };
+                frame()?.round_normal(ray?, &crossing)
+            }
+        };
+        let length = double::length(normal);
+        (length > 0.0).then(|| narrow(double::scale(normal, length.recip())))
+    }
+}
