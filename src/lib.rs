@@ -17,7 +17,8 @@
 //! |---|---|
 //! | Test one ray, as Unity does | [`Ray`], [`Plane`], [`Rect`] |
 //! | Cast large batches | [`Caster`] |
-//! | Hit-test rectangles and meshes | [`Scene`], [`Query`], [`Hit`] |
+//! | Hit-test rectangles, colliders and meshes | [`Scene`], [`Query`], [`Hit`] |
+//! | Move a game's world on every tick | [`Scene::set_transforms`], [`Mesh::with_vertices`], [`Scene::raycast`] |
 //! | Turn screen points or pixels into rays | [`Camera`], [`Rays`] |
 //! | Cast lines of sight, fans, sums and inside tests | [`Rays`], [`RayFilter`], [`Caster::sum`], [`Caster::inside`] |
 //! | Work in map coordinates | [`Origin`] |

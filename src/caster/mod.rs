@@ -243,8 +243,8 @@ impl Caster {
         self.cast_into(Count::of(scene, *query), rays.into(), counts)
     }
 
-    /// Whether each ray starts inside a mesh: whether it crosses some one mesh an odd number of
-    /// times. To ask it of points, pass [`Rays::probes`].
+    /// Whether each ray starts inside a mesh or a collider: whether it crosses some one of them an
+    /// odd number of times. To ask it of points, pass [`Rays::probes`].
     ///
     /// Planes and rectangles do not count, and whether a mesh is closed is not tested. The query's
     /// mask chooses the meshes. It must not cull. Only crossings within the range count, so with a

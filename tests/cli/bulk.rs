@@ -226,3 +226,18 @@ fn flags_that_do_not_go_together_are_refused_before_any_file_is_read() {
     }
     fan("", ["0,0,1", "0,0,1 0,1,0"]).planes("0,0,1,0").is_refused(&["1 plane for 2 rays"]);
 }
+
+#[test]
+fn scene_files_hold_colliders_and_two_sided_shapes() {
+    let shapes = [
+        json!({"type": "sphere", "radius": 0.5, "scale": [4, 1, 2]}),
+        json!({"type": "capsule", "radius": 0.5, "height": 3, "position": [9, 0, 0]}),
+        json!({"type": "box", "size": [2, 2, 2], "position": [20, 0, 0], "two_sided": true}),
+    ];
+    cast("--query all --cull-back --normals").scene(&shapes).rays("-5,0.3,0,1,0,0").gives(
+        "shape,primitive,t,front,nx,ny",
+        "0,0,3.4,1,-0.316228,0.948683 1,0,13.5,1,-1,0 2,0,24,1,-1,0 2,1,26,0,1,0",
+    );
+    let points = "1.9,0,0 9,1.4,0 9.4,1.4,0 20,0,0";
+    cast("").scene(&shapes).table("inside", "x,y,z", points).gives("inside", "1 1 0 1");
+}

@@ -16,7 +16,7 @@ const CAPSULE: Collider = Collider::Capsule { radius: 0.5, height: 3.0 };
 
 fn scene_of(shapes: impl IntoIterator<Item = Shape>) -> Scene {
     let mut scene = Scene::new();
-    shapes.into_iter().for_each(|shape| drop(scene.add(shape).unwrap()));
+    shapes.into_iter().try_for_each(|shape| scene.add(shape).map(drop)).unwrap();
     scene
 }
 

@@ -11,7 +11,6 @@ use rayon::prelude::*;
 
 use super::{Mesh, MeshData, TrianglePack, centre_of, check_vertices};
 use crate::error::{Flaw, Result};
-use crate::geometry::Bounds;
 use crate::geometry::vector::sub;
 use crate::scene::bvh::{Child, EMPTY, LEAF, Node};
 use crate::scene::stamped::Stamp;
@@ -58,11 +57,7 @@ impl Mesh {
             (Arc::clone(&old.triangles), centre_of(&vertices, &old.triangles));
         let corners =
             |index: u32| triangles[index as usize].map(|i| sub(vertices[i as usize], centre));
-        let repack = |pack: &TrianglePack| TrianglePack::new(pack.indices, corners);
-        let packs: Vec<TrianglePack> = match old.packs.len() <= PACKS_IN_A_TASK {
-            true => old.packs.iter().map(repack).collect(),
-            false => old.packs.par_iter().with_min_len(PACKS_IN_A_TASK).map(repack).collect(),
-        };
+        let packs = map_packs(&old.packs, |pack| TrianglePack::new(pack.indices, corners));
         let nodes = refit(&old.nodes, &packs);
         if looseness(&nodes, &packs) > WEAR * old.built_looseness {
             return Ok(Self::build(vertices, triangles));
@@ -89,12 +84,16 @@ impl Mesh {
 }
 
 fn refit(nodes: &[Node], packs: &[TrianglePack]) -> Vec<Node> {
-    let mut nodes = nodes.to_vec();
+    // The same boxes as a build gives, so that what has not moved is not uploaded.
+    let of_pack = |pack: &TrianglePack| {
+        (1..4).fold(pack.bounds(0), |all, lane| all.union(&pack.bounds(lane)))
+    };
+    let (leaves, mut nodes) = (map_packs(packs, of_pack), nodes.to_vec());
     for index in (0..nodes.len()).rev() {
         for (lane, link) in nodes[index].links.into_iter().enumerate() {
             let bounds = match link {
                 EMPTY => continue,
-                LEAF.. => packs[(link & !LEAF) as usize].bounds().padded(),
+                LEAF.. => leaves[(link & !LEAF) as usize],
                 _ => nodes[link as usize].bounds(),
             };
             nodes[index].set_child(lane, Child { link, bounds });
@@ -103,11 +102,20 @@ fn refit(nodes: &[Node], packs: &[TrianglePack]) -> Vec<Node> {
     nodes
 }
 
+/// A small mesh is spared the trip to the pool.
+fn map_packs<T: Send>(
+    packs: &[TrianglePack],
+    map: impl Fn(&TrianglePack) -> T + Send + Sync,
+) -> Vec<T> {
+    match packs.len() <= PACKS_IN_A_TASK {
+        true => packs.iter().map(map).collect(),
+        false => packs.par_iter().with_min_len(PACKS_IN_A_TASK).map(map).collect(),
+    }
+}
+
 /// The area of a tree's nodes over that of some of its triangles' boxes, which no build could shrink.
 pub(super) fn looseness(nodes: &[Node], packs: &[TrianglePack]) -> f64 {
-    let first_box =
-        |pack: &TrianglePack| Bounds::around(pack.corners.map(|it| it.map(|lanes| lanes[0])));
-    let triangles: f64 = packs.iter().map(|pack| first_box(pack).padded().half_area()).sum();
+    let triangles: f64 = packs.iter().map(|pack| pack.bounds(0).half_area()).sum();
     let nodes: f64 = nodes[1..].iter().map(|node| node.bounds().half_area()).sum();
     nodes / triangles.max(f64::MIN_POSITIVE)
 }

@@ -79,11 +79,10 @@ impl TrianglePack {
         }
     }
 
+    /// The padded box of one triangle.
     #[inline]
-    fn bounds(&self) -> Bounds {
-        let of_lane =
-            |lane: usize| Bounds::around(self.corners.map(|it| it.map(|lanes| lanes[lane])));
-        of_lane(0).union(&of_lane(1)).union(&of_lane(2).union(&of_lane(3)))
+    fn bounds(&self, lane: usize) -> Bounds {
+        Bounds::around(self.corners.map(|corner| corner.map(|lanes| lanes[lane]))).padded()
     }
 
     /// The corners of one of the triangles, each in the order of a ray's axes.

@@ -12,6 +12,7 @@ use crate::geometry::vector::{add, max_abs, scale, sub};
 use crate::geometry::{Collider, Crossing, Ray, Transform};
 use crate::scene::collider_frame::{APART, PARALLEL};
 use crate::scene::{Hit, Pose, Query, Scene, Shape};
+use crate::verify::approx::HUGE;
 use crate::verify::{Reference, Report};
 
 const KINDS: [Collider; 3] = [
@@ -33,7 +34,8 @@ pub fn cross(
     let [origin, direction] =
         [offset, ray.direction()].map(|v| pose.rows.map(|row| device.dot(narrow(row), v)));
     let speed = max_abs(direction);
-    let main = direction.iter().position(|it| it.abs() == speed)?;
+    // Overflow promises nothing, and a real kernel has boxes to keep such rays off far shapes.
+    let main = direction.iter().position(|it| it.abs() == speed && f64::from(speed) < HUGE)?;
     let step =
         direction.map(|it| if it.abs() == speed { it.signum() } else { device.div(it, speed) });
     let depth = origin[main] * step[main];
