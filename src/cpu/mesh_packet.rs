@@ -89,7 +89,7 @@ pub fn traverse<S: Simd, C: Collector>(
 
 /// A quick look that spares scattered rays a trial, which costs several times their own traversal.
 #[inline(always)]
-fn run_side_by_side<S: Simd>(simd: S, rays: &RayLanes<S>, lanes: u64) -> bool {
+pub fn run_side_by_side<S: Simd>(simd: S, rays: &RayLanes<S>, lanes: u64) -> bool {
     let (first, all) = (lanes.trailing_zeros() as usize, &rays.direction);
     let along = dot::<S>(all, &splat3(simd, &rays.ray(first).direction()));
     let least = dot::<S>(all, all) * (along[first] * LEAST_COSINE * LEAST_COSINE);

@@ -34,7 +34,11 @@ impl<'a, S: Simd> GroupTraverser<'a, S> {
     #[inline(always)]
     pub fn traverse(&mut self, group: &mut Group<'_, S, impl Collector>) {
         let live = group.filters.t_max.simd_ge(0.0).to_bitmask();
-        if self.scene_stack.is_worth_trying(live) {
+        // Any rays share a lone node.
+        let is_flat = self.apart.search.nodes.len() == 1;
+        if self.scene_stack.is_worth_trying(live)
+            && (is_flat || mesh_packet::run_side_by_side(self.simd, group.rays, live))
+        {
             self.traverse_together(group, live);
         } else {
             self.apart.traverse(self.simd, group);

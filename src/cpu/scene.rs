@@ -122,6 +122,8 @@ impl<'a> SceneCast<'a> {
                     false => BLOCK,
                 }
             }
+            // A game's few thousand rays must keep every thread busy too.
+            _ if is_deep => share.next_multiple_of(MAX_LANES).clamp(BLOCK / 4, BLOCK),
             _ => BLOCK,
         }
     }

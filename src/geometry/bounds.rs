@@ -23,12 +23,14 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, |bounds, p| bounds.union(&Self { min: p, max: p }))
     }
 
-    /// The padded box around a shape's corners, or `None` if it does not fit in f32.
-    pub fn around_corners(corners: impl IntoIterator<Item = Vector>) -> Option<Self> {
-        let bounds = Self::around(corners.into_iter().map(narrow)).padded();
-        bounds.magnitude().is_finite().then_some(bounds)
+    /// The padded box from a least corner to a greatest, or `None` if it does not fit in f32.
+    #[inline]
+    pub fn between([low, high]: [Vector; 2]) -> Option<Self> {
+        let bounds = Self { min: narrow(low), max: narrow(high) }.padded();
+        (0..3).all(|i| bounds.min[i] >= f32::MIN && bounds.max[i] <= f32::MAX).then_some(bounds)
     }
 
+    #[inline]
     pub fn padded(&self) -> Self {
         let pad = self.magnitude() * Self::PADDING;
         Self { min: self.min.map(|v| v - pad), max: self.max.map(|v| v + pad) }

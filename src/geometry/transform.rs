@@ -102,6 +102,7 @@ impl Transform {
     }
 
     /// The rotation as it was given, or the one nearest to a matrix.
+    #[inline]
     pub fn rotation(&self) -> [f32; 4] {
         self.parts().rotation
     }
@@ -119,6 +120,7 @@ impl Transform {
         bytemuck::cast(columns.map(|([x, y, z], w)| [x, y, z, w]))
     }
 
+    #[inline]
     fn parts(&self) -> Parts {
         match self.linear {
             Linear::Parts(parts) => parts,
@@ -150,11 +152,13 @@ impl Transform {
     }
 
     /// The rotation's x, y and z axes in the world, each of length 1.
+    #[inline]
     pub(crate) fn axes(&self) -> Matrix {
         axes_of(self.rotation().map(f64::from))
     }
 
     /// Where the local x, y and z axes go.
+    #[inline]
     pub(crate) fn columns(&self) -> Matrix {
         match self.linear {
             Linear::Parts(Parts { scale, .. }) => {
@@ -224,6 +228,7 @@ fn mirrors(columns: &Matrix) -> bool {
     matrix::determinant(&matrix::unit_columns(columns)) < -matrix::ROUNDING
 }
 
+#[inline]
 fn axes_of([x, y, z, w]: [f64; 4]) -> Matrix {
     // Dividing last, with no square root, keeps quarter turns exact.
     let norm = (x * x + y * y) + (z * z + w * w);

@@ -139,21 +139,29 @@ impl Line {
     /// has to decide which side of a seam the ray is on.
     fn in_capsule(&self, [radius, shaft, _]: Vector) -> Option<Chord> {
         let ([x, y, z], [dx, _, dz]) = (self.point, self.step);
-        let [near, far] = if shaft == 0.0 {
-            in_ball(self.point, self.step, radius)?
-        } else {
-            let is_along = dx * dx + dz * dz < f64::from(PARALLEL * PARALLEL);
-            // What misses the endless tube misses the caps too.
-            let tube =
-                if is_along { None } else { Some(in_ball([x, 0.0, z], [dx, 0.0, dz], radius)?) };
-            let clip = |([a, b], [c, d]): ([f64; 2], [f64; 2])| [a.max(c), b.min(d)];
-            let middle = tube.zip(self.in_slab(1, shaft)).map(clip).filter(|[a, b]| a < b);
-            let [top, bottom] =
-                [y - shaft, y + shaft].map(|y| in_ball([x, y, z], self.step, radius));
-            let parts = [middle, top, bottom].into_iter().flatten();
-            parts.reduce(|[a, b], [c, d]| [a.min(c), b.max(d)])?
-        };
-        Some([(near, 0), (far, 0)])
+        if shaft == 0.0 {
+            return in_ball(self.point, self.step, radius).map(|ends| ends.map(|s| (s, 0)));
+        }
+        let mut hull = [f64::INFINITY, f64::NEG_INFINITY];
+        if dx * dx + dz * dz >= f64::from(PARALLEL * PARALLEL) {
+            // What misses the endless tube misses the caps too, and most that hit it need no cap.
+            let [near, far] = in_ball([x, 0.0, z], [dx, 0.0, dz], radius)?;
+            match self.in_slab(1, shaft) {
+                Some([low, high]) if low <= near && far <= high => {
+                    return Some([(near, 0), (far, 0)]);
+                }
+                Some([low, high]) if low < far && near < high => {
+                    hull = [near.max(low), far.min(high)]
+                }
+                _ => {}
+            }
+        }
+        for y in [y - shaft, y + shaft] {
+            if let Some([near, far]) = in_ball([x, y, z], self.step, radius) {
+                hull = [hull[0].min(near), hull[1].max(far)];
+            }
+        }
+        (hull[0] < hull[1]).then_some(hull.map(|s| (s, 0)))
     }
 
     /// A line that runs in the lower side is inside, and one in the upper side is not.

@@ -30,6 +30,7 @@ pub(crate) struct Pose {
 
 impl Pose {
     /// `None` if it has no area, so that nothing can hit it. Both must have passed their checks.
+    #[inline]
     pub fn new(collider: &Collider, transform: &Transform) -> Option<Self> {
         let (placed, extents @ [radius, shaft, _]) = (transform.columns(), collider.extents());
         let units = match collider.is_box() {

@@ -142,7 +142,11 @@ impl Body {
 
     fn of_rect(rect: &Rect) -> Result<Self, Flaw> {
         rect.check()?;
-        let (world, bounds) = (WorldRect::new(rect), around(rect.corners())?);
+        let (world, corners) = (WorldRect::new(rect), rect.corners());
+        let extreme = |pick: fn(f64, f64) -> f64| {
+            [0, 1, 2].map(|i| corners.iter().fold(corners[0][i], |most, it| pick(most, it[i])))
+        };
+        let bounds = between([extreme(f64::min), extreme(f64::max)])?;
         Ok(Self {
             words: bytemuck::cast(world),
             bounds: world.can_be_hit().then_some(bounds),
@@ -156,7 +160,7 @@ impl Body {
         let (inverse, position) = (instance.inverse_rows.map(narrow), narrow(instance.position));
         let rows = [0, 1, 2].map(|i| [inverse[i][0], inverse[i][1], inverse[i][2], position[i]]);
         let words = bytemuck::cast(MeshFrame { rows, ..MeshFrame::zeroed() });
-        let bounds = around(instance.extremes(instance.baked.as_ref().unwrap_or(mesh)))?;
+        let bounds = between(instance.extremes(instance.baked.as_ref().unwrap_or(mesh)))?;
         Ok(Self { words, bounds: Some(bounds), baked: instance.baked })
     }
 
@@ -164,7 +168,7 @@ impl Body {
         collider.check()?;
         transform.check()?;
         let Some(pose) = Pose::new(collider, transform) else { return Ok(Self::default()) };
-        let bounds = around([
+        let bounds = between([
             double::sub(pose.position, pose.reach),
             double::add(pose.position, pose.reach),
         ])?;
@@ -176,6 +180,7 @@ impl Body {
     }
 }
 
-fn around(corners: impl IntoIterator<Item = Vector>) -> Result<Bounds, Flaw> {
-    Bounds::around_corners(corners).ok_or_else(Flaw::beyond_f32)
+#[inline]
+fn between(extremes: [Vector; 2]) -> Result<Bounds, Flaw> {
+    Bounds::between(extremes).ok_or_else(Flaw::beyond_f32)
 }

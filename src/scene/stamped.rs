@@ -60,9 +60,16 @@ impl<T> Deref for Stamped<T> {
 
 impl<T> Stamped<T> {
     pub fn edit(&mut self, index: usize) -> &mut T {
-        let stamp = Stamp::new();
+        self.edit_as(index, Stamp::new())
+    }
+
+    /// Many writes are quicker under one `stamp`. Nothing may copy or observe the array between them.
+    #[inline]
+    pub fn edit_as(&mut self, index: usize, stamp: Stamp) -> &mut T {
         for (level, stamps) in self.stamps.0.iter_mut().enumerate() {
             match stamps.get_mut(index >> span_bits(level)) {
+                // The levels above already have it, or a newer one.
+                Some(old) if *old == stamp => break,
                 Some(old) => *old = stamp,
                 None => stamps.push(stamp),
             }

@@ -89,7 +89,7 @@ impl Store {
     pub(super) fn place(&mut self, id: ShapeId, transform: Option<&Transform>, body: Body) {
         let Entry { shape, slot, .. } = self.shapes.entry_mut(id).expect("the id was checked");
         transform.into_iter().for_each(|transform| shape.geometry.move_to(transform));
-        self.records.edit(*slot as usize).body = body.words;
+        self.records.edit_as(*slot as usize, self.revision).body = body.words;
         self.tree.note(*slot, self.slots.len());
 
         let summary = Summary { layers: shape.layers(), order: shape.order() };

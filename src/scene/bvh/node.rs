@@ -76,10 +76,6 @@ impl Node {
         (0..WIDTH).map(|lane| self.child(lane)).filter(|child| child.link != EMPTY)
     }
 
-    pub fn len(&self) -> usize {
-        self.links.iter().filter(|&&link| link != EMPTY).count()
-    }
-
     pub fn lane_of(&self, link: u32) -> Option<usize> {
         self.links.iter().position(|&other| other == link)
     }

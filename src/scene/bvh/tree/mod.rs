@@ -11,9 +11,9 @@ mod repair;
 #[cfg(test)]
 mod tests;
 
-use super::{Child, EMPTY, Item, LEAF, Node, Summary};
+use super::{Child, EMPTY, Item, LEAF, Node, Summary, WIDTH};
 use crate::geometry::Bounds;
-use crate::scene::stamped::Stamped;
+use crate::scene::stamped::{Stamp, Stamped};
 use repair::Census;
 
 const ROOT: u32 = 0;
@@ -41,8 +41,8 @@ struct Leaf {
 #[derive(Clone, Copy, Debug, Default)]
 struct Branch {
     parent: u32,
-    /// Whether this update has changed anything below it.
-    is_touched: bool,
+    /// The last update that changed anything below it.
+    touched_by: Stamp,
     census: Census,
     /// The rest are since it was built.
     least_area: f32,
@@ -59,6 +59,8 @@ pub struct Tree {
     branches: Vec<Branch>,
     leaves: Vec<Leaf>,
     free_nodes: Vec<u32>,
+    /// That of the update under way.
+    stamp: Stamp,
 }
 
 impl Tree {
@@ -76,6 +78,7 @@ impl Tree {
     /// Gives each slot its new occupant, or empties it. No slot may come twice.
     pub fn update(&mut self, changes: impl Iterator<Item = (u32, Option<Occupant>)>) {
         let mut homeless = Vec::new();
+        self.stamp = Stamp::new();
         for (slot, occupant) in changes {
             let (link, leaf) = (LEAF | slot, self.leaf(slot));
             let parent = leaf.parent;
@@ -106,43 +109,50 @@ impl Tree {
     }
 
     fn touch(&mut self, mut index: u32) {
-        while !std::mem::replace(&mut self.branches[index as usize].is_touched, true) {
+        while std::mem::replace(&mut self.branches[index as usize].touched_by, self.stamp)
+            != self.stamp
+        {
             index = self.branch(index).parent;
         }
     }
 
+    fn is_touched(&self, link: u32) -> bool {
+        link & LEAF == 0 && self.branch(link).touched_by == self.stamp
+    }
+
     /// Brings a touched subtree up to date, and gives what its parent should hold in its place.
     fn refit(&mut self, index: u32, homeless: &mut Vec<Child>) -> Child {
-        let mut node = *self.node(index);
-        for (lane, link) in node.links.into_iter().enumerate() {
-            let child = match link {
+        let mut children = [Child::NONE; WIDTH];
+        for (lane, link) in self.node(index).links.into_iter().enumerate() {
+            children[lane] = match link {
                 EMPTY => continue,
                 LEAF.. => {
                     Child { link, bounds: self.leaves[(link & !LEAF) as usize].occupant.bounds }
                 }
-                _ if self.branch(link).is_touched => self.refit(link, homeless),
-                _ => continue,
+                _ if self.is_touched(link) => self.refit(link, homeless),
+                _ => self.node(index).child(lane),
             };
-            node.set_child(lane, child);
-            if child.link != link {
-                self.adopt(index, child.link);
+            if children[lane].link != link {
+                self.adopt(index, children[lane].link);
             }
         }
-        let mut bounds = node.bounds();
+        let mut bounds = around(&children);
         if index != ROOT {
-            while area_of(&bounds) > SWELLING * self.branch(index).least_area && node.len() > 1 {
-                let lane = furthest_out(&node);
-                homeless.push(node.child(lane));
-                node.set_child(lane, Child::NONE);
-                bounds = node.bounds();
+            while area_of(&bounds) > SWELLING * self.branch(index).least_area
+                && count(&children) > 1
+            {
+                let lane = furthest_out(&children);
+                homeless.push(std::mem::replace(&mut children[lane], Child::NONE));
+                bounds = around(&children);
             }
-            if node.len() <= 1 {
+            if count(&children) <= 1 {
                 self.free_nodes.push(index);
-                return node.children().next().unwrap_or(Child::NONE);
+                return children.into_iter().find(|it| it.link != EMPTY).unwrap_or(Child::NONE);
             }
         }
-        if bytemuck::bytes_of(&node) != bytemuck::bytes_of(self.node(index)) {
-            self.nodes.put(index as usize, node);
+        if (0..WIDTH).any(|lane| self.node(index).child(lane) != children[lane]) {
+            let node = self.nodes.edit_as(index as usize, self.stamp);
+            (0..WIDTH).for_each(|lane| node.set_child(lane, children[lane]));
         }
         self.take_stock(index, &bounds);
         Child { link: index, bounds }
@@ -231,13 +241,23 @@ fn area_of(bounds: &Bounds) -> f32 {
     (bounds.half_area() as f32).min(1e28)
 }
 
+#[inline]
+fn around([a, b, c, d]: &[Child; WIDTH]) -> Bounds {
+    a.bounds.union(&b.bounds).union(&c.bounds.union(&d.bounds))
+}
+
+#[inline]
+fn count(children: &[Child; WIDTH]) -> usize {
+    children.iter().filter(|child| child.link != EMPTY).count()
+}
+
 /// The lane without whose child a node would be smallest.
-fn furthest_out(node: &Node) -> usize {
+fn furthest_out(children: &[Child; WIDTH]) -> usize {
     let area_without = |lane: usize| {
-        let mut others = *node;
-        others.set_child(lane, Child::NONE);
-        (area_of(&others.bounds()), lane)
+        let mut others = *children;
+        others[lane] = Child::NONE;
+        (area_of(&around(&others)), lane)
     };
-    let lanes = (0..node.links.len()).filter(|&lane| node.links[lane] != EMPTY);
+    let lanes = (0..WIDTH).filter(|&lane| children[lane].link != EMPTY);
     lanes.map(area_without).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, lane)| lane)
 }

@@ -50,16 +50,10 @@ impl Tree {
 
     /// Ends an update below `index`. Returns whether anything there was built again.
     pub(super) fn repair(&mut self, index: u32) -> bool {
-        self.branches[index as usize].is_touched = false;
         let is_patch = self.branch(index).census.leaves <= PATCH;
         let mut has_changed = false;
         for link in self.node(index).links {
-            if link & LEAF == 0 && self.branch(link).is_touched {
-                match is_patch {
-                    true => self.untouch(link),
-                    false => has_changed |= self.repair(link),
-                }
-            }
+            has_changed |= !is_patch && self.is_touched(link) && self.repair(link);
         }
         if has_changed {
             self.take_stock(index, &self.node(index).bounds());
@@ -73,13 +67,6 @@ impl Tree {
             self.rebuild(index);
         }
         has_changed || is_worn
-    }
-
-    fn untouch(&mut self, index: u32) {
-        if std::mem::take(&mut self.branches[index as usize].is_touched) {
-            let links = self.node(index).links;
-            links.into_iter().filter(|link| link & LEAF == 0).for_each(|link| self.untouch(link));
-        }
     }
 
     /// Past this a subtree is built again, as in a scapegoat tree. So the depth stays logarithmic

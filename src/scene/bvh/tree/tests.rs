@@ -30,7 +30,7 @@ fn audit(tree: &Tree, index: u32, leaves: &mut Vec<(u32, [f32; 3])>) -> u16 {
         audit(tree, child.link, leaves)
     });
     let (depth, branch) = (1 + depths.max().unwrap_or(0), tree.branch(index));
-    assert_eq!((node.summary, branch.is_touched), (summary, false));
+    assert_eq!(node.summary, summary);
     assert_eq!(
         (branch.census.height, branch.census.leaves),
         (depth, (leaves.len() - first) as u32)
