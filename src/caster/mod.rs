@@ -143,12 +143,13 @@ impl Caster {
         self.cast_into(Nearest::of(scene, *query), rays.into(), hits)
     }
 
-    /// [`Caster::nearest`], with each hit's [`Scene::normal`]. A miss has zeros.
+    /// [`Caster::nearest`], with each hit's [`Scene::normal_at`]. A miss has zeros.
     ///
-    /// For the hits of lists, use [`Scene::normals`].
+    /// For the hits of lists, use [`Scene::normal_at`].
     ///
     /// # Errors
     /// See [`Caster`].
+    #[allow(clippy::type_complexity, reason = "an alias would hide what it gives")]
     pub fn nearest_with_normals<'a>(
         &self,
         scene: &Scene,

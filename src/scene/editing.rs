@@ -59,7 +59,7 @@ impl Scene {
         };
         let parts: Vec<Result<Vec<Body>>> = match moves.len() {
             0 => return Ok(()),
-            ..=MOVES_IN_A_TASK => vec![work_out(moves)],
+            1..=MOVES_IN_A_TASK => vec![work_out(moves)],
             _ => moves.par_chunks(MOVES_IN_A_TASK).map(work_out).collect(),
         };
         let (parts, store) = (parts.into_iter().collect::<Result<Vec<_>>>()?, self.edit());

@@ -1,28 +1,35 @@
-//! Lets a cache tell scenes apart, see which are related, and learn when they are gone.
+//! Lets a cache tell scenes apart, see which came from which, and learn when they are gone.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::stamped::Stamp;
 
+/// The snapshots back that a scene remembers.
+const GENERATIONS: usize = 8;
+
+/// Stands for a scene and its clones until one of them is edited. It is set once a descendant has
+/// taken over their copy on a device.
+pub(crate) type Token = AtomicBool;
+
 #[derive(Debug)]
 pub(crate) struct Identity {
-    /// Shared by a scene and its clones, which are likely to have much in common.
+    /// Shared by a scene and all its relatives, which are likely to have much in common.
     pub lineage: Arc<Stamp>,
-    /// Shared only until one of them is edited. It is set once a relative has taken over this
-    /// scene's copy on a device.
-    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device needs it"))]
-    pub was_displaced: Arc<AtomicBool>,
+    /// Its own token, then its parent's, and so on.
+    pub line: Vec<Arc<Token>>,
 }
 
 impl Default for Identity {
     fn default() -> Self {
-        Self { lineage: Arc::new(Stamp::new()), was_displaced: Arc::default() }
+        Self { lineage: Arc::new(Stamp::new()), line: vec![Arc::default()] }
     }
 }
 
+/// A store is cloned only to be edited, so the clone is a child.
 impl Clone for Identity {
     fn clone(&self) -> Self {
-        Self { lineage: Arc::clone(&self.lineage), was_displaced: Arc::default() }
+        let line = [Arc::default()].into_iter().chain(self.line.iter().take(GENERATIONS).cloned());
+        Self { lineage: Arc::clone(&self.lineage), line: line.collect() }
     }
 }

@@ -5,7 +5,7 @@ pub(crate) mod collider_frame;
 mod editing;
 mod hit;
 mod hit_lists;
-mod identity;
+pub(crate) mod identity;
 mod instance;
 mod lazy_tree;
 pub(crate) mod mesh;

@@ -43,7 +43,7 @@ impl Pose {
         if transform.is_matrix() && !matrix::has_good_inverse(&matrix::unit_columns(&columns)) {
             turn = square_up(&mut columns);
         }
-        thicken(&mut columns)?;
+        thicken(&mut columns, transform)?;
         Some(Self {
             position: widen(transform.position()),
             rows: matrix::inverse_rows(&columns),
@@ -80,14 +80,15 @@ fn square_up(columns: &mut Matrix) -> Matrix {
 }
 
 /// `None` if more than one column is too short.
-fn thicken(columns: &mut Matrix) -> Option<()> {
+fn thicken(columns: &mut Matrix, transform: &Transform) -> Option<()> {
     let squares = columns.map(|column| double::dot(column, column));
     let longest = squares[0].max(squares[1]).max(squares[2]);
     let least = (longest * LEAST_THICKNESS * LEAST_THICKNESS).max(LEAST_LENGTH * LEAST_LENGTH);
     let mut thin = (0..3).filter(|&i| squares[i] < least);
     if let Some(axis) = thin.next() {
         let normal = matrix::cofactors(columns)[axis];
-        columns[axis] = double::scale(normal, least.sqrt() / double::length(normal));
+        let side = if transform.is_mirrored() { -1.0 } else { 1.0 };
+        columns[axis] = double::scale(normal, side * least.sqrt() / double::length(normal));
     }
     thin.next().is_none().then_some(())
 }

@@ -8,8 +8,10 @@ use crate::geometry::Rays;
 use crate::job::{Any, Hits, Nearest, QueryInfo, QueryKind, Sums};
 use crate::scene::{Hit, Query, Scene};
 
-/// The rays of a slice that are looked at. Each stands for the stretch that it ends.
+/// The rays of a slice that are looked at. Each stands for a stretch, and lies near its end.
 const PROBES: usize = 32;
+/// How near. At the very end, all might have one direction of a fan.
+const JITTER: usize = 251;
 /// The effort of making a ray and storing its answer, and of one plane. A box's is 1.
 const RAY: f64 = 8.0;
 const PLANE: f64 = 0.25;
@@ -17,9 +19,9 @@ const PLANE: f64 = 0.25;
 /// How many of `len` rays fit in an `allowance` of effort, and the effort of those. At least one does.
 pub fn affordable(len: usize, allowance: f64, effort_of: impl Fn(usize) -> f64) -> (usize, f64) {
     let (stretch, mut spent) = (len.div_ceil(PROBES), 0.0);
-    for start in (0..len).step_by(stretch) {
+    for (probe, start) in (0..len).step_by(stretch).enumerate() {
         let rays = stretch.min(len - start);
-        let each = effort_of(start + rays - 1);
+        let each = effort_of(start + rays - 1 - 37 * probe % JITTER.min(rays));
         if spent + each * rays as f64 > allowance {
             let fitting = (((allowance - spent) / each) as usize).max(usize::from(start == 0));
             return (start + fitting, spent + each * fitting as f64);
@@ -39,11 +41,9 @@ pub fn of_ray(
 ) -> f64 {
     let ((ray, end), store) = (rays.with_t_max(index), scene.store());
     let filter = rays.filter(index).within(&query.filter());
-    let stops_early = kind.hits == Hits::One
-        || query.max_hits().is_some()
-        || kind == Any::INFO
-        || kind == Sums::INFO;
-    let mut meter = Meter { nearest: Nearest::new(query.sort()), stops_early, steps: Cell::new(0) };
+    let wants_one = kind.hits == Hits::One || kind == Any::INFO || kind == Sums::INFO;
+    let wanted = if wants_one { 1 } else { query.kept(usize::MAX) };
+    let mut meter = Meter { nearest: Nearest::new(query.sort()), wanted, steps: Cell::new(0) };
     if ray.is_valid() {
         let (search, filter) =
             (scalar::Search::new(store, query), filter.with_t_max(end.min(filter.t_max)));
@@ -55,7 +55,8 @@ pub fn of_ray(
 /// Counts the boxes that a traversal asks about, and the hits that it finds.
 struct Meter {
     nearest: Nearest,
-    stops_early: bool,
+    /// The hits after which the query has no use for further ones.
+    wanted: usize,
     steps: Cell<u64>,
 }
 
@@ -70,7 +71,8 @@ impl Collector for Meter {
 
     fn offer(&mut self, hit: Hit) {
         self.steps.update(|steps| steps + 4);
-        if self.stops_early {
+        self.wanted = self.wanted.saturating_sub(1);
+        if self.wanted == 0 {
             self.nearest.offer(hit);
         }
     }
@@ -84,7 +86,8 @@ mod tests {
     fn a_slice_ends_where_its_allowance_does() {
         assert_eq!(affordable(3200, 1e4, |_| 2.0), (3200, 6400.0));
         assert_eq!(affordable(3200, 1e3, |_| 2.0), (500, 1000.0));
-        assert_eq!(affordable(3200, 1e4, |ray| if ray < 1050 { 1.0 } else { 1e3 }), (1009, 1e4));
+        assert_eq!(affordable(3200, 1e4, |ray| if ray < 1000 { 1.0 } else { 1e3 }), (1009, 1e4));
+        assert!(affordable(4096, 1e4, |ray| if ray % 64 < 32 { 1e3 } else { 1.0 }).0 < 1000);
         assert_eq!(affordable(5, 1.0, |_| 1e6), (1, 1e6));
     }
 }

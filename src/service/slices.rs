@@ -70,7 +70,9 @@ impl<A: Answers + ?Sized> Progress<A> {
             }
             _ => (planned, 0.0),
         };
-        let len = rest.chunk_len(most);
+        // A device takes no less time over fewer rays than this.
+        let fewest = if self.run.gpu_rays > 0 { planned.min(first_len(&job) / 4) } else { 1 };
+        let len = rest.chunk_len(most.max(fewest));
         let range = self.done..self.done + len;
         let (own_target, own_rays) = (target.slice(range.clone()), rays.slice(range.clone()));
         let (answers, run): (&mut A, _) = (self.results.borrow_mut(), &mut self.run);

@@ -101,7 +101,7 @@ impl Layer {
         let mesh = instance.baked.take().unwrap_or_else(|| given.clone());
         let tree = self
             .mesh_trees
-            .entry((mesh.0.family, mesh.0.id))
+            .entry((mesh.0.kin.family, mesh.0.id))
             .or_insert_with(|| tree_of(&mesh, earlier));
         let local = tree.extent()?;
         let corners = local.grown(SLACK * local.magnitude()).corners();
@@ -133,7 +133,7 @@ pub fn corners_of(mesh: &Mesh, triangle: u32) -> [[f32; 3]; 3] {
 
 /// The tree that an earlier layer has for this mesh, or a relative's refitted, or else a new one.
 fn tree_of(mesh: &Mesh, earlier: [&Layer; 2]) -> Arc<Tree> {
-    let (family, trees) = (mesh.0.family, earlier.map(|layer| &layer.mesh_trees));
+    let (family, trees) = (mesh.0.kin.family, earlier.map(|layer| &layer.mesh_trees));
     if let Some(own) = trees.iter().find_map(|trees| trees.get(&(family, mesh.0.id))) {
         return Arc::clone(own);
     }

@@ -106,6 +106,9 @@ fn a_flat_collider_keeps_its_area_and_a_line_has_none() {
         down,
         &[(4.0, 3), (4.0, 2)],
     );
+    let mirrored =
+        Collider::Box { size: [2.0, 0.0, 2.0] }.placed(HERE.with_scale([-1.0, 1.0, 1.0]));
+    assert_hits(&mirrored, above, down, &[(4.0, 3), (4.0, 2)]);
     let disc = CAPSULE.placed(HERE.with_scale([1.0, 0.0, 1.0]));
     assert_hits(&disc, above, down, &[(4.0, 0), (4.0, 0)]);
     assert_hits(&disc, [0.4, 4.0, 0.4], down, &[]);

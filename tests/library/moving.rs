@@ -134,7 +134,7 @@ fn one_ray_asks_its_filter_and_allocates_nothing() {
     let (mut scene, rays, query) = (random.scene(300), random.rays(500), Query::new());
     scene.rebuild();
     let lists = casters(Precision::Fast)[0].all(&scene, &query, &rays).unwrap();
-    let accepts = |id: ShapeId, shape: &Shape| id.index() % 3 > 0 && shape.order() != 1;
+    let accepts = |id: ShapeId, shape: &Shape| !id.index().is_multiple_of(3) && shape.order() != 1;
     let check = || {
         for (ray, hits) in rays.iter().zip(lists.iter()) {
             let is_accepted =

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
 use super::heap::Heap;
@@ -10,6 +10,7 @@ use super::meshes::{Meshes, Uses};
 use super::sizes::{QUAD, own_arrays};
 use super::{Residency, SceneBuffer, SceneOffsets, Write, write};
 use crate::scene::Store;
+use crate::scene::identity::{Identity, Token};
 use crate::scene::record::{MeshFrame, ShapeRecord};
 use crate::scene::stamped::{Stamp, Stamps};
 
@@ -24,7 +25,7 @@ struct Array {
 #[derive(Debug, Default)]
 pub struct SceneCopy {
     lineage: Weak<Stamp>,
-    owner: Weak<AtomicBool>,
+    owner: Weak<Token>,
     /// Nodes, planes and shapes.
     arrays: [Array; 3],
     pub meshes: Uses,
@@ -32,42 +33,27 @@ pub struct SceneCopy {
     pub needs: [u64; 2],
 }
 
-/// A scene's right to a copy, from the weakest.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Claim {
-    /// It is a living relative's. Most such are snapshots that are never cast at again. One that is
-    /// gets a copy of its own, and keeps it.
-    Borrowed,
-    Inherited,
-    Own,
-}
-
 impl SceneCopy {
-    pub fn claim_of(&self, store: &Store) -> Option<Claim> {
-        let (identity, is_set) =
-            (&store.identity, |flag: &AtomicBool| flag.load(Ordering::Relaxed));
-        if self.lineage.as_ptr() != Arc::as_ptr(&identity.lineage) {
+    /// How far this copy is from being `store`'s own, if `store` may take it.
+    ///
+    /// Most ancestors are snapshots that are never cast at again, so their copies pass down. One that
+    /// is cast at again gets another, and keeps it.
+    pub fn distance_to(&self, store: &Store) -> Option<usize> {
+        let Identity { lineage, line } = &store.identity;
+        if self.lineage.as_ptr() != Arc::as_ptr(lineage) {
             return None;
         }
-        match self.owner.upgrade() {
-            None => Some(Claim::Inherited),
-            Some(owner) if Arc::ptr_eq(&owner, &identity.was_displaced) => Some(Claim::Own),
-            Some(owner) => {
-                (!is_set(&owner) && !is_set(&identity.was_displaced)).then_some(Claim::Borrowed)
-            }
-        }
+        let Some(owner) = self.owner.upgrade() else { return Some(usize::MAX) };
+        let generation = line.iter().position(|token| Arc::ptr_eq(token, &owner))?;
+        (generation == 0 || !owner.load(Ordering::Relaxed)).then_some(generation)
     }
 
     pub fn handed_to(self, store: &Store) -> Self {
-        let identity = &store.identity;
-        if let Some(old) =
-            self.owner.upgrade().filter(|old| !Arc::ptr_eq(old, &identity.was_displaced))
-        {
+        let Identity { lineage, line } = &store.identity;
+        if let Some(old) = self.owner.upgrade().filter(|old| !Arc::ptr_eq(old, &line[0])) {
             old.store(true, Ordering::Relaxed);
         }
-        let (lineage, owner) =
-            (Arc::downgrade(&identity.lineage), Arc::downgrade(&identity.was_displaced));
-        Self { lineage, owner, ..self }
+        Self { lineage: Arc::downgrade(lineage), owner: Arc::downgrade(&line[0]), ..self }
     }
 
     /// Whether its scene and all of that one's relatives are gone.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::heap::Heap;
 use super::sizes::QUAD;
 use super::{Write, write};
-use crate::scene::mesh::Pages;
+use crate::scene::mesh::{Kin, Pages};
 use crate::scene::stamped::Stamp;
 use crate::scene::{Mesh, Store};
 
@@ -15,7 +15,7 @@ struct Resident {
     /// Of its nodes and its packs, as are `pages`.
     ranges: [Range<u64>; 2],
     pages: [Pages; 2],
-    family: Stamp,
+    kin: Kin,
     users: usize,
 }
 
@@ -62,24 +62,27 @@ impl Meshes {
         }
     }
 
-    /// Puts each deformed mesh where an unused one of its family is, and returns the others.
+    /// Puts each deformed mesh where an unused one of its strand is, or else of its family, and
+    /// returns the others.
     pub fn take_over_from_relatives<'a>(
         &mut self,
         mut missing: Vec<&'a Mesh>,
         writes: &mut [Vec<Write<'a>>; 2],
     ) -> Vec<&'a Mesh> {
-        let mut families: HashMap<Stamp, Vec<Resident>> = HashMap::new();
-        self.unused.drain(..).for_each(|it| families.entry(it.family).or_default().push(it));
-        missing.retain(|&mesh| {
-            let Some(old) = families.get_mut(&mesh.0.family).and_then(Vec::pop) else {
-                return true;
-            };
-            let lens = [mesh.0.nodes.len(), mesh.0.packs.len()];
-            let changes = [0, 1].map(|i| mesh.0.pages[i].changes(&old.pages[i], lens[i]));
-            self.settle(mesh, old.ranges, changes, writes);
-            false
-        });
-        self.unused.extend(families.into_values().flatten());
+        for key in [|it: &Kin| it.strand, |it: &Kin| it.family] {
+            let mut unused: HashMap<Stamp, Vec<Resident>> = HashMap::new();
+            self.unused.drain(..).for_each(|it| unused.entry(key(&it.kin)).or_default().push(it));
+            missing.retain(|&mesh| {
+                let Some(old) = unused.get_mut(&key(&mesh.0.kin)).and_then(Vec::pop) else {
+                    return true;
+                };
+                let lens = [mesh.0.nodes.len(), mesh.0.packs.len()];
+                let changes = [0, 1].map(|i| mesh.0.pages[i].changes(&old.pages[i], lens[i]));
+                self.settle(mesh, old.ranges, changes, writes);
+                false
+            });
+            self.unused.extend(unused.into_values().flatten());
+        }
         missing
     }
 
@@ -102,14 +105,17 @@ impl Meshes {
     ) {
         writes[0].extend(nodes.into_iter().map(|it| write(ranges[0].start, &mesh.nodes, it)));
         writes[1].extend(packs.into_iter().map(|it| write(ranges[1].start, &mesh.packs, it)));
-        let (pages, family) = (mesh.pages.clone(), mesh.family);
-        self.residents.insert(mesh.id, Resident { ranges, pages, family, users: 1 });
+        let (pages, kin) = (mesh.pages.clone(), mesh.kin);
+        self.residents.insert(mesh.id, Resident { ranges, pages, kin, users: 1 });
     }
 
     pub fn free_unused(&mut self, heaps: &mut [Heap; 2]) {
-        for Resident { ranges, .. } in self.unused.drain(..) {
-            heaps.iter_mut().zip(ranges).for_each(|(heap, range)| heap.free(range));
+        for (buffer, heap) in heaps.iter_mut().enumerate() {
+            // In order, so that neighbours merge at once and the list of gaps stays short.
+            self.unused.sort_unstable_by_key(|it| it.ranges[buffer].start);
+            self.unused.iter().for_each(|it| heap.free(it.ranges[buffer].clone()));
         }
+        self.unused.clear();
     }
 
     /// Where a resident mesh's nodes and packs begin.

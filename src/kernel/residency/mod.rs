@@ -121,12 +121,11 @@ impl Residency {
 
     /// The copy that is likely to differ least from `store`, and that no other scene will miss.
     fn take_copy(&mut self, store: &Store) -> SceneCopy {
-        let claims =
-            self.copies.iter().enumerate().filter_map(|(index, copy)| match self.keeps_many {
-                true => Some((copy.claim_of(store)?, index)),
-                false => Some((copy::Claim::Own, index)),
-            });
-        let copy = claims.max().map(|(_, index)| self.copies.remove(index));
+        let distance =
+            |copy: &SceneCopy| if self.keeps_many { copy.distance_to(store) } else { Some(0) };
+        let distances =
+            self.copies.iter().enumerate().filter_map(|(index, it)| Some((distance(it)?, index)));
+        let copy = distances.min().map(|(_, index)| self.copies.remove(index));
         copy.unwrap_or_default().handed_to(store)
     }
 

@@ -80,6 +80,21 @@ fn many_scenes_in_turn_stay_resident_and_hold_their_mesh_once() {
 }
 
 #[test]
+fn rooms_from_one_template_each_follow_their_own_copy_through_snapshots() {
+    let (template, mut device) = (scene_with(&ball(100)), Device::new(1 << 27));
+    let mut rooms = [template.clone(), template.clone()];
+    rooms.iter_mut().for_each(|room| _ = room.add(ball(2000).placed(Transform::IDENTITY)).unwrap());
+    let mut tick = |tick: u8| {
+        let snapshots = rooms.clone();
+        for room in &mut rooms {
+            room.set_transform(ShapeId::new(0), Transform::at([tick.into(); 3])).unwrap();
+        }
+        snapshots.iter().map(|snapshot| device.upload(snapshot)).sum::<usize>()
+    };
+    assert!(tick(0) > 200_000 && (1..30).all(|it| tick(it) < 1000));
+}
+
+#[test]
 fn the_scene_unused_for_longest_makes_way() {
     let scenes = [(); 4].map(|()| scene_with(&ball(1000)));
     let mut device = Device::new(7 * scene_bytes(scenes[0].store(), u64::MAX >> 1).unwrap()[1] / 2);
@@ -106,14 +121,27 @@ fn gaps_are_filled_and_scenes_that_are_gone_take_no_room() {
 fn a_deformed_mesh_sends_only_what_moved() {
     let (mesh, mut device) = (ball(20_000), Device::new(1 << 27));
     let (mut scene, mut vertices) = (scene_with(&mesh), mesh.vertices().to_vec());
+    // Its twins differ from it everywhere, so to take one of their places would cost much more.
+    let mut twins = [2.0, 3.0, 4.0].map(|size| {
+        let grown = Vec::from_iter(vertices.iter().map(|vertex| vertex.map(|it| size * it)));
+        (
+            scene
+                .add(mesh.with_vertices(grown.clone()).unwrap().placed(Transform::IDENTITY))
+                .unwrap(),
+            grown,
+        )
+    });
     device.upload(&scene);
     let first_size = device.size();
     for tick in 0..10 {
-        vertices[900 * tick + 500][0] += 0.01;
-        scene.set_vertices(ShapeId::new(0), vertices.iter().copied()).unwrap();
+        let twins = twins.iter_mut().map(|(id, vertices)| (*id, vertices));
+        for (id, vertices) in twins.chain([(ShapeId::new(0), &mut vertices)]) {
+            vertices[900 * tick + 500][0] += 0.01;
+            scene.set_vertices(id, vertices.iter().copied()).unwrap();
+        }
         // The device misses some of the steps.
         if tick % 3 == 0 {
-            assert!((1..mesh.device_bytes() / 10).contains(&device.upload(&scene)));
+            assert!((1..4 * mesh.device_bytes() / 10).contains(&device.upload(&scene)));
         }
     }
     assert_eq!(device.size(), first_size);

@@ -21,6 +21,15 @@ const PACKS_IN_A_TASK: usize = 1 << 11;
 /// The nodes or packs that share a stamp.
 const PAGE: usize = 16;
 
+/// Where a mesh came from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Kin {
+    /// The id of the mesh that was built. All of a family have trees of one shape.
+    pub family: Stamp,
+    /// The id of the first in its chain of deformations, which is one character's over time.
+    pub strand: Stamp,
+}
+
 impl Mesh {
     /// The same triangles on new vertices, as for a skinned or simulated mesh. This one stays as it is.
     ///
@@ -67,10 +76,12 @@ impl Mesh {
             old.pages[0].after(&old.nodes, &nodes, id),
             old.pages[1].after(&old.packs, &packs, id),
         ];
-        let (family, built_looseness, baked) = (old.family, old.built_looseness, Mutex::default());
+        let strand = if old.id == old.kin.family { id } else { old.kin.strand };
+        let (kin, built_looseness, baked) =
+            (Kin { strand, ..old.kin }, old.built_looseness, Mutex::default());
         Ok(Self(Arc::new(MeshData {
             id,
-            family,
+            kin,
             vertices,
             triangles,
             centre,

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
 
-pub(crate) use deform::Pages;
+pub(crate) use deform::{Kin, Pages};
 
 use super::bvh::{self, Item, Node};
 use super::stamped::Stamp;
@@ -40,8 +40,7 @@ pub struct Mesh(pub(crate) Arc<MeshData>);
 pub(crate) struct MeshData {
     /// Unlike the address, never reused by a later mesh.
     pub id: Stamp,
-    /// The id of the mesh that was built, which its deformed copies keep.
-    pub family: Stamp,
+    pub kin: Kin,
     vertices: Vec<[f32; 3]>,
     triangles: Arc<Vec<[u32; 3]>>,
     /// What the tree and its packs take as zero. Subtracting it from a triangle's vertex is exact.
@@ -132,7 +131,7 @@ impl Mesh {
         let (pages, built_looseness) = (Default::default(), deform::looseness(&nodes, &packs));
         Self(Arc::new(MeshData {
             id,
-            family: id,
+            kin: Kin { family: id, strand: id },
             vertices,
             triangles,
             centre,

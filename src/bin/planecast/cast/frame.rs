@@ -32,7 +32,7 @@ impl Frame {
                 spell(Origin::near([start]).position())
             )
         } else if self.is_scene {
-            "they start on a surface or near a very large triangle, graze one, or meet an edge, a tie \
+            "they start on a surface or near a very large shape, graze one, or meet an edge, a tie \
              or the range's end, so move them a little, skip their own surface with --t-min, or \
              split the triangle"
                 .to_owned()
