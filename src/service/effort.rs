@@ -13,7 +13,7 @@ const PROBES: usize = 32;
 /// How near. At the very end, all might have one direction of a fan.
 const JITTER: usize = 251;
 /// The effort of making a ray and storing its answer, and of one plane. A box's is 1.
-const RAY: f64 = 8.0;
+const RAY: f64 = 2.0;
 const PLANE: f64 = 0.25;
 
 /// How many of `len` rays fit in an `allowance` of effort, and the effort of those. At least one does.

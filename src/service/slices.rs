@@ -100,9 +100,10 @@ impl<A: Answers + ?Sized> Progress<A> {
         self.done = range.end;
         let (taken, aim) = (start.elapsed(), if most < planned { most } else { self.next_len });
         self.next_len = next_len(aim, taken, first_len(&job));
-        // Half as much again, so that it does not cut slices that are merely like the last.
-        let speed = effort * len as f64 / most as f64 / taken.as_secs_f64().max(1e-6);
-        self.allowance = (1.5 * speed * SLICE_TIME.as_secs_f64()).max(FIRST_ALLOWANCE / 4.0);
+        // Half as much again as fits, so that it does not cut slices that are merely like the last.
+        // Cheap rays overstate the speed of costly ones, so it too may grow only by steps.
+        let growth = 1.5 * SLICE_TIME.div_duration_f64(taken).min(2.0);
+        self.allowance = (growth * effort * len as f64 / most as f64).max(FIRST_ALLOWANCE / 4.0);
         Ok(self.done == rays.len())
     }
 
