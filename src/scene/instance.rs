@@ -6,7 +6,7 @@
 use std::array::from_fn;
 
 use super::Mesh;
-use super::bvh::Child;
+use super::bvh::{EMPTY, WIDTH};
 use crate::error::Flaw;
 use crate::geometry::Transform;
 use crate::geometry::double::{self, Vector, narrow, widen};
@@ -62,17 +62,23 @@ impl Instance {
     pub fn extremes(&self, mesh: &Mesh) -> [Vector; 2] {
         let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
         // The boxes one level down fit a rotated mesh more tightly than its own box.
-        for Child { bounds, .. } in mesh.0.nodes[0].children() {
-            let (min, max) = (widen(bounds.min), widen(bounds.max));
+        let (root, sorted) =
+            (&mesh.0.nodes[0], |a: f64, b: f64| if a < b { (a, b) } else { (b, a) });
+        for lane in (0..WIDTH).filter(|&lane| root.links[lane] != EMPTY) {
+            let (mut least, mut most) = ([0.0; 3], [0.0; 3]);
+            for (axis, column) in self.columns.iter().enumerate() {
+                let (min, max) =
+                    (f64::from(root.sides[axis][lane]), f64::from(root.sides[3 + axis][lane]));
+                for i in 0..3 {
+                    let (near, far) = sorted(column[i] * min, column[i] * max);
+                    (least[i], most[i]) = (least[i] + near, most[i] + far);
+                }
+            }
             for i in 0..3 {
-                let ends = |k: usize| (self.columns[k][i] * min[k], self.columns[k][i] * max[k]);
-                let sorted = |(a, b): (f64, f64)| if a < b { (a, b) } else { (b, a) };
-                let [x, y, z] = [0, 1, 2].map(|k| sorted(ends(k)));
-                (low[i], high[i]) =
-                    (sorted((low[i], x.0 + y.0 + z.0)).0, sorted((high[i], x.1 + y.1 + z.1)).1);
+                (low[i], high[i]) = (sorted(low[i], least[i]).0, sorted(high[i], most[i]).1);
             }
         }
-        [low, high].map(|offset| double::add(self.position, offset))
+        [double::add(self.position, low), double::add(self.position, high)]
     }
 
     pub fn to_world(&self, in_tree: Vector) -> Vector {

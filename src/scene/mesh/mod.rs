@@ -81,7 +81,7 @@ impl TrianglePack {
     /// The padded box of one triangle.
     #[inline]
     fn bounds(&self, lane: usize) -> Bounds {
-        Bounds::around(self.corners.map(|corner| corner.map(|lanes| lanes[lane]))).padded()
+        Bounds::around(self.corners.iter().map(|[x, y, z]| [x[lane], y[lane], z[lane]])).padded()
     }
 
     /// The corners of one of the triangles, each in the order of a ray's axes.
