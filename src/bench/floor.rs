@@ -43,8 +43,9 @@ fn levels() -> Vec<Level> {
     vec![widest]
 }
 
+/// The name of what runs at `level`, which is a lower one if the build has disabled it.
 pub fn simd_name(level: Level) -> &'static str {
-    match level {
+    match dispatch!(level, simd => simd.level()) {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         Level::Avx512(_) => "AVX-512",
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

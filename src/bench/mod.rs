@@ -15,6 +15,7 @@
 //! # Ok::<(), planecast::Error>(())
 //! ```
 
+mod aim;
 mod chart;
 #[cfg(feature = "gpu")]
 mod device;

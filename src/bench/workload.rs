@@ -6,11 +6,11 @@ use fastrand::Rng;
 
 use super::random::{self, between, closed_mesh, in_box, scattered_ray, unit};
 use super::town::{sun_path, town};
-use super::{Path, Work};
+use super::{Path, Work, aim};
 use crate::caster::Caster;
 use crate::engine::Backend;
 use crate::error::{Flaw, Result};
-use crate::geometry::vector::{add, magnitude, scale, sub};
+use crate::geometry::vector::{magnitude, sub};
 use crate::geometry::{
     Bounds, Camera, FanDirections, FanOrigin, OwnedRays, Plane, Ray, RayGen, Rays, Rect, Transform,
 };
@@ -40,7 +40,7 @@ pub struct Workload {
 #[derive(Clone, Debug)]
 enum Target {
     Plane(Plane),
-    Scene { scene: Scene, question: Question, build_seconds: f64 },
+    Scene { scene: Scene, question: Question, build_seconds: Option<f64> },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -92,14 +92,34 @@ impl Workload {
     /// # Errors
     /// Those of [`Mesh::new`], and [`Error::Invalid`](crate::Error::Invalid) for no triangles.
     pub fn mesh_from(vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Result<Self> {
-        let (target, Bounds { min: low, max: high }) = Target::mesh(vertices, triangles)?;
-        let (centre, radius) = (scale(add(low, high), 0.5), magnitude(sub(high, low)));
-        let rays = random::list(4, SCENE_RAYS, |random| {
-            let origin = add(centre, scale(unit(random), radius));
-            // Scaled first, since `Ray::new` takes a very short direction for none.
-            Ray::new(origin, scale(sub(in_box(random, low, high), origin), radius.recip()))
-        });
-        Ok(Self { target, rays: rays.into() })
+        let (target, bounds) = Target::mesh(vertices, triangles)?;
+        Ok(Self { target, rays: aim::scattered(&bounds, SCENE_RAYS) })
+    }
+
+    /// `scene`: the rays of [`Workload::mesh_from`], aimed at the box around all but its planes.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) if there is nothing in that box.
+    pub fn scene_from(scene: Scene) -> Result<Self> {
+        let rays = aim::scattered(&aim::bounds_of(&scene)?, SCENE_RAYS);
+        let target = Target::Scene { scene, question: Question::Nearest, build_seconds: None };
+        Ok(Self { target, rays })
+    }
+
+    /// The same question for each pixel of a 1024 × 1024 camera, which looks down on the scene's box
+    /// from a corner, near enough that the box about fills the view.
+    ///
+    /// # Errors
+    /// As [`Workload::scene_from`], and for a box too small or too large for a camera in f32.
+    pub fn through_camera(self) -> Result<Self> {
+        let bounds = aim::bounds_of(self.scene().unwrap_or(&Scene::new()))?;
+        Ok(Self { rays: Rays::pixels(&aim::camera(&bounds)?)?.into(), ..self })
+    }
+
+    /// Whether each of the same rays hits anything. A workload with no scene stays as it is.
+    #[must_use]
+    pub fn asking_any(self) -> Self {
+        self.asking(Question::Any)
     }
 
     /// `fan`: a sun study of a generated town of about 100,000 triangles, summed for each sensor.
@@ -212,9 +232,14 @@ impl Workload {
     pub fn paths(&self) -> &'static [Path] {
         match (&self.target, self.rays().ray_gen) {
             (Target::Plane(_), RayGen::Slice(_)) => Path::MEASURABLE,
-            (Target::Scene { question: Question::Any | Question::Sum, .. }, _) => {
-                &[Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd]
-            }
+            (
+                Target::Scene {
+                    question: Question::Any | Question::Sum,
+                    build_seconds: Some(_),
+                    ..
+                },
+                _,
+            ) => &[Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd],
             _ => &[Path::CpuScalar, Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd],
         }
     }
@@ -240,11 +265,12 @@ impl Workload {
         }
     }
 
-    /// How long it took, once, to make the scene and every BVH in it from the bare shapes.
+    /// How long it took, once, to make the scene and every BVH in it from the bare shapes. `None` if
+    /// the scene was given.
     pub fn build_seconds(&self) -> Option<f64> {
         match self.target {
             Target::Plane(_) => None,
-            Target::Scene { build_seconds, .. } => Some(build_seconds),
+            Target::Scene { build_seconds, .. } => build_seconds,
         }
     }
 }
@@ -257,7 +283,7 @@ impl Target {
         Ok(Self::Scene {
             scene,
             question: Question::Nearest,
-            build_seconds: start.elapsed().as_secs_f64(),
+            build_seconds: Some(start.elapsed().as_secs_f64()),
         })
     }
 

@@ -77,6 +77,9 @@ impl<'a> Checker<'a> {
 
     /// The same surface, at the same height above it but for rounding.
     fn same(&self, ray: &Ray, ours: &Found, theirs: &Found) -> bool {
+        if self.input.workload == Workload::MeshAny {
+            return true;
+        }
         let height = f64::from(ours.t - theirs.t) * self.approach(ray, ours);
         ours.index == theirs.index && height.abs() <= slack(ray, ours)
     }
@@ -86,6 +89,9 @@ impl<'a> Checker<'a> {
     }
 
     pub fn verify(&self, ray: &Ray, found: &[Found]) -> Report {
+        if self.input.workload == Workload::MeshAny {
+            return self.reference.any(&Query::new(), &[*ray], &[!found.is_empty()]);
+        }
         let hits: Vec<Hit> = found.iter().map(|&it| self.input.surfaces.hit(ray, it)).collect();
         if self.input.workload == Workload::RectsAll {
             let mut lists = HitLists::new();
@@ -110,6 +116,11 @@ impl<'a> Checker<'a> {
             };
             let kept: Vec<Found> = ours.iter().filter(is_kept).copied().collect();
             return self.agree(ray, &kept, theirs);
+        }
+        if self.input.workload == Workload::MeshAny {
+            let first = self.input.scene.raycast(ray, &Query::new(), |_, _| true).ok().flatten();
+            let first = first.map(|hit| Found { t: hit.t(), index: hit.primitive() });
+            return theirs.is_empty() && first.as_ref().is_some_and(may_lose);
         }
         ours.first().is_some_and(|lost| {
             may_lose(lost) && theirs.iter().all(|next| next.index != lost.index && next.t >= lost.t)

@@ -12,7 +12,7 @@ use crate::embree::{self, Embree};
 use crate::input::Input;
 use crate::peer::Peer;
 use crate::timing::Entrant;
-use crate::trial::{Found, Trial};
+use crate::trial::{Found, Regrouped, Trial};
 
 /// Stands for a hit whose place is not known.
 pub const SOME_HIT: Found = Found { t: 0.0, index: 0 };
@@ -45,22 +45,6 @@ impl Trial for Own<'_> {
     }
 }
 
-/// A peer's trial on single rays, and each origin's places among them.
-struct ByOrigin<'a> {
-    rays: Box<dyn Trial + 'a>,
-    places: Arc<[Vec<usize>]>,
-}
-
-impl Trial for ByOrigin<'_> {
-    fn run(&mut self) {
-        self.rays.run();
-    }
-
-    fn read(&self, origin: usize, hits: &mut Vec<Found>) {
-        self.places[origin].iter().for_each(|&ray| self.rays.read(ray, hits));
-    }
-}
-
 /// Embree is given the rays in either order, and is not charged for adding up its answers.
 pub fn embree_entrants<'a>(
     embree: &'a Embree,
@@ -76,7 +60,7 @@ pub fn embree_entrants<'a>(
             ((0..height).map(places).collect(), input.rays.clone());
         places.iter().flatten().zip(&input.rays).for_each(|(&place, &ray)| rays[place] = ray);
         for entrant in embree::entrants(embree, input, &rays, peer == Peer::EmbreeRobust)? {
-            let trial = ByOrigin { rays: entrant.trial, places: Arc::clone(&places) };
+            let trial = Regrouped { rays: entrant.trial, places: Arc::clone(&places) };
             entrants.push(Entrant::new(format!("{}, {order}", entrant.setting), trial));
         }
     }

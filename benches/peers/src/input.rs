@@ -1,10 +1,9 @@
 //! The library's built-in workloads, in a form that every peer can start from.
 
-use std::path::Path;
-
 use planecast::{Ray, Rays, Scene, bench};
 
 use crate::Result;
+use crate::model::Model;
 use crate::surfaces::Surfaces;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,17 +13,23 @@ pub enum Workload {
     Rects,
     RectsAll,
     Mesh,
+    MeshAny,
+    MeshCamera,
+    MeshBuild,
     Fan,
     Moving,
 }
 
 impl Workload {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 10] = [
         Self::Plane,
         Self::Planes64,
         Self::Rects,
         Self::RectsAll,
         Self::Mesh,
+        Self::MeshAny,
+        Self::MeshCamera,
+        Self::MeshBuild,
         Self::Fan,
         Self::Moving,
     ];
@@ -36,9 +41,16 @@ impl Workload {
             Self::Rects => "rects",
             Self::RectsAll => "rects-all",
             Self::Mesh => "mesh",
+            Self::MeshAny => "mesh-any",
+            Self::MeshCamera => "mesh-camera",
+            Self::MeshBuild => "mesh-build",
             Self::Fan => "fan",
             Self::Moving => "moving",
         }
+    }
+
+    pub fn takes_model(self) -> bool {
+        matches!(self, Self::Mesh | Self::MeshAny | Self::MeshCamera | Self::MeshBuild | Self::Fan)
     }
 }
 
@@ -55,21 +67,24 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn new(workload: Workload, rays: Option<usize>, mesh: Option<&Path>) -> Result<Self> {
-        let built_in = match (workload, mesh) {
-            (Workload::Plane, _) => {
+    pub fn new(workload: Workload, rays: Option<usize>, model: Option<&Model>) -> Result<Self> {
+        let on_model = |generated: fn() -> bench::Workload, from: fn(_, _) -> _| -> Result<_> {
+            let Some(model) = model else { return Ok(generated()) };
+            let (vertices, triangles) = model.triangles()?;
+            let made: planecast::Result<_> = from(vertices, triangles);
+            Ok(made.map_err(|error| format!("cannot use {}: {error}", model.name()))?)
+        };
+        let mesh = || on_model(bench::Workload::mesh, bench::Workload::mesh_from);
+        let built_in = match workload {
+            Workload::Plane => {
                 rays.map_or_else(bench::Workload::plane, bench::Workload::random_rays)
             }
-            (Workload::Moving, _) => unreachable!("it makes its own scene"),
-            (Workload::Planes64, _) => bench::Workload::planes64(),
-            (Workload::Rects | Workload::RectsAll, _) => bench::Workload::rects(),
-            (Workload::Mesh, None) => bench::Workload::mesh(),
-            (Workload::Fan, None) => bench::Workload::fan(),
-            (Workload::Mesh | Workload::Fan, Some(path)) => {
-                read_mesh(workload, path).map_err(|error| {
-                    format!("cannot use {} as an OBJ mesh: {error}", path.display())
-                })?
-            }
+            Workload::Planes64 => bench::Workload::planes64(),
+            Workload::Rects | Workload::RectsAll => bench::Workload::rects(),
+            Workload::Mesh | Workload::MeshAny => mesh()?,
+            Workload::MeshCamera => mesh()?.through_camera()?,
+            Workload::Fan => on_model(bench::Workload::fan, bench::Workload::fan_from)?,
+            Workload::MeshBuild | Workload::Moving => unreachable!("it makes its own input"),
         };
         let most = built_in.rays().len();
         let count = rays.unwrap_or(most);
@@ -95,28 +110,10 @@ impl Input {
     /// What planecast casts.
     pub fn own_rays(&self) -> Rays<'_> {
         let from_points =
-            matches!(self.workload, Workload::Rects | Workload::RectsAll) && !self.rays_only;
+            matches!(self.workload, Workload::Rects | Workload::RectsAll | Workload::MeshCamera)
+                && !self.rays_only;
         let made = self.built_in.rays().chunks(self.rays.len()).next();
         made.filter(|_| from_points || self.workload == Workload::Fan)
             .unwrap_or((&self.rays).into())
     }
-}
-
-fn read_mesh(workload: Workload, path: &Path) -> Result<bench::Workload> {
-    let options = tobj::LoadOptions {
-        triangulate: true,
-        ignore_points: true,
-        ignore_lines: true,
-        ..Default::default()
-    };
-    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-    for tobj::Model { mesh, .. } in tobj::load_obj(path, &options)?.0 {
-        let first = u32::try_from(vertices.len())?;
-        vertices.extend_from_slice(mesh.positions.as_chunks::<3>().0);
-        triangles.extend(mesh.indices.as_chunks::<3>().0.iter().map(|it| it.map(|i| first + i)));
-    }
-    Ok(match workload {
-        Workload::Fan => bench::Workload::fan_from(vertices, triangles)?,
-        _ => bench::Workload::mesh_from(vertices, triangles)?,
-    })
 }

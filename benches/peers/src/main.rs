@@ -1,10 +1,13 @@
 //! Times planecast's CPU backend beside other ray casters, and cross-checks every answer.
 
 mod bevy;
+mod building;
+mod camera;
 mod check;
 mod embree;
 mod fan;
 mod input;
+mod model;
 mod moving;
 mod obvhs;
 mod options;
@@ -55,7 +58,7 @@ fn run(options: &Options) -> Result<bool> {
     rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).build_global()?;
     let plan = options.plan()?;
     let needs_embree = plan.iter().flat_map(|(_, peers)| peers).any(|peer| peer.is_embree());
-    let embree = needs_embree.then(Embree::load).transpose()?;
+    let embree = needs_embree.then(|| Embree::load(rayon::current_num_threads())).transpose()?;
 
     let mut rows = Vec::new();
     for (workload, peers) in plan {
@@ -68,7 +71,11 @@ fn run(options: &Options) -> Result<bool> {
             )?);
             continue;
         }
-        let mut input = Input::new(workload, options.rays, options.mesh.as_deref())?;
+        if let (Workload::MeshBuild, Some(embree)) = (workload, &embree) {
+            rows.extend(building::rows(options.model.as_ref(), &peers, embree)?);
+            continue;
+        }
+        let mut input = Input::new(workload, options.rays, options.model.as_ref())?;
         input.rays_only = options.rays_only;
         if peers.contains(&Peer::Floor) {
             rows.push(beside_floor(&input)?);
@@ -78,7 +85,7 @@ fn run(options: &Options) -> Result<bool> {
     if options.rays_only {
         println!("planecast was given ready-made rays, not camera points.");
     }
-    report::print(&rows, options.mesh.as_deref(), embree.as_ref());
+    report::print(&rows, options.model.as_ref(), embree.as_ref());
     Ok(rows.iter().filter_map(|row| row.tally).all(|tally| tally.unexplained == 0))
 }
 

@@ -1,21 +1,23 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use lexopt::prelude::*;
 
 use crate::Result;
 use crate::input::Workload;
+use crate::model::Model;
 use crate::peer::Peer;
 
 pub const USAGE: &str = "\
 Times planecast's CPU backend beside its peers, and prints Markdown tables.
 
-  --workload NAME  plane, planes64, rects, rects-all, mesh, fan or moving; repeatable [default: all]
+  --workload NAME  plane, planes64, rects, rects-all, mesh, mesh-any, mesh-camera, mesh-build,
+                   fan or moving; repeatable [default: all]
   --peer NAME      floor, bevy, parry3d, obvhs, embree or embree-robust; repeatable [default: all]
   --threads N      threads for everyone [default: one for each core]
-  --mesh FILE.obj  the mesh of `mesh`, and of `fan` with z up [default: a generated one]
+  --mesh FILE      a model for the `mesh` workloads, and for `fan` with z up [default: generated]
+  --pipework       generated pipework as that model
   --rays N         rays in each workload [default: all that it has]
   --rays-only      give planecast the peers' ready-made rays in place of camera points
 
@@ -27,7 +29,7 @@ pub struct Options {
     workloads: Vec<Workload>,
     peers: Vec<Peer>,
     pub threads: Option<usize>,
-    pub mesh: Option<PathBuf>,
+    pub model: Option<Model>,
     pub rays: Option<usize>,
     pub rays_only: bool,
     pub help: bool,
@@ -46,7 +48,8 @@ impl Options {
                 }
                 Long("threads") => options.threads = Some(count("--threads", parser.value()?)?),
                 Long("rays") => options.rays = Some(count("--rays", parser.value()?)?),
-                Long("mesh") => options.mesh = Some(parser.value()?.into()),
+                Long("mesh") => options.model = Some(Model::File(parser.value()?.into())),
+                Long("pipework") => options.model = Some(Model::Pipework),
                 Long("rays-only") => options.rays_only = true,
                 Long("help") | Short('h') => options.help = true,
                 _ => return Err(format!("{}; see --help", argument.unexpected()).into()),
@@ -66,12 +69,10 @@ impl Options {
         if plan.is_empty() {
             return Err("no chosen peer runs a chosen workload; leave out --peer".into());
         }
-        let takes_mesh =
-            |(workload, _): &(_, _)| matches!(workload, Workload::Mesh | Workload::Fan);
-        if self.mesh.is_some() && !plan.iter().any(takes_mesh) {
-            return Err(
-                "--mesh is only for the `mesh` workload and `fan`, and neither is being run".into(),
-            );
+        if self.model.is_some() && !plan.iter().any(|(workload, _)| workload.takes_model()) {
+            let problem =
+                "a model is only for the `mesh` workloads and `fan`, and none is being run";
+            return Err(problem.into());
         }
         Ok(plan)
     }

@@ -17,6 +17,7 @@ struct Own<'a> {
 enum Answers {
     Enter(planecast::Plane, Vec<f32>),
     Nearest(Vec<Hit>),
+    Any(Vec<bool>),
     All(HitLists),
 }
 
@@ -27,6 +28,7 @@ pub fn entrant(input: &Input) -> Result<Entrant<'_>> {
             Answers::Enter(planes[0], vec![0.0; input.rays.len()])
         }
         (Workload::RectsAll, _) => Answers::All(HitLists::new()),
+        (Workload::MeshAny, _) => Answers::Any(vec![false; input.rays.len()]),
         _ => Answers::Nearest(vec![Hit::MISS; input.rays.len()]),
     };
     let caster = Caster::builder().backend(Backend::Cpu).build()?;
@@ -39,13 +41,14 @@ impl Trial for Own<'_> {
         let run = match &mut self.answers {
             Answers::Enter(plane, enter) => self.caster.cast_plane_into(&*plane, rays, enter),
             Answers::Nearest(hits) => self.caster.nearest_into(scene, &query, rays, hits),
+            Answers::Any(hits) => self.caster.any_into(scene, &query, rays, hits),
             Answers::All(lists) => self.caster.all_into(scene, &query, rays, lists),
         };
         run.expect("the CPU backend casts any built-in workload");
     }
 
     fn read(&self, ray: usize, hits: &mut Vec<Found>) {
-        let is_mesh = self.input.workload == Workload::Mesh;
+        let is_mesh = self.input.workload.takes_model();
         let found = |hit: &Hit| {
             let shape = hit.shape()?;
             Some(Found { t: hit.t(), index: if is_mesh { hit.primitive() } else { shape.index() } })
@@ -53,6 +56,7 @@ impl Trial for Own<'_> {
         match &self.answers {
             Answers::Enter(_, enter) => hits.extend(enter[ray].found()),
             Answers::Nearest(nearest) => hits.extend(found(&nearest[ray])),
+            Answers::Any(any) => hits.extend(any[ray].found()),
             Answers::All(lists) => hits.extend(lists[ray].iter().filter_map(found)),
         }
     }

@@ -3,7 +3,7 @@
 use crate::embree::{self, Embree};
 use crate::input::{Input, Workload};
 use crate::timing::Entrant;
-use crate::{Result, bevy, fan, obvhs, parry};
+use crate::{Result, bevy, camera, fan, obvhs, parry};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Peer {
@@ -42,23 +42,23 @@ impl Peer {
             Self::Bevy => matches!(workload, Plane | Planes64),
             Self::Parry => matches!(workload, Rects | Mesh | Moving),
             Self::Obvhs => matches!(workload, Rects | Mesh),
-            Self::Embree | Self::EmbreeRobust => {
-                matches!(workload, Rects | RectsAll | Mesh | Fan | Moving)
-            }
+            Self::Embree | Self::EmbreeRobust => !matches!(workload, Plane | Planes64),
         }
     }
 
     /// The least that planecast's speed should be, as a multiple of this peer's.
     pub fn target(self, workload: Workload) -> Option<f64> {
         match (workload, self) {
-            (Workload::Plane, Self::Floor) => Some(1.0 / 1.25),
+            (Workload::Plane, Self::Floor) => Some(1.0 / 1.15),
             (Workload::Plane, Self::Bevy) => Some(3.0),
             (Workload::Planes64, Self::Bevy) => Some(8.0),
             (Workload::Rects, Self::Parry) => Some(2.0),
             (Workload::Rects | Workload::RectsAll, Self::Embree | Self::EmbreeRobust) => Some(1.0),
             (Workload::Moving, Self::Parry) => Some(1.0),
             (Workload::Mesh, Self::Obvhs) => Some(1.0),
-            (Workload::Mesh, Self::EmbreeRobust) => Some(0.8),
+            (Workload::Mesh | Workload::MeshAny, Self::EmbreeRobust) => Some(1.0),
+            (Workload::MeshCamera | Workload::Fan, Self::EmbreeRobust) => Some(1.2),
+            (Workload::MeshBuild, Self::EmbreeRobust) => Some(1.0 / 1.5),
             _ => None,
         }
     }
@@ -78,6 +78,7 @@ impl Peer {
                 let embree = embree.expect("Embree is loaded when it is chosen");
                 match input.workload {
                     Workload::Fan => fan::embree_entrants(embree, input, self),
+                    Workload::MeshCamera => camera::embree_entrants(embree, input, self),
                     _ => embree::entrants(embree, input, &input.rays, self == Self::EmbreeRobust),
                 }
             }

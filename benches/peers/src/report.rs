@@ -1,12 +1,11 @@
 //! The Markdown tables.
 
-use std::path::Path;
-
 use planecast::bench::Bench;
 
 use crate::check::Tally;
 use crate::embree::Embree;
 use crate::input::Workload;
+use crate::model::Model;
 use crate::peer::Peer;
 
 pub struct Row {
@@ -16,20 +15,21 @@ pub struct Row {
     pub setting: String,
     pub own_seconds: f64,
     pub peer_seconds: f64,
-    /// The floor has no answers to compare.
+    /// The floor and a build have no answers to compare.
     pub tally: Option<Tally>,
 }
 
-pub fn print(rows: &[Row], mesh: Option<&Path>, embree: Option<&Embree>) {
+pub fn print(rows: &[Row], model: Option<&Model>, embree: Option<&Embree>) {
     let bench = Bench::new();
     let processor = processor().unwrap_or_else(|| std::env::consts::ARCH.into());
     println!("{processor}, {}, threads: {}.", bench.simd(), bench.threads());
     println!("Built by {} with `{}`.", env!("RUSTC_VERSION"), env!("BUILD_FLAGS"));
-    if let Some(name) = mesh.and_then(Path::file_name) {
-        println!("The mesh is {}.", name.display());
+    if let Some(model) = model {
+        println!("The mesh is {}.", model.name());
     }
     println!(
-        "Speeds are millions of rays a second. The ratio is planecast's speed over the peer's."
+        "Speeds are millions of rays, or of triangles built, a second. \
+         The ratio is planecast's speed over the peer's."
     );
 
     println!(
@@ -41,8 +41,8 @@ pub fn print(rows: &[Row], mesh: Option<&Path>, embree: Option<&Embree>) {
         let (theirs, ours) = (speed(row.peer_seconds), speed(row.own_seconds));
         let ratio = ours / theirs;
         let target = match row.peer.target(row.workload) {
-            Some(least) if ratio >= least => format!("{least}: met"),
-            Some(least) => format!("{least}: **missed**"),
+            Some(least) if ratio >= least => format!("{least:.2}: met"),
+            Some(least) => format!("{least:.2}: **missed**"),
             None => "none".into(),
         };
         let (label, setting) = (label(row, embree), &row.setting);

@@ -102,3 +102,19 @@ where
         hits.extend(self.answers[ray].found());
     }
 }
+
+/// A trial on rays in another order. `places` has the rays of each answer that is read.
+pub struct Regrouped<'a> {
+    pub rays: Box<dyn Trial + 'a>,
+    pub places: Arc<[Vec<usize>]>,
+}
+
+impl Trial for Regrouped<'_> {
+    fn run(&mut self) {
+        self.rays.run();
+    }
+
+    fn read(&self, answer: usize, hits: &mut Vec<Found>) {
+        self.places[answer].iter().for_each(|&ray| self.rays.read(ray, hits));
+    }
+}

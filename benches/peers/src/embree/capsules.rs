@@ -84,7 +84,7 @@ impl Capsules<'_> {
             flags: QUERY_INVOKE_FILTER,
             features: ALL_FEATURES,
             context: (&raw mut context).cast(),
-            filter: pass_through,
+            filter: Some(pass_through),
             intersect: ptr::null(),
             min_width: 0.0,
         };

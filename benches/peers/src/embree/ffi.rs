@@ -4,12 +4,13 @@
 #![allow(unsafe_code)]
 
 use std::array::from_fn;
-use std::ffi::{c_char, c_void};
+use std::ffi::{CString, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::path::PathBuf;
 use std::{env, ptr};
 
 use libloading::Library;
+use planecast::bench::Bench;
 
 use crate::Result;
 use crate::trial::Found;
@@ -22,6 +23,7 @@ const PROPERTY_VERSION: u32 = 0;
 pub const SCENE_ROBUST: u32 = 1 << 2;
 pub const SCENE_FILTER_IN_ARGUMENTS: u32 = 1 << 3;
 pub const QUERY_INVOKE_FILTER: u32 = 1 << 1;
+const QUERY_COHERENT: u32 = 1 << 16;
 pub const ALL_FEATURES: u32 = u32::MAX;
 pub const PRIMITIVE_ROW: usize = 5;
 const GEOMETRY_TRIANGLE: u32 = 0;
@@ -78,6 +80,9 @@ pub struct Embree {
     pub device: Handle,
 }
 
+// SAFETY: a device may be used from many threads at once.
+unsafe impl Sync for Embree {}
+
 #[derive(Clone, Copy)]
 pub enum Quality {
     Medium = 1,
@@ -92,7 +97,7 @@ pub struct Build {
 }
 
 impl Embree {
-    pub fn load() -> Result<Self> {
+    pub fn load(threads: usize) -> Result<Self> {
         let name = libloading::library_filename("embree4");
         let folder = if cfg!(windows) { "bin" } else { "lib" };
         let prefix = env::var_os("EMBREE_DIR").map(PathBuf::from);
@@ -105,8 +110,14 @@ impl Embree {
             )
         })?;
         let api = Api::of(Box::leak(Box::new(library)))?;
-        // SAFETY: the configuration is a C string. Without it, Embree avoids its widest SIMD.
-        let device = unsafe { (api.rtcNewDevice)(c"frequency_level=simd512".as_ptr()) };
+        // Unless it is told to, Embree avoids its widest SIMD. It has no wider than planecast has.
+        let simd = match Bench::new().simd() {
+            "AVX2" => "max_isa=avx2",
+            _ => "frequency_level=simd512",
+        };
+        let configuration = CString::new(format!("{simd},threads={threads}"))?;
+        // SAFETY: the configuration is a C string.
+        let device = unsafe { (api.rtcNewDevice)(configuration.as_ptr()) };
         if device.is_null() {
             return Err("Embree cannot make a device; choose other peers with --peer".into());
         }
@@ -197,27 +208,27 @@ static ACTIVE: Lanes = Lanes([-1; 16]);
 
 impl Scene<'_> {
     #[inline]
-    pub fn is_occluded<const N: usize>(&self, packet: &Packet<N>) -> [bool; N] {
+    pub fn is_occluded<const N: usize>(&self, packet: &Packet<N>, is_coherent: bool) -> [bool; N] {
         const { assert!(N == 1 || N == 8 || N == 16) };
         let mut query = RayHit::new(packet);
         let (active, rays) = (ACTIVE.0.as_ptr(), (&raw mut query).cast());
-        // SAFETY: the scene is committed, a `RayHit` begins with the rays of its width, and null
-        // stands for the default arguments.
+        let arguments = &mut Arguments::plain(is_coherent);
+        // SAFETY: the scene is committed, and a `RayHit` begins with the rays of its width.
         unsafe {
             match N {
-                1 => (self.api.rtcOccluded1)(self.handle, rays, ptr::null_mut()),
-                8 => (self.api.rtcOccluded8)(active, self.handle, rays, ptr::null_mut()),
-                _ => (self.api.rtcOccluded16)(active, self.handle, rays, ptr::null_mut()),
+                1 => (self.api.rtcOccluded1)(self.handle, rays, arguments),
+                8 => (self.api.rtcOccluded8)(active, self.handle, rays, arguments),
+                _ => (self.api.rtcOccluded16)(active, self.handle, rays, arguments),
             }
         }
         query.far.map(|far| far < 0.0)
     }
 
     #[inline]
-    pub fn nearest<const N: usize>(&self, packet: &Packet<N>) -> [Found; N] {
+    pub fn nearest<const N: usize>(&self, packet: &Packet<N>, is_coherent: bool) -> [Found; N] {
         let mut query = RayHit::new(packet);
-        // SAFETY: null stands for the default arguments.
-        unsafe { self.intersect(&mut query, ptr::null_mut()) };
+        // SAFETY: there is no filter.
+        unsafe { self.intersect(&mut query, &mut Arguments::plain(is_coherent)) };
         from_fn(|lane| Found { t: query.far[lane], index: query.primitive[lane] })
     }
 
@@ -230,7 +241,7 @@ impl Scene<'_> {
             flags: QUERY_INVOKE_FILTER,
             features: ALL_FEATURES,
             context: (&raw mut context).cast(),
-            filter: collect,
+            filter: Some(collect),
             intersect: ptr::null(),
             min_width: 0.0,
         };
@@ -302,9 +313,24 @@ pub struct Arguments {
     pub flags: u32,
     pub features: u32,
     pub context: *mut c_void,
-    pub filter: unsafe extern "C" fn(*const Candidates),
+    pub filter: Option<unsafe extern "C" fn(*const Candidates)>,
     pub intersect: *const c_void,
     pub min_width: f32,
+}
+
+impl Arguments {
+    /// The defaults, which `RTCOccludedArguments` shares.
+    #[inline]
+    fn plain(is_coherent: bool) -> Self {
+        Self {
+            flags: if is_coherent { QUERY_COHERENT } else { 0 },
+            features: ALL_FEATURES,
+            context: ptr::null_mut(),
+            filter: None,
+            intersect: ptr::null(),
+            min_width: 0.0,
+        }
+    }
 }
 
 /// `RTCRayQueryContext`, and after it what the filter needs.

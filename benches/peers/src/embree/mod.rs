@@ -10,17 +10,17 @@ use planecast::Ray;
 use rayon::prelude::*;
 
 pub use capsules::Capsules;
-pub use ffi::Embree;
+pub use ffi::{Build, Embree};
 
 use crate::Result;
 use crate::input::{Input, Workload};
 use crate::surfaces::{Surfaces, corners};
 use crate::timing::Entrant;
 use crate::trial::{BLOCK, Found, Nearest, Trial};
-use ffi::{Build, Packet, Quality, Scene};
+use ffi::{Packet, Quality, Scene};
 
 /// The second splits primitives, which does not always pay.
-const QUALITIES: [(&str, Quality); 2] = [("medium", Quality::Medium), ("high", Quality::High)];
+pub const QUALITIES: [(&str, Quality); 2] = [("medium", Quality::Medium), ("high", Quality::High)];
 
 pub fn entrants<'a>(
     embree: &'a Embree,
@@ -30,15 +30,19 @@ pub fn entrants<'a>(
 ) -> Result<Vec<Entrant<'a>>> {
     let has_filter = input.workload == Workload::RectsAll;
     let (singles, eights, sixteens) = (pack::<1>(rays), pack::<8>(rays), pack::<16>(rays));
+    let may_be_coherent = matches!(input.workload, Workload::MeshCamera | Workload::Fan);
+    let hints: &[bool] = if may_be_coherent { &[false, true] } else { &[false] };
     let mut entrants = Vec::new();
     for (name, quality) in QUALITIES {
         let scene = scene(embree, &input.surfaces, Build { quality, is_robust, has_filter })?;
         let scene = Arc::new(scene);
-        entrants.extend([
-            entrant(name, scene.clone(), singles.clone(), input.workload),
-            entrant(name, scene.clone(), eights.clone(), input.workload),
-            entrant(name, scene, sixteens.clone(), input.workload),
-        ]);
+        entrants.push(entrant((name, false), scene.clone(), singles.clone(), input.workload));
+        for &is_coherent in hints {
+            entrants.extend([
+                entrant((name, is_coherent), scene.clone(), eights.clone(), input.workload),
+                entrant((name, is_coherent), scene.clone(), sixteens.clone(), input.workload),
+            ]);
+        }
     }
     Ok(entrants)
 }
@@ -68,30 +72,31 @@ fn pack<const N: usize>(rays: &[Ray]) -> Arc<[Packet<N>]> {
 }
 
 fn entrant<'a, const N: usize>(
-    quality: &str,
+    (quality, is_coherent): (&str, bool),
     scene: Arc<Scene<'a>>,
     packets: Arc<[Packet<N>]>,
     workload: Workload,
 ) -> Entrant<'a> {
     let setting = match N {
         1 => format!("{quality} quality, single rays"),
+        _ if is_coherent => format!("{quality} quality, coherent packets of {N}"),
         _ => format!("{quality} quality, packets of {N}"),
     };
     if workload == Workload::RectsAll {
         let blocks = packets.chunks(BLOCK / N).map(|_| Lists::default()).collect();
         return Entrant::new(setting, AllHits { scene, packets, blocks });
     }
-    if workload == Workload::Fan {
+    if matches!(workload, Workload::Fan | Workload::MeshAny) {
         let cast = move |packets: &[Packet<N>], answers: &mut [bool]| {
             for (packet, answers) in packets.iter().zip(answers.as_chunks_mut().0) {
-                *answers = scene.is_occluded(packet);
+                *answers = scene.is_occluded(packet, is_coherent);
             }
         };
         return Entrant::new(setting, Nearest::new(packets, N, cast));
     }
     let cast = move |packets: &[Packet<N>], answers: &mut [Found]| {
         for (packet, answers) in packets.iter().zip(answers.as_chunks_mut().0) {
-            *answers = scene.nearest(packet);
+            *answers = scene.nearest(packet, is_coherent);
         }
     };
     Entrant::new(setting, Nearest::new(packets, N, cast))

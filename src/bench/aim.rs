@@ -1,0 +1,43 @@
+//! Rays for a scene of any size and place.
+
+use super::random::{self, in_box, unit};
+use crate::error::{Flaw, Result};
+use crate::geometry::vector::{add, magnitude, scale, sub};
+use crate::geometry::{Bounds, Camera, OwnedRays, Ray};
+use crate::scene::Scene;
+
+/// The box around all but a scene's planes.
+pub fn bounds_of(scene: &Scene) -> Result<Bounds> {
+    let bounds = scene.store().tree().nodes[0].bounds();
+    if bounds == Bounds::EMPTY {
+        let problem = "hold nothing to aim rays at; add a mesh, a rectangle or a collider";
+        return Err(Flaw::new("shapes", problem).of("scene"));
+    }
+    Ok(bounds)
+}
+
+/// From a sphere around the box, of twice the radius that would hold it, through points in the box.
+pub fn scattered(&Bounds { min: low, max: high }: &Bounds, len: usize) -> OwnedRays {
+    let (centre, radius) = (scale(add(low, high), 0.5), magnitude(sub(high, low)));
+    let rays = random::list(4, len, |random| {
+        let origin = add(centre, scale(unit(random), radius));
+        // Scaled first, since `Ray::new` takes a very short direction for none.
+        Ray::new(origin, scale(sub(in_box(random, low, high), origin), radius.recip()))
+    });
+    rays.into()
+}
+
+/// It looks from above whether y or z is up, and along no axis.
+pub fn camera(bounds: &Bounds) -> Result<Camera> {
+    const FORWARD: [f32; 3] = [-0.36, -0.48, -0.8];
+    let distance = 0.9 * magnitude(sub(bounds.max, bounds.min));
+    let [x, y, z] = FORWARD;
+    Camera::unity([0.0, 0.0, 1024.0, 1024.0])
+        .position(sub(bounds.centre(), scale(FORWARD, distance)))
+        // The shortest turn from +z.
+        .rotation([-y, x, 0.0, 1.0 + z])
+        .fov_degrees(40.0)
+        .near(distance / 100.0)
+        .far(f32::INFINITY)
+        .build()
+}
