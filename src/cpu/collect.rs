@@ -2,22 +2,28 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::MAX_LANES;
 use crate::scene::Hit;
 
 /// Less than any `t`.
 pub const NOWHERE: f32 = -1.0;
+
+/// Which of a ray's hits on one mesh a collector needs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Interest {
+    /// Any one, and any `Hit` may stand for it.
+    Any,
+    First,
+    /// All of them, and none twice.
+    Every,
+}
 
 pub trait Collector {
     /// Whether it must be offered every plane that a ray hits. If not, SIMD finds just the first.
     const NEEDS_EVERY_PLANE: bool;
     /// Whether a hit can rule out farther ones, so that it pays to search near boxes first.
     const WANTS_NEAREST_FIRST: bool;
-    /// Whether it looks at the hits that it is offered. If not, any `Hit` may stand for one.
-    const READS_HITS: bool = true;
-    /// Whether one hit is all that it wants, so that it does no harm to offer one twice.
-    const STOPS_AT_A_HIT: bool = false;
 
+    fn interest(&self) -> Interest;
     /// The draw order, if it counts, and then the `t` that a hit must match in order to matter.
     fn horizon(&self) -> (Option<i32>, f32);
     fn offer(&mut self, hit: Hit);
@@ -44,16 +50,17 @@ pub trait Collector {
 }
 
 /// [`Collector::horizon`] for each lane.
-pub struct Horizons<S: Simd> {
-    t: S::f32s,
-    t_max: S::f32s,
+pub struct HorizonLanes<S: Simd> {
+    pub t: S::f32s,
+    pub t_max: S::f32s,
     /// `None` if draw order limits nothing.
-    order: Option<S::i32s>,
+    pub order: Option<S::i32s>,
 }
 
-impl<S: Simd> Horizons<S> {
+impl<S: Simd> HorizonLanes<S> {
     #[inline(always)]
-    pub fn new(simd: S, t_max: S::f32s, found: &[impl Collector; MAX_LANES]) -> Self {
+    pub fn new(simd: S, t_max: S::f32s, found: &[impl Collector]) -> Self {
+        let found = &found[..S::f32s::LEN];
         let t = S::f32s::from_fn(simd, |lane| found[lane].horizon().1).min(t_max);
         let mut order = None;
         if found[0].horizon().0.is_some() {

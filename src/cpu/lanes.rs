@@ -1,17 +1,19 @@
 //! Rays and planes with one in each SIMD lane.
 
+use std::ops::{Add, Mul};
+
 use fearless_simd::prelude::*;
 
-use crate::geometry::{PARALLEL_LIMIT, Plane, Ray};
+use crate::geometry::{PARALLEL_LIMIT, Plane};
 
 /// The most lanes of any SIMD level.
 pub const MAX_LANES: usize = 16;
 
-/// The numbers of the lanes whose bits are set.
+/// The numbers of the bits that are set.
 #[inline(always)]
 pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % MAX_LANES)?;
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;
         Some(lane)
     })
@@ -26,21 +28,7 @@ pub struct RayLanes<S: Simd> {
 }
 
 impl<S: Simd> RayLanes<S> {
-    #[inline(always)]
-    pub fn ray(&self, lane: usize) -> Ray {
-        let (o, d) = (&self.origin, &self.direction);
-        Ray::from_raw([o[0][lane], o[1][lane], o[2][lane]], [d[0][lane], d[1][lane], d[2][lane]])
-    }
-
-    #[inline(always)]
-    pub fn set_ray(&mut self, lane: usize, ray: &Ray) {
-        for axis in 0..3 {
-            self.origin[axis][lane] = ray.origin()[axis];
-            self.direction[axis][lane] = ray.direction()[axis];
-        }
-    }
-
-    /// [`Ray::is_valid`] for each lane.
+    /// [`Ray::is_valid`](crate::Ray::is_valid) for each lane.
     #[inline(always)]
     pub fn is_valid(&self) -> S::mask32s {
         let ([ox, oy, oz], [dx, dy, dz]) = (self.origin, self.direction);
@@ -81,8 +69,8 @@ impl<S: Simd> PlaneLanes<S> {
     /// Where each ray's line crosses unless it is parallel, and `direction · normal`.
     #[inline(always)]
     pub fn crossing(&self, rays: &RayLanes<S>) -> (S::f32s, S::f32s) {
-        let approach = dot::<S>(&rays.direction, &self.normal);
-        ((-dot::<S>(&rays.origin, &self.normal) - self.distance) / approach, approach)
+        let approach = dot(&rays.direction, &self.normal);
+        ((-dot(&rays.origin, &self.normal) - self.distance) / approach, approach)
     }
 
     /// The lanes that are not parallel, and meet a face that is not culled.
@@ -107,7 +95,7 @@ pub fn splat3<S: Simd>(simd: S, values: &[f32]) -> [S::f32s; 3] {
 }
 
 #[inline(always)]
-pub fn dot<S: Simd>(a: &[S::f32s; 3], b: &[S::f32s; 3]) -> S::f32s {
+pub fn dot<V: Copy + Add<Output = V> + Mul<Output = V>>(a: &[V; 3], b: &[V; 3]) -> V {
     (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2]
 }
 

@@ -1,6 +1,6 @@
 //! The collectors that make lists.
 
-use super::collect::Collector;
+use super::collect::{Collector, Interest};
 use crate::scene::{Hit, HitLists, Query, Sort};
 
 pub trait ListCollector: Collector {
@@ -26,6 +26,11 @@ impl ListCollector for Vec<Hit> {
 impl Collector for Vec<Hit> {
     const NEEDS_EVERY_PLANE: bool = true;
     const WANTS_NEAREST_FIRST: bool = false;
+
+    #[inline(always)]
+    fn interest(&self) -> Interest {
+        Interest::Every
+    }
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
@@ -83,6 +88,11 @@ impl ListCollector for FirstHits {
 impl Collector for FirstHits {
     const NEEDS_EVERY_PLANE: bool = true;
     const WANTS_NEAREST_FIRST: bool = true;
+
+    #[inline(always)]
+    fn interest(&self) -> Interest {
+        if self.per_shape { Interest::First } else { Interest::Every }
+    }
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {

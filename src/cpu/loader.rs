@@ -4,12 +4,12 @@ use fearless_simd::prelude::*;
 
 use super::lanes::{MAX_LANES, RayLanes, dot, load_quads, load_unzipped, max_abs, padded, splat3};
 use crate::geometry::segment::{EXPONENT, RECIPROCAL, UNITS};
-use crate::geometry::{Lens, Ray, RayGen, Rays};
+use crate::geometry::{Camera, Lens, PixelGrid, Ray, RayGen, Rays};
 
 type Bytes<S> = <<S as Simd>::f32s as fearless_simd::Bytes>::Bytes;
 
 pub struct RayLoader<S: Simd> {
-    simd: S,
+    pub simd: S,
     /// The lanes whose number leaves each remainder when divided by 3.
     thirds: [S::mask32s; 3],
 }
@@ -81,6 +81,23 @@ impl<S: Simd> RayLoader<S> {
         }
     }
 
+    /// The pixels that lie some columns and rows on from pixel `first`, wrapping at the grid's edge.
+    #[inline(always)]
+    pub fn load_pixels(
+        &self,
+        camera: &Camera,
+        grid: &PixelGrid,
+        first: usize,
+        [columns, rows]: [S::u32s; 2],
+    ) -> RayLanes<S> {
+        let ([x, y], width) = (grid.centre(first), grid.columns as f32);
+        let x = columns.cast_signed().to_float::<S::f32s>() + x;
+        let y = rows.cast_signed().to_float::<S::f32s>() * grid.row_step + y;
+        let wraps = x.simd_ge(grid.top_left[0] + width);
+        let (x, y) = (wraps.select(x - width, x), wraps.select(y + grid.row_step, y));
+        self.through_pixels(&camera.lens, x, y)
+    }
+
     /// The first rays of `rays`, which must fill the lanes.
     #[inline(always)]
     pub fn load_slice(&self, rays: &[Ray]) -> RayLanes<S> {
@@ -116,7 +133,7 @@ impl<S: Simd> RayLoader<S> {
         let unit = (max_abs::<S>(&[x, y, z]).to_bits() & EXPONENT).max(UNITS[0]).min(UNITS[1]);
         let factor = S::f32s::from_bits(S::u32s::splat(self.simd, RECIPROCAL) - unit);
         let offset = [x * factor, y * factor, z * factor];
-        let length = dot::<S>(&offset, &offset).sqrt();
+        let length = dot(&offset, &offset).sqrt();
         let divisor = length.max_precise(f32::MIN_POSITIVE);
         RayLanes {
             origin,
@@ -132,9 +149,9 @@ impl<S: Simd> RayLoader<S> {
         RayLanes {
             origin: splat3(simd, &[a[3], b[3], c[3]]),
             direction: [
-                dot::<S>(&splat3(simd, a), &[x, y, z]),
-                dot::<S>(&splat3(simd, b), &[x, y, z]),
-                dot::<S>(&splat3(simd, c), &[x, y, z]),
+                dot(&splat3(simd, a), &[x, y, z]),
+                dot(&splat3(simd, b), &[x, y, z]),
+                dot(&splat3(simd, c), &[x, y, z]),
             ],
             t_max: S::f32s::splat(simd, f32::INFINITY),
         }
@@ -147,7 +164,7 @@ impl<S: Simd> RayLoader<S> {
         let inside = x.simd_ge(left) & x.simd_lt(right) & y.simd_ge(low) & y.simd_lt(high);
         let (x, y) = (x - lens.centre[0], y - lens.centre[1]);
         let direction = affine::<S>(&lens.direction, x, y);
-        let length = dot::<S>(&direction, &direction).sqrt();
+        let length = dot(&direction, &direction).sqrt();
         let far = length * if lens.depth_range > 0.0 { lens.depth_range } else { f32::INFINITY };
         RayLanes {
             origin: affine::<S>(&lens.origin, x, y),

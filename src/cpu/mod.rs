@@ -2,24 +2,29 @@
 
 pub(crate) mod collect;
 pub(crate) mod fan_order;
+mod child_order;
+mod columns;
 mod filters;
+mod findings;
+mod rect_lanes;
+mod search;
 mod lanes;
 mod lists;
 mod loader;
-mod mesh_packet;
 mod packet;
-mod packet_stack;
 pub(crate) mod plane;
 pub(crate) mod scalar;
 pub(crate) mod scene;
 mod scene_planes;
 mod sheared_lanes;
 mod slabs;
-mod stacks;
 mod sums;
 pub(crate) mod tiles;
 mod traverse;
 mod triangles;
+mod visits;
+mod wave;
+mod wavefront;
 
 use rayon::prelude::*;
 

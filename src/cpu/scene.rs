@@ -1,4 +1,4 @@
-//! Scene queries, shared out between threads and taken one SIMD group of rays at a time.
+//! Scene queries, shared out between threads and taken one wave of rays at a time.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -8,14 +8,15 @@ use rayon::prelude::*;
 
 use super::collect::Collector;
 use super::fan_order::{self, FanOrder};
-use super::filters::FilterLanes;
-use super::lanes::MAX_LANES;
+use super::columns::WAVE;
 use super::lists::{FirstHits, ListCollector};
 use super::loader::RayLoader;
-use super::packet::GroupTraverser;
+use super::packet::PACKET;
 use super::scene_planes::ScenePlanes;
 use super::tiles::{self, Tiled};
-use super::traverse::{Group, Search};
+use super::search::Search;
+use super::traverse::Traverser;
+use super::wave::{Places, TILE};
 use super::{Method, for_each_block, scalar, sums};
 use crate::error::Result;
 use crate::geometry::{Fan, RayFilter, RayGen, Rays};
@@ -24,6 +25,8 @@ use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
 
 /// Rays in one task, unless they are sorted.
 const BLOCK: usize = 1 << 11;
+/// Fewer rays than this are cast one by one, sooner than a wave could be set up.
+const FEWEST_FOR_A_WAVE: usize = 4;
 /// Rays for each thread whose lists are held apart before they are joined.
 const RAYS_IN_A_ROUND: usize = 1 << 17;
 /// A thread adds its hits to the shared total in lots of this many, so that threads seldom meet.
@@ -65,13 +68,13 @@ impl<'a> SceneCast<'a> {
     }
 
     fn lists_by<C: ListCollector>(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
-        if self.method == Method::OneByOne {
+        if self.goes_one_by_one(&rays) {
             let mut found = C::new(self.query());
             for index in 0..rays.len() {
                 self.collect_one(&rays, index, &mut found);
                 found.finish(self.query().sort(), lists);
             }
-            return Ok(());
+            return self.query().check_total_hits(lists.hits().len());
         }
         let total = AtomicUsize::new(lists.hits().len());
         let cast = |rays: Rays<'_>, lists: &mut HitLists| dispatch!(self.level, simd => self.lists_in_order::<_, C>(simd, rays, lists, &total));
@@ -95,6 +98,10 @@ impl<'a> SceneCast<'a> {
             lists.append_shuffled(&parts);
         }
         Ok(())
+    }
+
+    fn goes_one_by_one(&self, rays: &Rays<'_>) -> bool {
+        self.method == Method::OneByOne || rays.len() < FEWEST_FOR_A_WAVE
     }
 
     fn collect_one(&self, rays: &Rays<'_>, index: usize, found: &mut impl Collector) {
@@ -122,8 +129,11 @@ impl<'a> SceneCast<'a> {
                     false => BLOCK,
                 }
             }
+            RayGen::Pixels(_, grid) if is_deep && share >= grid.columns as usize * TILE[1] => {
+                BLOCK.next_multiple_of(grid.columns as usize * TILE[1])
+            }
             // A game's few thousand rays must keep every thread busy too.
-            _ if is_deep => share.next_multiple_of(MAX_LANES).clamp(BLOCK / 4, BLOCK),
+            _ if is_deep => share.next_multiple_of(WAVE).clamp(BLOCK / 4, BLOCK),
             _ => BLOCK,
         }
     }
@@ -140,8 +150,7 @@ impl<'a> SceneCast<'a> {
     }
 
     fn order<'f>(&self, fan: &Fan<'f>) -> FanOrder<'f> {
-        let lanes = dispatch!(self.level, simd => lane_count(simd));
-        FanOrder::new(fan, lanes, fan_order::reach(self.search.store, self.query()))
+        FanOrder::new(fan, PACKET, fan_order::reach(self.search.store, self.query()))
     }
 
     /// Appends the sums of a fan to `totals`, given a query that says whether each ray hits.
@@ -180,7 +189,7 @@ impl<'a> SceneCast<'a> {
         start: impl Fn(Hit) -> C,
         finish: impl Fn(&C) -> T,
     ) {
-        if self.method == Method::Simd {
+        if !self.goes_one_by_one(&rays) {
             return dispatch!(self.level, simd => self.collect_in_order(simd, rays, answers, &start, &finish));
         }
         for (index, answer) in answers.iter_mut().enumerate() {
@@ -199,30 +208,41 @@ impl<'a> SceneCast<'a> {
         start: impl Fn(Hit) -> C,
         finish: impl Fn(&C) -> T,
     ) {
-        let (loader, mut traverser) =
-            (RayLoader::new(simd), GroupTraverser::new(simd, self.search));
-        let mut found: [C; MAX_LANES] = std::array::from_fn(|_| start(Hit::MISS));
-        for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
-            let first = group * S::f32s::LEN;
-            let lanes = &loader.load(&rays, first);
-            let filters = &FilterLanes::load(simd, &self.filter, (&rays, first), lanes);
-            if C::NEEDS_EVERY_PLANE || rays.filters.is_some() {
-                found.iter_mut().take(S::f32s::LEN).for_each(|found| *found = start(Hit::MISS));
-                self.planes.offer_all(simd, &mut Group { rays: lanes, filters, found: &mut found });
-            } else {
-                let first_planes = self.planes.first(simd, lanes, filters.t_max);
-                if !self.has_tree() {
+        let loader = RayLoader::new(simd);
+        if !self.has_tree() && !C::NEEDS_EVERY_PLANE && rays.filters.is_none() {
+            for (places, answers) in Places::runs(&rays).zip(answers.chunks_mut(WAVE)) {
+                for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
+                    let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
+                    let first = self.planes.first(simd, &lanes, filters.t_max);
                     for (lane, answer) in answers.iter_mut().enumerate() {
-                        *answer = finish(&start(self.planes.hit(&first_planes, lane)));
+                        *answer = finish(&start(self.planes.hit(&first, lane)));
                     }
-                    continue;
-                }
-                for (lane, found) in found.iter_mut().enumerate().take(S::f32s::LEN) {
-                    *found = start(self.planes.hit(&first_planes, lane));
                 }
             }
-            traverser.traverse(&mut Group { rays: lanes, filters, found: &mut found });
-            answers.iter_mut().zip(&found).for_each(|(answer, found)| *answer = finish(found));
+            return;
+        }
+        let mut traverser = Box::<Traverser<'_>>::default();
+        let mut found: [C; WAVE] = std::array::from_fn(|_| start(Hit::MISS));
+        for places in Places::tiles(&rays) {
+            let groups = found.chunks_exact_mut(S::f32s::LEN);
+            traverser.wave.groups = places.len().div_ceil(S::f32s::LEN);
+            for (group, found) in groups.take(traverser.wave.groups).enumerate() {
+                let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
+                traverser.wave.store(group, &lanes, &filters);
+                if C::NEEDS_EVERY_PLANE || rays.filters.is_some() || self.planes.is_empty() {
+                    found.fill_with(|| start(Hit::MISS));
+                    self.planes.offer_all(simd, (&lanes, &filters), found);
+                } else {
+                    let first = self.planes.first(simd, &lanes, filters.t_max);
+                    for (lane, found) in found.iter_mut().enumerate() {
+                        *found = start(self.planes.hit(&first, lane));
+                    }
+                }
+            }
+            if self.has_tree() {
+                traverser.traverse(simd, &self.search, &mut found);
+            }
+            places.for_each(#[inline(always)] |ray, place| answers[place] = finish(&found[ray]));
         }
     }
 
@@ -235,33 +255,35 @@ impl<'a> SceneCast<'a> {
         lists: &mut HitLists,
         total: &AtomicUsize,
     ) -> Result<()> {
-        let (loader, mut traverser) =
-            (RayLoader::new(simd), GroupTraverser::new(simd, self.search));
-        let mut found: [C; MAX_LANES] = std::array::from_fn(|_| C::new(self.query()));
+        let (loader, mut traverser) = (RayLoader::new(simd), Box::<Traverser<'_>>::default());
+        let mut found: [C; WAVE] = std::array::from_fn(|_| C::new(self.query()));
         let mut counted = lists.hits().len();
-        for first in (0..rays.len()).step_by(S::f32s::LEN) {
-            let (lanes, left) = (&loader.load(&rays, first), rays.len() - first);
-            let filters = &FilterLanes::load(simd, &self.filter, (&rays, first), lanes);
-            let mut group = Group { rays: lanes, filters, found: &mut found };
-            self.planes.offer_all(simd, &mut group);
-            traverser.traverse(&mut group);
-            for found in found.iter_mut().take(left.min(S::f32s::LEN)) {
-                found.finish(self.query().sort(), lists);
-            }
+        let mut count = |lists: &HitLists, fewest: usize| {
             let lot = lists.hits().len() - counted;
-            if lot >= HITS_IN_A_LOT || left <= S::f32s::LEN {
-                counted += lot;
-                self.search
-                    .query
-                    .check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)?;
+            if lot < fewest {
+                return Ok(());
+            }
+            counted += lot;
+            self.query().check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)
+        };
+        for places in Places::runs(&rays) {
+            let groups = found.chunks_exact_mut(S::f32s::LEN);
+            traverser.wave.groups = places.len().div_ceil(S::f32s::LEN);
+            for (group, found) in groups.take(traverser.wave.groups).enumerate() {
+                let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
+                traverser.wave.store(group, &lanes, &filters);
+                self.planes.offer_all(simd, (&lanes, &filters), found);
+            }
+            if self.has_tree() {
+                traverser.traverse(simd, &self.search, &mut found);
+            }
+            for found in &mut found[..places.len()] {
+                found.finish(self.query().sort(), lists);
+                count(lists, HITS_IN_A_LOT)?;
             }
         }
-        Ok(())
+        count(lists, 0)
     }
-}
-
-fn lane_count<S: Simd>(_: S) -> usize {
-    S::f32s::LEN
 }
 
 #[cfg(test)]

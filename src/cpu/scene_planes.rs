@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::collect::{Collector, Horizons};
+use super::collect::{Collector, HorizonLanes};
 use super::lanes::{PlaneLanes, RayLanes, set_bits};
-use super::traverse::Group;
+use super::filters::FilterLanes;
 use crate::geometry::{Crossing, Ray, RayFilter};
 use crate::scene::record::PlaneRecord;
 use crate::scene::{Hit, Query, Sort, Store};
@@ -51,28 +51,36 @@ impl ScenePlanes {
     }
 
     #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.planes.is_empty()
+    }
+
+    #[inline(always)]
     fn culls(&self, record: &PlaneRecord) -> bool {
         self.cull_back && record.is_two_sided == 0
     }
 
     /// Offers each lane's collector the planes that may matter to it.
     #[inline(always)]
-    pub fn offer_all<S: Simd>(&self, simd: S, group: &mut Group<'_, S, impl Collector>) {
-        let (filters, t_min) = (group.filters, group.filters.t_min.max(self.t_min));
-        let mut horizons = Horizons::new(simd, filters.t_max, group.found);
+    pub fn offer_all<S: Simd>(&self, simd: S, (rays, filters): (&RayLanes<S>, &FilterLanes<S>), found: &mut [impl Collector]) {
+        if self.is_empty() {
+            return;
+        }
+        let t_min = filters.t_min.max(self.t_min);
+        let mut horizons = HorizonLanes::new(simd, filters.t_max, found);
         // Going by strides finds a near horizon early, even if the planes come farthest first.
         for start in 0..self.stride {
             for record in self.planes[start..].iter().step_by(self.stride) {
-                let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(group.rays);
+                let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
                 let counts = PlaneLanes::<S>::is_facing(approach, self.culls(record))
                     & t.simd_ge(t_min)
                     & t.simd_le(horizons.t_max_for(record.order));
                 let lanes = counts.to_bitmask() & filters.wanting(record.layers, record.id);
                 if lanes != 0 {
                     for lane in set_bits(lanes) {
-                        group.found[lane].offer(plane_hit(record, t[lane], approach[lane] < 0.0));
+                        found[lane].offer(plane_hit(record, t[lane], approach[lane] < 0.0));
                     }
-                    horizons = Horizons::new(simd, filters.t_max, group.found);
+                    horizons = HorizonLanes::new(simd, filters.t_max, found);
                 }
             }
         }

@@ -1,137 +1,237 @@
-//! One triangle against a packet of rays.
+//! The triangle test with a ray in each lane.
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{RayLanes, splat3};
-use super::triangles::edge;
-use crate::geometry::ShearedRay;
-use crate::scene::TrianglePack;
+use super::columns::{Column, Vectors};
+use super::lanes::{RayLanes, dot, max_abs, set_bits};
+use super::triangles::{edge, may_cross};
+use crate::geometry::{Crossing, NEAR, ShearedRay};
 
-/// Far more than the rounding of a `t`, as a share of the largest in its triangle.
-const MARGIN: f32 = 1.0 / (1 << 16) as f32;
+/// A triangle's corners in each lane, by corner and then in the order of the ray's axes.
+pub type Corners<S> = [[<S as Simd>::f32s; 3]; 3];
 
-/// A [`ShearedRay`] in each lane, with the same bits.
+/// A [`ShearedRay`] for each ray of a wave, with the same bits, but for its axes.
+#[derive(Default)]
+pub struct ShearedColumns {
+    origin: Vectors,
+    /// The two slopes, and the speed.
+    heading: Vectors,
+}
+
+impl ShearedColumns {
+    /// Returns each ray's main axis.
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, simd: S, group: usize, rays: &RayLanes<S>) -> MainAxes<S> {
+        let [x, y, z] = rays.direction;
+        let along_x = !x.abs().simd_lt(y.abs().max(z.abs()));
+        let axes = MainAxes { simd, along: [along_x, !along_x & !y.abs().simd_lt(z.abs())] };
+        let [x, y, speed] = axes.reorder(rays.direction);
+        self.origin.store::<S>(group, axes.reorder(rays.origin));
+        self.heading.store::<S>(group, [x / speed, y / speed, speed]);
+        axes
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, group: usize) -> ShearedLanes<S> {
+        let [x, y, speed] = self.heading.load(simd, group);
+        ShearedLanes { simd, origin: self.origin.load(simd, group), slope: [x, y], speed }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, ray: usize, main_axis: u32) -> ShearedRay {
+        let ([x, y, speed], axes) = (self.heading.get(ray), ShearedRay::axes(main_axis as usize));
+        ShearedRay { axes, origin: self.origin.get(ray), slope: [x, y], speed }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, ray: usize, &ShearedRay { origin, slope: [x, y], speed, .. }: &ShearedRay) {
+        self.origin.set(ray, origin);
+        self.heading.set(ray, [x, y, speed]);
+    }
+}
+
+/// The axis that each lane's depth runs along.
+#[derive(Clone, Copy)]
+pub struct MainAxes<S: Simd> {
+    simd: S,
+    /// The lanes where it is x, and y. In the rest it is z.
+    along: [S::mask32s; 2],
+}
+
+impl<S: Simd> MainAxes<S> {
+    #[inline(always)]
+    pub fn load(simd: S, numbers: &Column<u32>, group: usize) -> Self {
+        let numbers: S::u32s = numbers.load(simd, group);
+        Self { simd, along: [numbers.simd_eq(0), numbers.simd_eq(1)] }
+    }
+
+    #[inline(always)]
+    pub fn numbers(&self) -> S::u32s {
+        let (simd, [x, y]) = (self.simd, self.along);
+        x.select(S::u32s::splat(simd, 0), y.select(S::u32s::splat(simd, 1), S::u32s::splat(simd, 2)))
+    }
+
+    /// That of all `lanes`, if they agree.
+    #[inline(always)]
+    pub fn common(&self, lanes: u64) -> Option<usize> {
+        let (x, y) = (self.along[0].to_bitmask() & lanes, self.along[1].to_bitmask() & lanes);
+        let axis = usize::from(x == 0) + usize::from(x | y == 0);
+        ((x == lanes) | (y == lanes) | (x | y == 0)).then_some(axis)
+    }
+
+    /// Puts each lane's coordinates in the order of its [`ShearedRay::axes`].
+    #[inline(always)]
+    pub fn reorder(&self, [x, y, z]: [S::f32s; 3]) -> [S::f32s; 3] {
+        let [along_x, along_y] = self.along;
+        [
+            along_x.select(y, along_y.select(z, x)),
+            along_x.select(z, along_y.select(x, y)),
+            along_x.select(x, along_y.select(y, z)),
+        ]
+    }
+}
+
 pub struct ShearedLanes<S: Simd> {
     simd: S,
-    /// The lanes whose depth runs along x, and along y. In the rest it runs along z.
-    main_axis: [S::mask32s; 2],
-    /// The axes of all the rays that count, if they agree.
-    common_axes: Option<[usize; 3]>,
     origin: [S::f32s; 3],
     slope: [S::f32s; 2],
     speed: S::f32s,
 }
 
-impl<S: Simd> ShearedLanes<S> {
-    /// Only the rays in `lanes` count.
+/// A [`Crossing`] in some lanes.
+pub struct CrossingLanes<S: Simd> {
+    pub found: S::mask32s,
+    pub t: S::f32s,
+    pub uv: [S::f32s; 2],
+    pub front: S::mask32s,
+}
+
+impl<S: Simd> CrossingLanes<S> {
+    /// The lanes that [`takes`](super::search::takes) lets through.
     #[inline(always)]
-    pub fn new(simd: S, rays: &RayLanes<S>, lanes: u64) -> Self {
-        let [x, y, z] = rays.direction;
-        let along_x = !x.abs().simd_lt(y.abs().max(z.abs()));
-        let main_axis = [along_x, !along_x & !y.abs().simd_lt(z.abs())];
-        let [x, y, speed] = reorder::<S>(main_axis, rays.direction);
-        let origin = reorder::<S>(main_axis, rays.origin);
-        let common_axes =
-            match [main_axis[0].to_bitmask() & lanes, main_axis[1].to_bitmask() & lanes] {
-                [0, 0] => Some(ShearedRay::AXES[2]),
-                [x, _] if x == lanes => Some(ShearedRay::AXES[0]),
-                [_, y] if y == lanes => Some(ShearedRay::AXES[1]),
-                _ => None,
-            };
-        Self { simd, main_axis, common_axes, origin, slope: [x / speed, y / speed], speed }
+    pub fn taken(&self, [t_min, t_max]: [S::f32s; 2], culls: S::mask32s) -> S::mask32s {
+        self.found & self.t.simd_ge(t_min) & self.t.simd_le(t_max) & (self.front | !culls)
     }
 
     #[inline(always)]
-    pub fn get(&self, lane: usize) -> ShearedRay {
-        let is_main = |axis: usize| (self.main_axis[axis].to_bitmask() >> lane & 1) as usize;
-        let ([x, y, z], [slope_x, slope_y]) = (&self.origin, &self.slope);
-        ShearedRay {
-            axes: ShearedRay::AXES[2 - 2 * is_main(0) - is_main(1)],
-            origin: [x[lane], y[lane], z[lane]],
-            slope: [slope_x[lane], slope_y[lane]],
-            speed: self.speed[lane],
+    pub fn get(&self, lane: usize) -> Crossing {
+        let front = self.front.to_bitmask() >> lane & 1 != 0;
+        Crossing { t: self.t[lane], uv: [self.uv[0][lane], self.uv[1][lane]], front }
+    }
+}
+
+impl<S: Simd> ShearedLanes<S> {
+    /// A bit for each lane whose ray may hit its triangle.
+    #[inline(always)]
+    pub fn candidates(&self, [a, b, c]: &Corners<S>) -> u64 {
+        may_cross(&[self.shear(a), self.shear(b), self.shear(c)]).to_bitmask()
+    }
+
+    /// [`ShearedRay::crossing`] with the same bits, for `lanes` that are candidates.
+    #[inline(always)]
+    pub fn crossings(&self, corners: &Corners<S>, lanes: u64) -> CrossingLanes<S> {
+        let [a, b, c] = &[self.shear(&corners[0]), self.shear(&corners[1]), self.shear(&corners[2])];
+        // A candidate's edges do not differ in sign, so it is inside unless one is zero or NaN.
+        let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
+        let sum = bc + ca + ab;
+        let is_clear = sum.is_finite() & bc.abs().min(ca.abs()).min(ab.abs()).simd_gt(0.0);
+        let clear = is_clear.to_bitmask() & lanes;
+
+        let [first, second] = halves::<S>(&[*a, *b, *c]);
+        let ([u, v, depth], second) = (blend::<S>(&first), blend::<S>(&second));
+        let mut depth = depth.narrow(second[2]);
+
+        let depths = [a[2], b[2], c[2]];
+        let (low, high) = (a[2].min(b[2]).min(c[2]), a[2].max(b[2]).max(c[2]));
+        let is_near = low.max(-high).simd_le(max_abs::<S>(&depths) * NEAR);
+        if is_near.to_bitmask() & clear != 0 {
+            let (plane, is_finite) = self.plane_depth(corners);
+            depth = (is_near & is_finite).select(plane.max(low).min(high), depth);
+        }
+        let t = depth / self.speed;
+        let mut crossings = CrossingLanes {
+            found: S::mask32s::from_bitmask(self.simd, clear) & t.simd_ge(0.0) & t.simd_le(f32::MAX),
+            t: t.abs(),
+            uv: [u.narrow(second[0]), v.narrow(second[1])],
+            front: sum.simd_gt(0.0) ^ self.speed.simd_gt(0.0),
+        };
+        if clear != lanes {
+            self.settle_one_by_one(corners, lanes & !clear, &mut crossings);
+        }
+        crossings
+    }
+
+    /// For the few rays that touch an edge.
+    #[inline(always)]
+    fn settle_one_by_one(&self, corners: &Corners<S>, lanes: u64, into: &mut CrossingLanes<S>) {
+        let (origin, slope, speed, [a, b, c]) = (self.origin, self.slope, self.speed, *corners);
+        for lane in set_bits(lanes) {
+            let pick = |[x, y, z]: &[S::f32s; 3]| [x[lane], y[lane], z[lane]];
+            let (slope, speed) = ([slope[0][lane], slope[1][lane]], speed[lane]);
+            let ray = ShearedRay { origin: pick(&origin), slope, speed, ..ShearedRay::default() };
+            if let Some(Crossing { t, uv, front }) = ray.crossing([pick(&a), pick(&b), pick(&c)]) {
+                let here = S::mask32s::from_bitmask(self.simd, 1 << lane);
+                into.found |= here;
+                into.t = here.select(S::f32s::splat(self.simd, t), into.t);
+                into.uv[0] = here.select(S::f32s::splat(self.simd, uv[0]), into.uv[0]);
+                into.uv[1] = here.select(S::f32s::splat(self.simd, uv[1]), into.uv[1]);
+                into.front = if front { into.front | here } else { into.front & !here };
+            }
         }
     }
 
-    /// One of a pack's triangles, as each ray sees it.
+    /// The depth at which each ray meets its triangle's plane, and whether that is finite in f64.
     #[inline(always)]
-    pub fn look(&self, pack: &TrianglePack, triangle: usize) -> Sighting<S> {
-        let [a, b, c] = &pack.corners;
-        let (a, b, c) = match self.common_axes {
-            Some([x, y, z]) => (
-                self.shear(self.splat([&a[x], &a[y], &a[z]], triangle)),
-                self.shear(self.splat([&b[x], &b[y], &b[z]], triangle)),
-                self.shear(self.splat([&c[x], &c[y], &c[z]], triangle)),
-            ),
-            None => (
-                self.shear(reorder::<S>(self.main_axis, self.splat(a.each_ref(), triangle))),
-                self.shear(reorder::<S>(self.main_axis, self.splat(b.each_ref(), triangle))),
-                self.shear(reorder::<S>(self.main_axis, self.splat(c.each_ref(), triangle))),
-            ),
-        };
-        Sighting { edges: [edge(&b, &c), edge(&c, &a), edge(&a, &b)], depths: [a[2], b[2], c[2]] }
-    }
-
-    /// A bit for each lane that [`ShearedRay::crossing`] is sure to give a hit within the range:
-    /// the ray is clear of the edges, and all of the triangle is in the range.
-    #[inline(always)]
-    pub fn sure_hits(
-        &self,
-        sighting: &Sighting<S>,
-        [t_min, t_max]: [S::f32s; 2],
-        cull_back: bool,
-    ) -> u64 {
-        let Sighting { edges: [bc, ca, ab], depths: [a, b, c] } = *sighting;
-        let left = bc.simd_gt(0.0) & ca.simd_gt(0.0) & ab.simd_gt(0.0);
-        let right = bc.simd_lt(0.0) & ca.simd_lt(0.0) & ab.simd_lt(0.0);
-        let inside = match cull_back {
-            true => left & self.speed.simd_lt(0.0) | right & self.speed.simd_gt(0.0),
-            false => left | right,
-        };
-        let (a, b, c) = (a / self.speed, b / self.speed, c / self.speed);
-        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        let margin = high * MARGIN + f32::MIN_POSITIVE;
-        // An edge that overflowed says nothing of the weights.
-        let is_finite = (bc + ca + ab).is_finite();
-        (inside & is_finite & (low - margin).simd_gt(t_min) & (high + margin).simd_lt(t_max))
-            .to_bitmask()
+    fn plane_depth(&self, corners: &Corners<S>) -> (S::f32s, S::mask32s) {
+        let (heading, corners) =
+            ([self.slope[0], self.slope[1], S::f32s::splat(self.simd, 1.0)], halves::<S>(corners));
+        let rays = halves::<S>(&[self.origin, heading, heading]);
+        let first = meet_plane::<S>(&corners[0], &rays[0]);
+        let second = meet_plane::<S>(&corners[1], &rays[1]);
+        (first.narrow(second), first.is_finite().narrow(second.is_finite()))
     }
 
     #[inline(always)]
-    fn splat(&self, [x, y, z]: [&[f32; 4]; 3], triangle: usize) -> [S::f32s; 3] {
-        splat3(self.simd, &[x[triangle], y[triangle], z[triangle]])
-    }
-
-    #[inline(always)]
-    fn shear(&self, [x, y, depth]: [S::f32s; 3]) -> [S::f32s; 3] {
+    fn shear(&self, &[x, y, depth]: &[S::f32s; 3]) -> [S::f32s; 3] {
         let (x, y, depth) = (x - self.origin[0], y - self.origin[1], depth - self.origin[2]);
         [x - depth * self.slope[0], y - depth * self.slope[1], depth]
     }
 }
 
-/// A triangle in the sheared space of each ray.
-pub struct Sighting<S: Simd> {
-    edges: [S::f32s; 3],
-    depths: [S::f32s; 3],
-}
+type Doubles<S> = [[<S as Simd>::f64s; 3]; 3];
 
-impl<S: Simd> Sighting<S> {
-    /// A bit for each lane that may hit it. As for a pack, a sign that is not zero is right.
-    #[inline(always)]
-    pub fn candidates(&self) -> u64 {
-        let [bc, ca, ab] = self.edges;
-        let any_left = bc.simd_gt(0.0) | ca.simd_gt(0.0) | ab.simd_gt(0.0);
-        let any_right = bc.simd_lt(0.0) | ca.simd_lt(0.0) | ab.simd_lt(0.0);
-        (!(any_left & any_right)).to_bitmask()
-    }
-}
-
-/// Puts each lane's coordinates in the order of its [`ShearedRay::axes`].
+/// The first half of the lanes in f64, and the second.
 #[inline(always)]
-fn reorder<S: Simd>([along_x, along_y]: [S::mask32s; 2], [x, y, z]: [S::f32s; 3]) -> [S::f32s; 3] {
-    [
-        along_x.select(y, along_y.select(z, x)),
-        along_x.select(z, along_y.select(x, y)),
-        along_x.select(x, along_y.select(y, z)),
-    ]
+fn halves<S: Simd>(vectors: &Corners<S>) -> [Doubles<S>; 2] {
+    let mut halves = [[[vectors[0][0].widen().0; 3]; 3]; 2];
+    for (row, vector) in vectors.iter().enumerate() {
+        for (axis, value) in vector.iter().enumerate() {
+            (halves[0][row][axis], halves[1][row][axis]) = value.widen();
+        }
+    }
+    halves
+}
+
+/// The weights of the second and third of some sheared corners, and the depth that they give.
+#[inline(always)]
+fn blend<S: Simd>([a, b, c]: &Doubles<S>) -> [S::f64s; 3] {
+    let (weight_a, weight_b, weight_c) = (edge(b, c), edge(c, a), edge(a, b));
+    let per_area = (weight_a + weight_b + weight_c).recip();
+    let (u, v) = ((weight_b * per_area).abs(), (weight_c * per_area).abs());
+    [u, v, a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2])]
+}
+
+#[inline(always)]
+fn meet_plane<S: Simd>([a, b, c]: &Doubles<S>, [origin, heading, _]: &Doubles<S>) -> S::f64s {
+    let (p, q) = (difference(b, a), difference(c, a));
+    let [x, y, z] =
+        [p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]];
+    let size = x.abs().max(y.abs()).max(z.abs());
+    let normal = [x / size, y / size, z / size];
+    dot(&normal, &difference(a, origin)) / dot(&normal, heading)
+}
+
+#[inline(always)]
+fn difference<V: Copy + std::ops::Sub<Output = V>>(a: &[V; 3], b: &[V; 3]) -> [V; 3] {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }

@@ -3,40 +3,30 @@
 use std::ops::{Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, mask32x4, u32x4};
+use fearless_simd::{f32x4, u32x4};
 
 use crate::geometry::ShearedRay;
 use crate::scene::TrianglePack;
 
-/// A pack's triangles in a ray's sheared space.
-pub struct ShearedPack<S: Simd> {
-    /// By corner, then x, y and depth.
-    corners: [[f32x4<S>; 3]; 3],
-    unused: mask32x4<S>,
+/// A bit for each of a pack's triangles that the ray may hit.
+#[inline(always)]
+pub fn candidates<S: Simd>(simd: S, ray: &ShearedRay, pack: &TrianglePack) -> u32 {
+    let [a, b, c] = &pack.corners;
+    let unused = u32x4::simd_from(simd, pack.indices).simd_eq(TrianglePack::UNUSED);
+    let sheared = [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)];
+    (may_cross(&sheared) & !unused).to_bitmask() as u32
 }
 
-impl<S: Simd> ShearedPack<S> {
-    #[inline(always)]
-    pub fn new(simd: S, ray: &ShearedRay, pack: &TrianglePack) -> Self {
-        let [a, b, c] = &pack.corners;
-        Self {
-            corners: [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)],
-            unused: u32x4::simd_from(simd, pack.indices).simd_eq(TrianglePack::UNUSED),
-        }
-    }
-
-    /// A bit for each triangle that the ray may hit.
-    ///
-    /// Rounding the two products of an edge can make them equal but cannot swap them, so a sign
-    /// that is not zero is right.
-    #[inline(always)]
-    pub fn candidates(&self) -> u64 {
-        let [a, b, c] = &self.corners;
-        let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
-        let any_left = bc.simd_gt(0.0) | ca.simd_gt(0.0) | ab.simd_gt(0.0);
-        let any_right = bc.simd_lt(0.0) | ca.simd_lt(0.0) | ab.simd_lt(0.0);
-        (!(any_left & any_right | self.unused)).to_bitmask()
-    }
+/// Whether a ray may cross a triangle whose corners are sheared.
+///
+/// Rounding the two products of an edge can make them equal but cannot swap them, so a sign that is
+/// not zero is right.
+#[inline(always)]
+pub fn may_cross<S: Simd, V: SimdFloat<S, Element = f32>>([a, b, c]: &[[V; 3]; 3]) -> V::Mask {
+    let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
+    let any_left = bc.simd_gt(0.0) | ca.simd_gt(0.0) | ab.simd_gt(0.0);
+    let any_right = bc.simd_lt(0.0) | ca.simd_lt(0.0) | ab.simd_lt(0.0);
+    !(any_left & any_right)
 }
 
 #[inline(always)]

@@ -32,7 +32,6 @@ pub use rays::{FanDirections, FanOrigin, OwnedRays, RayFilter, Rays};
 pub use rect::Rect;
 pub(crate) use rect::WorldRect;
 pub use transform::Transform;
-#[cfg(all(test, feature = "gpu"))]
 pub(crate) use triangle::NEAR;
 pub(crate) use triangle::ShearedRay;
 

@@ -25,8 +25,17 @@ pub(crate) struct ShearedRay {
 }
 
 impl ShearedRay {
-    /// The `axes` for each main axis.
-    pub const AXES: [[usize; 3]; 3] = [[1, 2, 0], [2, 0, 1], [0, 1, 2]];
+    /// The `axes` for a main axis.
+    #[inline(always)]
+    pub fn axes(main_axis: usize) -> [usize; 3] {
+        // Unlike numbers from a table, these are known to be in range, which spares bounds checks.
+        #[derive(Clone, Copy)]
+        enum Axis { X, Y, Z }
+        use Axis::{X, Y, Z};
+        static AXES: [[Axis; 3]; 4] = [[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]];
+        let [x, y, depth] = AXES[main_axis % 4];
+        [x as usize, y as usize, depth as usize]
+    }
 
     #[inline]
     pub fn new(ray: &Ray) -> Self {
@@ -34,7 +43,7 @@ impl ShearedRay {
         let [x, y, z] = direction.map(f32::abs);
         // Free of branches, since rays in a batch have no pattern to predict.
         let main_axis = usize::from(x < y.max(z)) * (1 + usize::from(y < z));
-        let axes = Self::AXES[main_axis];
+        let axes = Self::axes(main_axis);
         let speed = direction[axes[2]];
         let slope = [direction[axes[0]] / speed, direction[axes[1]] / speed];
         Self { axes, origin: axes.map(|axis| origin[axis]), slope, speed }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::cpu::collect::Collector;
+use crate::cpu::collect::{Collector, Interest};
 use crate::cpu::scalar;
 use crate::geometry::Rays;
 use crate::job::{Any, Hits, Nearest, QueryInfo, QueryKind, Sums};
@@ -63,6 +63,10 @@ struct Meter {
 impl Collector for Meter {
     const NEEDS_EVERY_PLANE: bool = false;
     const WANTS_NEAREST_FIRST: bool = true;
+
+    fn interest(&self) -> Interest {
+        Interest::Every
+    }
 
     fn horizon(&self) -> (Option<i32>, f32) {
         self.steps.update(|steps| steps + 1);

@@ -1,6 +1,6 @@
 //! Whether a ray hits anything.
 
-use crate::cpu::collect::{Collector, NOWHERE};
+use crate::cpu::collect::{Collector, Interest, NOWHERE};
 use crate::cpu::scene::SceneCast;
 use crate::error::Result;
 use crate::geometry::Rays;
@@ -50,8 +50,11 @@ impl QueryKind for Any {
 impl Collector for Any {
     const NEEDS_EVERY_PLANE: bool = false;
     const WANTS_NEAREST_FIRST: bool = false;
-    const READS_HITS: bool = false;
-    const STOPS_AT_A_HIT: bool = true;
+
+    #[inline(always)]
+    fn interest(&self) -> Interest {
+        Interest::Any
+    }
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {

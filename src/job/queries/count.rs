@@ -1,6 +1,6 @@
 //! How many hits a ray has, and what that says of where it starts.
 
-use crate::cpu::collect::{Collector, NOWHERE};
+use crate::cpu::collect::{Collector, Interest, NOWHERE};
 use crate::cpu::scene::SceneCast;
 use crate::error::{Flaw, Result};
 use crate::geometry::Rays;
@@ -118,7 +118,11 @@ struct Counter {
 impl Collector for Counter {
     const NEEDS_EVERY_PLANE: bool = true;
     const WANTS_NEAREST_FIRST: bool = false;
-    const READS_HITS: bool = false;
+
+    #[inline(always)]
+    fn interest(&self) -> Interest {
+        if self.rule == Rule::PerShape { Interest::Any } else { Interest::Every }
+    }
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {

@@ -1,6 +1,6 @@
 //! A ray's first hit, with or without its normal.
 
-use crate::cpu::collect::Collector;
+use crate::cpu::collect::{Collector, Interest};
 use crate::cpu::for_each_block;
 use crate::cpu::scene::SceneCast;
 use crate::error::Result;
@@ -60,6 +60,11 @@ impl QueryKind for Nearest {
 impl Collector for Nearest {
     const NEEDS_EVERY_PLANE: bool = false;
     const WANTS_NEAREST_FIRST: bool = true;
+
+    #[inline(always)]
+    fn interest(&self) -> Interest {
+        Interest::First
+    }
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {

@@ -5,5 +5,5 @@ mod node;
 mod tree;
 
 pub(crate) use build::{Item, build};
-pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH};
+pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH, height, most_deferred};
 pub(crate) use tree::{Occupant, Tree};

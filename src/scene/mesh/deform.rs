@@ -85,6 +85,7 @@ impl Mesh {
             vertices,
             triangles,
             centre,
+            height: old.height,
             nodes,
             packs,
             pages,

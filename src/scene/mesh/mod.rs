@@ -48,11 +48,16 @@ pub(crate) struct MeshData {
     /// The root is first, and leaves index `packs`.
     pub nodes: Vec<Node>,
     pub packs: Vec<TrianglePack>,
+    pub height: usize,
     /// Those of `nodes`, and of `packs`.
     pub pages: [Pages; 2],
     built_looseness: f64,
     /// The last copy that [`Mesh::baked`] made.
     baked: Mutex<Option<(Matrix, Mesh)>>,
+}
+
+impl MeshData {
+    pub fn root(&self, _may_repeat: bool) -> u32 { 0 }
 }
 
 /// One leaf's triangles, side by side for SIMD. `shaders/mesh.wgsl` reads it.
@@ -135,6 +140,7 @@ impl Mesh {
             vertices,
             triangles,
             centre,
+            height: bvh::height(&nodes),
             nodes,
             packs,
             pages,

@@ -75,6 +75,11 @@ impl Tree {
         tree
     }
 
+    /// The most nodes on any way down.
+    pub fn height(&self) -> usize {
+        self.branch(ROOT).census.height.into()
+    }
+
     /// Gives each slot its new occupant, or empties it. No slot may come twice.
     pub fn update(&mut self, changes: impl Iterator<Item = (u32, Option<Occupant>)>) {
         let mut homeless = Vec::new();

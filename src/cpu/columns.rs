@@ -1,0 +1,122 @@
+//! One value for each ray of a wave, which SIMD reads a group at a time and scalar code one by one.
+
+use std::ops::{Index, IndexMut};
+
+use fearless_simd::prelude::*;
+
+use super::lanes::RayLanes;
+use crate::geometry::Ray;
+
+/// The rays that a thread has under way. Fewer leave the processor waiting for loads, and more
+/// outgrow its first cache.
+pub const WAVE: usize = 128;
+
+/// Indices wrap, which costs less than a bounds check.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Column<T>(pub [T; WAVE]);
+
+impl<T: Copy + Default> Default for Column<T> {
+    fn default() -> Self {
+        Self([T::default(); WAVE])
+    }
+}
+
+impl<T> Index<usize> for Column<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, ray: usize) -> &T {
+        &self.0[ray % WAVE]
+    }
+}
+
+impl<T> IndexMut<usize> for Column<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, ray: usize) -> &mut T {
+        &mut self.0[ray % WAVE]
+    }
+}
+
+impl<T> Column<T> {
+    #[inline(always)]
+    pub fn load<S: Simd, V: SimdBase<S, Element = T>>(&self, simd: S, group: usize) -> V {
+        V::from_slice(simd, &self.0[group * V::LEN % WAVE..][..V::LEN])
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd, V: SimdBase<S, Element = T>>(&mut self, group: usize, values: V) {
+        values.store_slice(&mut self.0[group * V::LEN % WAVE..][..V::LEN]);
+    }
+}
+
+impl Column<f32> {
+    /// [`Column::load`], where the type would not be inferred.
+    #[inline(always)]
+    pub fn floats<S: Simd>(&self, simd: S, group: usize) -> S::f32s {
+        self.load(simd, group)
+    }
+}
+
+/// A vector for each ray.
+#[derive(Clone, Copy, Default)]
+pub struct Vectors(pub [Column<f32>; 3]);
+
+impl Vectors {
+    #[inline(always)]
+    pub fn get(&self, ray: usize) -> [f32; 3] {
+        [self.0[0][ray], self.0[1][ray], self.0[2][ray]]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, ray: usize, [x, y, z]: [f32; 3]) {
+        (self.0[0][ray], self.0[1][ray], self.0[2][ray]) = (x, y, z);
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, group: usize) -> [S::f32s; 3] {
+        [self.0[0].load(simd, group), self.0[1].load(simd, group), self.0[2].load(simd, group)]
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, group: usize, [x, y, z]: [S::f32s; 3]) {
+        self.0[0].store(group, x);
+        self.0[1].store(group, y);
+        self.0[2].store(group, z);
+    }
+}
+
+#[derive(Default)]
+pub struct RayColumns {
+    origin: Vectors,
+    pub direction: Vectors,
+}
+
+impl RayColumns {
+    #[inline(always)]
+    pub fn get(&self, ray: usize) -> Ray {
+        Ray::from_raw(self.origin.get(ray), self.direction.get(ray))
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, ray: usize, value: &Ray) {
+        self.origin.set(ray, value.origin());
+        self.direction.set(ray, value.direction());
+    }
+
+    /// The rays have no end of their own.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, group: usize) -> RayLanes<S> {
+        RayLanes {
+            origin: self.origin.load(simd, group),
+            direction: self.direction.load(simd, group),
+            t_max: S::f32s::splat(simd, f32::INFINITY),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, group: usize, rays: &RayLanes<S>) {
+        self.origin.store::<S>(group, rays.origin);
+        self.direction.store::<S>(group, rays.direction);
+    }
+}

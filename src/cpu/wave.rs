@@ -1,0 +1,154 @@
+//! The rays that a thread has under way, and how a block is cut into such waves.
+
+use fearless_simd::prelude::*;
+
+use super::columns::{Column, RayColumns, WAVE};
+use super::filters::FilterLanes;
+use super::lanes::RayLanes;
+use super::loader::RayLoader;
+use crate::geometry::{RayFilter, RayGen, Rays};
+
+/// The columns and rows of pixels in a wave.
+pub const TILE: [usize; 2] = [WAVE >> (WAVE.ilog2() / 2), 1 << (WAVE.ilog2() / 2)];
+
+/// Each ray's column and row in a tile. They follow a Z curve, so groups and packets are compact.
+static OFFSETS: [Column<u32>; 2] = {
+    let (mut offsets, mut index) = ([Column([0; WAVE]); 2], 0);
+    while index < WAVE * WAVE.ilog2() as usize {
+        let (ray, bit) = (index % WAVE, index / WAVE);
+        offsets[bit % 2].0[ray] |= (ray as u32 >> bit & 1) << (bit / 2);
+        index += 1;
+    }
+    offsets
+};
+
+#[derive(Default)]
+pub struct Wave {
+    pub rays: RayColumns,
+    /// These four are as in [`FilterLanes`].
+    pub t_min: Column<f32>,
+    pub t_max: Column<f32>,
+    pub mask: Column<u32>,
+    pub ignore: Column<u32>,
+    /// The groups that are filled.
+    pub groups: usize,
+}
+
+impl Wave {
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, group: usize, rays: &RayLanes<S>, filters: &FilterLanes<S>) {
+        self.rays.store(group, rays);
+        self.t_min.store(group, filters.t_min);
+        self.t_max.store(group, filters.t_max);
+        self.mask.store(group, filters.mask);
+        self.ignore.store(group, filters.ignore);
+    }
+
+    #[inline(always)]
+    pub fn filter(&self, ray: usize) -> RayFilter {
+        let (t_min, t_max) = (self.t_min[ray], self.t_max[ray]);
+        RayFilter { t_min, t_max, mask: self.mask[ray], ignore: self.ignore[ray] }
+    }
+
+    #[inline(always)]
+    pub fn filters<S: Simd>(&self, simd: S, group: usize) -> FilterLanes<S> {
+        FilterLanes {
+            t_min: self.t_min.load(simd, group),
+            t_max: self.t_max.load(simd, group),
+            mask: self.mask.load(simd, group),
+            ignore: self.ignore.load(simd, group),
+        }
+    }
+}
+
+/// Which rays of a block make one wave.
+#[derive(Clone, Copy)]
+pub struct Places {
+    first: usize,
+    /// The rays from `first` to the block's end.
+    left: usize,
+    /// For a tile of pixels, its own width and that of the image.
+    widths: Option<[u32; 2]>,
+}
+
+impl Places {
+    /// A block's waves, with the rays in order.
+    pub fn runs(rays: &Rays<'_>) -> impl Iterator<Item = Self> {
+        Self::cut(rays.len(), None)
+    }
+
+    /// The same, but pixels come by the tile if there are enough to fill some.
+    pub fn tiles(rays: &Rays<'_>) -> impl Iterator<Item = Self> {
+        let columns = match rays.ray_gen {
+            RayGen::Pixels(_, grid) => grid.columns as usize,
+            _ => 0,
+        };
+        let fills_tiles = columns >= TILE[0] && rays.len() >= columns * TILE[1] / 2;
+        Self::cut(rays.len(), fills_tiles.then_some(columns))
+    }
+
+    fn cut(len: usize, columns: Option<usize>) -> impl Iterator<Item = Self> {
+        let bands = (0..len).step_by(columns.map_or(WAVE, |columns| columns * TILE[1]));
+        bands.flat_map(move |band| {
+            (0..columns.unwrap_or(1).min(len - band)).step_by(TILE[0]).map(move |column| Self {
+                first: band + column,
+                left: len - band - column,
+                widths: columns.map(|columns| [(columns - column) as u32, columns as u32]),
+            })
+        })
+    }
+
+    /// How many of the wave's rays may be in use.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        if self.widths.is_some() { WAVE } else { self.left.min(WAVE) }
+    }
+
+    /// Visits each ray that is in use, with its place in the block.
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
+        match self.widths {
+            None => (0..self.len()).for_each(|ray| visit(ray, self.first + ray)),
+            Some([width, _]) => {
+                for ray in 0..WAVE {
+                    let place = self.place(ray);
+                    if OFFSETS[0][ray] < width && place < self.first + self.left {
+                        visit(ray, place);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn place(&self, ray: usize) -> usize {
+        let offset = |[_, columns]: [u32; 2]| OFFSETS[1][ray] * columns + OFFSETS[0][ray];
+        self.first + self.widths.map_or(ray, |widths| offset(widths) as usize)
+    }
+
+    /// One group of the wave's rays, and what each may hit.
+    #[inline(always)]
+    pub fn load<S: Simd>(
+        &self,
+        loader: &RayLoader<S>,
+        (rays, query): (&Rays<'_>, &RayFilter),
+        group: usize,
+    ) -> (RayLanes<S>, FilterLanes<S>) {
+        let (simd, start) = (loader.simd, group * S::f32s::LEN);
+        let (lanes, in_use) = match (self.widths, rays.ray_gen) {
+            (Some([width, columns]), RayGen::Pixels(camera, grid)) => {
+                let [x, y]: [S::u32s; 2] =
+                    [OFFSETS[0].load(simd, group), OFFSETS[1].load(simd, group)];
+                let in_use = x.simd_lt(width) & (y * columns + x).simd_lt(self.left as u32);
+                (loader.load_pixels(camera, &grid, self.first, [x, y]), in_use)
+            }
+            _ => {
+                let len = (self.left - start).min(S::f32s::LEN);
+                let in_use = S::mask32s::from_bitmask(simd, (1 << len) - 1);
+                (loader.load(rays, self.first + start), in_use)
+            }
+        };
+        let place = |lane: usize| self.place(start + lane);
+        (lanes, FilterLanes::load(simd, query, (&lanes, in_use), (rays, place)))
+    }
+}
