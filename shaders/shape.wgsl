@@ -20,8 +20,8 @@ struct PlaneRecord {
 struct ShapeRecord {
     // A rectangle's plane and axes, or the rows of a mesh's or a collider's frame.
     rows: array<vec4f, 3>,
-    // A rectangle's padded edges, or the quads at which a mesh's nodes and packs begin. A collider has
-    // its axes and extents from here on.
+    // A rectangle's padded edges, or the quads at which a mesh's nodes and packs begin and the root of
+    // its split tree. A collider has its axes and extents from here on.
     padded: vec4u,
     unpadded: vec4f,
     unscale: vec2f,

@@ -1,4 +1,4 @@
-// One ray's way through a scene's tree and its meshes'. Twin of src/cpu/traverse.rs.
+// One ray's way through a scene's tree and its meshes'. Twin of src/cpu/wavefront/.
 //
 // Both levels share one loop and one stack. An invocation takes at most two nodes before those at
 // leaves get their turn, so that none waits for the longest descent in its subgroup.
@@ -90,7 +90,8 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
             if pc_is_valid(local) {
                 face_mesh(link - LEAF);
                 enter_mesh(local, shape);
-                return ROOT;
+                // A split tree may lead to a triangle twice. See src/scene/mesh/split_tree.rs.
+                return select(ROOT, shape.padded.z, (QUERY == NEAREST) | (QUERY == ANY) | (QUERY == SUM));
             }
         }
     }

@@ -17,6 +17,13 @@ pub enum Interest {
     Every,
 }
 
+impl Interest {
+    #[inline(always)]
+    pub fn allows_repeats(self) -> bool {
+        self != Self::Every
+    }
+}
+
 pub trait Collector {
     /// Whether it must be offered every plane that a ray hits. If not, SIMD finds just the first.
     const NEEDS_EVERY_PLANE: bool;

@@ -70,8 +70,9 @@ fn traverse_mesh<C: Collector>(
         return;
     }
     let (sheared, range) = (ShearedRay::new(&local), [filter.t_min, filter.t_max]);
-    Descent::new(&mesh.0.nodes, &local, filter, shape.order).visit(0, found, &mut |pack, found| {
-        let pack = &mesh.0.packs[pack as usize];
+    let root = mesh.0.tree.root(found.interest().allows_repeats());
+    Descent::new(&mesh.0.tree.nodes, &local, filter, shape.order).visit(root, found, &mut |pack, found| {
+        let pack = &mesh.0.tree.packs[pack as usize];
         for (lane, &index) in
             pack.indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
         {

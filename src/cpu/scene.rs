@@ -224,13 +224,16 @@ impl<'a> SceneCast<'a> {
         let mut traverser = Box::<Traverser<'_>>::default();
         let mut found: [C; WAVE] = std::array::from_fn(|_| start(Hit::MISS));
         for places in Places::tiles(&rays) {
+            places.prefetch(answers);
             let groups = found.chunks_exact_mut(S::f32s::LEN);
             traverser.wave.groups = places.len().div_ceil(S::f32s::LEN);
             for (group, found) in groups.take(traverser.wave.groups).enumerate() {
                 let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
                 traverser.wave.store(group, &lanes, &filters);
                 if C::NEEDS_EVERY_PLANE || rays.filters.is_some() || self.planes.is_empty() {
-                    found.fill_with(|| start(Hit::MISS));
+                    for found in &mut *found {
+                        *found = start(Hit::MISS);
+                    }
                     self.planes.offer_all(simd, (&lanes, &filters), found);
                 } else {
                     let first = self.planes.first(simd, &lanes, filters.t_max);
@@ -242,7 +245,7 @@ impl<'a> SceneCast<'a> {
             if self.has_tree() {
                 traverser.traverse(simd, &self.search, &mut found);
             }
-            places.for_each(#[inline(always)] |ray, place| answers[place] = finish(&found[ray]));
+            places.for_each(#[inline(always)] |ray, place| answers[place] = finish(&found[ray % WAVE]));
         }
     }
 

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::columns::{Column, Vectors};
 use super::lanes::{RayLanes, dot, max_abs, set_bits};
-use super::triangles::{edge, may_cross};
+use super::triangles::{edge, may_cross, surely_crosses};
 use crate::geometry::{Crossing, NEAR, ShearedRay};
 
 /// A triangle's corners in each lane, by corner and then in the order of the ray's axes.
@@ -125,6 +125,12 @@ impl<S: Simd> ShearedLanes<S> {
     #[inline(always)]
     pub fn candidates(&self, [a, b, c]: &Corners<S>) -> u64 {
         may_cross(&[self.shear(a), self.shear(b), self.shear(c)]).to_bitmask()
+    }
+
+    /// See [`surely_crosses`].
+    #[inline(always)]
+    pub fn sure_hits(&self, [a, b, c]: &Corners<S>, range: [S::f32s; 2], culls: S::mask32s) -> S::mask32s {
+        surely_crosses(&[self.shear(a), self.shear(b), self.shear(c)], self.speed, range, culls)
     }
 
     /// [`ShearedRay::crossing`] with the same bits, for `lanes` that are candidates.

@@ -8,6 +8,9 @@ use fearless_simd::{f32x4, u32x4};
 use crate::geometry::ShearedRay;
 use crate::scene::TrianglePack;
 
+/// Far more than the rounding of a `t`, as a share of the largest in its triangle.
+const MARGIN: f32 = 1.0 / (1 << 16) as f32;
+
 /// A bit for each of a pack's triangles that the ray may hit.
 #[inline(always)]
 pub fn candidates<S: Simd>(simd: S, ray: &ShearedRay, pack: &TrianglePack) -> u32 {
@@ -15,6 +18,36 @@ pub fn candidates<S: Simd>(simd: S, ray: &ShearedRay, pack: &TrianglePack) -> u3
     let unused = u32x4::simd_from(simd, pack.indices).simd_eq(TrianglePack::UNUSED);
     let sheared = [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)];
     (may_cross(&sheared) & !unused).to_bitmask() as u32
+}
+
+/// Whether the ray [surely crosses](surely_crosses) any of a pack's triangles.
+#[inline(always)]
+pub fn any_is_sure<S: Simd>(simd: S, ray: &ShearedRay, pack: &TrianglePack, [t_min, t_max]: [f32; 2], culls: bool) -> bool {
+    let [a, b, c] = &pack.corners;
+    let sheared = [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)];
+    let (speed, range) = (f32x4::splat(simd, ray.speed), [f32x4::splat(simd, t_min), f32x4::splat(simd, t_max)]);
+    surely_crosses(&sheared, speed, range, SimdMask::splat(simd, culls)).any_true()
+}
+
+/// Whether [`ShearedRay::crossing`] is sure to give a hit that the query takes: the ray is clear of
+/// the edges, and all of the triangle is in the range.
+#[inline(always)]
+pub fn surely_crosses<S: Simd, V: SimdFloat<S, Element = f32>>(
+    [a, b, c]: &[[V; 3]; 3],
+    speed: V,
+    [t_min, t_max]: [V; 2],
+    culls: V::Mask,
+) -> V::Mask {
+    let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
+    let (left, right) = (bc.min(ca).min(ab).simd_gt(0.0), bc.max(ca).max(ab).simd_lt(0.0));
+    let is_front = left ^ speed.simd_gt(0.0);
+    let per_depth = speed.recip();
+    let (a, b, c) = (a[2] * per_depth, b[2] * per_depth, c[2] * per_depth);
+    let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+    let margin = high * MARGIN + f32::MIN_POSITIVE;
+    // An edge that overflowed says nothing of the weights.
+    ((left | right) & (is_front | !culls) & (bc + ca + ab).is_finite())
+        & ((low - margin).simd_gt(t_min) & (high + margin).simd_lt(t_max))
 }
 
 /// Whether a ray may cross a triangle whose corners are sheared.

@@ -1,5 +1,7 @@
 //! Rays inside placed meshes, each in its own mesh's space.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, Interest, NOWHERE};
@@ -93,7 +95,7 @@ impl Visits {
         let (primitive, Crossing { t, uv, front }) = hit;
         match interest {
             Interest::Every => self.t_max[ray] = offer(ray, hit),
-            Interest::Any => (self.t_max[ray], self.primitive[ray]) = (NOWHERE, primitive),
+            Interest::Any => self.stop_if(ray, true),
             Interest::First if t < self.t_max[ray] || primitive < self.primitive[ray] => {
                 (self.t_max[ray], self.primitive[ray], self.front[ray]) =
                     (t, primitive, front.into());
@@ -103,7 +105,22 @@ impl Visits {
         }
     }
 
-    /// The same for the lanes of a group that are `taken`.
+    /// Ends the search of a ray that wants any hit, if it has one.
+    #[inline(always)]
+    pub fn stop_if(&mut self, ray: usize, is_hit: bool) {
+        self.t_max[ray] = select_unpredictable(is_hit, NOWHERE, self.t_max[ray]);
+        self.primitive[ray] = select_unpredictable(is_hit, 0, self.primitive[ray]);
+    }
+
+    /// The same for each lane of a group.
+    #[inline(always)]
+    pub fn stop<S: Simd>(&mut self, simd: S, group: usize, are_hit: S::mask32s) {
+        let (t_max, primitive) = (self.t_max.load(simd, group), self.primitive.load(simd, group));
+        self.t_max.store(group, are_hit.select(S::f32s::splat(simd, NOWHERE), t_max));
+        self.primitive.store(group, are_hit.select(S::u32s::splat(simd, 0), primitive));
+    }
+
+    /// [`Visits::take`] for the lanes of a group that are `taken`.
     #[inline(always)]
     pub fn take_all<S: Simd>(
         &mut self,
@@ -113,29 +130,26 @@ impl Visits {
         interest: Interest,
         offer: Offer<'_>,
     ) {
-        let (t_max, kept): (S::f32s, S::u32s) =
-            (self.t_max.load(simd, group), self.primitive.load(simd, group));
-        let (wins, t) = match interest {
+        match interest {
             Interest::Every => {
                 for lane in set_bits(taken.to_bitmask()) {
                     let ray = group * S::f32s::LEN + lane;
                     self.t_max[ray] = offer(ray, (primitive, crossings.get(lane)));
                 }
-                return;
             }
-            Interest::Any => (taken, S::f32s::splat(simd, NOWHERE)),
+            Interest::Any => self.stop(simd, group, taken),
             Interest::First => {
+                let (t_max, kept): (_, S::u32s) = (self.t_max.load(simd, group), self.primitive.load(simd, group));
                 let wins = taken & (crossings.t.simd_lt(t_max) | kept.simd_gt(primitive));
+                self.t_max.store(group, wins.select(crossings.t, t_max));
+                self.primitive.store(group, wins.select(S::u32s::splat(simd, primitive), kept));
                 for (column, new) in self.uv.iter_mut().zip(crossings.uv) {
                     column.store(group, wins.select(new, column.load(simd, group)));
                 }
                 let front = wins.select(crossings.front.to_vector(), self.front.load(simd, group));
                 self.front.store(group, front);
-                (wins, crossings.t)
             }
-        };
-        self.t_max.store(group, wins.select(t, t_max));
-        self.primitive.store(group, wins.select(S::u32s::splat(simd, primitive), kept));
+        }
     }
 
     /// Ends the visits of those `lanes` of a group, to the shapes that `shape_of` gives each ray.

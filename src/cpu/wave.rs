@@ -1,6 +1,7 @@
 //! The rays that a thread has under way, and how a block is cut into such waves.
 
 use fearless_simd::prelude::*;
+use prefetch_index::prefetch_index;
 
 use super::columns::{Column, RayColumns, WAVE};
 use super::filters::FilterLanes;
@@ -20,6 +21,16 @@ static OFFSETS: [Column<u32>; 2] = {
         index += 1;
     }
     offsets
+};
+
+/// The other way: the ray in each row and column.
+static RAYS_IN_A_TILE: [[u8; TILE[0]]; TILE[1]] = {
+    let (mut rays, mut ray) = ([[0; TILE[0]]; TILE[1]], 0);
+    while ray < WAVE {
+        rays[OFFSETS[1].0[ray] as usize][OFFSETS[0].0[ray] as usize] = ray as u8;
+        ray += 1;
+    }
+    rays
 };
 
 #[derive(Default)]
@@ -104,17 +115,28 @@ impl Places {
         if self.widths.is_some() { WAVE } else { self.left.min(WAVE) }
     }
 
+    /// Starts loading the wave's part of `answers`, so that it is there once they have been found.
+    #[inline(always)]
+    pub fn prefetch<T>(&self, answers: &[T]) {
+        let ([width, height], columns) = self.widths.map_or(([WAVE, 1], 0), |[_, columns]| (TILE, columns));
+        for row in 0..height {
+            let first = self.first + row * columns as usize;
+            for place in (first..first + width).step_by((64 / size_of::<T>()).max(1)) {
+                prefetch_index(answers, place);
+            }
+        }
+    }
+
     /// Visits each ray that is in use, with its place in the block.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
         match self.widths {
             None => (0..self.len()).for_each(|ray| visit(ray, self.first + ray)),
-            Some([width, _]) => {
-                for ray in 0..WAVE {
-                    let place = self.place(ray);
-                    if OFFSETS[0][ray] < width && place < self.first + self.left {
-                        visit(ray, place);
-                    }
+            Some([width, columns]) => {
+                for (row, rays) in RAYS_IN_A_TILE.iter().enumerate() {
+                    let start = row * columns as usize;
+                    let len = self.left.saturating_sub(start).min(width as usize);
+                    (self.first + start..).zip(rays).take(len).for_each(|(place, &ray)| visit(ray.into(), place));
                 }
             }
         }

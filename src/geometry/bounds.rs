@@ -32,12 +32,26 @@ impl Bounds {
 
     #[inline]
     pub fn padded(&self) -> Self {
-        let pad = self.magnitude() * Self::PADDING;
-        Self { min: self.min.map(|v| v - pad), max: self.max.map(|v| v + pad) }
+        self.grown(self.padding())
     }
 
-    fn magnitude(&self) -> f32 {
-        max_abs(self.min).max(max_abs(self.max))
+    #[inline]
+    pub fn padding(&self) -> f32 {
+        max_abs(self.min).max(max_abs(self.max)) * Self::PADDING
+    }
+
+    #[inline]
+    pub fn grown(&self, by: f32) -> Self {
+        Self { min: self.min.map(|v| v - by), max: self.max.map(|v| v + by) }
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (0..3).all(|i| self.min[i] <= other.max[i] && other.min[i] <= self.max[i])
+    }
+
+    pub fn clamped_to(&self, outer: &Self) -> Self {
+        let clamp = |corner: [f32; 3]| from_fn(|i| corner[i].max(outer.min[i]).min(outer.max[i]));
+        Self { min: clamp(self.min), max: clamp(self.max) }
     }
 
     #[inline]

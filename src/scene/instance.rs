@@ -63,7 +63,7 @@ impl Instance {
         let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
         // The boxes one level down fit a rotated mesh more tightly than its own box.
         let (root, sorted) =
-            (&mesh.0.nodes[0], |a: f64, b: f64| if a < b { (a, b) } else { (b, a) });
+            (&mesh.0.tree.nodes[0], |a: f64, b: f64| if a < b { (a, b) } else { (b, a) });
         for lane in (0..WIDTH).filter(|&lane| root.links[lane] != EMPTY) {
             let (mut least, mut most) = ([0.0; 3], [0.0; 3]);
             for (axis, column) in self.columns.iter().enumerate() {

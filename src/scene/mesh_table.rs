@@ -20,8 +20,8 @@ impl MeshTable {
     /// Counts one more instance of `mesh`.
     pub(super) fn acquire(&mut self, mesh: &Mesh) {
         let (_, instances) = self.rows.entry(mesh.0.id).or_insert_with(|| {
-            self.nodes += mesh.0.nodes.len();
-            self.packs += mesh.0.packs.len();
+            self.nodes += mesh.0.tree.nodes.len();
+            self.packs += mesh.0.tree.packs.len();
             self.revision = Stamp::new();
             (mesh.clone(), 0)
         });
@@ -33,8 +33,8 @@ impl MeshTable {
         *instances -= 1;
         if *instances == 0 {
             self.rows.remove(&mesh.0.id);
-            self.nodes -= mesh.0.nodes.len();
-            self.packs -= mesh.0.packs.len();
+            self.nodes -= mesh.0.tree.nodes.len();
+            self.packs -= mesh.0.tree.packs.len();
             self.revision = Stamp::new();
         }
     }

@@ -55,7 +55,9 @@ pub(crate) struct MeshFrame {
     pub rows: [[f32; 4]; 3],
     /// The quads at which a device has the mesh's nodes and packs. They are set on the way there.
     pub first_quads: [u32; 2],
-    pub padding: [u32; 8],
+    /// The node there at which a search for one hit starts. It too is set on the way.
+    pub split_root: u32,
+    pub padding: [u32; 7],
 }
 
 impl MeshFrame {

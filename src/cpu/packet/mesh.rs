@@ -11,11 +11,11 @@ use crate::cpu::sheared_lanes::{Corners, MainAxes};
 use crate::cpu::visits::{Offer, Visits};
 use crate::geometry::ShearedRay;
 use crate::scene::TrianglePack;
-use crate::scene::mesh::MeshData;
+use crate::scene::mesh::MeshTree;
 
 /// What a packet is inside, and what it wants there.
 pub struct Target<'a> {
-    pub mesh: &'a MeshData,
+    pub mesh: &'a MeshTree,
     pub culls: bool,
     pub interest: Interest,
 }
@@ -41,7 +41,7 @@ fn find_hits<S: Simd>(
     offer: Offer<'_>,
 ) {
     let frustum = Frustum::new(simd, &visits.slabs, &visits.t_max, groups);
-    let tree = (&mesh.nodes[..], mesh.root(interest != Interest::Every), mesh.height);
+    let tree = (&mesh.nodes[..], mesh.root(interest.allows_repeats()), mesh.height);
     let mut descent = Descent::new(simd, stack, tree, (frustum, groups));
     let (mut lanes, culls) = (Lanes::default(), S::mask32s::splat(simd, culls));
     // For each group, sixteen bits for each triangle: those of the rays that may hit it.
@@ -70,10 +70,18 @@ fn find_hits<S: Simd>(
             let mut left = candidates[group % MOST_GROUPS];
             while left != 0 {
                 let triangle = left.trailing_zeros() as usize / 16 % 4;
-                let lanes = left >> (16 * triangle) & 0xffff;
+                let mut lanes = left >> (16 * triangle) & 0xffff;
                 left ^= lanes << (16 * triangle);
-                let crossings = rays.crossings(&view.corners(pack, triangle), lanes);
+                let corners = view.corners(pack, triangle);
                 let range = [visits.slabs.t_min.load(simd, group), visits.t_max.load(simd, group)];
+                if interest == Interest::Any {
+                    visits.stop(simd, group, rays.sure_hits(&corners, range, culls));
+                    lanes &= visits.t_max.floats(simd, group).simd_ge(0.0).to_bitmask();
+                    if lanes == 0 {
+                        continue;
+                    }
+                }
+                let crossings = rays.crossings(&corners, lanes);
                 let (taken, hits) = (crossings.taken(range, culls), (pack.indices[triangle], &crossings));
                 visits.take_all(simd, (group, taken), hits, interest, offer);
             }

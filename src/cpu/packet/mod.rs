@@ -119,7 +119,7 @@ impl Packets {
                 lanes[group] = visits.enter(simd, findings, shape, (group, lanes[group]));
                 inside |= u64::from(lanes[group] != 0) << group;
             }
-            let (mesh, interest) = (&search.store.mesh(slot).0, wish.interest);
+            let (mesh, interest) = (&search.store.mesh(slot).0.tree, wish.interest);
             let target = mesh::Target { mesh, culls: search.culls(shape), interest };
             let offer = &mut |ray, hit| findings.offer_triangle(ray, shape, hit);
             mesh::traverse(simd, (mesh_stack, savings), (visits, inside), target, offer);

@@ -5,7 +5,7 @@ use fearless_simd::u32x4;
 
 use super::frustum::Frustum;
 use super::{Lanes, Savings};
-use crate::cpu::child_order::farthest_first;
+use crate::cpu::child_order::{keys, order_of, shuffle};
 use crate::cpu::lanes::{set_bits, splat3};
 use crate::cpu::slabs::Slabs;
 use crate::scene::bvh::{LEAF, Node, WIDTH, most_deferred};
@@ -49,7 +49,7 @@ impl<'a, S: Simd> Descent<'a, S> {
     fn open(&mut self, index: u32, groups: u64) {
         let (entry, entered) = self.frustum.enters(self.simd, &self.nodes[index as usize]);
         let children = u32x4::simd_from(self.simd, [0, 1, 2, 3]) + index * WIDTH as u32;
-        let sorted = children.swizzle_dyn(farthest_first(entry, entered));
+        let sorted = children.swizzle_dyn(shuffle(self.simd, order_of(keys(entry, entered))));
         sorted.store_slice(&mut self.stack.children[self.top..][..WIDTH]);
         self.stack.groups[self.top..][..WIDTH].fill(groups);
         self.top += entered.to_bitmask().count_ones() as usize;

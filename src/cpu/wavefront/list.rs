@@ -1,5 +1,7 @@
 //! Some of a wave's rays, gathered with no branch.
 
+use fearless_simd::prelude::*;
+
 use crate::cpu::columns::WAVE;
 
 pub struct RayList {
@@ -41,22 +43,54 @@ impl RayList {
     }
 
     #[inline(always)]
-    pub fn push_if(&mut self, ray: usize, keeps: bool) {
-        self.rays[self.len % (2 * WAVE)] = ray as u8;
-        self.len += usize::from(keeps);
+    pub fn appender(&mut self) -> Appender<'_> {
+        Appender { len: self.len, list: self }
     }
 
-    /// Adds the rays from `first` on whose bits are set.
+    /// Adds those of some rays that it `keeps`.
     #[inline(always)]
-    pub fn push_lanes(&mut self, first: usize, lanes: usize, bits: u64) {
-        (0..lanes).for_each(|lane| self.push_if(first + lane, bits >> lane & 1 != 0));
+    pub fn extend_with(&mut self, rays: impl Iterator<Item = usize>, keeps: impl Fn(usize) -> bool) {
+        let mut appender = self.appender();
+        for ray in rays {
+            appender.push_if(ray, keeps(ray));
+        }
+    }
+
+    /// Adds the rays of a group whose bits are set.
+    #[inline(always)]
+    pub fn extend_with_lanes<S: Simd>(&mut self, group: usize, lanes: u64) {
+        let first = group * S::f32s::LEN;
+        self.extend_with(first..first + S::f32s::LEN, |ray| lanes >> (ray - first) & 1 != 0);
     }
 
     #[inline(always)]
     pub fn retain(&mut self, mut keeps: impl FnMut(usize) -> bool) {
-        for index in 0..std::mem::take(&mut self.len) {
-            let ray = self.get(index);
-            self.push_if(ray, keeps(ray));
+        let len = std::mem::take(&mut self.len);
+        let mut appender = self.appender();
+        for index in 0..len {
+            let ray = appender.list.get(index);
+            appender.push_if(ray, keeps(ray));
         }
+    }
+}
+
+/// Keeps a list's length in a register while rays are added.
+pub struct Appender<'a> {
+    list: &'a mut RayList,
+    len: usize,
+}
+
+impl Appender<'_> {
+    #[inline(always)]
+    pub fn push_if(&mut self, ray: usize, keeps: bool) {
+        self.list.rays[self.len % (2 * WAVE)] = ray as u8;
+        self.len += usize::from(keeps);
+    }
+}
+
+impl Drop for Appender<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.list.len = self.len;
     }
 }

@@ -54,6 +54,9 @@ impl MeshFront<'_> {
             std::mem::swap(&mut self.at_pack, &mut self.stacks.at_leaf);
             self.stacks.at_leaf.clear();
             self.find_candidates(simd, visits);
+            if wish.interest == Interest::Any {
+                self.take_sure_hits(simd, visits);
+            }
             while !self.near_triangles.is_empty() {
                 self.line_up_trials(visits);
                 self.take_hits(simd, visits, wish, offer);
@@ -73,7 +76,20 @@ impl MeshFront<'_> {
             let pack = &self.packs[ray][self.stacks.place(ray)];
             self.candidates[ray] = triangles::candidates(simd, &sheared, pack) as u8;
         }
-        self.at_pack.iter().for_each(|ray| self.near_triangles.push_if(ray, self.candidates[ray] != 0));
+        self.near_triangles.extend_with(self.at_pack.iter(), |ray| self.candidates[ray] != 0);
+    }
+
+    /// Spares the exact test to rays that want any hit, and plainly have one.
+    #[inline(always)]
+    fn take_sure_hits<S: Simd>(&mut self, simd: S, visits: &mut Visits) {
+        self.near_triangles.retain(#[inline(always)] |ray| {
+            let (sheared, range) = (visits.sheared.get(ray, visits.main_axis[ray]), [visits.slabs.t_min[ray], visits.t_max[ray]]);
+            let pack = &self.packs[ray][self.stacks.place(ray)];
+            let is_hit = triangles::any_is_sure(simd, &sheared, pack, range, self.culls[ray]);
+            visits.stop_if(ray, is_hit);
+            self.stacks.abandon_if(ray, is_hit);
+            !is_hit
+        });
     }
 
     /// Takes one candidate from each ray that has any.
@@ -107,9 +123,9 @@ impl MeshFront<'_> {
                 if takes(&crossing, [visits.slabs.t_min[ray], visits.t_max[ray]], self.culls[ray]) {
                     visits.take(ray, (primitives[first + lane], crossing), wish.interest, offer);
                     if wish.interest == Interest::Any {
-                        self.stacks.abandon(ray);
+                        self.stacks.abandon_if(ray, true);
                     } else if wish.nearest_first {
-                        self.stacks.prune(ray, visits.t_max[ray]);
+                        self.stacks.prune(simd, ray, visits.t_max[ray]);
                     }
                 }
             }

@@ -10,7 +10,7 @@ mod stacks;
 
 use fearless_simd::prelude::*;
 
-use super::collect::{Collector, Interest, NOWHERE};
+use super::collect::{Collector, NOWHERE};
 use super::columns::{Column, RayColumns, WAVE};
 use super::findings::Findings;
 use super::lanes::set_bits;
@@ -61,7 +61,7 @@ impl<'a> Wavefront<'a> {
             let filters = wave.filters(simd, group);
             slabs.store(group, &wave.rays.load(simd, group), filters.t_min);
             let live = findings.t_maxes_for(simd, group, i32::MAX).simd_ge(0.0).to_bitmask();
-            self.stacks.at_node.push_lanes(group * S::f32s::LEN, S::f32s::LEN, live);
+            self.stacks.at_node.extend_with_lanes::<S>(group, live);
             uses_summaries |= filters.mask.simd_ne(u32::MAX).any_true();
         }
         self.stacks.reserve(wave.groups * S::f32s::LEN, search.store.tree().height());
@@ -78,7 +78,7 @@ impl<'a> Wavefront<'a> {
                 self.stacks.step(simd, slabs, t_max, wish.nearest_first);
             }
             if !self.stacks.at_leaf.is_empty() {
-                self.visit_shapes(search, findings, prefetches);
+                self.visit_shapes(simd, search, findings, prefetches);
             } else if !self.at_mesh.is_empty() {
                 self.visit_meshes(simd, (search, wish), visits, findings);
             } else {
@@ -103,7 +103,7 @@ impl<'a> Wavefront<'a> {
 
     /// Offers rays their hits on the rectangles and colliders that they are at.
     #[inline(always)]
-    fn visit_shapes<C: Collector>(&mut self, search: &Search<'_>, findings: &mut Findings<'_, C>, prefetches: bool) {
+    fn visit_shapes<S: Simd, C: Collector>(&mut self, simd: S, search: &Search<'_>, findings: &mut Findings<'_, C>, prefetches: bool) {
         let Self { stacks, at_shape, at_rect, at_collider, at_mesh, .. } = self;
         let (wave, records) = (findings.wave, &search.store.records[..]);
         std::mem::swap(at_shape, &mut stacks.at_leaf);
@@ -111,15 +111,17 @@ impl<'a> Wavefront<'a> {
         if prefetches {
             at_shape.iter().for_each(|ray| prefetch(records, stacks.place(ray)));
         }
+        let [mut rects, mut colliders, mut meshes] = [at_rect.appender(), at_collider.appender(), at_mesh.appender()];
         at_shape.retain(#[inline(always)] |ray| {
             let shape = &records[stacks.place(ray)];
             let wanted = wave.filter(ray).wants(shape.layers, shape.id);
             let (is_rect, is_mesh) = (matches!(shape.kind, ShapeKind::Rect), matches!(shape.kind, ShapeKind::Mesh));
-            at_rect.push_if(ray, wanted & is_rect);
-            at_collider.push_if(ray, wanted & !is_rect & !is_mesh);
-            at_mesh.push_if(ray, wanted & is_mesh);
+            rects.push_if(ray, wanted & is_rect);
+            colliders.push_if(ray, wanted & !is_rect & !is_mesh);
+            meshes.push_if(ray, wanted & is_mesh);
             !(wanted & is_mesh)
         });
+        drop((rects, colliders, meshes));
         // Most are missed, and this finds out with no branch.
         at_rect.retain(#[inline(always)] |ray| {
             let rect = records[stacks.place(ray)].rect();
@@ -130,7 +132,7 @@ impl<'a> Wavefront<'a> {
             let range = [wave.t_min[ray], findings.t_max_for(ray, shape.order)];
             if let Some(hit) = search.hit_rect(shape, &wave.rays.get(ray), range) {
                 findings.tell(ray, |collector| collector.offer(hit));
-                narrow(stacks, findings, ray);
+                narrow(simd, stacks, findings, ray);
             }
         }
         for ray in at_collider.iter() {
@@ -138,7 +140,7 @@ impl<'a> Wavefront<'a> {
             let (range, before) = ([wave.t_min[ray], findings.t_max_for(ray, shape.order)], findings.horizons.t[ray]);
             findings.tell(ray, |it| search.offer_collider(shape, &wave.rays.get(ray), range, it));
             if findings.horizons.t[ray] < before {
-                narrow(stacks, findings, ray);
+                narrow(simd, stacks, findings, ray);
             }
         }
         at_rect.clear();
@@ -158,7 +160,7 @@ impl<'a> Wavefront<'a> {
         let Self { stacks, at_mesh, local, meshes, .. } = self;
         let (wave, store) = (findings.wave, search.store);
         let shape_of = |ray: usize| &store.records[stacks.place(ray)];
-        let mesh_of = |ray: usize| &*store.mesh(stacks.place(ray) as u32).0;
+        let mesh_of = |ray: usize| &store.mesh(stacks.place(ray) as u32).0.tree;
         let (mut lanes, mut groups, mut height) = ([0; WAVE / 4], 0, 0);
         for ray in at_mesh.iter() {
             let (shape, mesh) = (shape_of(ray), mesh_of(ray));
@@ -171,14 +173,16 @@ impl<'a> Wavefront<'a> {
         for group in set_bits(groups) {
             lanes[group] = visits.enter_as_they_are(simd, (local, &wave.t_min), (group, lanes[group]));
         }
-        at_mesh.iter().for_each(|ray| meshes.stacks.at_node.push_if(ray, visits.t_max[ray] >= 0.0));
+        meshes.stacks.at_node.extend_with(at_mesh.iter(), |ray| visits.t_max[ray] >= 0.0);
         meshes.stacks.reserve(wave.groups * S::f32s::LEN, height);
-        meshes.stacks.start(|ray| (&mesh_of(ray).nodes, mesh_of(ray).root(wish.interest != Interest::Every)));
+        meshes.stacks.start(|ray| (&mesh_of(ray).nodes, mesh_of(ray).root(wish.interest.allows_repeats())));
         meshes.traverse(simd, visits, wish, &mut |ray, hit| findings.offer_triangle(ray, shape_of(ray), hit));
         for group in set_bits(groups) {
             visits.leave(simd, findings, (group, lanes[group]), wish.interest, shape_of);
         }
-        at_mesh.iter().for_each(|ray| narrow(stacks, findings, ray));
+        for ray in at_mesh.iter() {
+ narrow(simd, stacks, findings, ray);
+ }
         stacks.move_on(at_mesh);
         at_mesh.clear();
     }
@@ -193,16 +197,16 @@ impl<'a> Wavefront<'a> {
         findings: &mut Findings<'_, impl Collector>,
         (slot, groups): (u32, u64),
     ) {
-        let (shape, mesh): (&ShapeRecord, _) = (&search.store.records[slot as usize], &search.store.mesh(slot).0);
+        let (shape, mesh): (&ShapeRecord, _) = (&search.store.records[slot as usize], &search.store.mesh(slot).0.tree);
         let (meshes, mut lanes) = (&mut self.meshes, [0; WAVE / 4]);
         for group in set_bits(groups) {
             lanes[group] = visits.enter(simd, findings, shape, (group, u64::MAX));
-            meshes.stacks.at_node.push_lanes(group * S::f32s::LEN, S::f32s::LEN, lanes[group]);
+            meshes.stacks.at_node.extend_with_lanes::<S>(group, lanes[group]);
         }
         meshes.packs.0.fill(&mesh.packs);
         meshes.culls.0.fill(search.culls(shape));
         meshes.stacks.reserve(findings.wave.groups * S::f32s::LEN, mesh.height);
-        let tree = (&mesh.nodes[..], mesh.root(wish.interest != Interest::Every));
+        let tree = (&mesh.nodes[..], mesh.root(wish.interest.allows_repeats()));
         meshes.stacks.start(|_| tree);
         meshes.traverse(simd, visits, wish, &mut |ray, hit| findings.offer_triangle(ray, shape, hit));
         for group in set_bits(groups) {
@@ -213,11 +217,11 @@ impl<'a> Wavefront<'a> {
 
 /// Spares a ray the places that no longer matter to it.
 #[inline(always)]
-fn narrow<C: Collector>(stacks: &mut Stacks<'_>, findings: &Findings<'_, C>, ray: usize) {
+fn narrow<S: Simd, C: Collector>(simd: S, stacks: &mut Stacks<'_>, findings: &Findings<'_, C>, ray: usize) {
     let t_max = findings.t_max_for(ray, i32::MAX);
     if t_max < 0.0 {
-        stacks.abandon(ray);
+        stacks.abandon_if(ray, true);
     } else if C::WANTS_NEAREST_FIRST {
-        stacks.prune(ray, t_max);
+        stacks.prune(simd, ray, t_max);
     }
 }

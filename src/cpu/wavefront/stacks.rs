@@ -1,13 +1,16 @@
 //! The places that each ray of a wave has yet to visit, in one tree each.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::cast_slice;
 use fearless_simd::prelude::*;
-use fearless_simd::u32x4;
+use fearless_simd::{i32x4, u32x4};
 use prefetch_index::prefetch_index;
 
 use super::list::RayList;
 use crate::cpu::child_order;
-use crate::cpu::columns::Column;
+use crate::cpu::columns::{Column, WAVE};
+use crate::cpu::lanes::{MAX_LANES, load_quads};
 use crate::cpu::slabs::Slabs;
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH, most_deferred};
 
@@ -15,8 +18,8 @@ use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH, most_deferred};
 pub struct Stacks<'a> {
     /// The stacks end to end, each `depth` long. An empty link lies at the bottom of each.
     links: Vec<u32>,
-    /// The bits of the `t` at which the ray enters each.
-    entries: Vec<u32>,
+    /// The [key](child_order::keys) of each.
+    keys: Vec<i32>,
     depth: usize,
     /// The index just above each ray's top.
     tops: Column<u32>,
@@ -25,15 +28,28 @@ pub struct Stacks<'a> {
     places: Column<u32>,
     pub at_node: RayList,
     pub at_leaf: RayList,
+    opened: Opened,
+}
+
+/// The nodes of one step, in the order of its rays.
+#[derive(Default)]
+struct Opened {
+    keys: Column<[i32; WIDTH]>,
+    links: Column<[u32; WIDTH]>,
+    orders: Column<u32>,
+    /// Of the children that are entered.
+    counts: Column<u32>,
 }
 
 impl<'a> Stacks<'a> {
     /// Makes room for this many rays in trees of this height. No ray may be under way.
     #[inline(always)]
     pub fn reserve(&mut self, rays: usize, height: usize) {
-        if self.depth <= most_deferred(height) || self.links.len() < rays * self.depth {
-            self.depth = self.depth.max(most_deferred(height) + 1);
-            (self.links, self.entries) = (vec![EMPTY; rays * self.depth], vec![0; rays * self.depth]);
+        // Pruning writes whole vectors.
+        let depth = 1 + most_deferred(height).next_multiple_of(MAX_LANES);
+        if self.depth < depth || self.links.len() < rays * self.depth {
+            self.depth = self.depth.max(depth);
+            (self.links, self.keys) = (vec![EMPTY; rays * self.depth], vec![0; rays * self.depth]);
         }
     }
 
@@ -59,71 +75,105 @@ impl<'a> Stacks<'a> {
     }
 
     /// Takes each ray that is at a node to its next place.
+    ///
+    /// It is several loops, since a processor overlaps more turns of a short one. All queries share
+    /// one copy of it.
     #[inline(never)]
     pub fn step<S: Simd>(&mut self, simd: S, slabs: &Slabs, t_max: &Column<f32>, sorts: bool) {
         simd.vectorize(#[inline(always)] || {
-            match sorts {
-                true => self.open_nodes::<S, true>(simd, slabs, t_max),
-                false => self.open_nodes::<S, false>(simd, slabs, t_max),
+            if sorts {
+                self.test_children::<S, true>(simd, slabs, t_max);
+                self.sort_children(simd);
+                self.push_children::<S, true>(simd);
+            } else {
+                self.test_children::<S, false>(simd, slabs, t_max);
+                self.push_children::<S, false>(simd);
             }
-            let Self { links, tops, places, at_node, at_leaf, .. } = self;
-            let links = &links[..];
-            at_node.retain(#[inline(always)] |ray| {
-                let link = pop(links, &mut tops[ray], &mut places[ray]);
-                at_leaf.push_if(ray, (LEAF..EMPTY).contains(&link));
-                link < LEAF
-            });
         });
     }
 
     #[inline(always)]
-    fn open_nodes<S: Simd, const SORTS: bool>(&mut self, simd: S, slabs: &Slabs, t_max: &Column<f32>) {
-        let (links, entries) = (&mut self.links[..], &mut self.entries[..]);
-        let entries = &mut entries[..links.len()];
-        for ray in self.at_node.iter() {
-            let (node, top) = (&self.trees[ray][self.places[ray] as usize], self.tops[ray] as usize);
+    fn test_children<S: Simd, const SORTS: bool>(&mut self, simd: S, slabs: &Slabs, t_max: &Column<f32>) {
+        let Opened { keys, links, orders, counts } = &mut self.opened;
+        for (index, ray) in (0..WAVE).zip(self.at_node.iter()) {
+            let node = &self.trees[ray][self.places[ray] as usize];
             let (entry, entered) = slabs.one_enters(simd, node, ray, t_max[ray]);
-            let order = match SORTS {
-                true => child_order::farthest_first(entry, entered),
-                false => child_order::as_they_are(simd, entered),
-            };
-            u32x4::simd_from(simd, node.links).swizzle_dyn(order).store_slice(&mut links[top..top + WIDTH]);
+            links[index] = node.links;
             if SORTS {
-                entry.to_bits().swizzle_dyn(order).store_slice(&mut entries[top..top + WIDTH]);
+                keys[index] = child_order::keys(entry, entered).to_array();
+            } else {
+                let entered = entered.to_bitmask() as u32;
+                (orders[index], counts[index]) = (child_order::by_lane(entered), entered.count_ones());
             }
-            self.tops[ray] += entered.to_bitmask().count_ones();
         }
+    }
+
+    #[inline(always)]
+    fn sort_children<S: Simd>(&mut self, simd: S) {
+        let Opened { keys, orders, counts, .. } = &mut self.opened;
+        for group in 0..self.at_node.len().div_ceil(S::f32s::LEN) {
+            let quads = bytemuck::cast_slice(&keys.0[group * S::f32s::LEN % WAVE..]);
+            let [a, b, c, d] = load_quads(simd, quads);
+            let [a, b, c, d]: [S::i32s; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
+            counts.store(group, ((a >> 31) + (b >> 31) + (c >> 31) + (d >> 31) + 4).cast_unsigned());
+            orders.store(group, child_order::orders_of::<S>([a, b, c, d]).cast_unsigned());
+        }
+    }
+
+    #[inline(always)]
+    fn push_children<S: Simd, const SORTS: bool>(&mut self, simd: S) {
+        let Self { links, keys, tops, places, at_node, at_leaf, opened, .. } = self;
+        let (links, mut index) = (&mut links[..], 0);
+        let (keys, mut at_leaf) = (&mut keys[..links.len()], at_leaf.appender());
+        at_node.retain(#[inline(always)] |ray| {
+            let (top, shuffle) = (tops[ray] as usize, child_order::shuffle(simd, opened.orders[index]));
+            u32x4::simd_from(simd, opened.links[index]).swizzle_dyn(shuffle).store_slice(&mut links[top..top + WIDTH]);
+            if SORTS {
+                i32x4::simd_from(simd, opened.keys[index]).swizzle_dyn(shuffle).store_slice(&mut keys[top..top + WIDTH]);
+            }
+            tops[ray] = top as u32 + opened.counts[index];
+            let link = pop(links, &mut tops[ray], &mut places[ray]);
+            at_leaf.push_if(ray, (LEAF..EMPTY).contains(&link));
+            index += 1;
+            link < LEAF
+        });
     }
 
     /// Moves `rays` on from the leaves that they were at.
     #[inline(always)]
     pub fn move_on(&mut self, rays: &RayList) {
-        let links = &self.links[..];
+        let (links, mut at_leaf, mut at_node) = (&self.links[..], self.at_leaf.appender(), self.at_node.appender());
         for ray in rays.iter() {
             let link = pop(links, &mut self.tops[ray], &mut self.places[ray]);
-            self.at_leaf.push_if(ray, (LEAF..EMPTY).contains(&link));
-            self.at_node.push_if(ray, link < LEAF);
+            at_leaf.push_if(ray, (LEAF..EMPTY).contains(&link));
+            at_node.push_if(ray, link < LEAF);
         }
     }
 
     /// Drops what a ray would enter beyond `t_max`, if its steps were sorted. Doing so at each hit,
     /// which is rare, spares a test at each step.
     #[inline(always)]
-    pub fn prune(&mut self, ray: usize, t_max: f32) {
-        let range = ray * self.depth + 1..self.tops[ray] as usize;
-        let (links, entries) = (&mut self.links[range.clone()], &mut self.entries[range.clone()]);
-        let mut kept = 0;
-        for index in 0..links.len() {
-            (links[kept], entries[kept]) = (links[index], entries[index]);
-            kept += usize::from(f32::from_bits(entries[index]) <= t_max);
+    pub fn prune<S: Simd>(&mut self, simd: S, ray: usize, t_max: f32) {
+        let (lanes, top) = (S::f32s::LEN, self.tops[ray] as usize);
+        let [mut next, mut kept] = [ray * self.depth + 1; 2];
+        loop {
+            let keys = S::i32s::from_slice(simd, &self.keys[next..next + lanes]);
+            let links = S::u32s::from_slice(simd, &self.links[next..next + lanes]);
+            let in_stack = S::i32s::from_fn(simd, |lane| lane as i32).simd_lt((top - next) as i32);
+            let keeps = child_order::entries::<S>(keys).simd_le(t_max) & in_stack;
+            keys.compress(keeps).store_slice(&mut self.keys[kept..kept + lanes]);
+            links.compress(keeps).store_slice(&mut self.links[kept..kept + lanes]);
+            (next, kept) = (next + lanes, kept + keeps.to_bitmask().count_ones() as usize);
+            if next >= top {
+                return self.tops[ray] = kept as u32;
+            }
         }
-        self.tops[ray] = (range.start + kept) as u32;
     }
 
-    /// Drops all that a ray has yet to visit.
+    /// Drops all that a ray has yet to visit, if it `is_done`.
     #[inline(always)]
-    pub fn abandon(&mut self, ray: usize) {
-        self.tops[ray] = (ray * self.depth + 1) as u32;
+    pub fn abandon_if(&mut self, ray: usize, is_done: bool) {
+        self.tops[ray] = select_unpredictable(is_done, (ray * self.depth + 1) as u32, self.tops[ray]);
     }
 
     /// Starts loading the nodes of the next step, so that they arrive together.

@@ -73,7 +73,8 @@ impl Collector for Nearest {
 
     #[inline(always)]
     fn offer(&mut self, hit: Hit) {
-        if self.sort.compare(&hit, &self.best).is_lt() {
+        let is_plainly_first = (self.sort == Sort::Distance) & (hit.t < self.best.t);
+        if is_plainly_first || self.sort.compare(&hit, &self.best).is_lt() {
             self.best = hit;
         }
     }

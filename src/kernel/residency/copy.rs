@@ -118,8 +118,9 @@ fn linked<'a>(start: u64, store: &'a Store, slots: Range<usize>, meshes: &Meshes
     for (index, slot) in store.slots[slots].iter().enumerate() {
         if let Some(mesh) = &slot.mesh {
             let at = index * size_of::<ShapeRecord>() + offset_of!(MeshFrame, first_quads);
-            let quads = meshes.first_quads(mesh);
-            bytes.to_mut()[at..][..size_of_val(&quads)].copy_from_slice(bytemuck::bytes_of(&quads));
+            let [nodes, packs] = meshes.first_quads(mesh);
+            let words = [nodes, packs, mesh.0.tree.split_root];
+            bytes.to_mut()[at..][..size_of_val(&words)].copy_from_slice(bytemuck::bytes_of(&words));
         }
     }
     (offset, bytes)

@@ -34,7 +34,7 @@ pub struct Meshes {
 }
 
 pub fn sizes(mesh: &Mesh) -> [u64; 2] {
-    [size_of_val(&*mesh.0.nodes) as u64, size_of_val(&*mesh.0.packs) as u64]
+    [size_of_val(&*mesh.0.tree.nodes) as u64, size_of_val(&*mesh.0.tree.packs) as u64]
 }
 
 impl Meshes {
@@ -76,7 +76,7 @@ impl Meshes {
                 let Some(old) = unused.get_mut(&key(&mesh.0.kin)).and_then(Vec::pop) else {
                     return true;
                 };
-                let lens = [mesh.0.nodes.len(), mesh.0.packs.len()];
+                let lens = [mesh.0.tree.nodes.len(), mesh.0.tree.packs.len()];
                 let changes = [0, 1].map(|i| mesh.0.pages[i].changes(&old.pages[i], lens[i]));
                 self.settle(mesh, old.ranges, changes, writes);
                 false
@@ -93,7 +93,7 @@ impl Meshes {
         writes: &mut [Vec<Write<'a>>; 2],
     ) {
         let whole = |len: usize| Vec::from_iter((len > 0).then_some(0..len));
-        self.settle(mesh, ranges, [mesh.0.nodes.len(), mesh.0.packs.len()].map(whole), writes);
+        self.settle(mesh, ranges, [mesh.0.tree.nodes.len(), mesh.0.tree.packs.len()].map(whole), writes);
     }
 
     fn settle<'a>(
@@ -103,8 +103,8 @@ impl Meshes {
         [nodes, packs]: [Vec<Range<usize>>; 2],
         writes: &mut [Vec<Write<'a>>; 2],
     ) {
-        writes[0].extend(nodes.into_iter().map(|it| write(ranges[0].start, &mesh.nodes, it)));
-        writes[1].extend(packs.into_iter().map(|it| write(ranges[1].start, &mesh.packs, it)));
+        writes[0].extend(nodes.into_iter().map(|it| write(ranges[0].start, &mesh.tree.nodes, it)));
+        writes[1].extend(packs.into_iter().map(|it| write(ranges[1].start, &mesh.tree.packs, it)));
         let (pages, kin) = (mesh.pages.clone(), mesh.kin);
         self.residents.insert(mesh.id, Resident { ranges, pages, kin, users: 1 });
     }

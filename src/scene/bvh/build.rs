@@ -1,170 +1,136 @@
-//! Top-down construction by the binned surface area heuristic (Wald, "On fast Construction of
-//! SAH-based Bounding Volume Hierarchies", 2007).
+//! Builds trees from the top down. The root is node 0, and parents come before their children.
 //!
 //! Bottom-up clustering, as in the obvhs crate, merges one pair in each pass when boxes coincide or
 //! are evenly spaced. That is what stacked UI looks like, and it takes quadratic time and gives a
 //! tree as deep as the stack. Here such boxes are split at the median.
 
-use super::{Child, LEAF, Node, WIDTH};
-use crate::geometry::Bounds;
+use std::array::from_fn;
 
-const BINS: usize = 16;
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::split::{Item, Part};
+use super::{Child, EMPTY, LEAF, Node, WIDTH};
+
 /// Below this depth only median splits are made, which bounds the depth and the build time.
 const MAX_HEURISTIC_DEPTH: usize = 20;
+/// A subtree with no more items than this is built by one thread.
+const ITEMS_IN_A_TASK: usize = 1 << 13;
 
-/// Something to put in a tree.
-#[derive(Clone, Copy, Debug)]
-pub struct Item {
-    pub bounds: Bounds,
-    pub index: u32,
-}
+/// The indices of a leaf's items, and [`EMPTY`] for any that it lacks.
+pub type Quad = [u32; 4];
 
-/// Builds a tree whose root is node 0 and whose parents come before their children.
-///
-/// `make_leaf` is given 1 to `leaf_size` items and returns the leaf's index.
-pub fn build(
-    items: &mut [Item],
-    leaf_size: usize,
-    make_leaf: impl FnMut(&[Item]) -> u32,
-) -> Vec<Node> {
-    let mut builder = Builder { nodes: Vec::new(), leaf_size, make_leaf };
-    builder.node(Group::new(items), 0);
+/// A tree whose leaves are the items' indices, built on the calling thread.
+pub fn build(items: &mut [Item]) -> Vec<Node> {
+    let mut builder = Builder::new(1);
+    builder.node(Part::new(items), 0);
     builder.nodes
 }
 
-struct Builder<MakeLeaf> {
-    nodes: Vec<Node>,
-    leaf_size: usize,
-    make_leaf: MakeLeaf,
+/// A tree whose leaves index quads of items. It is the same on any number of threads.
+pub fn build_over_quads(items: &mut [Item]) -> (Vec<Node>, Vec<Quad>) {
+    let mut tasks = Vec::new();
+    Task::run(Part::new(items), 0).list(None, &mut tasks);
+    let count = |len: fn(&Builder) -> usize| tasks.iter().map(|(_, task)| len(task)).sum();
+    let mut nodes: Vec<Node> = Vec::with_capacity(count(|task| task.nodes.len()));
+    let (mut quads, mut roots) = (Vec::with_capacity(count(|task| task.quads.len())), Vec::new());
+    for (parent, task) in tasks {
+        let (root, first_quad) = (nodes.len() as u32, quads.len() as u32);
+        roots.push(root as usize);
+        parent.into_iter().for_each(|(task, lane)| nodes[roots[task]].links[lane] = root);
+        let moved = |link: u32| link.saturating_add(if link < LEAF { root } else { first_quad });
+        nodes.extend(task.nodes.iter().map(|node| Node { links: node.links.map(moved), ..*node }));
+        quads.extend(task.quads);
+    }
+    (nodes, quads)
 }
 
-struct Group<'a> {
-    items: &'a mut [Item],
-    bounds: Bounds,
-}
+/// A subtree that one thread built, and the tasks that are to hang from some lanes of its root.
+struct Task(Builder, Vec<(usize, Task)>);
 
-impl<'a> Group<'a> {
-    fn new(items: &'a mut [Item]) -> Self {
-        let bounds = items.iter().fold(Bounds::EMPTY, |all, item| all.union(&item.bounds));
-        Self { items, bounds }
+impl Task {
+    fn run(part: Part<'_>, depth: usize) -> Self {
+        let mut builder = Builder::new(4);
+        if part.items.len() <= ITEMS_IN_A_TASK {
+            builder.node(part, depth);
+            return Self(builder, Vec::new());
+        }
+        let (mut node, mut large) = (Node::new(&[]), Vec::new());
+        for (lane, part) in builder.divide(part, depth).into_iter().flatten().enumerate() {
+            node.set_child(lane, Child { link: EMPTY, bounds: part.bounds });
+            match builder.leaf(&part) {
+                Some(link) => node.links[lane] = link,
+                None => large.push((lane, part)),
+            }
+        }
+        builder.nodes.push(node);
+        let below = large.into_par_iter().map(|(lane, part)| (lane, Self::run(part, depth + 1)));
+        Self(builder, below.collect())
+    }
+
+    /// Lists it before those below it, each with its parent's place in the list and its lane there.
+    fn list(self, parent: Option<(usize, usize)>, list: &mut Vec<(Option<(usize, usize)>, Builder)>) {
+        let place = list.len();
+        list.push((parent, self.0));
+        self.1.into_iter().for_each(|(lane, task)| task.list(Some((place, lane)), list));
     }
 }
 
-impl<MakeLeaf: FnMut(&[Item]) -> u32> Builder<MakeLeaf> {
-    fn node(&mut self, group: Group<'_>, depth: usize) -> u32 {
+struct Builder {
+    nodes: Vec<Node>,
+    quads: Vec<Quad>,
+    /// 1, or 4 for quads.
+    leaf_size: usize,
+    level: Level,
+}
+
+impl Builder {
+    fn new(leaf_size: usize) -> Self {
+        Self { nodes: Vec::new(), quads: Vec::new(), leaf_size, level: Level::new() }
+    }
+
+    fn node(&mut self, part: Part<'_>, depth: usize) -> u32 {
         let index = self.nodes.len();
         self.nodes.push(Node::new(&[]));
-        for (lane, Group { items, bounds }) in self.divide(group, depth).into_iter().enumerate() {
-            let link = match items.len() {
-                0 => continue,
-                len if len <= self.leaf_size => LEAF | (self.make_leaf)(items),
-                _ => self.node(Group { items, bounds }, depth + 1),
-            };
+        for (lane, part) in self.divide(part, depth).into_iter().flatten().enumerate() {
+            let bounds = part.bounds;
+            let link = self.leaf(&part).unwrap_or_else(|| self.node(part, depth + 1));
             self.nodes[index].set_child(lane, Child { link, bounds });
         }
         index as u32
     }
 
+    /// A link to the part as a leaf, if it is small enough.
+    fn leaf(&mut self, Part { items, .. }: &Part<'_>) -> Option<u32> {
+        if items.len() > self.leaf_size {
+            return None;
+        }
+        if self.leaf_size == 1 {
+            return Some(LEAF | items[0].index());
+        }
+        self.quads.push(from_fn(|lane| items.get(lane).map_or(EMPTY, Item::index)));
+        Some(LEAF | (self.quads.len() as u32 - 1))
+    }
+
     /// Splits the part that rays most often enter, until there are enough parts to fill a node.
-    fn divide<'a>(&self, group: Group<'a>, depth: usize) -> Vec<Group<'a>> {
-        let by_heuristic = depth < MAX_HEURISTIC_DEPTH;
-        let priority = |part: &Group<'_>| {
+    fn divide<'a>(&self, whole: Part<'a>, depth: usize) -> [Option<Part<'a>>; WIDTH] {
+        let (by_area, leaf_size) = (depth < MAX_HEURISTIC_DEPTH, self.leaf_size);
+        let priority = |part: &Option<Part<'_>>| {
+            let part = part.as_ref().filter(|part| part.items.len() > leaf_size)?;
             let len = part.items.len();
             // A part that would just fill a node of its own is best left whole.
-            let fills_a_node = len > (WIDTH - 1) * self.leaf_size && len <= WIDTH * self.leaf_size;
-            if by_heuristic && !fills_a_node {
-                part.bounds.half_area() * len as f64
-            } else {
-                -1.0 / len as f64
-            }
+            let fills_a_node = len > (WIDTH - 1) * leaf_size && len <= WIDTH * leaf_size;
+            let by_area = by_area && !fills_a_node;
+            Some(if by_area { part.bounds.half_area() } else { -1.0 / len as f64 })
         };
-        let mut parts = Vec::with_capacity(WIDTH);
-        parts.push(group);
-        while parts.len() < WIDTH {
-            let splittable = (0..parts.len()).filter(|&i| parts[i].items.len() > self.leaf_size);
-            let chosen =
-                splittable.max_by(|&a, &b| priority(&parts[a]).total_cmp(&priority(&parts[b])));
-            let Some(chosen) = chosen else { break };
-            let items = parts.swap_remove(chosen).items;
-            let middle = self.split(items, by_heuristic);
-            let (left, right) = items.split_at_mut(middle);
-            parts.extend([Group::new(left), Group::new(right)]);
+        let mut parts = [(!whole.items.is_empty()).then_some(whole), None, None, None];
+        for free in 1..WIDTH {
+            let splittable = (0..free).filter_map(|lane| Some((lane, priority(&parts[lane])?)));
+            let chosen = splittable.max_by(|a, b| a.1.total_cmp(&b.1));
+            let Some((lane, Some(part))) = chosen.map(|(lane, _)| (lane, parts[lane].take())) else { break };
+            [parts[lane], parts[free]] =
+                dispatch!(self.level, simd => part.split(simd, leaf_size, by_area)).map(Some);
         }
         parts
-    }
-
-    /// Reorders `items` into two groups, neither empty, and returns where the second starts.
-    fn split(&self, items: &mut [Item], by_heuristic: bool) -> usize {
-        let centres = Bounds::around(items.iter().map(|item| item.bounds.centre()));
-        if by_heuristic && let Some(middle) = self.split_by_area(items, &centres) {
-            return middle;
-        }
-        let extent = |axis: &usize| centres.max[*axis] - centres.min[*axis];
-        let axis = (0..3).max_by(|a, b| extent(a).total_cmp(&extent(b))).unwrap_or(0);
-        let middle = items.len().div_ceil(self.leaf_size) / 2 * self.leaf_size;
-        items.select_nth_unstable_by(middle, |a, b| {
-            let by_centre = a.bounds.centre()[axis].total_cmp(&b.bounds.centre()[axis]);
-            by_centre.then(a.index.cmp(&b.index))
-        });
-        middle
-    }
-
-    /// `None` if the centres are too close together to be told apart.
-    fn split_by_area(&self, items: &mut [Item], centres: &Bounds) -> Option<usize> {
-        let scale = [0, 1, 2].map(|axis| BINS as f32 / (centres.max[axis] - centres.min[axis]));
-        let bin_of = |item: &Item, axis: usize| {
-            let position = (item.bounds.centre()[axis] - centres.min[axis]) * scale[axis];
-            (position as u8 as usize).min(BINS - 1)
-        };
-        let mut bins = [[Bin::EMPTY; BINS]; 3];
-        for item in items.iter() {
-            for (axis, bins) in bins.iter_mut().enumerate() {
-                bins[bin_of(item, axis)].add(&Bin { bounds: item.bounds, count: 1 });
-            }
-        }
-
-        let cost = |bin: &Bin| bin.bounds.half_area() * bin.count.div_ceil(self.leaf_size) as f64;
-        let (mut best, mut lowest) = (None, f64::INFINITY);
-        for (axis, bins) in bins.iter().enumerate() {
-            let mut from_here = *bins;
-            for cut in (1..BINS - 1).rev() {
-                let rest = from_here[cut + 1];
-                from_here[cut].add(&rest);
-            }
-            let mut before = Bin::EMPTY;
-            for cut in (1..BINS).filter(|&cut| bins[cut - 1].count > 0 && from_here[cut].count > 0)
-            {
-                before.add(&bins[cut - 1]);
-                let total = cost(&before) + cost(&from_here[cut]);
-                if total < lowest {
-                    (best, lowest) = (Some((axis, cut)), total);
-                }
-            }
-        }
-
-        let (axis, cut) = best?;
-        let mut middle = 0;
-        for index in 0..items.len() {
-            let goes_first = bin_of(&items[index], axis) < cut;
-            items.swap(index, middle);
-            middle += usize::from(goes_first);
-        }
-        Some(middle)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Bin {
-    bounds: Bounds,
-    count: usize,
-}
-
-impl Bin {
-    const EMPTY: Self = Self { bounds: Bounds::EMPTY, count: 0 };
-
-    #[inline]
-    fn add(&mut self, other: &Self) {
-        self.bounds = self.bounds.union(&other.bounds);
-        self.count += other.count;
     }
 }

@@ -2,8 +2,10 @@
 
 mod build;
 mod node;
+mod split;
 mod tree;
 
-pub(crate) use build::{Item, build};
-pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH, height, most_deferred};
+pub(crate) use build::{Quad, build, build_over_quads};
+pub(crate) use split::Item;
+pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH, most_deferred};
 pub(crate) use tree::{Occupant, Tree};

@@ -87,17 +87,6 @@ impl Node {
     }
 }
 
-/// The most nodes on any way down, in trees whose parents come before their children.
-pub fn height(nodes: &[Node]) -> usize {
-    let mut depths = vec![1_u8; nodes.len()];
-    for (index, node) in nodes.iter().enumerate() {
-        for link in node.links.into_iter().filter(|&link| link < LEAF) {
-            depths[link as usize] = depths[index] + 1;
-        }
-    }
-    depths.into_iter().max().unwrap_or(0).into()
-}
-
 /// The most children that a stack holds on the way through a tree of this height.
 pub fn most_deferred(height: usize) -> usize {
     (WIDTH - 1) * height + 1

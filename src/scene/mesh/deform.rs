@@ -7,27 +7,32 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use bytemuck::{NoUninit, cast_slice};
-use rayon::prelude::*;
 
-use super::{Mesh, MeshData, TrianglePack, centre_of, check_vertices};
+use super::{Mesh, MeshData, MeshTree, centre_of, check_vertices};
 use crate::error::{Flaw, Result};
 use crate::geometry::vector::sub;
-use crate::scene::bvh::{Child, EMPTY, LEAF, Node};
 use crate::scene::stamped::Stamp;
 
 /// A tree that has become this many times as loose as when it was built is built again.
 const WEAR: f64 = 2.0;
-const PACKS_IN_A_TASK: usize = 1 << 11;
 /// The nodes or packs that share a stamp.
 const PAGE: usize = 16;
 
 /// Where a mesh came from.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kin {
-    /// The id of the mesh that was built. All of a family have trees of one shape.
+    /// All of a family have trees of one shape. A mesh that was built has its own id here.
     pub family: Stamp,
     /// The id of the first in its chain of deformations, which is one character's over time.
     pub strand: Stamp,
+    /// The family of those that are deformed from it. It is another if they lose a split tree.
+    heirs: Stamp,
+}
+
+impl Kin {
+    pub(super) fn founded_by(id: Stamp, tree: &MeshTree) -> Self {
+        Self { family: id, strand: id, heirs: if tree.split_root == 0 { id } else { Stamp::new() } }
+    }
 }
 
 impl Mesh {
@@ -36,6 +41,9 @@ impl Mesh {
     /// It refits the BVH, which takes a small part of the time of [`Mesh::new`], and builds it again
     /// only if the vertices have moved beyond recognition. When the result takes this mesh's place
     /// in a scene, a device is sent only the parts that differ.
+    ///
+    /// [`Mesh::new`] cuts up the boxes of long triangles where that pays. Those cuts are lost, so
+    /// such a mesh casts more slowly once deformed, and is sent whole the first time.
     ///
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid) for a non-finite vertex, or another number of them.
@@ -66,70 +74,28 @@ impl Mesh {
             (Arc::clone(&old.triangles), centre_of(&vertices, &old.triangles));
         let corners =
             |index: u32| triangles[index as usize].map(|i| sub(vertices[i as usize], centre));
-        let packs = map_packs(&old.packs, |pack| TrianglePack::new(pack.indices, corners));
-        let nodes = refit(&old.nodes, &packs);
-        if looseness(&nodes, &packs) > WEAR * old.built_looseness {
+        let tree = old.tree.refitted(corners);
+        if tree.looseness() > WEAR * old.built_looseness {
             return Ok(Self::build(vertices, triangles));
         }
         let id = Stamp::new();
         let pages = [
-            old.pages[0].after(&old.nodes, &nodes, id),
-            old.pages[1].after(&old.packs, &packs, id),
+            old.pages[0].after(old.tree.whole(), &tree.nodes, id),
+            old.pages[1].after(&old.tree.packs, &tree.packs, id),
         ];
         let strand = if old.id == old.kin.family { id } else { old.kin.strand };
-        let (kin, built_looseness, baked) =
-            (Kin { strand, ..old.kin }, old.built_looseness, Mutex::default());
         Ok(Self(Arc::new(MeshData {
             id,
-            kin,
+            kin: Kin { family: old.kin.heirs, strand, ..old.kin },
             vertices,
             triangles,
             centre,
-            height: old.height,
-            nodes,
-            packs,
+            tree,
             pages,
-            built_looseness,
-            baked,
+            built_looseness: old.built_looseness,
+            baked: Mutex::default(),
         })))
     }
-}
-
-fn refit(nodes: &[Node], packs: &[TrianglePack]) -> Vec<Node> {
-    // The same boxes as a build gives, so that what has not moved is not uploaded.
-    let of_pack = |pack: &TrianglePack| {
-        (1..4).fold(pack.bounds(0), |all, lane| all.union(&pack.bounds(lane)))
-    };
-    let (leaves, mut nodes) = (map_packs(packs, of_pack), nodes.to_vec());
-    for index in (0..nodes.len()).rev() {
-        for (lane, link) in nodes[index].links.into_iter().enumerate() {
-            let bounds = match link {
-                EMPTY => continue,
-                LEAF.. => leaves[(link & !LEAF) as usize],
-                _ => nodes[link as usize].bounds(),
-            };
-            nodes[index].set_child(lane, Child { link, bounds });
-        }
-    }
-    nodes
-}
-
-/// A small mesh is spared the trip to the pool.
-fn map_packs<T: Send>(
-    packs: &[TrianglePack],
-    map: impl Fn(&TrianglePack) -> T + Send + Sync,
-) -> Vec<T> {
-    match packs.len() <= PACKS_IN_A_TASK {
-        true => packs.iter().map(map).collect(),
-        false => packs.par_iter().with_min_len(PACKS_IN_A_TASK).map(map).collect(),
-    }
-}
-
-/// The area of a tree's nodes over that of some of its triangles' boxes, which no build could shrink.
-pub(super) fn looseness(nodes: &[Node], packs: &[TrianglePack]) -> f64 {
-    let triangles: f64 = packs.iter().map(|pack| pack.bounds(0).half_area()).sum();
-    let nodes: f64 = nodes[1..].iter().map(|node| node.bounds().half_area()).sum();
-    nodes / triangles.max(f64::MIN_POSITIVE)
 }
 
 /// For each page of a mesh's nodes or packs, the mesh that last changed it. Within one family, equal

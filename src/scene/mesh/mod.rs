@@ -1,21 +1,25 @@
 mod deform;
+mod fragments;
+mod occlusion;
+mod pack;
+mod split_tree;
+mod tree;
 
 use std::array::from_fn;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use bytemuck::{Pod, Zeroable};
-
 pub(crate) use deform::{Kin, Pages};
+pub(crate) use pack::TrianglePack;
+pub(crate) use tree::MeshTree;
 
-use super::bvh::{self, Item, Node};
 use super::stamped::Stamp;
 use super::{Geometry, Shape};
 use crate::error::{Flaw, Result};
 use crate::geometry::double::{along, narrow, widen};
 use crate::geometry::matrix::Matrix;
 use crate::geometry::vector::sub;
-use crate::geometry::{Bounds, FAR, ShearedRay, Transform};
+use crate::geometry::{Bounds, FAR, Transform};
 
 /// Leaves and triangles are numbered in 31 bits.
 const MAX_TRIANGLES: usize = 1 << 30;
@@ -45,59 +49,12 @@ pub(crate) struct MeshData {
     triangles: Arc<Vec<[u32; 3]>>,
     /// What the tree and its packs take as zero. Subtracting it from a triangle's vertex is exact.
     pub centre: [f32; 3],
-    /// The root is first, and leaves index `packs`.
-    pub nodes: Vec<Node>,
-    pub packs: Vec<TrianglePack>,
-    pub height: usize,
-    /// Those of `nodes`, and of `packs`.
+    pub tree: MeshTree,
+    /// Those of its nodes, and of its packs.
     pub pages: [Pages; 2],
     built_looseness: f64,
     /// The last copy that [`Mesh::baked`] made.
     baked: Mutex<Option<(Matrix, Mesh)>>,
-}
-
-impl MeshData {
-    pub fn root(&self, _may_repeat: bool) -> u32 { 0 }
-}
-
-/// One leaf's triangles, side by side for SIMD. `shaders/mesh.wgsl` reads it.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(16))]
-pub(crate) struct TrianglePack {
-    /// By corner, axis and triangle.
-    pub corners: [[[f32; 4]; 3]; 3],
-    /// Each triangle's index in the mesh. Spare lanes repeat a triangle and hold `UNUSED`.
-    pub indices: [u32; 4],
-}
-
-impl TrianglePack {
-    pub const UNUSED: u32 = u32::MAX;
-
-    #[inline]
-    fn new(indices: [u32; 4], corners_of: impl Fn(u32) -> [[f32; 3]; 3]) -> Self {
-        let lanes =
-            indices.map(|index| corners_of(if index == Self::UNUSED { indices[0] } else { index }));
-        Self {
-            corners: from_fn(|corner| from_fn(|axis| from_fn(|lane| lanes[lane][corner][axis]))),
-            indices,
-        }
-    }
-
-    /// The padded box of one triangle.
-    #[inline]
-    fn bounds(&self, lane: usize) -> Bounds {
-        Bounds::around(self.corners.iter().map(|[x, y, z]| [x[lane], y[lane], z[lane]])).padded()
-    }
-
-    /// The corners of one of the triangles, each in the order of a ray's axes.
-    #[inline(always)]
-    pub fn corners_for(&self, ray: &ShearedRay, triangle: usize) -> [[f32; 3]; 3] {
-        let ([a, b, c], [x, y, z]) = (&self.corners, ray.axes);
-        let corner = |by_axis: &[[f32; 4]; 3]| {
-            [by_axis[x][triangle], by_axis[y][triangle], by_axis[z][triangle]]
-        };
-        [corner(a), corner(b), corner(c)]
-    }
 }
 
 impl Mesh {
@@ -120,32 +77,17 @@ impl Mesh {
         let centre = centre_of(&vertices, &triangles);
         let corners =
             |index: u32| triangles[index as usize].map(|i| sub(vertices[i as usize], centre));
-        let mut items: Vec<Item> = (0..triangles.len() as u32)
-            .map(|index| Item { bounds: Bounds::around(corners(index)).padded(), index })
-            .collect();
-        let mut packs = Vec::new();
-        let mut nodes = bvh::build(&mut items, 4, |leaf| {
-            let indices =
-                from_fn(|lane| leaf.get(lane).map_or(TrianglePack::UNUSED, |it| it.index));
-            packs.push(TrianglePack::new(indices, corners));
-            packs.len() as u32 - 1
-        });
-        nodes.shrink_to_fit();
-        packs.shrink_to_fit();
-        let (id, baked) = (Stamp::new(), Mutex::default());
-        let (pages, built_looseness) = (Default::default(), deform::looseness(&nodes, &packs));
+        let (tree, id) = (MeshTree::build(triangles.len(), corners), Stamp::new());
         Self(Arc::new(MeshData {
             id,
-            kin: Kin { family: id, strand: id },
+            kin: Kin::founded_by(id, &tree),
             vertices,
             triangles,
             centre,
-            height: bvh::height(&nodes),
-            nodes,
-            packs,
-            pages,
-            built_looseness,
-            baked,
+            built_looseness: tree.looseness(),
+            tree,
+            pages: Default::default(),
+            baked: Mutex::default(),
         }))
     }
 
@@ -170,7 +112,7 @@ impl Mesh {
     /// The bytes that the mesh takes on each device that casts against it. The host holds as many,
     /// and the vertices and triangles.
     pub fn device_bytes(&self) -> usize {
-        size_of_val(self.0.nodes.as_slice()) + size_of_val(self.0.packs.as_slice())
+        size_of_val(self.0.tree.nodes.as_slice()) + size_of_val(self.0.tree.packs.as_slice())
     }
 
     /// The same triangles, with `matrix` applied to each vertex's offset from the centre. `None` if

@@ -68,7 +68,7 @@ impl Tree {
         let mut tree = Self::default();
         let item = |(index, occupant): (u32, Occupant)| {
             tree.leaf(index).occupant = occupant;
-            Item { bounds: occupant.bounds, index }
+            Item::new(occupant.bounds, index)
         };
         let mut items: Vec<Item> = occupants.map(item).collect();
         tree.plant(&mut items);

@@ -42,7 +42,7 @@ impl Census {
 impl Tree {
     /// Makes the whole tree anew.
     pub(super) fn plant(&mut self, items: &mut [Item]) {
-        self.nodes = build(items, 1, |leaf| leaf[0].index).into();
+        self.nodes = build(items).into();
         self.branches = vec![Branch::default(); self.nodes.len()];
         self.free_nodes = Vec::new();
         (0..self.nodes.len() as u32).rev().for_each(|index| self.renew(index));
@@ -82,7 +82,7 @@ impl Tree {
         for lane in 0..self.node(index).links.len() {
             self.dismantle(self.node(index).child(lane), &mut items);
         }
-        let nodes = build(&mut items, 1, |leaf| leaf[0].index);
+        let nodes = build(&mut items);
         let mut places = vec![index];
         places.extend((1..nodes.len()).map(|_| self.new_node()));
         for (mut node, &place) in nodes.into_iter().zip(&places).rev() {
@@ -102,7 +102,7 @@ impl Tree {
                 node.children().for_each(|child| self.dismantle(child, items));
                 self.free_nodes.push(link);
             }
-            _ => items.push(Item { bounds, index: link & !LEAF }),
+            _ => items.push(Item::new(bounds, link & !LEAF)),
         }
     }
 }

@@ -1,0 +1,212 @@
+//! Cuts a set of boxes in two by the binned surface area heuristic (Wald, "On fast Construction of
+//! SAH-based Bounding Volume Hierarchies", 2007). Every SIMD level makes the same cut.
+
+use std::hint::select_unpredictable;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, i32x4, u32x4};
+
+use crate::geometry::Bounds;
+
+const MOST_BINS: usize = 32;
+
+/// Something to put in a tree.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+pub struct Item(
+    /// Its least corner, the bits of its index, and its greatest corner negated. One `min` then
+    /// joins two boxes.
+    [f32; 8],
+);
+
+impl Item {
+    const EMPTY: Self = Self([f32::MAX; 8]);
+
+    #[inline]
+    pub fn new(Bounds { min, max }: Bounds, index: u32) -> Self {
+        Self([min[0], min[1], min[2], f32::from_bits(index), -max[0], -max[1], -max[2], 0.0])
+    }
+
+    #[inline]
+    pub fn index(&self) -> u32 {
+        self.0[3].to_bits()
+    }
+
+    #[inline]
+    fn bounds(&self) -> Bounds {
+        let [a, b, c, _, d, e, f, _] = self.0;
+        Bounds { min: [a, b, c], max: [-d, -e, -f] }
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> f32x8<S> {
+        f32x8::simd_from(simd, self.0)
+    }
+
+    /// Its centre on one axis, halved so that no difference of two overflows.
+    #[inline(always)]
+    fn place(&self, axis: usize) -> f32 {
+        self.0[axis % 4] * 0.25 - self.0[4 + axis % 4] * 0.25
+    }
+
+    /// The same on each axis.
+    #[inline(always)]
+    fn places<S: Simd>(&self, simd: S) -> f32x4<S> {
+        let (min, negated_max) = self.load(simd).split();
+        without_index(min) * 0.25 - negated_max * 0.25
+    }
+}
+
+/// Some items, and the box around them.
+pub struct Part<'a> {
+    pub items: &'a mut [Item],
+    pub bounds: Bounds,
+}
+
+impl<'a> Part<'a> {
+    pub fn new(items: &'a mut [Item]) -> Self {
+        let bounds = items.iter().fold(Bounds::EMPTY, |all, item| all.union(&item.bounds()));
+        Self { items, bounds }
+    }
+
+    /// Two parts, neither empty. Without `by_area`, or if the centres are too close together to be
+    /// told apart, it is cut at the median.
+    #[inline(always)]
+    pub fn split<S: Simd>(self, simd: S, leaf_size: usize, by_area: bool) -> [Self; 2] {
+        let grid = Grid::new(simd, self.items);
+        let Some(cut) = by_area.then(#[inline(always)] || self.cheapest_cut(&grid, leaf_size)).flatten() else {
+            return self.halve(grid.longest_axis(), leaf_size);
+        };
+        let (start, scale, mut middle) = (grid.start[cut.axis], grid.scale[cut.axis], 0);
+        for index in 0..self.items.len() {
+            let goes_first = (self.items[index].place(cut.axis) - start) * scale < cut.bin as f32;
+            self.items.swap(index, middle);
+            middle += usize::from(goes_first);
+        }
+        let ((left, right), [a, b]) = (self.items.split_at_mut(middle), cut.sides);
+        [Self { items: left, bounds: a.bounds() }, Self { items: right, bounds: b.bounds() }]
+    }
+
+    fn halve(self, axis: usize, leaf_size: usize) -> [Self; 2] {
+        let middle = self.items.len().div_ceil(leaf_size) / 2 * leaf_size;
+        self.items.select_nth_unstable_by(middle, |a, b| {
+            a.place(axis).total_cmp(&b.place(axis)).then(a.index().cmp(&b.index()))
+        });
+        let (left, right) = self.items.split_at_mut(middle);
+        [Self::new(left), Self::new(right)]
+    }
+
+    #[inline(always)]
+    fn cheapest_cut<S: Simd>(&self, grid: &Grid<S>, leaf_size: usize) -> Option<Cut> {
+        let (simd, len) = (grid.start.simd, self.items.len());
+        let empty = Item::EMPTY.load(simd);
+        let (mut boxes, mut counts) = ([[empty; 3]; MOST_BINS], [[0_u32; 3]; MOST_BINS]);
+        for item in &*self.items {
+            let (bins, item) = (grid.bins_of(item), item.load(simd));
+            for axis in 0..3 {
+                let bin = bins[axis] as usize % MOST_BINS;
+                boxes[bin][axis] = boxes[bin][axis].min(item);
+                counts[bin][axis] += 1;
+            }
+        }
+
+        // Areas are measured in the part's own size, so that they neither overflow nor vanish.
+        let size = (0..3).fold(f32::MIN_POSITIVE, |size, i| size.max(self.bounds.max[i] - self.bounds.min[i]));
+        let cost = Cost { unit: size.recip(), leaf_size: leaf_size as u32 };
+        let (mut best, mut lowest) = ((0, 0), f32::INFINITY);
+        let mut from_here = [f32x4::splat(simd, 0.0); MOST_BINS];
+        let (mut around, mut count) = ([empty; 3], [0; 3]);
+        for bin in (1..grid.bins).rev() {
+            from_here[bin] = cost.after_adding((&mut around, &mut count), (&boxes[bin], &counts[bin]));
+        }
+        (around, count) = ([empty; 3], [0; 3]);
+        for bin in 1..grid.bins {
+            let before = cost.after_adding((&mut around, &mut count), (&boxes[bin - 1], &counts[bin - 1]));
+            let totals = (before + from_here[bin]).to_array();
+            for axis in 0..3 {
+                let wins = (totals[axis] < lowest) & (count[axis] != 0) & (count[axis] as usize != len);
+                (best, lowest) = select_unpredictable(wins, ((axis, bin), totals[axis]), (best, lowest));
+            }
+        }
+
+        let ((axis, cut), mut sides) = (best, [empty; 2]);
+        for (bin, boxes) in boxes[..grid.bins].iter().enumerate() {
+            let side = &mut sides[usize::from(bin >= cut)];
+            *side = side.min(boxes[axis]);
+        }
+        (cut != 0).then_some(Cut { axis, bin: cut, sides: [Item(sides[0].to_array()), Item(sides[1].to_array())] })
+    }
+}
+
+struct Cut {
+    axis: usize,
+    /// The first of the second side.
+    bin: usize,
+    sides: [Item; 2],
+}
+
+/// Equal bins along each axis, which span the centres of some items.
+struct Grid<S: Simd> {
+    bins: usize,
+    start: f32x4<S>,
+    extent: f32x4<S>,
+    scale: f32x4<S>,
+}
+
+impl<S: Simd> Grid<S> {
+    #[inline(always)]
+    fn new(simd: S, items: &[Item]) -> Self {
+        let (mut start, mut end) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MIN));
+        for item in items {
+            (start, end) = (start.min(item.places(simd)), end.max(item.places(simd)));
+        }
+        let (bins, extent) = ((6 + items.len() / 4).min(MOST_BINS), end - start);
+        // A little short, so that the last centre falls in the last bin.
+        let scale = f32x4::splat(simd, 0.999 * bins as f32) / extent;
+        let scale = scale.is_finite().select(scale, f32x4::splat(simd, 0.0));
+        Self { bins, start, extent, scale }
+    }
+
+    #[inline(always)]
+    fn bins_of(&self, item: &Item) -> [i32; 4] {
+        ((item.places(self.start.simd) - self.start) * self.scale).to_int::<i32x4<S>>().to_array()
+    }
+
+    fn longest_axis(&self) -> usize {
+        (0..3).max_by(|&a, &b| self.extent[a].total_cmp(&self.extent[b])).unwrap_or(0)
+    }
+}
+
+struct Cost {
+    unit: f32,
+    leaf_size: u32,
+}
+
+impl Cost {
+    /// Adds a bin on each axis to one side, and gives that side's area times its leaves.
+    #[inline(always)]
+    fn after_adding<S: Simd>(
+        &self,
+        (around, count): (&mut [f32x8<S>; 3], &mut [u32; 3]),
+        (boxes, counts): (&[f32x8<S>; 3], &[u32; 3]),
+    ) -> f32x4<S> {
+        let mut extents = [around[0].split().0; 3];
+        for axis in 0..3 {
+            (around[axis], count[axis]) = (around[axis].min(boxes[axis]), count[axis] + counts[axis]);
+            let (min, negated_max) = around[axis].split();
+            extents[axis] = (without_index(min) + negated_max) * self.unit;
+        }
+        let ([a, b, c], simd) = (extents, extents[0].simd);
+        let ((ac_xy, ac_z), (bb_xy, bb_z)) = (a.interleave(c), b.interleave(b));
+        let ((x, y), z) = (ac_xy.interleave(bb_xy), ac_z.zip_low(bb_z));
+        let leaves = (u32x4::simd_from(simd, [count[0], count[1], count[2], 0]) + (self.leaf_size - 1))
+            >> self.leaf_size.ilog2();
+        (x * y + y * z + z * x) * leaves.cast_signed().to_float::<f32x4<S>>()
+    }
+}
+
+/// An index has the bits of a subnormal number, and arithmetic on those is slow.
+#[inline(always)]
+fn without_index<S: Simd>(corner: f32x4<S>) -> f32x4<S> {
+    f32x4::from_bits(corner.to_bits() & u32x4::simd_from(corner.simd, [!0, !0, !0, 0]))
+}

@@ -1,0 +1,73 @@
+use std::array::from_fn;
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use crate::geometry::{Bounds, ShearedRay};
+use crate::scene::bvh::{EMPTY, Quad};
+
+const PACKS_IN_A_TASK: usize = 1 << 11;
+
+/// One leaf's triangles, side by side for SIMD. `shaders/mesh.wgsl` reads it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub(crate) struct TrianglePack {
+    /// By corner, axis and triangle.
+    pub corners: [[[f32; 4]; 3]; 3],
+    /// Each triangle's index in the mesh. Spare lanes repeat a triangle and hold `UNUSED`.
+    pub indices: [u32; 4],
+}
+
+impl TrianglePack {
+    pub const UNUSED: u32 = EMPTY;
+
+    #[inline]
+    pub(super) fn new(indices: Quad, corners_of: impl Fn(u32) -> [[f32; 3]; 3]) -> Self {
+        let lanes =
+            indices.map(|index| corners_of(if index == Self::UNUSED { indices[0] } else { index }));
+        Self {
+            corners: from_fn(|corner| from_fn(|axis| from_fn(|lane| lanes[lane][corner][axis]))),
+            indices,
+        }
+    }
+
+    #[inline]
+    fn triangle(&self, lane: usize) -> [[f32; 3]; 3] {
+        self.corners.each_ref().map(|[x, y, z]| [x[lane], y[lane], z[lane]])
+    }
+
+    #[inline]
+    pub(super) fn triangles(&self) -> impl Iterator<Item = [[f32; 3]; 3]> {
+        (0..4).filter(|&lane| self.indices[lane] != Self::UNUSED).map(|lane| self.triangle(lane))
+    }
+
+    /// The padded box of one triangle.
+    #[inline]
+    pub(super) fn bounds_of(&self, lane: usize) -> Bounds {
+        Bounds::around(self.triangle(lane)).padded()
+    }
+
+    /// The box around those of them all, which is the one that a build gives its leaf.
+    #[inline]
+    pub(super) fn bounds(&self) -> Bounds {
+        (1..4).fold(self.bounds_of(0), |all, lane| all.union(&self.bounds_of(lane)))
+    }
+
+    /// The corners of one of the triangles, each in the order of a ray's axes.
+    #[inline(always)]
+    pub fn corners_for(&self, ray: &ShearedRay, triangle: usize) -> [[f32; 3]; 3] {
+        let ([a, b, c], [x, y, z]) = (&self.corners, ray.axes);
+        let corner = |by_axis: &[[f32; 4]; 3]| {
+            [by_axis[x][triangle], by_axis[y][triangle], by_axis[z][triangle]]
+        };
+        [corner(a), corner(b), corner(c)]
+    }
+}
+
+/// Maps packs, or what they are made from. A small mesh is spared the trip to the pool.
+pub fn map_slice<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
+    match items.len() <= PACKS_IN_A_TASK {
+        true => items.iter().map(map).collect(),
+        false => items.par_iter().with_min_len(PACKS_IN_A_TASK).map(map).collect(),
+    }
+}

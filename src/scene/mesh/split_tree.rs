@@ -1,0 +1,118 @@
+//! A second top for a mesh's tree, in which packs of long or large triangles are cut into fragments.
+//!
+//! Each fragment leads to its whole pack, so a ray may meet a triangle more than once. Only queries
+//! that want one hit go this way, and those that count or list keep to the whole tree. Subtrees that
+//! are too small to cut are shared by both, so its size follows the trouble and not the mesh.
+
+use super::TrianglePack;
+use super::fragments::{Grid, least_area};
+use super::occlusion::PACK_COST;
+use crate::scene::bvh::{self, Child, EMPTY, Item, LEAF, Node};
+
+/// A mesh with fewer packs is cheap to search however it is cut.
+const FEWEST_PACKS: usize = 32;
+/// The cuts that a box of merit 1 gets, over the square root of the number of packs.
+const FINENESS: f64 = 0.8;
+/// It is kept if it takes no more than this share of the whole tree's work.
+const WORTHWHILE: f64 = 0.95;
+
+/// Appends it to `nodes` if it pays, and returns its root.
+pub fn append(nodes: &mut Vec<Node>, packs: &[TrianglePack]) -> Option<u32> {
+    if packs.len() < FEWEST_PACKS {
+        return None;
+    }
+    let grid = Grid::new(&nodes[0].bounds());
+    let pieces = plan(&Tree { nodes, packs, grid: &grid });
+
+    // Each piece stands for all the work under it.
+    let (mut items, work) = (Vec::new(), work_under(nodes));
+    let (mut before, mut after) = (0.0, 0.0);
+    for (index, &Piece { child, count }) in (0..).zip(&pieces) {
+        before += work_in(&child, &work);
+        let mut take = |bounds| {
+            after += work_in(&Child { bounds, ..child }, &work);
+            items.push(Item::new(bounds, index));
+        };
+        match count {
+            1 => take(child.bounds),
+            _ => grid.shatter(&packs[(child.link & !LEAF) as usize], count, &mut take),
+        }
+    }
+    // Nodes gain about as much as leaves, if they gain at all, so most meshes are spared the build.
+    if 2.0 * (before - after) < (1.0 - WORTHWHILE) * work[0] {
+        return None;
+    }
+    let top = bvh::build(&mut items);
+    after += top.iter().map(|node| node.bounds().half_area()).sum::<f64>();
+    let root = nodes.len() as u32;
+    let relink = |link: u32| match link {
+        EMPTY => EMPTY,
+        LEAF.. => pieces[(link & !LEAF) as usize].child.link,
+        _ => root + link,
+    };
+    (after < WORTHWHILE * work[0]).then(|| {
+        nodes.reserve_exact(top.len());
+        nodes.extend(top.iter().map(|node| Node { links: node.links.map(relink), ..*node }));
+        root
+    })
+}
+
+/// A subtree that is shared, or a pack and the number of its fragments.
+struct Piece {
+    child: Child,
+    count: usize,
+}
+
+struct Tree<'a> {
+    nodes: &'a [Node],
+    packs: &'a [TrianglePack],
+    grid: &'a Grid,
+}
+
+/// The finest cutting whose nodes stay within about 3 MB, or for a large mesh 2 bytes a triangle.
+fn plan(tree: &Tree<'_>) -> Vec<Piece> {
+    let packs = tree.packs.len();
+    let (budget, mut fineness) = ((16 * packs).min(1 << 16).max(packs / 6), FINENESS * (packs as f64).sqrt());
+    loop {
+        let mut pieces = Vec::new();
+        tree.gather(0, fineness, &mut pieces);
+        let count: usize = pieces.iter().map(|piece| piece.count).sum();
+        if count <= budget {
+            return pieces;
+        }
+        fineness *= 0.9 * (budget as f64 / count as f64).sqrt();
+    }
+}
+
+impl Tree<'_> {
+    fn gather(&self, index: u32, fineness: f64, pieces: &mut Vec<Piece>) {
+        for child in self.nodes[index as usize].children() {
+            let cuts = |least_area: f64| (fineness * self.grid.merit(&child.bounds, least_area)) as usize;
+            match (child.link, cuts(0.0)) {
+                (_, 0) => pieces.push(Piece { child, count: 1 }),
+                (..LEAF, _) => self.gather(child.link, fineness, pieces),
+                (link, _) => {
+                    let count = 1 + cuts(least_area(&self.packs[(link & !LEAF) as usize]));
+                    pieces.push(Piece { child, count });
+                }
+            }
+        }
+    }
+}
+
+/// For each node, the work that random rays do in it and under it, by the surface area heuristic.
+fn work_under(nodes: &[Node]) -> Vec<f64> {
+    let mut work = vec![0.0; nodes.len()];
+    for (index, node) in nodes.iter().enumerate().rev() {
+        let below: f64 = node.children().map(|child| work_in(&child, &work)).sum();
+        work[index] = node.bounds().half_area() + below;
+    }
+    work
+}
+
+fn work_in(child: &Child, under: &[f64]) -> f64 {
+    match child.link {
+        LEAF.. => PACK_COST * child.bounds.half_area(),
+        link => under[link as usize],
+    }
+}

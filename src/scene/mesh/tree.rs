@@ -1,0 +1,79 @@
+//! A mesh's nodes and packs.
+
+use rayon::prelude::*;
+
+use super::pack::{TrianglePack, map_slice};
+use super::{occlusion, split_tree};
+use crate::geometry::Bounds;
+use crate::scene::bvh::{self, Child, EMPTY, Item, LEAF, Node};
+
+const TRIANGLES_IN_A_TASK: usize = 1 << 13;
+
+pub struct MeshTree {
+    /// The whole tree, with its root first, and then any [split tree](split_tree).
+    pub nodes: Vec<Node>,
+    /// What the leaves of both index.
+    pub packs: Vec<TrianglePack>,
+    /// The root of the split tree, or 0 if there is none.
+    pub split_root: u32,
+    /// The most nodes on any way down from either root.
+    pub height: usize,
+}
+
+impl MeshTree {
+    pub(super) fn build(triangles: usize, corners: impl Fn(u32) -> [[f32; 3]; 3] + Copy + Sync) -> Self {
+        let (item, indices) = (|index| Item::new(Bounds::around(corners(index)).padded(), index), 0..triangles as u32);
+        let items: Vec<Item> = match triangles <= TRIANGLES_IN_A_TASK {
+            true => indices.map(item).collect(),
+            false => indices.into_par_iter().with_min_len(TRIANGLES_IN_A_TASK).map(&item).collect(),
+        };
+        let (mut nodes, quads) = bvh::build_over_quads(&mut { items });
+        let packs = map_slice(&quads, |&quad| TrianglePack::new(quad, corners));
+        let whole = nodes.len();
+        let split_root = split_tree::append(&mut nodes, &packs).unwrap_or(0);
+        let (len, mut heights) = (nodes.len(), vec![0_u8; nodes.len()]);
+        let children_first = || (0..whole).rev().chain((whole..len).rev());
+        occlusion::put_likely_hits_first(&mut nodes, children_first(), &packs);
+        for index in children_first() {
+            let below = nodes[index].links.into_iter().filter_map(|link| heights.get(link as usize));
+            heights[index] = 1 + below.max().unwrap_or(&0);
+        }
+        let height = heights[0].max(heights[split_root as usize]).into();
+        Self { nodes, packs, split_root, height }
+    }
+
+    /// The whole tree around the same triangles with new corners. Fragments cannot follow those.
+    pub(super) fn refitted(&self, corners: impl Fn(u32) -> [[f32; 3]; 3] + Copy + Sync) -> Self {
+        let packs = map_slice(&self.packs, |pack| TrianglePack::new(pack.indices, corners));
+        let (leaves, mut nodes) = (map_slice(&packs, TrianglePack::bounds), self.whole().to_vec());
+        for index in (0..nodes.len()).rev() {
+            for (lane, link) in nodes[index].links.into_iter().enumerate() {
+                let bounds = match link {
+                    EMPTY => continue,
+                    LEAF.. => leaves[(link & !LEAF) as usize],
+                    _ => nodes[link as usize].bounds(),
+                };
+                nodes[index].set_child(lane, Child { link, bounds });
+            }
+        }
+        Self { nodes, packs, split_root: 0, height: self.height }
+    }
+
+    /// Where a search starts, given whether it may meet a triangle twice.
+    #[inline]
+    pub fn root(&self, may_repeat: bool) -> u32 {
+        if may_repeat { self.split_root } else { 0 }
+    }
+
+    /// The nodes of the whole tree.
+    pub(super) fn whole(&self) -> &[Node] {
+        if self.split_root == 0 { &self.nodes } else { &self.nodes[..self.split_root as usize] }
+    }
+
+    /// The area of those over that of some of the triangles' boxes, which no build could shrink.
+    pub(super) fn looseness(&self) -> f64 {
+        let triangles: f64 = self.packs.iter().map(|pack| pack.bounds_of(0).half_area()).sum();
+        let nodes: f64 = self.whole()[1..].iter().map(|node| node.bounds().half_area()).sum();
+        nodes / triangles.max(f64::MIN_POSITIVE)
+    }
+}
