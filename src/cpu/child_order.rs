@@ -11,7 +11,8 @@ use crate::scene::bvh::WIDTH;
 /// No `entry` may have its sign bit set.
 #[inline(always)]
 pub fn keys<S: Simd>(entry: f32x4<S>, entered: mask32x4<S>) -> i32x4<S> {
-    (entry.bitcast::<i32x4<S>>() | !entered.to_vector() | 3) ^ i32x4::simd_from(entry.simd, [3, 2, 1, 0])
+    (entry.bitcast::<i32x4<S>>() | !entered.to_vector() | 3)
+        ^ i32x4::simd_from(entry.simd, [3, 2, 1, 0])
 }
 
 /// No later than where the children with these keys are entered.
@@ -59,7 +60,11 @@ pub fn shuffle<S: Simd>(simd: S, order: u32) -> u8x16<S> {
             let opposite = (!bits >> (WIDTH + child % 2) ^ child >> 1) & 1;
             move_child(&mut shuffles[bits], child, next + previous + opposite);
             if bits < 16 && bits >> child & 1 != 0 {
-                move_child(&mut shuffles[64 + bits], child, (bits >> child).count_ones() as usize - 1);
+                move_child(
+                    &mut shuffles[64 + bits],
+                    child,
+                    (bits >> child).count_ones() as usize - 1,
+                );
             }
             index += 1;
         }

@@ -24,6 +24,13 @@ impl Interest {
     }
 }
 
+/// What code that all collectors share has to know of one.
+#[derive(Clone, Copy)]
+pub struct Wish {
+    pub interest: Interest,
+    pub nearest_first: bool,
+}
+
 pub trait Collector {
     /// Whether it must be offered every plane that a ray hits. If not, SIMD finds just the first.
     const NEEDS_EVERY_PLANE: bool;

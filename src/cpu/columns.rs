@@ -4,12 +4,52 @@ use std::ops::{Index, IndexMut};
 
 use fearless_simd::prelude::*;
 
-use super::lanes::RayLanes;
+use super::lanes::{RayLanes, set_bits};
 use crate::geometry::Ray;
 
-/// The rays that a thread has under way. Fewer leave the processor waiting for loads, and more
-/// outgrow its first cache.
-pub const WAVE: usize = 128;
+/// The rays that a thread has under way. Twice as many measured no faster, and these fit one word.
+pub const WAVE: usize = 64;
+
+/// Some of a wave's rays, as a bit for each.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct RaySet(pub u64);
+
+impl RaySet {
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        set_bits(self.0)
+    }
+
+    /// Adds some `lanes` of a group.
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, group: usize, lanes: u64) {
+        self.0 |= lanes << (group * S::f32s::LEN % WAVE);
+    }
+
+    /// A bit for each lane of a group that is in it.
+    #[inline(always)]
+    pub fn lanes<S: Simd>(self, group: usize) -> u64 {
+        self.0 >> (group * S::f32s::LEN % WAVE) & ((1 << S::f32s::LEN) - 1)
+    }
+
+    /// The groups that it has any rays of.
+    #[inline(always)]
+    pub fn groups<S: Simd>(self) -> impl ExactSizeIterator<Item = usize> {
+        // Adding carries any of a group's lower bits into its top one.
+        let tops = (u64::MAX / ((1 << S::f32s::LEN) - 1)) << (S::f32s::LEN - 1);
+        set_bits((((self.0 & !tops) + !tops) | self.0) & tops).map(|top| top / S::f32s::LEN)
+    }
+}
 
 /// Indices wrap, which costs less than a bounds check.
 #[derive(Clone, Copy)]

@@ -27,6 +27,15 @@ pub struct FanOrder<'a> {
     lanes: usize,
 }
 
+/// One ray of a tile.
+#[derive(Clone, Copy, Default)]
+pub struct Cell {
+    /// That of its origin among the tile's.
+    pub place: u32,
+    /// The index of its direction.
+    pub column: u32,
+}
+
 impl<'a> FanOrder<'a> {
     /// For a rectangle of rays that go `lanes` at a time, and typically as far as `reach`.
     pub fn new(fan: &Fan<'a>, lanes: usize, reach: f32) -> Self {
@@ -44,50 +53,42 @@ impl<'a> FanOrder<'a> {
         Self { band, ..order }
     }
 
-    /// Visits each ray of a tile, whose sides are places in the sorted orders. It is given the
-    /// place of its origin within the tile, and its cell of the fan.
-    #[inline]
-    pub fn for_each_cell(
-        &self,
-        [rows, columns]: [Range<usize>; 2],
-        mut visit: impl FnMut(usize, (usize, usize)),
-    ) {
-        let rows = &self.rows[rows];
+    /// The rays of a tile, whose sides are places in the sorted orders.
+    pub fn cells(&self, [rows, columns]: [Range<usize>; 2]) -> Vec<Cell> {
+        let mut cells = Vec::with_capacity(rows.len() * columns.len());
         // Directions that would not fill a group come last, so that no group straddles two bands.
         let end = columns.end - columns.len() % (self.lanes / self.band);
         for (columns, height) in [(columns.start..end, self.band), (end..columns.end, self.lanes)] {
-            for (number, band) in rows.chunks(height).enumerate() {
-                for column in columns.clone().map(|place| self.column(place)) {
-                    for (place, &row) in (number * height..).zip(band) {
-                        visit(place, (row as usize, column));
-                    }
+            for first in (0..rows.len()).step_by(height) {
+                let (start, height) = (cells.len(), height.min(rows.len() - first));
+                cells.resize(start + height * columns.len(), Cell::default());
+                for (band, place) in cells[start..].chunks_exact_mut(height).zip(columns.clone()) {
+                    let column = self.column(place) as u32;
+                    (first as u32..)
+                        .zip(band)
+                        .for_each(|(place, cell)| *cell = Cell { place, column });
                 }
             }
         }
+        cells
     }
 
-    /// The rays of a tile in that order, each with the filter of its origin.
+    /// The rays of a tile's cells, each with the filter of its origin.
     pub fn rays(
         &self,
         fan: &Fan<'_>,
         filters: Option<&[RayFilter]>,
-        sides: [Range<usize>; 2],
+        rows: Range<usize>,
+        cells: &[Cell],
     ) -> OwnedRays {
-        let origins: Vec<_> = self.rows[sides[0].clone()]
-            .iter()
-            .map(|&row| Turner::new(&fan.origins[row as usize]))
-            .collect();
-        let (mut rays, directions) =
-            (Vec::with_capacity(sides[0].len() * sides[1].len()), fan.directions.as_raw());
-        self.for_each_cell(sides.clone(), |place, (_, column)| {
-            rays.push(origins[place].ray(&directions[column]))
-        });
+        let (rows, directions) = (&self.rows[rows], fan.directions.as_raw());
+        let origins: Vec<_> =
+            rows.iter().map(|&row| Turner::new(&fan.origins[row as usize])).collect();
+        let ray = |cell: &Cell| origins[cell.place as usize].ray(&directions[cell.column as usize]);
         let filters = filters.map(|filters| {
-            let mut picked = Vec::with_capacity(rays.len());
-            self.for_each_cell(sides, |_, (row, _)| picked.push(filters[row]));
-            picked
+            cells.iter().map(|cell| filters[rows[cell.place as usize] as usize]).collect()
         });
-        OwnedRays::from(rays).with_matching_filters(filters)
+        OwnedRays::from(cells.iter().map(ray).collect::<Vec<_>>()).with_matching_filters(filters)
     }
 
     #[inline]

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::collect::{Collector, HorizonLanes, NOWHERE};
-use super::columns::Column;
+use super::collect::{Collector, HorizonLanes, NOWHERE, Wish};
+use super::columns::{Column, WAVE};
 use super::wave::Wave;
 use crate::geometry::Crossing;
 use crate::scene::Hit;
@@ -19,24 +19,27 @@ pub struct Horizons {
 pub struct Findings<'w, C> {
     pub wave: &'w Wave,
     pub horizons: &'w mut Horizons,
-    collectors: &'w mut [C],
+    collectors: &'w mut [C; WAVE],
     /// Whether draw order limits the search.
     pub by_order: bool,
+    pub wish: Wish,
 }
 
 impl<'w, C: Collector> Findings<'w, C> {
     #[inline(always)]
-    pub fn new(wave: &'w Wave, horizons: &'w mut Horizons, collectors: &'w mut [C]) -> Self {
-        let (len, by_order) = (collectors.len(), collectors[0].horizon().0.is_some());
-        let mut findings = Self { wave, horizons, collectors, by_order };
-        (0..len).for_each(|ray| findings.tell(ray, |_| {}));
+    pub fn new(wave: &'w Wave, horizons: &'w mut Horizons, collectors: &'w mut [C; WAVE]) -> Self {
+        let by_order = collectors[0].horizon().0.is_some();
+        let wish =
+            Wish { interest: collectors[0].interest(), nearest_first: C::WANTS_NEAREST_FIRST };
+        let mut findings = Self { wave, horizons, wish, collectors, by_order };
+        (0..WAVE).for_each(|ray| findings.tell(ray, |_| {}));
         findings
     }
 
     /// Hands one ray's collector to `tell`, and notes its horizon afterwards.
     #[inline(always)]
     pub fn tell(&mut self, ray: usize, tell: impl FnOnce(&mut C)) {
-        let collector = &mut self.collectors[ray];
+        let collector = &mut self.collectors[ray % WAVE];
         tell(collector);
         let ((order, t), end) = (collector.horizon(), self.wave.t_max[ray]);
         self.horizons.t[ray] = if t < end { t } else { end };
@@ -54,17 +57,6 @@ impl<'w, C: Collector> Findings<'w, C> {
         let hit = Hit::from_crossing(shape.id, shape.order, primitive, crossing);
         self.tell(ray, |collector| collector.offer_on_body(hit));
         self.t_max_for(ray, shape.order)
-    }
-
-    /// Ends a ray's visit to a mesh, where it may have kept back its `first` hit.
-    #[inline(always)]
-    pub fn leave_mesh(&mut self, ray: usize, shape: &ShapeRecord, first: Option<(u32, Crossing)>) {
-        self.tell(ray, #[inline(always)] |collector| {
-            if let Some((primitive, at)) = first {
-                collector.offer_on_body(Hit::from_crossing(shape.id, shape.order, primitive, at));
-            }
-            collector.leave_body();
-        });
     }
 
     /// [`Collector::t_max_for`], within the ray's range.
@@ -85,7 +77,8 @@ impl<'w, C: Collector> Findings<'w, C> {
         if !self.by_order {
             return t;
         }
-        let (t_max, best) = (self.wave.t_max.load(simd, group), self.horizons.order.load(simd, group));
+        let (t_max, best) =
+            (self.wave.t_max.load(simd, group), self.horizons.order.load(simd, group));
         HorizonLanes::<S> { t, t_max, order: Some(best) }.t_max_for(order)
     }
 }

@@ -1,21 +1,21 @@
 //! The CPU backend: SIMD chosen at run time, on all of rayon's threads.
 
-pub(crate) mod collect;
-pub(crate) mod fan_order;
 mod child_order;
+pub(crate) mod collect;
 mod columns;
+pub(crate) mod fan_order;
 mod filters;
 mod findings;
-mod rect_lanes;
-mod search;
 mod lanes;
 mod lists;
 mod loader;
 mod packet;
 pub(crate) mod plane;
+mod rect_lanes;
 pub(crate) mod scalar;
 pub(crate) mod scene;
 mod scene_planes;
+mod search;
 mod sheared_lanes;
 mod slabs;
 mod sums;

@@ -27,10 +27,8 @@ impl<S: Simd> RectCrossings<S> {
         let (rect, o, d) = (shape.rect(), rays.origin, rays.direction);
         let (t, approach) = PlaneLanes::splat(simd, &rect.plane).crossing(rays);
         let point = [o[0] + d[0] * t, o[1] + d[1] * t, o[2] + d[2] * t];
-        let (x, y) = (
-            dot(&point, &splat3(simd, &rect.axes[0])),
-            dot(&point, &splat3(simd, &rect.axes[1])),
-        );
+        let (x, y) =
+            (dot(&point, &splat3(simd, &rect.axes[0])), dot(&point, &splat3(simd, &rect.axes[1])));
         let [left, bottom, right, top] = rect.padded;
         let inside = x.simd_ge(left) & y.simd_ge(bottom) & x.simd_lt(right) & y.simd_lt(top);
         let in_range = t.simd_ge(t_min) & t.simd_le(t_max);

@@ -5,9 +5,9 @@ use std::array::from_fn;
 
 use super::collect::Collector;
 use super::scene_planes::plane_hits;
-use super::slabs::{MIN_SLOPE, SHORT_DIRECTION, SHORT_PADDING};
 pub use super::search::Search;
 use super::search::takes;
+use super::slabs::{MIN_SLOPE, SHORT_DIRECTION, SHORT_PADDING};
 use crate::geometry::vector::max_abs;
 use crate::geometry::{Bounds, Ray, RayFilter, ShearedRay};
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
@@ -71,20 +71,24 @@ fn traverse_mesh<C: Collector>(
     }
     let (sheared, range) = (ShearedRay::new(&local), [filter.t_min, filter.t_max]);
     let root = mesh.0.tree.root(found.interest().allows_repeats());
-    Descent::new(&mesh.0.tree.nodes, &local, filter, shape.order).visit(root, found, &mut |pack, found| {
-        let pack = &mesh.0.tree.packs[pack as usize];
-        for (lane, &index) in
-            pack.indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
-        {
-            let triangle = pack.corners_for(&sheared, lane);
-            if let Some(crossing) = sheared
-                .crossing(triangle)
-                .filter(|crossing| takes(crossing, range, search.culls(shape)))
+    Descent::new(&mesh.0.tree.nodes, &local, filter, shape.order).visit(
+        root,
+        found,
+        &mut |pack, found| {
+            let pack = &mesh.0.tree.packs[pack as usize];
+            for (lane, &index) in
+                pack.indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
             {
-                found.offer_on_body(Hit::from_crossing(shape.id, shape.order, index, crossing));
+                let triangle = pack.corners_for(&sheared, lane);
+                if let Some(crossing) = sheared
+                    .crossing(triangle)
+                    .filter(|crossing| takes(crossing, range, search.culls(shape)))
+                {
+                    found.offer_on_body(Hit::from_crossing(shape.id, shape.order, index, crossing));
+                }
             }
-        }
-    });
+        },
+    );
 }
 
 /// One ray in one tree.

@@ -1,20 +1,19 @@
 //! Scene queries, shared out between threads and taken one wave of rays at a time.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::collect::Collector;
+use super::columns::{RaySet, WAVE};
 use super::fan_order::{self, FanOrder};
-use super::columns::WAVE;
 use super::lists::{FirstHits, ListCollector};
 use super::loader::RayLoader;
-use super::packet::PACKET;
 use super::scene_planes::ScenePlanes;
-use super::tiles::{self, Tiled};
 use super::search::Search;
+use super::tiles::{self, Tiled};
 use super::traverse::Traverser;
 use super::wave::{Places, TILE};
 use super::{Method, for_each_block, scalar, sums};
@@ -40,6 +39,8 @@ pub struct SceneCast<'a> {
     search: Search<'a>,
     filter: RayFilter,
     planes: ScenePlanes,
+    /// See [`Traverser::new`].
+    rest: AtomicU32,
 }
 
 impl<'a> SceneCast<'a> {
@@ -52,6 +53,7 @@ impl<'a> SceneCast<'a> {
             search: Search::new(store, query),
             filter: query.filter(),
             planes: ScenePlanes::new(store, query),
+            rest: AtomicU32::new(0),
         }
     }
 
@@ -111,11 +113,6 @@ impl<'a> SceneCast<'a> {
         scalar::cast(self.search.store, self.query(), (&ray, &filter), &mut |_| true, found);
     }
 
-    /// Whether any shape in the tree is on the query's layers.
-    fn has_tree(&self) -> bool {
-        self.search.wants(self.search.nodes[0].summary.layers)
-    }
-
     /// Rays in one task. The more points are sorted together, the closer their neighbours are.
     fn block_len(&self, rays: &Rays<'_>) -> usize {
         let share = rays.len() / (2 * rayon::current_num_threads());
@@ -129,8 +126,8 @@ impl<'a> SceneCast<'a> {
                     false => BLOCK,
                 }
             }
-            RayGen::Pixels(_, grid) if is_deep && share >= grid.columns as usize * TILE[1] => {
-                BLOCK.next_multiple_of(grid.columns as usize * TILE[1])
+            RayGen::Pixels(_, grid) if is_deep && share >= grid.columns as usize * TILE => {
+                BLOCK.next_multiple_of(grid.columns as usize * TILE)
             }
             // A game's few thousand rays must keep every thread busy too.
             _ if is_deep => share.next_multiple_of(WAVE).clamp(BLOCK / 4, BLOCK),
@@ -150,7 +147,7 @@ impl<'a> SceneCast<'a> {
     }
 
     fn order<'f>(&self, fan: &Fan<'f>) -> FanOrder<'f> {
-        FanOrder::new(fan, PACKET, fan_order::reach(self.search.store, self.query()))
+        FanOrder::new(fan, WAVE, fan_order::reach(self.search.store, self.query()))
     }
 
     /// Appends the sums of a fan to `totals`, given a query that says whether each ray hits.
@@ -209,7 +206,7 @@ impl<'a> SceneCast<'a> {
         finish: impl Fn(&C) -> T,
     ) {
         let loader = RayLoader::new(simd);
-        if !self.has_tree() && !C::NEEDS_EVERY_PLANE && rays.filters.is_none() {
+        if !self.search.has_tree() && !C::NEEDS_EVERY_PLANE && rays.filters.is_none() {
             for (places, answers) in Places::runs(&rays).zip(answers.chunks_mut(WAVE)) {
                 for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
                     let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
@@ -221,13 +218,13 @@ impl<'a> SceneCast<'a> {
             }
             return;
         }
-        let mut traverser = Box::<Traverser<'_>>::default();
+        let mut traverser = Traverser::new(self.search, &self.rest);
         let mut found: [C; WAVE] = std::array::from_fn(|_| start(Hit::MISS));
         for places in Places::tiles(&rays) {
             places.prefetch(answers);
             let groups = found.chunks_exact_mut(S::f32s::LEN);
-            traverser.wave.groups = places.len().div_ceil(S::f32s::LEN);
-            for (group, found) in groups.take(traverser.wave.groups).enumerate() {
+            traverser.wave.live = RaySet::default();
+            for (group, found) in groups.take(places.len().div_ceil(S::f32s::LEN)).enumerate() {
                 let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
                 traverser.wave.store(group, &lanes, &filters);
                 if C::NEEDS_EVERY_PLANE || rays.filters.is_some() || self.planes.is_empty() {
@@ -242,10 +239,11 @@ impl<'a> SceneCast<'a> {
                     }
                 }
             }
-            if self.has_tree() {
-                traverser.traverse(simd, &self.search, &mut found);
-            }
-            places.for_each(#[inline(always)] |ray, place| answers[place] = finish(&found[ray % WAVE]));
+            traverser.traverse(simd, &mut found);
+            places.for_each(
+                #[inline(always)]
+                |ray, place| answers[place] = finish(&found[ray % WAVE]),
+            );
         }
     }
 
@@ -258,7 +256,8 @@ impl<'a> SceneCast<'a> {
         lists: &mut HitLists,
         total: &AtomicUsize,
     ) -> Result<()> {
-        let (loader, mut traverser) = (RayLoader::new(simd), Box::<Traverser<'_>>::default());
+        let (loader, mut traverser) =
+            (RayLoader::new(simd), Traverser::new(self.search, &self.rest));
         let mut found: [C; WAVE] = std::array::from_fn(|_| C::new(self.query()));
         let mut counted = lists.hits().len();
         let mut count = |lists: &HitLists, fewest: usize| {
@@ -271,15 +270,13 @@ impl<'a> SceneCast<'a> {
         };
         for places in Places::runs(&rays) {
             let groups = found.chunks_exact_mut(S::f32s::LEN);
-            traverser.wave.groups = places.len().div_ceil(S::f32s::LEN);
-            for (group, found) in groups.take(traverser.wave.groups).enumerate() {
+            traverser.wave.live = RaySet::default();
+            for (group, found) in groups.take(places.len().div_ceil(S::f32s::LEN)).enumerate() {
                 let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
                 traverser.wave.store(group, &lanes, &filters);
                 self.planes.offer_all(simd, (&lanes, &filters), found);
             }
-            if self.has_tree() {
-                traverser.traverse(simd, &self.search, &mut found);
-            }
+            traverser.traverse(simd, &mut found);
             for found in &mut found[..places.len()] {
                 found.finish(self.query().sort(), lists);
                 count(lists, HITS_IN_A_LOT)?;

@@ -6,8 +6,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, HorizonLanes};
-use super::lanes::{PlaneLanes, RayLanes, set_bits};
 use super::filters::FilterLanes;
+use super::lanes::{PlaneLanes, RayLanes, set_bits};
 use crate::geometry::{Crossing, Ray, RayFilter};
 use crate::scene::record::PlaneRecord;
 use crate::scene::{Hit, Query, Sort, Store};
@@ -62,7 +62,12 @@ impl ScenePlanes {
 
     /// Offers each lane's collector the planes that may matter to it.
     #[inline(always)]
-    pub fn offer_all<S: Simd>(&self, simd: S, (rays, filters): (&RayLanes<S>, &FilterLanes<S>), found: &mut [impl Collector]) {
+    pub fn offer_all<S: Simd>(
+        &self,
+        simd: S,
+        (rays, filters): (&RayLanes<S>, &FilterLanes<S>),
+        found: &mut [impl Collector],
+    ) {
         if self.is_empty() {
             return;
         }

@@ -18,9 +18,10 @@ impl<'a> Search<'a> {
         Self { store, nodes: &store.tree().nodes, query: *query }
     }
 
+    /// Whether any shape in the tree is on the query's layers.
     #[inline(always)]
-    pub fn wants(&self, layers: u32) -> bool {
-        layers & self.query.mask() != 0
+    pub fn has_tree(&self) -> bool {
+        self.nodes[0].summary.layers & self.query.mask() != 0
     }
 
     /// The slot of the tree's only shape, if that is a mesh.
@@ -82,4 +83,3 @@ impl<'a> Search<'a> {
 pub fn takes(crossing: &Crossing, [t_min, t_max]: [f32; 2], culls: bool) -> bool {
     (crossing.t >= t_min) & (crossing.t <= t_max) & (crossing.front | !culls)
 }
-

@@ -44,7 +44,11 @@ impl ShearedColumns {
     }
 
     #[inline(always)]
-    pub fn set(&mut self, ray: usize, &ShearedRay { origin, slope: [x, y], speed, .. }: &ShearedRay) {
+    pub fn set(
+        &mut self,
+        ray: usize,
+        &ShearedRay { origin, slope: [x, y], speed, .. }: &ShearedRay,
+    ) {
         self.origin.set(ray, origin);
         self.heading.set(ray, [x, y, speed]);
     }
@@ -68,7 +72,10 @@ impl<S: Simd> MainAxes<S> {
     #[inline(always)]
     pub fn numbers(&self) -> S::u32s {
         let (simd, [x, y]) = (self.simd, self.along);
-        x.select(S::u32s::splat(simd, 0), y.select(S::u32s::splat(simd, 1), S::u32s::splat(simd, 2)))
+        x.select(
+            S::u32s::splat(simd, 0),
+            y.select(S::u32s::splat(simd, 1), S::u32s::splat(simd, 2)),
+        )
     }
 
     /// That of all `lanes`, if they agree.
@@ -129,14 +136,20 @@ impl<S: Simd> ShearedLanes<S> {
 
     /// See [`surely_crosses`].
     #[inline(always)]
-    pub fn sure_hits(&self, [a, b, c]: &Corners<S>, range: [S::f32s; 2], culls: S::mask32s) -> S::mask32s {
+    pub fn sure_hits(
+        &self,
+        [a, b, c]: &Corners<S>,
+        range: [S::f32s; 2],
+        culls: S::mask32s,
+    ) -> S::mask32s {
         surely_crosses(&[self.shear(a), self.shear(b), self.shear(c)], self.speed, range, culls)
     }
 
     /// [`ShearedRay::crossing`] with the same bits, for `lanes` that are candidates.
     #[inline(always)]
     pub fn crossings(&self, corners: &Corners<S>, lanes: u64) -> CrossingLanes<S> {
-        let [a, b, c] = &[self.shear(&corners[0]), self.shear(&corners[1]), self.shear(&corners[2])];
+        let [a, b, c] =
+            &[self.shear(&corners[0]), self.shear(&corners[1]), self.shear(&corners[2])];
         // A candidate's edges do not differ in sign, so it is inside unless one is zero or NaN.
         let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
         let sum = bc + ca + ab;
@@ -156,7 +169,9 @@ impl<S: Simd> ShearedLanes<S> {
         }
         let t = depth / self.speed;
         let mut crossings = CrossingLanes {
-            found: S::mask32s::from_bitmask(self.simd, clear) & t.simd_ge(0.0) & t.simd_le(f32::MAX),
+            found: S::mask32s::from_bitmask(self.simd, clear)
+                & t.simd_ge(0.0)
+                & t.simd_le(f32::MAX),
             t: t.abs(),
             uv: [u.narrow(second[0]), v.narrow(second[1])],
             front: sum.simd_gt(0.0) ^ self.speed.simd_gt(0.0),

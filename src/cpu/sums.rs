@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::fan_order::FanOrder;
+use super::fan_order::{Cell, FanOrder};
 use super::for_each_block;
 use crate::geometry::{Fan, RayFilter, Rays};
 use crate::scene::sum::{Sum, Total, Totals};
@@ -31,11 +31,18 @@ pub fn add_up<'a>(
         let height = (TILE / columns.len()).max(1).next_multiple_of(order.band);
         let width = if height > order.band { columns.len() } else { TILE / height };
 
+        // Tiles of whole rows are all alike.
+        let is_repeated = columns.len() <= width && height < fan.origins.len();
+        let usual = is_repeated.then(|| order.cells([0..height, columns.clone()]));
         let mut sorted = vec![Total::default(); fan.origins.len()];
         for_each_block(&mut sorted, height, |first, sorted| {
             let tile = |start: usize| {
-                let sides = [first..first + sorted.len(), start..columns.end.min(start + width)];
-                add_up_tile((&fan, round.filters), &order, sides, &any)
+                let rows = first..first + sorted.len();
+                let cells = match usual.as_deref().filter(|_| rows.len() == height) {
+                    Some(cells) => cells,
+                    None => &order.cells([rows.clone(), start..columns.end.min(start + width)]),
+                };
+                add_up_tile((&fan, round.filters), &order, (rows, cells), &any)
             };
             let found = match columns.len() <= width {
                 true => Some(tile(columns.start)),
@@ -54,17 +61,22 @@ pub fn add_up<'a>(
 fn add_up_tile(
     (fan, filters): (&Fan<'_>, Option<&[RayFilter]>),
     order: &FanOrder<'_>,
-    sides: [Range<usize>; 2],
+    (rows, cells): (Range<usize>, &[Cell]),
     any: impl Fn(Rays<'_>, &mut [bool]),
 ) -> Vec<Total> {
-    let rays = order.rays(fan, filters, sides.clone());
-    let mut hits = vec![false; rays.as_rays().len()];
+    let rays = order.rays(fan, filters, rows.clone(), cells);
+    let mut hits = vec![false; cells.len()];
     any(rays.as_rays(), &mut hits);
-    let (mut totals, mut hits) = (vec![Total::default(); sides[0].len()], hits.into_iter());
-    let directions = fan.directions.as_raw();
-    order.for_each_cell(sides, |place, (_, column)| {
-        totals[place].add(hits.next() == Some(true), directions[column][3]);
-    });
+    // The hits are gathered first, with no branch, since adding one takes longer than that.
+    let (mut found, mut len) = (vec![Cell::default(); cells.len()], 0);
+    for (&cell, is_hit) in cells.iter().zip(hits) {
+        found[len] = cell;
+        len += usize::from(is_hit);
+    }
+    let (mut totals, directions) = (vec![Total::default(); rows.len()], fan.directions.as_raw());
+    for cell in &found[..len] {
+        totals[cell.place as usize].add(directions[cell.column as usize][3]);
+    }
     totals
 }
 

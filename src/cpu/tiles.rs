@@ -25,13 +25,13 @@ pub struct Tiled {
 impl Tiled {
     /// A fan's whole rows.
     pub fn fan(fan: &Fan<'_>, filters: Option<&[RayFilter]>, order: &FanOrder<'_>) -> Self {
-        let (sides, mut places) = ([0..fan.origins.len(), fan.columns()], vec![0; fan.len]);
-        let mut next = 0;
-        order.for_each_cell(sides.clone(), |_, (row, column)| {
-            places[row * fan.directions.len() + column] = next;
-            next += 1;
-        });
-        Self { rays: order.rays(fan, filters, sides), places }
+        let (rows, mut places) = (0..fan.origins.len(), vec![0; fan.len]);
+        let cells = order.cells([rows.clone(), fan.columns()]);
+        for (index, cell) in (0..).zip(&cells) {
+            let row = order.rows[cell.place as usize] as usize;
+            places[row * fan.directions.len() + cell.column as usize] = index;
+        }
+        Self { rays: order.rays(fan, filters, rows, &cells), places }
     }
 
     /// Screen points, along a Z curve through the tiles that they cover.

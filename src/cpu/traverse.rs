@@ -1,48 +1,70 @@
-//! Takes a wave through a scene's tree: as packets where that pays, and otherwise as a wavefront.
+//! Takes a wave through a scene's tree: as a packet where that pays, and otherwise as a wavefront.
 //! The hits are the same either way.
+
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use fearless_simd::prelude::*;
 
 use super::collect::Collector;
+use super::columns::WAVE;
 use super::findings::{Findings, Horizons};
-use super::packet::{PACKET, Packets};
+use super::packet::Packets;
 use super::search::Search;
 use super::slabs::Slabs;
-use super::visits::{Visits, Wish};
+use super::visits::Visits;
 use super::wave::Wave;
 use super::wavefront::Wavefront;
 
-#[derive(Default)]
 pub struct Traverser<'a> {
     pub wave: Wave,
+    search: Search<'a>,
     horizons: Horizons,
-    slabs: Slabs,
-    visits: Visits,
+    scratch: Scratch,
     packets: Packets,
     wavefront: Option<Box<Wavefront<'a>>>,
+    rest: &'a AtomicU32,
+}
+
+/// A wave's rays as either way of traversing needs them, in the scene's tree and in meshes.
+#[derive(Default)]
+pub struct Scratch {
+    pub slabs: Slabs,
+    pub visits: Visits,
 }
 
 impl<'a> Traverser<'a> {
+    /// `rest` is the number of waves that go apart before a packet is tried. It passes from one
+    /// traverser of a cast to the next, so that not every block pays for a trial.
+    pub fn new(search: Search<'a>, rest: &'a AtomicU32) -> Self {
+        Self {
+            wave: Wave::default(),
+            search,
+            horizons: Horizons::default(),
+            scratch: Scratch::default(),
+            packets: Packets::new(&search, rest.load(Ordering::Relaxed)),
+            wavefront: None,
+            rest,
+        }
+    }
+
     /// Offers each ray's collector its hits.
     #[inline(always)]
-    pub fn traverse<S: Simd>(&mut self, simd: S, search: &Search<'a>, found: &mut [impl Collector]) {
-        let Self { wave, horizons, slabs, visits, packets, wavefront } = self;
-        let query = (search, Wish::of(&found[0]));
-        let findings = &mut Findings::new(wave, horizons, &mut found[..wave.groups * S::f32s::LEN]);
-        let (mut apart, size) = (0, PACKET / S::f32s::LEN);
-        for first in (0..wave.groups).step_by(size) {
-            let mut groups = 0;
-            for group in first..wave.groups.min(first + size) {
-                groups |= u64::from(wave.t_max.floats(simd, group).simd_ge(0.0).any_true()) << group;
-            }
-            if groups != 0 && (!search.store.is_deep() || packets.is_worth_trying(simd, wave, groups)) {
-                packets.traverse(simd, query, (slabs, visits), findings, groups);
-            } else {
-                apart |= groups;
-            }
+    pub fn traverse<S: Simd>(&mut self, simd: S, found: &mut [impl Collector; WAVE]) {
+        let Self { wave, search, horizons, scratch, packets, wavefront, .. } = self;
+        if wave.live.is_empty() || !search.has_tree() {
+            return;
         }
-        if apart != 0 {
-            wavefront.get_or_insert_default().traverse(simd, query, (slabs, visits), findings, apart);
+        let findings = &mut Findings::new(wave, horizons, found);
+        if packets.are_worth_trying(simd, wave) {
+            packets.traverse(simd, search, scratch, findings);
+        } else {
+            wavefront.get_or_insert_default().traverse(simd, search, scratch, findings);
         }
+    }
+}
+
+impl Drop for Traverser<'_> {
+    fn drop(&mut self) {
+        self.rest.store(self.packets.rest(), Ordering::Relaxed);
     }
 }

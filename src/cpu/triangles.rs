@@ -22,10 +22,17 @@ pub fn candidates<S: Simd>(simd: S, ray: &ShearedRay, pack: &TrianglePack) -> u3
 
 /// Whether the ray [surely crosses](surely_crosses) any of a pack's triangles.
 #[inline(always)]
-pub fn any_is_sure<S: Simd>(simd: S, ray: &ShearedRay, pack: &TrianglePack, [t_min, t_max]: [f32; 2], culls: bool) -> bool {
+pub fn any_is_sure<S: Simd>(
+    simd: S,
+    ray: &ShearedRay,
+    pack: &TrianglePack,
+    [t_min, t_max]: [f32; 2],
+    culls: bool,
+) -> bool {
     let [a, b, c] = &pack.corners;
     let sheared = [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)];
-    let (speed, range) = (f32x4::splat(simd, ray.speed), [f32x4::splat(simd, t_min), f32x4::splat(simd, t_max)]);
+    let (speed, range) =
+        (f32x4::splat(simd, ray.speed), [f32x4::splat(simd, t_min), f32x4::splat(simd, t_max)]);
     surely_crosses(&sheared, speed, range, SimdMask::splat(simd, culls)).any_true()
 }
 

@@ -5,31 +5,19 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, Interest, NOWHERE};
-use super::columns::{Column, RayColumns};
+use super::columns::{Column, RayColumns, RaySet};
 use super::findings::Findings;
 use super::lanes::{RayLanes, dot, set_bits, splat3};
 use super::sheared_lanes::{CrossingLanes, ShearedColumns};
 use super::slabs::Slabs;
 use crate::geometry::Crossing;
+use crate::scene::Hit;
 use crate::scene::record::{MeshFrame, ShapeRecord};
 
 const NO_TRIANGLE: u32 = u32::MAX;
 
 /// Takes a ray's hit on a triangle, and returns how far the ray has yet to look.
 pub type Offer<'a> = &'a mut dyn FnMut(usize, (u32, Crossing)) -> f32;
-
-/// What a query wants of the meshes that it meets.
-#[derive(Clone, Copy)]
-pub struct Wish {
-    pub interest: Interest,
-    pub nearest_first: bool,
-}
-
-impl Wish {
-    pub fn of<C: Collector>(collector: &C) -> Self {
-        Self { interest: collector.interest(), nearest_first: C::WANTS_NEAREST_FIRST }
-    }
-}
 
 #[derive(Default)]
 pub struct Visits {
@@ -45,32 +33,42 @@ pub struct Visits {
 }
 
 impl Visits {
-    /// Takes those of a group that want `shape` into it. Returns a bit for each that goes.
+    /// Takes those of `rays` that want `shape` into it, and returns them.
     #[inline(always)]
     pub fn enter<S: Simd>(
         &mut self,
         simd: S,
         findings: &Findings<'_, impl Collector>,
         shape: &ShapeRecord,
-        (group, lanes): (usize, u64),
-    ) -> u64 {
-        let (wave, filters) = (findings.wave, findings.wave.filters(simd, group));
-        let local = localize(simd, shape.mesh_frame(), &wave.rays.load(simd, group));
-        let lanes = lanes & filters.wanting(shape.layers, shape.id);
-        let t_max = findings.t_maxes_for(simd, group, shape.order);
-        self.start(simd, (group, lanes), &local, [filters.t_min, t_max])
+        rays: RaySet,
+    ) -> RaySet {
+        let (wave, mut inside) = (findings.wave, RaySet::default());
+        for group in rays.groups::<S>() {
+            let filters = wave.filters(simd, group);
+            let local = localize(simd, shape.mesh_frame(), &wave.rays.load(simd, group));
+            let lanes = rays.lanes::<S>(group) & filters.wanting(shape.layers, shape.id);
+            let range = [filters.t_min, findings.t_maxes_for(simd, group, shape.order)];
+            inside.add::<S>(group, self.start(simd, (group, lanes), &local, range));
+        }
+        inside
     }
 
-    /// The same for rays that are `local` already, and whose `t_max` has been set.
+    /// The same for rays that are each in their own mesh's space, and whose `t_max` has been set.
     #[inline(always)]
     pub fn enter_as_they_are<S: Simd>(
         &mut self,
         simd: S,
-        (local, t_min): (&RayColumns, &Column<f32>),
-        (group, lanes): (usize, u64),
-    ) -> u64 {
-        let range = [t_min.load(simd, group), self.t_max.load(simd, group)];
-        self.start(simd, (group, lanes), &local.load(simd, group), range)
+        local: &RayColumns,
+        t_min: &Column<f32>,
+        rays: RaySet,
+    ) -> RaySet {
+        let mut inside = RaySet::default();
+        for group in rays.groups::<S>() {
+            let (lanes, local) = (rays.lanes::<S>(group), local.load(simd, group));
+            let range = [t_min.load(simd, group), self.t_max.load(simd, group)];
+            inside.add::<S>(group, self.start(simd, (group, lanes), &local, range));
+        }
+        inside
     }
 
     #[inline(always)]
@@ -139,7 +137,8 @@ impl Visits {
             }
             Interest::Any => self.stop(simd, group, taken),
             Interest::First => {
-                let (t_max, kept): (_, S::u32s) = (self.t_max.load(simd, group), self.primitive.load(simd, group));
+                let (t_max, kept): (_, S::u32s) =
+                    (self.t_max.load(simd, group), self.primitive.load(simd, group));
                 let wins = taken & (crossings.t.simd_lt(t_max) | kept.simd_gt(primitive));
                 self.t_max.store(group, wins.select(crossings.t, t_max));
                 self.primitive.store(group, wins.select(S::u32s::splat(simd, primitive), kept));
@@ -152,24 +151,35 @@ impl Visits {
         }
     }
 
-    /// Ends the visits of those `lanes` of a group, to the shapes that `shape_of` gives each ray.
+    /// Ends the visits of `rays` to the shapes that `shape_of` gives each.
     #[inline(always)]
     pub fn leave<'a, S: Simd>(
         &self,
         simd: S,
         findings: &mut Findings<'_, impl Collector>,
-        (group, lanes): (usize, u64),
-        interest: Interest,
+        rays: RaySet,
         shape_of: impl Fn(usize) -> &'a ShapeRecord,
     ) {
-        let has_hit = self.primitive.load::<S, S::u32s>(simd, group).simd_ne(NO_TRIANGLE);
-        let keeps_first = interest != Interest::Every;
-        let lanes = if keeps_first { lanes & has_hit.to_bitmask() } else { lanes };
-        for lane in set_bits(lanes) {
-            let ray = group * S::f32s::LEN + lane;
-            let (uv, front) = ([self.uv[0][ray], self.uv[1][ray]], self.front[ray] != 0);
-            let first = (self.primitive[ray], Crossing { t: self.t_max[ray], uv, front });
-            findings.leave_mesh(ray, shape_of(ray), keeps_first.then_some(first));
+        if findings.wish.interest == Interest::Every {
+            return rays.iter().for_each(|ray| findings.tell(ray, Collector::leave_body));
+        }
+        let mut with_hits = RaySet::default();
+        for group in rays.groups::<S>() {
+            let primitives: S::u32s = self.primitive.load(simd, group);
+            with_hits.add::<S>(group, primitives.simd_ne(NO_TRIANGLE).to_bitmask());
+        }
+        for ray in with_hits.iter() {
+            let (shape, uv) = (shape_of(ray), [self.uv[0][ray], self.uv[1][ray]]);
+            let crossing = Crossing { t: self.t_max[ray], uv, front: self.front[ray] != 0 };
+            let hit = Hit::from_crossing(shape.id, shape.order, self.primitive[ray], crossing);
+            findings.tell(
+                ray,
+                #[inline(always)]
+                |collector| {
+                    collector.offer_on_body(hit);
+                    collector.leave_body();
+                },
+            );
         }
     }
 }

@@ -3,16 +3,16 @@
 use fearless_simd::prelude::*;
 use prefetch_index::prefetch_index;
 
-use super::columns::{Column, RayColumns, WAVE};
+use super::columns::{Column, RayColumns, RaySet, WAVE};
 use super::filters::FilterLanes;
 use super::lanes::RayLanes;
 use super::loader::RayLoader;
 use crate::geometry::{RayFilter, RayGen, Rays};
 
-/// The columns and rows of pixels in a wave.
-pub const TILE: [usize; 2] = [WAVE >> (WAVE.ilog2() / 2), 1 << (WAVE.ilog2() / 2)];
+/// The pixels along each side of a wave.
+pub const TILE: usize = WAVE.isqrt();
 
-/// Each ray's column and row in a tile. They follow a Z curve, so groups and packets are compact.
+/// Each ray's column and row in a tile. They follow a Z curve, so each group is compact.
 static OFFSETS: [Column<u32>; 2] = {
     let (mut offsets, mut index) = ([Column([0; WAVE]); 2], 0);
     while index < WAVE * WAVE.ilog2() as usize {
@@ -24,8 +24,8 @@ static OFFSETS: [Column<u32>; 2] = {
 };
 
 /// The other way: the ray in each row and column.
-static RAYS_IN_A_TILE: [[u8; TILE[0]]; TILE[1]] = {
-    let (mut rays, mut ray) = ([[0; TILE[0]]; TILE[1]], 0);
+static RAYS_IN_A_TILE: [[u8; TILE]; TILE] = {
+    let (mut rays, mut ray) = ([[0; TILE]; TILE], 0);
     while ray < WAVE {
         rays[OFFSETS[1].0[ray] as usize][OFFSETS[0].0[ray] as usize] = ray as u8;
         ray += 1;
@@ -41,13 +41,14 @@ pub struct Wave {
     pub t_max: Column<f32>,
     pub mask: Column<u32>,
     pub ignore: Column<u32>,
-    /// The groups that are filled.
-    pub groups: usize,
+    /// The rays that may hit anything. Groups that have none may hold those of an earlier wave.
+    pub live: RaySet,
 }
 
 impl Wave {
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, group: usize, rays: &RayLanes<S>, filters: &FilterLanes<S>) {
+        self.live.add::<S>(group, filters.t_max.simd_ge(0.0).to_bitmask());
         self.rays.store(group, rays);
         self.t_min.store(group, filters.t_min);
         self.t_max.store(group, filters.t_max);
@@ -94,14 +95,14 @@ impl Places {
             RayGen::Pixels(_, grid) => grid.columns as usize,
             _ => 0,
         };
-        let fills_tiles = columns >= TILE[0] && rays.len() >= columns * TILE[1] / 2;
+        let fills_tiles = columns >= TILE && rays.len() >= columns * TILE / 2;
         Self::cut(rays.len(), fills_tiles.then_some(columns))
     }
 
     fn cut(len: usize, columns: Option<usize>) -> impl Iterator<Item = Self> {
-        let bands = (0..len).step_by(columns.map_or(WAVE, |columns| columns * TILE[1]));
+        let bands = (0..len).step_by(columns.map_or(WAVE, |columns| columns * TILE));
         bands.flat_map(move |band| {
-            (0..columns.unwrap_or(1).min(len - band)).step_by(TILE[0]).map(move |column| Self {
+            (0..columns.unwrap_or(1).min(len - band)).step_by(TILE).map(move |column| Self {
                 first: band + column,
                 left: len - band - column,
                 widths: columns.map(|columns| [(columns - column) as u32, columns as u32]),
@@ -118,7 +119,8 @@ impl Places {
     /// Starts loading the wave's part of `answers`, so that it is there once they have been found.
     #[inline(always)]
     pub fn prefetch<T>(&self, answers: &[T]) {
-        let ([width, height], columns) = self.widths.map_or(([WAVE, 1], 0), |[_, columns]| (TILE, columns));
+        let ([width, height], columns) =
+            self.widths.map_or(([WAVE, 1], 0), |[_, columns]| ([TILE; 2], columns));
         for row in 0..height {
             let first = self.first + row * columns as usize;
             for place in (first..first + width).step_by((64 / size_of::<T>()).max(1)) {
@@ -136,7 +138,10 @@ impl Places {
                 for (row, rays) in RAYS_IN_A_TILE.iter().enumerate() {
                     let start = row * columns as usize;
                     let len = self.left.saturating_sub(start).min(width as usize);
-                    (self.first + start..).zip(rays).take(len).for_each(|(place, &ray)| visit(ray.into(), place));
+                    (self.first + start..)
+                        .zip(rays)
+                        .take(len)
+                        .for_each(|(place, &ray)| visit(ray.into(), place));
                 }
             }
         }

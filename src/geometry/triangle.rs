@@ -30,7 +30,11 @@ impl ShearedRay {
     pub fn axes(main_axis: usize) -> [usize; 3] {
         // Unlike numbers from a table, these are known to be in range, which spares bounds checks.
         #[derive(Clone, Copy)]
-        enum Axis { X, Y, Z }
+        enum Axis {
+            X,
+            Y,
+            Z,
+        }
         use Axis::{X, Y, Z};
         static AXES: [[Axis; 3]; 4] = [[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]];
         let [x, y, depth] = AXES[main_axis % 4];

@@ -69,15 +69,15 @@ impl From<&DeviceTotal> for Total {
 }
 
 impl Total {
-    /// Adds a ray, with no branch on whether it hit.
+    /// Adds a ray that hit.
     #[inline]
-    pub fn add(&mut self, is_hit: bool, weight: f32) {
+    pub fn add(&mut self, weight: f32) {
         let (bits, exponent) = (weight.to_bits(), weight.to_bits() >> 23 & 0xff);
         let mantissa = i64::from(bits & 0x7f_ffff | u32::from(exponent > 0) << 23);
         let shift = exponent.saturating_sub(1) as usize;
         let sign = if weight < 0.0 { -1 } else { 1 };
-        let value = (i64::from(is_hit) * sign * mantissa) << (shift % 32);
-        self.hits += u32::from(is_hit);
+        let value = (sign * mantissa) << (shift % 32);
+        self.hits += 1;
         self.words[shift / 32] += value & 0xffff_ffff;
         self.words[shift / 32 + 1] += value >> 32;
     }
@@ -155,8 +155,7 @@ mod tests {
     fn sum(weights: &[f32]) -> f32 {
         let mut total = Total::default();
         for &weight in weights {
-            total.add(true, weight);
-            total.add(false, 7.0);
+            total.add(weight);
         }
         assert_eq!(total.round().hits(), weights.len() as u32);
         total.round().weight()

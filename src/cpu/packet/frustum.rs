@@ -4,8 +4,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, mask32x4};
 
-use crate::cpu::columns::Column;
-use crate::cpu::lanes::set_bits;
+use crate::cpu::columns::{Column, RaySet};
 use crate::cpu::slabs::{Slabs, Span, has_children};
 use crate::scene::bvh::Node;
 
@@ -19,25 +18,35 @@ pub struct Frustum {
 }
 
 impl Frustum {
-    /// Around those rays of `groups` whose `t_max` is not negative.
+    /// Around the rays in the groups of `rays` whose `t_max` is not negative.
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, slabs: &Slabs, t_max: &Column<f32>, groups: u64) -> Self {
+    pub fn new<S: Simd>(simd: S, slabs: &Slabs, t_max: &Column<f32>, rays: RaySet) -> Self {
         let (least, most) = (S::f32s::splat(simd, f32::MIN), S::f32s::splat(simd, f32::MAX));
-        let mut frustum =
-            Self { origin_for_min: [0.0; 3], origin_for_max: [0.0; 3], inverse: [[0.0; 2]; 3], t_max: 0.0 };
+        let mut frustum = Self {
+            origin_for_min: [0.0; 3],
+            origin_for_max: [0.0; 3],
+            inverse: [[0.0; 2]; 3],
+            t_max: 0.0,
+        };
         for axis in 0..3 {
-            let ([mut for_min, mut high, mut end], [mut for_max, mut low]) = ([least; 3], [most; 2]);
-            for group in set_bits(groups) {
+            let ([mut for_min, mut high, mut end], [mut for_max, mut low]) =
+                ([least; 3], [most; 2]);
+            for group in rays.groups::<S>() {
                 let t_max = t_max.floats(simd, group);
-                let (live, inverse) = (t_max.simd_ge(0.0), slabs.inverse.0[axis].floats(simd, group));
-                for_min = for_min.max(live.select(slabs.origin_for_min.0[axis].load(simd, group), least));
-                for_max = for_max.min(live.select(slabs.origin_for_max.0[axis].load(simd, group), most));
-                (low, high) = (low.min(live.select(inverse, most)), high.max(live.select(inverse, least)));
+                let (live, inverse) =
+                    (t_max.simd_ge(0.0), slabs.inverse.0[axis].floats(simd, group));
+                for_min =
+                    for_min.max(live.select(slabs.origin_for_min.0[axis].load(simd, group), least));
+                for_max =
+                    for_max.min(live.select(slabs.origin_for_max.0[axis].load(simd, group), most));
+                (low, high) =
+                    (low.min(live.select(inverse, most)), high.max(live.select(inverse, least)));
                 end = end.max(t_max);
             }
             frustum.origin_for_min[axis] = for_min.reduce_max();
             frustum.origin_for_max[axis] = for_max.reduce_min();
-            (frustum.inverse[axis], frustum.t_max) = ([low.reduce_min(), high.reduce_max()], end.reduce_max());
+            (frustum.inverse[axis], frustum.t_max) =
+                ([low.reduce_min(), high.reduce_max()], end.reduce_max());
         }
         frustum
     }

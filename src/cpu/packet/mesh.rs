@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 
 use super::frustum::Frustum;
+use super::savings::Savings;
 use super::stack::{Descent, Stack};
-use super::{Lanes, MOST_GROUPS, Savings};
-use crate::cpu::collect::Interest;
+use crate::cpu::collect::{Interest, Wish};
+use crate::cpu::columns::RaySet;
 use crate::cpu::lanes::{set_bits, splat3};
 use crate::cpu::sheared_lanes::{Corners, MainAxes};
 use crate::cpu::visits::{Offer, Visits};
@@ -13,77 +14,90 @@ use crate::geometry::ShearedRay;
 use crate::scene::TrianglePack;
 use crate::scene::mesh::MeshTree;
 
-/// What a packet is inside, and what it wants there.
-pub struct Target<'a> {
+/// A packet that has entered a mesh.
+pub struct MeshPacket<'a> {
     pub mesh: &'a MeshTree,
+    pub visits: &'a mut Visits,
     pub culls: bool,
-    pub interest: Interest,
+    pub wish: Wish,
+    pub offer: Offer<'a>,
 }
 
-/// Finds the hits of `groups`, which have entered the mesh. All queries share one copy of it.
-#[inline(never)]
-pub fn traverse<S: Simd>(
-    simd: S,
-    packet: (&mut Stack, &mut Savings),
-    groups: (&mut Visits, u64),
-    target: Target<'_>,
-    offer: Offer<'_>,
-) {
-    simd.vectorize(#[inline(always)] || find_hits(simd, packet, groups, target, offer));
-}
-
-#[inline(always)]
-fn find_hits<S: Simd>(
-    simd: S,
-    (stack, savings): (&mut Stack, &mut Savings),
-    (visits, groups): (&mut Visits, u64),
-    Target { mesh, culls, interest }: Target<'_>,
-    offer: Offer<'_>,
-) {
-    let frustum = Frustum::new(simd, &visits.slabs, &visits.t_max, groups);
-    let tree = (&mesh.nodes[..], mesh.root(interest.allows_repeats()), mesh.height);
-    let mut descent = Descent::new(simd, stack, tree, (frustum, groups));
-    let (mut lanes, culls) = (Lanes::default(), S::mask32s::splat(simd, culls));
-    // For each group, sixteen bits for each triangle: those of the rays that may hit it.
-    let mut candidates = [0_u64; MOST_GROUPS];
-    while let Some((leaf, groups)) = descent.next_leaf(
-        &visits.slabs,
-        (&mut lanes, savings),
-        #[inline(always)]
-        |_, group| visits.t_max.load(simd, group),
+impl MeshPacket<'_> {
+    /// Finds the hits of `rays`. All queries share one copy of it.
+    #[inline(never)]
+    pub fn traverse<S: Simd>(
+        mut self,
+        simd: S,
+        stack: &mut Stack,
+        savings: &mut Savings,
+        rays: RaySet,
     ) {
-        let pack = &mesh.packs[leaf as usize];
-        savings.add_pack(groups.count_ones());
-        let mut with_candidates = 0;
-        for group in set_bits(groups) {
-            let (rays, view) = (visits.sheared.load(simd, group), View::new(simd, visits, group, lanes[group]));
-            let mut found = 0;
-            for (triangle, &index) in pack.indices.iter().enumerate() {
-                let lanes = lanes[group] * u64::from(index != TrianglePack::UNUSED);
-                found |= (rays.candidates(&view.corners(pack, triangle)) & lanes) << (16 * triangle);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let Visits { slabs, t_max, .. } = &*self.visits;
+                let frustum = self.wish.nearest_first.then(
+                    #[inline(always)]
+                    || Frustum::new(simd, slabs, t_max, rays),
+                );
+                let (mesh, start) =
+                    (self.mesh, (self.mesh.root(self.wish.interest.allows_repeats()), rays));
+                let mut descent =
+                    Descent::new(simd, stack, (&mesh.nodes, mesh.height), start, frustum);
+                while let Some((leaf, rays)) = descent.next_leaf(
+                    &self.visits.slabs,
+                    savings,
+                    #[inline(always)]
+                    |_, group| self.visits.t_max.load(simd, group),
+                ) {
+                    savings.add_pack(rays.groups::<S>().len());
+                    let pack = &self.mesh.packs[leaf as usize];
+                    let candidates = self.find_candidates(simd, pack, rays);
+                    self.take_hits(simd, pack, candidates);
+                }
+            },
+        );
+    }
+
+    /// For each of a pack's triangles, those of `rays` that may hit it.
+    #[inline(always)]
+    fn find_candidates<S: Simd>(&self, simd: S, pack: &TrianglePack, rays: RaySet) -> [RaySet; 4] {
+        let mut candidates = [RaySet::default(); 4];
+        for group in rays.groups::<S>() {
+            let view = View::new(simd, self.visits, group, rays.lanes::<S>(group));
+            let sheared = self.visits.sheared.load(simd, group);
+            for (triangle, candidates) in candidates.iter_mut().enumerate() {
+                candidates.add::<S>(group, sheared.candidates(&view.corners(pack, triangle)));
             }
-            candidates[group % MOST_GROUPS] = found;
-            with_candidates |= u64::from(found != 0) << group;
         }
-        for group in set_bits(with_candidates) {
-            let (rays, view) = (visits.sheared.load(simd, group), View::new(simd, visits, group, lanes[group]));
-            let mut left = candidates[group % MOST_GROUPS];
-            while left != 0 {
-                let triangle = left.trailing_zeros() as usize / 16 % 4;
-                let mut lanes = left >> (16 * triangle) & 0xffff;
-                left ^= lanes << (16 * triangle);
-                let corners = view.corners(pack, triangle);
+        for (candidates, index) in candidates.iter_mut().zip(pack.indices) {
+            candidates.0 &= if index == TrianglePack::UNUSED { 0 } else { rays.0 };
+        }
+        candidates
+    }
+
+    #[inline(always)]
+    fn take_hits<S: Simd>(&mut self, simd: S, pack: &TrianglePack, candidates: [RaySet; 4]) {
+        let (visits, culls) = (&mut *self.visits, S::mask32s::splat(simd, self.culls));
+        let has_any = |triangle: usize| u64::from(!candidates[triangle].is_empty()) << triangle;
+        for triangle in set_bits((0..4).map(has_any).sum()).map(|triangle| triangle % 4) {
+            for group in candidates[triangle].groups::<S>() {
+                let mut lanes = candidates[triangle].lanes::<S>(group);
+                let corners = View::new(simd, visits, group, lanes).corners(pack, triangle);
+                let sheared = visits.sheared.load(simd, group);
                 let range = [visits.slabs.t_min.load(simd, group), visits.t_max.load(simd, group)];
-                if interest == Interest::Any {
-                    visits.stop(simd, group, rays.sure_hits(&corners, range, culls));
+                if self.wish.interest == Interest::Any {
+                    visits.stop(simd, group, sheared.sure_hits(&corners, range, culls));
                     lanes &= visits.t_max.floats(simd, group).simd_ge(0.0).to_bitmask();
                     if lanes == 0 {
                         continue;
                     }
                 }
-                let crossings = rays.crossings(&corners, lanes);
-                let (taken, hits) = (crossings.taken(range, culls), (pack.indices[triangle], &crossings));
-                visits.take_all(simd, (group, taken), hits, interest, offer);
+                let crossings = sheared.crossings(&corners, lanes);
+                let (taken, hits) =
+                    (crossings.taken(range, culls), (pack.indices[triangle], &crossings));
+                visits.take_all(simd, (group, taken), hits, self.wish.interest, self.offer);
             }
         }
     }

@@ -1,134 +1,122 @@
-//! Several groups of rays traversing a scene's tree together.
+//! A wave's rays traversing a scene's tree together.
 //!
 //! Rays that run side by side visit much the same nodes, so they can share each load and each
 //! branch. A frustum around them all picks and sorts a node's children, and the groups that reached
 //! the node are then tested against each of those (Wald, Boulos and Shirley, "Ray Tracing Deformable
 //! Scenes using Dynamic Bounding Volume Hierarchies", 2007).
 
+mod breadth;
 mod frustum;
 mod mesh;
 mod savings;
 mod stack;
 
-use std::ops::{Index, IndexMut};
-
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, NOWHERE};
-use super::columns::WAVE;
+use super::columns::RaySet;
 use super::findings::Findings;
-use super::lanes::{dot, set_bits, splat3};
+use super::lanes::set_bits;
 use super::rect_lanes::RectCrossings;
 use super::search::Search;
-use super::slabs::Slabs;
-use super::visits::{Visits, Wish};
+use super::traverse::Scratch;
+use super::visits::Visits;
 use super::wave::Wave;
 use crate::scene::Hit;
 use crate::scene::bvh::LEAF;
 use crate::scene::record::{ShapeKind, ShapeRecord};
+use breadth::Gauge;
 use frustum::Frustum;
+use mesh::MeshPacket;
 use savings::Savings;
 use stack::{Descent, Stack};
 
-/// The rays of a packet: 8 × 8 pixels.
-pub const PACKET: usize = 64;
-/// Those of a wave, at the narrowest SIMD level.
-const MOST_GROUPS: usize = WAVE / 4;
-/// The cosine of the widest angle between rays that are tried as a packet.
-const LEAST_COSINE: f32 = 0.8;
-
-/// For each group, a bit for some of its rays.
-struct Lanes([u64; MOST_GROUPS]);
-
-impl Default for Lanes {
-    fn default() -> Self {
-        Self([0; MOST_GROUPS])
-    }
-}
-
-impl Index<usize> for Lanes {
-    type Output = u64;
-
-    #[inline(always)]
-    fn index(&self, group: usize) -> &u64 {
-        &self.0[group % MOST_GROUPS]
-    }
-}
-
-impl IndexMut<usize> for Lanes {
-    #[inline(always)]
-    fn index_mut(&mut self, group: usize) -> &mut u64 {
-        &mut self.0[group % MOST_GROUPS]
-    }
-}
-
-#[derive(Default)]
 pub struct Packets {
     scene_stack: Stack,
     mesh_stack: Stack,
     savings: Savings,
+    /// `None` if the scene has just one node, which any rays share.
+    gauge: Option<Gauge>,
 }
 
 impl Packets {
-    /// Whether these groups should go as a packet.
-    #[inline(always)]
-    pub fn is_worth_trying<S: Simd>(&mut self, simd: S, wave: &Wave, groups: u64) -> bool {
-        self.savings.allows_a_packet() && run_side_by_side(simd, wave, groups)
+    /// The first `rest` waves are not worth trying.
+    pub fn new(search: &Search<'_>, rest: u32) -> Self {
+        Self {
+            scene_stack: Stack::default(),
+            mesh_stack: Stack::default(),
+            savings: Savings::new(rest),
+            gauge: search.store.is_deep().then(|| Gauge::new(&search.nodes[0].bounds())),
+        }
     }
 
-    /// Offers the rays of `groups` their hits.
+    pub fn rest(&self) -> u32 {
+        self.savings.rest
+    }
+
     #[inline(always)]
-    pub fn traverse<S: Simd, C: Collector>(
+    pub fn are_worth_trying<S: Simd>(&mut self, simd: S, wave: &Wave) -> bool {
+        let Some(gauge) = &self.gauge else { return true };
+        self.savings.allows_a_packet() && gauge.finds_narrow(simd, wave)
+    }
+
+    /// Offers the wave's rays their hits.
+    #[inline(always)]
+    pub fn traverse<S: Simd>(
         &mut self,
         simd: S,
-        (search, wish): (&Search<'_>, Wish),
-        (slabs, visits): (&mut Slabs, &mut Visits),
-        findings: &mut Findings<'_, C>,
-        groups: u64,
+        search: &Search<'_>,
+        Scratch { slabs, visits }: &mut Scratch,
+        findings: &mut Findings<'_, impl Collector>,
     ) {
-        let Self { scene_stack, mesh_stack, savings } = self;
-        let (wave, mut lanes) = (findings.wave, Lanes([u64::MAX; MOST_GROUPS]));
-        let (mut descent, mut next) = (None, search.lone_mesh().map(|slot| (slot, groups)));
-        if next.is_none() {
-            for group in set_bits(groups) {
-                slabs.store(group, &wave.rays.load(simd, group), wave.t_min.load(simd, group));
-            }
-            let frustum = Frustum::new(simd, slabs, &wave.t_max, groups);
-            let tree = (search.nodes, 0, search.store.tree().height());
-            descent = Some(Descent::new(simd, scene_stack, tree, (frustum, groups)));
+        let (Self { scene_stack, mesh_stack, savings, .. }, wave) = (self, findings.wave);
+        if let Some(slot) = search.lone_mesh() {
+            visit_mesh(simd, (search, slot), (mesh_stack, savings, visits), findings, wave.live);
+            return savings.settle();
         }
-        loop {
-            if let Some(descent) = &mut descent {
-                next = descent.next_leaf(
-                    slabs,
-                    (&mut lanes, savings),
-                    #[inline(always)]
-                    |link, group| t_maxes_under(simd, (search, findings), link, group),
-                );
-            }
-            let Some((slot, groups)) = next.take() else { break };
+        for group in wave.live.groups::<S>() {
+            slabs.store(group, &wave.rays.load(simd, group), wave.t_min.load(simd, group));
+        }
+        let frustum = findings.wish.nearest_first.then(
+            #[inline(always)]
+            || Frustum::new(simd, slabs, &wave.t_max, wave.live),
+        );
+        let tree = (search.nodes, search.store.tree().height());
+        let mut descent = Descent::new(simd, scene_stack, tree, (0, wave.live), frustum);
+        while let Some((slot, rays)) = descent.next_leaf(
+            slabs,
+            savings,
+            #[inline(always)]
+            |link, group| t_maxes_under(simd, (search, findings), link, group),
+        ) {
             let shape = &search.store.records[slot as usize];
-            if !matches!(shape.kind, ShapeKind::Mesh) {
-                for group in set_bits(groups) {
-                    offer_shape(simd, (search, shape), findings, (group, lanes[group]));
-                }
+            if matches!(shape.kind, ShapeKind::Mesh) {
+                visit_mesh(simd, (search, slot), (mesh_stack, savings, visits), findings, rays);
                 continue;
             }
-            let mut inside = 0;
-            for group in set_bits(groups) {
-                lanes[group] = visits.enter(simd, findings, shape, (group, lanes[group]));
-                inside |= u64::from(lanes[group] != 0) << group;
-            }
-            let (mesh, interest) = (&search.store.mesh(slot).0.tree, wish.interest);
-            let target = mesh::Target { mesh, culls: search.culls(shape), interest };
-            let offer = &mut |ray, hit| findings.offer_triangle(ray, shape, hit);
-            mesh::traverse(simd, (mesh_stack, savings), (visits, inside), target, offer);
-            for group in set_bits(inside) {
-                visits.leave(simd, findings, (group, lanes[group]), interest, |_| shape);
+            for group in rays.groups::<S>() {
+                offer_shape(simd, (search, shape), findings, (group, rays.lanes::<S>(group)));
             }
         }
         savings.settle();
     }
+}
+
+/// Offers `rays` their hits on the instance in `slot`.
+#[inline(always)]
+fn visit_mesh<S: Simd>(
+    simd: S,
+    (search, slot): (&Search<'_>, u32),
+    (stack, savings, visits): (&mut Stack, &mut Savings, &mut Visits),
+    findings: &mut Findings<'_, impl Collector>,
+    rays: RaySet,
+) {
+    let (shape, mesh) = (&search.store.records[slot as usize], &search.store.mesh(slot).0.tree);
+    let (rays, wish) = (visits.enter(simd, findings, shape, rays), findings.wish);
+    let offer = &mut |ray, hit| findings.offer_triangle(ray, shape, hit);
+    MeshPacket { mesh, visits, culls: search.culls(shape), wish, offer }
+        .traverse(simd, stack, savings, rays);
+    visits.leave(simd, findings, rays, |_| shape);
 }
 
 /// How far a group has to look under a link of the scene's tree.
@@ -165,26 +153,17 @@ fn offer_shape<S: Simd>(
         }
         return;
     }
-    let (rays, range) =
-        (wave.rays.load(simd, group), [filters.t_min, findings.t_maxes_for(simd, group, shape.order)]);
+    let (rays, range) = (
+        wave.rays.load(simd, group),
+        [filters.t_min, findings.t_maxes_for(simd, group, shape.order)],
+    );
     let crossings = RectCrossings::new(simd, shape, &rays, range, search.culls(shape));
     for lane in set_bits(lanes & crossings.found) {
-        if shape.clip == ShapeRecord::NO_CLIP || search.passes_clips(shape, &wave.rays.get(first + lane)) {
+        if shape.clip == ShapeRecord::NO_CLIP
+            || search.passes_clips(shape, &wave.rays.get(first + lane))
+        {
             let hit = Hit::from_crossing(shape.id, shape.order, 0, crossings.get(lane));
             findings.tell(first + lane, |collector| collector.offer(hit));
         }
     }
-}
-
-/// A quick look at the first group, which spares scattered rays a trial. That would cost several
-/// times their own traversal.
-#[inline(always)]
-fn run_side_by_side<S: Simd>(simd: S, wave: &Wave, groups: u64) -> bool {
-    let group = groups.trailing_zeros() as usize;
-    let (all, live) =
-        (&wave.rays.direction.load(simd, group), wave.t_max.floats(simd, group).simd_ge(0.0).to_bitmask());
-    let first = live.trailing_zeros() as usize;
-    let along = dot(all, &splat3(simd, &wave.rays.direction.get(group * S::f32s::LEN + first)));
-    let least = dot(all, all) * (along[first] * LEAST_COSINE * LEAST_COSINE);
-    live & !(along * along.abs()).simd_ge(least).to_bitmask() == 0
 }

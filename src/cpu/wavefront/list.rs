@@ -1,7 +1,5 @@
 //! Some of a wave's rays, gathered with no branch.
 
-use fearless_simd::prelude::*;
-
 use crate::cpu::columns::WAVE;
 
 pub struct RayList {
@@ -49,18 +47,15 @@ impl RayList {
 
     /// Adds those of some rays that it `keeps`.
     #[inline(always)]
-    pub fn extend_with(&mut self, rays: impl Iterator<Item = usize>, keeps: impl Fn(usize) -> bool) {
+    pub fn extend_with(
+        &mut self,
+        rays: impl Iterator<Item = usize>,
+        keeps: impl Fn(usize) -> bool,
+    ) {
         let mut appender = self.appender();
         for ray in rays {
             appender.push_if(ray, keeps(ray));
         }
-    }
-
-    /// Adds the rays of a group whose bits are set.
-    #[inline(always)]
-    pub fn extend_with_lanes<S: Simd>(&mut self, group: usize, lanes: u64) {
-        let first = group * S::f32s::LEN;
-        self.extend_with(first..first + S::f32s::LEN, |ray| lanes >> (ray - first) & 1 != 0);
     }
 
     #[inline(always)]

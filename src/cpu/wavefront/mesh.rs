@@ -4,21 +4,22 @@ use fearless_simd::prelude::*;
 
 use super::list::RayList;
 use super::stacks::{Stacks, prefetch};
-use crate::cpu::collect::Interest;
-use crate::cpu::columns::{Column, Vectors};
+use crate::cpu::collect::{Collector, Interest, Wish};
+use crate::cpu::columns::{Column, RaySet, Vectors};
+use crate::cpu::findings::Findings;
 use crate::cpu::lanes::set_bits;
-use crate::cpu::search::takes;
+use crate::cpu::search::{Search, takes};
 use crate::cpu::sheared_lanes::ShearedColumns;
 use crate::cpu::triangles;
-use crate::cpu::visits::{Offer, Visits, Wish};
+use crate::cpu::visits::{Offer, Visits};
 use crate::scene::TrianglePack;
 
 #[derive(Default)]
 pub struct MeshFront<'a> {
-    pub stacks: Stacks<'a>,
-    pub packs: Column<&'a [TrianglePack]>,
+    stacks: Stacks<'a>,
+    packs: Column<&'a [TrianglePack]>,
     /// Whether each ray passes through back faces.
-    pub culls: Column<bool>,
+    culls: Column<bool>,
     /// Whether the meshes are too large to stay in a core's cache.
     pub prefetches: bool,
     /// The rays whose packs are being tested, and those of them that may hit a triangle there.
@@ -37,33 +38,61 @@ struct Trials {
     primitives: Column<u32>,
 }
 
-impl MeshFront<'_> {
+impl<'a> MeshFront<'a> {
+    /// Offers `rays` their hits on the instances that they have entered, whose slots `slot_of` gives.
+    #[inline(always)]
+    pub fn visit<S: Simd>(
+        &mut self,
+        simd: S,
+        search: &Search<'a>,
+        visits: &mut Visits,
+        findings: &mut Findings<'_, impl Collector>,
+        (rays, slot_of): (RaySet, impl Fn(usize) -> u32),
+    ) {
+        let (store, wish, mut height) = (search.store, findings.wish, 0);
+        let shape_of = |ray: usize| &store.records[slot_of(ray) as usize];
+        let mesh_of = |ray: usize| &store.mesh(slot_of(ray)).0.tree;
+        for ray in rays.iter() {
+            (self.packs[ray], self.culls[ray]) = (&mesh_of(ray).packs, search.culls(shape_of(ray)));
+            height = mesh_of(ray).height.max(height);
+        }
+        self.stacks.start(rays, height, |ray| {
+            (&mesh_of(ray).nodes, mesh_of(ray).root(wish.interest.allows_repeats()))
+        });
+        let offer = &mut |ray, hit| findings.offer_triangle(ray, shape_of(ray), hit);
+        self.traverse(simd, visits, wish, offer);
+        visits.leave(simd, findings, rays, shape_of);
+    }
+
     /// Takes the rays that were started to their ends. All queries share one copy of it.
     #[inline(never)]
-    pub fn traverse<S: Simd>(&mut self, simd: S, visits: &mut Visits, wish: Wish, offer: Offer<'_>) {
-        simd.vectorize(#[inline(always)] || loop {
-            while self.stacks.wants_a_step() {
-                if self.prefetches {
-                    self.stacks.prefetch_nodes();
+    fn traverse<S: Simd>(&mut self, simd: S, visits: &mut Visits, wish: Wish, offer: Offer<'_>) {
+        simd.vectorize(
+            #[inline(always)]
+            || loop {
+                while self.stacks.wants_a_step() {
+                    if self.prefetches {
+                        self.stacks.prefetch_nodes();
+                    }
+                    self.stacks.step(simd, &visits.slabs, &visits.t_max, wish.nearest_first);
                 }
-                self.stacks.step(simd, &visits.slabs, &visits.t_max, wish.nearest_first);
-            }
-            if self.stacks.at_leaf.is_empty() {
-                return;
-            }
-            std::mem::swap(&mut self.at_pack, &mut self.stacks.at_leaf);
-            self.stacks.at_leaf.clear();
-            self.find_candidates(simd, visits);
-            if wish.interest == Interest::Any {
-                self.take_sure_hits(simd, visits);
-            }
-            while !self.near_triangles.is_empty() {
-                self.line_up_trials(visits);
-                self.take_hits(simd, visits, wish, offer);
-                self.near_triangles.retain(|ray| self.candidates[ray] != 0);
-            }
-            self.stacks.move_on(&self.at_pack);
-        });
+                if self.stacks.at_leaf.is_empty() {
+                    return;
+                }
+                std::mem::swap(&mut self.at_pack, &mut self.stacks.at_leaf);
+                self.stacks.at_leaf.clear();
+                self.find_candidates(simd, visits);
+                if wish.interest == Interest::Any {
+                    self.take_sure_hits(simd, visits);
+                }
+                while !self.near_triangles.is_empty() {
+                    self.line_up_trials(visits);
+                    self.take_hits(simd, visits, wish, offer);
+                    self.near_triangles.retain(|ray| self.candidates[ray] != 0);
+                }
+                self.stacks.move_on(&self.at_pack);
+            },
+        );
     }
 
     #[inline(always)]
@@ -82,14 +111,20 @@ impl MeshFront<'_> {
     /// Spares the exact test to rays that want any hit, and plainly have one.
     #[inline(always)]
     fn take_sure_hits<S: Simd>(&mut self, simd: S, visits: &mut Visits) {
-        self.near_triangles.retain(#[inline(always)] |ray| {
-            let (sheared, range) = (visits.sheared.get(ray, visits.main_axis[ray]), [visits.slabs.t_min[ray], visits.t_max[ray]]);
-            let pack = &self.packs[ray][self.stacks.place(ray)];
-            let is_hit = triangles::any_is_sure(simd, &sheared, pack, range, self.culls[ray]);
-            visits.stop_if(ray, is_hit);
-            self.stacks.abandon_if(ray, is_hit);
-            !is_hit
-        });
+        self.near_triangles.retain(
+            #[inline(always)]
+            |ray| {
+                let (sheared, range) = (
+                    visits.sheared.get(ray, visits.main_axis[ray]),
+                    [visits.slabs.t_min[ray], visits.t_max[ray]],
+                );
+                let pack = &self.packs[ray][self.stacks.place(ray)];
+                let is_hit = triangles::any_is_sure(simd, &sheared, pack, range, self.culls[ray]);
+                visits.stop_if(ray, is_hit);
+                self.stacks.abandon_if(ray, is_hit);
+                !is_hit
+            },
+        );
     }
 
     /// Takes one candidate from each ray that has any.
@@ -112,7 +147,8 @@ impl MeshFront<'_> {
 
     #[inline(always)]
     fn take_hits<S: Simd>(&mut self, simd: S, visits: &mut Visits, wish: Wish, offer: Offer<'_>) {
-        let (len, Trials { rays, corners: [a, b, c], primitives }) = (self.near_triangles.len(), &self.trials);
+        let (len, Trials { rays, corners: [a, b, c], primitives }) =
+            (self.near_triangles.len(), &self.trials);
         for group in 0..len.div_ceil(S::f32s::LEN) {
             let first = group * S::f32s::LEN;
             let corners = [a.load(simd, group), b.load(simd, group), c.load(simd, group)];

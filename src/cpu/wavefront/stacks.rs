@@ -9,7 +9,7 @@ use prefetch_index::prefetch_index;
 
 use super::list::RayList;
 use crate::cpu::child_order;
-use crate::cpu::columns::{Column, WAVE};
+use crate::cpu::columns::{Column, RaySet, WAVE};
 use crate::cpu::lanes::{MAX_LANES, load_quads};
 use crate::cpu::slabs::Slabs;
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH, most_deferred};
@@ -42,23 +42,26 @@ struct Opened {
 }
 
 impl<'a> Stacks<'a> {
-    /// Makes room for this many rays in trees of this height. No ray may be under way.
+    /// Puts `rays` at the roots of their trees, none of which is taller than `height`. No other may
+    /// be under way.
     #[inline(always)]
-    pub fn reserve(&mut self, rays: usize, height: usize) {
+    pub fn start(
+        &mut self,
+        rays: RaySet,
+        height: usize,
+        tree_of: impl Fn(usize) -> (&'a [Node], u32),
+    ) {
         // Pruning writes whole vectors.
         let depth = 1 + most_deferred(height).next_multiple_of(MAX_LANES);
-        if self.depth < depth || self.links.len() < rays * self.depth {
-            self.depth = self.depth.max(depth);
-            (self.links, self.keys) = (vec![EMPTY; rays * self.depth], vec![0; rays * self.depth]);
+        if self.depth < depth {
+            (self.links, self.keys) = (vec![EMPTY; WAVE * depth], vec![0; WAVE * depth]);
+            self.depth = depth;
         }
-    }
-
-    /// Puts each ray of `at_node` at a root.
-    #[inline(always)]
-    pub fn start(&mut self, tree_of: impl Fn(usize) -> (&'a [Node], u32)) {
-        for ray in self.at_node.iter() {
+        let mut at_node = self.at_node.appender();
+        for ray in rays.iter() {
             (self.trees[ray], self.places[ray]) = tree_of(ray);
             self.tops[ray] = (ray * self.depth + 1) as u32;
+            at_node.push_if(ray, true);
         }
     }
 
@@ -80,20 +83,28 @@ impl<'a> Stacks<'a> {
     /// one copy of it.
     #[inline(never)]
     pub fn step<S: Simd>(&mut self, simd: S, slabs: &Slabs, t_max: &Column<f32>, sorts: bool) {
-        simd.vectorize(#[inline(always)] || {
-            if sorts {
-                self.test_children::<S, true>(simd, slabs, t_max);
-                self.sort_children(simd);
-                self.push_children::<S, true>(simd);
-            } else {
-                self.test_children::<S, false>(simd, slabs, t_max);
-                self.push_children::<S, false>(simd);
-            }
-        });
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                if sorts {
+                    self.test_children::<S, true>(simd, slabs, t_max);
+                    self.sort_children(simd);
+                    self.push_children::<S, true>(simd);
+                } else {
+                    self.test_children::<S, false>(simd, slabs, t_max);
+                    self.push_children::<S, false>(simd);
+                }
+            },
+        );
     }
 
     #[inline(always)]
-    fn test_children<S: Simd, const SORTS: bool>(&mut self, simd: S, slabs: &Slabs, t_max: &Column<f32>) {
+    fn test_children<S: Simd, const SORTS: bool>(
+        &mut self,
+        simd: S,
+        slabs: &Slabs,
+        t_max: &Column<f32>,
+    ) {
         let Opened { keys, links, orders, counts } = &mut self.opened;
         for (index, ray) in (0..WAVE).zip(self.at_node.iter()) {
             let node = &self.trees[ray][self.places[ray] as usize];
@@ -103,7 +114,8 @@ impl<'a> Stacks<'a> {
                 keys[index] = child_order::keys(entry, entered).to_array();
             } else {
                 let entered = entered.to_bitmask() as u32;
-                (orders[index], counts[index]) = (child_order::by_lane(entered), entered.count_ones());
+                (orders[index], counts[index]) =
+                    (child_order::by_lane(entered), entered.count_ones());
             }
         }
     }
@@ -115,7 +127,8 @@ impl<'a> Stacks<'a> {
             let quads = bytemuck::cast_slice(&keys.0[group * S::f32s::LEN % WAVE..]);
             let [a, b, c, d] = load_quads(simd, quads);
             let [a, b, c, d]: [S::i32s; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
-            counts.store(group, ((a >> 31) + (b >> 31) + (c >> 31) + (d >> 31) + 4).cast_unsigned());
+            counts
+                .store(group, ((a >> 31) + (b >> 31) + (c >> 31) + (d >> 31) + 4).cast_unsigned());
             orders.store(group, child_order::orders_of::<S>([a, b, c, d]).cast_unsigned());
         }
     }
@@ -125,24 +138,33 @@ impl<'a> Stacks<'a> {
         let Self { links, keys, tops, places, at_node, at_leaf, opened, .. } = self;
         let (links, mut index) = (&mut links[..], 0);
         let (keys, mut at_leaf) = (&mut keys[..links.len()], at_leaf.appender());
-        at_node.retain(#[inline(always)] |ray| {
-            let (top, shuffle) = (tops[ray] as usize, child_order::shuffle(simd, opened.orders[index]));
-            u32x4::simd_from(simd, opened.links[index]).swizzle_dyn(shuffle).store_slice(&mut links[top..top + WIDTH]);
-            if SORTS {
-                i32x4::simd_from(simd, opened.keys[index]).swizzle_dyn(shuffle).store_slice(&mut keys[top..top + WIDTH]);
-            }
-            tops[ray] = top as u32 + opened.counts[index];
-            let link = pop(links, &mut tops[ray], &mut places[ray]);
-            at_leaf.push_if(ray, (LEAF..EMPTY).contains(&link));
-            index += 1;
-            link < LEAF
-        });
+        at_node.retain(
+            #[inline(always)]
+            |ray| {
+                let (top, shuffle) =
+                    (tops[ray] as usize, child_order::shuffle(simd, opened.orders[index]));
+                u32x4::simd_from(simd, opened.links[index])
+                    .swizzle_dyn(shuffle)
+                    .store_slice(&mut links[top..top + WIDTH]);
+                if SORTS {
+                    i32x4::simd_from(simd, opened.keys[index])
+                        .swizzle_dyn(shuffle)
+                        .store_slice(&mut keys[top..top + WIDTH]);
+                }
+                tops[ray] = top as u32 + opened.counts[index];
+                let link = pop(links, &mut tops[ray], &mut places[ray]);
+                at_leaf.push_if(ray, (LEAF..EMPTY).contains(&link));
+                index += 1;
+                link < LEAF
+            },
+        );
     }
 
     /// Moves `rays` on from the leaves that they were at.
     #[inline(always)]
     pub fn move_on(&mut self, rays: &RayList) {
-        let (links, mut at_leaf, mut at_node) = (&self.links[..], self.at_leaf.appender(), self.at_node.appender());
+        let (links, mut at_leaf, mut at_node) =
+            (&self.links[..], self.at_leaf.appender(), self.at_node.appender());
         for ray in rays.iter() {
             let link = pop(links, &mut self.tops[ray], &mut self.places[ray]);
             at_leaf.push_if(ray, (LEAF..EMPTY).contains(&link));
@@ -173,7 +195,8 @@ impl<'a> Stacks<'a> {
     /// Drops all that a ray has yet to visit, if it `is_done`.
     #[inline(always)]
     pub fn abandon_if(&mut self, ray: usize, is_done: bool) {
-        self.tops[ray] = select_unpredictable(is_done, (ray * self.depth + 1) as u32, self.tops[ray]);
+        self.tops[ray] =
+            select_unpredictable(is_done, (ray * self.depth + 1) as u32, self.tops[ray]);
     }
 
     /// Starts loading the nodes of the next step, so that they arrive together.

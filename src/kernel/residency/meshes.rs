@@ -93,7 +93,12 @@ impl Meshes {
         writes: &mut [Vec<Write<'a>>; 2],
     ) {
         let whole = |len: usize| Vec::from_iter((len > 0).then_some(0..len));
-        self.settle(mesh, ranges, [mesh.0.tree.nodes.len(), mesh.0.tree.packs.len()].map(whole), writes);
+        self.settle(
+            mesh,
+            ranges,
+            [mesh.0.tree.nodes.len(), mesh.0.tree.packs.len()].map(whole),
+            writes,
+        );
     }
 
     fn settle<'a>(

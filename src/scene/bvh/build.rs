@@ -69,7 +69,11 @@ impl Task {
     }
 
     /// Lists it before those below it, each with its parent's place in the list and its lane there.
-    fn list(self, parent: Option<(usize, usize)>, list: &mut Vec<(Option<(usize, usize)>, Builder)>) {
+    fn list(
+        self,
+        parent: Option<(usize, usize)>,
+        list: &mut Vec<(Option<(usize, usize)>, Builder)>,
+    ) {
         let place = list.len();
         list.push((parent, self.0));
         self.1.into_iter().for_each(|(lane, task)| task.list(Some((place, lane)), list));
@@ -127,7 +131,10 @@ impl Builder {
         for free in 1..WIDTH {
             let splittable = (0..free).filter_map(|lane| Some((lane, priority(&parts[lane])?)));
             let chosen = splittable.max_by(|a, b| a.1.total_cmp(&b.1));
-            let Some((lane, Some(part))) = chosen.map(|(lane, _)| (lane, parts[lane].take())) else { break };
+            let Some((lane, Some(part))) = chosen.map(|(lane, _)| (lane, parts[lane].take()))
+            else {
+                break;
+            };
             [parts[lane], parts[free]] =
                 dispatch!(self.level, simd => part.split(simd, leaf_size, by_area)).map(Some);
         }

@@ -6,6 +6,6 @@ mod split;
 mod tree;
 
 pub(crate) use build::{Quad, build, build_over_quads};
-pub(crate) use split::Item;
 pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH, most_deferred};
+pub(crate) use split::Item;
 pub(crate) use tree::{Occupant, Tree};

@@ -74,7 +74,13 @@ impl<'a> Part<'a> {
     #[inline(always)]
     pub fn split<S: Simd>(self, simd: S, leaf_size: usize, by_area: bool) -> [Self; 2] {
         let grid = Grid::new(simd, self.items);
-        let Some(cut) = by_area.then(#[inline(always)] || self.cheapest_cut(&grid, leaf_size)).flatten() else {
+        let Some(cut) = by_area
+            .then(
+                #[inline(always)]
+                || self.cheapest_cut(&grid, leaf_size),
+            )
+            .flatten()
+        else {
             return self.halve(grid.longest_axis(), leaf_size);
         };
         let (start, scale, mut middle) = (grid.start[cut.axis], grid.scale[cut.axis], 0);
@@ -111,21 +117,26 @@ impl<'a> Part<'a> {
         }
 
         // Areas are measured in the part's own size, so that they neither overflow nor vanish.
-        let size = (0..3).fold(f32::MIN_POSITIVE, |size, i| size.max(self.bounds.max[i] - self.bounds.min[i]));
+        let size = (0..3)
+            .fold(f32::MIN_POSITIVE, |size, i| size.max(self.bounds.max[i] - self.bounds.min[i]));
         let cost = Cost { unit: size.recip(), leaf_size: leaf_size as u32 };
         let (mut best, mut lowest) = ((0, 0), f32::INFINITY);
         let mut from_here = [f32x4::splat(simd, 0.0); MOST_BINS];
         let (mut around, mut count) = ([empty; 3], [0; 3]);
         for bin in (1..grid.bins).rev() {
-            from_here[bin] = cost.after_adding((&mut around, &mut count), (&boxes[bin], &counts[bin]));
+            from_here[bin] =
+                cost.after_adding((&mut around, &mut count), (&boxes[bin], &counts[bin]));
         }
         (around, count) = ([empty; 3], [0; 3]);
         for bin in 1..grid.bins {
-            let before = cost.after_adding((&mut around, &mut count), (&boxes[bin - 1], &counts[bin - 1]));
+            let before =
+                cost.after_adding((&mut around, &mut count), (&boxes[bin - 1], &counts[bin - 1]));
             let totals = (before + from_here[bin]).to_array();
             for axis in 0..3 {
-                let wins = (totals[axis] < lowest) & (count[axis] != 0) & (count[axis] as usize != len);
-                (best, lowest) = select_unpredictable(wins, ((axis, bin), totals[axis]), (best, lowest));
+                let wins =
+                    (totals[axis] < lowest) & (count[axis] != 0) & (count[axis] as usize != len);
+                (best, lowest) =
+                    select_unpredictable(wins, ((axis, bin), totals[axis]), (best, lowest));
             }
         }
 
@@ -134,7 +145,11 @@ impl<'a> Part<'a> {
             let side = &mut sides[usize::from(bin >= cut)];
             *side = side.min(boxes[axis]);
         }
-        (cut != 0).then_some(Cut { axis, bin: cut, sides: [Item(sides[0].to_array()), Item(sides[1].to_array())] })
+        (cut != 0).then_some(Cut {
+            axis,
+            bin: cut,
+            sides: [Item(sides[0].to_array()), Item(sides[1].to_array())],
+        })
     }
 }
 
@@ -192,14 +207,16 @@ impl Cost {
     ) -> f32x4<S> {
         let mut extents = [around[0].split().0; 3];
         for axis in 0..3 {
-            (around[axis], count[axis]) = (around[axis].min(boxes[axis]), count[axis] + counts[axis]);
+            (around[axis], count[axis]) =
+                (around[axis].min(boxes[axis]), count[axis] + counts[axis]);
             let (min, negated_max) = around[axis].split();
             extents[axis] = (without_index(min) + negated_max) * self.unit;
         }
         let ([a, b, c], simd) = (extents, extents[0].simd);
         let ((ac_xy, ac_z), (bb_xy, bb_z)) = (a.interleave(c), b.interleave(b));
         let ((x, y), z) = (ac_xy.interleave(bb_xy), ac_z.zip_low(bb_z));
-        let leaves = (u32x4::simd_from(simd, [count[0], count[1], count[2], 0]) + (self.leaf_size - 1))
+        let leaves = (u32x4::simd_from(simd, [count[0], count[1], count[2], 0])
+            + (self.leaf_size - 1))
             >> self.leaf_size.ilog2();
         (x * y + y * z + z * x) * leaves.cast_signed().to_float::<f32x4<S>>()
     }

@@ -50,7 +50,13 @@ impl Grid {
         self.divide(pack, whole, count, &mut |fragment| take(fragment.grown(pad)));
     }
 
-    fn divide(&self, pack: &TrianglePack, bounds: Bounds, count: usize, take: &mut impl FnMut(Bounds)) {
+    fn divide(
+        &self,
+        pack: &TrianglePack,
+        bounds: Bounds,
+        count: usize,
+        take: &mut impl FnMut(Bounds),
+    ) {
         let Some(cut) = self.coarsest_cut(&bounds).filter(|_| count > 1) else {
             return take(bounds);
         };
@@ -74,9 +80,11 @@ impl Grid {
 
     fn coarsest_cut(&self, bounds: &Bounds) -> Option<Cut> {
         let along = |axis: usize| {
-            let (min, max, corner) = (bounds.min[axis], bounds.max[axis], f64::from(self.corner[axis]));
+            let (min, max, corner) =
+                (bounds.min[axis], bounds.max[axis], f64::from(self.corner[axis]));
             let margin = THINNEST_SLICE * (max - min);
-            let [first, last] = [min + margin, max - margin].map(|at| ((f64::from(at) - corner) / self.cell) as u32);
+            let [first, last] = [min + margin, max - margin]
+                .map(|at| ((f64::from(at) - corner) / self.cell) as u32);
             let spacing = 1 << (first ^ last).checked_ilog2()?;
             let at = (corner + f64::from(last / spacing * spacing) * self.cell) as f32;
             (min < at && at < max).then_some(Cut { spacing, axis, at })

@@ -17,7 +17,11 @@ struct Prospect {
 }
 
 /// Sorts each node's children, given the nodes' indices with children before their parents.
-pub fn put_likely_hits_first(nodes: &mut [Node], order: impl Iterator<Item = usize>, packs: &[TrianglePack]) {
+pub fn put_likely_hits_first(
+    nodes: &mut [Node],
+    order: impl Iterator<Item = usize>,
+    packs: &[TrianglePack],
+) {
     let covers = map_slice(packs, |pack| (area(pack), pack.bounds().half_area()));
     let mut prospects = vec![Prospect::default(); nodes.len()];
     for index in order {
@@ -47,6 +51,8 @@ pub fn put_likely_hits_first(nodes: &mut [Node], order: impl Iterator<Item = usi
 }
 
 fn area(pack: &TrianglePack) -> f64 {
-    let of_triangle = |[a, b, c]: [[f32; 3]; 3]| length(cross(sub(widen(b), widen(a)), sub(widen(c), widen(a)))) / 2.0;
+    let of_triangle = |[a, b, c]: [[f32; 3]; 3]| {
+        length(cross(sub(widen(b), widen(a)), sub(widen(c), widen(a)))) / 2.0
+    };
     pack.triangles().map(of_triangle).sum()
 }

@@ -72,7 +72,9 @@ struct Tree<'a> {
 /// The finest cutting whose nodes stay within about 3 MB, or for a large mesh 2 bytes a triangle.
 fn plan(tree: &Tree<'_>) -> Vec<Piece> {
     let packs = tree.packs.len();
-    let (budget, mut fineness) = ((16 * packs).min(1 << 16).max(packs / 6), FINENESS * (packs as f64).sqrt());
+    let budget = (16 * packs).min(1 << 16).max(packs / 6);
+    // A smooth surface comes to some multiple of the square of this.
+    let mut fineness = FINENESS * (packs.min(budget / 4) as f64).sqrt();
     loop {
         let mut pieces = Vec::new();
         tree.gather(0, fineness, &mut pieces);
@@ -87,7 +89,8 @@ fn plan(tree: &Tree<'_>) -> Vec<Piece> {
 impl Tree<'_> {
     fn gather(&self, index: u32, fineness: f64, pieces: &mut Vec<Piece>) {
         for child in self.nodes[index as usize].children() {
-            let cuts = |least_area: f64| (fineness * self.grid.merit(&child.bounds, least_area)) as usize;
+            let cuts =
+                |least_area: f64| (fineness * self.grid.merit(&child.bounds, least_area)) as usize;
             match (child.link, cuts(0.0)) {
                 (_, 0) => pieces.push(Piece { child, count: 1 }),
                 (..LEAF, _) => self.gather(child.link, fineness, pieces),

@@ -21,8 +21,14 @@ pub struct MeshTree {
 }
 
 impl MeshTree {
-    pub(super) fn build(triangles: usize, corners: impl Fn(u32) -> [[f32; 3]; 3] + Copy + Sync) -> Self {
-        let (item, indices) = (|index| Item::new(Bounds::around(corners(index)).padded(), index), 0..triangles as u32);
+    pub(super) fn build(
+        triangles: usize,
+        corners: impl Fn(u32) -> [[f32; 3]; 3] + Copy + Sync,
+    ) -> Self {
+        let (item, indices) = (
+            |index| Item::new(Bounds::around(corners(index)).padded(), index),
+            0..triangles as u32,
+        );
         let items: Vec<Item> = match triangles <= TRIANGLES_IN_A_TASK {
             true => indices.map(item).collect(),
             false => indices.into_par_iter().with_min_len(TRIANGLES_IN_A_TASK).map(&item).collect(),
@@ -35,7 +41,8 @@ impl MeshTree {
         let children_first = || (0..whole).rev().chain((whole..len).rev());
         occlusion::put_likely_hits_first(&mut nodes, children_first(), &packs);
         for index in children_first() {
-            let below = nodes[index].links.into_iter().filter_map(|link| heights.get(link as usize));
+            let below =
+                nodes[index].links.into_iter().filter_map(|link| heights.get(link as usize));
             heights[index] = 1 + below.max().unwrap_or(&0);
         }
         let height = heights[0].max(heights[split_root as usize]).into();
