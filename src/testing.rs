@@ -78,3 +78,20 @@ pub fn bumpy_ball(seed: u64, rings: u32, segments: u32) -> (Vec<[f32; 3]>, Vec<[
     }
     (vertices, triangles)
 }
+
+/// Closed three-sided rods between scattered points within 4 of zero. Their boxes all overlap, so a
+/// mesh of them gets a split tree.
+pub fn rods(seed: u64, count: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    let mut random = fastrand::Rng::with_seed(seed);
+    for first in (0..6 * count).step_by(6) {
+        for end in [(); 2].map(|()| [(); 3].map(|()| 8.0 * random.f32() - 4.0)) {
+            let corner = |axis| std::array::from_fn(|i| end[i] + if i == axis { 0.2 } else { 0.0 });
+            vertices.extend([0, 1, 2].map(corner));
+        }
+        let sides =
+            (0..3).flat_map(|a| [[a, (a + 1) % 3, 3 + a], [(a + 1) % 3, 3 + (a + 1) % 3, 3 + a]]);
+        triangles.extend(sides.chain([[2, 1, 0], [3, 4, 5]]).map(|it| it.map(|i| first + i)));
+    }
+    (vertices, triangles)
+}

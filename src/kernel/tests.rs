@@ -150,6 +150,7 @@ fn every_struct_has_its_twins_layout() {
     assert_eq!(offset_of!(WorldRect, axes), 16);
     let mesh = [offset_of!(MeshFrame, rows), offset_of!(MeshFrame, first_quads)];
     assert_eq!(mesh, [shape[0].1, shape[1].1]);
+    assert_eq!(offset_of!(MeshFrame, split_root), shape[1].1 + 8);
 
     // These have private fields, which are found by their values.
     let place = |floats: &[f32], value: f32| 4 * floats.iter().position(|&v| v == value).unwrap();

@@ -1,5 +1,6 @@
 use crate::check::{Checker, Tally};
 use crate::input::{Input, Workload};
+use crate::model::Model;
 use crate::options::Options;
 use crate::own;
 use crate::peer::Peer;
@@ -58,4 +59,15 @@ fn bad_options_name_the_remedy() {
     assert!(error("--rays 0").contains("from 1 up"));
     assert!(error("--workload mesh --peer bevy").contains("leave out --peer"));
     assert!(error("--workload plane --mesh a.obj").contains("only for the `mesh` workload"));
+}
+
+#[test]
+fn the_check_excuses_no_wrong_answer_to_whether_a_ray_hits() {
+    let input = Input::new(Workload::MeshAny, Some(RAYS), Some(&Model::Pipework)).unwrap();
+    let (checker, mut own) = (Checker::new(&input), own::entrant(&input).unwrap().trial);
+    own.run();
+    let tally = |fault| checker.compare(&*own, &Spoiled(&*own, fault), Peer::EmbreeRobust);
+    let (lost, invented) = (tally(Vec::clear), tally(|hits| *hits = vec![crate::fan::SOME_HIT]));
+    assert!(lost.unexplained > RAYS / 4 && invented.unexplained > 0, "{lost:?}, {invented:?}");
+    assert_eq!((lost.agreed, invented.agreed), (invented.unexplained, lost.unexplained));
 }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::job::{Any, Count, Inside, Nearest, QueryKind, Sums};
-use crate::testing::{awkward, bumpy_ball};
+use crate::testing::{awkward, bumpy_ball, rods};
 use crate::{
     Camera, FanDirections, FanOrigin, Mesh, Plane, Ray, Rect, Shape, Sort, Sum, Transform,
 };
@@ -51,6 +51,22 @@ fn answers(cast: &SceneCast<'_>, rays: Rays<'_>) -> Answers {
     it
 }
 
+fn assert_as_one_by_one(scene: &Scene, query: &Query, rays: Rays<'_>) {
+    let mut cast = SceneCast::new(scene, query, Method::OneByOne);
+    let expected = answers(&cast, rays);
+    let Answers(nearest, any, lists, counts, ..) = &expected;
+    assert!(any.iter().filter(|&&hit| hit).count() > rays.len() / 5);
+    for (ray, list) in lists.iter().enumerate() {
+        assert_eq!(list.first().copied().unwrap_or_default(), nearest[ray]);
+        assert_eq!((list.len(), any[ray]), (query.kept(counts[ray] as usize), counts[ray] > 0));
+        assert_eq!(lists.is_truncated(ray), list.len() < counts[ray] as usize);
+    }
+    for level in crate::cpu::levels() {
+        (cast.method, cast.level) = (Method::Simd, level);
+        assert!(answers(&cast, rays) == expected, "{level:?}, {query:?}");
+    }
+}
+
 #[test]
 fn packets_and_sorted_rays_give_the_hits_of_single_rays_at_every_simd_level() {
     let camera = Camera::unity([0.0, 0.0, 67.0, 41.0]).position([0.0, 0.0, -9.0]).far(12.0);
@@ -87,22 +103,7 @@ fn packets_and_sorted_rays_give_the_hits_of_single_rays_at_every_simd_level() {
         for query in
             [Query::new(), by_order.with_per_shape(true).with_max_hits(3), narrow.with_max_hits(2)]
         {
-            let mut cast = SceneCast::new(&scene, &query, Method::OneByOne);
-            let expected = answers(&cast, rays);
-            let Answers(nearest, any, lists, counts, ..) = &expected;
-            assert!(any.iter().filter(|&&hit| hit).count() > rays.len() / 5);
-            for (ray, list) in lists.iter().enumerate() {
-                assert_eq!(list.first().copied().unwrap_or_default(), nearest[ray]);
-                assert_eq!(
-                    (list.len(), any[ray]),
-                    (query.kept(counts[ray] as usize), counts[ray] > 0)
-                );
-                assert_eq!(lists.is_truncated(ray), list.len() < counts[ray] as usize);
-            }
-            for level in crate::cpu::levels() {
-                (cast.method, cast.level) = (Method::Simd, level);
-                assert!(answers(&cast, rays) == expected, "{level:?}, {query:?}");
-            }
+            assert_as_one_by_one(&scene, &query, rays);
         }
     }
 }
@@ -119,5 +120,44 @@ fn packets_in_a_mesh_count_once_through_every_vertex() {
         let cast = SceneCast { level, ..SceneCast::new(&scene, &Query::new(), Method::Simd) };
         let Answers(.., counts, inside, _) = answers(&cast, (&rays).into());
         assert!(counts.iter().all(|&count| count == 1) && inside.iter().all(|&it| it), "{level:?}");
+    }
+}
+
+#[test]
+fn a_split_tree_gives_the_first_hit_of_the_whole_tree_even_among_twins() {
+    let (vertices, triangles) = rods(1, 80);
+    let mesh = Mesh::new(vertices.clone(), [&triangles[..], &triangles[..99]].concat()).unwrap();
+    assert_ne!(mesh.0.tree.split_root, 0);
+    let camera = Camera::unity([0.0, 0.0, 35.0, 30.0]).position([0.0, 0.0, -3.0]).build().unwrap();
+    let mut rays: Vec<Ray> = awkward(1, 200);
+    rays.extend(vertices.iter().map(|&to| Ray::from_raw([0.0; 3], to)));
+    rays.extend(vertices.iter().map(|&[x, y, _]| Ray::from_raw([x, y, -9.0], [0.0, 0.0, 1.0])));
+    let mut scene = Scene::new();
+    // A lone mesh takes a way of its own.
+    for place in [Transform::IDENTITY, Transform::at([1.0, 0.0, 0.0]).with_scale([-1.0, 1.0, 2.0])]
+    {
+        scene.add(mesh.placed(place)).unwrap();
+        for query in
+            [Query::new(), Query::new().with_per_shape(true).with_cull_back(true).with_t_min(0.5)]
+        {
+            assert_as_one_by_one(&scene, &query, (&rays).into());
+            assert_as_one_by_one(&scene, &query, Rays::pixels(&camera).unwrap());
+        }
+    }
+}
+
+#[test]
+fn tiles_of_pixels_cover_any_part_of_any_image() {
+    let (scene, mut random) = (cluttered(), fastrand::Rng::with_seed(1));
+    for [columns, rows] in [[7, 30], [8, 8], [9, 21], [33, 17], [70, 4]] {
+        let camera =
+            Camera::unity([3.0, 5.0, columns as f32, rows as f32]).position([0.0, 0.0, -5.0]);
+        let (camera, len) = (camera.build().unwrap(), columns * rows);
+        let filters: Vec<_> =
+            (0..len).map(|_| RayFilter { mask: random.u32(1..16), ..RayFilter::new() }).collect();
+        let pixels = Rays::pixels(&camera).unwrap().with_filters(&filters).unwrap();
+        for range in [0..len, 5..len, columns - 1..len - 3] {
+            assert_as_one_by_one(&scene, &Query::new(), pixels.slice(range));
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::gpu::pace::Load;
 use crate::job::{Any, Job, QueryKind, Target};
 use crate::kernel::residency::scene_bytes;
 use crate::scene::TrianglePack;
-use crate::testing::bumpy_ball;
+use crate::testing::{bumpy_ball, rods};
 use crate::{
     Camera, Mesh, Plane, Query, Ray, Rays, Rect, Scene, Shape, ShapeId, Sort, Transform, verify,
 };
@@ -208,4 +208,25 @@ fn planes_that_no_ray_was_tested_against_are_not_reported_as_work() {
     };
     // Rays that hit the first plane, that miss all, and that are invalid. There are two workgroups.
     assert_eq!([1.0, -1.0, f32::NAN].map(plane_tests), [2, 1600, 0]);
+}
+
+#[test]
+fn a_split_tree_serves_first_hits_only_and_is_forgotten_when_its_mesh_is_deformed() {
+    let (gpu, (vertices, triangles), query) = (open(), rods(1, 100), Query::new());
+    let built = Mesh::new(vertices.clone(), triangles).unwrap();
+    assert_ne!(built.0.tree.split_root, 0);
+    let deformed =
+        built.with_vertices(vertices.iter().map(|&[x, y, z]| [x, y + 0.1 * x, z])).unwrap();
+    let camera = Camera::unity([0.0, 0.0, 40.0, 30.0]).position([0.0, 0.0, -9.0]).build().unwrap();
+    let (rays, mut scene) = (Rays::pixels(&camera).unwrap(), Scene::new());
+    for mesh in [&built, &deformed, &built] {
+        let id = scene.add(mesh.placed(Transform::IDENTITY)).unwrap();
+        let (reference, (hits, redone)) =
+            (verify::Reference::new(&scene), nearest(Some(&gpu), &scene, query, rays));
+        assert!(hits.iter().filter(|hit| hit.is_hit()).count() > 200 && redone == 0);
+        assert!(reference.nearest(&query, rays, &hits).passed());
+        assert!(reference.any(&query, rays, &any(Some(&gpu), &scene, query, rays).0).passed());
+        assert!(reference.all(&query, rays, &all(Some(&gpu), &scene, query, rays).0).passed());
+        scene.remove(id).unwrap();
+    }
 }

@@ -3,6 +3,8 @@ mod fragments;
 mod occlusion;
 mod pack;
 mod split_tree;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::array::from_fn;

@@ -1,4 +1,4 @@
-//! `planecast bench`: times the built-in workloads, or sweeps them over batch size.
+//! `planecast bench`: times the built-in workloads or a user's scene, or sweeps them over batch size.
 
 mod latency;
 mod machine;
@@ -26,7 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   planecast bench --quick
   planecast bench --json > results.json
-  planecast bench --workload mesh --mesh part.obj
+  planecast bench --scene building.glb
   planecast bench --quick --chart sweep.svg";
 
 #[derive(Debug, clap::Args)]
@@ -48,6 +48,11 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     mesh: Option<PathBuf>,
 
+    /// Time your own .json scene or model, with scattered rays and a camera's. The built-in
+    /// workloads then run only if they are named
+    #[arg(long, value_name = "FILE", conflicts_with = "mesh")]
+    scene: Option<PathBuf>,
+
     /// Find where the GPU overtakes the CPU, over batch size and shape count
     #[arg(long)]
     sweep: bool,
@@ -62,7 +67,7 @@ impl Args {
         self.sweep || self.chart.is_some()
     }
 
-    /// What to time, in order. A mesh file is read now, so that a bad one wastes no time.
+    /// What to time, in order. A file is read now, so that a bad one wastes no time.
     fn recipes(&self) -> Result<Vec<Recipe>, Failure> {
         let mut names = Vec::new();
         for &name in &self.workloads {
@@ -72,6 +77,13 @@ impl Args {
         }
         if self.sweeps() && names.contains(&Name::Service) {
             return Err(cannot_sweep_service());
+        }
+        if let Some(path) = &self.scene {
+            return Ok(names
+                .into_iter()
+                .map(Recipe::BuiltIn)
+                .chain(Recipe::read_scene(path)?)
+                .collect());
         }
         let mut recipes = match (names.is_empty(), self.sweeps()) {
             (true, true) => workloads::by_shape_count(),

@@ -80,13 +80,15 @@ pub struct Check {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct SceneFacts {
     pub shapes: usize,
-    pub build_seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build_seconds: Option<f64>,
     #[serde(flatten)]
     pub mesh: Option<MeshFacts>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct MeshFacts {
+    /// A mesh counts each time that it is placed.
     pub triangles: usize,
     /// On a device, BVH included.
     pub bytes_per_triangle: f64,
@@ -145,12 +147,15 @@ impl Line {
 impl SceneFacts {
     fn new(workload: &Workload) -> Option<Self> {
         let scene = workload.scene()?;
-        let mesh = scene.iter().find_map(|(_, shape)| {
-            let Geometry::Mesh(mesh, _) = shape.geometry() else { return None };
-            let triangles = mesh.triangles().len();
-            let bytes_per_triangle = mesh.device_bytes() as f64 / triangles as f64;
-            Some(MeshFacts { triangles, bytes_per_triangle })
-        });
-        Some(Self { shapes: scene.len(), build_seconds: workload.build_seconds()?, mesh })
+        let (mut triangles, mut bytes) = (0, 0);
+        for (_, shape) in scene.iter() {
+            if let Geometry::Mesh(mesh, _) = shape.geometry() {
+                (triangles, bytes) =
+                    (triangles + mesh.triangles().len(), bytes + mesh.device_bytes());
+            }
+        }
+        let mesh = (triangles > 0)
+            .then(|| MeshFacts { triangles, bytes_per_triangle: bytes as f64 / triangles as f64 });
+        Some(Self { shapes: scene.len(), build_seconds: workload.build_seconds(), mesh })
     }
 }

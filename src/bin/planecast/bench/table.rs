@@ -126,14 +126,18 @@ fn is_of(row: &Line, path: Path) -> bool {
 }
 
 fn describe(scene: &SceneFacts) -> String {
-    let built = time(scene.build_seconds);
-    match scene.mesh {
-        Some(mesh) => {
-            let (triangles, bytes) = (grouped(mesh.triangles), mesh.bytes_per_triangle);
-            format!("{triangles} triangles of {bytes:.0} bytes each, built in {built}")
-        }
-        None => format!("{} shapes, built in {built}", grouped(scene.shapes)),
-    }
+    let shapes = (scene.shapes > 1 || scene.mesh.is_none()).then(|| {
+        format!("{} {}", grouped(scene.shapes), if scene.shapes == 1 { "shape" } else { "shapes" })
+    });
+    let mesh = scene.mesh.map(|mesh| {
+        format!(
+            "{} triangles of {:.0} bytes each",
+            grouped(mesh.triangles),
+            mesh.bytes_per_triangle
+        )
+    });
+    let built = scene.build_seconds.map(|seconds| format!("built in {}", time(seconds)));
+    [shapes, mesh, built].into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn checked(row: &Line) -> String {

@@ -113,6 +113,29 @@ fn a_mesh_file_takes_the_place_of_the_generated_mesh() {
 }
 
 #[test]
+fn a_scene_file_is_timed_with_rays_that_meet_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("far.obj");
+    let corners = "v 0 5412780 0\nv 1 5412780 0\nv 0 5412781 0\nv 0 5412780 1\n";
+    fs::write(&path, format!("{corners}f 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n")).unwrap();
+    let flags = ["--workload", "plane", "--scene", path.to_str().unwrap()];
+    assert_eq!(names(&flags), ["plane", "scene", "scene-any", "scene-pixels"]);
+
+    let caster = planecast::Caster::builder().backend(planecast::Backend::Cpu).build().unwrap();
+    for recipe in parse(&flags[2..]).recipes().unwrap() {
+        let workload = recipe.into_workload().unwrap();
+        let rays: Vec<_> = workload.rays().iter().step_by(997).collect();
+        let hits = caster.any(workload.scene().unwrap(), &Default::default(), &rays).unwrap();
+        let count = hits.iter().filter(|&&hit| hit).count();
+        assert!(count > rays.len() / 10 && count < rays.len(), "{count}");
+        assert_eq!(workload.paths().len(), 4);
+    }
+
+    fs::write(&path, corners).unwrap();
+    assert_eq!(run(&parse(&flags)).unwrap_err().exit_status(), 2);
+}
+
+#[test]
 fn a_mesh_in_map_coordinates_keeps_its_shape() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("far.obj");
@@ -128,6 +151,7 @@ fn bad_arguments_are_refused_before_any_timing() {
     for (flags, cause) in [
         (&["--mesh", "absent.obj"][..], "cannot read absent.obj"),
         (&["--mesh", "absent.obj", "--workload", "plane"], "add --workload mesh"),
+        (&["--scene", "absent.glb"], "cannot read absent.glb"),
         (&["--sweep", "--workload", "service"], "cannot be swept"),
         (&["--chart", "sweep.png"], "must end in .svg"),
     ] {

@@ -9,6 +9,7 @@ use planecast::io::{Input, Reader};
 
 use super::table::grouped;
 use crate::failure::Failure;
+use crate::input::{self, SceneFlags};
 use crate::paths::folder_of;
 
 const SWEPT_RAYS: usize = 1 << 20;
@@ -41,7 +42,8 @@ pub enum Name {
 #[derive(Debug)]
 pub enum Recipe {
     BuiltIn(Name),
-    MeshFile(Box<Workload>),
+    /// One that is made from a user's file, and its name.
+    Given(&'static str, Box<Workload>),
     Planes(usize),
     Rects(usize),
 }
@@ -68,7 +70,17 @@ impl Recipe {
         drop(mesh);
         let workload = Workload::mesh_from(vertices, triangles)
             .map_err(|error| Failure::bad_input(format!("{}: {error}", path.display())))?;
-        Ok(Self::MeshFile(workload.into()))
+        Ok(Self::Given("mesh", workload.into()))
+    }
+
+    pub fn read_scene(path: &Path) -> Result<[Self; 3], Failure> {
+        let scene = input::scene(path, &SceneFlags::default())?.into_scene();
+        let unusable = |error| Failure::bad_input(format!("{}: {error}", path.display()));
+        let nearest = Workload::scene_from(scene).map_err(unusable)?;
+        let (any, pixels) =
+            (nearest.clone().asking_any(), nearest.clone().through_camera().map_err(unusable)?);
+        let named = [("scene", nearest), ("scene-any", any), ("scene-pixels", pixels)];
+        Ok(named.map(|(name, workload)| Self::Given(name, workload.into())))
     }
 
     /// The `workload` of its rows.
@@ -77,7 +89,7 @@ impl Recipe {
             Self::BuiltIn(name) => {
                 name.to_possible_value().map(|it| it.get_name().to_owned()).unwrap_or_default()
             }
-            Self::MeshFile(_) => Self::BuiltIn(Name::Mesh).name(),
+            &Self::Given(name, _) => name.to_owned(),
             Self::Planes(count) => format!("planes{count}"),
             Self::Rects(count) => format!("rects{count}"),
         }
@@ -86,7 +98,7 @@ impl Recipe {
     pub fn title(&self) -> String {
         match self {
             Self::BuiltIn(Name::Plane) => "1 plane".to_owned(),
-            Self::BuiltIn(_) | Self::MeshFile(_) => self.name(),
+            Self::BuiltIn(_) | Self::Given(..) => self.name(),
             Self::Planes(count) => format!("{} planes", grouped(*count)),
             Self::Rects(count) => format!("{} rectangles", grouped(*count)),
         }
@@ -105,7 +117,7 @@ impl Recipe {
             Self::BuiltIn(Name::FanRays) => Workload::fan_rays(),
             Self::BuiltIn(Name::Segments) => Workload::segments(),
             Self::BuiltIn(Name::Service) => return None,
-            Self::MeshFile(workload) => *workload,
+            Self::Given(_, workload) => *workload,
             Self::Planes(count) => Workload::random_planes(count, SWEPT_RAYS),
             Self::Rects(count) => Workload::random_rects(count, SWEPT_RAYS),
         })
