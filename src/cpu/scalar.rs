@@ -7,12 +7,16 @@ use super::collect::Collector;
 use super::scene_planes::plane_hits;
 pub use super::search::Search;
 use super::search::takes;
-use super::slabs::{MIN_SLOPE, SHORT_DIRECTION, SHORT_PADDING};
+use super::slabs::{MIN_SLOPE, SHORT_DIRECTION};
 use crate::geometry::vector::max_abs;
 use crate::geometry::{Bounds, Ray, RayFilter, ShearedRay};
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
 use crate::scene::record::ShapeKind;
 use crate::scene::{Hit, Query, ShapeId, Store, TrianglePack};
+
+/// Raising the components of a direction shorter than [`SHORT_DIRECTION`] to the smallest normal number
+/// bends the ray by more than the usual padding, though by no more than this over any finite `t`.
+const SHORT_PADDING: f32 = 4.0;
 
 /// Offers `found` the hits of any ray, on the shapes that `accepts` lets through. It allocates nothing.
 pub fn cast(

@@ -147,7 +147,8 @@ impl<'a> SceneCast<'a> {
     }
 
     fn order<'f>(&self, fan: &Fan<'f>) -> FanOrder<'f> {
-        FanOrder::new(fan, WAVE, fan_order::reach(self.search.store, self.query()))
+        // A packet's rays need to be close where they start more than a device's do.
+        FanOrder::new(fan, WAVE, fan_order::reach(self.search.store, self.query()) / 2.0)
     }
 
     /// Appends the sums of a fan to `totals`, given a query that says whether each ray hits.

@@ -11,34 +11,45 @@ use crate::scene::bvh::{EMPTY, Node};
 /// A direction's components are raised to this share of the largest, so that each has a finite
 /// reciprocal. The ray bends by far less than the boxes' padding.
 pub const MIN_SLOPE: f32 = 1.0 / (1u64 << 40) as f32;
-/// Below this length, raising a component to the smallest normal number bends the ray by more than
-/// the usual padding, though by no more than `SHORT_PADDING` over any finite `t`.
+/// They are also raised to this share of the origin's largest, which keeps the offsets too small to
+/// bring a product that overflows back into range.
 pub const SHORT_DIRECTION: f32 = 1.0 / (1u128 << 100) as f32;
-pub const SHORT_PADDING: f32 = 4.0;
+/// A ray that this would bend further enters every box.
+const MOST_BEND: f32 = 1.0 / (1 << 26) as f32;
 
-/// A wave's rays made ready for box tests.
+/// A wave's rays made ready for box tests. Each meets a side at `t = side * inverse + offset`.
+///
+/// Each rounding in that is the same as moving the side, and together they stay within the boxes'
+/// padding. docs/accuracy.md has the sum.
 #[derive(Default)]
 pub struct Slabs {
-    /// The origin, shifted so as to pad the min sides, and the max sides.
-    pub origin_for_min: Vectors,
-    pub origin_for_max: Vectors,
+    pub origin: Vectors,
     pub inverse: Vectors,
+    /// For the min sides, and the max sides. Each pads the box.
+    offsets: [Vectors; 2],
     pub t_min: Column<f32>,
 }
 
 impl Slabs {
     /// The sign bit of `t_min` must be clear.
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, group: usize, rays: &RayLanes<S>, t_min: S::f32s) {
-        let ([ox, oy, oz], [x, y, z]) = (rays.origin, rays.direction);
-        let (length, pad) =
-            (max_abs::<S>(&rays.direction), max_abs::<S>(&rays.origin) * Bounds::PADDING);
-        let pad = length.simd_lt(SHORT_DIRECTION).select(pad + SHORT_PADDING, pad);
-        let least = (length * MIN_SLOPE).max(f32::MIN_POSITIVE);
-        self.origin_for_min.store::<S>(group, [ox + pad, oy + pad, oz + pad]);
-        self.origin_for_max.store::<S>(group, [ox - pad, oy - pad, oz - pad]);
-        let inverse = [invert::<S>(x, least), invert::<S>(y, least), invert::<S>(z, least)];
-        self.inverse.store::<S>(group, inverse);
+    pub fn store<S: Simd>(&mut self, simd: S, group: usize, rays: &RayLanes<S>, t_min: S::f32s) {
+        let (length, distance) = (max_abs::<S>(&rays.direction), max_abs::<S>(&rays.origin));
+        let least = (length * MIN_SLOPE).max(distance * SHORT_DIRECTION).max(f32::MIN_POSITIVE);
+        let (is_short, pad) = (least.simd_gt(length * MOST_BEND), distance * Bounds::PADDING);
+        let (one, zero) = (S::f32s::splat(simd, 1.0), S::f32s::splat(simd, 0.0));
+        // The least normal number covers the rounding of subnormal products.
+        let slack = S::f32s::splat(simd, f32::MIN_POSITIVE);
+        let slack = is_short.select(S::f32s::splat(simd, f32::MAX), slack);
+        for (axis, (origin, direction)) in rays.origin.into_iter().zip(rays.direction).enumerate() {
+            let steepness = is_short.select(zero, one) / direction.abs().max(least);
+            let inverse = steepness.copysign(direction);
+            let (offset, pad) = (-origin * inverse, (pad * steepness + slack).copysign(direction));
+            self.inverse.0[axis].store(group, inverse);
+            self.offsets[0].0[axis].store(group, offset - pad);
+            self.offsets[1].0[axis].store(group, offset + pad);
+        }
+        self.origin.store::<S>(group, rays.origin);
         self.t_min.store(group, t_min);
     }
 
@@ -53,11 +64,15 @@ impl Slabs {
     ) -> (f32x4<S>, mask32x4<S>) {
         let mut range = Span(f32x4::splat(simd, self.t_min[ray]), f32x4::splat(simd, t_max));
         for axis in 0..3 {
-            let low = f32x4::simd_from(simd, node.sides[axis]) - self.origin_for_min.0[axis][ray];
-            let high =
-                f32x4::simd_from(simd, node.sides[3 + axis]) - self.origin_for_max.0[axis][ray];
+            let [low, high] = [
+                f32x4::simd_from(simd, node.sides[axis]),
+                f32x4::simd_from(simd, node.sides[3 + axis]),
+            ];
             let inverse = self.inverse.0[axis][ray];
-            range.narrow(low * inverse, high * inverse);
+            range.narrow(
+                low.mul_add(inverse, self.offsets[0].0[axis][ray]),
+                high.mul_add(inverse, self.offsets[1].0[axis][ray]),
+            );
         }
         (range.0, range.0.simd_le(range.1) & has_children(simd, node))
     }
@@ -73,10 +88,11 @@ impl Slabs {
     ) -> S::mask32s {
         let mut range = Span(self.t_min.load(simd, group), t_max);
         for axis in 0..3 {
-            let low = min[axis] - self.origin_for_min.0[axis].floats(simd, group);
-            let high = max[axis] - self.origin_for_max.0[axis].floats(simd, group);
             let inverse = self.inverse.0[axis].floats(simd, group);
-            range.narrow(low * inverse, high * inverse);
+            range.narrow(
+                min[axis].mul_add(inverse, self.offsets[0].0[axis].floats(simd, group)),
+                max[axis].mul_add(inverse, self.offsets[1].0[axis].floats(simd, group)),
+            );
         }
         range.0.simd_le(range.1)
     }
@@ -103,9 +119,4 @@ impl<V> Span<V> {
 #[inline(always)]
 pub fn has_children<S: Simd>(simd: S, node: &Node) -> mask32x4<S> {
     u32x4::simd_from(simd, node.links).simd_ne(EMPTY)
-}
-
-#[inline(always)]
-fn invert<S: Simd>(direction: S::f32s, least: S::f32s) -> S::f32s {
-    direction.abs().max(least).copysign(direction).recip()
 }

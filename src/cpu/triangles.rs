@@ -64,9 +64,8 @@ pub fn surely_crosses<S: Simd, V: SimdFloat<S, Element = f32>>(
 #[inline(always)]
 pub fn may_cross<S: Simd, V: SimdFloat<S, Element = f32>>([a, b, c]: &[[V; 3]; 3]) -> V::Mask {
     let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
-    let any_left = bc.simd_gt(0.0) | ca.simd_gt(0.0) | ab.simd_gt(0.0);
-    let any_right = bc.simd_lt(0.0) | ca.simd_lt(0.0) | ab.simd_lt(0.0);
-    !(any_left & any_right)
+    // Whether `min` and `max` pass a NaN on or over, they rule out no hit.
+    !(bc.max(ca).max(ab).simd_gt(0.0) & bc.min(ca).min(ab).simd_lt(0.0))
 }
 
 #[inline(always)]

@@ -81,17 +81,19 @@ impl Visits {
     ) -> u64 {
         let live = S::mask32s::from_bitmask(simd, lanes) & local.is_valid() & t_max.simd_ge(0.0);
         self.t_max.store(group, live.select(t_max, S::f32s::splat(simd, NOWHERE)));
-        self.slabs.store(group, local, t_min);
+        self.slabs.store(simd, group, local, t_min);
         self.main_axis.store(group, self.sheared.store(simd, group, local).numbers());
         self.primitive.store(group, S::u32s::splat(simd, NO_TRIANGLE));
         live.to_bitmask()
     }
 
-    /// Keeps a ray's hit, or passes it on if every one is wanted. It must be within the ray's range.
+    /// Keeps a ray's hit, or passes it on if every one is wanted. It must have been within the ray's
+    /// range, which may have shrunk since.
     #[inline(always)]
     pub fn take(&mut self, ray: usize, hit: (u32, Crossing), interest: Interest, offer: Offer<'_>) {
         let (primitive, Crossing { t, uv, front }) = hit;
         match interest {
+            _ if t > self.t_max[ray] => {}
             Interest::Every => self.t_max[ray] = offer(ray, hit),
             Interest::Any => self.stop_if(ray, true),
             Interest::First if t < self.t_max[ray] || primitive < self.primitive[ray] => {
@@ -124,7 +126,7 @@ impl Visits {
         &mut self,
         simd: S,
         (group, taken): (usize, S::mask32s),
-        (primitive, crossings): (u32, &CrossingLanes<S>),
+        (primitive, crossings): (S::u32s, &CrossingLanes<S>),
         interest: Interest,
         offer: Offer<'_>,
     ) {
@@ -132,7 +134,7 @@ impl Visits {
             Interest::Every => {
                 for lane in set_bits(taken.to_bitmask()) {
                     let ray = group * S::f32s::LEN + lane;
-                    self.t_max[ray] = offer(ray, (primitive, crossings.get(lane)));
+                    self.t_max[ray] = offer(ray, (primitive[lane], crossings.get(lane)));
                 }
             }
             Interest::Any => self.stop(simd, group, taken),
@@ -141,7 +143,7 @@ impl Visits {
                     (self.t_max.load(simd, group), self.primitive.load(simd, group));
                 let wins = taken & (crossings.t.simd_lt(t_max) | kept.simd_gt(primitive));
                 self.t_max.store(group, wins.select(crossings.t, t_max));
-                self.primitive.store(group, wins.select(S::u32s::splat(simd, primitive), kept));
+                self.primitive.store(group, wins.select(primitive, kept));
                 for (column, new) in self.uv.iter_mut().zip(crossings.uv) {
                     column.store(group, wins.select(new, column.load(simd, group)));
                 }

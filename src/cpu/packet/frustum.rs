@@ -1,16 +1,19 @@
 //! One box test for all the rays of a packet, by interval arithmetic (Boulos, Wald and Shirley,
 //! "Geometric and Arithmetic Culling Methods for Entire Ray Packets", 2006).
 
+use std::array::from_fn;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, mask32x4};
 
-use crate::cpu::columns::{Column, RaySet};
+use crate::cpu::columns::{Column, RaySet, WAVE};
 use crate::cpu::slabs::{Slabs, Span, has_children};
+use crate::geometry::Bounds;
 use crate::scene::bvh::Node;
 
-/// The extremes of some rays' [`Slabs`]. Rounding keeps numbers in order, so it enters every box that
-/// any of them does.
+/// The extremes of some rays' origins and inverse directions.
 pub struct Frustum {
+    /// Shifted so as to pad the min sides, and the max sides.
     origin_for_min: [f32; 3],
     origin_for_max: [f32; 3],
     inverse: [[f32; 2]; 3],
@@ -18,37 +21,19 @@ pub struct Frustum {
 }
 
 impl Frustum {
-    /// Around the rays in the groups of `rays` whose `t_max` is not negative.
+    /// Around `rays`, of which there must be some.
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, slabs: &Slabs, t_max: &Column<f32>, rays: RaySet) -> Self {
-        let (least, most) = (S::f32s::splat(simd, f32::MIN), S::f32s::splat(simd, f32::MAX));
-        let mut frustum = Self {
-            origin_for_min: [0.0; 3],
-            origin_for_max: [0.0; 3],
-            inverse: [[0.0; 2]; 3],
-            t_max: 0.0,
-        };
-        for axis in 0..3 {
-            let ([mut for_min, mut high, mut end], [mut for_max, mut low]) =
-                ([least; 3], [most; 2]);
-            for group in rays.groups::<S>() {
-                let t_max = t_max.floats(simd, group);
-                let (live, inverse) =
-                    (t_max.simd_ge(0.0), slabs.inverse.0[axis].floats(simd, group));
-                for_min =
-                    for_min.max(live.select(slabs.origin_for_min.0[axis].load(simd, group), least));
-                for_max =
-                    for_max.min(live.select(slabs.origin_for_max.0[axis].load(simd, group), most));
-                (low, high) =
-                    (low.min(live.select(inverse, most)), high.max(live.select(inverse, least)));
-                end = end.max(t_max);
-            }
-            frustum.origin_for_min[axis] = for_min.reduce_max();
-            frustum.origin_for_max[axis] = for_max.reduce_min();
-            (frustum.inverse[axis], frustum.t_max) =
-                ([low.reduce_min(), high.reduce_max()], end.reduce_max());
+        let ([ox, oy, oz], [ix, iy, iz]) = (&slabs.origin.0, &slabs.inverse.0);
+        let origin = [extremes(simd, ox, rays), extremes(simd, oy, rays), extremes(simd, oz, rays)];
+        let around =
+            Bounds { min: from_fn(|i| origin[i][0]), max: from_fn(|i| origin[i][1]) }.padded();
+        Self {
+            origin_for_min: around.max,
+            origin_for_max: around.min,
+            inverse: [extremes(simd, ix, rays), extremes(simd, iy, rays), extremes(simd, iz, rays)],
+            t_max: extremes(simd, t_max, rays)[1],
         }
-        frustum
     }
 
     /// Before where any ray enters each child's box, and whether any may.
@@ -63,4 +48,19 @@ impl Frustum {
         }
         (range.0, range.0.simd_le(range.1) & has_children(simd, node))
     }
+}
+
+/// The least and the greatest value among `rays`.
+#[inline(always)]
+fn extremes<S: Simd>(simd: S, column: &Column<f32>, rays: RaySet) -> [f32; 2] {
+    let first = S::f32s::splat(simd, column[rays.0.trailing_zeros() as usize]);
+    let (mut least, mut most) = (first, first);
+    for group in 0..WAVE / S::f32s::LEN {
+        let mut values = column.floats(simd, group);
+        if rays.0 != u64::MAX {
+            values = S::mask32s::from_bitmask(simd, rays.lanes::<S>(group)).select(values, first);
+        }
+        (least, most) = (least.min(values), most.max(values));
+    }
+    [least.reduce_min(), most.reduce_max()]
 }

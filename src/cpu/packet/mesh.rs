@@ -1,13 +1,13 @@
 //! A packet's way through one placed mesh.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, u32x4};
 
 use super::frustum::Frustum;
 use super::savings::Savings;
 use super::stack::{Descent, Stack};
 use crate::cpu::collect::{Interest, Wish};
 use crate::cpu::columns::RaySet;
-use crate::cpu::lanes::{set_bits, splat3};
 use crate::cpu::sheared_lanes::{Corners, MainAxes};
 use crate::cpu::visits::{Offer, Visits};
 use crate::geometry::ShearedRay;
@@ -68,7 +68,12 @@ impl MeshPacket<'_> {
             let view = View::new(simd, self.visits, group, rays.lanes::<S>(group));
             let sheared = self.visits.sheared.load(simd, group);
             for (triangle, candidates) in candidates.iter_mut().enumerate() {
-                candidates.add::<S>(group, sheared.candidates(&view.corners(pack, triangle)));
+                let corners = view.corners(
+                    pack,
+                    #[inline(always)]
+                    |quad| S::f32s::splat(simd, quad[triangle]),
+                );
+                candidates.add::<S>(group, sheared.candidates(&corners));
             }
         }
         for (candidates, index) in candidates.iter_mut().zip(pack.indices) {
@@ -77,14 +82,30 @@ impl MeshPacket<'_> {
         candidates
     }
 
+    /// Each ray takes one of its candidates at a time, so that most groups need one exact test.
     #[inline(always)]
-    fn take_hits<S: Simd>(&mut self, simd: S, pack: &TrianglePack, candidates: [RaySet; 4]) {
+    fn take_hits<S: Simd>(&mut self, simd: S, pack: &TrianglePack, mut candidates: [RaySet; 4]) {
         let (visits, culls) = (&mut *self.visits, S::mask32s::splat(simd, self.culls));
-        let has_any = |triangle: usize| u64::from(!candidates[triangle].is_empty()) << triangle;
-        for triangle in set_bits((0..4).map(has_any).sum()).map(|triangle| triangle % 4) {
-            for group in candidates[triangle].groups::<S>() {
-                let mut lanes = candidates[triangle].lanes::<S>(group);
-                let corners = View::new(simd, visits, group, lanes).corners(pack, triangle);
+        let primitives = S::u32s::block_splat(u32x4::simd_from(simd, pack.indices));
+        loop {
+            let [a, b, c, d] = [candidates[0].0, candidates[1].0, candidates[2].0, candidates[3].0];
+            let rays = RaySet(a | b | c | d);
+            if rays.is_empty() {
+                return;
+            }
+            let number_bits = [RaySet(!a & (b | !c)), RaySet(!a & !b)];
+            candidates = [RaySet(0), RaySet(b & a), RaySet(c & (a | b)), RaySet(d & (a | b | c))];
+            for group in rays.groups::<S>() {
+                let (mut lanes, choice) =
+                    (rays.lanes::<S>(group), choice(simd, number_bits, group));
+                let corners = View::new(simd, visits, group, lanes).corners(
+                    pack,
+                    #[inline(always)]
+                    |quad| {
+                        S::f32s::block_splat(f32x4::simd_from(simd, *quad))
+                            .swizzle_dyn_within_blocks(choice)
+                    },
+                );
                 let sheared = visits.sheared.load(simd, group);
                 let range = [visits.slabs.t_min.load(simd, group), visits.t_max.load(simd, group)];
                 if self.wish.interest == Interest::Any {
@@ -95,17 +116,29 @@ impl MeshPacket<'_> {
                     }
                 }
                 let crossings = sheared.crossings(&corners, lanes);
-                let (taken, hits) =
-                    (crossings.taken(range, culls), (pack.indices[triangle], &crossings));
-                visits.take_all(simd, (group, taken), hits, self.wish.interest, self.offer);
+                let hits = (primitives.swizzle_dyn_within_blocks(choice), &crossings);
+                visits.take_all(
+                    simd,
+                    (group, crossings.taken(range, culls)),
+                    hits,
+                    self.wish.interest,
+                    self.offer,
+                );
             }
         }
     }
 }
 
+/// The byte shuffle that gives each ray of a group one of four values, by the two bits of its number.
+#[inline(always)]
+fn choice<S: Simd>(simd: S, [ones, twos]: [RaySet; 2], group: usize) -> S::u8s {
+    let ones = S::mask32s::from_bitmask(simd, ones.lanes::<S>(group)).to_vector() & 0x0404_0404;
+    let twos = S::mask32s::from_bitmask(simd, twos.lanes::<S>(group)).to_vector() & 0x0808_0808;
+    (ones | twos | i32::from_ne_bytes([0, 1, 2, 3])).bitcast()
+}
+
 /// The order in which a group's rays take a corner's coordinates.
 struct View<S: Simd> {
-    simd: S,
     main_axes: MainAxes<S>,
     /// If they all agree, as they mostly do.
     common: Option<[usize; 3]>,
@@ -115,16 +148,17 @@ impl<S: Simd> View<S> {
     #[inline(always)]
     fn new(simd: S, visits: &Visits, group: usize, lanes: u64) -> Self {
         let main_axes = MainAxes::load(simd, &visits.main_axis, group);
-        Self { simd, main_axes, common: main_axes.common(lanes).map(ShearedRay::axes) }
+        Self { main_axes, common: main_axes.common(lanes).map(ShearedRay::axes) }
     }
 
+    /// `pick` is given one coordinate of each of the pack's triangles.
     #[inline(always)]
-    fn corners(&self, pack: &TrianglePack, triangle: usize) -> Corners<S> {
+    fn corners(&self, pack: &TrianglePack, pick: impl Fn(&[f32; 4]) -> S::f32s) -> Corners<S> {
         let ([a, b, c], [x, y, z]) = (&pack.corners, self.common.unwrap_or([0, 1, 2]));
         let corners = [
-            splat3(self.simd, &[a[x][triangle], a[y][triangle], a[z][triangle]]),
-            splat3(self.simd, &[b[x][triangle], b[y][triangle], b[z][triangle]]),
-            splat3(self.simd, &[c[x][triangle], c[y][triangle], c[z][triangle]]),
+            [pick(&a[x]), pick(&a[y]), pick(&a[z])],
+            [pick(&b[x]), pick(&b[y]), pick(&b[z])],
+            [pick(&c[x]), pick(&c[y]), pick(&c[z])],
         ];
         match (self.common, corners, &self.main_axes) {
             (Some(_), ..) => corners,

@@ -57,7 +57,7 @@ impl Packets {
     #[inline(always)]
     pub fn are_worth_trying<S: Simd>(&mut self, simd: S, wave: &Wave) -> bool {
         let Some(gauge) = &self.gauge else { return true };
-        self.savings.allows_a_packet() && gauge.finds_narrow(simd, wave)
+        self.savings.has_any() || self.savings.allows_a_trial() && gauge.finds_narrow(simd, wave)
     }
 
     /// Offers the wave's rays their hits.
@@ -75,7 +75,7 @@ impl Packets {
             return savings.settle();
         }
         for group in wave.live.groups::<S>() {
-            slabs.store(group, &wave.rays.load(simd, group), wave.t_min.load(simd, group));
+            slabs.store(simd, group, &wave.rays.load(simd, group), wave.t_min.load(simd, group));
         }
         let frustum = findings.wish.nearest_first.then(
             #[inline(always)]
@@ -113,6 +113,9 @@ fn visit_mesh<S: Simd>(
 ) {
     let (shape, mesh) = (&search.store.records[slot as usize], &search.store.mesh(slot).0.tree);
     let (rays, wish) = (visits.enter(simd, findings, shape, rays), findings.wish);
+    if rays.is_empty() {
+        return;
+    }
     let offer = &mut |ray, hit| findings.offer_triangle(ray, shape, hit);
     MeshPacket { mesh, visits, culls: search.culls(shape), wish, offer }
         .traverse(simd, stack, savings, rays);

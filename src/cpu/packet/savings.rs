@@ -27,7 +27,13 @@ impl Savings {
     }
 
     #[inline(always)]
-    pub fn allows_a_packet(&mut self) -> bool {
+    pub fn has_any(&self) -> bool {
+        self.balance > 0
+    }
+
+    /// Counts one wave of the rest, if that is not over.
+    #[inline(always)]
+    pub fn allows_a_trial(&mut self) -> bool {
         let is_rested = self.rest == 0;
         self.rest = self.rest.saturating_sub(1);
         is_rested

@@ -4,12 +4,11 @@ use fearless_simd::prelude::*;
 
 use super::list::RayList;
 use super::stacks::{Stacks, prefetch};
+use super::trials::Trials;
 use crate::cpu::collect::{Collector, Interest, Wish};
-use crate::cpu::columns::{Column, RaySet, Vectors};
+use crate::cpu::columns::{Column, RaySet, WAVE};
 use crate::cpu::findings::Findings;
-use crate::cpu::lanes::set_bits;
-use crate::cpu::search::{Search, takes};
-use crate::cpu::sheared_lanes::ShearedColumns;
+use crate::cpu::search::Search;
 use crate::cpu::triangles;
 use crate::cpu::visits::{Offer, Visits};
 use crate::scene::TrianglePack;
@@ -28,14 +27,6 @@ pub struct MeshFront<'a> {
     /// A bit for each such triangle.
     candidates: Column<u8>,
     trials: Trials,
-}
-
-/// Pairs of a ray and a triangle, lined up to take the exact test a group at a time.
-#[derive(Default)]
-struct Trials {
-    rays: ShearedColumns,
-    corners: [Vectors; 3],
-    primitives: Column<u32>,
 }
 
 impl<'a> MeshFront<'a> {
@@ -85,10 +76,8 @@ impl<'a> MeshFront<'a> {
                 if wish.interest == Interest::Any {
                     self.take_sure_hits(simd, visits);
                 }
-                while !self.near_triangles.is_empty() {
-                    self.line_up_trials(visits);
+                if !self.near_triangles.is_empty() {
                     self.take_hits(simd, visits, wish, offer);
-                    self.near_triangles.retain(|ray| self.candidates[ray] != 0);
                 }
                 self.stacks.move_on(&self.at_pack);
             },
@@ -127,42 +116,31 @@ impl<'a> MeshFront<'a> {
         );
     }
 
-    /// Takes one candidate from each ray that has any.
-    #[inline(always)]
-    fn line_up_trials(&mut self, visits: &Visits) {
-        for (trial, ray) in self.near_triangles.iter().enumerate() {
-            let (candidates, trials) = (&mut self.candidates[ray], &mut self.trials);
-            let triangle = candidates.trailing_zeros() as usize % 4;
-            *candidates &= candidates.wrapping_sub(1);
-            let sheared = visits.sheared.get(ray, visits.main_axis[ray]);
-            let pack = &self.packs[ray][self.stacks.place(ray)];
-            let [a, b, c] = pack.corners_for(&sheared, triangle);
-            trials.rays.set(trial, &sheared);
-            trials.corners[0].set(trial, a);
-            trials.corners[1].set(trial, b);
-            trials.corners[2].set(trial, c);
-            trials.primitives[trial] = pack.indices[triangle];
-        }
-    }
-
+    /// Gives each candidate the exact test.
     #[inline(always)]
     fn take_hits<S: Simd>(&mut self, simd: S, visits: &mut Visits, wish: Wish, offer: Offer<'_>) {
-        let (len, Trials { rays, corners: [a, b, c], primitives }) =
-            (self.near_triangles.len(), &self.trials);
-        for group in 0..len.div_ceil(S::f32s::LEN) {
-            let first = group * S::f32s::LEN;
-            let corners = [a.load(simd, group), b.load(simd, group), c.load(simd, group)];
-            let lanes = (1 << (len - first).min(S::f32s::LEN)) - 1;
-            let crossings = rays.load(simd, group).crossings(&corners, lanes);
-            for lane in set_bits(crossings.found.to_bitmask()) {
-                let (ray, crossing) = (self.near_triangles.get(first + lane), crossings.get(lane));
-                if takes(&crossing, [visits.slabs.t_min[ray], visits.t_max[ray]], self.culls[ray]) {
-                    visits.take(ray, (primitives[first + lane], crossing), wish.interest, offer);
-                    if wish.interest == Interest::Any {
-                        self.stacks.abandon_if(ray, true);
-                    } else if wish.nearest_first {
-                        self.stacks.prune(simd, ray, visits.t_max[ray]);
-                    }
+        // Each is a ray times four, plus one of its pack's triangles.
+        let (mut pairs, mut len) = ([0_u8; 4 * WAVE], 0);
+        for ray in self.near_triangles.iter() {
+            for triangle in 0..4 {
+                pairs[len % (4 * WAVE)] = (4 * ray + triangle) as u8;
+                len += usize::from(self.candidates[ray] >> triangle & 1);
+            }
+        }
+        self.near_triangles.clear();
+        for pairs in pairs[..len].chunks(WAVE) {
+            for (trial, &pair) in pairs.iter().enumerate() {
+                let (ray, triangle) = (usize::from(pair / 4), usize::from(pair % 4));
+                let pack = &self.packs[ray][self.stacks.place(ray)];
+                self.trials.set(trial, (visits, ray), (pack, triangle), self.culls[ray]);
+            }
+            for trial in self.trials.run(simd, pairs.len()).iter() {
+                let ray = usize::from(pairs[trial] / 4);
+                visits.take(ray, self.trials.hit(trial), wish.interest, offer);
+                if wish.nearest_first {
+                    self.stacks.prune(simd, ray, visits.t_max[ray]);
+                } else {
+                    self.stacks.abandon_if(ray, visits.t_max[ray] < 0.0);
                 }
             }
         }

@@ -7,6 +7,7 @@
 mod list;
 mod mesh;
 mod stacks;
+mod trials;
 
 use fearless_simd::prelude::*;
 
@@ -59,7 +60,7 @@ impl<'a> Wavefront<'a> {
         let (mut rays, mut uses_summaries) = (RaySet::default(), findings.by_order);
         for group in wave.live.groups::<S>() {
             let filters = wave.filters(simd, group);
-            slabs.store(group, &wave.rays.load(simd, group), filters.t_min);
+            slabs.store(simd, group, &wave.rays.load(simd, group), filters.t_min);
             rays.add::<S>(
                 group,
                 findings.t_maxes_for(simd, group, i32::MAX).simd_ge(0.0).to_bitmask(),

@@ -71,10 +71,10 @@ impl<'a> Stacks<'a> {
         (self.places[ray] & !LEAF) as usize
     }
 
-    /// Whether the nodes are due. The longer list goes first, since each pass has a cost of its own.
+    /// Whether the nodes are due. Each pass has a cost of its own, and one over leaves the larger.
     #[inline(always)]
     pub fn wants_a_step(&self) -> bool {
-        self.at_node.len() > self.at_leaf.len()
+        2 * self.at_node.len() > self.at_leaf.len()
     }
 
     /// Takes each ray that is at a node to its next place.
