@@ -40,7 +40,7 @@ pub fn traverse<C: Collector>(
     accepts: &mut dyn FnMut(ShapeId) -> bool,
     found: &mut C,
 ) {
-    Descent::new(search.nodes, ray, filter, i32::MAX).visit(0, found, &mut |slot, found| {
+    Descent::new(search.nodes, ray, filter, None).visit(0, found, &mut |slot, found| {
         let shape = &search.store.records[slot as usize];
         if !filter.wants(shape.layers, shape.id) || !accepts(ShapeId::new(shape.id)) {
             return;
@@ -75,7 +75,7 @@ fn traverse_mesh<C: Collector>(
     }
     let (sheared, range) = (ShearedRay::new(&local), [filter.t_min, filter.t_max]);
     let root = mesh.0.tree.root(found.interest().allows_repeats());
-    Descent::new(&mesh.0.tree.nodes, &local, filter, shape.order).visit(
+    Descent::new(&mesh.0.tree.nodes, &local, filter, Some(shape.order)).visit(
         root,
         found,
         &mut |pack, found| {
@@ -102,12 +102,13 @@ struct Descent<'a> {
     pad: f32,
     inverse: [f32; 3],
     range: [f32; 2],
-    /// No shape in the tree has a larger draw order.
-    order: i32,
+    mask: u32,
+    /// The draw order of a mesh. In a scene's tree, each node's summary has that.
+    order: Option<i32>,
 }
 
 impl<'a> Descent<'a> {
-    fn new(nodes: &'a [Node], ray: &Ray, filter: &RayFilter, order: i32) -> Self {
+    fn new(nodes: &'a [Node], ray: &Ray, filter: &RayFilter, order: Option<i32>) -> Self {
         let (origin, direction) = (ray.origin(), ray.direction());
         let least = (max_abs(direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
         let inverse = direction.map(|value| value.abs().max(least).copysign(value).recip());
@@ -118,6 +119,7 @@ impl<'a> Descent<'a> {
             pad: max_abs(origin) * Bounds::PADDING + extra,
             inverse,
             range: [filter.t_min, filter.t_max],
+            mask: filter.mask,
             order,
         }
     }
@@ -128,11 +130,15 @@ impl<'a> Descent<'a> {
             return leaf(link & !LEAF, found);
         }
         let node = &self.nodes[link as usize];
+        if self.order.is_none() && node.summary.layers & self.mask == 0 {
+            return;
+        }
+        let order = self.order.unwrap_or(node.summary.order);
         let mut children: [_; WIDTH] =
             from_fn(|child| (self.entry(node, child), node.links[child]));
         children.sort_unstable_by_key(|(entry, _)| entry.abs().to_bits());
         for (entry, link) in children {
-            if link != EMPTY && entry <= found.t_max_for(self.order) {
+            if link != EMPTY && entry <= found.t_max_for(order) {
                 self.visit(link, found, leaf);
             }
         }

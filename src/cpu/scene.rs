@@ -25,7 +25,7 @@ use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
 /// Rays in one task, unless they are sorted.
 const BLOCK: usize = 1 << 11;
 /// Fewer rays than this are cast one by one, sooner than a wave could be set up.
-const FEWEST_FOR_A_WAVE: usize = 4;
+const FEWEST_FOR_A_WAVE: usize = 8;
 /// Rays for each thread whose lists are held apart before they are joined.
 const RAYS_IN_A_ROUND: usize = 1 << 17;
 /// A thread adds its hits to the shared total in lots of this many, so that threads seldom meet.
@@ -208,7 +208,7 @@ impl<'a> SceneCast<'a> {
     ) {
         let loader = RayLoader::new(simd);
         if !self.search.has_tree() && !C::NEEDS_EVERY_PLANE && rays.filters.is_none() {
-            for (places, answers) in Places::runs(&rays).zip(answers.chunks_mut(WAVE)) {
+            for (places, answers) in Places::cut(&rays, false).zip(answers.chunks_mut(WAVE)) {
                 for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
                     let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
                     let first = self.planes.first(simd, &lanes, filters.t_max);
@@ -221,7 +221,7 @@ impl<'a> SceneCast<'a> {
         }
         let mut traverser = Traverser::new(self.search, &self.rest);
         let mut found: [C; WAVE] = std::array::from_fn(|_| start(Hit::MISS));
-        for places in Places::tiles(&rays) {
+        for places in Places::cut(&rays, self.search.store.is_deep()) {
             places.prefetch(answers);
             let groups = found.chunks_exact_mut(S::f32s::LEN);
             traverser.wave.live = RaySet::default();
@@ -269,7 +269,7 @@ impl<'a> SceneCast<'a> {
             counted += lot;
             self.query().check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)
         };
-        for places in Places::runs(&rays) {
+        for places in Places::cut(&rays, false) {
             let groups = found.chunks_exact_mut(S::f32s::LEN);
             traverser.wave.live = RaySet::default();
             for (group, found) in groups.take(places.len().div_ceil(S::f32s::LEN)).enumerate() {

@@ -13,13 +13,13 @@ use super::search::Search;
 use super::slabs::Slabs;
 use super::visits::Visits;
 use super::wave::Wave;
-use super::wavefront::Wavefront;
+use super::wavefront::{MeshFront, Wavefront};
 
 pub struct Traverser<'a> {
     pub wave: Wave,
     search: Search<'a>,
     horizons: Horizons,
-    scratch: Scratch,
+    scratch: Scratch<'a>,
     packets: Packets,
     wavefront: Option<Box<Wavefront<'a>>>,
     rest: &'a AtomicU32,
@@ -27,9 +27,10 @@ pub struct Traverser<'a> {
 
 /// A wave's rays as either way of traversing needs them, in the scene's tree and in meshes.
 #[derive(Default)]
-pub struct Scratch {
+pub struct Scratch<'a> {
     pub slabs: Slabs,
     pub visits: Visits,
+    pub meshes: Option<Box<MeshFront<'a>>>,
 }
 
 impl<'a> Traverser<'a> {
@@ -55,8 +56,10 @@ impl<'a> Traverser<'a> {
             return;
         }
         let findings = &mut Findings::new(wave, horizons, found);
-        if packets.are_worth_trying(simd, wave) {
-            packets.traverse(simd, search, scratch, findings);
+        // Any rays share a lone node, and can go apart in the meshes under it.
+        let are_close = search.store.is_deep() && packets.are_worth_trying(simd, wave);
+        if are_close || search.nodes.len() == 1 {
+            packets.traverse(simd, search, scratch, findings, are_close);
         } else {
             wavefront.get_or_insert_default().traverse(simd, search, scratch, findings);
         }

@@ -84,22 +84,14 @@ pub struct Places {
 }
 
 impl Places {
-    /// A block's waves, with the rays in order.
-    pub fn runs(rays: &Rays<'_>) -> impl Iterator<Item = Self> {
-        Self::cut(rays.len(), None)
-    }
-
-    /// The same, but pixels come by the tile if there are enough to fill some.
-    pub fn tiles(rays: &Rays<'_>) -> impl Iterator<Item = Self> {
-        let columns = match rays.ray_gen {
-            RayGen::Pixels(_, grid) => grid.columns as usize,
-            _ => 0,
+    /// A block's waves. Its rays come in order, unless they are pixels that `may_tile` and are
+    /// enough to fill some.
+    pub fn cut(rays: &Rays<'_>, may_tile: bool) -> impl Iterator<Item = Self> {
+        let (len, columns) = match rays.ray_gen {
+            RayGen::Pixels(_, grid) if may_tile => (rays.len(), grid.columns as usize),
+            _ => (rays.len(), 0),
         };
-        let fills_tiles = columns >= TILE && rays.len() >= columns * TILE / 2;
-        Self::cut(rays.len(), fills_tiles.then_some(columns))
-    }
-
-    fn cut(len: usize, columns: Option<usize>) -> impl Iterator<Item = Self> {
+        let columns = (columns >= TILE && len >= columns * TILE / 2).then_some(columns);
         let bands = (0..len).step_by(columns.map_or(WAVE, |columns| columns * TILE));
         bands.flat_map(move |band| {
             (0..columns.unwrap_or(1).min(len - band)).step_by(TILE).map(move |column| Self {

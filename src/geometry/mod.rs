@@ -36,7 +36,7 @@ pub(crate) use triangle::NEAR;
 pub(crate) use triangle::ShearedRay;
 
 /// Where a ray meets one surface.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Crossing {
     pub t: f32,
     pub uv: [f32; 2],

@@ -195,15 +195,19 @@ impl WorldRect {
     /// Where `ray` crosses the half-open area within `edges`, at a finite `t >= 0`.
     #[inline]
     pub fn crossing(&self, ray: &Ray, edges: &[f32; 4]) -> Option<Crossing> {
+        let (crossing, is_inside) = self.plane_crossing(ray, edges)?;
+        is_inside.then_some(crossing)
+    }
+
+    /// Where it crosses the plane unless it is parallel, and whether that is such a crossing.
+    #[inline]
+    pub fn plane_crossing(&self, ray: &Ray, edges: &[f32; 4]) -> Option<(Crossing, bool)> {
         let (t, front) = self.plane.crossing(ray)?;
         let point = ray.point_at(t);
         let [x, y] =
             [0, 1].map(|i| dot(point, [self.axes[i][0], self.axes[i][1], self.axes[i][2]]));
         let inside = (x >= edges[0]) & (y >= edges[1]) & (x < edges[2]) & (y < edges[3]);
-        (inside & (0.0..=f32::MAX).contains(&t)).then(|| Crossing {
-            t: t.abs(),
-            uv: [(x - self.axes[0][3]) * self.unscale[0], (y - self.axes[1][3]) * self.unscale[1]],
-            front,
-        })
+        let uv = [(x - self.axes[0][3]) * self.unscale[0], (y - self.axes[1][3]) * self.unscale[1]];
+        Some((Crossing { t: t.abs(), uv, front }, inside & (0.0..=f32::MAX).contains(&t)))
     }
 }

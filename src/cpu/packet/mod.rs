@@ -14,13 +14,11 @@ mod stack;
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, NOWHERE};
-use super::columns::RaySet;
 use super::findings::Findings;
 use super::lanes::set_bits;
 use super::rect_lanes::RectCrossings;
 use super::search::Search;
 use super::traverse::Scratch;
-use super::visits::Visits;
 use super::wave::Wave;
 use crate::scene::Hit;
 use crate::scene::bvh::LEAF;
@@ -35,8 +33,7 @@ pub struct Packets {
     scene_stack: Stack,
     mesh_stack: Stack,
     savings: Savings,
-    /// `None` if the scene has just one node, which any rays share.
-    gauge: Option<Gauge>,
+    gauge: Gauge,
 }
 
 impl Packets {
@@ -46,7 +43,7 @@ impl Packets {
             scene_stack: Stack::default(),
             mesh_stack: Stack::default(),
             savings: Savings::new(rest),
-            gauge: search.store.is_deep().then(|| Gauge::new(&search.nodes[0].bounds())),
+            gauge: Gauge::new(&search.nodes[0].bounds()),
         }
     }
 
@@ -56,33 +53,40 @@ impl Packets {
 
     #[inline(always)]
     pub fn are_worth_trying<S: Simd>(&mut self, simd: S, wave: &Wave) -> bool {
-        let Some(gauge) = &self.gauge else { return true };
-        self.savings.has_any() || self.savings.allows_a_trial() && gauge.finds_narrow(simd, wave)
+        self.savings.has_any()
+            || self.savings.allows_a_trial() && self.gauge.finds_narrow(simd, wave)
     }
 
-    /// Offers the wave's rays their hits.
+    /// Offers the wave's rays their hits. Unless they `are_close`, they go apart in each mesh.
     #[inline(always)]
-    pub fn traverse<S: Simd>(
+    pub fn traverse<'a, S: Simd>(
         &mut self,
         simd: S,
-        search: &Search<'_>,
-        Scratch { slabs, visits }: &mut Scratch,
+        search: &Search<'a>,
+        scratch: &mut Scratch<'a>,
         findings: &mut Findings<'_, impl Collector>,
+        are_close: bool,
     ) {
         let (Self { scene_stack, mesh_stack, savings, .. }, wave) = (self, findings.wave);
-        if let Some(slot) = search.lone_mesh() {
-            visit_mesh(simd, (search, slot), (mesh_stack, savings, visits), findings, wave.live);
-            return savings.settle();
+        let (Scratch { slabs, visits, meshes }, lone_mesh) = (scratch, search.lone_mesh());
+        let (mut start, mut frustum) = (0, None);
+        if let Some(slot) = lone_mesh {
+            start = LEAF | slot;
+        } else {
+            for group in wave.live.groups::<S>() {
+                slabs.store(
+                    simd,
+                    group,
+                    &wave.rays.load(simd, group),
+                    wave.t_min.load(simd, group),
+                );
+            }
+            if are_close && findings.wish.nearest_first {
+                frustum = Some(Frustum::new(simd, slabs, &wave.t_max, wave.live));
+            }
         }
-        for group in wave.live.groups::<S>() {
-            slabs.store(simd, group, &wave.rays.load(simd, group), wave.t_min.load(simd, group));
-        }
-        let frustum = findings.wish.nearest_first.then(
-            #[inline(always)]
-            || Frustum::new(simd, slabs, &wave.t_max, wave.live),
-        );
         let tree = (search.nodes, search.store.tree().height());
-        let mut descent = Descent::new(simd, scene_stack, tree, (0, wave.live), frustum);
+        let mut descent = Descent::new(simd, scene_stack, tree, (start, wave.live), frustum);
         while let Some((slot, rays)) = descent.next_leaf(
             slabs,
             savings,
@@ -90,36 +94,32 @@ impl Packets {
             |link, group| t_maxes_under(simd, (search, findings), link, group),
         ) {
             let shape = &search.store.records[slot as usize];
-            if matches!(shape.kind, ShapeKind::Mesh) {
-                visit_mesh(simd, (search, slot), (mesh_stack, savings, visits), findings, rays);
+            if !matches!(shape.kind, ShapeKind::Mesh) {
+                for group in rays.groups::<S>() {
+                    offer_shape(simd, (search, shape), findings, (group, rays.lanes::<S>(group)));
+                }
                 continue;
             }
-            for group in rays.groups::<S>() {
-                offer_shape(simd, (search, shape), findings, (group, rays.lanes::<S>(group)));
+            let (rays, wish) = (visits.enter(simd, findings, shape, rays), findings.wish);
+            if !are_close {
+                meshes.get_or_insert_default().visit(
+                    simd,
+                    search,
+                    visits,
+                    findings,
+                    (rays, |_| slot),
+                );
+            } else if !rays.is_empty() {
+                savings.add_mesh(if lone_mesh.is_some() { 0 } else { rays.groups::<S>().len() });
+                let (mesh, culls) = (&search.store.mesh(slot).0.tree, search.culls(shape));
+                let offer = &mut |ray, hit| findings.offer_triangle(ray, shape, hit);
+                MeshPacket { mesh, visits, culls, wish, offer }
+                    .traverse(simd, mesh_stack, savings, rays);
+                visits.leave(simd, findings, rays, |_| shape);
             }
         }
-        savings.settle();
+        if are_close { savings.settle() } else { savings.forget() }
     }
-}
-
-/// Offers `rays` their hits on the instance in `slot`.
-#[inline(always)]
-fn visit_mesh<S: Simd>(
-    simd: S,
-    (search, slot): (&Search<'_>, u32),
-    (stack, savings, visits): (&mut Stack, &mut Savings, &mut Visits),
-    findings: &mut Findings<'_, impl Collector>,
-    rays: RaySet,
-) {
-    let (shape, mesh) = (&search.store.records[slot as usize], &search.store.mesh(slot).0.tree);
-    let (rays, wish) = (visits.enter(simd, findings, shape, rays), findings.wish);
-    if rays.is_empty() {
-        return;
-    }
-    let offer = &mut |ray, hit| findings.offer_triangle(ray, shape, hit);
-    MeshPacket { mesh, visits, culls: search.culls(shape), wish, offer }
-        .traverse(simd, stack, savings, rays);
-    visits.leave(simd, findings, rays, |_| shape);
 }
 
 /// How far a group has to look under a link of the scene's tree.

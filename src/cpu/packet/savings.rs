@@ -8,6 +8,7 @@ const PACKET_AT_A_BOX: i64 = 35;
 const GROUP_AT_A_BOX: i64 = 10;
 const GROUP_IN_A_NODE: i64 = 30;
 const GROUP_IN_A_PACK: i64 = 70;
+const GROUP_INTO_A_MESH: i64 = 120;
 /// What trials that fail may add to each wave that goes apart: a few hundredths of its own cost.
 const TOLERABLE_LOSS: i64 = 500;
 const LONGEST_REST: i64 = 1 << 9;
@@ -58,6 +59,18 @@ impl Savings {
     #[inline(always)]
     pub fn add_pack(&mut self, groups: usize) {
         self.balance -= groups as i64 * GROUP_IN_A_PACK;
+    }
+
+    /// Counts the way into a mesh, for `groups` whose other rays would not have had to take it.
+    #[inline(always)]
+    pub fn add_mesh(&mut self, groups: usize) {
+        self.balance -= groups as i64 * GROUP_INTO_A_MESH;
+    }
+
+    /// Ends a traversal that was no trial.
+    #[inline(always)]
+    pub fn forget(&mut self) {
+        self.balance = 0;
     }
 
     /// Judges a packet that has ended.

@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 
+use super::CACHED_NODES;
 use super::list::RayList;
 use super::stacks::{Stacks, prefetch};
 use super::trials::Trials;
@@ -20,7 +21,7 @@ pub struct MeshFront<'a> {
     /// Whether each ray passes through back faces.
     culls: Column<bool>,
     /// Whether the meshes are too large to stay in a core's cache.
-    pub prefetches: bool,
+    prefetches: bool,
     /// The rays whose packs are being tested, and those of them that may hit a triangle there.
     at_pack: RayList,
     near_triangles: RayList,
@@ -41,6 +42,7 @@ impl<'a> MeshFront<'a> {
         (rays, slot_of): (RaySet, impl Fn(usize) -> u32),
     ) {
         let (store, wish, mut height) = (search.store, findings.wish, 0);
+        self.prefetches = store.meshes.nodes > CACHED_NODES;
         let shape_of = |ray: usize| &store.records[slot_of(ray) as usize];
         let mesh_of = |ray: usize| &store.mesh(slot_of(ray)).0.tree;
         for ray in rays.iter() {

@@ -14,17 +14,17 @@ use fearless_simd::prelude::*;
 use super::collect::{Collector, NOWHERE};
 use super::columns::{Column, RayColumns, RaySet};
 use super::findings::Findings;
-use super::search::Search;
+use super::search::{Search, takes};
 use super::traverse::Scratch;
-use super::visits::Visits;
-use crate::scene::bvh::Node;
+use crate::geometry::Crossing;
+use crate::scene::Hit;
 use crate::scene::record::ShapeKind;
 use list::RayList;
-use mesh::MeshFront;
+pub use mesh::MeshFront;
 use stacks::{Stacks, prefetch};
 
-/// Trees with more bytes of nodes than this do not stay in a core's cache, with their leaves.
-const CACHED_NODES: usize = 1 << 17;
+/// Trees with more nodes than this do not stay in a core's cache, with their leaves.
+const CACHED_NODES: usize = 1 << 10;
 
 #[derive(Default)]
 pub struct Wavefront<'a> {
@@ -36,8 +36,10 @@ pub struct Wavefront<'a> {
     at_rect: RayList,
     at_collider: RayList,
     at_mesh: RayList,
+    /// Those of the rays at rectangles.
+    crossings: Column<Crossing>,
+    /// The rays at meshes, in the space of those.
     local: RayColumns,
-    meshes: MeshFront<'a>,
 }
 
 impl<'a> Wavefront<'a> {
@@ -47,20 +49,14 @@ impl<'a> Wavefront<'a> {
         &mut self,
         simd: S,
         search: &Search<'a>,
-        Scratch { slabs, visits }: &mut Scratch,
+        scratch: &mut Scratch<'a>,
         findings: &mut Findings<'_, C>,
     ) {
-        self.meshes.prefetches = search.store.meshes.nodes * size_of::<Node>() > CACHED_NODES;
-        let (wave, prefetches) = (findings.wave, size_of_val(search.nodes) > CACHED_NODES);
-        if let Some(slot) = search.lone_mesh() {
-            let rays =
-                visits.enter(simd, findings, &search.store.records[slot as usize], wave.live);
-            return self.meshes.visit(simd, search, visits, findings, (rays, |_| slot));
-        }
+        let (wave, prefetches) = (findings.wave, search.nodes.len() > CACHED_NODES);
         let (mut rays, mut uses_summaries) = (RaySet::default(), findings.by_order);
         for group in wave.live.groups::<S>() {
             let filters = wave.filters(simd, group);
-            slabs.store(simd, group, &wave.rays.load(simd, group), filters.t_min);
+            scratch.slabs.store(simd, group, &wave.rays.load(simd, group), filters.t_min);
             rays.add::<S>(
                 group,
                 findings.t_maxes_for(simd, group, i32::MAX).simd_ge(0.0).to_bitmask(),
@@ -77,12 +73,12 @@ impl<'a> Wavefront<'a> {
                     true => Self::read_summaries(&self.stacks, findings, &mut self.t_max_in_node),
                     false => &findings.horizons.t,
                 };
-                self.stacks.step(simd, slabs, t_max, C::WANTS_NEAREST_FIRST);
+                self.stacks.step(simd, &scratch.slabs, t_max, C::WANTS_NEAREST_FIRST);
             }
             if !self.stacks.at_leaf.is_empty() {
                 self.visit_shapes(simd, search, findings, prefetches);
             } else if !self.at_mesh.is_empty() {
-                self.visit_meshes(simd, search, visits, findings);
+                self.visit_meshes(simd, search, scratch, findings);
             } else {
                 return;
             }
@@ -112,7 +108,7 @@ impl<'a> Wavefront<'a> {
         findings: &mut Findings<'_, C>,
         prefetches: bool,
     ) {
-        let Self { stacks, at_shape, at_rect, at_collider, at_mesh, .. } = self;
+        let Self { stacks, at_shape, at_rect, at_collider, at_mesh, crossings, .. } = self;
         let (wave, records) = (findings.wave, &search.store.records[..]);
         std::mem::swap(at_shape, &mut stacks.at_leaf);
         stacks.at_leaf.clear();
@@ -135,18 +131,26 @@ impl<'a> Wavefront<'a> {
             },
         );
         drop((rects, colliders, meshes));
-        // Most are missed, and this finds out with no branch.
+        // No branch could predict which are hit.
         at_rect.retain(
             #[inline(always)]
             |ray| {
-                let rect = records[stacks.place(ray)].rect();
-                rect.crossing(&wave.rays.get(ray), &rect.padded).is_some()
+                let shape = &records[stacks.place(ray)];
+                let (rect, range) =
+                    (shape.rect(), [wave.t_min[ray], findings.t_max_for(ray, shape.order)]);
+                let Some((crossing, is_inside)) =
+                    rect.plane_crossing(&wave.rays.get(ray), &rect.padded)
+                else {
+                    return false;
+                };
+                crossings[ray] = crossing;
+                is_inside & takes(&crossing, range, search.culls(shape))
             },
         );
         for ray in at_rect.iter() {
             let shape = &records[stacks.place(ray)];
-            let range = [wave.t_min[ray], findings.t_max_for(ray, shape.order)];
-            if let Some(hit) = search.hit_rect(shape, &wave.rays.get(ray), range) {
+            if search.passes_clips(shape, &wave.rays.get(ray)) {
+                let hit = Hit::from_crossing(shape.id, shape.order, 0, crossings[ray]);
                 findings.tell(ray, |collector| collector.offer(hit));
                 narrow(simd, stacks, findings, ray);
             }
@@ -171,10 +175,10 @@ impl<'a> Wavefront<'a> {
         &mut self,
         simd: S,
         search: &Search<'a>,
-        visits: &mut Visits,
+        Scratch { visits, meshes, .. }: &mut Scratch<'a>,
         findings: &mut Findings<'_, impl Collector>,
     ) {
-        let Self { stacks, at_mesh, local, meshes, .. } = self;
+        let Self { stacks, at_mesh, local, .. } = self;
         let (wave, mut rays) = (findings.wave, RaySet::default());
         for ray in at_mesh.iter() {
             let shape = &search.store.records[stacks.place(ray)];
@@ -183,7 +187,13 @@ impl<'a> Wavefront<'a> {
             rays.0 |= 1 << ray;
         }
         let rays = visits.enter_as_they_are(simd, local, &wave.t_min, rays);
-        meshes.visit(simd, search, visits, findings, (rays, |ray| stacks.place(ray) as u32));
+        meshes.get_or_insert_default().visit(
+            simd,
+            search,
+            visits,
+            findings,
+            (rays, |ray| stacks.place(ray) as u32),
+        );
         for ray in at_mesh.iter() {
             narrow(simd, stacks, findings, ray);
         }
@@ -203,7 +213,7 @@ fn narrow<S: Simd, C: Collector>(
     let t_max = findings.t_max_for(ray, i32::MAX);
     if t_max < 0.0 {
         stacks.abandon_if(ray, true);
-    } else if C::WANTS_NEAREST_FIRST {
+    } else if C::WANTS_NEAREST_FIRST && t_max < findings.wave.t_max[ray] {
         stacks.prune(simd, ray, t_max);
     }
 }

@@ -53,8 +53,9 @@ impl<'a> Stacks<'a> {
     ) {
         // Pruning writes whole vectors.
         let depth = 1 + most_deferred(height).next_multiple_of(MAX_LANES);
-        if self.depth < depth {
-            (self.links, self.keys) = (vec![EMPTY; WAVE * depth], vec![0; WAVE * depth]);
+        let (depth, stacks) = (depth.max(self.depth), WAVE - rays.0.leading_zeros() as usize);
+        if self.depth < depth || self.links.len() < stacks * depth {
+            (self.links, self.keys) = (vec![EMPTY; stacks * depth], vec![0; stacks * depth]);
             self.depth = depth;
         }
         let mut at_node = self.at_node.appender();
