@@ -284,5 +284,6 @@ pub fn fan_patch(rays: Rays<'_>, side: usize) -> Option<OwnedRays> {
 pub fn stored_fan(scene: &Scene, rays: Rays<'_>) -> Option<OwnedRays> {
     let fan = rays.as_fan()?;
     let order = FanOrder::new(&fan, WORKGROUP_SIZE, reach(scene.store(), &Query::new()));
-    Some(order.rays(&fan, None, [0..fan.origins.len(), fan.columns()]))
+    let rows = 0..fan.origins.len();
+    Some(order.rays(&fan, None, rows.clone(), &order.cells([rows, fan.columns()])))
 }

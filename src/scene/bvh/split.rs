@@ -24,7 +24,10 @@ impl Item {
 
     #[inline]
     pub fn new(Bounds { min, max }: Bounds, index: u32) -> Self {
-        Self([min[0], min[1], min[2], f32::from_bits(index), -max[0], -max[1], -max[2], 0.0])
+        // Padding may have overflowed, and a box from −∞ to ∞ has no centre.
+        let finite = |side: f32| if side > f32::MIN { side } else { f32::MIN };
+        let ([a, b, c], [d, e, f]) = (min.map(finite), max.map(|side| finite(-side)));
+        Self([a, b, c, f32::from_bits(index), d, e, f, 0.0])
     }
 
     #[inline]

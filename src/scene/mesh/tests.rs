@@ -82,3 +82,20 @@ fn a_large_build_holds_each_triangle_once_and_is_the_same_on_any_number_of_threa
     held.sort_unstable();
     assert!(held.into_iter().eq(0..triangles.len() as u32));
 }
+
+#[test]
+fn any_finite_vertices_make_a_tree_that_holds_each_triangle() {
+    let values = [0.0, 1.0, -1.0, 1e-44, 1e-30, 1e20, -1e30, f32::MAX, f32::MIN];
+    for seed in 0..60 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let rare = random.usize(1..100);
+        let mut value = |_| match random.usize(..rare) {
+            0 => values[random.usize(..values.len())],
+            _ => random.f32() * (seed % 3) as f32,
+        };
+        let vertices: Vec<[f32; 3]> = (0..900).map(|_| from_fn(&mut value)).collect();
+        let mesh = Mesh::new(vertices, (0..300).map(|i| [3 * i, 3 * i + 1, 3 * i + 2])).unwrap();
+        let held = mesh.0.tree.packs.iter().flat_map(TrianglePack::triangles);
+        assert_eq!(held.count(), 300, "seed {seed}");
+    }
+}
