@@ -2,6 +2,7 @@
 
 use super::random::{self, in_box, unit};
 use crate::error::{Flaw, Result};
+use crate::geometry::double::{self, widen};
 use crate::geometry::vector::{add, magnitude, scale, sub};
 use crate::geometry::{Bounds, Camera, OwnedRays, Ray};
 use crate::scene::Scene;
@@ -11,6 +12,14 @@ pub fn bounds_of(scene: &Scene) -> Result<Bounds> {
     let bounds = scene.store().tree().nodes[0].bounds();
     if bounds == Bounds::EMPTY {
         let problem = "hold nothing to aim rays at; add a mesh, a rectangle or a collider";
+        return Err(Flaw::new("shapes", problem).of("scene"));
+    }
+    // Aiming squares this in f32.
+    let diagonal = double::length(double::sub(widen(bounds.max), widen(bounds.min)));
+    if !(1e-15..1e15).contains(&diagonal) {
+        let problem = format!(
+            "span {diagonal:.1e}; to aim rays at them, scale them to between 1e-15 and 1e15"
+        );
         return Err(Flaw::new("shapes", problem).of("scene"));
     }
     Ok(bounds)

@@ -99,7 +99,8 @@ impl Workload {
     /// `scene`: the rays of [`Workload::mesh_from`], aimed at the box around all but its planes.
     ///
     /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid) if there is nothing in that box.
+    /// [`Error::Invalid`](crate::Error::Invalid) if there is nothing in that box, or its diagonal is
+    /// not between 10⁻¹⁵ and 10¹⁵.
     pub fn scene_from(scene: Scene) -> Result<Self> {
         let rays = aim::scattered(&aim::bounds_of(&scene)?, SCENE_RAYS);
         let target = Target::Scene { scene, question: Question::Nearest, build_seconds: None };
@@ -110,7 +111,7 @@ impl Workload {
     /// from a corner, near enough that the box about fills the view.
     ///
     /// # Errors
-    /// As [`Workload::scene_from`], and for a box too small or too large for a camera in f32.
+    /// As [`Workload::scene_from`].
     pub fn through_camera(self) -> Result<Self> {
         let bounds = aim::bounds_of(self.scene().unwrap_or(&Scene::new()))?;
         Ok(Self { rays: Rays::pixels(&aim::camera(&bounds)?)?.into(), ..self })
@@ -232,14 +233,9 @@ impl Workload {
     pub fn paths(&self) -> &'static [Path] {
         match (&self.target, self.rays().ray_gen) {
             (Target::Plane(_), RayGen::Slice(_)) => Path::MEASURABLE,
-            (
-                Target::Scene {
-                    question: Question::Any | Question::Sum,
-                    build_seconds: Some(_),
-                    ..
-                },
-                _,
-            ) => &[Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd],
+            (Target::Scene { question: Question::Any | Question::Sum, .. }, _) => {
+                &[Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd]
+            }
             _ => &[Path::CpuScalar, Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd],
         }
     }

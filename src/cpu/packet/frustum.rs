@@ -11,6 +11,9 @@ use crate::cpu::slabs::{Slabs, Span, has_children};
 use crate::geometry::Bounds;
 use crate::scene::bvh::Node;
 
+/// That of an origin 2¹⁰⁰ from zero.
+const LARGEST_PADDING: f32 = (1_u128 << 100) as f32 * Bounds::PADDING;
+
 /// The extremes of some rays' origins and inverse directions.
 pub struct Frustum {
     /// Shifted so as to pad the min sides, and the max sides.
@@ -21,19 +24,20 @@ pub struct Frustum {
 }
 
 impl Frustum {
-    /// Around `rays`, of which there must be some.
+    /// Around `rays`, of which there must be some. `None` if they start so far out that the distance
+    /// to a side might overflow.
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, slabs: &Slabs, t_max: &Column<f32>, rays: RaySet) -> Self {
+    pub fn new<S: Simd>(simd: S, slabs: &Slabs, t_max: &Column<f32>, rays: RaySet) -> Option<Self> {
         let ([ox, oy, oz], [ix, iy, iz]) = (&slabs.origin.0, &slabs.inverse.0);
         let origin = [extremes(simd, ox, rays), extremes(simd, oy, rays), extremes(simd, oz, rays)];
         let around =
             Bounds { min: from_fn(|i| origin[i][0]), max: from_fn(|i| origin[i][1]) }.padded();
-        Self {
+        (around.padding() < LARGEST_PADDING).then_some(Self {
             origin_for_min: around.max,
             origin_for_max: around.min,
             inverse: [extremes(simd, ix, rays), extremes(simd, iy, rays), extremes(simd, iz, rays)],
             t_max: extremes(simd, t_max, rays)[1],
-        }
+        })
     }
 
     /// Before where any ray enters each child's box, and whether any may.

@@ -37,10 +37,10 @@ impl MeshPacket<'_> {
             #[inline(always)]
             || {
                 let Visits { slabs, t_max, .. } = &*self.visits;
-                let frustum = self.wish.nearest_first.then(
-                    #[inline(always)]
-                    || Frustum::new(simd, slabs, t_max, rays),
-                );
+                let frustum = match self.wish.nearest_first {
+                    true => Frustum::new(simd, slabs, t_max, rays),
+                    false => None,
+                };
                 let (mesh, start) =
                     (self.mesh, (self.mesh.root(self.wish.interest.allows_repeats()), rays));
                 let mut descent =
@@ -109,7 +109,9 @@ impl MeshPacket<'_> {
                 let sheared = visits.sheared.load(simd, group);
                 let range = [visits.slabs.t_min.load(simd, group), visits.t_max.load(simd, group)];
                 if self.wish.interest == Interest::Any {
-                    visits.stop(simd, group, sheared.sure_hits(&corners, range, culls));
+                    // The corners may be in the wrong order for the group's other rays.
+                    let are_sure = sheared.sure_hits(&corners, range, culls);
+                    visits.stop(simd, group, are_sure & S::mask32s::from_bitmask(simd, lanes));
                     lanes &= visits.t_max.floats(simd, group).simd_ge(0.0).to_bitmask();
                     if lanes == 0 {
                         continue;

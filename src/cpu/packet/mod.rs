@@ -1,9 +1,9 @@
 //! A wave's rays traversing a scene's tree together.
 //!
 //! Rays that run side by side visit much the same nodes, so they can share each load and each
-//! branch. A frustum around them all picks and sorts a node's children, and the groups that reached
-//! the node are then tested against each of those (Wald, Boulos and Shirley, "Ray Tracing Deformable
-//! Scenes using Dynamic Bounding Volume Hierarchies", 2007).
+//! branch. Only the groups that reached a node are tested against its children. If near hits are
+//! wanted first, a frustum around all the rays picks and sorts those (Wald, Boulos and Shirley, "Ray
+//! Tracing Deformable Scenes using Dynamic Bounding Volume Hierarchies", 2007).
 
 mod breadth;
 mod frustum;
@@ -82,7 +82,7 @@ impl Packets {
                 );
             }
             if are_close && findings.wish.nearest_first {
-                frustum = Some(Frustum::new(simd, slabs, &wave.t_max, wave.live));
+                frustum = Frustum::new(simd, slabs, &wave.t_max, wave.live);
             }
         }
         let tree = (search.nodes, search.store.tree().height());

@@ -161,3 +161,31 @@ fn tiles_of_pixels_cover_any_part_of_any_image() {
         }
     }
 }
+
+#[test]
+fn a_packet_whose_rays_differ_in_their_main_axis_keeps_their_hits_apart() {
+    // The second ray would hit if it took the corners in the first one's order of axes. The far
+    // triangle makes the scene large enough for both to go as a packet.
+    let corners = [[0.8, 0.6, 1.0], [1.0, 0.6, 1.0], [0.9, 1.0, 1.0], [-9.0; 3]];
+    let mut scene = Scene::new();
+    scene
+        .add(Mesh::new(corners, [[0, 1, 2], [3, 3, 3]]).unwrap().placed(Transform::IDENTITY))
+        .unwrap();
+    let rays = [[0.9, 0.7, 1.0], [1.0, 0.9, 0.7]].map(|to| Ray::from_raw([0.0; 3], to)).repeat(32);
+    for level in crate::cpu::levels() {
+        let cast = SceneCast { level, ..SceneCast::new(&scene, &Query::new(), Method::Simd) };
+        assert_eq!(answers(&cast, (&rays).into()).1, [true, false].repeat(32), "{level:?}");
+    }
+}
+
+#[test]
+fn wide_views_from_inside_a_mesh_give_the_hits_of_single_rays() {
+    let ((vertices, triangles), mut scene) = (rods(2, 80), Scene::new());
+    scene.add(Mesh::new(vertices, triangles).unwrap().placed(Transform::IDENTITY)).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..20 {
+        let view = Camera::unity([0.0, 0.0, 48.0, 48.0]).fov_degrees(100.0);
+        let camera = view.rotation([(); 4].map(|()| random.f32() - 0.5)).build().unwrap();
+        assert_as_one_by_one(&scene, &Query::new(), Rays::pixels(&camera).unwrap());
+    }
+}

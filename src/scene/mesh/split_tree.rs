@@ -1,7 +1,7 @@
 //! A second top for a mesh's tree, in which packs of long or large triangles are cut into fragments.
 //!
 //! Each fragment leads to its whole pack, so a ray may meet a triangle more than once. Only queries
-//! that want one hit go this way, and those that count or list keep to the whole tree. Subtrees that
+//! that want one hit on the mesh go this way, and the others keep to the whole tree. Subtrees that
 //! are too small to cut are shared by both, so its size follows the trouble and not the mesh.
 
 use super::TrianglePack;

@@ -126,13 +126,14 @@ fn is_of(row: &Line, path: Path) -> bool {
 }
 
 fn describe(scene: &SceneFacts) -> String {
-    let shapes = (scene.shapes > 1 || scene.mesh.is_none()).then(|| {
-        format!("{} {}", grouped(scene.shapes), if scene.shapes == 1 { "shape" } else { "shapes" })
-    });
+    let counted = |count: usize, noun: &str| {
+        format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    };
+    let shapes = (scene.shapes > 1 || scene.mesh.is_none()).then(|| counted(scene.shapes, "shape"));
     let mesh = scene.mesh.map(|mesh| {
         format!(
-            "{} triangles of {:.0} bytes each",
-            grouped(mesh.triangles),
+            "{} of {:.0} bytes each",
+            counted(mesh.triangles, "triangle"),
             mesh.bytes_per_triangle
         )
     });

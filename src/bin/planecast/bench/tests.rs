@@ -128,11 +128,12 @@ fn a_scene_file_is_timed_with_rays_that_meet_it() {
         let hits = caster.any(workload.scene().unwrap(), &Default::default(), &rays).unwrap();
         let count = hits.iter().filter(|&&hit| hit).count();
         assert!(count > rays.len() / 10 && count < rays.len(), "{count}");
-        assert_eq!(workload.paths().len(), 4);
     }
 
     fs::write(&path, corners).unwrap();
     assert_eq!(run(&parse(&flags)).unwrap_err().exit_status(), 2);
+    fs::write(&path, "v 0 0 0\nv 1e-30 0 0\nv 0 1e-30 0\nf 1 2 3\n").unwrap();
+    assert!(run(&parse(&flags)).unwrap_err().to_string().contains("scale them"));
 }
 
 #[test]
