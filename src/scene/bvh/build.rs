@@ -119,13 +119,18 @@ impl Builder {
     /// Splits the part that rays most often enter, until there are enough parts to fill a node.
     fn divide<'a>(&self, whole: Part<'a>, depth: usize) -> [Option<Part<'a>>; WIDTH] {
         let (by_area, leaf_size) = (depth < MAX_HEURISTIC_DEPTH, self.leaf_size);
+        let most = whole.items.len() - whole.items.len() / 4;
         let priority = |part: &Option<Part<'_>>| {
             let part = part.as_ref().filter(|part| part.items.len() > leaf_size)?;
             let len = part.items.len();
             // A part that would just fill a node of its own is best left whole.
             let fills_a_node = len > (WIDTH - 1) * leaf_size && len <= WIDTH * leaf_size;
-            let by_area = by_area && !fills_a_node;
-            Some(if by_area { part.bounds.half_area() } else { -1.0 / len as f64 })
+            Some(match by_area && !fills_a_node {
+                // Splitting around one that holds most of the items would make the tree deep.
+                true if len > most => f64::INFINITY,
+                true => part.bounds.half_area(),
+                false => -1.0 / len as f64,
+            })
         };
         let mut parts = [(!whole.items.is_empty()).then_some(whole), None, None, None];
         for free in 1..WIDTH {
