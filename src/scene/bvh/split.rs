@@ -8,7 +8,10 @@ use fearless_simd::{f32x4, f32x8, i32x4, u32x4};
 
 use crate::geometry::Bounds;
 
-const MOST_BINS: usize = 32;
+/// From 16 to 64, the number changes a ray's work by a few percent either way.
+const MOST_BINS: usize = 28;
+/// A power of two, so that an index needs no bounds check.
+const ROOM: usize = MOST_BINS.next_power_of_two();
 
 /// Something to put in a tree.
 #[derive(Clone, Copy, Debug)]
@@ -109,11 +112,11 @@ impl<'a> Part<'a> {
     fn cheapest_cut<S: Simd>(&self, grid: &Grid<S>, leaf_size: usize) -> Option<Cut> {
         let (simd, len) = (grid.start.simd, self.items.len());
         let empty = Item::EMPTY.load(simd);
-        let (mut boxes, mut counts) = ([[empty; 3]; MOST_BINS], [[0_u32; 3]; MOST_BINS]);
+        let (mut boxes, mut counts) = ([[empty; 3]; ROOM], [[0_u32; 3]; ROOM]);
         for item in &*self.items {
             let (bins, item) = (grid.bins_of(item), item.load(simd));
             for axis in 0..3 {
-                let bin = bins[axis] as usize % MOST_BINS;
+                let bin = bins[axis] as usize % ROOM;
                 boxes[bin][axis] = boxes[bin][axis].min(item);
                 counts[bin][axis] += 1;
             }
