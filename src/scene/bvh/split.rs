@@ -10,6 +10,8 @@ use crate::geometry::Bounds;
 
 /// From 16 to 64, the number changes a ray's work by a few percent either way.
 const MOST_BINS: usize = 28;
+/// For a scene's own tree, which has one item in a leaf, and whose parts are built again and again.
+const MOST_BINS_IN_A_SCENE: usize = 16;
 /// A power of two, so that an index needs no bounds check.
 const ROOM: usize = MOST_BINS.next_power_of_two();
 
@@ -79,7 +81,8 @@ impl<'a> Part<'a> {
     /// told apart, it is cut at the median.
     #[inline(always)]
     pub fn split<S: Simd>(self, simd: S, leaf_size: usize, by_area: bool) -> [Self; 2] {
-        let grid = Grid::new(simd, self.items);
+        let most_bins = if leaf_size == 1 { MOST_BINS_IN_A_SCENE } else { MOST_BINS };
+        let grid = Grid::new(simd, self.items, most_bins);
         let Some(cut) = by_area
             .then(
                 #[inline(always)]
@@ -176,12 +179,12 @@ struct Grid<S: Simd> {
 
 impl<S: Simd> Grid<S> {
     #[inline(always)]
-    fn new(simd: S, items: &[Item]) -> Self {
+    fn new(simd: S, items: &[Item], most_bins: usize) -> Self {
         let (mut start, mut end) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MIN));
         for item in items {
             (start, end) = (start.min(item.places(simd)), end.max(item.places(simd)));
         }
-        let (bins, extent) = ((6 + items.len() / 4).min(MOST_BINS), end - start);
+        let (bins, extent) = ((6 + items.len() / 4).min(most_bins), end - start);
         // A little short, so that the last centre falls in the last bin.
         let scale = f32x4::splat(simd, 0.999 * bins as f32) / extent;
         let scale = scale.is_finite().select(scale, f32x4::splat(simd, 0.0));
