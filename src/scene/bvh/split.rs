@@ -10,8 +10,8 @@ use crate::geometry::Bounds;
 
 /// From 16 to 64, the number changes a ray's work by a few percent either way.
 const MOST_BINS: usize = 28;
-/// For a scene's own tree, which has one item in a leaf, and whose parts are built again and again.
-const MOST_BINS_IN_A_SCENE: usize = 16;
+/// For trees with one item in a leaf, which gain less from more. A scene's is also built often.
+const MOST_BINS_FOR_SINGLES: usize = 16;
 /// A power of two, so that an index needs no bounds check.
 const ROOM: usize = MOST_BINS.next_power_of_two();
 
@@ -81,7 +81,7 @@ impl<'a> Part<'a> {
     /// told apart, it is cut at the median.
     #[inline(always)]
     pub fn split<S: Simd>(self, simd: S, leaf_size: usize, by_area: bool) -> [Self; 2] {
-        let most_bins = if leaf_size == 1 { MOST_BINS_IN_A_SCENE } else { MOST_BINS };
+        let most_bins = if leaf_size == 1 { MOST_BINS_FOR_SINGLES } else { MOST_BINS };
         let grid = Grid::new(simd, self.items, most_bins);
         let Some(cut) = by_area
             .then(
