@@ -3,7 +3,7 @@
 use super::random::{self, in_box, unit};
 use crate::error::{Flaw, Result};
 use crate::geometry::double::{self, widen};
-use crate::geometry::vector::{add, magnitude, scale, sub};
+use crate::geometry::vector::{add, scale, sub};
 use crate::geometry::{Bounds, Camera, OwnedRays, Ray};
 use crate::scene::Scene;
 
@@ -26,8 +26,9 @@ pub fn bounds_of(scene: &Scene) -> Result<Bounds> {
 }
 
 /// From a sphere around the box, of twice the radius that would hold it, through points in the box.
-pub fn scattered(&Bounds { min: low, max: high }: &Bounds, len: usize) -> OwnedRays {
-    let (centre, radius) = (scale(add(low, high), 0.5), magnitude(sub(high, low)));
+pub fn scattered(bounds: &Bounds, len: usize) -> OwnedRays {
+    let (low, high) = (bounds.min, bounds.max);
+    let (centre, radius) = (scale(add(low, high), 0.5), bounds.diagonal());
     let rays = random::list(4, len, |random| {
         let origin = add(centre, scale(unit(random), radius));
         // Scaled first, since `Ray::new` takes a very short direction for none.
@@ -39,7 +40,7 @@ pub fn scattered(&Bounds { min: low, max: high }: &Bounds, len: usize) -> OwnedR
 /// It looks from above whether y or z is up, and along no axis.
 pub fn camera(bounds: &Bounds) -> Result<Camera> {
     const FORWARD: [f32; 3] = [-0.36, -0.48, -0.8];
-    let distance = 0.9 * magnitude(sub(bounds.max, bounds.min));
+    let distance = 0.9 * bounds.diagonal();
     let [x, y, z] = FORWARD;
     Camera::unity([0.0, 0.0, 1024.0, 1024.0])
         .position(sub(bounds.centre(), scale(FORWARD, distance)))

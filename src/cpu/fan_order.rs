@@ -8,7 +8,6 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use crate::geometry::vector::{magnitude, sub};
 use crate::geometry::{Bounds, Fan, FanOrigin, OwnedRays, Ray, RayFilter, neighbours_together};
 use crate::scene::{Query, Store};
 
@@ -105,7 +104,7 @@ impl<'a> FanOrder<'a> {
             let cells =
                 (first..first + width).flat_map(|place| rows.iter().map(move |&row| (row, place)));
             let rays = cells.map(|(row, place)| fan.ray((row as usize, self.column(place))));
-            let at = |t: f32| diagonal(&Bounds::around(rays.clone().map(|ray| ray.point_at(t))));
+            let at = |t: f32| Bounds::around(rays.clone().map(|ray| ray.point_at(t))).diagonal();
             at(0.0) + at(reach)
         };
         let mut breadths: [f32; SAMPLES] = from_fn(breadth);
@@ -132,14 +131,10 @@ impl Turner {
 
 /// A guess at how far a ray goes among shapes before it hits one or leaves them.
 pub fn reach(store: &Store, query: &Query) -> f32 {
-    (diagonal(&store.tree().nodes[0].bounds()) / 16.0).min(query.filter().t_max)
+    (store.tree().nodes[0].bounds().diagonal() / 16.0).min(query.filter().t_max)
 }
 
 /// Origins are neighbours if they are close and face the same way.
 fn outline(origin: &FanOrigin, reach: f32) -> [f32; 6] {
     bytemuck::cast(origin.ray([0.0, 0.0, reach]))
-}
-
-fn diagonal(bounds: &Bounds) -> f32 {
-    magnitude(sub(bounds.max, bounds.min))
 }

@@ -1,5 +1,5 @@
 //! A scene query one ray, one box and one triangle at a time. The SIMD paths are tested against it,
-//! and it serves `Scene::raycast` and the benchmark's `cpu-scalar`.
+//! and it serves `Scene::raycast`, casts of a few rays and the benchmark's `cpu-scalar`.
 
 use std::array::from_fn;
 

@@ -1,7 +1,7 @@
 use std::array::from_fn;
 
 use super::double::{Vector, narrow};
-use super::vector::{max_abs, sub};
+use super::vector::{magnitude, max_abs, sub};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +66,10 @@ impl Bounds {
     #[inline]
     pub fn centre(&self) -> [f32; 3] {
         from_fn(|i| 0.5 * self.min[i] + 0.5 * self.max[i])
+    }
+
+    pub fn diagonal(&self) -> f32 {
+        magnitude(sub(self.max, self.min))
     }
 
     /// Half the surface area, which is in proportion to the chance that a random ray enters.

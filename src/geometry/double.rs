@@ -32,6 +32,12 @@ pub fn cross(a: Vector, b: Vector) -> Vector {
     from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
 }
 
+/// Along a triangle's front, and as long as twice its area.
+#[inline]
+pub fn triangle_normal([a, b, c]: [Vector; 3]) -> Vector {
+    cross(sub(b, a), sub(c, a))
+}
+
 pub fn length(v: Vector) -> f64 {
     dot(v, v).sqrt()
 }

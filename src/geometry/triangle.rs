@@ -101,7 +101,7 @@ impl ShearedRay {
             return None;
         }
         let [a, b, c] = corners.map(widen);
-        let normal = double::cross(double::sub(b, a), double::sub(c, a));
+        let normal = double::triangle_normal([a, b, c]);
         // Level triangles then all have the same normal, and tie.
         let size = normal.iter().fold(0.0, |size, value| value.abs().max(size));
         let normal = normal.map(|value| value / size);

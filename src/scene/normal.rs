@@ -27,7 +27,7 @@ impl Scene {
             Geometry::Rect(rect) => double::scale(rect.frame().axes()[2], -1.0),
             Geometry::Mesh(mesh, transform) => {
                 let [a, b, c] = mesh.corners(hit.primitive)?.map(widen);
-                let local = double::cross(double::sub(b, a), double::sub(c, a));
+                let local = double::triangle_normal([a, b, c]);
                 // A mirrored mesh's normals keep pointing outwards.
                 let outwards = if transform.is_mirrored() { -1.0 } else { 1.0 };
                 double::along(

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use crate::cpu::lanes::{dot, splat3};
 use crate::cpu::wave::Wave;
 use crate::geometry::Bounds;
-use crate::geometry::vector::{magnitude, sub};
+use crate::geometry::vector::sub;
 
 /// The cosine of the widest angle between rays that are tried.
 const LEAST_COSINE: f32 = 0.7;
@@ -20,10 +20,7 @@ pub struct Gauge {
 
 impl Gauge {
     pub fn new(scene: &Bounds) -> Self {
-        Self {
-            centre: scene.centre(),
-            most_breadth: MOST_BREADTH * magnitude(sub(scene.max, scene.min)),
-        }
+        Self { centre: scene.centre(), most_breadth: MOST_BREADTH * scene.diagonal() }
     }
 
     /// Whether the rays of a wave's first group run side by side. The wave must have some.

@@ -2,7 +2,7 @@
 
 use crate::cpu::columns::RaySet;
 
-// What each step costs, roughly in cycles. They were measured with AVX2.
+// What each step costs, in cycles, as estimated from profiles with AVX2.
 const ONE_RAY_IN_A_BOX: i64 = 32;
 const PACKET_AT_A_BOX: i64 = 35;
 const GROUP_AT_A_BOX: i64 = 10;

@@ -8,7 +8,7 @@ use std::array::from_fn;
 
 use super::TrianglePack;
 use crate::geometry::Bounds;
-use crate::geometry::double::{add, cross, narrow, scale, sub, widen};
+use crate::geometry::double::{add, narrow, scale, sub, widen};
 
 /// The grid's finest cells, along the mesh's longest side.
 const CELLS: f64 = (1 << 20) as f64;
@@ -119,8 +119,7 @@ impl Cut {
 
 /// The area of the boxes that endless cuts would leave of a pack: its shadows on the three planes.
 pub fn least_area(pack: &TrianglePack) -> f64 {
-    let normal = |[a, b, c]: [[f32; 3]; 3]| cross(sub(widen(b), widen(a)), sub(widen(c), widen(a)));
-    pack.triangles().flat_map(normal).map(f64::abs).sum::<f64>() / 2.0
+    pack.normals().flatten().map(f64::abs).sum::<f64>() / 2.0
 }
 
 fn longest_side(bounds: &Bounds) -> f64 {

@@ -3,7 +3,7 @@
 
 use super::TrianglePack;
 use super::pack::map_slice;
-use crate::geometry::double::{cross, length, sub, widen};
+use crate::geometry::double::length;
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
 
 /// What a pack takes, in steps through a node.
@@ -51,8 +51,5 @@ pub fn put_likely_hits_first(
 }
 
 fn area(pack: &TrianglePack) -> f64 {
-    let of_triangle = |[a, b, c]: [[f32; 3]; 3]| {
-        length(cross(sub(widen(b), widen(a)), sub(widen(c), widen(a)))) / 2.0
-    };
-    pack.triangles().map(of_triangle).sum()
+    pack.normals().map(|normal| length(normal) / 2.0).sum()
 }

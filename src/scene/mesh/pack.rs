@@ -3,6 +3,7 @@ use std::array::from_fn;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
+use crate::geometry::double::{Vector, triangle_normal, widen};
 use crate::geometry::{Bounds, ShearedRay};
 use crate::scene::bvh::{EMPTY, Quad};
 
@@ -39,6 +40,11 @@ impl TrianglePack {
     #[inline]
     pub(super) fn triangles(&self) -> impl Iterator<Item = [[f32; 3]; 3]> {
         (0..4).filter(|&lane| self.indices[lane] != Self::UNUSED).map(|lane| self.triangle(lane))
+    }
+
+    /// Each is as long as twice its triangle's area.
+    pub(super) fn normals(&self) -> impl Iterator<Item = Vector> {
+        self.triangles().map(|corners| triangle_normal(corners.map(widen)))
     }
 
     /// The padded box of one triangle.
