@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::lanes::{MAX_LANES, RayLanes, dot, load_quads, load_unzipped, max_abs, padded, splat3};
 use crate::geometry::segment::{EXPONENT, RECIPROCAL, UNITS};
-use crate::geometry::{Camera, Lens, PixelGrid, Ray, RayGen, Rays};
+use crate::geometry::{Camera, Lens, PROBE_DIRECTION, PixelGrid, Ray, RayGen, Rays};
 
 type Bytes<S> = <<S as Simd>::f32s as fearless_simd::Bytes>::Bytes;
 
@@ -42,6 +42,11 @@ impl<S: Simd> RayLoader<S> {
                 Some(rays) => self.load_slice(rays),
                 None => self.load_slice(&padded(&rays[first..])),
             },
+            RayGen::Zipped(origins, directions) => RayLanes {
+                origin: self.load_vectors(&origins[first..]),
+                direction: self.load_vectors(&directions[first..]),
+                t_max: S::f32s::splat(simd, f32::INFINITY),
+            },
             RayGen::Points(camera, points) => {
                 let (x, y) = match points.get(first..first + lanes) {
                     Some(points) => load_unzipped(simd, points.as_flattened(), 0),
@@ -77,7 +82,11 @@ impl<S: Simd> RayLoader<S> {
                     None => self.load_slice(&one_by_one(rays, first, lanes)),
                 }
             }
-            RayGen::Probes(_) => self.load_slice(&one_by_one(rays, first, lanes)),
+            RayGen::Probes(points) => RayLanes {
+                origin: self.load_vectors(&points[first..]),
+                direction: splat3(simd, &PROBE_DIRECTION),
+                t_max: S::f32s::splat(simd, f32::INFINITY),
+            },
         }
     }
 
@@ -111,6 +120,20 @@ impl<S: Simd> RayLoader<S> {
             direction: [self.stream(odd, 1), self.stream(even, 2), self.stream(odd, 2)],
             t_max: S::f32s::splat(self.simd, f32::INFINITY),
         }
+    }
+
+    /// The first of `vectors`, with zeros in any lanes that they do not fill.
+    #[inline(always)]
+    fn load_vectors(&self, vectors: &[[f32; 3]]) -> [S::f32s; 3] {
+        let (simd, lanes) = (self.simd, S::f32s::LEN);
+        let filled = if vectors.len() >= lanes { vectors } else { &padded(vectors) };
+        let floats = filled[..lanes].as_flattened();
+        let thirds = [
+            S::f32s::from_slice(simd, &floats[..lanes]),
+            S::f32s::from_slice(simd, &floats[lanes..2 * lanes]),
+            S::f32s::from_slice(simd, &floats[2 * lanes..]),
+        ];
+        [self.stream(thirds, 0), self.stream(thirds, 1), self.stream(thirds, 2)]
     }
 
     /// Every third float of three vectors, from float `stream` on.

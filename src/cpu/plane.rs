@@ -19,7 +19,7 @@ pub fn cast(planes: Planes<'_>, rays: Rays<'_>, enter: &mut [f32]) {
     // Stored rays are bound by memory, and measured a quarter slower with AVX-512 than with AVX2.
     #[cfg(target_arch = "x86_64")]
     let level = match (rays.ray_gen, level.as_avx2()) {
-        (RayGen::Slice(_), Some(avx2)) => Level::Avx2(avx2),
+        (RayGen::Slice(_) | RayGen::Zipped(..), Some(avx2)) => Level::Avx2(avx2),
         _ => level,
     };
     cast_at(level, planes, rays, enter);

@@ -24,6 +24,7 @@ use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
 
 /// Rays in one task, unless they are sorted.
 const BLOCK: usize = 1 << 11;
+const SMALLEST_BLOCK: usize = 1 << 9;
 /// Fewer rays than this are cast one by one, sooner than a wave could be set up.
 const FEWEST_FOR_A_WAVE: usize = 8;
 /// Rays for each thread whose lists are held apart before they are joined.
@@ -115,10 +116,16 @@ impl<'a> SceneCast<'a> {
 
     /// Rays in one task. The more points are sorted together, the closer their neighbours are.
     fn block_len(&self, rays: &Rays<'_>) -> usize {
+        // Even counting the threads would start rayon's pool.
+        if rays.len() <= SMALLEST_BLOCK {
+            return SMALLEST_BLOCK;
+        }
         let share = rays.len() / (2 * rayon::current_num_threads());
         let is_deep = self.search.store.is_deep();
         match rays.ray_gen {
-            RayGen::Points(..) if share >= tiles::FEWEST_POINTS => share.min(tiles::MOST_POINTS),
+            RayGen::Points(..) | RayGen::Probes(_) if share >= tiles::FEWEST_POINTS => {
+                share.min(tiles::MOST_POINTS)
+            }
             RayGen::Fan(fan) if share >= tiles::FEWEST_POINTS && is_deep => {
                 let width = fan.directions.len();
                 match width <= tiles::MOST_POINTS {
@@ -130,7 +137,7 @@ impl<'a> SceneCast<'a> {
                 BLOCK.next_multiple_of(grid.columns as usize * TILE)
             }
             // A game's few thousand rays must keep every thread busy too.
-            _ if is_deep => share.next_multiple_of(WAVE).clamp(BLOCK / 4, BLOCK),
+            _ if is_deep => share.next_multiple_of(WAVE).clamp(SMALLEST_BLOCK, BLOCK),
             _ => BLOCK,
         }
     }
@@ -139,6 +146,9 @@ impl<'a> SceneCast<'a> {
         match rays.ray_gen {
             _ if rays.len() < tiles::FEWEST_POINTS || !self.search.store.is_deep() => None,
             RayGen::Points(camera, points) => Some(Tiled::points(camera, points, rays.filters)),
+            RayGen::Probes(points) => {
+                Some(Tiled::probes(&self.search.nodes[0].bounds(), points, rays.filters))
+            }
             RayGen::Fan(fan) if fan.has_whole_rows() => {
                 Some(Tiled::fan(&fan, rays.filters, &self.order(&fan)))
             }

@@ -1,10 +1,10 @@
-//! Puts screen points and fans in an order in which neighbours run side by side, so that their rays
-//! can traverse a tree as packets. Twin of `shaders/sort_points.wgsl`.
+//! Puts screen points, probes and fans in an order in which neighbours run side by side, so that their
+//! rays can traverse a tree as packets. Twin of `shaders/sort_points.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::fan_order::FanOrder;
-use crate::geometry::{Camera, Fan, OwnedRays, RayFilter, Rays};
+use crate::geometry::{Bounds, Camera, Fan, OwnedRays, RayFilter, Rays};
 
 /// Fewer points than this are seldom close enough together to be worth sorting.
 pub const FEWEST_POINTS: usize = 1 << 12;
@@ -34,16 +34,32 @@ impl Tiled {
         Self { rays: order.rays(fan, filters, rows, &cells), places }
     }
 
-    /// Screen points, along a Z curve through the tiles that they cover.
-    pub fn points(camera: &Camera, original: &[[f32; 2]], filters: Option<&[RayFilter]>) -> Self {
-        let tiling = Tiling::new(camera, original);
-        let mut places: Vec<u32> = original.iter().map(|point| tiling.tile_of(point)).collect();
+    /// Screen points.
+    pub fn points(camera: &Camera, points: &[[f32; 2]], filters: Option<&[RayFilter]>) -> Self {
+        let tiling = Tiling::new(camera, points);
+        Self::sorted(points, filters, &tiling, |points| OwnedRays::points(camera, points))
+    }
 
+    /// Probes in a scene with these bounds. Seen along them, they are points of a screen too.
+    pub fn probes(scene: &Bounds, points: &[[f32; 3]], filters: Option<&[RayFilter]>) -> Self {
+        let is_inside =
+            |point: &[f32; 3]| (0..2).all(|i| (scene.min[i]..=scene.max[i]).contains(&point[i]));
+        Self::sorted(points, filters, &Tiling::over(points, is_inside), OwnedRays::probes)
+    }
+
+    /// Along a Z curve through the tiles.
+    fn sorted<const N: usize>(
+        original: &[[f32; N]],
+        filters: Option<&[RayFilter]>,
+        tiling: &Tiling,
+        rays_of: impl FnOnce(Vec<[f32; N]>) -> OwnedRays,
+    ) -> Self {
+        let mut places: Vec<u32> = original.iter().map(|point| tiling.tile_of(point)).collect();
         let mut next_place = vec![0u32; TILES];
         places.iter().for_each(|&tile| next_place[tile as usize] += 1);
         next_place.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
 
-        let mut points = vec![[0.0; 2]; original.len()];
+        let mut points = vec![[0.0; N]; original.len()];
         for (place, &point) in places.iter_mut().zip(original) {
             let next = &mut next_place[*place as usize];
             (*place, *next) = (*next, *next + 1);
@@ -54,7 +70,7 @@ impl Tiled {
             places.iter().zip(original).for_each(|(&place, &it)| filters[place as usize] = it);
             filters
         });
-        Self { rays: OwnedRays::points(camera, points).with_matching_filters(filters), places }
+        Self { rays: rays_of(points).with_matching_filters(filters), places }
     }
 
     pub fn rays(&self) -> Rays<'_> {
@@ -62,7 +78,7 @@ impl Tiled {
     }
 }
 
-/// Tiles that cover those of some points that are inside the viewport.
+/// Tiles that cover those of some points that are inside the viewport, or over the scene.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Tiling {
@@ -72,10 +88,14 @@ pub struct Tiling {
 
 impl Tiling {
     pub fn new(camera: &Camera, points: &[[f32; 2]]) -> Self {
+        Self::over(points, |&point| camera.lens.point_ray(point).1 >= 0.0)
+    }
+
+    fn over<const N: usize>(points: &[[f32; N]], is_inside: impl Fn(&[f32; N]) -> bool) -> Self {
         let (mut min, mut max) = ([f32::MAX; 2], [f32::MIN; 2]);
         // A few hundred points show the extent well enough, and the tiles at its edge take the rest.
         for point in points.iter().step_by(points.len() / 256 + 1) {
-            if camera.lens.point_ray(*point).1 >= 0.0 {
+            if is_inside(point) {
                 min = [0, 1].map(|axis| min[axis].min(point[axis]));
                 max = [0, 1].map(|axis| max[axis].max(point[axis]));
             }
@@ -84,7 +104,7 @@ impl Tiling {
     }
 
     #[inline]
-    fn tile_of(&self, point: &[f32; 2]) -> u32 {
+    fn tile_of<const N: usize>(&self, point: &[f32; N]) -> u32 {
         let cell =
             |axis: usize| ((point[axis] - self.min[axis]) * self.scale[axis]).min(LAST_CELL) as u8;
         spread_bits(cell(0)) | spread_bits(cell(1)) << 1

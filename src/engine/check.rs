@@ -99,7 +99,7 @@ impl Checker {
         Some(batch.judge(&|scene| self.reference(scene), picks.as_deref()))
     }
 
-    fn reference(&self, scene: &Scene) -> Arc<Reference> {
+    pub(super) fn reference(&self, scene: &Scene) -> Arc<Reference> {
         let (lineage, revision) = (*scene.store().identity.lineage, scene.store().revision);
         let lock = || self.references.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(reference) = lock().get(revision) {

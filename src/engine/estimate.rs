@@ -61,7 +61,7 @@ impl Estimate {
             }
         };
         let stored = match job.rays.ray_gen {
-            RayGen::Slice(_) | RayGen::Segments(_) => 24.0,
+            RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Segments(_) => 24.0,
             RayGen::Probes(_) => 16.0,
             // An origin goes up, and at most its total comes back.
             RayGen::Fan(fan) => 100.0 / fan.directions.len().max(1) as f64,

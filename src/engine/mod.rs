@@ -31,6 +31,7 @@ pub use run::{Cast, Fallback, Run};
 use crate::adapter::Adapter;
 use crate::error::{Error, Result};
 use crate::job::{Batch, Job};
+use crate::scene::Scene;
 use cost_model::CostModel;
 use estimate::{Estimate, Side};
 use keeper::DeviceKeeper;
@@ -79,6 +80,27 @@ impl Engine {
     pub fn adapter(&self) -> Option<Adapter> {
         let gpu = (self.backend != Backend::Cpu).then(|| self.device.get(self.falls_back))?;
         gpu.ok().map(|gpu| gpu.adapter().clone())
+    }
+
+    /// Builds what a cast in `scene`, and its check, would first have to.
+    pub fn prepare(&self, scene: &Scene) {
+        scene.store().tree();
+        if self.checker.check != Check::Off {
+            self.checker.reference(scene);
+        }
+    }
+
+    /// Runs a job on the device, if there is one, only for what that compiles and uploads.
+    pub fn warm_up(&self, job: &Job<'_>) {
+        if self.backend != Backend::Cpu
+            && let Ok(gpu) = self.device.get(self.falls_back)
+            && let Ok(mut results) = gpu.check_fits(job).and_then(|()| job.allocate(job.rays.len()))
+            && let Err(error) =
+                self.order(results.batch(0..job.rays.len())).cast_on_gpu(|batch| gpu.run(batch))
+        {
+            log::warn!("while warming up, {error}");
+            self.device.retire(&gpu, error);
+        }
     }
 
     pub fn order<'a>(&self, batch: Box<dyn Batch + 'a>) -> Order<'a> {

@@ -4,18 +4,22 @@ use std::array::from_fn;
 
 pub type Vector = [f64; 3];
 
+#[inline]
 pub fn widen(v: [f32; 3]) -> Vector {
     v.map(f64::from)
 }
 
+#[inline]
 pub fn narrow(v: Vector) -> [f32; 3] {
     v.map(|value| value as f32)
 }
 
+#[inline]
 pub fn add(a: Vector, b: Vector) -> Vector {
     from_fn(|i| a[i] + b[i])
 }
 
+#[inline]
 pub fn sub(a: Vector, b: Vector) -> Vector {
     from_fn(|i| a[i] - b[i])
 }
@@ -45,4 +49,9 @@ pub fn length(v: Vector) -> f64 {
 /// The vector whose coordinates along `axes` are `v`.
 pub fn along(axes: &[Vector; 3], v: Vector) -> Vector {
     from_fn(|i| axes[0][i] * v[0] + axes[1][i] * v[1] + axes[2][i] * v[2])
+}
+
+/// The greatest dot product of `direction` with a point of the box between these corners.
+pub fn box_reach([min, max]: [Vector; 2], direction: Vector) -> f64 {
+    (0..3).map(|i| (direction[i] * min[i]).max(direction[i] * max[i])).sum()
 }

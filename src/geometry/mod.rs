@@ -27,7 +27,7 @@ pub use planes::{OwnedPlanes, Planes};
 pub use ray::Ray;
 #[cfg(feature = "gpu")]
 pub(crate) use rays::DirectionTable;
-pub(crate) use rays::{Fan, RayGen, neighbours_together, segment};
+pub(crate) use rays::{Fan, PROBE_DIRECTION, RayGen, neighbours_together, segment};
 pub use rays::{FanDirections, FanOrigin, OwnedRays, RayFilter, Rays};
 pub use rect::Rect;
 pub(crate) use rect::WorldRect;

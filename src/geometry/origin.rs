@@ -71,6 +71,7 @@ impl Origin {
     }
 
     /// Where it is in the world.
+    #[inline]
     pub fn position(&self) -> [f64; 3] {
         self.0
     }

@@ -68,7 +68,7 @@ impl Attempt {
         let origins = job.rays.as_fan().map(|fan| len.div_ceil(fan.directions.len().max(1) as u64));
         let rays = match job.rays.ray_gen {
             _ if makes_rays_on_host(job) => RAY * len,
-            RayGen::Slice(_) | RayGen::Segments(_) => RAY * len,
+            RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Segments(_) => RAY * len,
             RayGen::Probes(_) => size_of::<[f32; 4]>() as u64 * len,
             RayGen::Points(..) => size_of::<[f32; 2]>() as u64 * len,
             RayGen::Pixels(..) => 0,

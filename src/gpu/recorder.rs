@@ -157,7 +157,9 @@ fn device_rays<'a>(
         (RayGen::Pixels(camera, grid), _) => DeviceRays::grid(camera, grid),
         (RayGen::Segments(_), _) => DeviceRays::segments(uploaded()),
         (RayGen::Probes(_), _) => DeviceRays::probes(uploaded()),
-        (RayGen::Slice(_) | RayGen::Fan(_), _) => DeviceRays::buffer(uploaded()),
+        (RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Fan(_), _) => {
+            DeviceRays::buffer(uploaded())
+        }
     };
     if job.rays.filters.is_some() {
         rays = rays.with_filters(slot.input.slice(regions.operands.clone()));

@@ -15,6 +15,7 @@ use crate::kernel::{FanGrid, fan};
 pub fn write_rays(job: &Job<'_>, mut place: WriteOnly<'_, [u8]>) -> FanGrid {
     match job.rays.ray_gen {
         RayGen::Slice(rays) => copy(cast_slice(rays), place),
+        RayGen::Zipped(..) => make_rays(job.rays, place),
         _ if makes_rays_on_host(job) => make_rays(job.rays, place),
         RayGen::Points(_, points) => copy(cast_slice(points), place),
         RayGen::Pixels(..) => {}

@@ -15,6 +15,20 @@ pub struct Input<R> {
     pub(super) extent: Option<Extent<R>>,
     /// Where it lies, if it was opened here as a file.
     pub(super) folder: Option<PathBuf>,
+    pub(super) quota: Quota,
+}
+
+/// What the caller allows one model or scene, where that is less than the formats' own limits.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Quota {
+    pub triangles: usize,
+    pub shapes: usize,
+}
+
+impl Default for Quota {
+    fn default() -> Self {
+        Self { triangles: usize::MAX, shapes: usize::MAX }
+    }
 }
 
 /// Where an input lies in a reader that can seek.
@@ -28,7 +42,13 @@ pub(super) struct Extent<R> {
 impl<R: Read> Input<R> {
     /// A stream, which is read once from front to back.
     pub fn new(name: impl Into<String>, reader: R) -> Self {
-        Self { name: name.into(), reader: Ok(reader), extent: None, folder: None }
+        Self {
+            name: name.into(),
+            reader: Ok(reader),
+            extent: None,
+            folder: None,
+            quota: Quota::default(),
+        }
     }
 
     /// The rest of `reader`, such as a [`Cursor`](io::Cursor). Unlike a stream, it may be a .npy
@@ -44,7 +64,7 @@ impl<R: Read> Input<R> {
     }
 
     fn failed(name: String, error: io::Error) -> Self {
-        Self { name, reader: Err(error), extent: None, folder: None }
+        Self { name, reader: Err(error), extent: None, folder: None, quota: Quota::default() }
     }
 }
 
@@ -63,6 +83,10 @@ impl Input<File> {
 }
 
 impl<R> Input<R> {
+    pub(super) fn within(self, quota: Quota) -> Self {
+        Self { quota, ..self }
+    }
+
     /// Whether the name ends in `.extension`, in any letter case.
     pub(super) fn has_extension(&self, extension: &str) -> bool {
         Path::new(&self.name).extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::input::Quota;
 use super::resolver::Resolver;
 use super::{Error, FilterColumn, Input, Model, SceneFile, Table, camera, model, scene, table};
 use crate::{Camera, FanOrigin, Origin, Plane, Ray, RayFilter};
@@ -22,6 +23,7 @@ pub struct Reader<'a> {
     origin: Origin,
     has_auto_origin: bool,
     splits_objects: bool,
+    quota: Quota,
 }
 
 impl<'a> Reader<'a> {
@@ -108,6 +110,23 @@ impl<'a> Reader<'a> {
         self
     }
 
+    /// Refuses a model or a scene that would store more triangles than this, before it takes their
+    /// memory. An instance counts only where it needs a copy. A small file can stand for gigabytes.
+    ///
+    /// A model may have three times as many vertices.
+    #[must_use]
+    pub fn with_max_triangles(mut self, triangles: usize) -> Self {
+        self.quota.triangles = triangles;
+        self
+    }
+
+    /// Likewise for the shapes of a scene, and the nodes and instances of a glTF model.
+    #[must_use]
+    pub fn with_max_shapes(mut self, shapes: usize) -> Self {
+        self.quota.shapes = shapes;
+        self
+    }
+
     /// Reads a model whose name ends in .gltf, .glb, .ply, .obj or .stl, merges it into one mesh,
     /// and builds its BVH.
     ///
@@ -115,7 +134,8 @@ impl<'a> Reader<'a> {
     /// If it has another name, cannot be read, is damaged or is past a limit.
     pub fn model(&self, input: Input<impl Read>) -> Result<Model, Error> {
         let origin = self.origin_for(&input)?;
-        Model::new(model::read(input, self.resolver.folder(), false)?, origin)
+        let contents = model::read(input.within(self.quota), self.resolver.folder(), false)?;
+        Model::new(contents, origin, self.quota)
     }
 
     /// Reads a scene from JSON or, if the input is named as a model is, from that model.
@@ -125,7 +145,7 @@ impl<'a> Reader<'a> {
     /// `path` that gives no model.
     pub fn scene(&self, input: Input<impl Read>) -> Result<SceneFile, Error> {
         let origin = (!self.has_auto_origin).then_some(self.origin);
-        scene::read(input, &self.resolver, origin, self.splits_objects)
+        scene::read(input.within(self.quota), &self.resolver, origin, self.splits_objects)
     }
 
     /// Reads a camera from JSON: Unity's settings, or a renderer's matrices.

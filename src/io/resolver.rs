@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::error::{Cause, Error};
-use super::input::Input;
+use super::input::{Input, Quota};
 use super::model::{self, Model, Surface, cached};
 use super::warning::Warning;
 
@@ -43,6 +43,7 @@ impl fmt::Debug for Resolver<'_> {
 /// The models that one scene names, each loaded once.
 pub struct ModelCache<'a> {
     resolver: &'a Resolver<'a>,
+    quota: Quota,
     /// By the file itself, however its path is spelt.
     files: HashMap<PathBuf, usize>,
     /// By the exact text, since only the caller knows what it means.
@@ -50,8 +51,8 @@ pub struct ModelCache<'a> {
 }
 
 impl<'a> ModelCache<'a> {
-    pub fn new(resolver: &'a Resolver<'a>) -> Self {
-        Self { resolver, files: HashMap::new(), names: HashMap::new() }
+    pub fn new(resolver: &'a Resolver<'a>, quota: Quota) -> Self {
+        Self { resolver, quota, files: HashMap::new(), names: HashMap::new() }
     }
 
     /// The number that `keep` gave the model at `path`, when it was first asked for.
@@ -69,8 +70,9 @@ impl<'a> ModelCache<'a> {
                 let path = folder.join(path.replace('\\', "/"));
                 let cannot_read = |error| Error::cannot_read(&path.display().to_string(), error);
                 cached(&mut self.files, path.canonicalize().map_err(cannot_read)?, || {
-                    let contents = model::read(Input::file(&path), Some(folder), false)?;
-                    let (surface, warnings) = contents.merged()?;
+                    let contents =
+                        model::read(Input::file(&path).within(self.quota), Some(folder), false)?;
+                    let (surface, warnings) = contents.merged(self.quota)?;
                     Ok(keep(surface, &warnings))
                 })
                 .copied()

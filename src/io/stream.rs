@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::error::{Error, Problem};
-use super::input::{Extent, Input};
+use super::input::{Extent, Input, Quota};
 
 /// How much of a file is looked at to tell its format.
 pub const HEAD_BYTES: u64 = 1024;
@@ -19,6 +19,7 @@ pub struct Stream<R> {
     has_rest: bool,
     extent: Option<Extent<R>>,
     progress: Progress,
+    pub(super) quota: Quota,
 }
 
 /// A live view of how much of an input has been read.
@@ -40,7 +41,7 @@ impl Progress {
 }
 
 impl<R: Read> Stream<R> {
-    pub fn open(Input { name, reader, extent, .. }: Input<R>) -> Result<Self, Error> {
+    pub fn open(Input { name, reader, extent, quota, .. }: Input<R>) -> Result<Self, Error> {
         let cannot_read = |error| Error::cannot_read(&name, error);
         let mut rest = reader.map_err(cannot_read)?;
         let mut head = Vec::new();
@@ -48,7 +49,7 @@ impl<R: Read> Stream<R> {
 
         let has_rest = head.len() as u64 == HEAD_BYTES;
         let progress = Progress { read: Arc::default(), total: extent.as_ref().map(|it| it.size) };
-        Ok(Self { name, head: io::Cursor::new(head), rest, has_rest, extent, progress })
+        Ok(Self { name, head: io::Cursor::new(head), rest, has_rest, extent, progress, quota })
     }
 
     /// What messages call this input.

@@ -184,7 +184,7 @@ impl Image {
                 (RayGenKind::Pixels, Vec::new())
             }
             RayGen::Segments(segments) => (RayGenKind::Segments, pod_collect_to_vec(segments)),
-            RayGen::Probes(_) => {
+            RayGen::Zipped(..) | RayGen::Probes(_) => {
                 (RayGenKind::Rays, pod_collect_to_vec(&Vec::from_iter(rays.iter())))
             }
             RayGen::Fan(own) => {

@@ -3,6 +3,7 @@
 pub(crate) mod bvh;
 pub(crate) mod collider_frame;
 mod editing;
+mod extent;
 mod hit;
 mod hit_lists;
 pub(crate) mod identity;

@@ -4,7 +4,7 @@ use std::time::Duration;
 use super::Service;
 use super::queue::{Limits, Queue};
 use super::running::Running;
-use super::worker::Worker;
+use super::worker::{Observer, Worker};
 use crate::engine::{Backend, Check, Engine, Opener};
 use crate::error::{Flaw, Result};
 use crate::job::Precision;
@@ -17,6 +17,7 @@ pub struct ServiceBuilder {
     precision: Precision,
     check: Check,
     limits: Limits,
+    observer: Observer,
 }
 
 impl Default for ServiceBuilder {
@@ -30,6 +31,7 @@ impl Default for ServiceBuilder {
                 batch_rays: 1 << 16,
                 max_delay: Duration::from_millis(1),
             },
+            observer: Observer::default(),
         }
     }
 }
@@ -73,6 +75,13 @@ impl ServiceBuilder {
         self
     }
 
+    /// Has `observe` told the number of requests and of rays in each batch, as for a histogram.
+    ///
+    /// It runs on the worker, so it must be quick. The slices of large requests are no batches to it.
+    pub fn on_batch(self, observe: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { observer: Observer::new(observe), ..self }
+    }
+
     /// Starts the service.
     ///
     /// # Errors
@@ -97,7 +106,7 @@ impl ServiceBuilder {
         }
         let engine = Arc::new(Engine::new(self.backend, opener, self.check, true)?);
         let queue = Arc::new(Queue::new(self.limits));
-        let worker = Worker::new(Arc::clone(&queue), Arc::clone(&engine));
+        let worker = Worker::new(Arc::clone(&queue), Arc::clone(&engine), self.observer);
         let running = Running::start(move || run(worker), queue, engine)?;
         Ok(Service { running: running.into(), precision: self.precision })
     }

@@ -21,7 +21,7 @@ pub fn group(tasks: Vec<Task>) -> Vec<Vec<Task>> {
 
 fn can_join(a: &Job<'_>, b: &Job<'_>) -> bool {
     match (a.target, b.target) {
-        (Target::Planes(..), Target::Planes(..)) => true,
+        (Target::Planes(_, precision), Target::Planes(_, other)) => precision == other,
         (Target::Scene(scene, query, kind), Target::Scene(other, b_query, b_kind)) => {
             // In a scene, points bring their camera's viewport and far plane, so they stay points.
             let same_ray_gen = match (a.rays.ray_gen, b.rays.ray_gen) {

@@ -5,6 +5,7 @@ mod counters;
 mod dispatch;
 mod effort;
 mod pipe;
+mod preparing;
 mod queue;
 mod request;
 mod response;
@@ -146,14 +147,14 @@ impl Service {
     }
 
     fn send<T>(&self, request: Request<T>, when_full: WhenFull) -> Result<Response<T>, Request<T>> {
-        let Request { mut work, unwrap } = request;
-        work.set_precision(self.precision);
+        let Request { mut work, unwrap, precision } = request;
+        work.set_precision(precision.unwrap_or(self.precision));
         let error = match work.job().check().map(|()| self.running.queue.push(work, when_full)) {
             Ok(Ok((id, receiver))) => {
                 let place = Some((Arc::clone(&self.running), id));
                 return Ok(Response { receiver, unwrap: Some(unwrap), place });
             }
-            Ok(Err(Refusal::Full(work))) => return Err(Request { work, unwrap }),
+            Ok(Err(Refusal::Full(work))) => return Err(Request { work, unwrap, precision }),
             Ok(Err(Refusal::Stopped(error))) | Err(error) => error,
         };
         let (reply, receiver) = oneshot::channel();

@@ -17,6 +17,8 @@ use crate::scene::{Hit, HitLists, Query, Scene, Sum};
 pub struct Request<T> {
     pub(super) work: Box<dyn Work>,
     pub(super) unwrap: Unwrap<T>,
+    /// `None` for the service's.
+    pub(super) precision: Option<Precision>,
 }
 
 /// Gives results their type back. It is a pointer so that `T` needs no bounds where it is called.
@@ -27,6 +29,11 @@ impl Request<Vec<f32>> {
     pub fn plane(planes: impl Into<OwnedPlanes>, rays: impl Into<OwnedRays>) -> Self {
         // The service that takes the request sets the precision.
         Self::new(OwnedPlaneTarget(planes.into(), Precision::default()), rays.into())
+    }
+
+    /// Chooses this request's arithmetic on a GPU, in place of the service's.
+    pub fn with_precision(self, precision: Precision) -> Self {
+        Self { precision: Some(precision), ..self }
     }
 }
 
@@ -74,7 +81,7 @@ impl Request<Vec<Sum>> {
     /// Asks what [`Caster::sum`](crate::Caster::sum) answers.
     pub fn sum(scene: &Scene, query: &Query, fan: impl Into<OwnedRays>) -> Self {
         let work = work::new(OwnedSceneTarget::<Sums>::new(scene, query), fan.into());
-        Self { work, unwrap: |results| downcast::<Totals>(results).sums }
+        Self { work, unwrap: |results| downcast::<Totals>(results).sums, precision: None }
     }
 }
 
@@ -87,7 +94,7 @@ impl<T> Request<T> {
     where
         T: 'static,
     {
-        Self { work: work::new(target, rays), unwrap: downcast }
+        Self { work: work::new(target, rays), unwrap: downcast, precision: None }
     }
 
     /// The rays to be cast.
@@ -98,7 +105,7 @@ impl<T> Request<T> {
 
 impl<T> Clone for Request<T> {
     fn clone(&self) -> Self {
-        Self { work: self.work.duplicate(), unwrap: self.unwrap }
+        Self { work: self.work.duplicate(), ..*self }
     }
 }
 

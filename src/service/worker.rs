@@ -4,6 +4,8 @@
 //! nothing is in flight, so a small request waits for one slice at the most.
 
 use std::collections::VecDeque;
+use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -25,6 +27,25 @@ pub struct Worker {
     /// Callers that were just answered tend to ask again: how many, and how long to wait for them.
     expected: Option<(usize, Instant)>,
     last_sliced: TaskId,
+    observer: Observer,
+}
+
+type Observe = dyn Fn(usize, usize) + Send + Sync;
+
+/// Is told of each batch. A panic in it ends the worker, so nothing sees it afterwards.
+#[derive(Clone, Default)]
+pub struct Observer(Option<Arc<AssertUnwindSafe<Box<Observe>>>>);
+
+impl Observer {
+    pub fn new(observe: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(AssertUnwindSafe(Box::new(observe)))))
+    }
+}
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Observer").finish_non_exhaustive()
+    }
 }
 
 /// A submission, and the requests in it.
@@ -38,8 +59,8 @@ struct Flight {
 }
 
 impl Worker {
-    pub fn new(queue: Arc<Queue>, engine: Arc<Engine>) -> Self {
-        Self { queue, engine, flights: VecDeque::new(), expected: None, last_sliced: 0 }
+    pub fn new(queue: Arc<Queue>, engine: Arc<Engine>, observer: Observer) -> Self {
+        Self { queue, engine, flights: VecDeque::new(), expected: None, last_sliced: 0, observer }
     }
 
     /// Returns once the queue is closed and empty.
@@ -79,6 +100,9 @@ impl Worker {
     }
 
     fn launch(&mut self, batch: Vec<Task>) {
+        if let Some(observe) = &self.observer.0 {
+            (observe.0)(batch.len(), batch.iter().map(|task| task.work.len()).sum());
+        }
         let (mut on_cpu, mut on_gpu, mut device) = (Vec::new(), VecDeque::new(), None);
         for tasks in group(batch) {
             let rays = tasks.iter().map(|task| task.work.len()).sum();

@@ -29,7 +29,9 @@ impl Beam {
     #[inline]
     pub fn new(rays: &Rays<'_>, index: usize) -> Self {
         let beam = match rays.ray_gen {
-            RayGen::Slice(_) | RayGen::Probes(_) => Self::of_ray(&rays.at(index)),
+            RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Probes(_) => {
+                Self::of_ray(&rays.at(index))
+            }
             RayGen::Segments(segments) => Self::between(segments[index]),
             RayGen::Fan(fan) => {
                 let (row, column) = fan.cell(index);

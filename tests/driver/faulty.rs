@@ -1,8 +1,8 @@
 //! Runs a command, or a test's own body, on the faulty driver.
 
-use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+
+use crate::loader::folder;
 
 /// Variables of `faulty.c`, without their `FAULTY_`.
 pub type Faults<'a> = &'a [(&'a str, i32)];
@@ -65,28 +65,4 @@ fn run(command: &mut Command, faults: Faults<'_>) -> Outcome {
     let output = command.env("RAYON_NUM_THREADS", "2").output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
     Outcome { status: output.status.code(), stdout, stderr }
-}
-
-/// Where the driver has been built.
-fn folder() -> &'static Path {
-    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
-    FOLDER.get_or_init(|| {
-        let loader = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().unwrap();
-        let loader = String::from_utf8(loader.stdout).unwrap();
-        assert!(loader.starts_with('/'), "these tests need the Vulkan loader");
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faulty");
-        std::fs::create_dir_all(&folder).unwrap();
-        // Another process may be using the last one.
-        let built = tempfile::NamedTempFile::new_in(&folder).unwrap();
-        let status = Command::new("cc")
-            .args(["-shared", "-fPIC", "-O1", "-Wall", "-Werror", "-Wl,-z,nodelete"])
-            .arg(format!("-DLOADER={:?}", loader.trim()))
-            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/driver/faulty.c"))
-            .args(["-ldl", "-o"])
-            .arg(built.path())
-            .status();
-        assert!(status.unwrap().success());
-        built.persist(folder.join("libvulkan.so.1")).unwrap();
-        folder
-    })
 }

@@ -5,5 +5,6 @@
 mod auto;
 mod check;
 mod faulty;
+mod loader;
 mod pacing;
 mod proofs;

@@ -84,3 +84,29 @@ fn control_characters_are_escaped() {
     let message = error.to_string();
     assert!(message.contains(r"\u{1b}[2J.obj") && !message.contains(char::is_control), "{message}");
 }
+
+#[test]
+fn a_reader_refuses_more_triangles_or_shapes_than_it_was_allowed() {
+    let ply = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n\
+               property float z\nelement face 2\nproperty list uchar int vertex_indices\n\
+               end_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n3 2 1 0\n";
+    let facet = "facet\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n";
+    let mesh = r#"{"type": "mesh", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "triangles": [[0, 1, 2]]"#;
+    let files = [
+        ("two.obj", format!("{}f 3 2 1\n", crate::TRIANGLE)),
+        ("two.ply", ply.to_owned()),
+        ("two.stl", format!("solid\n{facet}{facet}endsolid\n")),
+        ("binary.stl", format!("{}\x02{}", "\0".repeat(80), "\0".repeat(103))),
+        ("two.json", format!(r#"{{"shapes": [{mesh}}}, {mesh}}}]}}"#)),
+        ("flat.json", format!(r#"{{"shapes": [{mesh}, "scale": [1, 1, 0]}}]}}"#)),
+    ];
+    for (name, content) in &files {
+        let read = |reader: Reader<'_>| reader.scene(crate::text(name, content));
+        let shapes = read(Reader::new().with_max_triangles(2)).unwrap().scene().len();
+        for reader in
+            [Reader::new().with_max_triangles(1), Reader::new().with_max_shapes(shapes - 1)]
+        {
+            assert_eq!(read(reader).unwrap_err().kind(), ErrorKind::TooLarge, "{name}");
+        }
+    }
+}

@@ -38,13 +38,14 @@ fn a_far_model_is_rebased_only_when_asked() {
     assert_eq!(auto.origin().position(), [431_250.0, 5_412_781.0, 0.0]);
     assert_eq!(auto.bounds().unwrap()[0], [SITE[0] - 0.1, SITE[1] - 0.1, SITE[2]]);
     assert_lid_at(&auto, SITE);
+    assert_eq!(auto.mesh_origin(ShapeId::new(0)), auto.origin());
 
     let given = read(Reader::new().with_auto_origin().with_origin(Origin::new(SITE).unwrap()));
     assert_eq!((given.origin().position(), given.bounds()), (SITE, auto.bounds()));
     assert_lid_at(&given, SITE);
 
     let plain = read(Reader::new());
-    assert_eq!(plain.origin(), Origin::ZERO);
+    assert_eq!([plain.origin(), plain.mesh_origin(ShapeId::new(0))], [Origin::ZERO; 2]);
     assert_eq!(mesh_of(&plain, 0).vertices()[0], [431_250.28, 5_412_780.5, 212.4]);
 }
 

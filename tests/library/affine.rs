@@ -192,3 +192,30 @@ fn a_matrix_that_is_not_affine_or_not_finite_is_refused() {
         assert_refused(Transform::from_matrix(matrix.to_cols_array()), "transform", "matrix");
     }
 }
+
+#[test]
+fn a_scenes_bounds_are_those_of_its_placed_vertices_and_colliders() {
+    let mut random = crate::random_scene::Random::new(7);
+    let (mesh, mut scene) = (random.mesh(500), Scene::new());
+    scene.add(planecast::Plane::from_raw([0.0, 1.0, 0.0], 0.0)).unwrap();
+    assert_eq!(scene.bounds(), None);
+    let mut expected = [glam::Vec3::INFINITY, glam::Vec3::NEG_INFINITY];
+    for _ in 0..20 {
+        let transform = random.transform();
+        scene.add(mesh.placed(transform)).unwrap();
+        for &index in mesh.triangles().as_flattened() {
+            let matrix = glam::Mat4::from_cols_array(&transform.matrix());
+            let vertex = matrix.transform_point3(mesh.vertices()[index as usize].into());
+            expected = [expected[0].min(vertex), expected[1].max(vertex)];
+        }
+        for (found, expected) in scene.bounds().unwrap().into_iter().zip(expected) {
+            assert!(glam::DVec3::from(found).as_vec3().abs_diff_eq(expected, 1e-4), "{found:?}");
+        }
+    }
+    let mut scene = Scene::new();
+    scene
+        .add(planecast::Collider::Capsule { radius: 1.0, height: 6.0 }.placed(Transform::IDENTITY))
+        .unwrap();
+    scene.add(Rect::new([4.0, 2.0]).with_pivot([0.0, 0.0])).unwrap();
+    assert_eq!(scene.bounds(), Some([[-1.0, -3.0, -1.0], [4.0, 3.0, 1.0]]));
+}

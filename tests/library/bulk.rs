@@ -51,6 +51,22 @@ fn a_segment_of_any_length_ends_at_its_end() {
 }
 
 #[test]
+fn zipped_arrays_and_their_parts_are_the_rays_of_a_slice() {
+    let (rays, plane) = (Random::new(1).rays(1001), Plane::from_raw([0.6, 0.0, 0.8], 1.0));
+    let (origins, directions): (Vec<_>, Vec<_>) =
+        rays.iter().map(|ray| (ray.origin(), ray.direction())).unzip();
+    let zipped = Rays::zip(&origins, &directions).unwrap();
+    for caster in casters(Precision::Exact) {
+        let enter = caster.cast_plane(&plane, zipped.part(3..1000).unwrap()).unwrap();
+        assert_passes(verify::plane_exact(&plane, &rays[3..1000], &enter));
+    }
+    assert!(OwnedRays::from(zipped).as_rays().iter().eq(rays));
+    assert!(zipped.part(1001..1001).unwrap().is_empty() && zipped.part(0..1002).is_none());
+    let short = Rays::zip(&origins, &directions[1..]).unwrap_err();
+    assert!(short.to_string().contains("1001 rays but 1000 directions"), "{short}");
+}
+
+#[test]
 fn a_filter_narrows_the_query_and_never_widens_it() {
     let scene = scene_of((1..=5).map(|z| Shape::from(square(z as f32)).with_layers(1 << z)));
     let (query, open) = (Query::new().with_t_min(1.5).with_t_max(4.5), RayFilter::new());
@@ -88,6 +104,8 @@ fn every_query_of_every_source_is_verified_in_random_scenes() {
         let (scene, rays) = (random.scene(150), random.rays(3000));
         let segments: Vec<_> = rays.iter().map(|ray| [ray.origin(), ray.point_at(9.0)]).collect();
         let points: Vec<_> = rays.iter().map(|ray| ray.point_at(6.0)).collect();
+        let (starts, headings): (Vec<_>, Vec<_>) =
+            rays.iter().map(|ray| (ray.origin(), ray.direction())).unzip();
         let origins: Vec<_> = (points[..50].iter().zip(&rays))
             .map(|(&at, ray)| FanOrigin::at(at).with_normal(ray.origin()).unwrap())
             .collect();
@@ -105,6 +123,7 @@ fn every_query_of_every_source_is_verified_in_random_scenes() {
             Rays::segments(&segments),
             Rays::probes(&points),
             Rays::fan(&origins, &directions).unwrap(),
+            Rays::zip(&starts, &headings).unwrap(),
         ];
         for (source, mut rays) in (0..).zip(sources) {
             if (seed + source) % 2 == 0 {

@@ -85,6 +85,7 @@ fn packets_and_sorted_rays_give_the_hits_of_single_rays_at_every_simd_level() {
         .collect();
     let mut next = || 9.0 * random.f32() - 4.5;
     let scattered: Vec<Ray> = (0..2500).map(|_| bytemuck::cast([0; 6].map(|_| next()))).collect();
+    let probes: Vec<[f32; 3]> = points.iter().map(|_| [next(), next(), next()]).collect();
     let directions =
         FanDirections::weighted((0..70).map(|_| ([next(), 9.0, next()], next()))).unwrap();
     let origins: Vec<_> =
@@ -97,6 +98,8 @@ fn packets_and_sorted_rays_give_the_hits_of_single_rays_at_every_simd_level() {
         Rays::points(&camera, &points).with_filters(&filters).unwrap(),
         Rays::pixels(&camera).unwrap(),
         (&scattered).into(),
+        Rays::zip(&probes[..2499], &probes[1..2500]).unwrap(),
+        Rays::probes(&probes).with_filters(&filters).unwrap(),
         Rays::segments(bytemuck::cast_slice(&scattered)),
         Rays::fan(&origins, &directions).unwrap().with_filters(&filters[..origins.len()]).unwrap(),
     ] {

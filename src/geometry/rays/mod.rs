@@ -29,7 +29,7 @@ pub(crate) const PROBE_DIRECTION: [f32; 3] = [0.0, 0.0, 1.0];
 ///
 /// | Source | Bytes that go to a GPU |
 /// |---|---|
-/// | A slice, or [`segments`](Rays::segments) | 24 for each ray |
+/// | A slice, [`zip`](Rays::zip) or [`segments`](Rays::segments) | 24 for each ray |
 /// | [`probes`](Rays::probes) | 16 for each ray |
 /// | [`points`](Rays::points) | 8 for each ray |
 /// | [`fan`](Rays::fan) | 52 for each origin, and 20 for each direction |
@@ -53,6 +53,8 @@ pub struct Rays<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum RayGen<'a> {
     Slice(&'a [Ray]),
+    /// Origins, and as many directions.
+    Zipped(&'a [[f32; 3]], &'a [[f32; 3]]),
     Points(&'a Camera, &'a [[f32; 2]]),
     Pixels(&'a Camera, PixelGrid),
     Segments(&'a [Segment]),
@@ -63,6 +65,16 @@ pub(crate) enum RayGen<'a> {
 impl<'a> Rays<'a> {
     pub(crate) fn new(ray_gen: RayGen<'a>) -> Self {
         Self { ray_gen, filters: None }
+    }
+
+    /// Rays whose origins and directions lie in separate arrays, which are not copied. Both are used
+    /// as given, as by [`Ray::from_raw`].
+    ///
+    /// # Errors
+    /// [`Error::LengthMismatch`] unless there is one direction for each origin.
+    pub fn zip(origins: &'a [[f32; 3]], directions: &'a [[f32; 3]]) -> Result<Self> {
+        Error::check_length("directions", origins.len(), directions.len())?;
+        Ok(Self::new(RayGen::Zipped(origins, directions)))
     }
 
     /// One ray through each screen point, as [`Camera::ray`] makes it.
@@ -142,7 +154,7 @@ impl<'a> Rays<'a> {
             RayGen::Points(_, points) => points.len(),
             RayGen::Pixels(_, grid) => grid.len as usize,
             RayGen::Segments(segments) => segments.len(),
-            RayGen::Probes(points) => points.len(),
+            RayGen::Zipped(points, _) | RayGen::Probes(points) => points.len(),
             RayGen::Fan(fan) => fan.len,
         }
     }
@@ -155,6 +167,11 @@ impl<'a> Rays<'a> {
     /// Ray `index`, made on the host.
     pub fn get(&self, index: usize) -> Option<Ray> {
         (index < self.len()).then(|| self.at(index))
+    }
+
+    /// The rays in `range` with their filters, or `None` if they are not all in the batch.
+    pub fn part(&self, range: Range<usize>) -> Option<Self> {
+        (range.start <= range.end && range.end <= self.len()).then(|| self.slice(range))
     }
 
     /// Every ray in order, made on the host.
@@ -205,6 +222,9 @@ impl<'a> Rays<'a> {
         let endless = |ray: Ray| (ray, f32::INFINITY);
         match self.ray_gen {
             RayGen::Slice(rays) => endless(rays[index]),
+            RayGen::Zipped(origins, directions) => {
+                endless(Ray::from_raw(origins[index], directions[index]))
+            }
             RayGen::Points(camera, points) => camera.lens.point_ray(points[index]),
             RayGen::Pixels(camera, grid) => camera.lens.pixel_ray(grid.centre(index)),
             RayGen::Segments(segments) => segment_ray(segments[index]),
@@ -227,6 +247,9 @@ impl<'a> Rays<'a> {
         let filtered = self.as_fan().map_or(range.clone(), |fan| fan.rows(&range));
         let ray_gen = match self.ray_gen {
             RayGen::Slice(rays) => RayGen::Slice(&rays[range]),
+            RayGen::Zipped(origins, directions) => {
+                RayGen::Zipped(&origins[range.clone()], &directions[range])
+            }
             RayGen::Points(camera, points) => RayGen::Points(camera, &points[range]),
             RayGen::Pixels(camera, grid) => RayGen::Pixels(camera, grid.slice(range)),
             RayGen::Segments(segments) => RayGen::Segments(&segments[range]),

@@ -117,7 +117,7 @@ impl Rays<'_> {
                 indices.iter().map(|&index| grid.centre(index)).collect(),
             ),
             RayGen::Segments(segments) => OwnedRays::segments(pick(segments, indices)),
-            RayGen::Slice(_) | RayGen::Probes(_) | RayGen::Fan(_) => {
+            RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Probes(_) | RayGen::Fan(_) => {
                 indices.iter().map(|&index| self.at(index)).collect()
             }
         };
@@ -164,9 +164,10 @@ impl<const N: usize> From<[Ray; N]> for OwnedRays {
 
 impl<'a, Borrowed: Into<Rays<'a>>> From<Borrowed> for OwnedRays {
     fn from(rays: Borrowed) -> Self {
-        let Rays { ray_gen, filters } = rays.into();
+        let rays @ Rays { ray_gen, filters } = rays.into();
         let storage = match ray_gen {
             RayGen::Slice(rays) => Storage::Unique(rays.to_vec()),
+            RayGen::Zipped(..) => Storage::Unique(rays.iter().collect()),
             RayGen::Points(camera, points) => Storage::Points(Box::new(*camera), points.to_vec()),
             RayGen::Pixels(camera, grid) => Storage::Pixels(Box::new(*camera), grid),
             RayGen::Segments(segments) => Storage::Segments(segments.to_vec()),

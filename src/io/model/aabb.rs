@@ -1,6 +1,6 @@
 //! Bounding boxes in f64.
 
-use crate::geometry::double::Vector;
+use crate::geometry::double::{Vector, box_reach};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Aabb {
@@ -32,6 +32,6 @@ impl Aabb {
 
     /// The greatest dot product of `direction` with a point in the box.
     pub fn reach(&self, direction: Vector) -> f64 {
-        (0..3).map(|i| (direction[i] * self.min[i]).max(direction[i] * self.max[i])).sum()
+        box_reach([self.min, self.max], direction)
     }
 }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::affine::Affine;
-use super::limits::{MAX_TRIANGLES, MAX_VERTICES, check_limit};
+use super::limits::check_limit;
 use super::surface::Surface;
 use super::vertices::Vertices;
 use crate::geometry::{FAR, double};
 use crate::io::error::{Error, Problem};
+use crate::io::input::Quota;
 use crate::io::warning::Warning;
 
 pub struct Contents {
@@ -34,22 +35,22 @@ impl Contents {
     }
 
     /// Every instance's triangles in order, as one surface.
-    pub fn merged(mut self) -> Result<(Surface, Vec<Warning>), Error> {
+    pub fn merged(mut self, quota: Quota) -> Result<(Surface, Vec<Warning>), Error> {
         let surface = match &self.instances[..] {
             [only] if only.affine == Affine::IDENTITY => self.surfaces.swap_remove(only.surface),
-            _ => self.merge().map_err(|problem| Error::new(&self.file, problem))?,
+            _ => self.merge(quota).map_err(|problem| Error::new(&self.file, problem))?,
         };
         Ok((surface, self.warnings))
     }
 
-    fn merge(&self) -> Result<Surface, Problem> {
+    fn merge(&self, quota: Quota) -> Result<Surface, Problem> {
         let parts = || self.instances.iter().map(|it| (&self.surfaces[it.surface], &it.affine));
         let total = |size: fn(&Surface) -> usize| {
             parts().fold(0, |sum: usize, (surface, _)| sum.saturating_add(size(surface)))
         };
         let (vertex_count, count) = (total(|it| it.vertices.len()), total(|it| it.triangles.len()));
-        check_limit(count, MAX_TRIANGLES, "triangles when its instances are merged")?;
-        check_limit(vertex_count, MAX_VERTICES, "vertices when its instances are merged")?;
+        check_limit(count, quota.most_triangles(), "triangles when its instances are merged")?;
+        check_limit(vertex_count, quota.most_vertices(), "vertices when its instances are merged")?;
 
         let is_far = parts().any(|(surface, affine)| reaches_far(surface, affine));
         let mut vertices = Vertices::with_capacity(is_far, vertex_count);

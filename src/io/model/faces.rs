@@ -1,9 +1,10 @@
 //! A file's faces, as they are read. They are kept as fans until all their vertices are known.
 
-use super::limits::{MAX_TRIANGLES, check_limit};
+use super::limits::check_limit;
 use super::polygon::Triangulator;
 use super::vertices::Vertices;
 use crate::io::error::Problem;
+use crate::io::input::Quota;
 
 /// A face's line, or its number in a file without lines.
 type Place = u64;
@@ -15,9 +16,14 @@ pub struct Faces {
     polygons: Vec<(u32, u32, Place)>,
     /// The first one's place, and their number.
     loose_edges: Option<(Place, u64)>,
+    quota: Quota,
 }
 
 impl Faces {
+    pub fn within(quota: Quota) -> Self {
+        Self { quota, ..Self::default() }
+    }
+
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
     }
@@ -28,7 +34,7 @@ impl Faces {
             return Err(format!("the face has {} of the 3 vertices it needs", corners.len()).into());
         }
         let (first, count) = (self.triangles.len(), corners.len() - 2);
-        check_limit(first + count, MAX_TRIANGLES, "triangles")?;
+        check_limit(first + count, self.quota.most_triangles(), "triangles")?;
         if count > 1 {
             self.polygons.push((first as u32, count as u32, place));
         }

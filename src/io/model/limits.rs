@@ -1,9 +1,10 @@
 //! How much a model may hold. `docs/limits.md` states these.
 
 use crate::io::error::Problem;
+use crate::io::input::Quota;
 
 /// Reading and building a mesh of this size takes up to 40 GB.
-pub const MAX_TRIANGLES: usize = 1 << 28;
+const MAX_TRIANGLES: usize = 1 << 28;
 /// STL has three for each triangle.
 pub const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 /// This many take about 10 GB.
@@ -17,6 +18,20 @@ pub const MAX_INFLUENCES: usize = 256;
 pub const MAX_PLY_HEADER_BYTES: usize = 1 << 20;
 /// Ear clipping slows with the square of this, or worse if the outline crosses itself.
 pub const MAX_CONCAVE_CORNERS: usize = 1 << 15;
+
+impl Quota {
+    pub fn most_triangles(&self) -> usize {
+        self.triangles.min(MAX_TRIANGLES)
+    }
+
+    pub fn most_vertices(&self) -> usize {
+        3 * self.most_triangles()
+    }
+
+    pub fn most_shapes(&self) -> usize {
+        self.shapes.min(MAX_SHAPES)
+    }
+}
 
 #[inline]
 pub fn check_limit(count: usize, limit: usize, items: &str) -> Result<(), Problem> {

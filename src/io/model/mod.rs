@@ -35,12 +35,12 @@ pub use aabb::Aabb;
 pub use affine::Affine;
 pub use cache::cached;
 pub use contents::Contents;
-pub use limits::{MAX_SHAPES, MAX_TRIANGLES, check_limit};
+pub use limits::check_limit;
 pub use surface::Surface;
 pub use vertices::Vertices;
 
 use super::error::Error;
-use super::input::Input;
+use super::input::{Input, Quota};
 use super::stream::Stream;
 use super::warning::Warning;
 use crate::{Mesh, Origin};
@@ -59,9 +59,9 @@ pub struct Model {
 }
 
 impl Model {
-    pub(super) fn new(contents: Contents, origin: Origin) -> Result<Self, Error> {
+    pub(super) fn new(contents: Contents, origin: Origin, quota: Quota) -> Result<Self, Error> {
         let file = contents.file.clone();
-        let (surface, warnings) = contents.merged()?;
+        let (surface, warnings) = contents.merged(quota)?;
         let is_exact = matches!(surface.vertices, Vertices::Single(_)) && origin == Origin::ZERO;
         let unrounded = (!is_exact).then(|| Arc::new(surface.vertices.clone()));
         let mesh = surface.into_mesh(origin).map_err(|it| Error::new(&file, it.to_string()))?;

@@ -5,11 +5,13 @@ use std::io::Read;
 use super::contents::Contents;
 use super::faces::Faces;
 use super::groups::Groups;
+use super::limits::check_limit;
 use super::statement::{AXES, parse_vertex, push_vertex, refuse_statement, words};
 use super::surface::Surface;
 use super::vertices::{Vertices, non_finite_axis};
 use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
+use crate::io::input::Quota;
 use crate::io::stream::Stream;
 use crate::io::text::{Lines, excerpt, parse_f64};
 
@@ -20,6 +22,7 @@ const PREAMBLE: [&[u8]; 5] = [b"mtllib", b"usemtl", b"o", b"g", b"s"];
 struct Parser {
     vertices: Vec<Vector>,
     faces: Faces,
+    quota: Quota,
     corners: Vec<u32>,
     /// The largest index and its line. A face may come before its vertices, so it is checked last.
     largest: Option<(u32, u64)>,
@@ -32,9 +35,10 @@ struct Parser {
 }
 
 pub fn read(input: Stream<impl Read>, splits_objects: bool) -> Result<Contents, Error> {
-    let name = input.name().to_owned();
+    let (name, quota) = (input.name().to_owned(), input.quota);
     let mut lines = Lines::new(input);
-    let mut parser = Parser { splits_objects, ..Parser::default() };
+    let mut parser =
+        Parser { faces: Faces::within(quota), quota, splits_objects, ..Parser::default() };
     while lines.advance()? {
         join_continued(&mut lines)?;
         parser.statement(&lines).map_err(|problem| refuse_statement(&lines, problem))?;
@@ -77,6 +81,7 @@ impl Parser {
         match keyword {
             b"v" | b"V" => {
                 let vertex = parse_vertex(words)?;
+                check_limit(self.vertices.len() + 1, self.quota.most_vertices(), "vertices")?;
                 let index = push_vertex(&mut self.vertices, vertex)?;
                 if non_finite_axis(vertex).is_some() {
                     self.non_finite.push((index, lines.number()));

@@ -2,14 +2,14 @@
 
 use std::io::Read;
 
-use super::limits::{MAX_TRIANGLES, check_limit};
+use super::limits::check_limit;
 use super::statement::push_vertex;
 use super::stl_text;
 use super::surface::Surface;
 use super::vertices::Vertices;
 use crate::io::error::Error;
 use crate::io::stream::Stream;
-use crate::io::text::{Lines, is_utf16};
+use crate::io::text::is_utf16;
 
 /// A comment of 80 bytes, then the number of triangles.
 const HEADER_BYTES: usize = 84;
@@ -18,7 +18,7 @@ const TRIANGLE_BYTES: usize = 50;
 const TRIANGLES_PER_READ: u64 = 4096;
 
 pub fn read(input: Stream<impl Read>) -> Result<Surface, Error> {
-    if is_text(&input) { stl_text::read(Lines::new(input)) } else { read_binary(input) }
+    if is_text(&input) { stl_text::read(input) } else { read_binary(input) }
 }
 
 /// The first word does not tell, since many binary files begin with "solid" too.
@@ -62,7 +62,8 @@ fn read_binary(mut input: Stream<impl Read>) -> Result<Surface, Error> {
     if let Some(size) = input.progress().total_bytes() {
         check_holds(&input, size, count)?;
     }
-    check_limit(count as usize, MAX_TRIANGLES, "triangles").map_err(|it| input.refuse(it))?;
+    check_limit(count as usize, input.quota.most_triangles(), "triangles")
+        .map_err(|it| input.refuse(it))?;
 
     let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
     while (triangles.len() as u64) < count {

@@ -8,6 +8,7 @@ use super::surface::Surface;
 use super::vertices::{Vertices, non_finite_axis};
 use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
+use crate::io::stream::Stream;
 use crate::io::text::{Lines, excerpt};
 
 /// The innermost block that is open.
@@ -51,8 +52,9 @@ struct Parser {
     block: Block,
 }
 
-pub fn read(mut lines: Lines<impl Read>) -> Result<Surface, Error> {
-    let mut parser = Parser::default();
+pub fn read(input: Stream<impl Read>) -> Result<Surface, Error> {
+    let mut parser = Parser { faces: Faces::within(input.quota), ..Parser::default() };
+    let mut lines = Lines::new(input);
     while lines.advance()? {
         parser.line(lines.line(), lines.number()).map_err(|it| refuse_statement(&lines, it))?;
     }

@@ -7,7 +7,8 @@ use super::placement::Placement;
 use super::{SceneFile, bounds};
 use crate::geometry::double::{self, Vector, narrow};
 use crate::io::error::Error;
-use crate::io::model::{Aabb, MAX_TRIANGLES, Surface, check_limit};
+use crate::io::input::Quota;
+use crate::io::model::{Aabb, Surface, check_limit};
 use crate::io::warning::Warning;
 use crate::scene::Instance;
 use crate::{Collider, Mesh, Origin, Plane, Rect, Scene, Shape, ShapeId};
@@ -47,6 +48,7 @@ impl Draft {
         self,
         file: &str,
         given: Option<Origin>,
+        quota: Quota,
         locate: impl Fn(usize, crate::Error) -> Error,
     ) -> Result<SceneFile, Error> {
         let Self { surfaces, mut entries, mut warnings } = self;
@@ -76,8 +78,16 @@ impl Draft {
 
         let copied =
             surfaces.iter().zip(&uses).map(copied_triangles).fold(0, usize::saturating_add);
-        check_limit(copied, MAX_TRIANGLES, "triangles in the copies that flattened instances need")
-            .map_err(|problem| Error::new(file, problem))?;
+        let stored =
+            surfaces.iter().map(|it| it.triangles.len()).fold(copied, usize::saturating_add);
+        check_limit(
+            copied,
+            quota.most_triangles(),
+            "triangles in the copies that flattened instances need",
+        )
+        .and_then(|()| check_limit(stored, quota.triangles, "triangles"))
+        .and_then(|()| check_limit(entries.len(), quota.shapes, "shapes"))
+        .map_err(|problem| Error::new(file, problem))?;
 
         let origin = given.unwrap_or_else(|| origin::near(&bounds));
         if given.is_none()
@@ -99,6 +109,13 @@ impl Draft {
             surfaces.into_iter().zip(uses).map(build_mesh).collect::<Result<_, _>>()?;
 
         let (mut scene, mut names) = (Scene::new(), Vec::with_capacity(entries.len()));
+        let mesh_origin = |(index, entry): (u32, &Entry)| match entry.form {
+            Form::Mesh { surface, .. } if meshes[surface].1 != Origin::ZERO => {
+                Some((ShapeId::new(index), meshes[surface].1))
+            }
+            _ => None,
+        };
+        let mesh_origins = (0..).zip(&entries).filter_map(mesh_origin).collect();
         // Entries are as large as shapes, so they are freed as the scene grows.
         entries.reverse();
         while let Some(entry) = entries.pop() {
@@ -108,7 +125,15 @@ impl Draft {
                 entries.shrink_to_fit();
             }
         }
-        Ok(SceneFile { scene, origin, bounds: bounds.corners(), triangle_count, names, warnings })
+        Ok(SceneFile {
+            scene,
+            origin,
+            bounds: bounds.corners(),
+            triangle_count,
+            names,
+            mesh_origins,
+            warnings,
+        })
     }
 }
 

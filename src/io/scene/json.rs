@@ -8,7 +8,7 @@ use super::placement::Placement;
 use crate::io::error::{Error, ErrorKind, Problem};
 use crate::io::input::Input;
 use crate::io::json::{Document, Object};
-use crate::io::model::{EXTENSIONS, MAX_SHAPES, Surface, Vertices};
+use crate::io::model::{EXTENSIONS, Surface, Vertices};
 use crate::io::resolver::{ModelCache, Resolver};
 use crate::io::text::excerpt;
 use crate::{Collider, Origin, Rect, ShapeId};
@@ -26,25 +26,26 @@ pub fn read(
     origin: Option<Origin>,
 ) -> Result<SceneFile, Error> {
     let expected = format!("a scene is {{\"shapes\": [...]}}, or a file that ends in {EXTENSIONS}");
-    let name = input.name.clone();
+    let (name, quota) = (input.name.clone(), input.quota);
     let document = Document::read(input, &expected)?;
     let root = document.root("scene")?;
     root.allow_only(&[&["shapes"]])?;
     let shapes: Vec<_> = root.required("shapes")?;
-    if shapes.len() > MAX_SHAPES {
+    let limit = quota.most_shapes();
+    if shapes.len() > limit {
         let problem = format!(
-            "has {} items, and the limit is {MAX_SHAPES}; join them into meshes, or split the scene",
+            "has {} items, and the limit is {limit}; join them into meshes, or split the scene",
             shapes.len()
         );
         return Err(root.refuse("shapes", Problem::too_large(problem)));
     }
     let object = |index: usize| root.child(format!("shape {index}"), shapes[index]);
-    let (mut draft, mut models) = (Draft::default(), ModelCache::new(resolver));
+    let (mut draft, mut models) = (Draft::default(), ModelCache::new(resolver, quota));
     for index in 0..shapes.len() {
         let entry = entry(&object(index)?, &mut draft, &mut models)?;
         draft.entries.push(entry);
     }
-    draft.build(&name, origin, |index, error| {
+    draft.build(&name, origin, quota, |index, error| {
         object(index).map_or_else(|it| it, |it| it.locate(error))
     })
 }

@@ -10,6 +10,7 @@ mod draft;
 
 mod json;
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::Arc;
 
@@ -31,6 +32,8 @@ pub struct SceneFile {
     bounds: Option<[[f64; 3]; 2]>,
     triangle_count: u64,
     names: Vec<Option<Arc<str>>>,
+    /// Those that are not zero.
+    mesh_origins: BTreeMap<ShapeId, Origin>,
     warnings: Vec<Warning>,
 }
 
@@ -48,6 +51,15 @@ impl SceneFile {
     /// The point of the file's coordinates that the scene takes as its zero.
     pub fn origin(&self) -> Origin {
         self.origin
+    }
+
+    /// The point of a shape's own coordinates that its mesh takes as zero. It was subtracted from
+    /// the vertices before they were rounded, and the shape's transform puts it back.
+    ///
+    /// It is zero for all but meshes far away. A new transform for one must move this point to its
+    /// place, and new vertices must be measured from it.
+    pub fn mesh_origin(&self, id: ShapeId) -> Origin {
+        self.mesh_origins.get(&id).copied().unwrap_or_default()
     }
 
     /// The least and greatest coordinates of all shapes but planes, as the file has
@@ -83,6 +95,7 @@ pub fn read(
     if !model::is_model(&input) {
         return json::read(input, resolver, origin);
     }
+    let quota = input.quota;
     let Contents { file, surfaces, instances, warnings } =
         model::read(input, resolver.folder(), splits_objects)?;
     let refuse = |error: crate::Error| Error::new(&file, error.to_string());
@@ -98,5 +111,5 @@ pub fn read(
             is_two_sided: false,
         });
     }
-    draft.build(&file, origin, |_, error| refuse(error))
+    draft.build(&file, origin, quota, |_, error| refuse(error))
 }

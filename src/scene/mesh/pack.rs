@@ -38,7 +38,7 @@ impl TrianglePack {
     }
 
     #[inline]
-    pub(super) fn triangles(&self) -> impl Iterator<Item = [[f32; 3]; 3]> {
+    pub(in crate::scene) fn triangles(&self) -> impl Iterator<Item = [[f32; 3]; 3]> {
         (0..4).filter(|&lane| self.indices[lane] != Self::UNUSED).map(|lane| self.triangle(lane))
     }
 

@@ -33,6 +33,19 @@ fn plane_requests_of_every_form_share_one_dispatch_and_keep_their_own_reports() 
 }
 
 #[test]
+fn a_request_with_a_precision_of_its_own_gets_a_dispatch_of_its_own() {
+    let (sender, batches) = mpsc::channel();
+    let builder =
+        Service::builder().on_batch(move |requests, rays| _ = sender.send((requests, rays)));
+    let (service, turns, submissions) = watched(builder);
+    let exact = falling(2, 5).with_precision(crate::Precision::Exact);
+    let responses = [falling(2, 5), exact, falling(2, 5)].map(|request| service.cast(request));
+    drop(turns);
+    responses.into_iter().for_each(|response| _ = assert_fell(response, 2, 5));
+    assert_eq!((submissions(), Vec::from_iter(batches.try_iter())), (vec![(1, 2)], vec![(3, 15)]));
+}
+
+#[test]
 fn scene_requests_share_a_submission_and_like_ones_a_dispatch() {
     let (service, turns, submissions) = watched(Service::builder());
     let (scene, other, query) = (stack(20), stack(3), Query::new());

@@ -44,16 +44,16 @@ pub fn open(
     mut input: Stream<impl Read>,
     bytes: &mut Vec<u8>,
 ) -> Result<(Root, Option<Chunk<'_>>), Error> {
-    let name = input.name().to_owned();
+    let (name, most_nodes) = (input.name().to_owned(), MAX_NODES.min(input.quota.shapes));
     if !input.head().starts_with(b"glTF") {
         let expected = "a glTF model is JSON, or is binary and begins with \"glTF\"";
-        return Ok((parse(&Document::from_stream(input, expected)?, &name)?, None));
+        return Ok((parse(&Document::from_stream(input, expected)?, &name, most_nodes)?, None));
     }
     read_binary(&mut input, bytes)?;
     let glb = Glb::from_slice(bytes).map_err(|error| {
         input.refuse(format!("the chunks from byte {HEADER_BYTES} are damaged: {error}"))
     })?;
-    Ok((parse(&Document::new(name.clone(), &glb.json), &name)?, glb.bin))
+    Ok((parse(&Document::new(name.clone(), &glb.json), &name, most_nodes)?, glb.bin))
 }
 
 fn read_binary(input: &mut Stream<impl Read>, bytes: &mut Vec<u8>) -> Result<(), Error> {
@@ -80,12 +80,12 @@ fn read_binary(input: &mut Stream<impl Read>, bytes: &mut Vec<u8>) -> Result<(),
     Ok(())
 }
 
-fn parse(document: &Document, name: &str) -> Result<Root, Error> {
-    check(&document.parse()?).map_err(|problem| Error::new(name, problem))?;
+fn parse(document: &Document, name: &str, most_nodes: usize) -> Result<Root, Error> {
+    check(&document.parse()?, most_nodes).map_err(|problem| Error::new(name, problem))?;
     document.parse()
 }
 
-fn check(preamble: &Preamble<'_>) -> Result<(), Problem> {
+fn check(preamble: &Preamble<'_>, most_nodes: usize) -> Result<(), Problem> {
     if preamble.asset.version.split('.').next() != Some("2") {
         return Err(wrong_version(&excerpt(preamble.asset.version.as_bytes())));
     }
@@ -96,7 +96,7 @@ fn check(preamble: &Preamble<'_>) -> Result<(), Problem> {
         return Err(format!("the model requires the extension {name}, {problem}").into());
     }
     let nodes = preamble.nodes.and_then(|it| serde_json::from_str(it.get()).ok());
-    check_limit(nodes.map_or(0, |it: Vec<IgnoredAny>| it.len()), MAX_NODES, "nodes")
+    check_limit(nodes.map_or(0, |it: Vec<IgnoredAny>| it.len()), most_nodes, "nodes")
 }
 
 fn wrong_version(version: &str) -> Problem {

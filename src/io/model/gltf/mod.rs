@@ -31,18 +31,20 @@ use schema::{Root, item, within};
 use super::affine::Affine;
 use super::cache::cached;
 use super::contents::{Contents, Instance};
-use super::limits::{MAX_SHAPES, MAX_TRIANGLES, check_limit};
+use super::limits::check_limit;
 use super::surface::Surface;
 use crate::io::error::{Error, Problem};
+use crate::io::input::Quota;
 use crate::io::stream::Stream;
 use crate::io::warning::Warning;
 
 /// With no `folder`, a buffer in another file is refused.
 pub fn read(input: Stream<impl Read>, folder: Option<&Path>) -> Result<Contents, Error> {
     let (mut contents, mut bytes) = (Contents::new(input.name().to_owned()), Vec::new());
+    let quota = input.quota;
     let (root, chunk) = container::open(input, &mut bytes)?;
     let accessors = Accessors::new(&root, Buffers::new(&root.buffers, chunk.as_deref(), folder));
-    let filled = Plan::new(&root, &accessors).and_then(|plan| plan.fill(&mut contents));
+    let filled = Plan::new(&root, &accessors, quota).and_then(|plan| plan.fill(&mut contents));
     filled.map_err(|problem| Error::new(&contents.file, problem))?;
     if contents.instances.is_empty() {
         let doubt = "the default scene has no triangles; points and lines are skipped";
@@ -74,7 +76,7 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(root: &'a Root, accessors: &'a Accessors<'a>) -> Result<Self, Problem> {
+    fn new(root: &'a Root, accessors: &'a Accessors<'a>, quota: Quota) -> Result<Self, Problem> {
         let Tree { placements, shown } = Tree::new(root)?;
         let mut plan =
             Self { root, accessors, placements, meshes: HashMap::new(), nodes: Vec::new() };
@@ -88,11 +90,11 @@ impl<'a> Plan<'a> {
             .collect();
         check_limit(
             stored.into_values().fold(0, usize::saturating_add),
-            MAX_TRIANGLES,
+            quota.most_triangles(),
             "triangles",
         )?;
         let copies = plan.nodes.iter().map(|(_, _, copies)| copies.count);
-        check_limit(copies.fold(0, usize::saturating_add), MAX_SHAPES, "instances")?;
+        check_limit(copies.fold(0, usize::saturating_add), quota.most_shapes(), "instances")?;
         Ok(plan)
     }
 

@@ -5,7 +5,8 @@ use serde_ply::{ElementDef, PropertyType, ScalarType};
 use super::header::Header;
 use super::rows::Role;
 use crate::io::error::Problem;
-use crate::io::model::limits::{MAX_VERTICES, check_limit};
+use crate::io::input::Quota;
+use crate::io::model::limits::check_limit;
 use crate::io::model::statement::AXES;
 
 pub(super) struct Layout {
@@ -20,7 +21,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(Header { elements, is_text, .. }: &Header) -> Result<Self, Problem> {
+    pub fn new(Header { elements, is_text, .. }: &Header, quota: Quota) -> Result<Self, Problem> {
         let find = |name| elements.iter().position(|it| it.name == name && it.count > 0);
         let (vertex, face) = (find("vertex"), find("face"));
         if face.is_none() && find("tristrips").is_some() {
@@ -30,7 +31,7 @@ impl Layout {
             return Err("the file has no element \"face\"; make a mesh of the point cloud".into());
         }
         let vertex_count = vertex.map_or(0, |index| elements[index].count);
-        check_limit(vertex_count, MAX_VERTICES, "vertices")?;
+        check_limit(vertex_count, quota.most_vertices(), "vertices")?;
 
         let ignored = |element: &ElementDef| vec![Role::Ignored; element.properties.len()];
         let (mut roles, mut is_double): (Vec<_>, _) =
