@@ -1,0 +1,49 @@
+"""Casts millions of rays at meshes and other shapes, on any GPU or on the CPU.
+
+>>> import planecast as pc
+>>> scene = pc.Scene()
+>>> roof = scene.add_mesh([[0, 0, 3], [4, 0, 3], [0, 4, 3]], [[0, 1, 2]])
+>>> scene.nearest([[1, 1, 0], [5, 5, 0]], [0, 0, 1]).t
+array([ 3., inf], dtype=float32)
+
+Start at `Scene` or `load`. `planecast.trimesh` stands in for trimesh's ray engine, and
+`planecast.dask` spreads a job over a cluster.
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
+from ._camera import Camera, ScreenPoints
+from ._core import VERSION as __version__
+from ._core import VerificationError, adapters
+from ._hits import HitLists, Hits
+from ._plane import cast_plane
+from ._scene import Scene, load
+
+__all__ = [
+    "Camera",
+    "HitLists",
+    "Hits",
+    "Scene",
+    "ScreenPoints",
+    "VerificationError",
+    "__version__",
+    "adapters",
+    "cast_plane",
+    "load",
+]
+
+# Pickles then name the classes as users do, whichever file they are in.
+for _public in (Camera, HitLists, Hits, Scene, ScreenPoints):
+    _public.__module__ = __name__
+
+
+if TYPE_CHECKING:
+    from . import dask as dask
+    from . import trimesh as trimesh
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in ("dask", "trimesh"):
+            return _import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

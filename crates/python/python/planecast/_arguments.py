@@ -1,0 +1,123 @@
+"""Checks of what users pass. Each error names the argument."""
+
+import operator
+from collections.abc import Mapping
+from itertools import zip_longest
+from typing import Any, Literal, SupportsIndex, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+Backend = Literal["auto", "cpu", "gpu"]
+
+ALL_LAYERS = 0xFFFFFFFF
+NO_SHAPE = 0xFFFFFFFF
+MOST_THREADS = 1024
+
+
+def numbers(name: str, value: object, whole: bool = False) -> Array:
+    """`value` as an array of real or whole numbers. An array is not copied."""
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"`{name}` is no array of numbers: {error}") from None
+    if array.dtype.kind in ("iu" if whole else "fiu"):
+        return array
+    if array.size == 0:
+        return np.empty(array.shape, np.int64)
+    found = f"{value!r:.40}" if array.ndim == 0 else f"an array of {array.dtype}"
+    raise TypeError(f"`{name}` is {found}; use {'integers' if whole else 'real numbers'}")
+
+
+def vectors(name: str, value: object, width: int = 3, whole: bool = False) -> Array:
+    """An array of shape (..., width)."""
+    array = numbers(name, value, whole)
+    if array.shape[-1:] == (width,):
+        return array
+    if array.shape == (0,):
+        return array.reshape(0, width)
+    raise ValueError(f"`{name}` has shape {array.shape}; its last axis must have length {width}")
+
+
+def table(name: str, value: object, whole: bool = False) -> Array:
+    """An array of shape (n, 3)."""
+    array = vectors(name, value, 3, whole)
+    if array.ndim != 2:
+        raise ValueError(f"`{name}` has shape {array.shape}; use shape (n, 3)")
+    return array
+
+
+def exactly(name: str, value: object, *shape: int) -> NDArray[np.float64]:
+    """A small array of one shape, or with none given a number."""
+    array = numbers(name, value)
+    if array.shape != shape:
+        wanted = f"shape {shape}" if shape else "one number"
+        raise ValueError(f"`{name}` has shape {array.shape}; use {wanted}")
+    return array.astype(np.float64)
+
+
+def finite(name: str, value: object, *shape: int) -> NDArray[np.float64]:
+    array = exactly(name, value, *shape)
+    if not np.isfinite(array).all():
+        raise ValueError(f"`{name}` is {array.tolist()}; use finite numbers")
+    return array
+
+
+def columns(name: str, matrix: ArrayLike | None) -> list[float] | None:
+    """A 4 × 4 matrix in the engine's order."""
+    return None if matrix is None else exactly(name, matrix, 4, 4).T.ravel().tolist()
+
+
+def integer(name: str, value: SupportsIndex, least: int, most: int) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"`{name}` is {value!r:.40}; use an integer") from None
+    if not least <= number <= most:
+        raise ValueError(f"`{name}` is {number}; use one from {least} to {most}")
+    return number
+
+
+def bits(name: str, value: SupportsIndex) -> int:
+    """32 bits. They may come as a negative number, such as `~4`."""
+    return integer(name, value, -(2**31), ALL_LAYERS) & ALL_LAYERS
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, (bool, np.bool_, int)):
+        raise TypeError(f"`{name}` is {value!r:.40}; use True or False")
+    return bool(value)
+
+
+def check_backend(backend: Backend) -> Backend:
+    if not isinstance(backend, str) or backend not in get_args(Backend):
+        raise ValueError(f'`backend` is {backend!r:.40}; use "auto", "cpu" or "gpu"')
+    return backend
+
+
+def check_threads(threads: SupportsIndex | None) -> int | None:
+    return None if threads is None else integer("threads", threads, 1, MOST_THREADS)
+
+
+def broadcast(shapes: Mapping[str, Shape]) -> Shape:
+    """The shape of a cast whose arguments have these, without their vectors' own axis."""
+    joint: list[int] = []
+    for lengths in zip_longest(*map(reversed, shapes.values()), fillvalue=1):
+        distinct = set(lengths) - {1} or {1}
+        if len(distinct) > 1:
+            found = ", ".join(f"`{name}` {shape}" for name, shape in shapes.items())
+            raise ValueError(
+                f"the rays' shapes do not broadcast: {found}; for each of the first with each of "
+                f"the second, pass `{next(iter(shapes))}[:, None]`"
+            )
+        joint.insert(0, distinct.pop())
+    return tuple(joint)
+
+
+def float_rows(array: Array) -> Array:
+    """Vectors as the two axes of native floats that `_core` reads, copied only if they must be."""
+    if array.dtype.char not in "fd" or not (array.dtype.isnative and array.flags.aligned):
+        array = array.astype(np.float64)
+    return array.reshape(-1, array.shape[-1])

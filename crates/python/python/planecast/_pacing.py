@@ -1,0 +1,106 @@
+"""Cuts a cast into blocks that each take a moment, so that it can be watched and interrupted."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import partial
+from math import prod
+from time import perf_counter
+from typing import NamedTuple, TypeVar
+
+from . import _core
+from ._arguments import Shape, flag
+
+T = TypeVar("T")
+Box = tuple[slice, ...]
+
+SECONDS_FOR_A_BLOCK = 0.1
+GROWTH = 64
+#: The engine takes pixels in tiles of this many rows.
+TILE = 8
+
+
+class Pace(NamedTuple):
+    """The rays in a block."""
+
+    #: So many are cast before any has been timed.
+    first: int = 2**12
+    least: int = 2**6
+    #: It bounds the memory that converting a block takes.
+    most: int = 2**20
+    #: So many are cast with no eye on Ctrl-C.
+    unwatched: int = 2**10
+
+
+def run(shape: Shape, pace: Pace, progress: bool, cast: Callable[[int, int, Box], None]) -> None:
+    """Calls `cast` with the start, size and box of each block of an array of `shape`, in order."""
+    start, total, budget = 0, prod(shape), max(pace.first, pace.least)
+    if not flag("progress", progress) and 0 < total <= pace.unwatched:
+        return cast(0, total, ())
+    with _bar(total, progress) as advance:
+        while start < total:
+            (size, box), began = _next_box(shape, start, budget), perf_counter()
+            if size <= pace.unwatched:
+                cast(start, size, box)
+            else:
+                interruptibly(partial(cast, start, size, box))
+            fitting = int(size * SECONDS_FOR_A_BLOCK / max(perf_counter() - began, 1e-6))
+            budget = max(pace.least, min(fitting, budget * GROWTH, pace.most))
+            start += size
+            advance(size)
+
+
+def _next_box(shape: Shape, start: int, budget: int) -> tuple[int, Box]:
+    """The largest run of up to `budget` items from `start` on that slices can select."""
+    box: list[slice] = []
+    for axis, length in enumerate(shape):
+        inner = prod(shape[axis + 1 :])
+        index = start // inner % length
+        if inner <= budget and start % inner == 0:
+            count = budget // inner
+            count = min(count - count % TILE or count, length - index)
+            return count * inner, (*box, slice(index, index + count))
+        box.append(slice(index, index + 1))
+    return 1, ()
+
+
+def interruptibly(work: Callable[[], T]) -> T:
+    """Does `work` on another thread if this is the one that Ctrl-C interrupts.
+
+    Python acts on a signal only between its own instructions, and rays may turn out far heavier
+    than the last ones. Work that is interrupted runs to its end, and its result is dropped.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        return work()
+    outcome: Future[T] = Future()
+
+    def work_out() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:  # noqa: BLE001 (the caller raises it)
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=work_out, name="planecast", daemon=True)
+    thread.start()
+    try:
+        while thread.is_alive():
+            thread.join(SECONDS_FOR_A_BLOCK)  # On Windows, an endless wait is deaf to Ctrl-C.
+    except BaseException:
+        _core.abandon_pools()
+        raise
+    return outcome.result()
+
+
+@contextmanager
+def _bar(total: int, is_wanted: bool) -> Iterator[Callable[[int], object]]:
+    if is_wanted:
+        try:
+            from tqdm.auto import tqdm
+        except ImportError:
+            pass
+        else:
+            with tqdm(total=total, unit="ray", unit_scale=True) as bar:
+                yield bar.update
+            return
+    yield lambda _: None

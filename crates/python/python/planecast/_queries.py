@@ -1,0 +1,263 @@
+"""The questions that a scene answers."""
+
+from functools import partial
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core, _filters
+from ._arguments import ALL_LAYERS, Backend, flag, integer, numbers, vectors
+from ._hits import HitLists, Hits
+from ._job import Job
+from ._pacing import interruptibly
+from ._rays import Origins, Rays, Source
+
+MOST_HITS = 2**32 - 1
+
+
+class Queries:
+    """The half of `Scene` that casts rays."""
+
+    _native: _core.Scene
+    _backend: Backend
+
+    def _job(
+        self,
+        source: Source,
+        limits: tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike | None],
+        cull_back: bool,
+        verify: bool,
+        progress: bool,
+        per_shape: bool = False,
+        max_hits: int | None = None,
+    ) -> Job:
+        filters, verify = _filters.check(self._native, *limits), flag("verify", verify)
+        # Verifying first builds trees of its own.
+        snapshot = (
+            interruptibly(partial(self._native.snapshot, True))
+            if verify
+            else self._native.snapshot(False)
+        )
+        cast = _core.Cast(
+            snapshot,
+            self._backend,
+            filters.shared,
+            flag("cull_back", cull_back),
+            flag("per_shape", per_shape),
+            None if max_hits is None else integer("max_hits", max_hits, 1, MOST_HITS),
+        )
+        return Job(cast, snapshot, Rays(source, snapshot.origin, filters.per_ray), verify, progress)
+
+    def _lone_ray(
+        self, source: Source, limits: tuple[object, object, object, object], is_special: bool
+    ) -> _core.LoneRay | None:
+        """A short way for one plain ray, since a `Job` takes several times as long to set up."""
+        if is_special or source.kind != "zip" or self._backend == "gpu":
+            return None
+        return self._native.lone_ray(
+            source.vectors["origins"], source.vectors["directions"], limits
+        )
+
+    def nearest(
+        self,
+        origins: Origins,
+        directions: ArrayLike | None = None,
+        t_min: ArrayLike = 0.0,
+        t_max: ArrayLike = inf,
+        mask: ArrayLike = ALL_LAYERS,
+        ignore: ArrayLike | None = None,
+        cull_back: bool = False,
+        verify: bool = False,
+        *,
+        progress: bool = False,
+    ) -> Hits:
+        """Each ray's first hit.
+
+        Args:
+            origins: Points of shape (..., 3), or a `Camera`, or `Camera.points`.
+            directions: Vectors of shape (..., 3), used as given. `t` counts their lengths.
+            t_min: Hits before this are passed over.
+            t_max: So are hits beyond this.
+            mask: Only shapes whose `layers` share a bit with it are hit.
+            ignore: The id of the one shape that a ray passes through. −1 or 0xFFFFFFFF is none.
+            cull_back: Whether back faces are passed through.
+            verify: Whether to solve each ray again in float64, and raise `VerificationError` if
+                its answer is outside the error bound.
+            progress: Whether to show a bar, if tqdm is installed.
+
+        The first six broadcast, so `origins[:, None]` gives each origin every direction, and those
+        rays never exist all at once. A ray that is not finite, or has no direction, hits nothing.
+        Nor does one whose own range, from an array of `t_min` or `t_max`, is empty or NaN.
+
+        >>> import planecast as pc
+        >>> scene = pc.Scene()
+        >>> crate = scene.add_box([2, 2, 2])
+        >>> hits = scene.nearest([0, 0, 5], [0, 0, -2])
+        >>> float(hits.t), hits.point.tolist(), hits.normal.tolist()
+        (2.0, [0.0, 0.0, 1.0], [0.0, 0.0, 1.0])
+        """
+        source, is_special = (
+            Source.of(origins, directions),
+            _is_special(ignore, verify, progress),
+        )
+        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back), is_special):
+            return Hits(*ray.nearest(source.has_double_points))
+        job = self._job(source, (t_min, t_max, mask, ignore), cull_back, verify, progress)
+        return job.nearest(source.has_double_points)
+
+    def any(
+        self,
+        origins: Origins,
+        directions: ArrayLike | None = None,
+        sum_axis: int | None = None,
+        weights: ArrayLike | None = None,
+        *,
+        t_min: ArrayLike = 0.0,
+        t_max: ArrayLike = inf,
+        mask: ArrayLike = ALL_LAYERS,
+        ignore: ArrayLike | None = None,
+        cull_back: bool = False,
+        verify: bool = False,
+        progress: bool = False,
+    ) -> NDArray[Any]:
+        """Whether each ray hits anything, as bool. It is the fastest query.
+
+        With `sum_axis`, an axis of that result, it gives the number of rays along it that hit, as
+        uint32, and keeps no ray's own answer. With `weights` too it gives the sum of their weights,
+        as float32. Weights with one axis lie along `sum_axis`, and others broadcast to the rays.
+        The other arguments are those of `nearest`.
+
+        >>> import numpy as np, planecast as pc
+        >>> scene = pc.Scene()
+        >>> ground = scene.add_plane([0, 0, 1, 0])
+        >>> sensors, sun = np.array([[0, 0, 1], [0, 0, -1]]), [[0, 0, 1], [0, 1, 1]]
+        >>> scene.any(sensors[:, None], sun, sum_axis=1, weights=[2.5, 0.5])
+        array([0., 3.], dtype=float32)
+        """
+        if sum_axis is None and weights is not None:
+            raise ValueError("`weights` are for sums; pass `sum_axis` too")
+        source = Source.of(origins, directions)
+        is_special = sum_axis is not None or _is_special(ignore, verify, progress)
+        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back), is_special):
+            return ray.any()
+        job = self._job(source, (t_min, t_max, mask, ignore), cull_back, verify, progress)
+        if sum_axis is None:
+            return job.values(_core.Cast.any, np.bool_)
+        shape = job.rays.shape
+        if not shape:
+            raise ValueError("`sum_axis` is given, but one ray has no axes; pass an array of rays")
+        axis = integer("sum_axis", sum_axis, -len(shape), len(shape) - 1) % len(shape)
+        if weights is None:
+            if shape[axis] > MOST_HITS:
+                raise ValueError(f"`sum_axis` has more than {MOST_HITS} rays; split them")
+            return job.sums(axis, np.broadcast_to(np.float32(1), shape)).astype(np.uint32)
+        given = numbers("weights", weights)
+        aligned = (
+            given.reshape(given.shape + (1,) * (len(shape) - 1 - axis))
+            if given.ndim == 1
+            else given
+        )
+        try:
+            aligned = np.broadcast_to(aligned, shape)
+        except ValueError:
+            problem = f"has shape {given.shape}; use ({shape[axis]},), or the rays' {shape}"
+            raise ValueError(f"`weights` {problem}") from None
+        return job.sums(axis, aligned).astype(np.float32)
+
+    def count(
+        self,
+        origins: Origins,
+        directions: ArrayLike | None = None,
+        *,
+        per_shape: bool = False,
+        t_min: ArrayLike = 0.0,
+        t_max: ArrayLike = inf,
+        mask: ArrayLike = ALL_LAYERS,
+        ignore: ArrayLike | None = None,
+        cull_back: bool = False,
+        verify: bool = False,
+        progress: bool = False,
+    ) -> NDArray[np.uint32]:
+        """How many hits `all` would list for each ray. A shared edge or vertex counts once."""
+        source, limits = Source.of(origins, directions), (t_min, t_max, mask, ignore)
+        is_special = per_shape is not False or _is_special(ignore, verify, progress)
+        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back), is_special):
+            return ray.count()
+        job = self._job(source, limits, cull_back, verify, progress, per_shape)
+        return job.values(_core.Cast.count, np.uint32)
+
+    def all(
+        self,
+        origins: Origins,
+        directions: ArrayLike | None = None,
+        max_hits: int | None = None,
+        per_shape: bool = False,
+        *,
+        t_min: ArrayLike = 0.0,
+        t_max: ArrayLike = inf,
+        mask: ArrayLike = ALL_LAYERS,
+        ignore: ArrayLike | None = None,
+        cull_back: bool = False,
+        verify: bool = False,
+        progress: bool = False,
+    ) -> HitLists:
+        """Every hit of each ray, nearest first, those on coincident faces included.
+
+        `max_hits` keeps only so many for each ray, and `per_shape` only each shape's first. The
+        other arguments are those of `nearest`.
+
+        >>> import planecast as pc
+        >>> scene = pc.Scene()
+        >>> ball = scene.add_sphere(1.0)
+        >>> hits = scene.all([[9, 9, 9], [0, 0, -3]], [0, 0, 1])
+        >>> hits.t.tolist(), hits.ray.tolist(), hits.offsets.tolist()
+        ([2.0, 4.0], [1, 1], [0, 0, 2])
+        """
+        source, limits = Source.of(origins, directions), (t_min, t_max, mask, ignore)
+        job = self._job(source, limits, cull_back, verify, progress, per_shape, max_hits)
+        return job.all(source.has_double_points)
+
+    def blocked(
+        self,
+        a: ArrayLike,
+        b: ArrayLike,
+        *,
+        t_min: ArrayLike = 0.0,
+        t_max: ArrayLike = inf,
+        mask: ArrayLike = ALL_LAYERS,
+        ignore: ArrayLike | None = None,
+        cull_back: bool = False,
+        verify: bool = False,
+        progress: bool = False,
+    ) -> NDArray[np.bool_]:
+        """Whether anything lies between the points `a` and `b`, or at them. They broadcast.
+
+        `t_min` and `t_max` are distances from `a`. The other arguments are those of `nearest`.
+        """
+        source = Source("segments", {"a": vectors("a", a), "b": vectors("b", b)})
+        job = self._job(source, (t_min, t_max, mask, ignore), cull_back, verify, progress)
+        return job.values(_core.Cast.any, np.bool_)
+
+    def contains(
+        self,
+        points: ArrayLike,
+        *,
+        mask: ArrayLike = ALL_LAYERS,
+        ignore: ArrayLike | None = None,
+        verify: bool = False,
+        progress: bool = False,
+    ) -> NDArray[np.bool_]:
+        """Whether each point is inside a mesh, a sphere, a capsule or a box.
+
+        It is, if a ray from there along +z crosses some one of them an odd number of times. Whether
+        a mesh is closed is not tested. The other arguments are those of `nearest`.
+        """
+        source = Source("probes", {"points": vectors("points", points)})
+        job = self._job(source, (0.0, inf, mask, ignore), False, verify, progress)
+        return job.values(_core.Cast.inside, np.bool_)
+
+
+def _is_special(ignore: ArrayLike | None, verify: bool, progress: bool) -> bool:
+    return ignore is not None or verify is not False or progress is not False

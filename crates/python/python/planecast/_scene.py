@@ -1,0 +1,314 @@
+"""Scenes: making, editing, loading and pickling them."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from functools import partial
+from numbers import Integral
+from typing import Any, Literal, SupportsIndex, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._arguments import (
+    NO_SHAPE,
+    Backend,
+    bits,
+    check_backend,
+    check_threads,
+    columns,
+    finite,
+    flag,
+    float_rows,
+    integer,
+    table,
+)
+from ._pacing import interruptibly
+from ._queries import Queries
+
+T = TypeVar("T")
+Origin = Literal["auto", "none"] | ArrayLike | None
+
+PICKLE_VERSION = 1
+#: A mesh of up to this many rows is built too soon for Ctrl-C to matter.
+FEW_ROWS = 2**16
+
+
+class Scene(Queries):
+    """Shapes to cast rays at. Everything goes in and comes out in world coordinates.
+
+    Args:
+        origin: The point that is subtracted in float64 before anything is rounded to float32.
+            "auto" takes one near the first shape that is no plane, if that lies far away as in
+            map coordinates. "none" subtracts nothing.
+        backend: "auto" uses a GPU where one is faster. "gpu" insists on one, and "cpu" opens none.
+        threads: How many to use. The default is `OMP_NUM_THREADS`, or else one for each core.
+
+    Each `add_` method returns the new shape's id. Ids count from 0, and are never used again.
+    A `transform` is an affine 4 × 4 matrix with the translation in its last column. `layers` are
+    the bits that a query's `mask` tests, and of two hits at one `t` the larger `order` comes first.
+
+    Threads may cast and edit at once: a cast sees the scene as it was when the cast began. A scene
+    can be copied, pickled, and used after a fork.
+    """
+
+    def __init__(
+        self, origin: Origin = "auto", backend: Backend = "auto", threads: int | None = None
+    ) -> None:
+        self._backend, self._threads = check_backend(backend), check_threads(threads)
+        self._native = _core.Scene(_position(origin), self._threads)
+        self._names: dict[int, str] = {}
+
+    def add_mesh(
+        self,
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        transform: ArrayLike | None = None,
+        layers: int = 1,
+        order: int = 0,
+    ) -> int:
+        """Adds triangles: `faces` (m, 3) indexes `vertices` (n, 3). Both are copied.
+
+        The front of a face [a, b, c] is the side that (b − a) × (c − a) points to.
+        """
+        points, corners = table("vertices", vertices), table("faces", faces, whole=True)
+        matrix, settings = columns("transform", transform), (bits("layers", layers), _order(order))
+
+        def build() -> _core.BuiltMesh:
+            for index in (corners.min(), corners.max()) if corners.size else ():
+                if not 0 <= index < len(points):
+                    raise ValueError(
+                        f"`faces` holds {index}, but there are {len(points)} vertices; "
+                        "count them from 0"
+                    )
+            indices = np.require(corners, np.uint32, ["C", "A"])
+            return self._native.build_mesh(float_rows(points), indices, matrix)
+
+        mesh = _build(len(corners), build)
+        return _placed(*self._native.add_mesh(mesh, matrix, *settings))
+
+    def add_instance(
+        self,
+        id: SupportsIndex,
+        transform: ArrayLike | None,
+        layers: int | None = None,
+        order: int | None = None,
+    ) -> int:
+        """Adds shape `id` again, with `transform` in place of its own. A mesh is stored only once.
+
+        It has that shape's `layers` and `order`, unless others are given.
+        """
+        placed = self._native.add_instance(
+            _id(id),
+            columns("transform", transform),
+            None if layers is None else bits("layers", layers),
+            None if order is None else _order(order),
+        )
+        return _placed(*placed)
+
+    def add_plane(self, plane: ArrayLike, *, layers: int = 1, order: int = 0) -> int:
+        """Adds the endless plane [nx, ny, nz, d], where n·x + d = 0. Its front faces along n."""
+        equation = finite("plane", plane, 4).tolist()
+        if max(map(abs, equation[:3])) < float(np.finfo(np.float32).tiny):
+            raise ValueError("`plane` has a zero normal; use [nx, ny, nz, d] with some direction")
+        return self._native.add_plane(equation, bits("layers", layers), _order(order))
+
+    def add_rect(
+        self, size: ArrayLike, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
+    ) -> int:
+        """Adds a rectangle (width, height), centred in its xy plane. Its front faces −z."""
+        return _placed(*self._add("rect", _sizes("size", size, 2), transform, layers, order))
+
+    def add_sphere(
+        self, radius: float, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
+    ) -> int:
+        """Adds an exact sphere around its own zero."""
+        return _placed(*self._add("sphere", _sizes("radius", radius), transform, layers, order))
+
+    def add_capsule(
+        self,
+        radius: float,
+        height: float,
+        transform: ArrayLike | None = None,
+        layers: int = 1,
+        order: int = 0,
+    ) -> int:
+        """Adds an exact capsule along its own y axis. `height` is from tip to tip."""
+        sizes = _sizes("radius", radius) + _sizes("height", height)
+        return _placed(*self._add("capsule", sizes, transform, layers, order))
+
+    def add_box(
+        self, size: ArrayLike, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
+    ) -> int:
+        """Adds a box around its own zero, whose `size` is its whole length on each axis.
+
+        A hit's `primitive` is its face: 0 to 5 for −x, +x, −y, +y, −z and +z.
+        """
+        return _placed(*self._add("box", _sizes("size", size, 3), transform, layers, order))
+
+    def _add(
+        self, kind: str, sizes: list[float], transform: ArrayLike | None, layers: int, order: int
+    ) -> tuple[int, bool]:
+        matrix = columns("transform", transform)
+        return self._native.add_shape(kind, sizes, matrix, bits("layers", layers), _order(order))
+
+    def get_transform(self, id: SupportsIndex) -> NDArray[np.float64]:
+        """A shape's transform, to float32's precision. A loaded glTF node has its own."""
+        return np.array(self._native.get_transform(_id(id))).reshape(4, 4).T
+
+    def set_transform(self, id: SupportsIndex, transform: ArrayLike | None) -> None:
+        """Replaces a shape's transform. To add to it, pass `move @ get_transform(id)`."""
+        _placed(*self._native.set_transform(_id(id), columns("transform", transform)))
+
+    def set_vertices(self, id: SupportsIndex, vertices: ArrayLike) -> None:
+        """Deforms a mesh, far sooner than it could be built. Its other instances do not change."""
+        id, points = _id(id), table("vertices", vertices)
+        mesh = _build(len(points), lambda: self._native.deform_mesh(id, float_rows(points)))
+        self._native.set_mesh(id, mesh)
+
+    def remove(self, id: SupportsIndex) -> None:
+        """Takes a shape out. No other id changes."""
+        self._native.remove(_id(id))
+        self._names.pop(_id(id), None)
+
+    @property
+    def origin(self) -> NDArray[np.float64]:
+        """The point of the world that is subtracted before anything is rounded."""
+        return np.array(self._native.origin)
+
+    @property
+    def bounds(self) -> NDArray[np.float64] | None:
+        """The least and the greatest corner around all shapes but planes, if there are any."""
+        corners = self._native.bounds()
+        return None if corners is None else np.array(corners)
+
+    @property
+    def names(self) -> dict[int, str]:
+        """The names that the shapes of a loaded file have there, by id."""
+        return dict(self._names)
+
+    @property
+    def backend(self) -> Backend:
+        """Where casts run. It can be changed."""
+        return self._backend
+
+    @backend.setter
+    def backend(self, backend: Backend) -> None:
+        self._backend = check_backend(backend)
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._native.ids())
+
+    def __contains__(self, id: object) -> bool:
+        return isinstance(id, Integral) and 0 <= int(id) < NO_SHAPE and int(id) in self._native
+
+    def __repr__(self) -> str:
+        return f"<planecast.Scene: {len(self)} shapes, backend {self._backend!r}>"
+
+    def __copy__(self) -> "Scene":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _native=self._native.copy(), _names=self.names)
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Scene":
+        twin = memo[id(self)] = self.__copy__()
+        vars(twin).update(deepcopy(self._attributes(), memo))
+        return twin
+
+    def _attributes(self) -> dict[str, Any]:
+        """Those that a user or a subclass has set."""
+        own = "_backend", "_threads", "_names", "_native"
+        return {name: value for name, value in vars(self).items() if name not in own}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "version": PICKLE_VERSION,
+            "backend": self._backend,
+            "threads": self._threads,
+            "names": self._names,
+            "attributes": self._attributes(),
+            "world": self._native.pickle(),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > PICKLE_VERSION:
+            raise ValueError("the scene was pickled by a later planecast; upgrade this one")
+        self._backend, self._threads, self._names = (
+            state["backend"],
+            state["threads"],
+            state["names"],
+        )
+        vars(self).update(state["attributes"])
+        self._native = interruptibly(partial(_core.Scene.unpickle, state["world"], self._threads))
+
+
+def load(
+    path: str | os.PathLike[str],
+    origin: Origin = "auto",
+    backend: Backend = "auto",
+    threads: int | None = None,
+    *,
+    split_objects: bool = False,
+) -> Scene:
+    """Reads a .gltf, .glb, .obj, .ply or .stl model, or a scene file.
+
+    Each node of a glTF model becomes a shape, as does each object of an OBJ with `split_objects`.
+    Any other model becomes one. An automatic origin comes from the whole file's bounds, and the
+    other arguments are those of `Scene`.
+
+    Raises `OSError` if the file cannot be read, and `ValueError` if it is damaged.
+    """
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        raise TypeError(f"`path` is {path!r:.40}; use a file's name")
+    scene = Scene(origin, backend, threads)
+    settings = _position(origin), scene._threads, flag("split_objects", split_objects)
+    read = partial(_core.Scene.load, os.fsdecode(path), *settings)
+    scene._native, scene._names, doubts = interruptibly(read)
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=2)
+    return scene
+
+
+def _position(origin: Origin) -> list[float] | None:
+    """None is for an automatic one."""
+    if origin is not None and not isinstance(origin, str):
+        position: list[float] = finite("origin", origin, 3).tolist()
+        return position
+    if origin not in ("auto", "none", None):
+        raise ValueError(f'`origin` is {origin!r:.40}; use "auto", "none" or a point')
+    return None if origin == "auto" else [0.0, 0.0, 0.0]
+
+
+def _id(id: SupportsIndex) -> int:
+    return integer("id", id, 0, NO_SHAPE)
+
+
+def _order(order: int) -> int:
+    return integer("order", order, -(2**31), 2**31 - 1)
+
+
+def _sizes(name: str, value: ArrayLike, *shape: int) -> list[float]:
+    sizes: list[float] = finite(name, value, *shape).ravel().tolist()
+    if min(sizes) < 0:
+        raise ValueError(f"`{name}` holds {min(sizes)}; use 0 or more")
+    return sizes
+
+
+def _build(rows: int, build: Callable[[], T]) -> T:
+    return build() if rows <= FEW_ROWS else interruptibly(build)
+
+
+def _placed(id: int, is_coarse: bool) -> int:
+    if is_coarse:
+        warnings.warn(
+            "a shape lies so far from the scene's origin that float32 steps by 0.008 or more "
+            "there; add a shape near it first, or give the scene an `origin`",
+            RuntimeWarning,
+            stacklevel=3,
+        )
+    return id

@@ -1,0 +1,77 @@
+//! The engine's errors as Python's exceptions.
+
+use std::error::Error as _;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use planecast::verify::Report;
+use planecast::{Error, io};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+pyo3::create_exception!(
+    planecast,
+    VerificationError,
+    PyRuntimeError,
+    "With `verify=True`, a ray's answer lay outside its error bound."
+);
+
+pub trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T> OrRaise<T> for planecast::Result<T> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(|error| match error {
+            Error::Invalid { field, problem, .. } => {
+                let argument = match field {
+                    "matrix" | "scale" => "transform",
+                    "normal" | "distance" => "plane",
+                    same => same,
+                };
+                PyValueError::new_err(format!("`{argument}` {problem}"))
+            }
+            Error::TooManyHits { .. } => no_memory("the hits"),
+            Error::TooLarge { .. } | Error::OutOfMemory { .. } => {
+                PyMemoryError::new_err(error.to_string())
+            }
+            _ => PyRuntimeError::new_err(error.to_string()),
+        })
+    }
+}
+
+impl<T> OrRaise<T> for Result<T, io::Error> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(|error| {
+            let cause = error.source().and_then(|it| it.downcast_ref::<std::io::Error>());
+            match cause.filter(|_| error.kind() == io::ErrorKind::Io) {
+                Some(cause) => std::io::Error::new(cause.kind(), error.to_string()).into(),
+                None => PyValueError::new_err(error.to_string()),
+            }
+        })
+    }
+}
+
+pub fn invalid(argument: &str, problem: impl std::fmt::Display) -> PyErr {
+    PyValueError::new_err(format!("`{argument}` {problem}"))
+}
+
+pub fn no_memory(what: &str) -> PyErr {
+    PyMemoryError::new_err(format!(
+        "{what} do not fit in memory; cast fewer rays at once, or set `max_hits`"
+    ))
+}
+
+/// `start` is the number, in the whole cast, of the first ray that the report is on.
+pub fn check(report: &Report, start: usize) -> PyResult<()> {
+    match report.passed() {
+        true => Ok(()),
+        false => Err(VerificationError::new_err(format!("counting from ray {start}: {report}"))),
+    }
+}
+
+/// PyO3 would raise a panic as a `BaseException`, which `except Exception` lets through.
+pub fn without_panics<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(PyRuntimeError::new_err("planecast has a bug; report it, with the message above"))
+    })
+}

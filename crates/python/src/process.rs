@@ -1,0 +1,157 @@
+//! The threads and devices that all scenes of a process share.
+//!
+//! Neither survives a fork: a child that gave work to its parent's pool would wait for ever. So
+//! nothing runs on rayon's global pool, and a new process id starts afresh.
+
+use std::collections::HashMap;
+use std::ffi::CStr;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use planecast::{Backend, Caster, Precision};
+use pyo3::exceptions::{PyRuntimeError, PyRuntimeWarning};
+use pyo3::prelude::*;
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+use crate::errors::{OrRaise, without_panics};
+
+/// The triangles that are worth starting a thread for.
+const TRIANGLES_FOR_A_THREAD: usize = 1 << 13;
+
+const FORKED: &CStr = c"a GPU cannot be used after a fork, so this process casts on the CPU; \
+                        start processes with the \"spawn\" method";
+
+#[derive(Default)]
+struct Process {
+    id: u32,
+    pools: HashMap<usize, Arc<ThreadPool>>,
+    casters: HashMap<(Backend, Precision), Caster>,
+    may_have_loaded_drivers: bool,
+    /// A driver's own threads are gone too, so not even a new device can be trusted.
+    has_inherited_drivers: bool,
+}
+
+/// A fork needs the GIL, so it never finds this lock taken.
+fn with_process<T>(_: Python<'_>, work: impl FnOnce(&mut Process) -> T) -> T {
+    static PROCESS: LazyLock<Mutex<Process>> = LazyLock::new(Mutex::default);
+    let (mut process, id) =
+        (PROCESS.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+    if process.id != id {
+        let inherited = process.may_have_loaded_drivers || process.has_inherited_drivers;
+        let fresh = Process { id, has_inherited_drivers: inherited, ..Process::default() };
+        // Dropping the parent's would signal threads that do not exist here.
+        std::mem::forget(std::mem::replace(&mut *process, fresh));
+    }
+    work(&mut process)
+}
+
+fn may_load_drivers(py: Python<'_>) -> bool {
+    with_process(py, |process| {
+        process.may_have_loaded_drivers = true;
+        !process.has_inherited_drivers
+    })
+}
+
+pub fn caster(py: Python<'_>, mut backend: Backend, precision: Precision) -> PyResult<Caster> {
+    if backend != Backend::Cpu && !may_load_drivers(py) {
+        if backend == Backend::Gpu {
+            PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), FORKED, 1)?;
+        }
+        backend = Backend::Cpu;
+    }
+    let key = (backend, precision);
+    if let Some(caster) = with_process(py, |process| process.casters.get(&key).cloned()) {
+        return Ok(caster);
+    }
+    let builder = Caster::builder().backend(backend).precision(precision);
+    let caster = py.detach(|| without_panics(|| builder.build().or_raise()))?;
+    Ok(with_process(py, |process| process.casters.entry(key).or_insert(caster).clone()))
+}
+
+/// Describes each GPU that casts could run on, best first.
+#[pyfunction]
+pub fn adapters(py: Python<'_>) -> PyResult<Vec<String>> {
+    if !may_load_drivers(py) {
+        return Ok(Vec::new());
+    }
+    let describe = || Ok(planecast::adapters().iter().map(ToString::to_string).collect());
+    py.detach(|| without_panics(describe))
+}
+
+/// Leaves the pools to the work that they have, so that later casts do not wait for it.
+#[pyfunction]
+pub fn abandon_pools(py: Python<'_>) {
+    with_process(py, |process| process.pools.clear());
+}
+
+/// How many threads the user asked for.
+#[derive(Clone, Copy, FromPyObject)]
+pub struct Threads(Option<usize>);
+
+impl Threads {
+    /// Dask sets `OMP_NUM_THREADS` for its workers. To rayon, 0 means one for each core.
+    fn count(self) -> usize {
+        let openmp =
+            || std::env::var("OMP_NUM_THREADS").ok()?.split(',').next()?.trim().parse().ok();
+        self.0.or_else(openmp).unwrap_or(0)
+    }
+
+    /// For a cast, which starts the pool.
+    pub fn pool(self, py: Python<'_>) -> PyResult<Workers> {
+        let count = self.count();
+        with_process(py, |process| {
+            if let Some(pool) = process.pools.get(&count) {
+                return Ok(Workers::Pool(Arc::clone(pool)));
+            }
+            let pool = Arc::new(pool_builder(count).build().map_err(no_threads)?);
+            process.pools.insert(count, Arc::clone(&pool));
+            Ok(Workers::Pool(pool))
+        })
+    }
+
+    /// For a build, which leaves no thread behind if there has been no cast.
+    pub fn for_building(self, py: Python<'_>, triangles: usize) -> Workers {
+        let count = self.count();
+        match with_process(py, |process| process.pools.get(&count).cloned()) {
+            Some(pool) => Workers::Pool(pool),
+            None => Workers::Passing(if triangles <= TRIANGLES_FOR_A_THREAD { 1 } else { count }),
+        }
+    }
+}
+
+/// Where some work runs.
+pub enum Workers {
+    /// Only for work that is known to leave rayon alone.
+    Caller,
+    Pool(Arc<ThreadPool>),
+    /// So many threads, which end with the work.
+    Passing(usize),
+}
+
+impl Workers {
+    pub fn run<T: Send>(self, work: impl FnOnce() -> PyResult<T> + Send) -> PyResult<T> {
+        without_panics(|| match self {
+            Self::Caller => work(),
+            Self::Pool(pool) => pool.install(work),
+            Self::Passing(count) => pool_builder(count)
+                .build_scoped(ThreadBuilder::run, |pool| pool.install(work))
+                .map_err(no_threads)?,
+        })
+    }
+
+    /// [`Workers::run`] without the GIL.
+    pub fn detach<T: Send>(
+        self,
+        py: Python<'_>,
+        work: impl FnOnce() -> PyResult<T> + Send,
+    ) -> PyResult<T> {
+        py.detach(|| self.run(work))
+    }
+}
+
+fn pool_builder(count: usize) -> ThreadPoolBuilder {
+    ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("planecast-{index}"))
+}
+
+fn no_threads(error: ThreadPoolBuildError) -> PyErr {
+    PyRuntimeError::new_err(format!("cannot start threads: {error}; ask for fewer `threads`"))
+}

@@ -1,0 +1,35 @@
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from shapes import cluttered
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def backend(request):
+    return request.param
+
+
+@pytest.fixture
+def scene(backend):
+    return cluttered(backend=backend)
+
+
+@pytest.fixture
+def python(tmp_path, request, monkeypatch):
+    """Runs a script in a fresh process, which has `np`, `pc` and `shapes`, and gives its output."""
+    monkeypatch.setenv("PYTHONPATH", str(request.path.parent))
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+
+    def run(script):
+        path = tmp_path / "script.py"
+        path.write_text("import numpy as np, planecast as pc, shapes\n" + textwrap.dedent(script))
+        done = subprocess.run(
+            [sys.executable, path], capture_output=True, text=True, timeout=120, check=False
+        )
+        assert done.returncode == 0, done.stderr
+        return done
+
+    return run

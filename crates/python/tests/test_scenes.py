@@ -1,0 +1,181 @@
+"""Editing, map coordinates, files and pickles."""
+
+import copy
+import json
+import pickle
+
+import numpy as np
+import pytest
+from shapes import DOWN, QUAD, SITE, SQUARE, assert_same_hits, at, cluttered, rays, torus
+
+import planecast as pc
+
+
+def assert_lid_at(scene, centre):
+    """Finds each edge of a square of 20 cm to within a millimetre."""
+    sides = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])
+    places = centre + np.multiply.outer([0.099, 0.101], sides)
+    hits = scene.nearest(np.add(places, [0, 0, 2]), DOWN, t_max=2.5, verify=True)
+    assert hits.hit.tolist() == [[True] * 4, [False] * 4]
+    np.testing.assert_allclose(hits.point[0], places[0], rtol=0, atol=1e-4)
+
+
+def obj(vertices):
+    return "".join(f"v {x} {y} {z}\n" for x, y, z in vertices) + "f -4 -3 -2 -1\n"
+
+
+def test_edits_are_seen_by_the_next_cast(backend):
+    scene = pc.Scene(backend=backend)
+
+    def heights():
+        lists = scene.all([0.1, 0.2, 10], DOWN, mask=2, verify=True)
+        return dict(zip(lists.shape.tolist(), (10 - lists.t).tolist(), strict=True))
+
+    first = scene.add_mesh(SQUARE, QUAD, at([0, 0, 1]), layers=2)
+    second = scene.add_instance(first, at([0, 0, 2]))
+    assert heights() == {first: 1, second: 2}
+    scene.set_transform(first, at([0, 0, 3]))
+    scene.set_vertices(second, np.add(SQUARE, [0, 0, 4]))
+    assert heights() == {first: 3, second: 6}
+    scene.remove(np.uint32(first))
+    assert scene.add_box([1, 1, 1]) == 2
+    assert (heights(), list(scene), len(scene)) == ({second: 6}, [1, 2], 2)
+    assert [it in scene for it in (0, 1, -1, "1")] == [False, True, False, False]
+
+
+def test_the_larger_order_wins_a_tie():
+    scene = pc.Scene()
+    ids = [scene.add_rect([1, 1], order=order) for order in (0, 5, -5)]
+    assert scene.all([0, 0, 1], DOWN).shape.tolist() == [ids[1], ids[0], ids[2]]
+
+
+def test_a_mesh_may_be_sheared_almost_flat():
+    scene, shear = pc.Scene(), np.eye(4)
+    shear[:3, 2] = [1, 0, 1e-3]
+    scene.set_vertices(scene.add_mesh(*torus(80), shear), 2 * torus(80)[0])
+    assert scene.count([0.01, 4, 1], DOWN, verify=True) == 2
+
+
+@pytest.mark.parametrize(
+    ("add", "half"),
+    [
+        (lambda it, place: it.add_sphere(1, place), [1, 2, 3]),
+        (lambda it, place: it.add_capsule(1, 6, place), [3, 2, 3]),
+        (lambda it, place: it.add_box([2, 4, 6], place), [2, 2, 9]),
+        (lambda it, place: it.add_rect([2, 4], place), [2, 2, 0]),
+        (lambda it, place: it.add_mesh([*SQUARE, [9, 9, 9]], QUAD, place), [1, 2, 0]),
+    ],
+)
+def test_bounds_are_tight_and_in_the_world(add, half):
+    scene = pc.Scene()
+    scene.add_plane([0, 0, 1, 0])
+    add(scene, at(SITE, np.pi / 2, [2, 1, 3]))
+    np.testing.assert_allclose(scene.bounds, [SITE - half, SITE + half], rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("vertices", "transform"),
+    [
+        (SQUARE / 10 + SITE, None),
+        ([*(SQUARE / 10 + SITE), [0, 0, 0]], None),
+        (SQUARE / 10, at(SITE, np.pi / 2)),
+        (SQUARE / 10 - SITE, at([0, 0, 2 * SITE[2]], np.pi)),
+    ],
+)
+def test_map_coordinates_keep_their_millimetres(backend, vertices, transform):
+    scene = pc.Scene(backend=backend)
+    wall = scene.add_plane([1, 0, 0, -SITE[0] - 7.001])
+    scene.add_mesh(vertices, QUAD, transform)
+    assert scene.origin.tolist() == [431_250, 5_412_781, 0]
+    assert_lid_at(scene, SITE)
+    hit = scene.nearest(np.add(SITE, [0, 0, 1]), [1, 0, 0])
+    assert (hit.shape, hit.t) == (wall, pytest.approx(7.001, abs=1e-5))
+
+
+def test_edits_keep_them_too(tmp_path):
+    (tmp_path / "lid.obj").write_text(obj(SQUARE / 10 + SITE))
+    scene, step = pc.load(tmp_path / "lid.obj"), np.array([1.003, 0, 0])
+    scene.add_instance(0, at(step))
+    np.testing.assert_allclose(scene.get_transform(1), at(step), atol=1e-6)
+    scene.set_transform(0, at(step) @ scene.get_transform(1))
+    template = scene.add_mesh(SQUARE / 10, QUAD, at(SITE))
+    scene.add_instance(template, at(SITE + 3 * step))
+    scene.set_vertices(template, SQUARE / 10 + 4 * step)
+    with pytest.warns(RuntimeWarning, match="give the scene an `origin`"):
+        stray = scene.add_mesh(SQUARE / 10, QUAD)
+    scene.set_vertices(stray, SQUARE / 10 + SITE + 5 * step)
+    for same in scene, pickle.loads(pickle.dumps(scene)):
+        same.set_vertices(1, SQUARE / 10 + SITE + 5 * step)
+        for steps in 2, 3, 4, 5, 6:
+            assert_lid_at(same, SITE + steps * step)
+
+
+def test_the_origin_can_be_given_and_is_not_taken_from_a_refused_shape():
+    scene = pc.Scene()
+    with pytest.raises(ValueError, match="vertices"):
+        scene.add_mesh([*(SQUARE + SITE), [np.nan] * 3], QUAD)
+    assert (scene.add_box([1, 1, 1]), scene.origin.tolist()) == (0, [0, 0, 0])
+    for origin, expected in ("none", [0, 0, 0]), (None, [0, 0, 0]), (SITE, SITE):
+        scene = pc.Scene(origin)
+        scene.add_mesh(SQUARE + SITE, QUAD)
+        np.testing.assert_array_equal(scene.origin, expected)
+
+
+def test_files_give_names_warnings_and_errors(tmp_path):
+    path = tmp_path / "Två.OBJ"
+    path.write_text(f"o floor\n{obj(SQUARE)}f 1 2\no roof\n{obj(np.add(SQUARE, [0, 0, 3]))}")
+    with pytest.warns(UserWarning, match="Två.OBJ"):
+        scene = pc.load(str(path), split_objects=True)
+    assert scene.names[int(scene.nearest([0, 0, 9], DOWN).shape)] == "roof"
+    scene.remove(1)
+    assert scene.names == {0: "floor"}
+    path.write_text("v 0 0 0\nv 1 one 0\n")
+    with pytest.raises(ValueError, match="line 2"):
+        pc.load(path)
+    with pytest.raises(FileNotFoundError, match=r"absent\.glb"):
+        pc.load(tmp_path / "absent.glb")
+
+
+def test_a_pickle_keeps_every_bit_and_id(tmp_path):
+    (tmp_path / "lid.obj").write_text(obj(SQUARE))
+    turned = {"position": [0.3, 0.1, 1], "rotation": [0.1, 0.2, 0.3, 0.9], "scale": [1, -2, 3]}
+    shapes = [
+        {"type": "rect", "size": [4, 3], "pivot": [0.2, 0.6], "padding": [0.5, 0, 0, 0], **turned},
+        {"type": "rect", "size": [9, 9], "clip": 0, "order": 3, "layers": 6, "name": "pane"},
+        {"type": "mesh", "path": "lid.obj", "two_sided": True, **turned},
+    ]
+    (tmp_path / "scene.json").write_text(json.dumps({"shapes": shapes}))
+    gapped = cluttered(backend="cpu", threads=1)
+    for removed in 0, 3, 6:
+        gapped.remove(removed)
+    for scene in pc.load(tmp_path / "scene.json"), cluttered(), gapped:
+        twin = pickle.loads(pickle.dumps(scene))
+        for options in {}, {"cull_back": True}, {"mask": 2}:
+            assert_same_hits(twin.all(*rays(3000), **options), scene.all(*rays(3000), **options))
+        assert (twin.names, twin.backend) == (scene.names, scene.backend)
+        assert twin.add_sphere(1) == scene.add_sphere(1)
+
+
+def test_a_pickle_holds_a_mesh_once_and_may_come_before_the_origin():
+    scene, (vertices, faces) = pc.Scene(), torus(60)
+    scene.add_plane([1, 0, 0, -SITE[0]])
+    scene = pickle.loads(pickle.dumps(scene))
+    ring = scene.add_mesh(vertices, faces, at(SITE))
+    assert scene.nearest(SITE - [0.001, 0, 0], [1, 0, 0]).t == pytest.approx(0.001, abs=1e-6)
+    for _ in range(50):
+        scene.add_instance(ring, at(SITE))
+    assert len(pickle.dumps(scene)) < 1.2 * 12 * (len(vertices) + len(faces))
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))]
+)
+def test_a_copy_goes_its_own_way(duplicate):
+    scene = cluttered()
+    scene.labels = ["ring"]
+    twin = duplicate(scene)
+    assert (twin.labels, twin.labels is scene.labels) == (["ring"], duplicate is copy.copy)
+    np.testing.assert_allclose(twin.get_transform(1), at([1, 0, 1.5], 0.4, [1, 0.5, -1]), atol=1e-7)
+    twin.remove(0)
+    assert_same_hits(scene.nearest(*rays(99)), cluttered().nearest(*rays(99)))
+    assert len(twin) == len(scene) - 1
