@@ -1,0 +1,89 @@
+//! The routes that tell of the server itself.
+
+use std::collections::BTreeMap;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use planecast::{Check, Service};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::app::Shared;
+use crate::cast::LAYOUTS;
+use crate::flags::Limits;
+use crate::problem::{Problem, Result, off_thread};
+
+/// Whether the process answers.
+#[utoipa::path(get, path = "/health/live", responses((status = 200, body = String, description = "It does")))]
+pub async fn live() -> &'static str {
+    "live\n"
+}
+
+/// Whether the first scenes are loaded, and the kernels compiled.
+#[utoipa::path(get, path = "/health/ready", responses((status = 200, body = String, description = "They are")))]
+pub async fn ready(State(app): Shared) -> Result<&'static str> {
+    match (app.stopping.is_cancelled(), app.ready.initialized()) {
+        (true, _) => Err(Problem::unavailable("the server is stopping")),
+        (_, false) => Err(Problem::unavailable(
+            "scenes are loading, or kernels compiling; casts wait for that",
+        )),
+        _ => Ok("ready\n"),
+    }
+}
+
+/// Metrics for Prometheus.
+#[utoipa::path(get, path = "/metrics", responses((status = 200, body = String, description = "In its text format")))]
+pub async fn metrics(State(app): Shared) -> impl IntoResponse {
+    let counters = app.ready.get().map(Service::counters).unwrap_or_default();
+    let text = app.metrics.scrape(counters, app.queue.held_bytes(), app.store.used_bytes());
+    ([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], text)
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Info {
+    version: &'static str,
+    /// `auto`, `gpu` or `cpu`.
+    backend: String,
+    /// The GPU that casts may run on.
+    #[schema(required)]
+    adapter: Option<Adapter>,
+    /// `off`, `full`, or the most rays of each request that are judged.
+    check: String,
+    limits: Limits,
+    /// The binary records, and each route's response. All are little-endian and packed.
+    layouts: BTreeMap<&'static str, &'static str>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Adapter {
+    name: String,
+    api: String,
+    driver: String,
+    software: bool,
+}
+
+/// The adapter, the limits and the binary layouts.
+#[utoipa::path(get, path = "/v1/info", responses((status = 200, body = Info, description = "As they are now")))]
+pub async fn info(State(app): Shared) -> Result<Json<Info>> {
+    let service = app.service().await.clone();
+    // After a failure, this opens a new device.
+    let adapter = off_thread(move || Ok(service.adapter())).await?;
+    Ok(Json(Info {
+        version: env!("CARGO_PKG_VERSION"),
+        backend: format!("{:?}", app.flags.backend).to_lowercase(),
+        adapter: adapter.map(|it| Adapter {
+            name: it.name().to_owned(),
+            api: it.api().to_owned(),
+            driver: it.driver().to_owned(),
+            software: it.is_software(),
+        }),
+        check: match app.flags.check {
+            Check::Sampled(rays) => rays.to_string(),
+            other => format!("{other:?}").to_lowercase(),
+        },
+        limits: app.flags.limits,
+        layouts: LAYOUTS.into(),
+    }))
+}

@@ -1,0 +1,150 @@
+//! A request's body: reading it within the limits, or letting it pass if it is refused.
+
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::http::header::EXPECT;
+use axum::http::{Request, StatusCode};
+use bytemuck::Pod;
+use http_body_util::BodyExt;
+use hyper::body::{Frame, Incoming, SizeHint};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio_util::sync::CancellationToken;
+
+use crate::flags::Limits;
+use crate::problem::{Problem, Result};
+use crate::queue::Permit;
+
+/// Once the server is stopping, a request that is still arriving has this long.
+pub const GRACE: Duration = Duration::from_secs(5);
+/// The largest place that a body has before it arrives, so that a promise alone holds little.
+const TRUSTED_BYTES: usize = 8 << 20;
+
+/// How to read one body.
+pub struct Reading<'a> {
+    pub limits: &'a Limits,
+    pub stopping: &'a CancellationToken,
+    /// The memory that the request will take for each byte of its body.
+    pub growth: usize,
+    /// Refuses a length that is past some further limit.
+    pub check: &'a (dyn Fn(usize) -> Result<()> + Sync),
+}
+
+impl Reading<'_> {
+    /// Gives the items, of which the last may be cut short, and the number of bytes.
+    pub async fn read<T: Pod>(&self, body: Body, permit: &mut Permit) -> Result<(Vec<T>, usize)> {
+        let stopped = async {
+            self.stopping.cancelled().await;
+            sleep(GRACE).await;
+        };
+        let too_slow = |_| {
+            let (seconds, status) = (self.limits.max_send_seconds, StatusCode::REQUEST_TIMEOUT);
+            Problem::new(status, format!("the body took over {seconds} s; send less at once"))
+        };
+        tokio::select! {
+            biased;
+            read = timeout(self.limits.send_time(), self.collect(body, permit)) => read.map_err(too_slow)?,
+            () = stopped => Err(Problem::unavailable("the server is stopping; try again")),
+        }
+    }
+
+    async fn collect<T: Pod>(
+        &self,
+        mut body: Body,
+        permit: &mut Permit,
+    ) -> Result<(Vec<T>, usize)> {
+        let promised = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+        self.check_length(promised)?;
+        let mut covered = promised.min(TRUSTED_BYTES / self.growth);
+        permit.resize(covered * self.growth)?;
+        // Zeroed pages take no memory until they are written.
+        let items = bytemuck::try_zeroed_vec(promised.div_ceil(size_of::<T>()));
+        let (mut items, mut len) = (items.map_err(|()| Problem::unavailable("out of memory"))?, 0);
+        while let Some(frame) = body.frame().await {
+            let cut = |_| Problem::bad_input("the body was cut short or garbled; send it again");
+            let Ok(data) = frame.map_err(cut)?.into_data() else { continue };
+            let end = len + data.len();
+            if end > covered {
+                self.check_length(end)?;
+                covered = end;
+                permit.resize(covered * self.growth)?;
+            }
+            if end > promised {
+                items.resize(end.div_ceil(size_of::<T>()), T::zeroed());
+            }
+            bytemuck::cast_slice_mut(&mut items)[len..end].copy_from_slice(&data);
+            len = end;
+        }
+        Ok((items, len))
+    }
+
+    fn check_length(&self, bytes: usize) -> Result<()> {
+        let limit = self.limits.max_body_bytes;
+        if bytes > limit {
+            let remedy = "send less at once, or raise --max-body-bytes";
+            return Err(Problem::too_large(format!("the body has over {limit} bytes; {remedy}")));
+        }
+        (self.check)(bytes)
+    }
+}
+
+/// A body that is read to its end even if nobody wants it. Most clients look for a response only
+/// when they have sent all, and would see a broken connection in place of a refusal.
+pub struct Lingering {
+    /// `None` once it has ended.
+    body: Option<Incoming>,
+    /// A client that expects `100 Continue` sends nothing until the body is polled.
+    is_coming: bool,
+    deadline: Instant,
+    stopping: CancellationToken,
+}
+
+impl Lingering {
+    pub fn wrap(
+        request: Request<Incoming>,
+        time: Duration,
+        stopping: &CancellationToken,
+    ) -> Request<Body> {
+        let is_coming = !request.headers().contains_key(EXPECT);
+        request.map(|body| match body.is_end_stream() {
+            true => Body::empty(),
+            false => {
+                let (deadline, stopping) = (Instant::now() + time, stopping.clone());
+                Body::new(Self { body: Some(body), is_coming, deadline, stopping })
+            }
+        })
+    }
+}
+
+impl HttpBody for Lingering {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        self.is_coming = true;
+        let Some(body) = &mut self.body else { return Poll::Ready(None) };
+        let frame = ready!(Pin::new(&mut *body).poll_frame(context));
+        if body.is_end_stream() || !matches!(frame, Some(Ok(_))) {
+            self.body = None;
+        }
+        Poll::Ready(frame)
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.as_ref().map_or(SizeHint::with_exact(0), Incoming::size_hint)
+    }
+}
+
+impl Drop for Lingering {
+    fn drop(&mut self) {
+        let Some(mut body) = self.body.take().filter(|_| self.is_coming) else { return };
+        let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
+        let discard = self.stopping.clone().run_until_cancelled_owned(discard);
+        tokio::spawn(timeout_at(self.deadline, discard));
+    }
+}

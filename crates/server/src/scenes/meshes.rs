@@ -1,0 +1,73 @@
+//! Models, for scenes to name.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{RawQuery, State};
+use axum::http::StatusCode;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{discard, shelve, upload};
+use crate::app::{App, Shared};
+use crate::name::Name;
+use crate::options::Options;
+use crate::problem::Result;
+use crate::store::StoredMesh;
+
+#[derive(Serialize, ToSchema)]
+pub struct MeshSummary {
+    triangles: usize,
+    vertices: usize,
+    /// What it counts for against the limit on stored bytes.
+    bytes: usize,
+    /// What was skipped in the file.
+    warnings: Vec<String>,
+}
+
+fn describe(StoredMesh { model, charge }: &StoredMesh) -> Result<Json<MeshSummary>> {
+    let mesh = model.to_mesh()?;
+    Ok(Json(MeshSummary {
+        triangles: mesh.triangles().len(),
+        vertices: mesh.vertices().len(),
+        bytes: charge.bytes,
+        warnings: model.warnings().iter().map(ToString::to_string).collect(),
+    }))
+}
+
+/// Stores a model as one mesh.
+///
+/// The name's extension gives its format: .glb, .gltf, .obj, .ply or .stl. Scenes that were made
+/// from an earlier mesh of this name keep that one.
+#[utoipa::path(put, path = "/v1/meshes/{name}", params(("name" = String, Path)),
+    request_body(content = crate::cast::Binary, content_type = "application/octet-stream"),
+    responses((status = 201, body = MeshSummary, description = "It is new"),
+              (status = 200, body = MeshSummary, description = "It replaced another")))]
+pub async fn put_mesh(
+    State(app): Shared,
+    name: Name,
+    RawQuery(query): RawQuery,
+    body: Body,
+) -> Result<(StatusCode, Json<MeshSummary>)> {
+    Options::new(query.as_deref(), "put_mesh")?;
+    // The first scenes have their room first.
+    app.service().await;
+    let build = |app: &App, input| app.store.read_mesh(|reader| reader.model(input));
+    let stored = upload(&app, (name.as_str(), body), build).await?;
+    let summary = describe(&stored)?;
+    tracing::info!("stored mesh {name}, with {} triangles", summary.triangles);
+    Ok((shelve(&app.store.meshes, name, stored).await?, summary))
+}
+
+/// Describes a mesh.
+#[utoipa::path(get, path = "/v1/meshes/{name}", params(("name" = String, Path)),
+    responses((status = 200, body = MeshSummary, description = "What it holds")))]
+pub async fn get_mesh(State(app): Shared, name: Name) -> Result<Json<MeshSummary>> {
+    describe(&*app.store.meshes.get(&name)?)
+}
+
+/// Deletes a mesh. Scenes that were made from it keep it.
+#[utoipa::path(delete, path = "/v1/meshes/{name}", params(("name" = String, Path)),
+    responses((status = 204, description = "It is gone")))]
+pub async fn delete_mesh(State(app): Shared, name: Name) -> Result<StatusCode> {
+    discard(app.store.meshes.remove(&name)?).await
+}
