@@ -21,7 +21,7 @@ pub(crate) enum Wanted {
 }
 
 impl Wanted {
-    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "there are no adapters"))]
+    #[cfg_attr(not(own_device), allow(dead_code, reason = "there are no adapters"))]
     pub fn allows(&self, adapter: &Adapter) -> bool {
         match self {
             Self::Hardware => !adapter.software,

@@ -84,9 +84,15 @@ pub enum Error {
 }
 
 impl Error {
-    #[cfg(not(feature = "gpu"))]
+    #[cfg(not(own_device))]
     pub(crate) fn built_without_gpu() -> Self {
-        Self::NoAdapter { detail: "planecast was built without its `gpu` feature".to_owned() }
+        let detail = match cfg!(target_family = "wasm") {
+            true => {
+                "in a browser planecast cannot open one, but `wgpu31::Raycaster` casts on your own"
+            }
+            false => "planecast was built without its `gpu` feature",
+        };
+        Self::NoAdapter { detail: detail.to_owned() }
     }
 
     pub(crate) fn check_length(what: &'static str, rays: usize, found: usize) -> Result<()> {

@@ -58,9 +58,9 @@ mod job;
 
 pub mod wgsl;
 
-#[cfg(any(feature = "gpu", feature = "wgpu-30", feature = "wgpu-31", feature = "_gpustats"))]
+#[cfg(kernels)]
 #[cfg_attr(
-    not(feature = "gpu"),
+    not(own_device),
     allow(dead_code, unused_imports, reason = "our own device uses the rest")
 )]
 mod kernel;
@@ -70,12 +70,12 @@ mod kernel;
 pub mod wgpu30;
 #[cfg(feature = "wgpu-31")]
 pub mod wgpu31;
-#[cfg(all(feature = "gpu", not(feature = "wgpu-31")))]
+#[cfg(all(own_device, not(feature = "wgpu-31")))]
 mod wgpu31;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use wgpu31 as embed;
 
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 mod gpu;
 
 mod engine;
@@ -100,7 +100,7 @@ pub use geometry::{
     Camera, Collider, Depth, FanDirections, FanOrigin, MatrixCamera, Origin, OwnedPlanes,
     OwnedRays, Plane, Planes, Ray, RayFilter, Rays, Rect, Transform, UnityCamera, vector,
 };
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 pub use gpu::adapters;
 pub use job::Precision;
 #[cfg(feature = "_gpustats")]

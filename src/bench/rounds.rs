@@ -1,6 +1,8 @@
 //! The method: paths take turns, so that a change in the machine's speed meets all of them alike.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Path;
 use super::row::{Clock, Findings, Row, median};

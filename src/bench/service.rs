@@ -2,11 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::iter;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fastrand::Rng;
 use futures::stream::FuturesUnordered;
 use futures::{TryFutureExt, TryStreamExt, future};
+use web_time::Instant;
 
 use super::random::{self, between, scattered_ray, unit};
 use super::rounds::{self, Entrant, Lap, Trial};

@@ -1,8 +1,7 @@
 //! The built-in inputs.
 
-use std::time::Instant;
-
 use fastrand::Rng;
+use web_time::Instant;
 
 use super::random::{self, between, closed_mesh, in_box, scattered_ray, unit};
 use super::town::{sun_path, town};

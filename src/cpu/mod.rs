@@ -28,7 +28,7 @@ mod wavefront;
 
 use rayon::prelude::*;
 
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(all(test, own_device))]
 pub(crate) use slabs::{MIN_SLOPE, SHORT_DIRECTION};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,7 @@ pub(crate) fn for_each_block<T: Send>(
 }
 
 /// What `work` makes of each block of `0..len`, in order. A lone block runs on the calling thread.
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 pub(crate) fn map_blocks<T: Default + Send>(
     len: usize,
     size: usize,

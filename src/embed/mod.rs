@@ -12,6 +12,10 @@ pub(crate) mod kernels;
 mod parted;
 pub(crate) mod passes;
 pub(crate) mod raycaster;
+#[cfg_attr(target_family = "wasm", path = "scopes/web.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "scopes/native.rs")]
+#[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]
+mod scopes;
 pub(crate) mod staging;
 
 use super::wgpu;

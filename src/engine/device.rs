@@ -37,7 +37,7 @@ pub trait Opener: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
     fn open(&self) -> Result<Arc<dyn Device>>;
 }
 
-#[cfg(not(feature = "gpu"))]
+#[cfg(not(own_device))]
 impl Opener for crate::adapter::Wanted {
     fn open(&self) -> Result<Arc<dyn Device>> {
         Err(crate::error::Error::built_without_gpu())

@@ -1,7 +1,9 @@
 //! Holds a device, and gets a new one when it is lost.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Device, Opener};
 use crate::error::{Error, Result};

@@ -5,20 +5,20 @@ mod check;
 mod cost_model;
 mod device;
 mod estimate;
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(all(test, own_device))]
 pub mod faulty;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 mod gpu;
 mod keeper;
 mod options;
 mod order;
 mod run;
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(all(test, own_device))]
 mod tests;
 
 use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
@@ -27,6 +27,8 @@ pub use device::{Device, Opener, Submission};
 pub use options::{Backend, Check};
 pub use order::Order;
 pub use run::{Cast, Fallback, Run};
+
+use web_time::Instant;
 
 use crate::adapter::Adapter;
 use crate::error::{Error, Result};

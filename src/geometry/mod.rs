@@ -25,7 +25,7 @@ pub(crate) use plane::PARALLEL_LIMIT;
 pub use plane::Plane;
 pub use planes::{OwnedPlanes, Planes};
 pub use ray::Ray;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 pub(crate) use rays::DirectionTable;
 pub(crate) use rays::{Fan, PROBE_DIRECTION, RayGen, neighbours_together, segment};
 pub use rays::{FanDirections, FanOrigin, OwnedRays, RayFilter, Rays};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use super::Readback;
 use super::{Answers, Job, Target};
 use crate::cpu::Method;
@@ -26,7 +26,7 @@ pub trait TypedTarget: Copy + Send {
 
     fn cast(self, method: Method, rays: Rays<'_>, answers: &mut Self::Answers) -> Result<()>;
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(
         self,
         from: &dyn Readback,
@@ -54,7 +54,7 @@ pub trait Batch: Send {
     fn job(&self) -> Job<'_>;
 
     /// Slices must be answered in the order of their rays.
-    #[cfg(any(test, feature = "gpu"))]
+    #[cfg(any(test, own_device))]
     fn slice(&mut self, rays: Range<usize>) -> Box<dyn Batch + '_>;
 
     /// Makes ready to be cast again.
@@ -64,7 +64,7 @@ pub trait Batch: Send {
     fn cast_on_cpu(&mut self, method: Method) -> Result<()>;
 
     /// Takes a device's answers. Returns how many rays the CPU had to finish.
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(&mut self, from: &dyn Readback) -> Result<usize>;
 
     /// Judges the answers of the rays at `picks`, or of all.
@@ -82,7 +82,7 @@ impl<T: TypedTarget> Batch for TypedBatch<'_, T> {
         Job { target: self.target.untyped(), rays: self.rays }
     }
 
-    #[cfg(any(test, feature = "gpu"))]
+    #[cfg(any(test, own_device))]
     fn slice(&mut self, rays: Range<usize>) -> Box<dyn Batch + '_> {
         let target = self.target.slice(rays.clone());
         target.batch(self.rays.slice(rays.clone()), self.answers.part(rays))
@@ -96,7 +96,7 @@ impl<T: TypedTarget> Batch for TypedBatch<'_, T> {
         self.target.cast(method, self.rays, self.answers)
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(&mut self, from: &dyn Readback) -> Result<usize> {
         self.target.read(from, self.rays, self.answers)
     }

@@ -7,7 +7,7 @@ mod answers;
 mod batch;
 mod planes;
 mod queries;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 mod readback;
 mod results;
 mod scene;
@@ -18,10 +18,10 @@ pub use answers::{Answers, too_many_rays};
 pub use batch::{Batch, References, TypedTarget};
 pub use planes::PlaneTarget;
 pub use queries::*;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 pub use readback::{COPY_BLOCK, Readback};
 pub use results::{AnyResults, Results};
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 pub use scene::SceneTarget;
 pub use scene::{Counts, Hits, QueryInfo, QueryKind};
 

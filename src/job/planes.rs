@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::answers::Answer;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use super::readback::{Readback, convert};
 use super::{Precision, References, Target, TypedTarget};
 use crate::cpu::{self, Method};
@@ -36,7 +36,7 @@ impl TypedTarget for PlaneTarget<'_> {
         Ok(())
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(self, from: &dyn Readback, _: Rays<'_>, enter: &mut [f32]) -> Result<usize> {
         convert(bytemuck::cast_slice(from.values()), enter, |&t| t, |_| false);
         Ok(0)

@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use super::answers::Answer;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use super::readback::{Readback, convert};
 use super::results::{self, Results};
 use super::{Answers, References, Target, TypedTarget};
@@ -47,7 +47,7 @@ pub trait QueryKind: Sized + Send + Sync + UnwindSafe + RefUnwindSafe + 'static 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut Self::Answers) -> Result<()>;
 
     /// Returns how many rays the CPU had to finish.
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(
         target: SceneTarget<'_, Self>,
         from: &dyn Readback,
@@ -145,7 +145,7 @@ impl<K: QueryKind> TypedTarget for SceneTarget<'_, K> {
         K::cast(&SceneCast::new(self.scene, &self.query, method), rays, answers)
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(self, from: &dyn Readback, rays: Rays<'_>, answers: &mut K::Answers) -> Result<usize> {
         K::read(self, from, rays, answers)
     }
@@ -155,7 +155,7 @@ impl<K: QueryKind> TypedTarget for SceneTarget<'_, K> {
     }
 }
 
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 impl<T: Answer, K: QueryKind<Answers = [T]>> SceneTarget<'_, K> {
     /// Reads a u32 for each ray. Returns how many rays the CPU had to finish.
     pub(super) fn read_counts(

@@ -1,14 +1,16 @@
 //! The kernels as plain data, with no wgpu: their text, their variants and what they are given.
 
-#[cfg(any(feature = "gpu", feature = "_gpustats"))]
+#[cfg(any(own_device, feature = "_gpustats"))]
 pub mod fan;
 #[cfg(feature = "_gpustats")]
 pub mod image;
 mod params;
 pub mod residency;
 mod tally;
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(all(test, own_device))]
 mod tests;
+#[cfg(test)]
+mod translation_tests;
 
 pub use params::{FanGrid, MAX_STEPS, Params};
 pub use tally::Tally;

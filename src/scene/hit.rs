@@ -27,7 +27,7 @@ impl Hit {
     pub(crate) const FRONT: u32 = 2;
     pub(crate) const UNFINISHED: u32 = 4;
     /// What a kernel writes for the count of such a ray's hits.
-    #[cfg(any(feature = "gpu", feature = "wgpu-30", feature = "wgpu-31", feature = "_gpustats"))]
+    #[cfg(kernels)]
     pub(crate) const COUNT_UNFINISHED: u32 = u32::MAX;
 
     /// The answer for a ray that hits nothing. It sorts after every hit.

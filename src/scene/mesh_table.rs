@@ -39,7 +39,7 @@ impl MeshTable {
         }
     }
 
-    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device needs it"))]
+    #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
     pub fn iter(&self) -> impl Iterator<Item = &Mesh> {
         self.rows.values().map(|(mesh, _)| mesh)
     }

@@ -25,7 +25,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use hit::Hit;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 pub(crate) use hit_lists::PartSize;
 pub(crate) use hit_lists::ShuffledLists;
 pub use hit_lists::{HitLists, HitListsIter};

@@ -97,7 +97,7 @@ impl<T> Stamped<T> {
     /// The ranges that differ from what `seen` describes, which is then brought up to date.
     ///
     /// The time taken follows the size of the change, not of the array.
-    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device needs it"))]
+    #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
     pub fn changes(&self, seen: &mut Stamps) -> Vec<Range<usize>> {
         for (seen, stamps) in seen.0.iter_mut().zip(&self.stamps.0) {
             seen.resize(stamps.len(), Stamp::default());

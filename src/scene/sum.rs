@@ -52,7 +52,7 @@ pub(crate) struct Total {
 /// A [`Total`] as a kernel writes it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device needs it"))]
+#[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
 pub(crate) struct DeviceTotal {
     pub hits: u32,
     pub is_unfinished: u32,
@@ -127,7 +127,7 @@ impl Totals {
     }
 
     /// The first origin's, before rounding.
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     pub(crate) fn first(&self) -> Total {
         self.ends[0]
     }

@@ -86,7 +86,7 @@ impl ServiceBuilder {
     ///
     /// # Errors
     /// [`Error::NoAdapter`](crate::Error::NoAdapter) for [`Backend::Gpu`] if no device opens,
-    /// [`Error::Invalid`](crate::Error::Invalid) for a size of 0, and
+    /// [`Error::Invalid`](crate::Error::Invalid) for a size of 0 or in a browser, and
     /// [`Error::ServiceStopped`](crate::Error::ServiceStopped) if its threads cannot start.
     pub fn build(self) -> Result<Service> {
         let wanted = self.backend.wanted();
@@ -98,6 +98,10 @@ impl ServiceBuilder {
         opener: impl Opener + 'static,
         run: impl FnOnce(Worker) + Send + 'static,
     ) -> Result<Service> {
+        if cfg!(target_family = "wasm") {
+            let problem = "is wasm, where it can have no worker thread; use a `Caster`";
+            return Err(Flaw::new("platform", problem).of("service"));
+        }
         let Limits { queue_bytes, batch_rays, .. } = self.limits;
         for (field, size) in [("queue_bytes", queue_bytes), ("batch_rays", batch_rays)] {
             if size == 0 {

@@ -56,7 +56,7 @@ impl Allowed {
     fn objection(&self, sum: &Sum) -> Option<&'static str> {
         if sum.is_unfinished() {
             Some("its origin's sum is unfinished; cast it again on the CPU")
-        } else if !(self.hits[0]..=self.hits[1]).contains(&sum.hits().into()) {
+        } else if !(self.hits[0]..=self.hits[1]).contains(&u64::from(sum.hits())) {
             Some("its origin's number of hits is wrong")
         } else {
             (!self.span().contains(sum.weight())).then_some("its origin's weight is wrong")

@@ -132,7 +132,7 @@ fn the_crossover_is_where_the_gpu_takes_a_clear_lead_and_keeps_it() {
 fn a_sweep_grows_to_the_whole_batch() {
     let sweep = bench().sweep(&Workload::random_rays(70).work()).unwrap();
     assert_eq!(sweep.of(Path::Cpu).map(Row::rays).collect::<Vec<_>>(), [1, 4, 16, 70]);
-    assert_eq!(sweep.rows().len(), if cfg!(feature = "gpu") { 8 } else { 4 });
+    assert_eq!(sweep.rows().len(), if cfg!(own_device) { 8 } else { 4 });
     assert!(sweep.rows().iter().all(Row::passed));
 }
 

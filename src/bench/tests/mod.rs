@@ -7,6 +7,6 @@ use super::Bench;
 
 fn bench() -> Bench {
     let bench = Bench::new().with_rounds(1);
-    assert_eq!(bench.adapter().is_ok(), cfg!(feature = "gpu"), "these tests need an adapter");
+    assert_eq!(bench.adapter().is_ok(), cfg!(own_device), "these tests need an adapter");
     bench
 }

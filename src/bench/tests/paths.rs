@@ -65,7 +65,7 @@ fn scenes_have_the_paths_that_cast() {
     assert_runs(&bench, &Work::all(scene, &query.with_max_hits(2), rays), CASTS);
 }
 
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 #[test]
 fn stages_work_in_several_parts_on_a_small_device() {
     let narrow = |limits| wgpu::Limits {
@@ -79,7 +79,7 @@ fn stages_work_in_several_parts_on_a_small_device() {
 }
 
 #[test]
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 fn with_no_adapter_the_cpu_is_timed_and_the_reason_is_kept() {
     let error = Error::NoAdapter { detail: "none was found".to_owned() };
     let bench = Bench { gpu: Err(error.clone()), effort: rounds::Effort::FULL }.with_rounds(1);

@@ -18,7 +18,7 @@ fn the_service_workload_times_and_checks_every_request() {
     let sizes =
         Sizes { requests: 300, unbatched_requests: 70, lone_requests: 5, huge_rays: 200_001 };
     let outcome = super::bench().service_of(sizes);
-    if !cfg!(feature = "gpu") {
+    if !cfg!(own_device) {
         return assert!(matches!(outcome, Err(Error::NoAdapter { .. })));
     }
     let times = outcome.unwrap();

@@ -1,5 +1,9 @@
 //! The `planecast` command line.
 
+// Default features ask for it, but a browser has no command line.
+#![cfg_attr(target_family = "wasm", no_main)]
+#![cfg(not(target_family = "wasm"))]
+
 // Each module imports only from those above it.
 mod escape;
 

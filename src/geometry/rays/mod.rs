@@ -8,7 +8,7 @@ pub(crate) mod segment;
 
 use std::ops::Range;
 
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 pub(crate) use fan::DirectionTable;
 pub(crate) use fan::Fan;
 pub use fan::{FanDirections, FanOrigin};

@@ -108,7 +108,7 @@ impl OwnedRays {
 
 impl Rays<'_> {
     /// The rays at `indices`, as a batch of their own. A fan's are made on the host.
-    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device needs it"))]
+    #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
     pub(crate) fn gather(&self, indices: &[usize]) -> OwnedRays {
         let rays = match self.ray_gen {
             RayGen::Points(camera, points) => OwnedRays::points(camera, pick(points, indices)),
@@ -128,7 +128,7 @@ impl Rays<'_> {
 
 impl Fan<'_> {
     /// Some rows of a rectangle whose origins have these `filters`, as a fan of their own.
-    #[cfg(any(feature = "gpu", feature = "_gpustats"))]
+    #[cfg(any(own_device, feature = "_gpustats"))]
     pub(crate) fn gather(&self, filters: Option<&[RayFilter]>, rows: &[usize]) -> OwnedRays {
         let storage = Storage::Fan {
             origins: pick(self.origins, rows),

@@ -4,7 +4,7 @@ use crate::cpu::scene::SceneCast;
 use crate::error::Result;
 use crate::geometry::Rays;
 use crate::job::{Counts, Hits, QueryKind};
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
 use crate::scene::HitLists;
 use crate::verify::{Report, Trial};
@@ -23,7 +23,7 @@ impl QueryKind for All {
         cast.lists(rays, lists)
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(
         target: SceneTarget<'_, Self>,
         from: &dyn Readback,

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::geometry::Rays;
 use crate::job::answers::Answer;
 use crate::job::{Counts, Hits, QueryKind};
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
 use crate::scene::Hit;
 use crate::verify::{Report, Trial};
@@ -32,7 +32,7 @@ impl QueryKind for Any {
         Ok(())
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(
         target: SceneTarget<'_, Self>,
         from: &dyn Readback,

@@ -6,7 +6,7 @@ use crate::error::{Flaw, Result};
 use crate::geometry::Rays;
 use crate::job::answers::Answer;
 use crate::job::{Counts, Hits, QueryKind};
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
 use crate::scene::{Hit, Query};
 use crate::verify::{Report, Trial};
@@ -28,7 +28,7 @@ impl QueryKind for Count {
         Ok(())
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(
         target: SceneTarget<'_, Self>,
         from: &dyn Readback,
@@ -79,7 +79,7 @@ impl QueryKind for Inside {
         Ok(())
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(
         target: SceneTarget<'_, Self>,
         from: &dyn Readback,

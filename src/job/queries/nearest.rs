@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::geometry::Rays;
 use crate::job::answers::Answer;
 use crate::job::{Answers, Counts, Hits, QueryKind};
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use crate::job::{Readback, SceneTarget, readback::convert};
 use crate::scene::{Hit, Scene, Sort};
 use crate::verify::{Report, Trial};
@@ -40,7 +40,7 @@ impl QueryKind for Nearest {
         Ok(())
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(
         target: SceneTarget<'_, Self>,
         from: &dyn Readback,
@@ -103,7 +103,7 @@ impl QueryKind for NearestWithNormals {
         add_normals(cast.scene, rays, answers, |hits| Nearest::cast(cast, rays, hits))
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(
         SceneTarget { scene, query, .. }: SceneTarget<'_, Self>,
         from: &dyn Readback,

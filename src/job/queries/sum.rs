@@ -5,11 +5,11 @@ use crate::cpu::scene::SceneCast;
 use crate::error::{Flaw, Result};
 use crate::geometry::Rays;
 use crate::job::{Counts, Hits, QueryKind};
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use crate::job::{Readback, SceneTarget, TypedTarget};
 use crate::scene::Query;
 use crate::scene::sum::Totals;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 use crate::scene::sum::{DeviceTotal, Total};
 use crate::verify::{Report, Trial};
 
@@ -34,7 +34,7 @@ impl QueryKind for Sums {
     }
 
     /// An origin with an unfinished ray has all of its rays cast again.
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     fn read(
         target: SceneTarget<'_, Self>,
         from: &dyn Readback,

@@ -119,7 +119,7 @@ impl Pages {
     }
 
     /// The ranges of `len` items that differ from those of a relative.
-    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device needs it"))]
+    #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
     pub fn changes(&self, other: &Self, len: usize) -> Vec<Range<usize>> {
         let changed: Vec<usize> =
             (0..len.div_ceil(PAGE)).filter(|&page| self.get(page) != other.get(page)).collect();

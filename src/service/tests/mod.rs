@@ -1,11 +1,11 @@
 //! Tests that hold the worker still, break its device, or kill it.
 
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 mod batching;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 mod failures;
 mod queueing;
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 mod stress;
 
 use std::sync::mpsc;

@@ -55,7 +55,7 @@ pub fn on_the_cpu(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
     results
 }
 
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 pub fn on_the_gpu(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
     use crate::{Backend, Cast, Caster};
     static CASTER: std::sync::LazyLock<Caster> =
@@ -75,7 +75,7 @@ pub fn on_the_gpu(scene: &Scene, query: &Query, rays: Rays<'_>) -> Results {
 /// The CPU, and the GPU if it is compiled in.
 pub const BACKENDS: &[Cast] = &[
     on_the_cpu,
-    #[cfg(feature = "gpu")]
+    #[cfg(own_device)]
     on_the_gpu,
 ];
 

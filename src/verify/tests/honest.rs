@@ -57,7 +57,7 @@ fn the_cpu_passes_in_random_worlds() {
     passes_in_random_worlds(on_the_cpu, 0..8);
 }
 
-#[cfg(feature = "gpu")]
+#[cfg(own_device)]
 #[test]
 fn the_gpu_passes_in_random_worlds() {
     passes_in_random_worlds(super::casts::on_the_gpu, 0..4);
