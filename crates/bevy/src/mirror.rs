@@ -1,0 +1,182 @@
+//! The world's meshes as a `Scene`.
+//!
+//! Work that may never be needed is put off. A mesh that has to be skinned, or whose BVH is not
+//! built yet, is only a box until a ray meets that. So no cast sees an old pose, or misses a mesh.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use bevy_math::{Dir3, Vec3};
+use bevy_shape::{Aabb3d, RayCast3d};
+use planecast::{Hit, Mesh, Ray, Rays, Scene, Shape, ShapeId, Transform};
+
+use crate::hit::MeshHit;
+use crate::instance::Instance;
+
+/// More rays than this are taken to meet every box.
+const FEW_RAYS: usize = 256;
+
+/// Holds the place of a shape that is put off or gone.
+static NOTHING: LazyLock<Shape> = LazyLock::new(|| {
+    Mesh::new([Vec3::ZERO; 0], []).expect("an empty mesh is valid").placed(Transform::IDENTITY)
+});
+
+#[derive(Resource, Default)]
+pub struct Mirror {
+    shapes: EntityHashMap<ShapeId>,
+    /// By the shape's id.
+    instances: Vec<Option<(Entity, Instance)>>,
+    /// A scene never reuses an id, and a game may spawn for ever.
+    free: Vec<ShapeId>,
+    /// Behind a lock, so that systems that cast can run side by side.
+    stage: Mutex<Stage>,
+}
+
+#[derive(Default)]
+struct Stage {
+    scene: Scene,
+    put_off: HashMap<ShapeId, Aabb3d>,
+}
+
+impl Mirror {
+    pub fn insert(&mut self, entity: Entity, instance: Instance) {
+        let stage = self.stage.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let id = *self.shapes.entry(entity).or_insert_with(|| {
+            self.free.pop().unwrap_or_else(|| {
+                self.instances.push(None);
+                stage.scene.add(NOTHING.clone()).expect("memory ends before the ids do")
+            })
+        });
+        if instance.is_ready() {
+            stage.show(id, instance.shape());
+        } else {
+            stage.show(id, None);
+            stage.put_off.extend(instance.bounds().map(|bounds| (id, bounds)));
+        }
+        self.instances[id.index() as usize] = Some((entity, instance));
+    }
+
+    pub fn remove(&mut self, entity: Entity) {
+        if let Some(id) = self.shapes.remove(&entity) {
+            self.stage.get_mut().unwrap_or_else(PoisonError::into_inner).show(id, None);
+            self.instances[id.index() as usize] = None;
+            self.free.push(id);
+        }
+    }
+
+    /// A snapshot that has all that `rays` may hit.
+    pub fn scene_for(&self, rays: Rays<'_>) -> Scene {
+        self.scene_with(|bounds| rays.len() > FEW_RAYS || rays.iter().any(|it| meets(&it, bounds)))
+    }
+
+    pub fn whole_scene(&self) -> Scene {
+        self.scene_with(|_| true)
+    }
+
+    pub fn shape(&self, entity: Entity) -> Option<ShapeId> {
+        self.shapes.get(&entity).copied()
+    }
+
+    pub fn entity(&self, id: ShapeId) -> Option<Entity> {
+        self.instance(id).map(|&(entity, _)| entity)
+    }
+
+    /// `None` for a miss.
+    pub fn describe(&self, scene: &Scene, ray: &Ray, hit: &Hit) -> Option<MeshHit> {
+        let (entity, instance) = self.instance(hit.shape()?)?;
+        Some(MeshHit::new(*entity, instance, scene, ray, hit))
+    }
+
+    fn instance(&self, id: ShapeId) -> Option<&(Entity, Instance)> {
+        self.instances.get(id.index() as usize)?.as_ref()
+    }
+
+    fn scene_with(&self, is_needed: impl Fn(&Aabb3d) -> bool) -> Scene {
+        let mut stage = self.stage.lock().unwrap_or_else(PoisonError::into_inner);
+        let needed: Vec<_> = stage.put_off.extract_if(|_, bounds| is_needed(bounds)).collect();
+        for (id, _) in needed {
+            stage.show(id, self.instance(id).and_then(|(_, instance)| instance.shape()));
+        }
+        stage.scene.clone()
+    }
+}
+
+impl Stage {
+    fn show(&mut self, id: ShapeId, shape: Option<Shape>) {
+        self.put_off.remove(&id);
+        // A scene refuses a shape that reaches beyond f32.
+        if shape.is_none_or(|shape| self.scene.replace(id, shape).is_err()) {
+            self.scene.replace(id, NOTHING.clone()).expect("no shape is ever removed");
+        }
+    }
+}
+
+/// It errs towards yes.
+fn meets(ray: &Ray, bounds: &Aabb3d) -> bool {
+    let Ok(direction) = Dir3::new(ray.direction().into()) else { return true };
+    // The test rounds in proportion to how far away the box is.
+    let origin = Vec3::from(ray.origin());
+    let slack = 1e-5 * origin.abs().max_element();
+    let bounds = Aabb3d { min: bounds.min - slack, max: bounds.max + slack };
+    RayCast3d::new(origin, direction, f32::INFINITY).aabb_intersection_at(&bounds).is_some()
+}
+
+#[cfg(test)]
+#[path = "../tests/headless/stage.rs"]
+mod stage;
+
+#[cfg(test)]
+mod tests {
+    use bevy_asset::Assets;
+    use bevy_math::Mat4;
+    use bevy_mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
+    use bevy_mesh::{Mesh, VertexAttributeValues};
+    use bevy_shape::Cuboid;
+    use bevy_transform::components::Transform;
+
+    use super::stage::{CENTRE, Stage};
+    use super::{DetectChanges, Entity, Mirror};
+    use crate::PlanecastPickingPlugin;
+
+    /// A cube that follows one joint, which it gives.
+    fn skinned_cube(stage: &mut Stage, x: f32) -> Entity {
+        let cube = Mesh::from(Cuboid::default())
+            .with_inserted_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT, vec![[1.0, 0.0, 0.0, 0.0]; 24])
+            .with_inserted_attribute(
+                Mesh::ATTRIBUTE_JOINT_INDEX,
+                VertexAttributeValues::Uint16x4(vec![[0; 4]; 24]),
+            );
+        let joint = stage.world().spawn(Transform::from_xyz(x, 0.0, 0.0)).id();
+        let mut bindposes = stage.world().resource_mut::<Assets<SkinnedMeshInverseBindposes>>();
+        let inverse_bindposes = bindposes.add(vec![Mat4::IDENTITY]);
+        stage.spawn(cube, SkinnedMesh { inverse_bindposes, joints: vec![joint] });
+        joint
+    }
+
+    #[test]
+    fn only_the_mesh_under_the_pointer_is_skinned() {
+        let mut stage = Stage::new(PlanecastPickingPlugin);
+        for x in [-2.0, 0.0, 2.0] {
+            skinned_cube(&mut stage, x);
+        }
+        assert_eq!(stage.hovered(CENTRE).len(), 1);
+        assert_eq!(stage.world().resource::<Mirror>().stage.lock().unwrap().put_off.len(), 2);
+    }
+
+    #[test]
+    fn a_frame_in_which_nothing_changes_leaves_the_mirror_alone() {
+        let mut stage = Stage::new(PlanecastPickingPlugin);
+        stage.spawn(Cuboid::default(), ());
+        let joint = skinned_cube(&mut stage, 2.0);
+        let last_change = |stage: &mut Stage| {
+            stage.hover(CENTRE);
+            stage.world().resource_ref::<Mirror>().last_changed()
+        };
+        let settled = last_change(&mut stage);
+        assert_eq!(last_change(&mut stage), settled);
+        stage.entity(joint).insert(Transform::default());
+        assert_ne!(last_change(&mut stage), settled);
+    }
+}
