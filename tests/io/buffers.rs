@@ -57,6 +57,7 @@ fn a_buffer_elsewhere_is_refused() {
     let folder = folder();
     let outside = folder.path().join("outside.bin").display().to_string();
     let as_url = format!("file://{outside}");
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut uris =
         vec!["../outside.bin", "%2e%2e%2foutside.bin", "..\\absent.bin", &outside, &as_url];
     #[cfg(unix)]

@@ -41,7 +41,7 @@ const pageTests = {
 
   async the_page_picks_in_a_file_whose_name_stays_text() {
     open(`${MARKUP}.obj`, SQUARE);
-    await until("summary", /^<img src=x>\.obj: 2 triangles/);
+    await until("summary", /^<img src=x>\.obj\nTriangles: 2\./);
     point(450, 350);
     await until("pick", /triangle 0, at \[0\.\d+, -0\.\d+, -?0\.000\]/);
     point(350, 250);
@@ -55,7 +55,7 @@ const pageTests = {
   async the_page_quotes_a_bad_file_as_text_and_keeps_its_model() {
     open("bad.obj", "v 0 0 <b>1</b>\n");
     await until("error", /bad\.obj.*<b>1<\/b>/);
-    await until("summary", /2 triangles/);
+    await until("summary", /Triangles: 2\./);
     if (frame.contentDocument.querySelector("img, b")) throw new Error("a file's text became markup");
     await until("backend", expectsGpu ? /^WebGPU casts/ : /the CPU/);
   },

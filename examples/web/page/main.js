@@ -16,7 +16,7 @@ await init().catch((error) => {
   throw error;
 });
 const viewer = new Viewer();
-const view = { yaw: 0.5, pitch: 0.4, distance: 2.6, is_z_up: false };
+const view = { yaw: 0.5, pitch: 0.4, distance: 2.6 };
 let hasGpu = false;
 let pointer = null;
 
@@ -30,7 +30,7 @@ async function schedule(...tasks) {
   isBusy = true;
   for (const task of waiting) {
     waiting.delete(task);
-    const orbit = Object.assign(new Orbit(), view);
+    const orbit = Object.assign(new Orbit(), view, { is_z_up: element("z-up").checked });
     await task(orbit).catch(fail);
     orbit.free();
   }
@@ -58,7 +58,13 @@ function useCpu(reason) {
 async function start() {
   try {
     if (!navigator.gpu) throw new Error("it needs a newer browser, and https or localhost");
-    say("backend", `WebGPU casts every ray, on ${await viewer.open_gpu()}.`);
+    const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+    if (!adapter) throw new Error("the browser offers no adapter");
+    await viewer.open_gpu();
+    const { description, vendor, architecture, isFallbackAdapter } = adapter.info;
+    const name = description || `${vendor} ${architecture}`.trim() || "an adapter with no name";
+    const caveat = isFallbackAdapter ? " That is software, so its speed is not a GPU's." : "";
+    say("backend", `WebGPU casts every ray, on ${name}.${caveat}`);
     hasGpu = true;
   } catch (error) {
     useCpu(`WebGPU is not available here (${error.message})`);
@@ -132,10 +138,7 @@ canvas.addEventListener("wheel", (event) => {
   view.distance = clamp(view.distance * 1.15 ** Math.sign(event.deltaY), 0.05, 20);
   schedule(draw, pick);
 });
-element("z-up").addEventListener("change", (event) => {
-  view.is_z_up = event.target.checked;
-  schedule(draw);
-});
+element("z-up").addEventListener("change", () => schedule(draw));
 element("file").addEventListener("change", (event) => open(event.target.files[0]));
 element("measure").addEventListener("click", () => schedule(measure));
 addEventListener("dragover", (event) => event.preventDefault());

@@ -15,7 +15,6 @@ use crate::{EVERY_HIT, Result};
 const CASTS_IN_A_SUBMIT: u32 = 64;
 
 pub struct Gpu {
-    pub name: String,
     device: wgpu::Device,
     queue: wgpu::Queue,
     raycaster: Raycaster,
@@ -32,10 +31,7 @@ impl Gpu {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let power_preference = wgpu::PowerPreference::HighPerformance;
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-        let adapter = instance
-            .request_adapter(&options)
-            .await
-            .map_err(|_| JsError::new("there is no adapter"))?;
+        let adapter = instance.request_adapter(&options).await?;
         let wanted =
             wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = adapter.request_device(&wanted).await?;
@@ -48,7 +44,6 @@ impl Gpu {
             })
         };
         Ok(Self {
-            name: describe(&adapter.get_info()),
             raycaster: Raycaster::new(&device)?,
             scene: DeviceScene::new(&device),
             hits: buffer(PIXELS * size_of::<Hit>()),
@@ -149,18 +144,6 @@ impl Gpu {
             }
             next_turn().await;
         }
-    }
-}
-
-fn describe(adapter: &wgpu::AdapterInfo) -> String {
-    let name = if adapter.name.is_empty() {
-        "an adapter that the browser does not name"
-    } else {
-        &adapter.name
-    };
-    match adapter.device_type {
-        wgpu::DeviceType::Cpu => format!("{name}, which is software and no real GPU"),
-        _ => name.to_owned(),
     }
 }
 

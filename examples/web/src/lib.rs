@@ -40,9 +40,9 @@ impl Viewer {
         Ok(Self { model: Model::knot()?, gpu: None, cpu: planecast::Caster::new()? })
     }
 
-    /// Goes on with the GPU, and gives the name of its adapter.
-    pub async fn open_gpu(&mut self) -> Result<String> {
-        Ok(self.gpu.insert(Gpu::open().await?).name.clone())
+    pub async fn open_gpu(&mut self) -> Result<()> {
+        self.gpu = Some(Gpu::open().await?);
+        Ok(())
     }
 
     pub fn close_gpu(&mut self) {

@@ -56,7 +56,7 @@ impl Model {
         let reader = Reader::new().with_auto_origin().with_max_triangles(MAX_TRIANGLES);
         let file = reader.scene(Input::seekable(name, std::io::Cursor::new(bytes)))?;
         let (shapes, triangles) = (file.scene().len(), file.triangle_count());
-        let mut summary = format!("{name}: {triangles} triangles in {shapes} shapes");
+        let mut summary = format!("{name}\nTriangles: {triangles}. Shapes: {shapes}.");
         summary.extend(file.warnings().iter().map(|warning| format!("\n{warning}")));
         Ok(Self::new(file.scene().clone(), summary, Some(file)))
     }
