@@ -40,6 +40,8 @@
 //! | `io` | The module `io`, which reads models, scenes, cameras and tables | yes |
 //! | `cli` | The `planecast` binary, which a dependent has no use for | yes |
 //! | `wgpu-30`, `wgpu-31` | The module for embedding in a renderer on that wgpu | no |
+//!
+//! In a browser there is no [`Service`], and embedding is the way to the GPU: see `docs/platforms.md`.
 
 // Each module imports only from those above it.
 mod error;

@@ -111,14 +111,16 @@ impl Workload {
     ///
     /// # Errors
     /// As [`Workload::scene_from`].
-    pub fn through_camera(self) -> Result<Self> {
+    #[doc(hidden)]
+    pub fn _through_camera(self) -> Result<Self> {
         let bounds = aim::bounds_of(self.scene().unwrap_or(&Scene::new()))?;
         Ok(Self { rays: Rays::pixels(&aim::camera(&bounds)?)?.into(), ..self })
     }
 
     /// Whether each of the same rays hits anything. A workload with no scene stays as it is.
     #[must_use]
-    pub fn asking_any(self) -> Self {
+    #[doc(hidden)]
+    pub fn _asking_any(self) -> Self {
         self.asking(Question::Any)
     }
 

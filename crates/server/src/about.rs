@@ -49,10 +49,13 @@ pub struct Info {
     /// The GPU that casts may run on.
     #[schema(required)]
     adapter: Option<Adapter>,
-    /// `off`, `full`, or the most rays of each request that are judged.
-    check: String,
+    /// `off`, `sampled` or `full`.
+    check: &'static str,
+    /// If the check is sampled, the most rays of each request that are judged.
+    #[schema(required)]
+    sampled_rays: Option<usize>,
     limits: Limits,
-    /// The binary records, and each route's response. All are little-endian and packed.
+    /// The binary records, and each route's response. All are little-endian and packed. It is for people to read.
     layouts: BTreeMap<&'static str, &'static str>,
 }
 
@@ -70,6 +73,11 @@ pub async fn info(State(app): Shared) -> Result<Json<Info>> {
     let service = app.service().await.clone();
     // After a failure, this opens a new device.
     let adapter = off_thread(move || Ok(service.adapter())).await?;
+    let (check, sampled_rays) = match app.flags.check {
+        Check::Off => ("off", None),
+        Check::Sampled(rays) => ("sampled", Some(rays)),
+        _ => ("full", None),
+    };
     Ok(Json(Info {
         version: env!("CARGO_PKG_VERSION"),
         backend: format!("{:?}", app.flags.backend).to_lowercase(),
@@ -79,10 +87,8 @@ pub async fn info(State(app): Shared) -> Result<Json<Info>> {
             driver: it.driver().to_owned(),
             software: it.is_software(),
         }),
-        check: match app.flags.check {
-            Check::Sampled(rays) => rays.to_string(),
-            other => format!("{other:?}").to_lowercase(),
-        },
+        check,
+        sampled_rays,
         limits: app.flags.limits,
         layouts: LAYOUTS.into(),
     }))

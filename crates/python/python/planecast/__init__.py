@@ -10,8 +10,8 @@ Start at `Scene` or `load`. `planecast.trimesh` stands in for trimesh's ray engi
 `planecast.dask` spreads a job over a cluster.
 """
 
+import typing as _typing
 from importlib import import_module as _import_module
-from typing import TYPE_CHECKING
 
 from ._camera import Camera, ScreenPoints
 from ._core import VERSION as __version__
@@ -38,7 +38,7 @@ for _public in (Camera, HitLists, Hits, Scene, ScreenPoints):
     _public.__module__ = __name__
 
 
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from . import dask as dask
     from . import trimesh as trimesh
 else:

@@ -144,7 +144,10 @@ fn the_manuals_clients_run() {
         String::from_utf8(output.stdout).unwrap()
     };
     let mut ran = 0;
-    for block in PAGE.split("```").skip(1).step_by(2) {
+    let blocks = |page: &'static str| page.split("```").skip(1).step_by(2);
+    let from_the_readme =
+        blocks(include_str!("../../../../README.md")).filter(|it| it.starts_with("console"));
+    for block in blocks(PAGE).chain(from_the_readme) {
         if let Some(script) = block.strip_prefix("python\n") {
             ran += usize::from(run("python3", script).is_empty());
         }
@@ -155,5 +158,5 @@ fn the_manuals_clients_run() {
             ran += 1;
         }
     }
-    assert!(ran > 5);
+    assert!(ran > 6);
 }

@@ -3,6 +3,8 @@
 mod access;
 mod casts;
 mod client;
+#[cfg(unix)]
+mod compatibility;
 mod docs;
 mod limits;
 #[cfg(unix)]

@@ -78,7 +78,7 @@ impl Recipe {
         let unusable = |error| Failure::bad_input(format!("{}: {error}", path.display()));
         let nearest = Workload::scene_from(scene).map_err(unusable)?;
         let (any, pixels) =
-            (nearest.clone().asking_any(), nearest.clone().through_camera().map_err(unusable)?);
+            (nearest.clone()._asking_any(), nearest.clone()._through_camera().map_err(unusable)?);
         let named = [("scene", nearest), ("scene-any", any), ("scene-pixels", pixels)];
         Ok(named.map(|(name, workload)| Self::Given(name, workload.into())))
     }
