@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use bevy_app::PostUpdate;
 use bevy_camera::visibility::{InheritedVisibility, VisibilitySystems};
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::SingleThreadedExecutor;
 use bevy_ecs::system::SystemState;
 use bevy_math::{Dir3, Quat, Vec2, Vec3};
 use bevy_mesh::{Mesh3d, Meshable};
@@ -127,6 +128,7 @@ fn frames() {
         .after(VisibilitySystems::MarkNewlyHiddenEntitiesInvisible);
     let after = (click, pick_once, click).chain();
     stage.app.init_resource::<Stopwatch>();
+    stage.app.edit_schedule(PostUpdate, |it| _ = it.set_executor(SingleThreadedExecutor::new()));
     stage.app.add_systems(PostUpdate, (before.before(MirrorSystems), after.after(MirrorSystems)));
 
     for moved in [0, 100, 10_000] {

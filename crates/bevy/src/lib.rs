@@ -46,3 +46,7 @@ pub use planecast;
 pub use planecast::Query as RayQuery;
 pub use plugin::{MirrorSystems, PlanecastPickingPlugin};
 pub use sync::RayCastLayers;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct Guide;

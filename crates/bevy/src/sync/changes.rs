@@ -15,38 +15,36 @@ use bevy_transform::components::GlobalTransform;
 
 use super::{HasMesh, RayCastLayers, Sources};
 
-type Edited = Or<(
-    Changed<GlobalTransform>,
-    Changed<InheritedVisibility>,
-    Changed<Mesh3d>,
-    Changed<Mesh2d>,
-    Changed<SimplifiedMesh>,
-    Changed<SkinnedMesh>,
-    Changed<RayCastLayers>,
-    Added<RayCastBackfaces>,
-    Added<Disabled>,
-)>;
-
 #[derive(SystemParam)]
 pub struct Changes<'w, 's> {
     all: Query<'w, 's, Entity, HasMesh>,
-    edited: Query<'w, 's, Entity, (HasMesh, Edited, Allow<Disabled>)>,
-    moved: Query<'w, 's, Entity, (Changed<GlobalTransform>, Allow<Disabled>)>,
-    removals: Removals<'w, 's>,
-    unplaced: RemovedComponents<'w, 's, GlobalTransform>,
+    transform: Watch<'w, 's, GlobalTransform>,
+    visibility: Watch<'w, 's, InheritedVisibility>,
+    mesh_3d: Watch<'w, 's, Mesh3d>,
+    mesh_2d: Watch<'w, 's, Mesh2d>,
+    simplified: Watch<'w, 's, SimplifiedMesh>,
+    skin: Watch<'w, 's, SkinnedMesh>,
+    layers: Watch<'w, 's, RayCastLayers>,
+    backfaces: Watch<'w, 's, RayCastBackfaces>,
+    disabled: Watch<'w, 's, Disabled>,
+    moved_joints: Query<'w, 's, Entity, (Changed<GlobalTransform>, Allow<Disabled>)>,
+    lost_joints: RemovedComponents<'w, 's, GlobalTransform>,
     meshes: MessageReader<'w, 's, AssetEvent<Mesh>>,
     bindposes: MessageReader<'w, 's, AssetEvent<SkinnedMeshInverseBindposes>>,
 }
 
+/// Unlike one `Or` of many filters, a query for each component skips the tables that lack it.
 #[derive(SystemParam)]
-struct Removals<'w, 's> {
-    mesh_3d: RemovedComponents<'w, 's, Mesh3d>,
-    mesh_2d: RemovedComponents<'w, 's, Mesh2d>,
-    simplified: RemovedComponents<'w, 's, SimplifiedMesh>,
-    skin: RemovedComponents<'w, 's, SkinnedMesh>,
-    layers: RemovedComponents<'w, 's, RayCastLayers>,
-    backfaces: RemovedComponents<'w, 's, RayCastBackfaces>,
-    disabled: RemovedComponents<'w, 's, Disabled>,
+struct Watch<'w, 's, T: Component> {
+    changed: Query<'w, 's, Entity, (Changed<T>, HasMesh)>,
+    removed: RemovedComponents<'w, 's, T>,
+}
+
+impl<T: Component> Watch<'_, '_, T> {
+    fn report(&mut self, entities: &mut Vec<Entity>) {
+        self.changed.iter().for_each(|entity| entities.push(entity));
+        entities.extend(self.removed.read());
+    }
 }
 
 impl Changes<'_, '_> {
@@ -58,7 +56,16 @@ impl Changes<'_, '_> {
         assets: &Assets<Mesh>,
         wants_hidden: bool,
     ) -> Vec<Entity> {
-        let mut entities: Vec<Entity> = self.edited.iter().chain(self.removals.read()).collect();
+        let mut entities = Vec::new();
+        self.transform.report(&mut entities);
+        self.visibility.report(&mut entities);
+        self.mesh_3d.report(&mut entities);
+        self.mesh_2d.report(&mut entities);
+        self.simplified.report(&mut entities);
+        self.skin.report(&mut entities);
+        self.layers.report(&mut entities);
+        self.backfaces.report(&mut entities);
+        self.disabled.report(&mut entities);
         if std::mem::replace(&mut sources.has_hidden, wants_hidden) != wants_hidden {
             entities.extend(&self.all);
         }
@@ -73,24 +80,14 @@ impl Changes<'_, '_> {
         for id in self.bindposes.read().filter_map(changed_asset) {
             entities.extend(skeletons.bound_by(id));
         }
-        for entity in self.unplaced.read() {
-            entities.extend(skeletons.moved_by(entity).chain([entity]));
-        }
+        entities.extend(self.lost_joints.read().flat_map(|joint| skeletons.moved_by(joint)));
         if !skeletons.is_empty() {
-            entities.extend(self.moved.iter().flat_map(|joint| skeletons.moved_by(joint)));
+            self.moved_joints.iter().for_each(|joint| entities.extend(skeletons.moved_by(joint)));
         }
 
         entities.sort_unstable();
         entities.dedup();
         entities
-    }
-}
-
-impl Removals<'_, '_> {
-    fn read(&mut self) -> impl Iterator<Item = Entity> {
-        let meshes = self.mesh_3d.read().chain(self.mesh_2d.read()).chain(self.simplified.read());
-        let options = self.skin.read().chain(self.layers.read()).chain(self.backfaces.read());
-        meshes.chain(options).chain(self.disabled.read())
     }
 }
 

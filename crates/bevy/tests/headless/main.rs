@@ -40,3 +40,12 @@ impl Stage {
 fn assert_near(found: Vec3, expected: Vec3, tolerance: f32) {
     assert!(found.distance(expected) <= tolerance, "{found} is not {expected}");
 }
+
+/// The README cannot compile it, and the guide does.
+#[test]
+fn the_readmes_example_is_the_guides() {
+    let example = include_str!("../../../../README.md").split("```rust,ignore\n").nth(1).unwrap();
+    assert!(
+        include_str!("../../../../docs/bevy.md").contains(example.split("```").next().unwrap())
+    );
+}
