@@ -1,4 +1,4 @@
-"""Serves a folder on loopback and opens its checks.html in headless Chromium, with WebGPU and without.
+"""Opens a folder's checks.html in headless Chromium, with WebGPU and without.
 
 Usage: run.py FOLDER. The variable CHROMIUM names the browser, if it is not `chromium`.
 """
@@ -43,7 +43,9 @@ def passes(url: str, flags: list[str]) -> bool:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         program = os.environ.get("CHROMIUM", "chromium")
         command = [program, *QUIET, *as_root, *flags, f"--user-data-dir={profile}", url]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True) as browser:
+        with subprocess.Popen(
+            command, stderr=subprocess.DEVNULL, start_new_session=True
+        ) as browser:
             try:
                 while (line := lines.get(timeout=SECONDS_FOR_A_TEST)).startswith("test "):
                     print(line, flush=True)
