@@ -54,6 +54,7 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal
       # wgpu finds the SDK's DXC on the path. Its fallback, FXC, takes seconds over each kernel.
       - if: runner.os == 'Windows'
+        shell: pwsh
         run: |
           $compiler = Get-ChildItem "${env:ProgramFiles(x86)}/Windows Kits/10/bin/*/x64/dxcompiler.dll" | Select-Object -Last 1
           Add-Content $env:GITHUB_PATH $compiler.DirectoryName

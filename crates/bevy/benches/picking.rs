@@ -14,7 +14,7 @@ use bevy_ecs::system::SystemState;
 use bevy_math::{Dir3, Quat, Vec2, Vec3};
 use bevy_mesh::{Mesh3d, Meshable};
 use bevy_picking::mesh_picking::ray_cast::{MeshRayCast, MeshRayCastSettings};
-use bevy_planecast::{MeshCaster, MirrorSystems, PlanecastPickingPlugin, RayQuery};
+use bevy_planecast::{MeshCaster, PlanecastPickingPlugin, PlanecastSystems, RayQuery};
 use bevy_shape::{Ray3d, Sphere};
 use bevy_transform::components::{GlobalTransform, Transform};
 use fastrand::Rng;
@@ -129,7 +129,9 @@ fn frames() {
     let after = (click, pick_once, click).chain();
     stage.app.init_resource::<Stopwatch>();
     stage.app.edit_schedule(PostUpdate, |it| _ = it.set_executor(SingleThreadedExecutor::new()));
-    stage.app.add_systems(PostUpdate, (before.before(MirrorSystems), after.after(MirrorSystems)));
+    stage
+        .app
+        .add_systems(PostUpdate, (before.before(PlanecastSystems), after.after(PlanecastSystems)));
 
     for moved in [0, 100, 10_000] {
         let mut laps = [Vec::new(), Vec::new(), Vec::new()];

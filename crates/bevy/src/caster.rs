@@ -9,7 +9,7 @@ use crate::hit::MeshHit;
 use crate::mirror::Mirror;
 
 /// Casts one ray or a batch at the world's meshes, as they stood in the last
-/// [`MirrorSystems`](crate::MirrorSystems).
+/// [`PlanecastSystems`](crate::PlanecastSystems).
 ///
 /// A batch is a slice of [`Ray`]s or any other [`Rays`], such as segments or a fan. A large one runs
 /// on all of rayon's threads.

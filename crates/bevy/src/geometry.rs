@@ -1,6 +1,6 @@
 //! One version of a mesh asset, whose BVH is built by whoever needs it first.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use bevy_math::{Affine3A, Vec3, Vec3A};
 use bevy_shape::{Aabb3d, BoundingVolume};
@@ -15,17 +15,19 @@ pub struct Geometry {
     pub bounds: Option<Aabb3d>,
     /// For each joint, a box around the vertices that it moves, if it moves any.
     pub joint_bounds: Vec<Option<Aabb3d>>,
-    /// An earlier version with the same triangles, whose BVH needs only a refit.
-    founder: Option<Arc<Geometry>>,
+    /// Until it is built: an earlier version with the same triangles, whose BVH needs only a refit.
+    forebear: Mutex<Option<Arc<Geometry>>>,
     mesh: OnceLock<Option<Mesh>>,
 }
 
 impl Geometry {
     pub fn new(surface: Surface, previous: Option<Arc<Self>>) -> Self {
-        let founder = previous.map(|it| it.founder.clone().unwrap_or(it)).filter(|it| {
-            it.surface.positions.len() == surface.positions.len()
-                && it.surface.triangles == surface.triangles
-        });
+        // The latest that is built, so that one which was worn out and built anew is not built again.
+        let forebear =
+            previous.map(|it| it.forebear().clone().unwrap_or(Arc::clone(&it))).filter(|it| {
+                it.surface.positions.len() == surface.positions.len()
+                    && it.surface.triangles == surface.triangles
+            });
         let (mut bounds, mut joint_bounds) = (None, Vec::new());
         surface.positions.iter().for_each(|&position| include(&mut bounds, position));
         for (&position, influences) in
@@ -36,15 +38,16 @@ impl Geometry {
                 include(&mut joint_bounds[joint], position);
             }
         }
-        Self { surface, bounds, joint_bounds, founder, mesh: OnceLock::new() }
+        Self { surface, bounds, joint_bounds, forebear: forebear.into(), mesh: OnceLock::new() }
     }
 
     /// Builds it, or waits for the thread that is doing so.
     pub fn mesh(&self) -> Option<&Mesh> {
         let build = || {
+            let forebear = self.forebear().take();
             let positions = self.surface.positions.iter().copied();
-            let mesh = match &self.founder {
-                Some(founder) => founder.mesh()?.with_vertices(positions),
+            let mesh = match forebear {
+                Some(forebear) => forebear.mesh()?.with_vertices(positions),
                 None => Mesh::new(positions, self.surface.triangles.iter().copied()),
             };
             mesh.inspect_err(|error| log::warn!("a mesh cannot be hit by rays: {error}")).ok()
@@ -57,7 +60,11 @@ impl Geometry {
     }
 
     pub fn is_refit(&self) -> bool {
-        self.founder.is_some()
+        self.forebear().is_some()
+    }
+
+    fn forebear(&self) -> MutexGuard<'_, Option<Arc<Self>>> {
+        self.forebear.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -74,4 +81,25 @@ pub fn transformed(bounds: &Aabb3d, transform: &Affine3A) -> Aabb3d {
     let reach = stretch * bounds.center().abs() + half + transform.translation.abs();
     let half = half + Vec3A::splat(1e-5 * reach.max_element());
     Aabb3d { min: centre - half, max: centre + half }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_shape::Cuboid;
+
+    use super::*;
+
+    #[test]
+    fn a_refit_starts_from_the_latest_build_and_then_lets_it_go() {
+        let after = |previous: Option<&Arc<Geometry>>| {
+            let surface = Surface::read(&Cuboid::default().into()).unwrap();
+            Arc::new(Geometry::new(surface, previous.cloned()))
+        };
+        let built = after(Some(&after(None)));
+        built.mesh();
+        let latest = after(Some(&after(Some(&built))));
+        assert!(Arc::ptr_eq(latest.forebear().as_ref().unwrap(), &built));
+        latest.mesh();
+        assert_eq!(Arc::strong_count(&built), 1);
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_math::{Affine3A, Mat4, Vec3};
 use bevy_shape::Aabb3d;
-use planecast::{Shape, Transform};
+use planecast::{Mesh, Shape, Transform};
 
 use crate::geometry::{Geometry, transformed};
 use crate::skin::Pose;
@@ -12,7 +12,7 @@ use crate::skin::Pose;
 #[derive(Debug)]
 pub struct Instance {
     pub geometry: Arc<Geometry>,
-    /// It has every joint that the geometry names.
+    /// It has every joint that moves a vertex.
     pub pose: Option<Pose>,
     pub transform: Affine3A,
     pub layers: u32,
@@ -26,16 +26,18 @@ impl Instance {
     }
 
     /// `None` if a transform is not finite, when Bevy draws nothing either.
-    pub fn shape(&self) -> Option<Shape> {
+    ///
+    /// `skinned` is the entity's last pose, whose BVH fits this one better than the bind pose's does.
+    pub fn shape(&self, skinned: &mut Option<Mesh>) -> Option<Shape> {
         let transform = Transform::from_matrix(Mat4::from(self.transform).to_cols_array()).ok()?;
-        let (mesh, positions) = (self.geometry.mesh()?, &self.geometry.surface.positions);
-        let shape = if self.pose.is_some() {
+        let mut mesh = self.geometry.mesh()?;
+        if self.pose.is_some() {
             let posed = |(vertex, &at): (usize, &Vec3)| self.skinning(vertex).transform_point3(at);
-            mesh.with_vertices(positions.iter().enumerate().map(posed)).ok()?.placed(transform)
-        } else {
-            mesh.placed(transform)
-        };
-        Some(shape.with_layers(self.layers).with_two_sided(self.is_two_sided))
+            let vertices = self.geometry.surface.positions.iter().enumerate().map(posed);
+            let refitted = skinned.as_ref().unwrap_or(mesh).with_vertices(vertices).ok()?;
+            mesh = skinned.insert(refitted);
+        }
+        Some(mesh.placed(transform).with_layers(self.layers).with_two_sided(self.is_two_sided))
     }
 
     /// A box in the world that the shape lies in.

@@ -44,7 +44,7 @@ pub use hit::MeshHit;
 pub use planecast;
 /// Which hits count. It has this name here because Bevy has a `Query` too.
 pub use planecast::Query as RayQuery;
-pub use plugin::{MirrorSystems, PlanecastPickingPlugin};
+pub use plugin::{PlanecastPickingPlugin, PlanecastSystems};
 pub use sync::RayCastLayers;
 
 #[cfg(doctest)]

@@ -4,7 +4,7 @@
 //! built yet, is only a box until a ray meets that. So no cast sees an old pose, or misses a mesh.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
@@ -27,48 +27,72 @@ static NOTHING: LazyLock<Shape> = LazyLock::new(|| {
 pub struct Mirror {
     shapes: EntityHashMap<ShapeId>,
     /// By the shape's id.
-    instances: Vec<Option<(Entity, Instance)>>,
+    entries: Vec<Option<Entry>>,
     /// A scene never reuses an id, and a game may spawn for ever.
     free: Vec<ShapeId>,
+    arrivals: i32,
     /// Behind a lock, so that systems that cast can run side by side.
     stage: Mutex<Stage>,
+}
+
+struct Entry {
+    entity: Entity,
+    instance: Instance,
+    /// Of two hits at one distance, the later arrival's comes first.
+    arrival: i32,
 }
 
 #[derive(Default)]
 struct Stage {
     scene: Scene,
     put_off: HashMap<ShapeId, Aabb3d>,
+    /// The last pose of each shape that has been skinned.
+    skinned: HashMap<ShapeId, Mesh>,
 }
 
 impl Mirror {
     pub fn insert(&mut self, entity: Entity, instance: Instance) {
         let stage = self.stage.get_mut().unwrap_or_else(PoisonError::into_inner);
         let id = *self.shapes.entry(entity).or_insert_with(|| {
+            self.arrivals = self.arrivals.wrapping_add(1);
             self.free.pop().unwrap_or_else(|| {
-                self.instances.push(None);
+                self.entries.push(None);
                 stage.scene.add(NOTHING.clone()).expect("memory ends before the ids do")
             })
         });
-        if instance.is_ready() {
-            stage.show(id, instance.shape());
-        } else {
-            stage.show(id, None);
-            stage.put_off.extend(instance.bounds().map(|bounds| (id, bounds)));
+        let slot = &mut self.entries[id.index() as usize];
+        if slot.as_ref().is_none_or(|old| !Arc::ptr_eq(&old.instance.geometry, &instance.geometry))
+        {
+            stage.skinned.remove(&id);
         }
-        self.instances[id.index() as usize] = Some((entity, instance));
+        let arrival = slot.as_ref().map_or(self.arrivals, |old| old.arrival);
+        let entry = slot.insert(Entry { entity, instance, arrival });
+        if entry.instance.is_ready() {
+            stage.show(id, entry);
+        } else {
+            stage.hide(id);
+            stage.put_off.extend(entry.instance.bounds().map(|bounds| (id, bounds)));
+        }
     }
 
     pub fn remove(&mut self, entity: Entity) {
         if let Some(id) = self.shapes.remove(&entity) {
-            self.stage.get_mut().unwrap_or_else(PoisonError::into_inner).show(id, None);
-            self.instances[id.index() as usize] = None;
+            let stage = self.stage.get_mut().unwrap_or_else(PoisonError::into_inner);
+            stage.hide(id);
+            stage.skinned.remove(&id);
+            self.entries[id.index() as usize] = None;
             self.free.push(id);
         }
     }
 
     /// A snapshot that has all that `rays` may hit.
     pub fn scene_for(&self, rays: Rays<'_>) -> Scene {
-        self.scene_with(|bounds| rays.len() > FEW_RAYS || rays.iter().any(|it| meets(&it, bounds)))
+        let probes =
+            (rays.len() <= FEW_RAYS).then(|| rays.iter().map(probe).collect::<Option<Vec<_>>>());
+        match probes.flatten() {
+            Some(probes) => self.scene_with(|bounds| probes.iter().any(|meets| meets(bounds))),
+            None => self.whole_scene(),
+        }
     }
 
     pub fn whole_scene(&self) -> Scene {
@@ -80,47 +104,57 @@ impl Mirror {
     }
 
     pub fn entity(&self, id: ShapeId) -> Option<Entity> {
-        self.instance(id).map(|&(entity, _)| entity)
+        self.entry(id).map(|entry| entry.entity)
     }
 
     /// `None` for a miss.
     pub fn describe(&self, scene: &Scene, ray: &Ray, hit: &Hit) -> Option<MeshHit> {
-        let (entity, instance) = self.instance(hit.shape()?)?;
+        let Entry { entity, instance, .. } = self.entry(hit.shape()?)?;
         Some(MeshHit::new(*entity, instance, scene, ray, hit))
     }
 
-    fn instance(&self, id: ShapeId) -> Option<&(Entity, Instance)> {
-        self.instances.get(id.index() as usize)?.as_ref()
+    fn entry(&self, id: ShapeId) -> Option<&Entry> {
+        self.entries.get(id.index() as usize)?.as_ref()
     }
 
     fn scene_with(&self, is_needed: impl Fn(&Aabb3d) -> bool) -> Scene {
         let mut stage = self.stage.lock().unwrap_or_else(PoisonError::into_inner);
         let needed: Vec<_> = stage.put_off.extract_if(|_, bounds| is_needed(bounds)).collect();
-        for (id, _) in needed {
-            stage.show(id, self.instance(id).and_then(|(_, instance)| instance.shape()));
+        for (id, entry) in needed.into_iter().filter_map(|(id, _)| Some((id, self.entry(id)?))) {
+            stage.show(id, entry);
         }
         stage.scene.clone()
     }
 }
 
 impl Stage {
-    fn show(&mut self, id: ShapeId, shape: Option<Shape>) {
+    fn show(&mut self, id: ShapeId, entry: &Entry) {
         self.put_off.remove(&id);
+        let mut skinned = self.skinned.remove(&id);
+        let shape = entry.instance.shape(&mut skinned).map(|it| it.with_order(entry.arrival));
+        self.skinned.extend(skinned.map(|mesh| (id, mesh)));
         // A scene refuses a shape that reaches beyond f32.
         if shape.is_none_or(|shape| self.scene.replace(id, shape).is_err()) {
-            self.scene.replace(id, NOTHING.clone()).expect("no shape is ever removed");
+            self.hide(id);
         }
+    }
+
+    fn hide(&mut self, id: ShapeId) {
+        self.put_off.remove(&id);
+        self.scene.replace(id, NOTHING.clone()).expect("no shape is ever removed");
     }
 }
 
-/// It errs towards yes.
-fn meets(ray: &Ray, bounds: &Aabb3d) -> bool {
-    let Ok(direction) = Dir3::new(ray.direction().into()) else { return true };
+/// A test of whether the ray meets a box, which errs towards yes. `None` if Bevy cannot take the ray.
+fn probe(ray: Ray) -> Option<impl Fn(&Aabb3d) -> bool> {
+    let (origin, direction) = (Vec3::from(ray.origin()), Dir3::new(ray.direction().into()).ok()?);
+    let cast = RayCast3d::new(origin, direction, f32::INFINITY);
     // The test rounds in proportion to how far away the box is.
-    let origin = Vec3::from(ray.origin());
     let slack = 1e-5 * origin.abs().max_element();
-    let bounds = Aabb3d { min: bounds.min - slack, max: bounds.max + slack };
-    RayCast3d::new(origin, direction, f32::INFINITY).aabb_intersection_at(&bounds).is_some()
+    Some(move |bounds: &Aabb3d| {
+        cast.aabb_intersection_at(&Aabb3d { min: bounds.min - slack, max: bounds.max + slack })
+            .is_some()
+    })
 }
 
 #[cfg(test)]

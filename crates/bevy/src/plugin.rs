@@ -24,11 +24,11 @@ pub struct PlanecastPickingPlugin;
 /// Where the mirror catches up with the world, in `PostUpdate`. Casts see no later change until the
 /// next frame's.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MirrorSystems;
+pub struct PlanecastSystems;
 
 impl Plugin for PlanecastPickingPlugin {
     fn build(&self, app: &mut App) {
-        let after_its_inputs = MirrorSystems
+        let after_its_inputs = PlanecastSystems
             .after(TransformSystems::Propagate)
             .after(VisibilitySystems::VisibilityPropagate)
             .after(AssetEventSystems)
@@ -38,8 +38,9 @@ impl Plugin for PlanecastPickingPlugin {
         let pick = picking::update_hits.run_if(resource_exists::<RayMap>);
         app.init_resource::<MeshPickingSettings>()
             .init_resource::<Mirror>()
+            .register_type::<sync::RayCastLayers>()
             .configure_sets(PostUpdate, after_its_inputs)
-            .add_systems(PostUpdate, sync::update_mirror.in_set(MirrorSystems))
+            .add_systems(PostUpdate, sync::update_mirror.in_set(PlanecastSystems))
             .add_systems(PreUpdate, pick.in_set(PickingSystems::Backend));
     }
 

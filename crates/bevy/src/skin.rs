@@ -14,11 +14,11 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// `joints` lead from the mesh's space to the world, and must not be empty. With the pose comes
-    /// its place in the world, which keeps vertices small far from zero, and does any mirroring so
-    /// that triangles keep their fronts.
-    pub fn new(mut joints: Vec<Affine3A>) -> (Self, Affine3A) {
-        let Affine3A { matrix3, translation } = joints[0];
+    /// `joints` lead from the mesh's space to the world. With the pose comes its place in the world,
+    /// at the joint `root`. That keeps vertices small far from zero, and does any mirroring so that
+    /// triangles keep their fronts.
+    pub fn new(mut joints: Vec<Affine3A>, root: usize) -> (Self, Affine3A) {
+        let Affine3A { matrix3, translation } = joints[root];
         let side = if matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
         let place =
             Affine3A { matrix3: Mat3A::from_diagonal(Vec3::new(side, 1.0, 1.0)), translation };

@@ -7,7 +7,7 @@ use bevy_math::{Dir3, Vec2, Vec3};
 use bevy_mesh::{Mesh, Mesh3d, MeshPlugin};
 use bevy_planecast::planecast::{FanDirections, FanOrigin, Ray, Rays, Scene, ShapeId, Sum};
 use bevy_planecast::{
-    MeshCaster, MeshHit, MirrorSystems, PlanecastPickingPlugin, RayCastLayers, RayQuery,
+    MeshCaster, MeshHit, PlanecastPickingPlugin, PlanecastSystems, RayCastLayers, RayQuery,
 };
 use bevy_shape::{Cuboid, Ray3d};
 use bevy_transform::TransformPlugin;
@@ -54,7 +54,7 @@ fn a_system_casts_at_the_worlds_meshes() {
         MeshPlugin,
     ))
     .add_plugins(PlanecastPickingPlugin)
-    .add_systems(PostUpdate, look.after(MirrorSystems));
+    .add_systems(PostUpdate, look.after(PlanecastSystems));
     let mesh = app.world_mut().resource_mut::<Assets<Mesh>>().add(Cuboid::from_length(2.0));
     let cube = app.world_mut().spawn((Mesh3d(mesh), RayCastLayers(4))).id();
     app.update();

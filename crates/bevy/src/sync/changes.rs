@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use bevy_asset::{Asset, AssetEvent, AssetId, Assets};
 use bevy_camera::visibility::InheritedVisibility;
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
@@ -30,7 +31,7 @@ pub struct Changes<'w, 's> {
     moved_joints: Query<'w, 's, Entity, (Changed<GlobalTransform>, Allow<Disabled>)>,
     lost_joints: RemovedComponents<'w, 's, GlobalTransform>,
     meshes: MessageReader<'w, 's, AssetEvent<Mesh>>,
-    bindposes: MessageReader<'w, 's, AssetEvent<SkinnedMeshInverseBindposes>>,
+    bindposes: Option<MessageReader<'w, 's, AssetEvent<SkinnedMeshInverseBindposes>>>,
 }
 
 /// Unlike one `Or` of many filters, a query for each component skips the tables that lack it.
@@ -48,7 +49,7 @@ impl<T: Component> Watch<'_, '_, T> {
 }
 
 impl Changes<'_, '_> {
-    /// Each entity once, in an order that is the same from run to run. Assets that have changed are
+    /// Each entity once, and new ones in the order of their tables, which is that of spawning. Assets that have changed are
     /// read again.
     pub fn take(
         &mut self,
@@ -77,7 +78,7 @@ impl Changes<'_, '_> {
         }
 
         let skeletons = &sources.skeletons;
-        for id in self.bindposes.read().filter_map(changed_asset) {
+        for id in self.bindposes.iter_mut().flat_map(|it| it.read()).filter_map(changed_asset) {
             entities.extend(skeletons.bound_by(id));
         }
         entities.extend(self.lost_joints.read().flat_map(|joint| skeletons.moved_by(joint)));
@@ -85,8 +86,8 @@ impl Changes<'_, '_> {
             self.moved_joints.iter().for_each(|joint| entities.extend(skeletons.moved_by(joint)));
         }
 
-        entities.sort_unstable();
-        entities.dedup();
+        let mut seen = EntityHashSet::with_capacity(entities.len());
+        entities.retain(|&entity| seen.insert(entity));
         entities
     }
 }

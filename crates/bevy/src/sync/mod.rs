@@ -12,6 +12,7 @@ use bevy_mesh::skinning::SkinnedMesh;
 use bevy_mesh::{Mesh, Mesh2d, Mesh3d};
 use bevy_picking::mesh_picking::MeshPickingSettings;
 use bevy_picking::mesh_picking::ray_cast::{RayCastBackfaces, RayCastVisibility, SimplifiedMesh};
+use bevy_reflect::prelude::*;
 use bevy_transform::components::GlobalTransform;
 
 use crate::instance::Instance;
@@ -23,7 +24,8 @@ use skeletons::{Joints, Skeletons};
 /// The bits that a [`RayQuery`](crate::RayQuery)'s mask is tested against. Without it they are 1.
 ///
 /// An entity with none is hit by nothing, not even a pointer.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[reflect(Component, Default)]
 pub struct RayCastLayers(pub u32);
 
 impl Default for RayCastLayers {
@@ -110,7 +112,7 @@ impl Sources {
         let (pose, transform) = match target.skin {
             // A skinned mesh goes where its joints are, wherever its entity is.
             Some(skin) if !geometry.joint_bounds.is_empty() => {
-                let posed = joints.pose(skin, geometry.joint_bounds.len());
+                let posed = joints.pose(skin, &geometry);
                 let (pose, place) =
                     posed.inspect_err(|it| self.meshes.warn_once(handle, it)).ok()??;
                 (Some(pose), place)

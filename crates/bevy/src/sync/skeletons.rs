@@ -10,6 +10,7 @@ use bevy_math::Affine3A;
 use bevy_mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes as Bindposes};
 use bevy_transform::components::GlobalTransform;
 
+use crate::geometry::Geometry;
 use crate::skin::Pose;
 
 #[derive(Default)]
@@ -56,7 +57,7 @@ impl Skeletons {
 #[derive(SystemParam)]
 pub struct Joints<'w, 's> {
     transforms: Query<'w, 's, &'static GlobalTransform, Allow<Disabled>>,
-    bindposes: Res<'w, Assets<Bindposes>>,
+    bindposes: Option<Res<'w, Assets<Bindposes>>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -66,18 +67,23 @@ pub struct Joints<'w, 's> {
 pub struct MissingJoint(usize);
 
 impl Joints<'_, '_> {
-    /// The pose of the first `count` joints, and its place. `None` while the bind poses load.
+    /// The pose and its place. `None` while the bind poses load.
     pub fn pose(
         &self,
         skin: &SkinnedMesh,
-        count: usize,
+        geometry: &Geometry,
     ) -> Result<Option<(Pose, Affine3A)>, MissingJoint> {
-        let Some(bindposes) = self.bindposes.get(&skin.inverse_bindposes) else { return Ok(None) };
+        let bindposes = self.bindposes.as_ref().and_then(|all| all.get(&skin.inverse_bindposes));
+        let root = geometry.joint_bounds.iter().position(Option::is_some);
+        let Some((bindposes, root)) = bindposes.zip(root) else { return Ok(None) };
         let joint = |index: usize| {
             let transform = self.transforms.get(*skin.joints.get(index)?).ok()?;
             Some(transform.affine() * Affine3A::from_mat4(*bindposes.get(index)?))
         };
-        let joints = (0..count).map(|index| joint(index).ok_or(MissingJoint(index)));
-        Ok(Some(Pose::new(joints.collect::<Result<_, _>>()?)))
+        let joints = geometry.joint_bounds.iter().enumerate().map(|(index, moved)| match moved {
+            Some(_) => joint(index).ok_or(MissingJoint(index)),
+            None => Ok(Affine3A::IDENTITY),
+        });
+        Ok(Some(Pose::new(joints.collect::<Result<_, _>>()?, root)))
     }
 }

@@ -1,11 +1,16 @@
 //! Each of `MeshCaster`'s queries.
 
+use bevy_app::{App, TaskPoolPlugin};
+use bevy_asset::{AssetApp, AssetPlugin, Assets};
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::RunSystemOnce;
 use bevy_math::{Dir3, Vec3};
+use bevy_mesh::{Mesh, Mesh3d};
 use bevy_planecast::planecast::{Caster, Error};
 use bevy_planecast::planecast::{FanDirections, FanOrigin, Ray, RayFilter, Rays, Sum, verify};
-use bevy_planecast::{RayCastLayers, RayQuery};
+use bevy_planecast::{MeshCaster, PlanecastPickingPlugin, RayCastLayers, RayQuery};
 use bevy_shape::{Cuboid, Ray3d};
+use bevy_transform::TransformPlugin;
 use bevy_transform::components::Transform;
 
 use crate::ours;
@@ -102,4 +107,21 @@ fn the_scene_can_be_cast_at_and_verified_elsewhere() {
 fn a_bad_query_is_an_error() {
     let refusal = ours().cast(|caster| caster.any(&EVERY_HIT.with_t_max(f32::NAN), &rays()));
     assert!(matches!(refusal, Err(Error::Invalid { field: "t_max", .. })));
+}
+
+#[test]
+fn a_server_needs_only_mesh_assets_and_transforms() {
+    let mut app = App::new();
+    app.add_plugins((
+        TaskPoolPlugin::default(),
+        AssetPlugin::default(),
+        TransformPlugin,
+        PlanecastPickingPlugin,
+    ));
+    let world = app.init_asset::<Mesh>().world_mut();
+    let mesh = world.resource_mut::<Assets<Mesh>>().add(Cuboid::default());
+    world.spawn(Mesh3d(mesh));
+    app.update();
+    let cast = |mut caster: MeshCaster| caster.any(&EVERY_HIT, &rays()).unwrap();
+    assert_eq!(app.world_mut().run_system_once(cast).unwrap(), [true, false]);
 }

@@ -130,3 +130,18 @@ fn spawning_for_ever_does_not_grow_the_scene() {
     }
     assert!(stage.cast(|caster| caster.scene().len()) <= 2);
 }
+
+#[test]
+fn of_two_in_one_plane_the_later_is_on_top_however_ids_are_reused() {
+    let mut stage = ours();
+    for _ in 0..4 {
+        let cards = [(); 2].map(|()| stage.spawn(Rectangle::default(), ()));
+        assert_eq!(stage.hovered(CENTRE), [cards[1]]);
+        stage.entity(cards[0]).insert(Transform::from_xyz(0.125, 0.0, 0.0));
+        assert_eq!(stage.hit_at(0.0, 0.0).unwrap().entity, cards[1]);
+        for card in cards {
+            stage.entity(card).despawn();
+        }
+        stage.app.update();
+    }
+}

@@ -7,7 +7,9 @@ use bevy_camera::visibility::NoFrustumCulling;
 use bevy_ecs::prelude::*;
 use bevy_math::{Mat4, Quat, Vec3};
 use bevy_mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
-use bevy_mesh::{AttributeQuantization, Mesh, PrimitiveTopology, VertexAttributeValues};
+use bevy_mesh::{
+    AttributeQuantization, Indices, Mesh, Mesh3d, PrimitiveTopology, VertexAttributeValues,
+};
 use bevy_planecast::RayQuery;
 use bevy_planecast::planecast::Ray;
 use bevy_transform::components::Transform;
@@ -114,4 +116,27 @@ fn it_follows_its_bind_poses_its_joints_and_its_skin() {
     assert!(stage.hit_at(1.0, 0.0).is_none());
     stage.entity(arm).remove::<SkinnedMesh>();
     assert_eq!(stage.hit_at(1.0, 0.0).unwrap().point.z, -7.0);
+}
+
+#[test]
+fn a_joint_that_moves_no_vertex_makes_no_difference() {
+    let mut stage = ours();
+    let forearm = ribbon()
+        .with_inserted_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT, vec![[0.0, 1.0, 0.0, 0.0]; 10]);
+    let [_, shoulder, elbow] = arm(&mut stage, forearm);
+    stage.entity(elbow).remove::<ChildOf>();
+    stage.entity(shoulder).insert(Transform::from_scale(Vec3::NEG_ONE));
+    assert!(stage.hit_at(1.0, 0.0).unwrap().is_front);
+    stage.entity(shoulder).despawn();
+    assert!(stage.hit_at(1.0, 0.0).unwrap().is_front);
+}
+
+#[test]
+fn a_skin_can_change_its_mesh() {
+    let mut stage = ours();
+    let [arm, ..] = arm(&mut stage, ribbon());
+    assert!(stage.hit_at(3.5, 0.0).is_some());
+    let stump = stage.add(ribbon().with_inserted_indices(Indices::U16(vec![0, 1, 2, 3])));
+    stage.entity(arm).insert(Mesh3d(stump));
+    assert_eq!([0.5, 3.5].map(|x| stage.hit_at(x, 0.0).is_some()), [true, false]);
 }
