@@ -55,8 +55,10 @@ const pageTests = {
   async the_page_quotes_a_bad_file_as_text_and_keeps_its_model() {
     open("bad.obj", "v 0 0 <b>1</b>\n");
     await until("error", /bad\.obj.*<b>1<\/b>/);
-    await until("summary", /Triangles: 2\./);
     if (frame.contentDocument.querySelector("img, b")) throw new Error("a file's text became markup");
+    open("vast.obj", "v -1e20 0 0\nv 1e20 0 0\nv 0 1e20 0\nf 1 2 3\n");
+    await until("error", /^vast\.obj is .* across/);
+    await until("summary", /Triangles: 2\./);
     await until("backend", expectsGpu ? /^WebGPU casts/ : /the CPU/);
   },
 };

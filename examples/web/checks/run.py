@@ -37,22 +37,39 @@ class Handler(SimpleHTTPRequestHandler):
         pass
 
 
+def outcome(browser: subprocess.Popen[bytes]) -> str:
+    waited = 0
+    while browser.poll() is None and waited < SECONDS_FOR_A_TEST:
+        try:
+            line = lines.get(timeout=1)
+        except queue.Empty:
+            waited += 1
+            continue
+        if not line.startswith("test "):
+            return line
+        print(line, flush=True)
+        waited = 0
+    return f"failed: Chromium ended, or gave no outcome in {SECONDS_FOR_A_TEST} s"
+
+
 def passes(url: str, flags: list[str]) -> bool:
     # Chromium does not start as root with its sandbox.
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        program = os.environ.get("CHROMIUM", "chromium")
+    program = os.environ.get("CHROMIUM", "chromium")
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
+        tempfile.TemporaryFile("w+") as log,
+    ):
         command = [program, *QUIET, *as_root, *flags, f"--user-data-dir={profile}", url]
-        with subprocess.Popen(
-            command, stderr=subprocess.DEVNULL, start_new_session=True
-        ) as browser:
+        with subprocess.Popen(command, stderr=log, start_new_session=True) as browser:
             try:
-                while (line := lines.get(timeout=SECONDS_FOR_A_TEST)).startswith("test "):
-                    print(line, flush=True)
-            except queue.Empty:
-                line = f"failed: no outcome in {SECONDS_FOR_A_TEST} s"
+                line = outcome(browser)
             finally:
-                os.killpg(browser.pid, signal.SIGKILL)
+                if browser.poll() is None:
+                    os.killpg(browser.pid, signal.SIGKILL)
+        if line != "passed":
+            log.seek(0)
+            print(*log.readlines()[-20:], sep="", file=sys.stderr)
     print(line)
     return line == "passed"
 

@@ -16,7 +16,8 @@ await init().catch((error) => {
   throw error;
 });
 const viewer = new Viewer();
-const view = { yaw: 0.5, pitch: 0.4, distance: 2.6 };
+const FIRST_VIEW = { yaw: 0.5, pitch: 0.4, distance: 2.6 };
+const view = { ...FIRST_VIEW };
 let hasGpu = false;
 let pointer = null;
 
@@ -37,13 +38,20 @@ async function schedule(...tasks) {
   isBusy = false;
 }
 
+function forgetResults() {
+  for (const id of ["gpu-rate", "cpu-rate", "gpu-verdict", "cpu-verdict", "pick"]) say(id, "");
+  element("outline").removeAttribute("points");
+  canvas.getContext("2d").clearRect(0, 0, canvas.width, canvas.height);
+}
+
 function fail(error) {
+  forgetResults();
   if (error instanceof WebAssembly.RuntimeError) {
     say("error", "planecast has stopped, most likely for lack of memory. Reload, and open a smaller model.");
     waiting.clear();
   } else if (hasGpu) {
     useCpu(`The GPU gave an error (${error.message})`);
-    schedule(draw, measure);
+    schedule(draw, pick, measure);
   } else {
     say("error", error.message);
   }
@@ -79,9 +87,15 @@ async function load(file) {
   } catch (error) {
     if (error instanceof WebAssembly.RuntimeError) throw error;
     return say("error", error.message);
+  } finally {
+    say("loading", "");
   }
   say("error", "");
   say("summary", viewer.summary());
+  forgetResults();
+  Object.assign(view, FIRST_VIEW);
+  // The last model may have been too large for the GPU.
+  if (!hasGpu) await start();
   schedule(draw, pick, measure);
 }
 
@@ -116,7 +130,14 @@ async function measure(orbit) {
 }
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
-const open = (file) => file && schedule(() => load(file));
+
+function open(file) {
+  if (!file) return;
+  say("loading", `Loading ${file.name}…`);
+  // So that the same file can be chosen again, once it is mended.
+  element("file").value = "";
+  schedule(() => load(file));
+}
 
 canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
 canvas.addEventListener("pointermove", (event) => {
@@ -138,7 +159,7 @@ canvas.addEventListener("wheel", (event) => {
   view.distance = clamp(view.distance * 1.15 ** Math.sign(event.deltaY), 0.05, 20);
   schedule(draw, pick);
 });
-element("z-up").addEventListener("change", () => schedule(draw));
+element("z-up").addEventListener("change", () => schedule(draw, pick));
 element("file").addEventListener("change", (event) => open(event.target.files[0]));
 element("measure").addEventListener("click", () => schedule(measure));
 addEventListener("dragover", (event) => event.preventDefault());

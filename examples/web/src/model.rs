@@ -11,6 +11,7 @@ use crate::{Result, knot};
 
 /// More would not fit a browser's 4 GiB beside the file and `verify`'s trees.
 const MAX_TRIANGLES: usize = 8_000_000;
+const RADII: std::ops::RangeInclusive<f32> = 1e-12..=1e12;
 const FIELD_OF_VIEW: f32 = 0.7;
 
 pub struct Model {
@@ -58,12 +59,19 @@ impl Model {
         let (shapes, triangles) = (file.scene().len(), file.triangle_count());
         let mut summary = format!("{name}\nTriangles: {triangles}. Shapes: {shapes}.");
         summary.extend(file.warnings().iter().map(|warning| format!("\n{warning}")));
-        Ok(Self::new(file.scene().clone(), summary, Some(file)))
+        let model = Self::new(file.scene().clone(), summary, Some(file));
+        if !RADII.contains(&model.radius) {
+            let size = 2.0 * model.radius;
+            return Err(JsError::new(&format!(
+                "{name} is {size:e} across, which a camera in f32 cannot frame; scale it, or remove its stray vertices"
+            )));
+        }
+        Ok(model)
     }
 
     fn new(scene: Scene, summary: String, file: Option<SceneFile>) -> Self {
         let [low, high] = scene.bounds().unwrap_or([[-1.0; 3], [1.0; 3]]).map(DVec3::from);
-        let radius = Some((low.distance(high) / 2.0) as f32).filter(|it| it.is_normal());
+        let radius = Some((low.distance(high) / 2.0) as f32).filter(|&it| it > 0.0);
         Self {
             scene,
             summary,
@@ -99,7 +107,8 @@ impl Model {
             .map_or(shape.to_string(), String::from);
         let origin = self.file.as_ref().map_or([0.0; 3], |it| it.origin().position());
         let point = DVec3::from(origin) + Vec3::from(ray.point_at(hit.t())).as_dvec3();
-        Some(format!("{name}, triangle {}, at {point:.3}", hit.primitive()))
+        let triangle = self.corners(hit).map(|_| format!(", triangle {}", hit.primitive()));
+        Some(format!("{name}{}, at {point:.3}", triangle.unwrap_or_default()))
     }
 
     /// Those of the triangle that was hit, in the world.

@@ -47,6 +47,8 @@ impl Verdicts {
             }
         }
         let index = self.errors.iter().position(|(owner, _)| owner == device)?;
+        // The verdicts that are still to come are on work that was built on this failure.
+        self.awaited.retain(|(owner, _)| owner != device);
         Some(self.errors.swap_remove(index).1)
     }
 }

@@ -36,6 +36,8 @@ pub fn every_query_passes_verification() {
 
 #[wasm_bindgen]
 pub fn simd_gives_the_scalar_bits() {
+    // The other build has none, as by default.
+    assert_eq!(cfg!(target_feature = "simd128"), cfg!(feature = "wgpu-31"));
     let (scene, rays, query) = (world::scene(), world::rays(100), Query::new());
     let one_by_one =
         rays.iter().map(|ray| scene.raycast(ray, &query, |_, _| true).unwrap().unwrap());
