@@ -20,6 +20,7 @@
 //! ```
 
 // Each module imports only from those above it.
+mod dependents;
 mod surface;
 
 mod geometry;

@@ -5,10 +5,10 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use bevy_asset::{AssetId, Assets, Handle, RenderAssetUsages};
-use bevy_ecs::entity::{Entity, EntityHashSet};
 use bevy_mesh::Mesh;
 use bevy_tasks::{AsyncComputeTaskPool, Task, TaskPool};
 
+use crate::dependents::Dependents;
 use crate::geometry::Geometry;
 use crate::surface::{Surface, Unreadable};
 
@@ -21,7 +21,7 @@ type Reading = Result<Arc<Geometry>, Unreadable>;
 pub struct Meshes {
     readings: HashMap<AssetId<Mesh>, Reading>,
     /// Those that wait for an asset to load are here too.
-    users: HashMap<AssetId<Mesh>, EntityHashSet>,
+    pub users: Dependents<AssetId<Mesh>>,
     /// Dropping a task that has not begun cancels it.
     builds: HashMap<AssetId<Mesh>, Task<()>>,
     warned_of: HashSet<AssetId<Mesh>>,
@@ -53,7 +53,7 @@ impl Meshes {
         let is_last_chance =
             |mesh: &Mesh| !mesh.asset_usage.contains(RenderAssetUsages::MAIN_WORLD);
         match assets.get(id) {
-            Some(mesh) if self.users.contains_key(&id) || is_last_chance(mesh) => {
+            Some(mesh) if self.users.of(id).next().is_some() || is_last_chance(mesh) => {
                 self.read(id, mesh)
             }
             mesh => {
@@ -69,20 +69,6 @@ impl Meshes {
     /// Those whose builds have ended since the last call.
     pub fn take_built(&mut self) -> Vec<AssetId<Mesh>> {
         self.builds.extract_if(|_, task| task.is_finished()).map(|(id, _)| id).collect()
-    }
-
-    pub fn users(&self, id: AssetId<Mesh>) -> impl Iterator<Item = Entity> {
-        self.users.get(&id).into_iter().flatten().copied()
-    }
-
-    pub fn add_user(&mut self, id: AssetId<Mesh>, entity: Entity) {
-        self.users.entry(id).or_default().insert(entity);
-    }
-
-    pub fn remove_user(&mut self, id: AssetId<Mesh>, entity: Entity) {
-        if self.users.get_mut(&id).is_some_and(|users| users.remove(&entity) && users.is_empty()) {
-            self.users.remove(&id);
-        }
     }
 
     fn read(&mut self, id: AssetId<Mesh>, mesh: &Mesh) {

@@ -140,8 +140,10 @@ impl Stage {
     }
 
     fn hide(&mut self, id: ShapeId) {
-        self.put_off.remove(&id);
-        self.scene.replace(id, NOTHING.clone()).expect("no shape is ever removed");
+        // One that was put off is hidden already, as an animated character is in most frames.
+        if self.put_off.remove(&id).is_none() {
+            self.scene.replace(id, NOTHING.clone()).expect("no shape is ever removed");
+        }
     }
 }
 

@@ -49,8 +49,8 @@ impl<T: Component> Watch<'_, '_, T> {
 }
 
 impl Changes<'_, '_> {
-    /// Each entity once, and new ones in the order of their tables, which is that of spawning. Assets that have changed are
-    /// read again.
+    /// Each entity once, and new ones in the order of their tables, which is that of spawning.
+    /// Assets that have changed are read again.
     pub fn take(
         &mut self,
         sources: &mut Sources,
@@ -74,7 +74,7 @@ impl Changes<'_, '_> {
         let changed: HashSet<_> = self.meshes.read().filter_map(changed_asset).collect();
         changed.iter().for_each(|&id| sources.meshes.refresh(id, assets));
         for id in sources.meshes.take_built().into_iter().chain(changed) {
-            entities.extend(sources.meshes.users(id));
+            entities.extend(sources.meshes.users.of(id));
         }
 
         let skeletons = &sources.skeletons;

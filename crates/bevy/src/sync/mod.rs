@@ -23,7 +23,7 @@ use skeletons::{Joints, Skeletons};
 
 /// The bits that a [`RayQuery`](crate::RayQuery)'s mask is tested against. Without it they are 1.
 ///
-/// An entity with none is hit by nothing, not even a pointer.
+/// With no bit set, the entity is hit by nothing, not even a pointer.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[reflect(Component, Default)]
 pub struct RayCastLayers(pub u32);
@@ -92,11 +92,11 @@ impl Sources {
         let new = target.and_then(TargetItem::handle).map(Handle::id);
         if self.mesh_of.get(&entity) != new.as_ref() {
             if let Some(old) = self.mesh_of.remove(&entity) {
-                self.meshes.remove_user(old, entity);
+                self.meshes.users.remove(old, entity);
             }
             if let Some(new) = new {
                 self.mesh_of.insert(entity, new);
-                self.meshes.add_user(new, entity);
+                self.meshes.users.add(new, entity);
             }
         }
     }

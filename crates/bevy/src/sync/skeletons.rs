@@ -1,7 +1,7 @@
 //! Which joints move which entities, and where those joints are.
 
 use bevy_asset::{AssetId, Assets};
-use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy_ecs::entity::{EntityHash, EntityHashMap};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
@@ -10,6 +10,7 @@ use bevy_math::Affine3A;
 use bevy_mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes as Bindposes};
 use bevy_transform::components::GlobalTransform;
 
+use crate::dependents::Dependents;
 use crate::geometry::Geometry;
 use crate::skin::Pose;
 
@@ -18,7 +19,7 @@ pub struct Skeletons {
     /// Each skinned entity's bind poses and joints.
     skins: EntityHashMap<(AssetId<Bindposes>, Vec<Entity>)>,
     /// Each joint's skinned entities.
-    followers: EntityHashMap<EntityHashSet>,
+    followers: Dependents<Entity, EntityHash>,
 }
 
 impl Skeletons {
@@ -28,14 +29,11 @@ impl Skeletons {
             return;
         }
         for joint in self.skins.remove(&entity).into_iter().flat_map(|(_, joints)| joints) {
-            if self.followers.get_mut(&joint).is_some_and(|it| it.remove(&entity) && it.is_empty())
-            {
-                self.followers.remove(&joint);
-            }
+            self.followers.remove(joint, entity);
         }
         if let Some((id, joints)) = new {
             for &joint in joints {
-                self.followers.entry(joint).or_default().insert(entity);
+                self.followers.add(joint, entity);
             }
             self.skins.insert(entity, (id, joints.clone()));
         }
@@ -46,7 +44,7 @@ impl Skeletons {
     }
 
     pub fn moved_by(&self, joint: Entity) -> impl Iterator<Item = Entity> {
-        self.followers.get(&joint).into_iter().flatten().copied()
+        self.followers.of(joint)
     }
 
     pub fn bound_by(&self, id: AssetId<Bindposes>) -> impl Iterator<Item = Entity> {
