@@ -3,6 +3,7 @@
 use planecast::{Camera, Caster, Hit, Rays, Scene};
 use web_time::Instant;
 
+use crate::model::Model;
 use crate::picture::PIXELS;
 use crate::timing::{LEAST_TIME, Timing};
 use crate::{EVERY_HIT, Result};
@@ -11,7 +12,8 @@ pub fn pixels(caster: &Caster, scene: &Scene, camera: &Camera) -> Result<Vec<(Hi
     Ok(caster.nearest_with_normals(scene, &EVERY_HIT, Rays::pixels(camera)?)?.into_inner())
 }
 
-pub fn time(caster: &Caster, scene: &Scene, camera: &Camera) -> Result<Timing> {
+pub fn time(caster: &Caster, model: &Model, camera: &Camera) -> Result<Timing> {
+    let scene = &model.scene;
     let (rays, mut hits) = (Rays::pixels(camera)?, vec![Hit::MISS; PIXELS]);
     caster.nearest_into(scene, &EVERY_HIT, rays, &mut hits)?;
     let (start, mut casts) = (Instant::now(), 0);
@@ -19,5 +21,6 @@ pub fn time(caster: &Caster, scene: &Scene, camera: &Camera) -> Result<Timing> {
         caster.nearest_into(scene, &EVERY_HIT, rays, &mut hits)?;
         casts += 1;
     }
-    Timing::new(scene, camera, &hits, casts, start.elapsed())
+    let taken = start.elapsed();
+    Timing::new(model.reference(), camera, &hits, casts, taken)
 }

@@ -7,6 +7,7 @@ use wasm_bindgen::prelude::*;
 use web_time::Instant;
 use wgpu::{BufferSlice, BufferUsages, CommandEncoder};
 
+use crate::model::Model;
 use crate::picture::PIXELS;
 use crate::timing::{LEAST_TIME, Timing};
 use crate::{EVERY_HIT, Result};
@@ -77,7 +78,8 @@ impl Gpu {
     }
 
     /// From the first cast's recording to the last one's end. The hits stay on the device meanwhile.
-    pub async fn time(&mut self, scene: &Scene, camera: &Camera) -> Result<Timing> {
+    pub async fn time(&mut self, model: &Model, camera: &Camera) -> Result<Timing> {
+        let scene = &model.scene;
         self.cast_pictures(scene, camera, 1).await?;
         let mut casts = 1;
         let taken = loop {
@@ -88,13 +90,8 @@ impl Gpu {
             }
             casts *= 2;
         };
-        Timing::new(
-            scene,
-            camera,
-            &self.read(self.encoder(), self.hits.slice(..)).await?,
-            casts,
-            taken,
-        )
+        let hits = self.read(self.encoder(), self.hits.slice(..)).await?;
+        Timing::new(model.reference(), camera, &hits, casts, taken)
     }
 
     async fn cast_pictures(&mut self, scene: &Scene, camera: &Camera, casts: u32) -> Result<()> {

@@ -83,11 +83,11 @@ impl Viewer {
     }
 
     pub fn time_cpu(&self, orbit: &Orbit) -> Result<Timing> {
-        cpu::time(&self.cpu, &self.model.scene, &self.model.view(orbit)?.camera)
+        cpu::time(&self.cpu, &self.model, &self.model.view(orbit)?.camera)
     }
 
     pub async fn time_gpu(&mut self, orbit: &Orbit) -> Result<Timing> {
         let gpu = self.gpu.as_mut().ok_or_else(|| JsError::new("there is no GPU"))?;
-        gpu.time(&self.model.scene, &self.model.view(orbit)?.camera).await
+        gpu.time(&self.model, &self.model.view(orbit)?.camera).await
     }
 }

@@ -1,8 +1,11 @@
 //! The scene, and the camera that circles it.
 
+use std::cell::OnceCell;
+
 use glam::camera::rh::{proj, view};
 use glam::{DVec3, Mat4, Quat, Vec2, Vec3};
 use planecast::io::{Input, Reader, SceneFile};
+use planecast::verify::Reference;
 use planecast::{Camera, Depth, Geometry, Hit, Ray, Scene, Transform};
 use wasm_bindgen::prelude::*;
 
@@ -18,6 +21,7 @@ pub struct Model {
     pub scene: Scene,
     pub summary: String,
     file: Option<SceneFile>,
+    reference: OnceCell<Reference>,
     centre: Vec3,
     radius: f32,
 }
@@ -76,9 +80,15 @@ impl Model {
             scene,
             summary,
             file,
+            reference: OnceCell::new(),
             centre: low.midpoint(high).as_vec3(),
             radius: radius.unwrap_or(1.0),
         }
+    }
+
+    /// What `verify` judges hits by. Every measurement shares it.
+    pub fn reference(&self) -> &Reference {
+        self.reference.get_or_init(|| Reference::new(&self.scene))
     }
 
     pub fn view(&self, orbit: &Orbit) -> Result<View> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use planecast::verify::{Reference, Report};
-use planecast::{Camera, Hit, Rays, Scene};
+use planecast::{Camera, Hit, Rays};
 use wasm_bindgen::prelude::*;
 
 use crate::picture::{PIXELS, WIDTH};
@@ -24,13 +24,13 @@ pub struct Timing {
 impl Timing {
     /// `hits` are those of the last of `casts` pictures.
     pub fn new(
-        scene: &Scene,
+        reference: &Reference,
         camera: &Camera,
         hits: &[Hit],
         casts: u32,
         taken: Duration,
     ) -> Result<Self> {
-        let (reference, mut report) = (Reference::new(scene), Report::default());
+        let mut report = Report::default();
         for (rays, hits) in
             Rays::pixels(camera)?.chunks(WIDTH).zip(hits.chunks(WIDTH)).step_by(ROW_STRIDE)
         {
