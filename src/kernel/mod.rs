@@ -7,6 +7,8 @@ pub mod image;
 mod params;
 pub mod residency;
 mod tally;
+#[cfg(test)]
+mod testing;
 #[cfg(all(test, own_device))]
 mod tests;
 #[cfg(test)]

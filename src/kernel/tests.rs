@@ -8,6 +8,7 @@ use naga::{
 
 use super::params::TILE_SIDE;
 use super::residency::SceneOffsets;
+use super::testing::validated;
 use super::{
     BULK_RAYS, Binding, FanGrid, Params, Program, RayGenKind, SceneBindings, Tally, WORKGROUP_SIZE,
 };
@@ -44,17 +45,7 @@ fn quads(bytes: usize) -> u32 {
 }
 
 fn parse(program: Program) -> Module {
-    let source = program.source(None);
-    let module = naga::front::wgsl::parse_str(&source)
-        .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
-    // No capability at all: the shaders must run on any device.
-    naga::valid::Validator::new(
-        naga::valid::ValidationFlags::all(),
-        naga::valid::Capabilities::empty(),
-    )
-    .validate(&module)
-    .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
-    module
+    validated(program).0
 }
 
 #[track_caller]

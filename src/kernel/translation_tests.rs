@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use naga::back::{PipelineConstants, hlsl, msl, pipeline_constants};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::ModuleInfo;
 use naga::{Module, ShaderStage};
 
+use super::testing::validated;
 use super::{Collector, Contents, Kernel, Program, RayGenKind, SceneBindings};
 use crate::job::{All, Any, Count, Inside, Nearest, QueryKind, Sums};
 use crate::scene::Query;
@@ -62,7 +63,7 @@ fn scene_kernels() -> HashSet<Kernel> {
 
 fn other_kernels() -> HashSet<Kernel> {
     let entry_points = |program: Program| {
-        let names = parse(program).0.entry_points.into_iter().map(|entry| &*entry.name.leak());
+        let names = validated(program).0.entry_points.into_iter().map(|entry| &*entry.name.leak());
         names.collect::<Vec<_>>()
     };
     let mut kernels = HashSet::from([Kernel::PackLists]);
@@ -84,12 +85,6 @@ fn other_kernels() -> HashSet<Kernel> {
         }
     }
     kernels
-}
-
-fn parse(program: Program) -> (Module, ModuleInfo) {
-    let module = naga::front::wgsl::parse_str(&program.source(None)).unwrap();
-    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    (module, info.unwrap())
 }
 
 fn to_hlsl(module: &Module, info: &ModuleInfo) -> Result<String, hlsl::Error> {
@@ -126,7 +121,7 @@ fn every_kernel_translates_to_hlsl_and_msl() {
     let mut parsed = HashMap::new();
     for kernel in scene_kernels().into_iter().chain(other_kernels()) {
         let (module, info) =
-            parsed.entry(kernel.program()).or_insert_with(|| parse(kernel.program()));
+            parsed.entry(kernel.program()).or_insert_with(|| validated(kernel.program()));
         let constants: PipelineConstants =
             kernel.constants().into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
         let entry_point = Some((ShaderStage::Compute, kernel.entry_point()));
