@@ -98,17 +98,23 @@ fn takes(crossing: PcCrossing) -> bool {
     return crossing.found & in_range & (crossing.front | (params.cull_back == 0u) | (HAS_TWO_SIDED & is_two_sided));
 }
 
-fn offer(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) {
-    if !takes(crossing) {
-        return;
-    }
+fn make_hit(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) -> PcHit {
     let flags = PC_HIT_FOUND | select(0u, PC_HIT_FRONT, crossing.front);
-    let hit = PcHit(crossing.t, shape, primitive, crossing.uv.x, crossing.uv.y, order, flags);
-    if QUERY == INSIDE {
-        is_odd_on_body = !is_odd_on_body;
-    } else if !(PER_SHAPE & in_mesh()) {
-        keep(hit);
-    } else if sorts_before(hit, first_on_body) {
+    return PcHit(crossing.t, shape, primitive, crossing.uv.x, crossing.uv.y, order, flags);
+}
+
+fn offer(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) {
+    if takes(crossing) {
+        keep(make_hit(crossing, shape, order, primitive));
+    }
+}
+
+// A mesh's hits come in no order, so its first is known only once the ray leaves it.
+fn offer_triangle(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) {
+    let hit = make_hit(crossing, shape, order, primitive);
+    if !PER_SHAPE {
+        offer(crossing, shape, order, primitive);
+    } else if takes(crossing) & sorts_before(hit, first_on_body) {
         first_on_body = hit;
         hold_normal();
     }
@@ -128,6 +134,8 @@ fn leave_body() {
 fn keep(hit: PcHit) {
     if (QUERY == ANY) | (QUERY == SUM) {
         found_count = 1u;
+    } else if QUERY == INSIDE {
+        is_odd_on_body = !is_odd_on_body;
     } else if QUERY == COUNT {
         found_count++;
     } else if QUERY == ALL {

@@ -45,7 +45,7 @@ fn visit_pack(instance: Instance, index: u32) {
             load_corner(axes + 6u, lane),
         );
         face_triangle(pack, lane);
-        offer(crossing, instance.id, instance.order, primitive_word(pack + PACK_INDICES, lane));
+        offer_triangle(crossing, instance.id, instance.order, primitive_word(pack + PACK_INDICES, lane));
         steps++;
     }
 }
