@@ -3,9 +3,11 @@
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, HorizonLanes, NOWHERE, Wish};
-use super::columns::{Column, WAVE};
+use super::columns::{Column, RaySet, WAVE};
+use super::search::Search;
+use super::visits::Visits;
 use super::wave::Wave;
-use crate::geometry::Crossing;
+use crate::geometry::{Crossing, Ray};
 use crate::scene::Hit;
 use crate::scene::record::ShapeRecord;
 
@@ -16,47 +18,167 @@ pub struct Horizons {
     order: Column<i32>,
 }
 
-pub struct Findings<'w, C> {
+impl Horizons {
+    #[inline(always)]
+    fn set(&mut self, wave: &Wave, ray: usize, (order, t): (i32, f32)) {
+        let end = wave.t_max[ray];
+        (self.t[ray], self.order[ray]) = (if t < end { t } else { end }, order);
+    }
+}
+
+/// A wave's collectors with their type hidden, so that all queries share one copy of the traversal.
+/// Methods that take one ray return that ray's horizon.
+pub trait Collectors {
+    /// Also says whether draw order limits the search.
+    fn start(&self, wave: &Wave, horizons: &mut Horizons) -> (Wish, bool);
+    fn offer(&mut self, ray: usize, shape: &ShapeRecord, crossing: &Crossing) -> (i32, f32);
+    fn offer_triangle(
+        &mut self,
+        ray: usize,
+        shape: &ShapeRecord,
+        hit: &(u32, Crossing),
+    ) -> (i32, f32);
+    fn offer_collider(
+        &mut self,
+        ray: usize,
+        search: &Search<'_>,
+        shape: &ShapeRecord,
+        line: (&Ray, [f32; 2]),
+    ) -> (i32, f32);
+    /// Ends the visits of `rays` to their meshes. Each is first offered its hit in `firsts`.
+    fn leave_meshes(
+        &mut self,
+        wave: &Wave,
+        horizons: &mut Horizons,
+        rays: RaySet,
+        firsts: Option<Firsts<'_>>,
+    );
+}
+
+/// Each ray's first hit on the mesh that it is in.
+#[derive(Clone, Copy)]
+pub struct Firsts<'a> {
+    pub visits: &'a Visits,
+    pub records: &'a [ShapeRecord],
+    pub slots: &'a Column<u32>,
+}
+
+#[inline(always)]
+fn tell<C: Collector>(
+    collectors: &mut [C; WAVE],
+    ray: usize,
+    tell: impl FnOnce(&mut C),
+) -> (i32, f32) {
+    let collector = &mut collectors[ray % WAVE];
+    tell(collector);
+    horizon(collector)
+}
+
+#[inline(always)]
+fn horizon(collector: &impl Collector) -> (i32, f32) {
+    let (order, t) = collector.horizon();
+    (order.unwrap_or(0), t)
+}
+
+impl<C: Collector> Collectors for [C; WAVE] {
+    fn start(&self, wave: &Wave, horizons: &mut Horizons) -> (Wish, bool) {
+        (0..WAVE).for_each(|ray| horizons.set(wave, ray, horizon(&self[ray])));
+        let wish = Wish { interest: self[0].interest(), nearest_first: C::WANTS_NEAREST_FIRST };
+        (wish, self[0].horizon().0.is_some())
+    }
+
+    fn offer(&mut self, ray: usize, shape: &ShapeRecord, crossing: &Crossing) -> (i32, f32) {
+        tell(self, ray, |it| it.offer(Hit::from_crossing(shape.id, shape.order, 0, *crossing)))
+    }
+
+    fn offer_triangle(
+        &mut self,
+        ray: usize,
+        shape: &ShapeRecord,
+        &(primitive, crossing): &(u32, Crossing),
+    ) -> (i32, f32) {
+        let hit = Hit::from_crossing(shape.id, shape.order, primitive, crossing);
+        tell(self, ray, |it| it.offer_on_body(hit))
+    }
+
+    fn offer_collider(
+        &mut self,
+        ray: usize,
+        search: &Search<'_>,
+        shape: &ShapeRecord,
+        (line, range): (&Ray, [f32; 2]),
+    ) -> (i32, f32) {
+        tell(self, ray, |it| search.offer_collider(shape, line, range, it))
+    }
+
+    fn leave_meshes(
+        &mut self,
+        wave: &Wave,
+        horizons: &mut Horizons,
+        rays: RaySet,
+        firsts: Option<Firsts<'_>>,
+    ) {
+        for ray in rays.iter() {
+            let horizon = tell(
+                self,
+                ray,
+                #[inline(always)]
+                |it| {
+                    if let Some(Firsts { visits, records, slots }) = firsts {
+                        it.offer_on_body(visits.first_hit(ray, &records[slots[ray] as usize]));
+                    }
+                    it.leave_body();
+                },
+            );
+            horizons.set(wave, ray, horizon);
+        }
+    }
+}
+
+pub struct Findings<'w> {
     pub wave: &'w Wave,
     pub horizons: &'w mut Horizons,
-    collectors: &'w mut [C; WAVE],
+    collectors: &'w mut dyn Collectors,
     /// Whether draw order limits the search.
     pub by_order: bool,
     pub wish: Wish,
 }
 
-impl<'w, C: Collector> Findings<'w, C> {
+impl<'w> Findings<'w> {
     #[inline(always)]
-    pub fn new(wave: &'w Wave, horizons: &'w mut Horizons, collectors: &'w mut [C; WAVE]) -> Self {
-        let by_order = collectors[0].horizon().0.is_some();
-        let wish =
-            Wish { interest: collectors[0].interest(), nearest_first: C::WANTS_NEAREST_FIRST };
-        let mut findings = Self { wave, horizons, wish, collectors, by_order };
-        (0..WAVE).for_each(|ray| findings.tell(ray, |_| {}));
-        findings
+    pub fn new(
+        wave: &'w Wave,
+        horizons: &'w mut Horizons,
+        collectors: &'w mut dyn Collectors,
+    ) -> Self {
+        let (wish, by_order) = collectors.start(wave, horizons);
+        Self { wave, horizons, wish, collectors, by_order }
     }
 
-    /// Hands one ray's collector to `tell`, and notes its horizon afterwards.
+    /// Offers a ray its hit on a rectangle.
     #[inline(always)]
-    pub fn tell(&mut self, ray: usize, tell: impl FnOnce(&mut C)) {
-        let collector = &mut self.collectors[ray % WAVE];
-        tell(collector);
-        let ((order, t), end) = (collector.horizon(), self.wave.t_max[ray]);
-        self.horizons.t[ray] = if t < end { t } else { end };
-        self.horizons.order[ray] = order.unwrap_or(0);
+    pub fn offer(&mut self, ray: usize, shape: &ShapeRecord, crossing: &Crossing) {
+        self.horizons.set(self.wave, ray, self.collectors.offer(ray, shape, crossing));
     }
 
     /// Offers a ray one of its hits on a mesh, and returns how far it has yet to look there.
     #[inline(always)]
-    pub fn offer_triangle(
-        &mut self,
-        ray: usize,
-        shape: &ShapeRecord,
-        (primitive, crossing): (u32, Crossing),
-    ) -> f32 {
-        let hit = Hit::from_crossing(shape.id, shape.order, primitive, crossing);
-        self.tell(ray, |collector| collector.offer_on_body(hit));
+    pub fn offer_triangle(&mut self, ray: usize, shape: &ShapeRecord, hit: (u32, Crossing)) -> f32 {
+        self.horizons.set(self.wave, ray, self.collectors.offer_triangle(ray, shape, &hit));
         self.t_max_for(ray, shape.order)
+    }
+
+    #[inline(always)]
+    pub fn offer_collider(&mut self, ray: usize, search: &Search<'_>, shape: &ShapeRecord) {
+        let range = [self.wave.t_min[ray], self.t_max_for(ray, shape.order)];
+        let horizon =
+            self.collectors.offer_collider(ray, search, shape, (&self.wave.rays.get(ray), range));
+        self.horizons.set(self.wave, ray, horizon);
+    }
+
+    #[inline(always)]
+    pub fn leave_meshes(&mut self, rays: RaySet, firsts: Option<Firsts<'_>>) {
+        self.collectors.leave_meshes(self.wave, self.horizons, rays, firsts);
     }
 
     /// [`Collector::t_max_for`], within the ray's range.

@@ -7,15 +7,14 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::collect::Collector;
-use super::columns::{RaySet, WAVE};
+use super::columns::WAVE;
 use super::fan_order::{self, FanOrder};
 use super::lists::{FirstHits, ListCollector};
-use super::loader::RayLoader;
 use super::scene_planes::ScenePlanes;
 use super::search::Search;
 use super::tiles::{self, Tiled};
 use super::traverse::Traverser;
-use super::wave::{Places, TILE};
+use super::wave::{Places, TILE, Wave};
 use super::{Method, for_each_block, scalar, sums};
 use crate::error::Result;
 use crate::geometry::{Fan, RayFilter, RayGen, Rays};
@@ -216,12 +215,16 @@ impl<'a> SceneCast<'a> {
         start: impl Fn(Hit) -> C,
         finish: impl Fn(&C) -> T,
     ) {
-        let loader = RayLoader::new(simd);
         if !self.search.has_tree() && !C::NEEDS_EVERY_PLANE && rays.filters.is_none() {
+            let mut wave = Wave::default();
             for (places, answers) in Places::cut(&rays, false).zip(answers.chunks_mut(WAVE)) {
+                wave.load(simd, &places, &rays, &self.filter);
                 for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
-                    let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
-                    let first = self.planes.first(simd, &lanes, filters.t_max);
+                    let first = self.planes.first(
+                        simd,
+                        &wave.rays.load(simd, group),
+                        wave.t_max.load(simd, group),
+                    );
                     for (lane, answer) in answers.iter_mut().enumerate() {
                         *answer = finish(&start(self.planes.hit(&first, lane)));
                     }
@@ -233,18 +236,20 @@ impl<'a> SceneCast<'a> {
         let mut found: [C; WAVE] = std::array::from_fn(|_| start(Hit::MISS));
         for places in Places::cut(&rays, self.search.store.is_deep()) {
             places.prefetch(answers);
-            let groups = found.chunks_exact_mut(S::f32s::LEN);
-            traverser.wave.live = RaySet::default();
+            let (wave, groups) = (&mut traverser.wave, found.chunks_exact_mut(S::f32s::LEN));
+            wave.load(simd, &places, &rays, &self.filter);
             for (group, found) in groups.take(places.len().div_ceil(S::f32s::LEN)).enumerate() {
-                let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
-                traverser.wave.store(group, &lanes, &filters);
                 if C::NEEDS_EVERY_PLANE || rays.filters.is_some() || self.planes.is_empty() {
                     for found in &mut *found {
                         *found = start(Hit::MISS);
                     }
-                    self.planes.offer_all(simd, (&lanes, &filters), found);
+                    self.planes.offer_all(simd, (wave, group), found);
                 } else {
-                    let first = self.planes.first(simd, &lanes, filters.t_max);
+                    let first = self.planes.first(
+                        simd,
+                        &wave.rays.load(simd, group),
+                        wave.t_max.load(simd, group),
+                    );
                     for (lane, found) in found.iter_mut().enumerate() {
                         *found = start(self.planes.hit(&first, lane));
                     }
@@ -267,8 +272,7 @@ impl<'a> SceneCast<'a> {
         lists: &mut HitLists,
         total: &AtomicUsize,
     ) -> Result<()> {
-        let (loader, mut traverser) =
-            (RayLoader::new(simd), Traverser::new(self.search, &self.rest));
+        let mut traverser = Traverser::new(self.search, &self.rest);
         let mut found: [C; WAVE] = std::array::from_fn(|_| C::new(self.query()));
         let mut counted = lists.hits().len();
         let mut count = |lists: &HitLists, fewest: usize| {
@@ -281,11 +285,9 @@ impl<'a> SceneCast<'a> {
         };
         for places in Places::cut(&rays, false) {
             let groups = found.chunks_exact_mut(S::f32s::LEN);
-            traverser.wave.live = RaySet::default();
+            traverser.wave.load(simd, &places, &rays, &self.filter);
             for (group, found) in groups.take(places.len().div_ceil(S::f32s::LEN)).enumerate() {
-                let (lanes, filters) = places.load(&loader, (&rays, &self.filter), group);
-                traverser.wave.store(group, &lanes, &filters);
-                self.planes.offer_all(simd, (&lanes, &filters), found);
+                self.planes.offer_all(simd, (&traverser.wave, group), found);
             }
             traverser.traverse(simd, &mut found);
             for found in &mut found[..places.len()] {

@@ -6,8 +6,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, HorizonLanes};
-use super::filters::FilterLanes;
 use super::lanes::{PlaneLanes, RayLanes, set_bits};
+use super::wave::Wave;
 use crate::geometry::{Crossing, Ray, RayFilter};
 use crate::scene::record::PlaneRecord;
 use crate::scene::{Hit, Query, Sort, Store};
@@ -60,17 +60,18 @@ impl ScenePlanes {
         self.cull_back && record.is_two_sided == 0
     }
 
-    /// Offers each lane's collector the planes that may matter to it.
+    /// Offers each collector of a wave's group the planes that may matter to it.
     #[inline(always)]
     pub fn offer_all<S: Simd>(
         &self,
         simd: S,
-        (rays, filters): (&RayLanes<S>, &FilterLanes<S>),
+        (wave, group): (&Wave, usize),
         found: &mut [impl Collector],
     ) {
         if self.is_empty() {
             return;
         }
+        let (rays, filters) = (&wave.rays.load(simd, group), wave.filters(simd, group));
         let t_min = filters.t_min.max(self.t_min);
         let mut horizons = HorizonLanes::new(simd, filters.t_max, found);
         // Going by strides finds a near horizon early, even if the planes come farthest first.

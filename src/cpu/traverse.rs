@@ -5,9 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use fearless_simd::prelude::*;
 
-use super::collect::Collector;
-use super::columns::WAVE;
-use super::findings::{Findings, Horizons};
+use super::findings::{Collectors, Findings, Horizons};
 use super::packet::Packets;
 use super::search::Search;
 use super::slabs::Slabs;
@@ -48,21 +46,26 @@ impl<'a> Traverser<'a> {
         }
     }
 
-    /// Offers each ray's collector its hits.
-    #[inline(always)]
-    pub fn traverse<S: Simd>(&mut self, simd: S, found: &mut [impl Collector; WAVE]) {
+    /// Offers each ray's collector its hits. All queries share one copy of it for each SIMD level.
+    #[inline(never)]
+    pub fn traverse<S: Simd>(&mut self, simd: S, found: &mut dyn Collectors) {
         let Self { wave, search, horizons, scratch, packets, wavefront, .. } = self;
         if wave.live.is_empty() || !search.has_tree() {
             return;
         }
         let findings = &mut Findings::new(wave, horizons, found);
-        // Any rays share a lone node, and can go apart in the meshes under it.
-        let are_close = search.store.is_deep() && packets.are_worth_trying(simd, wave);
-        if are_close || search.nodes.len() == 1 {
-            packets.traverse(simd, search, scratch, findings, are_close);
-        } else {
-            wavefront.get_or_insert_default().traverse(simd, search, scratch, findings);
-        }
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                // Any rays share a lone node, and can go apart in the meshes under it.
+                let are_close = search.store.is_deep() && packets.are_worth_trying(simd, wave);
+                if are_close || search.nodes.len() == 1 {
+                    packets.traverse(simd, search, scratch, findings, are_close);
+                } else {
+                    wavefront.get_or_insert_default().traverse(simd, search, scratch, findings);
+                }
+            },
+        );
     }
 }
 

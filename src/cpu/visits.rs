@@ -4,9 +4,9 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 
-use super::collect::{Collector, Interest, NOWHERE};
+use super::collect::{Interest, NOWHERE};
 use super::columns::{Column, RayColumns, RaySet};
-use super::findings::Findings;
+use super::findings::{Findings, Firsts};
 use super::lanes::{RayLanes, dot, set_bits, splat3};
 use super::sheared_lanes::{CrossingLanes, ShearedColumns};
 use super::slabs::Slabs;
@@ -38,7 +38,7 @@ impl Visits {
     pub fn enter<S: Simd>(
         &mut self,
         simd: S,
-        findings: &Findings<'_, impl Collector>,
+        findings: &Findings<'_>,
         shape: &ShapeRecord,
         rays: RaySet,
     ) -> RaySet {
@@ -153,36 +153,34 @@ impl Visits {
         }
     }
 
-    /// Ends the visits of `rays` to the shapes that `shape_of` gives each.
+    /// Ends the visits of `rays` to the shapes in their `slots`.
     #[inline(always)]
-    pub fn leave<'a, S: Simd>(
+    pub fn leave<S: Simd>(
         &self,
         simd: S,
-        findings: &mut Findings<'_, impl Collector>,
+        findings: &mut Findings<'_>,
         rays: RaySet,
-        shape_of: impl Fn(usize) -> &'a ShapeRecord,
+        (records, slots): (&[ShapeRecord], &Column<u32>),
     ) {
         if findings.wish.interest == Interest::Every {
-            return rays.iter().for_each(|ray| findings.tell(ray, Collector::leave_body));
+            return findings.leave_meshes(rays, None);
         }
         let mut with_hits = RaySet::default();
         for group in rays.groups::<S>() {
             let primitives: S::u32s = self.primitive.load(simd, group);
             with_hits.add::<S>(group, primitives.simd_ne(NO_TRIANGLE).to_bitmask());
         }
-        for ray in with_hits.iter() {
-            let (shape, uv) = (shape_of(ray), [self.uv[0][ray], self.uv[1][ray]]);
-            let crossing = Crossing { t: self.t_max[ray], uv, front: self.front[ray] != 0 };
-            let hit = Hit::from_crossing(shape.id, shape.order, self.primitive[ray], crossing);
-            findings.tell(
-                ray,
-                #[inline(always)]
-                |collector| {
-                    collector.offer_on_body(hit);
-                    collector.leave_body();
-                },
-            );
+        if !with_hits.is_empty() {
+            findings.leave_meshes(with_hits, Some(Firsts { visits: self, records, slots }));
         }
+    }
+
+    /// The hit that a ray has kept, on `shape`.
+    #[inline(always)]
+    pub fn first_hit(&self, ray: usize, shape: &ShapeRecord) -> Hit {
+        let uv = [self.uv[0][ray], self.uv[1][ray]];
+        let crossing = Crossing { t: self.t_max[ray], uv, front: self.front[ray] != 0 };
+        Hit::from_crossing(shape.id, shape.order, self.primitive[ray], crossing)
     }
 }
 

@@ -46,8 +46,24 @@ pub struct Wave {
 }
 
 impl Wave {
+    /// Takes the rays at `places`. All queries share one copy of it for each SIMD level.
+    #[inline(never)]
+    pub fn load<S: Simd>(&mut self, simd: S, places: &Places, rays: &Rays<'_>, query: &RayFilter) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let loader = RayLoader::new(simd);
+                self.live = RaySet::default();
+                for group in 0..places.len().div_ceil(S::f32s::LEN) {
+                    let (lanes, filters) = places.load(&loader, (rays, query), group);
+                    self.store(group, &lanes, &filters);
+                }
+            },
+        );
+    }
+
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, group: usize, rays: &RayLanes<S>, filters: &FilterLanes<S>) {
+    fn store<S: Simd>(&mut self, group: usize, rays: &RayLanes<S>, filters: &FilterLanes<S>) {
         self.live.add::<S>(group, filters.t_max.simd_ge(0.0).to_bitmask());
         self.rays.store(group, rays);
         self.t_min.store(group, filters.t_min);
@@ -147,7 +163,7 @@ impl Places {
 
     /// One group of the wave's rays, and what each may hit.
     #[inline(always)]
-    pub fn load<S: Simd>(
+    fn load<S: Simd>(
         &self,
         loader: &RayLoader<S>,
         (rays, query): (&Rays<'_>, &RayFilter),

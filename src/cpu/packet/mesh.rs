@@ -24,7 +24,7 @@ pub struct MeshPacket<'a> {
 }
 
 impl MeshPacket<'_> {
-    /// Finds the hits of `rays`. All queries share one copy of it.
+    /// Finds the hits of `rays`.
     #[inline(never)]
     pub fn traverse<S: Simd>(
         mut self,

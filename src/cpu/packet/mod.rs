@@ -13,14 +13,14 @@ mod stack;
 
 use fearless_simd::prelude::*;
 
-use super::collect::{Collector, NOWHERE};
+use super::collect::NOWHERE;
+use super::columns::{Column, WAVE};
 use super::findings::Findings;
 use super::lanes::set_bits;
 use super::rect_lanes::RectCrossings;
 use super::search::Search;
 use super::traverse::Scratch;
 use super::wave::Wave;
-use crate::scene::Hit;
 use crate::scene::bvh::LEAF;
 use crate::scene::record::{ShapeKind, ShapeRecord};
 use breadth::Gauge;
@@ -64,7 +64,7 @@ impl Packets {
         simd: S,
         search: &Search<'a>,
         scratch: &mut Scratch<'a>,
-        findings: &mut Findings<'_, impl Collector>,
+        findings: &mut Findings<'_>,
         are_close: bool,
     ) {
         let (Self { scene_stack, mesh_stack, savings, .. }, wave) = (self, findings.wave);
@@ -101,21 +101,16 @@ impl Packets {
                 continue;
             }
             let (rays, wish) = (visits.enter(simd, findings, shape, rays), findings.wish);
+            let slots = &Column([slot; WAVE]);
             if !are_close {
-                meshes.get_or_insert_default().visit(
-                    simd,
-                    search,
-                    visits,
-                    findings,
-                    (rays, |_| slot),
-                );
+                meshes.get_or_insert_default().visit(simd, search, visits, findings, (rays, slots));
             } else if !rays.is_empty() {
                 savings.add_mesh(if lone_mesh.is_some() { 0 } else { rays.groups::<S>().len() });
                 let (mesh, culls) = (&search.store.mesh(slot).0.tree, search.culls(shape));
                 let offer = &mut |ray, hit| findings.offer_triangle(ray, shape, hit);
                 MeshPacket { mesh, visits, culls, wish, offer }
                     .traverse(simd, mesh_stack, savings, rays);
-                visits.leave(simd, findings, rays, |_| shape);
+                visits.leave(simd, findings, rays, (&search.store.records, slots));
             }
         }
         if are_close { savings.settle() } else { savings.forget() }
@@ -126,7 +121,7 @@ impl Packets {
 #[inline(always)]
 fn t_maxes_under<S: Simd>(
     simd: S,
-    (search, findings): (&Search<'_>, &Findings<'_, impl Collector>),
+    (search, findings): (&Search<'_>, &Findings<'_>),
     link: u32,
     group: usize,
 ) -> S::f32s {
@@ -143,7 +138,7 @@ fn t_maxes_under<S: Simd>(
 fn offer_shape<S: Simd>(
     simd: S,
     (search, shape): (&Search<'_>, &ShapeRecord),
-    findings: &mut Findings<'_, impl Collector>,
+    findings: &mut Findings<'_>,
     (group, lanes): (usize, u64),
 ) {
     let (wave, first) = (findings.wave, group * S::f32s::LEN);
@@ -151,8 +146,7 @@ fn offer_shape<S: Simd>(
     let lanes = lanes & filters.wanting(shape.layers, shape.id);
     if !matches!(shape.kind, ShapeKind::Rect) {
         for ray in set_bits(lanes).map(|lane| first + lane) {
-            let range = [wave.t_min[ray], findings.t_max_for(ray, shape.order)];
-            findings.tell(ray, |it| search.offer_collider(shape, &wave.rays.get(ray), range, it));
+            findings.offer_collider(ray, search, shape);
         }
         return;
     }
@@ -165,8 +159,7 @@ fn offer_shape<S: Simd>(
         if shape.clip == ShapeRecord::NO_CLIP
             || search.passes_clips(shape, &wave.rays.get(first + lane))
         {
-            let hit = Hit::from_crossing(shape.id, shape.order, 0, crossings.get(lane));
-            findings.tell(first + lane, |collector| collector.offer(hit));
+            findings.offer(first + lane, shape, &crossings.get(lane));
         }
     }
 }

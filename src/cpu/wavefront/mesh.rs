@@ -6,7 +6,7 @@ use super::CACHED_NODES;
 use super::list::RayList;
 use super::stacks::{Stacks, prefetch};
 use super::trials::Trials;
-use crate::cpu::collect::{Collector, Interest, Wish};
+use crate::cpu::collect::{Interest, Wish};
 use crate::cpu::columns::{Column, RaySet, WAVE};
 use crate::cpu::findings::Findings;
 use crate::cpu::search::Search;
@@ -31,20 +31,20 @@ pub struct MeshFront<'a> {
 }
 
 impl<'a> MeshFront<'a> {
-    /// Offers `rays` their hits on the instances that they have entered, whose slots `slot_of` gives.
+    /// Offers `rays` their hits on the instances that they have entered, which are in `slots`.
     #[inline(always)]
     pub fn visit<S: Simd>(
         &mut self,
         simd: S,
         search: &Search<'a>,
         visits: &mut Visits,
-        findings: &mut Findings<'_, impl Collector>,
-        (rays, slot_of): (RaySet, impl Fn(usize) -> u32),
+        findings: &mut Findings<'_>,
+        (rays, slots): (RaySet, &Column<u32>),
     ) {
         let (store, wish, mut height) = (search.store, findings.wish, 0);
         self.prefetches = store.meshes.nodes > CACHED_NODES;
-        let shape_of = |ray: usize| &store.records[slot_of(ray) as usize];
-        let mesh_of = |ray: usize| &store.mesh(slot_of(ray)).0.tree;
+        let shape_of = |ray: usize| &store.records[slots[ray] as usize];
+        let mesh_of = |ray: usize| &store.mesh(slots[ray]).0.tree;
         for ray in rays.iter() {
             (self.packs[ray], self.culls[ray]) = (&mesh_of(ray).packs, search.culls(shape_of(ray)));
             height = mesh_of(ray).height.max(height);
@@ -54,10 +54,10 @@ impl<'a> MeshFront<'a> {
         });
         let offer = &mut |ray, hit| findings.offer_triangle(ray, shape_of(ray), hit);
         self.traverse(simd, visits, wish, offer);
-        visits.leave(simd, findings, rays, shape_of);
+        visits.leave(simd, findings, rays, (&store.records, slots));
     }
 
-    /// Takes the rays that were started to their ends. All queries share one copy of it.
+    /// Takes the rays that were started to their ends. Packets share this copy of it.
     #[inline(never)]
     fn traverse<S: Simd>(&mut self, simd: S, visits: &mut Visits, wish: Wish, offer: Offer<'_>) {
         simd.vectorize(

@@ -11,13 +11,12 @@ mod trials;
 
 use fearless_simd::prelude::*;
 
-use super::collect::{Collector, NOWHERE};
+use super::collect::NOWHERE;
 use super::columns::{Column, RayColumns, RaySet};
 use super::findings::Findings;
 use super::search::{Search, takes};
 use super::traverse::Scratch;
 use crate::geometry::Crossing;
-use crate::scene::Hit;
 use crate::scene::record::ShapeKind;
 use list::RayList;
 pub use mesh::MeshFront;
@@ -38,19 +37,20 @@ pub struct Wavefront<'a> {
     at_mesh: RayList,
     /// Those of the rays at rectangles.
     crossings: Column<Crossing>,
-    /// The rays at meshes, in the space of those.
+    /// The rays at meshes, in the space of those, and the meshes' slots.
     local: RayColumns,
+    slots: Column<u32>,
 }
 
 impl<'a> Wavefront<'a> {
     /// Offers the wave's rays their hits.
     #[inline(always)]
-    pub fn traverse<S: Simd, C: Collector>(
+    pub fn traverse<S: Simd>(
         &mut self,
         simd: S,
         search: &Search<'a>,
         scratch: &mut Scratch<'a>,
-        findings: &mut Findings<'_, C>,
+        findings: &mut Findings<'_>,
     ) {
         let (wave, prefetches) = (findings.wave, search.nodes.len() > CACHED_NODES);
         let (mut rays, mut uses_summaries) = (RaySet::default(), findings.by_order);
@@ -73,7 +73,7 @@ impl<'a> Wavefront<'a> {
                     true => Self::read_summaries(&self.stacks, findings, &mut self.t_max_in_node),
                     false => &findings.horizons.t,
                 };
-                self.stacks.step(simd, &scratch.slabs, t_max, C::WANTS_NEAREST_FIRST);
+                self.stacks.step(simd, &scratch.slabs, t_max, findings.wish.nearest_first);
             }
             if !self.stacks.at_leaf.is_empty() {
                 self.visit_shapes(simd, search, findings, prefetches);
@@ -88,7 +88,7 @@ impl<'a> Wavefront<'a> {
     #[inline(always)]
     fn read_summaries<'c>(
         stacks: &Stacks<'_>,
-        findings: &Findings<'_, impl Collector>,
+        findings: &Findings<'_>,
         t_max: &'c mut Column<f32>,
     ) -> &'c Column<f32> {
         for ray in stacks.at_node.iter() {
@@ -101,11 +101,11 @@ impl<'a> Wavefront<'a> {
 
     /// Offers rays their hits on the rectangles and colliders that they are at.
     #[inline(always)]
-    fn visit_shapes<S: Simd, C: Collector>(
+    fn visit_shapes<S: Simd>(
         &mut self,
         simd: S,
         search: &Search<'_>,
-        findings: &mut Findings<'_, C>,
+        findings: &mut Findings<'_>,
         prefetches: bool,
     ) {
         let Self { stacks, at_shape, at_rect, at_collider, at_mesh, crossings, .. } = self;
@@ -150,16 +150,14 @@ impl<'a> Wavefront<'a> {
         for ray in at_rect.iter() {
             let shape = &records[stacks.place(ray)];
             if search.passes_clips(shape, &wave.rays.get(ray)) {
-                let hit = Hit::from_crossing(shape.id, shape.order, 0, crossings[ray]);
-                findings.tell(ray, |collector| collector.offer(hit));
+                findings.offer(ray, shape, &crossings[ray]);
                 narrow(simd, stacks, findings, ray);
             }
         }
         for ray in at_collider.iter() {
             let shape = &records[stacks.place(ray)];
-            let (range, before) =
-                ([wave.t_min[ray], findings.t_max_for(ray, shape.order)], findings.horizons.t[ray]);
-            findings.tell(ray, |it| search.offer_collider(shape, &wave.rays.get(ray), range, it));
+            let before = findings.horizons.t[ray];
+            findings.offer_collider(ray, search, shape);
             if findings.horizons.t[ray] < before {
                 narrow(simd, stacks, findings, ray);
             }
@@ -176,24 +174,19 @@ impl<'a> Wavefront<'a> {
         simd: S,
         search: &Search<'a>,
         Scratch { visits, meshes, .. }: &mut Scratch<'a>,
-        findings: &mut Findings<'_, impl Collector>,
+        findings: &mut Findings<'_>,
     ) {
-        let Self { stacks, at_mesh, local, .. } = self;
+        let Self { stacks, at_mesh, local, slots, .. } = self;
         let (wave, mut rays) = (findings.wave, RaySet::default());
         for ray in at_mesh.iter() {
             let shape = &search.store.records[stacks.place(ray)];
             local.set(ray, &shape.mesh_frame().localize(&wave.rays.get(ray)));
             visits.t_max[ray] = findings.t_max_for(ray, shape.order);
+            slots[ray] = stacks.place(ray) as u32;
             rays.0 |= 1 << ray;
         }
         let rays = visits.enter_as_they_are(simd, local, &wave.t_min, rays);
-        meshes.get_or_insert_default().visit(
-            simd,
-            search,
-            visits,
-            findings,
-            (rays, |ray| stacks.place(ray) as u32),
-        );
+        meshes.get_or_insert_default().visit(simd, search, visits, findings, (rays, slots));
         for ray in at_mesh.iter() {
             narrow(simd, stacks, findings, ray);
         }
@@ -204,16 +197,11 @@ impl<'a> Wavefront<'a> {
 
 /// Spares a ray the places that no longer matter to it.
 #[inline(always)]
-fn narrow<S: Simd, C: Collector>(
-    simd: S,
-    stacks: &mut Stacks<'_>,
-    findings: &Findings<'_, C>,
-    ray: usize,
-) {
+fn narrow<S: Simd>(simd: S, stacks: &mut Stacks<'_>, findings: &Findings<'_>, ray: usize) {
     let t_max = findings.t_max_for(ray, i32::MAX);
     if t_max < 0.0 {
         stacks.abandon_if(ray, true);
-    } else if C::WANTS_NEAREST_FIRST && t_max < findings.wave.t_max[ray] {
+    } else if findings.wish.nearest_first && t_max < findings.wave.t_max[ray] {
         stacks.prune(simd, ray, t_max);
     }
 }

@@ -80,7 +80,7 @@ impl<'a> Stacks<'a> {
 
     /// Takes each ray that is at a node to its next place.
     ///
-    /// It is several loops, since a processor overlaps more turns of a short one. All queries share
+    /// It is several loops, since a processor overlaps more turns of a short one. Both levels share
     /// one copy of it.
     #[inline(never)]
     pub fn step<S: Simd>(&mut self, simd: S, slabs: &Slabs, t_max: &Column<f32>, sorts: bool) {
