@@ -1,4 +1,4 @@
-//! Names the two conditions that the source tests most often.
+//! Names the conditions that the source tests.
 
 use std::env::var;
 
@@ -10,7 +10,10 @@ fn main() {
     // The crate's own device blocks and is shared between threads, and a browser allows neither.
     let own_device = has("GPU") && !is_wasm;
     let kernels = own_device || has("WGPU_30") || has("WGPU_31") || has("_GPUSTATS");
-    for (name, holds) in [("own_device", own_device), ("kernels", kernels)] {
+    let debug_build = var("PROFILE").is_ok_and(|profile| profile == "debug");
+    for (name, holds) in
+        [("own_device", own_device), ("kernels", kernels), ("debug_build", debug_build)]
+    {
         println!("cargo::rustc-check-cfg=cfg({name})");
         if holds {
             println!("cargo::rustc-cfg={name}");

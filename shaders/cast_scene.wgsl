@@ -9,6 +9,7 @@ var<workgroup> most_plane_tests: atomic<u32>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn cast_scene(invocation: Invocation) {
+    begin_workgroup(invocation);
     let input = coherent_input(invocation);
     if input < ray_count() {
         ray_index = result_index(input);
@@ -22,7 +23,20 @@ fn cast_scene(invocation: Invocation) {
     report_effort(invocation);
 }
 
+// Workgroup memory starts out with any contents.
+fn begin_workgroup(invocation: Invocation) {
+    open_stack(invocation.lane);
+    if invocation.lane == 0u {
+        atomicStore(&most_steps, 0u);
+        atomicStore(&most_plane_tests, 0u);
+    }
+    workgroupBarrier();
+}
+
 fn report_effort(invocation: Invocation) {
+    if gave_up() & is_stack_full() {
+        atomicAdd(&tally.overflows, 1u);
+    }
     atomicMax(&most_steps, steps & ~GAVE_UP);
     sign_off(invocation);
     if invocation.lane == 0u {

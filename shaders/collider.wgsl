@@ -31,7 +31,7 @@ struct Chord {
 fn visit_collider(ray: PcRay, shape: ShapeRecord) {
     let local = localize(ray, shape.rows);
     var line = slide_near(local);
-    if !pc_is_valid(local) | !(pc_max_abs(line.point) < BEYOND_REACH) {
+    if !pc_is_valid(local) | !pc_is_within(line.point, bitcast<u32>(BEYOND_REACH)) {
         return;
     }
     let first = bitcast<vec4f>(shape.padded);
@@ -47,17 +47,20 @@ fn visit_collider(ray: PcRay, shape: ShapeRecord) {
     } else {
         chord.ends = in_capsule(line, extents.x, extents.y);
     }
-    if !(chord.ends.x < chord.ends.y) {
+    if chord.ends.x >= chord.ends.y {
         return;
     }
     var ts = (chord.ends - line.depth) / line.speed;
     ts.y = max(ts.y, ts.x * APART + 0x1p-126f);
     for (var end = 0u; end < 2u; end++) {
-        let crossing = PcCrossing(pc_is_ahead(ts[end]), end == 0u, abs(ts[end]), vec2f());
-        let point = line.point + line.step * chord.ends[end];
-        let outwards = select(capsule_normal(point, extents.y), box_normal(chord.faces[end]), shape.kind == BOX);
+        let is_entry = end == 0u;
+        let t = select(ts.y, ts.x, is_entry);
+        let face = select(chord.faces.y, chord.faces.x, is_entry);
+        let crossing = PcCrossing(pc_is_ahead(t), is_entry, abs(t), vec2f());
+        let point = line.point + line.step * select(chord.ends.y, chord.ends.x, is_entry);
+        let outwards = select(capsule_normal(point, extents.y), box_normal(face), shape.kind == BOX);
         face_local(turn_back(axes, outwards), shape.rows);
-        offer(crossing, shape.id, shape.order, chord.faces[end]);
+        offer(crossing, shape.id, shape.order, face);
         if PER_SHAPE & takes(crossing) {
             break;
         }
@@ -77,13 +80,17 @@ fn slide_near(ray: PcRay) -> Line {
 
 fn in_box(line: Line, extents: vec3f) -> Chord {
     var chord = Chord(WHOLE_LINE, vec2u());
-    for (var axis = 0u; axis < 3u; axis++) {
-        let slab = in_slab(line.point[axis], line.step[axis], extents[axis]);
-        let face = 2u * axis + u32(line.step[axis] < 0.0);
-        let narrows = vec2(slab.x > chord.ends.x, chord.ends.y > slab.y);
-        chord = Chord(select(chord.ends, slab, narrows), select(chord.faces, vec2u(face, face ^ 1u), narrows));
-    }
-    return chord;
+    chord = between_faces(chord, 0u, line.point.x, line.step.x, extents.x);
+    chord = between_faces(chord, 1u, line.point.y, line.step.y, extents.y);
+    return between_faces(chord, 2u, line.point.z, line.step.z, extents.z);
+}
+
+// The part of a chord between a box's two faces on one axis.
+fn between_faces(chord: Chord, axis: u32, at: f32, step: f32, extent: f32) -> Chord {
+    let slab = in_slab(at, step, extent);
+    let face = 2u * axis + u32(step < 0.0);
+    let narrows = vec2(slab.x > chord.ends.x, chord.ends.y > slab.y);
+    return Chord(select(chord.ends, slab, narrows), select(chord.faces, vec2u(face, face ^ 1u), narrows));
 }
 
 // A capsule is convex, so its stretch runs from the first of its parts' to the last. No part has to

@@ -1,5 +1,10 @@
 // What only a host's shaders call. src/wgsl.rs lists the names that they may rely on.
 
+// There is no uniform here to hide a value behind, as params.wgsl does.
+fn pc_opaque(value: u32) -> u32 {
+    return value;
+}
+
 fn pc_is_front(hit: PcHit) -> bool {
     return (hit.flags & PC_HIT_FRONT) != 0u;
 }

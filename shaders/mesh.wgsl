@@ -29,11 +29,11 @@ fn visit_pack(instance: Instance, index: u32) {
     let b = load_corners(axes + 3u);
     let c = load_corners(axes + 6u);
     let indices = primitive_quad(pack + PACK_INDICES);
-    var candidates = 0u;
-    for (var lane = 0u; lane < 4u; lane++) {
-        let estimate = pc_estimate(instance.ray, a[lane], b[lane], c[lane]);
-        candidates |= u32(pc_may_cross(estimate) & (indices[lane] != UNUSED_TRIANGLE)) << lane;
-    }
+    // Written out, since a compiler that keeps a loop here keeps the corners in memory.
+    var candidates = is_candidate(instance.ray, a[0], b[0], c[0], indices[0]);
+    candidates |= is_candidate(instance.ray, a[1], b[1], c[1], indices[1]) << 1u;
+    candidates |= is_candidate(instance.ray, a[2], b[2], c[2], indices[2]) << 2u;
+    candidates |= is_candidate(instance.ray, a[3], b[3], c[3], indices[3]) << 3u;
 
     // A candidate is loaded again, which frees the registers of the other three.
     for (; candidates != 0u; candidates &= candidates - 1u) {
@@ -48,6 +48,11 @@ fn visit_pack(instance: Instance, index: u32) {
         offer_triangle(crossing, instance.id, instance.order, primitive_word(pack + PACK_INDICES, lane));
         steps++;
     }
+}
+
+// 1 or 0.
+fn is_candidate(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f, index: u32) -> u32 {
+    return u32(pc_may_cross(pc_estimate(ray, a, b, c)) & (index != UNUSED_TRIANGLE));
 }
 
 // One corner of each triangle.

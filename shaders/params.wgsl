@@ -54,6 +54,11 @@ struct SceneOffsets {
 
 @group(0) @binding(0) var<uniform> params: Params;
 
+// `value`, which no compiler can know.
+fn pc_opaque(value: u32) -> u32 {
+    return value ^ params.zero;
+}
+
 fn ray_count() -> u32 {
     return min(params.count, params.capacity);
 }

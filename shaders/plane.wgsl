@@ -26,7 +26,7 @@ fn pc_plane_enter(ray: PcRay, plane: PcPlane) -> f32 {
 // A plane as a scene hits it: at a finite t > 0.
 fn pc_plane_crossing(ray: PcRay, plane: PcPlane) -> PcCrossing {
     var crossing = pc_line_crossing(ray, plane);
-    crossing.found &= bitcast<u32>(crossing.t) - 1u < PC_INFINITY - 1u;
+    crossing.found &= bitcast<u32>(crossing.t) - 1u < pc_opaque(PC_INFINITY - 1u);
     return crossing;
 }
 

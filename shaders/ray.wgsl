@@ -55,10 +55,16 @@ fn pc_max_abs(v: vec3f) -> f32 {
     return max(max(abs(v.x), abs(v.y)), abs(v.z));
 }
 
-// Drivers may assume that NaN and infinity never occur, so the tests below read the bits.
+// Drivers may assume that NaN and infinity never occur, so the tests below read the bits. A compiler
+// can recognise even that by its constant, and drop it, so the constant goes through `pc_opaque`.
+
+// Whether every component is smaller in size than the float with these bits. A NaN is not.
+fn pc_is_within(v: vec3f, limit: u32) -> bool {
+    return all((bitcast<vec3u>(v) & vec3u(PC_MAGNITUDE)) < vec3u(pc_opaque(limit)));
+}
 
 fn pc_is_finite(v: vec3f) -> bool {
-    return all((bitcast<vec3u>(v) & vec3u(PC_MAGNITUDE)) < vec3u(PC_INFINITY));
+    return pc_is_within(v, PC_INFINITY);
 }
 
 fn pc_is_valid(ray: PcRay) -> bool {
@@ -69,5 +75,5 @@ fn pc_is_valid(ray: PcRay) -> bool {
 // Whether `t` is finite and not below zero. -0 is not.
 fn pc_is_ahead(t: f32) -> bool {
     let bits = bitcast<u32>(t);
-    return (bits < PC_INFINITY) | (bits == PC_SIGN);
+    return (bits < pc_opaque(PC_INFINITY)) | (bits == PC_SIGN);
 }

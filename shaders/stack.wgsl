@@ -1,17 +1,23 @@
-// The links that a traversal has yet to visit.
+// The links that a traversal has yet to visit, with room for any usual tree.
 
 // Over 256 bytes, or RADV keeps the stack in registers and indexes it by a tree of branches.
 const STACK_SIZE: u32 = 67u;
 
 var<private> stack: array<u32, STACK_SIZE>;
-var<private> stack_height: u32;
+var<private> stack_top: u32;
+
+fn open_stack(lane: u32) {}
+
+fn stack_holds(links: u32) -> bool {
+    return stack_top >= links;
+}
 
 fn push(link: u32) {
-    stack[stack_height] = link;
-    stack_height++;
+    stack[stack_top] = link;
+    stack_top++;
 }
 
 fn pop() -> u32 {
-    stack_height--;
-    return stack[stack_height];
+    stack_top--;
+    return stack[stack_top];
 }

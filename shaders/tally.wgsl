@@ -9,6 +9,8 @@ struct Tally {
     steps: atomic<u32>,
     // The same for the planes that its rays were tested against.
     plane_tests: atomic<u32>,
+    // The rays that were given up with a full stack.
+    overflows: atomic<u32>,
     // The places that sort_points.wgsl and pack_lists.wgsl have handed out.
     sorted_points: atomic<u32>,
     packed_hits: atomic<u32>,

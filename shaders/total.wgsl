@@ -11,18 +11,29 @@ struct Total {
 
 @group(0) @binding(3) var<storage, read_write> totals: array<Total>;
 
-// Each invocation passes on the carries that it causes, so their order does not matter.
-fn add_hit(origin: u32, weight: u32) {
-    atomicAdd(&totals[origin].hits, 1u);
+// A signed integer of 64 bits, the low word first, in the units of one word of a total.
+struct Addend {
+    word: u32,
+    value: vec2u,
+}
+
+// It takes at most 55 bits, so a workgroup's add up without overflow.
+fn addend_of(weight: u32) -> Addend {
     let exponent = (weight & PC_MAGNITUDE) >> 23u;
-    let mantissa = (weight & 0x7fffffu) | select(0u, 0x800000u, exponent > 0u);
+    let mantissa = i32((weight & 0x7fffffu) | select(0u, 0x800000u, exponent > 0u));
+    let value = select(mantissa, -mantissa, weight >= PC_SIGN);
     let shift = max(exponent, 1u) - 1u;
-    let is_negative = weight >= PC_SIGN;
-    var low = mantissa << (shift % 32u);
-    var high = (mantissa >> 1u) >> (31u - shift % 32u);
-    for (var word = shift / 32u; (word < WEIGHT_WORDS) & ((low | high) != 0u); word++) {
-        let old = atomicAdd(&totals[origin].words[word], select(low, 0u - low, is_negative));
-        low = high + u32(select(old + low < old, old < low, is_negative));
-        high = 0u;
+    let high = (value >> 1u) >> (31u - shift % 32u);
+    return Addend(shift / 32u, vec2u(bitcast<u32>(value) << (shift % 32u), bitcast<u32>(high)));
+}
+
+// Each invocation passes on the carries that it causes, so their order does not matter.
+fn add_to_total(origin: u32, hits: u32, addend: Addend) {
+    atomicAdd(&totals[origin].hits, hits);
+    var rest = addend.value;
+    for (var word = addend.word; (word < WEIGHT_WORDS) & any(rest != vec2u()); word++) {
+        let old = atomicAdd(&totals[origin].words[word], rest.x);
+        let next = bitcast<i32>(rest.y) + i32(old + rest.x < old);
+        rest = bitcast<vec2u>(vec2i(next, next >> 31u));
     }
 }

@@ -25,6 +25,11 @@ fn in_mesh() -> bool {
     return HAS_MESHES & (level.first_node != params.offsets.nodes);
 }
 
+// A node may push three links, and a mesh under it one more.
+fn is_stack_full() -> bool {
+    return stack_holds(STACK_SIZE - 3u);
+}
+
 fn traverse(ray: PcRay) {
     level = Level(make_slabs(ray), params.offsets.nodes);
     push(END);
@@ -45,7 +50,7 @@ fn traverse(ray: PcRay) {
 fn visit_node(node: u32) -> u32 {
     steps++;
     let entered = entered_children(level.slabs, node, t_max_below(node));
-    if stack_height + 4u > STACK_SIZE {
+    if is_stack_full() {
         give_up();
         return END;
     }
@@ -102,7 +107,7 @@ fn enter_mesh(local: PcRay, shape: ShapeRecord) {
     level = Level(make_slabs(local), shape.padded.x);
     instance = make_instance(local, shape);
     // With only END below, there is no scene to go back to.
-    if stack_height > 1u {
+    if stack_holds(2u) {
         push(END_OF_MESH);
     }
 }

@@ -32,7 +32,9 @@ pub enum Error {
     /// No GPU adapter can run compute shaders, or none matches the environment's choice.
     #[error(
         "no usable GPU adapter: {detail}. Install a GPU driver, or Mesa's software one (Debian: \
-         apt install mesa-vulkan-drivers libvulkan1), or use the CPU backend"
+         apt install mesa-vulkan-drivers libvulkan1), or use the CPU backend. In a container, \
+         NVIDIA's driver also needs libEGL.so.1 (libegl1), and perhaps VK_DRIVER_FILES set to its \
+         nvidia_icd.json"
     )]
     #[non_exhaustive]
     NoAdapter {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::buffers::{Storage, binding_limit, invalid};
 use super::parted::PartedBuffer;
-use super::staging::StagingPool;
+use super::staging::{LARGE, StagingPool};
 use super::wgpu;
 use crate::error::Result;
 use crate::kernel::Contents;
@@ -25,6 +25,8 @@ pub struct DeviceScene {
     trusted: Arc<AtomicBool>,
     /// The planes and other contents of the scene, if its last update succeeded.
     current: Option<(u32, Contents)>,
+    /// How often a buffer was replaced, or had a large upload.
+    pub(crate) allocations: usize,
 }
 
 impl DeviceScene {
@@ -37,6 +39,7 @@ impl DeviceScene {
             buffers: Default::default(),
             trusted: Arc::default(),
             current: None,
+            allocations: 0,
         }
     }
 
@@ -59,6 +62,7 @@ impl DeviceScene {
             self.trusted = Arc::new(AtomicBool::new(true));
         }
         self.current = None;
+        self.staging.next_round();
         let (store, limit) = (scene.store(), binding_limit(&self.device.limits()));
         let upload = self.residency.update(store, limit)?;
 
@@ -72,6 +76,7 @@ impl DeviceScene {
                     new.copy_from(encoder, old, 0, 0, old.size().min(size));
                 }
                 (*old, recorded) = (new, true);
+                self.allocations += 1;
             }
         }
         for (buffer, writes) in &upload.writes {
@@ -100,6 +105,7 @@ impl DeviceScene {
             self.buffers[buffer as usize].copy_from(encoder, &staged, from, to, len);
             from += len;
         }
+        self.allocations += usize::from(from > LARGE);
         Ok(())
     }
 

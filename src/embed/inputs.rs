@@ -5,7 +5,7 @@ use super::kernels::max_invocations;
 use super::wgpu::{self, BufferSlice, BufferUsages};
 use crate::error::Result;
 use crate::geometry::{Camera, FanOrigin, PixelGrid, Plane, Ray, RayFilter};
-use crate::kernel::{FanGrid, MAX_STEPS, Params, RayGenKind};
+use crate::kernel::{FanGrid, MAX_STEPS, Params, RayGenKind, Stack};
 
 pub const WORD: u64 = size_of::<u32>() as u64;
 
@@ -24,6 +24,7 @@ pub struct DeviceRays<'a> {
     filters: Option<BufferSlice<'a>>,
     pub(crate) normals: Option<BufferSlice<'a>>,
     prunes: bool,
+    pub(crate) stack: Stack,
 }
 
 /// Where the first `size` bytes of a cast's tally go.
@@ -67,6 +68,7 @@ impl<'a> DeviceRays<'a> {
             filters: None,
             normals: None,
             prunes: false,
+            stack: Stack::Full,
         }
     }
 

@@ -33,17 +33,14 @@ impl Compiled {
         &self,
         device: &wgpu::Device,
         entry_point: &str,
-        constants: &[(&str, f64)],
+        compilation_options: wgpu::PipelineCompilationOptions<'_>,
     ) -> wgpu::ComputePipeline {
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry_point),
             layout: Some(&self.layout),
             module: &self.module,
             entry_point: Some(entry_point),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants,
-                ..Default::default()
-            },
+            compilation_options,
             cache: None,
         })
     }
@@ -102,13 +99,23 @@ impl Kernels {
         Ok(&self.programs[&program])
     }
 
+    /// How many pipelines have been compiled.
+    #[allow(dead_code, reason = "only the copy that the `gpu` backend uses needs it")]
+    pub fn compiled(&self) -> usize {
+        self.pipelines.len()
+    }
+
     pub fn pipeline(&mut self, kernel: Kernel) -> Result<wgpu::ComputePipeline> {
         if !self.pipelines.contains_key(&kernel) {
             let (device, entry_point, constants) =
                 (self.device.clone(), kernel.entry_point(), kernel.constants());
+            let options = wgpu::PipelineCompilationOptions {
+                constants: &constants,
+                zero_initialize_workgroup_memory: kernel.needs_zeroed_memory(),
+            };
             let program = self.program(kernel.program())?;
             let pipeline =
-                guarded(&device, || Ok(program.pipeline(&device, entry_point, &constants)))?;
+                guarded(&device, || Ok(program.pipeline(&device, entry_point, options)))?;
             self.pipelines.insert(kernel, pipeline);
         }
         Ok(self.pipelines[&kernel].clone())

@@ -109,7 +109,8 @@ impl Raycaster {
         rays: DeviceRays<'a>,
         outputs: Outputs<'a>,
     ) -> Result<Plan<'a>> {
-        let (normals, mut rays) = (rays.normals, rays.check(&self.passes.limits)?);
+        let (normals, stack) = (rays.normals, rays.stack);
+        let mut rays = rays.check(&self.passes.limits)?;
         if kind.hits == Hits::None && normals.is_some() {
             return Err(invalid("normals", "go with hits; ask `nearest` or `all` for them"));
         }
@@ -155,6 +156,7 @@ impl Raycaster {
                 filters: rays.filters.is_some(),
                 normals: normals.is_some(),
             },
+            stack: scene.contents().suited_stack(stack),
         };
         let workgroups = rays.params.share_out(most_workgroups);
         let mut dispatches =

@@ -4,7 +4,8 @@
 //! together would both see the second one's parameters. wgpu's `StagingBelt` panics once the device
 //! is lost, and keeps a scene's first, large upload for ever.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::buffers;
 use super::guard::{failed, guarded};
@@ -12,21 +13,77 @@ use super::wgpu::{self, BufferUsages};
 use crate::error::Result;
 
 const SMALLEST: u64 = 256;
-/// A larger buffer is kept only if its size is asked for a second time.
-const ALWAYS_KEPT: u64 = 1 << 20;
+/// A larger buffer is kept only while such uploads go on, as they do for a mesh that deforms.
+pub const LARGE: u64 = 1 << 20;
+/// The rounds without a large upload after which they are taken to have stopped.
+const PATIENCE: u32 = 8;
+/// The most bytes of idle buffers, while large uploads go on and otherwise.
+const STREAMING_BUDGET: u64 = 128 << 20;
+const BUDGET: u64 = 4 << 20;
 
 /// Mapped buffers that return by themselves once the device has read them.
 #[derive(Debug)]
 pub struct StagingPool {
     device: wgpu::Device,
-    free: Arc<Mutex<Vec<wgpu::Buffer>>>,
-    /// The powers of two that have been asked for.
-    sizes_seen: u64,
+    idle: Arc<Mutex<Idle>>,
+    /// Whether each of the last rounds had a large upload. The lowest bit is this round's.
+    large_rounds: u32,
+}
+
+#[derive(Debug, Default)]
+struct Idle {
+    /// The one that has waited longest is first.
+    buffers: VecDeque<wgpu::Buffer>,
+    bytes: u64,
+    is_streaming: bool,
+}
+
+impl Idle {
+    fn take(&mut self, fits: impl Fn(u64) -> bool) -> Option<wgpu::Buffer> {
+        let index = self.buffers.iter().rposition(|buffer| fits(buffer.size()))?;
+        self.buffers.remove(index).inspect(|buffer| self.bytes -= buffer.size())
+    }
+
+    fn put(&mut self, buffer: wgpu::Buffer) {
+        if buffer.size() <= LARGE || self.is_streaming {
+            self.bytes += buffer.size();
+            self.buffers.push_back(buffer);
+            self.trim();
+        }
+    }
+
+    fn set_streaming(&mut self, is_streaming: bool) {
+        if std::mem::replace(&mut self.is_streaming, is_streaming) && !is_streaming {
+            while self.take(|size| size > LARGE).is_some() {}
+            self.trim();
+        }
+    }
+
+    fn trim(&mut self) {
+        while self.bytes > if self.is_streaming { STREAMING_BUDGET } else { BUDGET } {
+            self.bytes -= self.buffers.pop_front().map_or(self.bytes, |buffer| buffer.size());
+        }
+    }
+}
+
+fn lock(idle: &Mutex<Idle>) -> MutexGuard<'_, Idle> {
+    idle.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl StagingPool {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), free: Arc::default(), sizes_seen: 0 }
+        Self { device: device.clone(), idle: Arc::default(), large_rounds: 0 }
+    }
+
+    /// Begins the uploads of another frame or submission.
+    pub fn next_round(&mut self) {
+        self.large_rounds = (self.large_rounds << 1) % (1 << PATIENCE);
+        lock(&self.idle).set_streaming(self.is_streaming());
+    }
+
+    /// Loading a scene or two is not yet a habit.
+    fn is_streaming(&self) -> bool {
+        self.large_rounds.count_ones() > 2
     }
 
     /// A buffer holding `parts` end to end, for `encoder` alone to copy from.
@@ -37,8 +94,8 @@ impl StagingPool {
     ) -> Result<wgpu::Buffer> {
         let needed: u64 = parts.iter().map(|part| part.len() as u64).sum();
         let class = needed.next_power_of_two().max(SMALLEST);
-        let keep = class <= ALWAYS_KEPT || self.sizes_seen & class != 0;
-        self.sizes_seen |= class;
+        self.large_rounds |= u32::from(class > LARGE);
+        let keep = class <= LARGE || self.is_streaming();
 
         let buffer = guarded(&self.device, || {
             let buffer = self.take(needed, if keep { class } else { needed });
@@ -53,10 +110,10 @@ impl StagingPool {
             Ok(buffer)
         })?;
         if keep {
-            let (free, returning) = (Arc::clone(&self.free), buffer.clone());
+            let (idle, returning) = (Arc::clone(&self.idle), buffer.clone());
             encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., move |mapped| {
                 if mapped.is_ok() {
-                    free.lock().unwrap_or_else(PoisonError::into_inner).push(returning);
+                    lock(&idle).put(returning);
                 }
             });
         }
@@ -65,12 +122,9 @@ impl StagingPool {
 
     /// A mapped buffer of about `size` bytes, and at least `needed`.
     fn take(&self, needed: u64, size: u64) -> wgpu::Buffer {
-        let mut free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(index) = free.iter().position(|buffer| (needed..=size).contains(&buffer.size()))
-        {
-            return free.swap_remove(index);
+        if let Some(buffer) = lock(&self.idle).take(|found| (needed..=size).contains(&found)) {
+            return buffer;
         }
-        drop(free);
         let size = size.min(self.device.limits().max_buffer_size & !3);
         let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
         buffers::create(&self.device, "planecast staging", size, usage)

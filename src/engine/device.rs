@@ -7,11 +7,13 @@ use std::sync::Arc;
 use super::Order;
 use crate::adapter::Adapter;
 use crate::error::Result;
-use crate::job::{Batch, Job};
+use crate::job::{Batch, Job, Setups};
 
 /// After any error but too many hits, it must not be used again.
 pub trait Device: Debug + Send + Sync {
     fn adapter(&self) -> &Adapter;
+
+    fn setups(&self) -> Setups;
 
     /// Says why the device can take none of the job's rays, if so.
     fn check_fits(&self, job: &Job<'_>) -> Result<()>;

@@ -9,7 +9,7 @@ use crate::adapter::{Adapter, Wanted};
 use crate::error::Result;
 use crate::geometry::Ray;
 use crate::gpu::Gpu;
-use crate::job::{Batch, Job, Target};
+use crate::job::{Batch, Job, Setups, Target};
 
 /// It is told how many submissions are in flight, and how many jobs the oldest has.
 type Watcher = Box<dyn FnMut(&Faults, usize, usize) + Send>;
@@ -77,6 +77,10 @@ struct FaultyDevice {
 impl Device for FaultyDevice {
     fn adapter(&self) -> &Adapter {
         self.gpu.adapter()
+    }
+
+    fn setups(&self) -> Setups {
+        self.gpu.setups()
     }
 
     fn check_fits(&self, job: &Job<'_>) -> Result<()> {

@@ -6,7 +6,7 @@ use super::{Device, Opener, Order, Submission};
 use crate::adapter::{Adapter, Wanted};
 use crate::error::Result;
 use crate::gpu::{Gpu, Ticket};
-use crate::job::{Batch, Job};
+use crate::job::{Batch, Job, Setups};
 
 impl Opener for Wanted {
     fn open(&self) -> Result<Arc<dyn Device>> {
@@ -17,6 +17,10 @@ impl Opener for Wanted {
 impl Device for Gpu {
     fn adapter(&self) -> &Adapter {
         self.adapter()
+    }
+
+    fn setups(&self) -> Setups {
+        *self.setups()
     }
 
     fn check_fits(&self, job: &Job<'_>) -> Result<()> {

@@ -12,17 +12,19 @@ mod gpu;
 mod keeper;
 mod options;
 mod order;
+mod record;
+mod relay;
 mod run;
 #[cfg(all(test, own_device))]
 mod tests;
 
 use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use rayon::prelude::*;
 
 pub use check::Checker;
+pub use cost_model::Timing;
 pub use device::{Device, Opener, Submission};
 pub use options::{Backend, Check};
 pub use order::Order;
@@ -32,7 +34,7 @@ use web_time::Instant;
 
 use crate::adapter::Adapter;
 use crate::error::{Error, Result};
-use crate::job::{Batch, Job};
+use crate::job::{Batch, Job, Target};
 use crate::scene::Scene;
 use cost_model::CostModel;
 use estimate::{Estimate, Side};
@@ -121,10 +123,14 @@ impl Engine {
             (self.route(&order.batch.job(), order.len()), slice::from_mut(&mut order));
         match route {
             Route::Cpu => self.run_on_cpu(orders, None),
+            Route::Gpu(gpu) if self.is_long(&orders[0].batch.job()) => {
+                let attempt = self.relay(&*gpu, &mut orders[0]);
+                self.settle(&gpu, attempt, orders)?;
+            }
             Route::Gpu(gpu) => {
-                let start = Instant::now();
-                let attempt = orders[0].cast_on_gpu(|batch| gpu.run(batch));
-                self.settle(&gpu, attempt.map(|()| start.elapsed()), orders)?;
+                let (attempt, timing) =
+                    timed(&*gpu, || orders[0].cast_on_gpu(|batch| gpu.run(batch)));
+                self.land(&gpu, attempt.map(|()| timing), orders)?;
             }
             Route::Blocked(error) => self.fall_back(error, orders)?,
         }
@@ -134,18 +140,23 @@ impl Engine {
     /// Where to run `rays` rays like those of `job`.
     pub fn route(&self, job: &Job<'_>, rays: usize) -> Route {
         let wants_gpu = match self.backend {
+            _ if rays == 0 => false,
             Backend::Cpu => false,
             Backend::Gpu => true,
             Backend::Auto => {
+                // Before any clock starts, since either side needs it.
+                if let Target::Scene(scene, ..) = job.target {
+                    scene.store().tree();
+                }
                 let is_open = self.device.current().is_some();
-                self.cost_model().choose(&estimate(job, rays), is_open) == Side::Gpu
+                (is_open && self.is_long(job))
+                    || self.cost_model().choose(&estimate(job, rays), is_open) == Side::Gpu
             }
         };
-        if !wants_gpu || rays == 0 {
+        if !wants_gpu {
             return Route::Cpu;
         }
         match self.device.get(self.falls_back).and_then(|gpu| gpu.check_fits(job).map(|()| gpu)) {
-            Ok(gpu) if self.backend == Backend::Auto => self.audition(gpu, job),
             Ok(gpu) => Route::Gpu(gpu),
             // A machine with no GPU is nothing to report.
             Err(Error::NoAdapter { .. }) if self.backend == Backend::Auto => Route::Cpu,
@@ -153,27 +164,9 @@ impl Engine {
         }
     }
 
-    /// Times both sides on a sample, before a long job is trusted to a GPU of unknown speed.
-    fn audition(&self, gpu: Arc<dyn Device>, job: &Job<'_>) -> Route {
-        let (len, whole) = (job.rays.len(), estimate(job, job.rays.len()));
-        let Some(share) = self.cost_model().audition_share(&whole) else { return Route::Gpu(gpu) };
-        // A picture's first rows are often sky.
-        let sample_len = ((len as f64 * share) as usize).max(1);
-        let sample = job.slice((len - sample_len) / 2..(len + sample_len) / 2);
-        let Ok(mut results) = sample.allocate(sample.rays.len()) else { return Route::Gpu(gpu) };
-        for side in [Side::Gpu, Side::Gpu, Side::Cpu, Side::Cpu] {
-            let (mut order, start) =
-                (self.order(results.batch(0..sample.rays.len())), Instant::now());
-            order.batch.reset();
-            if side == Side::Cpu {
-                order.cast_on_cpu(None);
-            } else if let Err(error) = order.cast_on_gpu(|batch| gpu.run(batch)) {
-                self.device.retire(&gpu, error.clone());
-                return Route::Blocked(error);
-            }
-            self.learn(side, slice::from_ref(&order), start.elapsed());
-        }
-        if self.cost_model().faster(&whole) == Side::Gpu { Route::Gpu(gpu) } else { Route::Cpu }
+    /// Whether the job's side is chosen again and again as it runs.
+    fn is_long(&self, job: &Job<'_>) -> bool {
+        self.backend == Backend::Auto && self.cost_model().is_long(&estimate(job, job.rays.len()))
     }
 
     /// Nothing more is asked of a device that has failed, nor believed of it.
@@ -184,30 +177,31 @@ impl Engine {
         }
     }
 
-    /// The fallback policy, for the orders that shared an `attempt` on `gpu`. If it succeeded, it
-    /// gives the time that it took, and each order has its answers.
-    pub fn settle(
+    /// Learns from the orders that shared an `attempt` on `gpu`, and settles them.
+    pub fn land(
         &self,
         gpu: &Arc<dyn Device>,
-        attempt: Result<Duration>,
+        attempt: Result<Timing>,
         orders: &mut [Order<'_>],
     ) -> Result<()> {
-        match attempt {
-            Ok(taken) => self.learn(Side::Gpu, orders, taken),
-            Err(error) => {
-                self.device.retire(gpu, error.clone());
-                return self.fall_back(error, orders);
-            }
+        let attempt = attempt.map(|timing| self.learn(Side::Gpu, orders, timing));
+        self.settle(gpu, attempt, orders)
+    }
+
+    /// The fallback policy. If the `attempt` on `gpu` succeeded, each order has its answers.
+    fn settle(
+        &self,
+        gpu: &Arc<dyn Device>,
+        attempt: Result<()>,
+        orders: &mut [Order<'_>],
+    ) -> Result<()> {
+        if let Err(error) = attempt {
+            self.device.retire(gpu, error.clone());
+            return self.fall_back(error, orders);
         }
         self.judge(orders);
         let mut reports = orders.iter().filter_map(|order| order.run.report.as_ref());
-        let Some(wrong) = reports.find(|report| !report.passed()) else {
-            for Order { batch, run, .. } in orders {
-                run.cpu_rays = run.unfinished_rays;
-                run.gpu_rays = batch.job().rays.len() - run.unfinished_rays;
-            }
-            return Ok(());
-        };
+        let Some(wrong) = reports.find(|report| !report.passed()) else { return Ok(()) };
         log::error!("{} gave a wrong result, so the CPU redoes the cast: {wrong}", gpu.adapter());
         let detail = "it gave a wrong result".to_owned();
         self.device.retire(gpu, Error::DeviceFailed { detail });
@@ -228,7 +222,7 @@ impl Engine {
     pub fn run_on_cpu(&self, orders: &mut [Order<'_>], fallback: Option<Fallback>) {
         let start = Instant::now();
         for_each(orders, |order| order.cast_on_cpu(fallback.clone()));
-        self.learn(Side::Cpu, orders, start.elapsed());
+        self.learn(Side::Cpu, orders, start.elapsed().into());
         self.judge(orders);
     }
 
@@ -243,10 +237,10 @@ impl Engine {
         });
     }
 
-    fn learn(&self, side: Side, orders: &[Order<'_>], taken: Duration) {
+    fn learn(&self, side: Side, orders: &[Order<'_>], timing: Timing) {
         if self.backend == Backend::Auto && orders.iter().all(|order| order.refusal.is_none()) {
             let estimates = orders.iter().map(|order| estimate(&order.batch.job(), order.len()));
-            self.cost_model().learn(side, estimates, taken);
+            self.cost_model().learn(side, estimates, timing);
         }
     }
 
@@ -257,6 +251,13 @@ impl Engine {
 
 fn estimate(job: &Job<'_>, rays: usize) -> Estimate {
     Estimate::new(job, rays, rayon::current_num_threads())
+}
+
+/// What `work` gives, and its time.
+fn timed<T>(gpu: &dyn Device, work: impl FnOnce() -> T) -> (T, Timing) {
+    let (setups, start) = (gpu.setups(), Instant::now());
+    let outcome = work();
+    (outcome, Timing { taken: start.elapsed(), setup: gpu.setups().since(setups) })
 }
 
 fn for_each<'a>(orders: &mut [Order<'a>], work: impl Fn(&mut Order<'a>) + Send + Sync) {

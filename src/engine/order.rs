@@ -28,7 +28,11 @@ impl<'a> Order<'a> {
         cast: impl FnOnce(&mut dyn Batch) -> Result<usize>,
     ) -> Result<()> {
         match cast(&mut *self.batch) {
-            Ok(unfinished_rays) => self.run.unfinished_rays = unfinished_rays,
+            Ok(unfinished) => {
+                let run = &mut self.run;
+                (run.unfinished_rays, run.cpu_rays) = (unfinished, unfinished);
+                run.gpu_rays = self.batch.job().rays.len() - unfinished;
+            }
             Err(error @ Error::TooManyHits { .. }) => self.refusal = Some(error),
             Err(error) => return Err(error),
         }

@@ -8,6 +8,7 @@ use crate::embed::buffers::binding_limit;
 use crate::embed::passes::pass_count;
 use crate::error::{Error, Result};
 use crate::job::{Batch, Job, Target};
+use crate::kernel::{Contents, Stack};
 
 /// With fewer rays, it is quicker to read their lists back with the gaps in.
 const FEWEST_PACKED_RAYS: usize = 1 << 11;
@@ -20,6 +21,7 @@ const MOST_PASSES: u32 = 256;
 pub struct Needs {
     pub capacity: Option<u32>,
     pub steps: u32,
+    pub full_stack: bool,
 }
 
 impl Gpu {
@@ -39,7 +41,7 @@ impl Gpu {
                 let len = rest.rays.chunk_len(most);
                 let chunk = started..started + len;
                 in_flight.push_back((
-                    self.start_paced(&[job.slice(chunk.clone())], attempt, needs.steps)?,
+                    self.start_paced(&[job.slice(chunk.clone())], attempt, needs)?,
                     chunk,
                 ));
                 started += len;
@@ -99,12 +101,21 @@ impl Gpu {
 
     /// Starts `jobs`, which must fit, in one submission.
     pub fn start(&self, jobs: &[Job<'_>]) -> Result<Ticket> {
-        self.start_paced(jobs, Attempt::PLAIN, 0)
+        self.start_paced(jobs, Attempt::PLAIN, Needs::default())
     }
 
-    fn start_paced(&self, jobs: &[Job<'_>], attempt: Attempt, steps: u32) -> Result<Ticket> {
+    fn start_paced(&self, jobs: &[Job<'_>], attempt: Attempt, needs: Needs) -> Result<Ticket> {
         let mut layout = Layout::new(&self.limits, jobs, attempt);
-        layout.attempt.max_steps = self.pace().max_steps(layout.load).max(steps);
+        let pace = self.pace();
+        layout.attempt.max_steps = pace.max_steps(layout.load).max(needs.steps);
+        let suited = |job: &Job<'_>| match job.target {
+            Target::Scene(scene, ..) => Contents::of(scene.store()).suited_stack(pace.stack()),
+            Target::Planes(..) => Stack::Full,
+        };
+        if !needs.full_stack && jobs.iter().any(|job| suited(job) == Stack::Short) {
+            layout.attempt.stack = Stack::Short;
+        }
+        drop(pace);
         self.submit(jobs, layout)
     }
 }

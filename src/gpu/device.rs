@@ -34,7 +34,10 @@ impl Gpu {
         {
             match Self::open_on(&adapter, description.clone(), narrow(adapter.limits())) {
                 Ok(gpu) => return Ok(gpu),
-                Err(error) => detail = format!("{description} would not open ({error})"),
+                Err(error) => {
+                    detail = format!("{description} would not open ({error})");
+                    log::warn!("{detail}");
+                }
             }
         }
         Err(Error::NoAdapter { detail })
@@ -56,8 +59,8 @@ impl Gpu {
         device.on_uncaptured_error(std::sync::Arc::new(|error| log::error!("wgpu: {error}")));
         let recorder = Mutex::new(Recorder::new(&device)?);
         log::info!("opened {description}");
-        let (limits, pace, is_hung) = (device.limits(), Mutex::default(), false.into());
-        Ok(Self { adapter: description, limits, device, queue, recorder, pace, is_hung })
+        let (limits, (pace, setups, is_hung)) = (device.limits(), Default::default());
+        Ok(Self { adapter: description, limits, device, queue, recorder, pace, setups, is_hung })
     }
 }
 

@@ -9,7 +9,7 @@ use crate::embed::wgpu;
 use crate::error::{Error, Result};
 use crate::geometry::{Fan, Plane, Planes, Ray, RayFilter, RayGen};
 use crate::job::{Counts, Hits, Job, Precision, Target};
-use crate::kernel::{BULK_RAYS, MAX_STEPS, Tally, WORKGROUP_SIZE, fan, residency};
+use crate::kernel::{BULK_RAYS, MAX_STEPS, Stack, Tally, WORKGROUP_SIZE, fan, residency};
 use crate::scene::Hit;
 use crate::scene::sum::DeviceTotal;
 
@@ -34,6 +34,7 @@ pub struct Attempt {
     /// each ray on average.
     pub packed_hits: Option<f64>,
     pub max_steps: u32,
+    pub stack: Stack,
 }
 
 impl Attempt {
@@ -41,7 +42,7 @@ impl Attempt {
     pub const PLAIN: Self = Self::with_capacity(8);
 
     pub const fn with_capacity(capacity: u32) -> Self {
-        Self { capacity, packed_hits: None, max_steps: MAX_STEPS }
+        Self { capacity, packed_hits: None, max_steps: MAX_STEPS, stack: Stack::Full }
     }
 
     /// For many rays. Capacity that is not used stays on the device, so they can have plenty.

@@ -29,7 +29,7 @@ use crate::adapter::Adapter;
 use crate::embed::guard::{failed, guarded};
 use crate::embed::wgpu;
 use crate::error::{Error, Result};
-use crate::job::Job;
+use crate::job::{Job, Setup, Setups};
 use layout::Layout;
 use pace::Pace;
 use read::Finished;
@@ -53,6 +53,7 @@ pub(crate) struct Gpu {
     /// held across rayon, which may run another cast on the waiting thread.
     recorder: Mutex<Recorder>,
     pace: Mutex<Pace>,
+    setups: Mutex<Setups>,
     /// Whether a wait has timed out.
     is_hung: AtomicBool,
 }
@@ -74,6 +75,7 @@ pub(crate) struct Ticket {
     submission: wgpu::SubmissionIndex,
     mapping: Mapping,
     began: Instant,
+    setup: Setup,
 }
 
 impl Gpu {
@@ -83,7 +85,8 @@ impl Gpu {
 
     /// Starts `jobs` in one submission. `layout` must have been made for them.
     fn submit(&self, jobs: &[Job<'_>], layout: Layout) -> Result<Ticket> {
-        let mut slot = self.with_device(|recorder| recorder.take_slot(&layout))?;
+        let (before, mut slot) =
+            self.with_device(|recorder| Ok((recorder.setups(), recorder.take_slot(&layout)?)))?;
         slot.fill(jobs, &layout)?;
         self.with_device(|recorder| {
             let mut encoder = self.device.create_command_encoder(&Default::default());
@@ -95,14 +98,18 @@ impl Gpu {
             let began = Instant::now();
             let submission =
                 self.queue.submit([encoder.finish()]).ok_or_else(|| failed("it was lost"))?;
-            Ok(Ticket { mapping: slot.start_mapping(), slot, layout, submission, began })
+            let setup = recorder.setups().since(before);
+            self.setups().note(setup);
+            Ok(Ticket { mapping: slot.start_mapping(), slot, layout, submission, began, setup })
         })
     }
 
     /// Blocks until the ticket's results can be read, and are proven to be the kernels' work.
     pub fn wait(&self, ticket: Ticket) -> Result<Finished<'_>> {
-        let (load, began) = (ticket.layout.load, ticket.began);
+        let (load, began, setup) = (ticket.layout.load, ticket.began, ticket.setup);
         let finished = self.land(ticket)?;
+        // Again, since a driver may put the work off until now, and hold up later submissions.
+        self.setups().note(setup);
         let effort = finished.proven_effort()?;
         self.pace().learn(load, effort, began, Instant::now());
         Ok(finished)
@@ -164,6 +171,10 @@ impl Gpu {
 
     fn pace(&self) -> MutexGuard<'_, Pace> {
         self.pace.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn setups(&self) -> MutexGuard<'_, Setups> {
+        self.setups.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Loses the device, as a driver reset would.

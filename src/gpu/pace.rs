@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use crate::kernel::{MAX_STEPS, WORKGROUP_SIZE};
+use crate::kernel::{MAX_STEPS, Stack, WORKGROUP_SIZE};
 
 const AIM: Duration = Duration::from_millis(50);
 /// Windows resets a driver after 2 s, and Metal kills a pass after a few tenths of one.
@@ -24,6 +24,9 @@ const FIRST_HITS_PER_RAY: f64 = 4.0;
 const PLANES_PER_STEP: f64 = 8.0;
 /// Submissions overlap, so the device's speed shows only over several.
 const REMEMBERED: usize = 8;
+/// The submissions that take the full stack after a ray has overflowed the short one. Casting even
+/// one ray again costs a round trip, which is more than the short stack saves.
+const SUBMISSIONS_AFTER_OVERFLOW: u32 = 256;
 
 /// The rays of one submission's scene queries, in whole workgroups.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,6 +45,8 @@ impl Load {
 pub struct Effort {
     pub steps: u64,
     pub plane_tests: u64,
+    /// The rays that overflowed their stack.
+    pub overflows: u64,
 }
 
 #[derive(Debug)]
@@ -52,6 +57,8 @@ pub struct Pace {
     pub hits_per_ray: f64,
     /// When each of the last submissions began, and its steps. The newest is first.
     recent: VecDeque<(Instant, f64)>,
+    /// The submissions that are yet to take the full stack.
+    with_full_stack: u32,
 }
 
 impl Default for Pace {
@@ -61,6 +68,7 @@ impl Default for Pace {
             steps_per_ray: FIRST_STEPS_PER_RAY,
             hits_per_ray: FIRST_HITS_PER_RAY,
             recent: VecDeque::new(),
+            with_full_stack: 0,
         }
     }
 }
@@ -90,10 +98,18 @@ impl Pace {
         (steps.round() as u32).clamp(FEWEST_ALLOWED_STEPS, MAX_STEPS)
     }
 
+    pub fn stack(&self) -> Stack {
+        if self.with_full_stack > 0 { Stack::Full } else { Stack::Short }
+    }
+
     pub fn learn(&mut self, load: Load, effort: Effort, began: Instant, ended: Instant) {
         if load.rays == 0.0 {
             return;
         }
+        self.with_full_stack = match effort.overflows {
+            0 => self.with_full_stack.saturating_sub(1),
+            _ => SUBMISSIONS_AFTER_OVERFLOW,
+        };
         let steps = effort.steps as f64 * WORKGROUP;
         let plane_steps = effort.plane_tests as f64 * WORKGROUP / PLANES_PER_STEP;
         self.steps_per_ray = (steps / load.rays).max(1.0);
@@ -138,7 +154,7 @@ mod tests {
             self.now += Duration::from_secs_f64(seconds);
             self.pace.learn(
                 load,
-                Effort { steps: (steps / WORKGROUP) as u64, plane_tests: 0 },
+                Effort { steps: (steps / WORKGROUP) as u64, ..Effort::default() },
                 began,
                 self.now,
             );
@@ -182,6 +198,19 @@ mod tests {
         let mut load = Load::default();
         load.add(device.pace.rays(0, 0));
         assert_eq!(device.pace.max_steps(load), FEWEST_ALLOWED_STEPS);
+    }
+
+    #[test]
+    fn the_short_stack_is_tried_again_once_overflows_have_stopped() {
+        let (mut device, mut load) = (Device::new(1e9), Load::default());
+        load.add(1);
+        let overflowed = Effort { overflows: 1, ..Effort::default() };
+        device.pace.learn(load, overflowed, device.now, device.now);
+        for _ in 0..SUBMISSIONS_AFTER_OVERFLOW {
+            assert_eq!(device.pace.stack(), Stack::Full);
+            device.cast(1, 1);
+        }
+        assert_eq!(device.pace.stack(), Stack::Short);
     }
 
     #[test]

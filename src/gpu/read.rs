@@ -57,7 +57,11 @@ impl<'a> Finished<'a> {
             ));
         }
         let sum = |field: fn(&Tally) -> u32| self.tallies().map(field).map(u64::from).sum();
-        Ok(Effort { steps: sum(|it| it.steps), plane_tests: sum(|it| it.plane_tests) })
+        Ok(Effort {
+            steps: sum(|it| it.steps),
+            plane_tests: sum(|it| it.plane_tests),
+            overflows: sum(|it| it.overflows),
+        })
     }
 
     pub(super) fn tallies(&self) -> impl Iterator<Item = &Tally> {

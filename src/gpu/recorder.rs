@@ -13,7 +13,7 @@ use crate::embed::raycaster::Outputs;
 use crate::embed::{DevicePlanes, DeviceRays, DeviceScene, Raycaster, wgpu};
 use crate::error::Result;
 use crate::geometry::{Planes, RayGen};
-use crate::job::{Counts, Hits, Job, Target};
+use crate::job::{Counts, Hits, Job, Setups, Target};
 use crate::kernel::FanGrid;
 use crate::kernel::residency::Residency;
 use crate::scene::Hit;
@@ -26,6 +26,7 @@ pub struct Recorder {
     pub directions: ResidentDirections,
     scratch: Scratch,
     pub idle_slots: Vec<Slot>,
+    slots_made: usize,
     submissions: u64,
     /// The bytes that each submission sent and fetched.
     #[cfg(test)]
@@ -43,16 +44,25 @@ impl Recorder {
             directions: ResidentDirections::default(),
             scratch: Scratch::default(),
             idle_slots: Vec::new(),
+            slots_made: 0,
             submissions: 0,
             #[cfg(test)]
             traffic: Vec::new(),
         })
     }
 
+    pub fn setups(&self) -> Setups {
+        let compiles = self.raycaster.passes.kernels.compiled();
+        Setups { compiles, allocations: self.slots_made + self.scenes.allocations }
+    }
+
     pub fn take_slot(&mut self, layout: &Layout) -> Result<Slot> {
         let mut slot = match self.idle_slots.iter().position(|slot| slot.fits(layout)) {
             Some(index) => self.idle_slots.swap_remove(index),
-            None => Slot::new(&self.device, layout, self.idle_slots.pop()),
+            None => {
+                self.slots_made += 1;
+                Slot::new(&self.device, layout, self.idle_slots.pop())
+            }
         };
         self.submissions += 1;
         slot.serial = self.submissions;
@@ -95,7 +105,8 @@ impl Recorder {
         attempt: Attempt,
     ) -> Result<()> {
         let prunes = job.query().is_some_and(|query| query.max_hits().is_some());
-        let rays = rays.with_max_steps(attempt.max_steps).with_pruning(prunes);
+        let mut rays = rays.with_max_steps(attempt.max_steps).with_pruning(prunes);
+        rays.stack = attempt.stack;
         let values = || slot.output.slice(regions.values.clone());
         let (scene, mut query, kind) = match job.target {
             Target::Scene(scene, query, kind) => (scene, query, kind),

@@ -7,7 +7,7 @@ use super::layout::{Attempt, CHUNK_BYTES};
 use crate::cpu::Method;
 use crate::error::Result;
 use crate::job::Batch;
-use crate::kernel::MAX_STEPS;
+use crate::kernel::{MAX_STEPS, Stack};
 
 /// Each attempt allows this many times the steps of the last, and so takes fewer rays at once.
 const STEP_GROWTH: u32 = 16;
@@ -19,21 +19,23 @@ pub enum Retry {
 }
 
 impl Retry {
-    /// For a ray that `attempt` gave up on.
+    /// For a ray that `attempt` gave up on, for lack of steps or of stack.
     pub fn unfinished(attempt: &Attempt) -> Self {
-        match attempt.max_steps {
-            MAX_STEPS => Self::OnCpu,
-            steps => Self::OnDevice(Needs {
+        match (attempt.max_steps, attempt.stack) {
+            (MAX_STEPS, Stack::Full) => Self::OnCpu,
+            (steps, _) => Self::OnDevice(Needs {
                 capacity: Some(attempt.capacity),
                 steps: (STEP_GROWTH * steps).min(MAX_STEPS),
+                full_stack: true,
             }),
         }
     }
 
     /// For a list of `len` hits that did not fit in `attempt`.
     pub fn longer(len: u32, attempt: &Attempt) -> Self {
+        let (steps, full_stack) = (attempt.max_steps, attempt.stack == Stack::Full);
         let with_capacity =
-            |capacity| Self::OnDevice(Needs { capacity: Some(capacity), steps: attempt.max_steps });
+            |capacity| Self::OnDevice(Needs { capacity: Some(capacity), steps, full_stack });
         len.max(Attempt::PLAIN.capacity)
             .checked_next_power_of_two()
             .map_or(Self::OnCpu, with_capacity)

@@ -54,7 +54,6 @@ pub trait Batch: Send {
     fn job(&self) -> Job<'_>;
 
     /// Slices must be answered in the order of their rays.
-    #[cfg(any(test, own_device))]
     fn slice(&mut self, rays: Range<usize>) -> Box<dyn Batch + '_>;
 
     /// Makes ready to be cast again.
@@ -82,7 +81,6 @@ impl<T: TypedTarget> Batch for TypedBatch<'_, T> {
         Job { target: self.target.untyped(), rays: self.rays }
     }
 
-    #[cfg(any(test, own_device))]
     fn slice(&mut self, rays: Range<usize>) -> Box<dyn Batch + '_> {
         let target = self.target.slice(rays.clone());
         target.batch(self.rays.slice(rays.clone()), self.answers.part(rays))

@@ -11,6 +11,7 @@ mod queries;
 mod readback;
 mod results;
 mod scene;
+mod setups;
 
 use std::ops::Range;
 
@@ -24,6 +25,7 @@ pub use results::{AnyResults, Results};
 #[cfg(own_device)]
 pub use scene::SceneTarget;
 pub use scene::{Counts, Hits, QueryInfo, QueryKind};
+pub use setups::{Setup, Setups};
 
 use crate::error::Result;
 use crate::geometry::{Planes, Rays};

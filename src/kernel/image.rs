@@ -4,6 +4,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec, zeroed_vec};
 
+pub use super::Stack;
 use super::residency::{Residency, SceneBuffer};
 use super::{Collector, Contents, Kernel, Params, RayGenKind, Tally, fan};
 use crate::cpu::fan_order::{FanOrder, reach};
@@ -87,6 +88,8 @@ pub struct Recipe {
     pub entry_point: &'static str,
     /// The override constants.
     pub constants: Vec<(&'static str, f64)>,
+    /// Whether wgpu is asked to clear its workgroup memory.
+    pub needs_zeroed_memory: bool,
 }
 
 impl Recipe {
@@ -96,10 +99,11 @@ impl Recipe {
             files: kernel.program().shaders().map(|shader| shader.name).collect(),
             entry_point: kernel.entry_point(),
             constants: kernel.constants(),
+            needs_zeroed_memory: kernel.needs_zeroed_memory(),
         }
     }
 
-    fn scene(ray_gen: RayGenKind, kind: QueryKind, contents: Contents) -> Self {
+    fn scene(ray_gen: RayGenKind, kind: QueryKind, contents: Contents, stack: Stack) -> Self {
         let collector = Collector::new(kind.info(), &Query::new(), false);
         let shapes = match (contents.meshes, contents.colliders) {
             (false, false) => "rects",
@@ -107,8 +111,10 @@ impl Recipe {
             (false, true) => "colliders",
             (true, true) => "mixed",
         };
-        let kernel = Kernel::Scene { ray_gen, collector, contents, bindings: Default::default() };
-        Self::new(&[shapes, kind.name(), ray_gen_name(ray_gen)], kernel)
+        let (bindings, stack) = (Default::default(), contents.suited_stack(stack));
+        let kernel = Kernel::Scene { ray_gen, collector, contents, bindings, stack };
+        let stack = if stack == Stack::Full { "full" } else { "short" };
+        Self::new(&[shapes, kind.name(), ray_gen_name(ray_gen), stack], kernel)
     }
 
     /// The kernels that cast rays, sort points and pack lists.
@@ -132,9 +138,12 @@ impl Recipe {
             for kind in QueryKind::KINDS {
                 let sources = [Rays, Points, Pixels, Segments, Fan].into_iter();
                 let sources = sources.filter(|&it| it == Fan || kind != QueryKind::Sum);
-                recipes.extend(sources.map(|it| Self::scene(it, kind, contents)));
+                recipes.extend(sources.flat_map(|it| {
+                    [Stack::Short, Stack::Full].map(|stack| Self::scene(it, kind, contents, stack))
+                }));
             }
         }
+        recipes.dedup_by(|a, b| a.name == b.name);
         for (step, entry_point) in
             [("rank", "rank_points"), ("place", "place_tiles"), ("move", "move_points")]
         {
@@ -166,7 +175,13 @@ impl Image {
     /// # Errors
     /// [`Error::TooLarge`](crate::Error::TooLarge) for a scene of several gigabytes, and the errors
     /// of a bad query.
-    pub fn new(scene: &Scene, query: &Query, kind: QueryKind, rays: Rays<'_>) -> Result<Self> {
+    pub fn new(
+        scene: &Scene,
+        query: &Query,
+        kind: QueryKind,
+        rays: Rays<'_>,
+        stack: Stack,
+    ) -> Result<Self> {
         kind.info().check(query, rays.as_fan().is_some())?;
         let (store, mut directions) = (scene.store(), Vec::new());
         let mut residency = Residency::default();
@@ -219,7 +234,7 @@ impl Image {
                 buffer[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
             }
         }
-        let recipe = Recipe::scene(ray_gen, kind, Contents::of(store));
+        let recipe = Recipe::scene(ray_gen, kind, Contents::of(store), stack);
         Ok(Self { recipe, workgroups, groups: [own, buffers.into()], kind })
     }
 

@@ -63,7 +63,7 @@ pub enum Binding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     Plane { is_fan: bool },
-    Scene { is_fan: bool, bindings: SceneBindings },
+    Scene { is_fan: bool, bindings: SceneBindings, stack: Stack },
     SortPoints,
     PackLists,
     Sums,
@@ -76,6 +76,16 @@ pub struct SceneBindings {
     pub split: bool,
     pub filters: bool,
     pub normals: bool,
+}
+
+/// Where a traversal keeps the links that it has yet to visit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Stack {
+    /// In private memory, which every ray must first clear.
+    #[default]
+    Full,
+    /// In workgroup memory. A deep tree may overflow it, so the caller must be able to cast again.
+    Short,
 }
 
 impl Program {
@@ -91,7 +101,6 @@ impl Program {
             "mesh",
             "collider",
             "collect",
-            "stack",
             "traverse",
             "cast_scene"
         );
@@ -105,12 +114,13 @@ impl Program {
                     shaders!("cast_plane"),
                 ]
             }
-            Self::Scene { is_fan, bindings } => vec![
+            Self::Scene { is_fan, bindings, stack } => vec![
                 CASTS,
                 pick(is_fan, shaders!("fan", "total", "sum_fan"), shaders!("ray_gen")),
                 pick(bindings.split, shaders!("split_scene_buffers"), shaders!("scene_buffers")),
                 pick(bindings.filters, shaders!("filter"), shaders!("no_filter")),
                 pick(bindings.normals, shaders!("normals"), shaders!("no_normals")),
+                pick(stack == Stack::Short, shaders!("short_stack"), shaders!("stack")),
                 SCENE,
             ],
             Self::SortPoints => vec![shaders!("scan", "sort_points")],
@@ -137,7 +147,7 @@ impl Program {
             Self::Plane { is_fan } => {
                 vec![vec![Uniform, Read, Read, Write, Write, only(is_fan, Read)]]
             }
-            Self::Scene { is_fan, bindings: SceneBindings { split, filters, normals } } => {
+            Self::Scene { is_fan, bindings: SceneBindings { split, filters, normals }, .. } => {
                 let extras = [only(is_fan, Read), only(filters, Read), only(normals, Write)];
                 vec![[&two_outputs[..], &extras].concat(), vec![Read; if split { 4 } else { 2 }]]
             }
@@ -149,11 +159,25 @@ impl Program {
 /// An entry point with the values of its override constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
-    Plane { entry_point: &'static str, ray_gen: RayGenKind, plane_per_ray: bool },
-    Scene { ray_gen: RayGenKind, collector: Collector, contents: Contents, bindings: SceneBindings },
-    SortPoints { entry_point: &'static str },
+    Plane {
+        entry_point: &'static str,
+        ray_gen: RayGenKind,
+        plane_per_ray: bool,
+    },
+    Scene {
+        ray_gen: RayGenKind,
+        collector: Collector,
+        contents: Contents,
+        bindings: SceneBindings,
+        stack: Stack,
+    },
+    SortPoints {
+        entry_point: &'static str,
+    },
     PackLists,
-    Sums { entry_point: &'static str },
+    Sums {
+        entry_point: &'static str,
+    },
 }
 
 /// What a scene has that its kernel must be able to handle.
@@ -168,6 +192,11 @@ impl Contents {
     pub fn of(store: &Store) -> Self {
         let Store { meshes, colliders, two_sided, .. } = store;
         Self { meshes: meshes.packs > 0, colliders: *colliders > 0, two_sided: *two_sided > 0 }
+    }
+
+    /// Without meshes a kernel has so few registers that a short stack would limit its workgroups.
+    pub fn suited_stack(self, allowed: Stack) -> Stack {
+        if self.meshes { allowed } else { Stack::Full }
     }
 
     /// Sides matter only to a query that culls.
@@ -197,8 +226,8 @@ impl Kernel {
     pub fn program(self) -> Program {
         match self {
             Self::Plane { ray_gen, .. } => Program::Plane { is_fan: ray_gen == RayGenKind::Fan },
-            Self::Scene { ray_gen, bindings, .. } => {
-                Program::Scene { is_fan: ray_gen == RayGenKind::Fan, bindings }
+            Self::Scene { ray_gen, bindings, stack, .. } => {
+                Program::Scene { is_fan: ray_gen == RayGenKind::Fan, bindings, stack }
             }
             Self::SortPoints { .. } => Program::SortPoints,
             Self::PackLists => Program::PackLists,
@@ -215,6 +244,11 @@ impl Kernel {
             Self::Scene { .. } => "cast_scene",
             Self::PackLists => "pack_lists",
         }
+    }
+
+    /// A scene kernel clears what little it needs to, and would lose by having its stack cleared.
+    pub fn needs_zeroed_memory(self) -> bool {
+        !matches!(self, Self::Scene { .. })
     }
 
     pub fn constants(self) -> Vec<(&'static str, f64)> {

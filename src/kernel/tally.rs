@@ -11,6 +11,8 @@ pub struct Tally {
     pub steps: u32,
     /// The same for the planes that its rays were tested against.
     pub plane_tests: u32,
+    /// The rays that were given up with a full stack.
+    pub overflows: u32,
     pub sorted_points: u32,
     pub packed_hits: u32,
 }

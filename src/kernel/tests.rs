@@ -10,7 +10,8 @@ use super::params::TILE_SIDE;
 use super::residency::SceneOffsets;
 use super::testing::validated;
 use super::{
-    BULK_RAYS, Binding, FanGrid, Params, Program, RayGenKind, SceneBindings, Tally, WORKGROUP_SIZE,
+    BULK_RAYS, Binding, FanGrid, Params, Program, RayGenKind, SceneBindings, Stack, Tally,
+    WORKGROUP_SIZE,
 };
 use crate::cpu::{MIN_SLOPE, SHORT_DIRECTION, tiles};
 use crate::embed::COUNT_UNFINISHED;
@@ -24,10 +25,12 @@ use crate::scene::{Hit, TrianglePack};
 const SCENE: Program = Program::Scene {
     is_fan: false,
     bindings: SceneBindings { split: false, filters: false, normals: false },
+    stack: Stack::Full,
 };
 const EVERYTHING: Program = Program::Scene {
     is_fan: true,
     bindings: SceneBindings { split: true, filters: true, normals: true },
+    stack: Stack::Short,
 };
 const PROGRAMS: [Program; 7] = [
     Program::Plane { is_fan: false },
@@ -122,7 +125,17 @@ fn every_struct_has_its_twins_layout() {
     );
     assert_twins!(&parse(Program::Sums), "Total", DeviceTotal, hits, is_unfinished, words);
     assert_twins!(module, "SceneOffsets", SceneOffsets, nodes, planes, shapes, padding);
-    assert_twins!(module, "Tally", Tally, proof, steps, plane_tests, sorted_points, packed_hits);
+    assert_twins!(
+        module,
+        "Tally",
+        Tally,
+        proof,
+        steps,
+        plane_tests,
+        overflows,
+        sorted_points,
+        packed_hits
+    );
     assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order, is_two_sided);
 
     let shape = [

@@ -8,7 +8,7 @@ use naga::valid::ModuleInfo;
 use naga::{Module, ShaderStage};
 
 use super::testing::validated;
-use super::{Collector, Contents, Kernel, Program, RayGenKind, SceneBindings};
+use super::{Collector, Contents, Kernel, Program, RayGenKind, SceneBindings, Stack};
 use crate::job::{All, Any, Count, Inside, Nearest, QueryKind, Sums};
 use crate::scene::Query;
 
@@ -52,13 +52,16 @@ fn scene_kernels() -> HashSet<Kernel> {
             (RayGenKind::Rays, nearest, Contents { meshes: a, colliders: b, two_sided: c }, plain),
         ]);
     }
-    let kernel = |(ray_gen, collector, contents, bindings)| Kernel::Scene {
-        ray_gen,
-        collector,
-        contents,
-        bindings,
+    let kernels = |(ray_gen, collector, contents, bindings)| {
+        [Stack::Full, Stack::Short].map(|stack| Kernel::Scene {
+            ray_gen,
+            collector,
+            contents,
+            bindings,
+            stack,
+        })
     };
-    variants.into_iter().map(kernel).collect()
+    variants.into_iter().flat_map(kernels).collect()
 }
 
 fn other_kernels() -> HashSet<Kernel> {

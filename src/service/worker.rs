@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 use super::dispatch::{Dispatch, group};
 use super::queue::Queue;
 use super::task::{Outcome, Task, TaskId};
-use crate::engine::{Cast, Device, Engine, Order, Route, Submission};
+use crate::engine::{Cast, Device, Engine, Order, Route, Submission, Timing};
 use crate::error::Result;
-use crate::job::Job;
+use crate::job::{Job, Setups};
 
 /// Submissions in flight: one being filled, one on the device and one being read.
 const IN_FLIGHT: usize = 3;
@@ -56,6 +56,8 @@ struct Flight {
     launched: Instant,
     /// How long starting it took. Flights overlap, so each is charged only for holding up the worker.
     launching: Duration,
+    /// The device's, before the launch.
+    setups: Setups,
 }
 
 impl Worker {
@@ -137,12 +139,19 @@ impl Worker {
                 self.split_first(&mut dispatches);
                 continue;
             }
-            let launched = Instant::now();
+            let (setups, launched) = (gpu.setups(), Instant::now());
             let submission =
                 self.engine.check_in_use(gpu).and_then(|()| Arc::clone(gpu).start(&jobs[..count]));
             let dispatches = dispatches.drain(..count).collect();
             let (gpu, launching) = (Arc::clone(gpu), launched.elapsed());
-            self.flights.push_back(Flight { gpu, submission, dispatches, launched, launching });
+            self.flights.push_back(Flight {
+                gpu,
+                submission,
+                dispatches,
+                launched,
+                launching,
+                setups,
+            });
             if self.flights.len() >= IN_FLIGHT {
                 self.land_oldest();
             }
@@ -166,7 +175,7 @@ impl Worker {
     }
 
     fn land_oldest(&mut self) {
-        let Some(Flight { gpu, submission, dispatches, launched, launching }) =
+        let Some(Flight { gpu, submission, dispatches, launched, launching, setups }) =
             self.flights.pop_front()
         else {
             return;
@@ -182,8 +191,8 @@ impl Worker {
             }
             let landed =
                 self.engine.check_in_use(&gpu).and(submission).and_then(|it| it.land(&mut jobs));
-            let attempt = landed.map(|()| launching + landing.elapsed());
-            self.engine.settle(&gpu, attempt, orders)
+            let (taken, setup) = (launching + landing.elapsed(), gpu.setups().since(setups));
+            self.engine.land(&gpu, landed.map(|()| Timing { taken, setup }), orders)
         });
 
         let (count, taken) = (outcomes.len(), launched.elapsed());

@@ -1,7 +1,7 @@
 //! `Backend::Auto` on an adapter that passes for hardware.
 
 use planecast::bench::Workload;
-use planecast::{Cast, Caster, Check, Hit, OwnedRays, Query, Run, Service};
+use planecast::*;
 
 use crate::faulty::{DISCRETE, Faults, INTEGRATED, under_each};
 
@@ -21,7 +21,9 @@ fn frame() -> (Workload, OwnedRays) {
 fn assert_gpu_is_tried_and_dropped(mut cast: impl FnMut() -> Cast<Vec<Hit>>) {
     let mut on_gpu = || {
         let run = cast().run().clone();
-        assert!(run.report().unwrap().passed() && run.fallback().is_none(), "{run:?}");
+        let report = run.report().unwrap();
+        assert!(report.passed() && report.is_conclusive(), "{run:?}");
+        assert_eq!((run.unfinished_rays(), run.fallback()), (0, None));
         run.gpu_rays() > 0
     };
     let first = (0..PATIENCE).position(|_| on_gpu());
@@ -56,17 +58,48 @@ fn a_service_learns_from_its_batches_in_the_same_way() {
 }
 
 #[test]
-fn a_long_cast_is_not_trusted_to_a_slow_gpu_before_a_sample_has_been_timed() {
-    const RAYS: usize = 8_000_000;
-    let outcomes = under_each(&[&[INTEGRATED, ("DELAY", 100)]], || {
-        let workload = Workload::random_rects(10_000, RAYS);
-        let found =
-            Caster::new().unwrap().any(workload.scene().unwrap(), &Query::new(), workload.rays());
-        assert_eq!(found.unwrap().run().cpu_rays(), RAYS);
+fn slow_compiles_do_not_send_later_casts_to_the_cpu() {
+    fn casts(mut cast: impl FnMut(&Scene, OwnedRays) -> Cast<Vec<Hit>>) {
+        let workload = Workload::random_rects(10_000, 4000);
+        let (mut scene, points) =
+            (workload.scene().unwrap().clone(), OwnedRays::from(workload.rays()));
+        let rays = OwnedRays::from(workload.rays().iter().collect::<Vec<_>>());
+        let filtered = rays.clone().with_filters(vec![RayFilter::new(); 4000]).unwrap();
+        let mut on_gpu = |scene: &Scene, rays: &OwnedRays| {
+            (0..20).filter(|_| cast(scene, rays.clone()).run().gpu_rays() == 4000).count()
+        };
+        let mut counts = [&rays, &points, &filtered].map(|rays| on_gpu(&scene, rays)).to_vec();
+        scene.add(Collider::Sphere { radius: 1.0 }.placed(Transform::IDENTITY)).unwrap();
+        counts.push(on_gpu(&scene, &rays));
+        // A busy machine may cost a few. Learning from one compile would cost all that follow.
+        assert!(counts[1..].iter().sum::<usize>() > 20, "{counts:?}");
+    }
+    under_each(&[&[DISCRETE, ("FAST", -1), ("COMPILE", 3000)]], || {
+        let (caster, service) = (Caster::new().unwrap(), Service::new().unwrap());
+        assert!(caster.adapter().is_some() && service.adapter().is_some());
+        casts(|scene, rays| caster.nearest(scene, &Query::new(), rays.as_rays()).unwrap());
+        casts(|scene, rays| service.nearest(scene, &Query::new(), rays).wait().unwrap());
     });
-    for outcome in outcomes {
-        let workgroups: u32 = outcome.submits().iter().sum();
-        assert!((1..RAYS / 64 / 5).contains(&(workgroups as usize)), "{workgroups}");
+}
+
+#[test]
+fn a_long_cast_leaves_a_gpu_that_is_slow_from_the_start_or_turns_slow() {
+    const RAYS: usize = 8_000_000;
+    let slow = ("DELAY", 100);
+    let outcomes = under_each(&[&[INTEGRATED, slow], &[DISCRETE, slow, ("FAST", 4000)]], || {
+        let workload = Workload::random_rects(10_000, RAYS);
+        let (scene, query, rays) = (workload.scene().unwrap(), &Query::new(), workload.rays());
+        let found = Caster::new().unwrap().any(scene, query, rays).unwrap();
+        let run = found.run();
+        assert_eq!((run.gpu_rays() + run.cpu_rays(), run.unfinished_rays()), (RAYS, 0));
+        assert!((1..RAYS / 3).contains(&run.gpu_rays()) && run.fallback().is_none(), "{run:?}");
+        let on_cpu =
+            Caster::builder().backend(Backend::Cpu).build().unwrap().any(scene, query, rays);
+        // Rays within rounding of an edge may differ.
+        assert!(found.iter().zip(&on_cpu.unwrap()).filter(|(a, b)| a != b).count() < 100);
+    });
+    if let [_, turns_slow] = &outcomes[..] {
+        assert!(turns_slow.submits().iter().sum::<u32>() > 4000, "it was left while it was fast");
     }
 }
 

@@ -1,4 +1,4 @@
-//! `planecast adapters --check` can fail.
+//! `planecast adapters --check` fails on a driver that is wrong, and passes on one that is only lax.
 
 use crate::faulty::planecast;
 
@@ -13,4 +13,10 @@ fn wrong_arithmetic_is_status_3_and_a_failing_driver_is_status_1() {
         assert_eq!(outcome.status, Some(status), "{outcome:?}");
         assert!(outcome.stdout.starts_with(verdict) && outcome.stderr.contains(why), "{outcome:?}");
     }
+}
+
+#[test]
+fn no_answer_hangs_on_how_a_driver_compares_a_nan() {
+    let outcome = planecast(&[("NAN", 1)], "adapters --check");
+    assert!(outcome.status == Some(0) && outcome.stdout.starts_with("passed"), "{outcome:?}");
 }

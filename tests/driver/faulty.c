@@ -7,21 +7,33 @@
 // FAULTY_LOSE    Loses the device at each submit that holds a dispatch.
 // FAULTY_DELAY   Adds this many microseconds to a submit for each of its workgroups.
 // FAULTY_SPOIL   Turns the shaders' subtractions of floats into additions.
+// FAULTY_NAN     Gives each comparison with a NaN the opposite result, as fast math may.
 //
-// It reports each device that is opened, and each submit's workgroups, on standard error.
+// These two change the process's clock, and so need this library in LD_PRELOAD too.
+//
+// FAULTY_FAST    This many workgroups take no time at all, or every one if it is -1.
+// FAULTY_COMPILE Each pipeline takes this many more milliseconds to compile.
+//
+// On standard error it reports each device that is opened, and for each submit its workgroups and the
+// bytes of all staging buffers.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 // From vulkan_core.h and spirv.h, which the tests then have no need of.
 enum { DEVICE_LOST = -4, SPIRV_HEADER_WORDS = 5, OP_F_ADD = 129, OP_F_SUB = 131 };
+// Each ordered comparison is followed by its unordered twin.
+enum { OP_F_ORD_EQUAL = 180, OP_F_UNORD_GREATER_THAN_EQUAL = 191, TRANSFER_SOURCE = 1 };
 typedef struct { uint32_t api_version, driver_version, vendor, device, type; } Properties;
 typedef struct { int tag; void *next; Properties properties; } Properties2;
 typedef struct { int tag; void *next; uint32_t flags; size_t size; uint32_t *code; } ModuleInfo;
+typedef struct { int tag; void *next; uint32_t flags; uint64_t size; uint32_t usage; } BufferInfo;
 
 static void *(*instance_address)(void *, const char *), *(*device_address)(void *, const char *);
 static void (*properties)(void *, Properties *), (*properties2)(void *, Properties2 *);
@@ -29,8 +41,30 @@ static void (*dispatch)(void *, uint32_t, uint32_t, uint32_t);
 static int (*submit)(void *, uint32_t, void *, void *);
 static int (*create_device)(void *, void *, void *, void *);
 static int (*create_module)(void *, ModuleInfo *, void *, void *);
+static int (*create_pipelines)(void *, void *, uint32_t, void *, void *, void *);
+static int (*create_buffer)(void *, BufferInfo *, void *, void **);
+static void (*destroy_buffer)(void *, void *, void *);
+static int (*wait_until_idle)(void *);
 static int dispatches;
-static uint32_t pending_workgroups;
+static uint32_t pending_workgroups, submitted_workgroups;
+static struct { void *buffer; uint64_t size; } staging[4096];
+static uint64_t staging_bytes;
+static _Atomic int64_t added_nanoseconds;
+
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    int failed = syscall(SYS_clock_gettime, clock, time);
+    if (!failed && clock == CLOCK_MONOTONIC) {
+        int64_t shown = time->tv_sec * 1000000000ll + time->tv_nsec + added_nanoseconds;
+        *time = (struct timespec){shown / 1000000000, shown % 1000000000};
+    }
+    return failed;
+}
+
+static int64_t now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000ll + time.tv_nsec;
+}
 
 static int setting(const char *name) {
     const char *value = getenv(name);
@@ -57,13 +91,41 @@ static int on_create_device(void *adapter, void *info, void *allocator, void *de
 }
 
 static int on_create_module(void *device, ModuleInfo *info, void *allocator, void *module) {
-    if (setting("FAULTY_SPOIL")) {
-        uint32_t *end = info->code + info->size / sizeof *end;
-        for (uint32_t *op = info->code + SPIRV_HEADER_WORDS; op < end; op += *op >> 16) {
-            if ((*op & 0xffff) == OP_F_SUB) *op += OP_F_ADD - OP_F_SUB;
-        }
+    int spoils = setting("FAULTY_SPOIL"), flips = setting("FAULTY_NAN");
+    uint32_t *end = info->code + info->size / sizeof *end;
+    for (uint32_t *op = info->code + SPIRV_HEADER_WORDS; op < end; op += *op >> 16) {
+        uint32_t code = *op & 0xffff;
+        if (spoils && code == OP_F_SUB) *op += OP_F_ADD - OP_F_SUB;
+        if (flips && code >= OP_F_ORD_EQUAL && code <= OP_F_UNORD_GREATER_THAN_EQUAL) *op ^= 1;
     }
     return create_module(device, info, allocator, module);
+}
+
+static int on_create_pipelines(void *device, void *cache, uint32_t count, void *infos, void *allocator,
+                               void *pipelines) {
+    added_nanoseconds += setting("FAULTY_COMPILE") * 1000000ll;
+    return create_pipelines(device, cache, count, infos, allocator, pipelines);
+}
+
+// Puts a staging buffer in the place of another. Either may be null.
+static void replace_staging(void *old, void *buffer, uint64_t size) {
+    for (size_t i = 0; i < sizeof staging / sizeof *staging; i++) {
+        if (staging[i].buffer != old) continue;
+        staging_bytes += size - staging[i].size;
+        staging[i].buffer = buffer, staging[i].size = size;
+        return;
+    }
+}
+
+static int on_create_buffer(void *device, BufferInfo *info, void *allocator, void **buffer) {
+    int failed = create_buffer(device, info, allocator, buffer);
+    if (!failed && info->usage == TRANSFER_SOURCE) replace_staging(NULL, *buffer, info->size);
+    return failed;
+}
+
+static void on_destroy_buffer(void *device, void *buffer, void *allocator) {
+    replace_staging(buffer, NULL, 0);
+    destroy_buffer(device, buffer, allocator);
 }
 
 static void on_dispatch(void *commands, uint32_t x, uint32_t y, uint32_t z) {
@@ -75,12 +137,20 @@ static void on_dispatch(void *commands, uint32_t x, uint32_t y, uint32_t z) {
 static int on_submit(void *queue, uint32_t count, void *submits, void *fence) {
     uint32_t workgroups = pending_workgroups;
     pending_workgroups = 0;
+    int is_fast = submitted_workgroups < (uint32_t)setting("FAULTY_FAST");
+    submitted_workgroups += workgroups;
     if (workgroups) {
-        fprintf(stderr, "faulty: submitted %u\n", workgroups);
+        fprintf(stderr, "faulty: submitted %u\nfaulty: staging %lu\n", workgroups, staging_bytes);
         if (setting("FAULTY_LOSE")) return DEVICE_LOST;
-        usleep(workgroups * setting("FAULTY_DELAY"));
+        if (!is_fast) usleep(workgroups * setting("FAULTY_DELAY"));
     }
-    return submit(queue, count, submits, fence);
+    int64_t start = now();
+    int failed = submit(queue, count, submits, fence);
+    if (is_fast) {
+        wait_until_idle(queue);
+        added_nanoseconds -= now() - start;
+    }
+    return failed;
 }
 
 #define HOOK(vulkan_name, hooked) \
@@ -88,7 +158,11 @@ static int on_submit(void *queue, uint32_t count, void *submits, void *fence) {
 
 static void *on_device_address(void *device, const char *name) {
     void *found = device_address(device, name);
+    if (!wait_until_idle) wait_until_idle = device_address(device, "vkQueueWaitIdle");
     HOOK("vkCreateShaderModule", create_module)
+    HOOK("vkCreateComputePipelines", create_pipelines)
+    HOOK("vkCreateBuffer", create_buffer)
+    HOOK("vkDestroyBuffer", destroy_buffer)
     HOOK("vkCmdDispatch", dispatch)
     HOOK("vkQueueSubmit", submit)
     return found;

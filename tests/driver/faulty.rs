@@ -25,7 +25,16 @@ impl Outcome {
 
     /// The workgroups of each submit.
     pub fn submits(&self) -> Vec<u32> {
-        let counts = self.stderr.lines().filter_map(|line| line.strip_prefix("faulty: submitted "));
+        self.reported("faulty: submitted ")
+    }
+
+    /// The bytes of all staging buffers at each submit.
+    pub fn staging_bytes(&self) -> Vec<u32> {
+        self.reported("faulty: staging ")
+    }
+
+    fn reported(&self, prefix: &str) -> Vec<u32> {
+        let counts = self.stderr.lines().filter_map(|line| line.strip_prefix(prefix));
         counts.map(|count| count.parse().unwrap()).collect()
     }
 }
@@ -62,6 +71,7 @@ pub fn under_each(sets: &[Faults<'_>], body: impl FnOnce()) -> Vec<Outcome> {
 fn run(command: &mut Command, faults: Faults<'_>) -> Outcome {
     command.envs(faults.iter().map(|(name, value)| (format!("FAULTY_{name}"), value.to_string())));
     command.env("LD_LIBRARY_PATH", folder()).env("WGPU_BACKEND", "vulkan");
+    command.env("LD_PRELOAD", folder().join("libvulkan.so.1"));
     let output = command.env("RAYON_NUM_THREADS", "2").output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
     Outcome { status: output.status.code(), stdout, stderr }

@@ -8,3 +8,4 @@ mod faulty;
 mod loader;
 mod pacing;
 mod proofs;
+mod staging;

@@ -38,6 +38,7 @@ fn a_mesh_below_the_sky_is_not_cast_a_workgroup_at_a_time() {
         let caster = Caster::builder().backend(Backend::Gpu).build().unwrap();
         let hits = caster.nearest(&scene, &Query::new(), Rays::pixels(&camera).unwrap()).unwrap();
         assert!(hits.iter().filter(|hit| hit.is_hit()).count() > 30_000);
+        assert_eq!(hits.run().cpu_rays(), 0);
     });
     for outcome in outcomes {
         let submits = outcome.submits();

@@ -79,9 +79,16 @@ mod tests {
     #[test]
     fn a_dispatch_that_never_ran_is_wrong_throughout_and_has_no_proof() {
         for kind in QueryKind::KINDS.into_iter().filter(|&kind| kind != QueryKind::Sum) {
-            let workload = format!("rects:n=10/{}", kind.name()).parse().unwrap();
+            let workload: crate::workload::Workload =
+                format!("rects:n=10/{}", kind.name()).parse().unwrap();
             let sample = Sample::new(&workload).unwrap();
-            let image = Image::new(&sample.scene, &sample.query, kind, sample.rays.as_rays());
+            let image = Image::new(
+                &sample.scene,
+                &sample.query,
+                kind,
+                sample.rays.as_rays(),
+                workload.stack,
+            );
             let Verdict { wrong, faults } = Verdict::new(&sample, &image.unwrap());
             assert_eq!(wrong, 4096);
             assert_eq!(faults[0], "4096 of 4096 rays are unfinished");

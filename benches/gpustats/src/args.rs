@@ -53,9 +53,6 @@ pub struct Options {
     /// Check buffer accesses, as wgpu does without robustBufferAccess2
     #[arg(long, global = true)]
     buffer_checks: bool,
-    /// Compile with `zero_initialize_workgroup_memory: false`
-    #[arg(long, global = true)]
-    no_zeroing: bool,
     /// Set one more override constant
     #[arg(long = "set", global = true, value_name = "NAME=VALUE", value_parser = constant)]
     pub constants: Vec<(String, f64)>,
@@ -70,7 +67,6 @@ impl Options {
             indices: !self.no_index_checks,
             loops: !self.no_loop_bounds,
             buffers: self.buffer_checks,
-            zero_workgroup_memory: !self.no_zeroing,
         }
     }
 }

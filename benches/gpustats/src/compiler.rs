@@ -41,13 +41,16 @@ impl Compiler {
         &self.driver.name
     }
 
-    pub fn compile(&self, recipe: &Recipe) -> Result<Compiled> {
+    pub fn compile(&self, recipe: &Recipe, keeps_loops: bool) -> Result<Compiled> {
         let source: String =
             recipe.files.iter().map(|name| self.read(name)).collect::<Result<_>>()?;
         let own = recipe.constants.iter().map(|&(name, value)| (name.to_owned(), value));
         let constants: Vec<_> = own.chain(self.options.constants.iter().cloned()).collect();
-        let spirv = spirv::compile(&source, recipe.entry_point, &constants, self.options.checks())
+        let mut spirv = spirv::compile(&source, recipe, &constants, self.options.checks())
             .map_err(|error| format!("cannot compile {}: {error}", recipe.name))?;
+        if keeps_loops {
+            spirv::keep_loops_rolled(&mut spirv);
+        }
         let compiled = self.driver.compile(&spirv, recipe.entry_point)?;
 
         self.dump(&recipe.name, "spv", bytemuck::cast_slice(&spirv))?;

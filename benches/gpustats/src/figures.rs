@@ -29,7 +29,9 @@ pub struct Figures {
     exact_entries: f64,
     bytes_loaded: f64,
     buffer_lines: f64,
-    scratch_lines: f64,
+    pub scratch_lines: f64,
+    /// Those on buffers, for which the invocations that share a word take turns.
+    pub atomics: f64,
     workgroup_accesses: f64,
 }
 
@@ -60,6 +62,9 @@ impl Profile<'_> {
                     Space::Scratch => sums.scratch_lines += lines,
                     Space::Workgroup => sums.workgroup_accesses += issued,
                 }
+            }
+            if let Op::Atomic(Space::Buffer, _) = it.op {
+                sums.atomics += lanes;
             }
             if let Op::Load(Space::Buffer) = it.op {
                 sums.bytes_loaded += lanes * (it.operands[0].len * size_of::<u32>()) as f64;
@@ -97,8 +102,7 @@ impl fmt::Display for Profile<'_> {
 }
 
 impl Figures {
-    pub const TITLES: &str =
-        " vector  scalar  lanes  in-nodes  in-exact  exact/ray  bytes  lines  scratch    lds";
+    pub const TITLES: &str = " vector  scalar  lanes  in-nodes  in-exact  exact/ray  bytes  lines  scratch    lds  atomics";
 }
 
 impl fmt::Display for Figures {
@@ -106,7 +110,7 @@ impl fmt::Display for Figures {
         let percent = |part: f64| 100.0 * part / self.vector;
         write!(
             f,
-            "{:7.0} {:7.0} {:5.0}% {:8.0}% {:8.0}% {:10.3} {:6.0} {:6.1} {:8.1} {:6.0}",
+            "{:7.0} {:7.0} {:5.0}% {:8.0}% {:8.0}% {:10.3} {:6.0} {:6.1} {:8.1} {:6.0} {:8.3}",
             self.vector,
             self.scalar,
             percent(self.vector_at_work),
@@ -117,6 +121,7 @@ impl fmt::Display for Figures {
             self.buffer_lines,
             self.scratch_lines,
             self.workgroup_accesses,
+            self.atomics,
         )
     }
 }

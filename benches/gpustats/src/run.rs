@@ -34,8 +34,14 @@ pub fn run<'a>(
 
 fn print_row(compiler: &Compiler, workload: &Workload) -> Result<(Cost, Verdict)> {
     let sample = Sample::new(workload)?;
-    let mut image = Image::new(&sample.scene, &sample.query, sample.kind, sample.rays.as_rays())?;
-    let compiled = compiler.compile(&image.recipe)?;
+    let mut image = Image::new(
+        &sample.scene,
+        &sample.query,
+        sample.kind,
+        sample.rays.as_rays(),
+        workload.stack,
+    )?;
+    let compiled = compiler.compile(&image.recipe, workload.keeps_loops)?;
     let listing = Listing::new(compiled.assembly()?);
     let (code, width) = (isa::decode(&listing)?, compiled.width);
 
@@ -47,5 +53,14 @@ fn print_row(compiler: &Compiler, workload: &Workload) -> Result<(Cost, Verdict)
     let (figures, verdict) = (profile.figures(listing.node_loop()), Verdict::new(&sample, &image));
     let (registers, waves) = (compiled.statistic(NEEDED_REGISTERS)?, compiled.statistic(WAVES)?);
     println!("{:28} {registers:6} {waves:5}{figures} {:6}", workload.name, verdict.wrong);
-    Ok((Cost { registers, vector: figures.vector.round() as u64 }, verdict))
+    Ok((
+        Cost {
+            registers: registers as f64,
+            waves: waves as f64,
+            vector: figures.vector.round(),
+            scratch_lines: figures.scratch_lines,
+            atomics: figures.atomics,
+        },
+        verdict,
+    ))
 }

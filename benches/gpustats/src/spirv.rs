@@ -4,6 +4,8 @@ use naga::back::{pipeline_constants::process_overrides, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+use planecast::_gpustats::Recipe;
+
 use crate::Result;
 
 /// wgpu's runtime checks. `create_shader_module` has all of them on.
@@ -13,13 +15,11 @@ pub struct Checks {
     pub loops: bool,
     /// Only on drivers without `robustBufferAccess2`. Metal gets checks like these too.
     pub buffers: bool,
-    /// `PipelineCompilationOptions::zero_initialize_workgroup_memory`.
-    pub zero_workgroup_memory: bool,
 }
 
 pub fn compile(
     source: &str,
-    entry_point: &str,
+    recipe: &Recipe,
     constants: &[(String, f64)],
     checks: Checks,
 ) -> Result<Vec<u32>> {
@@ -27,7 +27,7 @@ pub fn compile(
     let info = Validator::new(ValidationFlags::all(), Capabilities::all())
         .validate(&module)
         .map_err(|e| e.emit_to_string(source))?;
-    let shader_stage = naga::ShaderStage::Compute;
+    let (shader_stage, entry_point) = (naga::ShaderStage::Compute, recipe.entry_point);
     let constants = constants.iter().cloned().collect();
     let (module, info) =
         process_overrides(&module, &info, Some((shader_stage, entry_point)), &constants)?;
@@ -41,7 +41,7 @@ pub fn compile(
             buffer: policy(checks.buffers),
             ..Default::default()
         },
-        zero_initialize_workgroup_memory: match checks.zero_workgroup_memory {
+        zero_initialize_workgroup_memory: match recipe.needs_zeroed_memory {
             true => spv::ZeroInitializeWorkgroupMemoryMode::Native,
             false => spv::ZeroInitializeWorkgroupMemoryMode::None,
         },
@@ -50,4 +50,18 @@ pub fn compile(
     };
     let pipeline = spv::PipelineOptions { shader_stage, entry_point: entry_point.into() };
     Ok(spv::write_vec(&module, &info, &options, Some(&pipeline))?)
+}
+
+/// Marks every loop as not to be unrolled. naga's counter in each may have that effect elsewhere.
+pub fn keep_loops_rolled(spirv: &mut [u32]) {
+    const HEADER_WORDS: usize = 5;
+    const OP_LOOP_MERGE: u32 = 246;
+    const DONT_UNROLL: u32 = 2;
+    let mut at = HEADER_WORDS;
+    while let Some(&word) = spirv.get(at) {
+        if word & 0xffff == OP_LOOP_MERGE {
+            spirv[at + 3] = DONT_UNROLL;
+        }
+        at += (word >> 16) as usize;
+    }
 }

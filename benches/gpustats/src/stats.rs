@@ -37,15 +37,15 @@ pub fn matching(parts: &[String]) -> Result<Vec<Recipe>> {
 
 pub fn print(compiler: &Compiler, recipes: &[Recipe]) -> Result<()> {
     let titles = COLUMNS.map(|(title, _)| format!("{title:>8}")).concat();
-    println!("{}\n{:24}{titles}  node loop: instrs, loads, branches", compiler.name(), "");
+    println!("{}\n{:34}{titles}  node loop: instrs, loads, branches", compiler.name(), "");
     for recipe in recipes {
-        let compiled = compiler.compile(recipe)?;
+        let compiled = compiler.compile(recipe, false)?;
         let cells = COLUMNS.iter().map(|(_, name)| Ok(format!("{:8}", compiled.statistic(name)?)));
         let cells: String = cells.collect::<Result<_>>()?;
         let listing = Listing::new(compiled.assembly()?);
         let nodes = listing.node_loop();
         let [loads, branches] = ["buffer_load", "s_cbranch"].map(|it| listing.count(&nodes, it));
-        println!("{:24}{cells}  {:17} {loads:6} {branches:9}", recipe.name, nodes.len());
+        println!("{:34}{cells}  {:17} {loads:6} {branches:9}", recipe.name, nodes.len());
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use planecast::_gpustats::QueryKind;
+use planecast::_gpustats::{QueryKind, Stack};
 
 // Beyond these, a scene takes gigabytes.
 const MOST_PRIMITIVES: u32 = 20_000_000;
@@ -37,6 +37,9 @@ pub struct Workload {
     pub shapes: Shapes,
     pub pattern: Pattern,
     pub kind: QueryKind,
+    pub stack: Stack,
+    /// Whether the compiler is kept from unrolling loops.
+    pub keeps_loops: bool,
     /// Rectangles or triangles.
     pub primitives: usize,
     pub away: f32,
@@ -71,6 +74,8 @@ impl FromStr for Workload {
             shapes,
             pattern: Pattern::Scattered,
             kind,
+            stack: Stack::Short,
+            keeps_loops: false,
             primitives,
             away: 0.0,
             back: 0.0,
@@ -84,16 +89,18 @@ impl FromStr for Workload {
 
 impl Workload {
     fn apply(&mut self, word: &str) -> Result<(), String> {
-        const FOR_BOTH: &str = "rows, tiles, pixels or n=N";
+        const FOR_BOTH: &str = "full, rolled, rows, tiles, pixels or n=N";
         const FOR_MESH: &str = "seams, away=D, back=D, stretch=K or copies=N";
         let is_mesh = self.shapes == Shapes::Mesh;
         match word.split_once('=') {
+            None if word == "full" => self.stack = Stack::Full,
+            None if word == "rolled" => self.keeps_loops = true,
             None if word == "stored" && self.shapes == Shapes::Fan => {
                 self.choose(Pattern::Stored)?
             }
             _ if matches!(self.shapes, Shapes::Fan | Shapes::Segments) => {
                 return Err(format!(
-                    "`{word}` has no meaning here; only fan takes a word, which is stored"
+                    "`{word}` has no meaning here; use full, rolled, or with fan stored"
                 ));
             }
             None if word == "rows" => self.choose(Pattern::Rows)?,

@@ -70,11 +70,15 @@ impl CopyShader {
                     (2, _) => "fold_quarters",
                     _ => "fold_quads",
                 };
+                let options = wgpu::PipelineCompilationOptions {
+                    constants: &constants,
+                    ..Default::default()
+                };
                 Self {
                     pattern,
                     bindings: program.groups[0].clone(),
-                    groups: program.pipeline(&gpu.device, entry_point, &constants),
-                    rest: program.pipeline(&gpu.device, "fold_rest", &constants),
+                    groups: program.pipeline(&gpu.device, entry_point, options.clone()),
+                    rest: program.pipeline(&gpu.device, "fold_rest", options),
                 }
             };
             Ok(PATTERNS.into_iter().filter(|it| it.workgroup <= largest).map(compile).collect())

@@ -16,7 +16,7 @@ use crate::embed::guard::failed;
 use crate::embed::wgpu::{self, CommandEncoder};
 use crate::error::Result;
 use crate::geometry::{OwnedRays, Rays};
-use crate::job::{Batch, Job, Target};
+use crate::job::{Batch, Job, Setup, Target};
 use timer::Timer;
 
 /// The most input, and the most output, that is kept on the device.
@@ -73,7 +73,7 @@ impl<'a> Resident<'a> {
             let sample = Job { rays: rays.as_rays(), ..*job };
             gpu.run(&mut *sample.allocate(sample.rays.len())?.batch(0..sample.rays.len()))?;
         }
-        let attempt = Attempt::with_capacity(capacity);
+        let attempt = Attempt { stack: gpu.pace().stack(), ..Attempt::with_capacity(capacity) };
         let part_len = attempt.len_within(bytes, &gpu.limits, job)?.min(gpu.paced_len(job, 0));
         let fitting = (RESIDENT_BYTES / attempt.bytes(job, 1)) as usize;
         let job = job
@@ -143,7 +143,7 @@ impl<'a> Resident<'a> {
             let submission =
                 gpu.submit_commands(|encoder| slot.record_readback(encoder, &layout))?;
             let (mapping, began) = (slot.start_mapping_readback(), Instant::now());
-            Ok((rays, Ticket { mapping, slot, layout, submission, began }))
+            Ok((rays, Ticket { mapping, slot, layout, submission, began, setup: Setup::None }))
         };
         let tickets: Vec<_> = gpu.with_device(|_| self.parts.drain(..).map(start).collect())?;
 

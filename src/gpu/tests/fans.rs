@@ -1,6 +1,7 @@
 //! What a fan costs a device, and fans that do not fit it.
 
-use super::{all, nearest, open, open_small, run};
+use super::assert_passes;
+use super::{all, nearest, open, open_small, run, run_aided};
 use crate::gpu::Gpu;
 use crate::gpu::pace::Pace;
 use crate::job::{Count, QueryKind, Sums};
@@ -26,9 +27,8 @@ fn panels(len: usize) -> Scene {
     scene
 }
 
-fn sums(gpu: Option<&Gpu>, scene: &Scene, query: Query, fan: &OwnedRays) -> (Vec<Sum>, usize) {
-    let (totals, on_cpu) = run(gpu, Sums::of(scene, query), fan.as_rays());
-    (totals.sums, on_cpu)
+fn sums(gpu: Option<&Gpu>, scene: &Scene, query: Query, fan: &OwnedRays) -> Vec<Sum> {
+    run(gpu, Sums::of(scene, query), fan.as_rays()).sums
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn the_bytes_of_a_sum_grow_with_origins_and_directions_and_not_with_rays() {
             sums(Some(&gpu), &panels(9), Query::new(), &fan);
         }
         let recorder = gpu.recorder();
-        assert_eq!(recorder.traffic, [100 * origins as u64 + 20; 2]);
+        assert_eq!(recorder.traffic, [100 * origins as u64 + 24; 2]);
         let tables: Vec<_> =
             recorder.directions.0.iter().map(|(_, buffer)| buffer.size()).collect();
         assert_eq!(tables, [20 * directions as u64]);
@@ -56,13 +56,13 @@ fn fans_that_take_many_chunks_are_answered_as_on_the_cpu() {
         let fan = fan(origins as usize, directions).with_filters(filters).unwrap();
         let rays = fan.as_rays();
         assert_eq!(sums(Some(&gpu), &scene, query, &fan), sums(None, &scene, query, &fan));
-        assert!(
-            verify::nearest(&scene, &query, rays, &nearest(Some(&gpu), &scene, query, rays).0)
-                .passed()
-        );
-        assert!(
-            verify::all(&scene, &query, rays, &all(Some(&gpu), &scene, query, rays).0).passed()
-        );
+        assert_passes(verify::nearest(
+            &scene,
+            &query,
+            rays,
+            &nearest(Some(&gpu), &scene, query, rays),
+        ));
+        assert_passes(verify::all(&scene, &query, rays, &all(Some(&gpu), &scene, query, rays)));
     }
 }
 
@@ -75,10 +75,11 @@ fn an_origin_whose_rays_the_device_gives_up_on_is_summed_again() {
     }
     let (gpu, query) = (open(), Query::new().with_cull_back(true));
     for fan in [fan(12, 230), fan(1, 700)] {
-        let ((found, on_cpu), rays) = (sums(Some(&gpu), &scene, query, &fan), fan.as_rays());
-        assert_eq!(found, sums(None, &scene, query, &fan).0);
+        let rays = fan.as_rays();
+        let (found, on_cpu) = run_aided(Some(&gpu), Sums::of(&scene, query), rays);
+        assert_eq!(found.sums, sums(None, &scene, query, &fan));
         assert!((1..=rays.len()).contains(&on_cpu));
-        let counts = |gpu| run(gpu, Count::of(&scene, Query::new()), rays).0;
+        let counts = |gpu| run_aided(gpu, Count::of(&scene, Query::new()), rays).0;
         assert_eq!(counts(Some(&gpu)), counts(None));
     }
 }
@@ -90,7 +91,7 @@ fn a_sum_meets_more_planes_than_one_pass_takes() {
         scene.add(Plane::from_raw([0.0, 0.0, -1.0], 1.0 + z as f32)).unwrap();
     }
     let (fan, query) = (fan(2, 40), Query::new().with_t_max(1.2));
-    let expected = sums(None, &scene, query, &fan).0;
+    let expected = sums(None, &scene, query, &fan);
     assert!((1..40).contains(&expected[0].hits()));
-    assert_eq!(sums(Some(&open()), &scene, query, &fan).0, expected);
+    assert_eq!(sums(Some(&open()), &scene, query, &fan), expected);
 }

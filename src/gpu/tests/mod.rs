@@ -5,9 +5,10 @@ mod failures;
 mod fans;
 mod planes;
 mod scenes;
+mod stacks;
 mod watertight;
 
-use std::borrow::BorrowMut;
+use std::borrow::{Borrow, BorrowMut};
 
 use super::Gpu;
 use crate::adapter::Wanted;
@@ -16,6 +17,7 @@ use crate::embed::wgpu;
 use crate::geometry::{Planes, Rays};
 use crate::job::{All, Answers, Any, Nearest, PlaneTarget, Precision, QueryKind, TypedTarget};
 use crate::scene::{Hit, HitLists, Query, Scene};
+use crate::verify::Report;
 
 fn open() -> Gpu {
     Gpu::open(&Wanted::Any).expect("these tests need an adapter")
@@ -44,8 +46,14 @@ fn cast_plane(
     Ok(enter)
 }
 
+#[track_caller]
+fn assert_passes(report: impl Borrow<Report>) {
+    let report = report.borrow();
+    assert!(report.passed() && report.is_conclusive(), "{report}");
+}
+
 /// Runs on `gpu`, or on the CPU without one. Also returns how many rays the GPU left to the CPU.
-fn run<A: Answers + ?Sized>(
+fn run_aided<A: Answers + ?Sized>(
     gpu: Option<&Gpu>,
     target: impl TypedTarget<Answers = A>,
     rays: Rays<'_>,
@@ -58,14 +66,29 @@ fn run<A: Answers + ?Sized>(
     (answers, redone.unwrap())
 }
 
-fn nearest(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> (Vec<Hit>, usize) {
+/// The same, where the GPU must leave none.
+#[track_caller]
+fn run<A: Answers + ?Sized>(
+    gpu: Option<&Gpu>,
+    target: impl TypedTarget<Answers = A>,
+    rays: Rays<'_>,
+) -> A::Owned {
+    let (answers, redone) = run_aided(gpu, target, rays);
+    assert_eq!(redone, 0, "the CPU redid rays");
+    answers
+}
+
+#[track_caller]
+fn nearest(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> Vec<Hit> {
     run(gpu, Nearest::of(scene, query), rays)
 }
 
-fn any(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> (Vec<bool>, usize) {
+#[track_caller]
+fn any(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> Vec<bool> {
     run(gpu, Any::of(scene, query), rays)
 }
 
-fn all(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> (HitLists, usize) {
+#[track_caller]
+fn all(gpu: Option<&Gpu>, scene: &Scene, query: Query, rays: Rays<'_>) -> HitLists {
     run(gpu, All::of(scene, query), rays)
 }

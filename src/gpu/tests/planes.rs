@@ -23,7 +23,7 @@ fn exact_gives_the_cpus_bits_and_fast_stays_in_bounds_on_floats_of_every_kind() 
     );
     let report =
         verify::plane(planes, rays, &cast_plane(&gpu, planes, Precision::Fast, rays).unwrap());
-    assert!(report.passed() && report.agreed() > 300_000, "{report}");
+    assert!(report.passed() && report.is_conclusive() && report.agreed() > 300_000, "{report}");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn no_ray_is_lost_or_shifted_around_any_chunk_boundary() {
                 } else {
                     verify::plane(planes, rays, &enter)
                 };
-                prop_assert!(report.passed(), "{}", report);
+                prop_assert!(report.passed() && report.is_conclusive(), "{}", report);
                 Ok(())
             },
         );

@@ -3,9 +3,10 @@
 //! Their rays run along z through whole-numbered shapes, so no arithmetic rounds and every backend
 //! must give the same bits.
 
-use super::{all, any, nearest, open, open_small};
+use super::assert_passes;
+use super::{all, any, nearest, open, open_small, run_aided};
 use crate::gpu::pace::Load;
-use crate::job::{Any, Job, QueryKind, Target};
+use crate::job::{All, Any, Job, Nearest, QueryKind, Target};
 use crate::kernel::residency::scene_bytes;
 use crate::scene::TrianglePack;
 use crate::testing::{bumpy_ball, rods};
@@ -40,13 +41,13 @@ fn the_gpu_itself_finds_the_last_of_100_000_planes() {
         (0..100_000).map(|i| Plane::from_raw([0.0, 0.0, 1.0], i as f32 - 100_000.0).into()),
     );
     let rays = [along_z(0.0); 9];
-    let (hits, redone) = nearest(Some(&gpu), &scene, Query::new(), (&rays).into());
-    assert_eq!((hits[8].shape(), hits[8].t(), redone), (Some(ShapeId::new(99_999)), 1.0, 0));
+    let hits = nearest(Some(&gpu), &scene, Query::new(), (&rays).into());
+    assert_eq!((hits[8].shape(), hits[8].t()), (Some(ShapeId::new(99_999)), 1.0));
 
     let near = Query::new().with_t_max(3.0);
-    assert_eq!(any(Some(&gpu), &scene, near, (&rays).into()), (vec![true; 9], 0));
-    let (lists, redone) = all(Some(&gpu), &scene, near, (&rays).into());
-    assert_eq!((lists[8].iter().map(|hit| hit.t()).collect(), redone), (vec![1.0, 2.0, 3.0], 0));
+    assert_eq!(any(Some(&gpu), &scene, near, (&rays).into()), [true; 9]);
+    let lists = all(Some(&gpu), &scene, near, (&rays).into());
+    assert_eq!(lists[8].iter().map(|hit| hit.t()).collect::<Vec<_>>(), [1.0, 2.0, 3.0]);
 }
 
 #[test]
@@ -56,11 +57,12 @@ fn all_of_70_000_stacked_rectangles_are_found_whether_apart_or_coplanar() {
         let scene = scene_of((0..70_000).map(|i| strip(1, 1 + spacing * i)));
         let rays = [along_z(0.5), along_z(2.0)];
         for backend in [None, Some(&gpu)] {
-            let (lists, redone) = all(backend, &scene, Query::new(), (&rays).into());
+            let (lists, on_cpu) = run_aided(backend, All::of(&scene, Query::new()), (&rays).into());
             assert!(lists[0].iter().map(|hit| hit.shape).eq(0..70_000));
             assert!(lists[1].is_empty());
-            assert_eq!(redone > 0, backend.is_some());
-            assert_eq!(nearest(backend, &scene, Query::new(), (&rays).into()).0[0], lists[0][0]);
+            assert_eq!(on_cpu > 0, backend.is_some());
+            let (hits, _) = run_aided(backend, Nearest::of(&scene, Query::new()), (&rays).into());
+            assert_eq!(hits[0], lists[0][0]);
         }
     }
 }
@@ -81,10 +83,10 @@ fn a_ray_is_right_even_when_its_neighbours_use_up_the_drivers_loop_cap() {
     let (gpu, query) = (open(), Query::new().with_sort(Sort::Draw));
 
     for alone in rays.chunks(1) {
-        assert_eq!(all(Some(&gpu), &scene, query, alone.into()).1, 0, "it spent its own budget");
+        assert_eq!(all(Some(&gpu), &scene, query, alone.into())[0].len(), 4 * RUN as usize);
     }
-    let [together, expected] =
-        [Some(&gpu), None].map(|backend| all(backend, &scene, query, (&rays).into()).0);
+    let [together, expected] = [Some(&gpu), None]
+        .map(|backend| run_aided(backend, All::of(&scene, query), (&rays).into()).0);
     assert!(together == expected);
 }
 
@@ -109,7 +111,7 @@ fn lists_of_every_length_survive_small_chunks_from_every_source() {
                 nearest(None, &scene, query, rays)
             );
             assert_eq!(any(Some(&gpu), &scene, query, rays), any(None, &scene, query, rays));
-            assert_eq!(all(None, &scene, query, rays).0.iter().map(<[_]>::len).max(), Some(70));
+            assert_eq!(all(None, &scene, query, rays).iter().map(<[_]>::len).max(), Some(70));
             for query in
                 [query, query.with_max_hits(1), query.with_max_hits(8), query.with_max_hits(20)]
             {
@@ -125,7 +127,7 @@ fn more_scenes_than_stay_resident_keep_their_own_shapes() {
     let scenes: Vec<Scene> = (0..20).map(|z| scene_of([strip(1, z)].into_iter())).collect();
     for (z, scene) in scenes.iter().enumerate().cycle().take(50) {
         assert_eq!(
-            nearest(Some(&gpu), scene, Query::new(), (&[along_z(0.5)]).into()).0[0].t(),
+            nearest(Some(&gpu), scene, Query::new(), (&[along_z(0.5)]).into())[0].t(),
             z as f32
         );
     }
@@ -142,7 +144,7 @@ fn a_mesh_that_half_fills_the_device_can_be_swapped_for_another() {
     for seed in 1..4 {
         scene.replace(id, ball(seed)).unwrap();
         let [found, expected] = [Some(&gpu), None]
-            .map(|backend| nearest(backend, &scene, Query::new(), (&rays).into()).0[0]);
+            .map(|backend| nearest(backend, &scene, Query::new(), (&rays).into())[0]);
         assert!(found.is_hit() && (found.t() - expected.t()).abs() < 1e-5, "{found:?}");
     }
 }
@@ -163,9 +165,9 @@ fn a_growing_scene_is_right_at_each_size_until_a_buffer_takes_two_bindings() {
         scene.add(ball(step.into())).unwrap();
         (0..15).for_each(|i| drop(scene.add(strip(15 * step + i, 15 * step + i))));
         scene.add(Plane::from_raw([0.0, 0.0, 1.0], -200.0 - step as f32)).unwrap();
-        let (lists, redone) = all(Some(&gpu), &scene, Query::new(), (&rays).into());
+        let lists = all(Some(&gpu), &scene, Query::new(), (&rays).into());
         let report = verify::all(&scene, &Query::new(), &rays, &lists);
-        assert!(report.passed() && redone == 0, "{report}");
+        assert!(report.passed() && report.is_conclusive(), "{report}");
     }
     assert!(scene_bytes(scene.store(), 1 << 14).unwrap()[1] > 1 << 14);
 }
@@ -192,8 +194,8 @@ fn shapes_planes_and_triangles_may_each_all_but_fill_a_binding() {
     let packs = store.meshes.packs * size_of::<TrianglePack>();
     assert!(size_of_val(&*store.records) + size_of_val(&*store.planes) + packs > 2 << 14);
     let rays = [0.1, 100.5, -7.0].map(along_z);
-    let (hits, redone) = nearest(Some(&open_small(1 << 14)), &scene, Query::new(), (&rays).into());
-    assert!(verify::nearest(&scene, &Query::new(), &rays, &hits).passed() && redone == 0);
+    let hits = nearest(Some(&open_small(1 << 14)), &scene, Query::new(), (&rays).into());
+    assert_passes(verify::nearest(&scene, &Query::new(), &rays, &hits));
 }
 
 #[test]
@@ -221,12 +223,12 @@ fn a_split_tree_serves_first_hits_only_and_is_forgotten_when_its_mesh_is_deforme
     let (rays, mut scene) = (Rays::pixels(&camera).unwrap(), Scene::new());
     for mesh in [&built, &deformed, &built] {
         let id = scene.add(mesh.placed(Transform::IDENTITY)).unwrap();
-        let (reference, (hits, redone)) =
+        let (reference, hits) =
             (verify::Reference::new(&scene), nearest(Some(&gpu), &scene, query, rays));
-        assert!(hits.iter().filter(|hit| hit.is_hit()).count() > 200 && redone == 0);
-        assert!(reference.nearest(&query, rays, &hits).passed());
-        assert!(reference.any(&query, rays, &any(Some(&gpu), &scene, query, rays).0).passed());
-        assert!(reference.all(&query, rays, &all(Some(&gpu), &scene, query, rays).0).passed());
+        assert!(hits.iter().filter(|hit| hit.is_hit()).count() > 200);
+        assert_passes(reference.nearest(&query, rays, &hits));
+        assert_passes(reference.any(&query, rays, &any(Some(&gpu), &scene, query, rays)));
+        assert_passes(reference.all(&query, rays, &all(Some(&gpu), &scene, query, rays)));
         scene.remove(id).unwrap();
     }
 }

@@ -61,15 +61,15 @@ fn assert_watertight(gpu: Option<&Gpu>) -> Vec<HitLists> {
         let mut scene = Scene::new();
         scene.add(mesh.placed(transform)).unwrap();
         let rays = aimed_rays(&mesh, inside, &transform);
-        let (lists, redone) = all(gpu, &scene, Query::new(), (&rays).into());
-        let (first, also_redone) = nearest(gpu, &scene, Query::new(), (&rays).into());
-        assert_eq!(redone + also_redone, 0);
+        let lists = all(gpu, &scene, Query::new(), (&rays).into());
+        let first = nearest(gpu, &scene, Query::new(), (&rays).into());
         for (index, list) in lists.iter().enumerate() {
             let exits: i32 = list.iter().map(|hit| if hit.is_front() { -1 } else { 1 }).sum();
             assert_eq!(exits, 1, "solid {number}, {:?}: {list:?}", rays[index]);
             assert!(first[index].is_hit(), "solid {number}, {:?}", rays[index]);
         }
         let report = verify::all(&scene, &Query::new(), &rays, &lists);
+        // Rays through edges and vertices are borderline.
         assert!(report.passed(), "solid {number}: {report}");
         lists
     };
@@ -100,8 +100,8 @@ fn a_ray_that_touches_a_silhouette_leaves_as_often_as_it_enters() {
         scene.add(mesh.placed(transform)).unwrap();
         let rays = aimed_rays(&mesh, [0.0, 3.0, 0.0], &transform);
         for backend in [None, Some(&gpu)] {
-            let (lists, _) = all(backend, &scene, Query::new(), (&rays).into());
-            let (found, _) = any(backend, &scene, Query::new(), (&rays).into());
+            let lists = all(backend, &scene, Query::new(), (&rays).into());
+            let found = any(backend, &scene, Query::new(), (&rays).into());
             for (list, found) in lists.iter().zip(found) {
                 assert_eq!(
                     2 * list.iter().filter(|hit| hit.is_front()).count(),
@@ -122,7 +122,7 @@ fn a_direction_so_short_that_box_tests_bend_it_does_not_leak() {
     let shorten = |ray: Ray| Ray::from_raw(ray.origin(), ray.direction().map(|v| v * 1e-37));
     let rays: Vec<Ray> = aimed_rays(&mesh, inside, &transform).into_iter().map(shorten).collect();
     for backend in [None, Some(&gpu)] {
-        let (lists, _) = all(backend, &scene, Query::new(), (&rays).into());
+        let lists = all(backend, &scene, Query::new(), (&rays).into());
         assert_eq!(lists.iter().filter(|list| list.len() % 2 == 0).count(), 0);
     }
 }

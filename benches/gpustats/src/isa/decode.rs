@@ -25,9 +25,10 @@ fn instruction(Line { text, block }: Line<'_>, listing: &Listing<'_>) -> Option<
         op: opcode(name)?,
         operands: Vec::new(),
         offset: 0,
+        word_offsets: (name == "ds_read2_b32").then_some([0; 2]),
         scale: 1.0,
         clamp: false,
-        returns: false,
+        returns: name.contains("_rtn_"),
         field: Field::WHOLE,
         text: text.into(),
         block: block.into(),
@@ -54,6 +55,8 @@ fn instruction(Line { text, block }: Line<'_>, listing: &Listing<'_>) -> Option<
         }
         match word.split_once(':').filter(|_| !word.contains('[')) {
             Some(("offset", value)) => it.offset = integer(value)? as u32,
+            Some(("offset0", value)) => it.word_offsets.as_mut()?[0] = integer(value)? as usize,
+            Some(("offset1", value)) => it.word_offsets.as_mut()?[1] = integer(value)? as usize,
             Some(("mul", value)) => it.scale = value.parse().ok()?,
             Some(("div", "2")) => it.scale = 0.5,
             Some(("dst_sel", part)) => it.field = field(part)?,

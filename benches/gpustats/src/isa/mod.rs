@@ -63,6 +63,7 @@ pub enum Space {
 pub enum Op {
     Nothing,
     End,
+    Barrier,
     Branch {
         target: usize,
         when: fn(scc: bool, exec: u64, vcc: u64) -> bool,
@@ -109,6 +110,8 @@ pub struct Instruction {
     pub op: Op,
     pub operands: Vec<Operand>,
     pub offset: u32,
+    /// Where each word lies from the address, if not side by side.
+    pub word_offsets: Option<[usize; 2]>,
     /// The result is multiplied by `scale`, clamped to [0, 1] if `clamp`, and put in `field`.
     pub scale: f32,
     pub clamp: bool,

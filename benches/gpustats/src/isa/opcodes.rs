@@ -7,7 +7,8 @@ pub fn opcode(name: &str) -> Option<Op> {
     let starts = |start: &str| name.starts_with(start);
     let whole_words = ["_b32", "_b64", "_b96", "_b128"].iter().any(|end| name.ends_with(end));
     Some(match name {
-        "s_nop" | "s_clause" | "s_inst_prefetch" | "s_setreg_b32" | "s_barrier" => Op::Nothing,
+        "s_nop" | "s_clause" | "s_inst_prefetch" | "s_setreg_b32" => Op::Nothing,
+        "s_barrier" => Op::Barrier,
         "buffer_gl0_inv" | "s_code_end" => Op::Nothing,
         _ if starts("s_waitcnt") => Op::Nothing,
         "s_endpgm" => Op::End,
@@ -26,9 +27,11 @@ pub fn opcode(name: &str) -> Option<Op> {
         _ if starts("buffer_store_dword") => Op::Store(Space::Buffer),
         _ if starts("scratch_load_dword") => Op::Load(Space::Scratch),
         _ if starts("scratch_store_dword") => Op::Store(Space::Scratch),
+        "ds_read2_b32" => Op::Load(Space::Workgroup),
         _ if starts("ds_read_b") && whole_words => Op::Load(Space::Workgroup),
         _ if starts("ds_write_b") && whole_words => Op::Store(Space::Workgroup),
         "buffer_atomic_add" => Op::Atomic(Space::Buffer, u32::wrapping_add),
+        "ds_add_u32" | "ds_add_rtn_u32" => Op::Atomic(Space::Workgroup, u32::wrapping_add),
         "ds_max_u32" => Op::Atomic(Space::Workgroup, u32::max),
         "v_readlane_b32" => Op::ReadLane,
         "v_readfirstlane_b32" => Op::ReadFirstLane,

@@ -3,7 +3,7 @@
 use super::{Wave, active, register};
 use crate::isa::{Instruction, Op, Place};
 
-impl Wave<'_> {
+impl Wave {
     pub(super) fn compute(&mut self, it: &Instruction, exec: u64) {
         let (operands, to, wave64) = (&it.operands[..], &it.operands[0], self.width == 64);
         match it.op {

@@ -32,19 +32,23 @@ pub struct Count {
 
 type Lanes = [u32; 64];
 
-struct Wave<'a> {
+struct Wave {
     width: usize,
+    /// The instruction to go on from.
+    next: usize,
     vectors: Vec<Lanes>,
     scalars: [u32; 128],
     scc: bool,
-    groups: &'a mut Groups,
     scratch: Vec<u32>,
+}
+
+/// The memory that a workgroup's waves share.
+struct Shared<'a> {
+    groups: &'a mut Groups,
     workgroup: Vec<u32>,
 }
 
 /// Runs the `chosen` among a row of `workgroups`, in waves of `width` lanes.
-///
-/// Each wave runs to its end before the next starts, so no answer may depend on a barrier.
 pub fn dispatch(
     code: &[Instruction],
     width: usize,
@@ -53,19 +57,15 @@ pub fn dispatch(
     groups: &mut Groups,
 ) -> Vec<Count> {
     let mut counts = vec![Count::default(); code.len()];
-    let mut wave = Wave {
-        width,
-        vectors: vec![[0; 64]; 256],
-        scalars: [0; 128],
-        scc: false,
-        groups,
-        scratch: vec![0; SCRATCH_WORDS * width],
-        workgroup: vec![0; WORKGROUP_WORDS],
-    };
+    let mut shared = Shared { groups, workgroup: vec![0; WORKGROUP_WORDS] };
     for &workgroup in chosen {
-        for first_lane in (0..WORKGROUP_SIZE).step_by(width) {
-            wave.start(workgroup, workgroups, first_lane);
-            wave.run(code, &mut counts);
+        // A kernel must clear what it needs cleared.
+        shared.workgroup.fill(0xdead_beef);
+        let first_lanes = (0..WORKGROUP_SIZE).step_by(width);
+        let mut waves: Vec<_> =
+            first_lanes.map(|lane| Wave::new(width, [workgroup, workgroups], lane)).collect();
+        while !waves.is_empty() {
+            waves.retain_mut(|wave| wave.run_to_barrier(code, &mut counts, &mut shared));
         }
     }
     counts
@@ -86,38 +86,46 @@ fn register(operand: &Operand) -> usize {
     }
 }
 
-impl Wave<'_> {
-    /// Sets the registers that RADV's code starts from. `p_startpgm` in the ACO listing shows them.
-    fn start(&mut self, workgroup: u32, workgroups: u32, first_lane: usize) {
-        let (wave, waves) =
-            ((first_lane / self.width) as u32, (WORKGROUP_SIZE / self.width) as u32);
-        self.scalars[GROUP_ADDRESSES].copy_from_slice(&[0, GROUP_BYTES]);
-        self.scalars[WORKGROUP_COUNT].copy_from_slice(&[workgroups, 1, 1]);
-        self.scalars[WORKGROUP_ID].copy_from_slice(&[workgroup, 0]);
-        self.scalars[WAVE_INFO] = waves | wave << 6 | wave << 20;
-        let local_x = std::array::from_fn(|lane| (first_lane + lane) as u32);
-        self.vectors[..3].copy_from_slice(&[local_x, [0; 64], [0; 64]]);
-        self.set_exec(u64::MAX >> (64 - self.width));
+impl Wave {
+    /// With the registers that RADV's code starts from. `p_startpgm` in the ACO listing shows them.
+    fn new(width: usize, [workgroup, workgroups]: [u32; 2], first_lane: usize) -> Self {
+        let (wave, waves) = ((first_lane / width) as u32, (WORKGROUP_SIZE / width) as u32);
+        let (mut scalars, mut vectors) = ([0; 128], vec![[0; 64]; 256]);
+        scalars[GROUP_ADDRESSES].copy_from_slice(&[0, GROUP_BYTES]);
+        scalars[WORKGROUP_COUNT].copy_from_slice(&[workgroups, 1, 1]);
+        scalars[WORKGROUP_ID].copy_from_slice(&[workgroup, 0]);
+        scalars[WAVE_INFO] = waves | wave << 6 | wave << 20;
+        vectors[0] = std::array::from_fn(|lane| (first_lane + lane) as u32);
+        let scratch = vec![0; SCRATCH_WORDS * width];
+        let mut wave = Self { width, next: 0, vectors, scalars, scc: false, scratch };
+        wave.set_exec(u64::MAX >> (64 - width));
+        wave
     }
 
-    fn run(&mut self, code: &[Instruction], counts: &mut [Count]) {
-        let mut next = 0;
+    /// Returns whether it stopped at a barrier, and not at its end.
+    fn run_to_barrier(
+        &mut self,
+        code: &[Instruction],
+        counts: &mut [Count],
+        shared: &mut Shared<'_>,
+    ) -> bool {
         loop {
-            let (it, count, exec) = (&code[next], &mut counts[next], self.mask(EXEC));
+            let (it, count, exec) = (&code[self.next], &mut counts[self.next], self.mask(EXEC));
             count.waves += 1;
             count.lanes += u64::from(exec.count_ones());
-            next += 1;
+            self.next += 1;
             match it.op {
-                Op::End => return,
+                Op::End => return false,
+                Op::Barrier => return true,
                 Op::Branch { target, when } if when(self.scc, exec, self.mask(VCC)) => {
-                    next = target
+                    self.next = target
                 }
                 Op::Branch { .. } | Op::Nothing => {}
                 Op::Load(space) | Op::Store(space) | Op::Atomic(space, _) => {
-                    count.lines += self.access(it, space, exec)
+                    count.lines += self.access(it, space, exec, shared)
                 }
                 Op::LoadDescriptor => self.load_descriptors(it),
-                Op::ScalarLoad => self.load_scalars(it),
+                Op::ScalarLoad => self.load_scalars(it, shared),
                 _ => self.compute(it, exec),
             }
         }

@@ -2,8 +2,8 @@
 
 use planecast::bench::{Workload, closed_mesh};
 use planecast::{
-    Adapter, Backend, Camera, Caster, Check, FanDirections, FanOrigin, Mesh, Plane, Precision,
-    Query, Ray, RayFilter, Rays, Rect, Run, Scene, Shape, ShapeId, Sort, Transform,
+    Adapter, Backend, Camera, Caster, Check, Collider, FanDirections, FanOrigin, Mesh, Plane,
+    Precision, Query, Ray, RayFilter, Rays, Rect, Run, Scene, Shape, ShapeId, Sort, Transform,
 };
 
 use crate::failure::Failure;
@@ -35,8 +35,15 @@ pub fn run(adapter: &Adapter) -> Result<usize, (&'static str, Failure)> {
     Ok(rays)
 }
 
-/// The rays of a cast, if the adapter itself answered every one rightly.
+/// The rays of a cast, if the adapter itself answered every one rightly, and most were clear cases.
 fn judge(run: &Run) -> Result<usize, Failure> {
+    let rays = judge_borderline(run)?;
+    let unclear = run.report().filter(|report| !report.is_conclusive());
+    unclear.map_or(Ok(rays), |report| Err(Failure::running(report)))
+}
+
+/// The same for rays that are aimed at edges.
+fn judge_borderline(run: &Run) -> Result<usize, Failure> {
     match (run.report(), run.cpu_rays()) {
         (Some(report), _) if !report.passed() => Err(Failure::wrong_result(report)),
         (_, 0) => Ok(run.gpu_rays()),
@@ -91,7 +98,7 @@ fn seams(caster: &Caster) -> Result<usize, Failure> {
         let (ray, hits) = (rays[leak], lists[leak].len());
         return Err(Failure::wrong_result(format!("{ray:?} leaves a closed mesh by {hits} hits")));
     }
-    judge(lists.run())
+    judge_borderline(lists.run())
 }
 
 /// Lists of every length up to 150, with ties in distance.
@@ -143,7 +150,7 @@ fn in_bulk(caster: &Caster) -> Result<usize, Failure> {
         + judge(caster.sum(&scene, &query, fan)?.run())?)
 }
 
-/// A plane, clipped rectangles, and turned, stretched and mirrored meshes, on two layers.
+/// A plane, clipped rectangles, colliders, and turned, stretched and mirrored meshes, on two layers.
 fn mixed_scene() -> Result<Scene, Failure> {
     let (vertices, triangles) = closed_mesh(200);
     let mesh = Mesh::new(vertices, triangles)?;
@@ -164,6 +171,16 @@ fn mixed_scene() -> Result<Scene, Failure> {
             _ => Shape::from(Rect::new([2.0, 3.0]).with_transform(place)).with_clip(window),
         };
         scene.add(shape.with_layers(1 << (index % 2)).with_order(index % 4))?;
+    }
+    let colliders = [
+        Collider::Sphere { radius: 0.7 },
+        Collider::Capsule { radius: 0.4, height: 2.0 },
+        Collider::Box { size: [1.0, 2.0, 0.5] },
+    ];
+    for (collider, x) in colliders.into_iter().zip([-2.5, 0.0, 2.5]) {
+        scene.add(
+            collider.placed(Transform::at([x, 1.5, -1.5]).with_rotation([0.3, 0.1, 0.2, 1.0])),
+        )?;
     }
     Ok(scene)
 }

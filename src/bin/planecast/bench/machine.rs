@@ -43,7 +43,7 @@ impl Machine {
         });
         Self {
             version: env!("CARGO_PKG_VERSION"),
-            debug_build: cfg!(debug_assertions),
+            debug_build: cfg!(debug_build),
             system: format!("{OS} {ARCH}"),
             cpu: cpu_name().unwrap_or_else(|| ARCH.to_owned()),
             simd: bench.simd(),
