@@ -79,9 +79,20 @@ impl From<Output> for Outcome {
 }
 
 impl Outcome {
-    /// Asserts the exit status, and that standard error holds each of `phrases`.
+    /// Asserts the exit status, and that standard error holds each of `phrases`. Unless one of them
+    /// expects it, the CPU must not have stood in for the GPU, nor a check have been inconclusive.
     #[track_caller]
     pub fn ends(self, status: i32, phrases: &[&str]) -> Self {
+        for doubt in ["the CPU redid", "fell back", "inconclusive"] {
+            let is_expected = phrases.iter().any(|phrase| phrase.contains(doubt));
+            assert!(is_expected || !self.stderr.contains(doubt), "{}", self.stderr);
+        }
+        self.says(status, phrases)
+    }
+
+    /// Only the first half of [`Outcome::ends`].
+    #[track_caller]
+    pub fn says(self, status: i32, phrases: &[&str]) -> Self {
         assert_eq!(self.status, Some(status), "{}", self.stderr);
         for phrase in phrases {
             assert!(self.stderr.contains(phrase), "no {phrase:?} in: {}", self.stderr);

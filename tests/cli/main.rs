@@ -17,5 +17,6 @@ mod recipes;
 mod rects;
 mod refusals;
 mod script;
+mod stored;
 mod streams;
 mod tables;

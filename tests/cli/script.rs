@@ -90,7 +90,7 @@ impl Script {
             let outcome = self.run(&format!("--backend {backend} --verify"));
             let idle =
                 if backend == "gpu" { " and 0 on the CPU" } else { "\n0 cast on the adapter" };
-            let outcome = outcome.ends(0, &["verification ", ", 0 wrong", idle]);
+            let outcome = outcome.says(0, &["verification ", ", 0 wrong", idle]);
             let found = outcome.columns(columns);
             let matches = |(found, row): (&Vec<&str>, &str)| {
                 let cells: Vec<_> = row.split(',').collect();

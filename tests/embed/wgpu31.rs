@@ -2,4 +2,4 @@ use planecast::wgpu31 as embed;
 
 #[path = "suite/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]
-mod suite;
+pub mod suite;

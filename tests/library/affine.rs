@@ -1,5 +1,6 @@
 //! Transforms from matrices: sheared, mirrored and flattened.
 
+use crate::assert_passes;
 use glam::{DMat4, DVec3, Mat4, Quat, Vec3};
 use planecast::bench::closed_mesh;
 use planecast::{Mesh, Precision, Query, Ray, Rect, Scene, Shape, Transform, verify};
@@ -44,6 +45,7 @@ fn a_sheared_or_mirrored_mesh_is_watertight_and_faces_outwards() {
         for caster in casters(Precision::Fast) {
             let lists = caster.all(&scene, &Query::new(), &rays).unwrap();
             let report = verify::all(&scene, &Query::new(), &rays, &lists);
+            // Rays through vertices are all borderline.
             assert!(report.passed(), "{scale:?}: {report}");
             for ((list, ray), &vertex) in lists.iter().zip(&rays).zip(mesh.vertices()) {
                 let [hit] = list else { panic!("{scale:?}: {ray:?} leaves by {list:?}") };
@@ -85,6 +87,7 @@ fn a_mesh_flattened_on_one_axis_keeps_its_area_and_on_two_has_none() {
             let scene = scene_of(mesh.placed(placed));
             for caster in casters(Precision::Fast) {
                 let hits = caster.nearest(&scene, &Query::new(), &rays).unwrap();
+                // The flattened faces tie, which is borderline.
                 assert!(verify::nearest(&scene, &Query::new(), &rays, &hits).passed());
                 assert_eq!(
                     (hits[0].is_hit(), hits[0].is_front()),
@@ -175,9 +178,8 @@ fn a_rectangle_takes_any_matrix_that_keeps_its_corners_square() {
         assert_near(rect.local_point(&rays[0]).unwrap(), [0.5, 1.5]);
         for caster in casters(Precision::Fast) {
             let hits = caster.nearest(&scene, &Query::new(), &rays).unwrap();
-            assert!(
-                hits[0].is_front() && verify::nearest(&scene, &Query::new(), &rays, &hits).passed()
-            );
+            assert!(hits[0].is_front());
+            assert_passes(verify::nearest(&scene, &Query::new(), &rays, &hits));
             assert_near([hits[0].t(), hits[0].uv()[0], hits[0].uv()[1]], [1.0, 0.5, 1.5]);
         }
     }

@@ -1,7 +1,8 @@
 //! Segments, filters, counts, inside tests, each shape's first hit, and normals.
 
+use crate::assert_passes;
 use planecast::bench::closed_mesh;
-use planecast::verify::{Reference, Report};
+use planecast::verify::Reference;
 use planecast::*;
 
 use crate::random_scene::Random;
@@ -27,11 +28,6 @@ fn cube() -> Mesh {
     let vertices =
         corners.map(|corner: u8| [0, 1, 2].map(|i| f32::from(corner >> i & 1) * 2.0 - 1.0));
     Mesh::new(vertices, (0..12).map(|i| [3 * i, 3 * i + 1, 3 * i + 2])).unwrap()
-}
-
-#[track_caller]
-fn assert_passes(report: Report) {
-    assert!(report.passed() && report.is_conclusive(), "{report}");
 }
 
 #[test]
@@ -91,7 +87,7 @@ fn a_filter_narrows_the_query_and_never_widens_it() {
         let found: Vec<Vec<f32>> =
             lists.iter().map(|hits| hits.iter().map(Hit::t).collect()).collect();
         assert_eq!(found, expected);
-        assert!(verify::all(&scene, &query, rays, &lists).passed());
+        assert_passes(verify::all(&scene, &query, rays, &lists));
     }
 }
 
@@ -174,7 +170,9 @@ fn a_count_has_no_cap_and_the_first_two_of_a_long_list_are_flagged() {
                 [1.0, 2.0, 0.5, 1.5, 0.5, 1.5]
             );
             assert_eq!([0, 1, 2].map(|ray| lists.is_truncated(ray)), [true, true, false]);
-            let long = caster.all(&scene, &query.with_max_hits(700), &rays[..1]).unwrap();
+            // The planes come farthest first, and sorting so many takes more steps than a GPU allows.
+            let long = caster.0.all(&scene, &query.with_max_hits(700), &rays[..1]).unwrap();
+            assert!(long.run().unfinished_rays() == 0 || scene.bounds().is_none());
             assert_eq!((long[0].len(), long[0][699].t(), long.is_truncated(0)), (700, 700.0, true));
         }
     }

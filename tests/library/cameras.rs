@@ -118,9 +118,8 @@ fn scenes_end_at_the_viewport_and_the_far_plane_but_plane_batches_do_not() {
                 [reached, reached, false, false, false, false]
             );
             let enter = caster.cast_plane(&wall, rays).unwrap();
-            assert!(
-                enter[..5].iter().all(|&t| t > 8.0) && verify::plane(&wall, rays, &enter).passed()
-            );
+            assert!(enter[..5].iter().all(|&t| t > 8.0));
+            crate::assert_passes(verify::plane(&wall, rays, &enter));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use planecast::{
-    Caster, Collider, Hit, Mesh, Plane, Precision, Query, Ray, Rays, Rect, Scene, Shape, Transform,
+    Collider, Hit, Mesh, Plane, Precision, Query, Ray, Rays, Rect, Scene, Shape, Transform,
 };
 
 use super::{assert_refused, casters};
@@ -23,7 +23,7 @@ fn scene_of(shapes: impl IntoIterator<Item = Shape>) -> Scene {
 /// Every backend finds these `t`s and primitives. The last is an exit, and one before it an entry.
 #[track_caller]
 fn assert_hits(shape: &Shape, origin: [f32; 3], direction: [f32; 3], expected: &[(f32, u32)]) {
-    static CASTERS: LazyLock<Vec<Caster>> = LazyLock::new(|| casters(Precision::Fast));
+    static CASTERS: LazyLock<Vec<crate::Unaided>> = LazyLock::new(|| casters(Precision::Fast));
     let (scene, rays) = (scene_of([shape.clone()]), [Ray::new(origin, direction)]);
     let lists =
         Vec::from_iter(CASTERS.iter().map(|it| it.all(&scene, &Query::new(), &rays).unwrap()));

@@ -1,5 +1,6 @@
 //! Every origin with every direction, and their sums.
 
+use crate::assert_passes;
 use planecast::*;
 
 use crate::random_scene::Random;
@@ -54,7 +55,7 @@ fn a_sum_counts_the_rays_that_any_finds_whatever_the_shape_of_the_fan() {
                 |row: usize| any[row * width..][..width].iter().filter(|&&hit| hit).count() as u32;
             assert!(sums.iter().map(Sum::hits).eq((0..origins).map(hits)), "{origins} × {width}");
             let report = verify::sum(&scene, &query, fan.as_rays(), &sums);
-            assert!(report.passed() && report.is_conclusive(), "{report}");
+            assert_passes(&report);
             assert_eq!(report.rays(), origins * width);
         }
     }
@@ -84,7 +85,7 @@ fn a_fan_meets_a_plane() {
             let check =
                 if precision == Precision::Exact { verify::plane_exact } else { verify::plane };
             assert!(check(&plane, fan.as_rays(), &enter).agreed() > 2900);
-            assert!(check(&plane, fan.as_rays(), &enter).passed());
+            assert_passes(check(&plane, fan.as_rays(), &enter));
         }
     }
 }
@@ -96,5 +97,9 @@ fn a_sampled_check_of_sums_takes_whole_origins() {
     let caster =
         Caster::builder().backend(Backend::Cpu).check(Check::Sampled(120)).build().unwrap();
     let sums = caster.sum(&scene, &Query::new(), fan.as_rays()).unwrap();
-    assert!(sums.run().report().is_some_and(|report| report.passed() && report.rays() == 150));
+    assert!(
+        sums.run().report().is_some_and(|report| report.passed()
+            && report.is_conclusive()
+            && report.rays() == 150)
+    );
 }

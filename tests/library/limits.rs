@@ -1,6 +1,6 @@
 use planecast::{Camera, Error, Precision, Query, Ray, Rays, Rect, Scene};
 
-use super::casters;
+use super::{Unaided, casters};
 
 fn stack(depth: usize) -> Scene {
     let mut scene = Scene::new();
@@ -21,13 +21,14 @@ fn lists_may_reach_the_total_of_hits_but_not_pass_it() {
         let (scene, rays) = (stack(depth), vec![through(); rays]);
         for (query, kept) in [(Query::new(), depth), (Query::new().with_max_hits(2), 2)] {
             let total = kept * rays.len();
-            for caster in casters(Precision::Fast) {
+            for Unaided(caster) in casters(Precision::Fast) {
                 let past = caster.all(&scene, &query.with_max_total_hits(total - 1), &rays);
                 assert!(
                     matches!(past, Err(Error::TooManyHits { limit, .. }) if limit == total - 1)
                 );
                 let lists = caster.all(&scene, &query.with_max_total_hits(total), &rays).unwrap();
                 assert_eq!((lists.hits().len(), lists.run().fallback()), (total, None));
+                assert!(lists.run().unfinished_rays() == 0 || depth == 40_000);
             }
         }
     }

@@ -7,23 +7,42 @@ mod cameras;
 mod colliders;
 mod editing;
 mod fans;
+#[cfg(feature = "io")]
+mod io;
 mod limits;
 mod moving;
 mod precision;
 mod queries;
 mod random_scene;
+#[cfg(feature = "gpu")]
+mod residency;
+mod service;
+mod shorthands;
+mod types;
+mod unaided;
 mod unity_vectors;
 
+use std::borrow::Borrow;
+
+use planecast::verify::Report;
 use planecast::{Backend, Caster, Error, Precision};
+use unaided::Unaided;
 
 /// A caster on the CPU, and one on the GPU if that is built in.
-fn casters(precision: Precision) -> Vec<Caster> {
+fn casters(precision: Precision) -> Vec<Unaided> {
     let backends =
         if cfg!(feature = "gpu") { &[Backend::Cpu, Backend::Gpu][..] } else { &[Backend::Cpu] };
     backends
         .iter()
         .map(|&backend| Caster::builder().backend(backend).precision(precision).build().unwrap())
+        .map(Unaided)
         .collect()
+}
+
+#[track_caller]
+fn assert_passes(report: impl Borrow<Report>) {
+    let report = report.borrow();
+    assert!(report.passed() && report.is_conclusive(), "{report}");
 }
 
 #[track_caller]

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use planecast::bench::closed_mesh;
 use planecast::verify::Reference;
 use planecast::{
-    Caster, Collider, Geometry, Hit, Mesh, Plane, Precision, Query, Ray, Rays, Scene, Shape,
-    ShapeId, Sort, Transform,
+    Collider, Geometry, Hit, Mesh, Plane, Precision, Query, Ray, Rays, Scene, Shape, ShapeId, Sort,
+    Transform,
 };
 use proptest::prelude::*;
 
@@ -72,7 +72,7 @@ proptest! {
 
     #[test]
     fn any_edits_give_the_answers_of_a_scene_built_afresh(seed: u64, steps in prop::collection::vec(0..10_u8, 1..80)) {
-        static CASTERS: LazyLock<Vec<Caster>> = LazyLock::new(|| casters(Precision::Fast));
+        static CASTERS: LazyLock<Vec<crate::Unaided>> = LazyLock::new(|| casters(Precision::Fast));
         let mut random = Random::new(seed);
         let mut scene = random.scene(120);
         let (mut snapshot, mut reference) = (scene.clone(), Reference::new(&scene));
@@ -88,7 +88,7 @@ proptest! {
                         let [lists, expected] = [&scene, &fresh].map(|it| caster.all(it, &query, &rays).unwrap());
                         prop_assert!(lists.iter().eq(expected.iter()));
                         let report = reference.all(&query, &rays, &lists);
-                        prop_assert!(report.passed(), "{}", report);
+                        prop_assert!(report.passed() && report.is_conclusive(), "{}", report);
                     }
                     let hits = CASTERS[0].nearest(&fresh, &query, &rays).unwrap();
                     for (ray, hit) in rays.iter().zip(hits) {

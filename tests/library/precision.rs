@@ -33,6 +33,7 @@ fn a_hair_above_a_vast_floor_rays_hit_it_at_the_right_distance_and_floors_tie() 
     let rays = rays_from(1e-4);
     for caster in casters(Precision::Fast) {
         let lists = caster.all(&scene, &Query::new(), &rays).unwrap();
+        // The floors tie, which is borderline.
         assert!(verify::all(&scene, &Query::new(), &rays, &lists).passed());
         for (ray, list) in rays.iter().zip(&lists) {
             let t = -1e-4 / ray.direction()[1];
@@ -81,7 +82,10 @@ fn a_mesh_far_from_its_own_zero_gives_the_hits_of_one_that_is_not_and_can_be_jud
         let each = casters(Precision::Fast).into_iter().map(|caster| {
             let hits = caster.nearest(&scene, &Query::new(), &rays).unwrap().into_inner();
             let report = verify::nearest(&scene, &Query::new(), &rays, &hits);
-            assert!(report.passed() && report.agreed() > 1900, "{report}");
+            assert!(
+                report.passed() && report.is_conclusive() && report.agreed() > 1900,
+                "{report}"
+            );
             hits
         });
         each.collect::<Vec<_>>()

@@ -5,7 +5,7 @@ use planecast::{
 
 use super::brute_force::{Expected, all_hits};
 use super::random_scene::Random;
-use super::{assert_near, assert_refused, casters};
+use super::{Unaided, assert_near, assert_refused, casters};
 
 fn agrees(hit: &Hit, expected: &Expected) -> bool {
     let near = |a: f32, b: f64| (f64::from(a) - b).abs() <= 1e-3 * b.abs().max(1.0);
@@ -17,7 +17,7 @@ fn agrees(hit: &Hit, expected: &Expected) -> bool {
 
 /// Runs all three queries on each caster. Returns the number of hits that were compared.
 pub fn assert_matches_brute_force(
-    casters: &[Caster],
+    casters: &[Unaided],
     scene: &Scene,
     query: &Query,
     rays: &[Ray],
@@ -33,7 +33,7 @@ pub fn assert_matches_brute_force(
         let nearest = caster.nearest(scene, query, rays).unwrap();
         let any = caster.any(scene, query, rays).unwrap();
         let all = caster.all(scene, query, rays).unwrap();
-        let on_gpu = if caster.adapter().is_some() { rays.len() } else { 0 };
+        let on_gpu = if caster.0.adapter().is_some() { rays.len() } else { 0 };
         assert_eq!([nearest.run(), any.run(), all.run()].map(|run| run.gpu_rays()), [on_gpu; 3]);
 
         for (ray, hits) in expected.iter().map(|(ray, hits)| (*ray, hits)) {
@@ -47,7 +47,7 @@ pub fn assert_matches_brute_force(
             assert!(
                 right,
                 "{:?}, {query:?}, {:?}\n{:?}\n{:?}\n{hits:?}",
-                caster.adapter(),
+                caster.0.adapter(),
                 rays[ray],
                 nearest[ray],
                 &all[ray]
@@ -178,7 +178,7 @@ fn bad_queries_and_lengths_are_refused_and_empty_batches_are_not() {
             Err(Error::LengthMismatch { rays: 3, found: 2, .. })
         ));
         assert!(matches!(
-            caster.cast_plane_into(&planes[0], &rays, &mut [0.0]),
+            caster.0.cast_plane_into(&planes[0], &rays, &mut [0.0]),
             Err(Error::LengthMismatch { found: 1, .. })
         ));
         assert!(caster.cast_plane(&planes[0], &rays[..0]).unwrap().is_empty());
@@ -200,7 +200,7 @@ fn a_check_judges_all_rays_or_a_sample_against_the_scene_as_it_is_now() {
         (random.scene(40), camera.build().unwrap(), Query::new().with_max_hits(3));
     let rays = Rays::pixels(&camera).unwrap();
     for (check, judged) in [(Check::Full, 1000), (Check::Sampled(70), 70)] {
-        let caster = Caster::builder().backend(backend).check(check).build().unwrap();
+        let caster = Unaided(Caster::builder().backend(backend).check(check).build().unwrap());
         for _ in 0..2 {
             let runs = [
                 caster.nearest(&scene, &query, rays).unwrap().run().clone(),
@@ -208,7 +208,10 @@ fn a_check_judges_all_rays_or_a_sample_against_the_scene_as_it_is_now() {
                 caster.all(&scene, &query, rays).unwrap().run().clone(),
             ];
             for report in runs.iter().map(|run| run.report().unwrap()) {
-                assert!(report.passed() && report.rays() == judged, "{report}");
+                assert!(
+                    report.passed() && report.is_conclusive() && report.rays() == judged,
+                    "{report}"
+                );
             }
             scene.add(Plane::from_raw([0.0, 0.0, 1.0], 5.0 + 0.05 * scene.len() as f32)).unwrap();
         }

@@ -135,7 +135,7 @@ fn every_backend_gives_unitys_bits_in_exact_precision() {
     cases.retain(|case| case["op"] == "plane_raycast");
     let (planes, rays): (Vec<Plane>, Vec<Ray>) =
         cases.iter().map(|case| (plane_of(case), ray_of(case))).unzip();
-    for caster in super::casters(Precision::Exact) {
+    for super::Unaided(caster) in super::casters(Precision::Exact) {
         let batch = caster.cast_plane(&planes, &rays).unwrap();
         let points = caster.cast_plane_points(&planes, &rays).unwrap();
         assert_eq!(batch.run().gpu_rays() > 0, caster.adapter().is_some());

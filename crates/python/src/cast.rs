@@ -7,7 +7,7 @@ use planecast::{Backend, Caster, Hit, Plane, Planes, Precision, Query, Scene};
 use pyo3::prelude::*;
 
 use crate::block::{Batch, Block};
-use crate::errors::{OrRaise, check};
+use crate::errors::{OrRaise, check, note};
 use crate::hits::{Lists, Real, finish};
 use crate::process::{self, Workers};
 use crate::snapshot::Snapshot;
@@ -67,13 +67,14 @@ impl Cast {
             if let Some(normals) = normals {
                 let results =
                     caster.nearest_with_normals(self.scene(), &self.query, rays).or_raise()?;
+                note(results.run());
                 self.judge(start, |it| it.nearest_with_normals(&self.query, rays, &results))?;
                 hits.iter_mut()
                     .zip(normals)
                     .zip(results)
                     .for_each(|((hit, normal), it)| (*hit, *normal) = it);
             } else {
-                caster.nearest_into(self.scene(), &self.query, rays, hits).or_raise()?;
+                note(&caster.nearest_into(self.scene(), &self.query, rays, hits).or_raise()?);
                 self.judge(start, |it| it.nearest(&self.query, rays, hits))?;
             }
             finish(self.snapshot.get().origin, batch, hits, points);
@@ -156,7 +157,7 @@ impl Cast {
     ) -> PyResult<()> {
         let (hits, start) = (hits.as_slice_mut()?, block.start);
         self.run(py, &block, Precision::Fast, |caster, Batch { rays, .. }| {
-            caster.any_into(self.scene(), &self.query, rays, hits).or_raise()?;
+            note(&caster.any_into(self.scene(), &self.query, rays, hits).or_raise()?);
             self.judge(start, |it| it.any(&self.query, rays, hits))
         })
     }
@@ -169,7 +170,7 @@ impl Cast {
     ) -> PyResult<()> {
         let (inside, start) = (inside.as_slice_mut()?, block.start);
         self.run(py, &block, Precision::Fast, |caster, Batch { rays, .. }| {
-            caster.inside_into(self.scene(), &self.query, rays, inside).or_raise()?;
+            note(&caster.inside_into(self.scene(), &self.query, rays, inside).or_raise()?);
             self.judge(start, |it| it.inside(&self.query, rays, inside))
         })
     }
@@ -182,7 +183,7 @@ impl Cast {
     ) -> PyResult<()> {
         let (counts, start) = (counts.as_slice_mut()?, block.start);
         self.run(py, &block, Precision::Fast, |caster, Batch { rays, .. }| {
-            caster.count_into(self.scene(), &self.query, rays, counts).or_raise()?;
+            note(&caster.count_into(self.scene(), &self.query, rays, counts).or_raise()?);
             self.judge(start, |it| it.count(&self.query, rays, counts))
         })
     }
@@ -197,6 +198,7 @@ impl Cast {
         let (totals, start) = (totals.as_slice_mut()?, block.start);
         self.run(py, &block, Precision::Fast, |caster, Batch { rays, .. }| {
             let sums = caster.sum(self.scene(), &self.query, rays).or_raise()?;
+            note(sums.run());
             // A block has too few rays for f32 to round their number.
             totals.iter_mut().zip(&sums).for_each(|(total, sum)| *total += f64::from(sum.weight()));
             self.judge(start, |it| it.sum(&self.query, rays, &sums))
@@ -217,7 +219,7 @@ impl Cast {
         let query = self.query.with_max_total_hits(lists.room());
         self.run(py, &block, Precision::Fast, |caster, batch @ Batch { rays, .. }| {
             let mut found = std::mem::take(&mut lists.found);
-            caster.all_into(self.scene(), &query, rays, &mut found).or_raise()?;
+            note(&caster.all_into(self.scene(), &query, rays, &mut found).or_raise()?);
             (0..).zip(truncated).for_each(|(ray, is_cut)| *is_cut = found.is_truncated(ray));
             let normals =
                 lists.append((self.scene(), self.snapshot.get().origin), batch, &found, ends)?;

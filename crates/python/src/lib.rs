@@ -36,7 +36,7 @@ mod _core {
     use crate::{
         camera::Camera,
         cast::Cast,
-        errors::VerificationError,
+        errors::{VerificationError, doubts},
         hits::Lists,
         lone_ray::LoneRay,
         process::{abandon_pools, adapters},

@@ -5,10 +5,15 @@ import textwrap
 import pytest
 from shapes import cluttered
 
+from planecast import _core
+
 
 @pytest.fixture(params=["cpu", "gpu"])
 def backend(request):
-    return request.param
+    """On the GPU, the test fails if the CPU redid a ray or a check was inconclusive."""
+    before = _core.doubts()
+    yield request.param
+    assert request.param == "cpu" or _core.doubts() == before
 
 
 @pytest.fixture

@@ -77,10 +77,11 @@ fn a_cameras_pixels_pass_verification() {
     host.finish(encoder);
 
     let pixels = Rays::pixels(&camera).unwrap();
-    assert!(verify::plane(&ground, pixels, &host.read(&enter)).passed());
+    let report = verify::plane(&ground, pixels, &host.read(&enter));
+    assert!(report.passed() && report.is_conclusive(), "{report}");
     let hits = host.read::<Hit>(&hits);
     let report = verify::nearest(&scene, &Query::new(), pixels, &hits);
-    assert!(report.passed(), "{report}");
+    assert!(report.passed() && report.is_conclusive(), "{report}");
     assert!(!hits.iter().any(Hit::is_unfinished));
     assert!(scene.iter().all(|(id, _)| hits.iter().any(|hit| hit.shape() == Some(id))));
 }

@@ -3,7 +3,7 @@ mod bulk;
 mod casts;
 mod failures;
 mod frames;
-mod host;
+pub mod host;
 mod readback;
 mod refusals;
 mod shaders;

@@ -20,6 +20,7 @@ __all__ = [
     "VerificationError",
     "abandon_pools",
     "adapters",
+    "doubts",
 ]
 
 VERSION: Final[str]
@@ -28,6 +29,7 @@ class VerificationError(RuntimeError):
     """With `verify=True`, a ray's answer lay outside its error bound."""
 
 def abandon_pools() -> None: ...
+def doubts() -> tuple[int, int]: ...
 def adapters() -> list[str]:
     """Describes each GPU that casts could run on, best first."""
 

@@ -36,7 +36,8 @@ fn binary_answers_are_the_librarys_on_both_backends() {
             );
             reply
         };
-        assert!(verify::nearest(&scene, &query, &rays, &cast("nearest").items::<Hit>()).passed());
+        let report = verify::nearest(&scene, &query, &rays, &cast("nearest").items::<Hit>());
+        assert!(report.passed() && report.is_conclusive(), "{report}");
         assert_eq!(
             cast("any").items::<u8>(),
             Vec::from_iter(counts.iter().map(|&it| u8::from(it > 0)))

@@ -39,6 +39,7 @@ fn each_of_many_clients_gets_its_own_answers_from_shared_batches() {
                 });
             }
         });
+        assert!(backend == "cpu" || server.metric(r#"rays_total{backend="cpu"}"#) == 0.0);
         let requests = r#"requests_total{method="POST",route="/v1/plane",status="200"}"#;
         assert_eq!(
             [requests, r#"request_seconds_count{route="/v1/plane"}"#].map(|it| server.metric(it)),

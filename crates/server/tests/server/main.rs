@@ -3,12 +3,11 @@
 mod access;
 mod casts;
 mod client;
-#[cfg(unix)]
-mod compatibility;
 mod docs;
 mod limits;
 #[cfg(unix)]
 mod load;
+mod options;
 mod process;
 mod scenes;
 

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 
 macro_rules! stored {
     ($name:literal) => {
-        Input::new($name, &include_bytes!(concat!("../../../../tests/compatibility/", $name))[..])
+        Input::new($name, &include_bytes!(concat!("../../../../tests/stored/", $name))[..])
     };
 }
 
@@ -13,19 +13,19 @@ macro_rules! stored {
 pub fn every_format_is_read() {
     let reader = Reader::new();
     for input in [
-        stored!("files/quad.obj"),
-        stored!("files/binary.stl"),
-        stored!("files/text.stl"),
-        stored!("second/files/roof.ply"),
-        stored!("second/files/wheels.gltf"),
-        stored!("second/files/colliders.json"),
+        stored!("v1/quad.obj"),
+        stored!("v1/binary.stl"),
+        stored!("v1/text.stl"),
+        stored!("v2/roof.ply"),
+        stored!("v2/wheels.gltf"),
+        stored!("v2/colliders.json"),
     ] {
         assert!(reader.scene(input).unwrap().bounds().is_some());
     }
-    for input in [stored!("files/rays.csv"), stored!("files/rays.npy")] {
+    for input in [stored!("v1/rays.csv"), stored!("v1/rays.npy")] {
         assert!(!reader.rays(input).unwrap().read(usize::MAX).unwrap().is_empty());
     }
-    assert!(reader.camera(stored!("files/perspective.json")).unwrap().resolution().is_some());
+    assert!(reader.camera(stored!("v1/perspective.json")).unwrap().resolution().is_some());
 }
 
 #[wasm_bindgen]
@@ -34,7 +34,7 @@ pub fn counts_beyond_32_bits_and_paths_are_errors() {
     let ply = "ply\nformat binary_little_endian 1.0\nelement vertex 4294967297\nproperty float x\n\
                property float y\nproperty float z\nend_header\n000011112222";
     let stl = [&[0; 80][..], &u32::MAX.to_le_bytes(), &[0; 50]].concat();
-    let gltf = include_str!("../../../../tests/compatibility/second/files/wheels.gltf")
+    let gltf = include_str!("../../../../tests/stored/v2/wheels.gltf")
         .replace(r#""count": 3"#, r#""count": 4294967299"#);
     let scene = r#"{"shapes": [{"type": "mesh", "path": "wheel.obj"}]}"#;
     for (name, bytes) in [

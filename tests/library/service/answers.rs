@@ -1,3 +1,4 @@
+use crate::assert_passes;
 use futures::{StreamExt, stream};
 use planecast::{
     Backend, Camera, Caster, Check, Counters, Error, HitLists, Plane, Precision, Query, Ray, Rays,
@@ -5,7 +6,8 @@ use planecast::{
 };
 use rayon::prelude::*;
 
-use crate::{builders, down, floor, services};
+use super::{builders, down, floor, services, start};
+use crate::unaided::{Unaided, unaided};
 
 fn random_rays(seed: u64, len: usize) -> Vec<Ray> {
     let mut random = fastrand::Rng::with_seed(seed);
@@ -42,16 +44,19 @@ fn scene_queries_answer_as_the_caster_does_whole_or_sliced_from_every_source() {
         [(&rays).into(), rays[..50].into(), Rays::points(&camera, &points), pixels, a_row];
 
     for (service, backend) in services().zip([Backend::Cpu, Backend::Gpu]) {
-        let caster = Caster::builder().backend(backend).build().unwrap();
+        let caster = Unaided(Caster::builder().backend(backend).build().unwrap());
         let responses = [sources, sources].concat().into_iter().map(|rays| {
             let (nearest, any) =
                 (service.nearest(&scene, &query, rays), service.any(&scene, &query, rays));
             (rays, nearest, any, service.all(&scene, &query, rays))
         });
         for (rays, nearest, any, all) in responses.collect::<Vec<_>>() {
-            assert!(*nearest.wait().unwrap() == *caster.nearest(&scene, &query, rays).unwrap());
-            assert!(*any.wait().unwrap() == *caster.any(&scene, &query, rays).unwrap());
-            let (all, expected) = (all.wait().unwrap(), caster.all(&scene, &query, rays).unwrap());
+            assert!(
+                *unaided(nearest.wait()).unwrap() == *caster.nearest(&scene, &query, rays).unwrap()
+            );
+            assert!(*unaided(any.wait()).unwrap() == *caster.any(&scene, &query, rays).unwrap());
+            let (all, expected) =
+                (unaided(all.wait()).unwrap(), caster.all(&scene, &query, rays).unwrap());
             assert!(*all == *expected && !all.hits().is_empty());
             assert_eq!(all.run().gpu_rays(), expected.run().gpu_rays());
         }
@@ -66,12 +71,12 @@ fn exact_precision_gives_the_bits_of_the_cpu_and_a_report_on_each_request() {
     let sources = [(&rays).into(), rays[..77].into(), Rays::pixels(&camera).unwrap()];
     for builder in builders() {
         for (check, most) in [(Check::Full, usize::MAX), (Check::Sampled(100), 100)] {
-            let service = builder.clone().precision(Precision::Exact).check(check).build().unwrap();
+            let service = start(builder.clone().precision(Precision::Exact).check(check));
             let responses =
                 sources.map(|rays: Rays| (rays, service.cast_plane(&planes[..rays.len()], rays)));
             for (rays, response) in responses {
                 let enter = response.wait().unwrap();
-                assert!(verify::plane_exact(&planes[..rays.len()], rays, &enter).passed());
+                assert_passes(verify::plane_exact(&planes[..rays.len()], rays, &enter));
                 assert_eq!(enter.run().fallback(), None);
                 assert_eq!(enter.run().report().unwrap().agreed(), rays.len().min(most));
             }
@@ -113,7 +118,7 @@ fn sizes_of_zero_are_refused_and_sizes_of_one_work() {
 #[test]
 fn shutdown_answers_earlier_requests_and_refuses_later_ones() {
     for builder in builders() {
-        let service = builder.queue_bytes(20_000).build().unwrap();
+        let service = start(builder.queue_bytes(20_000));
         let cast = |depth| service.cast_plane(floor(depth), [down(); 100]);
         let earlier: Vec<_> = (1..50).map(cast).collect();
         service.clone().shutdown();
@@ -126,7 +131,7 @@ fn shutdown_answers_earlier_requests_and_refuses_later_ones() {
 #[test]
 fn futures_on_one_thread_share_a_queue_too_small_for_them() {
     for builder in builders() {
-        let service = builder.queue_bytes(20_000).build().unwrap();
+        let service = start(builder.queue_bytes(20_000));
         let casts = stream::iter(1..500).map(|depth| service.cast_plane(floor(depth), [down(); 9]));
         let depths = casts.buffered(64).map(|enter| enter.unwrap()[8] as usize);
         assert!(pollster::block_on(depths.collect::<Vec<_>>()).into_iter().eq(1..500));
@@ -147,14 +152,17 @@ fn callers_may_block_every_thread_of_rayons_global_pool() {
 fn a_request_with_too_many_hits_fails_alone_and_costs_no_device() {
     let (scene, ray) = (panels(), Ray::new([0.0; 3], [0.0, 0.0, 1.0]));
     for builder in builders() {
-        let service = builder.check(Check::Full).build().unwrap();
+        let service = start(builder.check(Check::Full));
         // The first sizes share dispatches whose total is past the limit. The last are sliced.
         for (most, sizes) in [(10, [10, 11, 9, 10]), (9000, [9000, 9001, 3, 50_000])] {
             let query = Query::new().with_max_total_hits(12 * most);
             let send = |size: usize| (size, service.all(&scene, &query, vec![ray; size]));
             for (size, response) in sizes.repeat(5).into_iter().map(send).collect::<Vec<_>>() {
                 match response.wait() {
-                    Ok(lists) => assert!(size <= most && lists.hits().len() == 12 * size),
+                    Ok(lists) => {
+                        assert!(size <= most && lists.hits().len() == 12 * size);
+                        assert_eq!(lists.run().unfinished_rays(), 0);
+                    }
                     Err(error) => {
                         assert!(size > most && matches!(error, Error::TooManyHits { .. }))
                     }

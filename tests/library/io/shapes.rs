@@ -3,7 +3,7 @@
 use planecast::io::{Error, Reader, SceneFile};
 use serde_json::{Value, json};
 
-use crate::{TRIANGLE, drop_from, mesh_of, scene_of, text};
+use super::{TRIANGLE, drop_from, mesh_of, scene_of, text};
 
 fn read(shapes: Value) -> Result<SceneFile, Error> {
     Reader::new().with_auto_origin().scene(text("a.json", &json!({"shapes": shapes}).to_string()))

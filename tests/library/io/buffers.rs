@@ -7,7 +7,7 @@ use planecast::io::{Error, Input, Reader};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::{scene_of, text};
+use super::{scene_of, text};
 
 /// One triangle, whose vertices are the buffer at `uri`.
 fn model(uri: &str) -> String {

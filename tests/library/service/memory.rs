@@ -6,7 +6,7 @@ use std::thread;
 
 use planecast::{Ray, Request};
 
-use crate::{builders, down, floor};
+use super::{builders, down, floor, start};
 
 const QUEUE_BYTES: usize = 1 << 16;
 const RAYS: usize = 10;
@@ -17,7 +17,7 @@ const MOST_ALIVE: usize = QUEUE_BYTES / (RAYS * (size_of::<Ray>() + size_of::<f3
 fn a_million_requests_sent_without_awaiting_any_never_outgrow_the_queue() {
     const REQUESTS: usize = 1_000_000;
     let builder = builders().last().unwrap();
-    let service = builder.queue_bytes(16 * QUEUE_BYTES).build().unwrap();
+    let service = start(builder.queue_bytes(16 * QUEUE_BYTES));
     let rays: Arc<[Ray]> = [down(); RAYS].into();
     let (sender, responses) = mpsc::channel::<planecast::Response<Vec<f32>>>();
     let reader = thread::spawn(move || {
@@ -44,7 +44,7 @@ fn a_million_requests_sent_without_awaiting_any_never_outgrow_the_queue() {
 #[test]
 fn a_pipe_reads_only_a_little_ahead_of_an_endless_stream() {
     for builder in builders() {
-        let service = builder.queue_bytes(QUEUE_BYTES).build().unwrap();
+        let service = start(builder.queue_bytes(QUEUE_BYTES));
         let (rays, made) = (Arc::<[Ray]>::from([down(); RAYS]), Cell::new(0));
         let requests = (0..).map(|depth| {
             made.set(depth);

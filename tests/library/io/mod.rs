@@ -7,6 +7,7 @@ mod origins;
 mod paths;
 mod polygons;
 mod shapes;
+mod stored;
 
 use planecast::io::{Input, SceneFile};
 use planecast::{Backend, Caster, Geometry, Hit, Mesh, Query, ShapeId};

@@ -13,8 +13,29 @@ fn builders() -> impl Iterator<Item = ServiceBuilder> {
     [Backend::Cpu].into_iter().chain(gpu).map(|backend| Service::builder().backend(backend))
 }
 
-fn services() -> impl Iterator<Item = Service> {
-    builders().map(|builder| builder.build().expect("these tests need an adapter"))
+fn services() -> impl Iterator<Item = Watched> {
+    builders().map(start)
+}
+
+fn start(builder: ServiceBuilder) -> Watched {
+    Watched(builder.build().expect("these tests need an adapter"))
+}
+
+/// A service that fails its test if any request fell back to the CPU.
+struct Watched(Service);
+
+impl std::ops::Deref for Watched {
+    type Target = Service;
+
+    fn deref(&self) -> &Service {
+        &self.0
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        assert!(std::thread::panicking() || self.counters().fallbacks() == 0);
+    }
 }
 
 /// The plane that a ray from the origin, straight down, meets at `depth`.

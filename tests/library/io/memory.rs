@@ -6,7 +6,7 @@ use std::rc::Rc;
 use planecast::io::{Error, Input, Model, Reader, SceneFile, Table};
 use planecast::{Backend, Caster, Plane, Query, Ray, Rays};
 
-use crate::{TRIANGLE, npy, text};
+use super::{TRIANGLE, npy, text};
 
 /// Gives a byte at a time, is interrupted before each, and cannot leave its thread.
 struct Trickle {

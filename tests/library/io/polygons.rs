@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 
 use planecast::io::{Error, ErrorKind, Reader};
 
-use crate::text;
+use super::text;
 
 /// Each puts a flat outline somewhere in space, and two turn it over.
 const POSES: [fn([f64; 2]) -> [f64; 3]; 4] = [

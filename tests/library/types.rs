@@ -13,6 +13,16 @@ fn buffers_keep_their_layouts() {
 
     let words: [u32; 7] = bytemuck::cast(Hit::new(ShapeId::new(7), 8, 1.5, [0.25, 0.5], true));
     assert_eq!(words[..6], [1.5f32.to_bits(), 7, 8, 0.25f32.to_bits(), 0.5f32.to_bits(), 0]);
+
+    let filter =
+        RayFilter::new().with_t_min(1.0).with_t_max(2.0).with_mask(3).with_ignore(ShapeId::new(4));
+    assert_eq!(bytemuck::cast::<_, [u32; 4]>(filter), [1f32.to_bits(), 2f32.to_bits(), 3, 4]);
+    assert_eq!(
+        (filter.t_min(), filter.t_max(), filter.mask(), filter.ignore()),
+        (1.0, 2.0, 3, Some(ShapeId::new(4)))
+    );
+    assert_eq!(bytemuck::cast::<_, [u32; 2]>(Sum::new(7, 0.5)), [7, 0.5f32.to_bits()]);
+    assert_eq!(size_of::<FanOrigin>(), 48);
 }
 
 // A failure here is a compile error.
@@ -31,6 +41,14 @@ const _: () = {
     cloned::<(verify::Report, verify::WrongRay, verify::Reference)>();
     cloned::<(bench::Row, bench::Sweep, bench::Latencies, bench::ServiceTimes, bench::Workload)>();
     shared::<(Response<HitLists>, bench::Bench)>();
+    compared::<(Collider, FanOrigin, Origin, RayFilter, Sum)>();
+    cloned::<FanDirections>();
+    #[cfg(feature = "io")]
+    {
+        use std::fs::File;
+        shared::<(io::Error, io::Input<File>, io::Table<Ray, File>)>();
+        cloned::<(io::Reader<'_>, io::Model, io::SceneFile, io::Warning, io::ErrorKind)>();
+    }
     #[cfg(feature = "wgpu-30")]
     shared::<(wgpu30::Raycaster, wgpu30::DeviceScene, wgpu30::Readback<Hit>)>();
     #[cfg(feature = "wgpu-31")]

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use planecast::io::{Error, ErrorKind, Input, Reader};
 
-use crate::{npy, text};
+use super::{npy, text};
 
 #[track_caller]
 fn assert_error(error: Error, kind: ErrorKind, place: (&str, Option<u64>), start: &str) {
@@ -93,7 +93,7 @@ fn a_reader_refuses_more_triangles_or_shapes_than_it_was_allowed() {
     let facet = "facet\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n";
     let mesh = r#"{"type": "mesh", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "triangles": [[0, 1, 2]]"#;
     let files = [
-        ("two.obj", format!("{}f 3 2 1\n", crate::TRIANGLE)),
+        ("two.obj", format!("{}f 3 2 1\n", super::TRIANGLE)),
         ("two.ply", ply.to_owned()),
         ("two.stl", format!("solid\n{facet}{facet}endsolid\n")),
         ("binary.stl", format!("{}\x02{}", "\0".repeat(80), "\0".repeat(103))),
@@ -101,7 +101,7 @@ fn a_reader_refuses_more_triangles_or_shapes_than_it_was_allowed() {
         ("flat.json", format!(r#"{{"shapes": [{mesh}, "scale": [1, 1, 0]}}]}}"#)),
     ];
     for (name, content) in &files {
-        let read = |reader: Reader<'_>| reader.scene(crate::text(name, content));
+        let read = |reader: Reader<'_>| reader.scene(super::text(name, content));
         let shapes = read(Reader::new().with_max_triangles(2)).unwrap().scene().len();
         for reader in
             [Reader::new().with_max_triangles(1), Reader::new().with_max_shapes(shapes - 1)]

@@ -4,7 +4,7 @@ use planecast::io::{Reader, SceneFile};
 use planecast::{Geometry, Origin, ShapeId};
 use serde_json::{Value, json};
 
-use crate::{drop_from, mesh_of, text};
+use super::{drop_from, mesh_of, text};
 
 const SITE: [f64; 3] = [431_250.37, 5_412_780.81, 212.4];
 

@@ -3,7 +3,8 @@
 use planecast::bench::closed_mesh;
 use planecast::*;
 
-use crate::builders;
+use super::{builders, start};
+use crate::unaided::{Unaided, unaided};
 
 #[test]
 fn a_service_answers_as_a_caster_does() {
@@ -13,8 +14,8 @@ fn a_service_answers_as_a_caster_does() {
         [(i as f32).cos(), (0.7 * i as f32).sin(), (0.3 * i as f32).cos()]
     });
     for (builder, backend) in builders().zip([Backend::Cpu, Backend::Gpu]) {
-        let service = builder.check(Check::Sampled(500)).build().unwrap();
-        let caster = Caster::builder().backend(backend).build().unwrap();
+        let service = start(builder.check(Check::Sampled(500)));
+        let caster = Unaided(Caster::builder().backend(backend).build().unwrap());
         // The longer are sliced: between origins, and within them.
         for (origins, directions) in [(2, 9), (3, 0), (200, 77), (2, 20_000)] {
             let directions =
@@ -22,17 +23,20 @@ fn a_service_answers_as_a_caster_does() {
                     .unwrap();
             let origins: Vec<_> = (0..origins).map(|i| FanOrigin::at(spiral(i + 1))).collect();
             let fan = Rays::fan(&origins, &directions).unwrap();
-            let sums = service.sum(&scene, &query, fan).wait().unwrap();
+            let sums = unaided(service.sum(&scene, &query, fan).wait()).unwrap();
             assert_eq!(*sums, *caster.sum(&scene, &query, fan).unwrap());
-            assert!(sums.run().fallback().is_none() && sums.run().report().unwrap().passed());
+            crate::assert_passes(sums.run().report().unwrap());
             assert_eq!(
-                *service.count(&scene, &query, fan).wait().unwrap(),
+                *unaided(service.count(&scene, &query, fan).wait()).unwrap(),
                 *caster.count(&scene, &query, fan).unwrap()
             );
         }
         let probes = Rays::probes(&[[0.0; 3], [0.0, 0.0, -5.0], [0.0, 0.0, 5.0]]);
-        assert_eq!(*service.inside(&scene, &query, probes).wait().unwrap(), [true, false, false]);
-        let hits = service.nearest_with_normals(&scene, &query, probes).wait().unwrap();
+        assert_eq!(
+            *unaided(service.inside(&scene, &query, probes).wait()).unwrap(),
+            [true, false, false]
+        );
+        let hits = unaided(service.nearest_with_normals(&scene, &query, probes).wait()).unwrap();
         assert!(hits[0].1[2] > 0.1 && hits[1].1[2] < -0.1 && hits[2] == (Hit::MISS, [0.0; 3]));
         assert!(service.sum(&scene, &query, probes).wait().is_err());
     }

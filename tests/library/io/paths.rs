@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use planecast::Geometry;
 use planecast::io::{Error, ErrorKind, Reader};
 
-use crate::{TRIANGLE, scene_of, text};
+use super::{TRIANGLE, scene_of, text};
 
 /// Where each shape's vertices are stored.
 fn load(reader: &Reader<'_>, paths: &[&str]) -> Result<Vec<usize>, Error> {

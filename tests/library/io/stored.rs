@@ -1,17 +1,32 @@
-//! A program that reads one stored file of each format.
+//! One stored file of each format opens whole. `tests/cli/stored.rs` casts at them.
 
-use std::fmt::Debug;
 use std::fs::File;
 use std::io::Cursor;
 use std::path::Path;
 
 use planecast::io::*;
-use planecast::{FanOrigin, Mesh, Origin, Plane, Ray, RayFilter, ShapeId};
+use planecast::{FanOrigin, Mesh, Origin, Plane, Ray, RayFilter, Shape, ShapeId};
 
-use crate::{FILES, Outcome};
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+const FILES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/v2");
 
 fn file(name: &str) -> Input<File> {
     Input::file(Path::new(FILES).join(name))
+}
+
+#[test]
+fn a_scene_of_version_1_opens_whole() -> Outcome {
+    let reader = Reader::new().with_folder(Path::new(FILES).with_file_name("v1"));
+    let read = reader.scene(file("../v1/scene.json"))?;
+    let tags =
+        |(_, it): (ShapeId, &Shape)| (it.layers(), it.order(), it.clip().map(|id| id.index()));
+    let expected =
+        [&[(2, 0, None), (1, 1, None), (1, 2, Some(1))][..], &[(1, 0, None); 4]].concat();
+    assert_eq!(read.scene().iter().map(tags).collect::<Vec<_>>(), expected);
+    assert_eq!(read.bounds(), Some([[-16.0, -16.0, 2.0], [16.0, 16.0, 8.0]]));
+    assert!(read.warnings().is_empty());
+    Ok(())
 }
 
 #[test]
@@ -103,12 +118,3 @@ fn uploads_are_resolved_and_faults_have_kinds() -> Outcome {
     assert_ne!(fault.kind(), ErrorKind::Compressed);
     Ok(())
 }
-
-// A failure here is a compile error.
-const _: () = {
-    const fn shared<T: Send + Sync + Debug>() {}
-    const fn cloned<T: Send + Sync + Debug + Clone>() {}
-
-    shared::<(Error, Input<File>, Table<Ray, File>)>();
-    cloned::<(Reader<'_>, Model, SceneFile, Warning, ErrorKind, FilterColumn)>();
-};

@@ -1,10 +1,10 @@
 //! A renderer that picks in its own encoder, and paints what it picked with the exported WGSL.
 
 use glam::{Vec3, vec3};
-use planecast::wgpu31::{DeviceRays, DeviceScene, Raycaster, Readback, wgpu};
 use planecast::{Camera, Depth, Hit, Query, Rect, Scene, Transform};
 
-use crate::Outcome;
+use crate::wgpu31::suite::host::{HIT, Host, USAGE};
+use planecast::wgpu31::{DeviceRays, DeviceScene, Readback, wgpu};
 
 /// One row of 64 pixels: red where the picked shape is, and green where the host's own shapes are.
 const SHADER: &str = "
@@ -36,24 +36,11 @@ const SHADER: &str = "
     }";
 
 #[test]
-fn the_shape_under_the_cursor_lights_up() -> Outcome {
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
-    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
-    let buffer = |size: usize| {
-        device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: size as u64,
-            usage: wgpu::BufferUsages::STORAGE
-                | wgpu::BufferUsages::COPY_SRC
-                | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        })
-    };
-    let (picked, seen, row) =
-        (buffer(size_of::<Hit>()), buffer(64 * size_of::<Hit>()), buffer(256));
-    let painter = Painter::new(&device, [&picked, &seen]);
+fn the_shape_under_the_cursor_lights_up() -> Result<(), Box<dyn std::error::Error>> {
+    let host = Host::new();
+    let (picked, seen) = (host.blank(HIT), host.blank(64 * HIT));
+    let row = host.buffer_for(USAGE | wgpu::BufferUsages::COPY_DST, &[0u8; 256]);
+    let painter = Painter::new(&host.device, [&picked, &seen]);
 
     // Left-handed and orthographic, with one unit for each pixel and the eye at x = 32.
     let view = glam::Mat4::from_translation(vec3(-32.0, 0.0, 0.0)).to_cols_array();
@@ -64,13 +51,13 @@ fn the_shape_under_the_cursor_lights_up() -> Outcome {
     let mut scene = Scene::new();
     let card = scene.add(Rect::new([8.0, 8.0]))?;
 
-    let mut raycaster = Raycaster::new(&device)?;
-    let mut device_scene = DeviceScene::new(&device);
-    let mut picks = Readback::<Hit>::new(&device, 3)?;
-    let mut pictures = Readback::<[u8; 4], ()>::new(&device, 3)?;
+    let mut raycaster = host.raycaster();
+    let mut device_scene = DeviceScene::new(&host.device);
+    let mut picks = Readback::<Hit>::new(&host.device, 3)?;
+    let mut pictures = Readback::<[u8; 4], ()>::new(&host.device, 3)?;
     for (frame, x) in [(0, 50.0), (1, 22.0)] {
         scene.set_transform(card, Transform::at(Vec3::X * x + Vec3::Z * 5.0))?;
-        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut encoder = host.encoder();
         device_scene.update(&mut encoder, &scene)?;
         let (cursor, pixels) =
             (DeviceRays::point(&camera, [10.0, 0.25]), DeviceRays::pixels(&camera)?);
@@ -79,9 +66,8 @@ fn the_shape_under_the_cursor_lights_up() -> Outcome {
         painter.draw(&mut encoder, &row);
         assert!(picks.record(&mut encoder, picked.slice(..), frame)?);
         assert!(pictures.record(&mut encoder, row.slice(..), ())?);
-        queue.submit([encoder.finish()]);
+        host.finish(encoder);
     }
-    device.poll(wgpu::PollType::wait_indefinitely())?;
 
     for (frame, shape, red) in [(0, None, vec![]), (1, Some(card), (18..26).collect())] {
         let (number, hits) = picks.receive()?.ok_or("no pick")?;
