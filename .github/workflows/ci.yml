@@ -11,28 +11,30 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0 # The API is compared with each release's.
-      # Chromium's sandbox needs user namespaces, which Ubuntu restricts.
-      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       # Pinned, since each release of clippy brings new warnings and they are denied.
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
       - run: .ci/run
         env:
           RUSTUP_TOOLCHAIN: "1.95"
-          CHROMIUM: google-chrome
 
-  platforms:
+  more:
+    strategy:
+      fail-fast: false
+      matrix:
+        parts: [features gl api, examples peers, platforms, installs, kit]
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The API is compared with the last release's, and Cargo fetches from here.
+      # Chromium's sandbox and the kit's rehearsal need user namespaces, which Ubuntu restricts.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: rustup toolchain install 1.95 --profile minimal --component clippy
-      - run: scripts/check-platforms
+      - run: scripts/check-more ${{ matrix.parts }}
         env:
           RUSTUP_TOOLCHAIN: "1.95"
           CHROMIUM: google-chrome
@@ -62,7 +64,7 @@ jobs:
       - run: cargo test --locked --package planecast-server
       - run: cargo test --locked --manifest-path crates/bevy/Cargo.toml
 
-  install:
+  oldest-rust:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
@@ -74,7 +76,3 @@ jobs:
       - run: scripts/check-install rust python
         env:
           RUSTUP_TOOLCHAIN: "1.90"
-      - run: rustup toolchain install 1.95 --profile minimal
-      - run: scripts/check-install bevy
-        env:
-          RUSTUP_TOOLCHAIN: "1.95"
