@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::collect::{Collector, HorizonLanes, NOWHERE, Wish};
 use super::columns::{Column, RaySet, WAVE};
+use super::rect_lanes::RectHits;
 use super::search::Search;
 use super::visits::Visits;
 use super::wave::Wave;
@@ -32,6 +33,13 @@ pub trait Collectors {
     /// Also says whether draw order limits the search.
     fn start(&self, wave: &Wave, horizons: &mut Horizons) -> (Wish, bool);
     fn offer(&mut self, ray: usize, shape: &ShapeRecord, crossing: &Crossing) -> (i32, f32);
+    fn offer_group(
+        &mut self,
+        wave: &Wave,
+        horizons: &mut Horizons,
+        shape: &ShapeRecord,
+        hits: &RectHits<'_>,
+    );
     fn offer_triangle(
         &mut self,
         ray: usize,
@@ -87,8 +95,21 @@ impl<C: Collector> Collectors for [C; WAVE] {
         (wish, self[0].horizon().0.is_some())
     }
 
+    #[inline(always)]
     fn offer(&mut self, ray: usize, shape: &ShapeRecord, crossing: &Crossing) -> (i32, f32) {
         tell(self, ray, |it| it.offer(Hit::from_crossing(shape.id, shape.order, 0, *crossing)))
+    }
+
+    fn offer_group(
+        &mut self,
+        wave: &Wave,
+        horizons: &mut Horizons,
+        shape: &ShapeRecord,
+        hits: &RectHits<'_>,
+    ) {
+        for (ray, crossing) in hits.iter() {
+            horizons.set(wave, ray, self.offer(ray, shape, &crossing));
+        }
     }
 
     fn offer_triangle(
@@ -159,6 +180,11 @@ impl<'w> Findings<'w> {
     #[inline(always)]
     pub fn offer(&mut self, ray: usize, shape: &ShapeRecord, crossing: &Crossing) {
         self.horizons.set(self.wave, ray, self.collectors.offer(ray, shape, crossing));
+    }
+
+    #[inline(always)]
+    pub fn offer_group(&mut self, shape: &ShapeRecord, hits: &RectHits<'_>) {
+        self.collectors.offer_group(self.wave, self.horizons, shape, hits);
     }
 
     /// Offers a ray one of its hits on a mesh, and returns how far it has yet to look there.

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{PlaneLanes, RayLanes, dot, splat3};
+use super::lanes::{PlaneLanes, RayLanes, dot, set_bits, splat3};
 use crate::geometry::Crossing;
 use crate::scene::record::ShapeRecord;
 
@@ -41,8 +41,32 @@ impl<S: Simd> RectCrossings<S> {
         }
     }
 
+    /// Those of some `lanes`, in a group that starts at ray `first`.
     #[inline(always)]
-    pub fn get(&self, lane: usize) -> Crossing {
+    pub fn hits(&self, first: usize, lanes: u64) -> RectHits<'_> {
+        let (t, uv) = (self.t.as_slice(), [self.uv[0].as_slice(), self.uv[1].as_slice()]);
+        RectHits { first, lanes, front: self.front, t, uv }
+    }
+}
+
+/// A group's hits on one rectangle, whatever the SIMD level.
+pub struct RectHits<'a> {
+    first: usize,
+    lanes: u64,
+    front: u64,
+    t: &'a [f32],
+    uv: [&'a [f32]; 2],
+}
+
+impl RectHits<'_> {
+    /// Each with its ray.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = (usize, Crossing)> {
+        set_bits(self.lanes).map(|lane| (self.first + lane, self.get(lane)))
+    }
+
+    #[inline(always)]
+    fn get(&self, lane: usize) -> Crossing {
         Crossing {
             t: self.t[lane],
             uv: [self.uv[0][lane], self.uv[1][lane]],

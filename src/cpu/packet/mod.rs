@@ -155,11 +155,13 @@ fn offer_shape<S: Simd>(
         [filters.t_min, findings.t_maxes_for(simd, group, shape.order)],
     );
     let crossings = RectCrossings::new(simd, shape, &rays, range, search.culls(shape));
-    for lane in set_bits(lanes & crossings.found) {
-        if shape.clip == ShapeRecord::NO_CLIP
-            || search.passes_clips(shape, &wave.rays.get(first + lane))
-        {
-            findings.offer(first + lane, shape, &crossings.get(lane));
+    let mut lanes = lanes & crossings.found;
+    if shape.clip != ShapeRecord::NO_CLIP {
+        for lane in set_bits(lanes) {
+            lanes ^= u64::from(!search.passes_clips(shape, &wave.rays.get(first + lane))) << lane;
         }
+    }
+    if lanes != 0 {
+        findings.offer_group(shape, &crossings.hits(first, lanes));
     }
 }
