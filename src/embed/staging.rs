@@ -15,10 +15,8 @@ use crate::error::Result;
 const SMALLEST: u64 = 256;
 /// A larger buffer is kept only while such uploads go on, as they do for a mesh that deforms.
 pub const LARGE: u64 = 1 << 20;
-/// The rounds without a large upload after which they are taken to have stopped.
-const PATIENCE: u32 = 8;
 /// The most bytes of idle buffers, while large uploads go on and otherwise.
-const STREAMING_BUDGET: u64 = 128 << 20;
+const STREAMING_BUDGET: u64 = 64 << 20;
 const BUDGET: u64 = 4 << 20;
 
 /// Mapped buffers that return by themselves once the device has read them.
@@ -26,7 +24,7 @@ const BUDGET: u64 = 4 << 20;
 pub struct StagingPool {
     device: wgpu::Device,
     idle: Arc<Mutex<Idle>>,
-    /// Whether each of the last rounds had a large upload. The lowest bit is this round's.
+    /// Whether each of the last 32 rounds had a large upload. The lowest bit is this round's.
     large_rounds: u32,
 }
 
@@ -75,9 +73,9 @@ impl StagingPool {
         Self { device: device.clone(), idle: Arc::default(), large_rounds: 0 }
     }
 
-    /// Begins the uploads of another frame or submission.
+    /// Begins the uploads of another update, of which a frame may have several.
     pub fn next_round(&mut self) {
-        self.large_rounds = (self.large_rounds << 1) % (1 << PATIENCE);
+        self.large_rounds <<= 1;
         lock(&self.idle).set_streaming(self.is_streaming());
     }
 

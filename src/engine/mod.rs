@@ -119,11 +119,18 @@ impl Engine {
 
     /// Runs an order whose job has passed its checks.
     pub fn fulfil(&self, mut order: Order<'_>) -> Result<Run> {
-        let (route, orders) =
-            (self.route(&order.batch.job(), order.len()), slice::from_mut(&mut order));
+        let (job, rays) = (order.batch.job(), order.len());
+        let is_long =
+            self.backend == Backend::Auto && self.cost_model().is_long(&estimate(&job, rays));
+        // A long job's legs choose for themselves, so it needs only a device to choose from.
+        let route = match is_long && self.device.current().is_some() {
+            true => self.route_to_gpu(&job),
+            false => self.route(&job, rays),
+        };
+        let orders = slice::from_mut(&mut order);
         match route {
             Route::Cpu => self.run_on_cpu(orders, None),
-            Route::Gpu(gpu) if self.is_long(&orders[0].batch.job()) => {
+            Route::Gpu(gpu) if is_long => {
                 let attempt = self.relay(&*gpu, &mut orders[0]);
                 self.settle(&gpu, attempt, orders)?;
             }
@@ -144,29 +151,21 @@ impl Engine {
             Backend::Cpu => false,
             Backend::Gpu => true,
             Backend::Auto => {
-                // Before any clock starts, since either side needs it.
-                if let Target::Scene(scene, ..) = job.target {
-                    scene.store().tree();
-                }
+                build_tree(job);
                 let is_open = self.device.current().is_some();
-                (is_open && self.is_long(job))
-                    || self.cost_model().choose(&estimate(job, rays), is_open) == Side::Gpu
+                self.cost_model().choose(&estimate(job, rays), is_open) == Side::Gpu
             }
         };
-        if !wants_gpu {
-            return Route::Cpu;
-        }
+        if wants_gpu { self.route_to_gpu(job) } else { Route::Cpu }
+    }
+
+    fn route_to_gpu(&self, job: &Job<'_>) -> Route {
         match self.device.get(self.falls_back).and_then(|gpu| gpu.check_fits(job).map(|()| gpu)) {
             Ok(gpu) => Route::Gpu(gpu),
             // A machine with no GPU is nothing to report.
             Err(Error::NoAdapter { .. }) if self.backend == Backend::Auto => Route::Cpu,
             Err(error) => Route::Blocked(error),
         }
-    }
-
-    /// Whether the job's side is chosen again and again as it runs.
-    fn is_long(&self, job: &Job<'_>) -> bool {
-        self.backend == Backend::Auto && self.cost_model().is_long(&estimate(job, job.rays.len()))
     }
 
     /// Nothing more is asked of a device that has failed, nor believed of it.
@@ -251,6 +250,13 @@ impl Engine {
 
 fn estimate(job: &Job<'_>, rays: usize) -> Estimate {
     Estimate::new(job, rays, rayon::current_num_threads())
+}
+
+/// Either side needs it, so it is built before a clock starts.
+fn build_tree(job: &Job<'_>) {
+    if let Target::Scene(scene, ..) = job.target {
+        scene.store().tree();
+    }
 }
 
 /// What `work` gives, and its time.

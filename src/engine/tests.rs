@@ -1,9 +1,13 @@
-//! The fallback policy, on a device that is lost or gives wrong results.
+//! The fallback policy, on a device that is lost or gives wrong results, and jobs in legs.
 
-use super::Engine;
+use super::estimate::Side;
 use super::faulty::Faults;
-use crate::job::{PlaneTarget, TypedTarget};
+use super::relay::run_in_legs;
+use super::{Engine, Opener, Order};
+use crate::job::{All, Batch, PlaneTarget, QueryKind, Sums, TypedTarget};
+use crate::scene::sum::Totals;
 use crate::{Backend, Cast, Check, Error, Fallback, Plane, Planes, Precision, Ray, Result};
+use crate::{FanDirections, FanOrigin, HitLists, Query, Rays, Scene};
 
 const RAYS: usize = 1000;
 
@@ -72,4 +76,33 @@ fn without_a_check_the_same_wrong_result_gets_through() {
     faults.spoil_a_cast();
     let enter = drop_from(&engine, 2.0).unwrap();
     assert_eq!((enter[0], enter[RAYS - 1], enter.run().report()), (2.0, -2.0, None));
+}
+
+#[test]
+fn lists_and_sums_are_whole_when_the_sides_take_turns_between_origins_or_within_one() {
+    let (gpu, mut scene, query) = (Faults::default().open().unwrap(), Scene::new(), Query::new());
+    (1..4).for_each(|z| _ = scene.add(Plane::from_raw([0.0, 0.0, 1.0], -z as f32)));
+    let origins: Vec<_> = (0..5).map(|z| FanOrigin::at([0.0, 0.0, z as f32 + 0.5])).collect();
+    let up_or_down = |i: i32| ([0.0, 0.0, if i % 3 == 0 { -1.0 } else { 1.0 }], (-1.7f32).powi(i));
+    let directions = FanDirections::weighted((0..40).map(up_or_down)).unwrap();
+    let fan = Rays::fan(&origins, &directions).unwrap();
+    let cast = |batch: Box<dyn Batch + '_>, share: f64| {
+        let (mut order, mut side) = (Order::new(batch, Check::Off), Side::Cpu);
+        let next_leg = || {
+            side = side.other();
+            (side, share)
+        };
+        run_in_legs(&*gpu, &mut order, next_leg, |_, _, _| {}).unwrap();
+        let run = order.finish().unwrap();
+        assert_eq!((run.gpu_rays() + run.cpu_rays(), run.unfinished_rays()), (fan.len(), 0));
+        assert_eq!(run.cpu_rays() > 0, share < 1.0);
+    };
+    let [whole, by_origins, by_parts] = [1.0, 0.45, 0.07].map(|share| {
+        let (mut lists, mut totals) = (HitLists::new(), Totals::default());
+        cast(All::of(&scene, query).batch(fan, &mut lists), share);
+        cast(Sums::of(&scene, query).batch(fan, &mut totals), share);
+        (lists, totals.sums)
+    });
+    assert_eq!((whole.0.len(), whole.1[0].hits()), (200, 26));
+    assert!(by_origins == whole && by_parts == whole);
 }

@@ -18,10 +18,10 @@ fn large_staging_buffers_are_freed_soon_after_the_last_large_upload() {
             assert_eq!((found[0], found.run().gpu_rays()), (true, 1));
         };
         // Each large scene takes over 4 MiB.
-        [[150_000; 5], [1; 5], [1; 5]].concat().into_iter().for_each(cast);
+        [&[150_000; 5][..], &[1; 35]].concat().into_iter().for_each(cast);
     });
     for outcome in outcomes {
         let bytes = outcome.staging_bytes();
-        assert!(bytes[4] > 4 * MIB && bytes[14] < MIB, "{bytes:?}");
+        assert!(bytes[4] > 4 * MIB && bytes[39] < MIB, "{bytes:?}");
     }
 }

@@ -5,6 +5,7 @@ mod beyond_bevy;
 mod casts;
 mod changes;
 mod encodings;
+mod schedule;
 mod skinning;
 mod stage;
 mod warnings;
