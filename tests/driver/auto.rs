@@ -86,7 +86,7 @@ fn slow_compiles_do_not_send_later_casts_to_the_cpu() {
 fn a_long_cast_leaves_a_gpu_that_is_slow_from_the_start_or_turns_slow() {
     const RAYS: usize = 8_000_000;
     let slow = ("DELAY", 100);
-    let outcomes = under_each(&[&[INTEGRATED, slow], &[DISCRETE, slow, ("FAST", 4000)]], || {
+    let outcomes = under_each(&[&[INTEGRATED, slow], &[DISCRETE, slow, ("FAST", 12_000)]], || {
         let workload = Workload::random_rects(10_000, RAYS);
         let (scene, query, rays) = (workload.scene().unwrap(), &Query::new(), workload.rays());
         let found = Caster::new().unwrap().any(scene, query, rays).unwrap();
@@ -99,7 +99,7 @@ fn a_long_cast_leaves_a_gpu_that_is_slow_from_the_start_or_turns_slow() {
         assert!(found.iter().zip(&on_cpu.unwrap()).filter(|(a, b)| a != b).count() < 100);
     });
     if let [_, turns_slow] = &outcomes[..] {
-        assert!(turns_slow.submits().iter().sum::<u32>() > 4000, "it was left while it was fast");
+        assert!(turns_slow.submits().iter().sum::<u32>() > 12_000, "it was left while it was fast");
     }
 }
 

@@ -16,7 +16,7 @@ fn wrong_arithmetic_is_status_3_and_a_failing_driver_is_status_1() {
 }
 
 #[test]
-fn no_answer_hangs_on_how_a_driver_compares_a_nan() {
+fn no_answer_changes_on_a_driver_that_assumes_floats_to_be_finite() {
     let outcome = planecast(&[("NAN", 1)], "adapters --check");
     assert!(outcome.status == Some(0) && outcome.stdout.starts_with("passed"), "{outcome:?}");
 }

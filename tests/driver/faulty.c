@@ -7,7 +7,8 @@
 // FAULTY_LOSE    Loses the device at each submit that holds a dispatch.
 // FAULTY_DELAY   Adds this many microseconds to a submit for each of its workgroups.
 // FAULTY_SPOIL   Turns the shaders' subtractions of floats into additions.
-// FAULTY_NAN     Gives each comparison with a NaN the opposite result, as fast math may.
+// FAULTY_NAN     Does what fast math may: gives each comparison with a NaN the opposite result, and
+//                takes a float's bits to be below those of infinity, where it sees that constant.
 //
 // These two change the process's clock, and so need this library in LD_PRELOAD too.
 //
@@ -28,6 +29,8 @@
 
 // From vulkan_core.h and spirv.h, which the tests then have no need of.
 enum { DEVICE_LOST = -4, SPIRV_HEADER_WORDS = 5, OP_F_ADD = 129, OP_F_SUB = 131 };
+enum { SPIRV_ID_BOUND = 3, OP_CONSTANT = 43, OP_CONSTANT_COMPOSITE = 44, OP_BITCAST = 124 };
+enum { OP_U_LESS_THAN = 176, OP_U_LESS_THAN_EQUAL = 178, OP_BITWISE_AND = 199 };
 // Each ordered comparison is followed by its unordered twin.
 enum { OP_F_ORD_EQUAL = 180, OP_F_UNORD_GREATER_THAN_EQUAL = 191, TRANSFER_SOURCE = 1 };
 typedef struct { uint32_t api_version, driver_version, vendor, device, type; } Properties;
@@ -90,13 +93,29 @@ static int on_create_device(void *adapter, void *info, void *allocator, void *de
     return create_device(adapter, info, allocator, device);
 }
 
+static void assume_finite(uint32_t *code, uint32_t *end) {
+    enum { OTHER, INFINITY_BITS, FLOAT_BITS };
+    char *kinds = calloc(code[SPIRV_ID_BOUND], 1);
+    for (uint32_t *op = code + SPIRV_HEADER_WORDS; op < end; op += *op >> 16) {
+        uint32_t name = *op & 0xffff;
+        if (name == OP_CONSTANT && op[3] == 0x7f800000) kinds[op[2]] = INFINITY_BITS;
+        if (name == OP_BITCAST) kinds[op[2]] = FLOAT_BITS;
+        if (name == OP_CONSTANT_COMPOSITE || name == OP_BITWISE_AND) kinds[op[2]] = kinds[op[3]];
+        if (name == OP_U_LESS_THAN && kinds[op[3]] == FLOAT_BITS && kinds[op[4]] == INFINITY_BITS) {
+            *op += OP_U_LESS_THAN_EQUAL - OP_U_LESS_THAN, op[4] = op[3];
+        }
+        if (name >= OP_F_ORD_EQUAL && name <= OP_F_UNORD_GREATER_THAN_EQUAL) *op ^= 1;
+    }
+    free(kinds);
+}
+
 static int on_create_module(void *device, ModuleInfo *info, void *allocator, void *module) {
-    int spoils = setting("FAULTY_SPOIL"), flips = setting("FAULTY_NAN");
     uint32_t *end = info->code + info->size / sizeof *end;
-    for (uint32_t *op = info->code + SPIRV_HEADER_WORDS; op < end; op += *op >> 16) {
-        uint32_t code = *op & 0xffff;
-        if (spoils && code == OP_F_SUB) *op += OP_F_ADD - OP_F_SUB;
-        if (flips && code >= OP_F_ORD_EQUAL && code <= OP_F_UNORD_GREATER_THAN_EQUAL) *op ^= 1;
+    if (setting("FAULTY_NAN")) assume_finite(info->code, end);
+    if (setting("FAULTY_SPOIL")) {
+        for (uint32_t *op = info->code + SPIRV_HEADER_WORDS; op < end; op += *op >> 16) {
+            if ((*op & 0xffff) == OP_F_SUB) *op += OP_F_ADD - OP_F_SUB;
+        }
     }
     return create_module(device, info, allocator, module);
 }

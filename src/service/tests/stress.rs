@@ -175,6 +175,7 @@ fn send<T: 'static>(
         let cast = response.wait().unwrap();
         assert!(is_right(&cast), "wrong results for {len} rays: {:?}", cast.run());
         assert_eq!(cast.run().gpu_rays() + cast.run().cpu_rays(), len);
+        assert_eq!(cast.run().unfinished_rays(), 0);
         cast.run
     })
 }
