@@ -14,8 +14,8 @@ const OPENING: f64 = 0.5;
 const TRIAL_SHARE: f64 = 0.05;
 /// How much faster than estimated a side may turn out. One that would lose even so is not tried.
 const HOPE: f64 = 2.0;
-/// The CPU's seconds for the shortest leg of a long job, which is at least this many times as long.
-const SHORTEST_LEG: f64 = 0.01;
+/// The CPU's seconds for the first leg of a long job, which is at least this many times as long.
+const FIRST_LEG: f64 = 0.01;
 const FEWEST_LEGS: f64 = 25.0;
 /// The seconds of the longest leg. A device idles for a moment between two.
 const LONGEST_LEG: f64 = 0.2;
@@ -72,20 +72,26 @@ impl CostModel {
 
     /// Whether the job is worth cutting into legs.
     pub fn is_long(&self, job: &Estimate) -> bool {
-        self.expected(job, Side::Cpu) > FEWEST_LEGS * SHORTEST_LEG
+        self.expected(job, Side::Cpu) > FEWEST_LEGS * FIRST_LEG
     }
 
     /// The side for the next leg of a long job, and its share of the `whole`.
     pub fn next_leg(&mut self, whole: &Estimate, trials: &mut Trials) -> (Side, f64) {
         let winner = self.faster(whole);
-        let shortest = SHORTEST_LEG / self.expected(whole, Side::Cpu);
-        let within_bounds = |side: Side, share: f64| {
-            share.min(LONGEST_LEG / self.expected(whole, side)).max(shortest)
-        };
+        let first = FIRST_LEG / self.expected(whole, Side::Cpu);
+        let within_bounds =
+            |side: Side, share: f64| share.min(LONGEST_LEG / self.expected(whole, side)).max(first);
         // Trials grow, so that they come to last long enough for a GPU to raise its clocks.
-        let trial = within_bounds(winner.other(), shortest * 2f64.powi(trials.0));
-        let timed = self.record(whole, winner).longest() / whole.seconds[winner as usize];
-        let share = within_bounds(winner, LEG_GROWTH * timed);
+        let trial = within_bounds(winner.other(), first * 2f64.powi(trials.0));
+        let record = self.record(whole, winner);
+        let share = match record.casts_in_vain() {
+            // The side may be very slow. A shorter leg risks less, and needs no larger buffers.
+            Some(casts) => first / f64::from(1 << casts.min(3)),
+            None => within_bounds(
+                winner,
+                LEG_GROWTH * record.longest() / whole.seconds[winner as usize],
+            ),
+        };
         if self.affords_trial(whole, trial) {
             trials.0 += 1;
             return (winner.other(), trial);

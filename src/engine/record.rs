@@ -7,8 +7,7 @@ const EXCUSED_ALLOCATIONS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Record {
-    /// The first cast also starts threads and touches fresh memory, so its time says nothing.
-    is_warm: bool,
+    casts: u32,
     /// The time taken over the time estimated.
     correction: Option<f64>,
     /// The estimated seconds of the longest cast that counted.
@@ -25,6 +24,11 @@ impl Record {
         self.longest
     }
 
+    /// How many casts there have been, if none of them has counted.
+    pub fn casts_in_vain(&self) -> Option<u32> {
+        self.correction.is_none().then_some(self.casts)
+    }
+
     /// Takes note of a batch that took `seen` times its estimate, of whose `work` this kind made
     /// up some `seconds`.
     pub fn note(&mut self, seen: f64, [seconds, work]: [f64; 2], setup: Setup) {
@@ -39,8 +43,10 @@ impl Record {
                 false
             }
         };
+        // The first also starts threads and touches fresh memory.
+        let is_first = self.casts == 0;
+        self.casts = self.casts.saturating_add(1);
         // A cast that did other work too can show a side fast, but not slow.
-        let is_first = !std::mem::replace(&mut self.is_warm, true);
         if (is_excused || is_first) && seen >= self.correction() {
             return;
         }

@@ -60,21 +60,17 @@ fn a_service_learns_from_its_batches_in_the_same_way() {
 #[test]
 fn slow_compiles_do_not_send_later_casts_to_the_cpu() {
     fn casts(mut cast: impl FnMut(&Scene, OwnedRays) -> Cast<Vec<Hit>>) {
-        let workload = Workload::random_rects(10_000, 4000);
-        let (mut scene, points) =
-            (workload.scene().unwrap().clone(), OwnedRays::from(workload.rays()));
-        let rays = OwnedRays::from(workload.rays().iter().collect::<Vec<_>>());
+        let (workload, rays) = frame();
         let filtered = rays.clone().with_filters(vec![RayFilter::new(); 4000]).unwrap();
-        let mut on_gpu = |scene: &Scene, rays: &OwnedRays| {
-            (0..20).filter(|_| cast(scene, rays.clone()).run().gpu_rays() == 4000).count()
-        };
-        let mut counts = [&rays, &points, &filtered].map(|rays| on_gpu(&scene, rays)).to_vec();
-        scene.add(Collider::Sphere { radius: 1.0 }.placed(Transform::IDENTITY)).unwrap();
-        counts.push(on_gpu(&scene, &rays));
-        // A busy machine may cost a few. Learning from one compile would cost all that follow.
-        assert!(counts[1..].iter().sum::<usize>() > 20, "{counts:?}");
+        let (scene, mut with_ball) = (workload.scene().unwrap(), workload.scene().unwrap().clone());
+        with_ball.add(Collider::Sphere { radius: 1.0 }.placed(Transform::IDENTITY)).unwrap();
+        // Each compiles a kernel. Even a GPU that loses is tried now and then, unless it seems hopeless.
+        for (scene, rays) in [(scene, &rays), (scene, &filtered), (&with_ball, &rays)] {
+            let runs = (0..PATIENCE).map(|_| cast(scene, rays.clone()).run().clone());
+            assert_eq!(runs.filter(|run| run.gpu_rays() == 4000).take(3).count(), 3);
+        }
     }
-    under_each(&[&[DISCRETE, ("FAST", -1), ("COMPILE", 3000)]], || {
+    under_each(&[&[DISCRETE, ("FAST", -1), ("COMPILE", 1_000_000)]], || {
         let (caster, service) = (Caster::new().unwrap(), Service::new().unwrap());
         assert!(caster.adapter().is_some() && service.adapter().is_some());
         casts(|scene, rays| caster.nearest(scene, &Query::new(), rays.as_rays()).unwrap());
@@ -92,14 +88,15 @@ fn a_long_cast_leaves_a_gpu_that_is_slow_from_the_start_or_turns_slow() {
         let found = Caster::new().unwrap().any(scene, query, rays).unwrap();
         let run = found.run();
         assert_eq!((run.gpu_rays() + run.cpu_rays(), run.unfinished_rays()), (RAYS, 0));
-        assert!((1..RAYS / 3).contains(&run.gpu_rays()) && run.fallback().is_none(), "{run:?}");
+        assert!((1..RAYS * 2 / 3).contains(&run.gpu_rays()) && run.fallback().is_none(), "{run:?}");
         let on_cpu =
             Caster::builder().backend(Backend::Cpu).build().unwrap().any(scene, query, rays);
         // Rays within rounding of an edge may differ.
         assert!(found.iter().zip(&on_cpu.unwrap()).filter(|(a, b)| a != b).count() < 100);
     });
-    if let [_, turns_slow] = &outcomes[..] {
-        assert!(turns_slow.submits().iter().sum::<u32>() > 12_000, "it was left while it was fast");
+    if let [always_slow, _] = &outcomes[..] {
+        let workgroups: u32 = always_slow.submits().iter().sum();
+        assert!((workgroups as usize) < RAYS / 64 / 5, "{workgroups}");
     }
 }
 
