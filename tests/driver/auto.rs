@@ -81,8 +81,10 @@ fn slow_compiles_do_not_send_later_casts_to_the_cpu() {
 #[test]
 fn a_long_cast_leaves_a_gpu_that_is_slow_from_the_start_or_turns_slow() {
     const RAYS: usize = 8_000_000;
-    let slow = ("DELAY", 100);
-    let outcomes = under_each(&[&[INTEGRATED, slow], &[DISCRETE, slow, ("FAST", 12_000)]], || {
+    // The first is far slower than even a busy CPU, so it earns no further trials.
+    let sets: [Faults<'_>; 2] =
+        [&[INTEGRATED, ("DELAY", 1000)], &[DISCRETE, ("DELAY", 100), ("FAST", 12_000)]];
+    let outcomes = under_each(&sets, || {
         let workload = Workload::random_rects(10_000, RAYS);
         let (scene, query, rays) = (workload.scene().unwrap(), &Query::new(), workload.rays());
         let found = Caster::new().unwrap().any(scene, query, rays).unwrap();
