@@ -13,7 +13,7 @@ use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
 use crate::io::stream::Stream;
-use crate::io::text::{Lines, excerpt, parse_f64};
+use crate::io::text::{Lines, excerpt, is_hash_of_number};
 
 /// What a file of an empty scene may hold.
 const PREAMBLE: [&[u8]; 5] = [b"mtllib", b"usemtl", b"o", b"g", b"s"];
@@ -165,10 +165,9 @@ fn is_cut_short(face: &[u8]) -> bool {
 
 #[inline]
 fn without_comment(line: &[u8]) -> &[u8] {
-    // Windows prints a NaN as `-1.#IND00`.
     let is_in_number = |at: usize| {
         let start = line[..at].iter().rposition(u8::is_ascii_whitespace).map_or(0, |it| it + 1);
-        words(&line[start..]).next().and_then(parse_f64).is_some()
+        words(&line[start..]).next().is_some_and(|word| is_hash_of_number(word, at - start))
     };
     let comment = memchr::memchr_iter(b'#', line).find(|&at| !is_in_number(at));
     &line[..comment.unwrap_or(line.len())]
