@@ -6,7 +6,7 @@ use super::contents::Contents;
 use super::faces::Faces;
 use super::groups::Groups;
 use super::limits::check_limit;
-use super::statement::{AXES, parse_vertex, push_vertex, refuse_statement, words};
+use super::statement::{AXES, is_padding, parse_vertex, push_vertex, refuse_statement, words};
 use super::surface::Surface;
 use super::vertices::{Vertices, non_finite_axis};
 use crate::geometry::double::Vector;
@@ -32,6 +32,8 @@ struct Parser {
     objects: Groups,
     groups: Groups,
     has_content: bool,
+    /// Whether each vertex is part of a line, a point or a loose edge.
+    is_drawn: Vec<bool>,
 }
 
 pub fn read(input: Stream<impl Read>, splits_objects: bool) -> Result<Contents, Error> {
@@ -39,11 +41,16 @@ pub fn read(input: Stream<impl Read>, splits_objects: bool) -> Result<Contents, 
     let mut lines = Lines::new(input);
     let mut parser =
         Parser { faces: Faces::within(quota), quota, splits_objects, ..Parser::default() };
+    let mut ends_in_mid_line = false;
     while lines.advance()? {
         join_continued(&mut lines)?;
+        ends_in_mid_line = lines.is_unterminated() && !is_padding(lines.line());
         parser.statement(&lines).map_err(|problem| refuse_statement(&lines, problem))?;
     }
     parser.check_faces(&lines)?;
+    if ends_in_mid_line {
+        parser.check_all_used().map_err(|problem| lines.refuse(problem))?;
+    }
 
     let Parser { vertices, faces, non_finite, objects, groups, .. } = parser;
     let mut vertices = Vertices::Double(vertices);
@@ -101,6 +108,7 @@ impl Parser {
                 }
                 if self.corners.len() == 2 && !lines.is_unterminated() {
                     self.faces.skip_loose_edge(lines.number());
+                    self.note_drawn(statement);
                 } else {
                     self.faces.push(&self.corners, lines.number())?;
                 }
@@ -109,6 +117,7 @@ impl Parser {
                 let groups = if keyword == b"o" { &mut self.objects } else { &mut self.groups };
                 groups.begin(parse_name(lines.line()), self.faces.triangles().len())?;
             }
+            b"l" | b"p" => self.note_drawn(statement),
             b"surf" => {
                 return Err("free-form surfaces are not supported; export polygons".into());
             }
@@ -118,6 +127,35 @@ impl Parser {
             _ => return Err(unknown(keyword)),
         }
         Ok(())
+    }
+
+    /// Notes the vertices of a statement that is skipped, and so need not be sound.
+    fn note_drawn(&mut self, statement: &[u8]) {
+        let count = self.vertices.len();
+        self.is_drawn.resize(count, false);
+        for index in words(statement).skip(1).filter_map(|word| parse_index(word, count).ok()) {
+            if let Some(is_drawn) = self.is_drawn.get_mut(index as usize) {
+                *is_drawn = true;
+            }
+        }
+    }
+
+    /// OBJ has no end mark. Spare vertices and a last line with no end are each common alone, but
+    /// together they show a cut.
+    fn check_all_used(&mut self) -> Result<(), String> {
+        let mut is_used = std::mem::take(&mut self.is_drawn);
+        is_used.resize(self.vertices.len(), false);
+        for &index in self.faces.triangles().as_flattened() {
+            is_used[index as usize] = true;
+        }
+        match is_used.iter().filter(|&&is_used| !is_used).count() {
+            0 => Ok(()),
+            spare => Err(format!(
+                "the file seems to be truncated: it ends in mid-line, and no face uses {spare} of \
+                 its {} vertices; copy or export it again, or end its last line if it is whole",
+                is_used.len()
+            )),
+        }
     }
 
     fn check_faces(&self, lines: &Lines<impl Read>) -> Result<(), Error> {

@@ -15,6 +15,11 @@ pub fn refuse_statement(lines: &Lines<impl Read>, problem: Problem) -> Error {
     lines.refuse(problem.reworded(|text| text + cause))
 }
 
+/// Whether these are only spaces, or the end-of-file marks of DOS and C.
+pub fn is_padding(bytes: &[u8]) -> bool {
+    bytes.iter().all(|byte| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a))
+}
+
 #[inline]
 pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())

@@ -125,6 +125,10 @@ fn a_damaged_obj_is_located() {
         ("v 1e39 0 0\nf 1 2 5\n", "the vertex's x is not a finite number"),
         ("v 0 2 -1.#IND00\nf 1 2 5\n", "the vertex's z is not a finite number"),
         ("v 1.#INF00 2 0\nf 1 2 5\n", "the vertex's x is not a finite number"),
+        ("v 0 2 -1.#I\nf 1 2 5\n", "the vertex's z is not a finite number"),
+        ("v 0 2 -1,#QO#c\nf 1 2 5\n", "the vertex's z is not a finite number"),
+        ("v 0 2 -1.#IND00#c\nf 1 2 5\n", "the vertex's z is not a finite number"),
+        ("v 0 2 1.#INF00f\nf 1 2 5\n", "the vertex's z is not a finite number"),
         ("v 0 -nan(ind) 0\nf 1 2 5\n", "the vertex's y is not a finite number"),
         ("f 1 9\nf 1 2 3\n", "vertex index 9 is out of range"),
         ("f 1 2\n", "the file ends without a face"),
@@ -136,6 +140,24 @@ fn a_damaged_obj_is_located() {
         assert_refused("m.obj", format!("{VERTICES}{rest}"), &format!("line 5: {problem}"));
     }
     assert_refused("m.fbx", "fbx", ".obj or .stl");
+}
+
+#[test]
+fn an_obj_that_ends_in_mid_line_must_use_its_vertices() {
+    for (rest, spare) in [
+        ("f 1 2 3", "1 of its 4"),
+        ("f 1 2 4", "1 of its 4"),
+        ("f 1 2 3 4\nv 7 7 7\nv 8 8 8", "2 of its 6"),
+        ("f 1 2 3 4\nv 7 7 7\nvn 0 0", "1 of its 5"),
+        ("f 1 2 3\nusemtl sto", "1 of its 4"),
+    ] {
+        let problem = format!("it ends in mid-line, and no face uses {spare} vertices");
+        assert_refused("m.obj", format!("{VERTICES}{rest}"), &problem);
+    }
+    for rest in ["\n", "\r\n\x1a", "\n  ", "\nl 3/1 -1", "\np 4", "\nf 3 4\n# the end"] {
+        let text = format!("{VERTICES}f 1 2 3{rest}");
+        assert_eq!(corners("m.obj", text).unwrap(), SQUARE[..1], "{rest:?}");
+    }
 }
 
 #[test]

@@ -21,7 +21,7 @@ use serde_ply::PlyReader;
 
 use super::contents::Contents;
 use super::faces::Faces;
-use super::statement::refuse_statement;
+use super::statement::{is_padding, refuse_statement};
 use super::surface::Surface;
 use super::vertices::Vertices;
 use crate::io::error::{Error, Problem};
@@ -115,7 +115,7 @@ impl Parser<'_> {
         }
         let mut rest = Vec::new();
         input.take(BUFFER_BYTES as u64).read_to_end(&mut rest).map_err(cannot_read)?;
-        if text::is_padding(&rest) { Ok(()) } else { Err(Error::new(&name, MORE_FOLLOWS)) }
+        if is_padding(&rest) { Ok(()) } else { Err(Error::new(&name, MORE_FOLLOWS)) }
     }
 
     #[inline]

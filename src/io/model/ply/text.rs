@@ -9,13 +9,8 @@ use serde_ply::{ElementDef, PropertyType};
 
 use super::rows::{Role, Row};
 use crate::io::error::{Error, Problem};
-use crate::io::model::statement::{parse_number, words};
+use crate::io::model::statement::{is_padding, parse_number, words};
 use crate::io::text::{Lines, excerpt};
-
-/// What may follow the last row. Anything else would be rows that the header leaves out.
-pub fn is_padding(bytes: &[u8]) -> bool {
-    bytes.iter().all(|byte| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a))
-}
 
 /// Moves to the next line that holds anything, or returns false at the end.
 pub fn next_row(lines: &mut Lines<impl Read>) -> Result<bool, Error> {
