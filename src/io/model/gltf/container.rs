@@ -17,7 +17,8 @@ use crate::io::text::excerpt;
 const HEADER_BYTES: usize = 12;
 
 /// How the names begin of the extensions that are read, and of those that move no triangle.
-const KNOWN_EXTENSIONS: [&str; 17] = [
+const KNOWN_EXTENSIONS: [&str; 18] = [
+    "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
     "KHR_mesh_quantization",
     "KHR_node_visibility",

@@ -50,10 +50,6 @@ pub fn read(input: Stream<impl Read>, folder: Option<&Path>) -> Result<Contents,
         let doubt = "the default scene has no triangles; points and lines are skipped";
         contents.warnings.push(Warning::new(&contents.file, None, doubt.to_owned()));
     }
-    if root.extensions_used.iter().any(|name| name == "CESIUM_RTC") {
-        let doubt = "the centre of CESIUM_RTC is ignored; to have the model there, make it a node's translation";
-        contents.warnings.push(Warning::new(&contents.file, None, doubt.to_owned()));
-    }
     Ok(contents)
 }
 
@@ -116,6 +112,12 @@ impl<'a> Plan<'a> {
 
     fn fill(&self, contents: &mut Contents) -> Result<(), Problem> {
         let (mut surfaces, mut skins) = (HashMap::new(), HashMap::new());
+        // Cesium turns a model from y up to z up before it adds the centre. Here the model keeps
+        // its axes, so the centre is turned the other way, and neighbouring tiles still meet.
+        let centre = self.root.extensions.rtc.as_ref().map(|rtc| {
+            let [x, y, z] = rtc.center;
+            Affine { translation: [x, z, -y], ..Affine::IDENTITY }
+        });
         for &(index, variant, ref copies) in &self.nodes {
             let surface = *cached(&mut surfaces, variant, || {
                 let surface = self.surface(variant, &mut skins).map_err(within("node", index))?;
@@ -126,6 +128,7 @@ impl<'a> Plan<'a> {
             let node =
                 if variant.skin.is_some() { Affine::IDENTITY } else { self.placements[index] };
             let name = self.root.nodes[index].name.as_deref().map(Arc::from);
+            let node = centre.map_or(node, |centre| centre.after(&node));
             for affine in (0..copies.count).map(|copy| node.after(&copies.get(copy))) {
                 if !affine.to_matrix().iter().all(|&value| (value as f32).is_finite()) {
                     let problem = "its transform is not finite; look for a zero quaternion or a \

@@ -33,12 +33,25 @@ pub struct Root {
     pub accessors: Vec<Accessor>,
     pub buffers: Vec<Buffer>,
     pub buffer_views: Vec<View>,
-    pub extensions_used: Vec<String>,
+    pub extensions: RootExtensions,
     pub meshes: Vec<Mesh>,
     pub nodes: Vec<Node>,
     pub scene: Option<usize>,
     pub scenes: Vec<Scene>,
     pub skins: Vec<Skin>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct RootExtensions {
+    #[serde(rename = "CESIUM_RTC")]
+    pub rtc: Option<RelativeToCentre>,
+}
+
+#[derive(Deserialize)]
+pub struct RelativeToCentre {
+    /// In the Earth's frame, whose z is up.
+    pub center: [f64; 3],
 }
 
 #[derive(Default, Deserialize)]

@@ -139,9 +139,13 @@ fn joints_that_mirror_keep_the_front_outside() {
 }
 
 #[test]
-fn a_centre_that_is_not_read_is_warned_of() {
-    let file = Sample::square().with("extensionsUsed", json!(["CESIUM_RTC"])).scene();
-    assert!(file.warnings()[0].to_string().contains("CESIUM_RTC"));
+fn the_centre_of_a_tile_is_added_in_the_models_axes() {
+    let tile = Sample::square()
+        .with("extensionsRequired", json!(["CESIUM_RTC"]))
+        .with("extensions", json!({"CESIUM_RTC": {"center": [4e6, 600_000.25, 5e6]}}));
+    let file = tile.scene();
+    let bounds = [[4e6, 5e6, -600_000.25], [4_000_001.5, 5_000_002.0, -600_000.25]];
+    assert_eq!((file.bounds(), file.warnings()), (Some(bounds), &[][..]));
 }
 
 #[test]
