@@ -160,7 +160,8 @@ impl<'a> Reader<'a> {
     /// Opens a table `ox,oy,oz,dx,dy,dz`. Directions are normalised, as by [`Ray::new`].
     ///
     /// # Errors
-    /// If its beginning cannot be read, or does not show those columns.
+    /// If its beginning cannot be read, does not show those columns, or names one that would be
+    /// wrong to skip, such as a [`FilterColumn`].
     pub fn rays<R: Read>(&self, input: Input<R>) -> Result<Table<Ray, R>, Error> {
         let origin = self.origin_for(&input)?;
         Table::open(input, table::RAYS, origin)
@@ -175,8 +176,8 @@ impl<'a> Reader<'a> {
         Table::open(input, table::SEGMENTS, origin)
     }
 
-    /// Opens a table of rays that also has `columns`: by name, or in a table without names, after
-    /// the six and in this order.
+    /// Opens a table of rays with every [`FilterColumn`] that it names. It must have `columns`,
+    /// which in a table without names come last and in this order.
     ///
     /// # Errors
     /// As [`rays`](Self::rays).
@@ -203,13 +204,26 @@ impl<'a> Reader<'a> {
     }
 
     /// Opens a table `ox,oy,oz`, which may also have a rotation `qx,qy,qz,qw` or a normal
-    /// `nx,ny,nz`. Without names, its width tells which.
+    /// `nx,ny,nz`. Without names, its width tells which. The first three may be named `x,y,z`.
     ///
     /// # Errors
     /// As [`rays`](Self::rays).
     pub fn fan_origins<R: Read>(&self, input: Input<R>) -> Result<Table<FanOrigin, R>, Error> {
         let origin = self.origin_for(&input)?;
         Table::open(input, table::FAN_ORIGINS, origin)
+    }
+
+    /// As [`filtered_rays`](Self::filtered_rays), for a fan's origins.
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn filtered_fan_origins<R: Read>(
+        &self,
+        input: Input<R>,
+        columns: &[FilterColumn],
+    ) -> Result<Table<(FanOrigin, RayFilter), R>, Error> {
+        let origin = self.origin_for(&input)?;
+        Table::open(input, table::filtered_fan_origins(columns), origin)
     }
 
     /// Opens a table `dx,dy,dz`, which may also have a `weight`, for
@@ -224,6 +238,18 @@ impl<'a> Reader<'a> {
         Table::open(input, table::FAN_DIRECTIONS, self.origin)
     }
 
+    /// Opens the same table for a fan that is not summed. It drops any weight, so it need not
+    /// refuse a column that may be meant as one, such as `hours`.
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn unweighted_directions<R: Read>(
+        &self,
+        input: Input<R>,
+    ) -> Result<Table<[f32; 3], R>, Error> {
+        Table::open(input, table::UNWEIGHTED_DIRECTIONS, self.origin)
+    }
+
     /// Opens a table `x,y,z` of places in the world, for [`Rays::probes`](crate::Rays::probes).
     ///
     /// # Errors
@@ -231,6 +257,20 @@ impl<'a> Reader<'a> {
     pub fn positions<R: Read>(&self, input: Input<R>) -> Result<Table<[f32; 3], R>, Error> {
         let origin = self.origin_for(&input)?;
         Table::open(input, table::POSITIONS, origin)
+    }
+
+    /// As [`filtered_rays`](Self::filtered_rays), for positions, which may have a `mask` and an
+    /// `ignore` but no range.
+    ///
+    /// # Errors
+    /// As [`rays`](Self::rays).
+    pub fn filtered_positions<R: Read>(
+        &self,
+        input: Input<R>,
+        columns: &[FilterColumn],
+    ) -> Result<Table<([f32; 3], RayFilter), R>, Error> {
+        let origin = self.origin_for(&input)?;
+        Table::open(input, table::filtered_positions(columns), origin)
     }
 
     /// Opens a table `nx,ny,nz,d`. Planes are used as given, as by [`Plane::from_raw`].

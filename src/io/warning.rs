@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::error::Printable;
 
-/// Something that was read one way, and may have been meant another. Show it to the user.
+/// Something in a file that was skipped, or has lost its precision. Show it to the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
     file: String,
@@ -15,10 +15,6 @@ pub struct Warning {
 impl Warning {
     pub(super) fn new(file: &str, line: impl Into<Option<u64>>, doubt: String) -> Self {
         Self { file: file.to_owned(), line: line.into(), doubt }
-    }
-
-    pub(super) fn at_line(self, line: u64) -> Self {
-        Self { line: Some(line), ..self }
     }
 
     /// The name of the [`Input`](super::Input).

@@ -8,7 +8,7 @@ use crate::tables::{npy, npy_of, split_npy};
 
 const SEGMENT: &str = "ax,ay,az,bx,by,bz";
 
-fn three() -> [Value; 3] {
+pub fn three() -> [Value; 3] {
     [
         square(1.0, json!({"layers": 16777217})),
         quad(2.0, json!({"layers": 2})),
@@ -16,7 +16,7 @@ fn three() -> [Value; 3] {
     ]
 }
 
-fn tetrahedron() -> Value {
+pub fn tetrahedron() -> Value {
     let (vertices, triangles) = (
         json!([[0, 0, 0], [4, 0, 0], [0, 4, 0], [0, 0, 4]]),
         json!([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]),
@@ -24,7 +24,7 @@ fn tetrahedron() -> Value {
     json!({"type": "mesh", "vertices": vertices, "triangles": triangles})
 }
 
-fn fan(flags: &str, [origins, directions]: [&str; 2]) -> Script {
+pub fn fan(flags: &str, [origins, directions]: [&str; 2]) -> Script {
     cast(flags).table("origins", "", origins).table("directions", "", directions)
 }
 
@@ -52,10 +52,6 @@ fn filters_are_found_by_name_or_in_the_order_of_the_list() {
     .gives("shape", "0 1 _ 0 1")
     .gives("hit", "1 1 0 1 1");
     with("--per-ray t_min,ignore", "", "1.5,1 0,-1").gives("t", "3 1");
-    let unasked = with("", named, "0,0.5,0");
-    unasked
-        .gives("shape", "0")
-        .warns(&["line 1: the columns t_max,mask,ignore are ignored", "--per-ray"]);
     with("--per-ray t_min", named, "0,1,1").is_refused(&["line 1", "no column named t_min"]);
     with("--per-ray t_min,mask", "", "0").is_refused(&["column 8 (mask) is missing"]);
     for (flag, ends, phrase) in [
@@ -103,9 +99,6 @@ fn sums_are_a_row_for_each_origin() {
         .prints("origin,hits,weight\n0,2,-1.75\n1,1,8\n");
     sum(["0.3,0.1,0", "0,0,1 0,1,1"]).gives("hits,weight", "2,2");
     sum(["0,0,0 1,1,1", ""]).prints("origin,hits,weight\n0,0,0\n1,0,0\n");
-    sum(["0,0,0", "dx,dy,dz,weights 0,0,1,5"]).warns(&["weights is ignored", "name it weight"]);
-    sum(["0,0,0", "dx,dy,dz,Hours 0,0,1,5"]).warns(&["hours is ignored"]);
-    sum(["0,0,0", "#hour,x,y,z 8,0,0,1"]).warns(&["read as dx,dy,dz,weight", "comment above"]);
 }
 
 #[test]
@@ -205,7 +198,7 @@ fn flags_that_do_not_go_together_are_refused_before_any_file_is_read() {
         ("--scene s --rays a --directions b", "both --origins and --directions"),
         ("--scene s --rays a --query any --sum", "give --origins and --directions"),
         ("--scene s --origins a --directions b --sum", "--query any"),
-        ("--scene s --origins a --directions b --per-ray mask", "only to --rays and --segments"),
+        ("--scene s --points a --per-ray mask", "only to --rays, --segments, --origins and"),
         ("--scene s --origins - --directions -", "both read standard input"),
         ("--scene s --rays a --per-ray mask,mask", "lists mask twice"),
         ("--scene s --rays a --per-ray layer", "t_min, t_max, mask and ignore"),

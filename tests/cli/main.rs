@@ -2,6 +2,7 @@
 
 mod bulk;
 mod cameras;
+mod columns;
 mod commands;
 mod folder;
 #[cfg(target_os = "linux")]

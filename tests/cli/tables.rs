@@ -113,18 +113,6 @@ fn npy_output_marks_what_does_not_apply_to_a_miss() {
 }
 
 #[test]
-fn a_first_row_that_may_be_pandas_column_numbers_is_cast_with_a_warning() {
-    let rows = "0,1,2,3,4,5\n0,2,0,0,-1,0\n";
-    let folder = Folder::new()
-        .with("bare.csv", rows)
-        .with("named.csv", format!("ox,oy,oz,dx,dy,dz\n{rows}"));
-    let cast = |name| folder.run(&format!("{GROUND} --rays {name} --backend cpu"));
-    let bare = cast("bare.csv").ends(0, &["warning: bare.csv, line 1", "pandas"]);
-    let named = cast("named.csv").ends(0, &[]);
-    assert_eq!((bare.stdout, named.stderr), (named.stdout, String::new()));
-}
-
-#[test]
 fn a_compressed_table_is_sent_through_a_pipe() {
     let message = "error: rays.gz: this is compressed with gzip; pipe it through zcat and pass -\n";
     let folder = Folder::new().with("rays.gz", [0x1f, 0x8b, 8]);

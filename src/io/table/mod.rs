@@ -2,6 +2,8 @@
 
 mod columns;
 mod csv;
+mod filter;
+mod index;
 mod npy;
 mod real;
 mod row;
@@ -17,13 +19,15 @@ use super::input::Input;
 use super::stream::{Progress, Stream};
 use super::warning::Warning;
 use crate::geometry::FAR;
-use crate::{Origin, Ray};
+use crate::{Origin, Ray, RayFilter, Scene};
+pub use filter::FilterColumn;
+use index::IndexWatch;
 use real::{Both, Real};
-pub use row::FilterColumn;
 use row::Row;
-use schema::Items;
+use schema::{Checked, Items};
 pub use schema::{
-    FAN_DIRECTIONS, FAN_ORIGINS, PLANES, POINTS, POSITIONS, RAYS, SEGMENTS, Schema, filtered_rays,
+    FAN_DIRECTIONS, FAN_ORIGINS, PLANES, POINTS, POSITIONS, RAYS, SEGMENTS, Schema,
+    UNWEIGHTED_DIRECTIONS, filtered_fan_origins, filtered_positions, filtered_rays,
     filtered_segments,
 };
 
@@ -46,6 +50,9 @@ pub struct Table<T, R> {
     format: Format<R>,
     schema: Schema<T>,
     origin: Origin,
+    /// The number of shapes that `ignore` may name.
+    shapes: usize,
+    index: Option<IndexWatch>,
     /// The last block, row after row.
     values: Vec<f32>,
     /// The same, in a table that is rebased.
@@ -75,6 +82,18 @@ impl<R: Read> Format<R> {
         }
     }
 
+    fn has_filters(&self) -> bool {
+        self.names().iter().any(|name| FilterColumn::NAMES.contains(name))
+    }
+
+    /// Whether the table itself names its columns.
+    fn is_named(&self) -> bool {
+        match self {
+            Self::Csv(reader) => reader.has_header(),
+            Self::Npy(reader) => reader.is_structured(),
+        }
+    }
+
     /// Refuses one of the `rows` of the last block.
     fn refuse_row(&self, (row, rows): (usize, usize), problem: String) -> Error {
         match self {
@@ -90,16 +109,29 @@ impl<T, R: Read> Table<T, R> {
         let is_named_npy = input.has_extension("npy");
         let input = Stream::open(input)?;
         let (name, progress) = (input.name().to_owned(), input.progress().clone());
-        let mut warnings = Vec::new();
+        schema.columns.check_filters(&schema.columns.listed).map_err(|it| input.refuse(it))?;
         let format = if let Some(problem) = foreign_format(input.head()) {
             return Err(input.refuse(problem));
         } else if input.head().starts_with(npy::MAGIC) || is_named_npy {
-            Format::Npy(Box::new(npy::Reader::new(input, &schema.columns, &mut warnings)?))
+            Format::Npy(Box::new(npy::Reader::new(input, &schema.columns)?))
         } else {
-            Format::Csv(Box::new(csv::Reader::new(input, &schema.columns, &mut warnings)?))
+            Format::Csv(Box::new(csv::Reader::new(input, &schema.columns)?))
         };
-        let (values, world_values) = Default::default();
-        let table = Self { name, progress, format, schema, origin, values, world_values, warnings };
+        let index = IndexWatch::new(&schema.columns, format.names()).filter(|_| !format.is_named());
+        let (values, world_values, warnings) = Default::default();
+        let shapes = usize::MAX;
+        let table = Self {
+            name,
+            progress,
+            format,
+            schema,
+            origin,
+            shapes,
+            index,
+            values,
+            world_values,
+            warnings,
+        };
         Ok(table.with_doubt_of_f32())
     }
 
@@ -128,26 +160,37 @@ impl<T, R: Read> Table<T, R> {
     /// ambiguous, which may be one in an earlier block. What later calls give is then unspecified.
     pub fn read(&mut self, max_rows: usize) -> Result<Vec<T>, Error> {
         match self.schema.items {
-            Items::Plain(_, Some(rebased)) if self.origin != Origin::ZERO => {
+            Items::Checked(item) => self.read_checked(item, max_rows),
+            Items::Filtered(item, ..) if self.format.has_filters() => {
+                self.read_checked(item, max_rows)
+            }
+            Items::Plain(_, Some(rebased)) | Items::Filtered(_, _, rebased)
+                if self.origin != Origin::ZERO =>
+            {
                 self.format.read(&mut self.world_values, max_rows)?;
                 Ok(rebased(&self.world_values, self.origin))
             }
-            Items::Plain(items, _) => {
+            Items::Plain(items, _) | Items::Filtered(_, items, _) => {
                 self.format.read(&mut self.values, max_rows)?;
                 Ok(items(&self.values))
             }
-            Items::Checked(item) => {
-                let mut cells: Vec<Both> = Vec::new();
-                self.format.read(&mut cells, max_rows)?;
-                let (names, origin) = (self.format.names(), self.origin);
-                let rows = cells.len() / names.len();
-                let item = |(row, cells): (usize, &[Both])| {
-                    item(&Row { names, cells, origin })
-                        .map_err(|it| self.format.refuse_row((row, rows), it))
-                };
-                cells.chunks(names.len()).enumerate().map(item).collect()
-            }
         }
+    }
+
+    fn read_checked(&mut self, item: Checked<T>, max_rows: usize) -> Result<Vec<T>, Error> {
+        let mut cells: Vec<Both> = Vec::new();
+        self.format.read(&mut cells, max_rows)?;
+        let (names, origin, shapes) = (self.format.names(), self.origin, self.shapes);
+        let rows = cells.len() / names.len();
+        if let Some(index) = &mut self.index {
+            let column = cells.iter().step_by(names.len()).map(|cell| cell.double);
+            index.check(column, rows < max_rows).map_err(|it| Error::new(&self.name, it))?;
+        }
+        let item = |(row, cells): (usize, &[Both])| {
+            item(&Row { names, cells, origin, shapes })
+                .map_err(|it| self.format.refuse_row((row, rows), it))
+        };
+        cells.chunks(names.len()).enumerate().map(item).collect()
     }
 
     /// The name of the [`Input`].
@@ -155,7 +198,7 @@ impl<T, R: Read> Table<T, R> {
         &self.name
     }
 
-    /// The doubts about what has been read so far. Those about the header are known at once.
+    /// The doubts about the table, such as digits that it has lost. Show these to the user.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -179,11 +222,28 @@ impl<T, R: Read> Table<T, R> {
     }
 }
 
+impl<T, R: Read> Table<(T, RayFilter), R> {
+    /// Refuses any row whose `ignore` names no shape of `scene`, which must have the ids that a
+    /// file gives it: 0, 1, 2 and so on.
+    #[must_use]
+    pub fn for_scene(self, scene: &Scene) -> Self {
+        Self { shapes: scene.len(), ..self }
+    }
+
+    /// Whether it has any [`FilterColumn`]. If not, its filters narrow nothing, and a cast is
+    /// quicker without them.
+    pub fn has_filters(&self) -> bool {
+        self.format.has_filters()
+    }
+}
+
 /// Has a table of an overlay's points give their rays, which an origin moves as it does any others.
 pub fn overlay_rays<R: Read>(points: Table<[f32; 2], R>) -> Table<Ray, R> {
-    let Table { name, progress, format, origin, values, world_values, warnings, .. } = points;
+    let Table {
+        name, progress, format, origin, shapes, index, values, world_values, warnings, ..
+    } = points;
     let schema = schema::OVERLAY_RAYS;
-    Table { name, progress, format, schema, origin, values, world_values, warnings }
+    Table { name, progress, format, schema, origin, shapes, index, values, world_values, warnings }
         .with_doubt_of_f32()
 }
 

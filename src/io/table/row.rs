@@ -1,42 +1,15 @@
 //! One row of a table whose rows can be wrong in themselves.
 
-use std::fmt;
-
+use super::filter::FilterColumn;
 use super::real::Both;
 use crate::{FanOrigin, Origin, RayFilter};
-
-/// A column that narrows a query for each ray or segment of a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FilterColumn {
-    /// `t_min`
-    TMin,
-    /// `t_max`
-    TMax,
-    /// `mask`: a whole number of 32 bits, signed or not.
-    Mask,
-    /// `ignore`: the id of a shape, or −1 for none.
-    Ignore,
-}
-
-impl FilterColumn {
-    pub(super) const NAMES: &[&str] = &["t_min", "t_max", "mask", "ignore"];
-
-    pub(super) fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-}
-
-impl fmt::Display for FilterColumn {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
 
 pub struct Row<'a> {
     pub names: &'a [&'static str],
     pub cells: &'a [Both],
     pub origin: Origin,
+    /// The number of shapes that `ignore` may name.
+    pub shapes: usize,
 }
 
 impl Row<'_> {
@@ -55,14 +28,14 @@ impl Row<'_> {
 
     pub fn fan_origin(&self) -> Result<FanOrigin, String> {
         let origin = FanOrigin::at(self.position(0));
-        let turned = match self.cells.len() {
-            6 => origin.with_normal(self.vector(3)),
-            7 => origin.with_rotation(self.vector(3)),
-            _ => Ok(origin),
+        let (turned, columns) = match self.names.get(3) {
+            Some(&"nx") => (origin.with_normal(self.vector(3)), 3..6),
+            Some(&"qx") => (origin.with_rotation(self.vector(3)), 3..7),
+            _ => return Ok(origin),
         };
         turned.map_err(|error| match error {
             crate::Error::Invalid { field, problem, .. } => {
-                format!("the {field} {} {problem}", self.names[3..].join(","))
+                format!("the {field} {} {problem}", self.names[columns].join(","))
             }
             other => other.to_string(),
         })
@@ -79,27 +52,11 @@ impl Row<'_> {
         }
     }
 
-    /// From the cells after a ray's or a segment's six.
     pub fn filter(&self) -> Result<RayFilter, String> {
-        let mut filter = RayFilter::new();
-        for (&name, &Both { single, double }) in self.names.iter().zip(self.cells).skip(6) {
-            let whole = |least: f64, advice: &str| {
-                let fits = double.fract() == 0.0 && (least..=u32::MAX.into()).contains(&double);
-                fits.then_some(double as i64 as u32)
-                    .ok_or_else(|| format!("{name} is {double:?}; {advice}"))
-            };
-            match name {
-                "mask" => filter.mask = whole(i32::MIN.into(), "give a whole number of 32 bits")?,
-                "ignore" => {
-                    filter.ignore = whole(-1.0, "give a whole number: a shape's id, or -1")?
-                }
-                _ if single.is_nan() => {
-                    return Err(format!("{name} is NaN; give a distance, or inf"));
-                }
-                "t_min" => filter.t_min = single,
-                _ => filter.t_max = single,
-            }
-        }
-        Ok(filter)
+        // Filters come last.
+        let cells = self.names.iter().zip(self.cells).rev();
+        cells
+            .map_while(|(name, cell)| Some((FilterColumn::named(name)?, cell.double)))
+            .try_fold(RayFilter::new(), |it, (column, value)| column.set(it, value, self.shapes))
     }
 }

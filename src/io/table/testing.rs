@@ -8,7 +8,7 @@ use crate::io::testing::in_memory;
 
 /// Rays as the table has them, with their directions not normalised.
 pub const RAW_RAYS: Schema<[f32; 6]> = Schema {
-    columns: Wanted::only(&["ox", "oy", "oz", "dx", "dy", "dz"]),
+    columns: Wanted::new(&["ox", "oy", "oz", "dx", "dy", "dz"], ""),
     items: Items::Plain(|values| values.as_chunks().0.to_vec(), None),
     positions: 0..0,
 };

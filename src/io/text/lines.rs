@@ -76,11 +76,6 @@ impl<R: Read> Lines<R> {
         Error::new(&self.name, problem).at_line(number)
     }
 
-    /// A doubt about the current line.
-    pub fn warning(&self, doubt: String) -> Warning {
-        self.warning_at(self.number, doubt)
-    }
-
     pub fn warning_at(&self, number: u64, doubt: String) -> Warning {
         Warning::new(&self.name, number, doubt)
     }

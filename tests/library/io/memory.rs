@@ -99,12 +99,13 @@ fn a_seekable_input_begins_where_its_reader_stands() {
 }
 
 #[test]
-fn a_doubt_is_returned_with_its_place() {
-    let mut table = Reader::new().screen_points(text("frame.csv", "\n0,1\n5,6\n")).unwrap();
-    let [warning] = table.warnings() else { panic!("{:?}", table.warnings()) };
-    assert_eq!((warning.file(), warning.line()), ("frame.csv", Some(2)));
-    assert!(warning.to_string().starts_with("frame.csv, line 2: read as a row"), "{warning}");
-    assert_eq!(table.read(9).unwrap(), [[0.0, 1.0], [5.0, 6.0]]);
+fn a_reader_that_would_drop_a_filter_refuses_it() {
+    let table = || text("sight.csv", "\nox,oy,oz,dx,dy,dz,t_max\n0,0,0,0,0,1,5\n");
+    let error = Reader::new().rays(table()).unwrap_err();
+    assert!(error.line() == Some(2) && error.to_string().contains("`filtered_`"), "{error}");
+    let mut filtered = Reader::new().filtered_rays(table(), &[]).unwrap();
+    assert!(filtered.has_filters());
+    assert_eq!(filtered.read(9).unwrap()[0].1.t_max(), 5.0);
 }
 
 /// A server shares these between its threads.

@@ -129,8 +129,9 @@ async fn cast(
     let rays = if is_json {
         let (bytes, len) = app.reading(JSON_GROWTH).read::<u8>(body, &mut permit).await?;
         let (origin, limits) = (target.origin(), app.flags.limits);
+        let shapes = target.version().map_or(0, |version| version.scene.len());
         let (rays, is_summed) =
-            sized(len, move || rays::read(&bytes, &shaping, origin, &limits)).await?;
+            sized(len, move || rays::read(&bytes, &shaping, origin, shapes, &limits)).await?;
         if is_summed {
             target.make_a_sum()?;
         }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use planecast::io::{Input, Reader};
-use planecast::{Camera, FanDirections, FanOrigin, Origin, OwnedRays, RayFilter, Rays, ShapeId};
+use planecast::io::{FilterColumn, Input, Reader};
+use planecast::{Camera, FanDirections, FanOrigin, Origin, OwnedRays, RayFilter, Rays};
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -14,8 +14,6 @@ use crate::flags::Limits;
 use crate::json;
 use crate::options::Options;
 use crate::problem::{Problem, Result};
-
-const FILTER_COLUMNS: [&str; 4] = ["t_min", "t_max", "mask", "ignore"];
 
 /// One of: `rays`; `segments`; `points`, a `camera`, or both; `origins` and `directions`.
 #[derive(Deserialize, ToSchema)]
@@ -47,7 +45,7 @@ pub struct RaysBody<'a> {
 /// The options that say how to read the body.
 #[derive(Default, PartialEq)]
 pub struct Shaping {
-    per_ray: Vec<&'static str>,
+    per_ray: Vec<FilterColumn>,
     is_pixels: bool,
     is_summed: bool,
 }
@@ -55,7 +53,7 @@ pub struct Shaping {
 impl Shaping {
     pub fn new(options: &Options<'_>) -> Result<Self> {
         let columns = |text: &str| {
-            let known = |name: &str| FILTER_COLUMNS.into_iter().find(|&it| it == name.trim());
+            let known = |name: &str| FilterColumn::named(name.trim());
             let columns: Vec<_> = text.split(',').map(known).collect::<Option<_>>()?;
             (1..columns.len()).all(|at| !columns[..at].contains(&columns[at])).then_some(columns)
         };
@@ -69,10 +67,14 @@ impl Shaping {
     fn lines<T>(
         &self,
         (key, list): (&str, &RawValue),
+        shapes: usize,
         limits: &Limits,
         make: impl Fn([f64; 3], [f64; 3]) -> T,
     ) -> Result<(Vec<T>, Vec<RayFilter>)> {
         let (width, mut filters) = (6 + self.per_ray.len(), Vec::new());
+        let narrow = |filter, (column, &value): (&FilterColumn, &f64)| {
+            column.set(filter, value, shapes).map_err(|problem| format!("its {problem}"))
+        };
         let lines = rows(key, list, limits, |row| match *row {
             [a, b, c, d, e, f, ref rest @ ..] if row.len() == width => {
                 if !rest.is_empty() {
@@ -84,17 +86,6 @@ impl Shaping {
         })?;
         Ok((lines, filters))
     }
-}
-
-fn narrow(filter: RayFilter, (&column, &value): (&&str, &f64)) -> Result<RayFilter, String> {
-    let is_whole = |least: f64| value.fract() == 0.0 && (least..=u32::MAX.into()).contains(&value);
-    Ok(match column {
-        "t_min" => filter.with_t_min(value as f32),
-        "t_max" => filter.with_t_max(value as f32),
-        "mask" if is_whole(i32::MIN.into()) => filter.with_mask(value as i64 as u32),
-        "ignore" if is_whole(-1.0) => filter.with_ignore(ShapeId::new(value as i64 as u32)),
-        _ => return Err(format!("its {column} is {value}; give a whole number of 32 bits, or -1")),
-    })
 }
 
 pub fn check_count(rays: usize, limits: &Limits, is_summed: bool) -> Result<()> {
@@ -109,11 +100,12 @@ pub fn check_count(rays: usize, limits: &Limits, is_summed: bool) -> Result<()> 
     Ok(())
 }
 
-/// Also says whether they are to be summed.
+/// Also says whether they are to be summed. `shapes` is the number that `ignore` may name.
 pub fn read(
     bytes: &[u8],
     shaping: &Shaping,
     origin: Origin,
+    shapes: usize,
     limits: &Limits,
 ) -> Result<(Given, bool)> {
     let body: RaysBody<'_> = json::object(bytes, r#"{"rays": [[0, 2, 0, 0, -1, 0]]}"#)?;
@@ -141,12 +133,12 @@ pub fn read(
         (Some(list), None, None, None, None) => {
             let make =
                 |start, direction: [f64; 3]| origin.ray(start, direction.map(|it| it as f32));
-            let (rays, filters) = shaping.lines(("rays", list), limits, make)?;
+            let (rays, filters) = shaping.lines(("rays", list), shapes, limits, make)?;
             filtered(size_of_val(&rays[..]), rays.into(), filters)?
         }
         (None, Some(list), None, None, None) => {
             let make = |a, b| [origin.point(a), origin.point(b)];
-            let (segments, filters) = shaping.lines(("segments", list), limits, make)?;
+            let (segments, filters) = shaping.lines(("segments", list), shapes, limits, make)?;
             filtered(size_of_val(&segments[..]), OwnedRays::segments(segments), filters)?
         }
         (None, None, Some(_), None, None) => through_camera(&body, origin, limits)?,

@@ -175,6 +175,16 @@ fn bad_input_is_named_and_the_connection_goes_on() {
         ("scenes/s/any?pixels", ray, "needs a `camera`"),
         ("scenes/s/any?per_ray=mask", ray, "it has 6 numbers; give 7"),
         ("scenes/s/any?per_ray=mask", r#"{"rays": [[0, 0, 1, 0, 0, -1, 0.5]]}"#, "its mask is 0.5"),
+        (
+            "scenes/s/any?per_ray=ignore",
+            r#"{"rays": [[0, 0, 1, 0, 0, -1, 4294967295], [0, 0, 1, 0, 0, -1, 7]]}"#,
+            "`rays`, row 1: its ignore is 7, which names no shape",
+        ),
+        (
+            "scenes/s/any?per_ray=ignore",
+            r#"{"segments": [[0, 0, 1, 0, 0, -1, 7]]}"#,
+            "its ignore is 7, which names no shape",
+        ),
         ("scenes/s/count", r#"{"origins": [], "directions": [], "sum": true}"#, "send it to /any"),
         ("scenes/s/any", "", "no JSON object"),
         ("scenes/s/any", "[[0, 0, 1, 0, 0, -1]]", "no JSON object"),

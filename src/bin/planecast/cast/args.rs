@@ -26,7 +26,7 @@ Examples:
   A lidar's scan, as a point cloud:
     planecast cast --scene city.ply --origins poses.csv --directions beams.csv --normals -o scan.ply
   Who sees whom, past their own bodies:
-    planecast cast --scene level.json --segments sight.csv --per-ray ignore
+    planecast cast --scene level.json --segments sight.npy --per-ray ignore
   A picture of what a camera sees:
     planecast cast --scene level.json --pixels --camera camera.json -o view.png
 
@@ -63,11 +63,12 @@ pub struct Args {
     /// A table ax,ay,az,bx,by,bz of lines of sight; t is the distance from a, and ends at b
     #[arg(long, help_heading = SOURCE, value_name = "FILE")]
     pub segments: Option<PathBuf>,
-    /// Also read some of t_min,t_max,mask,ignore for each of --rays or --segments
+    /// Which of t_min,t_max,mask,ignore end each row of a table without names. Columns with those
+    /// names are always read
     #[arg(long, help_heading = SOURCE, value_name = "LIST")]
     #[arg(value_delimiter = ',', value_parser = parse_column)]
     pub per_ray: Vec<FilterColumn>,
-    /// A table ox,oy,oz, perhaps with a rotation qx,qy,qz,qw or a normal nx,ny,nz that turns
+    /// A table ox,oy,oz or x,y,z, perhaps with a rotation qx,qy,qz,qw or a normal nx,ny,nz that turns
     /// --directions. Each origin casts along every direction
     #[arg(long, help_heading = SOURCE, value_name = "FILE")]
     pub origins: Option<PathBuf>,
@@ -249,9 +250,7 @@ fn parse_plane(text: &str) -> Result<PlaneFlag, &'static str> {
 
 fn parse_column(text: &str) -> Result<FilterColumn, &'static str> {
     let name = text.trim().to_lowercase().replace('-', "_");
-    let columns =
-        [FilterColumn::TMin, FilterColumn::TMax, FilterColumn::Mask, FilterColumn::Ignore];
-    let column = columns.into_iter().find(|column| column.to_string() == name);
+    let column = FilterColumn::named(&name);
     column.ok_or("give some of t_min, t_max, mask and ignore, with commas between them")
 }
 

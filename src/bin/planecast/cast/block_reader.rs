@@ -4,7 +4,7 @@ use std::sync::mpsc;
 use std::{iter, panic, thread};
 
 use planecast::io::Reader;
-use planecast::{Camera, Origin, Plane};
+use planecast::{Camera, Origin, Plane, Scene};
 
 use super::args::Args;
 use super::block::{BLOCK_RAYS, Block};
@@ -21,8 +21,13 @@ pub struct BlockReader {
 }
 
 impl BlockReader {
-    pub fn open(args: &Args, camera: &Camera, origin: Origin) -> Result<Self, Failure> {
-        let source = source::open(args, camera, origin)?;
+    pub fn open(
+        args: &Args,
+        camera: &Camera,
+        origin: Origin,
+        scene: Option<&Scene>,
+    ) -> Result<Self, Failure> {
+        let source = source::open(args, camera, origin, scene)?;
         let planes = args.planes.as_deref().map(|path| input::table(path, origin, Reader::planes));
         let reader = Self { source, planes: planes.transpose()?, rays_read: 0 };
         if let (Some(rays), Some(table)) = (reader.source.count(), &reader.planes)

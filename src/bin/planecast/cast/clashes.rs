@@ -53,16 +53,19 @@ fn with_the_target(args: &Args) -> Option<String> {
 fn with_the_source(args: &Args) -> Option<String> {
     let columns = &args.per_ray;
     let repeated = columns.iter().enumerate().find(|&(at, it)| columns[..at].contains(it));
-    let unusable = args.inside.as_ref().and(query_flags(args).find(|&flag| flag != "--mask"));
+    let unusable = query_flags(args).find(|flag| !["--mask", "--per-ray"].contains(flag));
+    let unusable = args.inside.as_ref().and(unusable);
     Some(if args.origins.is_some() != args.directions.is_some() {
         "a fan needs both --origins and --directions; give the two, and no other source".into()
     } else if args.camera.is_some() && args.points.is_none() && !args.pixels {
         let source = if args.rays.is_some() { "--rays" } else { "these rays" };
         format!("--camera has no effect on {source}; use it with --points or --pixels")
     } else if let Some(flag) = unusable {
-        format!("--inside is a query of its own, which only --mask can narrow; drop {flag}")
-    } else if !columns.is_empty() && args.rays.is_none() && args.segments.is_none() {
-        "--per-ray applies only to --rays and --segments; drop it".into()
+        format!(
+            "--inside is a query of its own, which only a mask or an ignore can narrow; drop {flag}"
+        )
+    } else if !columns.is_empty() && (args.points.is_some() || args.pixels) {
+        "--per-ray applies only to --rays, --segments, --origins and --inside; drop it".into()
     } else if let Some((_, column)) = repeated {
         format!("--per-ray lists {column} twice; name each column once")
     } else if args.sum && args.origins.is_none() {

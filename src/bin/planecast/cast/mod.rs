@@ -53,8 +53,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let read_camera = |path| input::camera(path, origin);
     let camera = &args.camera.as_deref().map_or(Ok(Camera::overlay()), read_camera)?;
     let bounds = file.as_ref().and_then(SceneFile::bounds);
-    let pipeline =
-        Pipeline { args, camera, frame: Frame { origin, bounds, is_scene: file.is_some() } };
+    let pipeline = Pipeline {
+        args,
+        camera,
+        frame: Frame { origin, bounds, is_scene: file.is_some() },
+        scene: None,
+    };
     let Some(file) = file else {
         let target = PlaneTarget { plane: args.plane(origin)?, exact: args.exact };
         return match args.normals {
@@ -62,7 +66,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             false => pipeline.drive::<PlaneCast<false>>(&target),
         };
     };
-    args.question().run(&pipeline, &SceneQuery::new(file.into_scene(), args.query()))
+    let target = SceneQuery::new(file.into_scene(), args.query());
+    args.question().run(&Pipeline { scene: Some(&target.scene), ..pipeline }, &target)
 }
 
 /// What `--origin auto` did, where the user would not know.

@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use planecast::Camera;
 use planecast::io::_results::Points;
+use planecast::{Camera, Scene};
 
 use super::answer::{Answerer, Batch, Driver};
 use super::args::Args;
@@ -23,13 +23,14 @@ pub struct Pipeline<'a> {
     pub args: &'a Args,
     pub camera: &'a Camera,
     pub frame: Frame,
+    pub scene: Option<&'a Scene>,
 }
 
 impl Driver for Pipeline<'_> {
     /// Keeps the output only if all went well.
     fn drive<A: Answerer>(&self, target: &A::Target) -> Result<(), Failure> {
-        let Self { args, camera, frame: frame @ Frame { origin, .. } } = *self;
-        let reader = BlockReader::open(args, camera, origin)?;
+        let Self { args, camera, scene, frame: frame @ Frame { origin, .. } } = *self;
+        let reader = BlockReader::open(args, camera, origin, scene)?;
         let mut sink: Box<dyn Sink<A::Row>> = if args.wants_picture() {
             Box::new(Painter::<A> { picture: Picture::new(&args.output, camera, origin)?, target })
         } else {

@@ -15,7 +15,6 @@ use super::real::Real;
 use crate::io::error::Error;
 use crate::io::stream::Stream;
 use crate::io::text::Lines;
-use crate::io::warning::Warning;
 use layout::Layout;
 use number::DecimalMarks;
 
@@ -24,6 +23,8 @@ pub struct Reader<R> {
     layout: Layout,
     /// Whether `lines` stands on a line that is yet to be parsed.
     has_line: bool,
+    /// The line of a first row that may be pandas' header, if any row follows it.
+    column_numbers: Option<u64>,
     cells: Vec<Range<usize>>,
     marks: DecimalMarks,
     /// The line of each row of the last block.
@@ -31,17 +32,16 @@ pub struct Reader<R> {
 }
 
 impl<R: Read> Reader<R> {
-    pub fn new(
-        input: Stream<R>,
-        columns: &Wanted,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<Self, Error> {
+    pub fn new(input: Stream<R>, columns: &Wanted) -> Result<Self, Error> {
         let mut lines = Lines::new(input);
-        let layout = preamble::find_first_row(&mut lines, columns, warnings)?;
+        let layout = preamble::find_first_row(&mut lines, columns)?;
+        let is_doubtful = |it: &Layout| preamble::may_be_column_numbers(lines.line(), it);
+        let column_numbers = layout.as_ref().is_some_and(is_doubtful).then(|| lines.number());
         Ok(Self {
             lines,
             has_line: layout.is_some(),
             layout: layout.unwrap_or_else(|| Layout::by_position(columns.base, b',')),
+            column_numbers,
             cells: Vec::new(),
             marks: DecimalMarks::default(),
             row_lines: Vec::new(),
@@ -50,6 +50,10 @@ impl<R: Read> Reader<R> {
 
     pub fn names(&self) -> &[&'static str] {
         &self.layout.names
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.layout.header_width.is_some()
     }
 
     /// Refuses a row of the last block.
@@ -79,7 +83,7 @@ impl<R: Read> Reader<R> {
 
     /// Reads the current line into `row`, or returns false if it is not meant to be one.
     fn parse_line(&mut self, row: &mut [impl Real]) -> Result<bool, Error> {
-        let Self { lines, layout, cells, marks, .. } = self;
+        let Self { lines, layout, column_numbers, cells, marks, .. } = self;
         if cells::comment(lines.line()).is_some() {
             if layout.is_hashed_row(lines.line()) {
                 return Err(lines.refuse(
@@ -91,6 +95,14 @@ impl<R: Read> Reader<R> {
         }
         if cells::is_blank(lines.line()) {
             return Ok(false);
+        }
+        if let Some(first) = column_numbers.filter(|&first| first < lines.number()) {
+            let problem = format!(
+                "this may be a row, or the header that pandas gives unnamed columns; replace it \
+                 with the header {}, or put that above it if it is a row",
+                layout.names.join(",")
+            );
+            return Err(lines.refuse_line(first, problem));
         }
         cells::split_record(lines, |_| layout.separator, cells)?;
         let line = lines.line();

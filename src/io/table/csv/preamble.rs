@@ -10,7 +10,6 @@ use super::number;
 use crate::io::error::Error;
 use crate::io::table::columns::{Columns, Wanted, find_columns, has_label};
 use crate::io::text::Lines;
-use crate::io::warning::Warning;
 
 /// The most lines of title, comments and blank lines aside.
 const MAX_TITLES: usize = 100;
@@ -19,7 +18,6 @@ const MAX_TITLES: usize = 100;
 pub fn find_first_row(
     lines: &mut Lines<impl Read>,
     wanted: &Wanted,
-    warnings: &mut Vec<Warning>,
 ) -> Result<Option<Layout>, Error> {
     let names = wanted.base;
     let mut header: Option<Header> = None;
@@ -34,13 +32,13 @@ pub fn find_first_row(
             last_comment = text.to_vec();
             // numpy.savetxt writes its header as a comment.
             if header.as_ref().is_none_or(|header| header.is_comment) {
-                header = Header::find(text, lines.number(), names, true).ok().flatten().or(header);
+                header = Header::find(text, lines.number(), wanted, true).ok().flatten().or(header);
             }
             if header
                 .as_ref()
                 .is_some_and(|it| !it.is_comment && it.layout.is_hashed_row(lines.line()))
             {
-                return header.map(|it| it.complete(wanted, lines, warnings)).transpose();
+                return header.map(|it| it.complete(wanted, lines)).transpose();
             }
             continue;
         }
@@ -55,26 +53,26 @@ pub fn find_first_row(
         let separator = split_record(lines, separator_of, &mut Vec::new())?;
         let line = lines.line();
 
-        let found = Header::find(line, lines.number(), names, false);
+        let found = Header::find(line, lines.number(), wanted, false);
         if let Some(found) = found.map_err(|it| lines.refuse(it))? {
             header = Some(found);
             titles.clear();
             continue;
         }
         let layout = match header.as_ref().filter(|header| header.heads(line, separator)) {
-            Some(header) => Layout { separator, ..header.complete(wanted, lines, warnings)? },
+            Some(header) => Layout { separator, ..header.complete(wanted, lines)? },
             None if starts_with_numbers(line, separator, names.len()) => {
                 let cells = cells_of(super::before_comment(line).unwrap_or(line), separator);
                 let width =
                     cells.iter().rposition(|it| is_meant_as_number(it)).map_or(0, |at| at + 1);
                 let names = wanted.by_width(width).or_else(|| wanted.choices().next());
                 let layout = Layout::by_position(&names.unwrap_or_default(), separator);
-                if layout.width > wanted.base.len() + wanted.further.len()
+                if layout.width > wanted.base.len() + wanted.listed.len()
                     && has_labels(&last_comment, layout.width)
                 {
-                    warnings.push(lines.warning(format!(
-                        "read as {}, though the comment above may name other columns; if so, \
-                         use these names in it",
+                    return Err(lines.refuse(format!(
+                        "the comment above may name these columns otherwise than {}; give a header \
+                         that has those names in their places",
                         layout.names.join(",")
                     )));
                 }
@@ -86,12 +84,6 @@ pub fn find_first_row(
             }
         };
         check_titles(&titles, lines, names, Some(&layout))?;
-        if layout.header_width.is_none() && numbers_its_columns(line, separator) {
-            warnings.push(lines.warning(format!(
-                "read as a row, though it may be a header as pandas writes it; if so, make it {}",
-                layout.names.join(",")
-            )));
-        }
         return Ok(Some(layout));
     }
 
@@ -117,11 +109,12 @@ impl Header {
     fn find(
         line: &[u8],
         number: u64,
-        names: Columns,
+        wanted: &Wanted,
         is_comment: bool,
     ) -> Result<Option<Self>, String> {
         for separator in SEPARATORS {
             let labels = cells_of(line, separator);
+            let names = wanted.base_among(&labels);
             if count_named(&labels, names) == names.len() {
                 let layout = Layout {
                     names: names.to_vec(),
@@ -136,18 +129,12 @@ impl Header {
         Ok(None)
     }
 
-    /// Its layout with the further and the optional columns.
-    fn complete(
-        &self,
-        wanted: &Wanted,
-        lines: &Lines<impl Read>,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<Layout, Error> {
+    /// Its layout with the optional columns and the filters.
+    fn complete(&self, wanted: &Wanted, lines: &Lines<impl Read>) -> Result<Layout, Error> {
         let labels = cells_of(&self.line, self.layout.separator);
         let refuse = |problem: String| lines.refuse_line(self.number, problem);
         let names = wanted.by_name(&labels).map_err(refuse)?;
         let places = find_columns(&names, &labels).map_err(refuse)?;
-        warnings.extend(wanted.doubt(&labels).map(|it| lines.warning(it).at_line(self.number)));
         Ok(Layout { names, places, ..self.layout.clone() })
     }
 
@@ -173,6 +160,15 @@ fn check_titles(
         let cells = cells_of(line, layout.separator);
         let own_cells = cells_of(line, own_separator);
         let is_prose = layout.separator == SPACES && cells.len() != layout.width;
+
+        if cells.len() > names.len() && !number::is_number(cells[0]) && count_from_0(&cells[1..]) {
+            let problem = format!(
+                "this is the header that pandas gives an index and unnamed columns; name the \
+                 columns, as in index,{}",
+                names.join(",")
+            );
+            return Err(lines.refuse_line(*number, problem));
+        }
 
         let is_row = 2 * count_numbers(&own_cells) > own_cells.len()
             || count_numbers(&cells[..if is_prose { cells.len().min(1) } else { cells.len() }]) > 0;
@@ -210,8 +206,13 @@ fn starts_with_numbers(line: &[u8], separator: Separator, count: usize) -> bool 
     cells_of(row, separator).get(..count).is_some_and(|cells| count_numbers(cells) == count)
 }
 
-fn numbers_its_columns(line: &[u8], separator: Separator) -> bool {
-    let cells = cells_of(line, separator);
+/// Whether the first row of a table is `0,1,2,...`, which is how pandas heads unnamed columns.
+pub fn may_be_column_numbers(row: &[u8], layout: &Layout) -> bool {
+    let cells = cells_of(row, layout.separator);
+    layout.header_width.is_none() && cells.get(..layout.width).is_some_and(count_from_0)
+}
+
+fn count_from_0(cells: &[&[u8]]) -> bool {
     cells.iter().enumerate().all(|(column, cell)| *cell == column.to_string().as_bytes())
 }
 

@@ -10,7 +10,6 @@ pub struct Array {
     pub rows: u64,
     /// The wanted columns that it has.
     pub names: Vec<&'static str>,
-    pub doubt: Option<String>,
     pub row_bytes: usize,
     pub storage: Storage,
 }
@@ -60,14 +59,14 @@ impl Array {
                     [] | [_] => Storage::ColumnMajor(scalar),
                     _ => Storage::Transposed(scalar, leading.to_vec()),
                 };
-                Ok(Self { rows, row_bytes: names.len() * scalar.size, names, doubt: None, storage })
+                Ok(Self { rows, row_bytes: names.len() * scalar.size, names, storage })
             }
             Dtype::Structured(fields) => {
                 let &[rows] = shape else {
                     return Err(wrong_shape("a structured array needs one dimension".to_owned()));
                 };
-                let Record { size, names, doubt, columns } = Record::new(fields, wanted)?;
-                Ok(Self { rows, names, doubt, row_bytes: size, storage: Storage::Records(columns) })
+                let Record { size, names, columns } = Record::new(fields, wanted)?;
+                Ok(Self { rows, names, row_bytes: size, storage: Storage::Records(columns) })
             }
         }
     }

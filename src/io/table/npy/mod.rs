@@ -13,7 +13,6 @@ use super::columns::Wanted;
 use super::real::Real;
 use crate::io::error::Error;
 use crate::io::stream::Stream;
-use crate::io::warning::Warning;
 use array::{Array, Storage, transposed};
 use header::Header;
 
@@ -31,14 +30,9 @@ pub struct Reader<R> {
 }
 
 impl<R: Read> Reader<R> {
-    pub fn new(
-        mut input: Stream<R>,
-        columns: &Wanted,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<Self, Error> {
+    pub fn new(mut input: Stream<R>, columns: &Wanted) -> Result<Self, Error> {
         let header = Header::read(&mut input)?;
         let array = Array::new(&header, columns).map_err(|problem| input.refuse(problem))?;
-        warnings.extend(array.doubt.clone().map(|doubt| Warning::new(input.name(), None, doubt)));
         let data_start = input.progress().bytes_read();
         let reader = Self { input, array, data_start, rows_read: 0, bytes: Vec::new() };
         match (reader.input.progress().total_bytes(), &reader.array.storage) {
@@ -58,6 +52,10 @@ impl<R: Read> Reader<R> {
 
     pub fn names(&self) -> &[&'static str] {
         &self.array.names
+    }
+
+    pub fn is_structured(&self) -> bool {
+        matches!(self.array.storage, Storage::Records(_))
     }
 
     /// Refuses the row that was read this many rows ago.

@@ -24,7 +24,6 @@ const VECTORS: [(&[&str], Columns); 9] = [
 pub struct Record {
     pub size: usize,
     pub names: Vec<&'static str>,
-    pub doubt: Option<String>,
     /// The offset and the type of each wanted column.
     pub columns: Vec<(usize, Scalar)>,
 }
@@ -50,14 +49,16 @@ impl Record {
             return Err(Problem::too_large(problem));
         }
 
-        let columns = wanted.all();
-        let vectors =
-            VECTORS.iter().filter(|(_, parts)| parts.iter().all(|it| columns.contains(it)));
+        let vectors = VECTORS.iter().filter(|(_, parts)| parts.iter().all(|it| wanted.knows(it)));
         for &(names, parts) in vectors.clone() {
-            spread(&mut slots, names, parts)?;
+            // Beside the columns' own names, their alias is some other field.
+            let has_base = slots.iter().any(|slot| is_named(slot, wanted.base));
+            if !(has_base && wanted.alias.contains(&parts[0])) {
+                spread(&mut slots, names, parts)?;
+            }
         }
         let labels: Vec<_> = slots.iter().map(|slot| slot.label).collect();
-        let (names, doubt) = (wanted.by_name(&labels)?, wanted.doubt(&labels));
+        let names = wanted.by_name(&labels)?;
         let places = find_columns(&names, &labels).map_err(|problem| {
             let mut names: Vec<_> = vectors.map(|(names, _)| names[0]).collect();
             names.dedup();
@@ -65,14 +66,16 @@ impl Record {
         })?;
         let column = |place: usize| Ok((slots[place].offset, slots[place].scalar(1)?));
         let columns = places.into_iter().map(column).collect::<Result<_, String>>()?;
-        Ok(Self { size, names, doubt, columns })
+        Ok(Self { size, names, columns })
     }
+}
+
+fn is_named(slot: &Slot<'_>, names: &[&str]) -> bool {
+    names.iter().any(|name| is_label_of(slot.label, name))
 }
 
 /// Adds a slot for each of `parts` from any field with one of `names`, unless they are fields.
 fn spread(slots: &mut Vec<Slot<'_>>, names: &[&str], parts: Columns) -> Result<(), String> {
-    let is_named =
-        |slot: &Slot<'_>, names: &[&str]| names.iter().any(|name| is_label_of(slot.label, name));
     if slots.iter().any(|slot| is_named(slot, parts)) {
         return Ok(());
     }
@@ -103,7 +106,9 @@ impl Slot<'_> {
     fn scalar(&self, count: usize) -> Result<Scalar, String> {
         let name = excerpt(self.label);
         match self.dtype {
-            Dtype::Plain(code) if self.count == count => Scalar::from_code(code),
+            Dtype::Plain(code) if self.count == count => {
+                Scalar::from_code(code).map_err(|problem| format!("in the field {name}, {problem}"))
+            }
             Dtype::Plain(_) => {
                 Err(format!("the field {name} holds {} values; give it {count}", self.count))
             }

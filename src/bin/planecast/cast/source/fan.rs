@@ -6,6 +6,7 @@ use std::path::Path;
 use planecast::io::Reader;
 use planecast::{FanDirections, FanOrigin, Origin, OwnedRays, Rays};
 
+use super::filters::Rows;
 use super::{Part, Source};
 use crate::cast::block::{BLOCK_RAYS, Occurrences};
 use crate::failure::Failure;
@@ -16,8 +17,8 @@ const PAGE: usize = 1 << 16;
 /// Bounds the blocks that a page of origins is cut into.
 const PAGE_RAYS: usize = 1 << 34;
 
-pub struct Fan {
-    origins: Table<FanOrigin>,
+struct Fan<Row> {
+    origins: Rows<Row, FanOrigin>,
     directions: FanDirections,
     /// Those of an origin that is itself valid.
     invalid: Occurrences,
@@ -27,21 +28,35 @@ pub struct Fan {
     has_ended: bool,
 }
 
-impl Fan {
-    pub fn open(
-        origins: &Path,
-        directions: &Path,
-        origin: Origin,
+pub fn source<Row: 'static>(
+    origins: Rows<Row, FanOrigin>,
+    directions: &Path,
+    sums: bool,
+) -> Result<Box<dyn Source>, Failure> {
+    // An origin does not move directions.
+    let directions = if sums {
+        let table = input::table(directions, Origin::ZERO, Reader::fan_directions)?;
+        FanDirections::weighted(read_directions(table)?)?
+    } else {
+        let table = input::table(directions, Origin::ZERO, Reader::unweighted_directions)?;
+        FanDirections::new(read_directions(table)?)?
+    };
+    Ok(Box::new(Fan::new(origins, directions, sums)?))
+}
+
+impl<Row> Fan<Row> {
+    fn new(
+        origins: Rows<Row, FanOrigin>,
+        directions: FanDirections,
         sums: bool,
     ) -> Result<Self, Failure> {
-        let origins = input::table(origins, origin, Reader::fan_origins)?;
-        let directions =
-            read_directions(input::table(directions, origin, Reader::fan_directions)?)?;
         let width = directions.len() as u64;
-        if let Some(rows) = origins.row_count().filter(|rows| rows.checked_mul(width).is_none()) {
+        if let Some(rows) =
+            origins.table.row_count().filter(|rows| rows.checked_mul(width).is_none())
+        {
             return Err(Failure::bad_input(format!(
                 "{}: {rows} origins × {width} directions are too many rays to number; split the origins",
-                origins.name()
+                origins.table.name()
             )));
         }
         let lone = [FanOrigin::at([0.0; 3])];
@@ -63,7 +78,7 @@ impl Fan {
     fn read_page(&mut self) -> Result<(), Failure> {
         let width = self.directions.len();
         let wanted = PAGE.min(PAGE_RAYS / width.max(1));
-        let origins = self.origins.read(wanted)?;
+        let (origins, filters) = self.origins.read(wanted)?;
         self.has_ended = origins.len() < wanted;
         let mut invalid = Occurrences::default();
         for (row, origin) in origins.iter().enumerate().filter(|_| width > 0) {
@@ -72,7 +87,10 @@ impl Fan {
             invalid.add((row * width) as u64, if is_finite { self.invalid } else { all });
         }
 
-        let page = Rays::fan(&origins, &self.directions)?;
+        let mut page = Rays::fan(&origins, &self.directions)?;
+        if let Some(filters) = &filters {
+            page = page.with_filters(filters)?;
+        }
         let mut blocks: Vec<OwnedRays> = page.chunks(self.block_rays).map(Into::into).collect();
         if width == 0 {
             // It has no rays, but its origins have sums.
@@ -80,7 +98,7 @@ impl Fan {
         }
         // The table is read well ahead of the rays, so its bytes are shared out among the blocks.
         let (start, count) = (self.progress, blocks.len() as u64);
-        self.progress = self.origins.bytes_read().max(start);
+        self.progress = self.origins.table.bytes_read().max(start);
         for (done, rays) in (1..).zip(blocks) {
             let progress = start + (self.progress - start) * done / count;
             self.pending.push_back(Part { rays, invalid: std::mem::take(&mut invalid), progress });
@@ -89,7 +107,7 @@ impl Fan {
     }
 }
 
-impl Source for Fan {
+impl<Row> Source for Fan<Row> {
     fn read(&mut self) -> Result<Option<Part>, Failure> {
         if self.pending.is_empty() && !self.has_ended {
             self.read_page()?;
@@ -98,15 +116,15 @@ impl Source for Fan {
     }
 
     fn count(&self) -> Option<u64> {
-        Some(self.origins.row_count()? * self.directions.len() as u64)
+        Some(self.origins.table.row_count()? * self.directions.len() as u64)
     }
 
     fn size(&self) -> Option<u64> {
-        self.origins.total_bytes()
+        self.origins.table.total_bytes()
     }
 }
 
-fn read_directions(mut table: Table<([f32; 3], f32)>) -> Result<FanDirections, Failure> {
+fn read_directions<T>(mut table: Table<T>) -> Result<Vec<T>, Failure> {
     let mut rows = Vec::new();
     loop {
         if table.row_count().unwrap_or(rows.len() as u64) > FanDirections::MAX as u64 {
@@ -120,7 +138,7 @@ fn read_directions(mut table: Table<([f32; 3], f32)>) -> Result<FanDirections, F
         let is_last = page.len() < PAGE;
         rows.append(&mut page);
         if is_last {
-            return Ok(FanDirections::weighted(rows)?);
+            return Ok(rows);
         }
     }
 }

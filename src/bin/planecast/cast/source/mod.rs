@@ -1,16 +1,18 @@
 //! Where rays come from: one kind of [`Source`] for each way of giving them.
 
+mod filters;
+
 mod fan;
 mod table;
 
 use planecast::io::_results::overlay_rays;
 use planecast::io::Reader;
-use planecast::{Camera, Origin, OwnedRays, Rays};
+use planecast::{Camera, Origin, OwnedRays, Rays, Scene};
 
 use super::args::Args;
 use super::block::{BLOCK_RAYS, Occurrences};
 use crate::failure::Failure;
-use crate::input;
+use filters::{Filters, plain};
 
 pub trait Source: Send {
     /// The next rays, until there are none.
@@ -30,39 +32,42 @@ pub struct Part {
     pub progress: u64,
 }
 
-pub fn open(args: &Args, &camera: &Camera, origin: Origin) -> Result<Box<dyn Source>, Failure> {
-    let columns = &args.per_ray;
+pub fn open(
+    args: &Args,
+    &camera: &Camera,
+    origin: Origin,
+    scene: Option<&Scene>,
+) -> Result<Box<dyn Source>, Failure> {
+    let filters = scene.map(|scene| Filters { scene, listed: &args.per_ray, origin });
     Ok(if let Some(path) = &args.rays {
-        match columns[..] {
-            [] => table::source(input::table(path, origin, Reader::rays)?, Into::into),
-            _ => {
-                let table = input::table(path, origin, |it, file| it.filtered_rays(file, columns))?;
-                table::filtered(table, Into::into)
-            }
+        match filters {
+            Some(filters) => table::source(filters.open(path, Reader::filtered_rays)?, Into::into),
+            None => table::source(plain(path, origin, Reader::rays)?, Into::into),
         }
-    } else if let Some(path) = &args.segments {
-        match columns[..] {
-            [] => table::source(input::table(path, origin, Reader::segments)?, OwnedRays::segments),
-            _ => {
-                let table =
-                    input::table(path, origin, |it, file| it.filtered_segments(file, columns))?;
-                table::filtered(table, OwnedRays::segments)
-            }
-        }
+    } else if let (Some(path), Some(filters)) = (&args.segments, filters) {
+        table::source(filters.open(path, Reader::filtered_segments)?, OwnedRays::segments)
     } else if let Some(path) = &args.points {
         // An overlay has no position to rebase, so its rays are.
         if args.camera.is_none() && origin != Origin::ZERO {
-            let table =
-                input::table(path, origin, |it, file| it.screen_points(file).map(overlay_rays))?;
+            let table = plain(path, origin, |it, file| it.screen_points(file).map(overlay_rays))?;
             table::source(table, Into::into)
         } else {
-            let table = input::table(path, origin, Reader::screen_points)?;
+            let table = plain(path, origin, Reader::screen_points)?;
             table::source(table, move |points| OwnedRays::points(&camera, points))
         }
-    } else if let Some(path) = &args.inside {
-        table::source(input::table(path, origin, Reader::positions)?, OwnedRays::probes)
+    } else if let (Some(path), Some(filters)) = (&args.inside, filters) {
+        table::source(filters.open(path, Reader::filtered_positions)?, OwnedRays::probes)
     } else if let (Some(origins), Some(directions)) = (&args.origins, &args.directions) {
-        Box::new(fan::Fan::open(origins, directions, origin, args.sum)?)
+        match filters {
+            Some(filters) => fan::source(
+                filters.open(origins, Reader::filtered_fan_origins)?,
+                directions,
+                args.sum,
+            )?,
+            None => {
+                fan::source(plain(origins, origin, Reader::fan_origins)?, directions, args.sum)?
+            }
+        }
     } else {
         let all = Rays::pixels(&camera)?;
         let blocks: Vec<OwnedRays> = all.chunks(BLOCK_RAYS).map(Into::into).collect();
