@@ -48,11 +48,13 @@ pub struct ModelCache<'a> {
     files: HashMap<PathBuf, usize>,
     /// By the exact text, since only the caller knows what it means.
     names: HashMap<String, usize>,
+    /// The models' files and their buffers.
+    pub opened: Vec<PathBuf>,
 }
 
 impl<'a> ModelCache<'a> {
     pub fn new(resolver: &'a Resolver<'a>, quota: Quota) -> Self {
-        Self { resolver, quota, files: HashMap::new(), names: HashMap::new() }
+        Self { resolver, quota, files: HashMap::new(), names: HashMap::new(), opened: Vec::new() }
     }
 
     /// The number that `keep` gave the model at `path`, when it was first asked for.
@@ -72,6 +74,8 @@ impl<'a> ModelCache<'a> {
                 cached(&mut self.files, path.canonicalize().map_err(cannot_read)?, || {
                     let contents =
                         model::read(Input::file(&path).within(self.quota), Some(folder), false)?;
+                    self.opened.push(path.clone());
+                    self.opened.extend_from_slice(&contents.other_files);
                     let (surface, warnings) = contents.merged(self.quota)?;
                     Ok(keep(surface, &warnings))
                 })

@@ -10,6 +10,7 @@ mod limits;
 mod meshes;
 mod models;
 mod origin;
+mod overwrites;
 mod pictures;
 mod planes;
 mod queries;

@@ -11,6 +11,7 @@ use crate::escape::{printable, printable_json};
 use crate::failure::Failure;
 use crate::input::{self, SceneFlags};
 use crate::origin::spell;
+use crate::overwrite::Outputs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +41,7 @@ struct Summary<'a> {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let file = input::scene(&args.file, &args.reading)?;
+    let file = input::scene(&args.file, &args.reading, &Outputs::standard())?;
     let summary = Summary::of(&file);
     console::print(if args.json {
         printable_json(&serde_json::to_string(&summary).map_err(Failure::running)?)

@@ -10,6 +10,7 @@ use planecast::{Camera, Origin};
 use crate::console;
 use crate::failure::Failure;
 use crate::origin::OriginFlag;
+use crate::overwrite::Outputs;
 use crate::paths::{folder_of, has_extension, is_stream};
 
 pub const SCENE_HELP: &str = "A .json scene, or one .gltf, .glb, .ply, .obj or .stl model";
@@ -28,7 +29,8 @@ pub struct SceneFlags {
     pub split_objects: bool,
 }
 
-pub fn scene(path: &Path, flags: &SceneFlags) -> Result<SceneFile, Failure> {
+pub fn scene(path: &Path, flags: &SceneFlags, outputs: &Outputs) -> Result<SceneFile, Failure> {
+    outputs.check_input("the command", path)?;
     let reader = Reader::new().with_folder(folder_of(path)).with_split_objects(flags.split_objects);
     let reader = match flags.origin.unwrap_or_default() {
         OriginFlag::Auto => reader.with_auto_origin(),
@@ -36,6 +38,7 @@ pub fn scene(path: &Path, flags: &SceneFlags) -> Result<SceneFile, Failure> {
         OriginFlag::At(origin) => reader.with_origin(origin),
     };
     let file = reader.scene(open(path)?)?;
+    outputs.check_parts(file.other_files())?;
     warn(file.warnings());
     if flags.split_objects && !has_extension(path, "obj") {
         console::tell("warning: --split-objects has no effect, as the scene is not an .obj file");
@@ -47,7 +50,7 @@ pub fn camera(path: &Path, origin: Origin) -> Result<Camera, Failure> {
     Ok(Reader::new().with_origin(origin).camera(open(path)?)?)
 }
 
-/// Opens a table with one of [`Reader`]'s methods, and tells the user of doubts about its header.
+/// Opens a table with one of [`Reader`]'s methods, and tells the user of doubts about it.
 pub fn table<T>(
     path: &Path,
     origin: Origin,

@@ -14,6 +14,8 @@ mod console;
 mod origin;
 mod paths;
 
+mod overwrite;
+
 mod input;
 mod output;
 

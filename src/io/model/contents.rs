@@ -1,5 +1,6 @@
 //! What every model format is read into: surfaces, and their instances.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::affine::Affine;
@@ -16,6 +17,8 @@ pub struct Contents {
     pub surfaces: Vec<Surface>,
     pub instances: Vec<Instance>,
     pub warnings: Vec<Warning>,
+    /// Those that were opened for its buffers.
+    pub other_files: Vec<PathBuf>,
 }
 
 pub struct Instance {
@@ -26,7 +29,13 @@ pub struct Instance {
 
 impl Contents {
     pub fn new(file: String) -> Self {
-        Self { file, surfaces: Vec::new(), instances: Vec::new(), warnings: Vec::new() }
+        Self {
+            file,
+            surfaces: Vec::new(),
+            instances: Vec::new(),
+            warnings: Vec::new(),
+            other_files: Vec::new(),
+        }
     }
 
     pub fn single(file: String, surface: Surface) -> Self {

@@ -28,7 +28,7 @@ mod testing;
 mod tests;
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use aabb::Aabb;
@@ -56,16 +56,17 @@ pub struct Model {
     /// The file's own vertices, if the mesh's differ. A scene may need them about another origin.
     unrounded: Option<Arc<Vertices>>,
     warnings: Arc<[Warning]>,
+    other_files: Arc<[PathBuf]>,
 }
 
 impl Model {
     pub(super) fn new(contents: Contents, origin: Origin, quota: Quota) -> Result<Self, Error> {
-        let file = contents.file.clone();
+        let (file, other_files) = (contents.file.clone(), contents.other_files[..].into());
         let (surface, warnings) = contents.merged(quota)?;
         let is_exact = matches!(surface.vertices, Vertices::Single(_)) && origin == Origin::ZERO;
         let unrounded = (!is_exact).then(|| Arc::new(surface.vertices.clone()));
         let mesh = surface.into_mesh(origin).map_err(|it| Error::new(&file, it.to_string()))?;
-        Ok(Self { mesh, origin, unrounded, warnings: warnings.into() })
+        Ok(Self { mesh, origin, unrounded, warnings: warnings.into(), other_files })
     }
 
     /// All its objects as one mesh. Triangles keep the file's order, degenerate ones included, so
@@ -82,6 +83,11 @@ impl Model {
         &self.warnings
     }
 
+    /// The files that were read besides the input: a glTF model's buffers.
+    pub fn other_files(&self) -> &[PathBuf] {
+        &self.other_files
+    }
+
     pub(super) fn to_surface(&self) -> Surface {
         let rounded = || Vertices::Single(self.mesh.vertices().to_vec());
         let vertices = self.unrounded.as_deref().map_or_else(rounded, Vertices::clone);
@@ -92,7 +98,13 @@ impl Model {
 
 impl From<Mesh> for Model {
     fn from(mesh: Mesh) -> Self {
-        Self { mesh, origin: Origin::ZERO, unrounded: None, warnings: Arc::default() }
+        Self {
+            mesh,
+            origin: Origin::ZERO,
+            unrounded: None,
+            warnings: Arc::default(),
+            other_files: Arc::default(),
+        }
     }
 }
 

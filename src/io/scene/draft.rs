@@ -1,5 +1,6 @@
 //! A file's shapes in f64. They are rounded only once all are known, since they decide the origin.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::origin::{self, Uses};
@@ -18,6 +19,7 @@ pub struct Draft {
     pub surfaces: Vec<Surface>,
     pub entries: Vec<Entry>,
     pub warnings: Vec<Warning>,
+    pub other_files: Vec<PathBuf>,
 }
 
 pub struct Entry {
@@ -51,7 +53,7 @@ impl Draft {
         quota: Quota,
         locate: impl Fn(usize, crate::Error) -> Error,
     ) -> Result<SceneFile, Error> {
-        let Self { surfaces, mut entries, mut warnings } = self;
+        let Self { surfaces, mut entries, mut warnings, other_files } = self;
         let (mut uses, mut bounds) = (vec![Uses::new(); surfaces.len()], Aabb::EMPTY);
         for (index, entry) in entries.iter().enumerate() {
             match &entry.form {
@@ -133,6 +135,7 @@ impl Draft {
             names,
             mesh_origins,
             warnings,
+            other_files,
         })
     }
 }

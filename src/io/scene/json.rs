@@ -45,6 +45,7 @@ pub fn read(
         let entry = entry(&object(index)?, &mut draft, &mut models)?;
         draft.entries.push(entry);
     }
+    draft.other_files = models.opened;
     draft.build(&name, origin, quota, |index, error| {
         object(index).map_or_else(|it| it, |it| it.locate(error))
     })

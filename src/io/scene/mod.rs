@@ -12,6 +12,7 @@ mod json;
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use draft::{Draft, Entry, Form};
@@ -35,6 +36,7 @@ pub struct SceneFile {
     /// Those that are not zero.
     mesh_origins: BTreeMap<ShapeId, Origin>,
     warnings: Vec<Warning>,
+    other_files: Vec<PathBuf>,
 }
 
 impl SceneFile {
@@ -83,6 +85,12 @@ impl SceneFile {
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
+
+    /// The files that were read besides the input: each `path`, and each glTF model's buffers.
+    /// What a [resolver](super::Reader::with_resolver) gave is not among them.
+    pub fn other_files(&self) -> &[PathBuf] {
+        &self.other_files
+    }
 }
 
 /// With no `origin`, the scene chooses its own.
@@ -96,10 +104,11 @@ pub fn read(
         return json::read(input, resolver, origin);
     }
     let quota = input.quota;
-    let Contents { file, surfaces, instances, warnings } =
+    let Contents { file, surfaces, instances, warnings, other_files } =
         model::read(input, resolver.folder(), splits_objects)?;
     let refuse = |error: crate::Error| Error::new(&file, error.to_string());
-    let mut draft = Draft { surfaces, warnings, entries: Vec::with_capacity(instances.len()) };
+    let mut draft =
+        Draft { surfaces, warnings, other_files, entries: Vec::with_capacity(instances.len()) };
     for instance in instances {
         let placement = Placement::from_affine(instance.affine).map_err(refuse)?;
         let form = Form::Mesh { surface: instance.surface, placement };

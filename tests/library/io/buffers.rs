@@ -50,6 +50,8 @@ fn a_buffer_may_lie_beside_or_below_the_model() {
     assert_eq!(reader.scene(text("m.gltf", &model("outside.bin"))).unwrap().scene().len(), 2);
     let merged = reader.scene(text("s.json", &scene_of(&["car/m.gltf"]))).unwrap();
     assert_eq!((merged.scene().len(), merged.bounds()), (1, Some([[0.0; 3], [1.0, 1.0, 5.0]])));
+    let names: Vec<_> = merged.other_files().iter().filter_map(|path| path.file_name()).collect();
+    assert_eq!(names, ["m.gltf", "a b.bin"]);
 }
 
 #[test]

@@ -17,6 +17,7 @@ use planecast::bench::{self, Bench, Sweep};
 use crate::console;
 use crate::failure::Failure;
 use crate::output::Destination;
+use crate::overwrite::Outputs;
 use crate::paths::has_extension;
 use machine::Machine;
 use record::{Crossover, Line, Record};
@@ -78,11 +79,13 @@ impl Args {
         if self.sweeps() && names.contains(&Name::Service) {
             return Err(cannot_sweep_service());
         }
+        let outputs =
+            &self.chart.iter().fold(Outputs::standard(), |it, path| it.with("--chart", path));
         if let Some(path) = &self.scene {
             return Ok(names
                 .into_iter()
                 .map(Recipe::BuiltIn)
-                .chain(Recipe::read_scene(path)?)
+                .chain(Recipe::read_scene(path, outputs)?)
                 .collect());
         }
         let mut recipes = match (names.is_empty(), self.sweeps()) {
@@ -92,8 +95,8 @@ impl Args {
         };
         let Some(path) = &self.mesh else { return Ok(recipes) };
         match recipes.iter().position(|recipe| matches!(recipe, Recipe::BuiltIn(Name::Mesh))) {
-            Some(index) => recipes[index] = Recipe::read_mesh(path)?,
-            None if names.is_empty() => recipes.push(Recipe::read_mesh(path)?),
+            Some(index) => recipes[index] = Recipe::read_mesh(path, outputs)?,
+            None if names.is_empty() => recipes.push(Recipe::read_mesh(path, outputs)?),
             None => {
                 let problem = "--mesh is for the `mesh` workload; add --workload mesh";
                 return Err(Failure::bad_input(problem));

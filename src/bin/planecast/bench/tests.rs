@@ -141,7 +141,7 @@ fn a_mesh_in_map_coordinates_keeps_its_shape() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("far.obj");
     fs::write(&path, "v 0 5412780.125 0\nv 1 5412780.125 0\nv 0 5412780.25 1\nf 1 2 3\n").unwrap();
-    let workload = Recipe::read_mesh(&path).unwrap().into_workload().unwrap();
+    let workload = Recipe::read_mesh(&path, &Outputs::default()).unwrap().into_workload().unwrap();
     let (_, shape) = workload.scene().unwrap().iter().next().unwrap();
     let planecast::Geometry::Mesh(mesh, _) = shape.geometry() else { panic!("{shape:?}") };
     assert_eq!(mesh.vertices(), [[0.0, 0.125, 0.0], [1.0, 0.125, 0.0], [0.0, 0.25, 1.0]]);

@@ -10,6 +10,7 @@ use planecast::io::{Input, Reader};
 use super::table::grouped;
 use crate::failure::Failure;
 use crate::input::{self, SceneFlags};
+use crate::overwrite::Outputs;
 use crate::paths::folder_of;
 
 const SWEPT_RAYS: usize = 1 << 20;
@@ -55,9 +56,14 @@ pub fn by_shape_count() -> Vec<Recipe> {
 }
 
 impl Recipe {
-    pub fn read_mesh(path: &Path) -> Result<Self, Failure> {
+    pub fn read_mesh(path: &Path, outputs: &Outputs) -> Result<Self, Failure> {
+        outputs.check_input("--mesh", path)?;
         let reader = Reader::new().with_folder(folder_of(path));
-        let read = |origin| reader.clone().with_origin(origin).model(Input::file(path))?.to_mesh();
+        let read = |origin| {
+            let model = reader.clone().with_origin(origin).model(Input::file(path))?;
+            outputs.check_parts(model.other_files())?;
+            Ok::<_, Failure>(model.to_mesh()?)
+        };
         let mut mesh = read(Origin::ZERO)?;
         // Rounding has spoilt a mesh in map coordinates, so it is read again, unless from a pipe.
         let corners = mesh.triangles().as_flattened().iter();
@@ -73,8 +79,8 @@ impl Recipe {
         Ok(Self::Given("mesh", workload.into()))
     }
 
-    pub fn read_scene(path: &Path) -> Result<[Self; 3], Failure> {
-        let scene = input::scene(path, &SceneFlags::default())?.into_scene();
+    pub fn read_scene(path: &Path, outputs: &Outputs) -> Result<[Self; 3], Failure> {
+        let scene = input::scene(path, &SceneFlags::default(), outputs)?.into_scene();
         let unusable = |error| Failure::bad_input(format!("{}: {error}", path.display()));
         let nearest = Workload::scene_from(scene).map_err(unusable)?;
         let (any, pixels) =

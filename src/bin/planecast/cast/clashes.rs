@@ -5,12 +5,15 @@ use std::path::Path;
 use super::args::Args;
 use super::query::QueryKind;
 use crate::failure::Failure;
+use crate::overwrite::Outputs;
 use crate::paths::{has_extension, is_stream};
 
-pub fn check(args: &Args) -> Result<(), Failure> {
-    let checks =
-        [with_the_target, with_the_source, with_the_query, with_the_output, clashing_files];
-    checks.iter().find_map(|check| check(args)).map_or(Ok(()), |it| Err(Failure::bad_input(it)))
+pub fn check(args: &Args, outputs: &Outputs) -> Result<(), Failure> {
+    let checks = [with_the_target, with_the_source, with_the_query, with_the_output, with_the_pipe];
+    if let Some(problem) = checks.iter().find_map(|check| check(args)) {
+        return Err(Failure::bad_input(problem));
+    }
+    inputs(args).try_for_each(|(flag, path)| outputs.check_input(flag, path))
 }
 
 /// The flags of a scene query that were given.
@@ -105,7 +108,13 @@ fn with_the_output(args: &Args) -> Option<String> {
     Some(problem.to_owned())
 }
 
-fn clashing_files(args: &Args) -> Option<String> {
+fn with_the_pipe(args: &Args) -> Option<String> {
+    let mut piped = inputs(args).filter(|&(_, path)| is_stream(path));
+    let ((first, _), (second, _)) = (piped.next()?, piped.next()?);
+    Some(format!("{first} and {second} cannot both read standard input; put one in a file"))
+}
+
+fn inputs(args: &Args) -> impl Iterator<Item = (&'static str, &Path)> {
     let inputs = [
         ("--planes", &args.planes),
         ("--scene", &args.scene),
@@ -117,16 +126,5 @@ fn clashing_files(args: &Args) -> Option<String> {
         ("--points", &args.points),
         ("--camera", &args.camera),
     ];
-    let inputs = inputs.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)));
-    let (piped, named): (Vec<_>, Vec<_>) = inputs.partition(|&(_, path)| is_stream(path));
-    if let [(first, _), (second, _), ..] = piped[..] {
-        return Some(format!(
-            "{first} and {second} cannot both read standard input; put one in a file"
-        ));
-    }
-    let output = args.output.canonicalize().ok();
-    let output = output.filter(|file| file.is_file() && !is_stream(&args.output))?;
-    let is_output = |path: &Path| path.canonicalize().is_ok_and(|file| file == output);
-    let (flag, path) = named.into_iter().find(|&(_, path)| is_output(path))?;
-    Some(format!("-o would replace {}, which {flag} reads; name another file", path.display()))
+    inputs.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
 }

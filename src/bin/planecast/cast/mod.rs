@@ -33,6 +33,7 @@ pub use args::Args;
 
 use crate::failure::Failure;
 use crate::origin::{OriginFlag, spell};
+use crate::overwrite::Outputs;
 use crate::{console, input};
 use answer::Driver;
 use frame::Frame;
@@ -41,8 +42,13 @@ use plane::{PlaneCast, PlaneTarget};
 use query::SceneQuery;
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    clashes::check(args)?;
-    let file = args.scene.as_deref().map(|path| input::scene(path, &args.reading)).transpose()?;
+    let outputs = Outputs::default().with("-o", &args.output);
+    clashes::check(args, &outputs)?;
+    let file = args
+        .scene
+        .as_deref()
+        .map(|path| input::scene(path, &args.reading, &outputs))
+        .transpose()?;
     let origin = match (&file, args.reading.origin) {
         (Some(file), _) => file.origin(),
         (None, Some(OriginFlag::At(origin))) => origin,

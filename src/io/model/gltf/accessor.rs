@@ -18,7 +18,7 @@ use crate::io::model::limits::{MAX_UNSTORED_ITEMS, check_limit};
 
 pub struct Accessors<'a> {
     root: &'a Root,
-    buffers: Buffers<'a>,
+    pub buffers: Buffers<'a>,
     /// Each one's sparse indices, once it has been opened.
     sparse_indices: Vec<OnceCell<Vec<u32>>>,
 }

@@ -1,9 +1,9 @@
 //! The bytes of a model's buffers. One that holds no geometry is never opened.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use data_url::DataUrl;
 use gltf::json::Buffer;
@@ -19,11 +19,22 @@ pub struct Buffers<'a> {
     chunk: Option<&'a [u8]>,
     /// Where the model lies, if files may be opened.
     folder: Option<&'a Path>,
+    opened: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Buffers<'a> {
     pub fn new(all: &'a [Buffer], chunk: Option<&'a [u8]>, folder: Option<&'a Path>) -> Self {
-        Self { all: all.iter().map(|it| (it, OnceCell::new())).collect(), chunk, folder }
+        Self {
+            all: all.iter().map(|it| (it, OnceCell::new())).collect(),
+            chunk,
+            folder,
+            opened: RefCell::default(),
+        }
+    }
+
+    /// The files that have been read.
+    pub fn into_opened(self) -> Vec<PathBuf> {
+        self.opened.into_inner()
     }
 
     pub fn get(&self, index: usize) -> Result<&[u8], Problem> {
@@ -70,7 +81,8 @@ impl<'a> Buffers<'a> {
         }
         check_size(metadata.len(), length)?;
         let mut bytes = Vec::new();
-        let file = File::open(path).map_err(cannot_read)?;
+        let file = File::open(&path).map_err(cannot_read)?;
+        self.opened.borrow_mut().push(path);
         file.take(length).read_to_end(&mut bytes).map_err(cannot_read)?;
         Ok(bytes)
     }

@@ -46,6 +46,7 @@ pub fn read(input: Stream<impl Read>, folder: Option<&Path>) -> Result<Contents,
     let accessors = Accessors::new(&root, Buffers::new(&root.buffers, chunk.as_deref(), folder));
     let filled = Plan::new(&root, &accessors, quota).and_then(|plan| plan.fill(&mut contents));
     filled.map_err(|problem| Error::new(&contents.file, problem))?;
+    contents.other_files = accessors.buffers.into_opened();
     if contents.instances.is_empty() {
         let doubt = "the default scene has no triangles; points and lines are skipped";
         contents.warnings.push(Warning::new(&contents.file, None, doubt.to_owned()));

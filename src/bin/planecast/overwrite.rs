@@ -1,0 +1,56 @@
+//! Refuses an output that is one of the files that the run reads.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+use crate::escape::printable;
+use crate::failure::Failure;
+use crate::paths::is_stream;
+
+/// The regular files that a run writes, as far as they exist already. Only those can lose data: a
+/// terminal or a socket may well be both standard input and standard output.
+#[derive(Default)]
+pub struct Outputs(Vec<(Handle, String)>);
+
+impl Outputs {
+    pub fn standard() -> Self {
+        Self::default().with("", Path::new("-"))
+    }
+
+    /// Adds what `flag` names, which is standard output for `-`.
+    pub fn with(mut self, flag: &str, path: &Path) -> Self {
+        let harm = match is_stream(path) {
+            true => "standard output goes to".to_owned(),
+            false => format!("{flag} would replace"),
+        };
+        self.0.extend(regular_file(path, Handle::stdout).map(|file| (file, harm)));
+        self
+    }
+
+    /// Refuses `path`, or standard input for `-`, if it is an output under any name. `reader` is
+    /// what the message says reads it.
+    pub fn check_input(&self, reader: &str, path: &Path) -> Result<(), Failure> {
+        let is_input = |file: &Handle| regular_file(path, Handle::stdin).as_ref() == Some(file);
+        let Some((_, harm)) = self.0.iter().find(|(file, _)| is_input(file)) else { return Ok(()) };
+        let name = match is_stream(path) {
+            true => "the file on standard input".to_owned(),
+            false => printable(path.display()),
+        };
+        Err(Failure::bad_input(format!("{harm} {name}, which {reader} reads; name another file")))
+    }
+
+    /// The same for the models and buffers that a scene or a model has led to.
+    pub fn check_parts(&self, paths: &[PathBuf]) -> Result<(), Failure> {
+        paths.iter().try_for_each(|path| self.check_input("the scene", path))
+    }
+}
+
+fn regular_file(path: &Path, stream: fn() -> io::Result<Handle>) -> Option<Handle> {
+    if is_stream(path) {
+        return stream().ok().filter(|it| it.as_file().metadata().is_ok_and(|it| it.is_file()));
+    }
+    // Opening a named pipe would wait for a writer.
+    path.is_file().then(|| Handle::from_path(path).ok())?
+}
