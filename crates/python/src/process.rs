@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::ffi::CStr;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::thread::available_parallelism;
 
 use planecast::{Backend, Caster, Precision};
 use pyo3::exceptions::{PyRuntimeError, PyRuntimeWarning};
@@ -23,11 +24,28 @@ const FORKED: &CStr = c"a GPU cannot be used after a fork, so this process casts
 #[derive(Default)]
 struct Process {
     id: u32,
-    pools: HashMap<usize, Arc<ThreadPool>>,
+    /// By their number of threads. Each call that is using one holds a clone of it.
+    pools: HashMap<usize, Vec<Arc<ThreadPool>>>,
+    cores: Option<usize>,
     casters: HashMap<(Backend, Precision), Caster>,
     may_have_loaded_drivers: bool,
     /// A driver's own threads are gone too, so not even a new device can be trusted.
     has_inherited_drivers: bool,
+}
+
+impl Process {
+    /// A pool of `count` threads, or `None` if the caller should start its own.
+    ///
+    /// As in OpenMP, each caller gets that many. They share only once the cores are taken.
+    fn pool(&mut self, count: usize) -> Option<Arc<ThreadPool>> {
+        let pools = self.pools.get(&count)?;
+        let least_used = pools.iter().min_by_key(|pool| Arc::strong_count(pool))?;
+        let cores = || available_parallelism().map_or(1, usize::from);
+        let threads_with_another = (pools.len() + 1) * least_used.current_num_threads();
+        let is_idle = Arc::strong_count(least_used) == 1;
+        (is_idle || threads_with_another > *self.cores.get_or_insert_with(cores))
+            .then(|| Arc::clone(least_used))
+    }
 }
 
 /// A fork needs the GIL, so it never finds this lock taken.
@@ -83,7 +101,7 @@ pub fn abandon_pools(py: Python<'_>) {
     with_process(py, |process| process.pools.clear());
 }
 
-/// How many threads the user asked for.
+/// How many threads the user asked for, for each call.
 #[derive(Clone, Copy, FromPyObject)]
 pub struct Threads(Option<usize>);
 
@@ -99,11 +117,11 @@ impl Threads {
     pub fn pool(self, py: Python<'_>) -> PyResult<Workers> {
         let count = self.count();
         with_process(py, |process| {
-            if let Some(pool) = process.pools.get(&count) {
-                return Ok(Workers::Pool(Arc::clone(pool)));
+            if let Some(pool) = process.pool(count) {
+                return Ok(Workers::Pool(pool));
             }
             let pool = Arc::new(pool_builder(count).build().map_err(no_threads)?);
-            process.pools.insert(count, Arc::clone(&pool));
+            process.pools.entry(count).or_default().push(Arc::clone(&pool));
             Ok(Workers::Pool(pool))
         })
     }
@@ -111,7 +129,7 @@ impl Threads {
     /// For a build, which leaves no thread behind if there has been no cast.
     pub fn for_building(self, py: Python<'_>, triangles: usize) -> Workers {
         let count = self.count();
-        match with_process(py, |process| process.pools.get(&count).cloned()) {
+        match with_process(py, |process| process.pool(count)) {
             Some(pool) => Workers::Pool(pool),
             None => Workers::Passing(if triangles <= TRIANGLES_FOR_A_THREAD { 1 } else { count }),
         }

@@ -1,13 +1,16 @@
-"""On a real cluster of two processes."""
+"""On a real cluster of processes."""
 
 import os
 import signal
 import uuid
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
+from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster
-from shapes import cluttered, rays
+from shapes import cluttered, on_linux, rays
 
 import planecast as pc
 
@@ -15,9 +18,13 @@ ORIGINS, SKY = rays(400)
 
 
 @pytest.fixture
-def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, processes=True, **options) as cluster, Client(cluster) as client:
+def client(request):
+    workers, threads = getattr(request, "param", (2, 1))
+    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": True}
+    with (
+        LocalCluster(n_workers=workers, threads_per_worker=threads, **options) as cluster,
+        Client(cluster) as client,
+    ):
         yield client
 
 
@@ -55,3 +62,28 @@ def test_each_worker_builds_the_scene_once_and_lets_go_of_it(client):
     with pytest.raises(ValueError, match="`chunk`"):
         pc.dask.map_origins(client, scene, pc.Scene.contains, ORIGINS, chunk=0)
     assert client.run(plugins) == before
+
+
+@on_linux
+@pytest.mark.skipif(CPU_COUNT < 2, reason="it needs two cores")
+@pytest.mark.parametrize("client", [(1, 2)], indirect=True)
+def test_a_worker_casts_on_a_core_for_each_of_its_threads(client):
+    sky = SKY
+
+    def casting_threads():
+        names = []
+        for task in Path("/proc/self/task").iterdir():
+            with suppress(OSError):  # It has ended since.
+                names.append((task / "comm").read_text())
+        return sum(name.startswith("planecast-") for name in names)
+
+    def cast_until_both_do(scene, part):
+        for _ in range(300):
+            scene.any(part[:, None], sky)
+            if casting_threads() > 1:
+                break
+        return np.array([casting_threads()])
+
+    scene = cluttered(backend="cpu")
+    found = pc.dask.map_origins(client, scene, cast_until_both_do, ORIGINS, chunk=200)
+    assert found.min() >= 2

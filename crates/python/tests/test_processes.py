@@ -68,6 +68,33 @@ def test_casts_use_just_the_threads_that_were_asked_for(python, setting, variabl
 
 
 @on_linux
+@pytest.mark.parametrize("setting", [None, 1, 2])
+def test_each_caller_gets_its_own_threads_until_the_cores_are_taken(python, setting):
+    python(f"""{THREADS}
+        import threading
+        from planecast._rays import Source
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:4])
+        shapes.cluttered(backend="cpu").any(*shapes.rays(9000))
+        cores, count = len(os.listdir("/proc/self/task")) - 1, {setting} or 1
+
+        os.environ["OMP_NUM_THREADS"] = "1"
+        scene = shapes.stack(100_000, backend="cpu", threads={setting})
+        rays = Source.of(np.full((10**6, 3), -0.5), shapes.UP)
+        job = scene._job(rays, (0, np.inf, 1, None), False, False, False)
+        block = job.rays.block(0, 10**6, ())
+
+        # Each call outlasts the test, and keeps the GIL until it has its threads.
+        import sys
+        sys.setswitchinterval(1000)
+        for _ in range(6):
+            call = job.cast.count, None, (block, np.zeros(10**6, "u4"))
+            threading.Thread(None, *call, daemon=True).start()
+        assert threads(1 + cores + 6 + count * max(cores // count, 1))
+        os._exit(0)
+    """)
+
+
+@on_linux
 def test_a_forked_child_builds_and_casts(python, backend):
     output = python(f"""
         import multiprocessing

@@ -44,7 +44,7 @@ class Scene(Queries):
             "auto" takes one near the first shape that is no plane, if that lies far away as in
             map coordinates. "none" subtracts nothing.
         backend: "auto" uses a GPU where one is faster. "gpu" insists on one, and "cpu" opens none.
-        threads: How many to use. The default is `OMP_NUM_THREADS`, or else one for each core.
+        threads: How many each call uses. The default is `OMP_NUM_THREADS`, or one for each core.
 
     Each `add_` method returns the new shape's id. Ids count from 0, and are never used again.
     A `transform` is an affine 4 × 4 matrix with the translation in its last column. `layers` are
