@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash, RandomState};
 
-use bevy_ecs::entity::{Entity, EntityHashSet};
+use bevy_ecs::entity::{Entity, EntityHashMap, EntityHashSet};
 
 /// A source with no dependents takes no room.
 pub struct Dependents<Source, Hasher = RandomState>(HashMap<Source, EntityHashSet, Hasher>);
@@ -14,7 +14,7 @@ impl<Source, Hasher: Default> Default for Dependents<Source, Hasher> {
     }
 }
 
-impl<Source: Eq + Hash, Hasher: BuildHasher> Dependents<Source, Hasher> {
+impl<Source: Copy + Eq + Hash, Hasher: BuildHasher> Dependents<Source, Hasher> {
     pub fn of(&self, source: Source) -> impl Iterator<Item = Entity> {
         self.0.get(&source).into_iter().flatten().copied()
     }
@@ -26,6 +26,24 @@ impl<Source: Eq + Hash, Hasher: BuildHasher> Dependents<Source, Hasher> {
     pub fn remove(&mut self, source: Source, entity: Entity) {
         if self.0.get_mut(&source).is_some_and(|all| all.remove(&entity) && all.is_empty()) {
             self.0.remove(&source);
+        }
+    }
+
+    /// For entities with one source at most, which `source_of` keeps.
+    pub fn follow(
+        &mut self,
+        source_of: &mut EntityHashMap<Source>,
+        entity: Entity,
+        new: Option<Source>,
+    ) {
+        if source_of.get(&entity) != new.as_ref() {
+            if let Some(old) = source_of.remove(&entity) {
+                self.remove(old, entity);
+            }
+            if let Some(new) = new {
+                source_of.insert(entity, new);
+                self.add(new, entity);
+            }
         }
     }
 }

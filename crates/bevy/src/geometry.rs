@@ -6,6 +6,7 @@ use bevy_math::{Affine3A, Vec3, Vec3A};
 use bevy_shape::{Aabb3d, BoundingVolume};
 use planecast::Mesh;
 
+use crate::build_pool;
 use crate::surface::Surface;
 
 #[derive(Debug)]
@@ -43,16 +44,26 @@ impl Geometry {
 
     /// Builds it, or waits for the thread that is doing so.
     pub fn mesh(&self) -> Option<&Mesh> {
-        let build = || {
-            let forebear = self.forebear().take();
+        self.mesh.get_or_init(|| build_pool::run(self.builder())).as_ref()
+    }
+
+    /// Nobody can be waiting for it, so this needs no other thread.
+    pub fn build_here(&mut self) {
+        self.mesh = OnceLock::from(self.builder()());
+    }
+
+    /// Waits for the forebear, so that the build itself waits for nothing.
+    fn builder(&self) -> impl FnOnce() -> Option<Mesh> + Send {
+        let forebear = self.forebear().take();
+        let earlier = forebear.and_then(|it| it.mesh().cloned());
+        move || {
             let positions = self.surface.positions.iter().copied();
-            let mesh = match forebear {
-                Some(forebear) => forebear.mesh()?.with_vertices(positions),
+            let mesh = match earlier {
+                Some(earlier) => earlier.with_vertices(positions),
                 None => Mesh::new(positions, self.surface.triangles.iter().copied()),
             };
             mesh.inspect_err(|error| log::warn!("a mesh cannot be hit by rays: {error}")).ok()
-        };
-        self.mesh.get_or_init(build).as_ref()
+        }
     }
 
     pub fn is_built(&self) -> bool {

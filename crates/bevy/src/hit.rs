@@ -45,7 +45,9 @@ impl MeshHit {
         let smooth_normal = surface.normals.as_ref().and_then(|normals| {
             let turned = |(vertex, weight): (usize, f32)| {
                 let matrix = instance.transform.matrix3 * instance.skinning(vertex).matrix3;
-                weight * (normal_matrix(&matrix) * Vec3A::from(normals[vertex]))
+                weight
+                    * (normal_matrix(&matrix)
+                        * Vec3A::from(instance.morphed_normal(vertex, normals[vertex])))
             };
             corners().map(turned).sum::<Vec3A>().try_normalize().map(Vec3::from)
         });

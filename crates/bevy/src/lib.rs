@@ -20,7 +20,11 @@
 //! ```
 
 // Each module imports only from those above it.
+mod build_pool;
 mod dependents;
+mod morph;
+mod propagation;
+
 mod surface;
 
 mod geometry;

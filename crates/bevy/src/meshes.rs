@@ -76,26 +76,27 @@ impl Meshes {
         let reading = match (Surface::read(mesh), previous) {
             // The renderer goes on drawing what it took.
             (Err(Unreadable::Extracted), Some(previous)) => Ok(previous),
-            (surface, previous) => surface.map(|surface| {
-                let geometry = Arc::new(Geometry::new(surface, previous));
-                self.start_build(id, &geometry);
-                geometry
-            }),
+            (surface, previous) => {
+                surface.map(|surface| self.start_build(id, Geometry::new(surface, previous)))
+            }
         };
         self.readings.insert(id, reading);
     }
 
-    fn start_build(&mut self, id: AssetId<Mesh>, geometry: &Arc<Geometry>) {
+    fn start_build(&mut self, id: AssetId<Mesh>, mut geometry: Geometry) -> Arc<Geometry> {
         if geometry.surface.triangles.len() <= SMALL_MESH {
-            geometry.mesh();
+            geometry.build_here();
+        }
+        let geometry = Arc::new(geometry);
         // A mesh that is deformed in every frame is refitted only when a ray comes near.
-        } else if !geometry.is_refit() {
-            let geometry = Arc::clone(geometry);
+        if !geometry.is_built() && !geometry.is_refit() {
+            let geometry = Arc::clone(&geometry);
             let task = AsyncComputeTaskPool::get_or_init(TaskPool::new).spawn(async move {
                 geometry.mesh();
             });
             self.builds.insert(id, task);
         }
+        geometry
     }
 }
 

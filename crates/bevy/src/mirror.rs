@@ -1,6 +1,6 @@
 //! The world's meshes as a `Scene`.
 //!
-//! Work that may never be needed is put off. A mesh that has to be skinned, or whose BVH is not
+//! Work that may never be needed is put off. A mesh that has to be deformed, or whose BVH is not
 //! built yet, is only a box until a ray meets that. So no cast sees an old pose, or misses a mesh.
 
 use std::collections::HashMap;
@@ -12,6 +12,7 @@ use bevy_math::{Dir3, Vec3};
 use bevy_shape::{Aabb3d, RayCast3d};
 use planecast::{Hit, Mesh, Ray, Rays, Scene, Shape, ShapeId, Transform};
 
+use crate::build_pool;
 use crate::hit::MeshHit;
 use crate::instance::Instance;
 
@@ -46,8 +47,14 @@ struct Entry {
 struct Stage {
     scene: Scene,
     put_off: HashMap<ShapeId, Aabb3d>,
-    /// The last pose of each shape that has been skinned.
-    skinned: HashMap<ShapeId, Mesh>,
+    deformed: HashMap<ShapeId, Deformed>,
+}
+
+/// A shape's mesh as it was last morphed or skinned.
+struct Deformed {
+    mesh: Mesh,
+    /// Even if it is not, its BVH fits the next pose better than the bind pose's does.
+    is_current: bool,
 }
 
 impl Mirror {
@@ -61,13 +68,16 @@ impl Mirror {
             })
         });
         let slot = &mut self.entries[id.index() as usize];
-        if slot.as_ref().is_none_or(|old| !Arc::ptr_eq(&old.instance.geometry, &instance.geometry))
-        {
-            stage.skinned.remove(&id);
+        match (slot.as_ref().map(|it| &it.instance), stage.deformed.get_mut(&id)) {
+            (Some(old), Some(last)) if Arc::ptr_eq(&old.geometry, &instance.geometry) => {
+                last.is_current &= instance.deforms_like(old);
+            }
+            (_, Some(_)) => _ = stage.deformed.remove(&id),
+            (_, None) => {}
         }
         let arrival = slot.as_ref().map_or(self.arrivals, |old| old.arrival);
         let entry = slot.insert(Entry { entity, instance, arrival });
-        if entry.instance.is_ready() {
+        if stage.is_ready(id, &entry.instance) {
             stage.show(id, entry);
         } else {
             stage.hide(id);
@@ -79,7 +89,7 @@ impl Mirror {
         if let Some(id) = self.shapes.remove(&entity) {
             let stage = self.stage.get_mut().unwrap_or_else(PoisonError::into_inner);
             stage.hide(id);
-            stage.skinned.remove(&id);
+            stage.deformed.remove(&id);
             self.entries[id.index() as usize] = None;
             self.free.push(id);
         }
@@ -119,24 +129,48 @@ impl Mirror {
 
     fn scene_with(&self, is_needed: impl Fn(&Aabb3d) -> bool) -> Scene {
         let mut stage = self.stage.lock().unwrap_or_else(PoisonError::into_inner);
-        let needed: Vec<_> = stage.put_off.extract_if(|_, bounds| is_needed(bounds)).collect();
-        for (id, entry) in needed.into_iter().filter_map(|(id, _)| Some((id, self.entry(id)?))) {
-            stage.show(id, entry);
+        let stage = &mut *stage;
+        let needed = stage.put_off.extract_if(|_, bounds| is_needed(bounds));
+        let needed: Vec<_> = needed.filter_map(|(id, _)| Some((id, self.entry(id)?))).collect();
+        if !needed.is_empty() {
+            // First, since nothing on the pool may wait for a build.
+            needed.iter().for_each(|(_, entry)| _ = entry.instance.geometry.mesh());
+            build_pool::run(|| needed.into_iter().for_each(|(id, entry)| stage.show(id, entry)));
         }
         stage.scene.clone()
     }
 }
 
 impl Stage {
-    fn show(&mut self, id: ShapeId, entry: &Entry) {
+    /// Whether [`Stage::show`] has nothing to build or deform.
+    fn is_ready(&self, id: ShapeId, instance: &Instance) -> bool {
+        match instance.is_deformed() {
+            true => self.deformed.get(&id).is_some_and(|it| it.is_current),
+            false => instance.geometry.is_built(),
+        }
+    }
+
+    fn show(&mut self, id: ShapeId, Entry { instance, arrival, .. }: &Entry) {
         self.put_off.remove(&id);
-        let mut skinned = self.skinned.remove(&id);
-        let shape = entry.instance.shape(&mut skinned).map(|it| it.with_order(entry.arrival));
-        self.skinned.extend(skinned.map(|mesh| (id, mesh)));
+        let shape = self.mesh(id, instance).and_then(|mesh| instance.shape(mesh));
         // A scene refuses a shape that reaches beyond f32.
-        if shape.is_none_or(|shape| self.scene.replace(id, shape).is_err()) {
+        if shape.is_none_or(|shape| self.scene.replace(id, shape.with_order(*arrival)).is_err()) {
             self.hide(id);
         }
+    }
+
+    /// `None` if a vertex is not finite.
+    fn mesh<'a>(&'a mut self, id: ShapeId, instance: &'a Instance) -> Option<&'a Mesh> {
+        let at_rest = instance.geometry.mesh()?;
+        if !instance.is_deformed() {
+            return Some(at_rest);
+        }
+        if !self.is_ready(id, instance) {
+            let last = self.deformed.get(&id).map_or(at_rest, |it| &it.mesh);
+            let mesh = last.with_vertices(instance.vertices()).ok()?;
+            self.deformed.insert(id, Deformed { mesh, is_current: true });
+        }
+        Some(&self.deformed[&id].mesh)
     }
 
     fn hide(&mut self, id: ShapeId) {
@@ -166,7 +200,8 @@ mod stage;
 #[cfg(test)]
 mod tests {
     use bevy_asset::Assets;
-    use bevy_math::Mat4;
+    use bevy_math::{Mat4, Vec3};
+    use bevy_mesh::morph::{MeshMorphWeights, MorphAttributes};
     use bevy_mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
     use bevy_mesh::{Mesh, VertexAttributeValues};
     use bevy_shape::Cuboid;
@@ -199,6 +234,22 @@ mod tests {
         }
         assert_eq!(stage.hovered(CENTRE).len(), 1);
         assert_eq!(stage.world().resource::<Mirror>().stage.lock().unwrap().put_off.len(), 2);
+    }
+
+    #[test]
+    fn a_mesh_is_morphed_only_under_the_pointer_and_not_again_for_a_move() {
+        let mut stage = Stage::new(PlanecastPickingPlugin);
+        let shift = MorphAttributes { position: 0.1 * Vec3::X, ..Default::default() };
+        let cube = Mesh::from(Cuboid::default()).with_morph_targets(vec![shift; 24]);
+        let [_, middle, _] = [-2.0, 0.0, 2.0].map(|x| {
+            let weights = MeshMorphWeights::Value { weights: vec![1.0] };
+            stage.spawn(cube.clone(), (weights, Transform::from_xyz(x, 0.0, 0.0)))
+        });
+        for y in [0.0, 3.0] {
+            stage.entity(middle).insert(Transform::from_xyz(0.0, y, 0.0));
+            assert_eq!(stage.hovered(CENTRE).is_empty(), y > 0.0);
+            assert_eq!(stage.world().resource::<Mirror>().stage.lock().unwrap().put_off.len(), 2);
+        }
     }
 
     #[test]

@@ -11,18 +11,21 @@ use bevy_picking::mesh_picking::ray_cast::RayCastVisibility;
 use bevy_picking::mesh_picking::{MeshPickingCamera, MeshPickingSettings};
 
 use crate::caster::MeshCaster;
+use crate::propagation::UnpropagatedVisibility;
 
 const FRONT_FACES: planecast::Query = planecast::Query::new().with_cull_back(true);
 
 pub fn update_hits(
     settings: Res<MeshPickingSettings>,
+    unpropagated: Option<Res<UnpropagatedVisibility>>,
     rays: Res<RayMap>,
     cameras: Query<(&Camera, Has<MeshPickingCamera>, Option<&RenderLayers>)>,
     targets: Query<(Option<&Pickable>, Option<&RenderLayers>, Option<&ViewVisibility>)>,
     mut caster: MeshCaster,
     mut output: MessageWriter<PointerHits>,
 ) -> Result {
-    let needs_view = matches!(settings.ray_cast_visibility, RayCastVisibility::VisibleInView);
+    let needs_view = matches!(settings.ray_cast_visibility, RayCastVisibility::VisibleInView)
+        && unpropagated.is_none();
     let blocks = |entity: Entity| {
         targets.get(entity).ok().and_then(|it| it.0).is_none_or(|it| it.should_block_lower)
     };

@@ -1,4 +1,4 @@
-use bevy_app::{App, Plugin, PostUpdate, PreUpdate};
+use bevy_app::{AnimationSystems, App, Plugin, PostUpdate, PreStartup, PreUpdate};
 use bevy_asset::AssetEventSystems;
 use bevy_camera::visibility::VisibilitySystems;
 use bevy_ecs::prelude::*;
@@ -12,6 +12,7 @@ use bevy_picking::mesh_picking::{MeshPickingPlugin, MeshPickingSettings};
 use bevy_transform::TransformSystems;
 
 use crate::mirror::Mirror;
+use crate::propagation::make_up_for_missing_plugins;
 use crate::{picking, sync};
 
 /// Picks 3D and 2D meshes, and keeps the mirror of them that [`MeshCaster`](crate::MeshCaster)
@@ -29,6 +30,7 @@ pub struct PlanecastSystems;
 impl Plugin for PlanecastPickingPlugin {
     fn build(&self, app: &mut App) {
         let after_its_inputs = PlanecastSystems
+            .after(AnimationSystems)
             .after(TransformSystems::Propagate)
             .after(VisibilitySystems::VisibilityPropagate)
             .after(AssetEventSystems)
@@ -40,6 +42,7 @@ impl Plugin for PlanecastPickingPlugin {
             .init_resource::<Mirror>()
             .register_type::<sync::RayCastLayers>()
             .configure_sets(PostUpdate, after_its_inputs)
+            .add_systems(PreStartup, make_up_for_missing_plugins.ambiguous_with_all())
             .add_systems(PostUpdate, sync::update_mirror.in_set(PlanecastSystems))
             .add_systems(PreUpdate, pick.in_set(PickingSystems::Backend));
     }

@@ -3,11 +3,11 @@
 use bevy_math::{Affine3A, Mat3A, Vec3, Vec3A};
 use bevy_shape::{Aabb3d, BoundingVolume};
 
-use crate::geometry::{Geometry, transformed};
+use crate::geometry::transformed;
 use crate::surface::Influences;
 
 /// Where a skeleton's joints are in one frame.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Pose {
     /// From the mesh's space to the pose's own.
     joints: Vec<Affine3A>,
@@ -28,10 +28,10 @@ impl Pose {
     }
 
     /// A vertex is a weighted mean of where its joints take it, so it stays among their boxes.
-    pub fn bounds(&self, geometry: &Geometry) -> Option<Aabb3d> {
-        let boxes = geometry.joint_bounds.iter().zip(&self.joints);
-        boxes
-            .filter_map(|(bounds, joint)| Some(transformed(bounds.as_ref()?, joint)))
+    pub fn bounds(&self, joint_bounds: impl Iterator<Item = Option<Aabb3d>>) -> Option<Aabb3d> {
+        joint_bounds
+            .zip(&self.joints)
+            .filter_map(|(bounds, joint)| Some(transformed(&bounds?, joint)))
             .reduce(|a, b| a.merge(&b))
     }
 

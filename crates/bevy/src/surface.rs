@@ -7,7 +7,9 @@ use bevy_mesh::{
 };
 use bevy_shape::BoundingVolume;
 
-/// Each list but the triangles has an item for every vertex.
+use crate::morph::MorphTarget;
+
+/// Each list but the triangles and the targets has an item for every vertex.
 #[derive(Debug)]
 pub struct Surface {
     pub positions: Vec<Vec3>,
@@ -15,6 +17,7 @@ pub struct Surface {
     pub normals: Option<Vec<Vec3>>,
     pub uvs: Option<Vec<Vec2>>,
     pub influences: Option<Vec<Influences>>,
+    pub morph_targets: Vec<MorphTarget>,
 }
 
 /// The joints that move one vertex. The weights add up to 1.
@@ -34,6 +37,8 @@ pub enum Unreadable {
     NoPositions,
     #[error("vertex {0} is not finite; mend its position")]
     NotFinite(usize),
+    #[error("morph target {0} is not finite; mend its positions")]
+    TargetNotFinite(usize),
     #[error("it has the index {index} but only {vertices} vertices; mend its indices")]
     IndexOutOfRange { index: u32, vertices: usize },
 }
@@ -56,6 +61,7 @@ impl Surface {
             normals: normals(mesh).filter(|it| it.len() >= vertices),
             uvs: uvs(mesh).filter(|it| it.len() >= vertices),
             influences: influences(mesh).filter(|it| it.len() >= vertices),
+            morph_targets: morph_targets(mesh)?,
         })
     }
 }
@@ -151,6 +157,16 @@ fn influences(mesh: &Mesh) -> Option<Vec<Influences>> {
             .map(|(&joints, it)| Influences::new(joints, it.into()))
             .collect(),
     )
+}
+
+fn morph_targets(mesh: &Mesh) -> Result<Vec<MorphTarget>, Unreadable> {
+    let Ok(all) = mesh.try_morph_targets() else { return Ok(Vec::new()) };
+    let vertices = mesh.count_vertices();
+    if vertices == 0 {
+        return Ok(Vec::new());
+    }
+    let read = |(index, it)| MorphTarget::new(it).ok_or(Unreadable::TargetNotFinite(index));
+    all.chunks_exact(vertices).enumerate().map(read).collect()
 }
 
 fn attribute(mesh: &Mesh, attribute: MeshVertexAttribute) -> Option<&Values> {

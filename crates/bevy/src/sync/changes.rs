@@ -9,11 +9,14 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
 use bevy_ecs::system::SystemParam;
+use bevy_mesh::morph::MeshMorphWeights;
 use bevy_mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy_mesh::{Mesh, Mesh2d, Mesh3d};
 use bevy_picking::mesh_picking::ray_cast::{RayCastBackfaces, SimplifiedMesh};
 use bevy_transform::components::GlobalTransform;
 
+use super::visibility::VisibilityChanges;
+use super::weights::HolderChanges;
 use super::{HasMesh, RayCastLayers, Sources};
 
 #[derive(SystemParam)]
@@ -25,9 +28,12 @@ pub struct Changes<'w, 's> {
     mesh_2d: Watch<'w, 's, Mesh2d>,
     simplified: Watch<'w, 's, SimplifiedMesh>,
     skin: Watch<'w, 's, SkinnedMesh>,
+    weights: Watch<'w, 's, MeshMorphWeights>,
     layers: Watch<'w, 's, RayCastLayers>,
     backfaces: Watch<'w, 's, RayCastBackfaces>,
     disabled: Watch<'w, 's, Disabled>,
+    own_visibility: VisibilityChanges<'w, 's>,
+    holders: HolderChanges<'w, 's>,
     moved_joints: Query<'w, 's, Entity, (Changed<GlobalTransform>, Allow<Disabled>)>,
     lost_joints: RemovedComponents<'w, 's, GlobalTransform>,
     meshes: MessageReader<'w, 's, AssetEvent<Mesh>>,
@@ -64,9 +70,12 @@ impl Changes<'_, '_> {
         self.mesh_2d.report(&mut entities);
         self.simplified.report(&mut entities);
         self.skin.report(&mut entities);
+        self.weights.report(&mut entities);
         self.layers.report(&mut entities);
         self.backfaces.report(&mut entities);
         self.disabled.report(&mut entities);
+        self.own_visibility.report(&mut entities);
+        self.holders.report(&sources.holders, &mut entities);
         if std::mem::replace(&mut sources.has_hidden, wants_hidden) != wants_hidden {
             entities.extend(&self.all);
         }

@@ -2,12 +2,15 @@
 
 mod changes;
 mod skeletons;
+mod visibility;
+mod weights;
 
 use bevy_asset::{AssetId, Assets, Handle};
-use bevy_camera::visibility::InheritedVisibility;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
+use bevy_ecs::system::SystemParam;
+use bevy_mesh::morph::MeshMorphWeights;
 use bevy_mesh::skinning::SkinnedMesh;
 use bevy_mesh::{Mesh, Mesh2d, Mesh3d};
 use bevy_picking::mesh_picking::MeshPickingSettings;
@@ -18,8 +21,11 @@ use bevy_transform::components::GlobalTransform;
 use crate::instance::Instance;
 use crate::meshes::Meshes;
 use crate::mirror::Mirror;
+use crate::morph::Morph;
 use changes::Changes;
 use skeletons::{Joints, Skeletons};
+use visibility::Visibilities;
+use weights::{Holders, Weights};
 
 /// The bits that a [`RayQuery`](crate::RayQuery)'s mask is tested against. Without it they are 1.
 ///
@@ -36,17 +42,25 @@ impl Default for RayCastLayers {
 
 type HasMesh = Or<(With<Mesh3d>, With<Mesh2d>, With<SimplifiedMesh>)>;
 
-/// All that decides an entity's shape. [`Changes`] watches each of them.
+/// The components that decide a shown entity's shape. [`Changes`] watches each of them.
 #[derive(QueryData)]
 pub struct Target {
     simplified: Option<&'static SimplifiedMesh>,
     mesh_3d: Option<&'static Mesh3d>,
     mesh_2d: Option<&'static Mesh2d>,
     skin: Option<&'static SkinnedMesh>,
+    weights: Option<&'static MeshMorphWeights>,
     transform: &'static GlobalTransform,
-    visibility: Option<&'static InheritedVisibility>,
     layers: Option<&'static RayCastLayers>,
     has_backfaces: Has<RayCastBackfaces>,
+}
+
+/// What a [`Target`] refers to.
+#[derive(SystemParam)]
+pub struct Referents<'w, 's> {
+    assets: Res<'w, Assets<Mesh>>,
+    joints: Joints<'w, 's>,
+    weights: Weights<'w, 's>,
 }
 
 /// What each entity's shape was made from, so that a change to that finds the entity.
@@ -55,6 +69,7 @@ pub struct Sources {
     meshes: Meshes,
     mesh_of: EntityHashMap<AssetId<Mesh>>,
     skeletons: Skeletons,
+    holders: Holders,
     has_hidden: bool,
 }
 
@@ -63,16 +78,16 @@ pub fn update_mirror(
     mut sources: Local<Sources>,
     mut changes: Changes,
     targets: Query<Target, HasMesh>,
-    joints: Joints,
-    assets: Res<Assets<Mesh>>,
+    visibilities: Visibilities,
+    referents: Referents,
     settings: Res<MeshPickingSettings>,
 ) {
     let wants_hidden = matches!(settings.ray_cast_visibility, RayCastVisibility::Any);
-    for entity in changes.take(&mut sources, &assets, wants_hidden) {
-        let is_seen = |it: &TargetItem| wants_hidden || it.visibility.is_none_or(|it| it.get());
-        let target = targets.get(entity).ok().filter(is_seen);
+    for entity in changes.take(&mut sources, &referents.assets, wants_hidden) {
+        let target =
+            targets.get(entity).ok().filter(|_| wants_hidden || visibilities.is_shown(entity));
         sources.follow(entity, target.as_ref());
-        match target.and_then(|target| sources.instance(&target, &joints, &assets)) {
+        match target.and_then(|target| sources.instance(&target, &referents)) {
             Some(instance) => mirror.insert(entity, instance),
             None => mirror.remove(entity),
         }
@@ -84,32 +99,27 @@ impl<'w> TargetItem<'w, '_> {
         let drawn = self.mesh_3d.map(|it| &it.0).or(self.mesh_2d.map(|it| &it.0));
         self.simplified.map(|it| &it.0).or(drawn)
     }
+
+    /// Bevy neither morphs nor skins a 2D mesh.
+    fn can_deform(&self) -> bool {
+        self.mesh_3d.is_some() || self.mesh_2d.is_none()
+    }
 }
 
 impl Sources {
     fn follow(&mut self, entity: Entity, target: Option<&TargetItem>) {
         self.skeletons.follow(entity, target.and_then(|it| it.skin));
-        let new = target.and_then(TargetItem::handle).map(Handle::id);
-        if self.mesh_of.get(&entity) != new.as_ref() {
-            if let Some(old) = self.mesh_of.remove(&entity) {
-                self.meshes.users.remove(old, entity);
-            }
-            if let Some(new) = new {
-                self.mesh_of.insert(entity, new);
-                self.meshes.users.add(new, entity);
-            }
-        }
+        self.holders.follow(entity, target.and_then(|it| it.weights));
+        let mesh = target.and_then(TargetItem::handle).map(Handle::id);
+        self.meshes.users.follow(&mut self.mesh_of, entity, mesh);
     }
 
-    fn instance(
-        &mut self,
-        target: &TargetItem,
-        joints: &Joints,
-        assets: &Assets<Mesh>,
-    ) -> Option<Instance> {
-        let handle = target.handle()?;
+    fn instance(&mut self, target: &TargetItem, referents: &Referents) -> Option<Instance> {
+        let (handle, Referents { assets, joints, weights }) = (target.handle()?, referents);
         let geometry = self.meshes.get(handle, assets)?;
-        let (pose, transform) = match target.skin {
+        let weights = weights.of(target.weights.filter(|_| target.can_deform()));
+        let morph = Morph::new(weights, &geometry.surface.morph_targets)?;
+        let (pose, transform) = match target.skin.filter(|_| target.can_deform()) {
             // A skinned mesh goes where its joints are, wherever its entity is.
             Some(skin) if !geometry.joint_bounds.is_empty() => {
                 let posed = joints.pose(skin, &geometry);
@@ -121,6 +131,7 @@ impl Sources {
         };
         Some(Instance {
             geometry,
+            morph,
             pose,
             transform,
             layers: target.layers.copied().unwrap_or_default().0,

@@ -34,9 +34,13 @@ pub struct Stage {
 
 impl Stage {
     pub fn new<M>(backend: impl Plugins<M>) -> Self {
+        Self::without_visibility((VisibilityPlugin, backend))
+    }
+
+    pub fn without_visibility<M>(backend: impl Plugins<M>) -> Self {
         let mut app = App::new();
         app.add_plugins((TaskPoolPlugin::default(), TimePlugin, AssetPlugin::default()))
-            .add_plugins((TransformPlugin, MeshPlugin, CameraProjectionPlugin, VisibilityPlugin))
+            .add_plugins((TransformPlugin, MeshPlugin, CameraProjectionPlugin))
             .add_plugins((PickingPlugin, InteractionPlugin))
             .add_plugins(backend)
             .finish();

@@ -4,11 +4,13 @@ use std::cell::RefCell;
 
 use bevy_asset::RenderAssetUsages;
 use bevy_ecs::schedule::SingleThreadedExecutor;
+use bevy_math::Vec3;
 use bevy_mesh::{Indices, Mesh, Mesh3d, PrimitiveTopology};
 use bevy_picking::mesh_picking::MeshPickingPlugin;
 use bevy_planecast::PlanecastPickingPlugin;
 use bevy_transform::components::Transform;
 
+use crate::morphing::shifting;
 use crate::stage::Stage;
 use crate::{ours, skinning};
 
@@ -63,6 +65,7 @@ fn a_mesh_that_cannot_be_read() {
         (extracted, "add `MAIN_WORLD`"),
         (triangle(PrimitiveTopology::LineStrip, 0.0), "it is a LineStrip"),
         (triangle(PrimitiveTopology::TriangleList, f32::NAN), "vertex 2 is not finite"),
+        (shifting(sound.clone(), &[Vec3::X, Vec3::NAN]), "morph target 1 is not finite"),
         (sound.clone().with_removed_attribute(Mesh::ATTRIBUTE_POSITION), "no `ATTRIBUTE_POSITION`"),
         (sound.clone().with_inserted_indices(Indices::U32(vec![0, 1, 7])), "index 7 but only 3"),
     ] {
