@@ -34,9 +34,9 @@ struct Slabs {
     far_offset: vec3f,
 }
 
-fn make_slabs(ray: PcRay) -> Slabs {
+// `distance` is at least the origin's largest coordinate.
+fn make_slabs(ray: PcRay, distance: f32) -> Slabs {
     let size = pc_max_abs(ray.direction);
-    let distance = pc_max_abs(ray.origin);
     let scale = max(distance, 1.0);
     if size < scale * SHORT_DIRECTION {
         // The offsets could overflow, so such a ray enters every box.

@@ -1,7 +1,7 @@
 // Scene queries. Twin of src/cpu/scene.rs.
 //
-// The first dispatch traverses the tree. If there are more planes than one dispatch may loop over,
-// later ones test the rest.
+// The last dispatch traverses the tree. If there are more planes than one dispatch may loop over,
+// earlier ones test the rest.
 
 // A workgroup takes as long as its longest traversal.
 var<workgroup> most_steps: atomic<u32>;
@@ -48,13 +48,14 @@ fn report_effort(invocation: Invocation) {
 fn trace(input: u32) {
     let limited = load_ray(input);
     t_max = apply_filter(input, min(limited.t_max, params.t_max));
+    segment_length = limited.t_max;
     first_on_body = pc_miss();
     if pc_is_valid(limited.ray) & (t_max >= 0.0) {
         if QUERY != INSIDE {
             visit_planes(limited.ray);
         }
-        if params.first_plane == 0u {
-            traverse(limited.ray);
+        if params.end_plane == params.offsets.plane_count {
+            search(limited.ray);
         }
         if loops_were_cut() {
             give_up();
@@ -68,8 +69,11 @@ fn visit_planes(ray: PcRay) {
         let record = load_plane(index);
         if wants(record.layers, record.id) {
             is_two_sided = record.is_two_sided != 0u;
-            face_plane(record.plane.normal);
-            offer(pc_plane_crossing(ray, record.plane), record.id, record.order, 0u);
+            let crossing = pc_plane_crossing(ray, record.plane);
+            if matters(crossing) && !plane_holds_an_end(ray, record.plane, vec3f()) {
+                face_plane(record.plane.normal);
+                keep(make_hit(crossing, record.id, record.order, 0u));
+            }
         }
     }
     atomicMax(&most_plane_tests, index - params.first_plane);

@@ -29,7 +29,13 @@ var<private> found_count: u32;
 var<private> is_two_sided: bool;
 // What the mesh or collider that the ray is at has given so far.
 var<private> first_on_body: PcHit;
-var<private> is_odd_on_body: bool;
+// A bit for each near miss that stands in for the hits of a list or a count that has none: the first on
+// a front, and the first on a back. Twin of `NearMisses`.
+var<private> near_misses: u32;
+
+// Marks a t that lags by so many steps of f32. Twin of `Hit::lagged`.
+const HIT_LAGS: u32 = 8u;
+const LAG: u32 = 256u;
 
 // A bit of `steps` that is above any allowance, and leaves the true count to be reported.
 const GAVE_UP: u32 = 0x80000000u;
@@ -55,6 +61,11 @@ fn load_answer() {
 }
 
 fn store_answer() {
+    if found_count == 0u {
+        found_count = countOneBits(near_misses);
+    }
+    best.t = bitcast<f32>(bitcast<u32>(best.t) - (best.flags & HIT_LAGS) * (LAG / HIT_LAGS));
+    best.flags &= ~HIT_LAGS;
     if gave_up() {
         best = pc_miss();
         best.flags = PC_HIT_UNFINISHED;
@@ -98,32 +109,52 @@ fn takes(crossing: PcCrossing) -> bool {
     return crossing.found & in_range & (crossing.front | (params.cull_back == 0u) | (HAS_TWO_SIDED & is_two_sided));
 }
 
+// Whether the query takes it, and has nothing nearer.
+fn matters(crossing: PcCrossing) -> bool {
+    return takes(crossing) & ((params.by_draw_order != 0u) | (crossing.t <= best.t));
+}
+
 fn make_hit(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) -> PcHit {
     let flags = PC_HIT_FOUND | select(0u, PC_HIT_FRONT, crossing.front);
     return PcHit(crossing.t, shape, primitive, crossing.uv.x, crossing.uv.y, order, flags);
 }
 
-fn offer(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) {
-    if takes(crossing) {
-        keep(make_hit(crossing, shape, order, primitive));
+// For a crossing that the query takes. A body's hits come in no order, so its first is known only once
+// the ray leaves it.
+fn offer_on_body(crossing: PcCrossing, is_near_miss: bool, shape: u32, order: i32, primitive: u32) {
+    var hit = make_hit(crossing, shape, order, primitive);
+    if (QUERY == NEAREST) & is_near_miss & (hit.t >= TINY) & (hit.t < 0x1p127f) {
+        hit.t = bitcast<f32>(bitcast<u32>(hit.t) + LAG);
+        hit.flags |= HIT_LAGS;
     }
-}
-
-// A mesh's hits come in no order, so its first is known only once the ray leaves it.
-fn offer_triangle(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) {
-    let hit = make_hit(crossing, shape, order, primitive);
-    if !PER_SHAPE {
-        offer(crossing, shape, order, primitive);
-    } else if takes(crossing) & sorts_before(hit, first_on_body) {
+    if ((QUERY == ALL) | (QUERY == COUNT)) & is_near_miss {
+        keep_near_miss(hit);
+    } else if !PER_SHAPE {
+        keep(hit);
+    } else if sorts_before(hit, first_on_body) {
         first_on_body = hit;
         hold_normal();
     }
 }
 
+// A list holds them in its first places, until a hit takes those.
+fn keep_near_miss(hit: PcHit) {
+    let side = 1u << u32(!PER_SHAPE & ((hit.flags & PC_HIT_FRONT) == 0u));
+    if (QUERY == ALL) & (found_count == 0u) {
+        let list = ray_index * params.max_hits;
+        let place = u32(near_misses != 0u && !PER_SHAPE && hits[list].flags != hit.flags);
+        let has_rival = ((near_misses & side) != 0u) & (place < params.max_hits);
+        if !has_rival || sorts_before(hit, hits[list + place]) {
+            sort_into_list(hit, place);
+        }
+    }
+    near_misses |= side;
+}
+
 // Follows the last hit on a mesh or a collider.
 fn leave_body() {
     if QUERY == INSIDE {
-        found_count |= u32(is_odd_on_body);
+        weigh_body();
     } else if PER_SHAPE & pc_is_hit(first_on_body) {
         resume_normal();
         keep(first_on_body);
@@ -135,7 +166,7 @@ fn keep(hit: PcHit) {
     if (QUERY == ANY) | (QUERY == SUM) {
         found_count = 1u;
     } else if QUERY == INSIDE {
-        is_odd_on_body = !is_odd_on_body;
+        cross_part((hit.flags & PC_HIT_FRONT) != 0u, hit.t);
     } else if QUERY == COUNT {
         found_count++;
     } else if QUERY == ALL {
@@ -150,9 +181,17 @@ fn keep(hit: PcHit) {
 
 // Keeps the ray's first hits sorted, and counts all that it is given. Hits arrive roughly nearest first.
 fn insert(hit: PcHit) {
-    let list = ray_index * params.max_hits;
-    var place = min(found_count, params.max_hits);
+    sort_into_list(hit, found_count);
     found_count++;
+    if PRUNES & (found_count > params.max_hits) {
+        best = hits[ray_index * params.max_hits + params.max_hits - 1u];
+    }
+}
+
+// Among the first `len` of the ray's list.
+fn sort_into_list(hit: PcHit, len: u32) {
+    let list = ray_index * params.max_hits;
+    var place = min(len, params.max_hits);
     for (; place > 0u; place--) {
         let earlier = hits[list + place - 1u];
         if !sorts_before(hit, earlier) {
@@ -167,9 +206,6 @@ fn insert(hit: PcHit) {
     if place < params.max_hits {
         hits[list + place] = hit;
         store_normal(list + place);
-    }
-    if PRUNES & (found_count > params.max_hits) {
-        best = hits[list + params.max_hits - 1u];
     }
 }
 

@@ -25,6 +25,14 @@ fn load_ray(input: u32) -> LimitedRay {
     return LimitedRay(PcRay(vec3f(x.w, y.w, z.w), turned), PC_FAR);
 }
 
+fn most_open_ends() -> u32 {
+    return 1u;
+}
+
+fn are_probes() -> bool {
+    return false;
+}
+
 // A band of origins takes one direction after another. Twin of src/cpu/fan_order.rs.
 fn coherent_input(invocation: Invocation) -> u32 {
     let fan = params.fan;

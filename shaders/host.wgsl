@@ -48,7 +48,8 @@ fn pc_triangle_crossing(ray: PcRay, a: vec3f, b: vec3f, c: vec3f) -> PcCrossing 
     if !is_sure | pc_is_sliver(edges, estimate.span) {
         edges = pc_exact_edges(pc_exact_shear(sheared, p), pc_exact_shear(sheared, q), pc_exact_shear(sheared, r));
     }
-    return pc_edges_crossing(sheared, edges, estimate.depths, pc_plane_depth(sheared, p, q, r, estimate.depths));
+    let plane = pc_plane_depth(sheared, p, q, r, estimate.depths);
+    return pc_edges_crossing(sheared, edges, estimate.depths, plane, pc_is_well_inside(estimate.weights, estimate.span, estimate.depths));
 }
 
 // The bits of a corner's sheared x and y, which depend on nothing but the corner and the ray.

@@ -11,16 +11,44 @@ struct Instance {
     id: u32,
     order: i32,
     first_pack: u32,
+    slot: u32,
+    // As in `Margins`.
+    reach: f32,
 }
 
-fn make_instance(local: PcRay, shape: ShapeRecord) -> Instance {
+var<private> instance: Instance;
+
+// What the exact test makes of a triangle, and what the rules for edges and ends must look into.
+struct Sighting {
+    crossing: PcCrossing,
+    plane: PcPlaneDepth,
+    may_be_near_miss: bool,
+    // A bit for each that may lie in its plane.
+    ends: u32,
+}
+
+// Twin of `Margins::new`.
+fn make_instance(world: PcRay, local: PcRay, shape: ShapeRecord, slot: u32) -> Instance {
     var ray = pc_shear_ray(local);
     ray.origin = fence(ray.origin);
     ray.slope = fence(ray.slope.xyy).xy;
-    return Instance(ray, shape.id, shape.order, shape.padded.y);
+    let gain = shape.unscale.x;
+    let placed = shape.unscale.y;
+    let own = gain * pc_max_abs(world.origin - position_of(shape.rows));
+    let magnitude = bitcast<f32>(shape.padded.w);
+    var reach = own + placed + 2.0 * magnitude;
+    if most_open_ends() == 2u {
+        reach += gain * pc_max_abs(world.direction) * segment_length;
+    } else if ray.distance > magnitude + 16.0 * ROUNDING * reach {
+        reach = 0.0;
+    }
+    if QUERY != INSIDE {
+        ray.distance = max(ray.distance, own + placed * shape.unpadded.w);
+    }
+    return Instance(ray, shape.id, shape.order, shape.padded.y, slot, select(0.0, reach, open_ends() > 0u));
 }
 
-fn visit_pack(instance: Instance, index: u32) {
+fn visit_pack(world: PcRay, index: u32) {
     let pack = instance.first_pack + index * PACK_QUADS;
     let axes = pack + instance.ray.axes;
 
@@ -38,16 +66,33 @@ fn visit_pack(instance: Instance, index: u32) {
     // A candidate is loaded again, which frees the registers of the other three.
     for (; candidates != 0u; candidates &= candidates - 1u) {
         let lane = firstTrailingBit(candidates);
-        let crossing = fenced_crossing(
-            instance.ray,
-            load_corner(axes, lane),
-            load_corner(axes + 3u, lane),
-            load_corner(axes + 6u, lane),
-        );
-        face_triangle(pack, lane);
-        offer_triangle(crossing, instance.id, instance.order, primitive_word(pack + PACK_INDICES, lane));
+        let sighting = sight(instance.ray, load_triangle(axes, lane));
+        var crossing = sighting.crossing;
+        var ends = sighting.ends;
+        if sighting.may_be_near_miss {
+            crossing = near_miss(instance.ray, reload_triangle(pack, lane), sizes_for_edges(world), sighting.plane);
+            ends |= end_behind(crossing) << 2u;
+        }
+        var is_taken = takes(crossing);
+        if is_taken & (ends != 0u) {
+            // An edge's margin reaches beyond its triangle's own.
+            let rounding = select(ROUNDING, 2.0 * ROUNDING, sighting.may_be_near_miss);
+            is_taken = !leaves(world, pack, lane, crossing.uv, ends, rounding);
+        }
+        if is_taken {
+            face_triangle(pack, lane);
+            pick_triangle(pack, lane);
+            let primitive = primitive_word(pack + PACK_INDICES, lane);
+            offer_on_body(crossing, sighting.may_be_near_miss, instance.id, instance.order, primitive);
+        }
         steps++;
     }
+}
+
+fn sizes_for_edges(world: PcRay) -> vec3f {
+    let shape = load_shape(instance.slot);
+    let sizes = turn_sizes(shape.rows, abs(world.origin - position_of(shape.rows)));
+    return pc_permute(sizes + shape.unpadded.xyz * shape.unpadded.w, instance.ray.axes);
 }
 
 // 1 or 0.
@@ -60,12 +105,24 @@ fn load_corners(axes: vec3u) -> mat4x3f {
     return transpose(mat3x4f(primitive_floats(axes.x), primitive_floats(axes.y), primitive_floats(axes.z)));
 }
 
+fn load_triangle(axes: vec3u, lane: u32) -> mat3x3f {
+    return mat3x3f(load_corner(axes, lane), load_corner(axes + 3u, lane), load_corner(axes + 6u, lane));
+}
+
+// The compiler cannot tell that it has loaded these before, so it keeps no registers for them meanwhile.
+fn reload_triangle(pack: u32, lane: u32) -> mat3x3f {
+    return load_triangle((pack ^ params.zero) + instance.ray.axes, lane);
+}
+
 fn load_corner(axes: vec3u, lane: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(primitive_word(axes.x, lane), primitive_word(axes.y, lane), primitive_word(axes.z, lane)));
 }
 
 // Where the ray crosses a triangle whose corners are permuted by `ray.axes`, at a finite t >= 0.
-fn fenced_crossing(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcCrossing {
+fn sight(ray: PcShearedRay, triangle: mat3x3f) -> Sighting {
+    let a = triangle[0];
+    let b = triangle[1];
+    let c = triangle[2];
     // One rounding at a time, so that a corner gets the same bits in every triangle.
     let depths = fence(vec3f(a.z, b.z, c.z) - ray.origin.z);
     let plane = pc_plane_depth(ray, a, b, c, depths);
@@ -79,9 +136,18 @@ fn fenced_crossing(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcCrossin
     // Below this, a product may have been flushed to zero.
     let is_sure = all(edges.weights > vec3f(0x1p-100f)) & (span < PC_SPAN_LIMIT);
     let is_outside = any(areas > vec3f()) & any(areas < vec3f());
+    // These come first, so that the exact test has their registers.
+    let ends = ends_near_plane(x, y, depths, areas, span);
+    let is_well_inside = pc_is_well_inside(areas, span, depths);
+    // A list that has a hit takes no near miss.
+    var is_close = (QUERY != INSIDE) & (((QUERY != ALL) & (QUERY != COUNT)) | (found_count == 0u));
+    if is_close & is_outside {
+        is_close = is_near_edges(ray, x, y, areas, span + pc_max_abs(depths));
+    }
     if !is_sure | (pc_is_sliver(edges, span) & !is_outside) {
         let corners = transpose(mat2x3f(x, y));
         edges = pc_exact_edges(bitcast<vec2u>(corners[0]), bitcast<vec2u>(corners[1]), bitcast<vec2u>(corners[2]));
     }
-    return pc_edges_crossing(ray, edges, depths, plane);
+    let crossing = pc_edges_crossing(ray, edges, depths, plane, is_well_inside);
+    return Sighting(crossing, plane, is_close && !pc_is_inside(edges), ends);
 }

@@ -1,7 +1,6 @@
 // In place of normals.wgsl, for casts that ask for none.
 
 fn face_plane(plane_normal: vec3f) {}
-fn face_mesh(slot: u32) {}
 fn face_triangle(pack: u32, lane: u32) {}
 fn face_local(local: vec3f, rows: array<vec4f, 3>) {}
 fn hold_normal() {}

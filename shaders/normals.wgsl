@@ -9,14 +9,9 @@
 // Of the hit on offer, and of the first on this mesh. They have any length.
 var<private> normal: vec3f;
 var<private> held_normal: vec3f;
-var<private> mesh_slot: u32;
 
 fn face_plane(plane_normal: vec3f) {
     normal = plane_normal;
-}
-
-fn face_mesh(slot: u32) {
-    mesh_slot = slot;
 }
 
 fn face_triangle(pack: u32, lane: u32) {
@@ -24,7 +19,7 @@ fn face_triangle(pack: u32, lane: u32) {
     let a = load_corner(axes, lane);
     let u = rescaled(fence(load_corner(axes + 3u, lane) - a));
     let v = rescaled(fence(load_corner(axes + 6u, lane) - a));
-    face_local(rescaled(u.yzx * v.zxy - u.zxy * v.yzx), load_shape(mesh_slot).rows);
+    face_local(rescaled(u.yzx * v.zxy - u.zxy * v.yzx), load_shape(instance.slot).rows);
 }
 
 fn face_local(local: vec3f, rows: array<vec4f, 3>) {

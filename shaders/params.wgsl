@@ -26,7 +26,10 @@ struct Params {
     max_steps: u32,
     // Whether each workgroup takes a tile of the grid, or a run of it.
     tiled: u32,
-    padding: vec2u,
+    // Whether rays hit the surfaces that their ends lie on.
+    touching: u32,
+    // For an inside test: the scene's `Openness`, plus `HAS_SEAMS`.
+    traits: u32,
     fan: FanGrid,
     grid: PixelGrid,
 }
@@ -49,7 +52,7 @@ struct SceneOffsets {
     nodes: u32,
     planes: u32,
     shapes: u32,
-    padding: u32,
+    plane_count: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

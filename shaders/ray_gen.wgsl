@@ -28,6 +28,15 @@ fn load_ray(input: u32) -> LimitedRay {
     return pixel_ray(params.lens, bitcast<vec2f>(point) * params.lens.scale_factor);
 }
 
+fn are_probes() -> bool {
+    return RAY_GEN == FROM_PROBES;
+}
+
+// Twin of `Rays::open_ends`.
+fn most_open_ends() -> u32 {
+    return select(u32((RAY_GEN == FROM_RAYS) | (RAY_GEN == FROM_PROBES)), 2u, RAY_GEN == FROM_SEGMENTS);
+}
+
 // Twin of src/geometry/rays/segment.rs.
 fn segment_ray(start: vec3f, end: vec3f) -> LimitedRay {
     let offset = fence(end - start);

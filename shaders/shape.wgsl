@@ -20,9 +20,10 @@ struct PlaneRecord {
 struct ShapeRecord {
     // A rectangle's plane and axes, or the rows of a mesh's or a collider's frame.
     rows: array<vec4f, 3>,
-    // A rectangle's padded edges, or the quads at which a mesh's nodes and packs begin and the root of
-    // its split tree. A collider has its axes and extents from here on.
+    // A rectangle's padded edges, or the quads at which a mesh's nodes and packs begin, the root of
+    // its split tree and its magnitude. A collider has its axes, extents and gain from here on.
     padded: vec4u,
+    // A mesh's placement, and whether it is moved. Then come its gain and its largest placement.
     unpadded: vec4f,
     unscale: vec2f,
     kind: u32,
@@ -74,14 +75,19 @@ fn visit_rect(ray: PcRay, shape: ShapeRecord) {
         crossing.found = pc_rect_crossing(ray, rect_of(clip, clip.unpadded)).found;
         slot = clip.clip;
     }
-    face_plane(shape.rows[0].xyz);
-    offer(crossing, shape.id, shape.order, 0u);
+    if takes(crossing) && (open_ends() == 0u || !rect_holds_an_end(ray, rect_of(shape, shape.unpadded))) {
+        face_plane(shape.rows[0].xyz);
+        keep(make_hit(crossing, shape.id, shape.order, 0u));
+    }
 }
 
 // The ray in a shape's own space. It is not normalised, so t means the same in both.
 fn localize(ray: PcRay, rows: array<vec4f, 3>) -> PcRay {
-    let offset = ray.origin - vec3f(rows[0].w, rows[1].w, rows[2].w);
-    return PcRay(turn(rows, offset), turn(rows, ray.direction));
+    return PcRay(turn(rows, ray.origin - position_of(rows)), turn(rows, ray.direction));
+}
+
+fn position_of(rows: array<vec4f, 3>) -> vec3f {
+    return vec3f(rows[0].w, rows[1].w, rows[2].w);
 }
 
 fn turn(rows: array<vec4f, 3>, v: vec3f) -> vec3f {

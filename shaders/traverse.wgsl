@@ -19,7 +19,6 @@ struct Level {
 }
 
 var<private> level: Level;
-var<private> instance: Instance;
 
 fn in_mesh() -> bool {
     return HAS_MESHES & (level.first_node != params.offsets.nodes);
@@ -31,7 +30,7 @@ fn is_stack_full() -> bool {
 }
 
 fn traverse(ray: PcRay) {
-    level = Level(make_slabs(ray), params.offsets.nodes);
+    level = Level(make_slabs(ray, pc_max_abs(ray.origin)), params.offsets.nodes);
     push(END);
     var link = ROOT;
     while (link != END) & !is_settled() {
@@ -79,9 +78,9 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
     steps++;
     if HAS_MESHES & (link == END_OF_MESH) {
         leave_body();
-        level = Level(make_slabs(ray), params.offsets.nodes);
+        level = Level(make_slabs(ray, pc_max_abs(ray.origin)), params.offsets.nodes);
     } else if in_mesh() {
-        visit_pack(instance, link - LEAF);
+        visit_pack(ray, link - LEAF);
     } else {
         let shape = load_shape(link - LEAF);
         let is_wanted = wants(shape.layers, shape.id);
@@ -93,8 +92,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
         } else if HAS_MESHES & is_wanted & (shape.kind == MESH) {
             let local = localize(ray, shape.rows);
             if pc_is_valid(local) {
-                face_mesh(link - LEAF);
-                enter_mesh(local, shape);
+                enter_mesh(make_instance(ray, local, shape, link - LEAF), local, shape);
                 // A split tree may lead to a triangle twice. See src/scene/mesh/split_tree.rs.
                 return select(ROOT, shape.padded.z, (QUERY == NEAREST) | (QUERY == ANY) | (QUERY == SUM));
             }
@@ -103,9 +101,9 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
     return pop();
 }
 
-fn enter_mesh(local: PcRay, shape: ShapeRecord) {
-    level = Level(make_slabs(local), shape.padded.x);
-    instance = make_instance(local, shape);
+fn enter_mesh(entered: Instance, local: PcRay, shape: ShapeRecord) {
+    instance = entered;
+    level = Level(make_slabs(local, instance.ray.distance), shape.padded.x);
     // With only END below, there is no scene to go back to.
     if stack_holds(2u) {
         push(END_OF_MESH);

@@ -9,6 +9,8 @@
 const PC_SPAN_LIMIT: f32 = 0x1p60f;
 // A triangle is near a ray's origin if it comes within this share of its own furthest depth.
 const PC_NEAR: f32 = 0.125;
+// What blending a triangle's depths may err by, as a share of the furthest.
+const PC_BLENDING: f32 = 0x1p-20f;
 
 struct PcShearedRay {
     // The axes that become x, y and depth. Corners are passed in this order.
@@ -17,6 +19,8 @@ struct PcShearedRay {
     slope: vec2f,
     // The direction's depth component.
     speed: f32,
+    // At least the origin's largest coordinate.
+    distance: f32,
 }
 
 fn pc_shear_ray(ray: PcRay) -> PcShearedRay {
@@ -24,7 +28,7 @@ fn pc_shear_ray(ray: PcRay) -> PcShearedRay {
     let main_axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
     let axes = (vec3u(1u, 2u, 0u) + main_axis) % 3u;
     let direction = pc_permute(ray.direction, axes);
-    return PcShearedRay(axes, pc_permute(ray.origin, axes), direction.xy / direction.z, direction.z);
+    return PcShearedRay(axes, pc_permute(ray.origin, axes), direction.xy / direction.z, direction.z, pc_max_abs(ray.origin));
 }
 
 fn pc_permute(v: vec3f, axes: vec3u) -> vec3f {
@@ -53,7 +57,7 @@ fn pc_estimate(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f) -> PcEstimate {
     let span = max(pc_max_abs(x), pc_max_abs(y));
     // In any order and rounding, a coordinate is within 16 ulps of |corner| + |origin| of the
     // repeatable shear's, and that sum is at most:
-    let magnitude = 2.0 * pc_max_abs(ray.origin) + span + pc_max_abs(depths);
+    let magnitude = 2.0 * ray.distance + span + pc_max_abs(depths);
     let shift = 0x1p-19f * magnitude;
     // Four shifted factors, the rounding of their products, the second order, and underflow.
     return PcEstimate(weights, depths, shift * (5.0 * span + 2.0 * shift) + 0x1p-100f, span);
@@ -104,15 +108,29 @@ fn pc_exact_edges(p: vec2u, q: vec2u, r: vec2u) -> PcEdges {
     );
 }
 
+fn pc_is_inside(edges: PcEdges) -> bool {
+    return abs(edges.sides.x + edges.sides.y + edges.sides.z) == 3;
+}
+
+// Whether a ray that is inside would be so with no rounding too.
+fn pc_is_well_inside(areas: vec3f, span: f32, depths: vec3f) -> bool {
+    return min(min(abs(areas.x), abs(areas.y)), abs(areas.z)) > (span + pc_max_abs(depths)) * span * (2.0 * PC_BLENDING);
+}
+
 // Where the ray crosses the triangle, at a finite t >= 0.
-fn pc_edges_crossing(ray: PcShearedRay, edges: PcEdges, depths: vec3f, plane: PcPlaneDepth) -> PcCrossing {
-    let inside = abs(edges.sides.x + edges.sides.y + edges.sides.z) == 3;
+fn pc_edges_crossing(ray: PcShearedRay, edges: PcEdges, depths: vec3f, plane: PcPlaneDepth, is_well_inside: bool) -> PcCrossing {
     let uv = edges.weights.yz / (edges.weights.x + edges.weights.y + edges.weights.z);
     // Written from one corner, so that triangles at one depth tie exactly.
     let rise = depths.yz - depths.x;
     let blended = pc_mul_add(uv.y, rise.y, pc_mul_add(uv.x, rise.x, depths.x));
-    let t = select(blended, plane.depth, plane.is_better) / ray.speed;
-    return PcCrossing(inside && pc_is_ahead(t), (edges.sides.x > 0) != (ray.speed > 0.0), abs(t), uv);
+    var depth = blended;
+    if plane.is_better {
+        // A grazing ray may meet the plane far outside a triangle that only rounding gave it.
+        let leeway = PC_BLENDING * pc_max_abs(depths);
+        depth = select(clamp(plane.depth, blended - leeway, blended + leeway), plane.depth, is_well_inside);
+    }
+    let t = depth / ray.speed;
+    return PcCrossing(pc_is_inside(edges) && pc_is_ahead(t), (edges.sides.x > 0) != (ray.speed > 0.0), abs(t), uv);
 }
 
 struct PcPlaneDepth {
@@ -152,7 +170,6 @@ fn pc_plane_depth(ray: PcShearedRay, a: vec3f, b: vec3f, c: vec3f, depths: vec3f
         & (min(size, abs(approach)) > 0x1p-100f)
         & (pc_max_abs(abs(left) + abs(right)) < 0x1p16f * size)
         & (abs(height) <= 2.0 * furthest * abs(approach));
-    // A grazing ray may meet the plane well outside a triangle that rounding gave it.
     return PcPlaneDepth(clamp(depth, low, high), is_in_range && (error < 0.5 * extent));
 }
 

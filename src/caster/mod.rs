@@ -244,12 +244,13 @@ impl Caster {
         self.cast_into(Count::of(scene, *query), rays.into(), counts)
     }
 
-    /// Whether each ray starts inside a mesh or a collider: whether it crosses some one of them an
-    /// odd number of times. To ask it of points, pass [`Rays::probes`].
+    /// Whether each ray starts inside a mesh or a collider, as a person looking at it would say. To
+    /// ask it of points, pass [`Rays::probes`].
     ///
-    /// Planes and rectangles do not count, and whether a mesh is closed is not tested. The query's
-    /// mask chooses the meshes. It must not cull. Only crossings within the range count, so with a
-    /// range or a segment the answer is whether the two ends lie on different sides.
+    /// Solids that overlap are their union, a shell within another of its mesh is a cavity, and holes
+    /// change nothing. Planes, rectangles and open sheets enclose nothing. The query's mask chooses the
+    /// shapes, and it must not cull. With a range or a segment, the answer is whether the two ends lie
+    /// on different sides.
     ///
     /// # Errors
     /// See [`Caster`].

@@ -2,7 +2,7 @@
 
 use crate::cpu::scalar;
 use crate::error::Result;
-use crate::geometry::Ray;
+use crate::geometry::{Ends, Ray, Rays};
 use crate::job::Nearest;
 use crate::scene::{Hit, Query, Scene, Shape, ShapeId};
 
@@ -50,6 +50,7 @@ fn first_hit(
 ) -> Result<Option<Hit>> {
     query.check()?;
     let mut nearest = Nearest::new(query.sort());
-    scalar::cast(scene.store(), query, (ray, &query.filter()), accepts, &mut nearest);
-    Ok(nearest.best.is_hit().then_some(nearest.best))
+    let ends = Ends::new(Rays::from(&[*ray]).open_ends(query.touching()), 0.0);
+    scalar::cast(scene.store(), query, (ray, ends, &query.filter()), accepts, &mut nearest);
+    Ok(Some(nearest.hit()).filter(Hit::is_hit))
 }

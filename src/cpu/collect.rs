@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::scene::Hit;
+use crate::scene::{Hit, Mesh, Sort};
 
 /// Less than any `t`.
 pub const NOWHERE: f32 = -1.0;
@@ -29,6 +29,7 @@ impl Interest {
 pub struct Wish {
     pub interest: Interest,
     pub nearest_first: bool,
+    pub near_misses: bool,
 }
 
 pub trait Collector {
@@ -36,16 +37,25 @@ pub trait Collector {
     const NEEDS_EVERY_PLANE: bool;
     /// Whether a hit can rule out farther ones, so that it pays to search near boxes first.
     const WANTS_NEAREST_FIRST: bool;
+    /// Whether edges are closed to it.
+    const TAKES_NEAR_MISSES: bool = true;
 
     fn interest(&self) -> Interest;
     /// The draw order, if it counts, and then the `t` that a hit must match in order to matter.
     fn horizon(&self) -> (Option<i32>, f32);
     fn offer(&mut self, hit: Hit);
+    /// Offers a point that the ray only passes within rounding of.
+    fn offer_near_miss(&mut self, hit: Hit);
 
     /// The hits on one body, which is a placed mesh or a collider, come with no other between them.
     #[inline(always)]
     fn offer_on_body(&mut self, hit: Hit) {
         self.offer(hit);
+    }
+
+    #[inline(always)]
+    fn offer_on_mesh(&mut self, hit: Hit, _: &Mesh) {
+        self.offer_on_body(hit);
     }
 
     /// Follows the last hit on a body.
@@ -59,6 +69,28 @@ pub trait Collector {
             (Some(best), _) if order > best => f32::MAX,
             (Some(best), _) if order < best => NOWHERE,
             (_, t) => t,
+        }
+    }
+}
+
+/// What stands in for the hits of a list or a count that has none: the first near miss on a front, and
+/// the first on a back. So a border counts once, and a silhouette twice.
+#[derive(Clone, Copy, Default)]
+pub struct NearMisses([Hit; 2]);
+
+impl NearMisses {
+    /// A query that takes one hit on each shape keeps only the first.
+    pub fn offer(&mut self, hit: Hit, sort: Sort, per_shape: bool) {
+        let kept = &mut self.0[usize::from(!hit.is_front() && !per_shape)];
+        *kept = std::cmp::min_by(*kept, hit, |a, b| sort.compare(a, b));
+    }
+
+    /// Moves them to a list that is empty, and drops them otherwise.
+    #[inline(always)]
+    pub fn fill(&mut self, hits: &mut Vec<Hit>) {
+        if self.0.iter().any(Hit::is_hit) {
+            let kept = std::mem::take(self).0.into_iter().filter(Hit::is_hit);
+            hits.extend(kept.take(if hits.is_empty() { 2 } else { 0 }));
         }
     }
 }

@@ -8,9 +8,9 @@ use super::rect_lanes::RectHits;
 use super::search::Search;
 use super::visits::Visits;
 use super::wave::Wave;
-use crate::geometry::{Crossing, Ray};
-use crate::scene::Hit;
+use crate::geometry::{Crossing, Ends, Ray};
 use crate::scene::record::ShapeRecord;
+use crate::scene::{Hit, Mesh};
 
 /// Each ray's [`Collector::horizon`], within its range.
 #[derive(Default)]
@@ -43,15 +43,16 @@ pub trait Collectors {
     fn offer_triangle(
         &mut self,
         ray: usize,
-        shape: &ShapeRecord,
+        on: (&ShapeRecord, &Mesh),
         hit: &(u32, Crossing),
     ) -> (i32, f32);
+    fn offer_near_miss(&mut self, ray: usize, hit: Hit) -> (i32, f32);
     fn offer_collider(
         &mut self,
         ray: usize,
         search: &Search<'_>,
         shape: &ShapeRecord,
-        line: (&Ray, [f32; 2]),
+        line: (&Ray, Ends, [f32; 2]),
     ) -> (i32, f32);
     /// Ends the visits of `rays` to their meshes. Each is first offered its hit in `firsts`.
     fn leave_meshes(
@@ -91,7 +92,11 @@ fn horizon(collector: &impl Collector) -> (i32, f32) {
 impl<C: Collector> Collectors for [C; WAVE] {
     fn start(&self, wave: &Wave, horizons: &mut Horizons) -> (Wish, bool) {
         (0..WAVE).for_each(|ray| horizons.set(wave, ray, horizon(&self[ray])));
-        let wish = Wish { interest: self[0].interest(), nearest_first: C::WANTS_NEAREST_FIRST };
+        let wish = Wish {
+            interest: self[0].interest(),
+            nearest_first: C::WANTS_NEAREST_FIRST,
+            near_misses: C::TAKES_NEAR_MISSES,
+        };
         (wish, self[0].horizon().0.is_some())
     }
 
@@ -115,11 +120,15 @@ impl<C: Collector> Collectors for [C; WAVE] {
     fn offer_triangle(
         &mut self,
         ray: usize,
-        shape: &ShapeRecord,
+        (shape, mesh): (&ShapeRecord, &Mesh),
         &(primitive, crossing): &(u32, Crossing),
     ) -> (i32, f32) {
         let hit = Hit::from_crossing(shape.id, shape.order, primitive, crossing);
-        tell(self, ray, |it| it.offer_on_body(hit))
+        tell(self, ray, |it| it.offer_on_mesh(hit, mesh))
+    }
+
+    fn offer_near_miss(&mut self, ray: usize, hit: Hit) -> (i32, f32) {
+        tell(self, ray, |it| it.offer_near_miss(hit))
     }
 
     fn offer_collider(
@@ -127,9 +136,9 @@ impl<C: Collector> Collectors for [C; WAVE] {
         ray: usize,
         search: &Search<'_>,
         shape: &ShapeRecord,
-        (line, range): (&Ray, [f32; 2]),
+        (line, ends, range): (&Ray, Ends, [f32; 2]),
     ) -> (i32, f32) {
-        tell(self, ray, |it| search.offer_collider(shape, line, range, it))
+        tell(self, ray, |it| search.offer_collider(shape, (line, ends), range, it))
     }
 
     fn leave_meshes(
@@ -189,16 +198,29 @@ impl<'w> Findings<'w> {
 
     /// Offers a ray one of its hits on a mesh, and returns how far it has yet to look there.
     #[inline(always)]
-    pub fn offer_triangle(&mut self, ray: usize, shape: &ShapeRecord, hit: (u32, Crossing)) -> f32 {
-        self.horizons.set(self.wave, ray, self.collectors.offer_triangle(ray, shape, &hit));
-        self.t_max_for(ray, shape.order)
+    pub fn offer_triangle(
+        &mut self,
+        ray: usize,
+        on: (&ShapeRecord, &Mesh),
+        hit: (u32, Crossing),
+    ) -> f32 {
+        self.horizons.set(self.wave, ray, self.collectors.offer_triangle(ray, on, &hit));
+        self.t_max_for(ray, on.0.order)
+    }
+
+    pub fn offer_near_miss(&mut self, ray: usize, hit: Hit) {
+        self.horizons.set(self.wave, ray, self.collectors.offer_near_miss(ray, hit));
     }
 
     #[inline(always)]
     pub fn offer_collider(&mut self, ray: usize, search: &Search<'_>, shape: &ShapeRecord) {
         let range = [self.wave.t_min[ray], self.t_max_for(ray, shape.order)];
-        let horizon =
-            self.collectors.offer_collider(ray, search, shape, (&self.wave.rays.get(ray), range));
+        let horizon = self.collectors.offer_collider(
+            ray,
+            search,
+            shape,
+            (&self.wave.rays.get(ray), self.wave.ends(ray), range),
+        );
         self.horizons.set(self.wave, ray, horizon);
     }
 

@@ -1,29 +1,36 @@
 //! The collectors that make lists.
 
-use super::collect::{Collector, Interest};
+use super::collect::{Collector, Interest, NearMisses};
 use crate::scene::{Hit, HitLists, Query, Sort};
 
 pub trait ListCollector: Collector {
     fn new(query: &Query) -> Self;
 
     /// Moves the ray's list to `lists`, and makes ready for the next ray.
-    fn finish(&mut self, sort: Sort, lists: &mut HitLists);
+    fn finish(&mut self, lists: &mut HitLists);
 }
 
 /// Every hit, for a query that drops none.
-impl ListCollector for Vec<Hit> {
-    fn new(_: &Query) -> Self {
-        Self::new()
+pub struct EveryHit {
+    hits: Vec<Hit>,
+    sort: Sort,
+    near_misses: NearMisses,
+}
+
+impl ListCollector for EveryHit {
+    fn new(query: &Query) -> Self {
+        Self { hits: Vec::new(), sort: query.sort(), near_misses: NearMisses::default() }
     }
 
-    fn finish(&mut self, sort: Sort, lists: &mut HitLists) {
-        self.sort_unstable_by(|a, b| sort.compare(a, b));
-        lists.push(self, false);
-        self.clear();
+    fn finish(&mut self, lists: &mut HitLists) {
+        self.near_misses.fill(&mut self.hits);
+        self.hits.sort_unstable_by(|a, b| self.sort.compare(a, b));
+        lists.push(&self.hits, false);
+        self.hits.clear();
     }
 }
 
-impl Collector for Vec<Hit> {
+impl Collector for EveryHit {
     const NEEDS_EVERY_PLANE: bool = true;
     const WANTS_NEAREST_FIRST: bool = false;
 
@@ -39,7 +46,11 @@ impl Collector for Vec<Hit> {
 
     #[inline(always)]
     fn offer(&mut self, hit: Hit) {
-        self.push(hit);
+        self.hits.push(hit);
+    }
+
+    fn offer_near_miss(&mut self, hit: Hit) {
+        self.near_misses.offer(hit, self.sort, false);
     }
 }
 
@@ -54,6 +65,7 @@ pub struct FirstHits {
     /// Once the list is cut, a hit that all of it comes before or is. Until then, a miss.
     last: Hit,
     first_on_body: Hit,
+    near_misses: NearMisses,
 }
 
 impl FirstHits {
@@ -74,13 +86,16 @@ impl ListCollector for FirstHits {
             per_shape: query.per_shape(),
             last: Hit::MISS,
             first_on_body: Hit::MISS,
+            near_misses: NearMisses::default(),
         }
     }
 
-    fn finish(&mut self, sort: Sort, lists: &mut HitLists) {
-        self.hits.sort_unstable_by(|a, b| sort.compare(a, b));
+    fn finish(&mut self, lists: &mut HitLists) {
+        self.near_misses.fill(&mut self.hits);
+        self.hits.sort_unstable_by(|a, b| self.sort.compare(a, b));
+        let is_cut = std::mem::take(&mut self.last).is_hit() || self.hits.len() > self.max_hits;
         self.hits.truncate(self.max_hits);
-        lists.push(&self.hits, std::mem::take(&mut self.last).is_hit());
+        lists.push(&self.hits, is_cut);
         self.hits.clear();
     }
 }
@@ -114,6 +129,10 @@ impl Collector for FirstHits {
         if self.hits.len() - slack > self.max_hits {
             self.cut();
         }
+    }
+
+    fn offer_near_miss(&mut self, hit: Hit) {
+        self.near_misses.offer(hit, self.sort, self.per_shape);
     }
 
     #[inline(always)]

@@ -2,8 +2,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{PlaneLanes, RayLanes, dot, set_bits, splat3};
-use crate::geometry::Crossing;
+use super::lanes::{PlaneLanes, RayLanes, dot, max_abs, set_bits, splat3};
+use crate::geometry::rounding::ROUNDING;
+use crate::geometry::{Crossing, WorldRect};
 use crate::scene::record::ShapeRecord;
 
 /// `WorldRect::crossing` for each lane, with the same bits.
@@ -47,6 +48,14 @@ impl<S: Simd> RectCrossings<S> {
         let (t, uv) = (self.t.as_slice(), [self.uv[0].as_slice(), self.uv[1].as_slice()]);
         RectHits { first, lanes, front: self.front, t, uv }
     }
+}
+
+/// The lanes that [`WorldRect::holds_an_end`] does not rule out at once.
+#[inline(always)]
+pub fn may_start_on<S: Simd>(simd: S, rect: &WorldRect, rays: &RayLanes<S>) -> u64 {
+    let height = dot(&rays.origin, &splat3(simd, &rect.plane.normal())) + rect.plane.distance();
+    let size = max_abs::<S>(&rays.origin) * 2.0 + rect.position_size();
+    (!height.abs().simd_gt(size * ROUNDING)).to_bitmask()
 }
 
 /// A group's hits on one rectangle, whatever the SIMD level.

@@ -9,10 +9,10 @@ pub use super::search::Search;
 use super::search::takes;
 use super::slabs::{MIN_SLOPE, SHORT_DIRECTION};
 use crate::geometry::vector::max_abs;
-use crate::geometry::{Bounds, Ray, RayFilter, ShearedRay};
+use crate::geometry::{Bounds, Ends, Ray, RayFilter};
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
 use crate::scene::record::ShapeKind;
-use crate::scene::{Hit, Query, ShapeId, Store, TrianglePack};
+use crate::scene::{Hit, Meeting, MeshRay, Query, ShapeId, Store, TrianglePack};
 
 /// Raising the components of a direction shorter than [`SHORT_DIRECTION`] to the smallest normal number
 /// bends the ray by more than the usual padding, though by no more than this over any finite `t`.
@@ -22,39 +22,39 @@ const SHORT_PADDING: f32 = 4.0;
 pub fn cast(
     store: &Store,
     query: &Query,
-    (ray, filter): (&Ray, &RayFilter),
+    (ray, ends, filter): (&Ray, Ends, &RayFilter),
     accepts: &mut dyn FnMut(ShapeId) -> bool,
     found: &mut impl Collector,
 ) {
     if ray.is_valid() {
-        let hits = plane_hits(&store.planes, query, ray, *filter);
+        let hits = plane_hits(&store.planes, query, (ray, ends), *filter);
         hits.filter(|hit| accepts(ShapeId::new(hit.shape))).for_each(|hit| found.offer(hit));
-        traverse(&Search::new(store, query), (ray, filter), accepts, found);
+        traverse(&Search::new(store, query), (ray, ends, filter), accepts, found);
     }
 }
 
 /// The same for a valid ray, in the tree alone. The range of `filter` must be finite.
 pub fn traverse<C: Collector>(
     search: &Search<'_>,
-    (ray, filter): (&Ray, &RayFilter),
+    (ray, ends, filter): (&Ray, Ends, &RayFilter),
     accepts: &mut dyn FnMut(ShapeId) -> bool,
     found: &mut C,
 ) {
-    Descent::new(search.nodes, ray, filter, None).visit(0, found, &mut |slot, found| {
+    Descent::new(search.nodes, (ray, 0.0), filter, None).visit(0, found, &mut |slot, found| {
         let shape = &search.store.records[slot as usize];
         if !filter.wants(shape.layers, shape.id) || !accepts(ShapeId::new(shape.id)) {
             return;
         }
         match shape.kind {
             ShapeKind::Rect => {
-                let hit = search.hit_rect(shape, ray, [filter.t_min, filter.t_max]);
+                let hit = search.hit_rect(shape, (ray, ends), [filter.t_min, filter.t_max]);
                 hit.into_iter().for_each(|hit| found.offer(hit));
             }
             ShapeKind::Capsule | ShapeKind::Box => {
-                search.offer_collider(shape, ray, [filter.t_min, filter.t_max], found);
+                search.offer_collider(shape, (ray, ends), [filter.t_min, filter.t_max], found);
             }
             ShapeKind::Mesh => {
-                traverse_mesh(search, slot, ray, filter, found);
+                traverse_mesh(search, slot, (ray, ends), filter, found);
                 found.leave_body();
             }
         }
@@ -64,35 +64,33 @@ pub fn traverse<C: Collector>(
 fn traverse_mesh<C: Collector>(
     search: &Search<'_>,
     slot: u32,
-    ray: &Ray,
+    ray: (&Ray, Ends),
     filter: &RayFilter,
     found: &mut C,
 ) {
     let shape = &search.store.records[slot as usize];
-    let (mesh, local) = (search.store.mesh(slot), shape.mesh_frame().localize(ray));
-    if !local.is_valid() {
+    let (mesh, range) = (search.store.mesh(slot), [filter.t_min, filter.t_max]);
+    let (tree, ray) = (&mesh.0.tree, MeshRay::new(&mesh.0.tree, shape.mesh_frame(), ray));
+    if !ray.local.is_valid() {
         return;
     }
-    let (sheared, range) = (ShearedRay::new(&local), [filter.t_min, filter.t_max]);
-    let root = mesh.0.tree.root(found.interest().allows_repeats());
-    Descent::new(&mesh.0.tree.nodes, &local, filter, Some(shape.order)).visit(
-        root,
-        found,
-        &mut |pack, found| {
-            let pack = &mesh.0.tree.packs[pack as usize];
-            for (lane, &index) in
-                pack.indices.iter().enumerate().filter(|(_, index)| **index != TrianglePack::UNUSED)
+    let descent =
+        Descent::new(&tree.nodes, (&ray.local, ray.margins.blur), filter, Some(shape.order));
+    descent.visit(tree.root(found.interest().allows_repeats()), found, &mut |pack, found| {
+        let pack = &tree.packs[pack as usize];
+        for lane in (0..4).filter(|&lane| pack.indices[lane] != TrianglePack::UNUSED) {
+            let met = ray.meet((pack, lane), C::TAKES_NEAR_MISSES);
+            if let Some((crossing, meeting)) =
+                met.filter(|it| takes(&it.0, range, search.culls(shape)))
             {
-                let triangle = pack.corners_for(&sheared, lane);
-                if let Some(crossing) = sheared
-                    .crossing(triangle)
-                    .filter(|crossing| takes(crossing, range, search.culls(shape)))
-                {
-                    found.offer_on_body(Hit::from_crossing(shape.id, shape.order, index, crossing));
+                let hit = Hit::from_crossing(shape.id, shape.order, pack.indices[lane], crossing);
+                match meeting {
+                    Meeting::Hit => found.offer_on_mesh(hit, mesh),
+                    Meeting::NearMiss => found.offer_near_miss(hit),
                 }
             }
-        },
-    );
+        }
+    });
 }
 
 /// One ray in one tree.
@@ -108,7 +106,12 @@ struct Descent<'a> {
 }
 
 impl<'a> Descent<'a> {
-    fn new(nodes: &'a [Node], ray: &Ray, filter: &RayFilter, order: Option<i32>) -> Self {
+    fn new(
+        nodes: &'a [Node],
+        (ray, blur): (&Ray, f32),
+        filter: &RayFilter,
+        order: Option<i32>,
+    ) -> Self {
         let (origin, direction) = (ray.origin(), ray.direction());
         let least = (max_abs(direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
         let inverse = direction.map(|value| value.abs().max(least).copysign(value).recip());
@@ -116,7 +119,7 @@ impl<'a> Descent<'a> {
         Self {
             nodes,
             origin,
-            pad: max_abs(origin) * Bounds::PADDING + extra,
+            pad: max_abs(origin).max(0.5 * blur) * Bounds::PADDING + extra,
             inverse,
             range: [filter.t_min, filter.t_max],
             mask: filter.mask,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::collect::Collector;
 use super::columns::WAVE;
 use super::fan_order::{self, FanOrder};
-use super::lists::{FirstHits, ListCollector};
+use super::lists::{EveryHit, FirstHits, ListCollector};
 use super::scene_planes::ScenePlanes;
 use super::search::Search;
 use super::tiles::{self, Tiled};
@@ -17,7 +17,7 @@ use super::traverse::Traverser;
 use super::wave::{Places, TILE, Wave};
 use super::{Method, for_each_block, scalar, sums};
 use crate::error::Result;
-use crate::geometry::{Fan, RayFilter, RayGen, Rays};
+use crate::geometry::{Ends, Fan, RayFilter, RayGen, Rays};
 use crate::scene::sum::Totals;
 use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
 
@@ -65,7 +65,7 @@ impl<'a> SceneCast<'a> {
     pub fn lists(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
         match self.query().max_hits().is_some() || self.query().per_shape() {
             true => self.lists_by::<FirstHits>(rays, lists),
-            false => self.lists_by::<Vec<Hit>>(rays, lists),
+            false => self.lists_by::<EveryHit>(rays, lists),
         }
     }
 
@@ -74,7 +74,7 @@ impl<'a> SceneCast<'a> {
             let mut found = C::new(self.query());
             for index in 0..rays.len() {
                 self.collect_one(&rays, index, &mut found);
-                found.finish(self.query().sort(), lists);
+                found.finish(lists);
             }
             return self.query().check_total_hits(lists.hits().len());
         }
@@ -110,7 +110,8 @@ impl<'a> SceneCast<'a> {
         let ((ray, end), filter) =
             (rays.with_t_max(index), rays.filter(index).within(&self.filter));
         let filter = filter.with_t_max(end.min(filter.t_max));
-        scalar::cast(self.search.store, self.query(), (&ray, &filter), &mut |_| true, found);
+        let ends = Ends::new(rays.open_ends(self.query().touching()), end);
+        scalar::cast(self.search.store, self.query(), (&ray, ends, &filter), &mut |_| true, found);
     }
 
     /// Rays in one task. The more points are sorted together, the closer their neighbours are.
@@ -218,13 +219,9 @@ impl<'a> SceneCast<'a> {
         if !self.search.has_tree() && !C::NEEDS_EVERY_PLANE && rays.filters.is_none() {
             let mut wave = Wave::default();
             for (places, answers) in Places::cut(&rays, false).zip(answers.chunks_mut(WAVE)) {
-                wave.load(simd, &places, &rays, &self.filter);
+                wave.load(simd, &places, &rays, self.query());
                 for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
-                    let first = self.planes.first(
-                        simd,
-                        &wave.rays.load(simd, group),
-                        wave.t_max.load(simd, group),
-                    );
+                    let first = self.planes.first(simd, (&wave, group));
                     for (lane, answer) in answers.iter_mut().enumerate() {
                         *answer = finish(&start(self.planes.hit(&first, lane)));
                     }
@@ -237,7 +234,7 @@ impl<'a> SceneCast<'a> {
         for places in Places::cut(&rays, self.search.store.is_deep()) {
             places.prefetch(answers);
             let (wave, groups) = (&mut traverser.wave, found.chunks_exact_mut(S::f32s::LEN));
-            wave.load(simd, &places, &rays, &self.filter);
+            wave.load(simd, &places, &rays, self.query());
             for (group, found) in groups.take(places.len().div_ceil(S::f32s::LEN)).enumerate() {
                 if C::NEEDS_EVERY_PLANE || rays.filters.is_some() || self.planes.is_empty() {
                     for found in &mut *found {
@@ -245,11 +242,7 @@ impl<'a> SceneCast<'a> {
                     }
                     self.planes.offer_all(simd, (wave, group), found);
                 } else {
-                    let first = self.planes.first(
-                        simd,
-                        &wave.rays.load(simd, group),
-                        wave.t_max.load(simd, group),
-                    );
+                    let first = self.planes.first(simd, (wave, group));
                     for (lane, found) in found.iter_mut().enumerate() {
                         *found = start(self.planes.hit(&first, lane));
                     }
@@ -285,13 +278,13 @@ impl<'a> SceneCast<'a> {
         };
         for places in Places::cut(&rays, false) {
             let groups = found.chunks_exact_mut(S::f32s::LEN);
-            traverser.wave.load(simd, &places, &rays, &self.filter);
+            traverser.wave.load(simd, &places, &rays, self.query());
             for (group, found) in groups.take(places.len().div_ceil(S::f32s::LEN)).enumerate() {
                 self.planes.offer_all(simd, (&traverser.wave, group), found);
             }
             traverser.traverse(simd, &mut found);
             for found in &mut found[..places.len()] {
-                found.finish(self.query().sort(), lists);
+                found.finish(lists);
                 count(lists, HITS_IN_A_LOT)?;
             }
         }

@@ -6,9 +6,10 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, HorizonLanes};
-use super::lanes::{PlaneLanes, RayLanes, set_bits};
+use super::lanes::{PlaneLanes, RayLanes, max_abs, set_bits};
 use super::wave::Wave;
-use crate::geometry::{Crossing, Ray, RayFilter};
+use crate::geometry::rounding::ROUNDING;
+use crate::geometry::{Crossing, Ends, OpenEnds, Ray, RayFilter};
 use crate::scene::record::PlaneRecord;
 use crate::scene::{Hit, Query, Sort, Store};
 
@@ -21,6 +22,8 @@ pub struct ScenePlanes {
     cull_back: bool,
     /// The query's `t_min`, raised above 0 as planes require.
     t_min: f32,
+    /// Times the largest size of a point, it bounds the heights at which that is on any plane.
+    tolerance: f32,
 }
 
 /// The first plane of each lane's ray.
@@ -41,7 +44,9 @@ impl ScenePlanes {
                 end += rank.len();
                 end - rank.len()..end
             });
+        let sum = |it: &PlaneRecord| it.plane.normal().iter().map(|it| it.abs()).sum::<f32>();
         Self {
+            tolerance: 2.0 * ROUNDING * planes.iter().map(sum).fold(0.0, f32::max),
             ranks: ranks.collect(),
             stride: planes.len().isqrt(),
             planes,
@@ -83,7 +88,13 @@ impl ScenePlanes {
                     & t.simd_le(horizons.t_max_for(record.order));
                 let lanes = counts.to_bitmask() & filters.wanting(record.layers, record.id);
                 if lanes != 0 {
-                    for lane in set_bits(lanes) {
+                    let touching = self.touching(
+                        simd,
+                        (wave, group),
+                        record,
+                        lanes & self.may_touch(simd, (wave, group), rays, [t, approach]),
+                    );
+                    for lane in set_bits(lanes & !touching) {
                         found[lane].offer(plane_hit(record, t[lane], approach[lane] < 0.0));
                     }
                     horizons = HorizonLanes::new(simd, filters.t_max, found);
@@ -92,17 +103,77 @@ impl ScenePlanes {
         }
     }
 
+    /// The lanes whose crossing at `t` may be on a plane that an open end lies on.
+    #[inline(always)]
+    fn may_touch<S: Simd>(
+        &self,
+        simd: S,
+        (wave, group): (&Wave, usize),
+        rays: &RayLanes<S>,
+        [t, approach]: [S::f32s; 2],
+    ) -> u64 {
+        let length = wave.length.floats(simd, group);
+        let size = max_abs::<S>(&rays.origin) + max_abs::<S>(&rays.direction) * length;
+        let height = (t.min((length - t).abs()) * approach).abs();
+        let is_off = height.simd_gt(size * self.tolerance + f32::MIN_POSITIVE);
+        if wave.open_ends == OpenEnds::Neither { 0 } else { (!is_off).to_bitmask() }
+    }
+
+    /// Those of some `lanes` that have an open end on the plane.
+    #[inline(always)]
+    fn touching<S: Simd>(
+        &self,
+        _: S,
+        (wave, group): (&Wave, usize),
+        record: &PlaneRecord,
+        lanes: u64,
+    ) -> u64 {
+        set_bits(lanes).fold(0, |found, lane| {
+            let ray = group * S::f32s::LEN + lane;
+            found
+                | u64::from(record.plane.holds_an_end(
+                    &wave.rays.get(ray),
+                    wave.ends(ray),
+                    [0.0; 3],
+                )) << lane
+        })
+    }
+
     /// For rays that have no filters of their own.
     #[inline(always)]
-    pub fn first<S: Simd>(&self, simd: S, rays: &RayLanes<S>, t_max: S::f32s) -> FirstPlanes<S> {
+    pub fn first<S: Simd>(&self, simd: S, at @ (wave, group): (&Wave, usize)) -> FirstPlanes<S> {
+        let rays = &wave.rays.load(simd, group);
+        let first = self.first_among::<S, false>(simd, at, rays);
+        // Few rays touch a plane, so only the winners are looked at.
+        let doubtful = self.may_touch(simd, at, rays, [first.t, first.approach]);
+        match doubtful & first.index.simd_ne(u32::MAX).to_bitmask() {
+            0 => first,
+            _ => self.first_among::<S, true>(simd, at, rays),
+        }
+    }
+
+    #[inline(always)]
+    fn first_among<S: Simd, const SKIPS_TOUCHES: bool>(
+        &self,
+        simd: S,
+        at @ (wave, group): (&Wave, usize),
+        rays: &RayLanes<S>,
+    ) -> FirstPlanes<S> {
+        let t_max = wave.t_max.floats(simd, group);
         let mut first =
             FirstPlanes::<S> { index: S::u32s::splat(simd, u32::MAX), t: t_max, approach: t_max };
         for rank in &self.ranks {
             let mut limit = t_max;
             for (index, record) in (rank.start as u32..).zip(&self.planes[rank.clone()]) {
                 let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
-                let counts = PlaneLanes::<S>::is_facing(approach, self.culls(record))
+                let mut counts = PlaneLanes::<S>::is_facing(approach, self.culls(record))
                     & t.simd_ge(self.t_min);
+                if SKIPS_TOUCHES {
+                    let doubtful =
+                        counts.to_bitmask() & self.may_touch(simd, at, rays, [t, approach]);
+                    counts &=
+                        !S::mask32s::from_bitmask(simd, self.touching(simd, at, record, doubtful));
+                }
                 // Only the `min` waits for the previous plane.
                 let t = counts.select(t, S::f32s::splat(simd, f32::INFINITY));
                 let wins = t.simd_le(limit);
@@ -128,14 +199,15 @@ impl ScenePlanes {
 pub fn plane_hits(
     planes: &[PlaneRecord],
     query: &Query,
-    ray: &Ray,
+    (ray, ends): (&Ray, Ends),
     filter: RayFilter,
 ) -> impl Iterator<Item = Hit> {
     planes.iter().filter_map(move |record| {
         let (t, front) = record.plane.crossing(ray)?;
         let counts = (t > 0.0 && (filter.t_min..=filter.t_max).contains(&t))
             && (front || !query.cull_back() || record.is_two_sided != 0)
-            && filter.wants(record.layers, record.id);
+            && filter.wants(record.layers, record.id)
+            && !record.plane.holds_an_end(ray, ends, [0.0; 3]);
         counts.then(|| plane_hit(record, t, front))
     })
 }

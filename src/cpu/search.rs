@@ -1,10 +1,10 @@
 //! A query on a scene, and what it makes of one ray and one shape.
 
 use super::collect::Collector;
-use crate::geometry::{Crossing, Ray};
+use crate::geometry::{Crossing, Ends, Ray};
 use crate::scene::bvh::{EMPTY, LEAF, Node};
 use crate::scene::record::{ShapeKind, ShapeRecord};
-use crate::scene::{Hit, Query, Store};
+use crate::scene::{Hit, Meeting, Query, Store};
 
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
@@ -40,32 +40,50 @@ impl<'a> Search<'a> {
 
     /// Kept out of line, so that scenes without colliders keep their loops tight.
     #[inline(never)]
-    pub fn offer_collider(
+    pub fn offer_collider<C: Collector>(
         &self,
         shape: &ShapeRecord,
-        ray: &Ray,
+        ray: (&Ray, Ends),
         range: [f32; 2],
-        found: &mut impl Collector,
+        found: &mut C,
     ) {
-        let is_box = matches!(shape.kind, ShapeKind::Box);
-        let Some(ends) = shape.collider_frame().crossings(is_box, ray) else { return };
-        for (crossing, primitive) in ends {
+        let (frame, is_box) = (shape.collider_frame(), matches!(shape.kind, ShapeKind::Box));
+        let Some((crossings, meeting)) = frame.meet(is_box, ray, C::TAKES_NEAR_MISSES) else {
+            return;
+        };
+        for (crossing, primitive) in crossings.into_iter().flatten() {
             if takes(&crossing, range, self.culls(shape)) {
-                found.offer_on_body(Hit::from_crossing(shape.id, shape.order, primitive, crossing));
+                let hit = Hit::from_crossing(shape.id, shape.order, primitive, crossing);
+                match meeting {
+                    Meeting::Hit => found.offer_on_body(hit),
+                    Meeting::NearMiss => found.offer_near_miss(hit),
+                }
             }
         }
         found.leave_body();
     }
 
     #[inline(always)]
-    pub fn hit_rect(&self, shape: &ShapeRecord, ray: &Ray, range: [f32; 2]) -> Option<Hit> {
+    pub fn hit_rect(
+        &self,
+        shape: &ShapeRecord,
+        (ray, ends): (&Ray, Ends),
+        range: [f32; 2],
+    ) -> Option<Hit> {
         let crossing = shape.rect().crossing(ray, &shape.rect().padded)?;
-        let counts = takes(&crossing, range, self.culls(shape)) && self.passes_clips(shape, ray);
+        let counts =
+            takes(&crossing, range, self.culls(shape)) && self.keeps_rect(shape, (ray, ends));
         counts.then(|| Hit::from_crossing(shape.id, shape.order, 0, crossing))
     }
 
+    /// Whether a ray that crosses a rectangle passes its clips, and has no open end on it.
     #[inline(always)]
-    pub fn passes_clips(&self, shape: &ShapeRecord, ray: &Ray) -> bool {
+    pub fn keeps_rect(&self, shape: &ShapeRecord, (ray, ends): (&Ray, Ends)) -> bool {
+        !shape.rect().holds_an_end(ray, ends) && self.passes_clips(shape, ray)
+    }
+
+    #[inline(always)]
+    fn passes_clips(&self, shape: &ShapeRecord, ray: &Ray) -> bool {
         let mut slot = shape.clip;
         while slot != ShapeRecord::NO_CLIP {
             let clip = &self.store.records[slot as usize];

@@ -3,9 +3,12 @@
 use fearless_simd::prelude::*;
 
 use super::columns::{Column, Vectors};
-use super::lanes::{RayLanes, dot, max_abs, set_bits};
-use super::triangles::{edge, may_cross, surely_crosses};
-use crate::geometry::{Crossing, NEAR, ShearedRay};
+use super::ends::{self, clears_ends};
+use super::lanes::{RayLanes, dot, max_abs};
+use super::triangles::{edge, may_cross, span, surely_crosses};
+use crate::geometry::rounding::ROUNDING;
+use crate::geometry::{BLENDING, Crossing, NEAR, ShearedRay};
+use crate::scene::Margins;
 
 /// A triangle's corners in each lane, by corner and then in the order of the ray's axes.
 pub type Corners<S> = [[<S as Simd>::f32s; 3]; 3];
@@ -16,25 +19,36 @@ pub struct ShearedColumns {
     origin: Vectors,
     /// The two slopes, and the speed.
     heading: Vectors,
+    /// The blur and the reach of its [`Margins`], and the depth of its end, or 0.
+    margins: Vectors,
 }
 
 impl ShearedColumns {
     /// Returns each ray's main axis.
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, simd: S, group: usize, rays: &RayLanes<S>) -> MainAxes<S> {
+    pub fn store<S: Simd>(
+        &mut self,
+        simd: S,
+        group: usize,
+        rays: &RayLanes<S>,
+        (margins, length): (Margins<S::f32s>, S::f32s),
+    ) -> MainAxes<S> {
         let [x, y, z] = rays.direction;
         let along_x = !x.abs().simd_lt(y.abs().max(z.abs()));
         let axes = MainAxes { simd, along: [along_x, !along_x & !y.abs().simd_lt(z.abs())] };
         let [x, y, speed] = axes.reorder(rays.direction);
         self.origin.store::<S>(group, axes.reorder(rays.origin));
         self.heading.store::<S>(group, [x / speed, y / speed, speed]);
+        self.margins.store::<S>(group, [margins.blur, margins.reach, length * speed]);
         axes
     }
 
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S, group: usize) -> ShearedLanes<S> {
         let [x, y, speed] = self.heading.load(simd, group);
-        ShearedLanes { simd, origin: self.origin.load(simd, group), slope: [x, y], speed }
+        let (origin, [blur, reach, end]) =
+            (self.origin.load(simd, group), self.margins.load(simd, group));
+        ShearedLanes { simd, origin, slope: [x, y], speed, blur, reach, end }
     }
 
     #[inline(always)]
@@ -43,14 +57,18 @@ impl ShearedColumns {
         ShearedRay { axes, origin: self.origin.get(ray), slope: [x, y], speed }
     }
 
+    /// A ray's reach, and the depth of its end.
     #[inline(always)]
-    pub fn set(
-        &mut self,
-        ray: usize,
-        &ShearedRay { origin, slope: [x, y], speed, .. }: &ShearedRay,
-    ) {
-        self.origin.set(ray, origin);
-        self.heading.set(ray, [x, y, speed]);
+    pub fn ends(&self, ray: usize) -> [f32; 2] {
+        let [_, reach, end] = self.margins.get(ray);
+        [reach, end]
+    }
+
+    #[inline(always)]
+    pub fn copy(&mut self, place: usize, other: &Self, ray: usize) {
+        self.origin.set(place, other.origin.get(ray));
+        self.heading.set(place, other.heading.get(ray));
+        self.margins.set(place, other.margins.get(ray));
     }
 }
 
@@ -103,6 +121,9 @@ pub struct ShearedLanes<S: Simd> {
     origin: [S::f32s; 3],
     slope: [S::f32s; 2],
     speed: S::f32s,
+    blur: S::f32s,
+    reach: S::f32s,
+    end: S::f32s,
 }
 
 /// A [`Crossing`] in some lanes.
@@ -111,6 +132,8 @@ pub struct CrossingLanes<S: Simd> {
     pub t: S::f32s,
     pub uv: [S::f32s; 2],
     pub front: S::mask32s,
+    /// A bit for each other lane that only the scalar rules can settle.
+    pub doubtful: u64,
 }
 
 impl<S: Simd> CrossingLanes<S> {
@@ -130,8 +153,8 @@ impl<S: Simd> CrossingLanes<S> {
 impl<S: Simd> ShearedLanes<S> {
     /// A bit for each lane whose ray may hit its triangle.
     #[inline(always)]
-    pub fn candidates(&self, [a, b, c]: &Corners<S>) -> u64 {
-        may_cross(&[self.shear(a), self.shear(b), self.shear(c)]).to_bitmask()
+    pub fn candidates(&self, [a, b, c]: &Corners<S>, margin: S::f32s) -> u64 {
+        may_cross(&[self.shear(a), self.shear(b), self.shear(c)], margin).to_bitmask()
     }
 
     /// See [`surely_crosses`].
@@ -142,63 +165,102 @@ impl<S: Simd> ShearedLanes<S> {
         range: [S::f32s; 2],
         culls: S::mask32s,
     ) -> S::mask32s {
-        surely_crosses(&[self.shear(a), self.shear(b), self.shear(c)], self.speed, range, culls)
+        let sheared = [self.shear(a), self.shear(b), self.shear(c)];
+        let is_sure = surely_crosses(&sheared, self.speed, range, culls);
+        is_sure
+            & S::mask32s::from_bitmask(self.simd, !self.near_ends(&sheared, is_sure.to_bitmask()))
     }
 
-    /// [`ShearedRay::crossing`] with the same bits, for `lanes` that are candidates.
+    /// The hits that [`MeshRay::meet`](crate::scene::MeshRay::meet) gives, with the same bits, for
+    /// `lanes` that are candidates.
     #[inline(always)]
     pub fn crossings(&self, corners: &Corners<S>, lanes: u64) -> CrossingLanes<S> {
-        let [a, b, c] =
+        let sheared @ [a, b, c] =
             &[self.shear(&corners[0]), self.shear(&corners[1]), self.shear(&corners[2])];
-        // A candidate's edges do not differ in sign, so it is inside unless one is zero or NaN.
-        let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
-        let sum = bc + ca + ab;
-        let is_clear = sum.is_finite() & bc.abs().min(ca.abs()).min(ab.abs()).simd_gt(0.0);
-        let clear = is_clear.to_bitmask() & lanes;
+        let weights @ [bc, ca, ab] = [edge(b, c), edge(c, a), edge(a, b)];
+        let (sum, least, most) = (bc + ca + ab, bc.min(ca).min(ab), bc.max(ca).max(ab));
+        let (mut clear, mut doubtful) =
+            ((sum.is_finite() & (least.simd_gt(0.0) | most.simd_lt(0.0))).to_bitmask() & lanes, 0);
+        if clear != lanes {
+            doubtful = lanes & !clear & self.near_edges(sheared, &weights);
+        }
+        let mut unsure = self.near_ends(sheared, clear);
+        if unsure != 0 {
+            let [on, off] = self.judge_ends(corners, &weights);
+            (clear, unsure) = (clear & !(unsure & on), unsure & !on & !off);
+        }
+        let (none, zero) = (S::mask32s::splat(self.simd, false), S::f32s::splat(self.simd, 0.0));
+        if clear == 0 {
+            return CrossingLanes { found: none, t: zero, uv: [zero; 2], front: none, doubtful };
+        }
 
-        let [first, second] = halves::<S>(&[*a, *b, *c]);
+        let [first, second] = halves::<S>(sheared);
         let ([u, v, depth], second) = (blend::<S>(&first), blend::<S>(&second));
         let mut depth = depth.narrow(second[2]);
 
-        let depths = [a[2], b[2], c[2]];
+        let furthest = max_abs::<S>(&[a[2], b[2], c[2]]);
         let (low, high) = (a[2].min(b[2]).min(c[2]), a[2].max(b[2]).max(c[2]));
-        let is_near = low.max(-high).simd_le(max_abs::<S>(&depths) * NEAR);
+        let is_near = low.max(-high).simd_le(furthest * NEAR);
         if is_near.to_bitmask() & clear != 0 {
-            let (plane, is_finite) = self.plane_depth(corners);
-            depth = (is_near & is_finite).select(plane.max(low).min(high), depth);
+            let ((plane, is_finite), span) = (self.plane_depth(corners), span(sheared));
+            let is_well_inside =
+                least.max(-most).simd_gt((span + furthest) * span * (2.0 * BLENDING));
+            let leeway = is_well_inside.select(zero + f32::INFINITY, furthest * BLENDING);
+            let plane = plane.max(low).min(high).max(depth - leeway).min(depth + leeway);
+            depth = (is_near & is_finite).select(plane, depth);
         }
         let t = depth / self.speed;
-        let mut crossings = CrossingLanes {
-            found: S::mask32s::from_bitmask(self.simd, clear)
-                & t.simd_ge(0.0)
-                & t.simd_le(f32::MAX),
+        let ahead = clear & (t.simd_ge(0.0) & t.simd_le(f32::MAX)).to_bitmask();
+        CrossingLanes {
+            found: S::mask32s::from_bitmask(self.simd, ahead & !unsure),
             t: t.abs(),
             uv: [u.narrow(second[0]), v.narrow(second[1])],
             front: sum.simd_gt(0.0) ^ self.speed.simd_gt(0.0),
-        };
-        if clear != lanes {
-            self.settle_one_by_one(corners, lanes & !clear, &mut crossings);
+            doubtful: doubtful | ahead & unsure,
         }
-        crossings
     }
 
-    /// For the few rays that touch an edge.
+    /// The lanes that may be a [near miss](ShearedRay::near_miss), or exactly on an edge.
     #[inline(always)]
-    fn settle_one_by_one(&self, corners: &Corners<S>, lanes: u64, into: &mut CrossingLanes<S>) {
-        let (origin, slope, speed, [a, b, c]) = (self.origin, self.slope, self.speed, *corners);
-        for lane in set_bits(lanes) {
-            let pick = |[x, y, z]: &[S::f32s; 3]| [x[lane], y[lane], z[lane]];
-            let (slope, speed) = ([slope[0][lane], slope[1][lane]], speed[lane]);
-            let ray = ShearedRay { origin: pick(&origin), slope, speed, ..ShearedRay::default() };
-            if let Some(Crossing { t, uv, front }) = ray.crossing([pick(&a), pick(&b), pick(&c)]) {
-                let here = S::mask32s::from_bitmask(self.simd, 1 << lane);
-                into.found |= here;
-                into.t = here.select(S::f32s::splat(self.simd, t), into.t);
-                into.uv[0] = here.select(S::f32s::splat(self.simd, uv[0]), into.uv[0]);
-                into.uv[1] = here.select(S::f32s::splat(self.simd, uv[1]), into.uv[1]);
-                into.front = if front { into.front | here } else { into.front & !here };
-            }
+    fn near_edges(&self, sheared @ [a, b, c]: &Corners<S>, weights: &[S::f32s; 3]) -> u64 {
+        let span = span(sheared);
+        let size = (self.blur + span + max_abs::<S>(&[a[2], b[2], c[2]])) * (1.01 * ROUNDING);
+        let [x, y] = [size + size * self.slope[0].abs(), size + size * self.slope[1].abs()];
+        let (mut left, mut right) = (0, 0);
+        for (weight, [from, to]) in weights.iter().zip([[b, c], [c, a], [a, b]]) {
+            let reach = x * (to[1] - from[1]).abs() + y * (to[0] - from[0]).abs();
+            let margin = reach + span * span * (2.0 * f32::EPSILON) + f32::MIN_POSITIVE;
+            left |= weight.simd_gt(margin).to_bitmask();
+            right |= weight.simd_lt(-margin).to_bitmask();
         }
+        !(left & right)
+    }
+
+    /// Those of some `lanes` that may have an open end in their triangle's plane.
+    #[inline(always)]
+    fn near_ends(&self, sheared: &Corners<S>, lanes: u64) -> u64 {
+        match lanes & self.reach.simd_gt(0.0).to_bitmask() {
+            0 => 0,
+            lanes => lanes & !clears_ends(sheared, [self.reach, self.end]).to_bitmask(),
+        }
+    }
+
+    /// The lanes that surely have an open end on their triangle, and those that surely have none.
+    #[inline(always)]
+    fn judge_ends(&self, corners: &Corners<S>, weights: &[S::f32s; 3]) -> [u64; 2] {
+        let ([x, y, z], mut end) = (self.origin, S::f32s::splat(self.simd, 0.0));
+        let (mut on, mut off) = (0, u64::MAX);
+        for _ in 0..1 + usize::from(self.end.simd_ne(0.0).any_true()) {
+            let (dx, dy) = (end * self.slope[0], end * self.slope[1]);
+            let sizes = [x.abs() + dx.abs(), y.abs() + dy.abs(), z.abs() + end.abs()];
+            let [is_on, is_off] = ends::judge::<S>(
+                corners,
+                weights,
+                (&[x + dx, y + dy, z + end], &sizes, self.reach),
+            );
+            (on, off, end) = (on | is_on.to_bitmask(), off & is_off.to_bitmask(), self.end);
+        }
+        [on, off]
     }
 
     /// The depth at which each ray meets its triangle's plane, and whether that is finite in f64.
@@ -253,6 +315,6 @@ fn meet_plane<S: Simd>([a, b, c]: &Doubles<S>, [origin, heading, _]: &Doubles<S>
 }
 
 #[inline(always)]
-fn difference<V: Copy + std::ops::Sub<Output = V>>(a: &[V; 3], b: &[V; 3]) -> [V; 3] {
+pub fn difference<V: Copy + std::ops::Sub<Output = V>>(a: &[V; 3], b: &[V; 3]) -> [V; 3] {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }

@@ -24,6 +24,8 @@ const MOST_BEND: f32 = 1.0 / (1 << 26) as f32;
 #[derive(Default)]
 pub struct Slabs {
     pub origin: Vectors,
+    /// What each ray pads boxes by a share of.
+    pub distance: Column<f32>,
     pub inverse: Vectors,
     /// For the min sides, and the max sides. Each pads the box.
     offsets: [Vectors; 2],
@@ -31,12 +33,24 @@ pub struct Slabs {
 }
 
 impl Slabs {
-    /// The sign bit of `t_min` must be clear.
+    /// The sign bit of `t_min` must be clear. In a mesh, the rays have a [`blur`](crate::scene::Margins).
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, simd: S, group: usize, rays: &RayLanes<S>, t_min: S::f32s) {
+    pub fn store<S: Simd>(
+        &mut self,
+        simd: S,
+        group: usize,
+        rays: &RayLanes<S>,
+        t_min: S::f32s,
+        blur: Option<S::f32s>,
+    ) {
         let (length, distance) = (max_abs::<S>(&rays.direction), max_abs::<S>(&rays.origin));
+        let padded = match blur {
+            Some(blur) => distance.max(blur * 0.5),
+            None => distance,
+        };
+        self.distance.store(group, padded);
         let least = (length * MIN_SLOPE).max(distance * SHORT_DIRECTION).max(f32::MIN_POSITIVE);
-        let (is_short, pad) = (least.simd_gt(length * MOST_BEND), distance * Bounds::PADDING);
+        let (is_short, pad) = (least.simd_gt(length * MOST_BEND), padded * Bounds::PADDING);
         let (one, zero) = (S::f32s::splat(simd, 1.0), S::f32s::splat(simd, 0.0));
         // The least normal number covers the rounding of subnormal products.
         let slack = S::f32s::splat(simd, f32::MIN_POSITIVE);

@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::fan_order::FanOrder;
-use crate::geometry::{Bounds, Camera, Fan, OwnedRays, RayFilter, Rays};
+use crate::geometry::{Bounds, Camera, Fan, OwnedRays, Ray, RayFilter, Rays, ShearedRay};
 
 /// Fewer points than this are seldom close enough together to be worth sorting.
 pub const FEWEST_POINTS: usize = 1 << 12;
@@ -37,45 +37,52 @@ impl Tiled {
     /// Screen points.
     pub fn points(camera: &Camera, points: &[[f32; 2]], filters: Option<&[RayFilter]>) -> Self {
         let tiling = Tiling::new(camera, points);
-        Self::sorted(points, filters, &tiling, |points| OwnedRays::points(camera, points))
+        let places = tiling.places(points);
+        Self::new(
+            OwnedRays::points(camera, placed(&places, points.iter().copied())),
+            places,
+            filters,
+        )
     }
 
     /// Probes in a scene with these bounds. Seen along them, they are points of a screen too.
     pub fn probes(scene: &Bounds, points: &[[f32; 3]], filters: Option<&[RayFilter]>) -> Self {
         let is_inside =
             |point: &[f32; 3]| (0..2).all(|i| (scene.min[i]..=scene.max[i]).contains(&point[i]));
-        Self::sorted(points, filters, &Tiling::over(points, is_inside), OwnedRays::probes)
+        let places = Tiling::over(points, is_inside).places(points);
+        Self::new(OwnedRays::probes(placed(&places, points.iter().copied())), places, filters)
     }
 
-    /// Along a Z curve through the tiles.
-    fn sorted<const N: usize>(
-        original: &[[f32; N]],
+    /// Rays in one direction, from points.
+    pub fn parallel(
+        direction: [f32; 3],
+        points: &[[f32; 3]],
         filters: Option<&[RayFilter]>,
-        tiling: &Tiling,
-        rays_of: impl FnOnce(Vec<[f32; N]>) -> OwnedRays,
     ) -> Self {
-        let mut places: Vec<u32> = original.iter().map(|point| tiling.tile_of(point)).collect();
-        let mut next_place = vec![0u32; TILES];
-        places.iter().for_each(|&tile| next_place[tile as usize] += 1);
-        next_place.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let sheared = ShearedRay::new(&Ray::from_raw([0.0; 3], direction));
+        let seen: Vec<[f32; 3]> =
+            points.iter().map(|it| sheared.shear(sheared.axes.map(|axis| it[axis]))).collect();
+        let tiling = Tiling::over(&seen, |it| it.iter().all(|value| value.is_finite()));
+        let (places, rays) =
+            (tiling.places(&seen), points.iter().map(|&it| Ray::from_raw(it, direction)));
+        Self::new(OwnedRays::from(placed(&places, rays)), places, filters)
+    }
 
-        let mut points = vec![[0.0; N]; original.len()];
-        for (place, &point) in places.iter_mut().zip(original) {
-            let next = &mut next_place[*place as usize];
-            (*place, *next) = (*next, *next + 1);
-            points[*place as usize] = point;
-        }
-        let filters = filters.map(|original| {
-            let mut filters = original.to_vec();
-            places.iter().zip(original).for_each(|(&place, &it)| filters[place as usize] = it);
-            filters
-        });
-        Self { rays: rays_of(points).with_matching_filters(filters), places }
+    fn new(rays: OwnedRays, places: Vec<u32>, filters: Option<&[RayFilter]>) -> Self {
+        let filters = filters.map(|it| placed(&places, it.iter().copied()));
+        Self { rays: rays.with_matching_filters(filters), places }
     }
 
     pub fn rays(&self) -> Rays<'_> {
         self.rays.as_rays()
     }
+}
+
+/// Each item in its place.
+fn placed<T: Pod>(places: &[u32], items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut placed = bytemuck::zeroed_vec(places.len());
+    places.iter().zip(items).for_each(|(&place, item)| placed[place as usize] = item);
+    placed
 }
 
 /// Tiles that cover those of some points that are inside the viewport, or over the scene.
@@ -101,6 +108,19 @@ impl Tiling {
             }
         }
         Self { min, scale: [0, 1].map(|axis| (LAST_CELL + 1.0) / (max[axis] - min[axis])) }
+    }
+
+    /// The place of each point along a Z curve through the tiles.
+    fn places<const N: usize>(&self, points: &[[f32; N]]) -> Vec<u32> {
+        let mut places: Vec<u32> = points.iter().map(|point| self.tile_of(point)).collect();
+        let mut next_place = vec![0u32; TILES];
+        places.iter().for_each(|&tile| next_place[tile as usize] += 1);
+        next_place.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for place in &mut places {
+            let next = &mut next_place[*place as usize];
+            (*place, *next) = (*next, *next + 1);
+        }
+        places
     }
 
     #[inline]

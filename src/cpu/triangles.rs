@@ -5,26 +5,42 @@ use std::ops::{Mul, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, u32x4};
 
+use super::ends::clears_ends;
 use crate::geometry::ShearedRay;
 use crate::scene::TrianglePack;
 
 /// Far more than the rounding of a `t`, as a share of the largest in its triangle.
 const MARGIN: f32 = 1.0 / (1 << 16) as f32;
 
-/// A bit for each of a pack's triangles that the ray may hit.
+/// A bit for each of a pack's triangles that a ray with this [slack](crate::scene::Margins) may hit.
 #[inline(always)]
-pub fn candidates<S: Simd>(simd: S, ray: &ShearedRay, pack: &TrianglePack) -> u32 {
+pub fn candidates<S: Simd>(simd: S, (ray, slack): (&ShearedRay, f32), pack: &TrianglePack) -> u32 {
     let [a, b, c] = &pack.corners;
     let unused = u32x4::simd_from(simd, pack.indices).simd_eq(TrianglePack::UNUSED);
     let sheared = [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)];
-    (may_cross(&sheared) & !unused).to_bitmask() as u32
+    (may_cross(&sheared, span(&sheared) * slack) & !unused).to_bitmask() as u32
+}
+
+/// Those of the boxes of a pack's triangles.
+#[inline(always)]
+pub fn longest_sides<S: Simd>(simd: S, pack: &TrianglePack) -> f32x4<S> {
+    let ([a, b, c], mut longest) = (&pack.corners, f32x4::splat(simd, 0.0));
+    for axis in 0..3 {
+        let (a, b, c) = (
+            f32x4::simd_from(simd, a[axis]),
+            f32x4::simd_from(simd, b[axis]),
+            f32x4::simd_from(simd, c[axis]),
+        );
+        longest = longest.max(a.max(b).max(c) - a.min(b).min(c));
+    }
+    longest
 }
 
 /// Whether the ray [surely crosses](surely_crosses) any of a pack's triangles.
 #[inline(always)]
 pub fn any_is_sure<S: Simd>(
     simd: S,
-    ray: &ShearedRay,
+    (ray, [reach, end]): (&ShearedRay, [f32; 2]),
     pack: &TrianglePack,
     [t_min, t_max]: [f32; 2],
     culls: bool,
@@ -33,11 +49,15 @@ pub fn any_is_sure<S: Simd>(
     let sheared = [shear(simd, ray, a), shear(simd, ray, b), shear(simd, ray, c)];
     let (speed, range) =
         (f32x4::splat(simd, ray.speed), [f32x4::splat(simd, t_min), f32x4::splat(simd, t_max)]);
-    surely_crosses(&sheared, speed, range, SimdMask::splat(simd, culls)).any_true()
+    let mut is_sure = surely_crosses(&sheared, speed, range, SimdMask::splat(simd, culls));
+    if reach > 0.0 {
+        is_sure &= clears_ends(&sheared, [f32x4::splat(simd, reach), f32x4::splat(simd, end)]);
+    }
+    is_sure.any_true()
 }
 
 /// Whether [`ShearedRay::crossing`] is sure to give a hit that the query takes: the ray is clear of
-/// the edges, and all of the triangle is in the range.
+/// the edges, and all of the triangle is in the range. It may yet lie at an end.
 #[inline(always)]
 pub fn surely_crosses<S: Simd, V: SimdFloat<S, Element = f32>>(
     [a, b, c]: &[[V; 3]; 3],
@@ -57,15 +77,25 @@ pub fn surely_crosses<S: Simd, V: SimdFloat<S, Element = f32>>(
         & ((low - margin).simd_gt(t_min) & (high + margin).simd_lt(t_max))
 }
 
-/// Whether a ray may cross a triangle whose corners are sheared.
+/// Whether a ray may cross a triangle whose corners are sheared, or pass within an area of `margin`.
 ///
 /// Rounding the two products of an edge can make them equal but cannot swap them, so a sign that is
 /// not zero is right.
 #[inline(always)]
-pub fn may_cross<S: Simd, V: SimdFloat<S, Element = f32>>([a, b, c]: &[[V; 3]; 3]) -> V::Mask {
+pub fn may_cross<S: Simd, V: SimdFloat<S, Element = f32>>(
+    [a, b, c]: &[[V; 3]; 3],
+    margin: V,
+) -> V::Mask {
     let (bc, ca, ab) = (edge(b, c), edge(c, a), edge(a, b));
     // Whether `min` and `max` pass a NaN on or over, they rule out no hit.
-    !(bc.max(ca).max(ab).simd_gt(0.0) & bc.min(ca).min(ab).simd_lt(0.0))
+    !(bc.max(ca).max(ab).simd_gt(margin) & bc.min(ca).min(ab).simd_lt(-margin))
+}
+
+/// The largest sheared x or y.
+#[inline(always)]
+pub fn span<S: Simd, V: SimdFloat<S, Element = f32>>([a, b, c]: &[[V; 3]; 3]) -> V {
+    let high = a[0].max(a[1]).max(b[0].max(b[1])).max(c[0].max(c[1]));
+    high.max(-a[0].min(a[1]).min(b[0].min(b[1])).min(c[0].min(c[1])))
 }
 
 #[inline(always)]

@@ -5,25 +5,47 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 
 use super::collect::{Interest, NOWHERE};
-use super::columns::{Column, RayColumns, RaySet};
+use super::columns::{Column, RayColumns, RaySet, Vectors};
 use super::findings::{Findings, Firsts};
-use super::lanes::{RayLanes, dot, set_bits, splat3};
+use super::lanes::{RayLanes, dot, max_abs, set_bits, splat3};
+use super::search::{Search, takes};
 use super::sheared_lanes::{CrossingLanes, ShearedColumns};
 use super::slabs::Slabs;
-use crate::geometry::Crossing;
-use crate::scene::Hit;
+use super::wave::Wave;
+use crate::geometry::{Crossing, OpenEnds};
 use crate::scene::record::{MeshFrame, ShapeRecord};
+use crate::scene::{Hit, Margins, Meeting, Mesh, MeshRay, TrianglePack};
 
 const NO_TRIANGLE: u32 = u32::MAX;
 
-/// Takes a ray's hit on a triangle, and returns how far the ray has yet to look.
-pub type Offer<'a> = &'a mut dyn FnMut(usize, (u32, Crossing)) -> f32;
+/// The placed meshes that a wave's rays are in, and where their hits go.
+pub struct Hosts<'a, 'w> {
+    pub search: &'a Search<'a>,
+    pub findings: &'a mut Findings<'w>,
+    pub slots: &'a Column<u32>,
+}
+
+impl<'a> Hosts<'a, '_> {
+    #[inline(always)]
+    fn of(&self, ray: usize) -> (&'a ShapeRecord, &'a Mesh) {
+        let (store, slot) = (self.search.store, self.slots[ray]);
+        (&store.records[slot as usize], store.mesh(slot))
+    }
+
+    /// Offers a ray its hit on a triangle, and returns how far it has yet to look.
+    #[inline(never)]
+    fn offer(&mut self, ray: usize, hit: (u32, Crossing)) -> f32 {
+        self.findings.offer_triangle(ray, self.of(ray), hit)
+    }
+}
 
 #[derive(Default)]
 pub struct Visits {
     pub slabs: Slabs,
     pub sheared: ShearedColumns,
     pub main_axis: Column<u32>,
+    /// As in [`Margins`].
+    pub slack: Column<f32>,
     /// Negative for a ray that is in no mesh, or is done with it.
     pub t_max: Column<f32>,
     /// Unless every hit is wanted, the first so far. It is at `t_max`.
@@ -45,10 +67,13 @@ impl Visits {
         let (wave, mut inside) = (findings.wave, RaySet::default());
         for group in rays.groups::<S>() {
             let filters = wave.filters(simd, group);
-            let local = localize(simd, shape.mesh_frame(), &wave.rays.load(simd, group));
+            let (frame, world) = (shape.mesh_frame(), wave.rays.load(simd, group));
+            let local = localize(simd, frame, &world);
+            let margins = margins(simd, frame, (wave, group), [&world, &local]);
             let lanes = rays.lanes::<S>(group) & filters.wanting(shape.layers, shape.id);
-            let range = [filters.t_min, findings.t_maxes_for(simd, group, shape.order)];
-            inside.add::<S>(group, self.start(simd, (group, lanes), &local, range));
+            let t_max = findings.t_maxes_for(simd, group, shape.order);
+            inside
+                .add::<S>(group, self.start(simd, (wave, group, lanes), (&local, margins), t_max));
         }
         inside
     }
@@ -58,15 +83,17 @@ impl Visits {
     pub fn enter_as_they_are<S: Simd>(
         &mut self,
         simd: S,
-        local: &RayColumns,
-        t_min: &Column<f32>,
+        (local, margins): (&RayColumns, &Vectors),
+        wave: &Wave,
         rays: RaySet,
     ) -> RaySet {
         let mut inside = RaySet::default();
         for group in rays.groups::<S>() {
             let (lanes, local) = (rays.lanes::<S>(group), local.load(simd, group));
-            let range = [t_min.load(simd, group), self.t_max.load(simd, group)];
-            inside.add::<S>(group, self.start(simd, (group, lanes), &local, range));
+            let ([blur, slack, reach], t_max) =
+                (margins.load(simd, group), self.t_max.load(simd, group));
+            let local = (&local, Margins { blur, slack, reach });
+            inside.add::<S>(group, self.start(simd, (wave, group, lanes), local, t_max));
         }
         inside
     }
@@ -75,14 +102,16 @@ impl Visits {
     fn start<S: Simd>(
         &mut self,
         simd: S,
-        (group, lanes): (usize, u64),
-        local: &RayLanes<S>,
-        [t_min, t_max]: [S::f32s; 2],
+        (wave, group, lanes): (&Wave, usize, u64),
+        (local, margins): (&RayLanes<S>, Margins<S::f32s>),
+        t_max: S::f32s,
     ) -> u64 {
         let live = S::mask32s::from_bitmask(simd, lanes) & local.is_valid() & t_max.simd_ge(0.0);
         self.t_max.store(group, live.select(t_max, S::f32s::splat(simd, NOWHERE)));
-        self.slabs.store(simd, group, local, t_min);
-        self.main_axis.store(group, self.sheared.store(simd, group, local).numbers());
+        self.slabs.store(simd, group, local, wave.t_min.load(simd, group), Some(margins.blur));
+        let axes = self.sheared.store(simd, group, local, (margins, wave.length.load(simd, group)));
+        self.main_axis.store(group, axes.numbers());
+        self.slack.store(group, margins.slack);
         self.primitive.store(group, S::u32s::splat(simd, NO_TRIANGLE));
         live.to_bitmask()
     }
@@ -90,11 +119,17 @@ impl Visits {
     /// Keeps a ray's hit, or passes it on if every one is wanted. It must have been within the ray's
     /// range, which may have shrunk since.
     #[inline(always)]
-    pub fn take(&mut self, ray: usize, hit: (u32, Crossing), interest: Interest, offer: Offer<'_>) {
+    pub fn take(
+        &mut self,
+        ray: usize,
+        hit: (u32, Crossing),
+        interest: Interest,
+        hosts: &mut Hosts<'_, '_>,
+    ) {
         let (primitive, Crossing { t, uv, front }) = hit;
         match interest {
             _ if t > self.t_max[ray] => {}
-            Interest::Every => self.t_max[ray] = offer(ray, hit),
+            Interest::Every => self.t_max[ray] = hosts.offer(ray, hit),
             Interest::Any => self.stop_if(ray, true),
             Interest::First if t < self.t_max[ray] || primitive < self.primitive[ray] => {
                 (self.t_max[ray], self.primitive[ray], self.front[ray]) =
@@ -102,6 +137,38 @@ impl Visits {
                 [self.uv[0][ray], self.uv[1][ray]] = uv;
             }
             Interest::First => {}
+        }
+    }
+
+    /// Applies the scalar rules to a ray that passes close to a triangle's edge, or has an end close
+    /// to its plane.
+    #[inline(never)]
+    pub fn settle(
+        &mut self,
+        ray: usize,
+        triangle @ (pack, lane): (&TrianglePack, usize),
+        hosts: &mut Hosts<'_, '_>,
+    ) {
+        let ((shape, mesh), Findings { wave, wish, .. }) = (hosts.of(ray), &*hosts.findings);
+        let (range, interest) = ([wave.t_min[ray], wave.t_max[ray]], wish.interest);
+        let own =
+            MeshRay::new(&mesh.0.tree, shape.mesh_frame(), (&wave.rays.get(ray), wave.ends(ray)));
+        match own
+            .meet(triangle, wish.near_misses)
+            .filter(|it| takes(&it.0, range, hosts.search.culls(shape)))
+        {
+            Some((crossing, Meeting::Hit)) => {
+                self.take(ray, (pack.indices[lane], crossing), interest, hosts)
+            }
+            Some((crossing, Meeting::NearMiss)) => {
+                let hit = Hit::from_crossing(shape.id, shape.order, pack.indices[lane], crossing);
+                hosts.findings.offer_near_miss(ray, hit);
+                self.stop_if(
+                    ray,
+                    interest == Interest::Any && hosts.findings.horizons.t[ray] < 0.0,
+                );
+            }
+            None => {}
         }
     }
 
@@ -128,13 +195,13 @@ impl Visits {
         (group, taken): (usize, S::mask32s),
         (primitive, crossings): (S::u32s, &CrossingLanes<S>),
         interest: Interest,
-        offer: Offer<'_>,
+        hosts: &mut Hosts<'_, '_>,
     ) {
         match interest {
             Interest::Every => {
                 for lane in set_bits(taken.to_bitmask()) {
                     let ray = group * S::f32s::LEN + lane;
-                    self.t_max[ray] = offer(ray, (primitive[lane], crossings.get(lane)));
+                    self.t_max[ray] = hosts.offer(ray, (primitive[lane], crossings.get(lane)));
                 }
             }
             Interest::Any => self.stop(simd, group, taken),
@@ -195,4 +262,29 @@ fn localize<S: Simd>(simd: S, frame: &MeshFrame, rays: &RayLanes<S>) -> RayLanes
         direction: [dot(a, d), dot(b, d), dot(c, d)],
         t_max: rays.t_max,
     }
+}
+
+/// [`Margins::new`] for each lane.
+#[inline(always)]
+fn margins<S: Simd>(
+    simd: S,
+    frame: &MeshFrame,
+    (wave, group): (&Wave, usize),
+    [world, local]: [&RayLanes<S>; 2],
+) -> Margins<S::f32s> {
+    let &MeshFrame { rows: [a, b, c], magnitude, gain, placed, is_moved, .. } = frame;
+    let ([x, y, z], zero) = (world.origin, S::f32s::splat(simd, 0.0));
+    let (own, distance) =
+        (max_abs::<S>(&[x - a[3], y - b[3], z - c[3]]) * gain, max_abs::<S>(&local.origin));
+    let (blur, reach) = (own + placed * is_moved, own + (placed + 2.0 * magnitude));
+    let reach = match wave.open_ends {
+        OpenEnds::Neither => zero,
+        OpenEnds::Start => {
+            distance.simd_le(reach * Margins::BEYOND + magnitude).select(reach, zero)
+        }
+        OpenEnds::Both => {
+            reach + max_abs::<S>(&world.direction) * gain * wave.length.floats(simd, group)
+        }
+    };
+    Margins { blur, slack: (blur + distance + magnitude) * Margins::SLACK, reach }
 }

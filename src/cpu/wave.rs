@@ -7,7 +7,8 @@ use super::columns::{Column, RayColumns, RaySet, WAVE};
 use super::filters::FilterLanes;
 use super::lanes::RayLanes;
 use super::loader::RayLoader;
-use crate::geometry::{RayFilter, RayGen, Rays};
+use crate::geometry::{Ends, OpenEnds, RayFilter, RayGen, Rays};
+use crate::scene::Query;
 
 /// The pixels along each side of a wave.
 pub const TILE: usize = WAVE.isqrt();
@@ -41,6 +42,9 @@ pub struct Wave {
     pub t_max: Column<f32>,
     pub mask: Column<u32>,
     pub ignore: Column<u32>,
+    pub open_ends: OpenEnds,
+    /// As in [`Ends`]. All of a wave's loads are of one kind of ray, so it is 0 for the others.
+    pub length: Column<f32>,
     /// The rays that may hit anything. Groups that have none may hold those of an earlier wave.
     pub live: RaySet,
 }
@@ -48,7 +52,9 @@ pub struct Wave {
 impl Wave {
     /// Takes the rays at `places`. All queries share one copy of it for each SIMD level.
     #[inline(never)]
-    pub fn load<S: Simd>(&mut self, simd: S, places: &Places, rays: &Rays<'_>, query: &RayFilter) {
+    pub fn load<S: Simd>(&mut self, simd: S, places: &Places, rays: &Rays<'_>, query: &Query) {
+        self.open_ends = rays.open_ends(query.touching());
+        let query = &query.filter();
         simd.vectorize(
             #[inline(always)]
             || {
@@ -66,10 +72,18 @@ impl Wave {
     fn store<S: Simd>(&mut self, group: usize, rays: &RayLanes<S>, filters: &FilterLanes<S>) {
         self.live.add::<S>(group, filters.t_max.simd_ge(0.0).to_bitmask());
         self.rays.store(group, rays);
+        if self.open_ends == OpenEnds::Both {
+            self.length.store(group, rays.t_max);
+        }
         self.t_min.store(group, filters.t_min);
         self.t_max.store(group, filters.t_max);
         self.mask.store(group, filters.mask);
         self.ignore.store(group, filters.ignore);
+    }
+
+    #[inline(always)]
+    pub fn ends(&self, ray: usize) -> Ends {
+        Ends::new(self.open_ends, self.length[ray])
     }
 
     #[inline(always)]

@@ -5,14 +5,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::buffers::{Storage, binding_limit, invalid};
 use super::parted::PartedBuffer;
+use super::shells::DeviceShells;
 use super::staging::{LARGE, StagingPool};
 use super::wgpu;
 use crate::error::Result;
 use crate::kernel::Contents;
 use crate::kernel::residency::{Residency, SceneBuffer, SceneOffsets, Write, part_size};
 use crate::scene::Scene;
+use crate::scene::stamped::Stamp;
 
 /// A [`Scene`] on a device, for [`Raycaster`](super::Raycaster) to cast against.
+///
+/// It keeps the meshes of the last update alive, in case an inside test asks for their shells.
 #[derive(Debug)]
 pub struct DeviceScene {
     device: wgpu::Device,
@@ -23,8 +27,14 @@ pub struct DeviceScene {
     buffers: [PartedBuffer; 2],
     /// Cleared when an upload fails, or its encoder is dropped.
     trusted: Arc<AtomicBool>,
-    /// The planes and other contents of the scene, if its last update succeeded.
-    current: Option<(u32, Contents)>,
+    /// The contents of the scene, if its last update succeeded.
+    current: Option<Contents>,
+    pub(super) has_seams: bool,
+    /// Whether updates note the meshes, as an inside test that follows needs.
+    pub(crate) keeps_meshes: bool,
+    pub(crate) shells: DeviceShells,
+    /// The scene's meshes and their places, when `shells` was made.
+    shells_are_for: [Stamp; 2],
     /// How often a buffer was replaced, or had a large upload.
     pub(crate) allocations: usize,
 }
@@ -39,6 +49,10 @@ impl DeviceScene {
             buffers: Default::default(),
             trusted: Arc::default(),
             current: None,
+            has_seams: false,
+            keeps_meshes: true,
+            shells: DeviceShells::default(),
+            shells_are_for: Default::default(),
             allocations: 0,
         }
     }
@@ -82,7 +96,11 @@ impl DeviceScene {
         for (buffer, writes) in &upload.writes {
             self.upload(encoder, *buffer, writes)?;
         }
-        self.current = Some((store.planes.len() as u32, Contents::of(store)));
+        let meshes = [store.meshes.revision, self.residency.placings()];
+        if self.keeps_meshes && std::mem::replace(&mut self.shells_are_for, meshes) != meshes {
+            self.shells = DeviceShells::new(self.residency.places(store));
+        }
+        (self.current, self.has_seams) = (Some(Contents::of(store)), store.has_seams());
         if recorded {
             encoder.on_submitted_work_done(move || receipt.sign());
         } else {
@@ -129,12 +147,8 @@ impl DeviceScene {
         self.buffers.iter().any(PartedBuffer::is_split)
     }
 
-    pub(super) fn plane_count(&self) -> u32 {
-        self.current.unwrap_or_default().0
-    }
-
     pub(super) fn contents(&self) -> Contents {
-        self.current.unwrap_or_default().1
+        self.current.unwrap_or_default()
     }
 }
 

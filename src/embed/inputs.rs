@@ -189,13 +189,13 @@ impl<'a> DeviceRays<'a> {
         if let DeviceRayGen::Pixels(_, grid) = self.ray_gen {
             params.grid = grid;
         }
-        let (filters, normals) = (filters.transpose()?, None);
+        let filters = filters.transpose()?;
         Ok(CheckedRays {
             kind,
             buffer,
             directions,
             filters,
-            normals,
+            last_binding: None,
             prunes,
             params,
             count,
@@ -250,7 +250,8 @@ pub struct CheckedRays<'a> {
     pub buffer: Option<Storage<'a>>,
     pub directions: Option<Storage<'a>>,
     pub filters: Option<Storage<'a>>,
-    pub normals: Option<Storage<'a>>,
+    /// The place for normals, or an inside test's shells.
+    pub last_binding: Option<Storage<'a>>,
     pub prunes: bool,
     pub params: Params,
     pub count: Option<(&'a wgpu::Buffer, u64)>,

@@ -16,6 +16,7 @@ pub(crate) mod raycaster;
 #[cfg_attr(not(target_family = "wasm"), path = "scopes/native.rs")]
 #[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]
 mod scopes;
+mod shells;
 pub(crate) mod staging;
 
 use super::wgpu;

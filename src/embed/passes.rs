@@ -178,8 +178,9 @@ impl Passes {
             Binding::Read => buffer.or(Some(unused_input)),
             Binding::Uniform | Binding::Write => buffer.or(Some(unused_output)),
         };
-        let CheckedRays { directions, filters, normals, .. } = plan.rays;
-        let given = [Some(params), first, second, third, Some(tally), directions, filters, normals];
+        let CheckedRays { directions, filters, last_binding, .. } = plan.rays;
+        let given =
+            [Some(params), first, second, third, Some(tally), directions, filters, last_binding];
         let own: Vec<_> = given.into_iter().zip(&bindings[0]).map(fill_in).collect();
         let layouts = &self.kernels.program(kernel.program())?.groups;
         let groups = guarded(&self.device, || {

@@ -7,8 +7,10 @@ use super::{DevicePlanes, DeviceRays, DeviceScene};
 use crate::error::{Flaw, Result};
 use crate::geometry::Plane;
 use crate::geometry::planes::needs_a_scene;
-use crate::job::{Counts, Hits, Precision, QueryInfo};
-use crate::kernel::{BULK_RAYS, Collector, Kernel, RayGenKind, SceneBindings, WORKGROUP_SIZE};
+use crate::job::{Counts, Hits, Inside, Precision, QueryInfo, QueryKind};
+use crate::kernel::{
+    BULK_RAYS, Collector, Kernel, Params, RayGenKind, SceneBindings, WORKGROUP_SIZE,
+};
 use crate::scene::sum::DeviceTotal;
 use crate::scene::{Hit, Query};
 
@@ -142,9 +144,14 @@ impl Raycaster {
             checked[place] = Some(output);
         }
         let [hits, counts, normals] = checked;
-        rays.normals = normals;
         let bindings = scene.bindings()?;
         rays.params = rays.params.with_query(query);
+        rays.last_binding = normals;
+        if kind == Inside::INFO {
+            let (table, openness) = scene.shells.table(&self.passes.device)?;
+            rays.last_binding = Some(table);
+            rays.params.traits = openness as u32 + u32::from(scene.has_seams) * Params::HAS_SEAMS;
+        }
         rays.params.offsets = scene.offsets();
         let most_workgroups = max_invocations(&self.passes.limits) / u64::from(WORKGROUP_SIZE);
         let kernel = Kernel::Scene {
@@ -155,13 +162,14 @@ impl Raycaster {
                 split: scene.is_split(),
                 filters: rays.filters.is_some(),
                 normals: normals.is_some(),
+                shells: kind == Inside::INFO,
             },
             stack: scene.contents().suited_stack(stack),
         };
         let workgroups = rays.params.share_out(most_workgroups);
         let mut dispatches =
             vec![Dispatch { kernel, buffers: [rays.buffer, hits, counts], workgroups }];
-        let mut scene_planes = scene.plane_count();
+        let mut scene_planes = rays.params.offsets.plane_count;
         if is_sum {
             // No ray's answer is kept for a later pass, so one must test all the planes.
             rays.params.end_plane = std::mem::take(&mut scene_planes);

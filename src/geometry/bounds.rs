@@ -49,6 +49,10 @@ impl Bounds {
         (0..3).all(|i| self.min[i] <= other.max[i] && other.min[i] <= self.max[i])
     }
 
+    pub fn contains(&self, other: &Self) -> bool {
+        (0..3).all(|i| self.min[i] <= other.min[i] && other.max[i] <= self.max[i])
+    }
+
     pub fn clamped_to(&self, outer: &Self) -> Self {
         let clamp = |corner: [f32; 3]| from_fn(|i| corner[i].max(outer.min[i]).min(outer.max[i]));
         Self { min: clamp(self.min), max: clamp(self.max) }

@@ -46,6 +46,12 @@ pub fn length(v: Vector) -> f64 {
     dot(v, v).sqrt()
 }
 
+/// The largest magnitude among the components.
+#[inline]
+pub fn max_abs([x, y, z]: Vector) -> f64 {
+    x.abs().max(y.abs()).max(z.abs())
+}
+
 /// The vector whose coordinates along `axes` are `v`.
 pub fn along(axes: &[Vector; 3], v: Vector) -> Vector {
     from_fn(|i| axes[0][i] * v[0] + axes[1][i] * v[1] + axes[2][i] * v[2])

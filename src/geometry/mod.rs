@@ -1,16 +1,19 @@
 //! Scalar geometry. It is the reference that the SIMD code and the shaders follow.
 
+pub(crate) mod ballot;
 mod bounds;
 mod camera;
 mod collider;
 pub(crate) mod double;
 pub(crate) mod matrix;
+mod near_miss;
 mod origin;
 mod plane;
 pub(crate) mod planes;
 mod ray;
 mod rays;
 mod rect;
+pub(crate) mod rounding;
 mod transform;
 mod triangle;
 pub mod vector;
@@ -31,9 +34,9 @@ pub(crate) use rays::{Fan, PROBE_DIRECTION, RayGen, neighbours_together, segment
 pub use rays::{FanDirections, FanOrigin, OwnedRays, RayFilter, Rays};
 pub use rect::Rect;
 pub(crate) use rect::WorldRect;
+pub(crate) use rounding::{Ends, OpenEnds};
 pub use transform::Transform;
-pub(crate) use triangle::NEAR;
-pub(crate) use triangle::ShearedRay;
+pub(crate) use triangle::{BLENDING, NEAR, ShearedRay};
 
 /// Where a ray meets one surface.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

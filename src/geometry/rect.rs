@@ -1,8 +1,9 @@
 use std::array::from_fn;
 
 use super::double::{self, Vector, narrow, widen};
-use super::vector::{dot, normalize, rotate, sub};
-use super::{Crossing, Plane, Ray, Transform, matrix};
+use super::rounding::ROUNDING;
+use super::vector::{dot, max_abs, normalize, rotate, sub};
+use super::{Crossing, Ends, OpenEnds, Plane, Ray, Transform, matrix};
 use crate::error::Flaw;
 
 /// The cosine between the axes that a long chain of f32 rotations may leave.
@@ -190,6 +191,27 @@ impl WorldRect {
 
     pub fn can_be_hit(&self) -> bool {
         self.padded[0] < self.padded[2] && self.padded[1] < self.padded[3]
+    }
+
+    /// Whether an open end of `ray` lies in its plane.
+    #[inline]
+    pub fn holds_an_end(&self, ray: &Ray, ends: Ends) -> bool {
+        let ([x, y], normal, distance) = (self.axes, self.plane.normal(), self.plane.distance());
+        let is_plainly_off = || {
+            let size = 2.0 * max_abs(ray.origin()) + self.position_size();
+            (dot(ray.origin(), normal) + distance).abs() > ROUNDING * size
+        };
+        if ends.open == OpenEnds::Neither || ends.open == OpenEnds::Start && is_plainly_off() {
+            return false;
+        }
+        let position = from_fn(|i| x[i] * x[3] + y[i] * y[3] - normal[i] * distance);
+        self.plane.holds_an_end(ray, ends, position)
+    }
+
+    /// At least the distance of its position from zero.
+    #[inline]
+    pub fn position_size(&self) -> f32 {
+        self.axes[0][3].abs() + self.axes[1][3].abs() + self.plane.distance().abs()
     }
 
     /// Where `ray` crosses the half-open area within `edges`, at a finite `t >= 0`.

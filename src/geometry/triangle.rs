@@ -11,6 +11,8 @@ use super::{Crossing, Ray};
 
 /// A triangle is near a ray's origin if it comes within this share of its own furthest depth.
 pub(crate) const NEAR: f32 = 0.125;
+/// What blending a triangle's depths may err by, as a share of the furthest.
+pub(crate) const BLENDING: f32 = 8.0 * f32::EPSILON;
 
 /// A ray with the shear that maps it onto its own main axis.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,27 +65,47 @@ impl ShearedRay {
     /// Where the ray crosses a triangle, at a finite `t >= 0`. Its `corners` are in the order of `axes`.
     #[inline]
     pub fn crossing(&self, corners: [[f32; 3]; 3]) -> Option<Crossing> {
-        self.sheared_crossing(corners.map(|corner| self.shear(corner)), corners)
+        let sheared = corners.map(|corner| self.shear(corner));
+        let side = Some(Self::side(&sheared)).filter(|&side| side != 0)?;
+        self.crossing_on(side, sheared, corners)
     }
 
+    /// Whether the ray is plainly outside a sheared triangle: by an area of `slack` times its span.
     #[inline]
-    pub fn sheared_crossing(
+    pub fn passes_by(sheared: &[[f32; 3]; 3], slack: f32) -> bool {
+        let ([a, b, c], margin) = (areas(sheared), slack * span(sheared));
+        a.max(b).max(c) > margin && a.min(b).min(c) < -margin
+    }
+
+    /// 1 or −1, by the way that a sheared triangle winds around the ray, or 0 if the ray is outside.
+    #[inline]
+    pub fn side(sheared: &[[f32; 3]; 3]) -> i32 {
+        let [a, b, c] = sheared.map(widen);
+        (edge(b, c).1 + edge(c, a).1 + edge(a, b).1) / 3
+    }
+
+    /// The crossing of a triangle that has a [side](Self::side).
+    #[inline]
+    pub fn crossing_on(
         &self,
+        side: i32,
         sheared: [[f32; 3]; 3],
         corners: [[f32; 3]; 3],
     ) -> Option<Crossing> {
         let [a, b, c] = sheared.map(widen);
-        let [(weight_a, side), (weight_b, side_b), (weight_c, side_c)] =
-            [edge(b, c), edge(c, a), edge(a, b)];
-        if side == 0 || side != side_b || side != side_c {
-            return None;
-        }
+        let (weight_a, weight_b, weight_c) = (edge(b, c).0, edge(c, a).0, edge(a, b).0);
         let per_area = (weight_a + weight_b + weight_c).recip();
         let (u, v) = ((weight_b * per_area).abs(), (weight_c * per_area).abs());
         // Written from one corner, so that triangles at one depth tie exactly.
-        let blended = a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2]);
-        let depth = self.depth_if_near(corners, sheared.map(|corner| corner[2])).unwrap_or(blended);
-        let t = depth as f32 / self.speed;
+        let blended = (a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2])) as f32;
+        let depth = self.plane_depth_if_near(corners).map_or(blended, |(depth, furthest)| {
+            // A grazing ray may meet the plane far outside a triangle that only rounding gave it.
+            let (span, [p, q, r]) = (span(&sheared), areas(&sheared).map(f32::abs));
+            let is_well_inside = p.min(q).min(r) > (span + furthest) * span * (2.0 * BLENDING);
+            let leeway = if is_well_inside { f32::INFINITY } else { furthest * BLENDING };
+            depth.max(blended - leeway).min(blended + leeway)
+        });
+        let t = depth / self.speed;
         (0.0..=f32::MAX).contains(&t).then(|| Crossing {
             t: t.abs(),
             uv: [u as f32, v as f32],
@@ -93,23 +115,35 @@ impl ShearedRay {
 
     /// The depth of the triangle's plane, if the triangle is near. Blending its corners' depths
     /// errs by a share of its size, which may then be more than the whole distance.
+    ///
+    /// It is kept within the corners' depths, and comes with the furthest of those.
     #[inline]
-    fn depth_if_near(&self, corners: [[f32; 3]; 3], depths: [f32; 3]) -> Option<f64> {
-        let (low, high) =
-            (depths[0].min(depths[1]).min(depths[2]), depths[0].max(depths[1]).max(depths[2]));
-        if low.max(-high) > NEAR * max_abs(depths) {
+    pub(super) fn plane_depth_if_near(&self, corners: [[f32; 3]; 3]) -> Option<(f32, f32)> {
+        let depths @ [p, q, r] = corners.map(|corner| corner[2] - self.origin[2]);
+        let (low, high, furthest) = (p.min(q).min(r), p.max(q).max(r), max_abs(depths));
+        if low.max(-high) > NEAR * furthest {
             return None;
         }
         let [a, b, c] = corners.map(widen);
         let normal = double::triangle_normal([a, b, c]);
         // Level triangles then all have the same normal, and tie.
-        let size = normal.iter().fold(0.0, |size, value| value.abs().max(size));
-        let normal = normal.map(|value| value / size);
+        let normal = normal.map(|value| value / double::max_abs(normal));
         let height = double::dot(normal, double::sub(a, widen(self.origin)));
         let depth = height / double::dot(normal, widen([self.slope[0], self.slope[1], 1.0]));
-        // A grazing ray may meet the plane well outside a triangle that rounding gave it.
-        depth.is_finite().then(|| depth.max(low.into()).min(high.into()))
+        depth.is_finite().then(|| ((depth as f32).max(low).min(high), furthest))
     }
+}
+
+/// For each sheared corner, twice the signed area between the ray and the opposite edge, rounded.
+#[inline]
+fn areas([a, b, c]: &[[f32; 3]; 3]) -> [f32; 3] {
+    [(b, c), (c, a), (a, b)].map(|(from, to)| from[0] * to[1] - from[1] * to[0])
+}
+
+/// The largest sheared x or y.
+#[inline]
+fn span([a, b, c]: &[[f32; 3]; 3]) -> f32 {
+    max_abs([a[0], b[0], c[0]]).max(max_abs([a[1], b[1], c[1]]))
 }
 
 /// Twice the signed area between the ray and an edge, and the side of the edge that the ray is on.

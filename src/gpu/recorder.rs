@@ -13,7 +13,7 @@ use crate::embed::raycaster::Outputs;
 use crate::embed::{DevicePlanes, DeviceRays, DeviceScene, Raycaster, wgpu};
 use crate::error::Result;
 use crate::geometry::{Planes, RayGen};
-use crate::job::{Counts, Hits, Job, Setups, Target};
+use crate::job::{Counts, Hits, Inside, Job, QueryKind, Setups, Target};
 use crate::kernel::FanGrid;
 use crate::kernel::residency::Residency;
 use crate::scene::Hit;
@@ -135,7 +135,12 @@ impl Recorder {
         };
         let counts = (kind.counts != Counts::None)
             .then(|| ("counts", slot.output.slice(regions.counts.clone())));
+        // The scene is at hand here, so no mesh need outlive its cast.
+        self.scenes.keeps_meshes = kind == Inside::INFO;
         self.scenes.update(encoder, scene)?;
+        if kind == Inside::INFO {
+            self.scenes.shells.send(&self.device)?;
+        }
         let mut plan =
             self.raycaster.plan(&self.scenes, (&query, kind), rays, Outputs { hits, counts })?;
         self.scratch.sorter.prepend(&self.device, encoder, (job, scene), &mut plan);

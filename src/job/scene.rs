@@ -27,6 +27,8 @@ pub trait QueryKind: Sized + Send + Sync + UnwindSafe + RefUnwindSafe + 'static 
     const COUNTS: Counts;
     /// The time that it takes, beside that of the nearest hit.
     const COST: f64;
+    /// Whether it counts the surface that a ray starts on, whatever the query says.
+    const ALWAYS_TOUCHES: bool = false;
 
     const INFO: &'static QueryInfo = &QueryInfo {
         id: Self::ID,
@@ -58,6 +60,7 @@ pub trait QueryKind: Sized + Send + Sync + UnwindSafe + RefUnwindSafe + 'static 
     fn judge(trial: &Trial<'_>, answers: &Self::Answers) -> Report;
 
     fn of(scene: &Scene, query: Query) -> SceneTarget<'_, Self> {
+        let query = query.with_touching(query.touching() || Self::ALWAYS_TOUCHES);
         SceneTarget { scene, query, kind: PhantomData }
     }
 }

@@ -6,6 +6,7 @@ pub mod fan;
 pub mod image;
 mod params;
 pub mod residency;
+pub mod shells;
 mod tally;
 #[cfg(test)]
 mod testing;
@@ -76,6 +77,8 @@ pub struct SceneBindings {
     pub split: bool,
     pub filters: bool,
     pub normals: bool,
+    /// The table of an inside test, which has no normals and takes their place.
+    pub shells: bool,
 }
 
 /// Where a traversal keeps the links that it has yet to visit.
@@ -96,9 +99,12 @@ impl Program {
         const SCENE: &[Shader] = shaders!(
             "rect",
             "triangle",
+            "rounding",
             "bvh",
             "shape",
             "mesh",
+            "near_miss",
+            "ends",
             "collider",
             "collect",
             "traverse",
@@ -120,6 +126,7 @@ impl Program {
                 pick(bindings.split, shaders!("split_scene_buffers"), shaders!("scene_buffers")),
                 pick(bindings.filters, shaders!("filter"), shaders!("no_filter")),
                 pick(bindings.normals, shaders!("normals"), shaders!("no_normals")),
+                pick(bindings.shells, shaders!("inside"), shaders!("no_inside")),
                 pick(stack == Stack::Short, shaders!("short_stack"), shaders!("stack")),
                 SCENE,
             ],
@@ -138,7 +145,7 @@ impl Program {
     }
 
     /// The bindings of each group. The first holds the parameters, three buffers and the tally,
-    /// and then a fan's directions, filters and normals.
+    /// and then a fan's directions, filters, and normals or shells.
     pub fn groups(self) -> Vec<Vec<Binding>> {
         use Binding::{Absent, Read, Uniform, Write};
         let two_outputs = [Uniform, Read, Write, Write, Write];
@@ -147,8 +154,13 @@ impl Program {
             Self::Plane { is_fan } => {
                 vec![vec![Uniform, Read, Read, Write, Write, only(is_fan, Read)]]
             }
-            Self::Scene { is_fan, bindings: SceneBindings { split, filters, normals }, .. } => {
-                let extras = [only(is_fan, Read), only(filters, Read), only(normals, Write)];
+            Self::Scene {
+                is_fan,
+                bindings: SceneBindings { split, filters, normals, shells },
+                ..
+            } => {
+                let last = if shells { Read } else { only(normals, Write) };
+                let extras = [only(is_fan, Read), only(filters, Read), last];
                 vec![[&two_outputs[..], &extras].concat(), vec![Read; if split { 4 } else { 2 }]]
             }
             Self::SortPoints | Self::PackLists | Self::Sums => vec![two_outputs.into()],

@@ -33,7 +33,8 @@ pub struct Params {
     pub tiling: [f32; 4],
     pub max_steps: u32,
     pub tiled: u32,
-    pub padding: [u32; 2],
+    pub touching: u32,
+    pub traits: u32,
     pub fan: FanGrid,
     pub grid: PixelGrid,
     pub tail_padding: [u32; 2],
@@ -60,6 +61,8 @@ impl FanGrid {
 }
 
 impl Params {
+    pub const HAS_SEAMS: u32 = 4;
+
     pub fn for_rays(count: u32) -> Self {
         Self { capacity: count, count, two: 2, max_steps: MAX_STEPS, ..Self::zeroed() }
     }
@@ -68,6 +71,7 @@ impl Params {
         Self {
             mask: query.mask(),
             cull_back: query.cull_back().into(),
+            touching: query.touching().into(),
             by_draw_order: (query.sort() == Sort::Draw).into(),
             // A shader may do anything with an infinity.
             t_min: query.t_min().min(f32::MAX),

@@ -15,28 +15,37 @@ use super::{
 };
 use crate::cpu::{MIN_SLOPE, SHORT_DIRECTION, tiles};
 use crate::embed::COUNT_UNFINISHED;
-use crate::geometry::{Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect, segment};
+use crate::geometry::{
+    Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect, ballot, rounding, segment,
+};
 use crate::job::{All, Any, Count, Inside, Nearest, QueryKind, Sums};
 use crate::scene::bvh::{EMPTY, LEAF, Node};
+use crate::scene::mesh::Role;
 use crate::scene::record::{MeshFrame, PlaneRecord, ShapeKind, ShapeRecord};
 use crate::scene::sum::{DeviceTotal, WEIGHT_WORDS};
 use crate::scene::{Hit, TrianglePack};
 
 const SCENE: Program = Program::Scene {
     is_fan: false,
-    bindings: SceneBindings { split: false, filters: false, normals: false },
+    bindings: SceneBindings { split: false, filters: false, normals: false, shells: false },
     stack: Stack::Full,
 };
 const EVERYTHING: Program = Program::Scene {
     is_fan: true,
-    bindings: SceneBindings { split: true, filters: true, normals: true },
+    bindings: SceneBindings { split: true, filters: true, normals: true, shells: false },
     stack: Stack::Short,
 };
-const PROGRAMS: [Program; 7] = [
+const INSIDE: Program = Program::Scene {
+    is_fan: false,
+    bindings: SceneBindings { split: false, filters: false, normals: false, shells: true },
+    stack: Stack::Short,
+};
+const PROGRAMS: [Program; 8] = [
     Program::Plane { is_fan: false },
     Program::Plane { is_fan: true },
     SCENE,
     EVERYTHING,
+    INSIDE,
     Program::SortPoints,
     Program::PackLists,
     Program::Sums,
@@ -107,7 +116,8 @@ fn every_struct_has_its_twins_layout() {
         tiling,
         max_steps,
         tiled,
-        padding,
+        touching,
+        traits,
         fan,
         grid
     );
@@ -124,7 +134,7 @@ fn every_struct_has_its_twins_layout() {
         padding
     );
     assert_twins!(&parse(Program::Sums), "Total", DeviceTotal, hits, is_unfinished, words);
-    assert_twins!(module, "SceneOffsets", SceneOffsets, nodes, planes, shapes, padding);
+    assert_twins!(module, "SceneOffsets", SceneOffsets, nodes, planes, shapes, plane_count);
     assert_twins!(
         module,
         "Tally",
@@ -155,6 +165,9 @@ fn every_struct_has_its_twins_layout() {
     let mesh = [offset_of!(MeshFrame, rows), offset_of!(MeshFrame, first_quads)];
     assert_eq!(mesh, [shape[0].1, shape[1].1]);
     assert_eq!(offset_of!(MeshFrame, split_root), shape[1].1 + 8);
+    assert_eq!(offset_of!(MeshFrame, magnitude), shape[1].1 + 12);
+    let placement = [offset_of!(MeshFrame, placement), offset_of!(MeshFrame, is_moved)];
+    assert_eq!(placement, [shape[2].1, shape[2].1 + 12]);
 
     // These have private fields, which are found by their values.
     let place = |floats: &[f32], value: f32| 4 * floats.iter().position(|&v| v == value).unwrap();
@@ -215,6 +228,21 @@ fn every_constant_has_its_twins_value() {
         ("EMPTY", EMPTY),
         ("BOX_PADDING", Bounds::PADDING.to_bits()),
         ("PC_NEAR", crate::geometry::NEAR.to_bits()),
+        ("PC_BLENDING", crate::geometry::BLENDING.to_bits()),
+        ("ROUNDING", rounding::ROUNDING.to_bits()),
+        ("NOISE", rounding::NOISE.to_bits()),
+        ("HIT_LAGS", Hit::LAGS),
+        ("LAG", Hit::LAG),
+        ("SOLID", Role::Solid as u32),
+        ("CAVITY", Role::Cavity as u32),
+        ("OPEN", Role::Open as u32),
+        ("DIRECTIONS", ballot::DIRECTIONS.len() as u32),
+        ("VOTERS", ballot::VOTERS),
+        ("UPWARDS", ballot::UPWARDS),
+        ("HEMISPHERE", ballot::HEMISPHERE),
+        ("SHEET", ballot::Openness::Sheet as u32),
+        ("HAS_SEAMS", Params::HAS_SEAMS),
+        ("BEYOND_REACH", crate::scene::collider_frame::BEYOND_REACH.to_bits()),
         ("MIN_SLOPE", MIN_SLOPE.to_bits()),
         ("SHORT_DIRECTION", SHORT_DIRECTION.to_bits()),
         ("RECT", ShapeKind::Rect as u32),
@@ -236,6 +264,18 @@ fn every_constant_has_its_twins_value() {
             ref other => panic!("{name} is {other:?}"),
         };
         assert_eq!(found, expected, "{name}");
+    }
+}
+
+#[test]
+fn votes_have_their_twins_directions() {
+    for (name, sign) in [("RISING", 1), ("FALLING", -1)] {
+        let bits = |axis: usize| {
+            ballot::DIRECTIONS.iter().rfold(0, |bits, it| bits << 1 | u32::from(it[axis] == sign))
+        };
+        let [x, y, z] = [0, 1, 2].map(bits);
+        let declaration = format!("const {name}: vec3u = vec3u({x:#09x}u, {y:#09x}u, {z:#09x}u);");
+        assert!(INSIDE.source(None).contains(&declaration), "{declaration}");
     }
 }
 
@@ -265,7 +305,7 @@ fn every_binding_is_declared_as_the_shader_uses_it() {
 /// in a braced list.
 #[test]
 fn no_struct_is_constructed_in_a_way_that_metal_refuses() {
-    for source in [SCENE.source(None), EVERYTHING.source(None), crate::wgsl::SOURCE.to_owned()] {
+    for source in [INSIDE.source(None), EVERYTHING.source(None), crate::wgsl::SOURCE.to_owned()] {
         let module = naga::front::wgsl::parse_str(&source).unwrap();
         let entry_points = module.entry_points.iter().map(|entry| &entry.function);
         for function in module.functions.iter().map(|(_, function)| function).chain(entry_points) {

@@ -41,10 +41,17 @@ fn scene_kernels() -> HashSet<Kernel> {
     let mut variants = Vec::new();
     for ray_gen in RAY_GENS {
         let fitting = collectors.iter().filter(|&&it| it != sum || ray_gen == RayGenKind::Fan);
-        variants.extend(fitting.map(|&collector| (ray_gen, collector, full, plain)));
+        variants.extend(fitting.map(|&collector| {
+            (
+                ray_gen,
+                collector,
+                full,
+                SceneBindings { shells: collector.query == Inside::ID, ..plain },
+            )
+        }));
     }
     for [a, b, c] in three_switches() {
-        let bindings = SceneBindings { split: a, filters: b, normals: c };
+        let bindings = SceneBindings { split: a, filters: b, normals: c, shells: false };
         variants.extend([
             (RayGenKind::Rays, nearest, full, bindings),
             (RayGenKind::Fan, nearest, full, bindings),

@@ -26,6 +26,10 @@ impl Hit {
     pub(crate) const FOUND: u32 = 1;
     pub(crate) const FRONT: u32 = 2;
     pub(crate) const UNFINISHED: u32 = 4;
+    /// Marks a `t` that [lags](Hit::lagged). No result has it.
+    pub(crate) const LAGS: u32 = 8;
+    /// In steps of f32, so that it can be taken off again.
+    pub(crate) const LAG: u32 = 256;
     /// What a kernel writes for the count of such a ray's hits.
     #[cfg(kernels)]
     pub(crate) const COUNT_UNFINISHED: u32 = u32::MAX;
@@ -58,6 +62,20 @@ impl Hit {
         Self { t, shape, primitive, u, v, order, flags }
     }
 
+    /// A near miss as it competes for the nearest hit. It yields to a true hit just behind it, such
+    /// as the one across the edge that it missed.
+    pub(crate) fn lagged(self) -> Self {
+        let t = f32::from_bits(self.t.to_bits() + Self::LAG);
+        let fits = self.t >= f32::MIN_POSITIVE && t < f32::MAX;
+        if fits { Self { t, flags: self.flags | Self::LAGS, ..self } } else { self }
+    }
+
+    #[inline]
+    pub(crate) fn unlagged(self) -> Self {
+        let lag = (self.flags & Self::LAGS) * (Self::LAG / Self::LAGS);
+        Self { t: f32::from_bits(self.t.to_bits() - lag), flags: self.flags & !Self::LAGS, ..self }
+    }
+
     /// Whether the ray hit anything. The other values mean something only if it did.
     #[inline]
     pub fn is_hit(&self) -> bool {
@@ -78,7 +96,7 @@ impl Hit {
         self.is_hit().then_some(ShapeId(self.shape))
     }
 
-    /// How far along the ray the hit is. [`Ray::point_at`](crate::Ray::point_at) gives the point.
+    /// How far along the ray the hit is. [`Scene::point_at`](crate::Scene::point_at) gives the point.
     #[inline]
     pub fn t(&self) -> f32 {
         self.t

@@ -20,6 +20,7 @@ pub(crate) struct Instance {
     /// The rows of the matrix from world offsets to the tree's.
     pub inverse_rows: [Vector; 3],
     columns: Matrix,
+    is_shifted: bool,
 }
 
 impl Instance {
@@ -30,8 +31,9 @@ impl Instance {
         }
         if let Some((columns, inverse_rows)) = transform.plain_matrices() {
             let offset = double::along(&columns, widen(mesh.0.centre));
+            let is_shifted = transform.position() != [0.0; 3];
             let position = double::add(widen(transform.position()), offset);
-            return Ok(Some(Self { baked: None, position, inverse_rows, columns }));
+            return Ok(Some(Self { baked: None, position, inverse_rows, columns, is_shifted }));
         }
         let unit = matrix::unit_columns(&transform.columns());
         if !has_area(&unit) {
@@ -55,7 +57,13 @@ impl Instance {
 
     fn at(position: Vector, baked: Option<Mesh>, transform: &Transform) -> Self {
         let (inverse_rows, columns) = (transform.inverse_rows(), transform.columns());
-        Self { baked, position, inverse_rows, columns }
+        let is_shifted = baked.is_some() || transform.position() != [0.0; 3];
+        Self { baked, position, inverse_rows, columns, is_shifted }
+    }
+
+    /// Whether the mesh stands where its vertices are.
+    pub fn is_in_place(&self) -> bool {
+        !self.is_shifted && self.columns == matrix::IDENTITY
     }
 
     /// The least and the greatest corner of a box in the world around `mesh`, which rays meet.

@@ -1,9 +1,11 @@
 //! The distinct meshes of a scene.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use super::Mesh;
 use super::stamped::Stamp;
+use crate::geometry::ballot::Openness;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MeshTable {
@@ -14,6 +16,7 @@ pub(crate) struct MeshTable {
     pub packs: usize,
     /// Changes whenever a mesh arrives or leaves.
     pub revision: Stamp,
+    openness: OnceLock<Openness>,
 }
 
 impl MeshTable {
@@ -22,7 +25,7 @@ impl MeshTable {
         let (_, instances) = self.rows.entry(mesh.0.id).or_insert_with(|| {
             self.nodes += mesh.0.tree.nodes.len();
             self.packs += mesh.0.tree.packs.len();
-            self.revision = Stamp::new();
+            (self.revision, self.openness) = (Stamp::new(), OnceLock::new());
             (mesh.clone(), 0)
         });
         *instances += 1;
@@ -35,11 +38,17 @@ impl MeshTable {
             self.rows.remove(&mesh.0.id);
             self.nodes -= mesh.0.tree.nodes.len();
             self.packs -= mesh.0.tree.packs.len();
-            self.revision = Stamp::new();
+            (self.revision, self.openness) = (Stamp::new(), OnceLock::new());
         }
     }
 
-    #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
+    /// The first call sorts out the shells of every mesh that has yet to be asked.
+    pub fn openness(&self) -> Openness {
+        *self.openness.get_or_init(|| {
+            self.iter().map(|mesh| mesh.0.shells().openness).max().unwrap_or_default()
+        })
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Mesh> {
         self.rows.values().map(|(mesh, _)| mesh)
     }

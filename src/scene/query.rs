@@ -30,7 +30,8 @@ impl Sort {
     }
 }
 
-/// Which hits count, and in what order. The default takes every hit, nearest first.
+/// Which hits count, and in what order. The default takes every hit, nearest first, but for those
+/// on a surface that the ray starts on.
 ///
 /// ```
 /// use planecast::{Query, Sort};
@@ -46,6 +47,7 @@ pub struct Query {
     mask: u32,
     cull_back: bool,
     per_shape: bool,
+    touching: bool,
     sort: Sort,
     max_hits: Option<u32>,
     max_total_hits: usize,
@@ -66,6 +68,7 @@ impl Query {
             mask: u32::MAX,
             cull_back: false,
             per_shape: false,
+            touching: false,
             sort: Sort::Distance,
             max_hits: None,
             max_total_hits: 1 << 27,
@@ -96,6 +99,12 @@ impl Query {
     /// `Physics.RaycastAll` does. It is the first of those that the rest of the query keeps.
     pub const fn with_per_shape(self, per_shape: bool) -> Self {
         Self { per_shape, ..self }
+    }
+
+    /// Sets whether a ray hits the surface that it starts on, and a segment that which it ends on,
+    /// as for a contact test. By default they pass over it.
+    pub const fn with_touching(self, touching: bool) -> Self {
+        Self { touching, ..self }
     }
 
     /// Sets the order of hits, which also decides the nearest.
@@ -139,6 +148,11 @@ impl Query {
     /// Whether lists and counts take only each shape's first hit.
     pub const fn per_shape(&self) -> bool {
         self.per_shape
+    }
+
+    /// Whether rays hit the surfaces that their ends lie on.
+    pub const fn touching(&self) -> bool {
+        self.touching
     }
 
     /// The order of hits.

@@ -5,9 +5,10 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 use super::collider_frame::ColliderFrame;
 use super::{Geometry, Instance, Mesh, Pose, Shape};
 use crate::error::Flaw;
-use crate::geometry::double::{self, Vector, narrow};
-use crate::geometry::vector::{dot, sub};
-use crate::geometry::{Bounds, Collider, Plane, Ray, Rect, Transform, WorldRect};
+use crate::geometry::double::{self, Vector, narrow, widen};
+use crate::geometry::rounding::{sizes_at, turn_sizes};
+use crate::geometry::vector::{dot, max_abs, sub};
+use crate::geometry::{Bounds, Collider, Plane, Ray, Rect, Transform, WorldRect, matrix};
 
 /// An infinite plane. These stay outside the BVH.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -57,7 +58,16 @@ pub(crate) struct MeshFrame {
     pub first_quads: [u32; 2],
     /// The node there at which a search for one hit starts. It too is set on the way.
     pub split_root: u32,
-    pub padding: [u32; 7],
+    /// The largest coordinate in the mesh's tree.
+    pub magnitude: f32,
+    /// The sizes that the position adds to those of a point, in the mesh's space.
+    pub placement: [f32; 3],
+    /// 1, or 0 if it stands where its vertices are, so that placing it rounded nothing.
+    pub is_moved: f32,
+    /// The most that `rows` magnify the largest coordinate of a vector by.
+    pub gain: f32,
+    /// The largest of `placement`.
+    pub placed: f32,
 }
 
 impl MeshFrame {
@@ -67,6 +77,20 @@ impl MeshFrame {
         let turn = |v: [f32; 3]| self.rows.map(|[x, y, z, _]| dot([x, y, z], v));
         let offset = sub(ray.origin(), self.rows.map(|row| row[3]));
         Ray::from_raw(turn(offset), turn(ray.direction()))
+    }
+
+    /// A function from points of the mesh's tree to those of the world.
+    pub fn to_world(self) -> impl Fn(Vector) -> Vector {
+        let columns = matrix::inverse_rows(&self.rows.map(|[x, y, z, _]| widen([x, y, z])));
+        let position = widen(self.rows.map(|row| row[3]));
+        move |local| double::add(position, double::along(&columns, local))
+    }
+
+    /// The [sizes](crate::geometry::rounding) of the point at `t` in the mesh's space, without the
+    /// `placement`.
+    #[inline]
+    pub fn sizes_at(&self, ray: &Ray, t: f32) -> [f32; 3] {
+        turn_sizes(&self.rows, sizes_at(ray, t, self.rows.map(|row| row[3])))
     }
 }
 
@@ -161,8 +185,18 @@ impl Body {
         let Some(instance) = Instance::new(mesh, transform)? else { return Ok(Self::default()) };
         let (inverse, position) = (instance.inverse_rows.map(narrow), narrow(instance.position));
         let rows = [0, 1, 2].map(|i| [inverse[i][0], inverse[i][1], inverse[i][2], position[i]]);
-        let words = bytemuck::cast(MeshFrame { rows, ..MeshFrame::zeroed() });
-        let bounds = between(instance.extremes(instance.baked.as_ref().unwrap_or(mesh)))?;
+        let met = instance.baked.as_ref().unwrap_or(mesh);
+        let (bounds, own) = (between(instance.extremes(met))?, met.0.tree.nodes[0].bounds());
+        let placement = turn_sizes(&rows, position.map(|it| 0.5 * it.abs()));
+        let words = bytemuck::cast(MeshFrame {
+            rows,
+            magnitude: max_abs(own.min).max(max_abs(own.max)),
+            placement,
+            gain: max_abs(turn_sizes(&rows, [1.0; 3])),
+            placed: max_abs(placement),
+            is_moved: (!instance.is_in_place()).into(),
+            ..MeshFrame::zeroed()
+        });
         Ok(Self { words, bounds: Some(bounds), baked: instance.baked })
     }
 

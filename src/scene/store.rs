@@ -46,6 +46,11 @@ impl Store {
         self.tree().nodes.len() > 1 || self.meshes.nodes > 0
     }
 
+    /// Whether its tree has shapes that could abut.
+    pub fn has_seams(&self) -> bool {
+        self.slots.len() - self.free_slots.len() > 1
+    }
+
     pub(super) fn discard_tree(&mut self) {
         self.tree = LazyTree::default();
     }

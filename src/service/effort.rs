@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::cpu::collect::{Collector, Interest};
 use crate::cpu::scalar;
-use crate::geometry::Rays;
+use crate::geometry::{Ends, Rays};
 use crate::job::{Any, Hits, Nearest, QueryInfo, QueryKind, Sums};
 use crate::scene::{Hit, Query, Scene};
 
@@ -47,7 +47,7 @@ pub fn of_ray(
     if ray.is_valid() {
         let (search, filter) =
             (scalar::Search::new(store, query), filter.with_t_max(end.min(filter.t_max)));
-        scalar::traverse(&search, (&ray, &filter), &mut |_| true, &mut meter);
+        scalar::traverse(&search, (&ray, Ends::default(), &filter), &mut |_| true, &mut meter);
     }
     RAY + PLANE * store.planes.len() as f64 + meter.steps.get() as f64
 }
@@ -72,6 +72,8 @@ impl Collector for Meter {
         self.steps.update(|steps| steps + 1);
         self.nearest.horizon()
     }
+
+    fn offer_near_miss(&mut self, _: Hit) {}
 
     fn offer(&mut self, hit: Hit) {
         self.steps.update(|steps| steps + 4);

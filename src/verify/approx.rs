@@ -4,7 +4,7 @@
 //! fused into a sum, and subnormals may be flushed.
 
 use std::fmt;
-use std::ops::{BitAnd, Neg};
+use std::ops::{BitAnd, BitOr, Neg, Not};
 
 /// The relative error of one rounding in either direction, 2^-23. The extra thousandth covers
 /// products of errors and the reference's own rounding in f64.
@@ -258,6 +258,24 @@ impl BitAnd for Truth {
     #[inline]
     fn bitand(self, other: Self) -> Self {
         self.min(other)
+    }
+}
+
+impl BitOr for Truth {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        self.max(other)
+    }
+}
+
+impl Not for Truth {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        Self::new(self == Self::No, self == Self::Yes)
     }
 }
 

@@ -4,7 +4,8 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::approx::{Approx, DIVISION, FLUSH, HUGE, Span, Truth, ULP, largest};
-use crate::geometry::{FanOrigin, Lens, Ray, RayFilter, RayGen, Rays, double};
+use crate::geometry::rounding::OFF_SEAMS;
+use crate::geometry::{FanOrigin, Lens, OpenEnds, Ray, RayFilter, RayGen, Rays, double};
 
 /// The relative error of a length: half of the three roundings under the root, and WGSL's `sqrt`,
 /// which is a 2.5 ULP reciprocal of a 2 ULP `inverseSqrt`.
@@ -19,6 +20,7 @@ pub struct Beam {
     /// The `t` of the far plane, or of a segment's end.
     pub far: Span,
     pub filter: RayFilter,
+    open_ends: OpenEnds,
     /// The physical pixel of a camera's ray.
     pixel: Option<[Approx; 2]>,
 }
@@ -27,10 +29,16 @@ impl Beam {
     const ENDLESS: Span = Span { low: f64::INFINITY, high: f64::INFINITY };
 
     #[inline]
-    pub fn new(rays: &Rays<'_>, index: usize) -> Self {
+    pub fn new(rays: &Rays<'_>, index: usize, open_ends: OpenEnds) -> Self {
         let beam = match rays.ray_gen {
-            RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Probes(_) => {
-                Self::of_ray(&rays.at(index))
+            RayGen::Slice(_) | RayGen::Zipped(..) => Self::of_ray(&rays.at(index)),
+            RayGen::Probes(_) => {
+                // An inside test may move it, and round that.
+                let mut beam = Self::of_ray(&rays.at(index));
+                for (at, share) in beam.origin.iter_mut().zip(OFF_SEAMS) {
+                    at.error += at.value.abs() * f64::from(share.abs() + f32::EPSILON);
+                }
+                beam
             }
             RayGen::Segments(segments) => Self::between(segments[index]),
             RayGen::Fan(fan) => {
@@ -46,7 +54,26 @@ impl Beam {
                 Self::through(&camera.lens, grid.centre(index).map(Approx::input))
             }
         };
-        Self { filter: rays.filter(index), ..beam }
+        Self { filter: rays.filter(index), open_ends, ..beam }
+    }
+
+    /// The endless beam from the same origin in another direction.
+    pub fn along(&self, direction: [f32; 3]) -> Self {
+        Self { filter: self.filter, ..Self::endless(self.origin, direction.map(Approx::input)) }
+    }
+
+    pub fn point_at(&self, t: f64) -> [f64; 3] {
+        from_fn(|i| self.origin[i].value + self.direction[i].value * t)
+    }
+
+    /// Whether `test` holds at the `t` of any open end.
+    #[inline]
+    pub fn at_any_end(&self, mut test: impl FnMut(f64) -> Truth) -> Truth {
+        match self.open_ends {
+            OpenEnds::Neither => Truth::No,
+            OpenEnds::Start => test(0.0),
+            OpenEnds::Both => test(0.0) | test(self.far.low.midpoint(self.far.high)),
+        }
     }
 
     #[inline]
@@ -58,7 +85,15 @@ impl Beam {
     #[inline]
     fn endless(origin: [Approx; 3], direction: [Approx; 3]) -> Self {
         let filter = RayFilter::new();
-        Self { origin, direction, stretch: 0.0, far: Self::ENDLESS, filter, pixel: None }
+        Self {
+            origin,
+            direction,
+            stretch: 0.0,
+            far: Self::ENDLESS,
+            filter,
+            open_ends: OpenEnds::Neither,
+            pixel: None,
+        }
     }
 
     /// Follows [`FanOrigin::ray`].

@@ -5,6 +5,7 @@ use std::fmt;
 use super::approx::{Approx, Span, Truth};
 use super::plane::Meeting;
 use crate::geometry::WorldRect;
+use crate::scene::mesh::Role;
 use crate::scene::{Geometry, Query, Shape, ShapeId};
 
 /// Where a ray may cross a surface, whatever the query.
@@ -12,6 +13,8 @@ use crate::scene::{Geometry, Query, Shape, ShapeId};
 pub struct Contact {
     /// Whether the ray's line passes within the surface's edges.
     pub inside: Truth,
+    /// Whether it passes within rounding of them, if it is not inside.
+    pub near: Truth,
     pub front: Truth,
     /// The true `t`, and the values that honest arithmetic can give.
     pub t: f64,
@@ -23,6 +26,7 @@ impl Contact {
     /// Arithmetic that promises nothing can give anything.
     pub const UNKNOWN: Self = Self {
         inside: Truth::Maybe,
+        near: Truth::No,
         front: Truth::Maybe,
         t: f64::INFINITY,
         span: Span::ANY,
@@ -37,7 +41,7 @@ impl Contact {
             Meeting::Parallel => None,
             Meeting::Unknown => Some(Self { uv, ..Self::UNKNOWN }),
             Meeting::At { t, span, front } => {
-                Some(Self { inside: Truth::Yes, front: front.into(), t, span, uv })
+                Some(Self { inside: Truth::Yes, near: Truth::No, front: front.into(), t, span, uv })
             }
         }
     }
@@ -86,10 +90,14 @@ pub struct Candidate {
     pub faces: u8,
     /// Its span is cut to the query's range.
     pub contact: Contact,
-    /// Whether a crossing here would be in the range, and the ray in the viewport.
+    /// Whether a crossing here would be in the range and at no open end, and the ray in the viewport.
     pub in_range: Truth,
     /// Whether the query finds it.
     pub hit: Truth,
+    /// Whether the query finds it as a near miss, if not as a hit.
+    pub near_miss: Truth,
+    /// In a survey by shells.
+    pub role: Role,
     /// The closed patch that the triangle is part of.
     pub patch: Option<usize>,
 }
@@ -110,7 +118,8 @@ impl fmt::Display for Candidate {
             false => self.primitive.to_string(),
         };
         let Contact { span, uv: [u, v], front, .. } = self.contact;
-        let certainty = if self.hit == Truth::Yes { "certain" } else { "possible" };
+        let certainty =
+            if self.hit | self.near_miss == Truth::Yes { "certain" } else { "possible" };
         let face = match front {
             Truth::Yes => "front",
             Truth::Maybe => "either face",

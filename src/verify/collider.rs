@@ -8,6 +8,7 @@ use std::array::from_fn;
 use super::approx::{Approx, DIVISION, FLUSH, Span, Truth, ULP, largest};
 use super::beam::Beam;
 use super::candidate::Contact;
+use super::ends::{ROUNDING, Sizes, is_within};
 use crate::geometry::double::{self, Vector};
 use crate::scene::Pose;
 
@@ -48,8 +49,67 @@ impl Solid {
         Self { is_box, rows, position, axes: [x, y, z], extents: pose.extents }
     }
 
-    /// The entry and the exit of a decidable beam that is already localised. `None` is a certain miss.
-    pub fn ends(&self, beam: &Beam) -> Option<[End; 2]> {
+    pub fn sizes(&self) -> Sizes<'_> {
+        Sizes { rows: &self.rows, position: &self.position }
+    }
+
+    fn turn(&self, v: Vector) -> Vector {
+        self.axes.map(|axis| double::dot(axis.map(|it| it.value), v))
+    }
+
+    /// A kernel's margins after the second leg, for these `sizes` after the first.
+    fn margins(&self, sizes: Vector) -> Vector {
+        let mixed = self.axes.map(|axis| double::dot(axis.map(|it| it.value.abs()), sizes));
+        double::scale(double::add(mixed, self.extents), ROUNDING)
+    }
+
+    /// Whether the localised beam's point at `t` lies on the surface, and whether it then stays above or
+    /// within that part of it as far as `other`.
+    pub fn lies_on(&self, beam: &Beam, (t, sizes): (f64, Vector), other: Span) -> [Truth; 2] {
+        let (point @ [x, y, z], margins) = (self.turn(beam.point_at(t)), self.margins(sizes));
+        let ways = [other.low, other.high]
+            .map(|it| double::scale(self.turn(beam.direction.map(|v| v.value)), it - t));
+        // On a round collider the normal itself is in doubt.
+        let against = |outwards: Vector, height: f64, doubt: f64| {
+            let margin = double::dot(outwards.map(f64::abs), margins);
+            let [a, b] = ways.map(|way| {
+                [-1.0, 1.0]
+                    .map(|side| double::dot(outwards, way) + side * doubt * double::length(way))
+            });
+            let is_on = is_within(height, margin) & Truth::new(doubt < 0.1, false);
+            [is_on, is_on & Truth::new(a[0].min(b[0]) >= -margin, a[1].max(b[1]) < -16.0 * margin)]
+        };
+        if !self.is_box {
+            let [radius, shaft, _] = self.extents;
+            let outwards = [x, y - y.clamp(-shaft, shaft), z];
+            let length = double::length(outwards);
+            if length == 0.0 {
+                return [Truth::new(false, radius > 4.0 * double::length(margins)); 2];
+            }
+            return against(
+                outwards.map(|it| it / length),
+                length - radius,
+                4.0 * double::length(margins) / length,
+            );
+        }
+        let beside = |axis: usize| {
+            is_within((point[axis].abs() - self.extents[axis]).max(0.0), margins[axis])
+        };
+        let face = |face: usize| {
+            let (axis, side) = (face / 2, if face % 2 == 1 { 1.0 } else { -1.0 });
+            against(
+                from_fn(|i| if i == axis { side } else { 0.0 }),
+                side * point[axis] - self.extents[axis],
+                0.0,
+            )
+        };
+        let either = (0..6).map(face).fold([Truth::No; 2], |[a, b], [c, d]| [a | c, b | d]);
+        either.map(|it| it & beside(0) & beside(1) & beside(2))
+    }
+
+    /// The entry and the exit of a decidable beam that is already localised, and whose origin has these
+    /// `sizes`. `None` is a certain miss.
+    pub fn ends(&self, beam: &Beam, sizes: Vector) -> Option<[End; 2]> {
         let (origin, direction) = (beam.origin.map(|v| v.value), beam.direction.map(|v| v.value));
         let (speed, size) = (largest(direction), self.extents.iter().sum::<f64>());
         let main = direction.iter().position(|v| v.abs() == speed)?;
@@ -70,13 +130,34 @@ impl Solid {
             (0..3).filter(|&i| i != main).map(|i| strays[i] + step[i].abs() * strays[main]);
         let margin = sideways.sum::<f64>() + SOLVE * size;
 
-        let turn = |v: Vector| self.axes.map(|axis| double::dot(axis.map(|it| it.value), v));
-        let line = [double::sub(origin, double::scale(step, depth)), step].map(turn);
-        let outer = self.chord(line, margin)?;
+        let line = [double::sub(origin, double::scale(step, depth)), step].map(|v| self.turn(v));
         // Twice, since a capsule's shaft and its caps may each fall short of their seam.
-        let inner = self.chord(line, -2.0 * margin);
+        let inner = self.chord(line, [-2.0 * margin; 3]);
+        let inside = Truth::new(inner.is_some(), self.chord(line, [margin; 3]).is_none());
+
+        // A near miss is found on a collider that has grown further.
+        let seen =
+            |v: Vector| from_fn(|i| if i == main { 0.0 } else { v[i] + step[i].abs() * v[main] });
+        let growth = self.margins(seen(sizes));
+        let margin = if inner.is_some() { margin } else { margin + 2.0 * double::length(growth) };
+        let outer = self.chord(line, [margin; 3])?;
+        let errors: Vector = from_fn(|i| beam.origin[i].error + longest * beam.direction[i].error);
+        let is_smooth = largest(growth) < if self.is_box { 0.1 } else { 0.25 * self.extents[0] }
+            && (0..3).all(|i| errors[i] <= 2.0 * ROUNDING * (sizes[i] + size));
+        let least = if self.is_box { growth } else { [double::length(growth); 3] };
+        let is_beside = |chord: Span| {
+            let [x, y, z] =
+                double::add(line[0], double::scale(line[1], chord.low.midpoint(chord.high)));
+            let outwards = [x, y - y.clamp(-self.extents[1], self.extents[1]), z].map(f64::abs);
+            let length = double::length(outwards);
+            self.is_box
+                || (length - self.extents[0]) * length <= double::dot(outwards, growth) / 8.0
+        };
+        let must_touch =
+            is_smooth && self.chord(line, least.map(|it| it / 8.0)).is_some_and(is_beside);
+        let near = Truth::new(inner.is_none() && must_touch, inner.is_some());
         let middle = outer.low.midpoint(outer.high);
-        let exact = self.chord(line, 0.0).unwrap_or(Span { low: middle, high: middle });
+        let exact = self.chord(line, [0.0; 3]).unwrap_or(Span { low: middle, high: middle });
         let reaches = inner.map_or([outer; 2], |inner| {
             [Span { high: inner.low, ..outer }, Span { low: inner.high, ..outer }]
         });
@@ -88,7 +169,8 @@ impl Solid {
                 let point_at = |s: f64| double::add(line[0], double::scale(line[1], s));
                 End {
                     contact: Contact {
-                        inside: Truth::new(inner.is_some(), false),
+                        inside,
+                        near,
                         front: front.into(),
                         t: t(s),
                         // The difference, the division, and keeping an exit apart from its entry.
@@ -130,8 +212,9 @@ impl Solid {
         if self.is_box { (0..6).filter(is_near).map(|face| 1 << face).sum() } else { 1 }
     }
 
-    /// The stretch of a line that is within the collider, once that has grown by `margin`.
-    fn chord(&self, [point, step]: [Vector; 2], margin: f64) -> Option<Span> {
+    /// The stretch of a line that is within the collider, once that has grown by `margins`. A round
+    /// one takes the first.
+    fn chord(&self, [point, step]: [Vector; 2], margins: Vector) -> Option<Span> {
         let some = |span: Span| (span.low < span.high).then_some(span);
         let slab = |axis: usize, extent: f64| match step[axis] {
             _ if extent <= 0.0 => None,
@@ -142,11 +225,12 @@ impl Solid {
             }
         };
         if self.is_box {
-            let narrow =
-                |span: Span, axis| some(span.within(slab(axis, self.extents[axis] + margin)?));
+            let narrow = |span: Span, axis| {
+                some(span.within(slab(axis, self.extents[axis] + margins[axis])?))
+            };
             return (0..3).try_fold(Span::ANY, narrow);
         }
-        let (radius, shaft) = ((self.extents[0] + margin).max(0.0), self.extents[1]);
+        let (radius, shaft) = ((self.extents[0] + margins[0]).max(0.0), self.extents[1]);
         let round = |point: Vector, step: Vector| match double::dot(step, step) {
             ..1e-200 => (double::length(point) < radius).then_some(Span::ANY),
             a => {

@@ -1,4 +1,4 @@
-//! The checks of counts and inside tests, whose results name no hit.
+//! The check of counts, whose results name no hit.
 
 use std::ops::Add;
 
@@ -8,7 +8,7 @@ use super::patch::Patch;
 use super::report::{Fault, Report, Verdict};
 use super::search::{Scope, Survey};
 use super::trial::{Court, Trial};
-use crate::scene::{Geometry, ShapeId};
+use crate::scene::ShapeId;
 
 /// The numbers of hits that honest arithmetic can find.
 #[derive(Clone, Copy, Default)]
@@ -27,10 +27,6 @@ impl Allowed {
     fn contains(self, count: u64) -> bool {
         (self.low..=self.high).contains(&count)
             && (self.has_any_parity || count % 2 == self.low % 2)
-    }
-
-    fn is_odd(self) -> Truth {
-        if self.has_any_parity { Truth::Maybe } else { (self.low % 2 == 1).into() }
     }
 
     /// The hits among the members of a patch.
@@ -77,8 +73,25 @@ impl Trial<'_> {
                 false => hits,
             };
             let allowed = self.shapes(survey).map(counted).fold(Allowed::default(), Add::add);
-            let is_allowed = allowed.contains(counts[ray].into());
-            verdict(survey, is_allowed, allowed.low == allowed.high).ok_or(allowed)
+            // Near misses stand in for the hits of a ray that has none.
+            let near = match (survey.near_misses(), self.query.per_shape()) {
+                _ if allowed.low > 0 => None,
+                ([front, back], true) => Some(Allowed::from(front | back)),
+                ([front, back], false) => {
+                    let least = survey.candidates.iter().any(|it| it.near_miss == Truth::Yes);
+                    let both = Allowed::from(front) + Allowed::from(back);
+                    Some(Allowed::between(both.low.max(least.into()), both.high))
+                }
+            };
+            let count = counts[ray].into();
+            let is_allowed =
+                count > 0 && allowed.contains(count) || near.is_some_and(|it| it.contains(count));
+            let shown = near.map_or(allowed, |near| match allowed.high {
+                0 => near,
+                _ if near.high == 0 => allowed,
+                high => Allowed::between(near.low, high.max(near.high)),
+            });
+            verdict(survey, is_allowed, shown.low == shown.high).ok_or(shown)
         };
         let describe = |ray: usize, _: &Survey, Allowed { low, high, has_any_parity }| Fault {
             reason: "the count is wrong",
@@ -90,28 +103,6 @@ impl Trial<'_> {
             },
         };
         self.each_ray(counts.len(), |_| Scope::Range, judge, describe)
-    }
-
-    pub fn inside(&self, inside: &[bool]) -> Report {
-        let is_body = |id: ShapeId| {
-            let geometry = self.model.shapes.get(id).map(|shape| shape.geometry());
-            matches!(geometry, Some(Geometry::Mesh(..) | Geometry::Collider(..)))
-        };
-        let judge = |ray: usize, Court { survey, .. }: &mut Court| {
-            let bodies = self.shapes(survey).filter(|&(id, _)| is_body(id));
-            let odd = bodies.map(|(id, hits)| (hits.is_odd(), id)).max();
-            let truth = odd.map_or(Truth::No, |(truth, _)| truth);
-            verdict(survey, truth.allows(inside[ray]), truth != Truth::Maybe).ok_or(odd)
-        };
-        let describe = |ray: usize, _: &Survey, odd: Option<(Truth, ShapeId)>| Fault {
-            reason: "the point is on the other side",
-            found: if inside[ray] { "inside" } else { "outside" }.to_owned(),
-            allowed: match odd {
-                Some((Truth::Yes, id)) => format!("inside {id}"),
-                _ => "outside".to_owned(),
-            },
-        };
-        self.each_ray(inside.len(), |_| Scope::Range, judge, describe)
     }
 
     /// Each shape that a ray comes near, and how often it may hit it.
@@ -133,7 +124,7 @@ impl Trial<'_> {
 }
 
 /// `None` for a result that is wrong.
-fn verdict(survey: &Survey, is_allowed: bool, is_sole_answer: bool) -> Option<Verdict> {
+pub(super) fn verdict(survey: &Survey, is_allowed: bool, is_sole_answer: bool) -> Option<Verdict> {
     match is_sole_answer {
         _ if survey.is_undecidable => Some(Verdict::Undecidable),
         _ if !is_allowed => None,

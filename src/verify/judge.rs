@@ -1,11 +1,15 @@
 //! Holds one ray's reported hits against the survey of what it may hit.
 
-use super::approx::Truth;
+use super::approx::{FLUSH, Truth, ULP};
 use super::candidate::{Candidate, Tie};
 use super::patch::Patch;
 use super::report::Verdict;
 use super::search::Survey;
 use crate::scene::{Hit, Query, Sort};
+
+const SLIPS: &str = "the ray slips past an edge that is within rounding of it";
+/// The share of its `t` by which a near miss yields to a hit behind it.
+const LAG: f64 = Hit::LAG as f64 * ULP;
 
 /// What a result says of hits after its last one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,14 +109,52 @@ impl Judge {
         if survey.is_undecidable {
             return Ok(Verdict::Undecidable);
         }
-        let candidates = &survey.candidates;
-        self.match_hits(candidates, hits)?;
+        if hits.is_empty() {
+            let verdict = self.true_hits(survey, hits, rest)?;
+            return match survey.candidates.iter().enumerate().max_by_key(|(_, it)| it.near_miss) {
+                Some((index, it)) if it.near_miss == Truth::Yes => {
+                    Err(Objection::shown_by(index, SLIPS))
+                }
+                Some((_, it)) if it.near_miss == Truth::Maybe => Ok(survey.doubt()),
+                _ => Ok(verdict),
+            };
+        }
+        self.true_hits(survey, hits, rest).or_else(|objection| {
+            let stands_in = rest != Rest::Unstated && self.are_near_misses(survey, hits, rest);
+            if stands_in { Ok(survey.doubt()) } else { Err(objection) }
+        })
+    }
+
+    /// Whether a list may be the near misses that stand in for the hits of a ray that has none.
+    fn are_near_misses(&mut self, survey: &Survey, hits: &[Hit], rest: Rest) -> bool {
+        let [front, back] = survey.near_misses();
+        let is_whole = match (hits, rest) {
+            ([_], _) if self.query.per_shape() => rest == Rest::None,
+            ([hit], _) => if hit.is_front() { back } else { front }.allows(rest == Rest::Cut),
+            ([a, b], Rest::None) => a.is_front() != b.is_front() && !self.query.per_shape(),
+            _ => false,
+        };
+        is_whole
+            && self.true_hits(survey, &[], Rest::None).is_ok()
+            && self.match_hits(&survey.candidates, hits, |it| it.near_miss).is_ok()
+            && self.check_order(&survey.candidates, hits).is_ok()
+    }
+
+    /// Only for a nearest hit do near misses compete with them.
+    fn true_hits(
+        &mut self,
+        survey: &Survey,
+        hits: &[Hit],
+        rest: Rest,
+    ) -> Result<Verdict, Objection> {
+        let (candidates, is_nearest) = (&survey.candidates, rest == Rest::Unstated);
+        self.match_hits(candidates, hits, |it| it.hit | it.near_miss & is_nearest.into())?;
         self.check_order(candidates, hits)?;
         self.check_shapes(hits)?;
         self.tallies.clear();
         self.tallies.resize(survey.patches.len(), Tally::default());
         let is_sole_answer = self.check_unlisted(candidates, hits, rest)?;
-        self.check_patches(survey, hits)?;
+        self.check_patches(survey, hits, is_nearest)?;
 
         let listed = || self.matches.iter().map(|&index| &candidates[index]);
         if is_sole_answer
@@ -132,7 +174,12 @@ impl Judge {
     }
 
     /// Finds each hit's candidate, and holds the hit to its bounds.
-    fn match_hits(&mut self, candidates: &[Candidate], hits: &[Hit]) -> Result<(), Objection> {
+    fn match_hits(
+        &mut self,
+        candidates: &[Candidate],
+        hits: &[Hit],
+        is_found: impl Fn(&Candidate) -> Truth,
+    ) -> Result<(), Objection> {
         self.matches.clear();
         self.ties.clear();
         self.is_listed.clear();
@@ -145,7 +192,7 @@ impl Judge {
                 (c.label.id, c.primitive).cmp(&(hit.shape, named))
             });
             let Some(index) =
-                found.ok().filter(|&i| hit.is_hit() && candidates[i].hit != Truth::No)
+                found.ok().filter(|&i| hit.is_hit() && is_found(&candidates[i]) != Truth::No)
             else {
                 return object(None, "a certain miss is reported as a hit");
             };
@@ -233,7 +280,15 @@ impl Judge {
             } else if !may_follow && candidate.hit == Truth::Yes {
                 return Err(Objection::shown_by(index, "a certain hit is skipped"));
             }
-            is_sole_answer &= candidate.hit == Truth::No
+            let near_miss =
+                candidate.near_miss & (rest == Rest::Unstated && !hits.is_empty()).into();
+            let lagged = latest * (1.0 + LAG) + FLUSH;
+            if near_miss == Truth::Yes
+                && !last.is_some_and(|last| self.precedes(last, (candidate, lagged)))
+            {
+                return Err(Objection::shown_by(index, SLIPS));
+            }
+            is_sole_answer &= candidate.hit | near_miss == Truth::No
                 || last.is_some_and(|(last, _)| self.surely_precedes(last, candidate));
 
             if let Some(tally) = candidate.patch.map(|patch| &mut self.tallies[patch]) {
@@ -252,11 +307,21 @@ impl Judge {
         Ok(is_sole_answer && (rest != Rest::Cut || has_more == Truth::Yes))
     }
 
-    fn check_patches(&mut self, survey: &Survey, hits: &[Hit]) -> Result<(), Objection> {
+    fn check_patches(
+        &mut self,
+        survey: &Survey,
+        hits: &[Hit],
+        is_nearest: bool,
+    ) -> Result<(), Objection> {
         for (hit, &index) in hits.iter().zip(&self.matches) {
             if let Some(tally) = survey.candidates[index].patch.map(|i| &mut self.tallies[i]) {
                 tally.member = index;
-                tally.listed += if hit.is_front() { 1 } else { -1 };
+                match (is_nearest, hit.is_front()) {
+                    // It may be a near miss, and no crossing.
+                    (true, true) => tally.hidden_fronts += 1,
+                    (true, false) => tally.hidden_backs += 1,
+                    (false, front) => tally.listed += if front { 1 } else { -1 },
+                }
             }
         }
         let mut accounts = self.tallies.iter().zip(&survey.patches);

@@ -43,6 +43,8 @@ pub struct Instance {
     pub position: [Approx; 3],
     /// Whether `mesh` is a copy, whose vertices were rounded.
     pub is_baked: bool,
+    /// Whether it stands where its vertices are, so that placing it rounded nothing.
+    pub is_in_place: bool,
 }
 
 impl Layer {
@@ -97,7 +99,7 @@ impl Layer {
         earlier: [&Self; 2],
     ) -> Option<(Instance, Extent)> {
         let mut instance = scene::Instance::new(given, transform).ok()??;
-        let is_baked = instance.baked.is_some();
+        let (is_baked, is_in_place) = (instance.baked.is_some(), instance.is_in_place());
         let mesh = instance.baked.take().unwrap_or_else(|| given.clone());
         let tree = self
             .mesh_trees
@@ -111,7 +113,10 @@ impl Layer {
         );
         let rows = instance.inverse_rows.map(|row| row.map(|value| Approx::exact(value).stored()));
         let position = instance.position.map(Approx::narrowed);
-        Some((Instance { mesh, tree: Arc::clone(tree), rows, position, is_baked }, extent))
+        Some((
+            Instance { mesh, tree: Arc::clone(tree), rows, position, is_baked, is_in_place },
+            extent,
+        ))
     }
 }
 

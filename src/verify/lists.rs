@@ -150,7 +150,7 @@ fn allowed(survey: &Survey, objection: &Objection, query: &Query) -> String {
         Some(member) => survey.candidates.iter().filter(|c| c.patch == member.patch).collect(),
         None => survey.candidates.iter().collect(),
     };
-    possible.retain(|candidate| candidate.hit != Truth::No);
+    possible.retain(|candidate| candidate.hit | candidate.near_miss != Truth::No);
     let rank = |candidate: &Candidate| {
         let Candidate { label, primitive, contact, .. } = *candidate;
         Hit { t: contact.t as f32, shape: label.id, primitive, order: label.order, ..Hit::MISS }

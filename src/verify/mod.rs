@@ -21,6 +21,8 @@ mod beam;
 mod candidate;
 mod collider;
 mod count;
+mod ends;
+mod inside;
 mod judge;
 mod layer;
 mod lists;

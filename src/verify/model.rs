@@ -8,6 +8,7 @@ use super::candidate::Label;
 use super::layer::{ClippedPanel, Layer, find};
 use super::normal;
 use super::plane::Equation;
+use crate::geometry::ballot::Openness;
 use crate::scene::{Hit, ShapeId, ShapeTable};
 
 /// Once one shape in this many has changed, the base is made anew.
@@ -41,6 +42,16 @@ impl Model {
         [(&self.base.1, &self.changed), (&self.recent, &[])]
     }
 
+    pub fn openness(&self) -> Openness {
+        let instances = self.layers().into_iter().flat_map(|(layer, stale)| {
+            layer
+                .instances
+                .iter()
+                .filter(|(label, _)| stale.binary_search(&ShapeId::new(label.id)).is_err())
+        });
+        instances.map(|(_, it)| it.mesh.0.shells().openness).max().unwrap_or_default()
+    }
+
     pub fn rect(&self, id: ShapeId) -> Option<&ClippedPanel> {
         self.find(id, |layer| &layer.rects)
     }
@@ -61,8 +72,9 @@ impl Model {
             return Some([x, y, z]);
         }
         if let Some(solid) = self.find(id, |layer| &layer.solids) {
+            let sizes = solid.sizes().of_collider(beam, 0.0);
             let beam = beam.localized(&solid.rows, &solid.position);
-            let ends = beam.is_decidable().then(|| solid.ends(&beam)).flatten();
+            let ends = beam.is_decidable().then(|| solid.ends(&beam, sizes)).flatten();
             let anything = [Approx { value: 1.0, error: f64::INFINITY }; 3];
             let normal =
                 |ends: [_; 2]| solid.normal(&ends[usize::from(!hit.is_front())], hit.primitive());

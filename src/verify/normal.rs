@@ -6,7 +6,7 @@ use super::approx::{Approx, DIVISION, ULP, largest};
 use super::beam::{Beam, LENGTH};
 use super::report::Fault;
 use super::trial::Trial;
-use crate::geometry::double;
+use crate::geometry::{OpenEnds, double};
 use crate::scene::Hit;
 
 /// The normal of a triangle whose mesh has these inverse `rows`, at any length. Each coordinate of
@@ -32,7 +32,10 @@ fn rescaled(v: [Approx; 3]) -> [Approx; 3] {
 
 impl Trial<'_> {
     pub(super) fn normal(&self, ray: usize, hit: &Hit, found: [f32; 3]) -> Result<(), Fault> {
-        let (truth, error) = match self.model.normal(&Beam::new(&self.sample.rays, ray), hit) {
+        let (truth, error) = match self
+            .model
+            .normal(&Beam::new(&self.sample.rays, ray, OpenEnds::Neither), hit)
+        {
             None => ([0.0; 3], 0.0),
             Some(raw) => {
                 let length = double::length(raw.map(|it| it.value));

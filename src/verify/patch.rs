@@ -7,6 +7,7 @@
 
 use super::candidate::Candidate;
 use super::triangle::Sighting;
+use crate::scene::mesh::Role;
 
 /// A group of triangles whose outline is clear of the ray.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,9 +18,10 @@ pub struct Patch {
     pub is_oriented: bool,
 }
 
-/// An edge near the ray, named by the bits of its ends, so that unindexed meshes join up too.
+/// An edge near the ray, named by the bits of its ends, so that unindexed meshes join up too, and
+/// by the role of its shell.
 struct Seam {
-    ends: [[u32; 3]; 2],
+    ends: ([[u32; 3]; 2], u8),
     /// 1 if the triangle runs along it from the first end to the second, or else −1.
     direction: i32,
     member: usize,
@@ -42,14 +44,19 @@ pub struct Stitcher {
 }
 
 impl Stitcher {
-    pub fn add(&mut self, candidate: usize, corners: [[f32; 3]; 3], sighting: &Sighting) {
+    pub fn add(
+        &mut self,
+        candidate: usize,
+        (corners, role): ([[f32; 3]; 3], Role),
+        sighting: &Sighting,
+    ) {
         let member = self.members.len();
         // Adding zero makes −0 and +0 one vertex, as they are to the arithmetic.
         let bits = corners.map(|corner| corner.map(|value| (value + 0.0).to_bits()));
         for i in (0..3).filter(|&i| sighting.near[i]) {
             let (from, to) = (bits[i], bits[(i + 1) % 3]);
             let (ends, direction) = if from < to { ([from, to], 1) } else { ([to, from], -1) };
-            self.seams.push(Seam { ends, direction, member });
+            self.seams.push(Seam { ends: (ends, role as u8), direction, member });
         }
         let patch = Patch { winding: sighting.winding, is_oriented: true };
         self.members.push(Member {

@@ -5,7 +5,7 @@ use super::beam::Beam;
 use super::report::{Fault, Report, Verdict};
 use super::sample::Sample;
 use crate::error::Error;
-use crate::geometry::{Plane, Planes, Rays};
+use crate::geometry::{OpenEnds, Plane, Planes, Rays};
 
 /// Checks each ray's `enter` against its own error bound: the promise of Fast precision.
 ///
@@ -38,7 +38,10 @@ type Judgement = Result<Verdict, (&'static str, Span)>;
 impl Sample<'_> {
     pub fn plane(&self, planes: Planes<'_>, enter: &[f32]) -> Report {
         self.check(planes, enter, |plane, index, enter| {
-            judge(&Equation::from(plane).meet(&Beam::new(&self.rays, index)), enter)
+            judge(
+                &Equation::from(plane).meet(&Beam::new(&self.rays, index, OpenEnds::Neither)),
+                enter,
+            )
         })
     }
 

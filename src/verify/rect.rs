@@ -12,6 +12,7 @@ use crate::geometry::Rect;
 #[derive(Clone)]
 pub struct Panel {
     pub plane: Equation,
+    pub position: [f64; 3],
     axes: [[Approx; 3]; 2],
     /// The pivot's coordinate along each axis.
     pivot: [Approx; 2],
@@ -46,6 +47,7 @@ impl Panel {
         };
         Self {
             plane: Equation([normal[0], normal[1], normal[2], -position_along(normal).stored()]),
+            position: position.map(|it| it.value),
             axes: [x, y],
             pivot: pivot.map(Approx::stored),
             unscale: from_fn(|i| stored(scale[i].abs().recip())),

@@ -64,7 +64,8 @@ pub fn sum<'a>(scene: &Scene, query: &Query, rays: impl Into<Rays<'a>>, sums: &[
 /// For each ray, every shape is a certain hit, a possible hit or a certain miss. A result is wrong
 /// if it names a certain miss, lies outside its error bound, skips a certain hit, repeats a hit or
 /// is out of order. A ray that slips between two triangles of a mesh, or counts both, is wrong too,
-/// and so is an unfinished one.
+/// and so are one that slips between shapes that abut, one that hits the surface that it starts on,
+/// and an unfinished one.
 ///
 /// A bad query or a list of the wrong length gives a report that does not pass: see
 /// [`Report::error`].
@@ -143,7 +144,7 @@ impl Reference {
         self.trial(query, Sample::all(rays)).count(counts)
     }
 
-    /// Checks whether each ray crosses some one mesh or collider an odd number of times.
+    /// Checks whether each ray starts inside, by the rule of [`Caster::inside`](crate::Caster::inside).
     pub fn inside<'a>(&self, query: &Query, rays: impl Into<Rays<'a>>, inside: &[bool]) -> Report {
         self.trial(query, Sample::all(rays)).inside(inside)
     }
@@ -155,7 +156,7 @@ impl Reference {
     }
 
     pub(crate) fn trial<'a>(&'a self, query: &'a Query, sample: Sample<'a>) -> Trial<'a> {
-        Trial { model: &self.model, query, sample }
+        Trial { model: &self.model, query, sample, by_shells: false }
     }
 }
 

@@ -6,6 +6,7 @@ use super::approx::{Approx, HUGE, Span, Truth, largest};
 use super::beam::Beam;
 use super::candidate::{Candidate, Contact, Label};
 use super::collider::Solid;
+use super::ends::{self, EndPoint, ROUNDING, Sizes};
 use super::layer::{ClippedPanel, Instance, Layer, corners_of};
 use super::model::Model;
 use super::patch::{Patch, Stitcher};
@@ -13,7 +14,8 @@ use super::plane::Equation;
 use super::report::Verdict;
 use super::tree::{Extent, Probe, Tree};
 use super::triangle::Sight;
-use crate::geometry::RayFilter;
+use crate::geometry::{RayFilter, double};
+use crate::scene::mesh::{Part, Role};
 use crate::scene::{Query, ShapeId, Sort};
 
 /// How much of a ray's path a verdict needs.
@@ -38,18 +40,30 @@ pub struct Survey {
     pub patches: Vec<Patch>,
     /// The arithmetic may overflow on the way to some shape, so the candidates mean nothing.
     pub is_undecidable: bool,
+    /// Set for an inside test. Each triangle then faces as its shell does, and edges are not closed.
+    pub by_shells: bool,
     stitcher: Stitcher,
 }
 
 impl Survey {
     /// The verdict on an allowed result that is not the only one.
     pub fn doubt(&self) -> Verdict {
-        let is_unknown = |it: &Candidate| it.hit != Truth::No && it.contact.is_unknown();
+        let is_unknown =
+            |it: &Candidate| it.hit | it.near_miss != Truth::No && it.contact.is_unknown();
         if self.candidates.iter().any(is_unknown) {
             Verdict::Undecidable
         } else {
             Verdict::Borderline
         }
+    }
+
+    /// Whether there is a near miss on a front, and on a back.
+    pub fn near_misses(&self) -> [Truth; 2] {
+        let on = |front: bool| {
+            let facing = |it: &Candidate| if front { it.contact.front } else { !it.contact.front };
+            self.candidates.iter().fold(Truth::No, |any, it| any | it.near_miss & facing(it))
+        };
+        [on(true), on(false)]
     }
 }
 
@@ -123,7 +137,7 @@ impl<'a> Search<'a> {
         for (label, plane) in planes {
             self.plane(label, plane)?;
         }
-        self.visit(tree, self.beam, i32::MAX, |search, index| {
+        self.visit(tree, (self.beam, 0.0), i32::MAX, |search, index| {
             let (index, before_solids) = (index as usize, rects.len() + instances.len());
             if let Some((label, rect)) = rects.get(index) {
                 search.rect(label, rect)
@@ -139,7 +153,7 @@ impl<'a> Search<'a> {
     fn visit(
         &mut self,
         tree: &Tree,
-        beam: &Beam,
+        (beam, margin): (&Beam, f64),
         order: i32,
         mut visit: impl FnMut(&mut Self, u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
@@ -151,7 +165,7 @@ impl<'a> Search<'a> {
             Scope::Line => Span::ANY,
             _ => Span { low: self.start.low, high: self.t_max_for(order) },
         };
-        tree.visit(&Probe::new(beam, range), |index| visit(self, index))
+        tree.visit(&Probe::new(beam, range, margin), |index| visit(self, index))
     }
 
     /// The largest `t` at which a shape of this order can matter.
@@ -180,10 +194,11 @@ impl<'a> Search<'a> {
             Some(Contact { span, .. }) if span.low > self.t_max_for(label.order) => Continue(()),
             Some(contact) => {
                 let inside = contact.inside & Truth::new(contact.span.low > 0.0, false);
+                let contact = Contact { inside, span: contact.span.within(ABOVE_ZERO), ..contact };
                 self.offer(
-                    label,
-                    0,
-                    Contact { inside, span: contact.span.within(ABOVE_ZERO), ..contact },
+                    (label, 0, Role::None),
+                    contact,
+                    ends::on_plane(self.beam, plane.0, [0.0; 3]),
                 )
             }
             None => Continue(()),
@@ -202,7 +217,8 @@ impl<'a> Search<'a> {
                 return Continue(());
             }
         }
-        self.offer(label, 0, contact)
+        let is_left = ends::on_plane(self.beam, rect.panel.plane.0, rect.panel.position);
+        self.offer((label, 0, Role::None), contact, is_left)
     }
 
     fn solid(&mut self, label: &Label, solid: &Solid) -> ControlFlow<()> {
@@ -214,15 +230,25 @@ impl<'a> Search<'a> {
             self.survey.is_undecidable = true;
             return Break(());
         }
-        let Some(ends) = solid.ends(&beam) else { return Continue(()) };
+        let sizes_at = |t: f64| solid.sizes().of_collider(self.beam, t);
+        let Some(mut ends) = solid.ends(&beam, sizes_at(0.0)) else { return Continue(()) };
+        let mut is_left = [Truth::No; 2];
+        let is_on = self.beam.at_any_end(|t| {
+            let (own, other) = if t == 0.0 { (0, 1) } else { (1, 0) };
+            let [is_on, stays] = solid.lies_on(&beam, (t, sizes_at(t)), ends[other].contact.span);
+            (is_left[own], is_left[other]) = (is_left[own] | is_on, is_left[other] | stays);
+            is_on
+        });
+        ends.iter_mut().for_each(|end| end.contact.near = end.contact.near & !is_on);
         // A graze counts twice or not at all, as on a mesh's silhouette.
         let patch = (ends[0].contact.inside == Truth::Maybe).then(|| {
             self.survey.patches.push(Patch { winding: 0, is_oriented: true });
             self.survey.patches.len() - 1
         });
         (0..).zip(ends).try_for_each(|(number, end)| {
-            let (place, flow) =
-                (self.survey.candidates.len(), self.offer(label, number, end.contact));
+            let place = self.survey.candidates.len();
+            let flow =
+                self.offer((label, number, Role::Solid), end.contact, is_left[number as usize]);
             let candidate = &mut self.survey.candidates[place];
             (candidate.faces, candidate.patch) = (end.primitives, patch);
             flow
@@ -230,7 +256,7 @@ impl<'a> Search<'a> {
     }
 
     fn mesh(&mut self, label: &Label, instance: &Instance) -> ControlFlow<()> {
-        let Instance { mesh, tree, rows, position, .. } = instance;
+        let Instance { mesh, tree, rows, position, is_in_place, .. } = instance;
         if self.skips(label) {
             return Continue(());
         }
@@ -241,34 +267,100 @@ impl<'a> Search<'a> {
             self.survey.is_undecidable = true;
             return Break(());
         }
-        let sight = Sight::new(&beam);
-        let flow = self.visit(tree, &beam, label.order, |search, triangle| {
-            let corners = corners_of(mesh, triangle);
-            let Some(sighting) = sight.look(corners) else { return Continue(()) };
+        let (sizes, world) = (Sizes { rows, position }, self.beam);
+        let placement = sizes.turned(sizes.placement());
+        let for_edges = double::add(
+            sizes.turned(sizes.at(world, 0.0)),
+            if *is_in_place { [0.0; 3] } else { placement },
+        );
+        let (sight, margin) = (Sight::new(&beam, for_edges), 2.0 * ROUNDING * largest(for_edges));
+        let end_point = |t: f64| EndPoint {
+            t,
+            at: beam.point_at(t),
+            sizes: [sizes.turned(sizes.at(world, t)), placement],
+            speed: largest(beam.direction.map(|it| it.value)),
+        };
+        let shells = self.survey.by_shells.then(|| mesh.0.shells());
+        let flow = self.visit(tree, (&beam, margin), label.order, |search, triangle| {
+            let (part, [a, b, c]) =
+                (shells.map_or(Part::COLLIDER, |it| it.part(triangle)), corners_of(mesh, triangle));
+            let corners = if part.is_flipped() { [a, c, b] } else { [a, b, c] };
+            let Some(mut sighting) = sight.look(corners).filter(|_| part.role() != Role::None)
+            else {
+                return Continue(());
+            };
             if sighting.contact.inside == Truth::Maybe {
-                search.survey.stitcher.add(search.survey.candidates.len(), corners, &sighting);
+                search.survey.stitcher.add(
+                    search.survey.candidates.len(),
+                    (corners, part.role()),
+                    &sighting,
+                );
             }
-            search.offer(label, triangle, sighting.contact)
+            let is_left = world.at_any_end(|t| {
+                let end = end_point(t);
+                match end.lies_in(corners, Some(sighting.contact.span)) {
+                    [Truth::No, _] => Truth::No,
+                    [Truth::Yes, Truth::Yes] => Truth::Yes,
+                    _ => Truth::new(false, !may_lie_on(instance, &beam, &end)),
+                }
+            });
+            // A near miss is dropped if it bends away from the surface that an end lies on.
+            if sighting.contact.near == Truth::Yes {
+                let front = sighting.contact.front;
+                sighting.contact.near = !world.at_any_end(|t| {
+                    Truth::new(
+                        false,
+                        !(front.allows(t > 0.0) && may_lie_on(instance, &beam, &end_point(t))),
+                    )
+                });
+            }
+            search.offer((label, triangle, part.role()), sighting.contact, is_left)
         });
         let Survey { candidates, patches, stitcher, .. } = self.survey;
         stitcher.finish(candidates, patches);
         flow
     }
 
-    /// Keeps even a contact that the query drops, since its patch must account for it.
-    fn offer(&mut self, label: &Label, primitive: u32, mut contact: Contact) -> ControlFlow<()> {
-        let in_range =
-            self.enters & contact.span.is_at_least(self.start) & self.end.is_at_least(contact.span);
+    /// Keeps even a contact that the query drops, since its patch must account for it. One that
+    /// `is_left` lies at an open end.
+    fn offer(
+        &mut self,
+        (label, primitive, role): (&Label, u32, Role),
+        mut contact: Contact,
+        is_left: Truth,
+    ) -> ControlFlow<()> {
+        let in_range = self.enters
+            & contact.span.is_at_least(self.start)
+            & self.end.is_at_least(contact.span)
+            & !is_left;
         let faces = if label.is_culled_by(self.query) { contact.front } else { Truth::Yes };
-        let hit = contact.inside & in_range & faces;
+        let [hit, near_miss] = [contact.inside, contact.near].map(|it| it & in_range & faces);
         contact.span = contact.span.within(Span { low: self.start.low, high: self.end.high });
-        let candidate =
-            Candidate { label: *label, primitive, faces: 0, contact, in_range, hit, patch: None };
+        let candidate = Candidate {
+            label: *label,
+            primitive,
+            faces: 0,
+            contact,
+            in_range,
+            hit,
+            near_miss,
+            role,
+            patch: None,
+        };
         self.survey.candidates.push(candidate);
-        if hit == Truth::Yes && self.scope == Scope::FirstCertain {
+        if hit | near_miss == Truth::Yes && self.scope == Scope::FirstCertain {
             Break(())
         } else {
             Continue(())
         }
     }
+}
+
+/// Whether an open end of a localised beam may lie on any of a mesh's triangles.
+fn may_lie_on(Instance { mesh, tree, .. }: &Instance, beam: &Beam, end: &EndPoint) -> bool {
+    let margin = 16.0 * ROUNDING * largest(double::add(end.sizes[0], end.sizes[1]));
+    let probe = Probe::new(beam, Span { low: end.t, high: end.t }, margin);
+    let may_hold = |triangle| !end.lies_in(corners_of(mesh, triangle), None).contains(&Truth::No);
+    tree.visit(&probe, |triangle| if may_hold(triangle) { Break(()) } else { Continue(()) })
+        .is_break()
 }

@@ -58,7 +58,8 @@ pub struct Probe {
 }
 
 impl Probe {
-    pub fn new(beam: &Beam, range: Span) -> Self {
+    /// Boxes grow by a further `margin`.
+    pub fn new(beam: &Beam, range: Span, margin: f64) -> Self {
         let origin = beam.origin.map(|v| v.value);
         // Flushed products bend a very short direction, as errors in its components would.
         let bend = 8.0 * FLUSH / largest(beam.direction.map(|v| v.value));
@@ -67,7 +68,7 @@ impl Probe {
             origin,
             inverse: beam.direction.map(|v| 1.0 / if v.value == 0.0 { 1e-200 } else { v.value }),
             range,
-            margin: share * largest(origin) + 4.0 * beam.width() + 64.0 * FLUSH,
+            margin: margin + share * largest(origin) + 4.0 * beam.width() + 64.0 * FLUSH,
             share,
         }
     }

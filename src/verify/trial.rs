@@ -13,10 +13,13 @@ use crate::scene::Query;
 pub(super) const BLOCK: usize = 128;
 
 /// One query of a scene on some rays, whose results are to be judged.
+#[derive(Clone, Copy)]
 pub struct Trial<'a> {
     pub(super) model: &'a Model,
     pub(super) query: &'a Query,
     pub(super) sample: Sample<'a>,
+    /// See [`Survey::by_shells`].
+    pub(super) by_shells: bool,
 }
 
 /// The memory that one thread keeps from ray to ray.
@@ -27,12 +30,15 @@ pub(super) struct Court {
 
 impl Trial<'_> {
     pub(super) fn court(&self) -> Court {
-        Court { judge: Judge::new(self.query), survey: Survey::default() }
+        let mut survey = Survey::default();
+        survey.by_shells = self.by_shells;
+        Court { judge: Judge::new(self.query), survey }
     }
 
     /// Fills the court's survey with all that a ray may hit.
     pub(super) fn survey(&self, ray: usize, scope: Scope, court: &mut Court) {
-        let beam = Beam::new(&self.sample.rays, ray);
+        let open_ends = self.sample.rays.open_ends(self.query.touching() || self.by_shells);
+        let beam = Beam::new(&self.sample.rays, ray, open_ends);
         let enters = beam.enters_scene(&self.sample.rays, ray);
         self.model.survey(self.query, &beam, enters, scope, &mut court.survey);
     }

@@ -9,6 +9,7 @@ use std::array::from_fn;
 use super::approx::{DIVISION, FLUSH, Span, Truth, ULP, greater, largest, lesser};
 use super::beam::Beam;
 use super::candidate::Contact;
+use super::ends::ROUNDING;
 use crate::geometry::double::{Vector, widen};
 
 /// How far the shear can move a vertex on each axis, as a share of |vertex| + |origin|: four
@@ -33,6 +34,9 @@ pub struct Sight {
     blur: f64,
     spread: f64,
     stretch: f64,
+    /// On each of `axes`: the origin's size as edges see it, its error, and the slope's.
+    sizes: Vector,
+    errors: [Vector; 2],
 }
 
 /// A vertex as seen along the ray, and how far rounding can move it on each of the mesh's axes.
@@ -42,6 +46,8 @@ struct Corner {
     y: f64,
     depth: f64,
     blur: f64,
+    /// On each of the sight's axes, the size that a near miss is measured by.
+    sizes: Vector,
 }
 
 /// A triangle that the ray may cross.
@@ -54,7 +60,7 @@ pub struct Sighting {
 }
 
 impl Sight {
-    pub fn new(beam: &Beam) -> Self {
+    pub fn new(beam: &Beam, sizes: Vector) -> Self {
         let (origin, direction) = (beam.origin.map(|v| v.value), beam.direction.map(|v| v.value));
         let main = direction.iter().position(|v| v.abs() == largest(direction)).unwrap_or(2);
         let (axes, speed) = ([(main + 1) % 3, (main + 2) % 3, main], direction[main]);
@@ -67,6 +73,11 @@ impl Sight {
             // A slope that is flushed turns the ray as well.
             spread: beam.spread() * (1.0 + SHEAR) + FLUSH,
             stretch: beam.stretch,
+            sizes: axes.map(|axis| sizes[axis]),
+            errors: [
+                axes.map(|axis| beam.origin[axis].error),
+                axes.map(|axis| beam.direction[axis].error / speed.abs()),
+            ],
         }
     }
 
@@ -80,6 +91,7 @@ impl Sight {
             y: y - self.slope[1] * depth,
             depth,
             blur: blur + self.spread * (depth.abs() + blur),
+            sizes: [self.sizes[0] + x.abs(), self.sizes[1] + y.abs(), self.sizes[2] + depth.abs()],
         }
     }
 
@@ -100,16 +112,43 @@ impl Sight {
             turns += if near[i] { 0 } else { turn(from, to) };
         }
         let is_clear = near == [false; 3];
+        let grown = corners.map(|it| Corner { blur: it.blur + ROUNDING * largest(it.sizes), ..it });
+        let is_close = |[from, to]: [Corner; 2]| {
+            touches_box(from, to, self.radii(greater(from.blur, to.blur)))
+        };
         // A triangle with a repeated vertex has no area however it is rounded.
-        if (is_clear && turns == 0) || a == b || b == c || c == a {
+        if (is_clear && turns == 0 && !edges(grown).any(is_close)) || a == b || b == c || c == a {
             return None;
         }
         let winding = if self.speed > 0.0 { -turns } else { turns };
-        let mut contact = self.measure(corners);
-        if is_clear {
-            (contact.inside, contact.front) = (Truth::Yes, (winding > 0).into());
-        }
+        let contact = if is_clear && turns != 0 {
+            Contact { inside: Truth::Yes, front: (winding > 0).into(), ..self.measure(corners) }
+        } else {
+            let contact = self.measure(grown);
+            let is_sure =
+                contact.front != Truth::Maybe && edges(corners).any(|it| self.must_touch(it));
+            Contact {
+                inside: Truth::new(false, is_clear),
+                near: Truth::new(is_sure, false),
+                ..contact
+            }
+        };
         Some(Sighting { contact, near, winding })
+    }
+
+    /// Whether an edge is no further from the ray than placing it may have moved it. That is an eighth
+    /// of a kernel's margin, and the rest is for its arithmetic, unless that is unusually rough.
+    fn must_touch(&self, [from, to]: [Corner; 2]) -> bool {
+        let (depth, [origin, slope]) = (greater(from.depth.abs(), to.depth.abs()), self.errors);
+        let margins: Vector = from_fn(|i| ROUNDING * greater(from.sizes[i], to.sizes[i]));
+        let seen = |v: Vector| [0, 1].map(|i| v[i] + self.slope[i].abs() * v[2]);
+        let ([x, y], [stray_x, stray_y]) =
+            (seen(margins), seen(from_fn(|i| origin[i] + slope[i] * depth)));
+        let is_in_range = (1e-15..1e15).contains(&largest([from.x, from.y, to.x]).max(to.y.abs()));
+        is_in_range
+            && stray_x <= 2.0 * x
+            && stray_y <= 2.0 * y
+            && touches_box(from, to, [x / 8.0, y / 8.0])
     }
 
     /// The weights of a hit give a point of the true triangle that is seen within the box. Weights
@@ -148,12 +187,17 @@ impl Sight {
         let span = Span { low: lesser(one_end, other_end), high: greater(one_end, other_end) };
         Contact {
             inside: Truth::Maybe,
+            near: Truth::No,
             front,
             t: depth / self.speed,
             span: span.stretched(DIVISION + self.stretch).widened(FLUSH),
             uv: uv.map(|(_, span)| span.widened(BLEND)),
         }
     }
+}
+
+fn edges([a, b, c]: [Corner; 3]) -> impl Iterator<Item = [Corner; 2]> {
+    [[a, b], [b, c], [c, a]].into_iter()
 }
 
 /// Whether an edge meets the box around the origin: no side of either separates them.

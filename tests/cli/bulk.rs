@@ -29,6 +29,19 @@ pub fn fan(flags: &str, [origins, directions]: [&str; 2]) -> Script {
 }
 
 #[test]
+fn a_segment_passes_over_the_surfaces_at_its_ends_unless_it_is_touching() {
+    for (flag, count) in [("", "0"), ("--touching", "2")] {
+        let script = cast(&format!("--query count {flag}")).scene(&three());
+        script.table("segments", "", "0.3,0.1,1,0.2,0.3,2").gives("count", count);
+    }
+}
+
+#[test]
+fn a_point_from_afar_lies_on_its_surface() {
+    cast("").scene(&three()).table("rays", "", "0.25,0.5,-30000000,0,0,1").gives("z", "1");
+}
+
+#[test]
 fn a_segment_ends_at_b_and_one_of_no_length_is_warned_of() {
     let script = cast("--query count").scene(&three());
     let script =

@@ -205,8 +205,8 @@ fn what_cannot_be_judged_is_not_passed_and_has_a_remedy() {
         (
             cast("")
                 .scene(&[rect([2, 2], json!({"rotation": [0, 1, 0, 2]}))])
-                .rays("0.3,0,-0.4,0,0,1"),
-            "--t-min",
+                .rays("0.3,0,-0.4000004,0,0,1"),
+            "just off a surface",
         ),
     ] {
         let outcome =

@@ -18,9 +18,10 @@ fn a_scene_or_its_rays_may_be_empty() {
 }
 
 #[test]
-fn at_distance_zero_only_a_plane_is_missed() {
+fn at_distance_zero_only_a_touching_ray_hits_and_never_a_plane() {
     let shapes = [wall(0.0, PLAIN), square(0.0, PLAIN), quad(0.0, PLAIN)];
-    cast("--query all").scene(&shapes).rays(PROBE).gives("shape,t", "1,0 2,0");
+    cast("--query count").scene(&shapes).rays(PROBE).gives("count", "0");
+    cast("--query all --touching").scene(&shapes).rays(PROBE).gives("shape,t", "1,0 2,0");
 }
 
 #[test]

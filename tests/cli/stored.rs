@@ -56,13 +56,22 @@ fn results_of_version_2_are_the_same_bytes() {
 }
 
 #[test]
+fn a_result_of_version_1_differs_only_by_the_ray_on_a_border() {
+    let flags = "--scene quad.obj --rays rays.csv --query any --backend gpu --touching";
+    let [written, mut stored] = cast(V1, flags, "any.npy");
+    // The first of seven rows of nine bytes, whose ray meets the quad's upper edge.
+    let border = stored.len() - 7 * 9 + 8;
+    assert_eq!(std::mem::replace(&mut stored[border], 1), 0);
+    assert_eq!(written, stored);
+}
+
+#[test]
 fn results_of_version_1_that_no_rounding_touches_are_the_same_bytes() {
     for (flags, stored) in [
         ("--plane 0,0,-1,20 --rays rays.csv --backend auto", "plane.csv"),
         ("--planes planes.csv --rays rays.npy --backend gpu --exact --verify", "planes.npy"),
         ("--scene scene.json --rays spreadsheet.csv --backend cpu", "nearest.csv"),
         ("--scene scene.json --rays rays.npy --query nearest --backend cpu", "nearest.npy"),
-        ("--scene quad.obj --rays rays.csv --query any --backend gpu", "any.npy"),
     ] {
         let [written, stored] = cast(V1, flags, stored);
         assert!(written == stored, "{flags}:\n{}", String::from_utf8_lossy(&written));

@@ -82,14 +82,15 @@ fn a_capsule_is_hit_along_its_axis_and_at_its_seams() {
 }
 
 #[test]
-fn a_box_names_its_faces_and_owns_only_its_lower_sides() {
+fn a_box_names_its_faces_and_is_hit_along_its_sides() {
     let cuboid = Collider::Box { size: [2.0, 3.0, 5.0] };
     let plain = &cuboid.placed(HERE);
     assert_hits(plain, [-4.0, 0.0, 0.0], X, &[(3.0, 0), (5.0, 1)]);
     assert_hits(plain, [0.0, 4.0, 0.0], [0.0, -1.0, 0.0], &[(2.5, 3), (5.5, 2)]);
     assert_hits(plain, [0.0; 3], Z, &[(2.5, 5)]);
     assert_hits(plain, [-4.0, -1.5, 0.0], X, &[(3.0, 0), (5.0, 1)]);
-    assert_hits(plain, [-4.0, 1.5, 0.0], X, &[]);
+    assert_hits(plain, [-4.0, 1.5, 0.0], X, &[(3.0, 0), (5.0, 1)]);
+    assert_hits(plain, [-4.0, 1.5001, 0.0], X, &[]);
     let mirrored = cuboid.placed(HERE.with_scale([-1.0, 1.0, 1.0]));
     assert_hits(&mirrored, [-4.0, 0.0, 0.0], X, &[(3.0, 1), (5.0, 0)]);
     let scene = scene_of([mirrored]);

@@ -5,8 +5,10 @@ mod brute_force;
 mod bulk;
 mod cameras;
 mod colliders;
+mod edges;
 mod editing;
 mod fans;
+mod inside;
 #[cfg(feature = "io")]
 mod io;
 mod limits;
@@ -18,11 +20,14 @@ mod random_scene;
 mod residency;
 mod service;
 mod shorthands;
+mod solids;
+mod surfaces;
 mod types;
 mod unaided;
 mod unity_vectors;
 
 use std::borrow::Borrow;
+use std::sync::LazyLock;
 
 use planecast::verify::Report;
 use planecast::{Backend, Caster, Error, Precision};
@@ -38,6 +43,9 @@ fn casters(precision: Precision) -> Vec<Unaided> {
         .map(Unaided)
         .collect()
 }
+
+/// For tests with many scenes, since each caster compiles its own kernels.
+static CASTERS: LazyLock<Vec<Unaided>> = LazyLock::new(|| casters(Precision::Fast));
 
 #[track_caller]
 fn assert_passes(report: impl Borrow<Report>) {

@@ -35,7 +35,9 @@ fn a_hair_above_a_vast_floor_rays_hit_it_at_the_right_distance_and_floors_tie() 
         let lists = caster.all(&scene, &Query::new(), &rays).unwrap();
         // The floors tie, which is borderline.
         assert!(verify::all(&scene, &Query::new(), &rays, &lists).passed());
-        for (ray, list) in rays.iter().zip(&lists) {
+        let firsts = caster.nearest(&scene, &Query::new(), &rays).unwrap();
+        for ((ray, list), first) in rays.iter().zip(&lists).zip(&firsts) {
+            assert_eq!(first.t(), list.first().unwrap_or(&planecast::Hit::MISS).t());
             let t = -1e-4 / ray.direction()[1];
             match list {
                 [first, second] => {

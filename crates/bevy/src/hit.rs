@@ -14,7 +14,7 @@ pub struct MeshHit {
     pub entity: Entity,
     /// How far along the ray it is, in lengths of the ray's direction.
     pub distance: f32,
-    /// The point in the world.
+    /// The point in the world. It lies on the triangle, so another ray can leave from it.
     pub point: Vec3,
     /// The unit normal of the front in the world, blended from the vertices' if the mesh has them.
     pub normal: Vec3,
@@ -54,7 +54,7 @@ impl MeshHit {
         Self {
             entity,
             distance: hit.t(),
-            point: ray.point_at(hit.t()).into(),
+            point: scene.point_at(ray, hit).unwrap_or_default().into(),
             normal: smooth_normal.or_else(|| scene.normal(hit).map(Vec3::from)).unwrap_or_default(),
             is_front: hit.is_front(),
             triangle_index,

@@ -13,7 +13,9 @@ use bevy_picking::mesh_picking::{MeshPickingCamera, MeshPickingSettings};
 use crate::caster::MeshCaster;
 use crate::propagation::UnpropagatedVisibility;
 
-const FRONT_FACES: planecast::Query = planecast::Query::new().with_cull_back(true);
+/// A pointer's ray starts on the near plane, and hits what lies there.
+const FRONT_FACES: planecast::Query =
+    planecast::Query::new().with_cull_back(true).with_touching(true);
 
 pub fn update_hits(
     settings: Res<MeshPickingSettings>,

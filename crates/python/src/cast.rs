@@ -1,14 +1,15 @@
 //! The queries, a block at a time. Each writes into NumPy's own memory.
 
-use numpy::prelude::*;
-use numpy::{PyArray2, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2};
+use std::sync::{Mutex, PoisonError};
+
+use numpy::{PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2};
 use planecast::verify::{self, Reference, Report};
 use planecast::{Backend, Caster, Hit, Plane, Planes, Precision, Query, Scene};
 use pyo3::prelude::*;
 
 use crate::block::{Batch, Block};
 use crate::errors::{OrRaise, check, note};
-use crate::hits::{Lists, Real, finish};
+use crate::hits::{Lists, finish};
 use crate::process::{self, Workers};
 use crate::snapshot::Snapshot;
 
@@ -21,6 +22,8 @@ pub struct Cast {
     snapshot: Py<Snapshot>,
     backend: Backend,
     query: Query,
+    /// On all the blocks that have been verified.
+    report: Mutex<Report>,
 }
 
 impl Cast {
@@ -51,35 +54,12 @@ impl Cast {
 
     /// Verifies the results of the block at `start`, if that was asked for.
     fn judge(&self, start: usize, judge: impl FnOnce(&Reference) -> Report) -> PyResult<()> {
-        self.snapshot.get().reference.as_deref().map_or(Ok(()), |it| check(&judge(it), start))
-    }
-
-    fn nearest_as<T: Real>(
-        &self,
-        block: &Block<'_>,
-        hits: &mut [Hit],
-        points: &Bound<'_, PyArray2<T>>,
-        normals: Option<&mut [[f32; 3]]>,
-    ) -> PyResult<()> {
-        let (py, mut points, start) = (points.py(), points.try_readwrite()?, block.start);
-        let points = points.as_slice_mut()?.as_chunks_mut().0;
-        self.run(py, block, Precision::Fast, |caster, batch @ Batch { rays, .. }| {
-            if let Some(normals) = normals {
-                let results =
-                    caster.nearest_with_normals(self.scene(), &self.query, rays).or_raise()?;
-                note(results.run());
-                self.judge(start, |it| it.nearest_with_normals(&self.query, rays, &results))?;
-                hits.iter_mut()
-                    .zip(normals)
-                    .zip(results)
-                    .for_each(|((hit, normal), it)| (*hit, *normal) = it);
-            } else {
-                note(&caster.nearest_into(self.scene(), &self.query, rays, hits).or_raise()?);
-                self.judge(start, |it| it.nearest(&self.query, rays, hits))?;
-            }
-            finish(self.snapshot.get().origin, batch, hits, points);
-            Ok(())
-        })
+        let Some(report) = self.snapshot.get().reference.as_deref().map(judge) else {
+            return Ok(());
+        };
+        check(&report, start)?;
+        self.report.lock().unwrap_or_else(PoisonError::into_inner).append(report);
+        Ok(())
     }
 }
 
@@ -90,8 +70,7 @@ impl Cast {
         snapshot: Py<Snapshot>,
         backend: &str,
         limits: (f32, f32, u32),
-        cull_back: bool,
-        per_shape: bool,
+        flags: (bool, bool, bool),
         max_hits: Option<u32>,
     ) -> Self {
         let backend = match backend {
@@ -99,10 +78,12 @@ impl Cast {
             "gpu" => Backend::Gpu,
             _ => Backend::Auto,
         };
-        let (t_min, t_max, mask) = limits;
+        let ((t_min, t_max, mask), (cull_back, touching, per_shape)) = (limits, flags);
         let query = Query::new().with_t_min(t_min).with_t_max(t_max).with_mask(mask);
-        let query = query.with_cull_back(cull_back).with_per_shape(per_shape);
-        Self { snapshot, backend, query: max_hits.map_or(query, |it| query.with_max_hits(it)) }
+        let query =
+            query.with_cull_back(cull_back).with_touching(touching).with_per_shape(per_shape);
+        let query = max_hits.map_or(query, |it| query.with_max_hits(it));
+        Self { snapshot, backend, query, report: Mutex::default() }
     }
 
     /// Meets one plane, or one for each ray, and not the snapshot's shapes.
@@ -133,20 +114,40 @@ impl Cast {
         )
     }
 
+    /// What to tell the user if the checks so far proved little.
+    fn doubt(&self) -> Option<String> {
+        let report = self.report.lock().unwrap_or_else(PoisonError::into_inner);
+        (!report.is_conclusive()).then(|| report.to_string().lines().take(1).collect())
+    }
+
     fn nearest(
         &self,
+        py: Python<'_>,
         block: Block<'_>,
         mut records: PyReadwriteArray2<'_, u32>,
-        points: &Bound<'_, PyAny>,
+        mut points: PyReadwriteArray2<'_, f32>,
         mut normals: Option<PyReadwriteArray2<'_, f32>>,
     ) -> PyResult<()> {
-        let hits = bytemuck::cast_slice_mut(records.as_slice_mut()?);
+        let hits: &mut [Hit] = bytemuck::cast_slice_mut(records.as_slice_mut()?);
+        let (points, start) = (points.as_slice_mut()?.as_chunks_mut().0, block.start);
         let normals = normals.as_mut().map(|it| it.as_slice_mut()).transpose()?;
-        let normals = normals.map(|floats| floats.as_chunks_mut().0);
-        match points.cast::<PyArray2<f32>>() {
-            Ok(points) => self.nearest_as(&block, hits, points, normals),
-            Err(_) => self.nearest_as(&block, hits, points.cast::<PyArray2<f64>>()?, normals),
-        }
+        self.run(py, &block, Precision::Fast, |caster, batch @ Batch { rays, .. }| {
+            if let Some(normals) = normals {
+                let results =
+                    caster.nearest_with_normals(self.scene(), &self.query, rays).or_raise()?;
+                note(results.run());
+                self.judge(start, |it| it.nearest_with_normals(&self.query, rays, &results))?;
+                hits.iter_mut()
+                    .zip(normals.as_chunks_mut().0)
+                    .zip(results)
+                    .for_each(|((hit, normal), it)| (*hit, *normal) = it);
+            } else {
+                note(&caster.nearest_into(self.scene(), &self.query, rays, hits).or_raise()?);
+                self.judge(start, |it| it.nearest(&self.query, rays, hits))?;
+            }
+            finish(batch, hits, points);
+            Ok(())
+        })
     }
 
     fn any(
@@ -221,8 +222,7 @@ impl Cast {
             let mut found = std::mem::take(&mut lists.found);
             note(&caster.all_into(self.scene(), &query, rays, &mut found).or_raise()?);
             (0..).zip(truncated).for_each(|(ray, is_cut)| *is_cut = found.is_truncated(ray));
-            let normals =
-                lists.append((self.scene(), self.snapshot.get().origin), batch, &found, ends)?;
+            let normals = lists.append(self.scene(), batch, &found, ends)?;
             self.judge(start, |it| match normals {
                 Some(normals) => it.all_with_normals(&query, rays, &found, normals),
                 None => it.all(&query, rays, &found),

@@ -64,21 +64,19 @@ pub fn no_memory(what: &str) -> PyErr {
 }
 
 static REDONE: AtomicUsize = AtomicUsize::new(0);
-static INCONCLUSIVE: AtomicUsize = AtomicUsize::new(0);
 
 pub fn note(run: &Run) {
     REDONE.fetch_add(run.unfinished_rays(), Relaxed);
 }
 
-/// For the tests: the rays that the CPU has redone for a GPU, and the checks that proved little.
+/// For the tests: the rays that the CPU has redone for a GPU.
 #[pyfunction]
-pub fn doubts() -> (usize, usize) {
-    (REDONE.load(Relaxed), INCONCLUSIVE.load(Relaxed))
+pub fn redone() -> usize {
+    REDONE.load(Relaxed)
 }
 
 /// `start` is the number, in the whole cast, of the first ray that the report is on.
 pub fn check(report: &Report, start: usize) -> PyResult<()> {
-    INCONCLUSIVE.fetch_add(usize::from(!report.is_conclusive()), Relaxed);
     match report.passed() {
         true => Ok(()),
         false => Err(VerificationError::new_err(format!("counting from ray {start}: {report}"))),

@@ -5,14 +5,15 @@ use std::hint::select_unpredictable;
 use std::mem::take;
 
 use bytemuck::{Pod, Zeroable};
-use numpy::{Element, IntoPyArray};
-use planecast::{Hit, HitLists, Origin, Ray, Scene, ShapeId};
+use numpy::IntoPyArray;
+use planecast::{Hit, HitLists, Ray, Scene, ShapeId};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
 use crate::block::Batch;
 use crate::errors::no_memory;
+use crate::heading::Heading;
 use crate::vectors::{TASK, extend};
 
 /// Twin of `RECORD` in `_hits.py`. It has the size of a [`Hit`], and takes that one's place.
@@ -25,70 +26,56 @@ pub struct Record {
     uv: [f32; 2],
     hit: u8,
     front: u8,
-    padding: [u8; 6],
+    heading: Heading,
 }
 
 impl Record {
     #[inline]
-    pub fn new(hit: &Hit) -> Self {
+    pub fn new(ray: &Ray, hit: &Hit) -> Self {
         Self {
-            t: t_or(hit, f32::INFINITY),
+            // As bits, since the compiler would choose between floats by a branch.
+            t: f32::from_bits(select_unpredictable(
+                hit.is_hit(),
+                hit.t().to_bits(),
+                f32::INFINITY.to_bits(),
+            )),
             shape: hit.shape().map_or(u32::MAX, ShapeId::index),
             primitive: hit.primitive(),
             uv: hit.uv(),
             hit: hit.is_hit().into(),
             front: hit.is_front().into(),
-            padding: [0; 6],
+            heading: Heading::new(ray.direction()),
         }
     }
 
+    /// The end of its ray, from its [`rough_point`] on.
+    pub fn to_ray(self, rough: [f32; 3]) -> Ray {
+        Ray::from_raw(rough, self.heading.direction())
+    }
+
+    /// As [that ray](Record::to_ray) meets it.
     pub fn to_hit(self) -> Hit {
         match self.hit {
             0 => Hit::MISS,
-            _ => {
-                Hit::new(ShapeId::new(self.shape), self.primitive, self.t, self.uv, self.front != 0)
-            }
+            _ => Hit::new(ShapeId::new(self.shape), self.primitive, 0.0, self.uv, self.front != 0),
         }
     }
 }
 
-/// The type of a point's coordinates.
-pub trait Real: Element + Pod {
-    fn from_f64(value: f64) -> Self;
-}
-
-impl Real for f32 {
-    fn from_f64(value: f64) -> Self {
-        value as Self
-    }
-}
-
-impl Real for f64 {
-    fn from_f64(value: f64) -> Self {
-        value
-    }
-}
-
-/// As bits, since the compiler would choose between floats by a branch.
+/// Where in the scene a hit's `t` puts it. Moving that onto the surface waits until it is asked for.
 #[inline]
-fn t_or(hit: &Hit, on_a_miss: f32) -> f32 {
-    f32::from_bits(select_unpredictable(hit.is_hit(), hit.t().to_bits(), on_a_miss.to_bits()))
+pub fn rough_point(ray: &Ray, hit: &Hit) -> [f32; 3] {
+    let (start, direction, t) = (ray.origin(), ray.direction(), f64::from(hit.t()));
+    from_fn(|axis| (f64::from(start[axis]) + t * f64::from(direction[axis])) as f32)
 }
 
-/// Where in the world a ray hit. It is NaN for a miss.
-#[inline]
-pub fn point<T: Real>(origin: Origin, ray: &Ray, hit: &Hit) -> [T; 3] {
-    let t = f64::from(t_or(hit, f32::NAN));
-    let (start, direction) = (origin.world_point(ray.origin()), ray.direction());
-    from_fn(|axis| T::from_f64(start[axis] + t * f64::from(direction[axis])))
-}
-
-/// Turns each ray's hit into a [`Record`] where it lies, and writes its point.
-pub fn finish<T: Real>(origin: Origin, batch: Batch<'_>, hits: &mut [Hit], points: &mut [[T; 3]]) {
-    let finish_task = |(task, (hits, points)): (usize, (&mut [Hit], &mut [[T; 3]]))| {
+/// Turns each ray's hit into a [`Record`] where it lies, and writes its rough point.
+pub fn finish(batch: Batch<'_>, hits: &mut [Hit], points: &mut [[f32; 3]]) {
+    let finish_task = |(task, (hits, points)): (usize, (&mut [Hit], &mut [[f32; 3]]))| {
         for ((index, hit), place) in (task * TASK..).zip(hits).zip(points) {
-            *place = point(origin, &batch.ray(index), hit);
-            *hit = bytemuck::cast(Record::new(hit));
+            let ray = batch.ray(index);
+            *place = rough_point(&ray, hit);
+            *hit = bytemuck::cast(Record::new(&ray, hit));
         }
     };
     match hits.len() <= TASK {
@@ -105,17 +92,12 @@ pub fn finish<T: Real>(origin: Origin, batch: Batch<'_>, hits: &mut [Hit], point
 #[pyclass(module = "planecast._core")]
 pub struct Lists {
     records: Vec<Record>,
-    points: Points,
+    points: Vec<[f32; 3]>,
     normals: Option<Vec<[f32; 3]>>,
     /// The most hits that there is memory for.
     limit: usize,
     /// The last block's, whose memory the next one uses again.
     pub found: HitLists,
-}
-
-enum Points {
-    Single(Vec<[f32; 3]>),
-    Double(Vec<[f64; 3]>),
 }
 
 impl Lists {
@@ -126,7 +108,7 @@ impl Lists {
     /// Adds the lists of `batch`, and writes where each now ends. Returns their normals, if it keeps any.
     pub fn append(
         &mut self,
-        (scene, origin): (&Scene, Origin),
+        scene: &Scene,
         batch: Batch<'_>,
         lists: &HitLists,
         ends: &mut [i64],
@@ -141,11 +123,8 @@ impl Lists {
         (1..hits.len()).for_each(|index| owners[index] += owners[index - 1]);
         let ray_of = |index: usize| batch.ray(owners[index] as usize);
 
-        grow(&mut self.records, hits.len(), |i| Record::new(&hits[i]))?;
-        match &mut self.points {
-            Points::Single(all) => grow(all, hits.len(), |i| point(origin, &ray_of(i), &hits[i]))?,
-            Points::Double(all) => grow(all, hits.len(), |i| point(origin, &ray_of(i), &hits[i]))?,
-        }
+        grow(&mut self.records, hits.len(), |i| Record::new(&ray_of(i), &hits[i]))?;
+        grow(&mut self.points, hits.len(), |i| rough_point(&ray_of(i), &hits[i]))?;
         let Some(all) = &mut self.normals else { return Ok(None) };
         grow(all, hits.len(), |i| scene.normal_at(&ray_of(i), &hits[i]).unwrap_or_default())?;
         Ok(Some(&all[base..]))
@@ -155,25 +134,20 @@ impl Lists {
 #[pymethods]
 impl Lists {
     #[new]
-    fn new(has_double_points: bool, has_normals: bool, limit: usize) -> Self {
-        let points =
-            if has_double_points { Points::Double(vec![]) } else { Points::Single(vec![]) };
+    fn new(has_normals: bool, limit: usize) -> Self {
         Self {
             records: Vec::new(),
-            points,
+            points: Vec::new(),
             normals: has_normals.then(Vec::new),
             limit,
             found: HitLists::new(),
         }
     }
 
-    /// The records, the points and any normals, each as a flat array.
+    /// The records, the rough points and any normals, each as a flat array.
     fn take<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let records = bytemuck::cast_vec::<Record, u32>(take(&mut self.records)).into_pyarray(py);
-        let points = match &mut self.points {
-            Points::Single(all) => take(all).into_flattened().into_pyarray(py).into_any(),
-            Points::Double(all) => take(all).into_flattened().into_pyarray(py).into_any(),
-        };
+        let points = take(&mut self.points).into_flattened().into_pyarray(py);
         let normals = self.normals.take().map(|all| all.into_flattened().into_pyarray(py));
         (records, points, normals).into_bound_py_any(py)
     }

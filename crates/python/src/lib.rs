@@ -20,6 +20,7 @@ mod camera;
 
 mod block;
 
+mod heading;
 mod hits;
 
 mod snapshot;
@@ -36,7 +37,7 @@ mod _core {
     use crate::{
         camera::Camera,
         cast::Cast,
-        errors::{VerificationError, doubts},
+        errors::{VerificationError, redone},
         hits::Lists,
         lone_ray::LoneRay,
         process::{abandon_pools, adapters},

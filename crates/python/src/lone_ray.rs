@@ -2,23 +2,23 @@
 
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArrayDyn, PyUntypedArray};
-use planecast::{Backend, Caster, Hit, Origin, Precision, Query, Ray, Scene};
+use planecast::{Backend, Caster, Hit, Precision, Query, Ray};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyTuple};
 
 use crate::errors::OrRaise;
-use crate::hits::{Record, point};
+use crate::hits::{Record, rough_point};
 use crate::process::{self, Workers};
+use crate::snapshot::Snapshot;
 
 type Any<'py> = Bound<'py, PyAny>;
-/// `t_min`, `t_max`, `mask` and `cull_back`, as the user gave them.
-pub type Limits<'py> = (Any<'py>, Any<'py>, Any<'py>, Any<'py>);
+/// `t_min`, `t_max`, `mask`, `cull_back` and `touching`, as the user gave them.
+pub type Limits<'py> = (Any<'py>, Any<'py>, Any<'py>, Any<'py>, Any<'py>);
 
 #[pyclass(frozen, module = "planecast._core")]
 pub struct LoneRay {
-    scene: Scene,
-    origin: Origin,
+    snapshot: Snapshot,
     ray: Ray,
     query: Query,
     /// That of the results: no axis, or one of length 1.
@@ -28,18 +28,21 @@ pub struct LoneRay {
 impl LoneRay {
     /// `None` for all that the long way must deal with: more rays, or limits that are no plain numbers.
     pub fn new(
-        (scene, origin): (Scene, Origin),
+        snapshot: Snapshot,
         [start, direction]: [&Bound<'_, PyUntypedArray>; 2],
-        (t_min, t_max, mask, cull_back): Limits<'_>,
+        (t_min, t_max, mask, cull_back, touching): Limits<'_>,
     ) -> Option<Self> {
-        let ray =
-            Ray::from_raw(origin.point(vector(start)?), vector(direction)?.map(|it| it as f32));
+        let ray = Ray::from_raw(
+            snapshot.origin.point(vector(start)?),
+            vector(direction)?.map(|it| it as f32),
+        );
         let (t_min, t_max) = (number(&t_min)?, number(&t_max)?);
         let query = (Query::new().with_t_min(t_min as f32).with_t_max(t_max as f32))
             .with_mask(mask.cast_exact::<PyInt>().ok()?.extract().ok()?)
-            .with_cull_back(cull_back.extract().ok()?);
+            .with_cull_back(cull_back.extract().ok()?)
+            .with_touching(touching.extract().ok()?);
         let shape: &[usize] = if start.ndim().max(direction.ndim()) == 1 { &[] } else { &[1] };
-        (0.0..=t_max).contains(&t_min).then_some(Self { scene, origin, ray, query, shape })
+        (0.0..=t_max).contains(&t_min).then_some(Self { snapshot, ray, query, shape })
     }
 
     fn cast<T: Send>(
@@ -71,30 +74,33 @@ fn number(value: &Any<'_>) -> Option<f64> {
 #[pymethods]
 impl LoneRay {
     /// What a `Hits` is made from.
-    fn nearest<'py>(&self, py: Python<'py>, has_double_points: bool) -> PyResult<Any<'py>> {
-        let Self { scene, origin, ray, query, shape } = self;
+    fn nearest<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        let Self { snapshot: snapshot @ Snapshot { scene, .. }, ray, query, shape } = self;
         let [hit] =
             self.cast(py, [Hit::MISS], |it, rays, hits| it.nearest_into(scene, query, rays, hits))?;
-        let words: [u32; 7] = bytemuck::cast(Record::new(&hit));
-        let point = match has_double_points {
-            true => PyArray1::from_slice(py, &point::<f64>(*origin, ray, &hit)).into_any(),
-            false => PyArray1::from_slice(py, &point::<f32>(*origin, ray, &hit)).into_any(),
-        };
+        let words: [u32; 7] = bytemuck::cast(Record::new(ray, &hit));
+        let point = PyArray1::from_slice(py, &rough_point(ray, &hit));
         let normal = PyArray1::from_slice(py, &scene.normal_at(ray, &hit).unwrap_or_default());
-        (PyTuple::new(py, *shape)?, PyArray1::from_slice(py, &words), point, normal)
+        (
+            PyTuple::new(py, *shape)?,
+            PyArray1::from_slice(py, &words),
+            point,
+            normal,
+            snapshot.clone(),
+        )
             .into_bound_py_any(py)
     }
 
     fn any<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
         let hit = self.cast(py, [false], |it, rays, hits| {
-            it.any_into(&self.scene, &self.query, rays, hits)
+            it.any_into(&self.snapshot.scene, &self.query, rays, hits)
         })?;
         PyArray1::from_slice(py, &hit).reshape(self.shape)
     }
 
     fn count<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<u32>>> {
         let count = self.cast(py, [0], |it, rays, counts| {
-            it.count_into(&self.scene, &self.query, rays, counts)
+            it.count_into(&self.snapshot.scene, &self.query, rays, counts)
         })?;
         PyArray1::from_slice(py, &count).reshape(self.shape)
     }

@@ -271,12 +271,8 @@ impl Scene {
         origins: &Bound<'py, PyUntypedArray>,
         directions: &Bound<'py, PyUntypedArray>,
         limits: Limits<'py>,
-    ) -> Option<LoneRay> {
-        let place = {
-            let world = &self.state(origins.py()).world;
-            (world.scene.clone(), world.origin)
-        };
-        LoneRay::new(place, [origins, directions], limits)
+    ) -> PyResult<Option<LoneRay>> {
+        Ok(LoneRay::new(self.snapshot(origins.py(), false)?, [origins, directions], limits))
     }
 
     fn snapshot(&self, py: Python<'_>, verify: bool) -> PyResult<Snapshot> {

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import textwrap
+import warnings
 
 import pytest
 from shapes import cluttered
@@ -11,9 +12,11 @@ from planecast import _core
 @pytest.fixture(params=["cpu", "gpu"])
 def backend(request):
     """On the GPU, the test fails if the CPU redid a ray or a check was inconclusive."""
-    before = _core.doubts()
-    yield request.param
-    assert request.param == "cpu" or _core.doubts() == before
+    before = _core.redone()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error" if request.param == "gpu" else "ignore", "most rays were")
+        yield request.param
+    assert _core.redone() == before
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def test_each_caller_gets_its_own_threads_until_the_cores_are_taken(python, sett
         os.environ["OMP_NUM_THREADS"] = "1"
         scene = shapes.stack(100_000, backend="cpu", threads={setting})
         rays = Source.of(np.full((10**6, 3), -0.5), shapes.UP)
-        job = scene._job(rays, (0, np.inf, 1, None), False, False, False)
+        job = scene._job(rays, (0, np.inf, 1, None), (False, False), False, False)
         block = job.rays.block(0, 10**6, ())
 
         # Each call outlasts the test, and keeps the GIL until it has its threads.
@@ -138,7 +138,9 @@ def test_threads_cast_while_another_edits(backend):
 def test_python_runs_during_casts_and_builds(work_is):
     # One call of `_core` each, since NumPy releases the GIL too, and no switch but a voluntary one.
     scene, (vertices, faces) = stack(20_000, backend="cpu"), torus(180)
-    job = scene._job(Source.of(np.full((1000, 3), -0.5), UP), (0, 9, 1, None), False, False, False)
+    job = scene._job(
+        Source.of(np.full((1000, 3), -0.5), UP), (0, 9, 1, None), (False, False), False, False
+    )
     shear = (np.eye(4) + np.diag([0, 500, 0], 1)).T.ravel().tolist()
     call, *arguments = {
         "a cast": (job.cast.count, job.rays.block(0, 1000, ()), np.zeros(1000, "u4")),

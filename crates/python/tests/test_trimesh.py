@@ -8,7 +8,7 @@ import pytest
 import trimesh
 from shapes import DOWN, SITE, UP, rays, torus
 from trimesh import proximity
-from trimesh.ray import ray_pyembree, ray_triangle
+from trimesh.ray import ray_triangle
 
 import planecast as pc
 
@@ -74,7 +74,7 @@ def test_no_hits_give_empty_arrays_and_lists_are_accepted():
 
 
 @pytest.mark.parametrize("flaw", ["only a roof", "no floor", "two-sided"])
-def test_inside_a_mesh_that_is_no_solid_it_answers_as_embree_does(flaw):
+def test_a_flawed_box_holds_what_the_box_does_and_a_roof_nothing(flaw):
     box, points = trimesh.creation.box([5, 5, 5]), rays(500)[0]
     faces = {
         "only a roof": box.faces[box.face_normals[:, 2] > 0],
@@ -82,8 +82,7 @@ def test_inside_a_mesh_that_is_no_solid_it_answers_as_embree_does(flaw):
         "two-sided": np.vstack([box.faces, box.faces[:, ::-1]]),
     }[flaw]
     mesh = with_ours(trimesh.Trimesh(box.vertices, faces, process=False))
-    expected = ray_pyembree.RayMeshIntersector(mesh).contains_points(points)
-    assert expected.any() == (flaw != "only a roof")
+    expected = (np.abs(points) < 2.5).all(1) & (flaw != "only a roof")
     np.testing.assert_array_equal(mesh.contains(points), expected, strict=True)
 
 

@@ -37,6 +37,7 @@ pub const PARAMETERS: &[Parameter] = &[
     parameter("t_max", "number", SCENE_CASTS, "Keeps hits up to here"),
     parameter("mask", "string", SCENE_CASTS, "Keeps shapes whose layers share a bit with it: 5, 0x5, 0b101 or -1"),
     parameter("cull_back", "boolean", SCENE_CASTS, "Drops back faces"),
+    parameter("touching", "boolean", SCENE_CASTS, "Also hits the surface that a ray starts on, or that a segment ends on"),
     parameter("sort", "string", SCENE_CASTS, "`distance`, or `draw` for the larger order first"),
     parameter("per_ray", "string", SCENE_CASTS, "Some of t_min,t_max,mask,ignore: further numbers in each JSON ray or segment"),
     parameter("max_hits", "integer", &["all"], "Keeps each ray's first hits"),
@@ -125,6 +126,7 @@ impl<'a> Options<'a> {
             )
             .with_sort(self.get("sort", "distance or draw", sort)?.unwrap_or(usual.sort()))
             .with_cull_back(self.flag("cull_back")?)
+            .with_touching(self.flag("touching")?)
             .with_per_shape(self.flag("per_shape")?))
     }
 }

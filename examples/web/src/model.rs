@@ -116,7 +116,7 @@ impl Model {
             .and_then(|it| it.name(shape))
             .map_or(shape.to_string(), String::from);
         let origin = self.file.as_ref().map_or([0.0; 3], |it| it.origin().position());
-        let point = DVec3::from(origin) + Vec3::from(ray.point_at(hit.t())).as_dvec3();
+        let point = DVec3::from(origin) + Vec3::from(self.scene.point_at(ray, hit)?).as_dvec3();
         let triangle = self.corners(hit).map(|_| format!(", triangle {}", hit.primitive()));
         Some(format!("{name}{}, at {point:.3}", triangle.unwrap_or_default()))
     }

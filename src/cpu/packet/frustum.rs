@@ -30,9 +30,10 @@ impl Frustum {
     pub fn new<S: Simd>(simd: S, slabs: &Slabs, t_max: &Column<f32>, rays: RaySet) -> Option<Self> {
         let ([ox, oy, oz], [ix, iy, iz]) = (&slabs.origin.0, &slabs.inverse.0);
         let origin = [extremes(simd, ox, rays), extremes(simd, oy, rays), extremes(simd, oz, rays)];
-        let around =
-            Bounds { min: from_fn(|i| origin[i][0]), max: from_fn(|i| origin[i][1]) }.padded();
-        (around.padding() < LARGEST_PADDING).then_some(Self {
+        let padding = extremes(simd, &slabs.distance, rays)[1] * Bounds::PADDING;
+        let around = Bounds { min: from_fn(|i| origin[i][0]), max: from_fn(|i| origin[i][1]) }
+            .grown(padding);
+        (padding < LARGEST_PADDING).then_some(Self {
             origin_for_min: around.max,
             origin_for_max: around.min,
             inverse: [extremes(simd, ix, rays), extremes(simd, iy, rays), extremes(simd, iz, rays)],

@@ -8,22 +8,24 @@ use super::savings::Savings;
 use super::stack::{Descent, Stack};
 use crate::cpu::collect::{Interest, Wish};
 use crate::cpu::columns::RaySet;
+use crate::cpu::lanes::set_bits;
 use crate::cpu::sheared_lanes::{Corners, MainAxes};
-use crate::cpu::visits::{Offer, Visits};
+use crate::cpu::triangles::longest_sides;
+use crate::cpu::visits::{Hosts, Visits};
 use crate::geometry::ShearedRay;
 use crate::scene::TrianglePack;
 use crate::scene::mesh::MeshTree;
 
 /// A packet that has entered a mesh.
-pub struct MeshPacket<'a> {
+pub struct MeshPacket<'a, 'w> {
     pub mesh: &'a MeshTree,
     pub visits: &'a mut Visits,
     pub culls: bool,
     pub wish: Wish,
-    pub offer: Offer<'a>,
+    pub hosts: Hosts<'a, 'w>,
 }
 
-impl MeshPacket<'_> {
+impl MeshPacket<'_, '_> {
     /// Finds the hits of `rays`.
     #[inline(never)]
     pub fn traverse<S: Simd>(
@@ -64,16 +66,22 @@ impl MeshPacket<'_> {
     #[inline(always)]
     fn find_candidates<S: Simd>(&self, simd: S, pack: &TrianglePack, rays: RaySet) -> [RaySet; 4] {
         let mut candidates = [RaySet::default(); 4];
+        let sides =
+            if self.wish.near_misses { longest_sides(simd, pack) } else { f32x4::splat(simd, 0.0) };
         for group in rays.groups::<S>() {
             let view = View::new(simd, self.visits, group, rays.lanes::<S>(group));
-            let sheared = self.visits.sheared.load(simd, group);
+            let (sheared, slack) =
+                (self.visits.sheared.load(simd, group), self.visits.slack.floats(simd, group));
             for (triangle, candidates) in candidates.iter_mut().enumerate() {
                 let corners = view.corners(
                     pack,
                     #[inline(always)]
                     |quad| S::f32s::splat(simd, quad[triangle]),
                 );
-                candidates.add::<S>(group, sheared.candidates(&corners));
+                candidates.add::<S>(
+                    group,
+                    sheared.candidates(&corners, slack * (slack + sides[triangle])),
+                );
             }
         }
         for (candidates, index) in candidates.iter_mut().zip(pack.indices) {
@@ -124,8 +132,12 @@ impl MeshPacket<'_> {
                     (group, crossings.taken(range, culls)),
                     hits,
                     self.wish.interest,
-                    self.offer,
+                    &mut self.hosts,
                 );
+                for ray in set_bits(crossings.doubtful).map(|lane| group * S::f32s::LEN + lane) {
+                    let [one, two] = number_bits.map(|bits| (bits.0 >> ray & 1) as usize);
+                    visits.settle(ray, (pack, one + 2 * two), &mut self.hosts);
+                }
             }
         }
     }

@@ -17,10 +17,12 @@ use super::collect::NOWHERE;
 use super::columns::{Column, WAVE};
 use super::findings::Findings;
 use super::lanes::set_bits;
-use super::rect_lanes::RectCrossings;
+use super::rect_lanes::{self, RectCrossings};
 use super::search::Search;
 use super::traverse::Scratch;
+use super::visits::Hosts;
 use super::wave::Wave;
+use crate::geometry::OpenEnds;
 use crate::scene::bvh::LEAF;
 use crate::scene::record::{ShapeKind, ShapeRecord};
 use breadth::Gauge;
@@ -79,6 +81,7 @@ impl Packets {
                     group,
                     &wave.rays.load(simd, group),
                     wave.t_min.load(simd, group),
+                    None,
                 );
             }
             if are_close && findings.wish.nearest_first {
@@ -107,8 +110,8 @@ impl Packets {
             } else if !rays.is_empty() {
                 savings.add_mesh(if lone_mesh.is_some() { 0 } else { rays.groups::<S>().len() });
                 let (mesh, culls) = (&search.store.mesh(slot).0.tree, search.culls(shape));
-                let offer = &mut |ray, hit| findings.offer_triangle(ray, shape, hit);
-                MeshPacket { mesh, visits, culls, wish, offer }
+                let hosts = Hosts { search, findings, slots };
+                MeshPacket { mesh, visits, culls, wish, hosts }
                     .traverse(simd, mesh_stack, savings, rays);
                 visits.leave(simd, findings, rays, (&search.store.records, slots));
             }
@@ -156,10 +159,16 @@ fn offer_shape<S: Simd>(
     );
     let crossings = RectCrossings::new(simd, shape, &rays, range, search.culls(shape));
     let mut lanes = lanes & crossings.found;
-    if shape.clip != ShapeRecord::NO_CLIP {
-        for lane in set_bits(lanes) {
-            lanes ^= u64::from(!search.passes_clips(shape, &wave.rays.get(first + lane))) << lane;
-        }
+    let doubtful = match wave.open_ends {
+        _ if lanes == 0 => return,
+        _ if shape.clip != ShapeRecord::NO_CLIP => lanes,
+        OpenEnds::Neither => 0,
+        OpenEnds::Start => lanes & rect_lanes::may_start_on(simd, shape.rect(), &rays),
+        OpenEnds::Both => lanes,
+    };
+    for lane in set_bits(doubtful) {
+        let ray = (&wave.rays.get(first + lane), wave.ends(first + lane));
+        lanes ^= u64::from(!search.keeps_rect(shape, ray)) << lane;
     }
     if lanes != 0 {
         findings.offer_group(shape, &crossings.hits(first, lanes));

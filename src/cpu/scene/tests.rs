@@ -57,7 +57,13 @@ fn assert_as_one_by_one(scene: &Scene, query: &Query, rays: Rays<'_>) {
     let Answers(nearest, any, lists, counts, ..) = &expected;
     assert!(any.iter().filter(|&&hit| hit).count() > rays.len() / 5);
     for (ray, list) in lists.iter().enumerate() {
-        assert_eq!(list.first().copied().unwrap_or_default(), nearest[ray]);
+        // Only a near miss, which is on an edge, may come before the list.
+        let (first, [u, v]) = (list.first().copied().unwrap_or_default(), nearest[ray].uv());
+        let is_on_edge = u.min(v).min(1.0 - u - v) <= f32::EPSILON;
+        assert!(
+            first == nearest[ray]
+                || is_on_edge && query.sort().compare(&nearest[ray], &first).is_lt()
+        );
         assert_eq!((list.len(), any[ray]), (query.kept(counts[ray] as usize), counts[ray] > 0));
         assert_eq!(lists.is_truncated(ray), list.len() < counts[ray] as usize);
     }
@@ -145,6 +151,36 @@ fn a_split_tree_gives_the_first_hit_of_the_whole_tree_even_among_twins() {
         {
             assert_as_one_by_one(&scene, &query, (&rays).into());
             assert_as_one_by_one(&scene, &query, Rays::pixels(&camera).unwrap());
+        }
+    }
+}
+
+#[test]
+fn rays_from_faces_edges_and_vertices_give_the_hits_of_single_rays() {
+    let ((vertices, triangles), mut random) = (bumpy_ball(1, 9, 9), fastrand::Rng::with_seed(1));
+    let mesh = Mesh::new(vertices, triangles).unwrap();
+    let askew = Transform::at([70.0, -20.0, 5.0]).with_rotation([0.1, 0.2, 0.3, 0.9]);
+    for place in [Transform::IDENTITY, askew] {
+        let (mut scene, to_world) = (Scene::new(), place.local_to_world());
+        scene.add(mesh.placed(place)).unwrap();
+        let mut point = |_| {
+            let [a, b, c] = mesh.corners(random.u32(..mesh.triangles().len() as u32)).unwrap();
+            let [u, v] = [(); 2].map(|()| f64::from(random.u8(..4)) / 6.0);
+            let blend = |i: usize| {
+                (1.0 - u - v) * f64::from(a[i]) + u * f64::from(b[i]) + v * f64::from(c[i])
+            };
+            to_world([0, 1, 2].map(blend)).map(|it| it as f32)
+        };
+        let points: Vec<[f32; 3]> = (0..4000).map(&mut point).collect();
+        let origins: Vec<_> = points[..100].iter().map(|&it| FanOrigin::at(it)).collect();
+        let directions = FanDirections::new(mesh.vertices().iter().copied()).unwrap();
+        for rays in [
+            Rays::segments(bytemuck::cast_slice(&points)),
+            Rays::fan(&origins, &directions).unwrap(),
+        ] {
+            // Few segments across a ball hit it between their ends, so a second one is in their way.
+            scene.add(mesh.placed(place.with_scale([0.7; 3]))).unwrap();
+            assert_as_one_by_one(&scene, &Query::new(), rays);
         }
     }
 }

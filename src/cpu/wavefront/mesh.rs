@@ -11,7 +11,7 @@ use crate::cpu::columns::{Column, RaySet, WAVE};
 use crate::cpu::findings::Findings;
 use crate::cpu::search::Search;
 use crate::cpu::triangles;
-use crate::cpu::visits::{Offer, Visits};
+use crate::cpu::visits::{Hosts, Visits};
 use crate::scene::TrianglePack;
 
 #[derive(Default)]
@@ -52,14 +52,19 @@ impl<'a> MeshFront<'a> {
         self.stacks.start(rays, height, |ray| {
             (&mesh_of(ray).nodes, mesh_of(ray).root(wish.interest.allows_repeats()))
         });
-        let offer = &mut |ray, hit| findings.offer_triangle(ray, shape_of(ray), hit);
-        self.traverse(simd, visits, wish, offer);
+        self.traverse(simd, visits, wish, &mut Hosts { search, findings, slots });
         visits.leave(simd, findings, rays, (&store.records, slots));
     }
 
     /// Takes the rays that were started to their ends. Packets share this copy of it.
     #[inline(never)]
-    fn traverse<S: Simd>(&mut self, simd: S, visits: &mut Visits, wish: Wish, offer: Offer<'_>) {
+    fn traverse<S: Simd>(
+        &mut self,
+        simd: S,
+        visits: &mut Visits,
+        wish: Wish,
+        hosts: &mut Hosts<'_, '_>,
+    ) {
         simd.vectorize(
             #[inline(always)]
             || loop {
@@ -79,7 +84,7 @@ impl<'a> MeshFront<'a> {
                     self.take_sure_hits(simd, visits);
                 }
                 if !self.near_triangles.is_empty() {
-                    self.take_hits(simd, visits, wish, offer);
+                    self.take_hits(simd, visits, wish, hosts);
                 }
                 self.stacks.move_on(&self.at_pack);
             },
@@ -94,7 +99,8 @@ impl<'a> MeshFront<'a> {
         for ray in self.at_pack.iter() {
             let sheared = visits.sheared.get(ray, visits.main_axis[ray]);
             let pack = &self.packs[ray][self.stacks.place(ray)];
-            self.candidates[ray] = triangles::candidates(simd, &sheared, pack) as u8;
+            self.candidates[ray] =
+                triangles::candidates(simd, (&sheared, visits.slack[ray]), pack) as u8;
         }
         self.near_triangles.extend_with(self.at_pack.iter(), |ray| self.candidates[ray] != 0);
     }
@@ -110,7 +116,13 @@ impl<'a> MeshFront<'a> {
                     [visits.slabs.t_min[ray], visits.t_max[ray]],
                 );
                 let pack = &self.packs[ray][self.stacks.place(ray)];
-                let is_hit = triangles::any_is_sure(simd, &sheared, pack, range, self.culls[ray]);
+                let is_hit = triangles::any_is_sure(
+                    simd,
+                    (&sheared, visits.sheared.ends(ray)),
+                    pack,
+                    range,
+                    self.culls[ray],
+                );
                 visits.stop_if(ray, is_hit);
                 self.stacks.abandon_if(ray, is_hit);
                 !is_hit
@@ -120,7 +132,13 @@ impl<'a> MeshFront<'a> {
 
     /// Gives each candidate the exact test.
     #[inline(always)]
-    fn take_hits<S: Simd>(&mut self, simd: S, visits: &mut Visits, wish: Wish, offer: Offer<'_>) {
+    fn take_hits<S: Simd>(
+        &mut self,
+        simd: S,
+        visits: &mut Visits,
+        wish: Wish,
+        hosts: &mut Hosts<'_, '_>,
+    ) {
         // Each is a ray times four, plus one of its pack's triangles.
         let (mut pairs, mut len) = ([0_u8; 4 * WAVE], 0);
         for ray in self.near_triangles.iter() {
@@ -136,9 +154,15 @@ impl<'a> MeshFront<'a> {
                 let pack = &self.packs[ray][self.stacks.place(ray)];
                 self.trials.set(trial, (visits, ray), (pack, triangle), self.culls[ray]);
             }
-            for trial in self.trials.run(simd, pairs.len()).iter() {
-                let ray = usize::from(pairs[trial] / 4);
-                visits.take(ray, self.trials.hit(trial), wish.interest, offer);
+            let [hits, doubtful] = self.trials.run(simd, pairs.len());
+            for trial in RaySet(hits.0 | doubtful.0).iter() {
+                let (ray, triangle) =
+                    (usize::from(pairs[trial] / 4), usize::from(pairs[trial] % 4));
+                if hits.0 >> trial & 1 != 0 {
+                    visits.take(ray, self.trials.hit(trial), wish.interest, hosts);
+                } else {
+                    visits.settle(ray, (&self.packs[ray][self.stacks.place(ray)], triangle), hosts);
+                }
                 if wish.nearest_first {
                     self.stacks.prune(simd, ray, visits.t_max[ray]);
                 } else {

@@ -12,11 +12,13 @@ mod trials;
 use fearless_simd::prelude::*;
 
 use super::collect::NOWHERE;
-use super::columns::{Column, RayColumns, RaySet};
+use super::columns::{Column, RayColumns, RaySet, Vectors};
 use super::findings::Findings;
 use super::search::{Search, takes};
 use super::traverse::Scratch;
 use crate::geometry::Crossing;
+use crate::geometry::vector::max_abs;
+use crate::scene::Margins;
 use crate::scene::record::ShapeKind;
 use list::RayList;
 pub use mesh::MeshFront;
@@ -37,8 +39,9 @@ pub struct Wavefront<'a> {
     at_mesh: RayList,
     /// Those of the rays at rectangles.
     crossings: Column<Crossing>,
-    /// The rays at meshes, in the space of those, and the meshes' slots.
+    /// The rays at meshes, in the space of those, with their margins and the meshes' slots.
     local: RayColumns,
+    margins: Vectors,
     slots: Column<u32>,
 }
 
@@ -56,7 +59,7 @@ impl<'a> Wavefront<'a> {
         let (mut rays, mut uses_summaries) = (RaySet::default(), findings.by_order);
         for group in wave.live.groups::<S>() {
             let filters = wave.filters(simd, group);
-            scratch.slabs.store(simd, group, &wave.rays.load(simd, group), filters.t_min);
+            scratch.slabs.store(simd, group, &wave.rays.load(simd, group), filters.t_min, None);
             rays.add::<S>(
                 group,
                 findings.t_maxes_for(simd, group, i32::MAX).simd_ge(0.0).to_bitmask(),
@@ -149,7 +152,7 @@ impl<'a> Wavefront<'a> {
         );
         for ray in at_rect.iter() {
             let shape = &records[stacks.place(ray)];
-            if search.passes_clips(shape, &wave.rays.get(ray)) {
+            if search.keeps_rect(shape, (&wave.rays.get(ray), wave.ends(ray))) {
                 findings.offer(ray, shape, &crossings[ray]);
                 narrow(simd, stacks, findings, ray);
             }
@@ -176,16 +179,21 @@ impl<'a> Wavefront<'a> {
         Scratch { visits, meshes, .. }: &mut Scratch<'a>,
         findings: &mut Findings<'_>,
     ) {
-        let Self { stacks, at_mesh, local, slots, .. } = self;
+        let Self { stacks, at_mesh, local, margins, slots, .. } = self;
         let (wave, mut rays) = (findings.wave, RaySet::default());
         for ray in at_mesh.iter() {
             let shape = &search.store.records[stacks.place(ray)];
-            local.set(ray, &shape.mesh_frame().localize(&wave.rays.get(ray)));
+            let (frame, world) = (shape.mesh_frame(), wave.rays.get(ray));
+            let own = frame.localize(&world);
+            let Margins { blur, slack, reach } =
+                Margins::new(frame, (&world, wave.ends(ray)), max_abs(own.origin()));
+            local.set(ray, &own);
+            margins.set(ray, [blur, slack, reach]);
             visits.t_max[ray] = findings.t_max_for(ray, shape.order);
             slots[ray] = stacks.place(ray) as u32;
             rays.0 |= 1 << ray;
         }
-        let rays = visits.enter_as_they_are(simd, local, &wave.t_min, rays);
+        let rays = visits.enter_as_they_are(simd, (local, margins), wave, rays);
         meshes.get_or_insert_default().visit(simd, search, visits, findings, (rays, slots));
         for ray in at_mesh.iter() {
             narrow(simd, stacks, findings, ray);

@@ -32,7 +32,7 @@ impl Trials {
     ) {
         let sheared = visits.sheared.get(ray, visits.main_axis[ray]);
         let [a, b, c] = pack.corners_for(&sheared, triangle);
-        self.rays.set(trial, &sheared);
+        self.rays.copy(trial, &visits.sheared, ray);
         self.range[0][trial] = visits.slabs.t_min[ray];
         self.range[1][trial] = visits.t_max[ray];
         self.culls[trial] = -i32::from(culls);
@@ -42,10 +42,12 @@ impl Trials {
         self.primitives[trial] = pack.indices[triangle];
     }
 
-    /// Runs the first `len`, and returns those that found a hit which the query takes.
+    /// Runs the first `len`, and returns those that found a hit which the query takes, and those
+    /// that are [doubtful](crate::cpu::sheared_lanes::CrossingLanes::doubtful).
     #[inline(always)]
-    pub fn run<S: Simd>(&mut self, simd: S, len: usize) -> RaySet {
+    pub fn run<S: Simd>(&mut self, simd: S, len: usize) -> [RaySet; 2] {
         let ([a, b, c], [t_min, t_max], mut hits) = (&self.corners, &self.range, RaySet::default());
+        let mut doubtful = RaySet::default();
         self.fronts = RaySet::default();
         for group in 0..len.div_ceil(S::f32s::LEN) {
             let corners = [a.load(simd, group), b.load(simd, group), c.load(simd, group)];
@@ -54,10 +56,11 @@ impl Trials {
             let range = [t_min.load(simd, group), t_max.load(simd, group)];
             let culls = S::mask32s::from_vector(self.culls.load(simd, group));
             hits.add::<S>(group, crossings.taken(range, culls).to_bitmask());
+            doubtful.add::<S>(group, crossings.doubtful);
             self.fronts.add::<S>(group, crossings.front.to_bitmask());
             self.crossings.store::<S>(group, [crossings.t, crossings.uv[0], crossings.uv[1]]);
         }
-        hits
+        [hits, doubtful]
     }
 
     #[inline(always)]

@@ -17,7 +17,7 @@ pub(crate) use neighbours::neighbours_together;
 pub use owned::OwnedRays;
 use segment::{Segment, segment_ray};
 
-use super::{Camera, PixelGrid, Ray};
+use super::{Camera, OpenEnds, PixelGrid, Ray};
 use crate::error::{Error, Flaw, Result};
 
 /// Along an axis, a triangle's edges are tested with no rounding beyond one subtraction.
@@ -94,7 +94,8 @@ impl<'a> Rays<'a> {
 
     /// Lines of sight through a scene, from `a` to `b` for each `[a, b]`.
     ///
-    /// `t` is the distance from `a`, and ends at `b`. A segment of no length hits nothing.
+    /// `t` is the distance from `a`, and ends at `b`. A segment hits no surface that `a` or `b` lies
+    /// on, and one of no length hits nothing.
     pub fn segments(segments: &'a [[[f32; 3]; 2]]) -> Self {
         Self::new(RayGen::Segments(segments))
     }
@@ -201,6 +202,17 @@ impl<'a> Rays<'a> {
     /// How many of the first rays, up to `most`, make one chunk.
     pub(crate) fn chunk_len(&self, most: usize) -> usize {
         self.as_fan().map_or(most.min(self.len()), |fan| fan.rectangle_len(most))
+    }
+
+    /// A camera's rays start on its near plane, which is no surface, so they pass over nothing.
+    #[inline]
+    pub(crate) fn open_ends(&self, touching: bool) -> OpenEnds {
+        match self.ray_gen {
+            _ if touching => OpenEnds::Neither,
+            RayGen::Points(..) | RayGen::Pixels(..) => OpenEnds::Neither,
+            RayGen::Segments(_) => OpenEnds::Both,
+            _ => OpenEnds::Start,
+        }
     }
 
     pub(crate) fn as_fan(&self) -> Option<Fan<'a>> {

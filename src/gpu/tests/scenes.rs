@@ -124,8 +124,8 @@ fn lists_of_every_length_survive_small_chunks_from_every_source() {
 #[test]
 fn more_scenes_than_stay_resident_keep_their_own_shapes() {
     let gpu = open_small(1 << 12);
-    let scenes: Vec<Scene> = (0..20).map(|z| scene_of([strip(1, z)].into_iter())).collect();
-    for (z, scene) in scenes.iter().enumerate().cycle().take(50) {
+    let scenes: Vec<Scene> = (1..21).map(|z| scene_of([strip(1, z)].into_iter())).collect();
+    for (z, scene) in (1..).zip(&scenes).cycle().take(50) {
         assert_eq!(
             nearest(Some(&gpu), scene, Query::new(), (&[along_z(0.5)]).into())[0].t(),
             z as f32

@@ -65,6 +65,10 @@ impl Collector for Any {
     fn offer(&mut self, _: Hit) {
         self.0 = true;
     }
+
+    fn offer_near_miss(&mut self, hit: Hit) {
+        self.offer(hit);
+    }
 }
 
 impl Answer for bool {

@@ -1,14 +1,14 @@
-//! How many hits a ray has, and what that says of where it starts.
+//! How many hits a ray has.
 
 use crate::cpu::collect::{Collector, Interest, NOWHERE};
 use crate::cpu::scene::SceneCast;
-use crate::error::{Flaw, Result};
+use crate::error::Result;
 use crate::geometry::Rays;
 use crate::job::answers::Answer;
 use crate::job::{Counts, Hits, QueryKind};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
-use crate::scene::{Hit, Query};
+use crate::scene::Hit;
 use crate::verify::{Report, Trial};
 
 /// The length of a ray's whole list.
@@ -23,8 +23,11 @@ impl QueryKind for Count {
     const COST: f64 = 1.5;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [u32]) -> Result<()> {
-        let rule = if cast.query().per_shape() { Rule::PerShape } else { Rule::PerHit };
-        cast.share_out(rays, answers, |cast, rays, counts| rule.count(cast, rays, counts));
+        let per_shape = cast.query().per_shape();
+        let start = |_| Counter { per_shape, count: 0, on_body: 0, near_misses: 0 };
+        cast.share_out(rays, answers, |cast, rays, counts| {
+            cast.collect(rays, counts, start, Counter::total)
+        });
         Ok(())
     }
 
@@ -49,70 +52,18 @@ impl Answer for u32 {
     }
 }
 
-/// Whether a ray crosses some one mesh or collider an odd number of times.
-pub struct Inside;
-
-impl QueryKind for Inside {
-    type Answers = [bool];
-
-    const ID: u8 = 4;
-    const HITS: Hits = Hits::None;
-    const COUNTS: Counts = Counts::PerRay;
-    const COST: f64 = 1.5;
-
-    fn check(query: &Query, _: bool) -> Result<(), Flaw> {
-        if query.cull_back() {
-            return Err(Flaw::new(
-                "cull_back",
-                "is set, but an inside test needs both faces; unset it",
-            ));
-        }
-        Ok(())
-    }
-
-    fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [bool]) -> Result<()> {
-        cast.share_out(rays, answers, |cast, rays, answers| {
-            let mut odd_bodies = vec![0; answers.len()];
-            Rule::OddBody.count(cast, rays, &mut odd_bodies);
-            answers.iter_mut().zip(odd_bodies).for_each(|(answer, odd)| *answer = odd != 0);
-        });
-        Ok(())
-    }
-
-    #[cfg(own_device)]
-    fn read(
-        target: SceneTarget<'_, Self>,
-        from: &dyn Readback,
-        rays: Rays<'_>,
-        answers: &mut [bool],
-    ) -> Result<usize> {
-        target.read_counts(from, rays, answers, |count| count != 0)
-    }
-
-    fn judge(trial: &Trial<'_>, answers: &[bool]) -> Report {
-        trial.inside(answers)
-    }
-}
-
-/// What adds one to a count.
-#[derive(Clone, Copy, PartialEq)]
-enum Rule {
-    PerHit,
-    PerShape,
-    /// The first mesh or collider that is crossed an odd number of times.
-    OddBody,
-}
-
-impl Rule {
-    fn count(self, cast: &SceneCast<'_>, rays: Rays<'_>, counts: &mut [u32]) {
-        cast.collect(rays, counts, |_| Counter { rule: self, count: 0, on_body: 0 }, |it| it.count);
-    }
-}
-
 struct Counter {
-    rule: Rule,
+    per_shape: bool,
     count: u32,
     on_body: u32,
+    /// A bit for each of the [near misses](crate::cpu::collect::NearMisses) that a list would keep.
+    near_misses: u8,
+}
+
+impl Counter {
+    fn total(&self) -> u32 {
+        if self.count > 0 { self.count } else { self.near_misses.count_ones() }
+    }
 }
 
 impl Collector for Counter {
@@ -121,22 +72,21 @@ impl Collector for Counter {
 
     #[inline(always)]
     fn interest(&self) -> Interest {
-        if self.rule == Rule::PerShape { Interest::Any } else { Interest::Every }
+        if self.per_shape { Interest::Any } else { Interest::Every }
     }
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
-        let has_enough = match self.rule {
-            Rule::PerHit => false,
-            Rule::PerShape => self.on_body > 0,
-            Rule::OddBody => self.count > 0,
-        };
-        (None, if has_enough { NOWHERE } else { f32::MAX })
+        (None, if self.per_shape && self.on_body > 0 { NOWHERE } else { f32::MAX })
     }
 
     #[inline(always)]
     fn offer(&mut self, _: Hit) {
-        self.count += u32::from(self.rule != Rule::OddBody);
+        self.count += 1;
+    }
+
+    fn offer_near_miss(&mut self, hit: Hit) {
+        self.near_misses |= 1 << u8::from(!hit.is_front() && !self.per_shape);
     }
 
     #[inline(always)]
@@ -147,10 +97,7 @@ impl Collector for Counter {
     #[inline(always)]
     fn leave_body(&mut self) {
         let on_body = std::mem::take(&mut self.on_body);
-        self.count = self.count.saturating_add(match self.rule {
-            Rule::PerHit => on_body,
-            Rule::PerShape => on_body.min(1),
-            Rule::OddBody => on_body % 2,
-        });
+        self.count =
+            self.count.saturating_add(if self.per_shape { on_body.min(1) } else { on_body });
     }
 }

@@ -15,12 +15,17 @@ use crate::verify::{Report, Trial};
 /// A ray's first hit in the query's order.
 pub struct Nearest {
     sort: Sort,
-    pub best: Hit,
+    best: Hit,
 }
 
 impl Nearest {
     pub fn new(sort: Sort) -> Self {
         Self { sort, best: Hit::MISS }
+    }
+
+    #[inline(always)]
+    pub fn hit(&self) -> Hit {
+        self.best.unlagged()
     }
 }
 
@@ -35,7 +40,7 @@ impl QueryKind for Nearest {
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [Hit]) -> Result<()> {
         let sort = cast.query().sort();
         cast.share_out(rays, hits, |cast, rays, hits| {
-            cast.collect(rays, hits, |best| Self { sort, best }, |found| found.best);
+            cast.collect(rays, hits, |best| Self { sort, best }, Self::hit);
         });
         Ok(())
     }
@@ -77,6 +82,10 @@ impl Collector for Nearest {
         if is_plainly_first || self.sort.compare(&hit, &self.best).is_lt() {
             self.best = hit;
         }
+    }
+
+    fn offer_near_miss(&mut self, hit: Hit) {
+        self.offer(hit.lagged());
     }
 }
 

@@ -28,6 +28,7 @@ pub struct SceneCopy {
     owner: Weak<Token>,
     /// Nodes, planes and shapes.
     arrays: [Array; 3],
+    plane_count: u32,
     pub meshes: Uses,
     /// Of each buffer, its meshes included.
     pub needs: [u64; 2],
@@ -88,6 +89,7 @@ impl SceneCopy {
         store: &'a Store,
         meshes: &Meshes,
     ) -> [(SceneBuffer, Vec<Write<'a>>); 3] {
+        self.plane_count = store.planes.len() as u32;
         let ([nodes, planes, shapes], tree) = (&mut self.arrays, &store.tree().nodes);
         let new_nodes = tree.changes(&mut nodes.held).into_iter();
         let new_planes = store.planes.changes(&mut planes.held).into_iter();
@@ -108,7 +110,7 @@ impl SceneCopy {
     pub fn offsets(&self) -> SceneOffsets {
         let [nodes, planes, shapes] =
             self.arrays.each_ref().map(|it| (it.range.start / QUAD) as u32);
-        SceneOffsets { nodes, planes, shapes, padding: 0 }
+        SceneOffsets { nodes, planes, shapes, plane_count: self.plane_count }
     }
 }
 

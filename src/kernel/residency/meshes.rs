@@ -31,6 +31,7 @@ pub struct Meshes {
     residents: HashMap<Stamp, Resident>,
     /// Those whose last user has let go.
     unused: Vec<Resident>,
+    pub placings: Stamp,
 }
 
 pub fn sizes(mesh: &Mesh) -> [u64; 2] {
@@ -110,6 +111,7 @@ impl Meshes {
     ) {
         writes[0].extend(nodes.into_iter().map(|it| write(ranges[0].start, &mesh.tree.nodes, it)));
         writes[1].extend(packs.into_iter().map(|it| write(ranges[1].start, &mesh.tree.packs, it)));
+        self.placings = Stamp::new();
         let (pages, kin) = (mesh.pages.clone(), mesh.kin);
         self.residents.insert(mesh.id, Resident { ranges, pages, kin, users: 1 });
     }

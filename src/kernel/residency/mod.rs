@@ -15,10 +15,11 @@ use std::ops::Range;
 
 use bytemuck::{NoUninit, cast_slice};
 
-pub use sizes::{SceneBuffer, SceneOffsets, part_size, scene_bytes};
+pub use sizes::{QUAD, SceneBuffer, SceneOffsets, part_size, scene_bytes};
 
 use crate::error::Result;
-use crate::scene::Store;
+use crate::scene::stamped::Stamp;
+use crate::scene::{Mesh, Store};
 use copy::SceneCopy;
 use heap::Heap;
 use meshes::Meshes;
@@ -64,6 +65,16 @@ impl Residency {
     /// Those of the scene that was last updated.
     pub fn offsets(&self) -> SceneOffsets {
         self.copies.last().map(SceneCopy::offsets).unwrap_or_default()
+    }
+
+    /// The meshes of a resident scene, each with the quad at which its packs begin.
+    pub fn places(&self, store: &Store) -> Vec<(u32, Mesh)> {
+        store.meshes.iter().map(|mesh| (self.meshes.first_quads(mesh)[1], mesh.clone())).collect()
+    }
+
+    /// Changes whenever a mesh is given a place.
+    pub fn placings(&self) -> Stamp {
+        self.meshes.placings
     }
 
     /// Makes a scene resident. After an error, nothing has changed.

@@ -42,7 +42,7 @@ pub struct SceneOffsets {
     pub nodes: u32,
     pub planes: u32,
     pub shapes: u32,
-    pub padding: u32,
+    pub plane_count: u32,
 }
 
 /// The most bytes in one part of a buffer, on a device with that limit on a binding.

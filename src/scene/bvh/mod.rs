@@ -4,8 +4,10 @@ mod build;
 mod node;
 mod split;
 mod tree;
+mod visit;
 
 pub(crate) use build::{Quad, build, build_over_quads};
 pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH, most_deferred};
 pub(crate) use split::Item;
 pub(crate) use tree::{Occupant, Tree};
+pub(crate) use visit::any_leaf;

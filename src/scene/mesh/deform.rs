@@ -4,7 +4,7 @@
 //! watertight stays so.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bytemuck::{NoUninit, cast_slice};
 
@@ -83,6 +83,7 @@ impl Mesh {
             old.pages[0].after(old.tree.whole(), &tree.nodes, id),
             old.pages[1].after(&old.tree.packs, &tree.packs, id),
         ];
+        let lasting = old.shells.get().filter(|it| it.is_lasting);
         let strand = if old.id == old.kin.family { id } else { old.kin.strand };
         Ok(Self(Arc::new(MeshData {
             id,
@@ -94,6 +95,7 @@ impl Mesh {
             pages,
             built_looseness: old.built_looseness,
             baked: Mutex::default(),
+            shells: lasting.cloned().map(OnceLock::from).unwrap_or_default(),
         })))
     }
 }

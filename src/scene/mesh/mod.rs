@@ -2,6 +2,7 @@ mod deform;
 mod fragments;
 mod occlusion;
 mod pack;
+mod shells;
 mod split_tree;
 #[cfg(test)]
 mod tests;
@@ -9,10 +10,11 @@ mod tree;
 
 use std::array::from_fn;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(crate) use deform::{Kin, Pages};
 pub(crate) use pack::TrianglePack;
+pub(crate) use shells::{Part, Role, Shells};
 pub(crate) use tree::MeshTree;
 
 use super::stamped::Stamp;
@@ -57,6 +59,14 @@ pub(crate) struct MeshData {
     built_looseness: f64,
     /// The last copy that [`Mesh::baked`] made.
     baked: Mutex<Option<(Matrix, Mesh)>>,
+    shells: OnceLock<Shells>,
+}
+
+impl MeshData {
+    #[inline]
+    pub fn shells(&self) -> &Shells {
+        self.shells.get_or_init(|| Shells::new(self))
+    }
 }
 
 impl Mesh {
@@ -90,6 +100,7 @@ impl Mesh {
             tree,
             pages: Default::default(),
             baked: Mutex::default(),
+            shells: OnceLock::new(),
         }))
     }
 

@@ -33,7 +33,7 @@ impl TrianglePack {
     }
 
     #[inline]
-    fn triangle(&self, lane: usize) -> [[f32; 3]; 3] {
+    pub fn triangle(&self, lane: usize) -> [[f32; 3]; 3] {
         self.corners.each_ref().map(|[x, y, z]| [x[lane], y[lane], z[lane]])
     }
 

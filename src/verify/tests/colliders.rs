@@ -152,9 +152,11 @@ fn hard_rays(collider: &Collider, transform: &Transform) -> Vec<Ray> {
 #[track_caller]
 fn judged(scene: &Scene, query: &Query, rays: &[Ray]) -> Report {
     let (reference, mut total) = (Reference::new(scene), Report::default());
-    for cast in BACKENDS.iter().chain(&[on_devices as super::casts::Cast]) {
+    let backends = BACKENDS.iter().map(|&cast| (cast, *query));
+    for (cast, query) in backends.chain([(on_devices as _, query.with_touching(true))]) {
+        let query = &query;
         for report in cast(scene, query, rays.into()).reports(&reference, query, rays.into()) {
-            assert!(report.passed(), "{query:?}\n{report}");
+            assert!(report.passed(), "{query:?} in {:?}\n{report}", scene.iter().next());
             total.append(report);
         }
     }
@@ -237,7 +239,7 @@ fn a_normal_that_ignores_the_stretch_and_a_graze_that_counts_once_are_caught() {
     );
     assert_eq!(
         [0, 1, 2].map(|count| reference.count(&query, &rays[1..], &[count]).passed()),
-        [true, false, true]
+        [false, false, true]
     );
     assert!(!reference.inside(&query, &rays[1..], &[true]).passed());
 }

@@ -224,9 +224,67 @@ fn a_leak_to_the_far_side_is_caught() {
     let outside = |ray: &Ray| Ray::new(ray.point_at(9.0), ray.direction().map(|v| -v));
     let rays: Vec<_> = aimed_rays(&mesh, &transform, [0.0; 3]).iter().map(outside).collect();
     let trial = Trial::editing(&scene, &Query::new(), &rays, drop_first);
-    trial.catches(NEAREST, 100, "leaks").catches(ALL, 100, "leaks");
+    trial.catches(NEAREST, 100, "slips").catches(ALL, 100, "leaks");
     let culled = Trial::editing(&scene, &Query::new().with_cull_back(true), &rays, drop_first);
-    culled.catches(NEAREST, 100, "leaks").catches(ANY, 100, "leaks");
+    culled.catches(NEAREST, 100, "").catches(ANY, 100, "");
+}
+
+#[test]
+fn a_hit_on_the_surface_that_a_ray_starts_or_ends_on_is_caught() {
+    let (mesh, query) = (ball(6, 9), Query::new());
+    let scene = scene_of([mesh.placed(Transform::IDENTITY)]);
+    let centre = |triangle| {
+        let [a, b, c] = mesh.corners(triangle).unwrap().map(glam::Vec3::from);
+        (a + b + c) / 3.0
+    };
+    let centres: Vec<_> = (18..108).map(centre).collect();
+    let leaving: Vec<_> = centres.iter().map(|&on| Ray::new(on, on)).collect();
+    let arriving: Vec<_> = centres.iter().map(|&on| [2.0 * on, on].map(<[f32; 3]>::from)).collect();
+    for rays in [(&leaving).into(), Rays::segments(&arriving)] {
+        let touching = query.with_touching(true);
+        let trial = Trial::new(&scene, &query, rays, on_the_cpu(&scene, &touching, rays));
+        for kind in [NEAREST, ANY, ALL] {
+            trial.catches(kind, 100, "certain miss");
+        }
+    }
+}
+
+#[test]
+fn a_near_surface_that_is_taken_for_the_ray_s_own_is_caught() {
+    let scene = scene_of([cube().placed(Transform::IDENTITY)]);
+    let rays = [Ray::new([0.3, 0.1, 1.0001], [0.0, 0.1, -1.0])];
+    let trial = Trial::editing(&scene, &Query::new(), &rays, drop_first);
+    trial.catches(NEAREST, 100, "skipped").catches(ALL, 100, "skipped");
+}
+
+#[test]
+fn a_ray_that_slips_along_a_side_or_past_a_border_is_caught() {
+    let scene = scene_of([cube().placed(Transform::IDENTITY)]);
+    let at = [[-1.0, 0.3], [1.0, 0.3], [0.3, -1.0], [0.3, 1.0], [1.0, 1.0], [-1.0, -1.0]];
+    let rays = at.map(|[x, y]| Ray::new([x, y, 5.0], [0.0, 0.0, -1.0]));
+    let trial = Trial::editing(&scene, &Query::new(), &rays, Vec::clear);
+    for kind in [NEAREST, ANY, ALL] {
+        assert_eq!(trial.changed[kind], rays.len());
+        trial.catches(kind, 100, "");
+    }
+}
+
+#[test]
+fn parity_is_caught_where_solids_overlap_and_below_a_hole() {
+    let (vertices, triangles) = (cube().vertices().to_vec(), cube().triangles().to_vec());
+    let moved = vertices.iter().map(|it| it.map(|v| v + 0.5));
+    let both = triangles.iter().copied().chain(triangles.iter().map(|it| it.map(|v| v + 8)));
+    let overlapping = crate::Mesh::new(vertices.iter().copied().chain(moved), both).unwrap();
+    let holed = crate::Mesh::new(vertices, triangles[1..].iter().copied()).unwrap();
+    for (mesh, point, is_inside) in [
+        (&overlapping, [0.2, 0.3, 0.1], true),
+        (&holed, [0.2, 0.3, 0.1], true),
+        (&holed, [-0.5, 0.5, -9.0], false),
+    ] {
+        let reference = Reference::new(&scene_of([mesh.placed(Transform::IDENTITY)]));
+        let judged = |found| reference.inside(&Query::new(), Rays::probes(&[point]), &[found]);
+        assert_eq!((judged(is_inside).agreed(), judged(!is_inside).wrong()), (1, 1), "{point:?}");
+    }
 }
 
 /// Which of the lists of `(triangle, uv, front)` pass, for a ray along z that meets them at t = 2.
@@ -248,7 +306,7 @@ fn verdicts<const N: usize>(
 }
 
 #[test]
-fn a_shared_edge_counts_once_and_a_silhouette_an_even_number_of_times() {
+fn a_shared_edge_counts_once_and_a_silhouette_twice() {
     let vertices = |x| [[0.0, -1.0, 0.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [x, 0.0, 1.0]];
     let (triangles, first) = ([[0, 1, 2], [1, 0, 3]], (0, [0.5, 0.0], true));
     let second = (1, [0.5, 0.0], true);
@@ -258,18 +316,18 @@ fn a_shared_edge_counts_once_and_a_silhouette_an_even_number_of_times() {
 
     let second = (1, [0.5, 0.0], false);
     let touch = verdicts(&vertices(1.0), &triangles, [&[], &[first], &[second], &[first, second]]);
-    assert_eq!(touch, [true, false, false, true]);
-    assert_eq!(verdicts(&vertices(1.0), &triangles[..1], [&[], &[first]]), [true, true]);
+    assert_eq!(touch, [false, false, false, true]);
+    assert_eq!(verdicts(&vertices(1.0), &triangles[..1], [&[], &[first]]), [false, true]);
 }
 
 #[test]
-fn a_closed_fan_counts_once_and_an_open_one_may_be_missed() {
+fn a_closed_fan_counts_once_and_so_does_an_open_one() {
     let star = [[0.0; 3], [1.0, 0.0, 0.0], [-1.0, 1.0, 0.0], [-1.0, -1.0, 0.0]];
     let fan = [[0, 2, 1], [0, 3, 2], [0, 1, 3]];
     let hits = [0, 1, 2].map(|triangle| (triangle, [0.0; 2], true));
     let closed = verdicts(&star, &fan, [&[], &hits[..1], &hits[2..], &hits[1..], &hits]);
     assert_eq!(closed, [false, true, true, false, false]);
-    assert_eq!(verdicts(&star, &fan[..2], [&[], &hits[..1]]), [true, true]);
+    assert_eq!(verdicts(&star, &fan[..2], [&[], &hits[..1]]), [false, true]);
 }
 
 #[test]

@@ -33,11 +33,11 @@ fn passes(casts: &[Cast], scene: &Scene, query: &Query, rays: Rays<'_>) {
     }
 }
 
-fn passes_in_random_worlds(cast: Cast, seeds: std::ops::Range<u64>) {
+fn passes_in_random_worlds(cast: Cast, seeds: std::ops::Range<u64>, touching: bool) {
     for seed in seeds {
         let World { scene, random_rays, aimed_rays, camera, points } = World::new(seed);
         let (mut ordinary, mut aimed) = (Report::default(), Report::default());
-        for query in queries() {
+        for query in queries().map(|it| it.with_touching(touching)) {
             let pixels = Rays::pixels(&camera).unwrap();
             for rays in [(&random_rays).into(), Rays::points(&camera, &points), pixels] {
                 ordinary.append(judged(cast, &scene, &query, rays));
@@ -54,25 +54,30 @@ fn passes_in_random_worlds(cast: Cast, seeds: std::ops::Range<u64>) {
 
 #[test]
 fn the_cpu_passes_in_random_worlds() {
-    passes_in_random_worlds(on_the_cpu, 0..8);
+    passes_in_random_worlds(on_the_cpu, 0..8, false);
 }
 
 #[cfg(own_device)]
 #[test]
 fn the_gpu_passes_in_random_worlds() {
-    passes_in_random_worlds(super::casts::on_the_gpu, 0..4);
+    passes_in_random_worlds(super::casts::on_the_gpu, 0..4, false);
 }
 
 #[test]
 fn honest_arithmetic_passes_in_random_worlds() {
-    passes_in_random_worlds(on_devices, 9..11);
+    passes_in_random_worlds(on_devices, 9..11, true);
 }
 
 #[test]
 fn rays_of_every_magnitude_pass() {
     let scene = World::new(0).scene;
     passes(BACKENDS, &scene, &Query::new(), (&awkward::<Ray>(3, 20_000)).into());
-    passes(&[on_devices], &scene, &Query::new(), (&awkward::<Ray>(4, 3_000)).into());
+    passes(
+        &[on_devices],
+        &scene,
+        &Query::new().with_touching(true),
+        (&awkward::<Ray>(4, 3_000)).into(),
+    );
     let points = awkward::<[f32; 2]>(5, 2_000);
     for camera in [Camera::overlay(), World::new(0).camera] {
         passes(BACKENDS, &scene, &Query::new(), Rays::points(&camera, &points));
@@ -102,7 +107,7 @@ fn rays_along_the_faces_and_edges_of_a_cube_pass() {
     let rays: Vec<_> = lattice(5).flat_map(from).collect();
     for query in queries() {
         passes(BACKENDS, &scene, &query, (&rays).into());
-        passes(&[on_devices], &scene, &query, (&rays).into());
+        passes(&[on_devices], &scene, &query.with_touching(true), (&rays).into());
     }
 }
 
@@ -118,9 +123,10 @@ fn where_nothing_rounds_there_is_no_doubt() {
     let overlay = Camera::overlay();
     let mut rays: Vec<_> = Rays::points(&overlay, &points).iter().collect();
     rays.push(Ray::default());
-    for &cast in BACKENDS.iter().chain(&[on_devices as Cast]) {
+    let backends = BACKENDS.iter().map(|&cast| (cast, Query::new()));
+    for (cast, query) in backends.chain([(on_devices as Cast, Query::new().with_touching(true))]) {
         for rays in [Rays::points(&overlay, &points), (&rays).into()] {
-            let report = judged(cast, &scene, &Query::new(), rays);
+            let report = judged(cast, &scene, &query, rays);
             assert_eq!(report.agreed(), report.rays(), "{report}");
         }
     }
@@ -191,7 +197,13 @@ fn the_tree_finds_what_brute_force_finds() {
         for (rays, query) in sources.into_iter().zip(queries().skip(seed as usize)) {
             for index in 0..rays.len() {
                 let [by_tree, by_force] = [Scope::Range, Scope::BruteForce].map(|scope| {
-                    model.survey(&query, &Beam::new(&rays, index), Truth::Yes, scope, &mut survey);
+                    model.survey(
+                        &query,
+                        &Beam::new(&rays, index, rays.open_ends(false)),
+                        Truth::Yes,
+                        scope,
+                        &mut survey,
+                    );
                     let hits = survey.candidates.iter().filter(|c| c.hit != Truth::No);
                     let patch = |index: usize| survey.patches[index];
                     hits.map(|c| (c.label, c.contact, c.hit, c.patch.map(patch)))

@@ -20,7 +20,7 @@ __all__ = [
     "VerificationError",
     "abandon_pools",
     "adapters",
-    "doubts",
+    "redone",
 ]
 
 VERSION: Final[str]
@@ -29,7 +29,7 @@ class VerificationError(RuntimeError):
     """With `verify=True`, a ray's answer lay outside its error bound."""
 
 def abandon_pools() -> None: ...
-def doubts() -> tuple[int, int]: ...
+def redone() -> int: ...
 def adapters() -> list[str]:
     """Describes each GPU that casts could run on, best first."""
 
@@ -74,15 +74,15 @@ class Scene:
     def set_transform(self, id: int, transform: list[float] | None) -> tuple[int, bool]: ...
     def remove(self, id: int) -> None: ...
     def lone_ray(
-        self, origins: Array, directions: Array, limits: tuple[object, object, object, object]
+        self, origins: Array, directions: Array, limits: tuple[object, ...]
     ) -> LoneRay | None: ...
     def snapshot(self, verify: bool) -> Snapshot: ...
 
 @final
 class LoneRay:
     def nearest(
-        self, has_double_points: bool
-    ) -> tuple[tuple[int, ...], NDArray[np.uint32], Array, NDArray[np.float32]]: ...
+        self,
+    ) -> tuple[tuple[int, ...], NDArray[np.uint32], Array, NDArray[np.float32], Snapshot]: ...
     def any(self) -> NDArray[np.bool_]: ...
     def count(self) -> NDArray[np.uint32]: ...
 
@@ -93,6 +93,9 @@ class Snapshot:
     @property
     def has_round_shapes(self) -> bool: ...
     def normals(self, records: NDArray[np.uint32]) -> NDArray[np.float32]: ...
+    def points(
+        self, records: NDArray[np.uint32], rough: Array, to_spawn: bool, are_double: bool
+    ) -> Array: ...
 
 @final
 class Camera:
@@ -120,7 +123,7 @@ class Camera:
 
 @final
 class Lists:
-    def __new__(cls, has_double_points: bool, has_normals: bool, limit: int) -> Lists: ...
+    def __new__(cls, has_normals: bool, limit: int) -> Lists: ...
     def take(self) -> tuple[NDArray[np.uint32], Array, NDArray[np.float32] | None]: ...
 
 @final
@@ -130,10 +133,10 @@ class Cast:
         snapshot: Snapshot,
         backend: str,
         limits: tuple[float, float, int],
-        cull_back: bool,
-        per_shape: bool,
+        flags: tuple[bool, bool, bool],
         max_hits: int | None,
     ) -> Cast: ...
+    def doubt(self) -> str | None: ...
     def plane(
         self, block: Block, planes: NDArray[np.float32], exact: bool, enter: NDArray[np.float32]
     ) -> None: ...

@@ -1,7 +1,7 @@
 """The results of `Scene.nearest` and `Scene.all`."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,21 +20,55 @@ RECORD = np.dtype(
 WORDS = RECORD.itemsize // 4
 
 
+class Unsettled(NamedTuple):
+    """What a hit's points are worked out from, when they are first read."""
+
+    #: The scene as it was.
+    snapshot: _core.Snapshot
+    #: Where each `t` puts its hit, in the scene's own float32.
+    rough: Array
+    are_double: bool
+
+
 class Hits:
     """What rays met, as arrays in the rays' shape.
 
     `hit`, `front`, `t`, `shape`, `primitive` and `uv` are strided views of the memory that the
-    engine wrote, so each keeps all of it alive. Copy one to keep it alone.
+    engine wrote, so each keeps all of it alive. Copy one to keep it alone. `point` and `spawn`
+    are worked out when first read, so the hits keep alive the scene as it was.
     """
+
+    _points: Array | None = None
+    _spawns: Array | None = None
+    _unsettled: Unsettled | None = None
 
     def __init__(
         self,
         shape: Shape,
         words: NDArray[np.uint32],
-        points: Array,
+        unsettled: Unsettled,
         normals: Array | _core.Snapshot,
     ) -> None:
-        self._shape, self._words, self._points, self._normals = shape, words, points, normals
+        self._shape, self._words, self._normals = shape, words, normals
+        self._unsettled = unsettled
+
+    def _locate(self, name: str) -> Array:
+        # In this order, since another thread may settle the hits meanwhile.
+        unsettled, points = self._unsettled, getattr(self, name)
+        if points is None:
+            if unsettled is None:
+                raise AttributeError("these hits were pickled without `spawn`; cast them again")
+            snapshot, rough, are_double = unsettled
+            words, rough = self._words.reshape(-1, WORDS), rough.reshape(-1, 3)
+            points = snapshot.points(words, rough, name == "_spawns", are_double)
+            setattr(self, name, points)
+        return np.reshape(points, (*self._shape, 3))
+
+    def _settle(self) -> None:
+        """Works out all that needs the scene, and lets go of that."""
+        if self._unsettled is not None:
+            _ = self.point, self.spawn, self.normal
+            self._unsettled = None
 
     def _field(self, name: str) -> Array:
         return self._words.view(RECORD).reshape(self._shape)[name]
@@ -76,9 +110,18 @@ class Hits:
     def point(self) -> NDArray[np.floating[Any]]:
         """Where the hit is in the world, along a last axis of 3. NaN for a miss.
 
-        It is float64 if the origins were, or for a camera, and otherwise float32.
+        It lies on the surface, so a ray can leave from it and `blocked` can end at it. It is
+        float32 if the origins were and the scene's `origin` is zero, and otherwise float64.
         """
-        return self._points.reshape(*self._shape, 3)
+        return self._locate("_points")
+
+    @property
+    def spawn(self) -> NDArray[np.floating[Any]]:
+        """`point`, moved just to the side that the ray came from, and clear of a corner's walls.
+
+        Bounce rays from here. From `point`, a ray that heads into the surface passes through it.
+        """
+        return self._locate("_spawns")
 
     @property
     def normal(self) -> NDArray[np.float32]:
@@ -96,7 +139,8 @@ class Hits:
         return bool(self.hit)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_normals": self.normal}
+        self._settle()
+        return vars(self)
 
     def __repr__(self) -> str:
         return f"<planecast.Hits: {np.count_nonzero(self.hit)} of {self.hit.size} rays hit>"
@@ -111,12 +155,12 @@ class HitLists(Hits):
     def __init__(
         self,
         words: NDArray[np.uint32],
-        points: Array,
+        unsettled: Unsettled,
         normals: Array | _core.Snapshot,
         offsets: NDArray[np.int64],
         truncated: NDArray[np.bool_],
     ) -> None:
-        super().__init__((len(words),), words, points, normals)
+        super().__init__((len(words),), words, unsettled, normals)
         self._offsets, self._truncated = offsets, truncated
 
     @property

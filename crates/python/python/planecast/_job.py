@@ -1,5 +1,6 @@
 """One call of a query: it allocates the results, and has each block cast into them."""
 
+import warnings
 from collections.abc import Callable
 from math import prod
 from typing import Any, NamedTuple
@@ -9,12 +10,12 @@ from numpy.typing import NDArray
 
 from . import _core, _memory, _pacing
 from ._arguments import Array
-from ._hits import RECORD, WORDS, HitLists, Hits
+from ._hits import RECORD, WORDS, HitLists, Hits, Unsettled
 from ._pacing import Box, Pace
 from ._rays import Block, Rays
 
 #: Up to this many rays get their normals at once. More wait until they are read, since they add a
-#: third to the time, but until then the hits keep the scene alive.
+#: third to the time.
 MOST_RAYS_WITH_NORMALS = 2**16
 #: What a hit of `all` takes, with the copies that a block holds of it.
 BYTES_FOR_A_LISTED_HIT = 128
@@ -33,6 +34,7 @@ class Job(NamedTuple):
     def _run(self, cast: Callable[[Block], None]) -> None:
         rays = self.rays
         _pacing.run(rays.shape, PACE, self.progress, lambda *place: cast(rays.block(*place)))
+        warn_of_doubt(self.cast, 5)
 
     @property
     def _needs_normals_now(self) -> bool:
@@ -48,9 +50,9 @@ class Job(NamedTuple):
 
     def nearest(self, has_double_points: bool) -> Hits:
         size, has_normals = self.rays.size, self._needs_normals_now
-        _memory.check_fits(size, RECORD.itemsize + 12 * (1 + has_double_points + has_normals))
+        _memory.check_fits(size, RECORD.itemsize + 12 * (2 + has_double_points + has_normals))
         words = np.empty((size, WORDS), np.uint32)
-        points = np.empty((size, 3), np.float64 if has_double_points else np.float32)
+        points = np.empty((size, 3), np.float32)
         normals = np.empty((size, 3), np.float32) if has_normals else None
 
         def cast(block: Block) -> None:
@@ -60,19 +62,22 @@ class Job(NamedTuple):
             )
 
         self._run(cast)
-        return Hits(self.rays.shape, words, points, self.snapshot if normals is None else normals)
+        unsettled = Unsettled(self.snapshot, points, has_double_points)
+        return Hits(
+            self.rays.shape, words, unsettled, self.snapshot if normals is None else normals
+        )
 
     def all(self, has_double_points: bool) -> HitLists:
         size = self.rays.size
         _memory.check_fits(size, 9)
         offsets, truncated = np.zeros(size + 1, np.int64), np.zeros(size, np.bool_)
         most_hits = _memory.limit() // BYTES_FOR_A_LISTED_HIT
-        lists = _core.Lists(has_double_points, self._needs_normals_now, most_hits)
+        lists = _core.Lists(self._needs_normals_now, most_hits)
         self._run(lambda it: self.cast.all(it, lists, offsets[1:][it.place], truncated[it.place]))
         words, points, normals = lists.take()
         return HitLists(
             words.reshape(-1, WORDS),
-            points,
+            Unsettled(self.snapshot, points, has_double_points),
             self.snapshot if normals is None else normals,
             offsets,
             truncated.reshape(self.rays.shape),
@@ -102,7 +107,19 @@ class Job(NamedTuple):
         # Where a row is cut must not depend on the clock, or its rounding would.
         most = MOST_SUMMED_RAYS if is_fan else PACE.most
         _pacing.run(rays.shape, Pace(least=min(width, most), most=most), self.progress, cast)
+        warn_of_doubt(self.cast, 4)
         return totals.reshape(shape)
+
+
+def warn_of_doubt(cast: _core.Cast, stacklevel: int) -> None:
+    if (report := cast.doubt()) is not None:
+        warnings.warn(
+            f"most rays were borderline or undecidable, so `verify` proved little ({report}). "
+            "They run along edges or surfaces, or lie far from the scene's origin. "
+            "If they are far, pass them as float64, and give the scene an `origin` near them",
+            RuntimeWarning,
+            stacklevel,
+        )
 
 
 def _rounded(weights: Array) -> NDArray[Any]:

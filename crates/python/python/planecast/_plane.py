@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core, _memory, _pacing
 from ._arguments import Backend, check_backend, check_threads, flag, vectors
 from ._filters import Filters
+from ._job import warn_of_doubt
 from ._rays import Origins, Rays, Source
 
 #: No ray is heavy, so even the first block can be large.
@@ -36,7 +37,7 @@ def cast_plane(
     """
     planes, exact = vectors("plane", plane, 4), flag("exact", exact)
     empty = _core.Scene(None, check_threads(threads)).snapshot(flag("verify", verify))
-    cast = _core.Cast(empty, check_backend(backend), Filters().shared, False, False, None)
+    cast = _core.Cast(empty, check_backend(backend), Filters().shared, (False,) * 3, None)
     rays = Rays(Source.of(origins, directions), empty.origin, {}, {"plane": planes.shape[:-1]})
     _memory.check_fits(rays.size, 4)
     enter = np.empty(rays.size, np.float32)
@@ -48,4 +49,5 @@ def cast_plane(
         cast.plane(block, own, exact, enter[block.place])
 
     _pacing.run(rays.shape, PACE, progress, cast_block)
+    warn_of_doubt(cast, 3)
     return enter.reshape(rays.shape)

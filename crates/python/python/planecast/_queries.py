@@ -1,20 +1,26 @@
 """The questions that a scene answers."""
 
-from functools import partial
+import weakref
+from collections import deque
+from contextlib import suppress
+from functools import cached_property, partial
 from math import inf
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _filters
 from ._arguments import ALL_LAYERS, Backend, flag, integer, numbers, vectors
-from ._hits import HitLists, Hits
+from ._hits import HitLists, Hits, Unsettled
 from ._job import Job
 from ._pacing import interruptibly
 from ._rays import Origins, Rays, Source
 
 MOST_HITS = 2**32 - 1
+#: Copying this many shapes takes about as long as settling one hit.
+SHAPES_FOR_A_HIT = 4
+H = TypeVar("H", bound=Hits)
 
 
 class Queries:
@@ -23,11 +29,30 @@ class Queries:
     _native: _core.Scene
     _backend: Backend
 
+    @cached_property
+    def _borrowers(self) -> deque[weakref.ref[Hits]]:
+        """The latest hits, which keep the scene as it was."""
+        return deque(maxlen=16)
+
+    def _lend(self, hits: H) -> H:
+        self._borrowers.append(weakref.ref(hits))
+        return hits
+
+    @property
+    def _to_edit(self) -> _core.Scene:
+        """An edit copies a scene that hits still keep, so those are settled if that is quicker."""
+        with suppress(IndexError):
+            while self._borrowers:
+                hits = self._borrowers.pop()()
+                if hits is not None and hits.hit.size * SHAPES_FOR_A_HIT < len(self._native):
+                    hits._settle()
+        return self._native
+
     def _job(
         self,
         source: Source,
         limits: tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike | None],
-        cull_back: bool,
+        flags: tuple[bool, bool],
         verify: bool,
         progress: bool,
         per_shape: bool = False,
@@ -44,14 +69,13 @@ class Queries:
             snapshot,
             self._backend,
             filters.shared,
-            flag("cull_back", cull_back),
-            flag("per_shape", per_shape),
+            (flag("cull_back", flags[0]), flag("touching", flags[1]), flag("per_shape", per_shape)),
             None if max_hits is None else integer("max_hits", max_hits, 1, MOST_HITS),
         )
         return Job(cast, snapshot, Rays(source, snapshot.origin, filters.per_ray), verify, progress)
 
     def _lone_ray(
-        self, source: Source, limits: tuple[object, object, object, object], is_special: bool
+        self, source: Source, limits: tuple[object, ...], is_special: bool
     ) -> _core.LoneRay | None:
         """A short way for one plain ray, since a `Job` takes several times as long to set up."""
         if is_special or source.kind != "zip" or self._backend == "gpu":
@@ -71,6 +95,7 @@ class Queries:
         cull_back: bool = False,
         verify: bool = False,
         *,
+        touching: bool = False,
         progress: bool = False,
     ) -> Hits:
         """Each ray's first hit.
@@ -84,7 +109,8 @@ class Queries:
             ignore: The id of the one shape that a ray passes through. −1 or 0xFFFFFFFF is none.
             cull_back: Whether back faces are passed through.
             verify: Whether to solve each ray again in float64, and raise `VerificationError` if
-                its answer is outside the error bound.
+                its answer is outside the error bound. It warns if most rays could not be decided.
+            touching: Whether a ray hits the surface that it starts on, as for a contact test.
             progress: Whether to show a bar, if tqdm is installed.
 
         The first six broadcast, so `origins[:, None]` gives each origin every direction, and those
@@ -102,10 +128,14 @@ class Queries:
             Source.of(origins, directions),
             _is_special(ignore, verify, progress),
         )
-        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back), is_special):
-            return Hits(*ray.nearest(source.has_double_points))
-        job = self._job(source, (t_min, t_max, mask, ignore), cull_back, verify, progress)
-        return job.nearest(source.has_double_points)
+        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back, touching), is_special):
+            shape, words, rough, normals, snapshot = ray.nearest()
+            unsettled = Unsettled(snapshot, rough, source.has_double_points)
+            return self._lend(Hits(shape, words, unsettled, normals))
+        job = self._job(
+            source, (t_min, t_max, mask, ignore), (cull_back, touching), verify, progress
+        )
+        return self._lend(job.nearest(source.has_double_points))
 
     def any(
         self,
@@ -119,6 +149,7 @@ class Queries:
         mask: ArrayLike = ALL_LAYERS,
         ignore: ArrayLike | None = None,
         cull_back: bool = False,
+        touching: bool = False,
         verify: bool = False,
         progress: bool = False,
     ) -> NDArray[Any]:
@@ -140,9 +171,11 @@ class Queries:
             raise ValueError("`weights` are for sums; pass `sum_axis` too")
         source = Source.of(origins, directions)
         is_special = sum_axis is not None or _is_special(ignore, verify, progress)
-        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back), is_special):
+        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back, touching), is_special):
             return ray.any()
-        job = self._job(source, (t_min, t_max, mask, ignore), cull_back, verify, progress)
+        job = self._job(
+            source, (t_min, t_max, mask, ignore), (cull_back, touching), verify, progress
+        )
         if sum_axis is None:
             return job.values(_core.Cast.any, np.bool_)
         shape = job.rays.shape
@@ -177,15 +210,16 @@ class Queries:
         mask: ArrayLike = ALL_LAYERS,
         ignore: ArrayLike | None = None,
         cull_back: bool = False,
+        touching: bool = False,
         verify: bool = False,
         progress: bool = False,
     ) -> NDArray[np.uint32]:
         """How many hits `all` would list for each ray. A shared edge or vertex counts once."""
         source, limits = Source.of(origins, directions), (t_min, t_max, mask, ignore)
         is_special = per_shape is not False or _is_special(ignore, verify, progress)
-        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back), is_special):
+        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back, touching), is_special):
             return ray.count()
-        job = self._job(source, limits, cull_back, verify, progress, per_shape)
+        job = self._job(source, limits, (cull_back, touching), verify, progress, per_shape)
         return job.values(_core.Cast.count, np.uint32)
 
     def all(
@@ -200,6 +234,7 @@ class Queries:
         mask: ArrayLike = ALL_LAYERS,
         ignore: ArrayLike | None = None,
         cull_back: bool = False,
+        touching: bool = False,
         verify: bool = False,
         progress: bool = False,
     ) -> HitLists:
@@ -216,8 +251,10 @@ class Queries:
         ([2.0, 4.0], [1, 1], [0, 0, 2])
         """
         source, limits = Source.of(origins, directions), (t_min, t_max, mask, ignore)
-        job = self._job(source, limits, cull_back, verify, progress, per_shape, max_hits)
-        return job.all(source.has_double_points)
+        job = self._job(
+            source, limits, (cull_back, touching), verify, progress, per_shape, max_hits
+        )
+        return self._lend(job.all(source.has_double_points))
 
     def blocked(
         self,
@@ -229,15 +266,19 @@ class Queries:
         mask: ArrayLike = ALL_LAYERS,
         ignore: ArrayLike | None = None,
         cull_back: bool = False,
+        touching: bool = False,
         verify: bool = False,
         progress: bool = False,
     ) -> NDArray[np.bool_]:
-        """Whether anything lies between the points `a` and `b`, or at them. They broadcast.
+        """Whether any surface lies between the points `a` and `b`. They broadcast.
 
+        A surface that either lies on does not count, unless `touching` is set.
         `t_min` and `t_max` are distances from `a`. The other arguments are those of `nearest`.
         """
         source = Source("segments", {"a": vectors("a", a), "b": vectors("b", b)})
-        job = self._job(source, (t_min, t_max, mask, ignore), cull_back, verify, progress)
+        job = self._job(
+            source, (t_min, t_max, mask, ignore), (cull_back, touching), verify, progress
+        )
         return job.values(_core.Cast.any, np.bool_)
 
     def contains(
@@ -251,11 +292,11 @@ class Queries:
     ) -> NDArray[np.bool_]:
         """Whether each point is inside a mesh, a sphere, a capsule or a box.
 
-        It is, if a ray from there along +z crosses some one of them an odd number of times. Whether
-        a mesh is closed is not tested. The other arguments are those of `nearest`.
+        Solids that overlap count as one, a closed shell within another of its mesh is a cavity, and
+        a model with holes holds what it encloses. The other arguments are those of `nearest`.
         """
         source = Source("probes", {"points": vectors("points", points)})
-        job = self._job(source, (0.0, inf, mask, ignore), False, verify, progress)
+        job = self._job(source, (0.0, inf, mask, ignore), (False, False), verify, progress)
         return job.values(_core.Cast.inside, np.bool_)
 
 

@@ -87,7 +87,7 @@ class Scene(Queries):
             return self._native.build_mesh(float_rows(points), indices, matrix)
 
         mesh = _build(len(corners), build)
-        return _placed(*self._native.add_mesh(mesh, matrix, *settings))
+        return _placed(*self._to_edit.add_mesh(mesh, matrix, *settings))
 
     def add_instance(
         self,
@@ -100,7 +100,7 @@ class Scene(Queries):
 
         It has that shape's `layers` and `order`, unless others are given.
         """
-        placed = self._native.add_instance(
+        placed = self._to_edit.add_instance(
             _id(id),
             columns("transform", transform),
             None if layers is None else bits("layers", layers),
@@ -113,7 +113,7 @@ class Scene(Queries):
         equation = finite("plane", plane, 4).tolist()
         if max(map(abs, equation[:3])) < float(np.finfo(np.float32).tiny):
             raise ValueError("`plane` has a zero normal; use [nx, ny, nz, d] with some direction")
-        return self._native.add_plane(equation, bits("layers", layers), _order(order))
+        return self._to_edit.add_plane(equation, bits("layers", layers), _order(order))
 
     def add_rect(
         self, size: ArrayLike, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
@@ -152,7 +152,7 @@ class Scene(Queries):
         self, kind: str, sizes: list[float], transform: ArrayLike | None, layers: int, order: int
     ) -> tuple[int, bool]:
         matrix = columns("transform", transform)
-        return self._native.add_shape(kind, sizes, matrix, bits("layers", layers), _order(order))
+        return self._to_edit.add_shape(kind, sizes, matrix, bits("layers", layers), _order(order))
 
     def get_transform(self, id: SupportsIndex) -> NDArray[np.float64]:
         """A shape's transform, to float32's precision. A loaded glTF node has its own."""
@@ -160,17 +160,17 @@ class Scene(Queries):
 
     def set_transform(self, id: SupportsIndex, transform: ArrayLike | None) -> None:
         """Replaces a shape's transform. To add to it, pass `move @ get_transform(id)`."""
-        _placed(*self._native.set_transform(_id(id), columns("transform", transform)))
+        _placed(*self._to_edit.set_transform(_id(id), columns("transform", transform)))
 
     def set_vertices(self, id: SupportsIndex, vertices: ArrayLike) -> None:
         """Deforms a mesh, far sooner than it could be built. Its other instances do not change."""
         id, points = _id(id), table("vertices", vertices)
         mesh = _build(len(points), lambda: self._native.deform_mesh(id, float_rows(points)))
-        self._native.set_mesh(id, mesh)
+        self._to_edit.set_mesh(id, mesh)
 
     def remove(self, id: SupportsIndex) -> None:
         """Takes a shape out. No other id changes."""
-        self._native.remove(_id(id))
+        self._to_edit.remove(_id(id))
         self._names.pop(_id(id), None)
 
     @property
@@ -213,6 +213,7 @@ class Scene(Queries):
     def __copy__(self) -> "Scene":
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _native=self._native.copy(), _names=self.names)
+        vars(twin).pop("_borrowers", None)
         return twin
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Scene":
@@ -222,7 +223,7 @@ class Scene(Queries):
 
     def _attributes(self) -> dict[str, Any]:
         """Those that a user or a subclass has set."""
-        own = "_backend", "_threads", "_names", "_native"
+        own = "_backend", "_threads", "_names", "_native", "_borrowers"
         return {name: value for name, value in vars(self).items() if name not in own}
 
     def __getstate__(self) -> dict[str, Any]:

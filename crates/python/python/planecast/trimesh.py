@@ -27,15 +27,14 @@ __all__ = ["RayMeshIntersector"]
 
 #: Below this cosine between a ray and a face's normal, the face's plane does not locate the hit.
 _GRAZING = 1e-5
-#: How far trimesh steps past a hit, as a share of the mesh's diagonal.
-_STEP = 1e-6
 
 
 class RayMeshIntersector:
     """The methods of `mesh.ray`. The tree is built when needed, and again if the mesh changes.
 
-    Lists of hits come ray by ray, and each ray's nearest first. `scale_to_box` changes nothing,
-    since no step here depends on the mesh's size. `backend` and `threads` are those of `Scene`.
+    Lists of hits come ray by ray, and each ray's nearest first. A ray does not hit the face that
+    it starts on. `scale_to_box` changes nothing, since no step here depends on the mesh's size.
+    `backend` and `threads` are those of `Scene`.
     """
 
     def __init__(
@@ -85,10 +84,7 @@ class RayMeshIntersector:
         return faces, rays, self._locate(faces, origins[rays], directions[rays], hits.t[kept])
 
     def _locate(self, faces: Array, origins: Array, directions: Array, t: Array) -> Array:
-        """Meets each face's plane again in float64.
-
-        trimesh casts from the surface, and knows that surface's own hit by its tiny distance.
-        """
+        """Meets each face's plane again in float64, as trimesh's own engines do."""
         origins, directions = origins.astype(np.float64), directions.astype(np.float64)
         normals, corners = self.mesh.face_normals[faces], self.mesh.triangles[faces, 0]
         approach = np.einsum("ij,ij->i", normals, directions)
@@ -119,37 +115,14 @@ class RayMeshIntersector:
         return self._scene().any(*_rays(ray_origins, ray_directions))
 
     def contains_points(self, points: ArrayLike) -> NDArray[np.bool_]:
-        """Whether each point is inside the mesh. One on the surface may count as either.
-
-        For a watertight mesh one ray decides. Any other has no one answer, so it gets trimesh's.
-        """
-        places = table("points", points)
-        if len(self.mesh.faces) == 0 or self.mesh.is_watertight:
-            return self._scene().contains(places)
-        from trimesh.ray.ray_util import contains_points
-
-        return np.asarray(contains_points(_Stepper(self), places))
+        """Whether each point is inside the mesh, as `Scene.contains` has it."""
+        return self._scene().contains(table("points", points))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_built": None}
 
     def __deepcopy__(self, memo: object) -> RayMeshIntersector:
         return RayMeshIntersector(self.mesh, backend=self._backend, threads=self._threads)
-
-
-class _Stepper:
-    """Lists hits as trimesh's Embree engine does, which steps past each and any just behind it."""
-
-    def __init__(self, engine: RayMeshIntersector) -> None:
-        self.mesh, self._scene = engine.mesh, engine._scene()
-
-    def intersects_location(
-        self, origins: Array, directions: Array, **_: bool
-    ) -> tuple[Array, ...]:
-        hits = self._scene.all(origins, directions)
-        is_first = np.diff(hits.ray, prepend=-1) > 0
-        kept = is_first | (np.diff(hits.t, prepend=0) > _STEP * self.mesh.scale)
-        return hits.point[kept], hits.ray[kept], hits.primitive[kept]
 
 
 def _rays(ray_origins: ArrayLike, ray_directions: ArrayLike) -> tuple[Array, Array]:

@@ -130,8 +130,11 @@ impl Table {
     }
 
     fn coordinate(&self, row: usize, axis: usize) -> Option<Cell> {
-        let t = self.t(row).filter(|_| self.is_hit(row))?;
-        let point = self.ray(row)?.point_at(t);
+        let (ray, t) = (self.ray(row)?, self.t(row).filter(|_| self.is_hit(row))?);
+        let point = match &self.target {
+            Target::Plane(..) => ray.point_at(t),
+            Target::Scene(version, ..) => version.scene.point_at(&ray, self.hit(row)?)?,
+        };
         Some(match self.target.origin() {
             origin if origin == Origin::ZERO => Cell::Single(point[axis]),
             origin => Cell::Double(origin.world_point(point)[axis]),

@@ -36,3 +36,13 @@ fn a_models_objects_may_become_shapes_of_their_own() {
         assert_eq!(reply.value()["shapes"], shapes);
     }
 }
+
+#[test]
+fn a_ray_leaves_its_surface_unless_it_is_touching() {
+    let (server, rays) =
+        (Server::with_scene("", &stack(1)), json!({"rays": [[0.2, 0.5, 0, 0, 0, 1]]}));
+    for (option, count) in [("", 0), ("?touching", 1)] {
+        let reply = server.client().json(&format!("POST /v1/scenes/s/count{option}"), &rays);
+        assert_eq!(reply.value()["count"], json!([count]));
+    }
+}

@@ -26,7 +26,7 @@ Examples:
   A lidar's scan, as a point cloud:
     planecast cast --scene city.ply --origins poses.csv --directions beams.csv --normals -o scan.ply
   Who sees whom, past their own bodies:
-    planecast cast --scene level.json --segments sight.npy --per-ray ignore
+    planecast cast --scene level.json --segments sight.csv --per-ray ignore
   A picture of what a camera sees:
     planecast cast --scene level.json --pixels --camera camera.json -o view.png
 
@@ -111,6 +111,9 @@ pub struct Args {
     /// Ignore back faces
     #[arg(long, help_heading = QUERY)]
     pub cull_back: bool,
+    /// Also hit the surface that a ray starts on, or that a segment ends on
+    #[arg(long, help_heading = QUERY)]
+    pub touching: bool,
     /// With --query all, keep only each ray's first N hits
     #[arg(long, help_heading = QUERY, value_name = "N")]
     #[arg(allow_negative_numbers = true, value_parser = value_parser!(u32).range(1..))]
@@ -199,6 +202,7 @@ impl Args {
             .with_t_max(self.t_max.unwrap_or(f32::INFINITY))
             .with_mask(self.mask.unwrap_or(u32::MAX))
             .with_cull_back(self.cull_back)
+            .with_touching(self.touching)
             .with_per_shape(self.per_shape);
         self.max_hits.map_or(query, |max_hits| query.with_max_hits(max_hits))
     }

@@ -25,6 +25,7 @@ fn query_flags(args: &Args) -> impl Iterator<Item = &'static str> {
         ("--t-max", args.t_max.is_some()),
         ("--mask", args.mask.is_some()),
         ("--cull-back", args.cull_back),
+        ("--touching", args.touching),
         ("--max-hits", args.max_hits.is_some()),
         ("--per-shape", args.per_shape),
         ("--sum", args.sum),

@@ -32,9 +32,8 @@ impl Frame {
                 spell(Origin::near([start]).position())
             )
         } else if self.is_scene {
-            "they start on a surface or near a very large shape, graze one, or meet an edge, a tie \
-             or the range's end, so move them a little, skip their own surface with --t-min, or \
-             split the triangle"
+            "they start just off a surface, graze one, or meet an edge, a tie or the range's end, so \
+             move them a little"
                 .to_owned()
         } else {
             format!("they start in their plane or graze it, so move them off it{exact}")

@@ -61,8 +61,8 @@ impl<const NORMALS: bool> Answerer for All<NORMALS> {
             tally.note_truncated(first, lists);
             let rows = (first..).zip(rays.iter()).zip(lists.iter());
             let hits = rows.flat_map(|(ray, hits)| hits.iter().map(move |hit| (ray, hit)));
-            outlet.send(hits.enumerate().map(|(place, ((number, ray), hit))| {
-                HitRow::new(number, &ray, hit, normals.get(place).copied())
+            outlet.send(hits.enumerate().map(|(place, (ray, hit))| {
+                HitRow::new(scene, ray, hit, normals.get(place).copied())
             }))?;
             first += rays.len() as u64;
 

@@ -16,8 +16,13 @@ pub struct HitRow<const NORMALS: bool> {
 }
 
 impl<const NORMALS: bool> HitRow<NORMALS> {
-    pub fn new(number: u64, ray: &Ray, hit: &Hit, normal: Option<[f32; 3]>) -> Self {
-        let hit = hit.shape().map(|_| (*hit, ray.point_at(hit.t())));
+    pub fn new(
+        scene: &Scene,
+        (number, ray): (u64, Ray),
+        hit: &Hit,
+        normal: Option<[f32; 3]>,
+    ) -> Self {
+        let hit = scene.point_at(&ray, hit).map(|point| (*hit, point));
         Self { ray: number, hit, normal: hit.and(normal) }
     }
 

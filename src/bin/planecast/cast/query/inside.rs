@@ -1,4 +1,4 @@
-//! `--inside`: whether each point lies in a mesh.
+//! `--inside`: whether each point lies in a solid.
 
 use planecast::io::_results::{Cells, Row};
 

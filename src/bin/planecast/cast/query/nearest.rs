@@ -21,15 +21,12 @@ impl<const NORMALS: bool> Answerer for Nearest<NORMALS> {
             tally.note_cast(hits.run(), || {
                 target.reference().nearest_with_normals(query, rays, &hits)
             });
-            let row =
-                |((number, ray), (hit, normal))| HitRow::new(number, &ray, &hit, Some(normal));
+            let row = |(ray, (hit, normal))| HitRow::new(scene, ray, &hit, Some(normal));
             return outlet.send(numbered.zip(hits).map(row));
         }
         let hits = caster.nearest(scene, query, rays)?;
         tally.note_cast(hits.run(), || target.reference().nearest(query, rays, &hits));
-        outlet.send(
-            numbered.zip(&hits).map(|((number, ray), hit)| HitRow::new(number, &ray, hit, None)),
-        )
+        outlet.send(numbered.zip(&hits).map(|(ray, hit)| HitRow::new(scene, ray, hit, None)))
     }
 
     fn paint(target: &SceneQuery, row: &Self::Row, picture: &mut Picture<'_>) {
