@@ -4,7 +4,9 @@ use planecast::_gpustats::{
     QueryKind, TILE_SIDE, WORKGROUP_SIZE, fan_patch, pixel_window, stored_fan,
 };
 use planecast::bench::{self, closed_mesh};
-use planecast::{Camera, Mesh, OwnedRays, Query, Ray, Rays, Scene, Transform};
+use planecast::{
+    Camera, FanDirections, FanOrigin, Mesh, OwnedRays, Query, Ray, Rays, Scene, Transform,
+};
 
 use crate::Result;
 use crate::workload::{Pattern, Shapes, Workload};
@@ -65,6 +67,7 @@ impl Sample {
             Pattern::Tiles => sample.rays = OwnedRays::points(&camera, blocks(TILE_SIDE)),
             Pattern::Pixels => sample.cast_pixels(&camera)?,
             Pattern::Seams => sample.rays = seams(workload.primitives).into(),
+            Pattern::Faces => sample.rays = lowered(&sample.scene, sample.rays.as_rays())?,
             Pattern::Stored => {
                 sample.rays =
                     stored_fan(&sample.scene, sample.rays.as_rays()).ok_or("it is no fan")?;
@@ -97,6 +100,20 @@ fn town(
     sample: impl Fn(Rays<'_>) -> Option<OwnedRays>,
 ) -> Result<(Scene, OwnedRays)> {
     Ok(workload.scene().cloned().zip(sample(workload.rays())).ok_or("the town has no rays")?)
+}
+
+/// A fan with each sensor on the surface below it.
+fn lowered(scene: &Scene, fan: Rays<'_>) -> Result<OwnedRays> {
+    let first =
+        fan.iter().take_while(|ray| fan.get(0).is_some_and(|it| it.origin() == ray.origin()));
+    let directions = FanDirections::new(first.map(|ray| ray.direction()))?;
+    let lower = |ray: Ray| {
+        let down = Ray::new(ray.origin(), [0.0, 0.0, -1.0]);
+        let hit = scene.raycast(&down, &Query::new(), |_, _| true)?;
+        Ok(FanOrigin::at(hit.and_then(|it| scene.point_at(&down, &it)).ok_or("a sensor floats")?))
+    };
+    let sensors: Result<Vec<_>> = fan.iter().step_by(directions.len()).map(lower).collect();
+    Ok(OwnedRays::fan(sensors?, &directions)?)
 }
 
 fn rects(workload: &Workload) -> Result<(Scene, OwnedRays)> {

@@ -28,6 +28,8 @@ pub enum Pattern {
     Seams,
     /// A fan's rays, read from a buffer.
     Stored,
+    /// A fan's rays, from sensors that lie on the surfaces.
+    Faces,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -98,9 +100,10 @@ impl Workload {
             None if word == "stored" && self.shapes == Shapes::Fan => {
                 self.choose(Pattern::Stored)?
             }
+            None if word == "faces" && self.shapes == Shapes::Fan => self.choose(Pattern::Faces)?,
             _ if matches!(self.shapes, Shapes::Fan | Shapes::Segments) => {
                 return Err(format!(
-                    "`{word}` has no meaning here; use full, rolled, or with fan stored"
+                    "`{word}` has no meaning here; use full, rolled, or with fan stored or faces"
                 ));
             }
             None if word == "rows" => self.choose(Pattern::Rows)?,

@@ -107,6 +107,7 @@ fn operand(word: &str) -> Option<Operand> {
         (_, "vcc_hi") => (Place::Scalar(VCC + 1), 1),
         (_, "exec") => (Place::Scalar(EXEC), 2),
         (_, "exec_lo") => (Place::Scalar(EXEC), 1),
+        (_, "exec_hi") => (Place::Scalar(EXEC + 1), 1),
         (_, "m0") => (Place::Scalar(M0), 1),
         (_, "null" | "off") => (Place::Constant(0), 1),
         (_, "src_scc") => (Place::Scc, 1),

@@ -100,6 +100,7 @@ pub enum Op {
     /// Combines a word of memory with each lane's.
     Atomic(Space, fn(u32, u32) -> u32),
     ReadLane,
+    WriteLane,
     ReadFirstLane,
     /// Each lane reads the lane that the selectors pick in the other row of 16.
     PermuteRows,

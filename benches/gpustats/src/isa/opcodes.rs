@@ -33,6 +33,7 @@ pub fn opcode(name: &str) -> Option<Op> {
         "buffer_atomic_add" => Op::Atomic(Space::Buffer, u32::wrapping_add),
         "ds_add_u32" | "ds_add_rtn_u32" => Op::Atomic(Space::Workgroup, u32::wrapping_add),
         "ds_max_u32" => Op::Atomic(Space::Workgroup, u32::max),
+        "v_writelane_b32" => Op::WriteLane,
         "v_readlane_b32" => Op::ReadLane,
         "v_readfirstlane_b32" => Op::ReadFirstLane,
         "v_permlanex16_b32" => Op::PermuteRows,

@@ -1,5 +1,7 @@
 //! The vector unit's arithmetic, for one lane.
 
+use std::num::FpCategory;
+
 use super::Alu;
 
 /// Vulkan lets RADV flush subnormals, and it does.
@@ -9,6 +11,19 @@ fn f(bits: u32) -> f32 {
 
 fn bits(value: f32) -> u32 {
     f(value.to_bits()).to_bits()
+}
+
+/// The two NaNs, and then the classes from −∞ up to +∞.
+fn class_of(bits: u32) -> u32 {
+    let value = f32::from_bits(bits);
+    let size = match value.classify() {
+        FpCategory::Nan => return bits >> 22 & 1,
+        FpCategory::Zero => 0,
+        FpCategory::Subnormal => 1,
+        FpCategory::Normal => 2,
+        FpCategory::Infinite => 3,
+    };
+    if value.is_sign_negative() { 5 - size } else { 6 + size }
 }
 
 /// `name` is what follows `v_cmp_` or `v_cmpx_`.
@@ -30,6 +45,7 @@ pub fn comparison(name: &str) -> Option<Alu> {
         "le" => by_type!(<=),
         "gt" => by_type!(>),
         "ge" => by_type!(>=),
+        "class" => |a, classes, _| classes >> class_of(a) & 1,
         "lg" => |a, b, _| (f(a) < f(b) || f(a) > f(b)).into(),
         "nlt" => |a, b, _| u32::from(f(a) < f(b)) ^ 1,
         "nle" => |a, b, _| u32::from(f(a) <= f(b)) ^ 1,
@@ -69,6 +85,11 @@ pub fn arithmetic(name: &str) -> Option<Alu> {
         "mul_hi_u32" => |a, b, _| ((u64::from(a) * u64::from(b)) >> 32) as u32,
         "mul_u32_u24" => |a, b, _| (a & LOW_24).wrapping_mul(b & LOW_24),
         "mad_u32_u24" => |a, b, c| (a & LOW_24).wrapping_mul(b & LOW_24).wrapping_add(c),
+        "mad_i32_i24" => |a, b, c| {
+            let [a, b] = [a, b].map(|it| (it as i32) << 8 >> 8);
+            (a.wrapping_mul(b) as u32).wrapping_add(c)
+        },
+        "mul_i32_i24" => |a, b, _| ((a as i32) << 8 >> 8).wrapping_mul((b as i32) << 8 >> 8) as u32,
         "min_u32" => |a, b, _| a.min(b),
         "max_u32" => |a, b, _| a.max(b),
         "med3_u32" => |a, b, c| c.clamp(a.min(b), a.max(b)),

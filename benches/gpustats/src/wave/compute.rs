@@ -85,6 +85,10 @@ impl Wave {
                 let lane = self.scalar(&operands[2], false) as usize;
                 self.set_scalar(to, self.lanes(operands.get(1))[lane].into(), false);
             }
+            Op::WriteLane => {
+                let [value, lane] = [1, 2].map(|i| self.scalar(&operands[i], false));
+                self.vectors[register(to)][lane as usize] = value as u32;
+            }
             Op::ReadFirstLane => {
                 let lane = active(exec).next().unwrap_or(0);
                 self.set_scalar(to, self.lanes(operands.get(1))[lane].into(), false);
