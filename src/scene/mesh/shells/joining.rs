@@ -54,8 +54,7 @@ pub fn join(faces: &mut Faces<'_>) -> Vec<Shell> {
         }
     }
     let (mut shells, mut numbers) = (Vec::new(), vec![NONE; is_open.len()]);
-    for patch in 0..is_open.len() {
-        let root = patches.root(patch as u32) as usize;
+    for (patch, root) in patches.roots().into_iter().enumerate() {
         if numbers[root] == NONE {
             numbers[root] = shells.len() as u32;
             shells.push(Shell {

@@ -96,7 +96,12 @@ impl Patches {
         self.junctions = junctions;
     }
 
-    pub fn root(&mut self, mut patch: u32) -> u32 {
+    /// For each patch, the one that stands for all that it is linked to.
+    pub fn roots(&mut self) -> Vec<usize> {
+        (0..self.list.len()).map(|it| self.root(it as u32) as usize).collect()
+    }
+
+    fn root(&mut self, mut patch: u32) -> u32 {
         while self.list[patch as usize].link != patch {
             let grandparent = self.list[self.list[patch as usize].link as usize].link;
             (self.list[patch as usize].link, patch) = (grandparent, grandparent);
@@ -107,8 +112,7 @@ impl Patches {
     /// Solids that share faces close up as they are given, if each copy counts. For each patch of
     /// those, this is the weight of one solid's face: more than 1 if all are repeated.
     pub fn units(&mut self, faces: &[Face]) -> Vec<Option<u8>> {
-        let roots: Vec<usize> =
-            (0..self.list.len()).map(|it| self.root(it as u32) as usize).collect();
+        let roots = self.roots();
         let (mut units, mut has_copies) = (vec![Some(0); roots.len()], vec![false; roots.len()]);
         for (&root, patch) in roots.iter().zip(&self.list) {
             units[root] =
@@ -137,8 +141,7 @@ impl Patches {
     /// and has more copies than what it is linked to.
     pub fn walls(&mut self, faces: &[Face]) -> Vec<bool> {
         let mut fewest = vec![u8::MAX; self.list.len()];
-        let roots: Vec<usize> =
-            (0..self.list.len()).map(|it| self.root(it as u32) as usize).collect();
+        let roots = self.roots();
         roots
             .iter()
             .zip(&self.list)
