@@ -26,7 +26,7 @@ fn load_summary(node: u32) -> Summary {
 // A ray made ready for box tests. It meets a side at t = side * inverse + offset.
 //
 // Each rounding in that is the same as moving the side, and together they stay within the boxes'
-// padding. docs/accuracy.md has the sum.
+// padding. docs/reference/accuracy.md has the sum.
 struct Slabs {
     inverse: vec3f,
     // For the sides that the ray enters by, and leaves by. Each pads the box.

@@ -41,7 +41,7 @@
 //! | `cli` | The `planecast` binary, which a dependent has no use for | yes |
 //! | `wgpu-30`, `wgpu-31` | The module for embedding in a renderer on that wgpu | no |
 //!
-//! In a browser there is no [`Service`], and embedding is the way to the GPU: see `docs/platforms.md`.
+//! In a browser there is no [`Service`], and embedding is the way to the GPU: see `docs/reference/platforms.md`.
 
 // Each module imports only from those above it.
 mod error;
@@ -115,23 +115,23 @@ pub use scene::{
 pub use service::{Counters, Request, Response, Service, ServiceBuilder};
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/scenes.md")]
+#[doc = include_str!("../docs/guide/scenes.md")]
 struct Scenes;
 
 #[cfg(all(doctest, feature = "wgpu-31"))]
-#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/guide/embedding.md")]
 struct Embedding;
 
 #[cfg(all(doctest, feature = "io"))]
-#[doc = include_str!("../docs/models.md")]
+#[doc = include_str!("../docs/guide/models.md")]
 struct ModelsPage;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/benchmark.md")]
+#[doc = include_str!("../docs/reference/benchmark.md")]
 struct BenchmarkPage;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/service.md")]
+#[doc = include_str!("../docs/guide/service.md")]
 struct ServicePage;
 
 #[cfg(doctest)]
@@ -139,9 +139,9 @@ struct ServicePage;
 struct Readme;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/bulk.md")]
+#[doc = include_str!("../docs/guide/bulk.md")]
 struct BulkPage;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/recipes.md")]
+#[doc = include_str!("../docs/guide/recipes.md")]
 struct RecipesPage;

@@ -2,7 +2,7 @@
 //!
 //! Keep a [`Raycaster`] and a [`DeviceScene`]. In each frame, update the scene and record casts,
 //! then use the results in a shader with [`wgsl`](crate::wgsl), or fetch them with a
-//! [`Readback`]. Nothing here submits, polls or installs a handler. `docs/embedding.md` is the guide.
+//! [`Readback`]. Nothing here submits, polls or installs a handler. `docs/guide/embedding.md` is the guide.
 
 #[path = "embed/mod.rs"]
 #[allow(clippy::duplicate_mod, reason = "one copy for each major version of wgpu")]

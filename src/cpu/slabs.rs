@@ -20,7 +20,7 @@ const MOST_BEND: f32 = 1.0 / (1 << 26) as f32;
 /// A wave's rays made ready for box tests. Each meets a side at `t = side * inverse + offset`.
 ///
 /// Each rounding in that is the same as moving the side, and together they stay within the boxes'
-/// padding. docs/accuracy.md has the sum.
+/// padding. docs/reference/accuracy.md has the sum.
 #[derive(Default)]
 pub struct Slabs {
     pub origin: Vectors,

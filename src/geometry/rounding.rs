@@ -1,4 +1,4 @@
-//! What counts as on a surface. Twin of `shaders/rounding.wgsl`; docs/accuracy.md derives it.
+//! What counts as on a surface. Twin of `shaders/rounding.wgsl`; docs/reference/accuracy.md derives it.
 //!
 //! Every tolerance is [`ROUNDING`] times a *size*: the sum, on one axis, of the magnitudes that were
 //! rounded on the way to a coordinate.

@@ -1,8 +1,8 @@
 //! Reads models, scenes, cameras and tables, from files or any [`Read`](std::io::Read).
 //!
 //! An [`Input`] is some bytes with a name, and a [`Reader`] turns it into the crate's types.
-//! Nothing here prints, and no file is opened unless the caller asks for it. `docs/models.md`
-//! and `docs/files.md` describe the formats.
+//! Nothing here prints, and no file is opened unless the caller asks for it. `docs/guide/models.md`
+//! and `docs/reference/files.md` describe the formats.
 //!
 //! ```
 //! use planecast::io::{Input, Reader};

@@ -49,5 +49,5 @@ pub(crate) use sample::Sample;
 pub(crate) use trial::Trial;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/accuracy.md")]
+#[doc = include_str!("../../docs/reference/accuracy.md")]
 struct AccuracyPage;

@@ -1,4 +1,4 @@
-//! The commands of docs/recipes.md print what it says.
+//! The commands of docs/guide/recipes.md print what it says.
 
 use std::path::Path;
 use std::process::Command;
@@ -34,7 +34,7 @@ fn each_command_prints_the_block_after_it() {
     let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
 
     let blocks: Vec<_> =
-        include_str!("../../docs/recipes.md").split("```").skip(1).step_by(2).collect();
+        include_str!("../../docs/guide/recipes.md").split("```").skip(1).step_by(2).collect();
     let recipes =
         blocks.windows(2).filter_map(|pair| Some((pair[0].strip_prefix("sh\n")?, pair[1])));
     assert_eq!(recipes.clone().count(), 3);

@@ -1,7 +1,7 @@
 //! Mesh picking and ray casts for Bevy, through [`planecast`].
 //!
 //! Add [`PlanecastPickingPlugin`] in place of Bevy's `MeshPickingPlugin`, and cast rays of your own
-//! with [`MeshCaster`]. `docs/bevy.md` is the guide.
+//! with [`MeshCaster`]. `docs/guide/bevy.md` is the guide.
 //!
 //! ```
 //! use bevy_ecs::prelude::*;
@@ -53,5 +53,5 @@ pub use plugin::{PlanecastPickingPlugin, PlanecastSystems};
 pub use sync::RayCastLayers;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/bevy.md")]
+#[doc = include_str!("../../../docs/guide/bevy.md")]
 struct Guide;

@@ -24,7 +24,7 @@ def town():
     return trimesh.util.concatenate(parts).apply_translation(SITE)
 
 
-@pytest.mark.parametrize("page", ["docs/python.md", "README.md"])
+@pytest.mark.parametrize("page", ["docs/guide/python.md", "README.md"])
 def test_a_pages_examples_run(page, request, tmp_path, monkeypatch):
     text = (request.config.rootpath / page).read_text(encoding="utf-8")
     examples = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)

@@ -1,4 +1,4 @@
-//! How much a model may hold. `docs/limits.md` states these.
+//! How much a model may hold. `docs/reference/limits.md` states these.
 
 use crate::io::error::Problem;
 use crate::io::input::Quota;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::process::{Server, command};
 use crate::{SQUARE, stack};
 
-const PAGE: &str = include_str!("../../../../docs/server.md");
+const PAGE: &str = include_str!("../../../../docs/reference/server.md");
 
 /// As a word of some code in one of its tables.
 fn is_in_page(name: &str) -> bool {
