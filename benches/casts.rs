@@ -5,7 +5,7 @@ use criterion::{BenchmarkGroup, Criterion, Throughput};
 use planecast::bench::Workload;
 use planecast::{
     Backend, Caster, Hit, HitLists, Mesh, Plane, Precision, Query, Ray, Rays, Rect, Scene, Shape,
-    Sort, Transform,
+    Sort, Transform, ask,
 };
 
 const SCENE_RAYS: usize = 100_000;
@@ -61,19 +61,19 @@ fn scenes(criterion: &mut Criterion, casters: &[(&str, Caster)]) {
         let scene = workload.scene().unwrap();
         let rays = workload.rays().chunks(SCENE_RAYS).next().unwrap();
         on_each(group(criterion, &format!("{name}/nearest"), rays), casters, |caster| {
-            caster.nearest_into(scene, &by_distance, rays, &mut hits)
+            caster.cast_into(scene, ask::Nearest(by_distance), rays, &mut hits)
         });
         on_each(group(criterion, &format!("{name}/topmost"), rays), casters, |caster| {
-            caster.nearest_into(scene, &by_order, rays, &mut hits)
+            caster.cast_into(scene, ask::Nearest(by_order), rays, &mut hits)
         });
         on_each(group(criterion, &format!("{name}/any"), rays), casters, |caster| {
-            caster.any_into(scene, &by_distance, rays, &mut found)
+            caster.cast_into(scene, ask::Any(by_distance), rays, &mut found)
         });
         on_each(group(criterion, &format!("{name}/all"), rays), casters, |caster| {
-            caster.all_into(scene, &by_distance, rays, &mut lists)
+            caster.cast_into(scene, ask::All(by_distance), rays, &mut lists)
         });
         on_each(group(criterion, &format!("{name}/count"), rays), casters, |caster| {
-            caster.count_into(scene, &by_distance, rays, &mut counts)
+            caster.cast_into(scene, ask::Count(by_distance), rays, &mut counts)
         });
     }
 }
@@ -97,10 +97,10 @@ fn stacks(criterion: &mut Criterion, casters: &[(&str, Caster)]) {
         let mut scene = Scene::new();
         shapes.into_iter().try_for_each(|shape| scene.add(shape).map(drop)).unwrap();
         on_each(group(criterion, &format!("stack-of-{name}/nearest"), rays), casters, |caster| {
-            caster.nearest_into(&scene, &Query::new(), rays, &mut hits)
+            caster.cast_into(&scene, ask::Nearest::new(), rays, &mut hits)
         });
         on_each(group(criterion, &format!("stack-of-{name}/first-two"), rays), casters, |caster| {
-            caster.all_into(&scene, &Query::new().with_max_hits(2), rays, &mut lists)
+            caster.cast_into(&scene, ask::All(Query::new().with_max_hits(2)), rays, &mut lists)
         });
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode};
 use planecast::bench::{Workload, closed_mesh};
-use planecast::{Backend, Caster, Hit, Mesh, Query, Scene, ShapeId, Transform};
+use planecast::{Backend, Caster, Hit, Mesh, Query, Scene, ShapeId, Transform, ask};
 
 const POINTS: usize = 100_000;
 const SAMPLES: usize = 10;
@@ -43,7 +43,7 @@ fn build_and_query(costs: &mut Costs, caster: &Caster, workload: &Workload) {
 
     let mut hits = vec![Hit::MISS; POINTS];
     costs.time("nearest", &size, || {
-        caster.nearest_into(scene, &Query::new(), workload.rays(), &mut hits).unwrap()
+        caster.cast_into(scene, ask::Nearest::new(), workload.rays(), &mut hits).unwrap()
     });
 }
 
@@ -74,7 +74,7 @@ fn edit(costs: &mut Costs, caster: &Caster, workload: &Workload) {
             scene
                 .set_transform(ShapeId::new(index as u32), homes[index].with_position(position))
                 .unwrap();
-            caster.nearest_into(&scene, &Query::new(), ray, &mut [Hit::MISS]).unwrap()
+            caster.cast_into(&scene, ask::Nearest::new(), ray, &mut [Hit::MISS]).unwrap()
         });
     }
     let mut scene = build(original);

@@ -117,19 +117,23 @@ fn casts(caster: &Caster, name: &str, model @ (vertices, triangles): &Model) -> 
     let holed = scene_of(&(vertices.clone(), kept.collect()))?;
     let (mut hits, mut found) = (vec![Hit::MISS; 1_000_000], vec![false; RAYS]);
     let times = [
-        nanoseconds(RAYS, || caster.nearest_into(&scene, &query, &rays, &mut hits[..RAYS]))?,
-        nanoseconds(RAYS, || caster.any_into(&scene, &query, &rays, &mut found))?,
-        nanoseconds(hits.len(), || {
-            caster.nearest_into(&scene, &query, Rays::pixels(&camera)?, &mut hits)
+        nanoseconds(RAYS, || {
+            caster.cast_into(&scene, ask::Nearest(query), &rays, &mut hits[..RAYS])
         })?,
-        nanoseconds(RAYS, || caster.any_into(&scene, &query, Rays::segments(&pairs), &mut found))?,
+        nanoseconds(RAYS, || caster.cast_into(&scene, ask::Any(query), &rays, &mut found))?,
+        nanoseconds(hits.len(), || {
+            caster.cast_into(&scene, ask::Nearest(query), Rays::pixels(&camera)?, &mut hits)
+        })?,
+        nanoseconds(RAYS, || {
+            caster.cast_into(&scene, ask::Any(query), Rays::segments(&pairs), &mut found)
+        })?,
         fan(sensors(1e-4))?,
         fan(sensors(0.0))?,
         nanoseconds(RAYS, || {
-            caster.inside_into(&scene, &query, Rays::probes(&points), &mut found)
+            caster.cast_into(&scene, ask::Inside(query), Rays::probes(&points), &mut found)
         })?,
         nanoseconds(RAYS, || {
-            caster.inside_into(&holed, &query, Rays::probes(&points), &mut found)
+            caster.cast_into(&holed, ask::Inside(query), Rays::probes(&points), &mut found)
         })?,
     ];
     println!("{name:24}{}", times.map(|it| format!("{it:9.2}")).concat());

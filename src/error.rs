@@ -107,7 +107,7 @@ impl Error {
 
 /// A bad value, found by code that does not know whose value it is.
 #[derive(Debug)]
-pub(crate) struct Flaw {
+pub struct Flaw {
     field: &'static str,
     problem: String,
 }

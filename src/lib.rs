@@ -100,11 +100,12 @@ pub use engine::{Backend, Cast, Check, Fallback, Run};
 pub use error::{Error, Result};
 pub use geometry::{
     Camera, Collider, Depth, FanDirections, FanOrigin, MatrixCamera, Origin, OwnedPlanes,
-    OwnedRays, Plane, Planes, Ray, RayFilter, Rays, Rect, Transform, UnityCamera, vector,
+    OwnedRays, Plane, Planes, Positions, Ray, RayFilter, Rays, Rect, Transform, UnityCamera,
+    vector,
 };
 #[cfg(own_device)]
 pub use gpu::adapters;
-pub use job::Precision;
+pub use job::{Precision, queries as ask};
 #[cfg(feature = "_gpustats")]
 #[doc(hidden)]
 pub use kernel::image as _gpustats;

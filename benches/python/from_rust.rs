@@ -5,7 +5,7 @@ use std::error::Error;
 use std::path::Path;
 use std::time::Instant;
 
-use planecast::{Backend, Caster, Hit, Mesh, Plane, Query, Ray, Scene, Transform};
+use planecast::{Backend, Caster, Hit, Mesh, Plane, Query, Ray, Scene, Transform, ask};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = std::env::args().nth(1).ok_or("benches/python/peers.py runs this")?;
@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         match line.as_str() {
             "nearest" => report(start, &caster.nearest(&scene, &query, &rays)?, Hit::is_hit),
             "nearest_into" => {
-                caster.nearest_into(&scene, &query, &rays, &mut kept)?;
+                caster.cast_into(&scene, ask::Nearest(query), &rays, &mut kept)?;
                 report(start, &kept, Hit::is_hit);
             }
             "any" => report(start, &caster.any(&scene, &query, &rays)?, |&hit| hit),

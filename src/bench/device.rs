@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::geometry::{Plane, Planes};
 use crate::gpu::Gpu;
 use crate::gpu::stages::{CopyShader, KernelTime, Parts, Resident};
-use crate::job::{All, Hits, Job, PlaneTarget, Precision, QueryKind, Results, Target, TypedTarget};
+use crate::job::{All, Job, PlaneTarget, Precision, QueryKind, Results, Target, TypedTarget};
 use crate::scene::HitLists;
 
 /// Paths take turns, so they can share what they keep on the device.
@@ -95,7 +95,7 @@ impl<'a> Entrants<'a> {
 fn list_capacity(job: &Job<'_>) -> Result<u32> {
     let mut longest = 0;
     if let Target::Scene(scene, query, kind) = job.target
-        && kind.hits == Hits::List
+        && kind.lists_hits()
     {
         for rays in job.rays.chunks(1 << 16) {
             let mut lists = HitLists::new();

@@ -1,6 +1,6 @@
 use super::Path;
 use crate::geometry::{Planes, Ray, RayGen, Rays};
-use crate::job::{All, Any, Count, Job, Nearest, Precision, QueryKind, Sums, Target};
+use crate::job::{Any, Job, Nearest, Precision, QueryKind, Question, Sums, Target};
 use crate::scene::{Query, Scene};
 
 /// A cast to be timed: your own, or a [`Workload`](super::Workload)'s.
@@ -10,38 +10,21 @@ pub struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
+    /// The work of [`Caster::cast`](crate::Caster::cast).
+    pub fn new<Q: Question>(scene: &'a Scene, question: Q, input: impl Into<Rays<'a>>) -> Self {
+        let target = Target::Scene(scene, question.query(), Q::INFO);
+        Self { job: Job { target, rays: input.into() } }
+    }
+
     /// The work of [`Caster::cast_plane`](crate::Caster::cast_plane).
     pub fn plane(planes: impl Into<Planes<'a>>, rays: impl Into<Rays<'a>>) -> Self {
-        Self::new(Target::Planes(planes.into(), Precision::Fast), rays.into())
+        let target = Target::Planes(planes.into(), Precision::Fast);
+        Self { job: Job { target, rays: rays.into() } }
     }
 
     /// The work of [`Caster::nearest`](crate::Caster::nearest).
     pub fn nearest(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
-        Self::new(Target::Scene(scene, *query, Nearest::INFO), rays.into())
-    }
-
-    /// The work of [`Caster::any`](crate::Caster::any).
-    pub fn any(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
-        Self::new(Target::Scene(scene, *query, Any::INFO), rays.into())
-    }
-
-    /// The work of [`Caster::all`](crate::Caster::all).
-    pub fn all(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
-        Self::new(Target::Scene(scene, *query, All::INFO), rays.into())
-    }
-
-    /// The work of [`Caster::count`](crate::Caster::count).
-    pub fn count(scene: &'a Scene, query: &Query, rays: impl Into<Rays<'a>>) -> Self {
-        Self::new(Target::Scene(scene, *query, Count::INFO), rays.into())
-    }
-
-    /// The work of [`Caster::sum`](crate::Caster::sum).
-    pub fn sum(scene: &'a Scene, query: &Query, fan: impl Into<Rays<'a>>) -> Self {
-        Self::new(Target::Scene(scene, *query, Sums::INFO), fan.into())
-    }
-
-    fn new(target: Target<'a>, rays: Rays<'a>) -> Self {
-        Self { job: Job { target, rays } }
+        Self::new(scene, Nearest(*query), rays)
     }
 
     pub(super) fn has_path(&self, path: Path) -> bool {

@@ -13,6 +13,7 @@ use crate::geometry::vector::{magnitude, sub};
 use crate::geometry::{
     Bounds, Camera, FanDirections, FanOrigin, OwnedRays, Plane, Ray, RayGen, Rays, Rect, Transform,
 };
+use crate::job::{self, All, Any, Job, Nearest, QueryInfo, QueryKind, Question, Sums};
 use crate::scene::{Hit, Mesh, Query, Scene, Shape};
 
 const SCENE_RAYS: usize = 1_000_000;
@@ -39,15 +40,7 @@ pub struct Workload {
 #[derive(Clone, Debug)]
 enum Target {
     Plane(Plane),
-    Scene { scene: Scene, question: Question, build_seconds: Option<f64> },
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Question {
-    Nearest,
-    Any,
-    All,
-    Sum,
+    Scene { scene: Scene, query: Query, kind: &'static QueryInfo, build_seconds: Option<f64> },
 }
 
 impl Workload {
@@ -76,7 +69,7 @@ impl Workload {
 
     /// `rects-all`: every hit of [`Workload::rects`], sorted.
     pub fn rects_all() -> Self {
-        Self::rects().asking(Question::All)
+        Self::rects().asking(All::new())
     }
 
     /// `mesh`: a million random rays, and a [`closed_mesh`] of about 100,000 triangles.
@@ -102,7 +95,8 @@ impl Workload {
     /// not between 10⁻¹⁵ and 10¹⁵.
     pub fn scene_from(scene: Scene) -> Result<Self> {
         let rays = aim::scattered(&aim::bounds_of(&scene)?, SCENE_RAYS);
-        let target = Target::Scene { scene, question: Question::Nearest, build_seconds: None };
+        let target =
+            Target::Scene { scene, query: Query::new(), kind: Nearest::INFO, build_seconds: None };
         Ok(Self { target, rays })
     }
 
@@ -111,17 +105,18 @@ impl Workload {
     ///
     /// # Errors
     /// As [`Workload::scene_from`].
-    #[doc(hidden)]
-    pub fn _through_camera(self) -> Result<Self> {
+    pub fn through_camera(self) -> Result<Self> {
         let bounds = aim::bounds_of(self.scene().unwrap_or(&Scene::new()))?;
         Ok(Self { rays: Rays::pixels(&aim::camera(&bounds)?)?.into(), ..self })
     }
 
-    /// Whether each of the same rays hits anything. A workload with no scene stays as it is.
+    /// The same scene and rays, with another question. A workload with no scene stays as it is.
     #[must_use]
-    #[doc(hidden)]
-    pub fn _asking_any(self) -> Self {
-        self.asking(Question::Any)
+    pub fn asking<Q: Question>(mut self, question: Q) -> Self {
+        if let Target::Scene { query, kind, .. } = &mut self.target {
+            (*query, *kind) = (question.query(), Q::INFO);
+        }
+        self
     }
 
     /// `fan`: a sun study of a generated town of about 100,000 triangles, summed for each sensor.
@@ -151,13 +146,13 @@ impl Workload {
         };
         let sensors = probes.rays().iter().zip(hits).map(sensor).collect();
         let rays = OwnedRays::fan(sensors, &FanDirections::weighted(sun_path())?)?;
-        Ok(Self { rays, ..probes }.asking(Question::Sum))
+        Ok(Self { rays, ..probes }.asking(Sums::new()))
     }
 
     /// `fan-rays`: whether each ray of [`Workload::fan`] hits anything, with the rays in memory.
     pub fn fan_rays() -> Self {
         let fan = Self::fan();
-        Self { rays: fan.rays().iter().collect(), ..fan }.asking(Question::Any)
+        Self { rays: fan.rays().iter().collect(), ..fan }.asking(Any::new())
     }
 
     /// `segments`: whether each of a million lines of sight in the town of [`Workload::fan`] is
@@ -169,14 +164,7 @@ impl Workload {
             let [x, y, z] = in_box(random, [min[0], min[1], 1.0], [max[0], max[1], 20.0]);
             [[x, y, z], in_box(random, [x - 40.0, y - 40.0, 1.0], [x + 40.0, y + 40.0, 20.0])]
         });
-        Self { target, rays: OwnedRays::segments(segments) }.asking(Question::Any)
-    }
-
-    fn asking(mut self, asked: Question) -> Self {
-        if let Target::Scene { question, .. } = &mut self.target {
-            *question = asked;
-        }
-        self
+        Self { target, rays: OwnedRays::segments(segments) }.asking(Any::new())
     }
 
     /// [`Workload::plane`] at another size.
@@ -214,18 +202,13 @@ impl Workload {
         Self { target, rays: OwnedRays::points(&camera.build().expect(VALID), points) }
     }
 
-    /// The cast to time. Scenes are asked with [`Query::new`].
+    /// The cast to time.
     pub fn work(&self) -> Work<'_> {
         match &self.target {
             Target::Plane(plane) => Work::plane(plane, self.rays()),
-            Target::Scene { scene, question, .. } => {
-                let ask = match question {
-                    Question::Nearest => Work::nearest,
-                    Question::Any => Work::any,
-                    Question::All => Work::all,
-                    Question::Sum => Work::sum,
-                };
-                ask(scene, &Query::new(), self.rays())
+            Target::Scene { scene, query, kind, .. } => {
+                let target = job::Target::Scene(scene, *query, kind);
+                Work { job: Job { target, rays: self.rays() } }
             }
         }
     }
@@ -234,7 +217,7 @@ impl Workload {
     pub fn paths(&self) -> &'static [Path] {
         match (&self.target, self.rays().ray_gen) {
             (Target::Plane(_), RayGen::Slice(_)) => Path::MEASURABLE,
-            (Target::Scene { question: Question::Any | Question::Sum, .. }, _) => {
+            (Target::Scene { kind, .. }, _) if [Any::INFO, Sums::INFO].contains(kind) => {
                 &[Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd]
             }
             _ => &[Path::CpuScalar, Path::Cpu, Path::GpuKernel, Path::GpuEndToEnd],
@@ -279,7 +262,8 @@ impl Target {
         scene.rebuild();
         Ok(Self::Scene {
             scene,
-            question: Question::Nearest,
+            query: Query::new(),
+            kind: Nearest::INFO,
             build_seconds: Some(start.elapsed().as_secs_f64()),
         })
     }

@@ -3,7 +3,7 @@
 use crate::cpu::scalar;
 use crate::error::Result;
 use crate::geometry::{Ends, Ray, Rays};
-use crate::job::Nearest;
+use crate::job::FirstHit;
 use crate::scene::{Hit, Query, Scene, Shape, ShapeId};
 
 impl Scene {
@@ -49,7 +49,7 @@ fn first_hit(
     accepts: &mut dyn FnMut(ShapeId) -> bool,
 ) -> Result<Option<Hit>> {
     query.check()?;
-    let mut nearest = Nearest::new(query.sort());
+    let mut nearest = FirstHit::new(query.sort());
     let ends = Ends::new(Rays::from(&[*ray]).open_ends(query.touching()), 0.0);
     scalar::cast(scene.store(), query, (ray, ends, &query.filter()), accepts, &mut nearest);
     Ok(Some(nearest.hit()).filter(Hit::is_hit))

@@ -7,12 +7,11 @@ use super::{DevicePlanes, DeviceRays, DeviceScene};
 use crate::error::{Flaw, Result};
 use crate::geometry::Plane;
 use crate::geometry::planes::needs_a_scene;
-use crate::job::{Counts, Hits, Inside, Precision, QueryInfo, QueryKind};
+use crate::job::{Inside, Output, Precision, QueryInfo, QueryKind, Sums};
 use crate::kernel::{
     BULK_RAYS, Collector, Kernel, Params, RayGenKind, SceneBindings, WORKGROUP_SIZE,
 };
-use crate::scene::sum::DeviceTotal;
-use crate::scene::{Hit, Query};
+use crate::scene::Query;
 
 /// Records casts into the host's encoder. Create one for each device and keep it.
 ///
@@ -109,36 +108,27 @@ impl Raycaster {
         scene: &'a DeviceScene,
         (query, kind): (&Query, &QueryInfo),
         rays: DeviceRays<'a>,
-        outputs: Outputs<'a>,
+        [hits, counts]: [Option<BufferSlice<'a>>; 2],
     ) -> Result<Plan<'a>> {
         let (normals, stack) = (rays.normals, rays.stack);
         let mut rays = rays.check(&self.passes.limits)?;
-        if kind.hits == Hits::None && normals.is_some() {
+        if kind.hits.is_none() && normals.is_some() {
             return Err(invalid("normals", "go with hits; ask `nearest` or `all` for them"));
         }
-        if kind.hits == Hits::List && query.max_hits().is_none() {
+        if kind.lists_hits() && query.max_hits().is_none() {
             let problem = "is not set; set it to the room for each ray";
             return Err(Flaw::new("max_hits", problem).of("query"));
         }
-        let hits_per_ray = kind.hits.per_ray(query.kept(usize::MAX)) as u64;
         kind.check(query, rays.kind == RayGenKind::Fan)?;
-        let (origins, is_sum) = (rays.params.fan.rows, kind.counts == Counts::PerOrigin);
-        let count_bytes = match is_sum {
-            true => u64::from(origins) * size_of::<DeviceTotal>() as u64,
-            false => rays.bytes_of::<u32>(),
-        };
-        let wanted = [
-            outputs
-                .hits
-                .map(|it| ("hits", it, rays.bytes_of::<Hit>().saturating_mul(hits_per_ray))),
-            outputs.counts.map(|(name, it)| (name, it, count_bytes)),
-            normals.map(|it| {
-                ("normals", it, rays.bytes_of::<[f32; 3]>().saturating_mul(hits_per_ray))
-            }),
-        ];
+        let (origins, is_sum) = (rays.params.fan.rows, kind == Sums::INFO);
+        let of_normals = |hits| Output { name: "normals", stride: size_of::<[f32; 3]>(), ..hits };
+        let wanted =
+            [hits.zip(kind.hits), counts.zip(kind.counts), normals.zip(kind.hits.map(of_normals))];
         let mut checked = [None; 3];
         for (place, wanted) in wanted.into_iter().enumerate() {
-            let Some((name, slice, size)) = wanted else { continue };
+            let Some((slice, layout @ Output { name, .. })) = wanted else { continue };
+            let list_len = query.kept(usize::MAX) as u64;
+            let size = layout.bytes(rays.len().into(), origins.into(), list_len);
             let output = self.output(name, slice, size, &rays)?;
             checked.iter().flatten().try_for_each(|other| output.check_apart_from(other))?;
             checked[place] = Some(output);
@@ -153,6 +143,9 @@ impl Raycaster {
             rays.params.traits = openness as u32 + u32::from(scene.has_seams) * Params::HAS_SEAMS;
         }
         rays.params.offsets = scene.offsets();
+        if query.skips_planes {
+            rays.params.offsets.plane_count = 0;
+        }
         let most_workgroups = max_invocations(&self.passes.limits) / u64::from(WORKGROUP_SIZE);
         let kernel = Kernel::Scene {
             ray_gen: rays.kind,
@@ -196,12 +189,4 @@ impl Raycaster {
         rays.proof.iter().try_for_each(|proof| output.check_apart_from(&proof.bytes()))?;
         Ok(output)
     }
-}
-
-/// Where a query writes what its kind has.
-#[derive(Clone, Copy)]
-pub struct Outputs<'a> {
-    pub hits: Option<BufferSlice<'a>>,
-    /// With the name that errors give it.
-    pub counts: Option<(&'static str, BufferSlice<'a>)>,
 }

@@ -1,8 +1,8 @@
 //! The time that a job is expected to take on each backend, before any cast has been timed.
 
 use crate::geometry::{Planes, RayGen};
-use crate::job::{Counts, Job, Precision, Target};
-use crate::scene::{Hit, Scene};
+use crate::job::{Job, Precision, Target};
+use crate::scene::{Scene};
 
 // One CPU thread's seconds for each ray, rounded from `planecast bench`.
 const PLANE_BATCH_RAY: f64 = 1.2e-9;
@@ -55,9 +55,8 @@ impl Estimate {
             Target::Planes(Planes::PerRay(_), _) => (None, PLANE_BATCH_RAY, 20.0),
             Target::Planes(..) => (None, PLANE_BATCH_RAY, 4.0),
             Target::Scene(scene, _, kind) => {
-                let hits = kind.hits.per_ray(HITS_IN_A_LIST) * size_of::<Hit>();
-                let count = usize::from(kind.counts == Counts::PerRay) * size_of::<u32>();
-                (Some(kind.id), scene_work(scene) * kind.cost, (hits + count) as f64)
+                let [hits, counts] = kind.bytes(1, 0, HITS_IN_A_LIST as u64);
+                (Some(kind.id), scene_work(scene) * kind.cost, (hits + counts) as f64)
             }
         };
         let stored = match job.rays.ray_gen {

@@ -31,7 +31,7 @@ pub use ray::Ray;
 #[cfg(own_device)]
 pub(crate) use rays::DirectionTable;
 pub(crate) use rays::{Fan, PROBE_DIRECTION, RayGen, neighbours_together, segment};
-pub use rays::{FanDirections, FanOrigin, OwnedRays, RayFilter, Rays};
+pub use rays::{FanDirections, FanOrigin, OwnedRays, Positions, RayFilter, Rays};
 pub use rect::Rect;
 pub(crate) use rect::WorldRect;
 pub(crate) use rounding::{Ends, OpenEnds};

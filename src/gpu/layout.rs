@@ -8,10 +8,9 @@ use crate::embed::kernels::max_invocations;
 use crate::embed::wgpu;
 use crate::error::{Error, Result};
 use crate::geometry::{Fan, Plane, Planes, Ray, RayFilter, RayGen};
-use crate::job::{Counts, Hits, Job, Precision, Target};
+use crate::job::{Job, Precision, Target};
 use crate::kernel::{BULK_RAYS, MAX_STEPS, Stack, Tally, WORKGROUP_SIZE, fan, residency};
 use crate::scene::Hit;
-use crate::scene::sum::DeviceTotal;
 
 /// The most bytes that a submission uploads, and reads back. More gains nothing: it only delays
 /// the first chunk's start and the last one's end.
@@ -53,7 +52,7 @@ impl Attempt {
     /// The length of each of the job's lists on the device, or 0 if it asks for none.
     pub fn capacity_for(&self, job: &Job<'_>) -> u32 {
         match job.target {
-            Target::Scene(_, query, kind) if kind.hits == Hits::List => {
+            Target::Scene(_, query, kind) if kind.lists_hits() => {
                 query.kept(self.capacity as usize) as u32
             }
             _ => 0,
@@ -88,12 +87,7 @@ impl Attempt {
                 (HIT * hits, WORD * (len + len.div_ceil(WORKGROUP_SIZE.into())))
             }
             (Target::Scene(_, _, kind), _) => {
-                let counts = match kind.counts {
-                    Counts::None => 0,
-                    Counts::PerRay => WORD * len,
-                    Counts::PerOrigin => size_of::<DeviceTotal>() as u64 * origins.unwrap_or(0),
-                };
-                (HIT * kind.hits.per_ray(capacity as usize) as u64 * len, counts)
+                kind.bytes(len, origins.unwrap_or(0), capacity).into()
             }
         };
         [rays, operands, values, counts]

@@ -9,11 +9,10 @@ use super::scratch::{Scratch, append_packing};
 use super::slot::Slot;
 use crate::embed::buffers::Storage;
 use crate::embed::inputs::{DeviceRayGen, Proof};
-use crate::embed::raycaster::Outputs;
 use crate::embed::{DevicePlanes, DeviceRays, DeviceScene, Raycaster, wgpu};
 use crate::error::Result;
 use crate::geometry::{Planes, RayGen};
-use crate::job::{Counts, Hits, Inside, Job, QueryKind, Setups, Target};
+use crate::job::{Inside, Job, QueryKind, Setups, Target};
 use crate::kernel::FanGrid;
 use crate::kernel::residency::Residency;
 use crate::scene::Hit;
@@ -120,29 +119,23 @@ impl Recorder {
                 return self.raycaster.cast_plane(encoder, planes, precision, rays, values());
             }
         };
-        let hits = match kind.hits {
-            Hits::None => None,
-            Hits::One => Some(values()),
-            Hits::List => {
-                let capacity = attempt.capacity_for(job);
-                query = query.with_max_hits(capacity);
+        let mut hits = kind.hits.map(|_| values());
+        if kind.lists_hits() {
+            let capacity = attempt.capacity_for(job);
+            query = query.with_max_hits(capacity);
+            if attempt.packs(job) {
                 let size = (job.rays.len() * capacity as usize * size_of::<Hit>()) as u64;
-                Some(match attempt.packs(job) {
-                    true => self.scratch.lists.at_least(&self.device, size).slice(..),
-                    false => values(),
-                })
+                hits = Some(self.scratch.lists.at_least(&self.device, size).slice(..));
             }
-        };
-        let counts = (kind.counts != Counts::None)
-            .then(|| ("counts", slot.output.slice(regions.counts.clone())));
+        }
+        let counts = kind.counts.map(|_| slot.output.slice(regions.counts.clone()));
         // The scene is at hand here, so no mesh need outlive its cast.
         self.scenes.keeps_meshes = kind == Inside::INFO;
         self.scenes.update(encoder, scene)?;
         if kind == Inside::INFO {
             self.scenes.shells.send(&self.device)?;
         }
-        let mut plan =
-            self.raycaster.plan(&self.scenes, (&query, kind), rays, Outputs { hits, counts })?;
+        let mut plan = self.raycaster.plan(&self.scenes, (&query, kind), rays, [hits, counts])?;
         self.scratch.sorter.prepend(&self.device, encoder, (job, scene), &mut plan);
         if attempt.packs(job) {
             let part = |name, bytes: &Range<u64>| Storage::part(name, &slot.output, bytes.clone());

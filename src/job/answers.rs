@@ -1,6 +1,6 @@
 //! The forms that answers take: a value for each ray, a list for each ray, or a sum for each origin.
 
-use std::borrow::BorrowMut;
+use std::borrow::{Borrow, BorrowMut};
 use std::fmt::Debug;
 use std::ops::Range;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -9,15 +9,24 @@ use bytemuck::Zeroable;
 
 use crate::error::{Error, Flaw, Result};
 use crate::scene::sum::Totals;
-use crate::scene::{Hit, HitLists};
+use crate::scene::{Hit, HitLists, Sum};
 
 /// A place for the answers of some rays.
 pub trait Answers: Send + Sync + 'static {
-    /// What a caller is given.
+    /// What a caller is given, and how a check looks at that.
+    type Given: Borrow<Self::View> + Send + 'static;
+    type View: ?Sized;
     type Owned: BorrowMut<Self> + Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static;
 
     /// Pixels cost nothing to ask for, so `rays` can be more than memory holds.
     fn allocate(rays: usize) -> Result<Self::Owned>;
+
+    /// Makes a caller's own memory ready for the answers of so many rays.
+    fn prepare(&mut self, rays: usize) -> Result<()>;
+
+    fn give(owned: Self::Owned) -> Self::Given;
+
+    fn view(&self) -> &Self::View;
 
     /// The memory that one ray's answer takes, if a list has this many hits.
     fn bytes_per_ray(hits: usize) -> usize;
@@ -47,10 +56,24 @@ pub trait Answer:
 }
 
 impl<T: Answer> Answers for [T] {
+    type Given = Vec<T>;
+    type View = Self;
     type Owned = Vec<T>;
 
     fn allocate(rays: usize) -> Result<Vec<T>> {
         bytemuck::try_zeroed_vec(rays).map_err(|()| too_many_rays(rays))
+    }
+
+    fn prepare(&mut self, rays: usize) -> Result<()> {
+        Error::check_length("places for results", rays, self.len())
+    }
+
+    fn give(owned: Vec<T>) -> Vec<T> {
+        owned
+    }
+
+    fn view(&self) -> &Self {
+        self
     }
 
     fn bytes_per_ray(_: usize) -> usize {
@@ -78,12 +101,26 @@ impl<T: Answer> Answers for [T] {
 
 /// Lists are appended, so every part of them is the whole.
 impl Answers for HitLists {
+    type Given = Self;
+    type View = Self;
     type Owned = Self;
 
     fn allocate(rays: usize) -> Result<Self> {
         let mut lists = Self::new();
-        lists.try_reserve_rays(rays).map_err(|_| too_many_rays(rays))?;
-        Ok(lists)
+        lists.prepare(rays).map(|()| lists)
+    }
+
+    fn prepare(&mut self, rays: usize) -> Result<()> {
+        self.clear();
+        self.try_reserve_rays(rays).map_err(|_| too_many_rays(rays))
+    }
+
+    fn give(owned: Self) -> Self {
+        owned
+    }
+
+    fn view(&self) -> &Self {
+        self
     }
 
     fn bytes_per_ray(hits: usize) -> usize {
@@ -113,10 +150,25 @@ impl Answers for HitLists {
 
 /// Sums are appended too. They take far less memory than the origins that they are of.
 impl Answers for Totals {
+    type Given = Vec<Sum>;
+    type View = [Sum];
     type Owned = Self;
 
     fn allocate(_: usize) -> Result<Self> {
         Ok(Self::default())
+    }
+
+    fn prepare(&mut self, _: usize) -> Result<()> {
+        self.reset();
+        Ok(())
+    }
+
+    fn give(owned: Self) -> Vec<Sum> {
+        owned.sums
+    }
+
+    fn view(&self) -> &[Sum] {
+        &self.sums
     }
 
     fn bytes_per_ray(_: usize) -> usize {
@@ -144,7 +196,7 @@ impl Answers for Totals {
     }
 }
 
-pub fn too_many_rays(rays: usize) -> Error {
+fn too_many_rays(rays: usize) -> Error {
     let problem = format!("are {rays}, and their results do not fit in memory; split them");
     Flaw::new("rays", problem).of("cast")
 }

@@ -5,27 +5,29 @@
 
 mod answers;
 mod batch;
+mod info;
+mod kind;
 mod planes;
-mod queries;
+pub mod queries;
 #[cfg(own_device)]
 mod readback;
 mod results;
-mod scene;
 mod setups;
+mod target;
 
 use std::ops::Range;
 
-pub use answers::{Answers, too_many_rays};
+pub use answers::Answers;
 pub use batch::{Batch, References, TypedTarget};
+pub use info::{Input, Output, Per, QueryInfo};
+pub use kind::QueryKind;
 pub use planes::PlaneTarget;
 pub use queries::*;
 #[cfg(own_device)]
 pub use readback::{COPY_BLOCK, Readback};
 pub use results::{AnyResults, Results};
-#[cfg(own_device)]
-pub use scene::SceneTarget;
-pub use scene::{Counts, Hits, QueryInfo, QueryKind};
 pub use setups::{Setup, Setups};
+pub use target::SceneTarget;
 
 use crate::error::Result;
 use crate::geometry::{Planes, Rays};
@@ -89,3 +91,17 @@ impl<'a> Job<'a> {
         }
     }
 }
+
+/// Calls a macro with each method that `Caster` and `Service` have as a shorthand, and its question.
+macro_rules! shorthands {
+    ($declare:ident) => {
+        $declare!(nearest, Nearest);
+        $declare!(nearest_with_normals, NearestWithNormals);
+        $declare!(any, Any);
+        $declare!(all, All);
+        $declare!(count, Count);
+        $declare!(inside, Inside);
+        $declare!(sum, Sums);
+    };
+}
+pub(crate) use shorthands;

@@ -51,6 +51,8 @@ pub struct Query {
     sort: Sort,
     max_hits: Option<u32>,
     max_total_hits: usize,
+    /// Set by a world, for rays that meet its planes somewhere else.
+    pub(crate) skips_planes: bool,
 }
 
 impl Default for Query {
@@ -72,6 +74,7 @@ impl Query {
             sort: Sort::Distance,
             max_hits: None,
             max_total_hits: 1 << 27,
+            skips_planes: false,
         }
     }
 

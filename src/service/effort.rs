@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::cpu::collect::{Collector, Interest};
 use crate::cpu::scalar;
 use crate::geometry::{Ends, Rays};
-use crate::job::{Any, Hits, Nearest, QueryInfo, QueryKind, Sums};
+use crate::job::{All, Count, FirstHit, Inside, QueryInfo, QueryKind};
 use crate::scene::{Hit, Query, Scene};
 
 /// The rays of a slice that are looked at. Each stands for a stretch, and lies near its end.
@@ -41,9 +41,9 @@ pub fn of_ray(
 ) -> f64 {
     let ((ray, end), store) = (rays.with_t_max(index), scene.store());
     let filter = rays.filter(index).within(&query.filter());
-    let wants_one = kind.hits == Hits::One || kind == Any::INFO || kind == Sums::INFO;
+    let wants_one = ![All::INFO, Count::INFO, Inside::INFO].contains(&kind);
     let wanted = if wants_one { 1 } else { query.kept(usize::MAX) };
-    let mut meter = Meter { nearest: Nearest::new(query.sort()), wanted, steps: Cell::new(0) };
+    let mut meter = Meter { nearest: FirstHit::new(query.sort()), wanted, steps: Cell::new(0) };
     if ray.is_valid() {
         let (search, filter) =
             (scalar::Search::new(store, query), filter.with_t_max(end.min(filter.t_max)));
@@ -54,7 +54,7 @@ pub fn of_ray(
 
 /// Counts the boxes that a traversal asks about, and the hits that it finds.
 struct Meter {
-    nearest: Nearest,
+    nearest: FirstHit,
     /// The hits after which the query has no use for further ones.
     wanted: usize,
     steps: Cell<u64>,

@@ -24,10 +24,10 @@ impl Service {
             Request::plane(plane, [ray]).work,
             // Requests that share a dispatch each bring their own.
             Request::plane(vec![plane], [ray]).work,
-            Request::nearest(scene, &query, [ray]).work,
-            Request::any(scene, &query, [ray]).work,
-            Request::count(scene, &query, [ray]).work,
-            Request::all(scene, &query, [ray]).work,
+            Request::new(scene, crate::ask::Nearest(query), [ray]).work,
+            Request::new(scene, crate::ask::Any(query), [ray]).work,
+            Request::new(scene, crate::ask::Count(query), [ray]).work,
+            Request::new(scene, crate::ask::All(query), [ray]).work,
         ] {
             work.set_precision(self.precision);
             self.running.engine.warm_up(&work.job());

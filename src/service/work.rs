@@ -1,17 +1,14 @@
 //! A job as a value that can cross threads.
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::slices::Progress;
 use crate::engine::{Cast, Engine};
 use crate::error::Result;
 use crate::geometry::{OwnedPlanes, OwnedRays};
-use crate::job::{
-    Answers, AnyResults, Job, PlaneTarget, Precision, QueryKind, Target, TypedTarget,
-};
-use crate::scene::{Query, Scene};
+use crate::job::{Answers, AnyResults, Job, PlaneTarget, Precision, Question, Target, TypedTarget};
+use crate::scene::Scene;
 
 /// What the service keeps for any request: its entry in the queue, its channel and its `Run`.
 const BOOKKEEPING_BYTES: usize = 512;
@@ -135,28 +132,17 @@ impl OwnedTarget for OwnedPlaneTarget {
     }
 }
 
-pub struct OwnedSceneTarget<K>(Scene, Query, PhantomData<K>);
+#[derive(Clone)]
+pub struct OwnedSceneTarget<Q>(pub Scene, pub Q);
 
-impl<K> OwnedSceneTarget<K> {
-    pub fn new(scene: &Scene, query: &Query) -> Self {
-        Self(scene.clone(), *query, PhantomData)
-    }
-}
+impl<Q: Question> OwnedTarget for OwnedSceneTarget<Q> {
+    type Answers = Q::Answers;
 
-impl<K> Clone for OwnedSceneTarget<K> {
-    fn clone(&self) -> Self {
-        Self::new(&self.0, &self.1)
-    }
-}
-
-impl<K: QueryKind> OwnedTarget for OwnedSceneTarget<K> {
-    type Answers = K::Answers;
-
-    fn typed(&self) -> impl TypedTarget<Answers = K::Answers> {
-        K::of(&self.0, self.1)
+    fn typed(&self) -> impl TypedTarget<Answers = Q::Answers> {
+        Q::of(&self.0, self.1.query())
     }
 
     fn untyped(&self) -> Target<'_> {
-        Target::Scene(&self.0, self.1, K::INFO)
+        Target::Scene(&self.0, self.1.query(), Q::INFO)
     }
 }

@@ -34,31 +34,6 @@ pub fn all<'a>(
     Reference::new(scene).all(query, rays, lists)
 }
 
-/// Checks each ray's count. To check many batches in one scene, keep a [`Reference`].
-pub fn count<'a>(
-    scene: &Scene,
-    query: &Query,
-    rays: impl Into<Rays<'a>>,
-    counts: &[u32],
-) -> Report {
-    Reference::new(scene).count(query, rays, counts)
-}
-
-/// Checks inside tests. To check many batches in one scene, keep a [`Reference`].
-pub fn inside<'a>(
-    scene: &Scene,
-    query: &Query,
-    rays: impl Into<Rays<'a>>,
-    inside: &[bool],
-) -> Report {
-    Reference::new(scene).inside(query, rays, inside)
-}
-
-/// Checks a fan's sums. To check many batches in one scene, keep a [`Reference`].
-pub fn sum<'a>(scene: &Scene, query: &Query, rays: impl Into<Rays<'a>>, sums: &[Sum]) -> Report {
-    Reference::new(scene).sum(query, rays, sums)
-}
-
 /// A snapshot of a scene in f64, with trees of its own, that judges the results of queries.
 ///
 /// For each ray, every shape is a certain hit, a possible hit or a certain miss. A result is wrong

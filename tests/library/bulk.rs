@@ -195,7 +195,10 @@ fn points_under_edges_and_vertices_are_inside_just_once() {
         assert!(points.iter().zip(&inside).all(|(point, &inside)| inside == (point[2] == 0.0)));
         assert!(counts.iter().zip(&inside).all(|(count, &inside)| (count % 2 == 1) == inside));
         // No one triangle is certain, but the parity is.
-        assert_eq!(verify::inside(&ball, &query, rays, &inside).agreed(), points.len());
+        assert_eq!(
+            verify::Reference::new(&ball).inside(&query, rays, &inside).agreed(),
+            points.len()
+        );
     }
 }
 

@@ -54,7 +54,7 @@ fn a_sum_counts_the_rays_that_any_finds_whatever_the_shape_of_the_fan() {
             let hits =
                 |row: usize| any[row * width..][..width].iter().filter(|&&hit| hit).count() as u32;
             assert!(sums.iter().map(Sum::hits).eq((0..origins).map(hits)), "{origins} × {width}");
-            let report = verify::sum(&scene, &query, fan.as_rays(), &sums);
+            let report = verify::Reference::new(&scene).sum(&query, fan.as_rays(), &sums);
             assert_passes(&report);
             assert_eq!(report.rays(), origins * width);
         }

@@ -233,7 +233,7 @@ fn many_points_vote_as_few_do() {
     let apart =
         points.chunks(100).flat_map(|it| caster.inside(&scene, &QUERY, Rays::probes(it)).unwrap());
     assert!(together.iter().copied().eq(apart));
-    assert_passes(verify::inside(&scene, &QUERY, Rays::probes(&points), &together));
+    assert_passes(verify::Reference::new(&scene).inside(&QUERY, Rays::probes(&points), &together));
 }
 
 #[test]
@@ -273,7 +273,11 @@ fn no_point_falls_between_placed_tiles() {
             for caster in &*CASTERS {
                 let found = caster.inside(&scene, &QUERY, Rays::probes(&points)).unwrap();
                 assert_eq!(found.iter().zip(&points).find(|it| !it.0), None, "{side}");
-                assert!(verify::inside(&scene, &QUERY, Rays::probes(&points), &found).passed());
+                assert!(
+                    verify::Reference::new(&scene)
+                        .inside(&QUERY, Rays::probes(&points), &found)
+                        .passed()
+                );
             }
         }
     }

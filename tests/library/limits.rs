@@ -68,7 +68,7 @@ fn results_that_memory_cannot_hold_are_refused() {
     let (scene, query, plane) = (Scene::new(), Query::new(), Plane::from_raw([0.0, 1.0, 0.0], 1.0));
     for error in [
         caster.cast_plane(&plane, vast).err(),
-        caster.cast_plane_points(&plane, large).err(),
+        caster.nearest(&scene, &query, large).err(),
         caster.nearest(&scene, &query, vast).err(),
         caster.any(&scene, &query, vast).err(),
         caster.all(&scene, &query, vast).err(),

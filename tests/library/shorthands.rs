@@ -14,11 +14,11 @@ fn a_cast_into_the_callers_memory_gives_the_same_answers() {
         let (mut hits, mut counts) = (vec![Hit::MISS; 500], vec![7; 500]);
         let (mut any, mut inside, mut lists) = (vec![true; 500], vec![true; 500], HitLists::new());
         let runs = [
-            caster.0.nearest_into(scene, query, rays, &mut hits),
-            caster.0.any_into(scene, query, rays, &mut any),
-            caster.0.all_into(scene, query, rays, &mut lists),
-            caster.0.count_into(scene, query, rays, &mut counts),
-            caster.0.inside_into(scene, query, rays, &mut inside),
+            caster.0.cast_into(scene, ask::Nearest(*query), rays, &mut hits),
+            caster.0.cast_into(scene, ask::Any(*query), rays, &mut any),
+            caster.0.cast_into(scene, ask::All(*query), rays, &mut lists),
+            caster.0.cast_into(scene, ask::Count(*query), rays, &mut counts),
+            caster.0.cast_into(scene, ask::Inside(*query), rays, &mut inside),
         ];
         assert!(runs.into_iter().all(|run| run.unwrap().unfinished_rays() == 0));
         assert!(hits == *caster.nearest(scene, query, rays).unwrap());
@@ -26,8 +26,8 @@ fn a_cast_into_the_callers_memory_gives_the_same_answers() {
         assert!(lists == *caster.all(scene, query, rays).unwrap());
         assert!(counts == *caster.count(scene, query, rays).unwrap());
         assert!(inside == *caster.inside(scene, query, rays).unwrap());
-        assert_passes(verify::count(scene, query, rays, &counts));
-        assert_passes(verify::inside(scene, query, rays, &inside));
+        assert_passes(verify::Reference::new(scene).count(query, rays, &counts));
+        assert_passes(verify::Reference::new(scene).inside(query, rays, &inside));
     }
 }
 
@@ -42,10 +42,13 @@ fn a_request_that_is_made_beforehand_asks_the_same() -> Result<()> {
     let probe = OwnedRays::probes(vec![[0.0, 0.0, 4.0]]);
     let fan =
         OwnedRays::fan(vec![FanOrigin::at([0.0; 3])], &FanDirections::weighted([(UP, 2.5)])?)?;
-    assert_eq!(*service.cast(Request::count(&scene, query, line.clone())).wait()?, [2]);
-    assert_eq!(*service.cast(Request::inside(&scene, query, probe)).wait()?, [true]);
-    assert_eq!(*service.cast(Request::sum(&scene, query, fan)).wait()?, [Sum::new(1, 2.5)]);
-    let hits = service.cast(Request::nearest_with_normals(&scene, query, line)).wait()?;
+    assert_eq!(*service.cast(Request::new(&scene, ask::Count(*query), line.clone())).wait()?, [2]);
+    assert_eq!(*service.cast(Request::new(&scene, ask::Inside(*query), probe)).wait()?, [true]);
+    assert_eq!(
+        *service.cast(Request::new(&scene, ask::Sums(*query), fan)).wait()?,
+        [Sum::new(1, 2.5)]
+    );
+    let hits = service.cast(Request::new(&scene, ask::NearestWithNormals(*query), line)).wait()?;
     assert_eq!(hits[0].1, [0.0, 0.0, -1.0]);
     let exact = Request::plane(Plane::from_raw(UP, -3.0), [Ray::new([0.0; 3], UP)]);
     assert_eq!(*service.cast(exact.with_precision(Precision::Exact)).wait()?, [3.0]);
@@ -63,7 +66,9 @@ fn a_users_own_scene_and_mesh_become_workloads() -> Result<()> {
     let (vertices, triangles) = closed_mesh(100);
     let fan = Workload::fan_from(vertices, triangles)?;
     let (scene, rays) = (fan.scene().unwrap(), fan.rays().chunks(600).next().unwrap());
-    for work in [Work::count(scene, &Query::new(), rays), Work::sum(scene, &Query::new(), rays)] {
+    for work in
+        [Work::new(scene, ask::Count::new(), rays), Work::new(scene, ask::Sums::new(), rays)]
+    {
         assert!(Bench::new().with_rounds(1).measure(&work, &[Path::Cpu])?[0].passed());
     }
     assert_eq!(Workload::scene_from(scene.clone())?.scene().map(Scene::len), Some(scene.len()));

@@ -156,7 +156,7 @@ fn a_fan_from_centres_and_vertices_is_shaded_by_nothing_but_a_fin() {
         for caster in &*CASTERS {
             let sums = caster.sum(&scene, &QUERY, fan).unwrap();
             assert!(sums.iter().all(|sum| sum.hits() == 0));
-            assert_passes(verify::sum(&scene, &QUERY, fan, &sums));
+            assert_passes(verify::Reference::new(&scene).sum(&QUERY, fan, &sums));
             let eastwards = sun.as_raw().iter().filter(|it| it[0] > 0.001).count();
             assert_eq!(caster.sum(&shaded, &QUERY, fan).unwrap()[100].hits() as usize, eastwards);
         }

@@ -47,10 +47,10 @@ fn verify_rays(sample: &Sample, image: &Image, indices: &[usize]) -> Report {
     let is_whole = indices.iter().copied().eq(0..sample.rays.as_rays().len());
     let rays = if is_whole { sample.rays.clone() } else { gather(sample.rays.as_rays(), indices) };
     match sample.kind {
-        QueryKind::Sum => verify::sum(scene, query, rays.as_rays(), &image.sums()),
+        QueryKind::Sum => verify::Reference::new(scene).sum(query, rays.as_rays(), &image.sums()),
         QueryKind::Count => {
             let counts: Vec<u32> = indices.iter().map(|&ray| image.counts()[ray]).collect();
-            verify::count(scene, query, rays.as_rays(), &counts)
+            verify::Reference::new(scene).count(query, rays.as_rays(), &counts)
         }
         QueryKind::Nearest => {
             let hits: Vec<Hit> = indices.iter().map(|&ray| image.hits()[ray]).collect();

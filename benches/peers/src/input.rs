@@ -82,7 +82,7 @@ impl Input {
             Workload::Planes64 => bench::Workload::planes64(),
             Workload::Rects | Workload::RectsAll => bench::Workload::rects(),
             Workload::Mesh | Workload::MeshAny => mesh()?,
-            Workload::MeshCamera => mesh()?._through_camera()?,
+            Workload::MeshCamera => mesh()?.through_camera()?,
             Workload::Fan => on_model(bench::Workload::fan, bench::Workload::fan_from)?,
             Workload::MeshBuild | Workload::Moving => unreachable!("it makes its own input"),
         };

@@ -10,7 +10,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use parry3d::query::{self, RayCast};
 use parry3d::shape::Capsule;
 use planecast::verify::Reference;
-use planecast::{
+use planecast::{ask, 
     Backend, Caster, Collider, Hit, Query, Ray, RayFilter, Rays, Scene, ShapeId, Transform,
 };
 use rayon::prelude::*;
@@ -146,7 +146,7 @@ impl Game for Own {
         let rays =
             Rays::segments(&self.segments).with_filters(&self.filters).expect("each has one");
         self.caster
-            .nearest_into(&self.scene, &Query::new(), rays, &mut self.hits)
+            .cast_into(&self.scene, ask::Nearest::new(), rays, &mut self.hits)
             .expect("the cast is valid");
     }
 

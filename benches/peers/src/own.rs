@@ -1,6 +1,6 @@
 //! planecast's own entry: the CPU backend, through the public API.
 
-use planecast::{Backend, Caster, Hit, HitLists, Query};
+use planecast::{ask, Backend, Caster, Hit, HitLists, Query};
 
 use crate::Result;
 use crate::input::{Input, Workload};
@@ -40,9 +40,9 @@ impl Trial for Own<'_> {
         let (rays, scene, query) = (self.input.own_rays(), &self.input.scene, Query::new());
         let run = match &mut self.answers {
             Answers::Enter(plane, enter) => self.caster.cast_plane_into(&*plane, rays, enter),
-            Answers::Nearest(hits) => self.caster.nearest_into(scene, &query, rays, hits),
-            Answers::Any(hits) => self.caster.any_into(scene, &query, rays, hits),
-            Answers::All(lists) => self.caster.all_into(scene, &query, rays, lists),
+            Answers::Nearest(hits) => self.caster.cast_into(scene, ask::Nearest(query), rays, hits),
+            Answers::Any(hits) => self.caster.cast_into(scene, ask::Any(query), rays, hits),
+            Answers::All(lists) => self.caster.cast_into(scene, ask::All(query), rays, lists),
         };
         run.expect("the CPU backend casts any built-in workload");
     }

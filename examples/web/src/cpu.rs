@@ -1,6 +1,6 @@
 //! Casts on the page's one thread.
 
-use planecast::{Camera, Caster, Hit, Rays, Scene};
+use planecast::{ask, Camera, Caster, Hit, Rays, Scene};
 use web_time::Instant;
 
 use crate::model::Model;
@@ -15,10 +15,10 @@ pub fn pixels(caster: &Caster, scene: &Scene, camera: &Camera) -> Result<Vec<(Hi
 pub fn time(caster: &Caster, model: &Model, camera: &Camera) -> Result<Timing> {
     let scene = &model.scene;
     let (rays, mut hits) = (Rays::pixels(camera)?, vec![Hit::MISS; PIXELS]);
-    caster.nearest_into(scene, &EVERY_HIT, rays, &mut hits)?;
+    caster.cast_into(scene, ask::Nearest(EVERY_HIT), rays, &mut hits)?;
     let (start, mut casts) = (Instant::now(), 0);
     while start.elapsed() < LEAST_TIME {
-        caster.nearest_into(scene, &EVERY_HIT, rays, &mut hits)?;
+        caster.cast_into(scene, ask::Nearest(EVERY_HIT), rays, &mut hits)?;
         casts += 1;
     }
     let taken = start.elapsed();

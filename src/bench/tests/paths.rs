@@ -60,9 +60,9 @@ fn scenes_have_the_paths_that_cast() {
     let rects = Workload::random_rects(300, 500);
     let (scene, rays) = (rects.scene().unwrap(), rects.rays());
     assert_runs(&bench, &rects.work(), CASTS);
-    assert_runs(&bench, &Work::any(scene, &query, rays), &CASTS[1..]);
-    assert_runs(&bench, &Work::all(scene, &query, rays), CASTS);
-    assert_runs(&bench, &Work::all(scene, &query.with_max_hits(2), rays), CASTS);
+    assert_runs(&bench, &Work::new(scene, crate::ask::Any(query), rays), &CASTS[1..]);
+    assert_runs(&bench, &Work::new(scene, crate::ask::All(query), rays), CASTS);
+    assert_runs(&bench, &Work::new(scene, crate::ask::All(query.with_max_hits)(2), rays), CASTS);
 }
 
 #[cfg(own_device)]
@@ -121,8 +121,10 @@ fn no_path_can_pass_on_the_results_of_an_earlier_run() {
     let bench = bench();
     let (plane, rects) = (Workload::random_rays(2000), Workload::random_rects(100, 200));
     let (scene, query) = (rects.scene().unwrap(), Query::new());
-    let (any, all) =
-        (Work::any(scene, &query, rects.rays()), Work::all(scene, &query, rects.rays()));
+    let (any, all) = (
+        Work::new(scene, crate::ask::Any(query), rects.rays()),
+        Work::new(scene, crate::ask::All(query), rects.rays()),
+    );
     for work in [plane.work(), rects.work(), any, all] {
         for &path in Path::MEASURABLE {
             let shirk = |it: Entrant<'_>| {

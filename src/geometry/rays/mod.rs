@@ -289,3 +289,13 @@ impl<'a, const N: usize> From<&'a [Ray; N]> for Rays<'a> {
         Self::new(RayGen::Slice(rays))
     }
 }
+
+/// Points in space, as the input of a question such as [`Inside`](crate::ask::Inside).
+#[derive(Clone, Copy, Debug)]
+pub struct Positions<'a>(pub &'a [[f32; 3]]);
+
+impl<'a> From<Positions<'a>> for Rays<'a> {
+    fn from(positions: Positions<'a>) -> Self {
+        Self::probes(positions.0)
+    }
+}

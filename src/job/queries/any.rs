@@ -5,17 +5,23 @@ use crate::cpu::scene::SceneCast;
 use crate::error::Result;
 use crate::geometry::Rays;
 use crate::job::answers::Answer;
-use crate::job::{Counts, Hits, QueryKind};
+use crate::job::kind::question;
+use crate::job::{Output, QueryKind};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
 use crate::scene::Hit;
 use crate::verify::{Report, Trial};
 
-pub struct Any(bool);
+question! {
+    /// Whether each ray hits anything. It stops at the first hit found, so it is the fastest question.
+    Any -> Vec<bool>
+}
+
+struct Found(bool);
 
 impl Any {
     pub(super) fn cast_on_this_thread(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [bool]) {
-        cast.collect(rays, hits, |first| Self(first.is_hit()), |found| found.0);
+        cast.collect(rays, hits, |first| Found(first.is_hit()), |found| found.0);
     }
 }
 
@@ -23,8 +29,7 @@ impl QueryKind for Any {
     type Answers = [bool];
 
     const ID: u8 = 1;
-    const HITS: Hits = Hits::None;
-    const COUNTS: Counts = Counts::PerRay;
+    const COUNTS: Option<Output> = Some(Output::word("found"));
     const COST: f64 = 1.0;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [bool]) -> Result<()> {
@@ -47,7 +52,7 @@ impl QueryKind for Any {
     }
 }
 
-impl Collector for Any {
+impl Collector for Found {
     const NEEDS_EVERY_PLANE: bool = false;
     const WANTS_NEAREST_FIRST: bool = false;
 

@@ -5,21 +5,23 @@ use crate::cpu::scene::SceneCast;
 use crate::error::Result;
 use crate::geometry::Rays;
 use crate::job::answers::Answer;
-use crate::job::{Counts, Hits, QueryKind};
+use crate::job::kind::question;
+use crate::job::{Output, QueryKind};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
 use crate::scene::Hit;
 use crate::verify::{Report, Trial};
 
-/// The length of a ray's whole list.
-pub struct Count;
+question! {
+    /// How many hits each ray has. No list is made, and the query's `max_hits` caps nothing.
+    Count -> Vec<u32>
+}
 
 impl QueryKind for Count {
     type Answers = [u32];
 
     const ID: u8 = 3;
-    const HITS: Hits = Hits::None;
-    const COUNTS: Counts = Counts::PerRay;
+    const COUNTS: Option<Output> = Some(Output::word("counts"));
     const COST: f64 = 1.5;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [u32]) -> Result<()> {

@@ -12,25 +12,35 @@ use crate::error::{Flaw, Result};
 use crate::geometry::ballot::{Ballot, Openness, Vote};
 use crate::geometry::rounding::OFF_SEAMS;
 use crate::geometry::{Bounds, OwnedRays, Ray, RayGen, Rays};
-use crate::job::{Counts, Hits, QueryKind};
+use crate::job::kind::question;
+use crate::job::{Input, Output, QueryKind};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
 use crate::scene::mesh::{Part, Role};
 use crate::scene::{Hit, Mesh, Query};
 use crate::verify::{Report, Trial};
 
-pub struct Inside;
+question! {
+    /// Whether each of some [`Positions`](crate::Positions) is inside a mesh or a collider, as a person
+    /// looking at it would say.
+    ///
+    /// Solids that overlap are their union, a shell within another of its mesh is a cavity, and holes
+    /// change nothing. Planes, rectangles and open sheets enclose nothing. The query's mask chooses the
+    /// shapes, and it must not cull. A ray stands for its start. With a range or a segment, the answer
+    /// is whether the two ends lie on different sides.
+    Inside -> Vec<bool>
+}
 
 impl QueryKind for Inside {
     type Answers = [bool];
 
     const ID: u8 = 4;
-    const HITS: Hits = Hits::None;
-    const COUNTS: Counts = Counts::PerRay;
+    const INPUT: Input = Input::Positions;
+    const COUNTS: Option<Output> = Some(Output::word("inside"));
     const COST: f64 = 1.5;
     const ALWAYS_TOUCHES: bool = true;
 
-    fn check(query: &Query, _: bool) -> Result<(), Flaw> {
+    fn check(query: &Query) -> Result<(), Flaw> {
         if query.cull_back() {
             return Err(Flaw::new(
                 "cull_back",

@@ -6,19 +6,32 @@ use crate::cpu::scene::SceneCast;
 use crate::error::Result;
 use crate::geometry::Rays;
 use crate::job::answers::Answer;
-use crate::job::{Answers, Counts, Hits, QueryKind};
+use crate::job::kind::question;
+use crate::job::{Answers, Output, QueryKind};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget, readback::convert};
 use crate::scene::{Hit, Scene, Sort};
 use crate::verify::{Report, Trial};
 
-/// A ray's first hit in the query's order.
-pub struct Nearest {
+question! {
+    /// Each ray's first hit in the query's order, or [`Hit::MISS`].
+    Nearest -> Vec<Hit>
+}
+
+impl Nearest {
+    /// Asks for each hit's normal too.
+    pub const fn with_normals(self) -> NearestWithNormals {
+        NearestWithNormals(self.0)
+    }
+}
+
+/// Collects a ray's first hit.
+pub struct FirstHit {
     sort: Sort,
     best: Hit,
 }
 
-impl Nearest {
+impl FirstHit {
     pub fn new(sort: Sort) -> Self {
         Self { sort, best: Hit::MISS }
     }
@@ -33,14 +46,13 @@ impl QueryKind for Nearest {
     type Answers = [Hit];
 
     const ID: u8 = 0;
-    const HITS: Hits = Hits::One;
-    const COUNTS: Counts = Counts::None;
+    const HITS: Option<Output> = Some(Output::HIT);
     const COST: f64 = 1.0;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [Hit]) -> Result<()> {
         let sort = cast.query().sort();
         cast.share_out(rays, hits, |cast, rays, hits| {
-            cast.collect(rays, hits, |best| Self { sort, best }, Self::hit);
+            cast.collect(rays, hits, |best| FirstHit { sort, best }, FirstHit::hit);
         });
         Ok(())
     }
@@ -62,7 +74,7 @@ impl QueryKind for Nearest {
     }
 }
 
-impl Collector for Nearest {
+impl Collector for FirstHit {
     const NEEDS_EVERY_PLANE: bool = false;
     const WANTS_NEAREST_FIRST: bool = true;
 
@@ -95,8 +107,12 @@ impl Answer for Hit {
     }
 }
 
-/// The host works out the normals, in f64. That is quicker than carrying them over the bus.
-pub struct NearestWithNormals;
+question! {
+    /// [`Nearest`], with each hit's [`Scene::normal_at`]. A miss has zeros.
+    ///
+    /// The host works out the normals, in f64. That is quicker than carrying them over the bus.
+    NearestWithNormals -> Vec<(Hit, [f32; 3])>
+}
 
 type HitAndNormal = (Hit, [f32; 3]);
 
@@ -104,8 +120,7 @@ impl QueryKind for NearestWithNormals {
     type Answers = [HitAndNormal];
 
     const ID: u8 = Nearest::ID;
-    const HITS: Hits = Nearest::HITS;
-    const COUNTS: Counts = Nearest::COUNTS;
+    const HITS: Option<Output> = Nearest::HITS;
     const COST: f64 = Nearest::COST;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [HitAndNormal]) -> Result<()> {

@@ -2,31 +2,33 @@
 
 use super::Any;
 use crate::cpu::scene::SceneCast;
-use crate::error::{Flaw, Result};
+use crate::error::Result;
 use crate::geometry::Rays;
-use crate::job::{Counts, Hits, QueryKind};
+use crate::job::kind::question;
+use crate::job::{Input, Output, Per, QueryKind};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget, TypedTarget};
-use crate::scene::Query;
-use crate::scene::sum::Totals;
+use crate::scene::Sum;
 #[cfg(own_device)]
-use crate::scene::sum::{DeviceTotal, Total};
+use crate::scene::sum::Total;
+use crate::scene::sum::{DeviceTotal, Totals};
 use crate::verify::{Report, Trial};
 
-pub struct Sums;
+question! {
+    /// For each origin of a [fan](Rays::fan), how many of its rays hit anything, and their weight.
+    ///
+    /// No ray's own answer is kept, and sums do not depend on the order in which rays are cast.
+    Sums -> Vec<Sum>
+}
 
 impl QueryKind for Sums {
     type Answers = Totals;
 
     const ID: u8 = 5;
-    const HITS: Hits = Hits::None;
-    const COUNTS: Counts = Counts::PerOrigin;
+    const INPUT: Input = Input::Fan;
+    const COUNTS: Option<Output> =
+        Some(Output { name: "totals", stride: size_of::<DeviceTotal>(), per: Per::Origin });
     const COST: f64 = 0.5;
-
-    fn check(_: &Query, is_fan: bool) -> Result<(), Flaw> {
-        let problem = "are not a fan, but a sum is over each origin of one; make them with `fan`";
-        if is_fan { Ok(()) } else { Err(Flaw::new("rays", problem)) }
-    }
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, totals: &mut Totals) -> Result<()> {
         cast.sums(rays, totals, Any::cast_on_this_thread);
@@ -59,7 +61,7 @@ impl QueryKind for Sums {
         Ok(on_cpu)
     }
 
-    fn judge(trial: &Trial<'_>, totals: &Totals) -> Report {
-        trial.sum(&totals.sums)
+    fn judge(trial: &Trial<'_>, sums: &[Sum]) -> Report {
+        trial.sum(sums)
     }
 }

@@ -145,17 +145,27 @@ fn send_any(service: &Service, scene: &Scene, random: &mut Rng) -> Pending {
     let rays: Vec<_> = skips.iter().map(|&skipped| probe(skipped)).collect();
     let depths = skips.into_iter().map(move |skipped| (skipped + 1..=layers).map(|z| z as f32));
     match kind {
-        0 => send(service, Request::nearest(scene, &query, rays), random, move |hits| {
-            let found = hits.iter().map(|hit| hit.is_hit().then(|| hit.t()));
-            found.eq(depths.map(|mut depths| depths.next()))
-        }),
-        1 => send(service, Request::any(scene, &query, rays), random, move |hits| {
-            hits.iter().copied().eq(depths.map(|depths| depths.count() > 0))
-        }),
-        _ => send(service, Request::all(scene, &query, rays), random, move |lists| {
-            let found = lists.iter().map(|list| list.iter().map(|hit| hit.t()).collect::<Vec<_>>());
-            found.eq(depths.map(Vec::from_iter))
-        }),
+        0 => send(
+            service,
+            Request::new(scene, crate::ask::Nearest(query), rays),
+            random,
+            move |hits| {
+                let found = hits.iter().map(|hit| hit.is_hit().then(|| hit.t()));
+                found.eq(depths.map(|mut depths| depths.next()))
+            },
+        ),
+        1 => {
+            send(service, Request::new(scene, crate::ask::Any(query), rays), random, move |hits| {
+                hits.iter().copied().eq(depths.map(|depths| depths.count() > 0))
+            })
+        }
+        _ => {
+            send(service, Request::new(scene, crate::ask::All(query), rays), random, move |lists| {
+                let found =
+                    lists.iter().map(|list| list.iter().map(|hit| hit.t()).collect::<Vec<_>>());
+                found.eq(depths.map(Vec::from_iter))
+            })
+        }
     }
 }
 

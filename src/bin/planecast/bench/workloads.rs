@@ -83,8 +83,10 @@ impl Recipe {
         let scene = input::scene(path, &SceneFlags::default(), outputs)?.into_scene();
         let unusable = |error| Failure::bad_input(format!("{}: {error}", path.display()));
         let nearest = Workload::scene_from(scene).map_err(unusable)?;
-        let (any, pixels) =
-            (nearest.clone()._asking_any(), nearest.clone()._through_camera().map_err(unusable)?);
+        let (any, pixels) = (
+            nearest.clone().asking(ask::Any::new()),
+            nearest.clone().through_camera().map_err(unusable)?,
+        );
         let named = [("scene", nearest), ("scene-any", any), ("scene-pixels", pixels)];
         Ok(named.map(|(name, workload)| Self::Given(name, workload.into())))
     }
