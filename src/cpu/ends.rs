@@ -3,9 +3,8 @@
 
 use fearless_simd::prelude::*;
 
+use super::corners::{Corners, difference, edge, span};
 use super::lanes::{dot, max_abs};
-use super::sheared_lanes::{Corners, difference};
-use super::triangles::{edge, span};
 use crate::geometry::rounding::{NOISE, ROUNDING};
 
 /// Below this, a product of five lengths may have lost its digits.

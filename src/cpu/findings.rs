@@ -6,7 +6,6 @@ use super::collect::{Collector, HorizonLanes, NOWHERE, Wish};
 use super::columns::{Column, RaySet, WAVE};
 use super::rect_lanes::RectHits;
 use super::search::Search;
-use super::visits::Visits;
 use super::wave::Wave;
 use crate::geometry::{Crossing, Ends, Ray};
 use crate::scene::record::ShapeRecord;
@@ -64,12 +63,31 @@ pub trait Collectors {
     );
 }
 
+/// A hit on a triangle for each ray, without its `t`.
+#[derive(Default)]
+pub struct TriangleHits {
+    pub primitive: Column<u32>,
+    pub uv: [Column<f32>; 2],
+    pub front: Column<i32>,
+}
+
 /// Each ray's first hit on the mesh that it is in.
 #[derive(Clone, Copy)]
 pub struct Firsts<'a> {
-    pub visits: &'a Visits,
+    pub t: &'a Column<f32>,
+    pub hits: &'a TriangleHits,
     pub records: &'a [ShapeRecord],
     pub slots: &'a Column<u32>,
+}
+
+impl Firsts<'_> {
+    #[inline(always)]
+    fn hit(&self, ray: usize) -> Hit {
+        let TriangleHits { primitive, uv: [u, v], front } = self.hits;
+        let shape = &self.records[self.slots[ray] as usize];
+        let crossing = Crossing { t: self.t[ray], uv: [u[ray], v[ray]], front: front[ray] != 0 };
+        Hit::from_crossing(shape.id, shape.order, primitive[ray], crossing)
+    }
 }
 
 #[inline(always)]
@@ -154,8 +172,8 @@ impl<C: Collector> Collectors for [C; WAVE] {
                 ray,
                 #[inline(always)]
                 |it| {
-                    if let Some(Firsts { visits, records, slots }) = firsts {
-                        it.offer_on_body(visits.first_hit(ray, &records[slots[ray] as usize]));
+                    if let Some(firsts) = firsts {
+                        it.offer_on_body(firsts.hit(ray));
                     }
                     it.leave_body();
                 },

@@ -3,6 +3,7 @@
 mod child_order;
 pub(crate) mod collect;
 mod columns;
+mod corners;
 mod ends;
 pub(crate) mod fan_order;
 mod filters;

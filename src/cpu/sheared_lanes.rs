@@ -3,15 +3,13 @@
 use fearless_simd::prelude::*;
 
 use super::columns::{Column, Vectors};
+use super::corners::{Corners, difference, edge, span};
 use super::ends::{self, clears_ends};
 use super::lanes::{RayLanes, dot, max_abs};
-use super::triangles::{edge, may_cross, span, surely_crosses};
+use super::triangles::{may_cross, surely_crosses};
 use crate::geometry::rounding::ROUNDING;
 use crate::geometry::{BLENDING, Crossing, NEAR, ShearedRay};
 use crate::scene::Margins;
-
-/// A triangle's corners in each lane, by corner and then in the order of the ray's axes.
-pub type Corners<S> = [[<S as Simd>::f32s; 3]; 3];
 
 /// A [`ShearedRay`] for each ray of a wave, with the same bits, but for its axes.
 #[derive(Default)]
@@ -312,9 +310,4 @@ fn meet_plane<S: Simd>([a, b, c]: &Doubles<S>, [origin, heading, _]: &Doubles<S>
     let size = x.abs().max(y.abs()).max(z.abs());
     let normal = [x / size, y / size, z / size];
     dot(&normal, &difference(a, origin)) / dot(&normal, heading)
-}
-
-#[inline(always)]
-pub fn difference<V: Copy + std::ops::Sub<Output = V>>(a: &[V; 3], b: &[V; 3]) -> [V; 3] {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }

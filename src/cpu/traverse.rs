@@ -8,10 +8,8 @@ use fearless_simd::prelude::*;
 use super::findings::{Collectors, Findings, Horizons};
 use super::packet::Packets;
 use super::search::Search;
-use super::slabs::Slabs;
-use super::visits::Visits;
 use super::wave::Wave;
-use super::wavefront::{MeshFront, Wavefront};
+use super::wavefront::{Scratch, Wavefront};
 
 pub struct Traverser<'a> {
     pub wave: Wave,
@@ -21,14 +19,6 @@ pub struct Traverser<'a> {
     packets: Packets,
     wavefront: Option<Box<Wavefront<'a>>>,
     rest: &'a AtomicU32,
-}
-
-/// A wave's rays as either way of traversing needs them, in the scene's tree and in meshes.
-#[derive(Default)]
-pub struct Scratch<'a> {
-    pub slabs: Slabs,
-    pub visits: Visits,
-    pub meshes: Option<Box<MeshFront<'a>>>,
 }
 
 impl<'a> Traverser<'a> {

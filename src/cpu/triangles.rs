@@ -1,10 +1,9 @@
 //! Four triangles at a time. Twin of `shaders/mesh.wgsl`.
 
-use std::ops::{Mul, Sub};
-
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, u32x4};
 
+use super::corners::{edge, span};
 use super::ends::clears_ends;
 use crate::geometry::ShearedRay;
 use crate::scene::TrianglePack;
@@ -91,22 +90,10 @@ pub fn may_cross<S: Simd, V: SimdFloat<S, Element = f32>>(
     !(bc.max(ca).max(ab).simd_gt(margin) & bc.min(ca).min(ab).simd_lt(-margin))
 }
 
-/// The largest sheared x or y.
-#[inline(always)]
-pub fn span<S: Simd, V: SimdFloat<S, Element = f32>>([a, b, c]: &[[V; 3]; 3]) -> V {
-    let high = a[0].max(a[1]).max(b[0].max(b[1])).max(c[0].max(c[1]));
-    high.max(-a[0].min(a[1]).min(b[0].min(b[1])).min(c[0].min(c[1])))
-}
-
 #[inline(always)]
 fn shear<S: Simd>(simd: S, ray: &ShearedRay, corner: &[[f32; 4]; 3]) -> [f32x4<S>; 3] {
     let x = f32x4::simd_from(simd, corner[ray.axes[0]]) - ray.origin[0];
     let y = f32x4::simd_from(simd, corner[ray.axes[1]]) - ray.origin[1];
     let depth = f32x4::simd_from(simd, corner[ray.axes[2]]) - ray.origin[2];
     [x - depth * ray.slope[0], y - depth * ray.slope[1], depth]
-}
-
-#[inline(always)]
-pub fn edge<V: Copy + Mul<Output = V> + Sub<Output = V>>(from: &[V; 3], to: &[V; 3]) -> V {
-    from[0] * to[1] - from[1] * to[0]
 }

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::collect::{Interest, NOWHERE};
 use super::columns::{Column, RayColumns, RaySet, Vectors};
-use super::findings::{Findings, Firsts};
+use super::findings::{Findings, Firsts, TriangleHits};
 use super::lanes::{RayLanes, dot, max_abs, set_bits, splat3};
 use super::search::{Search, takes};
 use super::sheared_lanes::{CrossingLanes, ShearedColumns};
@@ -49,9 +49,7 @@ pub struct Visits {
     /// Negative for a ray that is in no mesh, or is done with it.
     pub t_max: Column<f32>,
     /// Unless every hit is wanted, the first so far. It is at `t_max`.
-    primitive: Column<u32>,
-    uv: [Column<f32>; 2],
-    front: Column<i32>,
+    kept: TriangleHits,
 }
 
 impl Visits {
@@ -112,7 +110,7 @@ impl Visits {
         let axes = self.sheared.store(simd, group, local, (margins, wave.length.load(simd, group)));
         self.main_axis.store(group, axes.numbers());
         self.slack.store(group, margins.slack);
-        self.primitive.store(group, S::u32s::splat(simd, NO_TRIANGLE));
+        self.kept.primitive.store(group, S::u32s::splat(simd, NO_TRIANGLE));
         live.to_bitmask()
     }
 
@@ -126,15 +124,15 @@ impl Visits {
         interest: Interest,
         hosts: &mut Hosts<'_, '_>,
     ) {
-        let (primitive, Crossing { t, uv, front }) = hit;
+        let ((primitive, Crossing { t, uv, front }), kept) = (hit, &mut self.kept);
         match interest {
             _ if t > self.t_max[ray] => {}
             Interest::Every => self.t_max[ray] = hosts.offer(ray, hit),
             Interest::Any => self.stop_if(ray, true),
-            Interest::First if t < self.t_max[ray] || primitive < self.primitive[ray] => {
-                (self.t_max[ray], self.primitive[ray], self.front[ray]) =
+            Interest::First if t < self.t_max[ray] || primitive < kept.primitive[ray] => {
+                (self.t_max[ray], kept.primitive[ray], kept.front[ray]) =
                     (t, primitive, front.into());
-                [self.uv[0][ray], self.uv[1][ray]] = uv;
+                [kept.uv[0][ray], kept.uv[1][ray]] = uv;
             }
             Interest::First => {}
         }
@@ -176,15 +174,15 @@ impl Visits {
     #[inline(always)]
     pub fn stop_if(&mut self, ray: usize, is_hit: bool) {
         self.t_max[ray] = select_unpredictable(is_hit, NOWHERE, self.t_max[ray]);
-        self.primitive[ray] = select_unpredictable(is_hit, 0, self.primitive[ray]);
+        self.kept.primitive[ray] = select_unpredictable(is_hit, 0, self.kept.primitive[ray]);
     }
 
     /// The same for each lane of a group.
     #[inline(always)]
     pub fn stop<S: Simd>(&mut self, simd: S, group: usize, are_hit: S::mask32s) {
-        let (t_max, primitive) = (self.t_max.load(simd, group), self.primitive.load(simd, group));
+        let (t_max, kept) = (self.t_max.load(simd, group), self.kept.primitive.load(simd, group));
         self.t_max.store(group, are_hit.select(S::f32s::splat(simd, NOWHERE), t_max));
-        self.primitive.store(group, are_hit.select(S::u32s::splat(simd, 0), primitive));
+        self.kept.primitive.store(group, are_hit.select(S::u32s::splat(simd, 0), kept));
     }
 
     /// [`Visits::take`] for the lanes of a group that are `taken`.
@@ -207,15 +205,15 @@ impl Visits {
             Interest::Any => self.stop(simd, group, taken),
             Interest::First => {
                 let (t_max, kept): (_, S::u32s) =
-                    (self.t_max.load(simd, group), self.primitive.load(simd, group));
+                    (self.t_max.load(simd, group), self.kept.primitive.load(simd, group));
                 let wins = taken & (crossings.t.simd_lt(t_max) | kept.simd_gt(primitive));
                 self.t_max.store(group, wins.select(crossings.t, t_max));
-                self.primitive.store(group, wins.select(primitive, kept));
-                for (column, new) in self.uv.iter_mut().zip(crossings.uv) {
+                self.kept.primitive.store(group, wins.select(primitive, kept));
+                for (column, new) in self.kept.uv.iter_mut().zip(crossings.uv) {
                     column.store(group, wins.select(new, column.load(simd, group)));
                 }
-                let front = wins.select(crossings.front.to_vector(), self.front.load(simd, group));
-                self.front.store(group, front);
+                let front = self.kept.front.load(simd, group);
+                self.kept.front.store(group, wins.select(crossings.front.to_vector(), front));
             }
         }
     }
@@ -234,20 +232,13 @@ impl Visits {
         }
         let mut with_hits = RaySet::default();
         for group in rays.groups::<S>() {
-            let primitives: S::u32s = self.primitive.load(simd, group);
+            let primitives: S::u32s = self.kept.primitive.load(simd, group);
             with_hits.add::<S>(group, primitives.simd_ne(NO_TRIANGLE).to_bitmask());
         }
         if !with_hits.is_empty() {
-            findings.leave_meshes(with_hits, Some(Firsts { visits: self, records, slots }));
+            let firsts = Firsts { t: &self.t_max, hits: &self.kept, records, slots };
+            findings.leave_meshes(with_hits, Some(firsts));
         }
-    }
-
-    /// The hit that a ray has kept, on `shape`.
-    #[inline(always)]
-    pub fn first_hit(&self, ray: usize, shape: &ShapeRecord) -> Hit {
-        let uv = [self.uv[0][ray], self.uv[1][ray]];
-        let crossing = Crossing { t: self.t_max[ray], uv, front: self.front[ray] != 0 };
-        Hit::from_crossing(shape.id, shape.order, self.primitive[ray], crossing)
     }
 }
 

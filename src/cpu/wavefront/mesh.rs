@@ -2,9 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::CACHED_NODES;
 use super::list::RayList;
-use super::stacks::{Stacks, prefetch};
+use super::stacks::{CACHED_NODES, Stacks, prefetch};
 use super::trials::Trials;
 use crate::cpu::collect::{Interest, Wish};
 use crate::cpu::columns::{Column, RaySet, WAVE};

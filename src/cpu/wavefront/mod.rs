@@ -15,17 +15,23 @@ use super::collect::NOWHERE;
 use super::columns::{Column, RayColumns, RaySet, Vectors};
 use super::findings::Findings;
 use super::search::{Search, takes};
-use super::traverse::Scratch;
+use super::slabs::Slabs;
+use super::visits::Visits;
 use crate::geometry::Crossing;
 use crate::geometry::vector::max_abs;
 use crate::scene::Margins;
 use crate::scene::record::ShapeKind;
 use list::RayList;
-pub use mesh::MeshFront;
-use stacks::{Stacks, prefetch};
+use mesh::MeshFront;
+use stacks::{CACHED_NODES, Stacks, prefetch};
 
-/// Trees with more nodes than this do not stay in a core's cache, with their leaves.
-const CACHED_NODES: usize = 1 << 10;
+/// A wave's rays in the scene's tree and in meshes. Packets share it, since they may part in a mesh.
+#[derive(Default)]
+pub struct Scratch<'a> {
+    pub slabs: Slabs,
+    pub visits: Visits,
+    pub meshes: Option<Box<MeshFront<'a>>>,
+}
 
 #[derive(Default)]
 pub struct Wavefront<'a> {

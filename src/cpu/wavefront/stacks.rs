@@ -14,6 +14,9 @@ use crate::cpu::lanes::{MAX_LANES, load_quads};
 use crate::cpu::slabs::Slabs;
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH, most_deferred};
 
+/// Trees with more nodes than this do not stay in a core's cache, with their leaves.
+pub const CACHED_NODES: usize = 1 << 10;
+
 #[derive(Default)]
 pub struct Stacks<'a> {
     /// The stacks end to end, each `depth` long. An empty link lies at the bottom of each.
