@@ -2,14 +2,10 @@
 
 use std::sync::Arc;
 
-use super::approx::{Approx, ULP};
-use super::beam::Beam;
 use super::candidate::Label;
 use super::layer::{ClippedPanel, Layer, find};
-use super::normal;
-use super::plane::Equation;
 use crate::geometry::ballot::Openness;
-use crate::scene::{Hit, ShapeId, ShapeTable};
+use crate::scene::{ShapeId, ShapeTable};
 
 /// Once one shape in this many has changed, the base is made anew.
 const SHAPES_FOR_A_CHANGE: usize = 16;
@@ -56,32 +52,10 @@ impl Model {
         self.find(id, |layer| &layer.rects)
     }
 
-    fn find<T>(&self, id: ShapeId, list: fn(&Layer) -> &[(Label, T)]) -> Option<&T> {
+    pub fn find<T>(&self, id: ShapeId, list: fn(&Layer) -> &[(Label, T)]) -> Option<&T> {
         find(
             list(if self.changed.binary_search(&id).is_ok() { &self.recent } else { &self.base.1 }),
             id,
         )
-    }
-
-    /// The normal of the surface that a beam's hit names, at any length.
-    pub fn normal(&self, beam: &Beam, hit: &Hit) -> Option<[Approx; 3]> {
-        let id = hit.shape()?;
-        let plane =
-            self.find(id, |layer| &layer.planes).or_else(|| Some(&self.rect(id)?.panel.plane));
-        if let Some(&Equation([x, y, z, _])) = plane {
-            return Some([x, y, z]);
-        }
-        if let Some(solid) = self.find(id, |layer| &layer.solids) {
-            let sizes = solid.sizes().of_collider(beam, 0.0);
-            let beam = beam.localized(&solid.rows, &solid.position);
-            let ends = beam.is_decidable().then(|| solid.ends(&beam, sizes)).flatten();
-            let anything = [Approx { value: 1.0, error: f64::INFINITY }; 3];
-            let normal =
-                |ends: [_; 2]| solid.normal(&ends[usize::from(!hit.is_front())], hit.primitive());
-            return Some(ends.map_or(anything, normal));
-        }
-        let instance = self.find(id, |layer| &layer.instances)?;
-        let blur = if instance.is_baked { ULP } else { 0.0 };
-        Some(normal::of_triangle(instance.mesh.corners(hit.primitive())?, blur, &instance.rows))
     }
 }

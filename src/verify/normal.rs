@@ -4,14 +4,40 @@ use std::array::from_fn;
 
 use super::approx::{Approx, DIVISION, ULP, largest};
 use super::beam::{Beam, LENGTH};
+use super::model::Model;
+use super::plane::Equation;
 use super::report::Fault;
 use super::trial::Trial;
 use crate::geometry::{OpenEnds, double};
 use crate::scene::Hit;
 
+impl Model {
+    /// The normal of the surface that a beam's hit names, at any length.
+    fn normal(&self, beam: &Beam, hit: &Hit) -> Option<[Approx; 3]> {
+        let id = hit.shape()?;
+        let plane =
+            self.find(id, |layer| &layer.planes).or_else(|| Some(&self.rect(id)?.panel.plane));
+        if let Some(&Equation([x, y, z, _])) = plane {
+            return Some([x, y, z]);
+        }
+        if let Some(solid) = self.find(id, |layer| &layer.solids) {
+            let sizes = solid.sizes().of_collider(beam, 0.0);
+            let beam = beam.localized(&solid.rows, &solid.position);
+            let ends = beam.is_decidable().then(|| solid.ends(&beam, sizes)).flatten();
+            let anything = [Approx { value: 1.0, error: f64::INFINITY }; 3];
+            let normal =
+                |ends: [_; 2]| solid.normal(&ends[usize::from(!hit.is_front())], hit.primitive());
+            return Some(ends.map_or(anything, normal));
+        }
+        let instance = self.find(id, |layer| &layer.instances)?;
+        let blur = if instance.is_baked { ULP } else { 0.0 };
+        Some(of_triangle(instance.mesh.corners(hit.primitive())?, blur, &instance.rows))
+    }
+}
+
 /// The normal of a triangle whose mesh has these inverse `rows`, at any length. Each coordinate of
 /// a corner may be off by the share `blur`.
-pub fn of_triangle(corners: [[f32; 3]; 3], blur: f64, rows: &[[Approx; 3]; 3]) -> [Approx; 3] {
+fn of_triangle(corners: [[f32; 3]; 3], blur: f64, rows: &[[Approx; 3]; 3]) -> [Approx; 3] {
     let [a, b, c] = corners.map(|corner| {
         corner.map(Approx::input).map(|it| Approx { error: it.error + blur * it.size(), ..it })
     });
@@ -32,10 +58,8 @@ fn rescaled(v: [Approx; 3]) -> [Approx; 3] {
 
 impl Trial<'_> {
     pub(super) fn normal(&self, ray: usize, hit: &Hit, found: [f32; 3]) -> Result<(), Fault> {
-        let (truth, error) = match self
-            .model
-            .normal(&Beam::new(&self.sample.rays, ray, OpenEnds::Neither), hit)
-        {
+        let beam = Beam::new(&self.sample.rays, ray, OpenEnds::Neither);
+        let (truth, error) = match self.model.normal(&beam, hit) {
             None => ([0.0; 3], 0.0),
             Some(raw) => {
                 let length = double::length(raw.map(|it| it.value));
