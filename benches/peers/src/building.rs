@@ -3,8 +3,8 @@
 use planecast::Mesh;
 use planecast::bench::closed_mesh;
 
-use crate::Result;
 use crate::embree::{Build, Embree, QUALITIES};
+use crate::error::Result;
 use crate::input::Workload;
 use crate::model::Model;
 use crate::peer::Peer;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::Result;
 use crate::embree::{self, Embree};
+use crate::error::Result;
 use crate::input::Input;
 use crate::peer::Peer;
 use crate::timing::Entrant;

@@ -6,23 +6,20 @@ use std::sync::Arc;
 use planecast::verify::Reference;
 use planecast::{Backend, Caster, FanDirections, FanOrigin, Query, Rays, Sum};
 
-use crate::Result;
 use crate::check::Tally;
 use crate::embree::{self, Embree};
+use crate::error::Result;
 use crate::input::Input;
 use crate::peer::Peer;
 use crate::timing::Entrant;
 use crate::trial::{Found, Regrouped, Trial};
-
-/// Stands for a hit whose place is not known.
-pub const SOME_HIT: Found = Found { t: 0.0, index: 0 };
 
 /// The directions of the fan.
 fn width(input: &Input) -> usize {
     input.rays.iter().take_while(|ray| ray.origin() == input.rays[0].origin()).count()
 }
 
-/// Each trial of this workload reads out one [`SOME_HIT`] for each hit of an *origin*.
+/// Each trial of this workload reads out one [`Found::SOME_HIT`] for each hit of an *origin*.
 struct Own<'a> {
     input: &'a Input,
     caster: Caster,
@@ -41,7 +38,7 @@ impl Trial for Own<'_> {
     }
 
     fn read(&self, origin: usize, hits: &mut Vec<Found>) {
-        hits.extend((0..self.sums[origin].hits()).map(|_| SOME_HIT));
+        hits.extend((0..self.sums[origin].hits()).map(|_| Found::SOME_HIT));
     }
 }
 

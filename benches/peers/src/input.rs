@@ -2,7 +2,7 @@
 
 use planecast::{Ray, Rays, Scene, bench};
 
-use crate::Result;
+use crate::error::Result;
 use crate::model::Model;
 use crate::surfaces::Surfaces;
 

@@ -5,6 +5,7 @@ mod building;
 mod camera;
 mod check;
 mod embree;
+mod error;
 mod fan;
 mod input;
 mod model;
@@ -27,13 +28,13 @@ use planecast::bench::{Bench, Path, Work};
 
 use check::Checker;
 use embree::Embree;
+use error::Result;
 use input::{Input, Workload};
 use options::Options;
 use peer::Peer;
 use report::Row;
 use surfaces::Surfaces;
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use timing::Entrant;
 
 fn main() -> ExitCode {
     match Options::parse(std::env::args_os().skip(1)).and_then(|options| run(&options)) {
@@ -92,8 +93,8 @@ fn run(options: &Options) -> Result<bool> {
 fn beside_peers(input: &Input, peers: &[Peer], embree: Option<&Embree>) -> Result<Vec<Row>> {
     let mut teams = vec![vec![own::entrant(input)?]];
     let peers: Vec<Peer> = peers.iter().copied().filter(|&peer| peer != Peer::Floor).collect();
-    for peer in &peers {
-        teams.push(peer.entrants(input, embree)?);
+    for &peer in &peers {
+        teams.push(entrants(peer, input, embree)?);
     }
     let fastest = timing::race(teams);
     let (own, others) = fastest.split_first().expect("planecast always runs");
@@ -103,7 +104,7 @@ fn beside_peers(input: &Input, peers: &[Peer], embree: Option<&Embree>) -> Resul
         Workload::Fan => fan::compare(input, &*own.trial, other),
         _ => Ok(checker.compare(&*own.trial, other, peer)),
     };
-    let row = |(&peer, other): (&Peer, &timing::Entrant<'_>)| {
+    let row = |(&peer, other): (&Peer, &Entrant<'_>)| {
         Ok(Row {
             workload: input.workload,
             rays: input.rays.len(),
@@ -115,6 +116,28 @@ fn beside_peers(input: &Input, peers: &[Peer], embree: Option<&Embree>) -> Resul
         })
     };
     peers.iter().zip(others).map(row).collect()
+}
+
+/// Every setting that may be a peer's fastest, ready to run.
+fn entrants<'a>(
+    peer: Peer,
+    input: &'a Input,
+    embree: Option<&'a Embree>,
+) -> Result<Vec<Entrant<'a>>> {
+    match peer {
+        Peer::Floor => unreachable!("the library times the floor"),
+        Peer::Bevy => Ok(bevy::entrants(input)),
+        Peer::Parry => parry::entrants(input),
+        Peer::Obvhs => Ok(obvhs::entrants(input)),
+        Peer::Embree | Peer::EmbreeRobust => {
+            let embree = embree.expect("Embree is loaded when it is chosen");
+            match input.workload {
+                Workload::Fan => fan::embree_entrants(embree, input, peer),
+                Workload::MeshCamera => camera::embree_entrants(embree, input, peer),
+                _ => embree::entrants(embree, input, &input.rays, peer == Peer::EmbreeRobust),
+            }
+        }
+    }
 }
 
 /// The library owns the floor, and interleaves it with its own cast.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bevy_math::Vec3;
 use planecast::io::{Input, Reader};
 
-use crate::Result;
+use crate::error::Result;
 
 pub type Triangles = (Vec<[f32; 3]>, Vec<[u32; 3]>);
 

@@ -15,9 +15,9 @@ use planecast::{
 };
 use rayon::prelude::*;
 
-use crate::Result;
 use crate::check::Tally;
 use crate::embree::{Capsules, Embree};
+use crate::error::Result;
 use crate::input::Workload;
 use crate::peer::Peer;
 use crate::report::Row;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use lexopt::prelude::*;
 
-use crate::Result;
+use crate::error::Result;
 use crate::input::Workload;
 use crate::model::Model;
 use crate::peer::Peer;

@@ -2,7 +2,7 @@
 
 use planecast::{Backend, Caster, Hit, HitLists, Query};
 
-use crate::Result;
+use crate::error::Result;
 use crate::input::{Input, Workload};
 use crate::surfaces::Surfaces;
 use crate::timing::Entrant;

@@ -8,7 +8,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::{CompositeShapeRef, Cuboid, TriMesh, Triangle};
 
-use crate::Result;
+use crate::error::Result;
 use crate::input::Input;
 use crate::surfaces::Surfaces;
 use crate::timing::Entrant;

@@ -1,9 +1,6 @@
 //! Who planecast is timed beside, on what, and how fast it aims to be.
 
-use crate::embree::{self, Embree};
-use crate::input::{Input, Workload};
-use crate::timing::Entrant;
-use crate::{Result, bevy, camera, fan, obvhs, parry};
+use crate::input::Workload;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Peer {
@@ -60,28 +57,6 @@ impl Peer {
             (Workload::MeshCamera | Workload::Fan, Self::EmbreeRobust) => Some(1.2),
             (Workload::MeshBuild, Self::EmbreeRobust) => Some(1.0 / 1.5),
             _ => None,
-        }
-    }
-
-    /// Every setting that may be this peer's fastest, ready to run.
-    pub fn entrants<'a>(
-        self,
-        input: &'a Input,
-        embree: Option<&'a Embree>,
-    ) -> Result<Vec<Entrant<'a>>> {
-        match self {
-            Self::Floor => unreachable!("the library times the floor"),
-            Self::Bevy => Ok(bevy::entrants(input)),
-            Self::Parry => parry::entrants(input),
-            Self::Obvhs => Ok(obvhs::entrants(input)),
-            Self::Embree | Self::EmbreeRobust => {
-                let embree = embree.expect("Embree is loaded when it is chosen");
-                match input.workload {
-                    Workload::Fan => fan::embree_entrants(embree, input, self),
-                    Workload::MeshCamera => camera::embree_entrants(embree, input, self),
-                    _ => embree::entrants(embree, input, &input.rays, self == Self::EmbreeRobust),
-                }
-            }
         }
     }
 }

@@ -67,7 +67,7 @@ fn the_check_excuses_no_wrong_answer_to_whether_a_ray_hits() {
     let (checker, mut own) = (Checker::new(&input), own::entrant(&input).unwrap().trial);
     own.run();
     let tally = |fault| checker.compare(&*own, &Spoiled(&*own, fault), Peer::EmbreeRobust);
-    let (lost, invented) = (tally(Vec::clear), tally(|hits| *hits = vec![crate::fan::SOME_HIT]));
+    let (lost, invented) = (tally(Vec::clear), tally(|hits| *hits = vec![Found::SOME_HIT]));
     assert!(lost.unexplained > RAYS / 4 && invented.unexplained > 0, "{lost:?}, {invented:?}");
     assert_eq!((lost.agreed, invented.agreed), (invented.unexplained, lost.unexplained));
 }

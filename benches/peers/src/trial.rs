@@ -16,6 +16,8 @@ pub struct Found {
 
 impl Found {
     pub const MISS: Self = Self { t: f32::INFINITY, index: u32::MAX };
+    /// Stands for a hit whose place is not known.
+    pub const SOME_HIT: Self = Self { t: 0.0, index: 0 };
 }
 
 pub trait Trial: Sync {
@@ -46,7 +48,7 @@ impl Answer for bool {
     const MISS: Self = false;
 
     fn found(self) -> Option<Found> {
-        self.then_some(crate::fan::SOME_HIT)
+        self.then_some(Found::SOME_HIT)
     }
 }
 

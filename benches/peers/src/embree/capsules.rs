@@ -10,7 +10,7 @@ use super::ffi::{
     FORMAT_UINT, Handle, INVALID_ID, PRIMITIVE_ROW, Packet, QUERY_INVOKE_FILTER, RayHit,
     SCENE_FILTER_IN_ARGUMENTS, SCENE_ROBUST, Scene,
 };
-use crate::Result;
+use crate::error::Result;
 use crate::trial::Found;
 
 const GEOMETRY_ROUND_LINEAR_CURVE: u32 = 16;

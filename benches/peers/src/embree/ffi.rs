@@ -12,7 +12,7 @@ use std::{env, ptr};
 use libloading::Library;
 use planecast::bench::Bench;
 
-use crate::Result;
+use crate::error::Result;
 use crate::trial::Found;
 
 pub type Handle = *mut c_void;

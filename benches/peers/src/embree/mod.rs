@@ -12,7 +12,7 @@ use rayon::prelude::*;
 pub use capsules::Capsules;
 pub use ffi::{Build, Embree};
 
-use crate::Result;
+use crate::error::Result;
 use crate::input::{Input, Workload};
 use crate::surfaces::{Surfaces, corners};
 use crate::timing::Entrant;
