@@ -1,4 +1,8 @@
-//! Rays inside placed meshes, each in its own mesh's space.
+//! The state of a wave's rays inside placed meshes, which packets and wavefronts share.
+//!
+//! A visit is one ray's search of one mesh. [`Visits::enter`] takes the ray into the mesh's space,
+//! where `t` means the same. [`Visits::take`] then keeps its nearest hit in columns, so that
+//! [`Visits::leave`] calls the collector only once. A query for every hit gets each as it is found.
 
 use std::hint::select_unpredictable;
 
@@ -53,7 +57,7 @@ pub struct Visits {
 }
 
 impl Visits {
-    /// Takes those of `rays` that want `shape` into it, and returns them.
+    /// Starts a visit to `shape` for those of `rays` that may hit it, and returns them.
     #[inline(always)]
     pub fn enter<S: Simd>(
         &mut self,
@@ -76,7 +80,7 @@ impl Visits {
         inside
     }
 
-    /// The same for rays that are each in their own mesh's space, and whose `t_max` has been set.
+    /// Starts visits for rays that are already in their meshes' spaces, and whose `t_max` is set.
     #[inline(always)]
     pub fn enter_as_they_are<S: Simd>(
         &mut self,
@@ -129,6 +133,7 @@ impl Visits {
             _ if t > self.t_max[ray] => {}
             Interest::Every => self.t_max[ray] = hosts.offer(ray, hit),
             Interest::Any => self.stop_if(ray, true),
+            // A tie goes to the lower index, so the order of traversal does not show.
             Interest::First if t < self.t_max[ray] || primitive < kept.primitive[ray] => {
                 (self.t_max[ray], kept.primitive[ray], kept.front[ray]) =
                     (t, primitive, front.into());
@@ -170,14 +175,14 @@ impl Visits {
         }
     }
 
-    /// Ends the search of a ray that wants any hit, if it has one.
+    /// Ends the search of a ray that wants any hit, if it has one. Triangle 0 stands for that hit.
     #[inline(always)]
     pub fn stop_if(&mut self, ray: usize, is_hit: bool) {
         self.t_max[ray] = select_unpredictable(is_hit, NOWHERE, self.t_max[ray]);
         self.kept.primitive[ray] = select_unpredictable(is_hit, 0, self.kept.primitive[ray]);
     }
 
-    /// The same for each lane of a group.
+    /// [`Visits::stop_if`] for each lane of a group.
     #[inline(always)]
     pub fn stop<S: Simd>(&mut self, simd: S, group: usize, are_hit: S::mask32s) {
         let (t_max, kept) = (self.t_max.load(simd, group), self.kept.primitive.load(simd, group));
@@ -218,7 +223,7 @@ impl Visits {
         }
     }
 
-    /// Ends the visits of `rays` to the shapes in their `slots`.
+    /// Ends the visits of `rays` to the shapes in their `slots`, and offers the hits that were kept.
     #[inline(always)]
     pub fn leave<S: Simd>(
         &self,
@@ -265,14 +270,17 @@ fn margins<S: Simd>(
 ) -> Margins<S::f32s> {
     let &MeshFrame { rows: [a, b, c], magnitude, gain, placed, is_moved, .. } = frame;
     let ([x, y, z], zero) = (world.origin, S::f32s::splat(simd, 0.0));
+    // Rounding grows with the origin's offset, magnified into the mesh, and with the placement.
     let (own, distance) =
         (max_abs::<S>(&[x - a[3], y - b[3], z - c[3]]) * gain, max_abs::<S>(&local.origin));
     let (blur, reach) = (own + placed * is_moved, own + (placed + 2.0 * magnitude));
     let reach = match wave.open_ends {
         OpenEnds::Neither => zero,
+        // A start that is well beyond the mesh's largest coordinate cannot lie on it.
         OpenEnds::Start => {
             distance.simd_le(reach * Margins::BEYOND + magnitude).select(reach, zero)
         }
+        // The far end adds the ray's length.
         OpenEnds::Both => {
             reach + max_abs::<S>(&world.direction) * gain * wave.length.floats(simd, group)
         }

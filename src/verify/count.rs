@@ -7,7 +7,7 @@ use super::candidate::Candidate;
 use super::patch::Patch;
 use super::report::{Fault, Report, Verdict};
 use super::search::{Scope, Survey};
-use super::trial::{Court, Trial};
+use super::trial::{Scratch, Trial};
 use crate::scene::ShapeId;
 
 /// The numbers of hits that honest arithmetic can find.
@@ -67,7 +67,7 @@ impl Add for Allowed {
 
 impl Trial<'_> {
     pub fn count(&self, counts: &[u32]) -> Report {
-        let judge = |ray: usize, Court { survey, .. }: &mut Court| {
+        let judge = |ray: usize, Scratch { survey, .. }: &mut Scratch| {
             let counted = |(_, hits): (ShapeId, Allowed)| match self.query.per_shape() {
                 true => Truth::new(hits.low > 0, hits.high == 0).into(),
                 false => hits,

@@ -9,7 +9,7 @@ use super::candidate::Candidate;
 use super::count::verdict;
 use super::report::{Fault, Report};
 use super::search::{Scope, Survey};
-use super::trial::{Court, Trial};
+use super::trial::{Scratch, Trial};
 use crate::geometry::OpenEnds;
 use crate::geometry::ballot::{DIRECTIONS, Openness, wins};
 use crate::scene::mesh::Role;
@@ -69,7 +69,7 @@ impl Add for Winding {
 impl Trial<'_> {
     pub fn inside(&self, inside: &[bool]) -> Report {
         let openness = self.model.openness();
-        let judge = |ray: usize, Court { survey, .. }: &mut Court| {
+        let judge = |ray: usize, Scratch { survey, .. }: &mut Scratch| {
             let truth = self.is_inside(ray, openness, survey);
             verdict(survey, truth.allows(inside[ray]), truth != Truth::Maybe).ok_or(())
         };

@@ -1,4 +1,13 @@
-//! Holds one ray's reported hits against the survey of what it may hit.
+//! Decides whether honest f32 arithmetic could have given one ray's reported hits.
+//!
+//! The ray's [`Survey`] lists the candidates: the surfaces that it may hit. A result passes if:
+//!
+//! 1. each hit names a candidate of its own, and is within that candidate's error bounds;
+//! 2. the hits are in the query's order, with one on each shape if it asks for that;
+//! 3. each certain hit that is not listed may come after a hit that hides it;
+//! 4. the crossings of each [`Patch`] can add up to its winding number.
+//!
+//! It agrees if no other result would pass, and is otherwise borderline or undecidable.
 
 use super::approx::{FLUSH, Truth, ULP};
 use super::candidate::{Candidate, Tie};
@@ -23,7 +32,7 @@ pub enum Rest {
 
 /// Why a result is wrong.
 #[derive(Clone, Copy, Debug)]
-pub struct Objection {
+pub struct Mismatch {
     pub reason: &'static str,
     /// The place in the list of the hit at fault.
     pub hit: Option<usize>,
@@ -31,7 +40,7 @@ pub struct Objection {
     pub candidate: Option<usize>,
 }
 
-impl Objection {
+impl Mismatch {
     pub const fn new(reason: &'static str) -> Self {
         Self { reason, hit: None, candidate: None }
     }
@@ -41,9 +50,10 @@ impl Objection {
     }
 }
 
-/// What became of a patch's triangles.
+/// The crossings of one patch, as a result accounts for them.
 #[derive(Clone, Copy, Default)]
 struct Tally {
+    /// One of the patch's candidates, to name in a report.
     member: usize,
     /// Front hits less back ones.
     listed: i32,
@@ -56,8 +66,10 @@ impl Tally {
     fn explains(&self, patch: &Patch) -> bool {
         let missing = patch.winding - self.listed;
         if patch.is_oriented {
+            // Each hidden front can add 1, and each hidden back −1.
             (-self.hidden_backs..=self.hidden_fronts).contains(&missing)
         } else {
+            // Only the parity is known, and any hidden crossing can change it.
             missing % 2 == 0 || self.hidden_fronts + self.hidden_backs > 0
         }
     }
@@ -71,7 +83,7 @@ pub struct Judge {
     is_listed: Vec<bool>,
     /// Each tie that a hit is part of, and the hit's place. Sorted.
     ties: Vec<(Tie, usize)>,
-    /// The same for each hit's shape, if the query takes only the first hit on each.
+    /// Each hit's shape and place, sorted, if the query takes only the first hit on each.
     shapes: Vec<(u32, usize)>,
     tallies: Vec<Tally>,
 }
@@ -89,39 +101,32 @@ impl Judge {
     }
 
     /// Judges the claim that something is hit.
-    pub fn some_hit(&mut self, survey: &Survey) -> Result<Verdict, Objection> {
+    pub fn some_hit(&mut self, survey: &Survey) -> Result<Verdict, Mismatch> {
         match self.list(survey, &[], Rest::None) {
             Err(_) => Ok(Verdict::CERTAIN),
-            Ok(Verdict::Agrees { .. }) => {
-                Err(Objection::new("a certain miss is reported as a hit"))
-            }
+            Ok(Verdict::Agrees { .. }) => Err(Mismatch::new("a certain miss is reported as a hit")),
             Ok(verdict) => Ok(verdict),
         }
     }
 
     /// Judges the claim that `hits` are the ray's first hits, in order.
-    pub fn list(
-        &mut self,
-        survey: &Survey,
-        hits: &[Hit],
-        rest: Rest,
-    ) -> Result<Verdict, Objection> {
+    pub fn list(&mut self, survey: &Survey, hits: &[Hit], rest: Rest) -> Result<Verdict, Mismatch> {
         if survey.is_undecidable {
             return Ok(Verdict::Undecidable);
         }
         if hits.is_empty() {
-            let verdict = self.true_hits(survey, hits, rest)?;
+            let verdict = self.check_hits(survey, hits, rest)?;
             return match survey.candidates.iter().enumerate().max_by_key(|(_, it)| it.near_miss) {
                 Some((index, it)) if it.near_miss == Truth::Yes => {
-                    Err(Objection::shown_by(index, SLIPS))
+                    Err(Mismatch::shown_by(index, SLIPS))
                 }
                 Some((_, it)) if it.near_miss == Truth::Maybe => Ok(survey.doubt()),
                 _ => Ok(verdict),
             };
         }
-        self.true_hits(survey, hits, rest).or_else(|objection| {
+        self.check_hits(survey, hits, rest).or_else(|mismatch| {
             let stands_in = rest != Rest::Unstated && self.are_near_misses(survey, hits, rest);
-            if stands_in { Ok(survey.doubt()) } else { Err(objection) }
+            if stands_in { Ok(survey.doubt()) } else { Err(mismatch) }
         })
     }
 
@@ -135,18 +140,18 @@ impl Judge {
             _ => false,
         };
         is_whole
-            && self.true_hits(survey, &[], Rest::None).is_ok()
+            && self.check_hits(survey, &[], Rest::None).is_ok()
             && self.match_hits(&survey.candidates, hits, |it| it.near_miss).is_ok()
             && self.check_order(&survey.candidates, hits).is_ok()
     }
 
-    /// Only for a nearest hit do near misses compete with them.
-    fn true_hits(
+    /// Applies the four rules. A near miss may pass for a hit only in a result that is a nearest hit.
+    fn check_hits(
         &mut self,
         survey: &Survey,
         hits: &[Hit],
         rest: Rest,
-    ) -> Result<Verdict, Objection> {
+    ) -> Result<Verdict, Mismatch> {
         let (candidates, is_nearest) = (&survey.candidates, rest == Rest::Unstated);
         self.match_hits(candidates, hits, |it| it.hit | it.near_miss & is_nearest.into())?;
         self.check_order(candidates, hits)?;
@@ -179,13 +184,13 @@ impl Judge {
         candidates: &[Candidate],
         hits: &[Hit],
         is_found: impl Fn(&Candidate) -> Truth,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Mismatch> {
         self.matches.clear();
         self.ties.clear();
         self.is_listed.clear();
         self.is_listed.resize(candidates.len(), false);
         for (place, hit) in hits.iter().enumerate() {
-            let object = |candidate, reason| Err(Objection { reason, hit: Some(place), candidate });
+            let reject = |candidate, reason| Err(Mismatch { reason, hit: Some(place), candidate });
             let found = candidates.binary_search_by(|c| {
                 let named =
                     if c.is_on_a_collider() { (!hit.is_front()).into() } else { hit.primitive };
@@ -194,13 +199,13 @@ impl Judge {
             let Some(index) =
                 found.ok().filter(|&i| hit.is_hit() && is_found(&candidates[i]) != Truth::No)
             else {
-                return object(None, "a certain miss is reported as a hit");
+                return reject(None, "a certain miss is reported as a hit");
             };
             if std::mem::replace(&mut self.is_listed[index], true) {
-                return object(Some(index), "a hit is repeated");
+                return reject(Some(index), "a hit is repeated");
             }
             if let Some(reason) = self.flaw(hit, &candidates[index]) {
-                return object(Some(index), reason);
+                return reject(Some(index), reason);
             }
             self.matches.push(index);
             self.ties.extend(candidates[index].label.tie.map(|tie| (tie, place)));
@@ -231,21 +236,21 @@ impl Judge {
         }
     }
 
-    fn check_order(&mut self, candidates: &[Candidate], hits: &[Hit]) -> Result<(), Objection> {
+    fn check_order(&mut self, candidates: &[Candidate], hits: &[Hit]) -> Result<(), Mismatch> {
         self.ties.sort_unstable();
         let at = |place: usize| (&candidates[self.matches[place]], f64::from(hits[place].t()));
-        let object = |place, reason| Err(Objection { hit: Some(place), ..Objection::new(reason) });
+        let reject = |place, reason| Err(Mismatch { hit: Some(place), ..Mismatch::new(reason) });
         if let Some(place) = (1..hits.len()).find(|&i| !self.precedes(at(i - 1), at(i))) {
-            return object(place, "the hits are out of order");
+            return reject(place, "the hits are out of order");
         }
         let mut neighbours = self.ties.iter().zip(self.ties.iter().skip(1));
         match neighbours.find(|(a, b)| a.0 == b.0 && at(a.1).1 != at(b.1).1) {
-            Some((_, (_, place))) => object(*place, "shapes in one plane do not tie on t"),
+            Some((_, (_, place))) => reject(*place, "shapes in one plane do not tie on t"),
             None => Ok(()),
         }
     }
 
-    fn check_shapes(&mut self, hits: &[Hit]) -> Result<(), Objection> {
+    fn check_shapes(&mut self, hits: &[Hit]) -> Result<(), Mismatch> {
         self.shapes.clear();
         if self.query.per_shape() {
             self.shapes.extend(hits.iter().map(|hit| hit.shape).zip(0..));
@@ -253,22 +258,24 @@ impl Judge {
         }
         match self.shapes.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             Some(pair) => {
-                Err(Objection { hit: Some(pair[1].1), ..Objection::new("a shape is listed twice") })
+                Err(Mismatch { hit: Some(pair[1].1), ..Mismatch::new("a shape is listed twice") })
             }
             None => Ok(()),
         }
     }
 
-    /// Finds an excuse for each candidate that is not listed, and says whether all are beyond doubt.
+    /// Checks that each unlisted candidate may be left out, and returns whether all of them must be.
+    /// It also tallies the crossings that each patch may hide.
     fn check_unlisted(
         &mut self,
         candidates: &[Candidate],
         hits: &[Hit],
         rest: Rest,
-    ) -> Result<bool, Objection> {
+    ) -> Result<bool, Mismatch> {
         let last = hits.len().checked_sub(1).filter(|_| rest != Rest::None);
         let (mut is_sole_answer, mut has_more) = (true, Truth::No);
         for (index, candidate) in candidates.iter().enumerate().filter(|c| !self.is_listed[c.0]) {
+            // A candidate is easiest to hide at the largest `t` that it may have.
             let latest = self.tied_t(candidate, hits).unwrap_or(candidate.contact.span.high);
             let own = self.shapes.binary_search_by_key(&candidate.label.id, |it| it.0).ok();
             // What hides it: the first hit on its own shape, or the end of the list.
@@ -278,15 +285,16 @@ impl Judge {
             if may_follow && own.is_none() {
                 has_more = has_more.max(candidate.hit);
             } else if !may_follow && candidate.hit == Truth::Yes {
-                return Err(Objection::shown_by(index, "a certain hit is skipped"));
+                return Err(Mismatch::shown_by(index, "a certain hit is skipped"));
             }
+            // A certain near miss beats a nearest hit, unless that comes before its lagged `t`.
             let near_miss =
                 candidate.near_miss & (rest == Rest::Unstated && !hits.is_empty()).into();
             let lagged = latest * (1.0 + LAG) + FLUSH;
             if near_miss == Truth::Yes
                 && !last.is_some_and(|last| self.precedes(last, (candidate, lagged)))
             {
-                return Err(Objection::shown_by(index, SLIPS));
+                return Err(Mismatch::shown_by(index, SLIPS));
             }
             is_sole_answer &= candidate.hit | near_miss == Truth::No
                 || last.is_some_and(|(last, _)| self.surely_precedes(last, candidate));
@@ -302,7 +310,7 @@ impl Judge {
             }
         }
         if rest == Rest::Cut && has_more == Truth::No {
-            return Err(Objection::new("the list is flagged as truncated, but nothing was cut"));
+            return Err(Mismatch::new("the list is flagged as truncated, but nothing was cut"));
         }
         Ok(is_sole_answer && (rest != Rest::Cut || has_more == Truth::Yes))
     }
@@ -312,7 +320,7 @@ impl Judge {
         survey: &Survey,
         hits: &[Hit],
         is_nearest: bool,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), Mismatch> {
         for (hit, &index) in hits.iter().zip(&self.matches) {
             if let Some(tally) = survey.candidates[index].patch.map(|i| &mut self.tallies[i]) {
                 tally.member = index;
@@ -335,7 +343,7 @@ impl Judge {
             (0, _) => "a touch of a silhouette counts neither 0 nor 2 times",
             _ => "a crossing at a shared edge or vertex does not count once",
         };
-        Err(Objection::shown_by(tally.member, reason))
+        Err(Mismatch::shown_by(tally.member, reason))
     }
 
     /// The `t` that a candidate must have because a listed hit shares its plane.
@@ -356,6 +364,7 @@ impl Judge {
         }
     }
 
+    /// Whether `a` comes first at every `t` that the two may have.
     fn surely_precedes(&self, a: &Candidate, b: &Candidate) -> bool {
         let share_a_collider = a.is_on_a_collider() && a.label.id == b.label.id;
         if share_a_collider || (a.label.tie.is_some() && a.label.tie == b.label.tie) {

@@ -4,10 +4,10 @@ use std::slice;
 
 use super::approx::Truth;
 use super::candidate::Candidate;
-use super::judge::{Objection, Rest};
+use super::judge::{Mismatch, Rest};
 use super::report::{Fault, Report};
 use super::search::{Scope, Survey};
-use super::trial::{Court, Trial};
+use super::trial::{Scratch, Trial};
 use crate::error::Flaw;
 use crate::scene::{Hit, HitLists, Query};
 
@@ -24,8 +24,8 @@ enum Claim<'a> {
 /// Results that have normals, and those normals.
 type Normals<'a> = (&'a [Hit], &'a [[f32; 3]]);
 
-enum Charge {
-    Hits(Objection),
+enum Failure {
+    Hits(Mismatch),
     Normal(Fault),
 }
 
@@ -67,7 +67,7 @@ impl Trial<'_> {
         results: usize,
         claim_of: impl Fn(usize) -> (Claim<'a>, Normals<'a>) + Sync,
     ) -> Report {
-        let judge = |ray: usize, Court { judge, survey }: &mut Court| {
+        let judge = |ray: usize, Scratch { judge, survey }: &mut Scratch| {
             let (claim, (hits, normals)) = claim_of(ray);
             let verdict = match claim {
                 Claim::SomeHit => judge.some_hit(survey),
@@ -75,19 +75,19 @@ impl Trial<'_> {
                     check_form(self.query, hits, rest).and_then(|()| judge.list(survey, hits, rest))
                 }
             };
-            let verdict = verdict.map_err(Charge::Hits)?;
+            let verdict = verdict.map_err(Failure::Hits)?;
             let mut pairs = hits.iter().zip(normals);
             pairs
                 .try_for_each(|(hit, &normal)| self.normal(ray, hit, normal))
-                .map_err(Charge::Normal)?;
+                .map_err(Failure::Normal)?;
             Ok(verdict)
         };
-        let describe = |ray: usize, survey: &Survey, charge: Charge| match charge {
-            Charge::Normal(fault) => fault,
-            Charge::Hits(objection) => Fault {
-                reason: objection.reason,
-                found: found(claim_of(ray).0, &objection),
-                allowed: allowed(survey, &objection, self.query),
+        let describe = |ray: usize, survey: &Survey, failure: Failure| match failure {
+            Failure::Normal(fault) => fault,
+            Failure::Hits(mismatch) => Fault {
+                reason: mismatch.reason,
+                found: found(claim_of(ray).0, &mismatch),
+                allowed: allowed(survey, &mismatch, self.query),
             },
         };
         self.each_ray(results, |ray| self.scope(claim_of(ray).0), judge, describe)
@@ -106,7 +106,7 @@ impl Trial<'_> {
 }
 
 /// Finds what is wrong whatever the ray.
-fn check_form(query: &Query, hits: &[Hit], rest: Rest) -> Result<(), Objection> {
+fn check_form(query: &Query, hits: &[Hit], rest: Rest) -> Result<(), Mismatch> {
     let limit = query.max_hits().map_or(usize::MAX, |max| max as usize);
     let reason = if hits.iter().any(Hit::is_unfinished) {
         "the ray is unfinished; cast it again on the CPU"
@@ -117,10 +117,10 @@ fn check_form(query: &Query, hits: &[Hit], rest: Rest) -> Result<(), Objection> 
     } else {
         return Ok(());
     };
-    Err(Objection::new(reason))
+    Err(Mismatch::new(reason))
 }
 
-fn found(claim: Claim<'_>, objection: &Objection) -> String {
+fn found(claim: Claim<'_>, mismatch: &Mismatch) -> String {
     let Claim::List(hits, rest) = claim else { return "a hit".into() };
     let describe = |hit: &Hit| match (hit.shape(), hit.uv()) {
         _ if hit.is_unfinished() => "an unfinished result".into(),
@@ -131,7 +131,7 @@ fn found(claim: Claim<'_>, objection: &Objection) -> String {
             format!("{shape}, primitive {primitive}: t = {t:?}, u = {u:?}, v = {v:?}, {face}")
         }
     };
-    match (hits, objection.hit) {
+    match (hits, mismatch.hit) {
         ([], _) => "no hit".into(),
         ([hit], _) if rest != Rest::Cut => describe(hit),
         (_, Some(place)) => {
@@ -144,9 +144,9 @@ fn found(claim: Claim<'_>, objection: &Objection) -> String {
     }
 }
 
-fn allowed(survey: &Survey, objection: &Objection, query: &Query) -> String {
-    let mut possible: Vec<&Candidate> = match objection.candidate.map(|i| &survey.candidates[i]) {
-        Some(candidate) if candidate.patch.is_none() || objection.hit.is_some() => vec![candidate],
+fn allowed(survey: &Survey, mismatch: &Mismatch, query: &Query) -> String {
+    let mut possible: Vec<&Candidate> = match mismatch.candidate.map(|i| &survey.candidates[i]) {
+        Some(candidate) if candidate.patch.is_none() || mismatch.hit.is_some() => vec![candidate],
         Some(member) => survey.candidates.iter().filter(|c| c.patch == member.patch).collect(),
         None => survey.candidates.iter().collect(),
     };

@@ -153,7 +153,7 @@ impl Report {
     }
 
     /// Counts this many more rays as wrong, for the fault of the last.
-    pub(super) fn count_accomplices(&mut self, rays: usize) {
+    pub(super) fn count_more_wrong(&mut self, rays: usize) {
         self.wrong += rays;
     }
 

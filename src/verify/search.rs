@@ -32,7 +32,8 @@ pub enum Scope {
     BruteForce,
 }
 
-/// All that one ray may hit. It is reused from ray to ray.
+/// A survey is the reference's answer for one ray: every surface that the ray may hit, each marked
+/// as a certain hit, a possible hit or a miss. It is reused from ray to ray.
 #[derive(Default)]
 pub struct Survey {
     /// By shape, then primitive.

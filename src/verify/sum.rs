@@ -53,7 +53,7 @@ impl Allowed {
         Span { low: rounded(self.weight[0] - error), high: rounded(self.weight[1] + error) }
     }
 
-    fn objection(&self, sum: &Sum) -> Option<&'static str> {
+    fn mismatch(&self, sum: &Sum) -> Option<&'static str> {
         if sum.is_unfinished() {
             Some("its origin's sum is unfinished; cast it again on the CPU")
         } else if !(self.hits[0]..=self.hits[1]).contains(&u64::from(sum.hits())) {
@@ -104,9 +104,9 @@ impl Trial<'_> {
                 blocks.map(|first| self.allowed(fan, first..rays.end.min(first + BLOCK), scope));
             blocks.reduce(Allowed::default, Allowed::merge)
         };
-        let short = Some(within(Scope::FirstCertain)).filter(|it| it.objection(sum).is_none());
+        let short = Some(within(Scope::FirstCertain)).filter(|it| it.mismatch(sum).is_none());
         let allowed = short.unwrap_or_else(|| within(Scope::Line));
-        let Some(reason) = allowed.objection(sum) else { return allowed.report };
+        let Some(reason) = allowed.mismatch(sum) else { return allowed.report };
         let mut report = Report::default();
         if rays.is_empty() {
             let problem = format!("has hits for origin {row}, but the fan has no directions");
@@ -122,15 +122,15 @@ impl Trial<'_> {
                 allowed.span()
             ),
         });
-        report.count_accomplices(rays.len() - 1);
+        report.count_more_wrong(rays.len() - 1);
         report
     }
 
     fn allowed(&self, fan: &Fan<'_>, rays: Range<usize>, scope: Scope) -> Allowed {
-        let (mut court, mut allowed) = (self.court(), Allowed::default());
+        let (mut scratch, mut allowed) = (self.scratch(), Allowed::default());
         for ray in rays {
-            self.survey(ray, scope, &mut court);
-            let (is_hit, verdict) = match court.judge.list(&court.survey, &[], Rest::None) {
+            self.survey(ray, scope, &mut scratch);
+            let (is_hit, verdict) = match scratch.judge.list(&scratch.survey, &[], Rest::None) {
                 Err(_) => (Truth::Yes, Verdict::CERTAIN),
                 Ok(verdict @ Verdict::Agrees { .. }) => (Truth::No, verdict),
                 Ok(verdict) => (Truth::Maybe, verdict),

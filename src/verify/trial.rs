@@ -12,7 +12,7 @@ use crate::scene::Query;
 /// Rays in one task.
 pub(super) const BLOCK: usize = 128;
 
-/// One query of a scene on some rays, whose results are to be judged.
+/// A trial is one run of the checker: a scene, a query and the rays whose results are to be judged.
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
     pub(super) model: &'a Model,
@@ -23,34 +23,34 @@ pub struct Trial<'a> {
 }
 
 /// The memory that one thread keeps from ray to ray.
-pub(super) struct Court {
+pub(super) struct Scratch {
     pub judge: Judge,
     pub survey: Survey,
 }
 
 impl Trial<'_> {
-    pub(super) fn court(&self) -> Court {
+    pub(super) fn scratch(&self) -> Scratch {
         let mut survey = Survey::default();
         survey.by_shells = self.by_shells;
-        Court { judge: Judge::new(self.query), survey }
+        Scratch { judge: Judge::new(self.query), survey }
     }
 
-    /// Fills the court's survey with all that a ray may hit.
-    pub(super) fn survey(&self, ray: usize, scope: Scope, court: &mut Court) {
+    /// Fills the scratch's survey with all that a ray may hit.
+    pub(super) fn survey(&self, ray: usize, scope: Scope, scratch: &mut Scratch) {
         let open_ends = self.sample.rays.open_ends(self.query.touching() || self.by_shells);
         let beam = Beam::new(&self.sample.rays, ray, open_ends);
         let enters = beam.enters_scene(&self.sample.rays, ray);
-        self.model.survey(self.query, &beam, enters, scope, &mut court.survey);
+        self.model.survey(self.query, &beam, enters, scope, &mut scratch.survey);
     }
 
-    /// Judges one result for each ray: first within a short `scope`, and if that objects, along
-    /// the whole line. A short search may trust the result for where to stop, so it can only acquit.
-    pub(super) fn each_ray<Objection>(
+    /// Judges one result for each ray: first within a short `scope`, and if it fails there, along the
+    /// whole line. A short search may trust the result for where to stop, so only its passes are final.
+    pub(super) fn each_ray<E>(
         &self,
         results: usize,
         scope: impl Fn(usize) -> Scope + Sync,
-        judge: impl Fn(usize, &mut Court) -> Result<Verdict, Objection> + Sync,
-        describe: impl Fn(usize, &Survey, Objection) -> Fault + Sync,
+        judge: impl Fn(usize, &mut Scratch) -> Result<Verdict, E> + Sync,
+        describe: impl Fn(usize, &Survey, E) -> Fault + Sync,
     ) -> Report {
         let rays = &self.sample.rays;
         if let Err(error) =
@@ -58,18 +58,18 @@ impl Trial<'_> {
         {
             return Report::refusal(error);
         }
-        let count = |court: &mut Court, ray: usize, report: &mut Report| {
+        let count = |scratch: &mut Scratch, ray: usize, report: &mut Report| {
             let mut judge_within = |scope: Scope| {
-                self.survey(ray, scope, court);
-                judge(ray, court)
+                self.survey(ray, scope, scratch);
+                judge(ray, scratch)
             };
             match judge_within(scope(ray)).or_else(|_| judge_within(Scope::Line)) {
                 Ok(verdict) => report.count(verdict),
-                Err(objection) => {
-                    report.count_wrong(rays, ray, None, || describe(ray, &court.survey, objection));
+                Err(error) => {
+                    report.count_wrong(rays, ray, None, || describe(ray, &scratch.survey, error));
                 }
             }
         };
-        self.sample.report(BLOCK, || self.court(), count)
+        self.sample.report(BLOCK, || self.scratch(), count)
     }
 }

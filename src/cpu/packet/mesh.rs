@@ -1,4 +1,7 @@
-//! A packet's way through one placed mesh.
+//! Finds a packet's hits on one placed mesh.
+//!
+//! The exact triangle test is costly, so each leaf takes two passes. A cheap test of every ray against
+//! all four triangles leaves a few candidates, and only those get the exact test.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, u32x4};
@@ -70,28 +73,29 @@ impl MeshPacket<'_, '_> {
         let sides =
             if self.wish.near_misses { longest_sides(simd, pack) } else { f32x4::splat(simd, 0.0) };
         for group in rays.groups::<S>() {
-            let view = View::new(simd, self.visits, group, rays.lanes::<S>(group));
+            let order = AxisOrder::new(simd, self.visits, group, rays.lanes::<S>(group));
             let (sheared, slack) =
                 (self.visits.sheared.load(simd, group), self.visits.slack.floats(simd, group));
             for (triangle, candidates) in candidates.iter_mut().enumerate() {
-                let corners = view.corners(
+                let corners = order.corners(
                     pack,
                     #[inline(always)]
                     |quad| S::f32s::splat(simd, quad[triangle]),
                 );
-                candidates.add::<S>(
-                    group,
-                    sheared.candidates(&corners, slack * (slack + sides[triangle])),
-                );
+                // Widening the edge tests by this area keeps the near misses.
+                let margin = slack * (slack + sides[triangle]);
+                candidates.add::<S>(group, sheared.candidates(&corners, margin));
             }
         }
+        // Drop the pack's spare lanes, and the groups' rays that did not reach this leaf.
         for (candidates, index) in candidates.iter_mut().zip(pack.indices) {
             candidates.0 &= if index == TrianglePack::UNUSED { 0 } else { rays.0 };
         }
         candidates
     }
 
-    /// Each ray takes one of its candidates at a time, so that most groups need one exact test.
+    /// Gives the candidates the exact test. In each round every ray takes its first remaining
+    /// triangle, which may differ from lane to lane, so most groups need only one round.
     #[inline(always)]
     fn take_hits<S: Simd>(&mut self, simd: S, pack: &TrianglePack, mut candidates: [RaySet; 4]) {
         let (visits, culls) = (&mut *self.visits, S::mask32s::splat(simd, self.culls));
@@ -102,12 +106,14 @@ impl MeshPacket<'_, '_> {
             if rays.is_empty() {
                 return;
             }
+            // That triangle's number is odd if b or d is first, and 2 or 3 if neither a nor b is.
             let number_bits = [RaySet(!a & (b | !c)), RaySet(!a & !b)];
+            // A candidate remains if the ray has an earlier one.
             candidates = [RaySet(0), RaySet(b & a), RaySet(c & (a | b)), RaySet(d & (a | b | c))];
             for group in rays.groups::<S>() {
                 let (mut lanes, choice) =
                     (rays.lanes::<S>(group), choice(simd, number_bits, group));
-                let corners = View::new(simd, visits, group, lanes).corners(
+                let corners = AxisOrder::new(simd, visits, group, lanes).corners(
                     pack,
                     #[inline(always)]
                     |quad| {
@@ -149,24 +155,25 @@ impl MeshPacket<'_, '_> {
 fn choice<S: Simd>(simd: S, [ones, twos]: [RaySet; 2], group: usize) -> S::u8s {
     let ones = S::mask32s::from_bitmask(simd, ones.lanes::<S>(group)).to_vector() & 0x0404_0404;
     let twos = S::mask32s::from_bitmask(simd, twos.lanes::<S>(group)).to_vector() & 0x0808_0808;
+    // Value n lies in bytes 4n to 4n + 3, and 4n = 4 × ones + 8 × twos.
     (ones | twos | i32::from_ne_bytes([0, 1, 2, 3])).bitcast()
 }
 
-/// The order in which a group's rays take a corner's coordinates.
-struct View<S: Simd> {
+/// The order in which a group's rays take a corner's coordinates: each ray's main axis comes last.
+struct AxisOrder<S: Simd> {
     main_axes: MainAxes<S>,
-    /// If they all agree, as they mostly do.
+    /// The order that all the rays share, as they mostly do. It spares reordering lane by lane.
     common: Option<[usize; 3]>,
 }
 
-impl<S: Simd> View<S> {
+impl<S: Simd> AxisOrder<S> {
     #[inline(always)]
     fn new(simd: S, visits: &Visits, group: usize, lanes: u64) -> Self {
         let main_axes = MainAxes::load(simd, &visits.main_axis, group);
         Self { main_axes, common: main_axes.common(lanes).map(ShearedRay::axes) }
     }
 
-    /// `pick` is given one coordinate of each of the pack's triangles.
+    /// Each lane's triangle. `pick` fills the lanes from one coordinate of the pack's four triangles.
     #[inline(always)]
     fn corners(&self, pack: &TrianglePack, pick: impl Fn(&[f32; 4]) -> S::f32s) -> Corners<S> {
         let ([a, b, c], [x, y, z]) = (&pack.corners, self.common.unwrap_or([0, 1, 2]));

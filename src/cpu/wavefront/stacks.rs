@@ -1,4 +1,8 @@
-//! The places that each ray of a wave has yet to visit, in one tree each.
+//! A traversal stack for each ray of a wave, advanced with no branch on what a ray meets.
+//!
+//! A step tests the children of a ray's node, pushes those that it enters, and pops one link. A link
+//! to a node keeps the ray in `at_node`, and one to a leaf moves it to `at_leaf`. The empty link at
+//! the bottom of its stack puts it in neither list, which ends its traversal.
 
 use std::hint::select_unpredictable;
 
@@ -21,7 +25,7 @@ pub const CACHED_NODES: usize = 1 << 10;
 pub struct Stacks<'a> {
     /// The stacks end to end, each `depth` long. An empty link lies at the bottom of each.
     links: Vec<u32>,
-    /// The [key](child_order::keys) of each.
+    /// For each link, the [key](child_order::keys) that says where the ray enters its box.
     keys: Vec<i32>,
     depth: usize,
     /// The index just above each ray's top.
@@ -34,13 +38,14 @@ pub struct Stacks<'a> {
     opened: Opened,
 }
 
-/// The nodes of one step, in the order of its rays.
+/// What the loops of one step hand on about each node, in the order of `at_node`.
 #[derive(Default)]
 struct Opened {
     keys: Column<[i32; WIDTH]>,
     links: Column<[u32; WIDTH]>,
+    /// Which [shuffle](child_order::shuffle) puts the children in their order on the stack.
     orders: Column<u32>,
-    /// Of the children that are entered.
+    /// How many children the ray enters.
     counts: Column<u32>,
 }
 
@@ -54,7 +59,7 @@ impl<'a> Stacks<'a> {
         height: usize,
         tree_of: impl Fn(usize) -> (&'a [Node], u32),
     ) {
-        // Pruning writes whole vectors.
+        // One entry is the empty link. The rest is rounded up, since pruning writes whole vectors.
         let depth = 1 + most_deferred(height).next_multiple_of(MAX_LANES);
         let (depth, stacks) = (depth.max(self.depth), WAVE - rays.0.leading_zeros() as usize);
         if self.depth < depth || self.links.len() < stacks * depth {
@@ -75,7 +80,8 @@ impl<'a> Stacks<'a> {
         (self.places[ray] & !LEAF) as usize
     }
 
-    /// Whether the nodes are due. Each pass has a cost of its own, and one over leaves the larger.
+    /// Whether to step before visiting leaves. A pass over leaves has the larger fixed cost, so it
+    /// waits until it has twice as many rays as a step would.
     #[inline(always)]
     pub fn wants_a_step(&self) -> bool {
         2 * self.at_node.len() > self.at_leaf.len()
@@ -83,8 +89,8 @@ impl<'a> Stacks<'a> {
 
     /// Takes each ray that is at a node to its next place.
     ///
-    /// It is several loops, since a processor overlaps more turns of a short one. Both levels share
-    /// one copy of it.
+    /// It is several loops, since a processor overlaps more turns of a short loop. The scene's tree
+    /// and the meshes' trees share one copy of it.
     #[inline(never)]
     pub fn step<S: Simd>(&mut self, simd: S, slabs: &Slabs, t_max: &Column<f32>, sorts: bool) {
         simd.vectorize(
@@ -131,6 +137,7 @@ impl<'a> Stacks<'a> {
             let quads = bytemuck::cast_slice(&keys.0[group * S::f32s::LEN % WAVE..]);
             let [a, b, c, d] = load_quads(simd, quads);
             let [a, b, c, d]: [S::i32s; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
+            // The key of a child that is not entered is negative, so it shifts to −1, and others to 0.
             counts
                 .store(group, ((a >> 31) + (b >> 31) + (c >> 31) + (d >> 31) + 4).cast_unsigned());
             orders.store(group, child_order::orders_of::<S>([a, b, c, d]).cast_unsigned());
@@ -147,6 +154,7 @@ impl<'a> Stacks<'a> {
             |ray| {
                 let (top, shuffle) =
                     (tops[ray] as usize, child_order::shuffle(simd, opened.orders[index]));
+                // All four links are written, the entered ones first, and the top rises past only those.
                 u32x4::simd_from(simd, opened.links[index])
                     .swizzle_dyn(shuffle)
                     .store_slice(&mut links[top..top + WIDTH]);
@@ -176,11 +184,12 @@ impl<'a> Stacks<'a> {
         }
     }
 
-    /// Drops what a ray would enter beyond `t_max`, if its steps were sorted. Doing so at each hit,
-    /// which is rare, spares a test at each step.
+    /// Drops the links that a ray would enter beyond `t_max`, which needs the keys of sorted steps.
+    /// Doing so at each hit, which is rare, spares a test at each step.
     #[inline(always)]
     pub fn prune<S: Simd>(&mut self, simd: S, ray: usize, t_max: f32) {
         let (lanes, top) = (S::f32s::LEN, self.tops[ray] as usize);
+        // The stack is compacted in place, a vector at a time: read at `next`, written at `kept`.
         let [mut next, mut kept] = [ray * self.depth + 1; 2];
         loop {
             let keys = S::i32s::from_slice(simd, &self.keys[next..next + lanes]);
