@@ -46,6 +46,8 @@
 // Each module imports only from those above it.
 mod error;
 
+mod blocks;
+
 mod geometry;
 
 mod scene;

@@ -28,8 +28,9 @@ mod visits;
 mod wave;
 mod wavefront;
 
-use rayon::prelude::*;
-
+pub(crate) use crate::blocks::for_each_block;
+#[cfg(own_device)]
+pub(crate) use crate::blocks::map_blocks;
 #[cfg(all(test, own_device))]
 pub(crate) use slabs::{MIN_SLOPE, SHORT_DIRECTION};
 
@@ -38,35 +39,6 @@ pub(crate) enum Method {
     Simd,
     /// The reference that the SIMD code must equal: plain scalar code on the calling thread.
     OneByOne,
-}
-
-/// Calls `work` with the index of each block's first item, and the block.
-///
-/// A lone block runs on the calling thread, which spares a small cast the trip to the pool.
-pub(crate) fn for_each_block<T: Send>(
-    items: &mut [T],
-    size: usize,
-    work: impl Fn(usize, &mut [T]) + Sync,
-) {
-    if items.len() <= size {
-        work(0, items);
-    } else {
-        items.par_chunks_mut(size).enumerate().for_each(|(i, block)| work(i * size, block));
-    }
-}
-
-/// What `work` makes of each block of `0..len`, in order. A lone block runs on the calling thread.
-#[cfg(own_device)]
-pub(crate) fn map_blocks<T: Default + Send>(
-    len: usize,
-    size: usize,
-    work: impl Fn(std::ops::Range<usize>) -> T + Sync,
-) -> Vec<T> {
-    let mut made: Vec<T> = std::iter::repeat_with(T::default).take(len.div_ceil(size)).collect();
-    for_each_block(&mut made, 1, |block, made| {
-        made.iter_mut().for_each(|made| *made = work(block * size..len.min((block + 1) * size)));
-    });
-    made
 }
 
 /// Every SIMD level that this machine can run.

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::identity::Identity;
 use super::record::{Body, Packed, ShapeRecord};
 use super::shape_table::Entry;
 use super::stamped::Stamp;
 use super::{Geometry, Hit, Scene, Shape, ShapeId, Store};
+use crate::blocks::map_blocks;
 use crate::error::{Error, Flaw, Result};
 use crate::geometry::Transform;
 
@@ -50,18 +49,16 @@ impl Scene {
     /// # Errors
     /// That of the first move which [`Scene::set_transform`] would refuse. None has then been made.
     pub fn set_transforms(&mut self, moves: &[(ShapeId, Transform)]) -> Result<()> {
-        let work_out = |moves: &[(ShapeId, Transform)]| {
-            let mut bodies = Vec::with_capacity(moves.len());
-            for (id, transform) in moves {
+        if moves.is_empty() {
+            return Ok(());
+        }
+        let parts = map_blocks(moves.len(), MOVES_IN_A_TASK, |block| {
+            let mut bodies = Vec::with_capacity(block.len());
+            for (id, transform) in &moves[block] {
                 bodies.push(self.body_at(*id, transform)?);
             }
             Ok(bodies)
-        };
-        let parts: Vec<Result<Vec<Body>>> = match moves.len() {
-            0 => return Ok(()),
-            1..=MOVES_IN_A_TASK => vec![work_out(moves)],
-            _ => moves.par_chunks(MOVES_IN_A_TASK).map(work_out).collect(),
-        };
+        });
         let (parts, store) = (parts.into_iter().collect::<Result<Vec<_>>>()?, self.edit());
         for ((id, transform), body) in moves.iter().zip(parts.into_iter().flatten()) {
             store.place(*id, Some(transform), body);

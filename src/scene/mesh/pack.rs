@@ -1,8 +1,8 @@
 use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
 
+use crate::blocks::map_indices;
 use crate::geometry::double::{Vector, triangle_normal, widen};
 use crate::geometry::{Bounds, ShearedRay};
 use crate::scene::bvh::{EMPTY, Quad};
@@ -70,10 +70,7 @@ impl TrianglePack {
     }
 }
 
-/// Maps packs, or what they are made from. A small mesh is spared the trip to the pool.
-pub fn map_slice<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
-    match items.len() <= PACKS_IN_A_TASK {
-        true => items.iter().map(map).collect(),
-        false => items.par_iter().with_min_len(PACKS_IN_A_TASK).map(map).collect(),
-    }
+/// Maps packs, or what they are made from.
+pub fn map_slice<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    map_indices(items.len(), PACKS_IN_A_TASK, |index| map(&items[index]))
 }

@@ -1,9 +1,8 @@
 //! A mesh's nodes and packs.
 
-use rayon::prelude::*;
-
 use super::pack::{TrianglePack, map_slice};
 use super::{occlusion, split_tree};
+use crate::blocks::map_indices;
 use crate::geometry::Bounds;
 use crate::scene::bvh::{self, Child, EMPTY, Item, LEAF, Node};
 
@@ -25,14 +24,8 @@ impl MeshTree {
         triangles: usize,
         corners: impl Fn(u32) -> [[f32; 3]; 3] + Copy + Sync,
     ) -> Self {
-        let (item, indices) = (
-            |index| Item::new(Bounds::around(corners(index)).padded(), index),
-            0..triangles as u32,
-        );
-        let items: Vec<Item> = match triangles <= TRIANGLES_IN_A_TASK {
-            true => indices.map(item).collect(),
-            false => indices.into_par_iter().with_min_len(TRIANGLES_IN_A_TASK).map(&item).collect(),
-        };
+        let item = |index| Item::new(Bounds::around(corners(index)).padded(), index);
+        let items = map_indices(triangles, TRIANGLES_IN_A_TASK, |index| item(index as u32));
         let (mut nodes, quads) = bvh::build_over_quads(&mut { items });
         let packs = map_slice(&quads, |&quad| TrianglePack::new(quad, corners));
         let whole = nodes.len();
