@@ -233,9 +233,9 @@ impl<'a> SceneCast<'a> {
         let mut found: [C; WAVE] = std::array::from_fn(|_| start(Hit::MISS));
         for places in Places::cut(&rays, self.search.store.is_deep()) {
             places.prefetch(answers);
-            let (wave, groups) = (&mut traverser.wave, found.chunks_exact_mut(S::f32s::LEN));
+            let wave = &mut traverser.wave;
             wave.load(simd, &places, &rays, self.query());
-            for (group, found) in groups.take(places.len().div_ceil(S::f32s::LEN)).enumerate() {
+            for (group, found) in places.groups::<S, C>(&mut found) {
                 if C::NEEDS_EVERY_PLANE || rays.filters.is_some() || self.planes.is_empty() {
                     for found in &mut *found {
                         *found = start(Hit::MISS);
@@ -277,9 +277,8 @@ impl<'a> SceneCast<'a> {
             self.query().check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)
         };
         for places in Places::cut(&rays, false) {
-            let groups = found.chunks_exact_mut(S::f32s::LEN);
             traverser.wave.load(simd, &places, &rays, self.query());
-            for (group, found) in groups.take(places.len().div_ceil(S::f32s::LEN)).enumerate() {
+            for (group, found) in places.groups::<S, C>(&mut found) {
                 self.planes.offer_all(simd, (&traverser.wave, group), found);
             }
             traverser.traverse(simd, &mut found);

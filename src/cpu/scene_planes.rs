@@ -19,7 +19,7 @@ pub struct ScenePlanes {
     /// Stretches of `planes` within which only `t` decides, from the lowest rank to the highest.
     ranks: Vec<Range<usize>>,
     stride: usize,
-    cull_back: bool,
+    query: Query,
     /// The query's `t_min`, raised above 0 as planes require.
     t_min: f32,
     /// Times the largest size of a point, it bounds the heights at which that is on any plane.
@@ -50,7 +50,7 @@ impl ScenePlanes {
             ranks: ranks.collect(),
             stride: planes.len().isqrt(),
             planes,
-            cull_back: query.cull_back(),
+            query: *query,
             t_min: query.t_min().max(f32::from_bits(1)),
         }
     }
@@ -58,11 +58,6 @@ impl ScenePlanes {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.planes.is_empty()
-    }
-
-    #[inline(always)]
-    fn culls(&self, record: &PlaneRecord) -> bool {
-        self.cull_back && record.is_two_sided == 0
     }
 
     /// Offers each collector of a wave's group the planes that may matter to it.
@@ -83,7 +78,8 @@ impl ScenePlanes {
         for start in 0..self.stride {
             for record in self.planes[start..].iter().step_by(self.stride) {
                 let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
-                let counts = PlaneLanes::<S>::is_facing(approach, self.culls(record))
+                let culls = self.query.culls(record.is_two_sided);
+                let counts = PlaneLanes::<S>::is_facing(approach, culls)
                     & t.simd_ge(t_min)
                     & t.simd_le(horizons.t_max_for(record.order));
                 let lanes = counts.to_bitmask() & filters.wanting(record.layers, record.id);
@@ -166,8 +162,9 @@ impl ScenePlanes {
             let mut limit = t_max;
             for (index, record) in (rank.start as u32..).zip(&self.planes[rank.clone()]) {
                 let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
-                let mut counts = PlaneLanes::<S>::is_facing(approach, self.culls(record))
-                    & t.simd_ge(self.t_min);
+                let culls = self.query.culls(record.is_two_sided);
+                let mut counts =
+                    PlaneLanes::<S>::is_facing(approach, culls) & t.simd_ge(self.t_min);
                 if SKIPS_TOUCHES {
                     let doubtful =
                         counts.to_bitmask() & self.may_touch(simd, at, rays, [t, approach]);
@@ -205,7 +202,7 @@ pub fn plane_hits(
     planes.iter().filter_map(move |record| {
         let (t, front) = record.plane.crossing(ray)?;
         let counts = (t > 0.0 && (filter.t_min..=filter.t_max).contains(&t))
-            && (front || !query.cull_back() || record.is_two_sided != 0)
+            && (front || !query.culls(record.is_two_sided))
             && filter.wants(record.layers, record.id)
             && !record.plane.holds_an_end(ray, ends, [0.0; 3]);
         counts.then(|| plane_hit(record, t, front))

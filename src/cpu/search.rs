@@ -35,7 +35,7 @@ impl<'a> Search<'a> {
     /// Whether the query drops a shape's back faces.
     #[inline(always)]
     pub fn culls(&self, shape: &ShapeRecord) -> bool {
-        self.query.cull_back() & (shape.is_two_sided == 0)
+        self.query.culls(shape.is_two_sided)
     }
 
     /// Kept out of line, so that scenes without colliders keep their loops tight.

@@ -138,6 +138,12 @@ impl Places {
         if self.widths.is_some() { WAVE } else { self.left.min(WAVE) }
     }
 
+    /// The number of each group that may be in use, with its rays' collectors.
+    #[inline(always)]
+    pub fn groups<S: Simd, C>(self, found: &mut [C]) -> impl Iterator<Item = (usize, &mut [C])> {
+        found.chunks_exact_mut(S::f32s::LEN).take(self.len().div_ceil(S::f32s::LEN)).enumerate()
+    }
+
     /// Starts loading the wave's part of `answers`, so that it is there once they have been found.
     #[inline(always)]
     pub fn prefetch<T>(&self, answers: &[T]) {

@@ -145,6 +145,12 @@ impl Query {
         self.cull_back
     }
 
+    /// Whether it drops the back faces of a shape, given the flag in that shape's record.
+    #[inline(always)]
+    pub(crate) fn culls(&self, is_two_sided: u32) -> bool {
+        self.cull_back & (is_two_sided == 0)
+    }
+
     /// Whether lists and counts take only each shape's first hit.
     pub const fn per_shape(&self) -> bool {
         self.per_shape

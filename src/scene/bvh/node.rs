@@ -80,11 +80,16 @@ impl Node {
         self.links.iter().position(|&other| other == link)
     }
 
-    /// An empty lane's box is inside out, so it needs no test.
     #[inline]
     pub fn bounds(&self) -> Bounds {
-        (0..WIDTH).fold(Bounds::EMPTY, |all, lane| all.union(&self.child(lane).bounds))
+        around(&[self.child(0), self.child(1), self.child(2), self.child(3)])
     }
+}
+
+/// An empty lane's box is inside out, so it needs no test.
+#[inline]
+pub fn around([a, b, c, d]: &[Child; WIDTH]) -> Bounds {
+    a.bounds.union(&b.bounds).union(&c.bounds.union(&d.bounds))
 }
 
 /// The most children that a stack holds on the way through a tree of this height.

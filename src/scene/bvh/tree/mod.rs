@@ -11,6 +11,7 @@ mod repair;
 #[cfg(test)]
 mod tests;
 
+use super::node::around;
 use super::{Child, EMPTY, Item, LEAF, Node, Summary, WIDTH};
 use crate::geometry::Bounds;
 use crate::scene::stamped::{Stamp, Stamped};
@@ -244,11 +245,6 @@ impl Tree {
 #[inline]
 fn area_of(bounds: &Bounds) -> f32 {
     (bounds.half_area() as f32).min(1e28)
-}
-
-#[inline]
-fn around([a, b, c, d]: &[Child; WIDTH]) -> Bounds {
-    a.bounds.union(&b.bounds).union(&c.bounds.union(&d.bounds))
 }
 
 #[inline]
