@@ -112,6 +112,7 @@ impl Gpu {
             Target::Scene(scene, ..) => Contents::of(scene.store()).suited_stack(pace.stack()),
             Target::Planes(..) => Stack::Full,
         };
+        // Each job's plan picks its own stack. A retry must know whether any was short.
         if !needs.full_stack && jobs.iter().any(|job| suited(job) == Stack::Short) {
             layout.attempt.stack = Stack::Short;
         }

@@ -7,14 +7,12 @@ use std::sync::{Arc, Weak};
 
 use super::heap::Heap;
 use super::meshes::{Meshes, Uses};
-use super::sizes::{QUAD, own_arrays};
+use super::sizes::{BUFFERS, QUAD, own_arrays};
 use super::{Residency, SceneBuffer, SceneOffsets, Write, write};
 use crate::scene::Store;
 use crate::scene::identity::{Identity, Token};
 use crate::scene::record::{MeshFrame, ShapeRecord};
 use crate::scene::stamped::{Stamp, Stamps};
-
-const BUFFERS: [SceneBuffer; 3] = [SceneBuffer::Nodes, SceneBuffer::Nodes, SceneBuffer::Primitives];
 
 #[derive(Debug, Default)]
 struct Array {

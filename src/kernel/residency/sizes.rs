@@ -51,13 +51,15 @@ pub fn part_size(binding_limit: u64) -> u64 {
     binding_limit.min(QUAD << 31) / QUAD * QUAD
 }
 
-/// The buffer and the bytes of a scene's own nodes, its planes and its shapes.
+/// The buffers of a scene's own arrays: its nodes, its planes and its shapes.
+pub(super) const BUFFERS: [SceneBuffer; 3] =
+    [SceneBuffer::Nodes, SceneBuffer::Nodes, SceneBuffer::Primitives];
+
+/// The buffer and the bytes of each of a scene's own arrays.
 pub(super) fn own_arrays(store: &Store) -> [(SceneBuffer, u64); 3] {
-    [
-        (SceneBuffer::Nodes, size_of_val(&*store.tree().nodes) as u64),
-        (SceneBuffer::Nodes, size_of_val(&*store.planes) as u64),
-        (SceneBuffer::Primitives, size_of_val(&*store.records) as u64),
-    ]
+    let (nodes, planes, shapes) = (&*store.tree().nodes, &*store.planes, &*store.records);
+    let bytes = [size_of_val(nodes), size_of_val(planes), size_of_val(shapes)];
+    std::array::from_fn(|index| (BUFFERS[index], bytes[index] as u64))
 }
 
 /// The bytes that a scene needs of each buffer, if each kind of array fits in one binding, and each
