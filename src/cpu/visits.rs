@@ -1,4 +1,8 @@
-//! Rays inside placed meshes, each in its own mesh's space.
+//! The state of a wave's rays inside placed meshes, which packets and wavefronts share.
+//!
+//! A visit is one ray's search of one mesh. [`Visits::enter`] takes the ray into the mesh's space,
+//! where `t` means the same. [`Visits::take`] then keeps its nearest hit in columns, so that
+//! [`Visits::leave`] calls the collector only once. A query for every hit gets each as it is found.
 
 use std::hint::select_unpredictable;
 
@@ -6,7 +10,7 @@ use fearless_simd::prelude::*;
 
 use super::collect::{Interest, NOWHERE};
 use super::columns::{Column, RayColumns, RaySet, Vectors};
-use super::findings::{Findings, Firsts};
+use super::findings::{Findings, Firsts, TriangleHits};
 use super::lanes::{RayLanes, dot, max_abs, set_bits, splat3};
 use super::search::{Search, takes};
 use super::sheared_lanes::{CrossingLanes, ShearedColumns};
@@ -49,13 +53,11 @@ pub struct Visits {
     /// Negative for a ray that is in no mesh, or is done with it.
     pub t_max: Column<f32>,
     /// Unless every hit is wanted, the first so far. It is at `t_max`.
-    primitive: Column<u32>,
-    uv: [Column<f32>; 2],
-    front: Column<i32>,
+    kept: TriangleHits,
 }
 
 impl Visits {
-    /// Takes those of `rays` that want `shape` into it, and returns them.
+    /// Starts a visit to `shape` for those of `rays` that may hit it, and returns them.
     #[inline(always)]
     pub fn enter<S: Simd>(
         &mut self,
@@ -78,7 +80,7 @@ impl Visits {
         inside
     }
 
-    /// The same for rays that are each in their own mesh's space, and whose `t_max` has been set.
+    /// Starts visits for rays that are already in their meshes' spaces, and whose `t_max` is set.
     #[inline(always)]
     pub fn enter_as_they_are<S: Simd>(
         &mut self,
@@ -112,7 +114,7 @@ impl Visits {
         let axes = self.sheared.store(simd, group, local, (margins, wave.length.load(simd, group)));
         self.main_axis.store(group, axes.numbers());
         self.slack.store(group, margins.slack);
-        self.primitive.store(group, S::u32s::splat(simd, NO_TRIANGLE));
+        self.kept.primitive.store(group, S::u32s::splat(simd, NO_TRIANGLE));
         live.to_bitmask()
     }
 
@@ -126,15 +128,16 @@ impl Visits {
         interest: Interest,
         hosts: &mut Hosts<'_, '_>,
     ) {
-        let (primitive, Crossing { t, uv, front }) = hit;
+        let ((primitive, Crossing { t, uv, front }), kept) = (hit, &mut self.kept);
         match interest {
             _ if t > self.t_max[ray] => {}
             Interest::Every => self.t_max[ray] = hosts.offer(ray, hit),
             Interest::Any => self.stop_if(ray, true),
-            Interest::First if t < self.t_max[ray] || primitive < self.primitive[ray] => {
-                (self.t_max[ray], self.primitive[ray], self.front[ray]) =
+            // A tie goes to the lower index, so the order of traversal does not show.
+            Interest::First if t < self.t_max[ray] || primitive < kept.primitive[ray] => {
+                (self.t_max[ray], kept.primitive[ray], kept.front[ray]) =
                     (t, primitive, front.into());
-                [self.uv[0][ray], self.uv[1][ray]] = uv;
+                [kept.uv[0][ray], kept.uv[1][ray]] = uv;
             }
             Interest::First => {}
         }
@@ -172,19 +175,19 @@ impl Visits {
         }
     }
 
-    /// Ends the search of a ray that wants any hit, if it has one.
+    /// Ends the search of a ray that wants any hit, if it has one. Triangle 0 stands for that hit.
     #[inline(always)]
     pub fn stop_if(&mut self, ray: usize, is_hit: bool) {
         self.t_max[ray] = select_unpredictable(is_hit, NOWHERE, self.t_max[ray]);
-        self.primitive[ray] = select_unpredictable(is_hit, 0, self.primitive[ray]);
+        self.kept.primitive[ray] = select_unpredictable(is_hit, 0, self.kept.primitive[ray]);
     }
 
-    /// The same for each lane of a group.
+    /// [`Visits::stop_if`] for each lane of a group.
     #[inline(always)]
     pub fn stop<S: Simd>(&mut self, simd: S, group: usize, are_hit: S::mask32s) {
-        let (t_max, primitive) = (self.t_max.load(simd, group), self.primitive.load(simd, group));
+        let (t_max, kept) = (self.t_max.load(simd, group), self.kept.primitive.load(simd, group));
         self.t_max.store(group, are_hit.select(S::f32s::splat(simd, NOWHERE), t_max));
-        self.primitive.store(group, are_hit.select(S::u32s::splat(simd, 0), primitive));
+        self.kept.primitive.store(group, are_hit.select(S::u32s::splat(simd, 0), kept));
     }
 
     /// [`Visits::take`] for the lanes of a group that are `taken`.
@@ -207,20 +210,20 @@ impl Visits {
             Interest::Any => self.stop(simd, group, taken),
             Interest::First => {
                 let (t_max, kept): (_, S::u32s) =
-                    (self.t_max.load(simd, group), self.primitive.load(simd, group));
+                    (self.t_max.load(simd, group), self.kept.primitive.load(simd, group));
                 let wins = taken & (crossings.t.simd_lt(t_max) | kept.simd_gt(primitive));
                 self.t_max.store(group, wins.select(crossings.t, t_max));
-                self.primitive.store(group, wins.select(primitive, kept));
-                for (column, new) in self.uv.iter_mut().zip(crossings.uv) {
+                self.kept.primitive.store(group, wins.select(primitive, kept));
+                for (column, new) in self.kept.uv.iter_mut().zip(crossings.uv) {
                     column.store(group, wins.select(new, column.load(simd, group)));
                 }
-                let front = wins.select(crossings.front.to_vector(), self.front.load(simd, group));
-                self.front.store(group, front);
+                let front = self.kept.front.load(simd, group);
+                self.kept.front.store(group, wins.select(crossings.front.to_vector(), front));
             }
         }
     }
 
-    /// Ends the visits of `rays` to the shapes in their `slots`.
+    /// Ends the visits of `rays` to the shapes in their `slots`, and offers the hits that were kept.
     #[inline(always)]
     pub fn leave<S: Simd>(
         &self,
@@ -234,20 +237,13 @@ impl Visits {
         }
         let mut with_hits = RaySet::default();
         for group in rays.groups::<S>() {
-            let primitives: S::u32s = self.primitive.load(simd, group);
+            let primitives: S::u32s = self.kept.primitive.load(simd, group);
             with_hits.add::<S>(group, primitives.simd_ne(NO_TRIANGLE).to_bitmask());
         }
         if !with_hits.is_empty() {
-            findings.leave_meshes(with_hits, Some(Firsts { visits: self, records, slots }));
+            let firsts = Firsts { t: &self.t_max, hits: &self.kept, records, slots };
+            findings.leave_meshes(with_hits, Some(firsts));
         }
-    }
-
-    /// The hit that a ray has kept, on `shape`.
-    #[inline(always)]
-    pub fn first_hit(&self, ray: usize, shape: &ShapeRecord) -> Hit {
-        let uv = [self.uv[0][ray], self.uv[1][ray]];
-        let crossing = Crossing { t: self.t_max[ray], uv, front: self.front[ray] != 0 };
-        Hit::from_crossing(shape.id, shape.order, self.primitive[ray], crossing)
     }
 }
 
@@ -274,14 +270,17 @@ fn margins<S: Simd>(
 ) -> Margins<S::f32s> {
     let &MeshFrame { rows: [a, b, c], magnitude, gain, placed, is_moved, .. } = frame;
     let ([x, y, z], zero) = (world.origin, S::f32s::splat(simd, 0.0));
+    // Rounding grows with the origin's offset, magnified into the mesh, and with the placement.
     let (own, distance) =
         (max_abs::<S>(&[x - a[3], y - b[3], z - c[3]]) * gain, max_abs::<S>(&local.origin));
     let (blur, reach) = (own + placed * is_moved, own + (placed + 2.0 * magnitude));
     let reach = match wave.open_ends {
         OpenEnds::Neither => zero,
+        // A start that is well beyond the mesh's largest coordinate cannot lie on it.
         OpenEnds::Start => {
             distance.simd_le(reach * Margins::BEYOND + magnitude).select(reach, zero)
         }
+        // The far end adds the ray's length.
         OpenEnds::Both => {
             reach + max_abs::<S>(&world.direction) * gain * wave.length.floats(simd, group)
         }
