@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode};
 use planecast::bench::{Workload, closed_mesh};
-use planecast::{Backend, Caster, Hit, Mesh, Query, Scene, ShapeId, Transform, ask};
+use planecast::{Backend, Caster, Hit, Mesh, Scene, ShapeId, Transform, ask};
 
 const POINTS: usize = 100_000;
 const SAMPLES: usize = 10;

@@ -88,6 +88,10 @@ mod caster;
 
 mod service;
 
+mod world;
+
+pub mod named;
+
 pub mod bench;
 
 #[cfg(feature = "io")]
@@ -116,6 +120,11 @@ pub use scene::{
     draw_orders,
 };
 pub use service::{Counters, Request, Response, Service, ServiceBuilder};
+pub use world::{
+    Arrival, Arrivals, Placement, PlaneCast, Rebasing, Runner, Values, Vectors, World, WorldCamera,
+    WorldDirections, WorldGeometry, WorldHits, WorldMesh, WorldPlanes, WorldQuestion, WorldRays,
+    WorldShape,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide/scenes.md")]

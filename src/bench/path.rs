@@ -4,8 +4,8 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Path {
-    /// The reference, ray by ray on one thread. It applies to all but [`Work::any`](super::Work::any)
-    /// and [`Work::sum`](super::Work::sum).
+    /// The reference, ray by ray on one thread. It applies to all but [`Any`](crate::ask::Any)
+    /// and [`Sums`](crate::ask::Sums).
     CpuScalar,
     /// SIMD on all threads: a cast on [`Backend::Cpu`](crate::Backend::Cpu).
     Cpu,

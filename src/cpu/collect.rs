@@ -8,7 +8,7 @@ use crate::scene::{Hit, Mesh, Sort};
 pub const NOWHERE: f32 = -1.0;
 
 /// Which of a ray's hits on one mesh a collector needs.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Interest {
     /// Any one, and any `Hit` may stand for it.
     Any,

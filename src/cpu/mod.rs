@@ -35,7 +35,7 @@ pub(crate) use crate::blocks::map_blocks;
 pub(crate) use slabs::{MIN_SLOPE, SHORT_DIRECTION};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Method {
+pub enum Method {
     Simd,
     /// The reference that the SIMD code must equal: plain scalar code on the calling thread.
     OneByOne,

@@ -32,6 +32,7 @@ const RAYS_IN_A_ROUND: usize = 1 << 17;
 const HITS_IN_A_LOT: usize = 1 << 14;
 
 /// A checked query, ready to run on any rays.
+#[allow(missing_debug_implementations, reason = "only the crate itself has one")]
 pub struct SceneCast<'a> {
     method: Method,
     level: Level,

@@ -36,7 +36,7 @@ pub struct FirstPlanes<S: Simd> {
 impl ScenePlanes {
     pub fn new(store: &Store, query: &Query) -> Self {
         let mut planes = store.planes.to_vec();
-        planes.retain(|plane| plane.layers & query.mask() != 0);
+        planes.retain(|plane| plane.layers & query.mask() != 0 && !query.skips_planes);
         planes.sort_unstable_by_key(|plane| (plane.order, Reverse(plane.id)));
         let mut end = 0;
         let ranks =
@@ -199,7 +199,7 @@ pub fn plane_hits(
     (ray, ends): (&Ray, Ends),
     filter: RayFilter,
 ) -> impl Iterator<Item = Hit> {
-    planes.iter().filter_map(move |record| {
+    planes.iter().filter(|_| !query.skips_planes).filter_map(move |record| {
         let (t, front) = record.plane.crossing(ray)?;
         let counts = (t > 0.0 && (filter.t_min..=filter.t_max).contains(&t))
             && (front || !query.culls(record.is_two_sided))

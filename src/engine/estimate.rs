@@ -2,7 +2,7 @@
 
 use crate::geometry::{Planes, RayGen};
 use crate::job::{Job, Precision, Target};
-use crate::scene::{Scene};
+use crate::scene::Scene;
 
 // One CPU thread's seconds for each ray, rounded from `planecast bench`.
 const PLANE_BATCH_RAY: f64 = 1.2e-9;

@@ -102,6 +102,19 @@ impl Run {
     pub fn report(&self) -> Option<&Report> {
         self.report.as_ref()
     }
+
+    /// Adds the run of later rays, whose numbers count from `first`.
+    pub fn append(&mut self, first: usize, later: Self) {
+        self.gpu_rays += later.gpu_rays;
+        self.cpu_rays += later.cpu_rays;
+        self.unfinished_rays += later.unfinished_rays;
+        if self.fallback.is_none() || later.fallback == Some(Fallback::WrongResult) {
+            self.fallback = later.fallback;
+        }
+        if let Some(report) = later.report {
+            self.report.get_or_insert_default().append_from(first, report);
+        }
+    }
 }
 
 /// Why work meant for the GPU ran on the CPU.

@@ -61,3 +61,39 @@ pub fn along(axes: &[Vector; 3], v: Vector) -> Vector {
 pub fn box_reach([min, max]: [Vector; 2], direction: Vector) -> f64 {
     (0..3).map(|i| (direction[i] * min[i]).max(direction[i] * max[i])).sum()
 }
+
+/// `v` at length 1, however long or short it is. Zero and what is not finite give zero.
+pub fn unit(v: Vector) -> Vector {
+    let v = v.map(|value| value / max_abs(v));
+    let length = length(v);
+    if length >= 1.0 { v.map(|value| value / length) } else { [0.0; 3] }
+}
+
+/// A direction of any length at length 1. It has the bits of [`Ray::new`](super::Ray::new) wherever
+/// that gives a direction.
+#[inline]
+pub fn rounded_unit(v: Vector) -> [f32; 3] {
+    let rounded = super::vector::normalize(narrow(v));
+    let is_lost = rounded == [0.0; 3] || rounded.iter().any(|it| it.is_nan());
+    if is_lost && v.iter().all(|it| it.is_finite()) && v != [0.0; 3] {
+        narrow(unit(v))
+    } else {
+        rounded
+    }
+}
+
+/// Parses to an f64 that rounds to the f32 which is nearest to the text.
+#[inline]
+pub fn parse(text: &str) -> Option<f64> {
+    let wide: f64 = text.parse().ok()?;
+    // Rounding twice goes wrong only if the first lands halfway between two f32s.
+    let may_be_halfway = wide.to_bits().trailing_zeros() >= 28 && f64::from(wide as f32) != wide;
+    if !may_be_halfway {
+        return Some(wide);
+    }
+    Some(match text.parse::<f32>().ok()? {
+        narrow if narrow < wide as f32 => wide.next_down(),
+        narrow if narrow > wide as f32 => wide.next_up(),
+        _ => wide,
+    })
+}

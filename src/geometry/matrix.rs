@@ -39,8 +39,32 @@ pub fn unit_columns(m: &Matrix) -> Matrix {
     })
 }
 
+pub fn mirrors(columns: &Matrix) -> bool {
+    determinant(&unit_columns(columns)) < -ROUNDING
+}
+
+/// The axes of a quaternion, which is normalised.
+#[inline]
+pub fn axes_of([x, y, z, w]: [f64; 4]) -> Matrix {
+    // Dividing last, with no square root, keeps quarter turns exact.
+    let norm = (x * x + y * y) + (z * z + w * w);
+    let twice = |value: f64| 2.0 * value / norm;
+    [
+        [1.0 - twice(y * y + z * z), twice(x * y + w * z), twice(x * z - w * y)],
+        [twice(x * y - w * z), 1.0 - twice(x * x + z * z), twice(y * z + w * x)],
+        [twice(x * z + w * y), twice(y * z - w * x), 1.0 - twice(x * x + y * y)],
+    ]
+}
+
+/// The nearest rotation, and the scale along its axes, which is negative in x if `m` mirrors.
+pub fn nearest_parts(m @ &[x, y, z]: &Matrix) -> ([f64; 4], Vector) {
+    let rotation = nearest_rotation(&[scale(x, if mirrors(m) { -1.0 } else { 1.0 }), y, z]);
+    let axes = axes_of(rotation);
+    (rotation, from_fn(|i| dot(axes[i], m[i])))
+}
+
 /// The quaternion of the rotation that is nearest to `m`, which must not mirror.
-pub fn nearest_rotation(m: &Matrix) -> [f64; 4] {
+fn nearest_rotation(m: &Matrix) -> [f64; 4] {
     // Newton's iteration for the polar decomposition, with Higham's scaling.
     let mut rotation = filled_out(m);
     for _ in 0..12 {

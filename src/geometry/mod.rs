@@ -1,5 +1,7 @@
 //! Scalar geometry. It is the reference that the SIMD code and the shaders follow.
 
+mod aabb;
+mod affine;
 pub(crate) mod ballot;
 mod bounds;
 mod camera;
@@ -18,6 +20,8 @@ mod transform;
 mod triangle;
 pub mod vector;
 
+pub(crate) use aabb::Aabb;
+pub(crate) use affine::Affine;
 pub(crate) use bounds::Bounds;
 pub use camera::{Camera, Depth, MatrixCamera, UnityCamera};
 pub(crate) use camera::{Lens, PixelGrid};

@@ -10,7 +10,8 @@ pub(crate) const FAR: f64 = 4096.0;
 /// The point of an f64 world that a scene takes as its zero.
 ///
 /// At a UTM northing, f32 steps by half a metre. Subtract an origin from every position *before*
-/// it is rounded, and that precision is kept. Directions, sizes and `t` stay as they are.
+/// it is rounded, and that precision is kept. Directions, sizes and `t` stay as they are. A
+/// [`World`](crate::World) does all this by itself.
 ///
 /// ```
 /// use planecast::{Caster, Mesh, Origin, Query, Scene, Transform};
@@ -44,6 +45,11 @@ impl Origin {
             return Err(Flaw::new("position", problem).of("origin"));
         }
         Ok(Self(position))
+    }
+
+    /// `position` must be finite.
+    pub(crate) const fn at(position: Vector) -> Self {
+        Self(position)
     }
 
     /// The origin for a scene that spans these points, which may be just its bounds' two corners.
@@ -88,17 +94,20 @@ impl Origin {
         double::add(widen(point.into()), self.0)
     }
 
-    /// A ray from a point of the world. The direction is normalised, as by [`Ray::new`].
+    /// A ray from a point of the world. The direction is normalised.
     #[inline]
     pub fn ray(&self, start: impl Into<[f64; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
-        Ray::new(self.point(start), direction.into())
+        Ray::from_raw(self.point(start), double::rounded_unit(widen(direction.into())))
     }
 
     /// The world's plane n·x + d = 0, used as given.
     #[inline]
     pub fn plane(&self, normal: impl Into<[f64; 3]>, distance: f64) -> Plane {
         let normal = normal.into();
-        Plane::from_raw(narrow(normal), (distance + double::dot(normal, self.0)) as f32)
+        // Adding nothing would still change the sign of a zero.
+        let moved =
+            if *self == Self::ZERO { distance } else { distance + double::dot(normal, self.0) };
+        Plane::from_raw(narrow(normal), moved as f32)
     }
 
     /// The transform of a column-major matrix that places a shape in the world.

@@ -1,7 +1,7 @@
 use std::array::from_fn;
 
 use super::double::{self, Vector, narrow, widen};
-use super::matrix::{self, Matrix};
+use super::matrix::{self, Matrix, axes_of, mirrors};
 use crate::error::{Flaw, Result};
 
 /// Where a shape is: scaled, then rotated, then moved to its position. Or any affine
@@ -20,7 +20,7 @@ pub struct Transform {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Linear {
     Parts(Parts),
-    /// By column, and finite.
+    /// By column.
     Matrix([[f32; 3]; 3]),
 }
 
@@ -96,6 +96,10 @@ impl Transform {
         Self { linear: Linear::Parts(Parts { scale: scale.into(), ..self.parts() }), ..self }
     }
 
+    pub(crate) fn with_columns(self, columns: [[f32; 3]; 3]) -> Self {
+        Self { linear: Linear::Matrix(columns), ..self }
+    }
+
     /// The position.
     pub fn position(&self) -> [f32; 3] {
         self.position
@@ -130,7 +134,10 @@ impl Transform {
 
     pub(crate) fn check(&self) -> Result<(), Flaw> {
         Flaw::check_finite("position", &self.position)?;
-        let Linear::Parts(Parts { rotation, scale }) = self.linear else { return Ok(()) };
+        let Parts { rotation, scale } = match self.linear {
+            Linear::Parts(parts) => parts,
+            Linear::Matrix(columns) => return Flaw::check_finite("matrix", columns.as_flattened()),
+        };
         Flaw::check_finite("rotation", &rotation)?;
         Flaw::check_finite("scale", &scale)?;
         if rotation == [0.0; 4] {
@@ -213,29 +220,7 @@ impl Transform {
 
 impl Parts {
     fn nearest(columns: Matrix) -> Self {
-        let [x, y, z] = columns;
-        let upright = [double::scale(x, if mirrors(&columns) { -1.0 } else { 1.0 }), y, z];
-        let rotation = matrix::nearest_rotation(&upright);
-        let axes = axes_of(rotation);
-        Self {
-            rotation: rotation.map(|value| value as f32),
-            scale: narrow(from_fn(|i| double::dot(axes[i], columns[i]))),
-        }
+        let (rotation, scale) = matrix::nearest_parts(&columns);
+        Self { rotation: rotation.map(|value| value as f32), scale: narrow(scale) }
     }
-}
-
-fn mirrors(columns: &Matrix) -> bool {
-    matrix::determinant(&matrix::unit_columns(columns)) < -matrix::ROUNDING
-}
-
-#[inline]
-fn axes_of([x, y, z, w]: [f64; 4]) -> Matrix {
-    // Dividing last, with no square root, keeps quarter turns exact.
-    let norm = (x * x + y * y) + (z * z + w * w);
-    let twice = |value: f64| 2.0 * value / norm;
-    [
-        [1.0 - twice(y * y + z * z), twice(x * y + w * z), twice(x * z - w * y)],
-        [twice(x * y - w * z), 1.0 - twice(x * x + z * z), twice(y * z + w * x)],
-        [twice(x * z + w * y), twice(y * z - w * x), 1.0 - twice(x * x + y * y)],
-    ]
 }

@@ -5,21 +5,27 @@ use std::io::Read;
 use super::error::Error;
 use super::input::Input;
 use super::json::{Document, Object};
-use crate::{Camera, Depth, MatrixCamera, Origin, UnityCamera};
+use crate::{Camera, Depth, MatrixCamera, UnityCamera, WorldCamera};
 
 const UNITY_KEYS: &[&str] =
     &["position", "rotation", "near", "far", "fov_degrees", "orthographic_size"];
 const MATRIX_KEYS: &[&str] = &["view", "projection", "depth", "scale_factor"];
 
-pub fn read(input: Input<impl Read>, origin: Origin) -> Result<Camera, Error> {
+pub fn read(input: Input<impl Read>) -> Result<WorldCamera, Error> {
     let document = Document::read(input, "a camera is a JSON object with a \"viewport\"")?;
     let camera = document.root("camera")?;
     camera.allow_only(&[&["viewport"], UNITY_KEYS, MATRIX_KEYS])?;
 
     let first_of = |keys: &[&'static str]| keys.iter().copied().find(|key| camera.has(key));
     let built = match (first_of(UNITY_KEYS), first_of(MATRIX_KEYS)) {
-        (_, None) => unity(&camera, origin)?.build(),
-        (None, Some(_)) => matrices(&camera, origin)?.build(),
+        (_, None) => WorldCamera::unity(
+            unity(&camera)?,
+            camera.optional::<[f64; 3]>("position")?.unwrap_or_default(),
+        ),
+        (None, Some(_)) => {
+            let view = camera.required("view")?;
+            WorldCamera::matrices(matrices(&camera)?, view)
+        }
         (Some(unity), Some(matrix)) => {
             let problem =
                 format!("cannot go with `{matrix}`; give Unity's settings or matrices, not both");
@@ -29,16 +35,12 @@ pub fn read(input: Input<impl Read>, origin: Origin) -> Result<Camera, Error> {
     built.map_err(|error| camera.locate(error))
 }
 
-fn unity(camera: &Object<'_>, origin: Origin) -> Result<UnityCamera, Error> {
+/// All but its position.
+fn unity(camera: &Object<'_>) -> Result<UnityCamera, Error> {
     if camera.has("fov_degrees") && camera.has("orthographic_size") {
         return Err(camera.refuse("orthographic_size", "cannot go with `fov_degrees`; keep one"));
     }
     let mut builder = Camera::unity(camera.required::<[f32; 4]>("viewport")?);
-    builder = if origin == Origin::ZERO {
-        camera.apply::<_, [f32; 3]>("position", builder, UnityCamera::position)?
-    } else {
-        builder.position(origin.point(camera.optional::<[f64; 3]>("position")?.unwrap_or_default()))
-    };
     builder = camera.apply::<_, [f32; 4]>("rotation", builder, UnityCamera::rotation)?;
     builder = camera.apply("near", builder, UnityCamera::near)?;
     builder = camera.apply("far", builder, UnityCamera::far)?;
@@ -46,13 +48,8 @@ fn unity(camera: &Object<'_>, origin: Origin) -> Result<UnityCamera, Error> {
     camera.apply("orthographic_size", builder, UnityCamera::orthographic_size)
 }
 
-fn matrices(camera: &Object<'_>, origin: Origin) -> Result<MatrixCamera, Error> {
-    // With no origin, a detour through f64 would only round twice.
-    let view = if origin == Origin::ZERO {
-        camera.required("view")?
-    } else {
-        origin.view(camera.required("view")?)
-    };
+/// All but its view.
+fn matrices(camera: &Object<'_>) -> Result<MatrixCamera, Error> {
     let projection = camera.required("projection")?;
     let depth = match camera.optional::<String>("depth")?.as_deref() {
         Some("standard") => Depth::Standard,
@@ -65,6 +62,6 @@ fn matrices(camera: &Object<'_>, origin: Origin) -> Result<MatrixCamera, Error> 
         }
     };
     let viewport: [f32; 4] = camera.required("viewport")?;
-    let builder = Camera::matrices(view, projection, depth, viewport);
+    let builder = Camera::matrices([0.0; 16], projection, depth, viewport);
     camera.apply("scale_factor", builder, MatrixCamera::scale_factor)
 }

@@ -1,6 +1,6 @@
 //! Why an input was refused, and where.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::io;
 
 /// An error of any type that led to an [`Error`].
@@ -90,14 +90,14 @@ impl fmt::Display for Error {
         if problem.kind == ErrorKind::Io {
             f.write_str("cannot read ")?;
         }
-        Printable(file).fmt(f)?;
+        printable(file).fmt(f)?;
         if let Some(line) = line {
             write!(f, ", line {line}")?;
         }
         if let Some(column) = column {
             write!(f, ", column {column}")?;
         }
-        write!(f, ": {}", Printable(&problem.text))
+        write!(f, ": {}", printable(&problem.text))
     }
 }
 
@@ -136,18 +136,20 @@ impl<T: Into<String>> From<T> for Problem {
 }
 
 /// Text that may come from a file, with its control characters escaped for a terminal's sake.
-pub(super) struct Printable<'a>(pub &'a str);
+pub fn printable(text: impl fmt::Display) -> String {
+    replace_controls(&text.to_string(), |control| control.escape_default().to_string())
+}
 
-impl fmt::Display for Printable<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|it| match is_control(it) {
-            true => it.escape_default().fmt(f),
-            false => f.write_char(it),
-        })
-    }
+/// The same for JSON, which must be on one line. serde_json leaves DEL and the C1 controls as they are.
+pub fn printable_json(json: &str) -> String {
+    replace_controls(json, |control| format!("\\u{:04x}", u32::from(control)))
+}
+
+fn replace_controls(text: &str, spell: fn(char) -> String) -> String {
+    text.chars().map(|it| if is_control(it) { spell(it) } else { it.into() }).collect()
 }
 
 /// Whether a terminal would obey it. The overrides of direction reorder what follows them.
-pub fn is_control(character: char) -> bool {
+fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

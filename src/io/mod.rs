@@ -1,22 +1,23 @@
-//! Reads models, scenes, cameras and tables, from files or any [`Read`](std::io::Read).
+//! Reads models, scenes, cameras and tables, from files or any [`Read`](std::io::Read), and writes
+//! tables of results.
 //!
 //! An [`Input`] is some bytes with a name, and a [`Reader`] turns it into the crate's types.
 //! Nothing here prints, and no file is opened unless the caller asks for it. `docs/guide/models.md`
 //! and `docs/reference/files.md` describe the formats.
 //!
 //! ```
-//! use planecast::io::{Input, Reader};
-//! use planecast::{Backend, Caster, Query};
+//! use planecast::io::{Input, Reader, RowKind};
+//! use planecast::{Caster, ask};
 //!
 //! let level = r#"{"shapes": [{"type": "plane", "normal": [0, 1, 0], "distance": 0}]}"#;
 //! let table = "ox,oy,oz,dx,dy,dz\n0,2,0,0,-1,0\n";
 //!
 //! let reader = Reader::new();
-//! let scene = reader.scene(Input::new("level.json", level.as_bytes()))?.into_scene();
-//! let rays = reader.rays(Input::new("rays.csv", table.as_bytes()))?.read(usize::MAX)?;
+//! let world = reader.world(Input::new("level.json", level.as_bytes()))?;
+//! let mut rays = reader.world_rays(Input::new("rays.csv", table.as_bytes()), RowKind::Rays, None)?;
 //!
-//! let caster = Caster::builder().backend(Backend::Cpu).build()?;
-//! assert_eq!(caster.nearest(&scene, &Query::new(), &rays)?[0].t(), 2.0);
+//! let hits = world.cast(&Caster::new()?, ask::Nearest::new(), rays.read(usize::MAX)?)?;
+//! assert_eq!(hits.hits()[0].t(), 2.0);
 //!
 //! let error = reader.model(Input::new("part.obj", &b"v 0 0 0\nv 1 one 0\n"[..])).unwrap_err();
 //! assert_eq!((error.file(), error.line()), ("part.obj", Some(2)));
@@ -41,16 +42,16 @@ mod scene;
 
 mod reader;
 
-#[doc(hidden)]
-pub mod _results;
+mod results;
 
 #[cfg(test)]
 mod testing;
 
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, printable, printable_json};
 pub use input::Input;
 pub use model::Model;
 pub use reader::Reader;
-pub use scene::SceneFile;
-pub use table::{FilterColumn, Table};
+pub use results::TableWriter;
+pub use scene::{SceneFile, WorldFile};
+pub use table::{FilterColumn, RayRows, RayTable, RowKind, Table, weighted_direction};
 pub use warning::Warning;

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use super::input::Quota;
 use super::resolver::Resolver;
-use super::{Error, FilterColumn, Input, Model, SceneFile, Table, camera, model, scene, table};
-use crate::{Camera, FanOrigin, Origin, Plane, Ray, RayFilter};
-
-type Segment = [[f32; 3]; 2];
+use super::scene::{self, Origins};
+use super::{
+    Error, FilterColumn, Input, Model, RayTable, RowKind, SceneFile, Table, WorldFile, camera,
+    model, table,
+};
+use crate::{Camera, Origin, Plane, Ray, Rebasing, World, WorldCamera, WorldDirections};
 
 /// Reads any number of [`Input`]s with the same settings.
 ///
@@ -20,8 +22,8 @@ type Segment = [[f32; 3]; 2];
 #[derive(Clone, Debug, Default)]
 pub struct Reader<'a> {
     resolver: Resolver<'a>,
-    origin: Origin,
-    has_auto_origin: bool,
+    /// Unless it is set, a world chooses its origins, and all else is read as it is.
+    rebasing: Option<Rebasing>,
     splits_objects: bool,
     quota: Quota,
 }
@@ -75,15 +77,20 @@ impl<'a> Reader<'a> {
         self
     }
 
-    /// Subtracts `origin` from every position before it is rounded to f32. By default nothing is
-    /// subtracted. Of this and [`with_auto_origin`](Self::with_auto_origin), the later call wins.
+    /// Sets how positions are rebased. By default a [world](Self::world) chooses its own origins, and
+    /// nothing is subtracted from what is read in f32.
     #[must_use]
-    pub fn with_origin(mut self, origin: Origin) -> Self {
-        (self.origin, self.has_auto_origin) = (origin, false);
-        self
+    pub fn with_rebasing(self, rebasing: Rebasing) -> Self {
+        Self { rebasing: Some(rebasing), ..self }
     }
 
-    /// Has each scene take [`Origin::near`] its bounds, which is zero unless it lies far away.
+    /// Subtracts `origin` from every position before it is rounded to f32.
+    #[must_use]
+    pub fn with_origin(self, origin: Origin) -> Self {
+        self.with_rebasing(origin.into())
+    }
+
+    /// Has each [scene](Self::scene) take one origin near its shapes, which is zero unless they lie far away.
     /// Models, cameras, rays and planes must move with a scene, so they are refused until the
     /// reader is given its origin:
     ///
@@ -97,9 +104,8 @@ impl<'a> Reader<'a> {
     /// # Ok::<(), planecast::io::Error>(())
     /// ```
     #[must_use]
-    pub fn with_auto_origin(mut self) -> Self {
-        (self.origin, self.has_auto_origin) = (Origin::ZERO, true);
-        self
+    pub fn with_auto_origin(self) -> Self {
+        self.with_rebasing(Rebasing::Auto)
     }
 
     /// Whether an .obj file that is read as a scene gives one shape for each `o` that has faces, or
@@ -138,145 +144,94 @@ impl<'a> Reader<'a> {
         Model::new(contents, origin, self.quota)
     }
 
-    /// Reads a scene from JSON or, if the input is named as a model is, from that model.
+    /// Reads a world from a scene file or, if the input is named as a model is, from that model.
     ///
     /// # Errors
-    /// If it cannot be read, is damaged or past a limit, has a shape that a scene refuses, or has a
+    /// If it cannot be read, is damaged or past a limit, has a shape that a world refuses, or has a
     /// `path` that gives no model.
+    pub fn world(&self, input: Input<impl Read>) -> Result<WorldFile, Error> {
+        let origins = Origins { rebasing: self.rebasing.unwrap_or(Rebasing::Auto), is_one: false };
+        scene::read(input.within(self.quota), &self.resolver, origins, self.splits_objects)
+    }
+
+    /// Reads the same as one f32 scene, as embedding and a [`Service`](crate::Service) take.
+    ///
+    /// # Errors
+    /// As [`world`](Self::world).
     pub fn scene(&self, input: Input<impl Read>) -> Result<SceneFile, Error> {
-        let origin = (!self.has_auto_origin).then_some(self.origin);
-        scene::read(input.within(self.quota), &self.resolver, origin, self.splits_objects)
+        let origins = Origins { rebasing: self.rebasing.unwrap_or(Rebasing::Off), is_one: true };
+        scene::read(input.within(self.quota), &self.resolver, origins, self.splits_objects)
+            .map(SceneFile)
     }
 
     /// Reads a camera from JSON: Unity's settings, or a renderer's matrices.
     ///
     /// # Errors
     /// If it cannot be read, is damaged, or has a value that a camera refuses.
-    pub fn camera(&self, input: Input<impl Read>) -> Result<Camera, Error> {
-        let origin = self.origin_for(&input)?;
-        camera::read(input, origin)
+    pub fn world_camera(&self, input: Input<impl Read>) -> Result<WorldCamera, Error> {
+        camera::read(input)
     }
 
-    /// Opens a table `ox,oy,oz,dx,dy,dz`. Directions are normalised, as by [`Ray::new`].
+    /// Reads the same for a scene.
+    ///
+    /// # Errors
+    /// As [`world_camera`](Self::world_camera).
+    pub fn camera(&self, input: Input<impl Read>) -> Result<Camera, Error> {
+        let (origin, name) = (self.origin_for(&input)?, input.name.clone());
+        camera::read(input)?.at(origin).map_err(|error| Error::new(&name, error.to_string()))
+    }
+
+    /// Opens a table whose rows are of this `kind`, in a world's own coordinates.
+    ///
+    /// Given the `world` that they are for, it reads every [`FilterColumn`] that the table names. The
+    /// table must then have the listed ones, which come last and in that order if it has no names.
     ///
     /// # Errors
     /// If its beginning cannot be read, does not show those columns, or names one that would be
-    /// wrong to skip, such as a [`FilterColumn`].
+    /// wrong to skip.
+    pub fn world_rays<R: Read>(
+        &self,
+        input: Input<R>,
+        kind: RowKind,
+        world: Option<(&World, &[FilterColumn])>,
+    ) -> Result<RayTable<R>, Error> {
+        RayTable::open(input, kind, world)
+    }
+
+    /// Reads a whole table `dx,dy,dz`, which may also have a `weight`. A fan that is not `summed` drops
+    /// that, so it need not refuse a column that may be meant as one, such as `hours`.
+    ///
+    /// # Errors
+    /// As [`world_rays`](Self::world_rays), and for a damaged row or too many.
+    pub fn directions(
+        &self,
+        input: Input<impl Read>,
+        summed: bool,
+    ) -> Result<WorldDirections, Error> {
+        table::read_directions(input, summed)
+    }
+
+    /// Opens a table `nx,ny,nz,d` in f64, for a [`PlaneCast`](crate::PlaneCast).
+    ///
+    /// # Errors
+    /// As [`world_rays`](Self::world_rays).
+    pub fn world_planes<R: Read>(&self, input: Input<R>) -> Result<Table<[f64; 4], R>, Error> {
+        Table::open(input, table::WORLD_PLANES, Origin::ZERO)
+    }
+
+    /// Opens a table `ox,oy,oz,dx,dy,dz` for a scene. Directions are normalised.
+    ///
+    /// # Errors
+    /// As [`world_rays`](Self::world_rays).
     pub fn rays<R: Read>(&self, input: Input<R>) -> Result<Table<Ray, R>, Error> {
         let origin = self.origin_for(&input)?;
         Table::open(input, table::RAYS, origin)
     }
 
-    /// Opens a table `ax,ay,az,bx,by,bz`, for [`Rays::segments`](crate::Rays::segments).
-    ///
-    /// # Errors
-    /// As [`rays`](Self::rays).
-    pub fn segments<R: Read>(&self, input: Input<R>) -> Result<Table<Segment, R>, Error> {
-        let origin = self.origin_for(&input)?;
-        Table::open(input, table::SEGMENTS, origin)
-    }
-
-    /// Opens a table of rays with every [`FilterColumn`] that it names. It must have `columns`,
-    /// which in a table without names come last and in this order.
-    ///
-    /// # Errors
-    /// As [`rays`](Self::rays).
-    pub fn filtered_rays<R: Read>(
-        &self,
-        input: Input<R>,
-        columns: &[FilterColumn],
-    ) -> Result<Table<(Ray, RayFilter), R>, Error> {
-        let origin = self.origin_for(&input)?;
-        Table::open(input, table::filtered_rays(columns), origin)
-    }
-
-    /// As [`filtered_rays`](Self::filtered_rays), for segments.
-    ///
-    /// # Errors
-    /// As [`rays`](Self::rays).
-    pub fn filtered_segments<R: Read>(
-        &self,
-        input: Input<R>,
-        columns: &[FilterColumn],
-    ) -> Result<Table<(Segment, RayFilter), R>, Error> {
-        let origin = self.origin_for(&input)?;
-        Table::open(input, table::filtered_segments(columns), origin)
-    }
-
-    /// Opens a table `ox,oy,oz`, which may also have a rotation `qx,qy,qz,qw` or a normal
-    /// `nx,ny,nz`. Without names, its width tells which. The first three may be named `x,y,z`.
-    ///
-    /// # Errors
-    /// As [`rays`](Self::rays).
-    pub fn fan_origins<R: Read>(&self, input: Input<R>) -> Result<Table<FanOrigin, R>, Error> {
-        let origin = self.origin_for(&input)?;
-        Table::open(input, table::FAN_ORIGINS, origin)
-    }
-
-    /// As [`filtered_rays`](Self::filtered_rays), for a fan's origins.
-    ///
-    /// # Errors
-    /// As [`rays`](Self::rays).
-    pub fn filtered_fan_origins<R: Read>(
-        &self,
-        input: Input<R>,
-        columns: &[FilterColumn],
-    ) -> Result<Table<(FanOrigin, RayFilter), R>, Error> {
-        let origin = self.origin_for(&input)?;
-        Table::open(input, table::filtered_fan_origins(columns), origin)
-    }
-
-    /// Opens a table `dx,dy,dz`, which may also have a `weight`, for
-    /// [`FanDirections::weighted`](crate::FanDirections::weighted).
-    ///
-    /// # Errors
-    /// As [`rays`](Self::rays).
-    pub fn fan_directions<R: Read>(
-        &self,
-        input: Input<R>,
-    ) -> Result<Table<([f32; 3], f32), R>, Error> {
-        Table::open(input, table::FAN_DIRECTIONS, self.origin)
-    }
-
-    /// Opens the same table for a fan that is not summed. It drops any weight, so it need not
-    /// refuse a column that may be meant as one, such as `hours`.
-    ///
-    /// # Errors
-    /// As [`rays`](Self::rays).
-    pub fn unweighted_directions<R: Read>(
-        &self,
-        input: Input<R>,
-    ) -> Result<Table<[f32; 3], R>, Error> {
-        Table::open(input, table::UNWEIGHTED_DIRECTIONS, self.origin)
-    }
-
-    /// Opens a table `x,y,z` of places in the world, for [`Rays::probes`](crate::Rays::probes).
-    ///
-    /// # Errors
-    /// As [`rays`](Self::rays).
-    pub fn positions<R: Read>(&self, input: Input<R>) -> Result<Table<[f32; 3], R>, Error> {
-        let origin = self.origin_for(&input)?;
-        Table::open(input, table::POSITIONS, origin)
-    }
-
-    /// As [`filtered_rays`](Self::filtered_rays), for positions, which may have a `mask` and an
-    /// `ignore` but no range.
-    ///
-    /// # Errors
-    /// As [`rays`](Self::rays).
-    pub fn filtered_positions<R: Read>(
-        &self,
-        input: Input<R>,
-        columns: &[FilterColumn],
-    ) -> Result<Table<([f32; 3], RayFilter), R>, Error> {
-        let origin = self.origin_for(&input)?;
-        Table::open(input, table::filtered_positions(columns), origin)
-    }
-
     /// Opens a table `nx,ny,nz,d`. Planes are used as given, as by [`Plane::from_raw`].
     ///
     /// # Errors
-    /// As [`rays`](Self::rays).
+    /// As [`world_rays`](Self::world_rays).
     pub fn planes<R: Read>(&self, input: Input<R>) -> Result<Table<Plane, R>, Error> {
         let origin = self.origin_for(&input)?;
         Table::open(input, table::PLANES, origin)
@@ -285,14 +240,17 @@ impl<'a> Reader<'a> {
     /// Opens a table `x,y` of screen points, for [`Rays::points`](crate::Rays::points).
     ///
     /// # Errors
-    /// As [`rays`](Self::rays).
+    /// As [`world_rays`](Self::world_rays).
     pub fn screen_points<R: Read>(&self, input: Input<R>) -> Result<Table<[f32; 2], R>, Error> {
-        Table::open(input, table::POINTS, self.origin)
+        Table::open(input, table::POINTS, Origin::ZERO)
     }
 
     fn origin_for<R>(&self, input: &Input<R>) -> Result<Origin, Error> {
         let problem =
             "only a scene can choose an origin; call `with_origin(scene_file.origin())` first";
-        if self.has_auto_origin { Err(Error::new(&input.name, problem)) } else { Ok(self.origin) }
+        self.rebasing
+            .unwrap_or(Rebasing::Off)
+            .origin()
+            .ok_or_else(|| Error::new(&input.name, problem))
     }
 }

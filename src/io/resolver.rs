@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use super::error::{Cause, Error};
 use super::input::{Input, Quota};
-use super::model::{self, Model, Surface, cached};
+use super::model::{self, Model, cached};
 use super::warning::Warning;
+use crate::world::surface::Surface;
 
 type Lookup<'a> = dyn Fn(&str) -> Result<Model, Cause> + Send + Sync + 'a;
 

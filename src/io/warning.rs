@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::error::Printable;
+use super::error::printable;
 
 /// Something in a file that was skipped, or has lost its precision. Show it to the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,10 +30,10 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Printable(&self.file).fmt(f)?;
+        printable(&self.file).fmt(f)?;
         if let Some(line) = self.line {
             write!(f, ", line {line}")?;
         }
-        write!(f, ": {}", Printable(&self.doubt))
+        write!(f, ": {}", printable(&self.doubt))
     }
 }

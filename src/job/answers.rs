@@ -1,6 +1,6 @@
 //! The forms that answers take: a value for each ray, a list for each ray, or a sum for each origin.
 
-use std::borrow::{Borrow, BorrowMut};
+use std::borrow::BorrowMut;
 use std::fmt::Debug;
 use std::ops::Range;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -14,7 +14,7 @@ use crate::scene::{Hit, HitLists, Sum};
 /// A place for the answers of some rays.
 pub trait Answers: Send + Sync + 'static {
     /// What a caller is given, and how a check looks at that.
-    type Given: Borrow<Self::View> + Send + 'static;
+    type Given: Send + 'static;
     type View: ?Sized;
     type Owned: BorrowMut<Self> + Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static;
 

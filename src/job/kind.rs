@@ -1,5 +1,6 @@
 //! What a kind of question must provide. The kinds are in `queries/`.
 
+use std::borrow::Borrow;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::info::{Input, Output, QueryInfo};
@@ -16,7 +17,7 @@ use crate::verify::{Report, Trial};
 /// Something that a scene can be asked. Only the types in [`ask`](crate::ask) are questions.
 pub trait Question: QueryKind<Answers: Answers<Given = <Self as Question>::Output>> + Copy {
     /// The answers of a whole batch.
-    type Output: Send + 'static;
+    type Output: Borrow<<Self::Answers as Answers>::View> + Send + 'static;
 
     /// The question, about the hits that `query` keeps.
     fn about(query: Query) -> Self;

@@ -7,6 +7,7 @@ mod answers;
 mod batch;
 mod info;
 mod kind;
+mod per_ray;
 mod planes;
 pub mod queries;
 #[cfg(own_device)]
@@ -21,6 +22,7 @@ pub use answers::Answers;
 pub use batch::{Batch, References, TypedTarget};
 pub use info::{Input, Output, Per, QueryInfo};
 pub use kind::QueryKind;
+pub use per_ray::{PerRay, Record, Scalar};
 pub use planes::PlaneTarget;
 pub use queries::*;
 #[cfg(own_device)]

@@ -27,6 +27,7 @@ impl Reference {
     }
 }
 
+#[allow(missing_debug_implementations, reason = "only the crate itself has one")]
 pub struct SceneTarget<'a, K> {
     pub scene: &'a Scene,
     pub query: Query,

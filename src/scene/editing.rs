@@ -26,12 +26,16 @@ impl Scene {
     /// negative size, a zero quaternion, a sheared rectangle, a clip that is no earlier rectangle, a
     /// chain of more than 32 clips, or more than 2³⁰ shapes. The scene is then unchanged.
     pub fn add(&mut self, shape: impl Into<Shape>) -> Result<ShapeId> {
-        let id = ShapeId(self.store.next_id);
-        if id.0 == Hit::MISS.shape || self.len() == MAX_SHAPES {
-            return Err(Flaw::new("id", "is past what one scene can hold; start a new one").of(id));
-        }
+        let id = next_id(self.store.next_id, self.len())?;
         self.put(id, shape.into())?.next_id += 1;
         Ok(id)
+    }
+
+    /// Adds or replaces the shape with this id, for a caller that gives out the ids itself.
+    pub(crate) fn insert(&mut self, id: ShapeId, shape: Shape) -> Result<()> {
+        let store = self.put(id, shape)?;
+        store.next_id = store.next_id.max(id.0 + 1);
+        Ok(())
     }
 
     /// Moves a rectangle, a mesh or a collider.
@@ -172,7 +176,16 @@ impl Scene {
     }
 }
 
-fn unknown(id: ShapeId) -> Error {
+/// The id with this number, if there is room for it among `len` shapes.
+pub(crate) fn next_id(number: u32, len: usize) -> Result<ShapeId> {
+    if number == Hit::MISS.shape || len == MAX_SHAPES {
+        let problem = "is past what one scene can hold; start a new one";
+        return Err(Flaw::new("id", problem).of(ShapeId(number)));
+    }
+    Ok(ShapeId(number))
+}
+
+pub(crate) fn unknown(id: ShapeId) -> Error {
     Flaw::new("id", "is not in this scene; use one that `add` gave and is not yet removed").of(id)
 }
 

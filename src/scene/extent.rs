@@ -1,11 +1,10 @@
 //! The exact bounds of a scene, without moving every vertex of each instance.
 
-use std::array::from_fn;
-
 use super::bvh::{Child, LEAF};
 use super::mesh::MeshData;
 use super::{Geometry, Scene};
 use crate::geometry::double::{self, Vector, box_reach, widen};
+use crate::geometry::{Aabb, Affine};
 
 impl Scene {
     /// The least and the greatest corner of the box around all shapes but planes, if there are any.
@@ -13,21 +12,29 @@ impl Scene {
     /// It is worked out in f64 on each call. A rectangle's padding plays no part, nor does a vertex
     /// that no triangle uses.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
-        // How far the shapes reach along −x, −y, −z, +x, +y and +z.
-        let mut reaches = [f64::NEG_INFINITY; 6];
+        let mut bounds = Aabb::EMPTY;
         for (_, shape) in self.iter() {
             let Some(transform) = shape.transform() else { continue };
-            let (columns, position) = (transform.columns(), widen(transform.position()));
-            for (side, known) in reaches.iter_mut().enumerate() {
-                let (axis, sign) = (side % 3, if side < 3 { -1.0 } else { 1.0 });
-                let (direction, shift) = (columns.map(|it| sign * it[axis]), sign * position[axis]);
-                let least = *known - shift;
-                let reach = reach_of(shape.geometry(), direction, least);
-                *known = if reach > least { reach + shift } else { *known };
+            let (columns, translation) = (transform.columns(), widen(transform.position()));
+            shape.geometry().grow(&mut bounds, &Affine { columns, translation });
+        }
+        bounds.corners()
+    }
+}
+
+impl Geometry {
+    /// Has `bounds` hold this, were it placed by `affine` and not by its own transform.
+    pub(crate) fn grow(&self, bounds: &mut Aabb, affine: &Affine) {
+        for (sign, corner) in [(-1.0, &mut bounds.min), (1.0, &mut bounds.max)] {
+            for (axis, known) in corner.iter_mut().enumerate() {
+                let least = sign * (*known - affine.translation[axis]);
+                let reach = reach_of(self, double::scale(affine.row(axis), sign), least);
+                if reach > least {
+                    // Adding zero leaves no negative zeros.
+                    *known = affine.translation[axis] + sign * reach + 0.0;
+                }
             }
         }
-        // Subtracting from zero leaves no negative zeros.
-        reaches[0].is_finite().then(|| [from_fn(|i| 0.0 - reaches[i]), from_fn(|i| reaches[3 + i])])
     }
 }
 

@@ -56,6 +56,10 @@ impl HitLists {
         &self.hits
     }
 
+    pub(crate) fn hits_mut(&mut self) -> &mut [Hit] {
+        &mut self.hits
+    }
+
     /// Whether `max_hits` cut hits from this ray's list.
     pub fn is_truncated(&self, ray: usize) -> bool {
         self.truncated.get(ray).is_some_and(|&truncated| truncated)

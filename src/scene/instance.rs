@@ -49,7 +49,6 @@ impl Instance {
     }
 
     /// What a mesh at `transform` needs baked into a copy, if anything.
-    #[cfg(feature = "io")]
     pub fn baked_part(transform: &Transform) -> Option<Matrix> {
         let unit = matrix::unit_columns(&transform.columns());
         split(transform, &unit).filter(|_| has_area(&unit)).map(|(inner, _)| inner)

@@ -6,6 +6,7 @@ mod editing;
 mod extent;
 mod hit;
 mod hit_lists;
+pub(crate) mod id_map;
 pub(crate) mod identity;
 mod instance;
 mod lazy_tree;
@@ -27,6 +28,7 @@ pub(crate) mod sum;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use editing::{next_id, unknown};
 pub use hit::Hit;
 #[cfg(own_device)]
 pub(crate) use hit_lists::PartSize;
@@ -36,6 +38,7 @@ pub(crate) use instance::Instance;
 pub use mesh::Mesh;
 pub(crate) use mesh::TrianglePack;
 pub(crate) use mesh_ray::{Margins, Meeting, MeshRay};
+pub(crate) use point::Facet;
 pub(crate) use pose::Pose;
 pub use query::{Query, Sort, draw_orders};
 pub use shape::{Geometry, Shape, ShapeId};

@@ -11,7 +11,7 @@ const LEAST_WEIGHT: f64 = -1e-9;
 
 /// The plane of a surface near some point, in the world.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Facet {
+pub(crate) struct Facet {
     pub anchor: Vector,
     /// Of length 1.
     pub normal: Vector,
@@ -24,8 +24,11 @@ impl Facet {
     }
 
     pub fn of_plane(plane: &Plane) -> Option<Self> {
-        let normal = widen(plane.normal());
-        let share = -f64::from(plane.distance()) / double::dot(normal, normal);
+        Self::of_equation(widen(plane.normal()), plane.distance().into())
+    }
+
+    pub fn of_equation(normal: Vector, distance: f64) -> Option<Self> {
+        let share = -distance / double::dot(normal, normal);
         Self::new([double::scale(normal, share), normal])
     }
 
@@ -39,7 +42,7 @@ impl Facet {
 
     /// Moves `point` into the plane: along the ray where it can, so that the coordinates which the
     /// ray does not change keep their bits.
-    fn settle(&self, point: Vector, direction: Vector) -> Vector {
+    pub fn settle(&self, point: Vector, direction: Vector) -> Vector {
         let Self { anchor, normal } = *self;
         let is_steep = double::dot(normal, direction).abs() > GRAZING * double::length(direction);
         let way = if is_steep { direction } else { normal };

@@ -85,7 +85,7 @@ impl<A: Answers + ?Sized> Progress<A> {
             let mut own = A::allocate(range.len())?;
             let mut order = engine.order(own_target.batch(own_rays, own.borrow_mut()));
             order.check = share_of(order.check, &range, rays.len());
-            append(run, range.start, engine.fulfil(order)?);
+            run.append(range.start, engine.fulfil(order)?);
             answers.part(range.clone()).fill_from(own.borrow());
             if run.fallback == Some(Fallback::WrongResult) {
                 // The earlier slices came from the same device, so the CPU starts over.
@@ -124,19 +124,6 @@ fn share_of(check: Check, range: &Range<usize>, len: usize) -> Check {
     let Check::Sampled(size) = check else { return check };
     let up_to = |ray: usize| (size as u128 * ray as u128 / len as u128) as usize;
     Check::Sampled(up_to(range.end) - up_to(range.start))
-}
-
-/// Adds the story of the slice that starts at ray `first`.
-fn append(run: &mut Run, first: usize, slice: Run) {
-    run.gpu_rays += slice.gpu_rays;
-    run.cpu_rays += slice.cpu_rays;
-    run.unfinished_rays += slice.unfinished_rays;
-    if run.fallback.is_none() || slice.fallback == Some(Fallback::WrongResult) {
-        run.fallback = slice.fallback;
-    }
-    if let Some(report) = slice.report {
-        run.report.get_or_insert_default().append_from(first, report);
-    }
 }
 
 #[cfg(test)]

@@ -37,7 +37,7 @@ impl Report {
     /// Whether at least half of the rays had one right answer to be held to.
     ///
     /// If not, [`Report::passed`] says little: f32 is too coarse for the scene, most often since it
-    /// lies far from zero. An [`Origin`](crate::Origin) mends that.
+    /// lies far from zero. A [`World`](crate::World) mends that.
     pub fn is_conclusive(&self) -> bool {
         self.error.is_none() && self.borderline + self.undecidable <= self.agreed + self.wrong
     }
@@ -95,7 +95,7 @@ impl Report {
     }
 
     /// Adds the report on rays whose indices count from `base`.
-    pub(crate) fn append_from(&mut self, base: usize, next: Report) {
+    pub fn append_from(&mut self, base: usize, next: Report) {
         let wanted = DESCRIBED - self.first_wrong.len();
         let renumbered = |wrong: WrongRay| WrongRay { index: base + wrong.index, ..wrong };
         self.first_wrong.extend(next.first_wrong.into_iter().take(wanted).map(renumbered));
@@ -106,6 +106,11 @@ impl Report {
         self.largest_error = self.largest_error.max(next.largest_error);
         self.bound_used = self.bound_used.max(next.bound_used);
         self.error = self.error.take().or(next.error);
+    }
+
+    /// Counts the rays that it lacks of `rays` as agreed: they were seen in f64 to miss everything.
+    pub(crate) fn fill_up(&mut self, rays: usize) {
+        self.agreed += rays.saturating_sub(self.rays());
     }
 
     /// After checking a sample whose ray `i` was ray `original[i]`, restores those numbers.

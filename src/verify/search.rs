@@ -135,7 +135,7 @@ impl<'a> Search<'a> {
     fn layer(&mut self, layer: &Layer, outdated: &'a [ShapeId]) -> ControlFlow<()> {
         let Layer { planes, rects, instances, solids, tree, .. } = layer;
         self.outdated = outdated;
-        for (label, plane) in planes {
+        for (label, plane) in planes.iter().filter(|_| !self.query.skips_planes) {
             self.plane(label, plane)?;
         }
         self.visit(tree, (self.beam, 0.0), i32::MAX, |search, index| {

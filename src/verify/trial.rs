@@ -14,6 +14,7 @@ pub(super) const BLOCK: usize = 128;
 
 /// A trial is one run of the checker: a scene, a query and the rays whose results are to be judged.
 #[derive(Clone, Copy)]
+#[allow(missing_debug_implementations, reason = "only the crate itself has one")]
 pub struct Trial<'a> {
     pub(super) model: &'a Model,
     pub(super) query: &'a Query,

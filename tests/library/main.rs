@@ -25,6 +25,7 @@ mod surfaces;
 mod types;
 mod unaided;
 mod unity_vectors;
+mod world;
 
 use std::borrow::Borrow;
 use std::sync::LazyLock;

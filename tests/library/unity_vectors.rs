@@ -137,7 +137,6 @@ fn every_backend_gives_unitys_bits_in_exact_precision() {
         cases.iter().map(|case| (plane_of(case), ray_of(case))).unzip();
     for super::Unaided(caster) in super::casters(Precision::Exact) {
         let batch = caster.cast_plane(&planes, &rays).unwrap();
-        let points = caster.cast_plane_points(&planes, &rays).unwrap();
         assert_eq!(batch.run().gpu_rays() > 0, caster.adapter().is_some());
         for (index, case) in cases.iter().enumerate() {
             let expected = &case["expected"];
@@ -148,7 +147,7 @@ fn every_backend_gives_unitys_bits_in_exact_precision() {
                 "{case}"
             );
             assert_eq!(
-                points[index].map(texts),
+                (batch[index] > 0.0).then(|| texts(rays[index].point_at(batch[index]))),
                 (expected["hit"] == true).then(|| respell(&expected["point"])),
                 "{case}"
             );

@@ -1,18 +1,17 @@
-//! Cameras of the world, each made for a scene at some origin.
+//! Cameras of the world.
 
-use planecast::{Depth, Origin};
+use planecast::{Depth, WorldCamera};
 use pyo3::prelude::*;
 
 use crate::errors::{OrRaise, invalid};
 
 #[pyclass(frozen, module = "planecast._core")]
-pub struct Camera(pub planecast::Camera);
+pub struct Camera(pub WorldCamera);
 
 #[pymethods]
 impl Camera {
     #[staticmethod]
     fn matrices(
-        origin: [f64; 3],
         view: [f64; 16],
         projection: [f32; 16],
         depth: &str,
@@ -28,14 +27,13 @@ impl Camera {
                 return Err(invalid("depth", problem));
             }
         };
-        let view = Origin::new(origin).or_raise()?.view(view);
-        let camera = planecast::Camera::matrices(view, projection, depth, viewport);
-        camera.scale_factor(scale_factor).build().map(Self).or_raise()
+        let camera =
+            planecast::Camera::matrices(view.map(|it| it as f32), projection, depth, viewport);
+        WorldCamera::matrices(camera.scale_factor(scale_factor), view).map(Self).or_raise()
     }
 
     #[staticmethod]
     fn unity(
-        origin: [f64; 3],
         viewport: [f32; 4],
         position: [f64; 3],
         rotation: [f32; 4],
@@ -43,19 +41,19 @@ impl Camera {
         orthographic_size: Option<f32>,
         depths: [f32; 2],
     ) -> PyResult<Self> {
-        let (position, [near, far]) = (Origin::new(origin).or_raise()?.point(position), depths);
-        let camera = planecast::Camera::unity(viewport).position(position).rotation(rotation);
+        let camera =
+            planecast::Camera::unity(viewport).rotation(rotation).near(depths[0]).far(depths[1]);
         let camera = match orthographic_size {
             Some(size) => camera.orthographic_size(size),
             None => camera.fov_degrees(fov_degrees),
         };
-        camera.near(near).far(far).build().map(Self).or_raise()
+        WorldCamera::unity(camera, position).map(Self).or_raise()
     }
 
     /// Its rows and columns of pixels.
     #[getter]
     fn shape(&self) -> (u32, u32) {
-        let [columns, rows] = self.0.resolution().unwrap_or_default();
+        let [columns, rows] = self.0.at_its_eye().1.resolution().unwrap_or_default();
         (rows, columns)
     }
 }

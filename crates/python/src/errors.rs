@@ -26,7 +26,7 @@ impl<T> OrRaise<T> for planecast::Result<T> {
         self.map_err(|error| match error {
             Error::Invalid { field, problem, .. } => {
                 let argument = match field {
-                    "matrix" | "scale" => "transform",
+                    "matrix" | "scale" | "position" => "transform",
                     "normal" | "distance" => "plane",
                     same => same,
                 };

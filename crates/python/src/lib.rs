@@ -8,28 +8,20 @@ mod errors;
 
 mod process;
 
+mod camera;
+mod heading;
 mod vectors;
 
-mod placement;
-
-mod world;
-
-mod pickled;
-
-mod camera;
-
 mod block;
-
-mod heading;
-mod hits;
+mod record;
 
 mod snapshot;
 
+mod lists;
 mod lone_ray;
 
-mod scene;
-
 mod cast;
+mod scene;
 
 #[pyo3::pymodule]
 mod _core {
@@ -38,8 +30,7 @@ mod _core {
         camera::Camera,
         cast::Cast,
         errors::{VerificationError, redone},
-        hits::Lists,
-        lone_ray::LoneRay,
+        lists::Lists,
         process::{abandon_pools, adapters},
         scene::{BuiltMesh, Scene},
         snapshot::Snapshot,

@@ -1,14 +1,15 @@
 //! A short way for one ray, which takes far less time than cutting a cast into blocks.
 
+use bytemuck::{cast_slice, pod_read_unaligned};
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArrayDyn, PyUntypedArray};
-use planecast::{Backend, Caster, Hit, Precision, Query, Ray};
+use numpy::{Element, PyArray1, PyArrayDyn, PyUntypedArray};
+use planecast::named::{Scalar, Spec};
+use planecast::{Backend, Query, Runner, WorldRays};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyTuple};
 
 use crate::errors::OrRaise;
-use crate::hits::{Record, rough_point};
 use crate::process::{self, Workers};
 use crate::snapshot::Snapshot;
 
@@ -16,45 +17,63 @@ type Any<'py> = Bound<'py, PyAny>;
 /// `t_min`, `t_max`, `mask`, `cull_back` and `touching`, as the user gave them.
 pub type Limits<'py> = (Any<'py>, Any<'py>, Any<'py>, Any<'py>, Any<'py>);
 
-#[pyclass(frozen, module = "planecast._core")]
-pub struct LoneRay {
+/// An array of one number, or what a `Hits` is made from. It is `None` for all that the long way must
+/// deal with: more rays, limits that are no plain numbers, or a warning.
+pub fn cast<'py>(
     snapshot: Snapshot,
-    ray: Ray,
-    query: Query,
-    /// That of the results: no axis, or one of length 1.
-    shape: &'static [usize],
+    name: &str,
+    [start, direction]: [&Bound<'py, PyUntypedArray>; 2],
+    limits: Limits<'py>,
+) -> PyResult<Option<Any<'py>>> {
+    let (py, mut spec) = (start.py(), Spec::new(name).or_raise()?);
+    let (Some(point), Some(heading), Some(query)) =
+        (vector(start), vector(direction), query(limits))
+    else {
+        return Ok(None);
+    };
+    spec.query = query;
+    let rays = match start.cast::<PyArrayDyn<f32>>() {
+        Ok(_) => WorldRays::from_raw([point.map(|it| it as f32)], [heading]),
+        Err(_) => WorldRays::from_raw([point], [heading]),
+    };
+    let caster = process::caster(py, Backend::Cpu)?;
+    let mut answers = Workers::Caller.detach(py, || {
+        pollster::block_on(spec.cast(
+            &snapshot.world,
+            Runner::Caster(&caster),
+            rays.or_raise()?,
+            None,
+        ))
+        .or_raise()
+    })?;
+    let shape: &[usize] = if start.ndim().max(direction.ndim()) == 1 { &[] } else { &[1] };
+    let (mut rough, mut normal) = ([0; 6], [[0.0; 3]]);
+    let rough = &mut rough[..snapshot.rough_words()];
+    answers.hits_mut().into_iter().for_each(|hits| snapshot.finish(hits, rough, &mut normal));
+    let record = answers.records();
+    match spec.kind.scalar() {
+        _ if answers.doubt().is_some() => return Ok(None),
+        Some(Scalar::Flag) => array(py, &[record[0] != 0], shape),
+        Some(Scalar::F32) => array(py, &[pod_read_unaligned::<f32>(record)], shape),
+        Some(_) => array(py, &[pod_read_unaligned::<u32>(record)], shape),
+        None => {
+            let [words, rough] =
+                [cast_slice(record), &*rough].map(|it| PyArray1::from_slice(py, it));
+            let normal = PyArray1::from_slice(py, &normal[0]);
+            (PyTuple::new(py, shape)?, words, rough, normal, snapshot).into_bound_py_any(py)
+        }
+    }
+    .map(Some)
 }
 
-impl LoneRay {
-    /// `None` for all that the long way must deal with: more rays, or limits that are no plain numbers.
-    pub fn new(
-        snapshot: Snapshot,
-        [start, direction]: [&Bound<'_, PyUntypedArray>; 2],
-        (t_min, t_max, mask, cull_back, touching): Limits<'_>,
-    ) -> Option<Self> {
-        let ray = Ray::from_raw(
-            snapshot.origin.point(vector(start)?),
-            vector(direction)?.map(|it| it as f32),
-        );
-        let (t_min, t_max) = (number(&t_min)?, number(&t_max)?);
-        let query = (Query::new().with_t_min(t_min as f32).with_t_max(t_max as f32))
-            .with_mask(mask.cast_exact::<PyInt>().ok()?.extract().ok()?)
-            .with_cull_back(cull_back.extract().ok()?)
-            .with_touching(touching.extract().ok()?);
-        let shape: &[usize] = if start.ndim().max(direction.ndim()) == 1 { &[] } else { &[1] };
-        (0.0..=t_max).contains(&t_min).then_some(Self { snapshot, ray, query, shape })
-    }
+fn array<'py, T: Element>(py: Python<'py>, items: &[T], shape: &[usize]) -> PyResult<Any<'py>> {
+    Ok(PyArray1::from_slice(py, items).reshape(shape)?.into_any())
+}
 
-    fn cast<T: Send>(
-        &self,
-        py: Python<'_>,
-        mut answer: [T; 1],
-        cast: impl FnOnce(&Caster, &[Ray; 1], &mut [T]) -> planecast::Result<planecast::Run> + Send,
-    ) -> PyResult<[T; 1]> {
-        let caster = process::caster(py, Backend::Cpu, Precision::Fast)?;
-        Workers::Caller.detach(py, || cast(&caster, &[self.ray], &mut answer).or_raise())?;
-        Ok(answer)
-    }
+fn query((t_min, t_max, mask, cull_back, touching): Limits<'_>) -> Option<Query> {
+    let query = Query::new().with_t_min(number(&t_min)? as f32).with_t_max(number(&t_max)? as f32);
+    let query = query.with_mask(mask.cast_exact::<PyInt>().ok()?.extract().ok()?);
+    Some(query.with_cull_back(cull_back.extract().ok()?).with_touching(touching.extract().ok()?))
 }
 
 fn vector(array: &Bound<'_, PyUntypedArray>) -> Option<[f64; 3]> {
@@ -69,39 +88,4 @@ fn vector(array: &Bound<'_, PyUntypedArray>) -> Option<[f64; 3]> {
 fn number(value: &Any<'_>) -> Option<f64> {
     let is_plain = value.is_instance_of::<PyFloat>() || value.is_exact_instance_of::<PyInt>();
     is_plain.then(|| value.extract().ok())?
-}
-
-#[pymethods]
-impl LoneRay {
-    /// What a `Hits` is made from.
-    fn nearest<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
-        let Self { snapshot: snapshot @ Snapshot { scene, .. }, ray, query, shape } = self;
-        let [hit] =
-            self.cast(py, [Hit::MISS], |it, rays, hits| it.nearest_into(scene, query, rays, hits))?;
-        let words: [u32; 7] = bytemuck::cast(Record::new(ray, &hit));
-        let point = PyArray1::from_slice(py, &rough_point(ray, &hit));
-        let normal = PyArray1::from_slice(py, &scene.normal_at(ray, &hit).unwrap_or_default());
-        (
-            PyTuple::new(py, *shape)?,
-            PyArray1::from_slice(py, &words),
-            point,
-            normal,
-            snapshot.clone(),
-        )
-            .into_bound_py_any(py)
-    }
-
-    fn any<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
-        let hit = self.cast(py, [false], |it, rays, hits| {
-            it.any_into(&self.snapshot.scene, &self.query, rays, hits)
-        })?;
-        PyArray1::from_slice(py, &hit).reshape(self.shape)
-    }
-
-    fn count<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<u32>>> {
-        let count = self.cast(py, [0], |it, rays, counts| {
-            it.count_into(&self.snapshot.scene, &self.query, rays, counts)
-        })?;
-        PyArray1::from_slice(py, &count).reshape(self.shape)
-    }
 }

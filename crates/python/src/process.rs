@@ -8,7 +8,7 @@ use std::ffi::CStr;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::thread::available_parallelism;
 
-use planecast::{Backend, Caster, Precision};
+use planecast::{Backend, Caster};
 use pyo3::exceptions::{PyRuntimeError, PyRuntimeWarning};
 use pyo3::prelude::*;
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
@@ -27,7 +27,7 @@ struct Process {
     /// By their number of threads. Each call that is using one holds a clone of it.
     pools: HashMap<usize, Vec<Arc<ThreadPool>>>,
     cores: Option<usize>,
-    casters: HashMap<(Backend, Precision), Caster>,
+    casters: HashMap<Backend, Caster>,
     may_have_loaded_drivers: bool,
     /// A driver's own threads are gone too, so not even a new device can be trusted.
     has_inherited_drivers: bool,
@@ -69,20 +69,19 @@ fn may_load_drivers(py: Python<'_>) -> bool {
     })
 }
 
-pub fn caster(py: Python<'_>, mut backend: Backend, precision: Precision) -> PyResult<Caster> {
+pub fn caster(py: Python<'_>, mut backend: Backend) -> PyResult<Caster> {
     if backend != Backend::Cpu && !may_load_drivers(py) {
         if backend == Backend::Gpu {
             PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), FORKED, 1)?;
         }
         backend = Backend::Cpu;
     }
-    let key = (backend, precision);
-    if let Some(caster) = with_process(py, |process| process.casters.get(&key).cloned()) {
+    if let Some(caster) = with_process(py, |process| process.casters.get(&backend).cloned()) {
         return Ok(caster);
     }
-    let builder = Caster::builder().backend(backend).precision(precision);
+    let builder = Caster::builder().backend(backend);
     let caster = py.detach(|| without_panics(|| builder.build().or_raise()))?;
-    Ok(with_process(py, |process| process.casters.entry(key).or_insert(caster).clone()))
+    Ok(with_process(py, |process| process.casters.entry(backend).or_insert(caster).clone()))
 }
 
 /// Describes each GPU that casts could run on, best first.

@@ -2,90 +2,106 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use glam::DVec3;
 use numpy::{PyReadonlyArray2, PyUntypedArray};
 use planecast::io::{Input, Reader};
-use planecast::verify::Reference;
-use planecast::{Mesh, Origin, ShapeId, Transform};
+use planecast::{
+    Origin, Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh, WorldShape,
+};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyBytes;
 
-use crate::errors::OrRaise;
-use crate::lone_ray::{Limits, LoneRay};
-use crate::pickled::{PickledWorld, shape_of};
-use crate::placement::{Bounds, Placement, is_a_plane};
+use crate::errors::{OrRaise, invalid};
+use crate::lone_ray::{self, Limits};
 use crate::process::{Threads, Workers};
 use crate::snapshot::Snapshot;
-use crate::vectors::{Floats, Vectors};
-use crate::world::{Placed, World};
+use crate::vectors::Floats;
 
 /// A matrix by columns, or `None` for the identity.
 type Columns = Option<[f64; 16]>;
 
 #[pyclass(frozen, module = "planecast._core")]
 pub struct Scene {
-    state: Mutex<State>,
+    world: Mutex<World>,
     threads: Threads,
-}
-
-#[derive(Clone, Default)]
-struct State {
-    world: World,
-    edits: u64,
-    /// The last one that was built, and the number of edits at the time.
-    reference: Option<(Arc<Reference>, u64)>,
 }
 
 /// A mesh that is not yet in the scene. Building is a step of its own, so that one which is
 /// interrupted changes nothing.
 #[pyclass(frozen, module = "planecast._core")]
-pub struct BuiltMesh {
-    mesh: Mesh,
-    zero: Origin,
-    /// Of the vertices as they were given.
-    bounds: Bounds,
+pub struct BuiltMesh(WorldMesh);
+
+#[pymethods]
+impl BuiltMesh {
+    #[getter]
+    fn doubt(&self) -> Option<&str> {
+        self.0.doubt()
+    }
+}
+
+fn placement(columns: Columns) -> PyResult<Placement> {
+    columns.map_or(Ok(Placement::IDENTITY), Placement::from_matrix).or_raise()
+}
+
+fn rebasing(origin: Option<[f64; 3]>) -> PyResult<Rebasing> {
+    origin.map_or(Ok(Rebasing::Auto), |it| Origin::new(it).map(Into::into)).or_raise()
 }
 
 impl Scene {
-    fn holding(world: World, threads: Threads) -> Self {
-        Self { state: Mutex::new(State { world, ..State::default() }), threads }
-    }
-
     /// Only the holder of the GIL locks it, and runs no Python meanwhile. So nobody waits for it,
     /// and a fork never finds it taken.
-    fn state(&self, _: Python<'_>) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn world(&self, _: Python<'_>) -> MutexGuard<'_, World> {
+        self.world.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Makes a change that puts some shape at `placement`.
+    /// Makes a change that puts `mesh`, if there is one, at `placement`.
     fn edit<T: Send>(
         &self,
         py: Python<'_>,
-        placement: Placement,
-        change: impl Fn(&mut World) -> PyResult<T> + Sync,
+        (mesh, placement): (Option<WorldMesh>, Placement),
+        change: impl FnOnce(&mut World) -> planecast::Result<T> + Send,
     ) -> PyResult<T> {
         let mut workers = Workers::Caller;
-        if placement.is_skewed() {
-            // It may need a copy of a mesh. A rehearsal builds that without the GIL, and the mesh keeps it.
-            let mut world = self.state(py).world.clone();
-            self.threads.for_building(py, usize::MAX).detach(py, || change(&mut world))?;
-            workers = self.threads.for_building(py, usize::MAX);
+        if let Some(mesh) = mesh.filter(|_| placement.flattens()) {
+            // The copy that it needs is built without the GIL, and the mesh keeps it.
+            let building = || self.threads.for_building(py, mesh.triangles().len());
+            building().detach(py, || {
+                mesh.prepare(&placement);
+                Ok(())
+            })?;
+            workers = building();
         }
-        let State { world, edits, .. } = &mut *self.state(py);
-        *edits += 1;
-        workers.run(|| change(world))
+        let world = &mut *self.world(py);
+        workers.run(|| change(world).or_raise())
+    }
+
+    fn add(
+        &self,
+        py: Python<'_>,
+        mut shape: WorldShape,
+        (transform, layers, order): Settings,
+    ) -> PyResult<u32> {
+        (shape.placement, shape.name) = (placement(transform)?, None);
+        (shape.layers, shape.order) =
+            (layers.unwrap_or(shape.layers), order.unwrap_or(shape.order));
+        self.edit(py, (shape.mesh().cloned(), shape.placement), |world| world.add(shape))
+            .map(ShapeId::index)
     }
 }
+
+/// A new shape's transform, layers and order.
+type Settings = (Columns, Option<u32>, Option<i32>);
 
 #[pymethods]
 impl Scene {
     #[new]
     fn new(origin: Option<[f64; 3]>, threads: Threads) -> PyResult<Self> {
-        Ok(Self::holding(World::new(origin.map(Origin::new).transpose().or_raise()?), threads))
+        Ok(Self { world: World::with_rebasing(rebasing(origin)?).into(), threads })
     }
 
-    /// A file's scene, with its shapes' names and the reader's warnings.
+    /// A file's scene, with the reader's warnings.
     #[staticmethod]
     fn load(
         py: Python<'_>,
@@ -93,75 +109,79 @@ impl Scene {
         origin: Option<[f64; 3]>,
         threads: Threads,
         split_objects: bool,
-    ) -> PyResult<(Self, BTreeMap<u32, String>, Vec<String>)> {
-        let folder = path.parent().unwrap_or(&path);
-        let reader = Reader::new().with_folder(folder).with_split_objects(split_objects);
-        let reader = match origin {
-            Some(origin) => reader.with_origin(Origin::new(origin).or_raise()?),
-            None => reader.with_auto_origin(),
-        };
-        threads.for_building(py, usize::MAX).detach(py, || {
-            let file = reader.scene(Input::file(&path)).or_raise()?;
-            let name = |(id, _): (ShapeId, _)| Some((id.index(), file.name(id)?.to_owned()));
-            Ok((
-                Self::holding(World::from_file(&file, origin.is_some()), threads),
-                file.scene().iter().filter_map(name).collect(),
-                file.warnings().iter().map(ToString::to_string).collect(),
-            ))
-        })
+    ) -> PyResult<(Self, Vec<String>)> {
+        let reader = Reader::new().with_folder(path.parent().unwrap_or(&path));
+        let reader = reader.with_split_objects(split_objects).with_rebasing(rebasing(origin)?);
+        let file = threads
+            .for_building(py, usize::MAX)
+            .detach(py, || reader.world(Input::file(&path)).or_raise())?;
+        let warnings = file.warnings().iter().map(ToString::to_string).collect();
+        Ok((Self { world: file.into_world().into(), threads }, warnings))
     }
 
-    fn pickle(&self, py: Python<'_>) -> PyResult<PickledWorld> {
-        let world = self.state(py).world.clone();
-        Workers::Caller.detach(py, || Ok(PickledWorld::new(&world)))
+    fn save<'py>(&self, py: Python<'py>) -> (String, Vec<Bound<'py, PyBytes>>) {
+        let world = self.world(py).clone();
+        let (json, arrays) = py.detach(|| world.save());
+        (json, arrays.iter().map(|bytes| PyBytes::new(py, bytes)).collect())
     }
 
     #[staticmethod]
-    fn unpickle(py: Python<'_>, pickled: PickledWorld, threads: Threads) -> PyResult<Self> {
-        let workers = threads.for_building(py, pickled.triangle_count());
-        Ok(Self::holding(workers.detach(py, || pickled.build())?, threads))
+    fn restore(
+        py: Python<'_>,
+        json: &str,
+        arrays: Vec<PyBackedBytes>,
+        threads: Threads,
+    ) -> PyResult<Self> {
+        let arrays = Vec::from_iter(arrays.iter().map(|it| &**it));
+        let workers = threads.for_building(py, arrays.iter().map(|it| it.len() / 24).sum());
+        Ok(Self {
+            world: workers.detach(py, || World::restore(json, &arrays).or_raise())?.into(),
+            threads,
+        })
     }
 
     fn copy(&self, py: Python<'_>) -> Self {
-        Self { state: Mutex::new(self.state(py).clone()), threads: self.threads }
+        Self { world: self.world(py).clone().into(), threads: self.threads }
     }
 
     fn __len__(&self, py: Python<'_>) -> usize {
-        self.state(py).world.scene.len()
+        self.world(py).len()
     }
 
     fn __contains__(&self, py: Python<'_>, id: u32) -> bool {
-        self.state(py).world.scene.get(ShapeId::new(id)).is_some()
+        self.world(py).get(ShapeId::new(id)).is_some()
     }
 
     fn ids(&self, py: Python<'_>) -> Vec<u32> {
-        self.state(py).world.scene.iter().map(|(id, _)| id.index()).collect()
+        self.world(py).iter().map(|(id, _)| id.index()).collect()
+    }
+
+    fn names(&self, py: Python<'_>) -> BTreeMap<u32, String> {
+        self.world(py)
+            .iter()
+            .filter_map(|(id, it)| Some((id.index(), it.name.as_deref()?.into())))
+            .collect()
     }
 
     #[getter]
     fn next_id(&self, py: Python<'_>) -> u32 {
-        self.state(py).world.next_id
+        self.world(py).next_id().index()
     }
 
     #[getter]
     fn origin(&self, py: Python<'_>) -> [f64; 3] {
-        self.state(py).world.origin.position()
+        self.world(py).origin().position()
     }
 
     fn bounds(&self, py: Python<'_>) -> PyResult<Option<[[f64; 3]; 2]>> {
-        let World { scene, origin, .. } = self.state(py).world.clone();
-        let in_world =
-            |corner: [f64; 3]| (DVec3::from(corner) + DVec3::from(origin.position())).into();
-        Workers::Caller.detach(py, || Ok(scene.bounds().map(|corners| corners.map(in_world))))
+        let world = self.world(py).clone();
+        Workers::Caller.detach(py, || Ok(world.bounds()))
     }
 
     fn get_transform(&self, py: Python<'_>, id: u32) -> PyResult<[f64; 16]> {
-        let world = &self.state(py).world;
-        let transform = world.shape(id)?.transform().ok_or_else(is_a_plane)?;
-        Ok(Placement::of(&transform).in_world(world.mesh_origin(id), world.origin))
+        self.world(py).placement(ShapeId::new(id)).map(|it| it.matrix()).or_raise()
     }
 
-    /// `faces` must be in range.
     fn build_mesh(
         &self,
         py: Python<'_>,
@@ -169,147 +189,80 @@ impl Scene {
         faces: PyReadonlyArray2<'_, u32>,
         transform: Columns,
     ) -> PyResult<BuiltMesh> {
-        let (placement, vertices) = (Placement::new(transform)?, vertices.vectors());
+        let (placement, vertices, world) =
+            (placement(transform)?, vertices.rows(), self.world(py).clone());
         let triangles: &[[u32; 3]] = faces.as_slice()?.as_chunks().0;
-        let bounds = Workers::Caller.detach(py, || Ok(bounds_of(vertices, triangles)))?;
-        let zero = self.state(py).world.zero_for(bounds, placement);
-        self.threads.for_building(py, triangles.len()).detach(py, || {
-            let vertices = vertices.rounded(zero.position());
-            let mesh = Mesh::new(vertices.iter().copied(), triangles.iter().copied()).or_raise()?;
-            Ok(BuiltMesh { mesh, zero, bounds })
-        })
-    }
-
-    fn add_mesh(
-        &self,
-        py: Python<'_>,
-        built: &BuiltMesh,
-        transform: Columns,
-        layers: u32,
-        order: i32,
-    ) -> PyResult<Placed> {
-        let placement = Placement::new(transform)?;
-        let shape = built.mesh.placed(Transform::IDENTITY).with_layers(layers).with_order(order);
-        let bounds = built.bounds.map(|corner| placement.apply(corner));
-        self.edit(py, placement, |world| world.add((&shape, built.zero), placement, bounds))
+        let build = || world.build_mesh(vertices, triangles.to_vec(), &placement).or_raise();
+        self.threads.for_building(py, triangles.len()).detach(py, build).map(BuiltMesh)
     }
 
     fn deform_mesh(&self, py: Python<'_>, id: u32, vertices: Floats<'_>) -> PyResult<BuiltMesh> {
-        let (mesh, old_zero) = {
-            let world = &self.state(py).world;
-            (world.mesh(id)?.clone(), world.mesh_origin(id))
-        };
-        let vertices = vertices.vectors();
-        self.threads.for_building(py, mesh.triangles().len()).detach(py, || {
-            let is_whole = vertices.len() == mesh.vertices().len();
-            let bounds = bounds_of(vertices, if is_whole { mesh.triangles() } else { &[] });
-            let has_left =
-                bounds.map(|it| it - DVec3::from(old_zero.position())).origin() != Origin::ZERO;
-            let zero = if has_left { bounds.origin() } else { old_zero };
-            let mesh =
-                mesh.with_vertices(vertices.rounded(zero.position()).iter().copied()).or_raise()?;
-            Ok(BuiltMesh { mesh, zero, bounds })
-        })
+        let (id, vertices, world) = (ShapeId::new(id), vertices.rows(), self.world(py).clone());
+        let workers = self.threads.for_building(py, world.mesh(id).or_raise()?.triangles().len());
+        workers.detach(py, || world.deform_mesh(id, vertices).or_raise()).map(BuiltMesh)
     }
 
-    fn set_mesh(&self, py: Python<'_>, id: u32, built: &BuiltMesh) -> PyResult<()> {
-        let transform = self.state(py).world.shape(id)?.transform().unwrap_or_default();
-        self.edit(py, Placement::of(&transform), |world| {
-            world.set_mesh(id, built.mesh.clone(), built.zero)
-        })
+    fn add_mesh(&self, py: Python<'_>, built: &BuiltMesh, settings: Settings) -> PyResult<u32> {
+        self.add(py, WorldGeometry::Mesh(built.0.clone()).into(), settings)
     }
 
-    /// A rectangle or a collider.
+    /// Any but a mesh, by its type in a scene file.
     fn add_shape(
         &self,
         py: Python<'_>,
         kind: &str,
-        sizes: Vec<f32>,
-        transform: Columns,
-        layers: u32,
-        order: i32,
-    ) -> PyResult<Placed> {
-        let placement = Placement::new(transform)?;
-        let shape =
-            shape_of(kind, &sizes, Transform::IDENTITY)?.with_layers(layers).with_order(order);
-        let bounds = Bounds::of(&shape)?.map(|corner| placement.apply(corner));
-        self.edit(py, placement, |world| world.add((&shape, Origin::ZERO), placement, bounds))
+        sizes: Vec<f64>,
+        settings: Settings,
+    ) -> PyResult<u32> {
+        let geometry =
+            WorldGeometry::of_kind(kind, &sizes).ok_or_else(|| invalid("kind", "is unknown"))?;
+        self.add(py, geometry.into(), settings)
     }
 
-    fn add_plane(&self, py: Python<'_>, plane: [f64; 4], layers: u32, order: i32) -> PyResult<u32> {
-        self.edit(py, Placement::IDENTITY, |world| world.add_plane(plane, layers, order))
+    fn add_instance(&self, py: Python<'_>, id: u32, settings: Settings) -> PyResult<u32> {
+        let id = ShapeId::new(id);
+        // A plane takes no transform.
+        let shape = {
+            let world = self.world(py);
+            world.placement(id).and_then(|_| world.shape(id).cloned())
+        };
+        self.add(py, shape.or_raise()?, settings)
     }
 
-    fn add_instance(
-        &self,
-        py: Python<'_>,
-        id: u32,
-        transform: Columns,
-        layers: Option<u32>,
-        order: Option<i32>,
-    ) -> PyResult<Placed> {
-        let placement = Placement::new(transform)?;
-        self.edit(py, placement, |world| {
-            let (model, zero) = (world.shape(id)?, world.mesh_origin(id));
-            let shape = (model.clone().with_layers(layers.unwrap_or(model.layers())))
-                .with_order(order.unwrap_or(model.order()));
-            world.add((&shape, zero), placement, Bounds::around([placement.apply(zero.position())]))
-        })
+    fn set_mesh(&self, py: Python<'_>, id: u32, built: &BuiltMesh) -> PyResult<()> {
+        let (id, mesh) = (ShapeId::new(id), built.0.clone());
+        let placement = self.world(py).placement(id).or_raise()?;
+        self.edit(py, (Some(mesh.clone()), placement), |world| world.set_mesh(id, mesh))
     }
 
-    fn set_transform(&self, py: Python<'_>, id: u32, transform: Columns) -> PyResult<Placed> {
-        let placement = Placement::new(transform)?;
-        self.edit(py, placement, |world| world.set_transform(id, placement))
+    fn set_transform(&self, py: Python<'_>, id: u32, transform: Columns) -> PyResult<()> {
+        let (id, placement) = (ShapeId::new(id), placement(transform)?);
+        let mesh = self.world(py).mesh(id).ok().cloned();
+        self.edit(py, (mesh, placement), |world| world.set_placement(id, placement))
     }
 
     fn remove(&self, py: Python<'_>, id: u32) -> PyResult<()> {
-        self.edit(py, Placement::IDENTITY, |world| world.remove(id))
+        self.edit(py, (None, Placement::IDENTITY), |world| world.remove(ShapeId::new(id)).map(drop))
     }
 
-    fn lone_ray<'py>(
+    fn cast_one<'py>(
         &self,
+        name: &str,
         origins: &Bound<'py, PyUntypedArray>,
         directions: &Bound<'py, PyUntypedArray>,
         limits: Limits<'py>,
-    ) -> PyResult<Option<LoneRay>> {
-        Ok(LoneRay::new(self.snapshot(origins.py(), false)?, [origins, directions], limits))
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        lone_ray::cast(self.snapshot(origins.py(), false)?, name, [origins, directions], limits)
     }
 
     fn snapshot(&self, py: Python<'_>, verify: bool) -> PyResult<Snapshot> {
-        let (mut snapshot, edits, kept) = {
-            let State { world, edits, reference } = &*self.state(py);
-            let (scene, &World { origin, has_round_shapes, .. }) = (world.scene.clone(), world);
-            let snapshot = Snapshot {
-                scene,
-                origin,
-                threads: self.threads,
-                reference: None,
-                has_round_shapes,
-            };
-            (snapshot, *edits, reference.clone().filter(|_| verify))
-        };
-        snapshot.reference = match kept {
-            _ if !verify => None,
-            Some((reference, at)) if at == edits => Some(reference),
-            outdated => {
-                let reference = self.threads.pool(py)?.detach(py, || {
-                    let Some((old, _)) = outdated else {
-                        return Ok(Reference::new(&snapshot.scene));
-                    };
-                    let mut reference = Arc::unwrap_or_clone(old);
-                    reference.update(&snapshot.scene);
-                    Ok(reference)
-                })?;
-                Some(Arc::clone(&self.state(py).reference.insert((reference.into(), edits)).0))
-            }
-        };
-        Ok(snapshot)
+        let world = self.world(py).clone();
+        if verify {
+            self.threads.pool(py)?.detach(py, || {
+                world.prepare_to_verify();
+                Ok(())
+            })?;
+        }
+        Ok(Snapshot::new(world, self.threads, verify))
     }
-}
-
-/// A vertex that no triangle uses must not decide the origin.
-fn bounds_of(vertices: Vectors<'_>, triangles: &[[u32; 3]]) -> Bounds {
-    Bounds::around(
-        triangles.as_flattened().iter().map(|&index| vertices.get(index as usize).into()),
-    )
 }

@@ -1,85 +1,132 @@
-//! A scene as it was when a cast began. Other threads may edit the scene itself meanwhile.
+//! A world as it was when a cast began. Other threads may edit the scene itself meanwhile.
+//!
+//! A hit keeps only a *rough* point, where its `t` puts it. Its true point and normal are worked out
+//! from that when they are asked for.
 
-use std::sync::Arc;
-
-use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray2};
-use planecast::verify::Reference;
-use planecast::{Hit, Origin, Ray, Scene};
+use bytemuck::{cast, cast_slice, pod_read_unaligned};
+use numpy::{Element, PyReadonlyArray2, PyReadwriteArray2};
+use planecast::named::Points;
+use planecast::{Arrival, Hit, Origin, World, WorldHits};
 use pyo3::prelude::*;
+use rayon::prelude::*;
 
-use crate::hits::{Record, grow};
 use crate::process::{Threads, Workers};
-use crate::vectors::TASK;
+use crate::record::Record;
+
+/// The rows that one thread takes at a time. No more than this are dealt with on the calling one.
+const TASK: usize = 1 << 12;
 
 #[derive(Clone)]
 #[pyclass(frozen, module = "planecast._core")]
 pub struct Snapshot {
-    pub scene: Scene,
-    pub origin: Origin,
+    pub world: World,
     pub threads: Threads,
-    /// What judges the results, if they are to be verified.
-    pub reference: Option<Arc<Reference>>,
-    /// Whether it may hold a sphere or a capsule.
-    #[pyo3(get)]
-    pub has_round_shapes: bool,
+    pub verifies: bool,
+    /// What rough points are measured from, if all lie so near it that float32 will do.
+    origin: Option<Origin>,
+}
+
+impl Snapshot {
+    pub fn new(world: World, threads: Threads, verifies: bool) -> Self {
+        let origin = (world.sites().len() == 1 && !world.has_planes()).then(|| world.origin());
+        Self { world, threads, verifies, origin }
+    }
+
+    /// Turns each hit into a [`Record`] where it lies, and writes its rough point and any normal.
+    pub fn finish(&self, hits: &mut WorldHits<'_>, rough: &mut [u32], normals: &mut [[f32; 3]]) {
+        let (hits, arrivals) = hits.split();
+        let normal = |row: usize| self.world.normal_at(&arrivals.get(row, &hits[row]), &hits[row]);
+        fill(normals, |row| hits[row].is_hit().then(|| normal(row)).flatten().unwrap_or_default());
+        let width = self.rough_words();
+        let task = |(task, (hits, rough)): (usize, (&mut [Hit], &mut [u32]))| {
+            for ((row, hit), place) in (task * TASK..).zip(hits).zip(rough.chunks_exact_mut(width))
+            {
+                let arrival = arrivals.get(row, hit);
+                match self.origin {
+                    Some(origin) => place
+                        .copy_from_slice(&cast::<_, [u32; 3]>(origin.point(arrival.rough_point()))),
+                    None => place.copy_from_slice(&cast::<_, [u32; 6]>(arrival.rough_point())),
+                }
+                *hit = cast(Record::new(arrival.direction, hit));
+            }
+        };
+        match hits.len() <= TASK {
+            true => task((0, (hits, rough))),
+            false => hits
+                .par_chunks_mut(TASK)
+                .zip(rough.par_chunks_mut(TASK * width))
+                .enumerate()
+                .for_each(task),
+        }
+    }
+
+    /// Has `find` work out a vector for each hit, and gives `nothing` to a miss.
+    fn settle<T: Element + Copy + Send + Sync>(
+        &self,
+        (records, rough): Unsettled<'_>,
+        mut out: PyReadwriteArray2<'_, T>,
+        nothing: T,
+        find: impl Fn(&Arrival, &Hit) -> Option<[T; 3]> + Send + Sync,
+    ) -> PyResult<()> {
+        let (py, out) = (records.py(), out.as_slice_mut()?.as_chunks_mut().0);
+        let (records, rough): (&[Record], _) = (cast_slice(records.as_slice()?), rough.as_slice()?);
+        let point = |row: usize| match self.origin {
+            Some(origin) => origin
+                .world_point(pod_read_unaligned::<[f32; 3]>(cast_slice(&rough[3 * row..][..3]))),
+            None => pod_read_unaligned(cast_slice(&rough[6 * row..][..6])),
+        };
+        let vector =
+            |row: usize| records[row].arrival(point(row)).and_then(|(it, hit)| find(&it, &hit));
+        let workers = if out.len() <= TASK { Workers::Caller } else { self.threads.pool(py)? };
+        workers.detach(py, || {
+            fill(out, |row| vector(row).unwrap_or([nothing; 3]));
+            Ok(())
+        })
+    }
+}
+
+/// Records, and their rough points.
+type Unsettled<'py> = (PyReadonlyArray2<'py, u32>, PyReadonlyArray2<'py, u32>);
+
+fn fill<T: Send>(items: &mut [T], make: impl Fn(usize) -> T + Send + Sync) {
+    let set = |(row, item): (usize, &mut T)| *item = make(row);
+    match items.len() <= TASK {
+        true => items.iter_mut().enumerate().for_each(set),
+        false => items.par_iter_mut().with_min_len(TASK).enumerate().for_each(set),
+    }
 }
 
 #[pymethods]
 impl Snapshot {
+    /// The size of a rough point.
     #[getter]
-    fn origin(&self) -> [f64; 3] {
-        self.origin.position()
+    pub fn rough_words(&self) -> usize {
+        if self.origin.is_some() { 3 } else { 6 }
     }
 
-    /// The normals of hits on any shapes but round ones, as a flat array.
-    fn normals<'py>(
-        &self,
-        py: Python<'py>,
-        records: PyReadonlyArray2<'py, u32>,
-    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
-        let records: &[Record] = bytemuck::cast_slice(records.as_slice()?);
-        self.vectors(py, records.len(), |it| {
-            self.scene.normal(&records[it].to_hit()).unwrap_or_default()
-        })
+    #[getter]
+    fn has_round_shapes(&self) -> bool {
+        self.world.has_round_shapes()
     }
 
-    /// The hits' points in the world, or those to spawn rays from, as a flat array. A miss has NaN.
-    fn points<'py>(
-        &self,
-        py: Python<'py>,
-        records: PyReadonlyArray2<'py, u32>,
-        rough: PyReadonlyArray2<'py, f32>,
-        to_spawn: bool,
-        are_double: bool,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let records: &[Record] = bytemuck::cast_slice(records.as_slice()?);
-        let rough = rough.as_slice()?.as_chunks().0;
-        let locate: fn(&Scene, &Ray, &Hit) -> _ =
-            if to_spawn { Scene::spawn_at } else { Scene::point_at };
-        let point = |it: usize| {
-            let point = locate(&self.scene, &records[it].to_ray(rough[it]), &records[it].to_hit());
-            self.origin.world_point(point.unwrap_or([f32::NAN; 3]))
-        };
-        // In float32, a point of a rebased scene would be rounded off its surface.
-        Ok(match are_double || self.origin.position() != [0.0; 3] {
-            true => self.vectors(py, records.len(), point)?.into_any(),
-            false => {
-                self.vectors(py, records.len(), |it| point(it).map(|it| it as f32))?.into_any()
+    /// Whether points are float64, which depends on the rays too.
+    fn has_double_points(&self, rays_are_single: bool) -> bool {
+        Points::for_arrays(rays_are_single, self.world.is_rebased()) == Points::Double
+    }
+
+    fn normals(&self, hits: Unsettled<'_>, out: PyReadwriteArray2<'_, f32>) -> PyResult<()> {
+        self.settle(hits, out, 0.0, |arrival, hit| self.world.normal_at(arrival, hit))
+    }
+
+    /// The hits' points, or those to spawn rays from.
+    fn points(&self, hits: Unsettled<'_>, to_spawn: bool, out: &Bound<'_, PyAny>) -> PyResult<()> {
+        let locate = if to_spawn { World::spawn_at } else { World::point_at };
+        let point = |arrival: &Arrival, hit: &Hit| locate(&self.world, arrival, hit);
+        match out.extract() {
+            Ok(out) => {
+                self.settle(hits, out, f32::NAN, |it, hit| Some(point(it, hit)?.map(|x| x as f32)))
             }
-        })
-    }
-}
-
-impl Snapshot {
-    fn vectors<'py, T: Element + Send>(
-        &self,
-        py: Python<'py>,
-        len: usize,
-        make: impl Fn(usize) -> [T; 3] + Send + Sync,
-    ) -> PyResult<Bound<'py, PyArray1<T>>> {
-        let mut vectors = Vec::new();
-        let workers = if len <= TASK { Workers::Caller } else { self.threads.pool(py)? };
-        workers.detach(py, || grow(&mut vectors, len, make))?;
-        Ok(vectors.into_flattened().into_pyarray(py))
+            Err(_) => self.settle(hits, out.extract()?, f64::NAN, point),
+        }
     }
 }

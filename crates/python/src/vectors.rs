@@ -1,17 +1,12 @@
-//! NumPy's rows of floats, as the engine's f32 vectors.
+//! NumPy's rows of floats, as the library reads them.
 
 use std::array::from_fn;
-use std::borrow::Cow;
 
-use bytemuck::Pod;
 use numpy::ndarray::ArrayView2;
 use numpy::prelude::*;
 use numpy::{PyArray2, PyReadonlyArray2};
+use planecast::Vectors;
 use pyo3::prelude::*;
-use rayon::prelude::*;
-
-/// The rows that one thread takes at a time. No more than this are dealt with on the calling one.
-pub const TASK: usize = 1 << 12;
 
 /// An array of two axes with any strides, borrowed from Python.
 pub enum Floats<'py> {
@@ -31,65 +26,59 @@ impl<'py> FromPyObject<'_, 'py> for Floats<'py> {
 }
 
 impl Floats<'_> {
-    pub fn vectors(&self) -> Vectors<'_> {
+    pub fn rows(&self) -> Rows<'_> {
         match self {
-            Self::Single(array) => Vectors::Single(array.as_array()),
-            Self::Double(array) => Vectors::Double(array.as_array()),
+            Self::Single(array) => Rows::Single(View::new(array.as_array())),
+            Self::Double(array) => Rows::Double(View::new(array.as_array())),
         }
     }
 }
 
 /// [`Floats`] that any thread can read.
 #[derive(Clone, Copy)]
-pub enum Vectors<'a> {
-    Single(ArrayView2<'a, f32>),
-    Double(ArrayView2<'a, f64>),
+pub enum Rows<'a> {
+    Single(View<'a, f32>),
+    Double(View<'a, f64>),
 }
 
-impl<'a> Vectors<'a> {
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Single(rows) => rows.nrows(),
-            Self::Double(rows) => rows.nrows(),
-        }
+/// With the same rows as a slice, if they are packed and of three numbers.
+#[derive(Clone, Copy)]
+pub struct View<'a, T>(ArrayView2<'a, T>, Option<&'a [[T; 3]]>);
+
+impl<'a, T: Copy + Into<f64>> View<'a, T> {
+    fn new(rows: ArrayView2<'a, T>) -> Self {
+        Self(rows, rows.to_slice().filter(|_| rows.ncols() == 3).map(|it| it.as_chunks().0))
     }
 
-    pub fn get(&self, row: usize) -> [f64; 3] {
-        match self {
-            Self::Single(rows) => from_fn(|axis| rows[[row, axis]].into()),
-            Self::Double(rows) => from_fn(|axis| rows[[row, axis]]),
-        }
-    }
-
-    /// Each less `zero`, and then rounded. Where that changes no byte, nothing is copied.
-    pub fn rounded<const N: usize>(self, zero: [f64; N]) -> Cow<'a, [[f32; N]]> {
-        match self {
-            Self::Single(rows) => match rows.to_slice().filter(|_| zero == [0.0; N]) {
-                Some(floats) => floats.as_chunks().0.into(),
-                None => convert(rows, zero).into(),
-            },
-            Self::Double(rows) => convert(rows, zero).into(),
+    /// A screen point has no third number.
+    fn get(&self, row: usize) -> [f64; 3] {
+        match self.1 {
+            Some(packed) => packed[row].map(Into::into),
+            None => from_fn(|axis| self.0.get([row, axis]).map_or(0.0, |&it| it.into())),
         }
     }
 }
 
-fn convert<T: Pod + Into<f64> + Sync, const N: usize>(
-    rows: ArrayView2<'_, T>,
-    zero: [f64; N],
-) -> Vec<[f32; N]> {
-    let (round, mut all) =
-        (|row: [T; N]| from_fn(|axis| (row[axis].into() - zero[axis]) as f32), Vec::new());
-    match rows.to_slice().map(|floats| floats.as_chunks().0) {
-        Some(packed) => extend(&mut all, packed.len(), |row| round(packed[row])),
-        None => extend(&mut all, rows.nrows(), |row| round(from_fn(|axis| rows[[row, axis]]))),
+impl Vectors for Rows<'_> {
+    fn count(&self) -> usize {
+        match self {
+            Self::Single(view) => view.0.nrows(),
+            Self::Double(view) => view.0.nrows(),
+        }
     }
-    all
-}
 
-/// Adds `len` items, on all threads if they are many and this is one of a pool's.
-pub fn extend<T: Send>(items: &mut Vec<T>, len: usize, make: impl Fn(usize) -> T + Send + Sync) {
-    match len <= TASK || rayon::current_thread_index().is_none() {
-        true => items.extend((0..len).map(make)),
-        false => items.par_extend((0..len).into_par_iter().with_min_len(TASK).map(make)),
+    fn vector(&self, row: usize) -> [f64; 3] {
+        match self {
+            Self::Single(view) => view.get(row),
+            Self::Double(view) => view.get(row),
+        }
+    }
+
+    fn is_single(&self) -> bool {
+        matches!(self, Self::Single(_))
+    }
+
+    fn as_single(&self) -> Option<&[[f32; 3]]> {
+        if let Self::Single(view) = self { view.1 } else { None }
     }
 }

@@ -22,6 +22,7 @@ from shapes import (
 )
 
 import planecast as pc
+from planecast._filters import Limits
 from planecast._rays import Source
 
 THREADS = """
@@ -139,11 +140,11 @@ def test_python_runs_during_casts_and_builds(work_is):
     # One call of `_core` each, since NumPy releases the GIL too, and no switch but a voluntary one.
     scene, (vertices, faces) = stack(20_000, backend="cpu"), torus(180)
     job = scene._job(
-        Source.of(np.full((1000, 3), -0.5), UP), (0, 9, 1, None), (False, False), False, False
+        "count", Source.of(np.full((1000, 3), -0.5), UP), Limits(), False, False
     )
     shear = (np.eye(4) + np.diag([0, 500, 0], 1)).T.ravel().tolist()
     call, *arguments = {
-        "a cast": (job.cast.count, job.rays.block(0, 1000, ()), np.zeros(1000, "u4")),
+        "a cast": (job.cast.values, job.rays.block(0, 1000, ()), np.zeros(4000, "u1")),
         "a build": (scene._native.build_mesh, vertices, faces.astype("u4"), None),
         "a flattened copy": (scene._native.set_transform, 0, shear),
     }[work_is]

@@ -11,7 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::app::Shared;
-use crate::cast::LAYOUTS;
+use crate::cast::layouts;
 use crate::flags::Limits;
 use crate::problem::{Problem, Result, off_thread};
 
@@ -56,7 +56,7 @@ pub struct Info {
     sampled_rays: Option<usize>,
     limits: Limits,
     /// The binary records, and each route's response. All are little-endian and packed. It is for people to read.
-    layouts: BTreeMap<&'static str, &'static str>,
+    layouts: BTreeMap<&'static str, String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -90,6 +90,6 @@ pub async fn info(State(app): Shared) -> Result<Json<Info>> {
         check,
         sampled_rays,
         limits: app.flags.limits,
-        layouts: LAYOUTS.into(),
+        layouts: layouts().collect(),
     }))
 }

@@ -11,7 +11,9 @@ use axum::http::header::{
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
+use axum::routing::post;
 use axum::{Json, Router};
+use planecast::named::{KINDS, Kind};
 use serde_json::{Value, json};
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::CorsLayer;
@@ -44,17 +46,23 @@ fn documented() -> OpenApiRouter<Arc<App>> {
             scenes::delete_scene
         ))
         .routes(routes!(cast::plane))
-        .routes(routes!(cast::nearest))
-        .routes(routes!(cast::any))
-        .routes(routes!(cast::count))
-        .routes(routes!(cast::all))
+}
+
+fn path_of(kind: &Kind) -> String {
+    format!("/v1/scenes/{{name}}/{}", kind.name)
 }
 
 pub fn router(app: &Arc<App>) -> Router {
     let refuse = |status: StatusCode, what: &'static str| {
         async move || Problem::new(status, format!("there is no such {what}; see /openapi.json"))
     };
-    let mut router = Router::from(documented())
+    let with_question = |router: Router<_>, kind: &'static Kind| {
+        let ask = async move |State(app): Shared, name, request| {
+            cast::in_scene(kind, &app, &name, request).await
+        };
+        router.route(&path_of(kind), post(ask))
+    };
+    let mut router = (KINDS.iter().fold(Router::from(documented()), with_question))
         .fallback(refuse(StatusCode::NOT_FOUND, "route"))
         .method_not_allowed_fallback(refuse(StatusCode::METHOD_NOT_ALLOWED, "method on this route"))
         .layer(CatchPanicLayer::custom(|_| Problem::bug().into_response()))
@@ -110,12 +118,25 @@ async fn openapi() -> Json<&'static Value> {
     Json(&DOCUMENT)
 }
 
-/// Adds what all routes share: their options, their errors and the token.
+/// Adds each question's route, and what all routes share: their options, their errors and the token.
 fn document() -> Value {
     let mut document = json!(documented().into_openapi());
     document["components"]["securitySchemes"] =
         json!({"token": {"type": "http", "scheme": "bearer"}});
     document["info"].as_object_mut().map(|info| info.remove("contact"));
+    for kind in KINDS {
+        // Its bodies are those of the plane's route.
+        let mut operation = document["paths"]["/v1/plane"]["post"].clone();
+        let columns =
+            Vec::from_iter(kind.fields.iter().flat_map(|it| it.names).copied()).join(", ");
+        operation["operationId"] = kind.name.into();
+        operation["summary"] = format!("{}.", kind.help).into();
+        operation["description"] =
+            format!("JSON has the columns {columns}. Binary has {}.", kind.layout()).into();
+        operation["parameters"] =
+            json!([{"name": "name", "in": "path", "required": true, "schema": {"type": "string"}}]);
+        document["paths"][path_of(kind)] = json!({"post": operation});
+    }
     let text = json!({"schema": {"type": "string"}});
     let story: Value = cast::HEADERS.iter().map(|name| (name.as_str(), text.clone())).collect();
     let problem = json!({
@@ -127,11 +148,12 @@ fn document() -> Value {
     for (path, methods) in document["paths"].as_object_mut().into_iter().flatten() {
         for (method, operation) in methods.as_object_mut().into_iter().flatten() {
             let own = operation["parameters"].as_array().cloned().unwrap_or_default();
-            let options =
-                options::of(operation["operationId"].as_str().unwrap_or_default()).map(|it| {
-                    json!({"name": it.name, "in": "query", "required": it.name == "plane",
-                       "description": it.description, "schema": {"type": it.json_type}})
-                });
+            let options = options::of(operation["operationId"].as_str().unwrap_or_default()).map(
+                |(name, json_type, help)| {
+                    json!({"name": name, "in": "query", "required": name == "plane",
+                       "description": help, "schema": {"type": json_type}})
+                },
+            );
             operation["parameters"] = own.into_iter().chain(options).collect();
             operation["responses"]["default"] = problem.clone();
             if method == "post" {

@@ -60,14 +60,11 @@ fn start_service(app: &App) -> planecast::Result<Service> {
 fn load_scenes(app: &App, service: &Service) -> Result<(), Failure> {
     for (name, path) in &app.flags.scenes {
         let folder = path.parent().unwrap_or(path);
-        let version = app
-            .store
-            .read_scene(|it| it.with_folder(folder).with_auto_origin().scene(Input::file(path)));
-        let version = version.map_err(|problem| Failure::bad_input(problem.detail))?;
-        version.source.file.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
-        service.prepare(&version.scene);
-        service.warm_up(&version.scene);
-        tracing::info!("loaded scene {name}, with {} shapes", version.scene.len());
+        let read =
+            app.store.read_scene(service, |it| it.with_folder(folder).world(Input::file(path)));
+        let (version, warnings) = read.map_err(|problem| Failure::bad_input(problem.detail))?;
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        tracing::info!("loaded scene {name}, with {} shapes", version.world.len());
         if app.store.scenes.put(name.clone(), version.into()).is_some() {
             return Err(Failure::bad_input(format!("--scene names `{name}` twice; rename one")));
         }

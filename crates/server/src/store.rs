@@ -1,12 +1,12 @@
 //! The meshes and scenes that the server holds, and the memory that they take.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use axum::http::StatusCode;
-use planecast::io::{self, Model, Reader, SceneFile};
-use planecast::{Geometry, Mesh, Scene};
+use planecast::io::{self, Model, Reader, Warning, WorldFile};
+use planecast::{Service, World};
 
 use crate::name::Name;
 use crate::problem::{Problem, Result};
@@ -29,19 +29,15 @@ pub struct StoredMesh {
 }
 
 /// A scene between two edits. A request keeps one from start to end.
+#[derive(Clone)]
 pub struct Version {
-    pub scene: Scene,
+    pub world: World,
     /// No other version of any scene has it.
     pub number: u64,
-    pub source: Arc<Source>,
-    /// `None` until a shape has been moved. Then, the copies that flattened meshes have needed.
-    pub copies: Option<HashMap<u32, Arc<Charge>>>,
-}
-
-/// What all the versions that come from one file share.
-pub struct Source {
-    pub file: SceneFile,
-    _charge: Charge,
+    /// All the versions that come from one file share it.
+    _charge: Arc<Charge>,
+    /// The copies that moves have needed, by flattening meshes.
+    pub copies: HashMap<u32, Arc<Charge>>,
 }
 
 /// Some stored bytes. They count until the last request that uses them has ended.
@@ -100,45 +96,30 @@ impl Store {
         let model = self.read(read)?;
         let mesh = model.to_mesh()?;
         // A model also keeps its vertices in f64.
-        let unrounded = 2 * size_of_val(mesh.vertices());
-        Ok(StoredMesh { charge: self.charge(SHAPE_BYTES + bytes_of(&mesh) + unrounded)?, model })
+        let arrays = 3 * size_of_val(mesh.vertices()) + size_of_val(mesh.triangles());
+        Ok(StoredMesh { charge: self.charge(SHAPE_BYTES + mesh.device_bytes() + arrays)?, model })
     }
 
+    /// Also makes the service ready for it.
     pub fn read_scene<'a>(
         &self,
-        read: impl FnOnce(Reader<'a>) -> Result<SceneFile, io::Error>,
-    ) -> Result<Version> {
-        let (file, mut seen) = (self.read(read)?, HashSet::new());
-        let mut bytes = SHAPE_BYTES * (1 + file.scene().len());
-        for (id, shape) in file.scene().iter() {
-            bytes += file.name(id).map_or(0, str::len);
-            if let Geometry::Mesh(mesh, transform) = shape.geometry() {
-                let flattening = flattening(transform);
-                for copy in [None, flattening] {
-                    bytes += usize::from(seen.insert((mesh.triangles().as_ptr(), copy)))
-                        * bytes_of(mesh);
-                }
-            }
-        }
-        let (scene, source) = (file.scene().clone(), Source { file, _charge: self.charge(bytes)? });
-        Ok(Version { scene, number: self.next_number(), source: source.into(), copies: None })
+        service: &Service,
+        read: impl FnOnce(Reader<'a>) -> Result<WorldFile, io::Error>,
+    ) -> Result<(Version, Vec<Warning>)> {
+        let file = self.read(read)?;
+        let (charge, warnings) = (self.charge(file.bytes())?.into(), file.warnings().to_vec());
+        let world = file.into_world();
+        service.prepare(world.main_site().1);
+        service.warm_up(world.main_site().1);
+        Ok((
+            Version { world, number: self.next_number(), _charge: charge, copies: HashMap::new() },
+            warnings,
+        ))
     }
 
     pub fn next_number(&self) -> u64 {
         self.versions.fetch_add(1, Ordering::Relaxed)
     }
-}
-
-fn bytes_of(mesh: &Mesh) -> usize {
-    mesh.device_bytes() + size_of_val(mesh.vertices()) + size_of_val(mesh.triangles())
-}
-
-/// The bits of a transform's axes, if they are so flat that a scene may give its mesh a copy.
-pub fn flattening(transform: &planecast::Transform) -> Option<[u32; 9]> {
-    let axes = glam::Mat3::from_mat4(glam::Mat4::from_cols_array(&transform.matrix()));
-    let [x, y, z] = [0, 1, 2].map(|axis| axes.col(axis).as_dvec3().normalize_or_zero());
-    let has_area = [x.cross(y), y.cross(z), z.cross(x)] != [glam::DVec3::ZERO; 3];
-    (has_area && x.cross(y).dot(z).abs() < 0.02).then(|| axes.to_cols_array().map(f32::to_bits))
 }
 
 /// Things by name.

@@ -62,7 +62,7 @@ fn scenes_have_the_paths_that_cast() {
     assert_runs(&bench, &rects.work(), CASTS);
     assert_runs(&bench, &Work::new(scene, crate::ask::Any(query), rays), &CASTS[1..]);
     assert_runs(&bench, &Work::new(scene, crate::ask::All(query), rays), CASTS);
-    assert_runs(&bench, &Work::new(scene, crate::ask::All(query.with_max_hits)(2), rays), CASTS);
+    assert_runs(&bench, &Work::new(scene, crate::ask::All(query.with_max_hits(2)), rays), CASTS);
 }
 
 #[cfg(own_device)]

@@ -19,3 +19,8 @@ pub fn tell(line: impl Display) {
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// A point as `--origin` takes it.
+pub fn spell(point: [f64; 3]) -> String {
+    point.map(|value| value.to_string()).join(",")
+}

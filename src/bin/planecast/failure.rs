@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::escape::printable;
+use planecast::io::printable;
 
 /// The end of a command that did not run to completion.
 #[derive(Debug, PartialEq, Eq)]

@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
-use planecast::ShapeId;
-use planecast::io::SceneFile;
+use planecast::World;
+use planecast::io::{printable, printable_json};
 use serde::Serialize;
 
-use crate::console;
-use crate::escape::{printable, printable_json};
+use crate::console::{self, spell};
 use crate::failure::Failure;
 use crate::input::{self, SceneFlags};
-use crate::origin::spell;
 use crate::overwrite::Outputs;
 
 const EXAMPLES: &str = "\
@@ -41,7 +39,7 @@ struct Summary<'a> {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let file = input::scene(&args.file, &args.reading, &Outputs::standard())?;
+    let file = input::world(&args.file, &args.reading, &Outputs::standard())?;
     let summary = Summary::of(&file);
     console::print(if args.json {
         printable_json(&serde_json::to_string(&summary).map_err(Failure::running)?)
@@ -51,14 +49,13 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 }
 
 impl<'a> Summary<'a> {
-    fn of(file: &'a SceneFile) -> Self {
-        let shapes = file.scene().len();
+    fn of(world: &'a World) -> Self {
         Self {
-            shapes,
-            triangles: file.triangle_count(),
-            bounds: file.bounds(),
-            origin: file.origin().position(),
-            names: (0..shapes as u32).map(|id| file.name(ShapeId::new(id))).collect(),
+            shapes: world.len(),
+            triangles: world.triangle_count(),
+            bounds: world.bounds(),
+            origin: world.origin().position(),
+            names: world.iter().map(|(_, shape)| shape.name.as_deref()).collect(),
         }
     }
 

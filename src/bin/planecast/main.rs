@@ -5,13 +5,10 @@
 #![cfg(not(target_family = "wasm"))]
 
 // Each module imports only from those above it.
-mod escape;
-
 mod failure;
 
 mod colour;
 mod console;
-mod origin;
 mod paths;
 
 mod overwrite;

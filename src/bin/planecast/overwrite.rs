@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use crate::escape::printable;
 use crate::failure::Failure;
 use crate::paths::is_stream;
+use planecast::io::printable;
 
 /// The regular files that a run writes, as far as they exist already. Only those can lose data: a
 /// terminal or a socket may well be both standard input and standard output.

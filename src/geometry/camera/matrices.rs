@@ -48,6 +48,10 @@ impl MatrixCamera {
         Self { scale_factor, ..self }
     }
 
+    pub(crate) fn with_view(self, view: [f32; 16]) -> Self {
+        Self { view, ..self }
+    }
+
     /// Makes the camera.
     ///
     /// # Errors

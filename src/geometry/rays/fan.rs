@@ -11,7 +11,7 @@ use super::neighbours::neighbours_together;
 use crate::error::{Flaw, Result};
 use crate::geometry::double::{self, widen};
 use crate::geometry::matrix::Matrix;
-use crate::geometry::vector::{dot, normalize};
+use crate::geometry::vector::dot;
 use crate::geometry::{Ray, Transform};
 
 /// Sorting more directions than this would take longer than casting them from a few origins.
@@ -69,6 +69,10 @@ impl FanOrigin {
         Self { rows: from_fn(|i| [x[i] as f32, y[i] as f32, z[i] as f32, self.rows[i][3]]) }
     }
 
+    pub(crate) fn with_position(self, position: [f32; 3]) -> Self {
+        Self { rows: from_fn(|i| [self.rows[i][0], self.rows[i][1], self.rows[i][2], position[i]]) }
+    }
+
     /// Where its rays start.
     #[inline]
     pub fn position(&self) -> [f32; 3] {
@@ -98,7 +102,7 @@ impl FanDirections {
     /// The most directions that a fan can have: 2²⁶.
     pub const MAX: usize = 1 << 26;
 
-    /// Directions of weight 1, normalised as by [`Ray::new`].
+    /// Directions of weight 1, which are normalised.
     ///
     /// # Errors
     /// As [`FanDirections::from_raw`].
@@ -106,7 +110,7 @@ impl FanDirections {
         Self::weighted(directions.into_iter().map(|direction| (direction, 1.0)))
     }
 
-    /// Directions with their weights, normalised as by [`Ray::new`].
+    /// Directions with their weights. They are normalised.
     ///
     /// # Errors
     /// As [`FanDirections::from_raw`].
@@ -114,7 +118,7 @@ impl FanDirections {
         directions: impl IntoIterator<Item = (impl Into<[f32; 3]>, f32)>,
     ) -> Result<Self> {
         let entries = directions.into_iter().take(Self::MAX + 1).map(|(direction, weight)| {
-            let [x, y, z] = normalize(direction);
+            let [x, y, z] = double::rounded_unit(widen(direction.into()));
             [x, y, z, weight]
         });
         Self::from_raw(entries.collect())

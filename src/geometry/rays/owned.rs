@@ -20,6 +20,7 @@ pub struct OwnedRays {
 enum Storage {
     Unique(Vec<Ray>),
     Shared(Arc<[Ray]>),
+    Borrowed(Arc<OwnedRays>),
     Points(Box<Camera>, Vec<[f32; 2]>),
     Pixels(Box<Camera>, PixelGrid),
     Segments(Vec<Segment>),
@@ -53,7 +54,21 @@ impl OwnedRays {
     /// Those of [`Rays::fan`].
     pub fn fan(origins: Vec<FanOrigin>, directions: &FanDirections) -> Result<Self> {
         let len = Rays::fan(&origins, directions)?.len();
-        Ok(Self::new(Storage::Fan { origins, directions: directions.clone(), start: 0, len }))
+        Ok(Self::part_of_fan(origins, directions, [0, len]))
+    }
+
+    /// `len` rays of a fan, from its first origin's direction `start` on.
+    pub(crate) fn part_of_fan(
+        origins: Vec<FanOrigin>,
+        directions: &FanDirections,
+        [start, len]: [usize; 2],
+    ) -> Self {
+        Self::new(Storage::Fan { origins, directions: directions.clone(), start, len })
+    }
+
+    /// The same batch, with nothing copied. It can take no filters of its own.
+    pub(crate) fn sharing(other: &Arc<Self>) -> Self {
+        Self::new(Storage::Borrowed(Arc::clone(other)))
     }
 
     /// As [`Rays::with_filters`], without copying the filters.
@@ -75,6 +90,7 @@ impl OwnedRays {
         let ray_gen = match &self.storage {
             Storage::Unique(rays) => RayGen::Slice(rays),
             Storage::Shared(rays) => RayGen::Slice(rays),
+            Storage::Borrowed(other) => return other.as_rays(),
             Storage::Points(camera, points) => RayGen::Points(camera, points),
             Storage::Pixels(camera, grid) => RayGen::Pixels(camera, *grid),
             Storage::Segments(segments) => RayGen::Segments(segments),
@@ -94,6 +110,7 @@ impl OwnedRays {
         let source = match &self.storage {
             Storage::Unique(rays) => bytes(rays),
             Storage::Shared(rays) => size_of_val(&**rays),
+            Storage::Borrowed(other) => other.heap_bytes(),
             Storage::Points(_, points) => size_of::<Camera>() + bytes(points),
             Storage::Pixels(..) => size_of::<Camera>(),
             Storage::Segments(segments) => bytes(segments),

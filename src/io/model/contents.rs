@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::affine::Affine;
 use super::limits::check_limit;
-use super::surface::Surface;
-use super::vertices::Vertices;
-use crate::geometry::{FAR, double};
+use crate::geometry::Affine;
+use crate::geometry::FAR;
 use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
 use crate::io::warning::Warning;
+use crate::world::surface::Surface;
+use crate::world::vertices::Vertices;
 
 pub struct Contents {
     pub file: String,
@@ -80,9 +80,5 @@ impl Contents {
 }
 
 fn reaches_far(surface: &Surface, affine: &Affine) -> bool {
-    (0..3).any(|axis| {
-        let (row, shift) = (affine.row(axis), affine.translation[axis]);
-        let reach = |sign| surface.bounds.reach(double::scale(row, sign)) + sign * shift;
-        reach(1.0).max(reach(-1.0)) > FAR
-    })
+    surface.bounds.placed(affine).radius_about([0.0; 3]) > FAR
 }

@@ -2,9 +2,9 @@
 
 use super::limits::check_limit;
 use super::polygon::Triangulator;
-use super::vertices::Vertices;
 use crate::io::error::Problem;
 use crate::io::input::Quota;
+use crate::world::vertices::Vertices;
 
 /// A face's line, or its number in a file without lines.
 type Place = u64;

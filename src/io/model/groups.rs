@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::affine::Affine;
 use super::contents::{Contents, Instance};
 use super::limits::{MAX_SHAPES, check_limit};
-use super::surface::Surface;
-use super::vertices::{Vertices, compact};
+use crate::geometry::Affine;
 use crate::io::error::Problem;
+use crate::world::surface::Surface;
+use crate::world::vertices::Vertices;
 
 /// Each run's first triangle and name.
 #[derive(Default)]
@@ -32,10 +32,10 @@ impl Groups {
             if *first == end {
                 continue;
             }
-            let mut own = triangles[*first..end].to_vec();
-            let used = compact(own.as_flattened_mut()).into_iter().map(|it| vertices.get(it));
             let surface = contents.surfaces.len();
-            contents.surfaces.push(Surface::new(Vertices::Double(used.collect()), own));
+            contents
+                .surfaces
+                .push(Surface::of_triangles(vertices, triangles[*first..end].to_vec()));
             contents.instances.push(Instance {
                 name: name.clone(),
                 surface,

@@ -1,15 +1,11 @@
 //! Reads the triangles of model files.
 
 // Each module imports only from those above it.
-mod aabb;
-mod affine;
 mod cache;
 mod limits;
-mod vertices;
 
 mod polygon;
 mod statement;
-mod surface;
 
 mod contents;
 mod faces;
@@ -31,18 +27,16 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use aabb::Aabb;
-pub use affine::Affine;
 pub use cache::cached;
 pub use contents::Contents;
 pub use limits::check_limit;
-pub use surface::Surface;
-pub use vertices::Vertices;
 
 use super::error::Error;
 use super::input::{Input, Quota};
 use super::stream::Stream;
 use super::warning::Warning;
+use crate::world::surface::Surface;
+use crate::world::vertices::Vertices;
 use crate::{Mesh, Origin};
 
 /// The formats, as messages list them.

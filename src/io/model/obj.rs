@@ -7,13 +7,13 @@ use super::faces::Faces;
 use super::groups::Groups;
 use super::limits::check_limit;
 use super::statement::{AXES, is_padding, parse_vertex, push_vertex, refuse_statement, words};
-use super::surface::Surface;
-use super::vertices::{Vertices, non_finite_axis};
 use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
 use crate::io::stream::Stream;
 use crate::io::text::{Lines, excerpt, is_hash_of_number};
+use crate::world::surface::Surface;
+use crate::world::vertices::{Vertices, non_finite_axis};
 
 /// What a file of an empty scene may hold.
 const PREAMBLE: [&[u8]; 5] = [b"mtllib", b"usemtl", b"o", b"g", b"s"];

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use earcut::Earcut;
 
 use super::limits::{MAX_CONCAVE_CORNERS, check_limit};
-use super::vertices::Vertices;
 use crate::geometry::double::{self, Vector};
 use crate::io::error::Problem;
+use crate::world::vertices::Vertices;
 
 /// A triangle this much lower than it is long is three corners in a line, printed with few digits.
 const FLAT: f64 = 2e-6;

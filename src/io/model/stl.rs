@@ -5,11 +5,11 @@ use std::io::Read;
 use super::limits::check_limit;
 use super::statement::push_vertex;
 use super::stl_text;
-use super::surface::Surface;
-use super::vertices::Vertices;
 use crate::io::error::Error;
 use crate::io::stream::Stream;
 use crate::io::text::is_utf16;
+use crate::world::surface::Surface;
+use crate::world::vertices::Vertices;
 
 /// A comment of 80 bytes, then the number of triangles.
 const HEADER_BYTES: usize = 84;

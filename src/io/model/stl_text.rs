@@ -4,12 +4,12 @@ use std::io::Read;
 
 use super::faces::Faces;
 use super::statement::{AXES, parse_vertex, push_vertex, refuse_statement, words};
-use super::surface::Surface;
-use super::vertices::{Vertices, non_finite_axis};
 use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
 use crate::io::text::{Lines, excerpt};
+use crate::world::surface::Surface;
+use crate::world::vertices::{Vertices, non_finite_axis};
 
 /// The innermost block that is open.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -1,18 +1,17 @@
-//! A file's shapes in f64. They are rounded only once all are known, since they decide the origin.
+//! A file's shapes, before any is rounded. Only all of them together decide the origins.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::origin::{self, Uses};
-use super::placement::Placement;
-use super::{SceneFile, bounds};
-use crate::geometry::double::{self, Vector, narrow};
-use crate::io::error::Error;
+use super::file::WorldFile;
+use crate::geometry::Affine;
+use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
-use crate::io::model::{Aabb, Surface, check_limit};
+use crate::io::model::check_limit;
 use crate::io::warning::Warning;
-use crate::scene::Instance;
-use crate::{Collider, Mesh, Origin, Plane, Rect, Scene, Shape, ShapeId};
+use crate::world::layout::Layout;
+use crate::world::surface::Surface;
+use crate::{Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh, WorldShape};
 
 #[derive(Default)]
 pub struct Draft {
@@ -24,155 +23,147 @@ pub struct Draft {
 
 pub struct Entry {
     pub form: Form,
+    pub placement: Placement,
     pub name: Option<Arc<str>>,
     pub layers: Option<u32>,
     pub order: Option<i32>,
+    pub clip: Option<ShapeId>,
     pub is_two_sided: bool,
 }
 
 pub enum Form {
-    Plane { normal: Vector, distance: f64 },
-    Rect { rect: Rect, clip: Option<ShapeId>, placement: Placement },
-    Mesh { surface: usize, placement: Placement },
-    Collider { collider: Collider, placement: Placement },
+    Ready(WorldGeometry),
+    /// By its place in the draft.
+    Surface(usize),
+}
+
+/// How a file's shapes are rebased.
+#[derive(Clone, Copy)]
+pub struct Origins {
+    pub rebasing: Rebasing,
+    /// Whether they must fit one scene.
+    pub is_one: bool,
 }
 
 impl Draft {
-    /// Returns the number by which a [`Form::Mesh`] names the surface.
+    /// Returns the number by which a [`Form::Surface`] names it.
     pub fn keep(&mut self, surface: Surface, warnings: &[Warning]) -> usize {
         self.warnings.extend_from_slice(warnings);
         self.surfaces.push(surface);
         self.surfaces.len() - 1
     }
 
-    /// With no `given` origin it chooses one. `locate` finds the shape with an index in the file.
+    /// `locate` finds the shape with an index in the file.
     pub fn build(
         self,
         file: &str,
-        given: Option<Origin>,
+        Origins { mut rebasing, is_one }: Origins,
         quota: Quota,
         locate: impl Fn(usize, crate::Error) -> Error,
-    ) -> Result<SceneFile, Error> {
+    ) -> Result<WorldFile, Error> {
         let Self { surfaces, mut entries, mut warnings, other_files } = self;
-        let (mut uses, mut bounds) = (vec![Uses::new(); surfaces.len()], Aabb::EMPTY);
+        let mut uses = vec![Vec::new(); surfaces.len()];
         for (index, entry) in entries.iter().enumerate() {
+            if let Form::Surface(surface) = entry.form {
+                uses[surface].push((index, &entry.placement));
+            }
+        }
+        let chooser = World::with_rebasing(rebasing);
+        let mut clusters = Vec::from_iter(surfaces.iter().map(|it| chooser.clusters(it)));
+        let pieces = clusters.iter().zip(&uses).map(|(all, uses)| (all.len() - 1) * uses.len());
+        check_sizes(&surfaces, &uses, entries.len() + pieces.sum::<usize>(), quota)
+            .map_err(|problem| Error::new(file, problem))?;
+
+        let mut layout = Layout::default();
+        for entry in entries.iter().filter(|_| rebasing == Rebasing::Auto) {
             match &entry.form {
-                Form::Plane { .. } => {}
-                Form::Rect { rect, placement, .. } => {
-                    let [left, bottom, right, top] = rect.area([0.0; 4]);
-                    for [x, y] in [[left, bottom], [right, bottom], [left, top], [right, top]] {
-                        bounds.grow(placement.affine.apply([x, y, 0.0]));
-                    }
+                Form::Ready(geometry) => {
+                    layout.note_shape(&WorldShape::new(geometry.clone(), entry.placement))
                 }
-                Form::Collider { collider, placement: Placement { affine, .. } } => {
-                    let reach = [0, 1, 2].map(|axis| collider.reach(affine.row(axis)));
-                    bounds.grow(double::sub(affine.translation, reach));
-                    bounds.grow(double::add(affine.translation, reach));
+                Form::Surface(surface) => {
+                    let affine = entry.placement.affine();
+                    clusters[*surface].iter().for_each(|it| layout.note_cluster(it, &affine));
                 }
-                Form::Mesh { surface, placement } => uses[*surface].push((index, placement)),
             }
         }
-        let mut triangle_count = 0;
-        for (surface, uses) in surfaces.iter().zip(&uses) {
-            bounds::grow(&mut bounds, surface, uses.iter().map(|(_, it)| &it.affine));
-            triangle_count += surface.triangles.len() as u64 * uses.len() as u64;
+        if is_one && rebasing == Rebasing::Auto {
+            let origins = layout.origins();
+            rebasing = Rebasing::At(origins.first().copied().unwrap_or_default());
+            clusters = surfaces.iter().map(|it| vec![it.whole()]).collect();
+            let doubt = "its parts lie too far apart for one origin, so some are coarse; read it as a world";
+            warnings
+                .extend((origins.len() > 1).then(|| Warning::new(file, None, doubt.to_owned())));
         }
+        let mut world = layout.into_world(rebasing).map_err(|error| locate(0, error))?;
 
-        let copied =
-            surfaces.iter().zip(&uses).map(copied_triangles).fold(0, usize::saturating_add);
-        let stored =
-            surfaces.iter().map(|it| it.triangles.len()).fold(copied, usize::saturating_add);
-        check_limit(
-            copied,
-            quota.most_triangles(),
-            "triangles in the copies that flattened instances need",
-        )
-        .and_then(|()| check_limit(stored, quota.triangles, "triangles"))
-        .and_then(|()| check_limit(entries.len(), quota.shapes, "shapes"))
-        .map_err(|problem| Error::new(file, problem))?;
-
-        let origin = given.unwrap_or_else(|| origin::near(&bounds));
-        if given.is_none()
-            && let Some(needed) = origin::held_back(&surfaces, &uses, triangle_count, origin)
-        {
-            let [x, y, z] = needed.position();
-            let doubt = format!(
-                "most triangles lie where f32 is coarse, but a few strays keep the scene from being \
-                 rebased; remove those, or give the origin {x},{y},{z}"
-            );
-            warnings.push(Warning::new(file, None, doubt));
+        let mut meshes = Vec::with_capacity(surfaces.len());
+        for ((surface, clusters), uses) in surfaces.into_iter().zip(clusters).zip(uses) {
+            // One mesh serves all the uses.
+            let moved = uses.iter().map(|(_, it)| it.affine()).find(|it| *it != Affine::IDENTITY);
+            let mesh = world.mesh_of(clusters, surface, &moved.unwrap_or(Affine::IDENTITY));
+            meshes.push(mesh.map_err(|error| locate(uses.first().map_or(0, |it| it.0), error))?);
         }
-        let build_mesh = |(surface, uses): (Surface, Uses<'_>)| {
-            let zero = origin::zero_for(&surface, &uses, origin, given.is_none());
-            let first_use = uses.first().map_or(0, |&(index, _)| index);
-            Ok((surface.into_mesh(zero).map_err(|error| locate(first_use, error))?, zero))
-        };
-        let meshes: Vec<_> =
-            surfaces.into_iter().zip(uses).map(build_mesh).collect::<Result<_, _>>()?;
+        let doubt = meshes.iter().find_map(WorldMesh::doubt);
+        warnings.extend(doubt.map(|it| Warning::new(file, None, it.to_owned())));
 
-        let (mut scene, mut names) = (Scene::new(), Vec::with_capacity(entries.len()));
-        let mesh_origin = |(index, entry): (u32, &Entry)| match entry.form {
-            Form::Mesh { surface, .. } if meshes[surface].1 != Origin::ZERO => {
-                Some((ShapeId::new(index), meshes[surface].1))
-            }
-            _ => None,
-        };
-        let mesh_origins = (0..).zip(&entries).filter_map(mesh_origin).collect();
-        // Entries are as large as shapes, so they are freed as the scene grows.
+        // Entries are as large as shapes, so they are freed as the world grows.
         entries.reverse();
         while let Some(entry) = entries.pop() {
-            scene.add(entry.shape(&meshes, origin)).map_err(|error| locate(names.len(), error))?;
-            names.push(entry.name);
+            world.append(entry.into_shape(&meshes)).map_err(|error| locate(world.len(), error))?;
             if entries.len() < entries.capacity() / 4 * 3 {
                 entries.shrink_to_fit();
             }
         }
-        Ok(SceneFile {
-            scene,
-            origin,
-            bounds: bounds.corners(),
-            triangle_count,
-            names,
-            mesh_origins,
-            warnings,
-            other_files,
-        })
+        world.tidy();
+        Ok(WorldFile { world, warnings, other_files })
     }
 }
 
 impl Entry {
-    fn shape(&self, meshes: &[(Mesh, Origin)], origin: Origin) -> Shape {
-        let shape = match self.form {
-            // Adding nothing would still change the sign of a zero.
-            Form::Plane { normal, distance } if origin == Origin::ZERO => {
-                Plane::from_raw(narrow(normal), distance as f32).into()
-            }
-            Form::Plane { normal, distance } => origin.plane(normal, distance).into(),
-            Form::Rect { rect, clip, ref placement } => {
-                let transform = placement.transform(Origin::ZERO, origin);
-                Shape::from(rect.with_transform(transform)).with_clip(clip)
-            }
-            Form::Collider { collider, ref placement } => {
-                collider.placed(placement.transform(Origin::ZERO, origin))
-            }
-            Form::Mesh { surface, ref placement } => {
-                let (mesh, zero) = &meshes[surface];
-                mesh.placed(placement.transform(*zero, origin))
-            }
+    pub fn new(form: Form, placement: Placement) -> Self {
+        Self {
+            form,
+            placement,
+            name: None,
+            layers: None,
+            order: None,
+            clip: None,
+            is_two_sided: false,
+        }
+    }
+
+    fn into_shape(self, meshes: &[WorldMesh]) -> WorldShape {
+        let Self { form, placement, name, layers, order, clip, is_two_sided } = self;
+        let usual = match form {
+            Form::Ready(geometry) => WorldShape::new(geometry, placement),
+            Form::Surface(surface) => WorldShape::new(meshes[surface].clone(), placement),
         };
-        let (layers, order) = (shape.layers(), shape.order());
-        shape
-            .with_layers(self.layers.unwrap_or(layers))
-            .with_order(self.order.unwrap_or(order))
-            .with_two_sided(self.is_two_sided)
+        let (layers, order) = (layers.unwrap_or(usual.layers), order.unwrap_or(usual.order));
+        WorldShape { name, layers, order, clip, is_two_sided, ..usual }
     }
 }
 
-/// A mesh keeps only its last baked copy, so each change of matrix makes another.
-fn copied_triangles((surface, uses): (&Surface, &Uses<'_>)) -> usize {
-    let baked =
-        |(_, it): &(_, &Placement)| Instance::baked_part(&it.transform(Origin::ZERO, Origin::ZERO));
-    let mut copies: Vec<_> = uses.iter().filter_map(baked).collect();
-    copies.dedup();
-    copies.len().saturating_mul(surface.triangles.len())
+type Uses<'a> = Vec<(usize, &'a Placement)>;
+
+fn check_sizes(
+    surfaces: &[Surface],
+    uses: &[Uses<'_>],
+    shapes: usize,
+    quota: Quota,
+) -> Result<(), Problem> {
+    // A mesh keeps only its last baked copy, so each change of matrix makes another.
+    let copied = |(surface, uses): (&Surface, &Uses<'_>)| {
+        let mut copies: Vec<_> = uses.iter().filter_map(|(_, it)| it.flattening()).collect();
+        copies.dedup();
+        copies.len().saturating_mul(surface.triangles.len())
+    };
+    let copied = surfaces.iter().zip(uses).map(copied).fold(0, usize::saturating_add);
+    let stored = surfaces.iter().map(|it| it.triangles.len()).fold(copied, usize::saturating_add);
+    check_limit(
+        copied,
+        quota.most_triangles(),
+        "triangles in the copies that flattened instances need",
+    )?;
+    check_limit(stored, quota.triangles, "triangles")?;
+    check_limit(shapes, quota.most_shapes(), "shapes")
 }

@@ -2,16 +2,17 @@
 
 use std::io::Read;
 
-use super::SceneFile;
-use super::draft::{Draft, Entry, Form};
-use super::placement::Placement;
+use super::draft::{Draft, Entry, Form, Origins};
+use super::file::WorldFile;
 use crate::io::error::{Error, ErrorKind, Problem};
 use crate::io::input::Input;
 use crate::io::json::{Document, Object};
-use crate::io::model::{EXTENSIONS, Surface, Vertices};
+use crate::io::model::EXTENSIONS;
 use crate::io::resolver::{ModelCache, Resolver};
 use crate::io::text::excerpt;
-use crate::{Collider, Origin, Rect, ShapeId};
+use crate::world::surface::Surface;
+use crate::world::vertices::Vertices;
+use crate::{Collider, Placement, Rect, ShapeId, WorldGeometry};
 
 const SHAPE_KEYS: &[&str] = &["type", "name", "layers", "order", "two_sided"];
 const TRANSFORM_KEYS: &[&str] = &["position", "rotation", "scale", "matrix"];
@@ -23,8 +24,8 @@ const COLLIDER_KEYS: &[&str] = &["radius", "height"];
 pub fn read(
     input: Input<impl Read>,
     resolver: &Resolver<'_>,
-    origin: Option<Origin>,
-) -> Result<SceneFile, Error> {
+    origins: Origins,
+) -> Result<WorldFile, Error> {
     let expected = format!("a scene is {{\"shapes\": [...]}}, or a file that ends in {EXTENSIONS}");
     let (name, quota) = (input.name.clone(), input.quota);
     let document = Document::read(input, &expected)?;
@@ -46,7 +47,7 @@ pub fn read(
         draft.entries.push(entry);
     }
     draft.other_files = models.opened;
-    draft.build(&name, origin, quota, |index, error| {
+    draft.build(&name, origins, quota, |index, error| {
         object(index).map_or_else(|it| it, |it| it.locate(error))
     })
 }
@@ -91,6 +92,8 @@ fn entry(
     };
     Ok(Entry {
         form,
+        placement: placement(object)?,
+        clip: object.optional("clip")?.map(ShapeId::new),
         name: object.optional::<String>("name")?.map(Into::into),
         layers: object.optional("layers")?,
         order: object.optional("order")?,
@@ -100,7 +103,9 @@ fn entry(
 
 fn plane(object: &Object<'_>) -> Result<Form, Error> {
     object.allow_only(&[SHAPE_KEYS, PLANE_KEYS])?;
-    Ok(Form::Plane { normal: object.required("normal")?, distance: object.required("distance")? })
+    let ([x, y, z], distance): ([f64; 3], _) =
+        (object.required("normal")?, object.required("distance")?);
+    Ok(Form::Ready(WorldGeometry::Plane([x, y, z, distance])))
 }
 
 fn rect(object: &Object<'_>) -> Result<Form, Error> {
@@ -108,8 +113,7 @@ fn rect(object: &Object<'_>) -> Result<Form, Error> {
     let mut rect = Rect::new(object.required::<[f32; 2]>("size")?);
     rect = object.apply::<_, [f32; 2]>("pivot", rect, Rect::with_pivot)?;
     rect = object.apply::<_, [f32; 4]>("padding", rect, Rect::with_padding)?;
-    let clip = object.optional("clip")?.map(ShapeId::new);
-    Ok(Form::Rect { rect, clip, placement: placement(object)? })
+    Ok(Form::Ready(rect.into()))
 }
 
 fn collider(
@@ -118,7 +122,7 @@ fn collider(
     read: impl FnOnce() -> Result<Collider, Error>,
 ) -> Result<Form, Error> {
     object.allow_only(&[SHAPE_KEYS, keys, TRANSFORM_KEYS])?;
-    Ok(Form::Collider { collider: read()?, placement: placement(object)? })
+    Ok(Form::Ready(read()?.into()))
 }
 
 fn mesh(
@@ -142,16 +146,18 @@ fn mesh(
         }
         _ => return Err(object.refuse("path", "or else `vertices` and `triangles` must be given")),
     };
-    Ok(Form::Mesh { surface, placement: placement(object)? })
+    Ok(Form::Surface(surface))
 }
 
 fn placement(object: &Object<'_>) -> Result<Placement, Error> {
     let Some(matrix) = object.optional("matrix")? else {
-        return Ok(Placement::from_parts(
-            object.optional("position")?.unwrap_or([0.0; 3]),
-            object.optional("rotation")?.unwrap_or([0.0, 0.0, 0.0, 1.0]),
-            object.optional("scale")?.unwrap_or([1.0; 3]),
-        ));
+        let mut it = object.apply::<_, [f64; 3]>(
+            "position",
+            Placement::IDENTITY,
+            Placement::with_position,
+        )?;
+        it = object.apply::<_, [f64; 4]>("rotation", it, Placement::with_rotation)?;
+        return object.apply::<_, [f64; 3]>("scale", it, Placement::with_scale);
     };
     if let Some(part) = TRANSFORM_KEYS.iter().find(|&&key| key != "matrix" && object.has(key)) {
         return Err(object.refuse("matrix", format!("cannot go with `{part}`; keep one")));
@@ -188,7 +194,7 @@ mod tests {
         fn a_damaged_scene_loads_or_is_refused_by_name(
             bytes in damaged(vec![SCENE.into(), utf16(SCENE, u16::to_le_bytes)]),
         ) {
-            if let Err(error) = Reader::new().with_auto_origin().scene(in_memory("damaged.json", &bytes)) {
+            if let Err(error) = Reader::new().world(in_memory("damaged.json", &bytes)) {
                 assert_eq!((error.kind(), error.file()), (ErrorKind::Invalid, "damaged.json"));
             }
         }

@@ -5,8 +5,8 @@ mod csv;
 mod filter;
 mod index;
 mod npy;
-mod real;
-mod row;
+mod rays;
+mod rows;
 mod schema;
 #[cfg(test)]
 mod testing;
@@ -18,18 +18,14 @@ use super::error::{Error, ErrorKind, Problem};
 use super::input::Input;
 use super::stream::{Progress, Stream};
 use super::warning::Warning;
-use crate::geometry::FAR;
-use crate::{Origin, Ray, RayFilter, Scene};
+use crate::Origin;
+use crate::geometry::{FAR, double};
+use crate::world::part::doubt_of_f32;
 pub use filter::FilterColumn;
 use index::IndexWatch;
-use real::{Both, Real};
-use row::Row;
-use schema::{Checked, Items};
-pub use schema::{
-    FAN_DIRECTIONS, FAN_ORIGINS, PLANES, POINTS, POSITIONS, RAYS, SEGMENTS, Schema,
-    UNWEIGHTED_DIRECTIONS, filtered_fan_origins, filtered_positions, filtered_rays,
-    filtered_segments,
-};
+pub use rays::{RayTable, read_directions};
+pub use rows::{RayRows, RowKind, weighted_direction};
+pub use schema::{PLANES, POINTS, RAYS, Schema, WORLD_PLANES};
 
 /// An open table, in CSV or .npy, whose rows become `T`s. It is read a block at a time, so it may
 /// be larger than the memory.
@@ -50,13 +46,9 @@ pub struct Table<T, R> {
     format: Format<R>,
     schema: Schema<T>,
     origin: Origin,
-    /// The number of shapes that `ignore` may name.
-    shapes: usize,
     index: Option<IndexWatch>,
     /// The last block, row after row.
-    values: Vec<f32>,
-    /// The same, in a table that is rebased.
-    world_values: Vec<f64>,
+    values: Vec<f64>,
     warnings: Vec<Warning>,
 }
 
@@ -66,7 +58,7 @@ enum Format<R> {
 }
 
 impl<R: Read> Format<R> {
-    fn read<F: Real>(&mut self, values: &mut Vec<F>, max_rows: usize) -> Result<(), Error> {
+    fn read(&mut self, values: &mut Vec<f64>, max_rows: usize) -> Result<(), Error> {
         values.clear();
         match self {
             Self::Csv(reader) => reader.read(values, max_rows),
@@ -80,10 +72,6 @@ impl<R: Read> Format<R> {
             Self::Csv(reader) => reader.names(),
             Self::Npy(reader) => reader.names(),
         }
-    }
-
-    fn has_filters(&self) -> bool {
-        self.names().iter().any(|name| FilterColumn::NAMES.contains(name))
     }
 
     /// Whether the table itself names its columns.
@@ -118,38 +106,19 @@ impl<T, R: Read> Table<T, R> {
             Format::Csv(Box::new(csv::Reader::new(input, &schema.columns)?))
         };
         let index = IndexWatch::new(&schema.columns, format.names()).filter(|_| !format.is_named());
-        let (values, world_values, warnings) = Default::default();
-        let shapes = usize::MAX;
-        let table = Self {
-            name,
-            progress,
-            format,
-            schema,
-            origin,
-            shapes,
-            index,
-            values,
-            world_values,
-            warnings,
-        };
-        Ok(table.with_doubt_of_f32())
+        let (values, warnings) = Default::default();
+        let mut table = Self { name, progress, format, schema, origin, index, values, warnings };
+        // An origin cannot bring back the digits that a file has lost.
+        let doubt = doubt_of_f32("its positions", double::max_abs(origin.position()), FAR);
+        let doubt =
+            doubt.filter(|_| table.is_single()).map(|it| Warning::new(&table.name, None, it));
+        table.warnings.extend(doubt);
+        Ok(table)
     }
 
-    /// An origin cannot bring back the digits that a file has lost.
-    fn with_doubt_of_f32(mut self) -> Self {
-        let far = self.origin.position().iter().fold(0.0, |far, it| it.abs().max(far));
-        if let Format::Npy(reader) = &self.format
-            && far > FAR
-            && self.schema.positions.clone().any(|column| reader.is_f32(column))
-        {
-            let far = far as f32;
-            let doubt = format!(
-                "its positions are float32, which steps by {} near the origin; compute and save them as float64",
-                far.next_up() - far
-            );
-            self.warnings.push(Warning::new(&self.name, None, doubt));
-        }
-        self
+    /// Whether its positions are float32.
+    fn is_single(&self) -> bool {
+        matches!(&self.format, Format::Npy(reader) if self.schema.positions.clone().any(|it| reader.is_f32(it)))
     }
 
     /// The next `max_rows` rows, so `usize::MAX` gives all that are left. There are fewer only at
@@ -159,38 +128,27 @@ impl<T, R: Read> Table<T, R> {
     /// At the first row that cannot be read or is damaged, or once the table shows a number to be
     /// ambiguous, which may be one in an earlier block. What later calls give is then unspecified.
     pub fn read(&mut self, max_rows: usize) -> Result<Vec<T>, Error> {
-        match self.schema.items {
-            Items::Checked(item) => self.read_checked(item, max_rows),
-            Items::Filtered(item, ..) if self.format.has_filters() => {
-                self.read_checked(item, max_rows)
-            }
-            Items::Plain(_, Some(rebased)) | Items::Filtered(_, _, rebased)
-                if self.origin != Origin::ZERO =>
-            {
-                self.format.read(&mut self.world_values, max_rows)?;
-                Ok(rebased(&self.world_values, self.origin))
-            }
-            Items::Plain(items, _) | Items::Filtered(_, items, _) => {
-                self.format.read(&mut self.values, max_rows)?;
-                Ok(items(&self.values))
-            }
-        }
+        self.format.read(&mut self.values, max_rows)?;
+        Ok((self.schema.items)(&self.values, self.origin))
     }
 
-    fn read_checked(&mut self, item: Checked<T>, max_rows: usize) -> Result<Vec<T>, Error> {
-        let mut cells: Vec<Both> = Vec::new();
-        self.format.read(&mut cells, max_rows)?;
-        let (names, origin, shapes) = (self.format.names(), self.origin, self.shapes);
-        let rows = cells.len() / names.len();
+    /// Hands the next rows to `take`, which may refuse one. Returns their number.
+    fn read_each(
+        &mut self,
+        max_rows: usize,
+        mut take: impl FnMut(&[f64]) -> Result<(), String>,
+    ) -> Result<usize, Error> {
+        self.format.read(&mut self.values, max_rows)?;
+        let width = self.format.names().len();
+        let rows = self.values.len() / width;
         if let Some(index) = &mut self.index {
-            let column = cells.iter().step_by(names.len()).map(|cell| cell.double);
+            let column = self.values.iter().step_by(width).copied();
             index.check(column, rows < max_rows).map_err(|it| Error::new(&self.name, it))?;
         }
-        let item = |(row, cells): (usize, &[Both])| {
-            item(&Row { names, cells, origin, shapes })
-                .map_err(|it| self.format.refuse_row((row, rows), it))
-        };
-        cells.chunks(names.len()).enumerate().map(item).collect()
+        for (row, values) in self.values.chunks(width).enumerate() {
+            take(values).map_err(|it| self.format.refuse_row((row, rows), it))?;
+        }
+        Ok(rows)
     }
 
     /// The name of the [`Input`].
@@ -220,31 +178,6 @@ impl<T, R: Read> Table<T, R> {
     pub fn total_bytes(&self) -> Option<u64> {
         self.progress.total_bytes()
     }
-}
-
-impl<T, R: Read> Table<(T, RayFilter), R> {
-    /// Refuses any row whose `ignore` names no shape of `scene`, which must have the ids that a
-    /// file gives it: 0, 1, 2 and so on.
-    #[must_use]
-    pub fn for_scene(self, scene: &Scene) -> Self {
-        Self { shapes: scene.len(), ..self }
-    }
-
-    /// Whether it has any [`FilterColumn`]. If not, its filters narrow nothing, and a cast is
-    /// quicker without them.
-    pub fn has_filters(&self) -> bool {
-        self.format.has_filters()
-    }
-}
-
-/// Has a table of an overlay's points give their rays, which an origin moves as it does any others.
-pub fn overlay_rays<R: Read>(points: Table<[f32; 2], R>) -> Table<Ray, R> {
-    let Table {
-        name, progress, format, origin, shapes, index, values, world_values, warnings, ..
-    } = points;
-    let schema = schema::OVERLAY_RAYS;
-    Table { name, progress, format, schema, origin, shapes, index, values, world_values, warnings }
-        .with_doubt_of_f32()
 }
 
 impl<T, R> fmt::Debug for Table<T, R> {

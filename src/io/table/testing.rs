@@ -1,7 +1,6 @@
 //! Reads a whole table, for the formats' tests.
 
 use super::columns::Wanted;
-use super::schema::Items;
 use super::{Schema, Table};
 use crate::io::Error;
 use crate::io::testing::in_memory;
@@ -9,7 +8,9 @@ use crate::io::testing::in_memory;
 /// Rays as the table has them, with their directions not normalised.
 pub const RAW_RAYS: Schema<[f32; 6]> = Schema {
     columns: Wanted::new(&["ox", "oy", "oz", "dx", "dy", "dz"], ""),
-    items: Items::Plain(|values| values.as_chunks().0.to_vec(), None),
+    items: |values, _| {
+        values.as_chunks().0.iter().map(|row: &[f64; 6]| row.map(|it| it as f32)).collect()
+    },
     positions: 0..0,
 };
 

@@ -6,7 +6,7 @@ mod number;
 
 pub use decode::{decode, is_utf16};
 pub use lines::Lines;
-pub use number::{is_hash_of_number, parse_f32, parse_f64};
+pub use number::{is_hash_of_number, parse_f64};
 
 /// Text from a file, made short and printable for a message.
 pub fn excerpt(text: &[u8]) -> String {

@@ -1,29 +1,10 @@
 //! Decimal text to floats.
 
-/// Parses decimal text straight to the nearest f32, `NaN` and `inf` included.
-#[inline]
-pub fn parse_f32(text: &[u8]) -> Option<f32> {
-    let text = str::from_utf8(text).ok()?;
-    text.parse().ok().or_else(|| Some(parse_windows(text)? as f32))
-}
-
-/// Parses what [`parse_f32`] does, to an f64 that rounds to the same f32.
+/// Parses decimal text, `NaN` and `inf` included, to an f64 that rounds to the nearest f32.
 #[inline]
 pub fn parse_f64(text: &[u8]) -> Option<f64> {
     let text = str::from_utf8(text).ok()?;
-    let Ok(wide) = text.parse::<f64>() else {
-        return parse_windows(text);
-    };
-    // Rounding twice goes wrong only if the first lands halfway between two f32s.
-    let may_be_halfway = wide.to_bits().trailing_zeros() >= 28 && f64::from(wide as f32) != wide;
-    if !may_be_halfway {
-        return Some(wide);
-    }
-    Some(match text.parse::<f32>().ok()? {
-        narrow if narrow < wide as f32 => wide.next_down(),
-        narrow if narrow > wide as f32 => wide.next_up(),
-        _ => wide,
-    })
+    crate::geometry::double::parse(text).or_else(|| parse_windows(text))
 }
 
 const WINDOWS_WORDS: [&[u8]; 4] = [b"#INF", b"#IND", b"#QNAN", b"#SNAN"];
@@ -93,9 +74,9 @@ mod tests {
             assert!(parse_f64(text.as_bytes()).unwrap().is_nan(), "{text}");
         }
         for word in "$ $e+000 #I #IN #IO #Q #R #QO #QNB #S #T #SO #SNB #Je+000 #ind".split(' ') {
-            assert!(parse_f32(format!("-1.{word}").as_bytes()).unwrap().is_nan(), "{word}");
+            assert!(parse_f64(format!("-1.{word}").as_bytes()).unwrap().is_nan(), "{word}");
         }
-        assert_eq!(parse_f32(b"-1.#INF00"), Some(f32::NEG_INFINITY));
+        assert_eq!(parse_f64(b"-1.#INF00"), Some(f64::NEG_INFINITY));
         for text in ["1.#note", "1.#", "1.#0", "1.#in", "1.#Inches", "1.#Ie5", "2.#INF"] {
             assert_eq!(parse_f64(text.as_bytes()), None, "{text}");
         }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::geometry::Rays;
 use crate::job::answers::Answer;
 use crate::job::kind::question;
-use crate::job::{Output, QueryKind};
+use crate::job::{Output, PerRay, QueryKind, Scalar};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
 use crate::scene::Hit;
@@ -49,6 +49,21 @@ impl QueryKind for Any {
 
     fn judge(trial: &Trial<'_>, hits: &[bool]) -> Report {
         trial.any(hits)
+    }
+}
+
+impl PerRay for Any {
+    type Value = bool;
+
+    const NAME: &str = "any";
+    const HELP: &str = "Whether each ray hits anything";
+    const COLUMN: &str = "hit";
+    const SCALAR: Scalar = Scalar::Flag;
+    const SETTINGS: &[&str] = &["sum"];
+    const NOTHING: bool = false;
+
+    fn merge(kept: bool, found: bool, _: f64) -> bool {
+        kept | found
     }
 }
 

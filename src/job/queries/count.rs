@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::geometry::Rays;
 use crate::job::answers::Answer;
 use crate::job::kind::question;
-use crate::job::{Output, QueryKind};
+use crate::job::{Output, PerRay, QueryKind, Scalar};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
 use crate::scene::Hit;
@@ -45,6 +45,22 @@ impl QueryKind for Count {
 
     fn judge(trial: &Trial<'_>, answers: &[u32]) -> Report {
         trial.count(answers)
+    }
+}
+
+impl PerRay for Count {
+    type Value = u32;
+
+    const NAME: &str = "count";
+    const HELP: &str = "How many hits each ray has";
+    const COLUMN: &str = "count";
+    const SCALAR: Scalar = Scalar::U32;
+    const SETTINGS: &[&str] = &["per_shape"];
+    const OF_LIST: Option<fn(&[Hit]) -> u32> = Some(|hits| hits.len() as u32);
+    const NOTHING: u32 = 0;
+
+    fn merge(kept: u32, found: u32, _: f64) -> u32 {
+        kept.saturating_add(found)
     }
 }
 

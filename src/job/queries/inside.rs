@@ -13,7 +13,7 @@ use crate::geometry::ballot::{Ballot, Openness, Vote};
 use crate::geometry::rounding::OFF_SEAMS;
 use crate::geometry::{Bounds, OwnedRays, Ray, RayGen, Rays};
 use crate::job::kind::question;
-use crate::job::{Input, Output, QueryKind};
+use crate::job::{Input, Output, PerRay, QueryKind, Scalar};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
 use crate::scene::mesh::{Part, Role};
@@ -93,6 +93,20 @@ impl QueryKind for Inside {
 
     fn judge(trial: &Trial<'_>, answers: &[bool]) -> Report {
         trial.inside(answers)
+    }
+}
+
+impl PerRay for Inside {
+    type Value = bool;
+
+    const NAME: &str = "inside";
+    const HELP: &str = "Whether each point is inside a mesh or a collider";
+    const COLUMN: &str = "inside";
+    const SCALAR: Scalar = Scalar::Flag;
+    const NOTHING: bool = false;
+
+    fn merge(kept: bool, found: bool, _: f64) -> bool {
+        kept | found
     }
 }
 

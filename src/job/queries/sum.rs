@@ -4,6 +4,7 @@ use super::Any;
 use crate::cpu::scene::SceneCast;
 use crate::error::Result;
 use crate::geometry::Rays;
+use crate::job::answers::Answer;
 use crate::job::kind::question;
 use crate::job::{Input, Output, Per, QueryKind};
 #[cfg(own_device)]
@@ -63,5 +64,11 @@ impl QueryKind for Sums {
 
     fn judge(trial: &Trial<'_>, sums: &[Sum]) -> Report {
         trial.sum(sums)
+    }
+}
+
+impl Answer for Sum {
+    fn erased(self) -> Self {
+        Self::new(!self.hits(), f32::NAN)
     }
 }

@@ -128,6 +128,10 @@ impl Mesh {
         size_of_val(self.0.tree.nodes.as_slice()) + size_of_val(self.0.tree.packs.as_slice())
     }
 
+    pub(crate) fn host_bytes(&self) -> usize {
+        self.device_bytes() + size_of_val(self.vertices()) + size_of_val(self.triangles())
+    }
+
     /// The same triangles, with `matrix` applied to each vertex's offset from the centre. `None` if
     /// that overflows.
     pub(super) fn baked(&self, matrix: &Matrix) -> Option<Self> {

@@ -102,10 +102,12 @@ fn a_seekable_input_begins_where_its_reader_stands() {
 fn a_reader_that_would_drop_a_filter_refuses_it() {
     let table = || text("sight.csv", "\nox,oy,oz,dx,dy,dz,t_max\n0,0,0,0,0,1,5\n");
     let error = Reader::new().rays(table()).unwrap_err();
-    assert!(error.line() == Some(2) && error.to_string().contains("`filtered_`"), "{error}");
-    let mut filtered = Reader::new().filtered_rays(table(), &[]).unwrap();
-    assert!(filtered.has_filters());
-    assert_eq!(filtered.read(9).unwrap()[0].1.t_max(), 5.0);
+    assert!(error.line() == Some(2) && error.to_string().contains("`world_rays`"), "{error}");
+    let world = planecast::World::new();
+    let mut filtered = Reader::new()
+        .world_rays(table(), planecast::io::RowKind::Rays, Some((&world, &[])))
+        .unwrap();
+    assert_eq!(filtered.read(9).unwrap().len(), 1);
 }
 
 /// A server shares these between its threads.

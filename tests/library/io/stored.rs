@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use planecast::io::*;
-use planecast::{FanOrigin, Mesh, Origin, Plane, Ray, RayFilter, Shape, ShapeId};
+use planecast::{Caster, Mesh, Origin, Plane, Ray, Shape, ShapeId, World, WorldGeometry, ask};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
@@ -78,20 +78,29 @@ fn a_survey_moves_with_its_scene() -> Outcome {
 fn every_table_opens() -> Outcome {
     use FilterColumn::{Ignore, Mask, TMax, TMin};
     let reader = Reader::new();
-    let filtered: Vec<(Ray, RayFilter)> =
-        reader.filtered_rays(file("filtered.csv"), &[TMin, TMax, Mask, Ignore])?.read(9)?;
+    // Floors at 3, 5 and 7, on layers 1, 2 and 4.
+    let (mut world, caster) = (World::new(), Caster::new()?);
+    for (z, layers) in [(3.0, 1), (5.0, 2), (7.0, 4)] {
+        let floor = world.add(WorldGeometry::Plane([0.0, 0.0, 1.0, -z]))?;
+        world.set_layers(floor, layers)?;
+    }
+    let rays =
+        |name, kind, listed| reader.world_rays(file(name), kind, Some((&world, listed)))?.read(9);
+    let count = |rays| world.cast(&caster, ask::Count::new(), rays).map(|it| it.to_vec());
+    assert_eq!(count(rays("filtered.csv", RowKind::Rays, &[TMin, TMax, Mask, Ignore])?)?, [0, 1]);
+    assert_eq!(count(rays("segments.csv", RowKind::Segments, &[])?)?[..2], [0, 3]);
+    let fan = RowKind::Origins(reader.directions(file("directions.csv"), true)?);
+    let sums = world.cast(&caster, ask::Sums::new(), rays("turned.csv", fan, &[])?)?;
+    assert_eq!((sums[0].hits(), sums[0].weight()), (2, 3.0));
     assert_eq!(
-        filtered[1].1,
-        RayFilter::new().with_t_max(100.0).with_mask(3).with_ignore(ShapeId::new(1))
+        rays("positions.csv", RowKind::Positions, &[])?.part(2..3).first_start(),
+        Some([8.0, 0.0, 4.0])
     );
-    assert_eq!(reader.segments(file("segments.csv"))?.read(9)?[1], [[0.0; 3], [0.0, 0.0, 8.0]]);
-    let origins: Vec<FanOrigin> = reader.fan_origins(file("turned.csv"))?.read(9)?;
-    assert_eq!(origins[0].ray([0.0, 0.0, 1.0]), Ray::new([0.0, 0.0, 30.0], [0.0, 0.0, -1.0]));
-    assert_eq!(reader.fan_directions(file("directions.csv"))?.read(9)?[0], ([0.0, 0.0, 1.0], 2.5));
-    assert_eq!(reader.positions(file("positions.csv"))?.read(9)?[2], [8.0, 0.0, 4.0]);
 
     let text = |text: &'static str| Input::seekable("table", Cursor::new(text));
-    assert_eq!(reader.filtered_segments(text("0,0,0,0,0,1,6"), &[Mask])?.read(9)?[0].1.mask(), 6);
+    let mut masked =
+        reader.world_rays(text("0,0,0,0,0,9,6"), RowKind::Segments, Some((&world, &[Mask])))?;
+    assert_eq!(count(masked.read(9)?)?, [2]);
     assert_eq!(reader.planes(text("0,1,0,2"))?.read(9)?, [Plane::from_raw([0.0, 1.0, 0.0], 2.0)]);
     assert_eq!(reader.screen_points(text("3,4"))?.read(9)?, [[3.0, 4.0]]);
     assert_eq!(TMin.to_string(), "t_min");

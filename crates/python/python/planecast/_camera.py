@@ -40,13 +40,12 @@ class Camera:
     def _of(cls, kind: str, *settings: object) -> "Camera":
         camera = object.__new__(cls)
         camera._kind, camera._settings = kind, settings
-        camera._at([0.0, 0.0, 0.0])
+        camera._native()
         return camera
 
-    def _at(self, origin: list[float]) -> _core.Camera:
-        """The camera in a scene at `origin`, which is subtracted before anything is rounded."""
+    def _native(self) -> _core.Camera:
         make = _core.Camera.unity if self._kind == "unity" else _core.Camera.matrices
-        return make(origin, *self._settings)
+        return make(*self._settings)
 
     @classmethod
     def look_at(
@@ -59,19 +58,21 @@ class Camera:
         up: ArrayLike = (0, 0, 1),
         fov_degrees: float = 60.0,
         orthographic_size: float | None = None,
-        near: float = 1e-6,
+        near: float | None = None,
         far: float = inf,
     ) -> "Camera":
         """A camera at `eye` in a right-handed world. Screen point (0, 0) is at the top left.
 
         `fov_degrees` is the vertical field of view. With `orthographic_size`, which is half the
-        height of the view, the rays are parallel instead.
+        height of the view, the rays are parallel instead. By default, `near` is 1e-8 of the way
+        to `target`.
         """
         position = finite("eye", eye, 3)
         forward = finite("target", target, 3) - position
         right = np.cross(forward, finite("up", up, 3))
         if not right.any():
             raise ValueError("`up` must point across the line from `eye` to a different `target`")
+        near = 1e-8 * float(np.linalg.norm(forward)) if near is None else near
         axes = np.array([right, np.cross(forward, right), forward])
         view = np.eye(4)
         view[:3, :3] = axes / np.linalg.norm(axes, axis=1, keepdims=True)
@@ -179,7 +180,7 @@ class Camera:
     @property
     def shape(self) -> tuple[int, int]:
         """The height and the width of its images."""
-        return self._at([0.0, 0.0, 0.0]).shape
+        return self._native().shape
 
     def points(self, points: ArrayLike) -> "ScreenPoints":
         """The rays through screen points of shape (..., 2), to pass to a query.

@@ -1,56 +1,49 @@
 """What each ray may hit: its range, its layers, and the shape that it passes through."""
 
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import ALL_LAYERS, NO_SHAPE, Array, bits, numbers
+from ._arguments import ALL_LAYERS, NO_SHAPE, Array, bits, flag, numbers
 
 #: The engine's `RayFilter`.
 FILTER = np.dtype([("t_min", "f4"), ("t_max", "f4"), ("mask", "u4"), ("ignore", "u4")])
 OPEN = np.array((0, inf, ALL_LAYERS, NO_SHAPE), FILTER)
 
 
-class Filters(NamedTuple):
-    #: `t_min`, `t_max` and `mask`, as far as they are the same for all rays.
-    shared: tuple[float, float, int] = (0.0, inf, ALL_LAYERS)
-    #: The others, by name.
-    per_ray: dict[str, Array] = {}  # noqa: RUF012 (it is never changed)
+class Limits(NamedTuple):
+    """What narrows a question, as the user gave it. The first five suit `_core.Scene.cast_one`."""
 
+    t_min: ArrayLike = 0.0
+    t_max: ArrayLike = inf
+    mask: ArrayLike = ALL_LAYERS
+    cull_back: bool = False
+    touching: bool = False
+    ignore: ArrayLike | None = None
 
-def check(
-    scene: _core.Scene,
-    t_min: ArrayLike,
-    t_max: ArrayLike,
-    mask: ArrayLike,
-    ignore: ArrayLike | None,
-) -> Filters:
-    per_ray: dict[str, Array] = {}
-
-    def shared(name: str, value: Any, otherwise: float) -> Any:
-        if type(value) is type(otherwise):
-            return value
-        array = numbers(name, value, whole=name == "mask")
-        if array.ndim == 0:
-            return array.item()
-        per_ray[name] = array
-        return otherwise
-
-    start, end = shared("t_min", t_min, 0.0), shared("t_max", t_max, inf)
-    if not start >= 0:
-        raise ValueError(f"`t_min` is {start}; use 0 or more")
-    if not end >= start:
-        raise ValueError(f"`t_max` is {end}; use at least `t_min`, which is {start}")
-    layers = bits("mask", shared("mask", mask, ALL_LAYERS))
-    if "mask" in per_ray:
-        bits("mask", per_ray["mask"].min(initial=0))
-        bits("mask", per_ray["mask"].max(initial=0))
-    if ignore is not None:
-        per_ray["ignore"] = _check_ids(scene, numbers("ignore", ignore, whole=True))
-    return Filters((start, end, layers), per_ray)
+    def split(self, scene: _core.Scene) -> tuple[dict[str, object], dict[str, Array]]:
+        """The settings that all rays share, unless they are the usual ones, and the others."""
+        shared: dict[str, object] = {}
+        per_ray: dict[str, Array] = {}
+        for name, value in zip(self._fields, self, strict=True):
+            if value is self._field_defaults[name]:
+                continue
+            if name in ("cull_back", "touching"):
+                shared[name] = flag(name, value)
+                continue
+            array = numbers(name, value, whole=name in ("mask", "ignore"))
+            for extreme in (array.min(initial=0), array.max(initial=0)) if name == "mask" else ():
+                bits(name, extreme)
+            if name == "ignore":
+                per_ray[name] = _check_ids(scene, array)
+            elif array.ndim == 0:
+                shared[name] = array.item()
+            else:
+                per_ray[name] = array
+        return shared, per_ray
 
 
 def _check_ids(scene: _core.Scene, ids: Array) -> Array:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arguments import Array, Shape
 
-#: Twin of `Record` in `hits.rs`.
+#: Twin of `Record` in `record.rs`.
 RECORD = np.dtype(
     {
         "names": ["t", "shape", "primitive", "uv", "hit", "front"],
@@ -25,9 +25,9 @@ class Unsettled(NamedTuple):
 
     #: The scene as it was.
     snapshot: _core.Snapshot
-    #: Where each `t` puts its hit, in the scene's own float32.
+    #: Where each `t` puts its hit, in the snapshot's own words.
     rough: Array
-    are_double: bool
+    rays_are_single: bool
 
 
 class Hits:
@@ -47,7 +47,7 @@ class Hits:
         shape: Shape,
         words: NDArray[np.uint32],
         unsettled: Unsettled,
-        normals: Array | _core.Snapshot,
+        normals: Array | None,
     ) -> None:
         self._shape, self._words, self._normals = shape, words, normals
         self._unsettled = unsettled
@@ -58,9 +58,14 @@ class Hits:
         if points is None:
             if unsettled is None:
                 raise AttributeError("these hits were pickled without `spawn`; cast them again")
-            snapshot, rough, are_double = unsettled
-            words, rough = self._words.reshape(-1, WORDS), rough.reshape(-1, 3)
-            points = snapshot.points(words, rough, name == "_spawns", are_double)
+            snapshot, rough, rays_are_single = unsettled
+            hits = self._words.reshape(-1, WORDS), rough.reshape(-1, snapshot.rough_words)
+            is_double = name != "_normals" and snapshot.has_double_points(rays_are_single)
+            points = np.empty((len(hits[0]), 3), np.float64 if is_double else np.float32)
+            if name == "_normals":
+                snapshot.normals(hits, points)
+            else:
+                snapshot.points(hits, name == "_spawns", points)
             setattr(self, name, points)
         return np.reshape(points, (*self._shape, 3))
 
@@ -111,7 +116,7 @@ class Hits:
         """Where the hit is in the world, along a last axis of 3. NaN for a miss.
 
         It lies on the surface, so a ray can leave from it and `blocked` can end at it. It is
-        float32 if the origins were and the scene's `origin` is zero, and otherwise float64.
+        float32 if the origins were and the scene lies near zero, and otherwise float64.
         """
         return self._locate("_points")
 
@@ -129,10 +134,7 @@ class Hits:
 
         After a large cast it is worked out when first read, from the scene as it was then.
         """
-        normals = self._normals
-        if isinstance(normals, _core.Snapshot):
-            self._normals = normals = normals.normals(self._words)
-        return normals.reshape(*self._shape, 3)
+        return self._locate("_normals")
 
     def __bool__(self) -> bool:
         """Whether a lone ray hit. For more, NumPy asks for `hit.any()` or `hit.all()`."""
@@ -156,7 +158,7 @@ class HitLists(Hits):
         self,
         words: NDArray[np.uint32],
         unsettled: Unsettled,
-        normals: Array | _core.Snapshot,
+        normals: Array | None,
         offsets: NDArray[np.int64],
         truncated: NDArray[np.bool_],
     ) -> None:

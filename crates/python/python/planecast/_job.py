@@ -22,72 +22,61 @@ BYTES_FOR_A_LISTED_HIT = 128
 #: A block of sums stores no ray, and f32 can still count them all.
 MOST_SUMMED_RAYS = 2**24
 PACE = Pace()
+#: The engine's `Sum`.
+SUM = np.dtype([("hits", "u4"), ("weight", "f4")])
 
 
 class Job(NamedTuple):
     cast: _core.Cast
     snapshot: _core.Snapshot
     rays: Rays
-    verify: bool
     progress: bool
 
     def _run(self, cast: Callable[[Block], None]) -> None:
         rays = self.rays
         _pacing.run(rays.shape, PACE, self.progress, lambda *place: cast(rays.block(*place)))
-        warn_of_doubt(self.cast, 5)
+        warn(self.cast.doubts(), 5)
 
     @property
     def _needs_normals_now(self) -> bool:
-        is_small = self.rays.size <= MOST_RAYS_WITH_NORMALS
-        return is_small or self.verify or self.snapshot.has_round_shapes
+        return self.rays.size <= MOST_RAYS_WITH_NORMALS or self.snapshot.has_round_shapes
 
-    def values(self, query: Callable[[_core.Cast, Block, Array], None], dtype: type) -> Array:
+    def _unsettled(self, rough: Array) -> Unsettled:
+        return Unsettled(self.snapshot, rough, self.rays.are_single)
+
+    def values(self) -> Array:
         """One value for each ray."""
-        _memory.check_fits(self.rays.size, np.dtype(dtype).itemsize)
-        values: Array = np.zeros(self.rays.size, dtype)
-        self._run(lambda block: query(self.cast, block, values[block.place]))
+        dtype = np.dtype(self.cast.dtype)
+        _memory.check_fits(self.rays.size, dtype.itemsize)
+        values = np.zeros(self.rays.size, dtype)
+        self._run(lambda block: self.cast.values(block, values[block.place].view(np.uint8)))
         return values.reshape(self.rays.shape)
 
-    def nearest(self, has_double_points: bool) -> Hits:
+    def hits(self) -> Hits:
         size, has_normals = self.rays.size, self._needs_normals_now
-        _memory.check_fits(size, RECORD.itemsize + 12 * (2 + has_double_points + has_normals))
+        _memory.check_fits(size, RECORD.itemsize + 4 * self.snapshot.rough_words + 36)
         words = np.empty((size, WORDS), np.uint32)
-        points = np.empty((size, 3), np.float32)
-        normals = np.empty((size, 3), np.float32) if has_normals else None
+        rough = np.empty((size, self.snapshot.rough_words), np.uint32)
+        normals = np.empty((size if has_normals else 0, 3), np.float32)
+        self._run(lambda it: self.cast.hits(it, *(all[it.place] for all in (words, rough, normals))))
+        return Hits(self.rays.shape, words, self._unsettled(rough), normals if has_normals else None)
 
-        def cast(block: Block) -> None:
-            at = block.place
-            self.cast.nearest(
-                block, words[at], points[at], None if normals is None else normals[at]
-            )
-
-        self._run(cast)
-        unsettled = Unsettled(self.snapshot, points, has_double_points)
-        return Hits(
-            self.rays.shape, words, unsettled, self.snapshot if normals is None else normals
-        )
-
-    def all(self, has_double_points: bool) -> HitLists:
+    def lists(self) -> HitLists:
         size = self.rays.size
         _memory.check_fits(size, 9)
         offsets, truncated = np.zeros(size + 1, np.int64), np.zeros(size, np.bool_)
-        most_hits = _memory.limit() // BYTES_FOR_A_LISTED_HIT
-        lists = _core.Lists(self._needs_normals_now, most_hits)
-        self._run(lambda it: self.cast.all(it, lists, offsets[1:][it.place], truncated[it.place]))
-        words, points, normals = lists.take()
-        return HitLists(
-            words.reshape(-1, WORDS),
-            Unsettled(self.snapshot, points, has_double_points),
-            self.snapshot if normals is None else normals,
-            offsets,
-            truncated.reshape(self.rays.shape),
-        )
+        lists = _core.Lists(self._needs_normals_now, _memory.limit() // BYTES_FOR_A_LISTED_HIT)
+        self._run(lambda it: self.cast.lists(it, lists, offsets[1:][it.place], truncated[it.place]))
+        words, rough, normals = lists.take()
+        offsets.cumsum(out=offsets)
+        truncated = truncated.reshape(self.rays.shape)
+        return HitLists(words.reshape(-1, WORDS), self._unsettled(rough), normals, offsets, truncated)
 
     def sums(self, axis: int, weights: Array) -> NDArray[np.float64]:
         """The weight of the rays that hit, along `axis`. `weights` has the rays' shape."""
         rays = self.rays
         if rays.kind == "pixels":
-            hits = self.values(_core.Cast.any, np.bool_)
+            hits = self.values()
             return np.asarray(np.sum(_rounded(weights), axis, np.float64, where=hits))
         rays.move_to_end(axis)
         weights, (*shape, width) = np.moveaxis(weights, axis, -1), rays.shape
@@ -98,28 +87,24 @@ class Job(NamedTuple):
             block, own = rays.block(start, size, box), weights[box]
             rows = totals[start // width : (start + size - 1) // width + 1]
             if is_fan:
-                self.cast.sum(block._replace(weights=_rounded(own[(0,) * len(shape)])), rows)
+                sums, shared = np.zeros(len(rows), SUM), _rounded(own[(0,) * len(shape)])
+                self.cast.values(block._replace(weights=shared), sums.view(np.uint8))
+                rows += sums["weight"]
             else:
                 hits = np.zeros(size, np.bool_)
-                self.cast.any(block, hits)
+                self.cast.values(block, hits.view(np.uint8))
                 rows += (_rounded(own) * hits.reshape(own.shape)).sum(-1, np.float64).ravel()
 
         # Where a row is cut must not depend on the clock, or its rounding would.
         most = MOST_SUMMED_RAYS if is_fan else PACE.most
         _pacing.run(rays.shape, Pace(least=min(width, most), most=most), self.progress, cast)
-        warn_of_doubt(self.cast, 4)
+        warn(self.cast.doubts(), 4)
         return totals.reshape(shape)
 
 
-def warn_of_doubt(cast: _core.Cast, stacklevel: int) -> None:
-    if (report := cast.doubt()) is not None:
-        warnings.warn(
-            f"most rays were borderline or undecidable, so `verify` proved little ({report}). "
-            "They run along edges or surfaces, or lie far from the scene's origin. "
-            "If they are far, pass them as float64, and give the scene an `origin` near them",
-            RuntimeWarning,
-            stacklevel,
-        )
+def warn(doubts: list[str], stacklevel: int) -> None:
+    for doubt in doubts:
+        warnings.warn(doubt, RuntimeWarning, stacklevel)
 
 
 def _rounded(weights: Array) -> NDArray[Any]:

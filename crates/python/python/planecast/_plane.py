@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _memory, _pacing
-from ._arguments import Backend, check_backend, check_threads, flag, vectors
-from ._filters import Filters
-from ._job import warn_of_doubt
+from ._arguments import Backend, check_backend, check_threads, flag, float_rows, vectors
+from ._job import warn
 from ._rays import Origins, Rays, Source
 
 #: No ray is heavy, so even the first block can be large.
@@ -28,8 +27,8 @@ def cast_plane(
 
     `plane` is [nx, ny, nz, d], for the points where n·x + d = 0, and is used as given. An array
     of them broadcasts with the rays. The CPU gives Unity's bits, and with `exact` so does a GPU.
-    Nothing is rebased, so for map coordinates add the plane to a `Scene`, which also describes
-    the other arguments.
+    Without `exact`, a float64 ray that starts more than 4,096 from zero is first measured from its
+    own start, so map coordinates keep their digits. `Scene` describes the other arguments.
 
     >>> import planecast as pc
     >>> pc.cast_plane([0, 1, 0, 0], [0, 2, 0], [[0, -1, 0], [1, 0, 0], [0, 1, 0]])
@@ -37,17 +36,17 @@ def cast_plane(
     """
     planes, exact = vectors("plane", plane, 4), flag("exact", exact)
     empty = _core.Scene(None, check_threads(threads)).snapshot(flag("verify", verify))
-    cast = _core.Cast(empty, check_backend(backend), Filters().shared, (False,) * 3, None)
-    rays = Rays(Source.of(origins, directions), empty.origin, {}, {"plane": planes.shape[:-1]})
+    cast = _core.Cast(empty, check_backend(backend), "nearest", [])
+    rays = Rays(Source.of(origins, directions), {}, {"plane": planes.shape[:-1]})
     _memory.check_fits(rays.size, 4)
     enter = np.empty(rays.size, np.float32)
 
     def cast_block(start: int, size: int, box: _pacing.Box) -> None:
         block = rays.block(start, size, box)
         own = planes if planes.size == 4 else np.broadcast_to(planes, (*rays.shape, 4))[box]
-        own = np.require(own, np.float32, ["C", "A"]).reshape(-1, 4)
+        own = np.ascontiguousarray(float_rows(own))
         cast.plane(block, own, exact, enter[block.place])
 
     _pacing.run(rays.shape, PACE, progress, cast_block)
-    warn_of_doubt(cast, 3)
+    warn(cast.doubts(), 3)
     return enter.reshape(rays.shape)

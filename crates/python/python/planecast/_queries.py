@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, _filters
+from . import _core
 from ._arguments import ALL_LAYERS, Backend, flag, integer, numbers, vectors
+from ._filters import Limits
 from ._hits import HitLists, Hits, Unsettled
 from ._job import Job
 from ._pacing import interruptibly
@@ -49,40 +50,24 @@ class Queries:
         return self._native
 
     def _job(
-        self,
-        source: Source,
-        limits: tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike | None],
-        flags: tuple[bool, bool],
-        verify: bool,
-        progress: bool,
-        per_shape: bool = False,
-        max_hits: int | None = None,
+        self, name: str, source: Source, limits: Limits, verify: bool, progress: bool, **own: object
     ) -> Job:
-        filters, verify = _filters.check(self._native, *limits), flag("verify", verify)
+        """The question with this name in the engine, and its `own` settings."""
+        shared, per_ray = limits.split(self._native)
         # Verifying first builds trees of its own.
-        snapshot = (
-            interruptibly(partial(self._native.snapshot, True))
-            if verify
-            else self._native.snapshot(False)
-        )
-        cast = _core.Cast(
-            snapshot,
-            self._backend,
-            filters.shared,
-            (flag("cull_back", flags[0]), flag("touching", flags[1]), flag("per_shape", per_shape)),
-            None if max_hits is None else integer("max_hits", max_hits, 1, MOST_HITS),
-        )
-        return Job(cast, snapshot, Rays(source, snapshot.origin, filters.per_ray), verify, progress)
+        take = partial(self._native.snapshot, flag("verify", verify))
+        snapshot = interruptibly(take) if verify else take()
+        settings = [(key, str(value)) for key, value in (shared | own).items() if value is not None]
+        cast = _core.Cast(snapshot, self._backend, name, settings)
+        return Job(cast, snapshot, Rays(source, per_ray), progress)
 
-    def _lone_ray(
-        self, source: Source, limits: tuple[object, ...], is_special: bool
-    ) -> _core.LoneRay | None:
+    def _one(self, name: str, source: Source, limits: Limits, *switches: object) -> Any:
         """A short way for one plain ray, since a `Job` takes several times as long to set up."""
-        if is_special or source.kind != "zip" or self._backend == "gpu":
+        is_plain = limits.ignore is None and source.kind == "zip" and self._backend != "gpu"
+        if not is_plain or switches.count(False) < len(switches):
             return None
-        return self._native.lone_ray(
-            source.vectors["origins"], source.vectors["directions"], limits
-        )
+        rays = source.vectors
+        return self._native.cast_one(name, rays["origins"], rays["directions"], limits[:5])
 
     def nearest(
         self,
@@ -124,18 +109,12 @@ class Queries:
         >>> float(hits.t), hits.point.tolist(), hits.normal.tolist()
         (2.0, [0.0, 0.0, 1.0], [0.0, 0.0, 1.0])
         """
-        source, is_special = (
-            Source.of(origins, directions),
-            _is_special(ignore, verify, progress),
-        )
-        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back, touching), is_special):
-            shape, words, rough, normals, snapshot = ray.nearest()
-            unsettled = Unsettled(snapshot, rough, source.has_double_points)
-            return self._lend(Hits(shape, words, unsettled, normals))
-        job = self._job(
-            source, (t_min, t_max, mask, ignore), (cull_back, touching), verify, progress
-        )
-        return self._lend(job.nearest(source.has_double_points))
+        source = Source.of(origins, directions)
+        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
+        if one := self._one("nearest", source, limits, verify, progress):
+            shape, words, rough, normals, snapshot = one
+            return self._lend(Hits(shape, words, Unsettled(snapshot, rough, source.is_single), normals))
+        return self._lend(self._job("nearest", source, limits, verify, progress).hits())
 
     def any(
         self,
@@ -170,14 +149,13 @@ class Queries:
         if sum_axis is None and weights is not None:
             raise ValueError("`weights` are for sums; pass `sum_axis` too")
         source = Source.of(origins, directions)
-        is_special = sum_axis is not None or _is_special(ignore, verify, progress)
-        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back, touching), is_special):
-            return ray.any()
-        job = self._job(
-            source, (t_min, t_max, mask, ignore), (cull_back, touching), verify, progress
-        )
+        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
+        one = self._one("any", source, limits, verify, progress, sum_axis is not None)
+        if one is not None:
+            return np.asarray(one)
+        job = self._job("any", source, limits, verify, progress)
         if sum_axis is None:
-            return job.values(_core.Cast.any, np.bool_)
+            return job.values()
         shape = job.rays.shape
         if not shape:
             raise ValueError("`sum_axis` is given, but one ray has no axes; pass an array of rays")
@@ -215,12 +193,11 @@ class Queries:
         progress: bool = False,
     ) -> NDArray[np.uint32]:
         """How many hits `all` would list for each ray. A shared edge or vertex counts once."""
-        source, limits = Source.of(origins, directions), (t_min, t_max, mask, ignore)
-        is_special = per_shape is not False or _is_special(ignore, verify, progress)
-        if ray := self._lone_ray(source, (t_min, t_max, mask, cull_back, touching), is_special):
-            return ray.count()
-        job = self._job(source, limits, (cull_back, touching), verify, progress, per_shape)
-        return job.values(_core.Cast.count, np.uint32)
+        source, per_shape = Source.of(origins, directions), flag("per_shape", per_shape)
+        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
+        if (one := self._one("count", source, limits, verify, progress, per_shape)) is not None:
+            return np.asarray(one)
+        return self._job("count", source, limits, verify, progress, per_shape=per_shape).values()
 
     def all(
         self,
@@ -250,11 +227,11 @@ class Queries:
         >>> hits.t.tolist(), hits.ray.tolist(), hits.offsets.tolist()
         ([2.0, 4.0], [1, 1], [0, 0, 2])
         """
-        source, limits = Source.of(origins, directions), (t_min, t_max, mask, ignore)
-        job = self._job(
-            source, limits, (cull_back, touching), verify, progress, per_shape, max_hits
-        )
-        return self._lend(job.all(source.has_double_points))
+        source, per_shape = Source.of(origins, directions), flag("per_shape", per_shape)
+        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
+        most = None if max_hits is None else integer("max_hits", max_hits, 1, MOST_HITS)
+        job = self._job("all", source, limits, verify, progress, per_shape=per_shape, max_hits=most)
+        return self._lend(job.lists())
 
     def blocked(
         self,
@@ -276,10 +253,8 @@ class Queries:
         `t_min` and `t_max` are distances from `a`. The other arguments are those of `nearest`.
         """
         source = Source("segments", {"a": vectors("a", a), "b": vectors("b", b)})
-        job = self._job(
-            source, (t_min, t_max, mask, ignore), (cull_back, touching), verify, progress
-        )
-        return job.values(_core.Cast.any, np.bool_)
+        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
+        return self._job("any", source, limits, verify, progress).values()
 
     def contains(
         self,
@@ -295,10 +270,5 @@ class Queries:
         Solids that overlap count as one, a closed shell within another of its mesh is a cavity, and
         a model with holes holds what it encloses. The other arguments are those of `nearest`.
         """
-        source = Source("probes", {"points": vectors("points", points)})
-        job = self._job(source, (0.0, inf, mask, ignore), (False, False), verify, progress)
-        return job.values(_core.Cast.inside, np.bool_)
-
-
-def _is_special(ignore: ArrayLike | None, verify: bool, progress: bool) -> bool:
-    return ignore is not None or verify is not False or progress is not False
+        source = Source("positions", {"points": vectors("points", points)})
+        return self._job("inside", source, Limits(mask=mask, ignore=ignore), verify, progress).values()

@@ -11,7 +11,7 @@ from ._arguments import Array, Shape, broadcast, float_rows, vectors
 from ._camera import Camera, ScreenPoints
 from ._pacing import Box
 
-Kind = Literal["zip", "fan", "segments", "probes", "points", "pixels"]
+Kind = Literal["zip", "fan", "segments", "positions", "points", "pixels"]
 Origins = ArrayLike | Camera | ScreenPoints
 
 #: With fewer, a fan costs more to set up than its rays cost to make.
@@ -60,8 +60,8 @@ class Source(NamedTuple):
         return cls("points", {"points": origins._points}, origins._camera)
 
     @property
-    def has_double_points(self) -> bool:
-        return self.camera is not None or self.vectors["origins"].dtype.char == "d"
+    def is_single(self) -> bool:
+        return self.kind == "zip" and self.vectors["origins"].dtype.char == "f"
 
 
 class Rays:
@@ -70,12 +70,12 @@ class Rays:
     def __init__(
         self,
         source: Source,
-        origin: list[float],
         filters: dict[str, Array],
         other_shapes: dict[str, Shape] | None = None,
     ) -> None:
         shapes = {name: array.shape[:-1] for name, array in source.vectors.items()}
-        self._camera = None if source.camera is None else source.camera._at(origin)
+        self._camera = None if source.camera is None else source.camera._native()
+        self.are_single = source.is_single
         if source.kind == "pixels" and self._camera is not None:
             shapes["camera"] = self._camera.shape
         if filters or other_shapes:

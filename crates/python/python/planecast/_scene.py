@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from functools import partial
 from numbers import Integral
-from typing import Any, Literal, SupportsIndex, TypeVar
+from typing import Any, Literal, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
+from . import _core, _pickles
 from ._arguments import (
     NO_SHAPE,
     Backend,
@@ -28,10 +28,8 @@ from ._arguments import (
 from ._pacing import interruptibly
 from ._queries import Queries
 
-T = TypeVar("T")
 Origin = Literal["auto", "none"] | ArrayLike | None
 
-PICKLE_VERSION = 1
 #: A mesh of up to this many rows is built too soon for Ctrl-C to matter.
 FEW_ROWS = 2**16
 
@@ -41,8 +39,8 @@ class Scene(Queries):
 
     Args:
         origin: The point that is subtracted in float64 before anything is rounded to float32.
-            "auto" takes one near the first shape that is no plane, if that lies far away as in
-            map coordinates. "none" subtracts nothing.
+            "auto" takes one near each group of shapes that lies far away, as in map coordinates.
+            "none" subtracts nothing.
         backend: "auto" uses a GPU where one is faster. "gpu" insists on one, and "cpu" opens none.
         threads: How many each call uses. The default is `OMP_NUM_THREADS`, or one for each core.
 
@@ -59,7 +57,6 @@ class Scene(Queries):
     ) -> None:
         self._backend, self._threads = check_backend(backend), check_threads(threads)
         self._native = _core.Scene(_position(origin), self._threads)
-        self._names: dict[int, str] = {}
 
     def add_mesh(
         self,
@@ -74,7 +71,7 @@ class Scene(Queries):
         The front of a face [a, b, c] is the side that (b − a) × (c − a) points to.
         """
         points, corners = table("vertices", vertices), table("faces", faces, whole=True)
-        matrix, settings = columns("transform", transform), (bits("layers", layers), _order(order))
+        settings = _settings(transform, layers, order)
 
         def build() -> _core.BuiltMesh:
             for index in (corners.min(), corners.max()) if corners.size else ():
@@ -84,10 +81,10 @@ class Scene(Queries):
                         "count them from 0"
                     )
             indices = np.require(corners, np.uint32, ["C", "A"])
-            return self._native.build_mesh(float_rows(points), indices, matrix)
+            return self._native.build_mesh(float_rows(points), indices, settings[0])
 
         mesh = _build(len(corners), build)
-        return _placed(*self._to_edit.add_mesh(mesh, matrix, *settings))
+        return self._to_edit.add_mesh(mesh, settings)
 
     def add_instance(
         self,
@@ -100,32 +97,26 @@ class Scene(Queries):
 
         It has that shape's `layers` and `order`, unless others are given.
         """
-        placed = self._to_edit.add_instance(
-            _id(id),
-            columns("transform", transform),
-            None if layers is None else bits("layers", layers),
-            None if order is None else _order(order),
-        )
-        return _placed(*placed)
+        return self._to_edit.add_instance(_id(id), _settings(transform, layers, order))
 
     def add_plane(self, plane: ArrayLike, *, layers: int = 1, order: int = 0) -> int:
         """Adds the endless plane [nx, ny, nz, d], where n·x + d = 0. Its front faces along n."""
         equation = finite("plane", plane, 4).tolist()
         if max(map(abs, equation[:3])) < float(np.finfo(np.float32).tiny):
             raise ValueError("`plane` has a zero normal; use [nx, ny, nz, d] with some direction")
-        return self._to_edit.add_plane(equation, bits("layers", layers), _order(order))
+        return self._to_edit.add_shape("plane", equation, _settings(None, layers, order))
 
     def add_rect(
         self, size: ArrayLike, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
     ) -> int:
         """Adds a rectangle (width, height), centred in its xy plane. Its front faces −z."""
-        return _placed(*self._add("rect", _sizes("size", size, 2), transform, layers, order))
+        return self._to_edit.add_shape("rect", _sizes("size", size, 2), _settings(transform, layers, order))
 
     def add_sphere(
         self, radius: float, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
     ) -> int:
         """Adds an exact sphere around its own zero."""
-        return _placed(*self._add("sphere", _sizes("radius", radius), transform, layers, order))
+        return self._to_edit.add_shape("sphere", _sizes("radius", radius), _settings(transform, layers, order))
 
     def add_capsule(
         self,
@@ -137,7 +128,7 @@ class Scene(Queries):
     ) -> int:
         """Adds an exact capsule along its own y axis. `height` is from tip to tip."""
         sizes = _sizes("radius", radius) + _sizes("height", height)
-        return _placed(*self._add("capsule", sizes, transform, layers, order))
+        return self._to_edit.add_shape("capsule", sizes, _settings(transform, layers, order))
 
     def add_box(
         self, size: ArrayLike, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
@@ -146,21 +137,15 @@ class Scene(Queries):
 
         A hit's `primitive` is its face: 0 to 5 for −x, +x, −y, +y, −z and +z.
         """
-        return _placed(*self._add("box", _sizes("size", size, 3), transform, layers, order))
-
-    def _add(
-        self, kind: str, sizes: list[float], transform: ArrayLike | None, layers: int, order: int
-    ) -> tuple[int, bool]:
-        matrix = columns("transform", transform)
-        return self._to_edit.add_shape(kind, sizes, matrix, bits("layers", layers), _order(order))
+        return self._to_edit.add_shape("box", _sizes("size", size, 3), _settings(transform, layers, order))
 
     def get_transform(self, id: SupportsIndex) -> NDArray[np.float64]:
-        """A shape's transform, to float32's precision. A loaded glTF node has its own."""
+        """A shape's transform. A loaded glTF node has its own."""
         return np.array(self._native.get_transform(_id(id))).reshape(4, 4).T
 
     def set_transform(self, id: SupportsIndex, transform: ArrayLike | None) -> None:
         """Replaces a shape's transform. To add to it, pass `move @ get_transform(id)`."""
-        _placed(*self._to_edit.set_transform(_id(id), columns("transform", transform)))
+        self._to_edit.set_transform(_id(id), columns("transform", transform))
 
     def set_vertices(self, id: SupportsIndex, vertices: ArrayLike) -> None:
         """Deforms a mesh, far sooner than it could be built. Its other instances do not change."""
@@ -171,11 +156,10 @@ class Scene(Queries):
     def remove(self, id: SupportsIndex) -> None:
         """Takes a shape out. No other id changes."""
         self._to_edit.remove(_id(id))
-        self._names.pop(_id(id), None)
 
     @property
     def origin(self) -> NDArray[np.float64]:
-        """The point of the world that is subtracted before anything is rounded."""
+        """The point that is subtracted before rounding, for the group that holds most shapes."""
         return np.array(self._native.origin)
 
     @property
@@ -187,7 +171,7 @@ class Scene(Queries):
     @property
     def names(self) -> dict[int, str]:
         """The names that the shapes of a loaded file have there, by id."""
-        return dict(self._names)
+        return self._native.names()
 
     @property
     def backend(self) -> Backend:
@@ -212,7 +196,7 @@ class Scene(Queries):
 
     def __copy__(self) -> "Scene":
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _native=self._native.copy(), _names=self.names)
+        vars(twin).update(vars(self), _native=self._native.copy())
         vars(twin).pop("_borrowers", None)
         return twin
 
@@ -223,29 +207,22 @@ class Scene(Queries):
 
     def _attributes(self) -> dict[str, Any]:
         """Those that a user or a subclass has set."""
-        own = "_backend", "_threads", "_names", "_native", "_borrowers"
+        own = "_backend", "_threads", "_native", "_borrowers"
         return {name: value for name, value in vars(self).items() if name not in own}
 
     def __getstate__(self) -> dict[str, Any]:
         return {
-            "version": PICKLE_VERSION,
+            "version": _pickles.VERSION,
             "backend": self._backend,
             "threads": self._threads,
-            "names": self._names,
             "attributes": self._attributes(),
-            "world": self._native.pickle(),
+            "world": self._native.save(),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["version"] > PICKLE_VERSION:
-            raise ValueError("the scene was pickled by a later planecast; upgrade this one")
-        self._backend, self._threads, self._names = (
-            state["backend"],
-            state["threads"],
-            state["names"],
-        )
-        vars(self).update(state["attributes"])
-        self._native = interruptibly(partial(_core.Scene.unpickle, state["world"], self._threads))
+        state = _pickles.migrated(state)
+        vars(self).update(state["attributes"], _backend=state["backend"], _threads=state["threads"])
+        self._native = interruptibly(partial(_core.Scene.restore, *state["world"], self._threads))
 
 
 def load(
@@ -259,8 +236,7 @@ def load(
     """Reads a .gltf, .glb, .obj, .ply or .stl model, or a scene file.
 
     Each node of a glTF model becomes a shape, as does each object of an OBJ with `split_objects`.
-    Any other model becomes one. An automatic origin comes from the whole file's bounds, and the
-    other arguments are those of `Scene`.
+    Any other model becomes one. The other arguments are those of `Scene`.
 
     Raises `OSError` if the file cannot be read, and `ValueError` if it is damaged.
     """
@@ -269,7 +245,7 @@ def load(
     scene = Scene(origin, backend, threads)
     settings = _position(origin), scene._threads, flag("split_objects", split_objects)
     read = partial(_core.Scene.load, os.fsdecode(path), *settings)
-    scene._native, scene._names, doubts = interruptibly(read)
+    scene._native, doubts = interruptibly(read)
     for doubt in doubts:
         warnings.warn(doubt, stacklevel=2)
     return scene
@@ -289,8 +265,14 @@ def _id(id: SupportsIndex) -> int:
     return integer("id", id, 0, NO_SHAPE)
 
 
-def _order(order: int) -> int:
-    return integer("order", order, -(2**31), 2**31 - 1)
+def _settings(
+    transform: ArrayLike | None, layers: int | None, order: int | None
+) -> tuple[list[float] | None, int | None, int | None]:
+    return (
+        columns("transform", transform),
+        None if layers is None else bits("layers", layers),
+        None if order is None else integer("order", order, -(2**31), 2**31 - 1),
+    )
 
 
 def _sizes(name: str, value: ArrayLike, *shape: int) -> list[float]:
@@ -300,16 +282,8 @@ def _sizes(name: str, value: ArrayLike, *shape: int) -> list[float]:
     return sizes
 
 
-def _build(rows: int, build: Callable[[], T]) -> T:
-    return build() if rows <= FEW_ROWS else interruptibly(build)
-
-
-def _placed(id: int, is_coarse: bool) -> int:
-    if is_coarse:
-        warnings.warn(
-            "a shape lies so far from the scene's origin that float32 steps by 0.008 or more "
-            "there; add a shape near it first, or give the scene an `origin`",
-            RuntimeWarning,
-            stacklevel=3,
-        )
-    return id
+def _build(rows: int, build: Callable[[], _core.BuiltMesh]) -> _core.BuiltMesh:
+    mesh = build() if rows <= FEW_ROWS else interruptibly(build)
+    if mesh.doubt is not None:
+        warnings.warn(mesh.doubt, RuntimeWarning, stacklevel=3)
+    return mesh

@@ -5,51 +5,45 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use axum::body::{Body, Bytes, HttpBody};
-use bytemuck::cast_slice;
 use hyper::body::{Frame, SizeHint};
+use planecast::WorldHits;
+use planecast::named::{Answers, KINDS};
 
-use super::answer::Answer;
 use crate::queue::Permit;
 
 /// For `/v1/info`. Everything is little-endian, and packed.
-pub const LAYOUTS: [(&str, &str); 7] = [
-    ("ray", "f32 ox, oy, oz, dx, dy, dz: 24 bytes"),
-    (
-        "hit",
-        "f32 t, u32 shape, u32 primitive, f32 u, f32 v, i32 order, u32 flags: 28 bytes. In flags, 1 is a hit and 2 a front face",
-    ),
-    ("plane", "an f32 for each ray"),
-    ("nearest", "a hit for each ray"),
-    ("any", "a u8 for each ray"),
-    ("count", "a u32 for each ray"),
-    ("all", "a u32 for each ray, which is its number of hits, and then all the hits"),
-];
+pub fn layouts() -> impl Iterator<Item = (&'static str, String)> {
+    let records = [
+        ("ray", "f32 ox, oy, oz, dx, dy, dz: 24 bytes"),
+        ("point", "f32 x, y, z: 12 bytes"),
+        (
+            "hit",
+            "f32 t, u32 shape, u32 primitive, f32 u, f32 v, i32 order, u32 flags: 28 bytes. In flags, 1 is a hit and 2 a front face",
+        ),
+        ("plane", "an f32 for each ray"),
+    ];
+    let records = records.into_iter().map(|(name, layout)| (name, layout.to_owned()));
+    records.chain(KINDS.iter().map(|kind| (kind.name, kind.layout())))
+}
 
 /// It keeps its place in the queue until the last byte has been sent.
-struct Results(Answer, #[allow(dead_code, reason = "it is only to be dropped")] Permit);
+pub struct Results(
+    pub Answers<'static>,
+    #[allow(dead_code, reason = "it is only to be dropped")] pub Permit,
+);
 
 impl AsRef<[u8]> for Results {
     fn as_ref(&self) -> &[u8] {
-        match &self.0 {
-            Answer::Plane(enter) => cast_slice(enter),
-            Answer::Nearest(hits) => cast_slice(hits),
-            Answer::Any(hits) => cast_slice(hits),
-            Answer::Sum(sums) => cast_slice(sums),
-            Answer::Count(counts) => cast_slice(counts),
-            Answer::All(lists) => cast_slice(lists.hits()),
-        }
+        self.0.records()
     }
 }
 
-pub fn body(answer: Answer, permit: Permit) -> Body {
-    let Answer::All(lists) = &answer else {
-        return Bytes::from_owner(Results(answer, permit)).into();
+pub fn body(results: Results) -> Body {
+    let Some(lists) = results.0.hits().and_then(WorldHits::lists) else {
+        return Bytes::from_owner(results).into();
     };
     let counts: Vec<[u8; 4]> = lists.iter().map(|hits| (hits.len() as u32).to_le_bytes()).collect();
-    Body::new(Parts(vec![
-        Bytes::from_owner(Results(answer, permit)),
-        counts.into_flattened().into(),
-    ]))
+    Body::new(Parts(vec![Bytes::from_owner(results), counts.into_flattened().into()]))
 }
 
 /// A body whose length is known, from its last part to its first.

@@ -5,67 +5,65 @@ use std::io::Write;
 
 use axum::body::Body;
 use futures::{StreamExt, stream};
-use serde::Serialize;
+use planecast::named::{Answers, Cell, Field, Points};
 use utoipa::ToSchema;
+
+use super::binary::Results;
 
 /// The cells that are written before other connections get a turn.
 const CELLS_IN_A_TURN: usize = 1 << 12;
 
-/// An array for each of the command line's columns, with null where its cell is empty.
-///
-/// | Route | Columns |
-/// |---|---|
-/// | `plane` | `ray`, `hit`, `t`, `x`, `y`, `z` |
-/// | `nearest`, `all` | Those, and `shape`, `primitive`, `u`, `v`, `front` |
-/// | `any` | `ray`, `hit`; for sums `origin`, `hits`, `weight` |
-/// | `count` | `ray`, `count` |
+/// An array for each of the command line's columns, with null where its cell is empty or not finite.
 #[derive(ToSchema)]
 #[schema(value_type = HashMap<String, Vec<Option<f64>>>)]
-pub struct Columns(pub Vec<(&'static str, Column)>);
-
-/// Gives a row's cell.
-pub type Column = Box<dyn Fn(usize) -> Option<Cell> + Send + Sync>;
-
-/// A number that is not finite is written as null.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Cell {
-    Whole(u64),
-    Single(f32),
-    Double(f64),
-}
+pub struct Columns(pub Results);
 
 impl Columns {
-    /// There must be at least one.
-    pub fn body(self, rows: usize) -> Body {
-        // Each column has a step for its name too.
-        let steps = self.0.len() * (rows + 1);
-        let text = move |first: usize| {
-            let (mut text, end) = (Vec::new(), steps.min(first + CELLS_IN_A_TURN));
-            (first..end)
-                .for_each(|step| self.write(step / (rows + 1), step % (rows + 1), &mut text));
-            text.extend(if end == steps { &b"]}\n"[..] } else { b"" });
+    pub fn body(self) -> Body {
+        let (rows, fields) = (self.0.0.len(), self.0.0.fields());
+        let columns =
+            fields.iter().flat_map(|&it| (0..it.names.len()).map(move |index| (it, index)));
+        let (columns, turns) = (Vec::from_iter(columns), rows.div_ceil(CELLS_IN_A_TURN).max(1));
+        let (steps, is_small) = (columns.len() * turns, columns.len() * rows <= CELLS_IN_A_TURN);
+        let texts = (0..steps).map(move |step| {
+            let (Self(results), mut text) = (&self, Vec::from(if step == 0 { "{" } else { "" }));
+            write(&results.0, columns[step / turns], step % turns * CELLS_IN_A_TURN, &mut text)
+                .expect("a vector takes any bytes");
+            if step % turns == turns - 1 {
+                text.extend(if step == steps - 1 { &b"]}\n"[..] } else { b"]," });
+            }
             text
-        };
-        if steps <= CELLS_IN_A_TURN {
-            return text(0).into();
+        });
+        if is_small {
+            return Vec::from_iter(texts.flatten()).into();
         }
-        let turns = stream::iter((0..steps).step_by(CELLS_IN_A_TURN).map(text));
-        Body::from_stream(turns.then(|text| async {
+        Body::from_stream(stream::iter(texts).then(|text| async {
             tokio::task::yield_now().await;
             Ok::<_, Infallible>(text)
         }))
     }
+}
 
-    fn write(&self, column: usize, step: usize, text: &mut Vec<u8>) {
-        let (name, cell) = &self.0[column];
-        let written = match step.checked_sub(1) {
-            None => write!(text, "{}\"{name}\":[", if column == 0 { "{" } else { "]," }),
-            Some(row) => {
-                text.extend((row > 0).then_some(b','));
-                serde_json::to_writer(text, &cell(row)).map_err(Into::into)
-            }
-        };
-        written.expect("a vector takes any bytes");
+/// One turn's cells, from row `first` on.
+fn write(
+    answers: &Answers<'_>,
+    (field, index): (Field, usize),
+    first: usize,
+    text: &mut Vec<u8>,
+) -> std::io::Result<()> {
+    if first == 0 {
+        write!(text, "\"{}\":[", field.names[index])?;
     }
+    let column =
+        answers.column(&field, first..answers.len().min(first + CELLS_IN_A_TURN), 0, Points::Text);
+    for row in 0..column.len() {
+        text.extend((first + row > 0).then_some(b','));
+        match column.cell(row, index) {
+            Some(Cell::Whole(number)) => serde_json::to_writer(&mut *text, &number)?,
+            Some(Cell::Single(number)) => serde_json::to_writer(&mut *text, &number)?,
+            Some(Cell::Double(number)) => serde_json::to_writer(&mut *text, &number)?,
+            None => text.extend(b"null"),
+        }
+    }
+    Ok(())
 }

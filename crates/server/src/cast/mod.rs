@@ -4,14 +4,19 @@ mod answer;
 mod binary;
 mod columns;
 mod rays;
-mod rows;
+
+use std::future::poll_fn;
+use std::pin::pin;
 
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
-use planecast::{Fallback, Origin, OwnedRays, Precision, Ray, Run};
+use planecast::named::{Answers, Input, Kind};
+use planecast::{
+    Fallback, Origin, PlaneCast, Precision, Ray, Rebasing, WorldHits, WorldPlanes, WorldRays,
+};
 use utoipa::ToSchema;
 
 use crate::app::{App, Shared};
@@ -20,19 +25,20 @@ use crate::name::Name;
 use crate::options::Options;
 use crate::problem::{Problem, Result};
 use crate::queue::Permit;
-use answer::{Answer, Kind, Target};
-pub use binary::LAYOUTS;
+use answer::{Ask, Target};
+use binary::Results;
+pub use binary::layouts;
 use columns::Columns;
 use rays::{RaysBody, Shaping};
 
 const OCTETS: &str = "application/octet-stream";
 const JSON: &str = "application/json";
-/// The shortest JSON of an origin, `[0,0,0],`, is a sixth of what it becomes.
-const JSON_GROWTH: usize = 7;
+/// The shortest JSON of an origin, `[0,0,0],`, is a ninth of what it becomes.
+const JSON_GROWTH: usize = 10;
 
 pub const VERSION: HeaderName = HeaderName::from_static("planecast-scene-version");
 /// The headers that tell how a cast ran.
-pub const HEADERS: [HeaderName; 8] = [
+pub const HEADERS: [HeaderName; 9] = [
     HeaderName::from_static("planecast-gpu-rays"),
     HeaderName::from_static("planecast-cpu-rays"),
     HeaderName::from_static("planecast-fallback"),
@@ -40,6 +46,7 @@ pub const HEADERS: [HeaderName; 8] = [
     HeaderName::from_static("planecast-wrong-rays"),
     HeaderName::from_static("planecast-truncated-rays"),
     HeaderName::from_static("planecast-origin"),
+    HeaderName::from_static("planecast-warning"),
     VERSION,
 ];
 
@@ -57,137 +64,100 @@ pub struct Binary(Vec<u8>);
 pub async fn plane(State(app): Shared, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
     let options = Options::new(head.uri.query(), "plane")?;
-    let ([x, y, z, distance], origin) = (options.plane()?, options.origin()?.unwrap_or_default());
-    let plane = match origin == Origin::ZERO {
-        // Adding nothing would still change the sign of a zero.
-        true => planecast::Plane::from_raw([x as f32, y as f32, z as f32], distance as f32),
-        false => origin.plane([x, y, z], distance),
-    };
+    let planes = WorldPlanes::Double(vec![options.plane()?].into());
     let precision = if options.flag("exact")? { Precision::Exact } else { Precision::Fast };
-    cast(&app, Target::Plane(plane, precision, origin), &options, &head.headers, body).await
+    let target = Target::Plane(PlaneCast { planes, rebasing: options.origin()?, precision });
+    cast(&app, Ask { spec: options.spec("nearest")?, target }, &options, &head.headers, body).await
 }
 
-macro_rules! scene_route {
-    ($(#[doc = $doc:literal])+ $name:ident, $kind:ident, $path:tt) => {
-        $(#[doc = $doc])+
-        #[utoipa::path(post, path = $path, params(("name" = String, Path)),
-            request_body(content((RaysBody = "application/json"), (Binary = "application/octet-stream"))),
-            responses((status = 200, description = "In the request's content type",
-                       content((Columns = "application/json"), (Binary = "application/octet-stream")))))]
-        pub async fn $name(State(app): Shared, name: Name, request: Request) -> Result<Response> {
-            in_scene(&app, &name, (Kind::$kind, stringify!($name)), request).await
-        }
-    };
-}
-
-scene_route! {
-    /// Each ray's first hit.
-    nearest, Nearest, "/v1/scenes/{name}/nearest"
-}
-scene_route! {
-    /// Whether each ray hits anything, or the sums of a fan.
-    any, Any, "/v1/scenes/{name}/any"
-}
-scene_route! {
-    /// How many hits each ray has.
-    count, Count, "/v1/scenes/{name}/count"
-}
-scene_route! {
-    /// Every hit of each ray.
-    all, All, "/v1/scenes/{name}/all"
-}
-
-async fn in_scene(
-    app: &App,
-    name: &Name,
-    (kind, operation): (Kind, &str),
-    request: Request,
-) -> Result<Response> {
+/// The route of any question.
+pub async fn in_scene(kind: &Kind, app: &App, name: &Name, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
-    let options = Options::new(head.uri.query(), operation)?;
-    let query = options.query()?;
+    let options = Options::new(head.uri.query(), kind.name)?;
+    let spec = options.spec(kind.name)?;
     app.service().await;
-    cast(
-        app,
-        Target::Scene(app.store.scenes.get(name)?, query, kind),
-        &options,
-        &head.headers,
-        body,
-    )
-    .await
+    let target = Target::Scene(app.store.scenes.get(name)?);
+    cast(app, Ask { spec, target }, &options, &head.headers, body).await
 }
 
 async fn cast(
     app: &App,
-    mut target: Target,
+    mut ask: Ask,
     options: &Options<'_>,
     headers: &HeaderMap,
     body: Body,
 ) -> Result<Response> {
-    let (shaping, has_normals) = (Shaping::new(options)?, options.flag("normals")?);
+    let (shaping, origin) = (Shaping::new(options)?, options.origin()?);
     let (is_json, mut permit) = (is_json(headers)?, app.queue.permit());
-    let rays = if is_json {
-        let (bytes, len) = app.reading(JSON_GROWTH).read::<u8>(body, &mut permit).await?;
-        let (origin, limits) = (target.origin(), app.flags.limits);
-        let shapes = target.version().map_or(0, |version| version.scene.len());
-        let (rays, is_summed) =
-            sized(len, move || rays::read(&bytes, &shaping, origin, shapes, &limits)).await?;
-        if is_summed {
-            target.make_a_sum()?;
+    let (rays, input_bytes) = if is_json {
+        if origin != Rebasing::Auto && ask.version().is_some() {
+            return Err(Problem::bad_input(
+                "`origin` is for binary rays; JSON's are in the world, so drop it",
+            ));
         }
-        rays
-    } else if has_normals || shaping != Shaping::default() {
+        let (bytes, len) = app.reading(JSON_GROWTH).read::<u8>(body, &mut permit).await?;
+        sized(len, || rays::read(&bytes, &shaping, &mut ask, &app.flags.limits))?
+    } else if ask.spec.has_normals || ask.spec.is_summed() || shaping != Shaping::default() {
         return Err(Problem::bad_input(
             "`normals`, `per_ray`, `pixels` and `sum` need a JSON body; drop them, or send JSON",
         ));
     } else {
-        read_binary(app, &target, body, &mut permit).await?
+        read_binary(app, &ask, origin.origin().unwrap_or_default(), body, &mut permit).await?
     };
-
-    let copies = 1 + usize::from(is_json && target.has_points()) + usize::from(target.lists_hits());
-    let (len, input_bytes) = (rays.rays.as_rays().len(), copies * rays.bytes);
-    permit.resize(input_bytes + target.result_bytes(len, &app.queue))?;
-    let (rays, kept) = match is_json && target.has_points() {
-        true => sized(input_bytes, move || Ok((rays.rays.clone(), Some(rays.rays)))).await?,
-        false => (rays.rays, None),
+    let len = rays.len();
+    permit.resize(input_bytes + ask.result_bytes(len, &app.queue))?;
+    let answers = {
+        // A world rounds the rays and merges their answers as it is polled.
+        let mut running = pin!(ask.run(app, rays, (&mut permit, input_bytes)));
+        poll_fn(|context| sized(size_of::<Ray>() * len, || running.as_mut().poll(context))).await?
     };
-    let (answer, run) = answer::ask(app, &target, rays, (&mut permit, input_bytes)).await?;
-    app.metrics.note_run(&run);
+    app.metrics.note_run(answers.run());
 
-    // Both look at every list.
-    let weight = if target.lists_hits() { 64 * len } else { 0 };
-    sized(weight, move || {
-        let headers = story(&target, &run, &answer);
-        let response = match is_json {
-            true => ([(CONTENT_TYPE, JSON)], rows::body(target, answer, kept, has_normals, permit)),
-            false => ([(CONTENT_TYPE, OCTETS)], binary::body(answer, permit)),
-        };
-        Ok((headers, response).into_response())
-    })
-    .await
+    // Each of these looks at every list.
+    Ok(sized(if ask.spec.kind.lists_hits { 64 * len } else { 0 }, || {
+        let headers = story(&ask, &answers);
+        if !is_json {
+            return (headers, [(CONTENT_TYPE, OCTETS)], binary::body(Results(answers, permit)))
+                .into_response();
+        }
+        answers.hits().map(WorldHits::arrivals);
+        (headers, [(CONTENT_TYPE, JSON)], Columns(Results(answers, permit)).body()).into_response()
+    }))
 }
 
-/// A request's rays, and the memory that they take.
-pub struct Given {
-    rays: OwnedRays,
-    bytes: usize,
-}
-
-async fn read_binary(app: &App, target: &Target, body: Body, permit: &mut Permit) -> Result<Given> {
-    const RAY: usize = size_of::<Ray>();
-    let check = |bytes: usize| rays::check_count(bytes / RAY, &app.flags.limits, false);
+/// Rays or points that are measured from `origin`, and the memory that they take.
+async fn read_binary(
+    app: &App,
+    ask: &Ask,
+    origin: Origin,
+    body: Body,
+    permit: &mut Permit,
+) -> Result<(WorldRays<'static>, usize)> {
+    let is_points = ask.spec.kind.input == Input::Positions;
+    let (noun, floats) = if is_points { ("point", 3) } else { ("ray", 6) };
+    let size = floats * size_of::<f32>();
+    let check = |bytes: usize| rays::check_count(bytes / size, &app.flags.limits, false);
+    // Only whole rays that need no rebasing are cast where they lie.
+    let is_moved = ask.version().is_some_and(|it| it.world.sites().any(|(own, _)| own != origin));
+    let copies = 1 + usize::from(is_points || is_moved);
     // Its results have their place from the start, so that it is not refused once it has been read.
-    let growth =
-        1 + usize::from(target.lists_hits()) + target.result_bytes(1, &app.queue).div_ceil(RAY);
-    let (rays, bytes) =
-        Reading { check: &check, ..app.reading(growth) }.read::<Ray>(body, permit).await?;
-    if bytes % RAY != 0 {
-        let remedy = "send six little-endian float32 for each ray, or JSON as application/json";
+    let reading = Reading {
+        check: &check,
+        ..app.reading(copies + ask.result_bytes(1, &app.queue).div_ceil(size))
+    };
+    let (rays, bytes) = if is_points {
+        let (points, bytes) = reading.read::<[f32; 3]>(body, permit).await?;
+        (WorldRays::positions(points), bytes)
+    } else {
+        let (rays, bytes) = reading.read::<Ray>(body, permit).await?;
+        (rays.into(), bytes)
+    };
+    if bytes % size != 0 {
         return Err(Problem::bad_input(format!(
-            "{bytes} bytes are not whole rays of {RAY}; {remedy}"
+            "{bytes} bytes are not whole {noun}s of {size}; send {floats} little-endian float32 for each, or JSON as {JSON}"
         )));
     }
-    Ok(Given { rays: rays.into(), bytes })
+    Ok((rays.measured_from(origin), copies * bytes))
 }
 
 pub fn is_json(headers: &HeaderMap) -> Result<bool> {
@@ -201,30 +171,35 @@ pub fn is_json(headers: &HeaderMap) -> Result<bool> {
     }
 }
 
-/// Runs `work` here if it handles so few bytes that a trip to another thread would take longer.
-async fn sized<T: Send + 'static>(
-    bytes: usize,
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    if bytes <= 32 << 10 { work() } else { crate::problem::off_thread(work).await }
+/// Unless `work` handles few bytes, this thread's other connections move to another meanwhile.
+fn sized<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    if bytes <= 32 << 10 { work() } else { tokio::task::block_in_place(work) }
 }
 
-fn story(target: &Target, run: &Run, answer: &Answer) -> HeaderMap {
+fn story(ask: &Ask, answers: &Answers<'_>) -> HeaderMap {
+    let (run, lists) = (answers.run(), answers.hits().and_then(WorldHits::lists));
     let fallback = match run.fallback() {
         None => "none",
         Some(Fallback::WrongResult) => "wrong-result",
         Some(_) => "failed",
     };
-    let origin = Some(target.origin()).filter(|&it| it != Origin::ZERO).map(|it| it.position());
-    let values: [Option<HeaderValue>; 8] = [
+    let origin = match &ask.target {
+        Target::Plane(cast) => cast.rebasing.origin(),
+        Target::Scene(version) => Some(version.world.origin()),
+    };
+    let origin = origin.filter(|&it| it != Origin::ZERO).map(|it| it.position());
+    let values: [Option<HeaderValue>; 9] = [
         Some(run.gpu_rays().into()),
         Some(run.cpu_rays().into()),
         Some(HeaderValue::from_static(fallback)),
         run.report().map(|it| it.rays().into()),
         run.report().map(|it| it.wrong().into()),
-        answer.truncated_rays().map(Into::into),
+        lists.map(|lists| (0..lists.len()).filter(|&ray| lists.is_truncated(ray)).count().into()),
         origin.and_then(|[x, y, z]| format!("{x},{y},{z}").try_into().ok()),
-        target.version().map(|it| it.number.into()),
+        answers
+            .doubt()
+            .and_then(|it| format!("{it}, and send JSON or give `origin`").try_into().ok()),
+        ask.version().map(|it| it.number.into()),
     ];
     HEADERS.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?))).collect()
 }

@@ -37,7 +37,7 @@ struct Summary {
     /// The least and the greatest corner, in the world.
     #[schema(required, value_type = Option<Vec<Vec<f64>>>)]
     bounds: Option<[[f64; 3]; 2]>,
-    /// Binary rays are measured from here.
+    /// That of the site which holds most. Binary rays that are measured from here are cast soonest.
     origin: [f64; 3],
     /// By shape id.
     names: Vec<Option<String>>,
@@ -48,18 +48,13 @@ struct Summary {
 }
 
 fn describe(version: &Version, warnings: &[Warning]) -> Response {
-    let Version { scene, source, copies, .. } = version;
-    let origin = source.file.origin().position();
-    let in_world = |corner: [f64; 3]| std::array::from_fn(|axis| corner[axis] + origin[axis]);
+    let world = &version.world;
     let summary = Summary {
-        shapes: scene.len(),
-        triangles: source.file.triangle_count(),
-        bounds: match copies {
-            None => source.file.bounds(),
-            Some(_) => scene.bounds().map(|corners| corners.map(in_world)),
-        },
-        origin,
-        names: scene.iter().map(|(id, _)| source.file.name(id).map(str::to_owned)).collect(),
+        shapes: world.len(),
+        triangles: world.triangle_count(),
+        bounds: world.bounds(),
+        origin: world.origin().position(),
+        names: world.iter().map(|(_, shape)| shape.name.as_deref().map(str::to_owned)).collect(),
         warnings: warnings.iter().map(ToString::to_string).collect(),
     };
     ([(VERSION, HeaderValue::from(version.number))], Json(summary)).into_response()
@@ -131,21 +126,19 @@ pub async fn put_scene(
                 Err(format!("no mesh has the name {path:?}; PUT it to /v1/meshes/ first").into())
             }
         };
-        let version = app.store.read_scene(|reader| {
-            let reader = reader.with_resolver(resolve).with_split_objects(splits_objects);
-            match origin {
-                Some(origin) => reader.with_origin(origin).scene(input),
-                None => reader.with_auto_origin().scene(input),
-            }
+        let (version, warnings) = app.store.read_scene(&service, |reader| {
+            reader
+                .with_resolver(resolve)
+                .with_split_objects(splits_objects)
+                .with_rebasing(origin)
+                .world(input)
         })?;
-        service.prepare(&version.scene);
-        service.warm_up(&version.scene);
-        Ok((describe(&version, version.source.file.warnings()), version))
+        Ok((describe(&version, &warnings), version))
     };
     let is_json = is_json(&headers).unwrap_or(false) && !ends_in(name.as_str(), ".gltf");
     let file = if is_json { format!("{name}.json") } else { name.to_string() };
     let (summary, version) = upload(&app, (&file, body), build).await?;
-    tracing::info!("stored scene {name}, with {} shapes", version.scene.len());
+    tracing::info!("stored scene {name}, with {} shapes", version.world.len());
     Ok((shelve(&app.store.scenes, name, version).await?, summary).into_response())
 }
 
@@ -178,14 +171,14 @@ pub async fn patch_scene(
         let owned = (Arc::clone(&app), service.clone(), Arc::clone(&moves), Arc::clone(&old));
         let new = off_thread(move || {
             let (app, service, moves, old) = owned;
-            moves.apply(&old, &app.store).inspect(|(new, _)| service.prepare(&new.scene))
+            moves.apply(&old, &app.store).inspect(|new| service.prepare(new.world.main_site().1))
         });
-        let (new, moved) = new.await?;
+        let new = new.await?;
         let number = HeaderValue::from(new.number);
         // A PUT may have come meanwhile, and then the moves are for its scene.
         if app.store.scenes.swap(&name, &old, new.into()) {
             discard(old).await?;
-            return Ok(([(VERSION, number)], Json(moved)).into_response());
+            return Ok(([(VERSION, number)], Json(Moved::default())).into_response());
         }
     }
 }

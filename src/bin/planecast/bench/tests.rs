@@ -101,9 +101,9 @@ fn a_mesh_file_takes_the_place_of_the_generated_mesh() {
     let args = parse(&["--workload", "mesh", "--mesh", path.to_str().unwrap()]);
     let workload = args.recipes().unwrap().remove(0).into_workload().unwrap();
 
-    let few = bench::Work::any(
+    let few = bench::Work::new(
         workload.scene().unwrap(),
-        &Default::default(),
+        planecast::ask::Any::new(),
         workload.rays().chunks(9).next().unwrap(),
     );
     let rows = Bench::new().with_rounds(1).measure(&few, &[bench::Path::Cpu]).unwrap();

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use planecast::Origin;
 use planecast::bench::Workload;
 use planecast::io::{Input, Reader};
+use planecast::{Origin, ask};
 
 use super::table::grouped;
 use crate::failure::Failure;
-use crate::input::{self, SceneFlags};
+use crate::input;
 use crate::overwrite::Outputs;
 use crate::paths::folder_of;
 
@@ -80,7 +80,7 @@ impl Recipe {
     }
 
     pub fn read_scene(path: &Path, outputs: &Outputs) -> Result<[Self; 3], Failure> {
-        let scene = input::scene(path, &SceneFlags::default(), outputs)?.into_scene();
+        let scene = input::scene(path, outputs)?;
         let unusable = |error| Failure::bad_input(format!("{}: {error}", path.display()));
         let nearest = Workload::scene_from(scene).map_err(unusable)?;
         let (any, pixels) = (

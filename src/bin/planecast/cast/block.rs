@@ -1,6 +1,6 @@
 //! The share of the input that is cast at once.
 
-use planecast::{OwnedRays, Plane};
+use planecast::WorldRays;
 
 use crate::console::counted;
 
@@ -11,9 +11,9 @@ pub const BLOCK_RAYS: usize = 1 << 18;
 pub struct Block {
     /// The number of its first ray in the whole input.
     pub first: u64,
-    pub rays: OwnedRays,
+    pub rays: WorldRays<'static>,
     /// One for each ray with `--planes`, and otherwise none.
-    pub planes: Vec<Plane>,
+    pub planes: Vec<[f64; 4]>,
     /// The rays that were found, on reading this block, to be not finite or to have no direction.
     pub invalid: Occurrences,
     /// How much of the input has been read: bytes of a table, or pixels.

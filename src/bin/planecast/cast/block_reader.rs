@@ -1,99 +1,75 @@
-//! Reads the rays, and their planes if each has its own, a block at a time.
+//! Reads the rays, and their planes if each has its own, ahead of the cast.
 
 use std::sync::mpsc;
 use std::{iter, panic, thread};
 
-use planecast::io::Reader;
-use planecast::{Camera, Origin, Plane, Scene};
+use planecast::io::{Reader, Table};
 
 use super::args::Args;
 use super::block::{BLOCK_RAYS, Block};
-use super::source::{self, Part, Source};
+use super::source::Source;
 use crate::console::counted;
 use crate::failure::Failure;
-use crate::input::{self, Table};
+use crate::input::{FileOrStdin, open};
 
-/// The input of a cast.
-pub struct BlockReader {
-    source: Box<dyn Source>,
-    planes: Option<Table<Plane>>,
-    rays_read: u64,
-}
+type Planes = Table<[f64; 4], FileOrStdin>;
 
-impl BlockReader {
-    pub fn open(
-        args: &Args,
-        camera: &Camera,
-        origin: Origin,
-        scene: Option<&Scene>,
-    ) -> Result<Self, Failure> {
-        let source = source::open(args, camera, origin, scene)?;
-        let planes = args.planes.as_deref().map(|path| input::table(path, origin, Reader::planes));
-        let reader = Self { source, planes: planes.transpose()?, rays_read: 0 };
-        if let (Some(rays), Some(table)) = (reader.source.count(), &reader.planes)
-            && let Some(planes) = table.row_count().filter(|&planes| planes != rays)
+/// Every block, read on another thread.
+///
+/// The thread is not waited for if the caller stops early, as it may be stuck on a silent pipe.
+pub fn blocks(
+    args: &Args,
+    mut source: Source,
+) -> Result<impl Iterator<Item = Result<Block, Failure>>, Failure> {
+    let mut planes = None;
+    if let Some(path) = &args.planes {
+        let table = planes.insert(Reader::new().world_planes(open(path)?)?);
+        if let Some((planes, rays)) = table.row_count().zip(source.count).filter(|it| it.0 != it.1)
         {
             return Err(mismatch(table, &counted(planes, "plane"), &counted(rays, "ray")));
         }
-        Ok(reader)
     }
-
-    /// The bytes of the table or the number of pixels. A pipe has no size.
-    pub fn size(&self) -> Option<u64> {
-        self.source.size()
-    }
-
-    /// Every block, read ahead on another thread.
-    ///
-    /// The thread is not waited for if the caller stops early, as it may be stuck on a silent pipe.
-    pub fn blocks(mut self) -> impl Iterator<Item = Result<Block, Failure>> {
-        let (sender, receiver) = mpsc::sync_channel(0);
-        let mut reader = Some(thread::spawn(move || {
-            while let Some(block) = self.read().transpose() {
-                let has_failed = block.is_err();
-                if sender.send(block).is_err() || has_failed {
-                    break;
-                }
-            }
-        }));
-        iter::from_fn(move || {
-            receiver.recv().ok().or_else(|| {
-                // A reader that died must not pass for the end of the input.
-                reader.take()?.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
-                None
-            })
-        })
-    }
-
-    fn read(&mut self) -> Result<Option<Block>, Failure> {
-        let (first, part) = (self.rays_read, self.source.read()?);
-        let len = part.as_ref().map_or(0, |part| part.rays.as_rays().len());
-        self.rays_read += len as u64;
-
-        let mut planes = Vec::new();
-        if let Some(table) = &mut self.planes {
-            planes = table.read(if part.is_some() { len } else { BLOCK_RAYS })?;
-            if planes.len() != len {
-                let so_far = |len: usize, may_go_on: bool, noun| {
-                    let bound = if may_go_on { "at least " } else { "" };
-                    bound.to_owned() + &counted(first + len as u64, noun)
-                };
-                let has_more_rays = part.is_some() && self.source.read()?.is_some();
-                let planes = so_far(planes.len(), planes.len() == BLOCK_RAYS, "plane");
-                return Err(mismatch(table, &planes, &so_far(len, has_more_rays, "ray")));
+    let (sender, receiver) = mpsc::sync_channel(0);
+    let mut reader = Some(thread::spawn(move || {
+        let mut first = 0;
+        while let Some(block) = read(&mut source, planes.as_mut(), first).transpose() {
+            let has_failed = block.as_ref().map(|it| first += it.rays.len() as u64).is_err();
+            if sender.send(block).is_err() || has_failed {
+                break;
             }
         }
-        Ok(part.map(|Part { rays, invalid, progress }| Block {
-            first,
-            rays,
-            planes,
-            invalid,
-            progress,
-        }))
-    }
+    }));
+    Ok(iter::from_fn(move || {
+        receiver.recv().ok().or_else(|| {
+            // A reader that died must not pass for the end of the input.
+            reader.take()?.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+            None
+        })
+    }))
 }
 
-fn mismatch(table: &Table<Plane>, planes: &str, rays: &str) -> Failure {
+fn read(
+    source: &mut Source,
+    planes: Option<&mut Planes>,
+    first: u64,
+) -> Result<Option<Block>, Failure> {
+    let block = source.read()?;
+    let (Some(table), len) = (planes, block.as_ref().map(|it| it.rays.len())) else {
+        return Ok(block);
+    };
+    let planes = table.read(len.unwrap_or(BLOCK_RAYS))?;
+    if planes.len() == len.unwrap_or(0) {
+        return Ok(block.map(|block| Block { planes, ..block }));
+    }
+    let so_far = |len: usize, may_go_on: bool, noun| {
+        let bound = if may_go_on { "at least " } else { "" };
+        bound.to_owned() + &counted(first + len as u64, noun)
+    };
+    let rays = so_far(len.unwrap_or(0), len.is_some() && source.read()?.is_some(), "ray");
+    Err(mismatch(table, &so_far(planes.len(), planes.len() == BLOCK_RAYS, "plane"), &rays))
+}
+
+fn mismatch(table: &Planes, planes: &str, rays: &str) -> Failure {
     let name = table.name();
     Failure::bad_input(format!("{name} has {planes} for {rays}; --planes needs one for each ray"))
 }

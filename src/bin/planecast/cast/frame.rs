@@ -2,26 +2,26 @@
 
 use std::array::from_fn;
 
-use planecast::Origin;
 use planecast::verify::Report;
+use planecast::{Origin, Rebasing, World};
 
-use crate::origin::spell;
+use crate::console::spell;
 
 #[derive(Clone, Copy, Default)]
-pub struct Frame {
+pub struct Frame<'a> {
     pub origin: Origin,
-    /// Those of the scene, in the world's coordinates.
-    pub bounds: Option<[[f64; 3]; 2]>,
-    pub is_scene: bool,
+    pub rebasing: Rebasing,
+    pub world: Option<&'a World>,
 }
 
-impl Frame {
+impl Frame<'_> {
     /// The likeliest cause of an inconclusive report, and its remedy. `start` is where a ray began.
-    pub fn remedy(&self, report: &Report, start: Option<[f32; 3]>) -> String {
-        let far_start =
-            start.map(|it| self.origin.world_point(it)).filter(|&it| self.is_far(&[it]));
-        let exact = if self.is_scene { "" } else { ", or judge their bits with --exact" };
-        if self.bounds.is_some_and(|bounds| self.is_far(&bounds)) {
+    pub fn remedy(&self, report: &Report, start: Option<[f64; 3]>) -> String {
+        let (is_scene, is_given) = (self.world.is_some(), self.rebasing != Rebasing::Auto);
+        let far_start = start.filter(|&it| (is_given || !is_scene) && self.is_far(&[it]));
+        let exact = if is_scene { "" } else { ", or judge their bits with --exact" };
+        if is_given && self.world.and_then(World::bounds).is_some_and(|bounds| self.is_far(&bounds))
+        {
             "the scene lies too far from the origin for f32, so use --origin auto".to_owned()
         } else if report.undecidable() > report.borderline() {
             format!("look for rays that are not finite, are huge or run along a surface{exact}")
@@ -31,7 +31,7 @@ impl Frame {
                  --origin {}, or start them nearer to what they hit",
                 spell(Origin::near([start]).position())
             )
-        } else if self.is_scene {
+        } else if is_scene {
             "they start just off a surface, graze one, or meet an edge, a tie or the range's end, so \
              move them a little"
                 .to_owned()

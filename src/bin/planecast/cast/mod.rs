@@ -1,98 +1,98 @@
-//! `planecast cast`: streams rays, screen points or pixels at a plane or a scene.
+//! `planecast cast`: streams rays, screen points or pixels at a plane or a scene. One thread reads
+//! blocks of rays, one casts them, and one writes the rows.
 
 // Each module imports only from those above it.
 mod block;
 mod frame;
 mod picture;
-
-mod tally;
-
-mod sink;
-
-mod answer;
-
-mod normal;
-
-mod plane;
-mod query;
+mod question;
 
 mod args;
+mod sink;
+mod tally;
 
+mod answer;
 mod clashes;
-
+mod progress;
 mod source;
 
 mod block_reader;
 
-mod pipeline;
-
-use planecast::io::SceneFile;
-use planecast::{Camera, Origin};
+use indicatif::HumanCount;
+use planecast::io::Reader;
+use planecast::named::{Points, plane_fields};
+use planecast::{Origin, Rebasing, World, WorldCamera};
 
 pub use args::Args;
 
+use crate::console::{self, spell};
 use crate::failure::Failure;
-use crate::origin::{OriginFlag, spell};
+use crate::input;
+use crate::output::TableFile;
 use crate::overwrite::Outputs;
-use crate::{console, input};
-use answer::Driver;
+use answer::Answerer;
 use frame::Frame;
-use pipeline::Pipeline;
-use plane::{PlaneCast, PlaneTarget};
-use query::SceneQuery;
+use picture::Picture;
+use sink::Sink;
+use source::Source;
+use tally::Tally;
 
+/// Keeps the output only if all went well.
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let outputs = Outputs::default().with("-o", &args.output);
-    clashes::check(args, &outputs)?;
-    let file = args
+    let (outputs, rebasing) = (Outputs::default().with("-o", &args.output), args.reading.origin);
+    let spec = clashes::check(args, &outputs)?;
+    let world = args
         .scene
         .as_deref()
-        .map(|path| input::scene(path, &args.reading, &outputs))
+        .map(|path| input::world(path, &args.reading, &outputs))
         .transpose()?;
-    let origin = match (&file, args.reading.origin) {
-        (Some(file), _) => file.origin(),
-        (None, Some(OriginFlag::At(origin))) => origin,
-        (None, _) => Origin::ZERO,
-    };
-    origin_remark(args, origin).into_iter().for_each(console::tell);
-
-    let read_camera = |path| input::camera(path, origin);
-    let camera = &args.camera.as_deref().map_or(Ok(Camera::overlay()), read_camera)?;
-    let bounds = file.as_ref().and_then(SceneFile::bounds);
-    let pipeline = Pipeline {
-        args,
-        camera,
-        frame: Frame { origin, bounds, is_scene: file.is_some() },
-        scene: None,
-    };
-    let Some(file) = file else {
-        let target = PlaneTarget { plane: args.plane(origin)?, exact: args.exact };
-        return match args.normals {
-            true => pipeline.drive::<PlaneCast<true>>(&target),
-            false => pipeline.drive::<PlaneCast<false>>(&target),
-        };
-    };
-    let target = SceneQuery::new(file.into_scene(), args.query());
-    args.question().run(&Pipeline { scene: Some(&target.scene), ..pipeline }, &target)
-}
-
-/// What `--origin auto` did, where the user would not know.
-fn origin_remark(args: &Args, origin: Origin) -> Option<String> {
-    if args.scene.is_none() && args.reading.origin == Some(OriginFlag::Auto) {
-        let remark =
-            "warning: --origin auto needs a scene's bounds, so nothing is rebased; give X,Y,Z";
-        return Some(remark.to_owned());
-    }
-    let is_auto = args.reading.origin.unwrap_or_default() == OriginFlag::Auto;
-    (is_auto && origin != Origin::ZERO).then(|| {
-        let rounding = if args.writes_f32_points() {
-            "; x,y,z in .npy stay f32, which is coarse there, unless you give --origin auto"
-        } else {
-            ""
-        };
+    let world = world.as_ref();
+    let origin = world.map_or(rebasing.origin().unwrap_or_default(), World::origin);
+    if rebasing == Rebasing::Auto && origin != Origin::ZERO {
         let origin = spell(origin.position());
-        format!(
-            "note: the scene is far from zero, so it is cast around the origin {origin}{rounding}"
-        )
-    })
+        console::tell(format!(
+            "note: the scene is far from zero, so it is cast around the origin {origin}"
+        ));
+    }
+    let camera = match &args.camera {
+        Some(path) => Reader::new().world_camera(input::open(path)?)?,
+        None => WorldCamera::overlay(),
+    };
+    let source = Source::open(args, &camera, world)?;
+    let points = Points::for_arrays(
+        source.is_single(),
+        world.map_or(origin != Origin::ZERO, World::is_rebased),
+    );
+    let (size, blocks) = (source.size, block_reader::blocks(args, source)?);
+    let mut sink = if args.wants_picture() {
+        Sink::Picture(Box::new(Picture::new(&args.output, &camera, args.plane)?))
+    } else {
+        let fields = if world.is_some() { spec.fields() } else { plane_fields(spec.has_normals) };
+        Sink::Table(TableFile::create(&args.output, &fields, points)?)
+    };
+    let mut answerer = Answerer::new(args, spec, world)?;
+    let mut tally = Tally::new(args.verify, Frame { origin, rebasing, world });
+
+    let streamed = sink.feed(|outlet| {
+        let (bar, mut rows) = (progress::progress_bar(args, size), 0);
+        for block in blocks {
+            let block = block?;
+            let (progress, end) = (block.progress, block.first + block.rays.len() as u64);
+            tally.note_block(&block);
+            answerer.answer(block, &mut |first, answers| {
+                tally.note_answers(first, &answers);
+                let number = if spec.kind.lists_hits { first } else { rows };
+                rows += answers.len() as u64;
+                // Only a sink that has failed hangs up, and `feed` reports that failure instead.
+                outlet.send((number, answers)).map_err(|_| Failure::ClosedPipe)
+            })?;
+            bar.set_position(progress);
+            bar.set_message(HumanCount(end).to_string());
+        }
+        Ok(())
+    });
+    let remarks = tally.conclude(streamed)?;
+    sink.finish()?;
+    remarks.iter().for_each(console::tell);
+    Ok(())
 }

@@ -1,58 +1,49 @@
-//! Where result rows go, on a thread of their own so that writing overlaps casting.
+//! Where answers go, on a thread of their own so that writing overlaps casting.
 
 use std::sync::mpsc::{self, SyncSender};
 use std::{panic, thread};
 
-use planecast::io::_results::Row;
+use planecast::named::Answers;
 
+use super::picture::Picture;
 use crate::failure::Failure;
 use crate::output::TableFile;
 
-const BATCH_ROWS: usize = 1 << 15;
-/// A whole block's rows can wait here while the next block is cast.
-const QUEUED_BATCHES: usize = super::block::BLOCK_RAYS / BATCH_ROWS;
-
-/// Takes rows in order. Dropping it unfinished leaves an existing file as it was.
-pub trait Sink<R>: Send {
-    fn write(&mut self, rows: &[R]) -> Result<(), Failure>;
-    fn finish(self: Box<Self>) -> Result<(), Failure>;
+/// Takes answers in order. Dropping it unfinished leaves an existing file as it was.
+pub enum Sink<'a> {
+    Table(TableFile),
+    Picture(Box<Picture<'a>>),
 }
 
-impl<R: Row + Send> Sink<R> for TableFile<R> {
-    fn write(&mut self, rows: &[R]) -> Result<(), Failure> {
-        TableFile::write(self, rows)
+/// Answers, with the number of their first ray, point or origin.
+type Numbered = (u64, Answers<'static>);
+
+impl Sink<'_> {
+    /// Runs `produce`, and takes what it sends meanwhile.
+    pub fn feed(
+        &mut self,
+        produce: impl FnOnce(SyncSender<Numbered>) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let (sender, batches) = mpsc::sync_channel(0);
+        thread::scope(|scope| {
+            let writer = scope.spawn(move || batches.iter().try_for_each(|it| self.write(it)));
+            let produced = produce(sender);
+            writer.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).and(produced)
+        })
     }
 
-    fn finish(self: Box<Self>) -> Result<(), Failure> {
-        TableFile::finish(*self)
+    fn write(&mut self, (first, answers): Numbered) -> Result<(), Failure> {
+        match self {
+            Self::Table(table) => return table.write(first, &answers),
+            Self::Picture(picture) => picture.draw(first, &answers),
+        }
+        Ok(())
     }
-}
 
-/// The casting thread's end of the way to a [`Sink`].
-pub struct Outlet<R>(SyncSender<Vec<R>>);
-
-impl<R> Outlet<R> {
-    pub fn send(&self, mut rows: impl Iterator<Item = R>) -> Result<(), Failure> {
-        loop {
-            let batch: Vec<R> = rows.by_ref().take(BATCH_ROWS).collect();
-            if batch.is_empty() {
-                return Ok(());
-            }
-            // Only a sink that has failed hangs up, and `feed` reports that failure instead.
-            self.0.send(batch).map_err(|_| Failure::ClosedPipe)?;
+    pub fn finish(self) -> Result<(), Failure> {
+        match self {
+            Self::Table(table) => table.finish(),
+            Self::Picture(picture) => picture.save(),
         }
     }
-}
-
-/// Runs `produce` while `sink` takes what it sends.
-pub fn feed<R: Send>(
-    sink: &mut dyn Sink<R>,
-    produce: impl FnOnce(&Outlet<R>) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    let (sender, batches) = mpsc::sync_channel::<Vec<R>>(QUEUED_BATCHES);
-    thread::scope(|scope| {
-        let writer = scope.spawn(move || batches.iter().try_for_each(|rows| sink.write(&rows)));
-        let produced = produce(&Outlet(sender));
-        writer.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).and(produced)
-    })
 }

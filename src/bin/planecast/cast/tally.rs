@@ -1,19 +1,20 @@
 //! What the user should hear of a run besides its rows. Each thing is said once, at the end.
 
+use planecast::named::Answers;
 use planecast::verify::Report;
-use planecast::{Fallback, HitLists, Origin, Rays, Run};
+use planecast::{Fallback, Origin, WorldHits};
 
-use super::block::{BLOCK_RAYS, Occurrences};
+use super::block::{Block, Occurrences};
 use super::frame::Frame;
-use crate::console::counted;
+use crate::console::{counted, spell};
 use crate::failure::Failure;
-use crate::origin::spell;
 
 #[derive(Default)]
-pub struct Tally {
-    frame: Frame,
-    /// Where the first valid ray began.
-    start: Option<[f32; 3]>,
+pub struct Tally<'a> {
+    frame: Frame<'a>,
+    /// Where one of the first rays began.
+    start: Option<[f64; 3]>,
+    doubt: Option<String>,
     invalid: Occurrences,
     truncated: Occurrences,
     gpu_rays: u64,
@@ -25,38 +26,37 @@ pub struct Tally {
     report: Option<Report>,
 }
 
-impl Tally {
-    pub fn new(verifies: bool, frame: Frame) -> Self {
+impl<'a> Tally<'a> {
+    pub fn new(verifies: bool, frame: Frame<'a>) -> Self {
         Self { frame, report: verifies.then(Report::default), ..Self::default() }
     }
 
-    pub fn note_start(&mut self, rays: Rays<'_>) {
-        if self.start.is_none() {
-            self.start =
-                rays.iter().take(BLOCK_RAYS).find(|ray| ray.is_valid()).map(|ray| ray.origin());
+    pub fn note_block(&mut self, block: &Block) {
+        self.start = self.start.or_else(|| block.rays.first_start());
+        self.invalid.add(block.first, block.invalid);
+    }
+
+    /// Counts a cast, whose rays are numbered from `first`.
+    pub fn note_answers(&mut self, first: u64, answers: &Answers<'_>) {
+        if let Some(lists) = answers.hits().and_then(WorldHits::lists) {
+            self.truncated.add(
+                first,
+                Occurrences::among((0..lists.len()).map(|ray| lists.is_truncated(ray))),
+            );
         }
-    }
-
-    pub fn note_invalid(&mut self, first: u64, rays: Occurrences) {
-        self.invalid.add(first, rays);
-    }
-
-    pub fn note_truncated(&mut self, first: u64, lists: &HitLists) {
-        self.truncated
-            .add(first, Occurrences::among((0..lists.len()).map(|ray| lists.is_truncated(ray))));
-    }
-
-    /// Counts a cast. With `--verify`, it also has `check` judge the results.
-    pub fn note_cast(&mut self, run: &Run, check: impl FnOnce() -> Report) {
+        self.doubt = self.doubt.take().or(answers.doubt().map(str::to_owned));
+        let run = answers.run();
         self.gpu_rays += run.gpu_rays() as u64;
         self.cpu_rays += run.cpu_rays() as u64;
         self.unfinished_rays += run.unfinished_rays() as u64;
         if let Some(why) = run.fallback() {
             self.fallback.get_or_insert_with(|| (why.clone(), 0)).1 += run.cpu_rays() as u64;
         }
-        if let Some(report) = &mut self.report {
-            report.append(check());
-        }
+        run.report().into_iter().for_each(|report| self.note_report(first, report.clone()));
+    }
+
+    fn note_report(&mut self, first: u64, report: Report) {
+        self.report.get_or_insert_default().append_from(first as usize, report);
     }
 
     /// The lines for standard error, given how the stream of rows ended.
@@ -81,6 +81,7 @@ impl Tally {
         }
         streamed?;
         let lines = [
+            self.doubt.as_ref().map(|doubt| format!("warning: {doubt}")),
             self.invalid.warning("had a non-finite value or no direction"),
             self.truncated.warning("had more hits than --max-hits kept"),
             self.fallback.as_ref().map(|(why, rays)| {
@@ -112,11 +113,11 @@ mod tests {
         let rays = [Ray::new([0.0, 5.0, 0.0], [0.0, -1.0, 0.0]); 2];
         let origin = Origin::new([7000.0, 0.0, 0.5]).unwrap();
         let mut tally = Tally::new(true, Frame { origin, ..Frame::default() });
-        tally.note_cast(&Run::default(), || verify::plane(&ground, &rays, &[5.0, 5.0]));
+        tally.note_report(0, verify::plane(&ground, &rays, &[5.0, 5.0]));
         assert!(tally.conclude(Ok(())).unwrap()[0].starts_with("verification passed: 2 rays"));
         assert_eq!(tally.conclude(Err(Failure::ClosedPipe)), Err(Failure::ClosedPipe));
 
-        tally.note_cast(&Run::default(), || verify::plane(&ground, &rays, &[5.0, 5.01]));
+        tally.note_report(2, verify::plane(&ground, &rays, &[5.0, 5.01]));
         let failure = tally.conclude(Ok(())).unwrap_err();
         assert_eq!(failure.exit_status(), 3);
         assert!(failure.to_string().contains("\nray 3: "), "{failure}");

@@ -6,22 +6,26 @@ mod tests;
 
 use std::path::Path;
 
-use planecast::io::_results::{Points, Row, TableWriter};
+use planecast::io::TableWriter;
+use planecast::named::{Answers, Field, Points};
 
 use crate::failure::Failure;
 use crate::paths::has_extension;
 pub use destination::Destination;
 
-/// A file of rows `R`. Dropping it unfinished leaves an existing file as it was.
-pub struct TableFile<R> {
+/// The rows whose columns are made at once, so that they stay in the cache.
+const PAGE: usize = 1 << 15;
+
+/// A file of rows. Dropping it unfinished leaves an existing file as it was.
+pub struct TableFile {
     name: String,
-    writer: TableWriter<R, Destination>,
+    writer: TableWriter<Destination>,
 }
 
-impl<R: Row> TableFile<R> {
+impl TableFile {
     /// Writes to `path` in the format of its extension. Without one, as for `-` (standard output)
     /// or a device, that is CSV.
-    pub fn create(path: &Path, points: Points) -> Result<Self, Failure> {
+    pub fn create(path: &Path, fields: &[Field], points: Points) -> Result<Self, Failure> {
         let (is_npy, is_ply) = (has_extension(path, "npy"), has_extension(path, "ply"));
         if !is_npy && !is_ply && !has_extension(path, "csv") && path.extension().is_some() {
             return Err(Failure::bad_input(format!(
@@ -32,17 +36,21 @@ impl<R: Row> TableFile<R> {
         let file = Destination::create(path)?;
         let name = file.name().to_owned();
         let writer = if is_npy {
-            TableWriter::npy(file.seekable()?, points)
+            TableWriter::npy(file.seekable()?, fields, points)
         } else if is_ply {
-            TableWriter::ply(file.seekable()?, points)
+            TableWriter::ply(file.seekable()?, fields, points)
         } else {
-            TableWriter::csv(file, points)
+            TableWriter::csv(file, fields)
         };
         Ok(Self { name, writer })
     }
 
-    pub fn write(&mut self, rows: &[R]) -> Result<(), Failure> {
-        let written = rows.iter().try_for_each(|row| self.writer.write(row));
+    /// Adds rows, whose rays, points or origins are numbered from `first`.
+    pub fn write(&mut self, first: u64, answers: &Answers<'_>) -> Result<(), Failure> {
+        let written = (0..answers.len()).step_by(PAGE).try_for_each(|start| {
+            let rows = start..answers.len().min(start + PAGE);
+            self.writer.write(&answers.columns(rows, first, self.writer.points()))
+        });
         written.map_err(|error| Failure::cannot_write(&self.name, error))
     }
 

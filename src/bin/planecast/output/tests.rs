@@ -1,19 +1,26 @@
 use std::fs;
 
-use planecast::io::_results::Cells;
+use planecast::named::Spec;
+use planecast::{Backend, Caster, Runner, World, WorldRays};
 
 use super::*;
 
-#[derive(Clone, Copy, Default)]
-struct Numbered(u64);
-
-impl Row for Numbered {
-    fn cells(&self, cells: &mut impl Cells) {
-        cells.u64("ray", self.0);
-    }
+/// So many rays that hit nothing.
+fn misses(rays: usize) -> Answers<'static> {
+    let caster = Caster::builder().backend(Backend::Cpu).build().unwrap();
+    let rays = WorldRays::new(vec![[0.0; 3]; rays], [[1.0; 3]]).unwrap();
+    pollster::block_on(Spec::new("any").unwrap().cast(
+        &World::new(),
+        Runner::Caster(&caster),
+        rays,
+        None,
+    ))
+    .unwrap()
 }
 
-const ROW: Numbered = Numbered(7);
+fn create(path: &Path) -> Result<TableFile, Failure> {
+    TableFile::create(path, misses(0).fields(), Points::Single)
+}
 
 /// Calls `test` on a temporary file with this name and content.
 fn with_file<T>(name: &str, content: &str, test: impl FnOnce(&Path) -> T) -> T {
@@ -23,13 +30,13 @@ fn with_file<T>(name: &str, content: &str, test: impl FnOnce(&Path) -> T) -> T {
     test(&path)
 }
 
-fn write<R: Row>(path: &Path, rows: &[R]) -> Result<(), Failure> {
-    let mut writer = TableFile::create(path, Points::default())?;
-    writer.write(rows)?;
+fn write(path: &Path, rows: usize) -> Result<(), Failure> {
+    let mut writer = create(path)?;
+    writer.write(7, &misses(rows))?;
     writer.finish()
 }
 
-fn written(name: &str, rows: &[impl Row]) -> Vec<u8> {
+fn written(name: &str, rows: usize) -> Vec<u8> {
     with_file(name, "old", |path| {
         write(path, rows).unwrap();
         fs::read(path).unwrap()
@@ -38,19 +45,19 @@ fn written(name: &str, rows: &[impl Row]) -> Vec<u8> {
 
 #[test]
 fn the_extension_gives_the_format() {
-    assert_eq!(written("a.CSV", &[ROW]), b"ray\n7\n");
-    assert_eq!(written("a", &[ROW]), b"ray\n7\n");
-    let array = written("a.npy", &[ROW]);
+    assert_eq!(written("a.CSV", 1), b"ray,hit\n7,0\n");
+    assert_eq!(written("a", 1), b"ray,hit\n7,0\n");
+    let array = written("a.npy", 1);
     assert!(String::from_utf8_lossy(&array).contains("'shape': (1,)"));
-    assert!(array.ends_with(&7_u64.to_le_bytes()));
+    assert!(array.ends_with(&[7, 0, 0, 0, 0, 0, 0, 0, 0]));
 }
 
 #[test]
 fn an_unfinished_table_leaves_the_old_file_and_nothing_else() {
     with_file("a.csv", "old", |path| {
-        let mut writer = TableFile::create(path, Points::default()).unwrap();
+        let mut writer = create(path).unwrap();
         // More than is held back in a buffer.
-        writer.write(&vec![ROW; 1 << 20]).unwrap();
+        writer.write(0, &misses(1 << 17)).unwrap();
         drop(writer);
         assert_eq!(fs::read(path).unwrap(), b"old");
         assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
@@ -68,7 +75,7 @@ fn the_longest_name_that_a_file_system_allows_can_be_written() {
 #[test]
 fn a_wrong_target_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    let status = |name| write(&folder.path().join(name), &[ROW]).unwrap_err().exit_status();
+    let status = |name| write(&folder.path().join(name), 1).unwrap_err().exit_status();
     assert_eq!(["a.xlsx", "absent/a.csv", "", "absent/", "absent/."].map(status), [2, 1, 1, 1, 1]);
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
@@ -107,11 +114,11 @@ mod linux {
             let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
             let [link, new] = ["link.csv", "new.csv"].map(|name| old.with_file_name(name));
             symlink("new.csv", &link).unwrap();
-            write(&link, &[ROW]).unwrap();
+            write(&link, 1).unwrap();
             assert_eq!(mode(&new), mode(old));
 
             fs::set_permissions(&new, fs::Permissions::from_mode(0o640)).unwrap();
-            write(&link, &[ROW; 2]).unwrap();
+            write(&link, 2).unwrap();
             assert_eq!(mode(&new), 0o640);
             assert_eq!(fs::read(&new).unwrap(), b"ray\n7\n7\n");
             assert!(link.is_symlink());
@@ -122,7 +129,7 @@ mod linux {
     fn a_redirected_descriptor_is_appended_to() {
         with_file("log", "old\n", |path| {
             let file = fs::File::options().append(true).open(path).unwrap();
-            write(&path_of(&file), &[ROW]).unwrap();
+            write(&path_of(&file), 1).unwrap();
             assert_eq!(fs::read(path).unwrap(), b"old\nray\n7\n");
         });
     }
@@ -133,19 +140,19 @@ mod linux {
         let folder = tempfile::tempdir().unwrap();
         let link = folder.path().join("a.npy");
         symlink(path_of(&writer), &link).unwrap();
-        write(&link, &[ROW; 2]).unwrap();
+        write(&link, 2).unwrap();
         drop(writer);
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).unwrap();
-        assert_eq!(bytes, written("a.npy", &[ROW; 2]));
+        assert_eq!(bytes, written("a.npy", 2));
     }
 
     #[test]
     fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
         let (reader, writer) = std::io::pipe().unwrap();
-        let table = TableFile::<Numbered>::create(&path_of(&writer), Points::default()).unwrap();
+        let table = create(&path_of(&writer)).unwrap();
         drop(reader);
         assert_eq!(table.finish(), Err(Failure::ClosedPipe));
-        assert_eq!(write(Path::new("/dev/full"), &[ROW]).unwrap_err().exit_status(), 1);
+        assert_eq!(write(Path::new("/dev/full"), 1).unwrap_err().exit_status(), 1);
     }
 }

@@ -8,10 +8,10 @@ use gltf::json::validation::Checked::{Invalid, Valid};
 use super::accessor::{Accessor, Accessors};
 use super::pose::{Deformation, Pose};
 use super::schema::within;
+use crate::geometry::Affine;
 use crate::io::error::Problem;
-use crate::io::model::affine::Affine;
-use crate::io::model::surface::Surface;
-use crate::io::model::vertices::{Vertices, compact, non_finite_axis};
+use crate::world::surface::Surface;
+use crate::world::vertices::{Vertices, compact, non_finite_axis};
 
 /// The primitives that have triangles, each with its number. Their sizes are checked, but nothing
 /// has been allocated for them.

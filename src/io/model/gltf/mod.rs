@@ -28,15 +28,15 @@ use nodes::{Copies, Tree};
 use pose::Pose;
 use schema::{Root, item, within};
 
-use super::affine::Affine;
 use super::cache::cached;
 use super::contents::{Contents, Instance};
 use super::limits::check_limit;
-use super::surface::Surface;
+use crate::geometry::Affine;
 use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
 use crate::io::stream::Stream;
 use crate::io::warning::Warning;
+use crate::world::surface::Surface;
 
 /// With no `folder`, a buffer in another file is refused.
 pub fn read(input: Stream<impl Read>, folder: Option<&Path>) -> Result<Contents, Error> {

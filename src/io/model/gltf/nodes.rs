@@ -3,8 +3,8 @@
 use super::accessor::{Accessor, Accessors};
 use super::schema::{Node, Root, item, within};
 use crate::Transform;
+use crate::geometry::Affine;
 use crate::io::error::Problem;
-use crate::io::model::affine::Affine;
 
 pub struct Tree {
     /// Where each node is in the world.

@@ -5,9 +5,9 @@ use gltf::json::validation::Checked::Valid;
 
 use super::accessor::{Accessor, Accessors};
 use super::schema::{Skin, item};
+use crate::geometry::Affine;
 use crate::geometry::double::{self, Vector};
 use crate::io::error::Problem;
-use crate::io::model::affine::Affine;
 use crate::io::model::limits::{MAX_INFLUENCES, check_limit};
 
 /// What a node does to its mesh's vertices.

@@ -22,12 +22,12 @@ use serde_ply::PlyReader;
 use super::contents::Contents;
 use super::faces::Faces;
 use super::statement::{is_padding, refuse_statement};
-use super::surface::Surface;
-use super::vertices::Vertices;
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
 use crate::io::text::{Lines, shortened};
 use crate::io::warning::Warning;
+use crate::world::surface::Surface;
+use crate::world::vertices::Vertices;
 
 const BUFFER_BYTES: usize = 1 << 16;
 const MORE_FOLLOWS: &str =

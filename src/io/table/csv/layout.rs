@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::cells::{Separator, cells_of, split};
 use super::number;
 use crate::io::table::columns::find_columns;
-use crate::io::table::real::Real;
 use crate::io::text::excerpt;
 
 #[derive(Clone)]
@@ -36,7 +35,7 @@ impl Layout {
         &self,
         line: &[u8],
         cells: &[Range<usize>],
-        row: &mut [impl Real],
+        row: &mut [f64],
     ) -> Result<(), String> {
         for ((value, &place), name) in row.iter_mut().zip(&self.places).zip(&self.names) {
             let cell = cells.get(place).map(|cell| &line[cell.clone()]);
@@ -66,7 +65,7 @@ impl Layout {
     pub fn check_line(&self, line: &[u8]) -> Result<(), String> {
         let mut cells = Vec::new();
         split(line, self.separator, &mut cells);
-        self.parse(line, &cells, &mut vec![0_f32; self.names.len()])
+        self.parse(line, &cells, &mut vec![0.0; self.names.len()])
     }
 
     /// Whether `line` is this table's header again, as in files joined end to end.

@@ -11,7 +11,6 @@ use std::io::Read;
 use std::ops::Range;
 
 use super::columns::Wanted;
-use super::real::Real;
 use crate::io::error::Error;
 use crate::io::stream::Stream;
 use crate::io::text::Lines;
@@ -62,8 +61,8 @@ impl<R: Read> Reader<R> {
     }
 
     /// Fills `values`, which is empty, with up to `max_rows` rows.
-    pub fn read<F: Real>(&mut self, values: &mut Vec<F>, max_rows: usize) -> Result<(), Error> {
-        let mut row = vec![F::default(); self.layout.names.len()];
+    pub fn read(&mut self, values: &mut Vec<f64>, max_rows: usize) -> Result<(), Error> {
+        let mut row = vec![0.0; self.layout.names.len()];
         let max_values = max_rows.saturating_mul(row.len());
         self.row_lines.clear();
         while self.has_line && values.len() < max_values {
@@ -82,7 +81,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// Reads the current line into `row`, or returns false if it is not meant to be one.
-    fn parse_line(&mut self, row: &mut [impl Real]) -> Result<bool, Error> {
+    fn parse_line(&mut self, row: &mut [f64]) -> Result<bool, Error> {
         let Self { lines, layout, column_numbers, cells, marks, .. } = self;
         if cells::comment(lines.line()).is_some() {
             if layout.is_hashed_row(lines.line()) {

@@ -1,18 +1,17 @@
 //! Numbers as people write them, and the doubt over `1,234`.
 
-use crate::io::table::real::Real;
-use crate::io::text::excerpt;
+use crate::io::text::{excerpt, parse_f64};
 
 /// Parses a cell with either decimal mark, with or without grouped thousands.
-pub fn parse<F: Real>(cell: &[u8]) -> Option<F> {
-    F::parse(cell).or_else(|| parse_localised(cell))
+pub fn parse(cell: &[u8]) -> Option<f64> {
+    parse_f64(cell).or_else(|| parse_localised(cell))
 }
 
 pub fn is_number(cell: &[u8]) -> bool {
-    parse::<f32>(cell).is_some()
+    parse(cell).is_some()
 }
 
-fn parse_localised<F: Real>(cell: &[u8]) -> Option<F> {
+fn parse_localised(cell: &[u8]) -> Option<f64> {
     let text = str::from_utf8(cell).ok()?.trim();
     let (sign, text) = match text.strip_prefix(['-', '\u{2212}']) {
         Some(rest) => ("-", rest),
@@ -48,7 +47,7 @@ fn parse_localised<F: Real>(cell: &[u8]) -> Option<F> {
         push(".")?;
         push(fraction)?;
     }
-    F::parse(&plain[..length])
+    parse_f64(&plain[..length])
 }
 
 /// Watches a table's decimal marks. `1,234` is read as a fraction, and this says when the rest of

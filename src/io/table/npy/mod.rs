@@ -10,7 +10,6 @@ mod tests;
 use std::io::Read;
 
 use super::columns::Wanted;
-use super::real::Real;
 use crate::io::error::Error;
 use crate::io::stream::Stream;
 use array::{Array, Storage, transposed};
@@ -73,12 +72,12 @@ impl<R: Read> Reader<R> {
     }
 
     /// Fills `values`, which is empty, with up to `max_rows` rows.
-    pub fn read<F: Real>(&mut self, values: &mut Vec<F>, max_rows: usize) -> Result<(), Error> {
+    pub fn read(&mut self, values: &mut Vec<f64>, max_rows: usize) -> Result<(), Error> {
         let chunk_rows = CHUNK_BYTES.div_ceil(self.array.row_bytes) as u64;
         let end = self.rows_read.saturating_add(max_rows as u64).min(self.array.rows);
         while self.rows_read < end {
             let (start, count) = (values.len(), chunk_rows.min(end - self.rows_read));
-            values.resize(start + count as usize * self.array.names.len(), F::default());
+            values.resize(start + count as usize * self.array.names.len(), 0.0);
             self.read_chunk(&mut values[start..], count)?;
             self.rows_read += count;
         }
@@ -90,7 +89,7 @@ impl<R: Read> Reader<R> {
         Ok(())
     }
 
-    fn read_chunk(&mut self, floats: &mut [impl Real], count: u64) -> Result<(), Error> {
+    fn read_chunk(&mut self, floats: &mut [f64], count: u64) -> Result<(), Error> {
         let Array { rows, row_bytes, .. } = self.array;
         let width = self.array.names.len();
         match self.array.storage {

@@ -1,6 +1,5 @@
 //! Numpy's number types, and their conversion to floats.
 
-use crate::io::table::real::Real;
 use crate::io::text::excerpt;
 
 #[derive(Clone, Copy)]
@@ -34,31 +33,27 @@ impl Scalar {
     }
 
     /// Converts a value from every `stride` bytes into every `width` floats.
-    pub fn convert<F: Real>(self, bytes: &[u8], stride: usize, floats: &mut [F], width: usize) {
+    pub fn convert(self, bytes: &[u8], stride: usize, floats: &mut [f64], width: usize) {
         macro_rules! convert {
-            ($type:ty, $from:ident) => {
+            ($type:ty) => {
                 if self.is_big_endian {
-                    convert(bytes, stride, floats, width, |raw| {
-                        F::$from(<$type>::from_be_bytes(raw).into())
-                    })
+                    convert(bytes, stride, floats, width, |raw| <$type>::from_be_bytes(raw) as f64)
                 } else {
-                    convert(bytes, stride, floats, width, |raw| {
-                        F::$from(<$type>::from_le_bytes(raw).into())
-                    })
+                    convert(bytes, stride, floats, width, |raw| <$type>::from_le_bytes(raw) as f64)
                 }
             };
         }
         match (self.kind, self.size) {
-            (Kind::Float, 4) => convert!(f32, from_f32),
-            (Kind::Float, _) => convert!(f64, from_f64),
-            (Kind::Signed, 1) => convert!(i8, from_i64),
-            (Kind::Signed, 2) => convert!(i16, from_i64),
-            (Kind::Signed, 4) => convert!(i32, from_i64),
-            (Kind::Signed, _) => convert!(i64, from_i64),
-            (Kind::Unsigned, 1) => convert!(u8, from_u64),
-            (Kind::Unsigned, 2) => convert!(u16, from_u64),
-            (Kind::Unsigned, 4) => convert!(u32, from_u64),
-            (Kind::Unsigned, _) => convert!(u64, from_u64),
+            (Kind::Float, 4) => convert!(f32),
+            (Kind::Float, _) => convert!(f64),
+            (Kind::Signed, 1) => convert!(i8),
+            (Kind::Signed, 2) => convert!(i16),
+            (Kind::Signed, 4) => convert!(i32),
+            (Kind::Signed, _) => convert!(i64),
+            (Kind::Unsigned, 1) => convert!(u8),
+            (Kind::Unsigned, 2) => convert!(u16),
+            (Kind::Unsigned, 4) => convert!(u32),
+            (Kind::Unsigned, _) => convert!(u64),
         }
     }
 }
@@ -85,12 +80,12 @@ fn unsupported(code: &str) -> String {
     )
 }
 
-fn convert<F, const SIZE: usize>(
+fn convert<const SIZE: usize>(
     bytes: &[u8],
     stride: usize,
-    floats: &mut [F],
+    floats: &mut [f64],
     width: usize,
-    decode: impl Fn([u8; SIZE]) -> F,
+    decode: impl Fn([u8; SIZE]) -> f64,
 ) {
     // The usual case has a loop of its own, which the compiler turns into SIMD or a plain copy.
     if stride == SIZE && width == 1 {

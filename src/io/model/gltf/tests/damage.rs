@@ -5,7 +5,7 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use super::sample::{self, Sample};
-use crate::io::model::Affine;
+use crate::geometry::Affine;
 use crate::io::model::testing::{assert_refused, assert_sound_or_refused, corners};
 use crate::io::testing::{damaged, in_memory, seeded};
 use crate::io::{ErrorKind, Reader};

@@ -1,0 +1,142 @@
+//! The table of questions that every front end is made from.
+
+use std::marker::PhantomData;
+
+use futures::future::BoxFuture;
+
+use super::answers::{Body, Field, HIT_FIELDS};
+use super::points::Points;
+use crate::engine::Cast;
+use crate::error::Result;
+use crate::job::{self, Input, PerRay, Scalar};
+use crate::scene::{Hit, Sum};
+use crate::world::WorldQuestion;
+use crate::world::cast::Trip;
+
+/// Every question that has a name. A [sum](super::SETTINGS) is `any` with a setting.
+pub static KINDS: &[Kind] = &[
+    NEAREST,
+    PerRayKind::<job::Any>::KIND,
+    ALL,
+    PerRayKind::<job::Count>::KIND,
+    PerRayKind::<job::Inside>::KIND,
+];
+
+/// A question, as front ends know it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Kind {
+    /// In a flag, a route or a call.
+    pub name: &'static str,
+    /// What it answers, in a line.
+    pub help: &'static str,
+    /// What it is asked about.
+    pub input: Input,
+    /// The columns of its table, without normals.
+    pub fields: &'static [Field],
+    /// The bytes of a row's record.
+    pub stride: usize,
+    /// Whether a ray has a row for each of its hits, and not just one.
+    pub lists_hits: bool,
+    /// Those that it takes, beyond the usual ones for its input.
+    pub(super) own_settings: &'static [&'static str],
+    pub(super) cast: Caster,
+}
+
+type Caster = for<'a, 'w> fn(
+    Trip<'a, 'w>,
+    Option<&'a mut [u8]>,
+    &'w &'a (),
+) -> BoxFuture<'w, Result<Cast<Body<'a>>>>;
+
+/// The last argument tells a pointer's type that the rays outlive the trip.
+fn cast<'a, 'w, Q>(
+    trip: Trip<'a, 'w>,
+    lent: Option<&'a mut [u8]>,
+    _: &'w &'a (),
+) -> BoxFuture<'w, Result<Cast<Body<'a>>>>
+where
+    Q: WorldQuestion,
+    for<'b> Q::InWorld<'b>: Into<Body<'b>>,
+{
+    Box::pin(async move {
+        let Cast { results, run } = trip.make::<Q>(lent).await?;
+        Ok(Cast { results: results.into(), run })
+    })
+}
+
+const NEAREST: Kind = Kind {
+    name: "nearest",
+    help: "Each ray's first hit",
+    input: Input::Rays,
+    fields: HIT_FIELDS,
+    stride: size_of::<Hit>(),
+    lists_hits: false,
+    own_settings: &["normals"],
+    cast: cast::<job::Nearest>,
+};
+
+const ALL: Kind = Kind {
+    name: "all",
+    help: "Every hit of each ray",
+    lists_hits: true,
+    own_settings: &["max_hits", "per_shape", "normals"],
+    cast: cast::<job::All>,
+    ..NEAREST
+};
+
+pub static SUMS: Kind = Kind {
+    input: Input::Fan,
+    fields: &[
+        Field::number(&["origin"]),
+        Field::of_record(&["hits"], Scalar::U32, 0),
+        Field::of_record(&["weight"], Scalar::F32, size_of::<u32>()),
+    ],
+    stride: size_of::<Sum>(),
+    cast: cast::<job::Sums>,
+    ..PerRayKind::<job::Any>::KIND
+};
+
+struct PerRayKind<Q>(PhantomData<Q>);
+
+impl<Q: PerRay> PerRayKind<Q> {
+    const KIND: Kind = Kind {
+        name: Q::NAME,
+        help: Q::HELP,
+        input: Q::INPUT,
+        fields: &[
+            Field::number(if matches!(Q::INPUT, Input::Positions) { &["point"] } else { &["ray"] }),
+            Field::of_record(&[Q::COLUMN], Q::SCALAR, 0),
+        ],
+        stride: size_of::<Q::Value>(),
+        lists_hits: false,
+        own_settings: Q::SETTINGS,
+        cast: cast::<Q>,
+    };
+}
+
+impl Kind {
+    /// Whether its rows are hits, which have points and normals.
+    pub fn has_hits(&self) -> bool {
+        self.own_settings.contains(&"normals")
+    }
+
+    /// The type of its one column, if each record is a single number.
+    pub fn scalar(&self) -> Option<Scalar> {
+        if let [_, only] = self.fields { Some(only.scalar(Points::Single)) } else { None }
+    }
+
+    /// Its records in words, for people to read.
+    pub fn layout(&self) -> String {
+        let owner = self.fields[0].names[0];
+        match self.scalar() {
+            Some(Scalar::Flag) => format!("a u8 for each {owner}"),
+            Some(Scalar::F32) => format!("an f32 for each {owner}"),
+            Some(_) => format!("a u32 for each {owner}"),
+            None if self.lists_hits => {
+                "a u32 for each ray, which is its number of hits, and then all the hits".to_owned()
+            }
+            None => format!("a hit for each {owner}"),
+        }
+    }
+}

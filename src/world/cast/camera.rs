@@ -1,0 +1,82 @@
+//! A camera whose place is in f64.
+
+use crate::error::Result;
+use crate::geometry::double::Vector;
+use crate::geometry::{Affine, Camera, MatrixCamera, Origin, UnityCamera};
+
+/// A [`Camera`] anywhere in a [`World`](crate::World).
+#[derive(Clone, Copy, Debug)]
+pub struct WorldCamera {
+    settings: Settings,
+    pub(super) eye: Origin,
+    /// The camera in a scene whose origin is the eye.
+    pub(super) at_eye: Camera,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Settings {
+    Overlay,
+    Unity(UnityCamera, Vector),
+    Matrices(MatrixCamera, [f64; 16]),
+}
+
+impl WorldCamera {
+    /// As [`Camera::overlay`]. Its points are places in the world.
+    pub const fn overlay() -> Self {
+        Self { settings: Settings::Overlay, eye: Origin::ZERO, at_eye: Camera::overlay() }
+    }
+
+    /// A camera with these settings, but at `position`.
+    ///
+    /// # Errors
+    /// Those of [`UnityCamera::build`].
+    pub fn unity(settings: UnityCamera, position: impl Into<[f64; 3]>) -> Result<Self> {
+        let position = position.into();
+        Self::new(Settings::Unity(settings, position), position)
+    }
+
+    /// A camera with these settings, but with `view` as its column-major view matrix.
+    ///
+    /// # Errors
+    /// Those of [`MatrixCamera::build`].
+    pub fn matrices(settings: MatrixCamera, view: [f64; 16]) -> Result<Self> {
+        let eye = Affine::from_matrix(view).preimage([0.0; 3]);
+        Self::new(Settings::Matrices(settings, view), eye.unwrap_or_default())
+    }
+
+    fn new(settings: Settings, eye: Vector) -> Result<Self> {
+        // A faulty value is named before it can spread to the eye.
+        let unchecked = Self { settings, ..Self::overlay() };
+        unchecked.at(Origin::ZERO)?;
+        let eye = Origin::new(eye)?;
+        Ok(Self { settings, eye, at_eye: unchecked.at(eye)? })
+    }
+
+    /// The camera in a scene at `origin`. An overlay's points must be measured from there too.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) if it is too far from there for f32.
+    pub fn at(&self, origin: Origin) -> Result<Camera> {
+        match self.settings {
+            Settings::Overlay => {
+                let mut camera = Camera::overlay();
+                let depth = &mut camera.lens.origin[0][2];
+                *depth = (f64::from(*depth) - origin.position()[2]) as f32;
+                Ok(camera)
+            }
+            Settings::Unity(settings, position) => {
+                settings.position(origin.point(position)).build()
+            }
+            Settings::Matrices(settings, view) => settings.with_view(origin.view(view)).build(),
+        }
+    }
+
+    /// Where it is, and the camera in a scene whose origin is there.
+    pub fn at_its_eye(&self) -> (Origin, &Camera) {
+        (self.eye, &self.at_eye)
+    }
+
+    pub(crate) fn is_overlay(&self) -> bool {
+        matches!(self.settings, Settings::Overlay)
+    }
+}

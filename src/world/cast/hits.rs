@@ -1,0 +1,319 @@
+//! Merges hits, and keeps what is needed to say where each lies.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::legs::Leg;
+use super::rays::WorldRays;
+use super::rounded::{Rounded, TASK};
+use super::trip::{Trip, Values, WorldQuestion};
+use crate::blocks::for_each_block;
+use crate::error::Result;
+use crate::geometry::{Origin, Rays};
+use crate::job::{All, Answers, Nearest};
+use crate::scene::{Hit, HitLists, Scene, Sort};
+use crate::verify::{Reference, Report};
+use crate::world::World;
+use crate::world::locate::{Arrival, in_world};
+
+/// The hits of a cast in a [`World`], as rows: each ray's first hit, or all hits, ray after ray.
+pub struct WorldHits<'a> {
+    hits: Hits<'a>,
+    trail: Trail<'a>,
+}
+
+enum Hits<'a> {
+    Nearest(Values<'a, Hit>),
+    All(HitLists),
+}
+
+struct Trail<'a> {
+    world: World,
+    rays: WorldRays<'a>,
+    home: Option<(Origin, Rounded<'a>)>,
+    /// For each row, the `t` of a hit that was found away from home, or 0. It is empty if none was.
+    exact_t: Vec<f64>,
+    /// For lists, the ray of each row.
+    owners: OnceLock<Vec<usize>>,
+}
+
+/// Tells how each hit of a [`WorldHits`] was reached.
+#[derive(Clone, Copy)]
+pub struct Arrivals<'a> {
+    trail: &'a Trail<'a>,
+    home: Option<(Origin, Rays<'a>)>,
+    owners: &'a [usize],
+}
+
+impl Arrivals<'_> {
+    /// The number of a row's ray.
+    #[inline]
+    pub fn ray(&self, row: usize) -> usize {
+        self.owners.get(row).copied().unwrap_or(row)
+    }
+
+    /// How the `hit` in this row was reached.
+    #[inline]
+    pub fn get(&self, row: usize, hit: &Hit) -> Arrival {
+        match (&self.home, self.trail.exact_t.get(row).copied().unwrap_or(0.0)) {
+            (Some((origin, rays)), 0.0) => {
+                let ray = rays.at(self.ray(row));
+                Arrival {
+                    start: in_world(*origin, ray.origin()),
+                    direction: ray.direction(),
+                    t: hit.t,
+                }
+            }
+            (_, t) => self.away(row, t),
+        }
+    }
+
+    fn away(&self, row: usize, t: f64) -> Arrival {
+        let line = self.trail.rays.line(self.ray(row));
+        Arrival { start: line.at(t), direction: line.rounded, t: 0.0 }
+    }
+}
+
+impl<'a> Trail<'a> {
+    fn new(trip: &Trip<'a, '_>, home: Option<Leg<'a, '_>>, exact_t: Vec<f64>) -> Self {
+        let home = home.and_then(|leg| Some((leg.site?.origin, leg.rays)));
+        Self {
+            world: trip.world.clone(),
+            rays: trip.rays.clone(),
+            home,
+            exact_t,
+            owners: OnceLock::new(),
+        }
+    }
+
+    fn arrivals(&self, lists: Option<&HitLists>) -> Arrivals<'_> {
+        let owners = self.owners.get_or_init(|| {
+            let lists = lists.into_iter().flatten().enumerate();
+            lists.flat_map(|(ray, hits)| std::iter::repeat_n(ray, hits.len())).collect()
+        });
+        Arrivals {
+            trail: self,
+            home: self.home.as_ref().map(|(origin, rays)| (*origin, rays.as_rays())),
+            owners,
+        }
+    }
+}
+
+impl WorldHits<'_> {
+    /// The rows. A `t` is measured from its ray's own start, and only a first hit can be a miss.
+    pub fn hits(&self) -> &[Hit] {
+        match &self.hits {
+            Hits::Nearest(hits) => hits,
+            Hits::All(lists) => lists.hits(),
+        }
+    }
+
+    /// The same rows by ray, if all hits were asked for.
+    pub fn lists(&self) -> Option<&HitLists> {
+        if let Hits::All(lists) = &self.hits { Some(lists) } else { None }
+    }
+
+    /// Where a row's hit lies: see [`Scene::point_at`]. It is `None` for a miss.
+    pub fn point(&self, row: usize) -> Option<[f64; 3]> {
+        self.locate(row, World::point_at)
+    }
+
+    /// Where a ray can leave a row's hit from: see [`Scene::spawn_at`].
+    pub fn spawn(&self, row: usize) -> Option<[f64; 3]> {
+        self.locate(row, World::spawn_at)
+    }
+
+    /// The normal of a row's hit: see [`Scene::normal_at`].
+    pub fn normal(&self, row: usize) -> Option<[f32; 3]> {
+        self.locate(row, World::normal_at)
+    }
+
+    /// The world as it was when the rays were cast.
+    pub fn world(&self) -> &World {
+        &self.trail.world
+    }
+
+    /// How the hits were reached.
+    pub fn arrivals(&self) -> Arrivals<'_> {
+        self.trail.arrivals(self.lists())
+    }
+
+    /// The rows and their arrivals, for a caller that turns each hit into a record of its own.
+    pub fn split(&mut self) -> (&mut [Hit], Arrivals<'_>) {
+        match &mut self.hits {
+            Hits::Nearest(hits) => (hits, self.trail.arrivals(None)),
+            Hits::All(lists) => {
+                let arrivals = self.trail.arrivals(Some(lists));
+                (lists.hits_mut(), arrivals)
+            }
+        }
+    }
+
+    fn locate<T>(&self, row: usize, find: fn(&World, &Arrival, &Hit) -> Option<T>) -> Option<T> {
+        let hit = self.hits().get(row).filter(|hit| hit.is_hit())?;
+        find(self.world(), &self.arrivals().get(row, hit), hit)
+    }
+}
+
+/// A hit with its `t` from the ray's own start, before that is rounded.
+type Found = (f64, Hit);
+
+impl Leg<'_, '_> {
+    fn renumber(&self, hits: &mut [Hit]) {
+        if let Some(site) = self.site.filter(|it| it.has_cut_meshes()) {
+            for_each_block(hits, TASK, |_, hits| {
+                hits.iter_mut().for_each(|hit| site.renumber(hit))
+            });
+        }
+    }
+}
+
+fn found(hit: &Hit, slide: f64) -> Found {
+    let t = slide + f64::from(hit.t);
+    (t, Hit { t: (t as f32).min(f32::MAX), ..*hit })
+}
+
+/// `exact` is 0 for a hit at home.
+fn compare(sort: Sort, a: &Found, b: &Found) -> Ordering {
+    let t = |&(exact, hit): &Found| if exact == 0.0 { f64::from(hit.t) } else { exact };
+    let by_order = if sort == Sort::Draw { b.1.order.cmp(&a.1.order) } else { Ordering::Equal };
+    by_order.then(t(a).total_cmp(&t(b))).then_with(|| sort.compare(&a.1, &b.1))
+}
+
+impl WorldQuestion for Nearest {
+    type InWorld<'a> = WorldHits<'a>;
+
+    async fn answer<'a>(
+        trip: &mut Trip<'a, '_>,
+        lent: Option<&'a mut [u8]>,
+    ) -> Result<WorldHits<'a>> {
+        let (home, mut exact_t) = (trip.home(), Vec::new());
+        let mut hits = trip.cast_at_home::<Self, _>(home.as_ref(), Hit::MISS, lent).await?;
+        home.iter().for_each(|leg| leg.renumber(&mut hits));
+        for chunk in trip.chunks(home.as_ref()) {
+            for visit in trip.world.visits(&trip.rays, chunk, home.as_ref()) {
+                let leg = trip.leg(&visit);
+                let mut own = trip.cast::<Self>(&leg).await?;
+                leg.renumber(&mut own);
+                for (&(ray, slide), hit) in
+                    leg.picks.iter().zip(&own).filter(|(_, hit)| hit.is_hit())
+                {
+                    if exact_t.is_empty() {
+                        exact_t = vec![0.0; hits.len()];
+                    }
+                    let new = found(hit, slide);
+                    if !hits[ray].is_hit()
+                        || compare(trip.query.sort(), &new, &(exact_t[ray], hits[ray])).is_lt()
+                    {
+                        (exact_t[ray], hits[ray]) = new;
+                    }
+                }
+            }
+        }
+        Ok(WorldHits { hits: Hits::Nearest(hits), trail: Trail::new(trip, home, exact_t) })
+    }
+
+    fn check_leg(
+        self,
+        reference: &Reference,
+        scene: &Scene,
+        rays: Rays<'_>,
+        hits: &[Hit],
+    ) -> Report {
+        let normal =
+            |at: usize| (hits[at], scene.normal_at(&rays.at(at), &hits[at]).unwrap_or_default());
+        reference.check(
+            self.with_normals(),
+            rays,
+            &crate::blocks::map_indices(hits.len(), TASK, normal),
+        )
+    }
+}
+
+impl WorldQuestion for All {
+    type InWorld<'a> = WorldHits<'a>;
+
+    /// Lists have no length that a caller could know, so nothing is lent.
+    async fn answer<'a>(trip: &mut Trip<'a, '_>, _: Option<&'a mut [u8]>) -> Result<WorldHits<'a>> {
+        let (home, query, len) = (trip.home(), trip.query, trip.rays.len());
+        let mut lists = HitLists::new();
+        if let Some(leg) = &home {
+            lists = trip.cast::<Self>(leg).await?;
+            leg.renumber(lists.hits_mut());
+        }
+        let (mut others, mut cut) = (Vec::new(), HashSet::new());
+        for chunk in trip.chunks(home.as_ref()) {
+            for visit in trip.world.visits(&trip.rays, chunk, home.as_ref()) {
+                let leg = trip.leg(&visit);
+                let mut own = trip.cast::<Self>(&leg).await?;
+                leg.renumber(own.hits_mut());
+                for (at, &(ray, slide)) in leg.picks.iter().enumerate() {
+                    others.extend(own[at].iter().map(|hit| (ray, found(hit, slide))));
+                    cut.extend(own.is_truncated(at).then_some(ray));
+                }
+                // With `max_hits`, more may be found than are kept.
+                if query.max_hits().is_none() {
+                    query.check_total_hits(lists.hits().len() + others.len())?;
+                }
+            }
+        }
+        let mut exact_t = Vec::new();
+        if home.is_none() || !others.is_empty() {
+            others.sort_by_key(|&(ray, _)| ray);
+            let (mut merged, mut list, mut others) =
+                (HitLists::allocate(len)?, Vec::new(), &others[..]);
+            for ray in 0..len {
+                let own = others.split_off(..others.iter().take_while(|it| it.0 == ray).count());
+                list.clear();
+                list.extend(lists.get(ray).into_iter().flatten().map(|&hit| (0.0, hit)));
+                list.extend(own.into_iter().flatten().map(|&(_, found)| found));
+                list.sort_by(|a, b| compare(query.sort(), a, b));
+                if query.per_shape() {
+                    let mut seen = HashSet::new();
+                    list.retain(|(_, hit)| seen.insert(hit.shape));
+                }
+                let kept = &list[..query.kept(list.len())];
+                let is_cut =
+                    kept.len() < list.len() || lists.is_truncated(ray) || cut.contains(&ray);
+                merged.push(&Vec::from_iter(kept.iter().map(|it| it.1)), is_cut);
+                exact_t.extend(kept.iter().map(|it| it.0));
+            }
+            query.check_total_hits(exact_t.len())?;
+            lists = merged;
+        }
+        Ok(WorldHits { hits: Hits::All(lists), trail: Trail::new(trip, home, exact_t) })
+    }
+
+    fn check_leg(
+        self,
+        reference: &Reference,
+        scene: &Scene,
+        rays: Rays<'_>,
+        lists: &HitLists,
+    ) -> Report {
+        let of_ray = |(ray, hits): (usize, _)| {
+            let ray = rays.at(ray);
+            <[Hit]>::iter(hits).map(move |hit| scene.normal_at(&ray, hit).unwrap_or_default())
+        };
+        reference.all_with_normals(
+            &self.0,
+            rays,
+            lists,
+            &Vec::from_iter(lists.iter().enumerate().flat_map(of_ray)),
+        )
+    }
+}
+
+impl fmt::Debug for WorldHits<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("WorldHits").field(&self.hits()).finish()
+    }
+}
+
+impl fmt::Debug for Arrivals<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Arrivals").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,264 @@
+//! Which rays go to which site, and what they are there.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::cull::Ball;
+use super::rays::{Line, Source, WorldRays};
+use super::rounded::{Rounded, TASK};
+use crate::blocks::map_blocks;
+use crate::geometry::double::{self, Vector, narrow};
+use crate::geometry::{Aabb, Origin, OwnedRays, Plane, Ray, RayFilter};
+use crate::scene::{Facet, Geometry, Query, Scene, ShapeId};
+use crate::world::World;
+use crate::world::locate::{ON_PLANE, is_within};
+use crate::world::site::Site;
+
+/// So many sites are each tried against all the rays that reach the box around them.
+const FEW_SITES: usize = 4;
+/// The share of its way to a plane that a ray is not slid.
+const LAST_STRETCH: f64 = 1.0 / 65_536.0;
+
+/// Some rays, in f32, in one scene.
+pub struct Leg<'a, 'w> {
+    /// `None` for a plane that is met on its own.
+    pub site: Option<&'w Site>,
+    pub scene: Scene,
+    pub query: Query,
+    pub rays: Rounded<'a>,
+    /// Each ray's number in the batch, and the `t` at which it starts here. A whole batch has none.
+    pub picks: Vec<(usize, f64)>,
+}
+
+/// A leg that is yet to be made.
+pub struct Visit<'w> {
+    stop: Stop<'w>,
+    rays: Arc<[usize]>,
+}
+
+enum Stop<'w> {
+    /// With whether the rays meet the planes there.
+    Site(&'w Site, bool),
+    Plane(ShapeId),
+}
+
+/// A ray's start, and its direction or end, once it has been slid by `slide`.
+struct Stretch {
+    slide: f64,
+    start: [f32; 3],
+    towards: [f32; 3],
+}
+
+impl World {
+    /// The whole batch as one leg, if all of it starts near one site.
+    pub(super) fn home<'a>(&self, rays: &WorldRays<'a>, query: Query) -> Option<Leg<'a, '_>> {
+        let mut sites = self.0.sites.values();
+        let (site, zone) = if sites.len() == 1 {
+            let site = sites.next()?;
+            // float32 has no digits for sliding to save.
+            let is_rounded = rays.is_single() && site.origin.position() == rays.zero;
+            (site, if is_rounded { f64::INFINITY } else { self.zone(site) })
+        } else {
+            let start = rays.first_start();
+            let near = sites
+                .filter(|it| start.is_none_or(|start| is_within(it.origin, self.zone(it), start)));
+            near.max_by_key(|it| it.weight()).map(|it| (it, self.zone(it)))?
+        };
+        let rays = rays.rounded(site.origin, zone)?;
+        Some(Leg { site: Some(site), scene: site.scene.clone(), query, rays, picks: Vec::new() })
+    }
+
+    /// Whether a batch needs no leg but its `home`.
+    pub(super) fn is_all(&self, home: Option<&Leg<'_, '_>>) -> bool {
+        self.0.sites.len() == 1 && home.is_some() && !self.lacks_planes(home)
+    }
+
+    fn lacks_planes(&self, home: Option<&Leg<'_, '_>>) -> bool {
+        self.has_planes() && !home.and_then(|it| it.site).is_some_and(|it| it.has_planes)
+    }
+
+    /// Where the rays in `range` must go, besides `home`.
+    pub(super) fn visits(
+        &self,
+        rays: &WorldRays<'_>,
+        range: Range<usize>,
+        home: Option<&Leg<'_, '_>>,
+    ) -> Vec<Visit<'_>> {
+        let home_site = home.and_then(|it| it.site);
+        let others = self
+            .0
+            .sites
+            .values()
+            .filter(|&it| !home_site.is_some_and(|home| std::ptr::eq(home, it)));
+        let others = others.map(|it| (it.surroundings(), it));
+        let mut sites = Vec::from_iter(others.filter(|(bounds, _)| bounds.corners().is_some()));
+        let candidates = |bounds: &Aabb| match home.zip(home_site) {
+            Some((home, site)) => {
+                let centre = double::sub(bounds.centre(), site.origin.position());
+                let radius = double::length(bounds.size()) / 2.0 + self.zone(site).min(1e30) * 1e-6;
+                Ball { centre, radius }.candidates(home.rays.as_rays(), range.clone())
+            }
+            None => range.clone().collect(),
+        };
+        let mut found = Vec::new();
+        share_out(rays, &mut sites, &candidates, &mut found);
+
+        let mut visits = Vec::new();
+        if self.lacks_planes(home) && !matches!(*rays.source, Source::Positions(_)) {
+            // A ray meets the planes in the first site that it starts near, or else one by one.
+            let mut rest = Vec::from_iter(range.clone());
+            for host in self.0.hosts.iter().map(|key| &self.0.sites[key]) {
+                let (own, zone): (Vec<usize>, _);
+                zone = self.zone(host);
+                (own, rest) = rest
+                    .iter()
+                    .partition(|&&ray| is_within(host.origin, zone, rays.line(ray).start));
+                for (_, visitors) in found.iter_mut().filter(|(site, _)| std::ptr::eq(*site, host))
+                {
+                    visitors.retain(|ray| own.binary_search(ray).is_err());
+                }
+                visits.push(Visit { stop: Stop::Site(host, true), rays: own.into() });
+            }
+            let rest = Arc::<[usize]>::from(rest);
+            visits.extend(
+                self.0.planes.iter().map(|&id| Visit { stop: Stop::Plane(id), rays: rest.clone() }),
+            );
+        }
+        visits.extend(
+            found
+                .into_iter()
+                .map(|(site, rays)| Visit { stop: Stop::Site(site, false), rays: rays.into() }),
+        );
+        visits.retain(|visit| !visit.rays.is_empty());
+        visits
+    }
+
+    pub(super) fn leg<'a, 'w>(
+        &'w self,
+        visit: &Visit<'w>,
+        rays: &WorldRays<'a>,
+        mut query: Query,
+    ) -> Leg<'a, 'w> {
+        let (site, scene, stretches) = match visit.stop {
+            Stop::Site(site, meets_planes) => {
+                let (zone, bounds) = (self.zone(site), site.surroundings());
+                query.skips_planes = !meets_planes;
+                let stretches = kept(&visit.rays, |ray| {
+                    Some(in_site(&rays.line(ray), site.origin, zone, &bounds))
+                });
+                (Some(site), site.scene.clone(), stretches)
+            }
+            Stop::Plane(id) => {
+                let (mut scene, shape) =
+                    (Scene::new(), &self.0.entry(id).expect("it is a plane's").shape);
+                let level = Geometry::Plane(Plane::from_raw([0.0, 0.0, 1.0], 0.0));
+                scene.insert(id, shape.like(level)).expect("the world has taken such a shape");
+                let facet = shape.plane().and_then(|[x, y, z, d]| Facet::of_equation([x, y, z], d));
+                (None, scene, kept(&visit.rays, |ray| over_plane(&rays.line(ray), &facet?)))
+            }
+        };
+        let pairs = stretches.iter().map(|(_, it)| [it.start, it.towards]);
+        let mut own: OwnedRays = match *rays.source {
+            Source::Segments(_) => OwnedRays::segments(pairs.collect()),
+            Source::Positions(_) => OwnedRays::probes(pairs.map(|[start, _]| start).collect()),
+            _ => pairs.map(|[start, direction]| Ray::from_raw(start, direction)).collect(),
+        };
+        // A camera's rays start on no surface, and end at its far plane.
+        let is_camera = matches!(*rays.source, Source::Screen(..));
+        if is_camera || rays.filters.is_some() || query != query.unfiltered() {
+            let filter = |&(ray, Stretch { slide, .. }): &(usize, Stretch)| {
+                let end = if is_camera { rays.line(ray).t_max as f32 } else { f32::MAX };
+                slid(rays.filter(ray).within(&query.filter()), end, slide)
+            };
+            own = own.with_matching_filters(Some(stretches.iter().map(filter).collect()));
+            query = query.unfiltered().with_touching(query.touching() || is_camera);
+        }
+        let picks = stretches.iter().map(|(ray, it)| (*ray, it.slide)).collect();
+        Leg { site, scene, query, rays: Rounded::Owned(own.into()), picks }
+    }
+}
+
+/// What `make` gives for each of some rays, with the ray's number.
+fn kept<T: Send>(rays: &[usize], make: impl Fn(usize) -> Option<T> + Sync) -> Vec<(usize, T)> {
+    let of_block = |block: Range<usize>| {
+        Vec::from_iter(rays[block].iter().filter_map(|&ray| Some((ray, make(ray)?))))
+    };
+    map_blocks(rays.len(), TASK, of_block).into_iter().flatten().collect()
+}
+
+/// Finds the rays that reach each site, by halving the sites as a BVH would.
+fn share_out<'w>(
+    rays: &WorldRays<'_>,
+    sites: &mut [(Aabb, &'w Site)],
+    candidates: &dyn Fn(&Aabb) -> Vec<usize>,
+    found: &mut Vec<(&'w Site, Vec<usize>)>,
+) {
+    let reaching = |bounds: &Aabb| -> Vec<usize> {
+        let reaches =
+            |line: Line| bounds.span(line.start, line.direction).filter(|it| it[0] <= line.t_max);
+        kept(&candidates(bounds), |ray| reaches(rays.line(ray)))
+            .into_iter()
+            .map(|it| it.0)
+            .collect()
+    };
+    if sites.len() <= FEW_SITES {
+        return found.extend(sites.iter().map(|(bounds, site)| (*site, reaching(bounds))));
+    }
+    let bounds = sites.iter().fold(Aabb::EMPTY, |all, (it, _)| all.union(it));
+    let (own, axis, middle) = (reaching(&bounds), bounds.longest_axis(), sites.len() / 2);
+    if !own.is_empty() {
+        sites.select_nth_unstable_by(middle, |a, b| a.0.min[axis].total_cmp(&b.0.min[axis]));
+        for half in <[_; 2]>::from(sites.split_at_mut(middle)) {
+            share_out(rays, half, &|_| own.clone(), found);
+        }
+    }
+}
+
+/// A ray that starts beyond a site's `zone` is slid to the `bounds` around its shapes.
+fn in_site(line: &Line, origin: Origin, zone: f64, bounds: &Aabb) -> Stretch {
+    let is_near = |point| is_within(origin, zone, point);
+    let span = (!is_near(line.start)).then(|| bounds.span(line.start, line.direction)).flatten();
+    let (slide, start) = span.map_or((0.0, line.start), |[entry, _]| (entry, line.at(entry)));
+    let end = line.end.map(|end| match span {
+        Some([_, exit]) if exit < line.t_max => line.at(exit),
+        _ => end,
+    });
+    Stretch {
+        slide,
+        start: origin.point(start),
+        towards: end.map_or(line.rounded, |it| origin.point(it)),
+    }
+}
+
+/// A ray as the plane z = 0 meets it, if it heads for a plane: only its height and its climb matter.
+fn over_plane(line: &Line, facet: &Facet) -> Option<Stretch> {
+    let height_of = |point: Vector| {
+        let noise = ON_PLANE * (double::max_abs(point) + double::max_abs(facet.anchor));
+        Some(facet.height(point)).filter(|it| it.abs() > noise).unwrap_or(0.0)
+    };
+    let (height, climb) = (height_of(line.start), double::dot(facet.normal, line.direction));
+    let along = double::length(double::cross(facet.normal, line.direction));
+    let t = Some(-height / climb).filter(|&t| t > 0.0 && t.is_finite())?;
+    let slide = t.min(line.t_max) * (1.0 - LAST_STRETCH);
+    let towards = line
+        .end
+        .map_or([along, 0.0, climb], |end| [along * (line.t_max - slide), 0.0, height_of(end)]);
+    Some(Stretch {
+        slide,
+        start: narrow([0.0, 0.0, height + slide * climb]),
+        towards: narrow(towards),
+    })
+}
+
+/// The filter of a ray that stops at `end`, once it has been slid. Each bound takes in all that
+/// rounds to it, as it does for a ray that is not slid.
+fn slid(filter: RayFilter, end: f32, slide: f64) -> RayFilter {
+    let (t_min, t_max) = (filter.t_min, filter.t_max.min(end));
+    let moved = |t: f32, next: f32| match slide > 0.0 {
+        true => (f64::from(t).midpoint(next.into()) - slide) as f32,
+        false => t,
+    };
+    filter
+        .with_t_min(moved(t_min, t_min.next_down()).max(0.0))
+        .with_t_max(moved(t_max, t_max.next_up()))
+}

@@ -1,0 +1,404 @@
+//! The rays of a batch in a world's own coordinates.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::camera::WorldCamera;
+use super::directions::WorldDirections;
+use crate::error::{Error, Flaw, Result};
+use crate::geometry::double::{self, Vector, narrow, widen};
+use crate::geometry::{FanOrigin, Origin, OwnedRays, PROBE_DIRECTION, Ray, RayFilter, Rays};
+use crate::world::part::doubt_of_f32;
+use crate::world::vectors::Vectors;
+
+/// What [`Rays`] are to a scene, these are to a [`World`](crate::World). They are made from
+/// [`Vectors`] of either precision. Clones and parts share the data.
+#[derive(Clone)]
+pub struct WorldRays<'a> {
+    pub(super) source: Arc<Source<'a>>,
+    /// One for each row of the source, from the given one on.
+    pub(super) filters: Option<(usize, Arc<Cow<'a, [RayFilter]>>)>,
+    /// What the source's positions are measured from.
+    pub(super) zero: Vector,
+    pub(super) range: Range<usize>,
+}
+
+type Rows<'a> = Box<dyn Vectors + 'a>;
+
+pub(super) enum Source<'a> {
+    Rays {
+        starts: Rows<'a>,
+        directions: Rows<'a>,
+        are_normalised: bool,
+    },
+    Packed(Arc<OwnedRays>),
+    Segments([Rows<'a>; 2]),
+    Positions(Rows<'a>),
+    /// With no `turns`, none is turned.
+    Fan {
+        starts: Rows<'a>,
+        turns: Vec<FanOrigin>,
+        directions: WorldDirections,
+    },
+    /// With no points, every pixel.
+    Screen(Box<WorldCamera>, Option<Rows<'a>>),
+}
+
+/// One ray in f64.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    pub start: Vector,
+    pub direction: Vector,
+    /// The direction as the engine gets it.
+    pub rounded: [f32; 3],
+    pub t_max: f64,
+    /// That of a segment.
+    pub end: Option<Vector>,
+}
+
+impl Line {
+    fn of_rounded(start: Vector, (ray, t_max): (Ray, f32)) -> Self {
+        let (start, rounded) = (double::add(start, widen(ray.origin())), ray.direction());
+        Self { start, direction: widen(rounded), rounded, t_max: t_max.into(), end: None }
+    }
+
+    pub fn at(&self, t: f64) -> Vector {
+        double::add(self.start, double::scale(self.direction, t))
+    }
+}
+
+/// One vector, which stands in for many.
+struct Repeated<T>(T, usize);
+
+impl<T: Vectors> Vectors for Repeated<T> {
+    fn count(&self) -> usize {
+        self.1
+    }
+
+    fn vector(&self, _: usize) -> Vector {
+        self.0.vector(0)
+    }
+
+    fn is_single(&self) -> bool {
+        self.0.is_single()
+    }
+}
+
+/// Two lists of the same length, or of which one has a single row.
+fn paired<'a>(
+    a: impl Vectors + 'a,
+    b: impl Vectors + 'a,
+    what: &'static str,
+) -> Result<[Rows<'a>; 2]> {
+    Ok(match (a.count(), b.count()) {
+        (rays, found) if rays == found => [Box::new(a), Box::new(b)],
+        (1, len) => [Box::new(Repeated(a, len)), Box::new(b)],
+        (len, 1) => [Box::new(a), Box::new(Repeated(b, len))],
+        (rays, found) => return Err(Error::LengthMismatch { what, rays, found }),
+    })
+}
+
+impl<'a> WorldRays<'a> {
+    fn of(len: usize, source: Source<'a>) -> Self {
+        Self { source: source.into(), filters: None, zero: [0.0; 3], range: 0..len }
+    }
+
+    /// A ray from each start, along a direction of any length, which is normalised. Either list may
+    /// have one row for all.
+    ///
+    /// # Errors
+    /// [`Error::LengthMismatch`] for any other lengths that differ.
+    pub fn new(starts: impl Vectors + 'a, directions: impl Vectors + 'a) -> Result<Self> {
+        let [starts, directions] = paired(starts, directions, "directions")?;
+        Ok(Self::of(starts.count(), Source::Rays { starts, directions, are_normalised: true }))
+    }
+
+    /// Takes the directions as given. A hit's `t` then counts their lengths.
+    ///
+    /// # Errors
+    /// As [`WorldRays::new`].
+    pub fn from_raw(starts: impl Vectors + 'a, directions: impl Vectors + 'a) -> Result<Self> {
+        let [starts, directions] = paired(starts, directions, "directions")?;
+        Ok(Self::of(starts.count(), Source::Rays { starts, directions, are_normalised: false }))
+    }
+
+    /// As [`Rays::segments`].
+    ///
+    /// # Errors
+    /// As [`WorldRays::new`].
+    pub fn segments(starts: impl Vectors + 'a, ends: impl Vectors + 'a) -> Result<Self> {
+        let ends = paired(starts, ends, "ends")?;
+        Ok(Self::of(ends[0].count(), Source::Segments(ends)))
+    }
+
+    /// As [`Positions`](crate::Positions).
+    pub fn positions(positions: impl Vectors + 'a) -> Self {
+        Self::of(positions.count(), Source::Positions(Box::new(positions)))
+    }
+
+    /// As [`Rays::fan`]. `turns` is empty, or has a rotation for each start; their positions play no part.
+    ///
+    /// # Errors
+    /// [`Error::LengthMismatch`] for any other number of turns, and [`Error::Invalid`] if a `usize`
+    /// cannot number the rays.
+    pub fn fan(
+        starts: impl Vectors + 'a,
+        turns: Vec<FanOrigin>,
+        directions: &WorldDirections,
+    ) -> Result<Self> {
+        let (rows, columns) = (starts.count(), directions.len());
+        Error::check_length("turns", rows, if turns.is_empty() { rows } else { turns.len() })?;
+        let len = rows.checked_mul(columns).ok_or_else(|| {
+            Flaw::new(
+                "rays",
+                format!("are {rows} × {columns}, too many to index; split the origins"),
+            )
+            .of("fan")
+        })?;
+        Ok(Self::of(
+            len,
+            Source::Fan { starts: Box::new(starts), turns, directions: directions.clone() },
+        ))
+    }
+
+    /// As [`Rays::pixels`].
+    ///
+    /// # Errors
+    /// Those of that.
+    pub fn pixels(camera: &WorldCamera) -> Result<Self> {
+        Ok(Self::of(Rays::pixels(&camera.at_eye)?.len(), Source::Screen(Box::new(*camera), None)))
+    }
+
+    /// As [`Rays::points`]. The third number of each point plays no part.
+    pub fn points(camera: &WorldCamera, points: impl Vectors + 'a) -> Self {
+        Self::of(points.count(), Source::Screen(Box::new(*camera), Some(Box::new(points))))
+    }
+
+    /// Says that the positions are measured from `origin`, as float32 must be to keep its digits.
+    #[must_use]
+    pub fn measured_from(self, origin: Origin) -> Self {
+        Self { zero: origin.position(), ..self }
+    }
+
+    /// As [`Rays::with_filters`].
+    ///
+    /// # Errors
+    /// [`Error::LengthMismatch`] unless there is one for each ray, or for each origin of a fan.
+    pub fn with_filters(self, filters: impl Into<Cow<'a, [RayFilter]>>) -> Result<Self> {
+        let filters = filters.into();
+        Error::check_length("filters", self.rows().len(), filters.len())?;
+        Ok(Self { filters: Some((self.rows().start, filters.into())), ..self })
+    }
+
+    /// The number of rays.
+    pub fn len(&self) -> usize {
+        self.range.len()
+    }
+
+    /// Whether there are no rays.
+    pub fn is_empty(&self) -> bool {
+        self.range.is_empty()
+    }
+
+    /// Those of the rays in `range` that the batch has.
+    #[must_use]
+    pub fn part(&self, range: Range<usize>) -> Self {
+        let [start, end] = [range.start, range.end].map(|it| self.range.start + it.min(self.len()));
+        Self { range: start..end.max(start), ..self.clone() }
+    }
+
+    /// How many of the first rays, up to `most`, make a part. A fan's parts are whole origins, unless
+    /// one origin has more rays than that.
+    pub fn part_len(&self, most: usize) -> usize {
+        let (most, width) = (most.clamp(1, self.len().max(1)).min(self.len()), self.width().max(1));
+        if most < width {
+            most.min(width - self.range.start % width)
+        } else {
+            most - (self.range.start + most) % width
+        }
+    }
+
+    /// Whether the positions are float32.
+    pub fn is_single(&self) -> bool {
+        match &*self.source {
+            Source::Packed(_) => true,
+            Source::Rays { starts, .. }
+            | Source::Positions(starts)
+            | Source::Fan { starts, .. } => starts.is_single(),
+            Source::Segments(ends) => ends.iter().all(|it| it.is_single()),
+            Source::Screen(camera, points) => {
+                camera.is_overlay() && points.as_ref().is_some_and(|it| it.is_single())
+            }
+        }
+    }
+
+    /// How many rays are not finite or have no direction, and the first of them.
+    pub fn invalid(&self) -> (usize, Option<usize>) {
+        let among = |flags: &mut dyn Iterator<Item = bool>| {
+            flags
+                .enumerate()
+                .filter(|it| it.1)
+                .fold((0, None), |(count, first), (at, _)| (count + 1, first.or(Some(at))))
+        };
+        let is_invalid =
+            |start: Vector, direction| !Ray::from_raw(narrow(start), direction).is_valid();
+        match &*self.source {
+            Source::Screen(_, None) => (0, None),
+            Source::Rays { starts, directions, are_normalised: true } => {
+                among(&mut self.rows().map(|at| {
+                    let direction = directions.vector(at);
+                    let is_aimed =
+                        direction != [0.0; 3] && direction.iter().all(|it| it.is_finite());
+                    !is_aimed || is_invalid(starts.vector(at), PROBE_DIRECTION)
+                }))
+            }
+            // Its rays may be too many to go through.
+            Source::Fan { starts, directions, .. }
+                if self.len().is_multiple_of(self.width().max(1)) =>
+            {
+                let width = directions.len();
+                let usual = among(
+                    &mut (0..width)
+                        .map(|at| is_invalid([0.0; 3], directions.rounded.direction(at))),
+                );
+                self.rows().enumerate().fold((0, None), |(count, first), (row, at)| {
+                    let own = if is_invalid(starts.vector(at), PROBE_DIRECTION) {
+                        (width, Some(0))
+                    } else {
+                        usual
+                    };
+                    (
+                        count + own.0,
+                        first.or(own.1.filter(|_| own.0 > 0).map(|it| row * width + it)),
+                    )
+                })
+            }
+            _ => among(
+                &mut (0..self.len())
+                    .map(|at| self.line(at))
+                    .map(|it| is_invalid(it.start, it.rounded)),
+            ),
+        }
+    }
+
+    /// Where one of the first rays starts.
+    pub fn first_start(&self) -> Option<[f64; 3]> {
+        (0..self.len().min(64))
+            .map(|ray| self.line(ray).start)
+            .find(|it| double::length(*it).is_finite())
+    }
+
+    /// A warning, if they are float32 and start so far beyond `limit` that they have lost digits.
+    pub(super) fn doubt(&self, limit: f64) -> Option<String> {
+        let start = self.is_single().then(|| self.first_start())??;
+        doubt_of_f32("the rays' positions", double::max_abs(double::sub(start, self.zero)), limit)
+    }
+
+    /// Whether they are a fan.
+    pub fn is_fan(&self) -> bool {
+        matches!(*self.source, Source::Fan { .. })
+    }
+
+    /// The number of a fan's directions, and otherwise 1.
+    pub(super) fn width(&self) -> usize {
+        if let Source::Fan { directions, .. } = &*self.source { directions.len() } else { 1 }
+    }
+
+    /// The rows of the source that the rays come from.
+    pub(super) fn rows(&self) -> Range<usize> {
+        match (&*self.source, self.width()) {
+            (Source::Fan { starts, .. }, 0) => 0..starts.count(),
+            (_, width) if self.is_empty() => self.range.start / width..self.range.start / width,
+            (_, width) => self.range.start / width..self.range.end.div_ceil(width),
+        }
+    }
+
+    /// Those of its [rows](Self::rows).
+    pub(super) fn own_filters(&self) -> Option<&[RayFilter]> {
+        self.filters
+            .as_ref()
+            .map(|(first, all)| &all[self.rows().start - first..self.rows().end - first])
+    }
+
+    pub(super) fn filter(&self, index: usize) -> RayFilter {
+        self.filters.as_ref().map_or(RayFilter::new(), |(first, all)| {
+            all[(self.range.start + index) / self.width() - first]
+        })
+    }
+
+    pub(super) fn line(&self, index: usize) -> Line {
+        let at = self.range.start + index;
+        let in_world = |point: Vector| {
+            if self.zero == [0.0; 3] { point } else { double::add(point, self.zero) }
+        };
+        let endless = |start, direction, rounded| Line {
+            start: in_world(start),
+            direction,
+            rounded,
+            t_max: f64::INFINITY,
+            end: None,
+        };
+        match &*self.source {
+            Source::Rays { starts, directions, are_normalised } => match directions.vector(at) {
+                given if *are_normalised => {
+                    endless(starts.vector(at), double::unit(given), double::rounded_unit(given))
+                }
+                given => endless(starts.vector(at), given, narrow(given)),
+            },
+            Source::Packed(rays) => Line::of_rounded(self.zero, rays.as_rays().with_t_max(at)),
+            Source::Segments([starts, ends]) => {
+                let (start, end) = (starts.vector(at), ends.vector(at));
+                let (direction, t_max) = (
+                    double::unit(double::sub(end, start)),
+                    double::length(double::sub(end, start)),
+                );
+                Line {
+                    t_max,
+                    end: Some(in_world(end)),
+                    ..endless(start, direction, narrow(direction))
+                }
+            }
+            Source::Positions(points) => {
+                endless(points.vector(at), widen(PROBE_DIRECTION), PROBE_DIRECTION)
+            }
+            Source::Fan { starts, turns, directions } => {
+                let (row, column) = (at / directions.len(), at % directions.len());
+                let rounded = directions.rounded.direction(column);
+                match turns.get(row).map(|turn| turn.ray(rounded).direction()) {
+                    Some(turned) if turned != rounded => {
+                        endless(starts.vector(row), widen(turned), turned)
+                    }
+                    _ => endless(starts.vector(row), directions.exact(column), rounded),
+                }
+            }
+            Source::Screen(camera, points) => match points.as_ref().map(|it| it.vector(at)) {
+                Some([x, y, _]) if camera.is_overlay() => {
+                    Line::of_rounded(in_world([x, y, 0.0]), camera.at_eye.lens.point_ray([0.0; 2]))
+                }
+                Some([x, y, _]) => Line::of_rounded(
+                    in_world(camera.eye.position()),
+                    camera.at_eye.lens.point_ray([x as f32, y as f32]),
+                ),
+                None => {
+                    let pixels = Rays::pixels(&camera.at_eye).expect("`pixels` has checked that");
+                    Line::of_rounded(in_world(camera.eye.position()), pixels.with_t_max(at))
+                }
+            },
+        }
+    }
+}
+
+/// Rays that are used as given, and are not copied.
+impl From<Vec<Ray>> for WorldRays<'_> {
+    fn from(rays: Vec<Ray>) -> Self {
+        Self::of(rays.len(), Source::Packed(Arc::new(rays.into())))
+    }
+}
+
+impl fmt::Debug for WorldRays<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WorldRays").field("len", &self.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,87 @@
+//! The ways to change a world. None takes longer in a larger one.
+
+use std::sync::Arc;
+
+use super::{Placement, World, WorldGeometry, WorldMesh, WorldShape};
+use crate::error::{Flaw, Result};
+use crate::scene::{ShapeId, next_id};
+
+impl World {
+    /// Adds a shape. Ids count from 0, and are never used again.
+    ///
+    /// # Errors
+    /// Those of [`Scene::add`](crate::Scene::add). The world is then unchanged.
+    pub fn add(&mut self, shape: impl Into<WorldShape>) -> Result<ShapeId> {
+        let id = next_id(self.0.next_id, self.len())?;
+        Arc::make_mut(&mut self.0).edit(id, shape.into())?;
+        Ok(id)
+    }
+
+    /// The shape with this id.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) if there is none.
+    pub fn shape(&self, id: ShapeId) -> Result<&WorldShape> {
+        self.0.entry(id).map(|entry| &entry.shape)
+    }
+
+    /// Where a shape is.
+    ///
+    /// # Errors
+    /// As [`World::shape`], and for a plane, which has no placement.
+    pub fn placement(&self, id: ShapeId) -> Result<Placement> {
+        let (shape, problem) =
+            (self.shape(id)?, "is a plane, which cannot be moved; add another instead");
+        shape.plane().map_or(Ok(shape.placement), |_| Err(Flaw::new("id", problem).of(id)))
+    }
+
+    /// The mesh of a shape.
+    ///
+    /// # Errors
+    /// As [`World::shape`], and for a shape that is no mesh.
+    pub fn mesh(&self, id: ShapeId) -> Result<&WorldMesh> {
+        self.shape(id)?
+            .mesh()
+            .ok_or_else(|| Flaw::new("id", "is no mesh; use that of a mesh").of(id))
+    }
+
+    /// Moves a shape, however far.
+    ///
+    /// # Errors
+    /// Those of [`World::placement`] and [`World::add`].
+    pub fn set_placement(&mut self, id: ShapeId, placement: Placement) -> Result<()> {
+        let _ = self.placement(id)?;
+        self.change(id, |shape| shape.placement = placement)
+    }
+
+    /// Gives a mesh's shape another, such as one from [`World::deform_mesh`].
+    ///
+    /// # Errors
+    /// Those of [`World::mesh`] and [`World::add`].
+    pub fn set_mesh(&mut self, id: ShapeId, mesh: WorldMesh) -> Result<()> {
+        self.mesh(id)?;
+        self.change(id, |shape| shape.geometry = WorldGeometry::Mesh(mesh))
+    }
+
+    /// Sets the layer bits that a query's mask is tested against.
+    ///
+    /// # Errors
+    /// Those of [`World::shape`].
+    pub fn set_layers(&mut self, id: ShapeId, layers: u32) -> Result<()> {
+        self.change(id, |shape| shape.layers = layers)
+    }
+
+    /// Takes a shape out. No other id changes.
+    ///
+    /// # Errors
+    /// Those of [`Scene::remove`](crate::Scene::remove).
+    pub fn remove(&mut self, id: ShapeId) -> Result<WorldShape> {
+        Arc::make_mut(&mut self.0).remove(id)
+    }
+
+    fn change(&mut self, id: ShapeId, change: impl FnOnce(&mut WorldShape)) -> Result<()> {
+        let mut shape = self.shape(id)?.clone();
+        change(&mut shape);
+        Arc::make_mut(&mut self.0).edit(id, shape)
+    }
+}

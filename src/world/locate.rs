@@ -1,0 +1,121 @@
+//! Where in a world a hit lies, and which way its surface faces.
+
+use super::site::Site;
+use super::{Rebasing, World};
+use crate::geometry::double::{self, Vector, narrow, widen};
+use crate::geometry::{Origin, Ray};
+use crate::scene::{Facet, Hit};
+
+/// A point lies on a plane if its height is within this share of its coordinates.
+pub(super) const ON_PLANE: f64 = 32.0 * f64::EPSILON;
+
+/// The last stretch of a ray to its hit. It starts near enough for an f32 `t` to tell where the hit is.
+#[derive(Clone, Copy, Debug)]
+pub struct Arrival {
+    /// A point of the ray, in the world.
+    pub start: [f64; 3],
+    /// The ray's direction.
+    pub direction: [f32; 3],
+    /// How far the hit is from `start`, in lengths of the direction.
+    pub t: f32,
+}
+
+impl Arrival {
+    /// Where `t` puts the hit, before that is moved onto the surface.
+    #[inline]
+    pub fn rough_point(&self) -> [f64; 3] {
+        double::add(self.start, double::scale(widen(self.direction), self.t.into()))
+    }
+}
+
+/// Where a hit is worked out.
+enum Place<'a> {
+    /// With the ray and the hit as they are there.
+    Site(&'a Site, Ray, Hit),
+    /// On a plane, far from any site that holds it.
+    Plane(Facet),
+}
+
+impl World {
+    /// As [`Scene::point_at`](crate::Scene::point_at).
+    pub fn point_at(&self, arrival: &Arrival, hit: &Hit) -> Option<[f64; 3]> {
+        self.measured_point(arrival, hit).map(|(point, _)| point)
+    }
+
+    /// The point, and the origin from which it was rounded to f32, if it was.
+    pub(crate) fn measured_point(
+        &self,
+        arrival: &Arrival,
+        hit: &Hit,
+    ) -> Option<(Vector, Option<Origin>)> {
+        Some(match self.place(arrival, hit)? {
+            Place::Site(site, ray, hit) => {
+                (in_world(site.origin, site.scene.point_at(&ray, &hit)?), Some(site.origin))
+            }
+            Place::Plane(facet) => {
+                (facet.settle(arrival.rough_point(), widen(arrival.direction)), None)
+            }
+        })
+    }
+
+    /// As [`Scene::spawn_at`](crate::Scene::spawn_at).
+    pub fn spawn_at(&self, arrival: &Arrival, hit: &Hit) -> Option<[f64; 3]> {
+        Some(match self.place(arrival, hit)? {
+            Place::Site(site, ray, hit) => in_world(site.origin, site.scene.spawn_at(&ray, &hit)?),
+            Place::Plane(facet) => {
+                let point = facet.settle(arrival.rough_point(), widen(arrival.direction));
+                let lift = 256.0 * ON_PLANE * double::max_abs(point);
+                double::add(
+                    point,
+                    double::scale(facet.normal, if hit.is_front() { lift } else { -lift }),
+                )
+            }
+        })
+    }
+
+    /// As [`Scene::normal_at`](crate::Scene::normal_at).
+    pub fn normal_at(&self, arrival: &Arrival, hit: &Hit) -> Option<[f32; 3]> {
+        match self.place(arrival, hit)? {
+            Place::Site(site, ray, hit) => site.scene.normal_at(&ray, &hit),
+            Place::Plane(facet) => Some(narrow(facet.normal)),
+        }
+    }
+
+    /// How far from its origin a ray may start, and still be cast at a site as it is.
+    pub(super) fn zone(&self, site: &Site) -> f64 {
+        if self.0.rebasing == Rebasing::Off { f64::INFINITY } else { site.zone() }
+    }
+
+    fn place(&self, arrival: &Arrival, hit: &Hit) -> Option<Place<'_>> {
+        let (id, state) = (hit.shape()?, &*self.0);
+        let (mut primitive, mut site) = (hit.primitive, state.sites.values().next()?);
+        if state.sites.len() > 1 || state.planes.contains(&id) {
+            let entry = state.shapes.entry(id)?;
+            if let Some([x, y, z, distance]) = entry.shape.plane() {
+                let holds = |it: &&Site| is_within(it.origin, self.zone(it), arrival.rough_point());
+                match state.hosts.iter().map(|key| &state.sites[key]).find(holds) {
+                    Some(host) => site = host,
+                    None => return Facet::of_equation([x, y, z], distance).map(Place::Plane),
+                }
+            } else {
+                let part;
+                (part, primitive) =
+                    entry.shape.mesh().map_or(Some((0, primitive)), |it| it.find(primitive))?;
+                site = &state.sites[&entry.sites[part]];
+            }
+        }
+        let ray = Ray::from_raw(site.origin.point(arrival.start), arrival.direction);
+        Some(Place::Site(site, ray, Hit { t: arrival.t, primitive, ..*hit }))
+    }
+}
+
+/// Adding a zero would turn −0 into 0.
+#[inline]
+pub(super) fn in_world(origin: Origin, point: [f32; 3]) -> Vector {
+    if origin == Origin::ZERO { widen(point) } else { origin.world_point(point) }
+}
+
+#[inline]
+pub(super) fn is_within(origin: Origin, zone: f64, point: Vector) -> bool {
+    double::max_abs(double::sub(point, origin.position())) <= zone
+}

@@ -1,0 +1,126 @@
+//! A mesh in f64: f32 pieces, each measured from a point near it.
+
+use std::sync::Arc;
+
+use super::clusters::Cluster;
+use super::part::{FURTHEST, Part, doubt_of_f32};
+use super::placement::Placement;
+use super::surface::Surface;
+use crate::error::Result;
+use crate::geometry::{Aabb, Affine, Origin};
+use crate::scene::{Geometry, Instance, Mesh};
+
+/// A [`Mesh`] whose vertices keep their precision wherever they lie, from
+/// [`World::build_mesh`](super::World::build_mesh). Clones share the data.
+#[derive(Clone, Debug)]
+pub struct WorldMesh(pub(crate) Arc<Pieces>);
+
+#[derive(Debug)]
+pub(crate) struct Pieces {
+    /// One, unless the mesh has parts that lie far apart.
+    pub pieces: Vec<Piece>,
+    /// If it has more, its triangles as they were given, and the number of its vertices.
+    pub uncut: Option<(Vec<[u32; 3]>, usize)>,
+    pub doubt: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub mesh: Mesh,
+    /// What was subtracted from the vertices before they were rounded.
+    pub zero: Origin,
+    /// Of the vertices as they were given. See [`Cluster`].
+    pub bounds: Aabb,
+    pub core: Aabb,
+    /// In order, the numbers that its triangles have in the whole mesh, unless it is the whole.
+    pub numbers: Option<Arc<[u32]>>,
+}
+
+impl WorldMesh {
+    /// Builds a piece of each of a surface's clusters, about the zero that `zero_for` gives it.
+    pub(crate) fn build(
+        surface: Surface,
+        clusters: Vec<Cluster>,
+        zero_for: impl Fn(&Cluster) -> Origin,
+    ) -> Result<Self> {
+        let (mut pieces, doubt) = (Vec::new(), doubt_of(&surface, &clusters, &zero_for));
+        if let [cluster @ Cluster { bounds, core, .. }] = &clusters[..] {
+            let (zero, bounds, core) = (zero_for(cluster), *bounds, *core);
+            pieces.push(Piece {
+                mesh: surface.into_mesh(zero)?,
+                zero,
+                bounds,
+                core,
+                numbers: None,
+            });
+            return Ok(Self(Arc::new(Pieces { pieces, uncut: None, doubt })));
+        }
+        for cluster in clusters {
+            let (zero, Cluster { items, bounds, core, .. }) = (zero_for(&cluster), cluster);
+            let own = items.iter().flatten().map(|&at| surface.triangles[at as usize]).collect();
+            let mesh = Surface::of_triangles(&surface.vertices, own).into_mesh(zero)?;
+            pieces.push(Piece { mesh, zero, bounds, core, numbers: items.map(Into::into) });
+        }
+        let uncut = Some((surface.triangles, surface.vertices.len()));
+        Ok(Self(Arc::new(Pieces { pieces, uncut, doubt })))
+    }
+
+    /// The triangles, as they were given.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        self.0.uncut.as_ref().map_or_else(|| self.0.pieces[0].mesh.triangles(), |it| &it.0)
+    }
+
+    /// The number of its vertices.
+    pub fn vertex_count(&self) -> usize {
+        self.0.uncut.as_ref().map_or_else(|| self.0.pieces[0].mesh.vertices().len(), |it| it.1)
+    }
+
+    /// A warning for the user, if its vertices were float32 and so far from zero that they had lost digits.
+    pub fn doubt(&self) -> Option<&str> {
+        self.0.doubt.as_deref()
+    }
+
+    /// Builds now the copy that a placement needs if it [flattens](Placement::flattens), so that the
+    /// edit itself is quick.
+    pub fn prepare(&self, placement: &Placement) {
+        let transform = placement.rounded();
+        for piece in self.0.pieces.iter().filter(|_| transform.check().is_ok()) {
+            // The edit reports any fault.
+            let _ = Instance::new(&piece.mesh, &transform);
+        }
+    }
+
+    /// The piece that holds a triangle, and the triangle's number there.
+    pub(super) fn find(&self, triangle: u32) -> Option<(usize, u32)> {
+        self.0.pieces.iter().enumerate().find_map(|(piece, it)| match &it.numbers {
+            None => Some((piece, triangle)),
+            Some(numbers) => Some((piece, numbers.binary_search(&triangle).ok()? as u32)),
+        })
+    }
+}
+
+impl Piece {
+    /// Has `bounds` hold it where `affine` puts it.
+    pub fn grow(&self, bounds: &mut Aabb, affine: &Affine) {
+        let keeps_axis = |axis| affine.row(axis).iter().filter(|&&it| it != 0.0).count() <= 1;
+        if (0..3).all(keeps_axis) {
+            // That needs no rounded vertex.
+            *bounds = bounds.union(&self.bounds.placed(affine));
+        } else {
+            let affine = Affine { translation: affine.apply(self.zero.position()), ..*affine };
+            Geometry::Mesh(self.mesh.clone(), Default::default()).grow(bounds, &affine);
+        }
+    }
+}
+
+fn doubt_of(
+    surface: &Surface,
+    clusters: &[Cluster],
+    zero_for: impl Fn(&Cluster) -> Origin,
+) -> Option<String> {
+    let is_single = matches!(surface.vertices, super::vertices::Vertices::Single(_));
+    clusters.iter().filter(|it| is_single && zero_for(it) != Origin::ZERO).find_map(|cluster| {
+        let part = Part::new(cluster.core, cluster.len);
+        doubt_of_f32("the vertices", part.distance(Origin::ZERO), part.limit.min(FURTHEST))
+    })
+}

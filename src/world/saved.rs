@@ -1,0 +1,230 @@
+//! A world as JSON and some arrays. Users store these in pickles, so a change needs a new version there.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
+use serde::{Deserialize, Serialize};
+
+use super::mesh::{Piece, Pieces};
+use super::part::Part;
+use super::state::State;
+use super::{Placement, Rebasing, World, WorldGeometry, WorldMesh, WorldShape};
+use crate::error::{Error, Flaw, Result};
+use crate::geometry::{Aabb, Collider, Origin, Rect};
+use crate::scene::{Mesh, ShapeId, next_id};
+
+type Corners = Option<[[f64; 3]; 2]>;
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    /// Unless origins are chosen.
+    origin: Option<[f64; 3]>,
+    next_id: u32,
+    /// Each one's origin, span and limit.
+    sites: Vec<([f64; 3], Corners, Option<f64>)>,
+    meshes: Vec<SavedMesh>,
+    shapes: Vec<SavedShape>,
+}
+
+/// An array is named by its place.
+#[derive(Serialize, Deserialize)]
+struct SavedMesh {
+    pieces: Vec<SavedPiece>,
+    uncut: Option<(usize, usize)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedPiece {
+    zero: [f64; 3],
+    vertices: usize,
+    triangles: usize,
+    numbers: Option<usize>,
+    bounds: Corners,
+    core: Corners,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedShape {
+    id: u32,
+    kind: String,
+    sizes: Vec<f64>,
+    mesh: Option<usize>,
+    /// A position, a rotation and a scale, or a matrix.
+    placement: Vec<f64>,
+    layers: u32,
+    order: i32,
+    clip: Option<u32>,
+    is_two_sided: bool,
+    name: Option<String>,
+    sites: Vec<usize>,
+}
+
+impl World {
+    /// All that it holds, as some JSON and the bytes of its meshes' arrays.
+    pub fn save(&self) -> (String, Vec<&[u8]>) {
+        let state = &*self.0;
+        let (mut arrays, mut meshes, mut places) = (Vec::new(), Vec::new(), HashMap::new());
+        let site_places: HashMap<_, _> = state.sites.keys().zip(0..).collect();
+        let mut shapes = Vec::new();
+        for (id, entry) in state.shapes.entries() {
+            let (shape, (kind, sizes)) = (&entry.shape, entry.shape.geometry.kind_and_sizes());
+            let mesh = shape.mesh().map(|mesh| {
+                *places.entry(Arc::as_ptr(&mesh.0)).or_insert_with(|| {
+                    meshes.push(SavedMesh::new(&mesh.0, &mut arrays));
+                    meshes.len() - 1
+                })
+            });
+            shapes.push(SavedShape {
+                id: id.index(),
+                kind: kind.to_owned(),
+                sizes,
+                mesh,
+                placement: shape.placement.numbers(),
+                layers: shape.layers,
+                order: shape.order,
+                clip: shape.clip.map(ShapeId::index),
+                is_two_sided: shape.is_two_sided,
+                name: shape.name.as_deref().map(str::to_owned),
+                sites: entry.sites.iter().map(|key| site_places[key]).collect(),
+            });
+        }
+        let sites = state.sites.values();
+        let sites =
+            sites.map(|it| (it.origin.position(), it.span.bounds.corners(), Some(it.span.limit)));
+        let origin = state.rebasing.origin().map(|it| it.position());
+        let saved =
+            Saved { origin, next_id: state.next_id, sites: sites.collect(), meshes, shapes };
+        (serde_json::to_string(&saved).expect("it has no keys but names"), arrays)
+    }
+
+    /// Undoes [`World::save`], and builds the trees anew. Every id and every bit is as it was.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the parts are damaged.
+    pub fn restore(json: &str, arrays: &[&[u8]]) -> Result<Self> {
+        let saved: Saved = serde_json::from_str(json).map_err(|_| damaged())?;
+        let rebasing =
+            saved.origin.map(Origin::new).transpose()?.map_or(Rebasing::Auto, Into::into);
+        let meshes = saved.meshes.iter().map(|it| it.build(arrays)).collect::<Result<Vec<_>>>()?;
+        let (mut state, mut keys) = (State::new(rebasing), Vec::new());
+        let first = Vec::from_iter(state.sites.keys().copied());
+        for (origin, corners, limit) in saved.sites {
+            let span = Part { bounds: boxed(corners), limit: limit.unwrap_or(f64::INFINITY) };
+            keys.push(state.found(Origin::new(origin)?, span)?);
+            state.tidy(first.iter().copied().filter(|_| keys.len() == 1));
+        }
+        for it in saved.shapes {
+            let geometry = match it.mesh {
+                Some(place) => meshes.get(place).cloned().map(WorldGeometry::Mesh),
+                None => WorldGeometry::of_kind(&it.kind, &it.sizes),
+            };
+            let placement = match it.placement[..] {
+                [x, y, z, qx, qy, qz, qw, sx, sy, sz] => Placement::at([x, y, z])
+                    .with_rotation([qx, qy, qz, qw])
+                    .with_scale([sx, sy, sz]),
+                _ => Placement::from_matrix(it.placement.try_into().map_err(|_| damaged())?)?,
+            };
+            let shape = WorldShape {
+                geometry: geometry.filter(|_| it.id >= state.next_id).ok_or_else(damaged)?,
+                placement,
+                layers: it.layers,
+                order: it.order,
+                clip: it.clip.map(ShapeId::new),
+                is_two_sided: it.is_two_sided,
+                name: it.name.map(Into::into),
+            };
+            let sites = Vec::from_iter(it.sites.iter().filter_map(|&at| keys.get(at).copied()));
+            state.put(next_id(it.id, state.shapes.len())?, shape, &sites)?;
+        }
+        state.tidy(keys);
+        state.next_id = state.next_id.max(saved.next_id);
+        Ok(Self(Arc::new(state)))
+    }
+}
+
+impl SavedMesh {
+    fn new<'a>(mesh: &'a Pieces, arrays: &mut Vec<&'a [u8]>) -> Self {
+        let mut keep = |bytes: &'a [u8]| {
+            arrays.push(bytes);
+            arrays.len() - 1
+        };
+        let uncut = mesh.uncut.as_ref().map(|(triangles, len)| (keep(cast_slice(triangles)), *len));
+        let piece = |it: &'a Piece| SavedPiece {
+            zero: it.zero.position(),
+            vertices: keep(cast_slice(it.mesh.vertices())),
+            triangles: keep(cast_slice(it.mesh.triangles())),
+            numbers: it.numbers.as_deref().map(|numbers| keep(cast_slice(numbers))),
+            bounds: it.bounds.corners(),
+            core: it.core.corners(),
+        };
+        Self { pieces: mesh.pieces.iter().map(piece).collect(), uncut }
+    }
+
+    fn build(&self, arrays: &[&[u8]]) -> Result<WorldMesh> {
+        fn array<T: Pod>(arrays: &[&[u8]], place: usize) -> Result<Vec<T>> {
+            arrays.get(place).map(|bytes| pod_collect_to_vec(bytes)).ok_or_else(damaged)
+        }
+        let piece = |it: &SavedPiece| {
+            let mesh =
+                Mesh::new(array::<[f32; 3]>(arrays, it.vertices)?, array(arrays, it.triangles)?)?;
+            let zero = Origin::new(it.zero)?;
+            let corners = mesh.triangles().as_flattened().iter();
+            let points = corners.map(|&at| zero.world_point(mesh.vertices()[at as usize]));
+            let bounds = it.bounds.map_or_else(|| Aabb::around(points), |it| boxed(Some(it)));
+            let core = it.core.map_or(bounds, |it| boxed(Some(it)));
+            let numbers = it.numbers.map(|at| array(arrays, at)).transpose()?.map(Into::into);
+            Ok(Piece { mesh, zero, bounds, core, numbers })
+        };
+        let pieces: Vec<Piece> = self.pieces.iter().map(piece).collect::<Result<_>>()?;
+        let uncut =
+            self.uncut.map(|(at, len)| array(arrays, at).map(|it| (it, len))).transpose()?;
+        if pieces.is_empty() {
+            return Err(damaged());
+        }
+        Ok(WorldMesh(Arc::new(Pieces { pieces, uncut, doubt: None })))
+    }
+}
+
+impl WorldGeometry {
+    /// Any geometry but a mesh, by its `type` in a scene file and its numbers.
+    pub fn of_kind(kind: &str, sizes: &[f64]) -> Option<Self> {
+        let rounded = Vec::from_iter(sizes.iter().map(|&size| size as f32));
+        Some(match (kind, &rounded[..]) {
+            ("plane", _) => Self::Plane(sizes.try_into().ok()?),
+            ("rect", &[width, height]) => Rect::new([width, height]).into(),
+            ("rect", &[width, height, x, y, left, bottom, right, top]) => {
+                Rect::new([width, height])
+                    .with_pivot([x, y])
+                    .with_padding([left, bottom, right, top])
+                    .into()
+            }
+            ("sphere", &[radius]) => Collider::Sphere { radius }.into(),
+            ("capsule", &[radius, height]) => Collider::Capsule { radius, height }.into(),
+            ("box", &[x, y, z]) => Collider::Box { size: [x, y, z] }.into(),
+            _ => return None,
+        })
+    }
+
+    fn kind_and_sizes(&self) -> (&'static str, Vec<f64>) {
+        let (kind, sizes) = match *self {
+            Self::Plane(plane) => return ("plane", plane.to_vec()),
+            Self::Rect(it) => ("rect", [&it.size()[..], &it.pivot(), &it.padding()].concat()),
+            Self::Collider(Collider::Sphere { radius }) => ("sphere", vec![radius]),
+            Self::Collider(Collider::Capsule { radius, height }) => {
+                ("capsule", vec![radius, height])
+            }
+            Self::Collider(Collider::Box { size }) => ("box", size.to_vec()),
+            Self::Mesh(_) => ("mesh", Vec::new()),
+        };
+        (kind, sizes.into_iter().map(f64::from).collect())
+    }
+}
+
+fn boxed(corners: Corners) -> Aabb {
+    Aabb::around(corners.into_iter().flatten())
+}
+
+fn damaged() -> Error {
+    Flaw::new("state", "of the saved scene is damaged; save it again").of("world")
+}

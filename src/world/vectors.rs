@@ -1,0 +1,44 @@
+//! Vectors of either precision, wherever a caller keeps them.
+
+use std::any::TypeId;
+
+/// Rows of three numbers. Slices, arrays and `Vec`s of `[f32; 3]` or `[f64; 3]` are such, and a binding
+/// can add its own, such as arrays with strides.
+pub trait Vectors: Send + Sync {
+    /// The number of rows.
+    fn count(&self) -> usize;
+
+    /// One row.
+    fn vector(&self, row: usize) -> [f64; 3];
+
+    /// Whether the numbers are float32.
+    fn is_single(&self) -> bool;
+
+    /// The rows, if they are float32 and packed, so that they can be cast where they lie.
+    fn as_single(&self) -> Option<&[[f32; 3]]> {
+        None
+    }
+}
+
+macro_rules! packed {
+    ($([$($generics:tt)*] $rows:ty),+) => {$(
+        impl<T: Into<f64> + bytemuck::Pod + Send + Sync, $($generics)*> Vectors for $rows {
+            fn count(&self) -> usize {
+                self.len()
+            }
+
+            fn vector(&self, row: usize) -> [f64; 3] {
+                self[row].map(Into::into)
+            }
+
+            fn is_single(&self) -> bool {
+                TypeId::of::<T>() == TypeId::of::<f32>()
+            }
+
+            fn as_single(&self) -> Option<&[[f32; 3]]> {
+                self.is_single().then(|| bytemuck::cast_slice(&self[..]))
+            }
+        }
+    )+};
+}
+packed!([] &[[T; 3]], [] Vec<[T; 3]>, [] &Vec<[T; 3]>, [const N: usize] [[T; 3]; N], [const N: usize] &[[T; 3]; N]);

@@ -1,0 +1,292 @@
+//! A world answers as if it were centred on the part that is hit, and the ray began beside it.
+
+use std::array::from_fn;
+
+use planecast::named::{Cell, KINDS, Points, Spec};
+use planecast::*;
+
+use crate::{CASTERS, assert_refused};
+
+const MAP: [f64; 3] = [431_250.37, 5_412_780.81, 212.4];
+/// Zero, the map, 900 km from there, and the surface of the earth from its centre.
+const PLACES: [[f64; 3]; 4] =
+    [[0.0; 3], MAP, [1_331_250.11, 5_412_000.5, -3.3], [4_281_310.25, 641_877.5, -4_668_902.75]];
+const DOWN: [[f64; 3]; 1] = [[0.0, 0.0, -1.0]];
+const QUAD: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
+
+fn plus(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
+    from_fn(|axis| a[axis] + b[axis])
+}
+
+fn square(half: f64, centre: [f64; 3]) -> Vec<[f64; 3]> {
+    [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
+        .map(|[x, y]| plus(centre, [x * half, y * half, 0.0]))
+        .into()
+}
+
+fn add_mesh(
+    world: &mut World,
+    vertices: Vec<[f64; 3]>,
+    triangles: &[[u32; 3]],
+    placement: Placement,
+) -> ShapeId {
+    let mesh = world.build_mesh(vertices, triangles.to_vec(), &placement).unwrap();
+    world.add(WorldShape::new(mesh, placement)).unwrap()
+}
+
+/// A ball over a crate over a floor whose vertices lie where it does. All are under a metre.
+fn add_village(world: &mut World, place: [f64; 3]) {
+    let at = |z| Placement::at(plus(place, [0.0, 0.0, z]));
+    world.add(WorldShape::new(Collider::Sphere { radius: 0.1 }, at(0.6))).unwrap();
+    let turned = at(0.3).with_rotation([0.0, 0.0, 0.3, 1.0]);
+    world.add(WorldShape::new(Collider::Box { size: [0.3, 0.3, 0.1] }, turned)).unwrap();
+    add_mesh(world, square(0.25, place), &QUAD, Placement::IDENTITY);
+}
+
+fn villages() -> World {
+    let mut world = World::new();
+    PLACES.into_iter().for_each(|place| add_village(&mut world, place));
+    world
+}
+
+/// A grid of points over a village at zero. None is within a millimetre of an outline's extreme.
+fn grid(z: f64) -> Vec<[f64; 3]> {
+    (0..169)
+        .map(|it| [f64::from(it % 13) * 0.047 - 0.281, f64::from(it / 13) * 0.047 - 0.283, z])
+        .collect()
+}
+
+fn over_each_place(points: &[[f64; 3]]) -> Vec<[f64; 3]> {
+    PLACES.iter().flat_map(|&place| points.iter().map(move |&it| plus(place, it))).collect()
+}
+
+#[track_caller]
+fn assert_close(found: [f64; 3], expected: [f64; 3], tolerance: f64) {
+    assert!(
+        (0..3).all(|axis| (found[axis] - expected[axis]).abs() <= tolerance),
+        "{found:?} is not {expected:?}"
+    );
+}
+
+#[test]
+fn every_site_is_hit_as_if_it_were_centred_from_near_and_from_orbit() {
+    let (world, mut centred) = (villages(), World::new());
+    add_village(&mut centred, [0.0; 3]);
+    assert_eq!((world.sites().len(), centred.is_rebased()), (4, false));
+    for caster in CASTERS.iter() {
+        let near = || WorldRays::new(grid(1.0), DOWN).unwrap();
+        let expected = centred.cast(&caster.0, ask::All::new(), near()).unwrap();
+        let first = centred.cast(&caster.0, ask::Nearest::new(), near()).unwrap();
+        let rows = expected.hits().len();
+        assert!(rows > 169);
+        for height in [1.0, 700_000.0] {
+            let rays = WorldRays::new(over_each_place(&grid(height)), DOWN).unwrap();
+            let all = world.cast(&caster.0, ask::All::new(), rays.clone()).unwrap();
+            assert_eq!(all.hits().len(), 4 * rows);
+            for (row, hit) in all.hits().iter().enumerate() {
+                let (site, own) = (row / rows, expected.hits()[row % rows]);
+                assert_eq!(
+                    hit.shape().unwrap().index(),
+                    3 * site as u32 + own.shape().unwrap().index()
+                );
+                assert_close(
+                    all.point(row).unwrap(),
+                    plus(PLACES[site], expected.point(row % rows).unwrap()),
+                    2e-5,
+                );
+                let [found, wanted] = [all.normal(row), expected.normal(row % rows)]
+                    .map(|it| it.unwrap().map(f64::from));
+                assert_close(found, wanted, 1e-3);
+            }
+            let nearest = world.cast(&caster.0, ask::Nearest::new(), rays.clone()).unwrap();
+            let any = world.cast(&caster.0, ask::Any::new(), rays.clone()).unwrap();
+            let counts = world.cast(&caster.0, ask::Count::new(), rays).unwrap();
+            for (ray, hit) in nearest.hits().iter().enumerate() {
+                let own = first.hits()[ray % 169];
+                assert_eq!((hit.is_hit(), any[ray]), (own.is_hit(), own.is_hit()));
+                assert_eq!(counts[ray] as usize, expected.lists().unwrap()[ray % 169].len());
+                let t = f64::from(own.t()) + height - 1.0;
+                assert!(!own.is_hit() || (f64::from(hit.t()) - t).abs() <= 2e-5 + 1e-7 * t);
+            }
+        }
+    }
+}
+
+#[test]
+fn fans_segments_and_points_span_the_sites() {
+    let world = villages();
+    let directions = WorldDirections::new(
+        [[0.0, 0.0, -1.0], [0.0, 0.0, 1.0], [0.0, 1.0, -9.0]],
+        Some(&[1.0, 2.0, 4.0]),
+    )
+    .unwrap();
+    for caster in CASTERS.iter() {
+        let fan = WorldRays::fan(
+            over_each_place(&[[0.21, 0.2, 0.1], [0.2, 0.245, 0.1]]),
+            Vec::new(),
+            &directions,
+        )
+        .unwrap();
+        let sums = world.cast(&caster.0, ask::Sums::new(), fan).unwrap();
+        assert_eq!(Vec::from_iter(sums.iter().map(Sum::weight)), [5.0, 1.0].repeat(4));
+
+        let points = WorldRays::positions(over_each_place(&[[0.0, 0.0, 0.699], [0.0, 0.0, 0.701]]));
+        assert_eq!(
+            world.cast(&caster.0, ask::Inside::new(), points).unwrap()[..],
+            [true, false].repeat(4)
+        );
+
+        // From one ball's centre to another's, and to just short of its surface.
+        let [a, b] = [1, 2].map(|it| plus(PLACES[it], [0.0, 0.0, 0.6]));
+        let segments = WorldRays::segments([a], [b, plus(b, [-0.101, 0.0, 0.0])]).unwrap();
+        assert_eq!(world.cast(&caster.0, ask::Count::new(), segments).unwrap()[..], [2, 1]);
+    }
+}
+
+#[test]
+fn one_mesh_may_have_parts_far_apart_and_keeps_its_triangles_numbers() {
+    let mut world = World::new();
+    let vertices = [square(0.1, MAP), square(0.1, [0.0; 3])].concat();
+    add_mesh(
+        &mut world,
+        vertices,
+        &[[0, 1, 2], [4, 5, 6], [0, 2, 3], [4, 6, 7]],
+        Placement::IDENTITY,
+    );
+    let offsets = [[0.09, 0.0, 1.0], [-0.09, 0.0, 1.0], [0.0, 0.11, 1.0]];
+    let starts = [offsets.map(|it| plus(MAP, it)), offsets].concat();
+    for caster in CASTERS.iter() {
+        let hits = world
+            .cast(&caster.0, ask::Nearest::new(), WorldRays::new(&starts, DOWN).unwrap())
+            .unwrap();
+        let found =
+            Vec::from_iter(hits.hits().iter().map(|it| it.is_hit().then(|| it.primitive())));
+        assert_eq!(found, [Some(0), Some(2), None, Some(1), Some(3), None]);
+    }
+}
+
+#[test]
+fn a_shape_is_as_precise_wherever_and_whenever_it_is_moved() {
+    let (mut world, caster) = (World::new(), &CASTERS[0].0);
+    let hatch = add_mesh(&mut world, square(0.1, [0.0; 3]), &QUAD, Placement::IDENTITY);
+    add_mesh(&mut world, square(0.1, [9.0, 0.0, 0.0]), &QUAD, Placement::IDENTITY);
+    for place in PLACES.into_iter().rev() {
+        world.set_placement(hatch, Placement::at(place)).unwrap();
+        let rays =
+            WorldRays::new([0.099, 0.101].map(|y| plus(place, [0.0, y, 1.0])), DOWN).unwrap();
+        assert_eq!(world.cast(caster, ask::Any::new(), rays).unwrap()[..], [true, false]);
+        assert_eq!(world.placement(hatch).unwrap().position(), place);
+    }
+    assert_eq!((world.sites().len(), world.is_rebased()), (1, false));
+}
+
+#[test]
+fn degrees_of_longitude_are_a_unit_like_any_other() {
+    let (mut world, place) = (World::new(), [151.209_321_7, -33.868_812_3, 10.0]);
+    add_mesh(&mut world, square(1.04e-5, place), &QUAD, Placement::IDENTITY);
+    let rays =
+        WorldRays::new([1.03e-5, 1.05e-5].map(|x| plus(place, [x, 0.0, 5.0])), DOWN).unwrap();
+    assert_eq!(world.cast(&CASTERS[0].0, ask::Any::new(), rays).unwrap()[..], [true, false]);
+}
+
+#[test]
+fn a_plane_is_met_once_and_precisely_in_any_site_and_in_none() {
+    let mut world = villages();
+    world.add(WorldGeometry::Plane([0.0, 1.0, 0.0, -5_412_783.14])).unwrap();
+    let starts = [[431_251.0, 5_412_782.71, 213.0], [9e6, 5_412_782.71, 0.0], [3.0, 0.0, 0.0]];
+    let hits = world
+        .cast(&CASTERS[0].0, ask::All::new(), WorldRays::new(starts, [[0.0, 1.0, 0.0]]).unwrap())
+        .unwrap();
+    assert_eq!(hits.hits().len(), 3);
+    for (row, [x, _, z]) in starts.into_iter().enumerate() {
+        assert_close(hits.point(row).unwrap(), [x, 5_412_783.14, z], 1e-6);
+    }
+    assert!(hits.hits()[..2].iter().all(|hit| (hit.t() - 0.43).abs() < 1e-6));
+}
+
+#[test]
+fn ranges_and_masks_count_from_the_rays_own_start() {
+    let (world, caster) = (villages(), &CASTERS[0].0);
+    // The floor is 30,000 below, and the ball's top 0.7 nearer.
+    let ray = || WorldRays::new([plus(MAP, [0.01, 0.02, 30_000.0])], DOWN).unwrap();
+    let count = |query: Query| world.cast(caster, ask::Count(query), ray()).unwrap()[0];
+    assert_eq!(count(Query::new()), 5);
+    assert_eq!(count(Query::new().with_t_max(29_999.4)), 1);
+    assert_eq!(count(Query::new().with_t_min(29_999.9)), 1);
+    assert_eq!(count(Query::new().with_mask(2)), 0);
+    let past_the_ball =
+        ray().with_filters(vec![RayFilter::new().with_ignore(ShapeId::new(3))]).unwrap();
+    assert_eq!(world.cast(caster, ask::Count::new(), past_the_ball).unwrap()[0], 3);
+}
+
+#[test]
+fn ids_are_stable_and_a_refused_edit_changes_nothing() {
+    let mut world = villages();
+    let (snapshot, id) = (world.clone(), ShapeId::new(4));
+    assert_refused(
+        world.set_placement(id, Placement::at([f64::NAN, 0.0, 0.0])),
+        "shape 4",
+        "position",
+    );
+    assert_eq!(world.placement(id).unwrap(), snapshot.placement(id).unwrap());
+    world.remove(id).unwrap();
+    assert!(world.get(id).is_none() && snapshot.get(id).is_some());
+    assert_eq!(
+        world
+            .add(WorldShape::new(Collider::Sphere { radius: 1.0 }, Placement::IDENTITY))
+            .unwrap()
+            .index(),
+        12
+    );
+}
+
+#[cfg(feature = "io")]
+#[test]
+fn a_saved_world_gives_the_same_bits() {
+    let mut world = villages();
+    world.remove(ShapeId::new(11)).unwrap();
+    let (json, arrays) = world.save();
+    let restored = World::restore(&json, &arrays).unwrap();
+    let rays = WorldRays::new(over_each_place(&grid(1.0)), DOWN).unwrap();
+    let [a, b] = [&world, &restored]
+        .map(|it| it.cast(&CASTERS[0].0, ask::All::new(), rays.clone()).unwrap());
+    assert_eq!((a.hits(), restored.next_id()), (b.hits(), ShapeId::new(12)));
+    assert_refused(World::restore(&json, &arrays[..1]), "world", "state");
+}
+
+#[test]
+fn every_named_question_is_verified_and_the_same_through_a_service_or_into_lent_memory() {
+    let (world, service) = (villages(), Service::builder().backend(Backend::Cpu).build().unwrap());
+    for kind in KINDS {
+        let mut spec = Spec::new(kind.name).unwrap();
+        spec.verifies = true;
+        let rays = match kind.input {
+            named::Input::Positions => WorldRays::positions(over_each_place(&grid(0.31))),
+            _ => WorldRays::new(over_each_place(&grid(9e4)), DOWN).unwrap(),
+        };
+        let mut lent = vec![0_u32; (kind.stride * rays.len()).div_ceil(4)];
+        let out = &mut bytemuck::cast_slice_mut(&mut lent)[..kind.stride * rays.len()];
+        let own = pollster::block_on(spec.cast(
+            &world,
+            Runner::Caster(&CASTERS[0].0),
+            rays.clone(),
+            Some(out),
+        ))
+        .unwrap();
+        let served =
+            pollster::block_on(spec.cast(&world, Runner::Service(&service), rays, None)).unwrap();
+        crate::assert_passes(own.run().report().unwrap());
+        assert_eq!(own.records(), served.records(), "{}", kind.name);
+        assert!(own.records().iter().any(|&byte| byte != 0));
+        let numbers = own.column(&own.fields()[0], 0..own.len(), 7, Points::Double);
+        assert!(matches!(numbers.cell(0, 0), Some(Cell::Whole(7..))));
+    }
+}
+
+#[test]
+fn a_setting_is_refused_by_name() {
+    assert_refused(Spec::new("farthest"), "cast", "query");
+    assert_refused(Spec::new("any").unwrap().set("max_hits", "2"), "query", "max_hits");
+    assert_refused(Spec::new("any").unwrap().set("mask", "all"), "query", "mask");
+    assert_refused(Spec::new("inside").unwrap().set("t_max", "2"), "query", "t_max");
+}
