@@ -15,13 +15,15 @@
 //!
 //! | To | Start at |
 //! |---|---|
+//! | Cast at a model, or work in f64 or map coordinates | [`World`], [`WorldRays`] |
 //! | Test one ray, as Unity does | [`Ray`], [`Plane`], [`Rect`] |
 //! | Cast large batches | [`Caster`] |
 //! | Hit-test rectangles, colliders and meshes | [`Scene`], [`Query`], [`Hit`] |
 //! | Move a game's world on every tick | [`Scene::set_transforms`], [`Mesh::with_vertices`], [`Scene::raycast`] |
 //! | Turn screen points or pixels into rays | [`Camera`], [`Rays`] |
 //! | Cast lines of sight, fans, sums and inside tests | [`Rays`], [`RayFilter`], [`Caster::sum`], [`Caster::inside`] |
-//! | Work in map coordinates | [`Origin`] |
+//! | Ask any question in one way | [`ask`], [`Caster::cast`] |
+//! | Write a binding for another language | [`named`] |
 //! | Gather many callers' small requests | [`Service`] |
 //! | Record casts into your own wgpu encoder | The modules `wgpu30` and `wgpu31`, and [`wgsl`] |
 //! | Judge results, your own kernel's included | [`verify`] |
@@ -146,7 +148,11 @@ struct BenchmarkPage;
 #[doc = include_str!("../docs/guide/service.md")]
 struct ServicePage;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "io"))]
+#[doc = include_str!("../docs/guide/worlds.md")]
+struct WorldsPage;
+
+#[cfg(all(doctest, feature = "io"))]
 #[doc = include_str!("../README.md")]
 struct Readme;
 
