@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use bytemuck::{BoxBytes, NoUninit, box_bytes_of, pod_read_unaligned};
+use bytemuck::{BoxBytes, NoUninit, Pod, box_bytes_of, pod_read_unaligned};
 
 use crate::job::Scalar;
 
@@ -97,14 +97,20 @@ impl Column {
             Scalar::U64 => (Cell::Whole(pod_read_unaligned(&bytes[..8])), false),
             Scalar::F32 => {
                 let value: f32 = pod_read_unaligned(&bytes[..4]);
-                (Cell::Single(value), value.is_nan())
+                (Cell::Single(value), value.is_nan() && self.is_blank::<f32>(row))
             }
             Scalar::F64 => {
                 let value: f64 = pod_read_unaligned(&bytes[..8]);
-                (Cell::Double(value), value.is_nan())
+                (Cell::Double(value), value.is_nan() && self.is_blank::<f64>(row))
             }
         };
         (!(is_gap && self.has_gaps)).then_some(cell)
+    }
+
+    /// A hit at infinity has NaN only on the axes that its ray does not move along.
+    fn is_blank<T: Pod + Into<f64>>(&self, row: usize) -> bool {
+        let cells = self.bytes[row * self.stride()..][..self.stride()].chunks(size_of::<T>());
+        cells.map(pod_read_unaligned::<T>).all(|it| it.into().is_nan())
     }
 }
 

@@ -186,7 +186,8 @@ pub(crate) fn next_id(number: u32, len: usize) -> Result<ShapeId> {
 }
 
 pub(crate) fn unknown(id: ShapeId) -> Error {
-    Flaw::new("id", "is not in this scene; use one that `add` gave and is not yet removed").of(id)
+    Flaw::new("id", "is not in this scene; ids count from 0, and a removed one is not used again")
+        .of(id)
 }
 
 fn check_not_a_clip(id: ShapeId, entry: &Entry) -> Result<()> {

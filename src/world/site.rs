@@ -26,9 +26,12 @@ pub struct Site {
     pub span: Part,
     /// For each piece of a cut mesh, its triangles' numbers in the whole.
     numbers: BTreeMap<ShapeId, Arc<[u32]>>,
-    /// The last one that was built, and the scene's revision then. Snapshots share it.
-    reference: Arc<Mutex<Option<(Stamp, Arc<Reference>)>>>,
+    /// Snapshots share it.
+    reference: Arc<Mutex<Option<Built>>>,
 }
+
+/// The last reference that was built, and the scene's revision then.
+type Built = (Stamp, Arc<Reference>);
 
 impl Site {
     pub fn new(origin: Origin, span: Part, has_planes: bool) -> Self {

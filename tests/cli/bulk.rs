@@ -147,23 +147,29 @@ fn a_point_cloud_holds_only_the_hits() {
     for backend in BACKENDS {
         folder.run(&format!("cast --scene s.json --rays r.csv --query all --normals -o c.ply --backend {backend}")).ends(0, &[]);
         let cloud = folder.read("c.ply");
-        let (header, vertices) = cloud.split_at(cloud.len() - 2 * 28);
+        let (header, vertices) = cloud.split_at(cloud.len() - 2 * 40);
         let header: Vec<_> = str::from_utf8(header)
             .unwrap()
             .lines()
             .filter(|it| !it.starts_with("comment"))
             .collect();
-        let properties = "property float x,property float y,property float z,property uint shape,property float nx,property float ny,property float nz";
+        let properties = "property double x,property double y,property double z,property uint shape,property float nx,property float ny,property float nz";
         assert_eq!(
             header.join(","),
             format!("ply,format binary_little_endian 1.0,element vertex 2,{properties},end_header")
         );
-        let expected = [1, 2]
-            .map(|shape| [0.5, 0.25, 1.0 + shape as f32, f32::from_bits(shape), 0.0, 0.0, 1.0]);
-        assert_eq!(vertices, bytemuck::cast_slice::<_, u8>(&expected));
+        let vertex = |shape: u32| {
+            let (point, rest) =
+                ([0.5, 0.25, 1.0 + f64::from(shape)], [f32::from_bits(shape), 0.0, 0.0, 1.0]);
+            [bytemuck::bytes_of(&point), bytemuck::bytes_of(&rest)].concat()
+        };
+        assert_eq!(vertices, [1, 2].map(vertex).concat());
     }
-    folder.run("cast --scene s.json --rays r.csv --origin 1,0,0 -o c.ply").ends(0, &[]);
-    assert!(String::from_utf8_lossy(&folder.read("c.ply")).contains("property double x"));
+    let folder = folder.with("r.npy", crate::tables::npy(&[[0.0, 0.0, 9.0, 0.0, 0.0, 1.0]]));
+    for (flag, property) in [("", "property float x"), ("--origin 1,0,0", "property double x")] {
+        folder.run(&format!("cast --scene s.json --rays r.npy {flag} -o c.ply")).ends(0, &[]);
+        assert!(String::from_utf8_lossy(&folder.read("c.ply")).contains(property));
+    }
 }
 
 #[test]
@@ -215,12 +221,15 @@ fn flags_that_do_not_go_together_are_refused_before_any_file_is_read() {
         ("--scene s --origins - --directions -", "both read standard input"),
         ("--scene s --rays a --per-ray mask,mask", "lists mask twice"),
         ("--scene s --rays a --per-ray layer", "t_min, t_max, mask and ignore"),
-        ("--scene s --rays a --per-shape", "--query all and --query count"),
+        ("--scene s --rays a --per-shape", "only to --query all or count"),
         ("--scene s --rays a --query count --max-hits 2", "only to --query all"),
-        ("--scene s --rays a --query any --normals", "--normals needs hits"),
+        (
+            "--scene s --rays a --query any --normals",
+            "--normals applies only to --query nearest or all",
+        ),
         ("--scene s --rays a --query count -o a.ply", ".ply output needs hits"),
         ("--scene s --inside a --query all", "drop --query"),
-        ("--scene s --inside a --cull-back", "drop --cull-back"),
+        ("--scene s --inside a --cull-back", "--cull-back applies only to --query nearest"),
         ("--scene s --inside a --rays b", "cannot be used with"),
         ("--scene s --segments a --camera c", "--camera has no effect"),
         ("--scene s --pixels --camera c --normals -o a.png", "--normals adds columns"),

@@ -85,7 +85,6 @@ fn only_an_automatic_origin_far_from_zero_is_noted() {
             said
         );
     }
-    hatch().run(&format!("{AT_HATCH} -o hits.npy")).ends(0, &["431250,5412781,0", "stay f32"]);
 
     let site = HATCH.replace("431250.", "1250.").replace("5412780.", "2780.");
     let folder = hatch().with("hatch.obj", site).with("rays.csv", "1250.4,2780.85,215,0,0,-1");
@@ -96,13 +95,13 @@ fn only_an_automatic_origin_far_from_zero_is_noted() {
 }
 
 #[test]
-fn a_plane_keeps_unitys_bits_unless_an_origin_is_given() {
+fn a_plane_keeps_unitys_bits_far_from_zero_only_if_asked_to() {
     let ray = "0,5412780.81,0,0,1,0";
-    for flag in ["", "--origin none", "--origin auto", "--origin 0,-0,0"] {
+    for flag in ["--exact", "--origin none", "--origin 0,-0,0"] {
         let rows = "ray,hit,t,x,y,z\n0,1,2,0,5412783,0\n";
         cast(&format!("--plane 0,1,0,-5412783.14 {flag}")).rays(ray).prints(rows);
     }
-    cast("--plane 0,1,0,0 --origin auto").rays(ray).warns(&["nothing is rebased", "X,Y,Z"]);
+    cast("--plane 0,1,0,-5412783.14").rays(ray).gives("t,y", "2.33,5412783.14");
     // Through f64, this distance would round to −1.
     cast("--plane 0,1,0,-1.00000005960464477539062500001 --origin none")
         .rays("0,0,0,0,1,0")
@@ -110,7 +109,7 @@ fn a_plane_keeps_unitys_bits_unless_an_origin_is_given() {
 }
 
 #[test]
-fn points_in_npy_are_f64_only_if_an_origin_is_asked_for() {
+fn points_in_npy_are_f64_if_the_rays_were() {
     let rays = [[431_250.375, 5_412_780.85, 215.4, 0.0, 0.0, -1.0], [0.0, 0.0, 0.0, 0.0, 0.0, 1.0]];
     let data = rays.as_flattened().iter().flat_map(|value: &f64| value.to_le_bytes());
     let rays = npy_of("[('origin', '<f8', (3,)), ('direction', '<f8', (3,))]", "(2,)", data);
@@ -133,14 +132,14 @@ fn points_in_npy_are_f64_only_if_an_origin_is_asked_for() {
         "--scene hatch.obj --origin auto",
         "--scene hatch.obj --origin 431250,5412780,0",
         "--plane 0,0,1,9 --origin 431250,5412780,0",
+        "--scene hatch.obj",
+        "--plane 0,0,1,9",
     ] {
         let [[x, y], miss] = points(flags, 8);
         assert!(x == 431_250.375 && (y - 5_412_780.85).abs() < 1e-7, "{flags}: {x}, {y}");
         assert!(miss.iter().all(|it| it.is_nan()));
     }
-    for flags in ["--scene hatch.obj", "--plane 0,0,1,9 --origin none", "--plane 0,0,1,9"] {
-        assert_eq!(points(flags, 4)[0], [431_250.375, 5_412_781.0], "{flags}");
-    }
+    assert_eq!(points("--plane 0,0,1,9 --origin none", 8)[0], [431_250.375, 5_412_781.0]);
 }
 
 #[test]
@@ -199,7 +198,10 @@ fn what_cannot_be_judged_is_not_passed_and_has_a_remedy() {
     for (script, remedy) in [
         (cast("--origin none").scene(&[placed_hatch()]).rays(DOWN), "use --origin auto"),
         (cast("--origin 0,-9000,0").scene(&[placed_hatch()]).rays(DOWN), "use --origin auto"),
-        (cast("--plane 0,1,0,-5412783.5").rays(far_wall), "such as --origin 0,5412783,0"),
+        (
+            cast("--plane 0,1,0,-5412783.5 --origin none").rays(far_wall),
+            "such as --origin 0,5412783,0",
+        ),
         (cast("--plane 1,1,0,-0.3").rays("0.1,0.2,0,0,1,0"), "in their plane"),
         (cast("--plane 0,1,0,0").rays("0,NaN,0,0,1,0"), "not finite"),
         (
@@ -213,4 +215,17 @@ fn what_cannot_be_judged_is_not_passed_and_has_a_remedy() {
             script.run("--verify").ends(0, &["inconclusive", "warning: most rays", remedy]);
         assert!(!outcome.stderr.contains("passed"), "{}", outcome.stderr);
     }
+}
+
+#[test]
+fn distant_sites_and_a_stray_keep_their_digits_from_near_and_from_orbit() {
+    let far_hatch =
+        merged(placed_hatch(), json!({"position": [1_331_250.37, 5_412_780.81, 212.4]}));
+    let shapes = [json!({"type": "box", "size": [1, 1, 1]}), placed_hatch(), far_hatch];
+    let rays = "431250.469,5412780.85,215,0,0,-1e-9 1331250.469,5412780.85,7e5,0,0,-1 \
+        1331250.471,5412780.85,215,0,0,-1";
+    cast("")
+        .scene(&shapes)
+        .rays(rays)
+        .gives("shape,x,z", "1,431250.469,212.4 2,1331250.469,212.4 ,,");
 }

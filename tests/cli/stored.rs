@@ -40,7 +40,6 @@ fn results_of_version_2_are_the_same_bytes() {
         ),
         ("--scene colliders.json --inside positions.csv", "inside.csv"),
         ("--scene colliders.json --inside positions.csv", "inside.npy"),
-        ("--scene models.json --rays rays.csv --query all --normals", "cloud.ply"),
         ("--scene wheels.gltf --pixels --camera opengl.json --query count", "pixels.csv"),
         ("--scene objects.obj --split-objects --rays rays.csv --query all", "objects.csv"),
         ("--scene roof.ply --rays survey.csv", "survey.csv"),
@@ -53,6 +52,21 @@ fn results_of_version_2_are_the_same_bytes() {
         let [written, stored] = cast(V2, &format!("{flags} --backend cpu --verify"), stored);
         assert!(written == stored, "{flags}:\n{}", String::from_utf8_lossy(&written));
     }
+}
+
+#[test]
+fn a_cloud_of_version_2_differs_only_in_that_its_points_were_floats() {
+    let flags = "--scene models.json --rays rays.csv --query all --normals --backend cpu";
+    let [written, stored] = cast(V2, flags, "cloud.ply");
+    let (header, vertices) = written.split_at(written.len() - 3 * 40);
+    let mut narrowed = str::from_utf8(header).unwrap().replace("double", "float").into_bytes();
+    for vertex in vertices.chunks(40) {
+        let point: [f64; 3] = bytemuck::pod_read_unaligned(&vertex[..24]);
+        narrowed.extend(
+            point.iter().flat_map(|&it| (it as f32).to_le_bytes()).chain(vertex[24..].to_vec()),
+        );
+    }
+    assert_eq!(narrowed, stored);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, pod_read_unaligned};
 use numpy::prelude::*;
-use numpy::{Element, PyArray1, PyArrayDyn, PyUntypedArray};
+use numpy::{Element, PyArray1, PyUntypedArray};
 use planecast::named::{Scalar, Spec};
 use planecast::{Backend, Query, Runner, WorldRays};
 use pyo3::IntoPyObjectExt;
@@ -20,7 +20,7 @@ pub type Limits<'py> = (Any<'py>, Any<'py>, Any<'py>, Any<'py>, Any<'py>);
 /// An array of one number, or what a `Hits` is made from. It is `None` for all that the long way must
 /// deal with: more rays, limits that are no plain numbers, or a warning.
 pub fn cast<'py>(
-    snapshot: Snapshot,
+    (snapshot, is_single): (Snapshot, bool),
     name: &str,
     [start, direction]: [&Bound<'py, PyUntypedArray>; 2],
     limits: Limits<'py>,
@@ -32,9 +32,9 @@ pub fn cast<'py>(
         return Ok(None);
     };
     spec.query = query;
-    let rays = match start.cast::<PyArrayDyn<f32>>() {
-        Ok(_) => WorldRays::from_raw([point.map(|it| it as f32)], [heading]),
-        Err(_) => WorldRays::from_raw([point], [heading]),
+    let rays = match is_single {
+        true => WorldRays::from_raw([point.map(|it| it as f32)], [heading]),
+        false => WorldRays::from_raw([point], [heading]),
     };
     let caster = process::caster(py, Backend::Cpu)?;
     let mut answers = Workers::Caller.detach(py, || {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use numpy::{PyReadonlyArray2, PyUntypedArray};
+use numpy::{PyArrayDyn, PyReadonlyArray2, PyUntypedArray};
 use planecast::io::{Input, Reader};
 use planecast::{
     Origin, Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh, WorldShape,
@@ -252,10 +252,16 @@ impl Scene {
         directions: &Bound<'py, PyUntypedArray>,
         limits: Limits<'py>,
     ) -> PyResult<Option<Bound<'py, PyAny>>> {
-        lone_ray::cast(self.snapshot(origins.py(), false)?, name, [origins, directions], limits)
+        let is_single = origins.cast::<PyArrayDyn<f32>>().is_ok();
+        lone_ray::cast(
+            (self.snapshot(origins.py(), false, is_single)?, is_single),
+            name,
+            [origins, directions],
+            limits,
+        )
     }
 
-    fn snapshot(&self, py: Python<'_>, verify: bool) -> PyResult<Snapshot> {
+    fn snapshot(&self, py: Python<'_>, verify: bool, rays_are_single: bool) -> PyResult<Snapshot> {
         let world = self.world(py).clone();
         if verify {
             self.threads.pool(py)?.detach(py, || {
@@ -263,6 +269,6 @@ impl Scene {
                 Ok(())
             })?;
         }
-        Ok(Snapshot::new(world, self.threads, verify))
+        Ok(Snapshot::new(world, self.threads, verify, rays_are_single))
     }
 }

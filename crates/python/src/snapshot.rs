@@ -22,14 +22,20 @@ pub struct Snapshot {
     pub world: World,
     pub threads: Threads,
     pub verifies: bool,
-    /// What rough points are measured from, if all lie so near it that float32 will do.
+    /// Whether hits give their points in float64.
+    #[pyo3(get)]
+    has_double_points: bool,
+    /// What rough points are measured from, if float32 will do for them.
     origin: Option<Origin>,
 }
 
 impl Snapshot {
-    pub fn new(world: World, threads: Threads, verifies: bool) -> Self {
-        let origin = (world.sites().len() == 1 && !world.has_planes()).then(|| world.origin());
-        Self { world, threads, verifies, origin }
+    pub fn new(world: World, threads: Threads, verifies: bool, rays_are_single: bool) -> Self {
+        let has_double_points =
+            Points::for_arrays(rays_are_single, world.is_rebased()) == Points::Double;
+        let are_near = world.sites().len() == 1 && !world.has_planes();
+        let origin = (are_near || !has_double_points).then(|| world.origin());
+        Self { world, threads, verifies, has_double_points, origin }
     }
 
     /// Turns each hit into a [`Record`] where it lies, and writes its rough point and any normal.
@@ -50,7 +56,7 @@ impl Snapshot {
                 *hit = cast(Record::new(arrival.direction, hit));
             }
         };
-        match hits.len() <= TASK {
+        match stays_here(hits.len()) {
             true => task((0, (hits, rough))),
             false => hits
                 .par_chunks_mut(TASK)
@@ -88,9 +94,14 @@ impl Snapshot {
 /// Records, and their rough points.
 type Unsettled<'py> = (PyReadonlyArray2<'py, u32>, PyReadonlyArray2<'py, u32>);
 
+/// A few rays may have many hits, and are cast on no pool.
+fn stays_here(rows: usize) -> bool {
+    rows <= TASK || rayon::current_thread_index().is_none()
+}
+
 fn fill<T: Send>(items: &mut [T], make: impl Fn(usize) -> T + Send + Sync) {
     let set = |(row, item): (usize, &mut T)| *item = make(row);
-    match items.len() <= TASK {
+    match stays_here(items.len()) {
         true => items.iter_mut().enumerate().for_each(set),
         false => items.par_iter_mut().with_min_len(TASK).enumerate().for_each(set),
     }
@@ -107,11 +118,6 @@ impl Snapshot {
     #[getter]
     fn has_round_shapes(&self) -> bool {
         self.world.has_round_shapes()
-    }
-
-    /// Whether points are float64, which depends on the rays too.
-    fn has_double_points(&self, rays_are_single: bool) -> bool {
-        Points::for_arrays(rays_are_single, self.world.is_rebased()) == Points::Double
     }
 
     fn normals(&self, hits: Unsettled<'_>, out: PyReadwriteArray2<'_, f32>) -> PyResult<()> {

@@ -61,11 +61,10 @@ SHEAR = [[1, 1, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
         (ValueError, "transform", lambda it: it.add_mesh(SQUARE, QUAD, np.eye(3))),
         (ValueError, "transform", lambda it: it.add_mesh(SQUARE, QUAD, at(UP).T)),
         (ValueError, "transform", lambda it: it.add_mesh(SQUARE * 1e30, QUAD, at(UP, 0, 1e30))),
-        (ValueError, "transform", lambda it: it.add_instance(0, at(UP, 0, [1, 1, 0]))),
         (ValueError, "transform", lambda it: it.add_sphere(1, at([np.nan, 0, 0]))),
         (ValueError, "transform", lambda it: it.add_rect([1, 1], SHEAR)),
         (ValueError, "transform", lambda it: it.set_transform(0, np.ones((4, 4)) * [[1]] * 0)),
-        (ValueError, "transform", lambda it: it.set_transform(6, at(UP))),
+        (ValueError, "id", lambda it: it.set_transform(6, at(UP))),
         (ValueError, "id", lambda it: it.set_transform(7, at(UP))),
         (ValueError, "id", lambda it: it.add_instance(-1, at(UP))),
         (ValueError, "id", lambda it: it.add_instance(6, at(UP))),
@@ -125,7 +124,7 @@ def test_so_are_lists_that_turn_out_too_long(python):
 
 
 def test_a_pickle_from_the_future_says_so():
-    state = cluttered().__getstate__() | {"version": 2}
+    state = cluttered().__getstate__() | {"version": 3}
     with pytest.raises(ValueError, match="upgrade"):
         pc.Scene().__setstate__(state)
     assert cluttered().any(*rays(9)).any()

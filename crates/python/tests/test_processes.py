@@ -73,6 +73,7 @@ def test_casts_use_just_the_threads_that_were_asked_for(python, setting, variabl
 def test_each_caller_gets_its_own_threads_until_the_cores_are_taken(python, setting):
     python(f"""{THREADS}
         import threading
+        from planecast._filters import Limits
         from planecast._rays import Source
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:4])
         shapes.cluttered(backend="cpu").any(*shapes.rays(9000))
@@ -81,14 +82,14 @@ def test_each_caller_gets_its_own_threads_until_the_cores_are_taken(python, sett
         os.environ["OMP_NUM_THREADS"] = "1"
         scene = shapes.stack(100_000, backend="cpu", threads={setting})
         rays = Source.of(np.full((10**6, 3), -0.5), shapes.UP)
-        job = scene._job(rays, (0, np.inf, 1, None), (False, False), False, False)
+        job = scene._job("count", rays, Limits(), False, False)
         block = job.rays.block(0, 10**6, ())
 
         # Each call outlasts the test, and keeps the GIL until it has its threads.
         import sys
         sys.setswitchinterval(1000)
         for _ in range(6):
-            call = job.cast.count, None, (block, np.zeros(10**6, "u4"))
+            call = job.cast.values, None, (block, np.zeros(4 * 10**6, "u1"))
             threading.Thread(None, *call, daemon=True).start()
         assert threads(1 + cores + 6 + count * max(cores // count, 1))
         os._exit(0)
@@ -139,9 +140,7 @@ def test_threads_cast_while_another_edits(backend):
 def test_python_runs_during_casts_and_builds(work_is):
     # One call of `_core` each, since NumPy releases the GIL too, and no switch but a voluntary one.
     scene, (vertices, faces) = stack(20_000, backend="cpu"), torus(180)
-    job = scene._job(
-        "count", Source.of(np.full((1000, 3), -0.5), UP), Limits(), False, False
-    )
+    job = scene._job("count", Source.of(np.full((1000, 3), -0.5), UP), Limits(), False, False)
     shear = (np.eye(4) + np.diag([0, 500, 0], 1)).T.ravel().tolist()
     call, *arguments = {
         "a cast": (job.cast.values, job.rays.block(0, 1000, ()), np.zeros(4000, "u1")),

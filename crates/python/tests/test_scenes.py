@@ -101,13 +101,50 @@ def test_edits_keep_them_too(tmp_path):
     template = scene.add_mesh(SQUARE / 10, QUAD, at(SITE))
     scene.add_instance(template, at(SITE + 3 * step))
     scene.set_vertices(template, SQUARE / 10 + 4 * step)
-    with pytest.warns(RuntimeWarning, match="give the scene an `origin`"):
-        stray = scene.add_mesh(SQUARE / 10, QUAD)
+    stray = scene.add_mesh(SQUARE / 10, QUAD)
+    assert_lid_at(scene, np.zeros(3))
     scene.set_vertices(stray, SQUARE / 10 + SITE + 5 * step)
     for same in scene, pickle.loads(pickle.dumps(scene)):
         same.set_vertices(1, SQUARE / 10 + SITE + 5 * step)
         for steps in 2, 3, 4, 5, 6:
             assert_lid_at(same, SITE + steps * step)
+
+
+def test_distant_sites_whole_numbers_and_a_ray_from_orbit_keep_them():
+    scene, places = pc.Scene(), np.array([SITE, np.add(SITE, [9e5, 0, 0]), [0, 0, 0]])
+    template = scene.add_mesh(SQUARE / 10, QUAD)
+    for place in places[:2]:
+        scene.add_instance(template, at(place))
+    for place in places:
+        assert_lid_at(scene, place)
+    satellite, targets = np.array([210_000, -130_000, 690_000]), np.add(places, [0.09, -0.09, 0])
+    hits = scene.nearest(satellite, targets - satellite, verify=True)
+    assert hits.shape.tolist() == [1, 2, 0]
+    np.testing.assert_allclose(hits.point, targets, rtol=0, atol=1e-6)
+    np.testing.assert_array_equal(hits.normal, [[0, 0, 1]] * 3)
+
+
+def test_float32_on_the_map_is_warned_of():
+    scene = pc.Scene()
+    with pytest.warns(RuntimeWarning, match="the vertices are float32, which steps by 0.5"):
+        scene.add_mesh(np.float32(SQUARE * 9 + SITE), QUAD)
+    for starts in np.float32(SITE), np.float32([SITE] * 9):
+        with pytest.warns(RuntimeWarning, match="positions are float32") as caught:
+            scene.any(starts, [0, 0, -1])
+        assert [it.filename for it in caught] == [__file__]
+
+
+def test_a_lone_plane_keeps_them_unless_unitys_bits_are_asked_for():
+    wall, start, north = [0, 1, 0, -5_412_783.14], np.array([0, 5_412_780.81, 0]), [0, 1, 0]
+    assert pc.cast_plane(wall, start, north) == np.float32(2.33)
+    assert pc.cast_plane(wall, start, north, exact=True) == 2
+    assert pc.cast_plane(wall, np.float32(start), north) == 2
+
+
+def test_a_transform_may_flatten_a_mesh():
+    scene = pc.Scene()
+    scene.add_mesh(np.add(SQUARE, [0, 0, 5]), QUAD, np.diag([1, 1, 0, 1]))
+    assert scene.nearest([0.1, 0.2, 3], [0, 0, -1]).t == 3
 
 
 def test_the_origin_can_be_given_and_is_not_taken_from_a_refused_shape():

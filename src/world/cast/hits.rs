@@ -161,9 +161,11 @@ impl WorldHits<'_> {
 type Found = (f64, Hit);
 
 impl Leg<'_, '_> {
+    /// A few rays stay on the calling thread, however many hits they have.
     fn renumber(&self, hits: &mut [Hit]) {
         if let Some(site) = self.site.filter(|it| it.has_cut_meshes()) {
-            for_each_block(hits, TASK, |_, hits| {
+            let block = if self.rays.as_rays().len() <= TASK { usize::MAX } else { TASK };
+            for_each_block(hits, block, |_, hits| {
                 hits.iter_mut().for_each(|hit| site.renumber(hit))
             });
         }

@@ -8,12 +8,13 @@ use super::rays::WorldRays;
 use crate::caster::Caster;
 use crate::engine::{Cast, Run};
 use crate::error::{Error, Flaw, Result};
-use crate::geometry::{FAR, Rays};
+use crate::geometry::Rays;
 use crate::job::{Answers, Question, Record};
 use crate::scene::{Query, Scene};
 use crate::service::{Request, Service};
 use crate::verify::{Reference, Report};
 use crate::world::World;
+use crate::world::part::FURTHEST;
 
 /// The rays whose other legs are worked out at once. It bounds the memory that those take.
 pub const CHUNK: usize = 1 << 18;
@@ -245,7 +246,7 @@ impl World {
     /// A warning for the user, if the rays are float32 and so far from zero that they have lost digits
     /// which the world has kept.
     pub fn doubt(&self, rays: &WorldRays<'_>) -> Option<String> {
-        let limit = || self.0.sites.values().map(|it| it.span.limit).fold(FAR, f64::min);
+        let limit = || self.0.sites.values().map(|it| it.span.limit).fold(FURTHEST, f64::min);
         (rays.is_single() && self.is_rebased()).then(|| rays.doubt(limit()))?
     }
 }

@@ -160,14 +160,21 @@ fn a_given_origin_keeps_one_corner_of_a_wide_mesh_that_is_placed() {
 }
 
 #[test]
-fn strays_that_hold_the_origin_back_are_warned_of() {
+fn one_scene_takes_the_origin_of_most_of_its_faces_and_warns_of_the_rest() {
     let city = lid(SITE) + &"f 1 2 3\n".repeat(1000);
     let warnings = |reader: Reader<'_>, model: &str| {
         let file = reader.scene(text("a.obj", model)).unwrap();
         file.warnings().iter().map(ToString::to_string).collect::<Vec<_>>()
     };
-    let (auto, stray) = (Reader::new().with_auto_origin(), city.clone() + "v 0 0 0\nf 5 5 5\n");
-    assert!(warnings(auto.clone(), &stray)[0].ends_with("give the origin 431250,5412781,0"));
+    let (auto, stray) =
+        (Reader::new().with_auto_origin(), city.clone() + "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 5 6 7\n");
+    assert!(warnings(auto.clone(), &stray)[0].ends_with("read it as a world"));
+    assert_eq!(
+        auto.scene(text("a.obj", &stray)).unwrap().origin().position(),
+        [431_250.0, 5_412_781.0, 0.0]
+    );
+    let world = Reader::new().world(text("a.obj", &stray)).unwrap();
+    assert_eq!((world.sites().len(), world.warnings()), (2, &[][..]));
     assert!(warnings(Reader::new(), &stray).is_empty());
     let floor = "v -1e6 -1e6 0\nv 1e6 -1e6 0\nv 1e6 1e6 0\nv -1e6 1e6 0\nf 1 2 3 4\n";
     assert!(warnings(auto.clone(), &city).is_empty() && warnings(auto, floor).is_empty());

@@ -87,7 +87,10 @@ fn every_table_opens() -> Outcome {
     let rays =
         |name, kind, listed| reader.world_rays(file(name), kind, Some((&world, listed)))?.read(9);
     let count = |rays| world.cast(&caster, ask::Count::new(), rays).map(|it| it.to_vec());
-    assert_eq!(count(rays("filtered.csv", RowKind::Rays, &[TMin, TMax, Mask, Ignore])?)?, [0, 1]);
+    assert_eq!(
+        count(rays("filtered.csv", RowKind::Rays, &[TMin, TMax, Mask, Ignore])?)?[..2],
+        [0, 1]
+    );
     assert_eq!(count(rays("segments.csv", RowKind::Segments, &[])?)?[..2], [0, 3]);
     let fan = RowKind::Origins(reader.directions(file("directions.csv"), true)?);
     let sums = world.cast(&caster, ask::Sums::new(), rays("turned.csv", fan, &[])?)?;

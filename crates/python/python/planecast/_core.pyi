@@ -1,6 +1,6 @@
 # The compiled half of the package. It trusts the Python half's checks, and is not for users.
 
-from typing import Any, Final, final
+from typing import Any, Final, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,8 +37,8 @@ class BuiltMesh:
     @property
     def doubt(self) -> str | None: ...
 
-_Settings = tuple[list[float] | None, int | None, int | None]
-_Unsettled = tuple[NDArray[np.uint32], NDArray[np.uint32]]
+_Settings: TypeAlias = tuple[list[float] | None, int | None, int | None]
+_Unsettled: TypeAlias = tuple[NDArray[np.uint32], NDArray[np.uint32]]
 
 @final
 class Scene:
@@ -74,7 +74,7 @@ class Scene:
     def cast_one(
         self, name: str, origins: Array, directions: Array, limits: tuple[object, ...]
     ) -> Any: ...
-    def snapshot(self, verify: bool) -> Snapshot: ...
+    def snapshot(self, verify: bool, rays_are_single: bool) -> Snapshot: ...
 
 @final
 class Snapshot:
@@ -82,7 +82,8 @@ class Snapshot:
     def rough_words(self) -> int: ...
     @property
     def has_round_shapes(self) -> bool: ...
-    def has_double_points(self, rays_are_single: bool) -> bool: ...
+    @property
+    def has_double_points(self) -> bool: ...
     def normals(self, hits: _Unsettled, out: Array) -> None: ...
     def points(self, hits: _Unsettled, to_spawn: bool, out: Array) -> None: ...
 

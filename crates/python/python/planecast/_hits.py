@@ -27,7 +27,6 @@ class Unsettled(NamedTuple):
     snapshot: _core.Snapshot
     #: Where each `t` puts its hit, in the snapshot's own words.
     rough: Array
-    rays_are_single: bool
 
 
 class Hits:
@@ -58,9 +57,9 @@ class Hits:
         if points is None:
             if unsettled is None:
                 raise AttributeError("these hits were pickled without `spawn`; cast them again")
-            snapshot, rough, rays_are_single = unsettled
+            snapshot, rough = unsettled
             hits = self._words.reshape(-1, WORDS), rough.reshape(-1, snapshot.rough_words)
-            is_double = name != "_normals" and snapshot.has_double_points(rays_are_single)
+            is_double = name != "_normals" and snapshot.has_double_points
             points = np.empty((len(hits[0]), 3), np.float64 if is_double else np.float32)
             if name == "_normals":
                 snapshot.normals(hits, points)

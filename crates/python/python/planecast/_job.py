@@ -41,9 +41,6 @@ class Job(NamedTuple):
     def _needs_normals_now(self) -> bool:
         return self.rays.size <= MOST_RAYS_WITH_NORMALS or self.snapshot.has_round_shapes
 
-    def _unsettled(self, rough: Array) -> Unsettled:
-        return Unsettled(self.snapshot, rough, self.rays.are_single)
-
     def values(self) -> Array:
         """One value for each ray."""
         dtype = np.dtype(self.cast.dtype)
@@ -58,8 +55,15 @@ class Job(NamedTuple):
         words = np.empty((size, WORDS), np.uint32)
         rough = np.empty((size, self.snapshot.rough_words), np.uint32)
         normals = np.empty((size if has_normals else 0, 3), np.float32)
-        self._run(lambda it: self.cast.hits(it, *(all[it.place] for all in (words, rough, normals))))
-        return Hits(self.rays.shape, words, self._unsettled(rough), normals if has_normals else None)
+        self._run(
+            lambda it: self.cast.hits(it, *(all[it.place] for all in (words, rough, normals)))
+        )
+        return Hits(
+            self.rays.shape,
+            words,
+            Unsettled(self.snapshot, rough),
+            normals if has_normals else None,
+        )
 
     def lists(self) -> HitLists:
         size = self.rays.size
@@ -69,8 +73,10 @@ class Job(NamedTuple):
         self._run(lambda it: self.cast.lists(it, lists, offsets[1:][it.place], truncated[it.place]))
         words, rough, normals = lists.take()
         offsets.cumsum(out=offsets)
-        truncated = truncated.reshape(self.rays.shape)
-        return HitLists(words.reshape(-1, WORDS), self._unsettled(rough), normals, offsets, truncated)
+        is_cut = truncated.reshape(self.rays.shape)
+        return HitLists(
+            words.reshape(-1, WORDS), Unsettled(self.snapshot, rough), normals, offsets, is_cut
+        )
 
     def sums(self, axis: int, weights: Array) -> NDArray[np.float64]:
         """The weight of the rays that hit, along `axis`. `weights` has the rays' shape."""

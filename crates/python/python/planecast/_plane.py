@@ -35,7 +35,7 @@ def cast_plane(
     array([ 2.,  0., -2.], dtype=float32)
     """
     planes, exact = vectors("plane", plane, 4), flag("exact", exact)
-    empty = _core.Scene(None, check_threads(threads)).snapshot(flag("verify", verify))
+    empty = _core.Scene(None, check_threads(threads)).snapshot(flag("verify", verify), False)
     cast = _core.Cast(empty, check_backend(backend), "nearest", [])
     rays = Rays(Source.of(origins, directions), {}, {"plane": planes.shape[:-1]})
     _memory.check_fits(rays.size, 4)

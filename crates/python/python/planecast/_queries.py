@@ -55,7 +55,7 @@ class Queries:
         """The question with this name in the engine, and its `own` settings."""
         shared, per_ray = limits.split(self._native)
         # Verifying first builds trees of its own.
-        take = partial(self._native.snapshot, flag("verify", verify))
+        take = partial(self._native.snapshot, flag("verify", verify), source.is_single)
         snapshot = interruptibly(take) if verify else take()
         settings = [(key, str(value)) for key, value in (shared | own).items() if value is not None]
         cast = _core.Cast(snapshot, self._backend, name, settings)
@@ -113,7 +113,7 @@ class Queries:
         limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
         if one := self._one("nearest", source, limits, verify, progress):
             shape, words, rough, normals, snapshot = one
-            return self._lend(Hits(shape, words, Unsettled(snapshot, rough, source.is_single), normals))
+            return self._lend(Hits(shape, words, Unsettled(snapshot, rough), normals))
         return self._lend(self._job("nearest", source, limits, verify, progress).hits())
 
     def any(
@@ -271,4 +271,6 @@ class Queries:
         a model with holes holds what it encloses. The other arguments are those of `nearest`.
         """
         source = Source("positions", {"points": vectors("points", points)})
-        return self._job("inside", source, Limits(mask=mask, ignore=ignore), verify, progress).values()
+        return self._job(
+            "inside", source, Limits(mask=mask, ignore=ignore), verify, progress
+        ).values()

@@ -75,7 +75,6 @@ class Rays:
     ) -> None:
         shapes = {name: array.shape[:-1] for name, array in source.vectors.items()}
         self._camera = None if source.camera is None else source.camera._native()
-        self.are_single = source.is_single
         if source.kind == "pixels" and self._camera is not None:
             shapes["camera"] = self._camera.shape
         if filters or other_shapes:

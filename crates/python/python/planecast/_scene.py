@@ -110,13 +110,17 @@ class Scene(Queries):
         self, size: ArrayLike, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
     ) -> int:
         """Adds a rectangle (width, height), centred in its xy plane. Its front faces −z."""
-        return self._to_edit.add_shape("rect", _sizes("size", size, 2), _settings(transform, layers, order))
+        return self._to_edit.add_shape(
+            "rect", _sizes("size", size, 2), _settings(transform, layers, order)
+        )
 
     def add_sphere(
         self, radius: float, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
     ) -> int:
         """Adds an exact sphere around its own zero."""
-        return self._to_edit.add_shape("sphere", _sizes("radius", radius), _settings(transform, layers, order))
+        return self._to_edit.add_shape(
+            "sphere", _sizes("radius", radius), _settings(transform, layers, order)
+        )
 
     def add_capsule(
         self,
@@ -137,7 +141,9 @@ class Scene(Queries):
 
         A hit's `primitive` is its face: 0 to 5 for −x, +x, −y, +y, −z and +z.
         """
-        return self._to_edit.add_shape("box", _sizes("size", size, 3), _settings(transform, layers, order))
+        return self._to_edit.add_shape(
+            "box", _sizes("size", size, 3), _settings(transform, layers, order)
+        )
 
     def get_transform(self, id: SupportsIndex) -> NDArray[np.float64]:
         """A shape's transform. A loaded glTF node has its own."""
@@ -222,7 +228,8 @@ class Scene(Queries):
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = _pickles.migrated(state)
         vars(self).update(state["attributes"], _backend=state["backend"], _threads=state["threads"])
-        self._native = interruptibly(partial(_core.Scene.restore, *state["world"], self._threads))
+        json, arrays = state["world"]
+        self._native = interruptibly(partial(_core.Scene.restore, json, arrays, self._threads))
 
 
 def load(

@@ -164,7 +164,7 @@ fn bad_input_is_named_and_the_connection_goes_on() {
             r#"{"segments": [[0, 0, 0, 1, 1, 1]]}"#,
             "add the plane to a scene",
         ),
-        ("scenes/s/any?t-max=1", ray, "takes t_min, t_max"),
+        ("scenes/s/any?t-max=1", ray, "t_min, t_max, mask"),
         ("scenes/s/any?t_min=-1", ray, "`t_min` is -1"),
         ("scenes/s/any?t_min=2&t_max=1", ray, "`t_max` is 1"),
         ("scenes/s/any?mask=1&mask=2", ray, "twice"),
@@ -202,9 +202,13 @@ fn bad_input_is_named_and_the_connection_goes_on() {
         (
             "scenes/s/any",
             r#"{"origins": [[0, 0, 0, 0, 0, 0]], "directions": []}"#,
-            "`normal` is zero",
+            "the normal nx,ny,nz is zero",
         ),
         ("scenes/s/any", r#"{"camera": {"viewport": [0, 0, 0, 0]}}"#, "`viewport`"),
+        ("scenes/s/inside", ray, "takes only points"),
+        ("scenes/s/inside", r#"{"points": [[0, 0]]}"#, "it has 2 numbers; give 3"),
+        ("scenes/s/inside?t_max=1", ray, "takes origin, mask"),
+        ("scenes/s/any?origin=1,2,3", ray, "`origin` is for binary"),
         ("scenes/..%2Fs/any", ray, "a name is"),
     ] {
         client.call(&format!("POST /v1/{path}"), JSON, body).assert_problem(400, words);
@@ -221,4 +225,22 @@ fn bad_input_is_named_and_the_connection_goes_on() {
         .binary("/v1/scenes/other/any", &falling(1, 500_000))
         .assert_problem(404, "no scene `other`");
     assert_eq!(client.binary(GROUND, &falling(1, 3)).items::<f32>(), heights(1, 3));
+}
+
+#[test]
+fn points_are_inside_or_not_in_json_and_in_binary() {
+    let ball = json!({"type": "sphere", "radius": 1, "position": [5e6, 0, 0], "layers": 2});
+    let server = Server::with_scene("", &json!({"shapes": [ball]}));
+    let (mut client, points) =
+        (server.client(), json!({"points": [[5_000_000.99, 0, 0], [5_000_001.01, 0, 0]]}));
+    assert_eq!(
+        client.json("POST /v1/scenes/s/inside", &points).value(),
+        json!({"point": [0, 1], "inside": [1, 0]})
+    );
+    assert_eq!(
+        client.json("POST /v1/scenes/s/inside?mask=1", &points).value()["inside"],
+        json!([0, 0])
+    );
+    let local = [0.99_f32, 0.0, 0.0, 1.01, 0.0, 0.0].map(f32::to_le_bytes).concat();
+    assert_eq!(client.call("POST /v1/scenes/s/inside?origin=5e6,0,0", BINARY, local).body, [1, 0]);
 }

@@ -66,8 +66,8 @@ fn moves_are_made_all_or_not_at_all_and_keep_what_they_leave_out() {
         (reply, client.get("/v1/scenes/s").value()["bounds"].take())
     };
     for (second, words) in [
-        (json!({"id": 3}), "shape 3: the scene has 3 shapes"),
-        (json!({"id": 2, "position": [0, 0, 0]}), "a plane cannot be moved"),
+        (json!({"id": 3}), "shape 3: `id` is not in this scene"),
+        (json!({"id": 2, "position": [0, 0, 0]}), "a plane, which cannot be moved"),
         (json!({"id": 1, "rotation": [0, 0, 0, 0]}), "zero quaternion"),
         (json!({"id": 1, "position": [1e300, 0, 0]}), "finite"),
         (json!({"id": 1, "matrix": vec![1; 16]}), "affine"),
@@ -87,8 +87,10 @@ fn moves_are_made_all_or_not_at_all_and_keep_what_they_leave_out() {
         patch(json!({"id": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1]}));
     assert_eq!(mirrored.value(), json!({"warnings": []}));
     patch(json!({"id": 0, "rotation": [0, 0, 0, 1]})).assert_problem(400, "mirrors or shears");
-    let far = patch(json!({"id": 0, "position": [0, 0, 5e6]})).value();
-    assert!(far["warnings"][0].as_str().unwrap().contains("?origin="));
+    patch(json!({"id": 0, "position": [5_000_000.3, 0, 0]})).ok();
+    let heights =
+        [5_000_001.29, 5_000_001.31].map(|x| drop_at(&mut client, "s", [x, 0.0]).unwrap()[2]);
+    assert_eq!(heights, [1.0, -50.0]);
     assert_eq!(client.json("PUT /v1/scenes/s.obj", &scene).value()["shapes"], 3);
 }
 
@@ -111,13 +113,17 @@ fn map_coordinates_keep_their_millimetres() {
     );
     assert_lid_at(&mut client, [x, y]);
     let local = client.binary(
-        "/v1/scenes/lid.obj/any",
+        "/v1/scenes/lid.obj/any?origin=431250,5412781,0",
         &[planecast::Ray::new([0.37, -0.19, 9.0], [0.0, 0.0, -1.0])],
     );
     assert_eq!(
         (&local.headers["planecast-origin"][..], &local.body[..]),
         ("431250,5412781,0", &[1][..])
     );
+    assert!(!local.headers.contains_key("planecast-warning"));
+    let aimed = planecast::Ray::new([431_250.38, 5_412_781.0, 3.0], [0.0, -0.19, -1.0]);
+    let in_world = client.binary("/v1/scenes/lid.obj/any", &[aimed]);
+    assert!(in_world.body == [1] && in_world.headers["planecast-warning"].contains("steps by 0.5"));
 
     let patch = |change: Value| {
         server.client().json("PATCH /v1/scenes/lid.obj", &json!({"shapes": [change]}))
@@ -126,7 +132,8 @@ fn map_coordinates_keep_their_millimetres() {
     assert_lid_at(&mut client, [x + 1.003, y]);
     patch(json!({"id": 0, "rotation": [0, 0, 1, 1], "position": [x + y, y - x + 2.0, 0]})).ok();
     assert_lid_at(&mut client, [x, y + 2.0]);
-    patch(json!({"id": 0, "position": [0, 0, 0]})).assert_problem(400, "give `matrix`");
+    patch(json!({"id": 0, "position": [y, -x, 0]})).ok();
+    assert_lid_at(&mut client, [0.0, 0.0]);
     patch(json!({"id": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 3, 0, 1]})).ok();
     assert_lid_at(&mut client, [x, y + 3.0]);
 

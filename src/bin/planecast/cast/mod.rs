@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         Sink::Picture(Box::new(Picture::new(&args.output, &camera, args.plane)?))
     } else {
         let fields = if world.is_some() { spec.fields() } else { plane_fields(spec.has_normals) };
-        Sink::Table(TableFile::create(&args.output, &fields, points)?)
+        Sink::Table(TableFile::create(&args.output, &fields, points)?.into())
     };
     let mut answerer = Answerer::new(args, spec, world)?;
     let mut tally = Tally::new(args.verify, Frame { origin, rebasing, world });

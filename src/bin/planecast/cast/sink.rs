@@ -11,7 +11,7 @@ use crate::output::TableFile;
 
 /// Takes answers in order. Dropping it unfinished leaves an existing file as it was.
 pub enum Sink<'a> {
-    Table(TableFile),
+    Table(Box<TableFile>),
     Picture(Box<Picture<'a>>),
 }
 

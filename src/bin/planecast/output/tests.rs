@@ -120,7 +120,7 @@ mod linux {
             fs::set_permissions(&new, fs::Permissions::from_mode(0o640)).unwrap();
             write(&link, 2).unwrap();
             assert_eq!(mode(&new), 0o640);
-            assert_eq!(fs::read(&new).unwrap(), b"ray\n7\n7\n");
+            assert_eq!(fs::read(&new).unwrap(), b"ray,hit\n7,0\n8,0\n");
             assert!(link.is_symlink());
         });
     }
@@ -130,7 +130,7 @@ mod linux {
         with_file("log", "old\n", |path| {
             let file = fs::File::options().append(true).open(path).unwrap();
             write(&path_of(&file), 1).unwrap();
-            assert_eq!(fs::read(path).unwrap(), b"old\nray\n7\n");
+            assert_eq!(fs::read(path).unwrap(), b"old\nray,hit\n7,0\n");
         });
     }
 

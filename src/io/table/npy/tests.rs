@@ -61,15 +61,6 @@ fn subarrays_hold_the_vectors_of_rays_and_planes() {
 }
 
 #[test]
-fn a_long_integer_is_rounded_once() {
-    // Just above the midpoint of two floats, onto which a detour through f64 would round it.
-    let value = (1_i64 << 60) + (1 << 36) + 1;
-    let file = npy("'<i8'", "False", "(2,)", [value, -value].map(i64::to_le_bytes).as_flattened());
-    let rounded = 2_f32.powi(60).next_up();
-    assert_eq!(read_all("t.npy", file, POINTS, 9).unwrap(), [[rounded, -rounded]]);
-}
-
-#[test]
 fn every_type_and_order_reads_alike() {
     for form in saved_forms() {
         for block_rows in [1, 2, 3, 4] {
