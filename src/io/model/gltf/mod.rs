@@ -113,12 +113,14 @@ impl<'a> Plan<'a> {
 
     fn fill(&self, contents: &mut Contents) -> Result<(), Problem> {
         let (mut surfaces, mut skins) = (HashMap::new(), HashMap::new());
-        // Cesium turns a model from y up to z up before it adds the centre. Here the model keeps
-        // its axes, so the centre is turned the other way, and neighbouring tiles still meet.
-        let centre = self.root.extensions.rtc.as_ref().map(|rtc| {
-            let [x, y, z] = rtc.center;
-            Affine { translation: [x, z, -y], ..Affine::IDENTITY }
-        });
+        // Cesium turns a model from y up to z up before it adds the centre.
+        let columns = [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, -1.0, 0.0]];
+        let centre = self
+            .root
+            .extensions
+            .rtc
+            .as_ref()
+            .map(|rtc| Affine { columns, translation: rtc.center });
         for &(index, variant, ref copies) in &self.nodes {
             let surface = *cached(&mut surfaces, variant, || {
                 let surface = self.surface(variant, &mut skins).map_err(within("node", index))?;

@@ -139,12 +139,12 @@ fn joints_that_mirror_keep_the_front_outside() {
 }
 
 #[test]
-fn the_centre_of_a_tile_is_added_in_the_models_axes() {
+fn a_tile_is_turned_to_z_up_and_moved_to_its_centre() {
     let tile = Sample::square()
         .with("extensionsRequired", json!(["CESIUM_RTC"]))
         .with("extensions", json!({"CESIUM_RTC": {"center": [4e6, 600_000.25, 5e6]}}));
     let file = tile.scene();
-    let bounds = [[4e6, 5e6, -600_000.25], [4_000_001.5, 5_000_002.0, -600_000.25]];
+    let bounds = [[4e6, 600_000.25, 5e6], [4_000_001.5, 600_000.25, 5_000_002.0]];
     assert_eq!((file.bounds(), file.warnings()), (Some(bounds), &[][..]));
 }
 
