@@ -34,6 +34,6 @@ pub use column::{Cell, Column};
 pub use kinds::{KINDS, Kind};
 pub use points::Points;
 pub use settings::{SETTINGS, Setting, Spec};
-pub use text::{parse_numbers, parse_switch};
+pub use text::{doubt_of_single, parse_numbers, parse_switch};
 
 pub use crate::job::{Input, Scalar};

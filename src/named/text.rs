@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use crate::geometry::{Origin, double};
 use crate::world::Rebasing;
+use crate::world::part::{FURTHEST, doubt_of_f32};
 
 /// `N` numbers with commas between them, each within the range of f32.
 pub fn parse_numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
@@ -18,6 +19,11 @@ pub fn parse_switch(text: &str) -> Option<bool> {
         "0" | "false" => Some(false),
         _ => None,
     }
+}
+
+/// A warning, if `what` were float32 and the largest of them is a map coordinate.
+pub fn doubt_of_single(what: &str, largest: f64) -> Option<String> {
+    doubt_of_f32(what, largest, FURTHEST)
 }
 
 /// Takes negative numbers too, since Unity's `LayerMask` is signed and −1 is every layer.

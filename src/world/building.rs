@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::sync::Arc;
 
 use super::clusters::Cluster;
-use super::mesh::Pieces;
+use super::mesh::{Pieces, doubt_of};
 use super::part::Part;
 use super::surface::Surface;
 use super::vertices::Vertices;
@@ -57,7 +57,8 @@ impl World {
         let rounded = (0..given).map(|row| piece.zero.point(vertices.vector(row)));
         piece.mesh = piece.mesh.with_vertices(rounded)?;
         (piece.bounds, piece.core) = (cluster.bounds, cluster.core);
-        Ok(WorldMesh(Arc::new(Pieces { pieces: vec![piece], uncut: None, doubt: None })))
+        let doubt = doubt_of(&surface, &clusters, |_| piece.zero);
+        Ok(WorldMesh(Arc::new(Pieces { pieces: vec![piece], uncut: None, doubt })))
     }
 
     /// Only a world that chooses its origins cuts a mesh.

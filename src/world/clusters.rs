@@ -1,7 +1,7 @@
 //! Sorts triangles or shapes into groups that lie far apart for their size.
 
-use super::part::{BREADTHS, NEAR_ENOUGH};
-use crate::geometry::Aabb;
+use super::part::BREADTHS;
+use crate::geometry::{Aabb, FAR};
 
 /// The search for a gap cuts the longest axis into this many slabs.
 const SLABS: usize = 1 << 12;
@@ -55,7 +55,7 @@ impl Cluster {
         let breadths = sample.iter().map(Aabb::breadth).filter(|&it| it > 0.0);
         let limit = quantile(breadths, 0.5).map_or(f64::INFINITY, |it| BREADTHS * it);
         let radius = self.bounds.radius_about(self.bounds.centre());
-        radius > limit.min(NEAR_ENOUGH) && (radius as f32).is_finite()
+        radius > limit.min(FAR) && (radius as f32).is_finite()
     }
 
     /// The two sides of the gap nearest to its middle, if it is mostly gaps.

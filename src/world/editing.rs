@@ -1,4 +1,5 @@
-//! The ways to change a world. None takes longer in a larger one.
+//! The ways to change a world. None takes longer in a larger one, but for the one edit after which
+//! a world needs no origin after all.
 
 use std::sync::Arc;
 

@@ -3,7 +3,7 @@
 use super::site::Site;
 use super::{Rebasing, World};
 use crate::geometry::double::{self, Vector, narrow, widen};
-use crate::geometry::{Origin, Ray};
+use crate::geometry::{FAR, Origin, Ray};
 use crate::scene::{Facet, Hit};
 
 /// A point lies on a plane if its height is within this share of its coordinates.
@@ -86,14 +86,21 @@ impl World {
         if self.0.rebasing == Rebasing::Off { f64::INFINITY } else { site.zone() }
     }
 
+    /// The nearest site that holds the planes, if it is near enough for its f32 to stand for `point`.
+    pub(super) fn host_near(&self, point: Vector) -> Option<&Site> {
+        let distance = |it: &Site| double::max_abs(double::sub(point, it.origin.position()));
+        let hosts = self.0.hosts.iter().map(|key| &self.0.sites[key]);
+        let near = hosts.filter(|it| distance(it) <= FAR || distance(it) <= self.zone(it));
+        near.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
     fn place(&self, arrival: &Arrival, hit: &Hit) -> Option<Place<'_>> {
         let (id, state) = (hit.shape()?, &*self.0);
         let (mut primitive, mut site) = (hit.primitive, state.sites.values().next()?);
         if state.sites.len() > 1 || state.planes.contains(&id) {
             let entry = state.shapes.entry(id)?;
             if let Some([x, y, z, distance]) = entry.shape.plane() {
-                let holds = |it: &&Site| is_within(it.origin, self.zone(it), arrival.rough_point());
-                match state.hosts.iter().map(|key| &state.sites[key]).find(holds) {
+                match self.host_near(arrival.rough_point()) {
                     Some(host) => site = host,
                     None => return Facet::of_equation([x, y, z], distance).map(Place::Plane),
                 }

@@ -113,7 +113,7 @@ impl Piece {
     }
 }
 
-fn doubt_of(
+pub(super) fn doubt_of(
     surface: &Surface,
     clusters: &[Cluster],
     zero_for: impl Fn(&Cluster) -> Origin,

@@ -7,11 +7,11 @@ use crate::geometry::{Aabb, FAR, Origin};
 
 /// A shape may lie this many times its breadth from its origin. It is then placed to 2⁻⁸ of that.
 pub const BREADTHS: f64 = 65_536.0;
-/// However large it is, it joins no site that is further off, where f32 errs by half a millimetre in
-/// metres. Only a site that sprawls, as a building in millimetres does, reaches further.
-pub const NEAR_ENOUGH: f64 = 4.0 * FAR;
+/// However large it is, a shape that stands apart joins no site that is further off than [`FAR`], which
+/// is as near as a scene near zero is. It stands apart if it is more than this many breadths from the site.
+const APART: f64 = 16.0;
 /// No site reaches further than this.
-pub const FURTHEST: f64 = 16.0 * NEAR_ENOUGH;
+pub const FURTHEST: f64 = 64.0 * FAR;
 /// A first origin costs nothing, so it is taken this many times sooner than a second one.
 const FOUNDING: f64 = 64.0;
 
@@ -27,12 +27,21 @@ impl Part {
     pub fn new(bounds: Aabb, triangles: usize) -> Self {
         // What must be resolved of a fine mesh is its triangles.
         let detail = bounds.breadth() / ((triangles as f64).sqrt() / 4.0).max(1.0);
-        // What has no area cannot be hit, and what is beyond f32 is a fault to report.
-        let can_be_hit = detail > 0.0 && (bounds.radius_about([0.0; 3]) as f32).is_finite();
-        match can_be_hit {
-            true => Self { bounds, limit: BREADTHS * detail },
+        // What has no area cannot be hit, so it needs no precision.
+        let limit = if detail > 0.0 { BREADTHS * detail } else { f64::INFINITY };
+        // What is beyond f32 is a fault to report.
+        match (bounds.radius_about([0.0; 3]) as f32).is_finite() {
+            true => Self { bounds, limit },
             false => Self { bounds: Aabb::EMPTY, limit: f64::INFINITY },
         }
+    }
+
+    /// How far from it the origin may be of a site whose shapes fill `span`.
+    pub fn reach(&self, span: &Aabb) -> f64 {
+        let near = self.bounds.grown(APART * self.bounds.breadth());
+        let is_beside =
+            (0..3).all(|axis| near.min[axis] <= span.max[axis] && span.min[axis] <= near.max[axis]);
+        self.limit.min(if is_beside { FURTHEST } else { FAR })
     }
 
     pub fn is_empty(&self) -> bool {

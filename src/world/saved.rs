@@ -23,6 +23,8 @@ struct Saved {
     next_id: u32,
     /// Each one's origin, span and limit.
     sites: Vec<([f64; 3], Corners, Option<f64>)>,
+    /// The places of the sites that hold the planes.
+    hosts: Vec<usize>,
     meshes: Vec<SavedMesh>,
     shapes: Vec<SavedShape>,
 }
@@ -92,9 +94,10 @@ impl World {
         let sites = state.sites.values();
         let sites =
             sites.map(|it| (it.origin.position(), it.span.bounds.corners(), Some(it.span.limit)));
+        let hosts = state.hosts.iter().map(|key| site_places[key]).collect();
         let origin = state.rebasing.origin().map(|it| it.position());
         let saved =
-            Saved { origin, next_id: state.next_id, sites: sites.collect(), meshes, shapes };
+            Saved { origin, next_id: state.next_id, sites: sites.collect(), hosts, meshes, shapes };
         (serde_json::to_string(&saved).expect("it has no keys but names"), arrays)
     }
 
@@ -114,6 +117,8 @@ impl World {
             keys.push(state.found(Origin::new(origin)?, span)?);
             state.tidy(first.iter().copied().filter(|_| keys.len() == 1));
         }
+        state.hosts = saved.hosts.iter().filter_map(|&at| keys.get(at).copied()).collect();
+        state.sites.iter_mut().for_each(|(key, site)| site.has_planes = state.hosts.contains(key));
         for it in saved.shapes {
             let geometry = match it.mesh {
                 Some(place) => meshes.get(place).cloned().map(WorldGeometry::Mesh),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::part::{FURTHEST, NEAR_ENOUGH, Part};
+use super::part::Part;
 use super::shape::WorldShape;
 use crate::error::Result;
 use crate::geometry::double::{self, widen};
@@ -22,7 +22,8 @@ pub struct Site {
     pub scene: Scene,
     /// Whether the scene holds the world's planes too.
     pub has_planes: bool,
-    /// All that it has ever held, as one part with the least of their limits.
+    /// All that has come to it, as one part with the least of their limits. Moves within it do not
+    /// widen that, or a shape that travels would take its site along without end.
     pub span: Part,
     /// For each piece of a cut mesh, its triangles' numbers in the whole.
     numbers: BTreeMap<ShapeId, Arc<[u32]>>,
@@ -41,12 +42,10 @@ impl Site {
 
     /// Whether its origin is near enough for `part`.
     pub fn suits(&self, part: &Part) -> bool {
-        let sprawl = 4.0 * self.span.bounds.radius_about(self.origin.position());
-        let reach = part.limit.min(sprawl.clamp(NEAR_ENOUGH, FURTHEST));
         match (part.is_empty(), self.span.is_empty()) {
             (true, _) => true,
             (_, true) => part.origin() == self.origin,
-            _ => part.distance(self.origin) <= reach,
+            _ => part.distance(self.origin) <= part.reach(&self.span.bounds),
         }
     }
 
@@ -66,8 +65,10 @@ impl Site {
         index: usize,
         part: &Part,
     ) -> Result<()> {
+        let has_moved = self.scene.get(id).is_some() && !self.span.is_empty();
         self.scene.insert(id, shape.rounded(index, self.origin))?;
-        let bounds = self.span.bounds.union(&part.bounds);
+        let bounds =
+            if has_moved { self.span.bounds } else { self.span.bounds.union(&part.bounds) };
         self.span = Part { bounds, limit: self.span.limit.min(part.limit) };
         match shape.mesh().and_then(|it| it.0.pieces[index].numbers.clone()) {
             Some(numbers) => self.numbers.insert(id, numbers),
@@ -107,6 +108,11 @@ impl Site {
             0.0 => FAR,
             radius => (NEAR_RADII * radius).min(FAR).max(4.0 * radius),
         }
+    }
+
+    /// The most by which rounding in this site moves a `t`, for a ray that does not graze.
+    pub fn slack(&self) -> f64 {
+        64.0 * f64::from(f32::EPSILON) * self.local_bounds().radius_about([0.0; 3])
     }
 
     fn local_bounds(&self) -> Aabb {

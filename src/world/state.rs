@@ -124,6 +124,11 @@ impl State {
         let lone = self.sites.keys().copied().next().filter(|_| self.sites.len() == 1);
         self.put(id, shape, &old)?;
         self.tidy(old.into_iter().chain(lone));
+        self.return_to_zero()
+    }
+
+    /// Gives up the origin of a lone site that has grown to surround zero. Every shape is rounded anew.
+    fn return_to_zero(&mut self) -> Result<()> {
         // A flattened mesh would need its copy built again.
         if let Some((&key, site)) = self.sites.first_key_value()
             && self.sites.len() == 1

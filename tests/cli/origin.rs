@@ -86,8 +86,8 @@ fn only_an_automatic_origin_far_from_zero_is_noted() {
         );
     }
 
-    let site = HATCH.replace("431250.", "1250.").replace("5412780.", "2780.");
-    let folder = hatch().with("hatch.obj", site).with("rays.csv", "1250.4,2780.85,215,0,0,-1");
+    let site = HATCH.replace("431250.", "125.").replace("5412780.", "178.").replace("212.", "12.");
+    let folder = hatch().with("hatch.obj", site).with("rays.csv", "125.4,178.85,15,0,0,-1");
     let run = |flag| folder.run(&format!("{AT_HATCH} --backend cpu {flag}")).ends(0, &[]);
     let (auto, none) = (run(""), run("--origin none"));
     assert_eq!(auto.columns("hit"), [["1"]]);

@@ -244,13 +244,18 @@ fn ids_are_stable_and_a_refused_edit_changes_nothing() {
 #[test]
 fn a_saved_world_gives_the_same_bits() {
     let mut world = villages();
-    world.remove(ShapeId::new(11)).unwrap();
+    world.add(WorldGeometry::Plane([0.1, 0.0, 1.0, 5e6])).unwrap();
+    let sites = Vec::from_iter((1..12).map(|it| [-3e4 * f64::from(it), 0.0, 0.0]));
+    for &place in &sites {
+        add_box(&mut world, 1.0, place);
+    }
+    world.remove(ShapeId::new(23)).unwrap();
     let (json, arrays) = world.save();
     let restored = World::restore(&json, &arrays).unwrap();
-    let rays = WorldRays::new(over_each_place(&grid(1.0)), DOWN).unwrap();
+    let rays = WorldRays::new([over_each_place(&grid(1.0)), sites].concat(), DOWN).unwrap();
     let [a, b] = [&world, &restored]
         .map(|it| it.cast(&CASTERS[0].0, ask::All::new(), rays.clone()).unwrap());
-    assert_eq!((a.hits(), restored.next_id()), (b.hits(), ShapeId::new(12)));
+    assert_eq!((a.hits(), restored.next_id()), (b.hits(), ShapeId::new(24)));
     assert_refused(World::restore(&json, &arrays[..1]), "world", "state");
 }
 
@@ -289,4 +294,124 @@ fn a_setting_is_refused_by_name() {
     assert_refused(Spec::new("any").unwrap().set("max_hits", "2"), "query", "max_hits");
     assert_refused(Spec::new("any").unwrap().set("mask", "all"), "query", "mask");
     assert_refused(Spec::new("inside").unwrap().set("t_max", "2"), "query", "t_max");
+}
+
+fn add_box(world: &mut World, size: f32, place: [f64; 3]) -> ShapeId {
+    world.add(WorldShape::new(Collider::Box { size: [size; 3] }, Placement::at(place))).unwrap()
+}
+
+/// Unit vectors that head down in many directions.
+fn downwards() -> Vec<[f64; 3]> {
+    let unit = |[x, y, z]: [f64; 3]| [x, y, z].map(|it| it / (x * x + y * y + z * z).sqrt());
+    grid(-1.0).into_iter().map(unit).collect()
+}
+
+fn scaled(vectors: &[[f64; 3]], by: f64) -> Vec<[f64; 3]> {
+    vectors.iter().map(|it| it.map(|x| x * by)).collect()
+}
+
+#[test]
+fn a_wall_is_told_from_a_sensor_however_its_shape_came_to_be_there() {
+    let assert_precise = |world: &World, x: f64| {
+        let ray = WorldRays::new([[x + 5.002, 0.0, 0.0]], [[-1.0, 0.0, 0.0]]).unwrap();
+        let t = world.cast(&CASTERS[0].0, ask::Nearest::new(), ray).unwrap().hits()[0].t();
+        assert!((t - 0.002).abs() < 3e-4, "{t} at {x}");
+    };
+    let (mut chain, mut traveller) = (World::new(), World::new());
+    for x in [0.0, 3000.1, 10_000.2, 35_000.3, 120_000.4] {
+        add_box(&mut chain, 10.0, [x, 0.0, 0.0]);
+        assert_precise(&chain, x);
+    }
+    let id = add_box(&mut traveller, 10.0, [0.0; 3]);
+    (0..=2500).for_each(|step| {
+        traveller
+            .set_placement(id, Placement::at([f64::from(step) * 100.0 + 0.123, 0.0, 0.0]))
+            .unwrap()
+    });
+    assert_precise(&traveller, 250_000.123);
+}
+
+#[test]
+fn a_face_with_no_area_far_away_does_not_coarsen_a_site() {
+    let mut world = World::new();
+    add_box(&mut world, 0.05, MAP);
+    add_mesh(
+        &mut world,
+        vec![[0.0; 3], [1.0, 0.0, 0.0], [2.0, 0.0, 0.0]],
+        &[[0, 1, 2]],
+        Placement::IDENTITY,
+    );
+    let top = plus(MAP, [0.02, -0.02, 0.025]);
+    let starts = Vec::from_iter(scaled(&downwards(), -7e5).into_iter().map(|it| plus(top, it)));
+    let hits = world
+        .cast(&CASTERS[0].0, ask::Nearest::new(), WorldRays::new(starts, downwards()).unwrap())
+        .unwrap();
+    (0..169).for_each(|row| assert_close(hits.point(row).unwrap(), top, 2e-5));
+}
+
+#[test]
+fn a_decal_stays_on_top_of_its_plane_from_any_distance() {
+    let (mut world, caster) = (World::new(), &CASTERS[0].0);
+    world.add(WorldGeometry::Plane([0.0, 0.0, 1.0, 0.0])).unwrap();
+    let mut decal = WorldShape::new(Rect::new([1.0, 1.0]), Placement::IDENTITY);
+    decal.order = 1;
+    let decal = world.add(decal).unwrap();
+    for distance in [1.0, 300.0, 7e5] {
+        let rays = WorldRays::new(scaled(&downwards(), -distance), downwards()).unwrap();
+        let first = world.cast(caster, ask::Nearest::new(), rays.clone()).unwrap();
+        assert!(first.hits().iter().all(|hit| hit.shape() == Some(decal)));
+        let all = world.cast(caster, ask::All::new(), rays).unwrap();
+        assert!(
+            all.lists()
+                .unwrap()
+                .iter()
+                .all(|hits| hits.len() == 2 && hits[0].shape() == Some(decal))
+        );
+    }
+}
+
+#[test]
+fn a_point_on_a_plane_is_on_it_for_rays_from_any_site() {
+    let (mut world, caster) = (World::new(), &CASTERS[0].0);
+    world.add(WorldGeometry::Plane([0.6, 0.0, 0.8, -1.3])).unwrap();
+    add_box(&mut world, 1.0, [0.0, 0.0, -2.0]);
+    add_box(&mut world, 1.0, MAP);
+    let starts = scaled(&downwards(), -2000.0);
+    let hits = world
+        .cast(caster, ask::Nearest::new(), WorldRays::new(&starts, downwards()).unwrap())
+        .unwrap();
+    let points = Vec::from_iter((0..169).map(|row| hits.point(row).unwrap()));
+    let sensors = Vec::from_iter(
+        (600..900).map(f64::from).map(|x| [x, 0.0, (1.3 - 0.6 * x) / 0.8].map(|it| it as f32)),
+    );
+    for rays in [
+        WorldRays::segments(&starts, &points),
+        WorldRays::new(&sensors, [[0.6, 0.0, 0.8]]),
+        WorldRays::new(&sensors, DOWN),
+    ] {
+        assert!(!world.cast(caster, ask::Any::new(), rays.unwrap()).unwrap().contains(&true));
+    }
+}
+
+#[test]
+fn a_list_that_is_cut_takes_room_only_for_what_it_keeps() {
+    let mut world = World::new();
+    (0..50).for_each(|depth| {
+        drop(world.add(WorldGeometry::Plane([0.0, 0.0, 1.0, f64::from(50 - depth)])))
+    });
+    let rays = WorldRays::new(vec![[5e4, 0.0, 5.0]; 10], DOWN).unwrap();
+    let query = Query::new().with_max_total_hits(20);
+    let hits = world.cast(&CASTERS[0].0, ask::All(query.with_max_hits(2)), rays.clone()).unwrap();
+    let lists = hits.lists().unwrap();
+    assert!(lists.is_truncated(9) && lists[9].iter().map(Hit::t).eq([6.0, 7.0]));
+    let refusal = world.cast(&CASTERS[0].0, ask::All(query.with_max_hits(3)), rays);
+    assert!(matches!(refusal, Err(Error::TooManyHits { .. })));
+}
+
+#[test]
+fn a_ray_from_beyond_f64s_steps_still_meets_both_walls() {
+    let mut world = World::new();
+    add_box(&mut world, 1.0, [0.0; 3]);
+    let ray = WorldRays::new([[1e16, 0.0, 0.0]], [[-1.0, 0.0, 0.0]]).unwrap();
+    assert_eq!(world.cast(&CASTERS[0].0, ask::Count::new(), ray).unwrap()[0], 2);
 }

@@ -30,7 +30,11 @@ impl<T> OrRaise<T> for planecast::Result<T> {
                     "normal" | "distance" => "plane",
                     same => same,
                 };
-                PyValueError::new_err(format!("`{argument}` {problem}"))
+                // NumPy's matrices are written by rows.
+                invalid(
+                    argument,
+                    problem.replace("column-major", "with its translation in the last column"),
+                )
             }
             Error::TooManyHits { .. } => no_memory("the hits"),
             Error::TooLarge { .. } | Error::OutOfMemory { .. } => {
@@ -55,6 +59,11 @@ impl<T> OrRaise<T> for Result<T, io::Error> {
 
 pub fn invalid(argument: &str, problem: impl std::fmt::Display) -> PyErr {
     PyValueError::new_err(format!("`{argument}` {problem}"))
+}
+
+#[pyfunction]
+pub fn doubt_of_single(what: &str, largest: f64) -> Option<String> {
+    planecast::named::doubt_of_single(what, largest)
 }
 
 pub fn no_memory(what: &str) -> PyErr {

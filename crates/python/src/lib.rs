@@ -29,7 +29,7 @@ mod _core {
     use crate::{
         camera::Camera,
         cast::Cast,
-        errors::{VerificationError, redone},
+        errors::{VerificationError, doubt_of_single, redone},
         lists::Lists,
         process::{abandon_pools, adapters},
         scene::{BuiltMesh, Scene},

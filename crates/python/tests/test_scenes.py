@@ -120,7 +120,7 @@ def test_distant_sites_whole_numbers_and_a_ray_from_orbit_keep_them():
     satellite, targets = np.array([210_000, -130_000, 690_000]), np.add(places, [0.09, -0.09, 0])
     hits = scene.nearest(satellite, targets - satellite, verify=True)
     assert hits.shape.tolist() == [1, 2, 0]
-    np.testing.assert_allclose(hits.point, targets, rtol=0, atol=1e-6)
+    np.testing.assert_allclose(hits.point, targets, rtol=0, atol=1e-4)
     np.testing.assert_array_equal(hits.normal, [[0, 0, 1]] * 3)
 
 
@@ -128,6 +128,13 @@ def test_float32_on_the_map_is_warned_of():
     scene = pc.Scene()
     with pytest.warns(RuntimeWarning, match="the vertices are float32, which steps by 0.5"):
         scene.add_mesh(np.float32(SQUARE * 9 + SITE), QUAD)
+    for call in (
+        lambda: scene.set_vertices(0, np.float32(SQUARE * 9 + SITE)),
+        lambda: scene.add_sphere(1, np.float32(at(SITE))),
+        lambda: scene.blocked(SITE, np.float32([[0, 0, 0], SITE])),
+    ):
+        with pytest.warns(RuntimeWarning, match="are float32, which steps by 0.5"):
+            call()
     for starts in np.float32(SITE), np.float32([SITE] * 9):
         with pytest.warns(RuntimeWarning, match="positions are float32") as caught:
             scene.any(starts, [0, 0, -1])

@@ -1,7 +1,7 @@
 //! Merges hits, and keeps what is needed to say where each lies.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::OnceLock;
 
@@ -13,7 +13,7 @@ use crate::blocks::for_each_block;
 use crate::error::Result;
 use crate::geometry::{Origin, Rays};
 use crate::job::{All, Answers, Nearest};
-use crate::scene::{Hit, HitLists, Scene, Sort};
+use crate::scene::{Hit, HitLists, Query, Scene, Sort};
 use crate::verify::{Reference, Report};
 use crate::world::World;
 use crate::world::locate::{Arrival, in_world};
@@ -177,11 +177,50 @@ fn found(hit: &Hit, slide: f64) -> Found {
     (t, Hit { t: (t as f32).min(f32::MAX), ..*hit })
 }
 
-/// `exact` is 0 for a hit at home.
+/// The first number is 0 for a hit at home.
+fn t_of(&(t, hit): &Found) -> f64 {
+    if t == 0.0 { hit.t.into() } else { t }
+}
+
 fn compare(sort: Sort, a: &Found, b: &Found) -> Ordering {
-    let t = |&(exact, hit): &Found| if exact == 0.0 { f64::from(hit.t) } else { exact };
     let by_order = if sort == Sort::Draw { b.1.order.cmp(&a.1.order) } else { Ordering::Equal };
-    by_order.then(t(a).total_cmp(&t(b))).then_with(|| sort.compare(&a.1, &b.1))
+    by_order.then(t_of(a).total_cmp(&t_of(b))).then_with(|| sort.compare(&a.1, &b.1))
+}
+
+impl World {
+    /// Whether `a` comes first by its order alone. A shape may lie in a plane and be met in another leg,
+    /// so that their `t`s differ by rounding.
+    fn wins_a_tie(&self, a: &Found, b: &Found) -> bool {
+        let slack = || {
+            let [of_a, of_b] = [a, b].map(|it| self.0.shapes.entry(it.1.shape()?)?.sites.first());
+            let at_home =
+                [a, b].map(|it| if it.0 == 0.0 { 8.0 * f32::EPSILON * it.1.t } else { 0.0 });
+            Some(self.0.sites[of_a.xor(of_b)?].slack() + f64::from(at_home[0] + at_home[1]))
+        };
+        a.1.order > b.1.order
+            && (a.0 != 0.0 || b.0 != 0.0)
+            && slack().is_some_and(|slack| (t_of(a) - t_of(b)).abs() <= slack)
+    }
+
+    fn comes_first(&self, sort: Sort, a: &Found, b: &Found) -> bool {
+        self.wins_a_tie(a, b) || (compare(sort, a, b).is_lt() && !self.wins_a_tie(b, a))
+    }
+
+    /// Makes one ray's hits from several legs its list. Returns whether `max_hits` cut that.
+    fn join(&self, list: &mut Vec<Found>, query: &Query) -> bool {
+        list.sort_by(|a, b| compare(query.sort(), a, b));
+        for mut at in 1..list.len() {
+            while at > 0 && self.wins_a_tie(&list[at], &list[at - 1]) {
+                list.swap(at, at - 1);
+                at -= 1;
+            }
+        }
+        if query.per_shape() {
+            let mut seen = HashSet::new();
+            list.retain(|(_, hit)| seen.insert(hit.shape));
+        }
+        list.drain(query.kept(list.len())..).next().is_some()
+    }
 }
 
 impl WorldQuestion for Nearest {
@@ -207,7 +246,11 @@ impl WorldQuestion for Nearest {
                     }
                     let new = found(hit, slide);
                     if !hits[ray].is_hit()
-                        || compare(trip.query.sort(), &new, &(exact_t[ray], hits[ray])).is_lt()
+                        || trip.world.comes_first(
+                            trip.query.sort(),
+                            &new,
+                            &(exact_t[ray], hits[ray]),
+                        )
                     {
                         (exact_t[ray], hits[ray]) = new;
                     }
@@ -245,42 +288,36 @@ impl WorldQuestion for All {
             lists = trip.cast::<Self>(leg).await?;
             leg.renumber(lists.hits_mut());
         }
-        let (mut others, mut cut) = (Vec::new(), HashSet::new());
+        // Each list is cut as it grows, so they never hold much more than the result will.
+        let (mut others, mut total) = (HashMap::<usize, (Vec<Found>, bool)>::new(), 0);
         for chunk in trip.chunks(home.as_ref()) {
             for visit in trip.world.visits(&trip.rays, chunk, home.as_ref()) {
                 let leg = trip.leg(&visit);
                 let mut own = trip.cast::<Self>(&leg).await?;
                 leg.renumber(own.hits_mut());
-                for (at, &(ray, slide)) in leg.picks.iter().enumerate() {
-                    others.extend(own[at].iter().map(|hit| (ray, found(hit, slide))));
-                    cut.extend(own.is_truncated(at).then_some(ray));
+                for (at, &(ray, slide)) in
+                    leg.picks.iter().enumerate().filter(|it| !own[it.0].is_empty())
+                {
+                    let (list, is_cut) = others.entry(ray).or_default();
+                    total -= list.len();
+                    list.extend(own[at].iter().map(|hit| found(hit, slide)));
+                    *is_cut |= own.is_truncated(at);
+                    *is_cut |= query.kept(list.len()) < list.len() && trip.world.join(list, &query);
+                    total += list.len();
                 }
-                // With `max_hits`, more may be found than are kept.
-                if query.max_hits().is_none() {
-                    query.check_total_hits(lists.hits().len() + others.len())?;
-                }
+                query.check_total_hits(total)?;
             }
         }
         let mut exact_t = Vec::new();
         if home.is_none() || !others.is_empty() {
-            others.sort_by_key(|&(ray, _)| ray);
-            let (mut merged, mut list, mut others) =
-                (HitLists::allocate(len)?, Vec::new(), &others[..]);
+            let mut merged = HitLists::allocate(len)?;
             for ray in 0..len {
-                let own = others.split_off(..others.iter().take_while(|it| it.0 == ray).count());
-                list.clear();
+                let (mut list, is_cut) = others.remove(&ray).unwrap_or_default();
                 list.extend(lists.get(ray).into_iter().flatten().map(|&hit| (0.0, hit)));
-                list.extend(own.into_iter().flatten().map(|&(_, found)| found));
-                list.sort_by(|a, b| compare(query.sort(), a, b));
-                if query.per_shape() {
-                    let mut seen = HashSet::new();
-                    list.retain(|(_, hit)| seen.insert(hit.shape));
-                }
-                let kept = &list[..query.kept(list.len())];
                 let is_cut =
-                    kept.len() < list.len() || lists.is_truncated(ray) || cut.contains(&ray);
-                merged.push(&Vec::from_iter(kept.iter().map(|it| it.1)), is_cut);
-                exact_t.extend(kept.iter().map(|it| it.0));
+                    trip.world.join(&mut list, &query) || is_cut || lists.is_truncated(ray);
+                merged.push(&Vec::from_iter(list.iter().map(|it| it.1)), is_cut);
+                exact_t.extend(list.iter().map(|it| it.0));
             }
             query.check_total_hits(exact_t.len())?;
             lists = merged;

@@ -8,6 +8,7 @@ use super::rays::{Line, Source, WorldRays};
 use super::rounded::{Rounded, TASK};
 use crate::blocks::map_blocks;
 use crate::geometry::double::{self, Vector, narrow};
+use crate::geometry::rounding::ROUNDING;
 use crate::geometry::{Aabb, Origin, OwnedRays, Plane, Ray, RayFilter};
 use crate::scene::{Facet, Geometry, Query, Scene, ShapeId};
 use crate::world::World;
@@ -154,7 +155,16 @@ impl World {
                 let level = Geometry::Plane(Plane::from_raw([0.0, 0.0, 1.0], 0.0));
                 scene.insert(id, shape.like(level)).expect("the world has taken such a shape");
                 let facet = shape.plane().and_then(|[x, y, z, d]| Facet::of_equation([x, y, z], d));
-                (None, scene, kept(&visit.rays, |ray| over_plane(&rays.line(ray), &facet?)))
+                // Such a point was rounded to f32, by the caller or as a hit's point is.
+                let rounded_from = |point| match rays.is_single() {
+                    true => Some(rays.zero),
+                    false => self.host_near(point).map(|it| it.origin.position()),
+                };
+                (
+                    None,
+                    scene,
+                    kept(&visit.rays, |ray| over_plane(&rays.line(ray), &facet?, rounded_from)),
+                )
             }
         };
         let pairs = stretches.iter().map(|(_, it)| [it.start, it.towards]);
@@ -218,7 +228,9 @@ fn share_out<'w>(
 fn in_site(line: &Line, origin: Origin, zone: f64, bounds: &Aabb) -> Stretch {
     let is_near = |point| is_within(origin, zone, point);
     let span = (!is_near(line.start)).then(|| bounds.span(line.start, line.direction)).flatten();
-    let (slide, start) = span.map_or((0.0, line.start), |[entry, _]| (entry, line.at(entry)));
+    // From far enough away, f64's own rounding could carry it past the bounds.
+    let slide = span.map_or(0.0, |[entry, _]| entry * (1.0 - 4.0 * f64::EPSILON));
+    let start = if span.is_some() { line.at(slide) } else { line.start };
     let end = line.end.map(|end| match span {
         Some([_, exit]) if exit < line.t_max => line.at(exit),
         _ => end,
@@ -231,10 +243,18 @@ fn in_site(line: &Line, origin: Origin, zone: f64, bounds: &Aabb) -> Stretch {
 }
 
 /// A ray as the plane z = 0 meets it, if it heads for a plane: only its height and its climb matter.
-fn over_plane(line: &Line, facet: &Facet) -> Option<Stretch> {
+fn over_plane(
+    line: &Line,
+    facet: &Facet,
+    rounded_from: impl Fn(Vector) -> Option<Vector>,
+) -> Option<Stretch> {
     let height_of = |point: Vector| {
         let noise = ON_PLANE * (double::max_abs(point) + double::max_abs(facet.anchor));
-        Some(facet.height(point)).filter(|it| it.abs() > noise).unwrap_or(0.0)
+        let sizes = |origin| double::sub(point, origin).map(f64::abs);
+        let rounding =
+            |origin| f64::from(ROUNDING) * double::dot(facet.normal.map(f64::abs), sizes(origin));
+        let tolerance = noise + rounded_from(point).map_or(0.0, rounding);
+        Some(facet.height(point)).filter(|it| it.abs() > tolerance).unwrap_or(0.0)
     };
     let (height, climb) = (height_of(line.start), double::dot(facet.normal, line.direction));
     let along = double::length(double::cross(facet.normal, line.direction));

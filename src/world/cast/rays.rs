@@ -292,8 +292,20 @@ impl<'a> WorldRays<'a> {
 
     /// A warning, if they are float32 and start so far beyond `limit` that they have lost digits.
     pub(super) fn doubt(&self, limit: f64) -> Option<String> {
-        let start = self.is_single().then(|| self.first_start())??;
-        doubt_of_f32("the rays' positions", double::max_abs(double::sub(start, self.zero)), limit)
+        let (has_starts, has_ends) = match &*self.source {
+            Source::Segments([starts, ends]) => (starts.is_single(), ends.is_single()),
+            _ => (self.is_single(), false),
+        };
+        let len = if has_starts || has_ends { self.len() } else { 0 };
+        let sample = (0..len).step_by(len / 64 + 1).map(|ray| self.line(ray));
+        let points =
+            sample.flat_map(|it| [has_starts.then_some(it.start), it.end.filter(|_| has_ends)]);
+        let sizes = points.flatten().map(|it| double::max_abs(double::sub(it, self.zero)));
+        doubt_of_f32(
+            "the rays' positions",
+            sizes.filter(|it| it.is_finite()).fold(0.0, f64::max),
+            limit,
+        )
     }
 
     /// Whether they are a fan.

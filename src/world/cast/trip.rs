@@ -247,6 +247,6 @@ impl World {
     /// which the world has kept.
     pub fn doubt(&self, rays: &WorldRays<'_>) -> Option<String> {
         let limit = || self.0.sites.values().map(|it| it.span.limit).fold(FURTHEST, f64::min);
-        (rays.is_single() && self.is_rebased()).then(|| rays.doubt(limit()))?
+        self.is_rebased().then(|| rays.doubt(limit()))?
     }
 }

@@ -1,12 +1,15 @@
 """Checks of what users pass. Each error names the argument."""
 
 import operator
+import warnings
 from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any, Literal, SupportsIndex, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from . import _core
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -55,6 +58,10 @@ def exactly(name: str, value: object, *shape: int) -> NDArray[np.float64]:
     if array.shape != shape:
         wanted = f"shape {shape}" if shape else "one number"
         raise ValueError(f"`{name}` has shape {array.shape}; use {wanted}")
+    if shape and array.dtype.char == "f":
+        largest = float(np.abs(array).max(initial=0, where=np.isfinite(array)))
+        if doubt := _core.doubt_of_single(f"the numbers of `{name}`", largest):
+            warnings.warn(doubt, RuntimeWarning, stacklevel=4)
     return array.astype(np.float64)
 
 

@@ -71,7 +71,10 @@ class Camera:
         forward = finite("target", target, 3) - position
         right = np.cross(forward, finite("up", up, 3))
         if not right.any():
-            raise ValueError("`up` must point across the line from `eye` to a different `target`")
+            raise ValueError(
+                "`up` must point across the line from `eye` to a different `target`; "
+                "to look straight down, pass `up=[0, 1, 0]`"
+            )
         near = 1e-8 * float(np.linalg.norm(forward)) if near is None else near
         axes = np.array([right, np.cross(forward, right), forward])
         view = np.eye(4)

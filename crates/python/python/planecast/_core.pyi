@@ -19,6 +19,7 @@ __all__ = [
     "VerificationError",
     "abandon_pools",
     "adapters",
+    "doubt_of_single",
     "redone",
 ]
 
@@ -28,6 +29,7 @@ class VerificationError(RuntimeError):
     """With `verify=True`, a ray's answer lay outside its error bound."""
 
 def abandon_pools() -> None: ...
+def doubt_of_single(what: str, largest: float) -> str | None: ...
 def redone() -> int: ...
 def adapters() -> list[str]:
     """Describes each GPU that casts could run on, best first."""

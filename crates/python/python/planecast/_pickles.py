@@ -39,6 +39,7 @@ def _world_of_1(state: State) -> tuple[str, list[bytes]]:
         "origin": old["origin"] if old["is_origin_given"] else None,
         "next_id": old["next_id"],
         "sites": [[old["origin"], [old["origin"]] * 2, None]],
+        "hosts": [0],
         "meshes": [{"pieces": [piece]} for piece in pieces],
         "shapes": shapes,
     }

@@ -196,9 +196,11 @@ fn story(ask: &Ask, answers: &Answers<'_>) -> HeaderMap {
         run.report().map(|it| it.wrong().into()),
         lists.map(|lists| (0..lists.len()).filter(|&ray| lists.is_truncated(ray)).count().into()),
         origin.and_then(|[x, y, z]| format!("{x},{y},{z}").try_into().ok()),
-        answers
-            .doubt()
-            .and_then(|it| format!("{it}, and send JSON or give `origin`").try_into().ok()),
+        answers.doubt().and_then(|it| {
+            format!("{it}, and send JSON, or measure them from an `origin` near them")
+                .try_into()
+                .ok()
+        }),
         ask.version().map(|it| it.number.into()),
     ];
     HEADERS.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?))).collect()

@@ -48,11 +48,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         .transpose()?;
     let world = world.as_ref();
     let origin = world.map_or(rebasing.origin().unwrap_or_default(), World::origin);
-    if rebasing == Rebasing::Auto && origin != Origin::ZERO {
-        let origin = spell(origin.position());
-        console::tell(format!(
-            "note: the scene is far from zero, so it is cast around the origin {origin}"
-        ));
+    if let Some(world) = world.filter(|it| rebasing == Rebasing::Auto && it.is_rebased()) {
+        let around = match world.sites().len() {
+            1 => format!("it is cast around the origin {}", spell(origin.position())),
+            sites => format!("each of its {sites} sites is cast around an origin of its own"),
+        };
+        console::tell(format!("note: the scene is far from zero, so {around}"));
     }
     let camera = match &args.camera {
         Some(path) => Reader::new().world_camera(input::open(path)?)?,
