@@ -24,6 +24,7 @@ pub fn sub(a: Vector, b: Vector) -> Vector {
     from_fn(|i| a[i] - b[i])
 }
 
+#[inline]
 pub fn scale(v: Vector, factor: f64) -> Vector {
     v.map(|value| value * factor)
 }

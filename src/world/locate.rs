@@ -74,6 +74,7 @@ impl World {
     }
 
     /// As [`Scene::normal_at`](crate::Scene::normal_at).
+    #[inline]
     pub fn normal_at(&self, arrival: &Arrival, hit: &Hit) -> Option<[f32; 3]> {
         match self.place(arrival, hit)? {
             Place::Site(site, ray, hit) => site.scene.normal_at(&ray, &hit),
@@ -94,6 +95,7 @@ impl World {
         near.min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
+    #[inline]
     fn place(&self, arrival: &Arrival, hit: &Hit) -> Option<Place<'_>> {
         let (id, state) = (hit.shape()?, &*self.0);
         let (mut primitive, mut site) = (hit.primitive, state.sites.values().next()?);

@@ -18,6 +18,37 @@ pub trait Vectors: Send + Sync {
     fn as_single(&self) -> Option<&[[f32; 3]]> {
         None
     }
+
+    /// The rows, if they are float64 and packed.
+    fn as_double(&self) -> Option<&[[f64; 3]]> {
+        None
+    }
+}
+
+/// Reads many rows. Packed ones take no call each.
+#[derive(Clone, Copy)]
+pub(super) enum Reading<'a> {
+    Single(&'a [[f32; 3]]),
+    Double(&'a [[f64; 3]]),
+    Other(&'a dyn Vectors),
+}
+
+impl<'a> Reading<'a> {
+    pub fn of(rows: &'a dyn Vectors) -> Self {
+        rows.as_single()
+            .map(Self::Single)
+            .or(rows.as_double().map(Self::Double))
+            .unwrap_or(Self::Other(rows))
+    }
+
+    #[inline(always)]
+    pub fn vector(&self, row: usize) -> [f64; 3] {
+        match self {
+            Self::Single(rows) => rows[row].map(f64::from),
+            Self::Double(rows) => rows[row],
+            Self::Other(rows) => rows.vector(row),
+        }
+    }
 }
 
 macro_rules! packed {
@@ -37,6 +68,10 @@ macro_rules! packed {
 
             fn as_single(&self) -> Option<&[[f32; 3]]> {
                 self.is_single().then(|| bytemuck::cast_slice(&self[..]))
+            }
+
+            fn as_double(&self) -> Option<&[[f64; 3]]> {
+                (TypeId::of::<T>() == TypeId::of::<f64>()).then(|| bytemuck::cast_slice(&self[..]))
             }
         }
     )+};

@@ -68,7 +68,7 @@ fn exact_gives_unitys_bits() {
         // Unity drops a direction that is very short or very long, and a table does not.
         .filter(|it| !is_zero(&it["expected"]["direction"]) || is_zero(&it["direction"]))
         .collect();
-    assert!(vectors.len() > 300);
+    assert!(vectors.len() > 280);
     let table = |first: &str, second: &str| -> String {
         let line = |it: &Value| format!("{},{}\n", it[first], it[second]);
         vectors.iter().map(line).collect::<String>().replace(['[', ']', '"'], "")

@@ -32,6 +32,7 @@ impl Heading {
         Self(bytes)
     }
 
+    #[inline]
     pub fn direction(self) -> [f32; 3] {
         let bits = self.0.iter().rev().fold(0, |bits, &byte| bits << 8 | i64::from(byte));
         let slope = |place: u32| {

@@ -6,9 +6,10 @@ use numpy::IntoPyArray;
 use planecast::WorldHits;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use rayon::prelude::*;
 
 use crate::errors::no_memory;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, stays_here};
 
 #[pyclass(module = "planecast._core")]
 pub struct Lists {
@@ -25,19 +26,29 @@ impl Lists {
         let rough = grow(&mut self.rough, len * snapshot.rough_words())?;
         let normals = self.normals.as_mut().map(|all| grow(all, len)).transpose()?;
         snapshot.finish(hits, rough, normals.unwrap_or_default());
-        let words = bytemuck::cast_slice(hits.hits());
-        self.records.try_reserve_exact(words.len()).map_err(|_| no_memory("the hits"))?;
-        self.records.extend_from_slice(words);
+        let words: &[u32] = bytemuck::cast_slice(hits.hits());
+        reserve(&mut self.records, words.len())?;
+        match stays_here(len) {
+            true => self.records.extend(words),
+            false => self.records.par_extend(words),
+        }
         self.room = self.room.saturating_sub(len);
         Ok(())
     }
 }
 
-/// Adds `len` items, and returns those.
-fn grow<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> PyResult<&mut [T]> {
+fn reserve<T>(items: &mut Vec<T>, len: usize) -> PyResult<()> {
+    items.try_reserve_exact(len).map_err(|_| no_memory("the hits"))
+}
+
+/// Adds `len` items, and returns those. Threads share the first touch of the new pages.
+fn grow<T: Clone + Default + Send>(items: &mut Vec<T>, len: usize) -> PyResult<&mut [T]> {
     let first = items.len();
-    items.try_reserve_exact(len).map_err(|_| no_memory("the hits"))?;
-    items.resize(first + len, T::default());
+    reserve(items, len)?;
+    match stays_here(len) {
+        true => items.resize(first + len, T::default()),
+        false => items.par_extend(rayon::iter::repeat_n(T::default(), len)),
+    }
     Ok(&mut items[first..])
 }
 

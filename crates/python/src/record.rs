@@ -40,6 +40,7 @@ impl Record {
     }
 
     /// The end of its ray from the hit's `rough` point on, and the hit as that meets it.
+    #[inline]
     pub fn arrival(self, rough: [f64; 3]) -> Option<(Arrival, Hit)> {
         let hit =
             || Hit::new(ShapeId::new(self.shape), self.primitive, 0.0, self.uv, self.front != 0);

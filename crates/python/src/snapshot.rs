@@ -6,7 +6,7 @@
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 use numpy::{Element, PyReadonlyArray2, PyReadwriteArray2};
 use planecast::named::Points;
-use planecast::{Arrival, Hit, Origin, World, WorldHits};
+use planecast::{Arrival, Arrivals, Hit, Origin, World, WorldHits};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
@@ -43,26 +43,11 @@ impl Snapshot {
         let (hits, arrivals) = hits.split();
         let normal = |row: usize| self.world.normal_at(&arrivals.get(row, &hits[row]), &hits[row]);
         fill(normals, |row| hits[row].is_hit().then(|| normal(row)).flatten().unwrap_or_default());
-        let width = self.rough_words();
-        let task = |(task, (hits, rough)): (usize, (&mut [Hit], &mut [u32]))| {
-            for ((row, hit), place) in (task * TASK..).zip(hits).zip(rough.chunks_exact_mut(width))
-            {
-                let arrival = arrivals.get(row, hit);
-                match self.origin {
-                    Some(origin) => place
-                        .copy_from_slice(&cast::<_, [u32; 3]>(origin.point(arrival.rough_point()))),
-                    None => place.copy_from_slice(&cast::<_, [u32; 6]>(arrival.rough_point())),
-                }
-                *hit = cast(Record::new(arrival.direction, hit));
+        match self.origin {
+            Some(origin) => {
+                to_records(hits, arrivals, rough, |it| cast::<_, [u32; 3]>(origin.point(it)))
             }
-        };
-        match stays_here(hits.len()) {
-            true => task((0, (hits, rough))),
-            false => hits
-                .par_chunks_mut(TASK)
-                .zip(rough.par_chunks_mut(TASK * width))
-                .enumerate()
-                .for_each(task),
+            None => to_records(hits, arrivals, rough, cast::<_, [u32; 6]>),
         }
     }
 
@@ -94,8 +79,30 @@ impl Snapshot {
 /// Records, and their rough points.
 type Unsettled<'py> = (PyReadonlyArray2<'py, u32>, PyReadonlyArray2<'py, u32>);
 
+fn to_records<const WORDS: usize>(
+    hits: &mut [Hit],
+    arrivals: Arrivals<'_>,
+    rough: &mut [u32],
+    pack: impl Fn([f64; 3]) -> [u32; WORDS] + Sync,
+) {
+    let task = |(task, (hits, rough)): (usize, (&mut [Hit], &mut [[u32; WORDS]]))| {
+        for ((row, hit), place) in (task * TASK..).zip(hits).zip(rough) {
+            let arrival = arrivals.get(row, hit);
+            (*place, *hit) =
+                (pack(arrival.rough_point()), cast(Record::new(arrival.direction, hit)));
+        }
+    };
+    let rough = rough.as_chunks_mut().0;
+    match stays_here(hits.len()) {
+        true => task((0, (hits, rough))),
+        false => {
+            hits.par_chunks_mut(TASK).zip(rough.par_chunks_mut(TASK)).enumerate().for_each(task)
+        }
+    }
+}
+
 /// A few rays may have many hits, and are cast on no pool.
-fn stays_here(rows: usize) -> bool {
+pub fn stays_here(rows: usize) -> bool {
     rows <= TASK || rayon::current_thread_index().is_none()
 }
 

@@ -81,4 +81,8 @@ impl Vectors for Rows<'_> {
     fn as_single(&self) -> Option<&[[f32; 3]]> {
         if let Self::Single(view) = self { view.1 } else { None }
     }
+
+    fn as_double(&self) -> Option<&[[f64; 3]]> {
+        if let Self::Double(view) = self { view.1 } else { None }
+    }
 }

@@ -51,6 +51,10 @@ impl Vectors for Gathered {
     fn is_single(&self) -> bool {
         self.1
     }
+
+    fn as_double(&self) -> Option<&[Vector]> {
+        Some(&self.0)
+    }
 }
 
 impl RayRows {

@@ -11,7 +11,7 @@ use super::rounded::{Rounded, TASK};
 use super::trip::{Trip, Values, WorldQuestion};
 use crate::blocks::for_each_block;
 use crate::error::Result;
-use crate::geometry::{Origin, Rays};
+use crate::geometry::{Origin, Ray, RayGen, Rays};
 use crate::job::{All, Answers, Nearest};
 use crate::scene::{Hit, HitLists, Query, Scene, Sort};
 use crate::verify::{Reference, Report};
@@ -55,11 +55,18 @@ impl Arrivals<'_> {
     }
 
     /// How the `hit` in this row was reached.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, row: usize, hit: &Hit) -> Arrival {
         match (&self.home, self.trail.exact_t.get(row).copied().unwrap_or(0.0)) {
             (Some((origin, rays)), 0.0) => {
-                let ray = rays.at(self.ray(row));
+                // Reading stored rays here saves a call for each hit, which is 5% of a cast.
+                let ray = match (rays.ray_gen, self.ray(row)) {
+                    (RayGen::Slice(rays), at) => rays[at],
+                    (RayGen::Zipped(starts, directions), at) => {
+                        Ray::from_raw(starts[at], directions[at])
+                    }
+                    (_, at) => rays.at(at),
+                };
                 Arrival {
                     start: in_world(*origin, ray.origin()),
                     direction: ray.direction(),

@@ -8,6 +8,7 @@ use crate::blocks::map_indices;
 use crate::geometry::double::{self, Vector, narrow};
 use crate::geometry::vector::max_abs;
 use crate::geometry::{FanOrigin, Origin, OwnedRays, Ray, RayGen, Rays};
+use crate::world::vectors::Reading;
 
 /// The rays that one thread takes at a time.
 pub const TASK: usize = 1 << 12;
@@ -68,7 +69,9 @@ impl<'a> WorldRays<'a> {
         let measured = |point: Vector| narrow(double::sub(point, from));
         let watched = |start: [f32; 3]| {
             // What is not finite hits nothing, wherever it is cast.
-            if max_abs(start) > limit && max_abs(start).is_finite() {
+            if start.iter().fold(false, |is_far, it| is_far | (it.abs() > limit))
+                && max_abs(start).is_finite()
+            {
                 is_far.store(true, Relaxed);
             }
             start
@@ -84,6 +87,7 @@ impl<'a> WorldRays<'a> {
         }
         let rays: OwnedRays = match &*self.source {
             Source::Rays { starts, directions, are_normalised } => {
+                let [starts, directions] = [starts, directions].map(|it| Reading::of(&**it));
                 let round =
                     |it| if *are_normalised { double::rounded_unit(it) } else { narrow(it) };
                 each!(row => Ray::from_raw(start(starts.vector(row)), round(directions.vector(row)))).into()
@@ -93,10 +97,14 @@ impl<'a> WorldRays<'a> {
                     |ray: Ray| Ray::from_raw(start(double::widen(ray.origin())), ray.direction());
                 each!(row => moved(rays.as_rays().at(row))).into()
             }
-            Source::Segments([a, b]) => {
+            Source::Segments(ends) => {
+                let [a, b] = ends.each_ref().map(|it| Reading::of(&**it));
                 OwnedRays::segments(each!(row => [start(a.vector(row)), measured(b.vector(row))]))
             }
-            Source::Positions(points) => OwnedRays::probes(each!(row => start(points.vector(row)))),
+            Source::Positions(points) => {
+                let points = Reading::of(&**points);
+                OwnedRays::probes(each!(row => start(points.vector(row))))
+            }
             Source::Fan { starts, turns, directions } => {
                 let turn = |row: usize| turns.get(row).copied().unwrap_or(FanOrigin::at([0.0; 3]));
                 let origins = each!(row => turn(row).with_position(start(starts.vector(row))));

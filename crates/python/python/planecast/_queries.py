@@ -50,10 +50,16 @@ class Queries:
         return self._native
 
     def _job(
-        self, name: str, source: Source, limits: Limits, verify: bool, progress: bool, **own: object
+        self,
+        name: str,
+        source: Source,
+        limits: tuple[Any, ...],
+        verify: bool,
+        progress: bool,
+        **own: object,
     ) -> Job:
         """The question with this name in the engine, and its `own` settings."""
-        shared, per_ray = limits.split(self._native)
+        shared, per_ray = Limits(*limits).split(self._native)
         # Verifying first builds trees of its own.
         take = partial(self._native.snapshot, flag("verify", verify), source.is_single)
         snapshot = interruptibly(take) if verify else take()
@@ -61,13 +67,13 @@ class Queries:
         cast = _core.Cast(snapshot, self._backend, name, settings)
         return Job(cast, snapshot, Rays(source, per_ray), progress)
 
-    def _one(self, name: str, source: Source, limits: Limits, *switches: object) -> Any:
+    def _one(self, name: str, source: Source, limits: tuple[Any, ...], *switches: object) -> Any:
         """A short way for one plain ray, since a `Job` takes several times as long to set up."""
-        is_plain = limits.ignore is None and source.kind == "zip" and self._backend != "gpu"
+        is_plain = limits[-1] is None and source.kind == "zip" and self._backend != "gpu"
         if not is_plain or switches.count(False) < len(switches):
             return None
         rays = source.vectors
-        return self._native.cast_one(name, rays["origins"], rays["directions"], limits[:5])
+        return self._native.cast_one(name, rays["origins"], rays["directions"], limits[:-1])
 
     def nearest(
         self,
@@ -110,7 +116,7 @@ class Queries:
         (2.0, [0.0, 0.0, 1.0], [0.0, 0.0, 1.0])
         """
         source = Source.of(origins, directions)
-        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
+        limits = t_min, t_max, mask, cull_back, touching, ignore
         if one := self._one("nearest", source, limits, verify, progress):
             shape, words, rough, normals, snapshot = one
             return self._lend(Hits(shape, words, Unsettled(snapshot, rough), normals))
@@ -149,10 +155,12 @@ class Queries:
         if sum_axis is None and weights is not None:
             raise ValueError("`weights` are for sums; pass `sum_axis` too")
         source = Source.of(origins, directions)
-        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
-        one = self._one("any", source, limits, verify, progress, sum_axis is not None)
+        limits = t_min, t_max, mask, cull_back, touching, ignore
+        one: NDArray[Any] | None = self._one(
+            "any", source, limits, verify, progress, sum_axis is not None
+        )
         if one is not None:
-            return np.asarray(one)
+            return one
         job = self._job("any", source, limits, verify, progress)
         if sum_axis is None:
             return job.values()
@@ -194,9 +202,10 @@ class Queries:
     ) -> NDArray[np.uint32]:
         """How many hits `all` would list for each ray. A shared edge or vertex counts once."""
         source, per_shape = Source.of(origins, directions), flag("per_shape", per_shape)
-        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
-        if (one := self._one("count", source, limits, verify, progress, per_shape)) is not None:
-            return np.asarray(one)
+        limits = t_min, t_max, mask, cull_back, touching, ignore
+        one: NDArray[Any] | None = self._one("count", source, limits, verify, progress, per_shape)
+        if one is not None:
+            return one
         return self._job("count", source, limits, verify, progress, per_shape=per_shape).values()
 
     def all(
@@ -228,7 +237,7 @@ class Queries:
         ([2.0, 4.0], [1, 1], [0, 0, 2])
         """
         source, per_shape = Source.of(origins, directions), flag("per_shape", per_shape)
-        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
+        limits = t_min, t_max, mask, cull_back, touching, ignore
         most = None if max_hits is None else integer("max_hits", max_hits, 1, MOST_HITS)
         job = self._job("all", source, limits, verify, progress, per_shape=per_shape, max_hits=most)
         return self._lend(job.lists())
@@ -253,7 +262,7 @@ class Queries:
         `t_min` and `t_max` are distances from `a`. The other arguments are those of `nearest`.
         """
         source = Source("segments", {"a": vectors("a", a), "b": vectors("b", b)})
-        limits = Limits(t_min, t_max, mask, cull_back, touching, ignore)
+        limits = t_min, t_max, mask, cull_back, touching, ignore
         return self._job("any", source, limits, verify, progress).values()
 
     def contains(
