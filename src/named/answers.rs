@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{NoUninit, cast_slice};
 
-use super::column::Column;
+use super::column::{Column, TASK};
 use super::points::{self, Points};
 use crate::blocks::map_indices;
 use crate::engine::{Cast, Run};
@@ -14,9 +14,6 @@ use crate::job::Scalar;
 use crate::scene::Hit;
 use crate::world::cast::PlaneHits;
 use crate::world::{PlaneCast, Runner, Values, WorldHits, WorldRays};
-
-/// The rows that one thread takes at a time.
-const TASK: usize = 1 << 12;
 
 /// One [`Column`] of a question's table.
 #[derive(Clone, Copy, Debug)]
@@ -197,16 +194,15 @@ impl<'a> Answers<'a> {
     /// # Panics
     /// Past the last row.
     pub fn column(&self, field: &Field, rows: Range<usize>, first: u64, points: Points) -> Column {
-        macro_rules! each {
-            ($row:ident => $cells:expr) => {
-                map_indices(rows.len(), TASK, |at| {
-                    let $row = rows.start + at;
-                    $cells
-                })
-            };
-        }
         macro_rules! column {
-            ($($each:tt)*) => { Column::new(field.names, field.scalar, each!($($each)*)) };
+            ($row:ident => $cells:expr) => {{
+                let cells = |$row: usize| $cells;
+                Column::new(
+                    field.names,
+                    field.scalar,
+                    map_indices(rows.len(), TASK, |at| cells(rows.start + at)),
+                )
+            }};
         }
         let hit = |row: usize| self.hits().map(|it| it.hits()[row]).filter(Hit::is_hit);
         let arrivals = self.hits().map(WorldHits::arrivals);
@@ -225,16 +221,17 @@ impl<'a> Answers<'a> {
             (Source::T, Body::Plane(hits)) => return column!(row => hits.enter[row]),
             (Source::IsHit, Body::Plane(hits)) => column!(row => hits.is_hit(row)),
             (Source::Point, Body::Plane(hits)) => {
-                points.column(&each!(row => hits.measured_point(row)))
+                points.column(rows.len(), |at| hits.measured_point(rows.start + at))
             }
             (Source::Normal, Body::Plane(hits)) => column!(row => normal(hits.normal(row))),
             (Source::IsHit, _) => column!(row => hit(row).is_some()),
             (Source::T, _) => column!(row => hit(row).map_or(f32::NAN, |it| it.t)),
             (Source::Point, _) => {
-                let point = |row, hit: Hit| {
+                let point = |row| {
+                    let hit = hit(row)?;
                     self.hits()?.world().measured_point(&arrivals?.get(row, &hit), &hit)
                 };
-                points.column(&each!(row => hit(row).and_then(|hit| point(row, hit))))
+                points.column(rows.len(), |at| point(rows.start + at))
             }
             (Source::Shape, _) => column!(row => hit(row).map_or(u32::MAX, |it| it.shape)),
             (Source::Primitive, _) => column!(row => hit(row).map_or(u32::MAX, |it| it.primitive)),

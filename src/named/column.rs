@@ -6,6 +6,9 @@ use bytemuck::{BoxBytes, NoUninit, Pod, box_bytes_of, pod_read_unaligned};
 
 use crate::job::Scalar;
 
+/// The rows that one thread takes at a time.
+pub const TASK: usize = 1 << 12;
+
 /// Some rows of one or more columns of the same type, such as `x`, `y` and `z`.
 ///
 /// A cell that does not apply to a miss holds NaN, or all ones if it is a whole number.
@@ -85,7 +88,7 @@ impl Column {
     ///
     /// # Panics
     /// Past the last row.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, row: usize, index: usize) -> Option<Cell> {
         let bytes = &self.bytes[(row * self.names.len() + index) * self.scalar.size()..];
         let (cell, is_gap) = match self.scalar {

@@ -2,7 +2,8 @@
 
 use std::array::from_fn;
 
-use super::column::Column;
+use super::column::{Column, TASK};
+use crate::blocks::map_indices;
 use crate::geometry::Origin;
 use crate::geometry::double::{Vector, narrow};
 use crate::job::Scalar;
@@ -29,19 +30,30 @@ impl Points {
         if rays_are_single && !is_rebased { Self::Single } else { Self::Double }
     }
 
-    pub(super) fn column(self, points: &[Option<Measured>]) -> Column {
-        let is_single = |it: &Measured| it.1 == Some(Origin::ZERO);
-        let points = points.iter().map(|it| it.unwrap_or(([f64::NAN; 3], Some(Origin::ZERO))));
-        if self == Self::Single || (self == Self::Text && points.clone().all(|it| is_single(&it))) {
-            return Column::new(NAMES, Scalar::F32, points.map(|it| narrow(it.0)).collect());
-        }
-        let shortest = |(point, origin): Measured| match origin.filter(|_| self == Self::Text) {
-            Some(origin) => {
-                from_fn(|axis| shortest_sum(origin.position()[axis], origin.point(point)[axis]))
-            }
-            None => point,
+    /// `point` gives that of each row, unless it is a miss.
+    pub(super) fn column(
+        self,
+        rows: usize,
+        point: impl Fn(usize) -> Option<Measured> + Sync,
+    ) -> Column {
+        let point = |row| point(row).unwrap_or(([f64::NAN; 3], Some(Origin::ZERO)));
+        let single = |rows: Vec<[f32; 3]>| Column::new(NAMES, Scalar::F32, rows);
+        let double = |rows: Vec<Vector>| Column::new(NAMES, Scalar::F64, rows);
+        let shortest = |&(point, origin): &Measured| {
+            origin.map_or(point, |it| {
+                from_fn(|axis| shortest_sum(it.position()[axis], it.point(point)[axis]))
+            })
         };
-        Column::new(NAMES, Scalar::F64, points.map(shortest).collect::<Vec<Vector>>())
+        match self {
+            Self::Single => single(map_indices(rows, TASK, |row| narrow(point(row).0))),
+            Self::Double => double(map_indices(rows, TASK, |row| point(row).0)),
+            Self::Text => match map_indices(rows, TASK, point) {
+                all if all.iter().all(|it| it.1 == Some(Origin::ZERO)) => {
+                    single(all.iter().map(|it| narrow(it.0)).collect())
+                }
+                all => double(map_indices(rows, TASK, |row| shortest(&all[row]))),
+            },
+        }
     }
 }
 

@@ -24,8 +24,17 @@ pub fn header(fields: &[Field], points: Points, rows: u64) -> Vec<u8> {
     [MAGIC, &(length as u16).to_le_bytes(), text.as_bytes()].concat()
 }
 
+#[inline]
 pub fn encode<'a>(columns: impl IntoIterator<Item = &'a Column>, row: usize, bytes: &mut Vec<u8>) {
     for column in columns {
-        bytes.extend_from_slice(&column.bytes()[row * column.stride()..][..column.stride()]);
+        let cells = &column.bytes()[row * column.stride()..];
+        // A copy whose length is a constant takes no call.
+        match column.stride() {
+            1 => bytes.push(cells[0]),
+            4 => bytes.extend_from_slice(&cells[..4]),
+            8 => bytes.extend_from_slice(&cells[..8]),
+            12 => bytes.extend_from_slice(&cells[..12]),
+            stride => bytes.extend_from_slice(&cells[..stride]),
+        }
     }
 }

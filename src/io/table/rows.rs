@@ -1,7 +1,7 @@
 //! From rows of numbers to a world's rays, whether they come from a table or from JSON.
 
 use std::fmt::Display;
-use std::mem::take;
+use std::mem::{replace, take};
 
 use super::filter::FilterColumn;
 use crate::geometry::double::{self, Vector, narrow};
@@ -68,6 +68,7 @@ impl RayRows {
     ///
     /// # Errors
     /// The cause and the remedy, if it has the wrong length or a value that cannot be used.
+    #[inline]
     pub fn push(&mut self, row: &[f64]) -> Result<(), String> {
         let (own, filter) = row.split_at(row.len().saturating_sub(self.columns.len()));
         let wrong_width =
@@ -139,7 +140,10 @@ impl RayRows {
     /// # Errors
     /// If a fan has too many rays to number.
     pub fn take(&mut self) -> Result<WorldRays<'static>, Error> {
-        let [first, second] = take(&mut self.vectors).map(|it| Gathered(it, self.is_single));
+        // The next block is most likely as long.
+        let next = self.vectors.each_ref().map(|it| Vec::with_capacity(it.len()));
+        let [first, second] =
+            replace(&mut self.vectors, next).map(|it| Gathered(it, self.is_single));
         let rays = match &self.kind {
             RowKind::Rays => WorldRays::new(first, second)?,
             RowKind::Segments => WorldRays::segments(first, second)?,

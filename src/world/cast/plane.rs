@@ -183,6 +183,7 @@ impl PlaneHits<'_> {
     }
 
     /// As [`World::measured_point`](crate::World::measured_point).
+    #[inline]
     pub fn measured_point(&self, ray: usize) -> Option<(Vector, Option<Origin>)> {
         let t = Some(self.enter[ray]).filter(|_| self.is_hit(ray))?;
         let origin = self.cast.rebasing.origin().unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::error::{Error, Flaw, Result};
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::{FanOrigin, Origin, OwnedRays, PROBE_DIRECTION, Ray, RayFilter, Rays};
 use crate::world::part::doubt_of_f32;
-use crate::world::vectors::Vectors;
+use crate::world::vectors::{Reading, Vectors};
 
 /// What [`Rays`] are to a scene, these are to a [`World`](crate::World). They are made from
 /// [`Vectors`] of either precision. Clones and parts share the data.
@@ -247,6 +247,7 @@ impl<'a> WorldRays<'a> {
         match &*self.source {
             Source::Screen(_, None) => (0, None),
             Source::Rays { starts, directions, are_normalised: true } => {
+                let [starts, directions] = [starts, directions].map(|it| Reading::of(&**it));
                 among(&mut self.rows().map(|at| {
                     let direction = directions.vector(at);
                     let is_aimed =

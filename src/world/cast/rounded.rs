@@ -21,6 +21,7 @@ pub enum Rounded<'a> {
 }
 
 impl Rounded<'_> {
+    #[inline]
     pub fn as_rays(&self) -> Rays<'_> {
         match self {
             Self::InPlace(rays) => rays.in_place().expect("they were found to be packed"),
