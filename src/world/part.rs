@@ -8,7 +8,8 @@ use crate::geometry::{Aabb, FAR, Origin};
 /// A shape may lie this many times its breadth from its origin. It is then placed to 2⁻⁸ of that.
 pub const BREADTHS: f64 = 65_536.0;
 /// However large it is, a shape that stands apart joins no site that is further off than [`FAR`], which
-/// is as near as a scene near zero is. It stands apart if it is more than this many breadths from the site.
+/// is as near as a scene near zero is. It stands apart if the gap to the site is more than that, or than
+/// this many of its breadths.
 const APART: f64 = 16.0;
 /// No site reaches further than this.
 pub const FURTHEST: f64 = 64.0 * FAR;
@@ -38,7 +39,7 @@ impl Part {
 
     /// How far from it the origin may be of a site whose shapes fill `span`.
     pub fn reach(&self, span: &Aabb) -> f64 {
-        let near = self.bounds.grown(APART * self.bounds.breadth());
+        let near = self.bounds.grown(FAR.min(APART * self.bounds.breadth()));
         let is_beside =
             (0..3).all(|axis| near.min[axis] <= span.max[axis] && span.min[axis] <= near.max[axis]);
         self.limit.min(if is_beside { FURTHEST } else { FAR })

@@ -332,6 +332,19 @@ fn a_wall_is_told_from_a_sensor_however_its_shape_came_to_be_there() {
 }
 
 #[test]
+fn a_wide_and_sparse_mesh_takes_no_origin_from_a_distant_site() {
+    let mut world = World::new();
+    add_box(&mut world, 1.0, [0.0; 3]);
+    let places = [[18_946.77, -23_542.01, 0.0], [20_329.93, -18_080.11, 0.0]];
+    let vertices = places.map(|it| square(0.1, it)).concat();
+    add_mesh(&mut world, vertices, &[[0, 1, 2], [4, 5, 6]], Placement::IDENTITY);
+    let rays =
+        WorldRays::new([0.099, 0.101].map(|x| plus(places[1], [x, 0.0, 1.0])), DOWN).unwrap();
+    assert_eq!(world.sites().len(), 2);
+    assert_eq!(world.cast(&CASTERS[0].0, ask::Count::new(), rays).unwrap()[..], [1, 0]);
+}
+
+#[test]
 fn a_face_with_no_area_far_away_does_not_coarsen_a_site() {
     let mut world = World::new();
     add_box(&mut world, 0.05, MAP);
