@@ -10,8 +10,8 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use parry3d::query::{self, RayCast};
 use parry3d::shape::Capsule;
 use planecast::verify::Reference;
-use planecast::{ask, 
-    Backend, Caster, Collider, Hit, Query, Ray, RayFilter, Rays, Scene, ShapeId, Transform,
+use planecast::{
+    Backend, Caster, Collider, Hit, Query, Ray, RayFilter, Rays, Scene, ShapeId, Transform, ask,
 };
 use rayon::prelude::*;
 

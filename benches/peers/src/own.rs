@@ -1,6 +1,6 @@
 //! planecast's own entry: the CPU backend, through the public API.
 
-use planecast::{ask, Backend, Caster, Hit, HitLists, Query};
+use planecast::{Backend, Caster, Hit, HitLists, Query, ask};
 
 use crate::error::Result;
 use crate::input::{Input, Workload};

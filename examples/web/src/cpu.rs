@@ -1,6 +1,6 @@
 //! Casts on the page's one thread.
 
-use planecast::{ask, Camera, Caster, Hit, Rays, Scene};
+use planecast::{Camera, Caster, Hit, Rays, Scene, ask};
 use web_time::Instant;
 
 use crate::model::Model;

@@ -50,6 +50,7 @@ fn assert_near(found: Vec3, expected: Vec3, tolerance: f32) {
 fn the_readmes_example_is_the_guides() {
     let example = include_str!("../../../../README.md").split("```rust,ignore\n").nth(1).unwrap();
     assert!(
-        include_str!("../../../../docs/guide/bevy.md").contains(example.split("```").next().unwrap())
+        include_str!("../../../../docs/guide/bevy.md")
+            .contains(example.split("```").next().unwrap())
     );
 }
