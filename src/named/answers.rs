@@ -219,12 +219,12 @@ impl<'a> Answers<'a> {
                 return Column::new(field.names, field.scalar, cells.copied().collect());
             }
             (Source::T, Body::Plane(hits)) => return column!(row => hits.enter[row]),
-            (Source::IsHit, Body::Plane(hits)) => column!(row => hits.is_hit(row)),
+            (Source::IsHit, Body::Plane(hits)) => return column!(row => hits.is_hit(row)),
             (Source::Point, Body::Plane(hits)) => {
                 points.column(rows.len(), |at| hits.measured_point(rows.start + at))
             }
             (Source::Normal, Body::Plane(hits)) => column!(row => normal(hits.normal(row))),
-            (Source::IsHit, _) => column!(row => hit(row).is_some()),
+            (Source::IsHit, _) => return column!(row => hit(row).is_some()),
             (Source::T, _) => column!(row => hit(row).map_or(f32::NAN, |it| it.t)),
             (Source::Point, _) => {
                 let point = |row| {
@@ -243,7 +243,10 @@ impl<'a> Answers<'a> {
                 column!(row => normal(self.hits().and_then(|it| it.normal(row))))
             }
         };
-        column.has_gaps = true;
+        column.gaps = match &self.body {
+            Body::Plane(hits) => rows.map(|row| !hits.is_hit(row)).collect(),
+            _ => rows.map(|row| hit(row).is_none()).collect(),
+        };
         column
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use bytemuck::{BoxBytes, NoUninit, Pod, box_bytes_of, pod_read_unaligned};
+use bytemuck::{BoxBytes, NoUninit, box_bytes_of, pod_read_unaligned};
 
 use crate::job::Scalar;
 
@@ -17,8 +17,8 @@ pub struct Column {
     pub names: &'static [&'static str],
     /// Their type.
     pub scalar: Scalar,
-    /// Whether its cells apply only to hits.
-    pub(super) has_gaps: bool,
+    /// If its cells apply only to hits, whether each row is a miss.
+    pub(super) gaps: Vec<bool>,
     bytes: BoxBytes,
 }
 
@@ -61,7 +61,7 @@ impl Column {
         scalar: Scalar,
         rows: Vec<T>,
     ) -> Self {
-        Self { names, scalar, has_gaps: false, bytes: box_bytes_of(rows.into_boxed_slice()) }
+        Self { names, scalar, gaps: Vec::new(), bytes: box_bytes_of(rows.into_boxed_slice()) }
     }
 
     /// The number of rows.
@@ -91,29 +91,13 @@ impl Column {
     #[inline(always)]
     pub fn cell(&self, row: usize, index: usize) -> Option<Cell> {
         let bytes = &self.bytes[(row * self.names.len() + index) * self.scalar.size()..];
-        let (cell, is_gap) = match self.scalar {
-            Scalar::Flag => (Cell::Whole(bytes[0].into()), bytes[0] == u8::MAX),
-            Scalar::U32 => {
-                let value: u32 = pod_read_unaligned(&bytes[..4]);
-                (Cell::Whole(value.into()), value == u32::MAX)
-            }
-            Scalar::U64 => (Cell::Whole(pod_read_unaligned(&bytes[..8])), false),
-            Scalar::F32 => {
-                let value: f32 = pod_read_unaligned(&bytes[..4]);
-                (Cell::Single(value), value.is_nan() && self.is_blank::<f32>(row))
-            }
-            Scalar::F64 => {
-                let value: f64 = pod_read_unaligned(&bytes[..8]);
-                (Cell::Double(value), value.is_nan() && self.is_blank::<f64>(row))
-            }
-        };
-        (!(is_gap && self.has_gaps)).then_some(cell)
-    }
-
-    /// A hit at infinity has NaN only on the axes that its ray does not move along.
-    fn is_blank<T: Pod + Into<f64>>(&self, row: usize) -> bool {
-        let cells = self.bytes[row * self.stride()..][..self.stride()].chunks(size_of::<T>());
-        cells.map(pod_read_unaligned::<T>).all(|it| it.into().is_nan())
+        (self.gaps.get(row) != Some(&true)).then(|| match self.scalar {
+            Scalar::Flag => Cell::Whole(bytes[0].into()),
+            Scalar::U32 => Cell::Whole(pod_read_unaligned::<u32>(&bytes[..4]).into()),
+            Scalar::U64 => Cell::Whole(pod_read_unaligned(&bytes[..8])),
+            Scalar::F32 => Cell::Single(pod_read_unaligned(&bytes[..4])),
+            Scalar::F64 => Cell::Double(pod_read_unaligned(&bytes[..8])),
+        })
     }
 }
 
