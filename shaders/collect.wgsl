@@ -6,6 +6,7 @@ const ALL: u32 = 2u;
 const COUNT: u32 = 3u;
 const INSIDE: u32 = 4u;
 const SUM: u32 = 5u;
+const RANGE: u32 = 6u;
 override QUERY: u32;
 // Whether a list or a count takes only each shape's first hit.
 override PER_SHAPE: bool;
@@ -37,6 +38,9 @@ var<private> near_misses: u32;
 const HIT_LAGS: u32 = 8u;
 const LAG: u32 = 256u;
 
+// The bits of infinity, which is the range of a miss.
+const NO_RANGE: u32 = 0x7f800000u;
+
 // A bit of `steps` that is above any allowance, and leaves the true count to be reported.
 const GAVE_UP: u32 = 0x80000000u;
 
@@ -55,6 +59,10 @@ fn load_answer() {
     } else {
         found_count = counts[ray_index];
     }
+    if (QUERY == RANGE) & (found_count < NO_RANGE) {
+        best.t = bitcast<f32>(found_count);
+        best.flags = PC_HIT_FOUND;
+    }
     if (best.flags == PC_HIT_UNFINISHED) | (found_count == PC_COUNT_UNFINISHED) {
         give_up();
     }
@@ -66,6 +74,9 @@ fn store_answer() {
     }
     best.t = bitcast<f32>(bitcast<u32>(best.t) - (best.flags & HIT_LAGS) * (LAG / HIT_LAGS));
     best.flags &= ~HIT_LAGS;
+    if QUERY == RANGE {
+        found_count = select(NO_RANGE, bitcast<u32>(best.t) & 0x7fffffffu, pc_is_hit(best));
+    }
     if gave_up() {
         best = pc_miss();
         best.flags = PC_HIT_UNFINISHED;
@@ -123,7 +134,7 @@ fn make_hit(crossing: PcCrossing, shape: u32, order: i32, primitive: u32) -> PcH
 // the ray leaves it.
 fn offer_on_body(crossing: PcCrossing, is_near_miss: bool, shape: u32, order: i32, primitive: u32) {
     var hit = make_hit(crossing, shape, order, primitive);
-    if (QUERY == NEAREST) & is_near_miss & (hit.t >= TINY) & (hit.t < 0x1p127f) {
+    if ((QUERY == NEAREST) | (QUERY == RANGE)) & is_near_miss & (hit.t >= TINY) & (hit.t < 0x1p127f) {
         hit.t = bitcast<f32>(bitcast<u32>(hit.t) + LAG);
         hit.flags |= HIT_LAGS;
     }

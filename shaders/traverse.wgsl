@@ -94,7 +94,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
             if pc_is_valid(local) {
                 enter_mesh(make_instance(ray, local, shape, link - LEAF), local, shape);
                 // A split tree may lead to a triangle twice. See src/scene/mesh/split_tree.rs.
-                return select(ROOT, shape.padded.z, (QUERY == NEAREST) | (QUERY == ANY) | (QUERY == SUM));
+                return select(ROOT, shape.padded.z, (QUERY != ALL) & (QUERY != COUNT) & (QUERY != INSIDE));
             }
         }
     }

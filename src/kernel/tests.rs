@@ -218,6 +218,8 @@ fn every_constant_has_its_twins_value() {
         ("COUNT", Count::ID.into()),
         ("INSIDE", Inside::ID.into()),
         ("SUM", Sums::ID.into()),
+        ("RANGE", crate::ask::Ranges::ID.into()),
+        ("NO_RANGE", f32::INFINITY.to_bits()),
         ("PC_PARALLEL_LIMIT", PARALLEL_LIMIT.to_bits()),
         ("PC_HIT_FOUND", Hit::FOUND),
         ("PC_HIT_FRONT", Hit::FRONT),

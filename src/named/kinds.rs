@@ -19,6 +19,7 @@ pub static KINDS: &[Kind] = &[
     PerRayKind::<job::Any>::KIND,
     ALL,
     PerRayKind::<job::Count>::KIND,
+    PerRayKind::<job::queries::Ranges>::KIND,
     PerRayKind::<job::Inside>::KIND,
 ];
 

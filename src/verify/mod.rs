@@ -30,6 +30,7 @@ mod model;
 mod normal;
 mod patch;
 mod plane;
+mod range;
 mod rect;
 mod reference;
 mod report;

@@ -100,3 +100,9 @@ fn the_range_is_closed_and_binds_every_query() {
         .rays("0,0,0,0,0,1 0,0,3,0,0,1 0,0,6,0,0,1")
         .prints("ray,hit\n0,0\n1,1\n2,0\n");
 }
+
+#[test]
+fn a_range_is_the_distance_to_the_first_hit() {
+    let rays = format!("{PROBE} 0,0,9,0,0,1");
+    cast("--query range").scene(&squares(&[2.0, 1.0])).rays(&rays).prints("ray,t\n0,1\n1,inf\n");
+}

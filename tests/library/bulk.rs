@@ -257,3 +257,28 @@ fn what_does_not_go_together_is_refused() {
         Err(Error::LengthMismatch { rays: 1, found: 2, .. })
     ));
 }
+
+#[test]
+fn a_range_is_the_t_of_the_nearest_hit() {
+    for seed in 0..4 {
+        let mut random = crate::random_scene::Random::new(seed);
+        let (scene, rays, query) =
+            (random.scene(60), random.rays(2000), random.query(Sort::Distance));
+        for caster in crate::CASTERS.iter() {
+            let ranges =
+                crate::unaided::unaided(caster.0.cast(&scene, ask::Ranges(query), &rays)).unwrap();
+            let t = |hit: &Hit| if hit.is_hit() { hit.t() } else { f32::INFINITY };
+            assert_eq!(
+                *ranges,
+                Vec::from_iter(caster.nearest(&scene, &query, &rays).unwrap().iter().map(t))
+            );
+            crate::assert_passes(verify::Reference::new(&scene).check(
+                ask::Ranges(query),
+                &rays,
+                &ranges,
+            ));
+            let drawn = ask::Ranges(query.with_sort(Sort::Draw));
+            crate::assert_refused(caster.0.cast(&scene, drawn, &rays), "cast", "sort");
+        }
+    }
+}

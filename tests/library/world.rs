@@ -100,11 +100,13 @@ fn every_site_is_hit_as_if_it_were_centred_from_near_and_from_orbit() {
             }
             let nearest = world.cast(&caster.0, ask::Nearest::new(), rays.clone()).unwrap();
             let any = world.cast(&caster.0, ask::Any::new(), rays.clone()).unwrap();
+            let ranges = world.cast(&caster.0, ask::Ranges::new(), rays.clone()).unwrap();
             let counts = world.cast(&caster.0, ask::Count::new(), rays).unwrap();
             for (ray, hit) in nearest.hits().iter().enumerate() {
                 let own = first.hits()[ray % 169];
                 assert_eq!((hit.is_hit(), any[ray]), (own.is_hit(), own.is_hit()));
                 assert_eq!(counts[ray] as usize, expected.lists().unwrap()[ray % 169].len());
+                assert_eq!(ranges[ray], if hit.is_hit() { hit.t() } else { f32::INFINITY });
                 let t = f64::from(own.t()) + height - 1.0;
                 assert!(!own.is_hit() || (f64::from(hit.t()) - t).abs() <= 2e-5 + 1e-7 * t);
             }

@@ -187,3 +187,19 @@ def test_planes_have_unitys_bits(backend):
     )
     fan = pc.cast_plane(planes[0, 0], origins[:50, None], directions[:50], **options)
     np.testing.assert_array_equal(fan.diagonal(), found[0, :50])
+
+
+def test_ranges_are_the_t_of_the_nearest_hits(backend):
+    scene, (origins, directions) = cluttered(backend=backend), rays(50, 100)
+    expected = scene.nearest(origins, directions, t_max=3).t
+    ranges = scene.ranges(origins, directions, t_max=3, verify=True)
+    assert ranges.flags.c_contiguous
+    np.testing.assert_array_equal(ranges, expected, strict=True)
+
+    out = np.empty((50, 100), np.float32)
+    assert scene.ranges(origins, directions, np.nan, out, t_max=3) is out
+    np.testing.assert_array_equal(np.isnan(out), np.isinf(expected))
+    assert scene.ranges([0, 0, 0], [0, 0, 0], miss=-1) == -1
+    for wrong in out.T, out.astype(float), out[:, ::2], [0.0]:
+        with pytest.raises(ValueError, match="`out`"):
+            scene.ranges(origins, directions, out=wrong)

@@ -24,6 +24,7 @@ mod any;
 mod count;
 mod inside;
 mod nearest;
+mod ranges;
 mod sum;
 
 pub use super::kind::Question;
@@ -33,4 +34,5 @@ pub use count::Count;
 pub use inside::Inside;
 pub(crate) use nearest::FirstHit;
 pub use nearest::{Nearest, NearestWithNormals};
+pub use ranges::Ranges;
 pub use sum::Sums;

@@ -46,6 +46,32 @@ fn a_count_that_is_one_off_or_an_inside_test_that_is_turned_round_is_caught() {
 }
 
 #[test]
+fn a_range_that_is_a_little_off_or_is_that_of_a_later_hit_or_is_lost_is_caught() {
+    let World { scene, random_rays, .. } = &World::new(0);
+    let (judge, question) = (Reference::new(scene), ask::Ranges::new());
+    let lists = cpu().all(scene, &question.0, random_rays).unwrap();
+    let is_deep = |hits: &[Hit]| hits.len() > 1 && hits[hits.len() - 1].t() > 1.01 * hits[0].t();
+    let (rays, last): (Vec<Ray>, Vec<f32>) = (random_rays.iter().zip(&lists))
+        .filter(|(_, hits)| is_deep(hits))
+        .map(|(ray, hits)| (*ray, hits[hits.len() - 1].t()))
+        .unzip();
+    let ranges = cpu().cast(scene, question, &rays).unwrap();
+    let each = |spoil: fn(f32) -> f32| Vec::from_iter(ranges.iter().map(|&t| spoil(t)));
+    for (spoilt, reason) in [
+        (each(|t| t * 0.99), "no surface lies at that range"),
+        (each(|_| f32::NAN), "no surface lies at that range"),
+        (each(|_| f32::INFINITY), "a certain hit is skipped"),
+        (last, "a certain hit is skipped"),
+    ] {
+        assert_caught(
+            judge.check(question, &rays, &ranges),
+            judge.check(question, &rays, &spoilt),
+            reason,
+        );
+    }
+}
+
+#[test]
 fn a_leak_or_a_double_count_at_any_edge_or_vertex_is_caught() {
     let mesh = ball(12, 16);
     let judge = Reference::new(&scene_of([mesh.placed(Transform::IDENTITY)]));

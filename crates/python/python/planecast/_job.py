@@ -41,13 +41,21 @@ class Job(NamedTuple):
     def _needs_normals_now(self) -> bool:
         return self.rays.size <= MOST_RAYS_WITH_NORMALS or self.snapshot.has_round_shapes
 
-    def values(self) -> Array:
+    def values(self, out: Array | None = None) -> Array:
         """One value for each ray."""
-        dtype = np.dtype(self.cast.dtype)
-        _memory.check_fits(self.rays.size, dtype.itemsize)
-        values = np.zeros(self.rays.size, dtype)
+        dtype, shape = np.dtype(self.cast.dtype), self.rays.shape
+        if out is None:
+            _memory.check_fits(self.rays.size, dtype.itemsize)
+            out = np.zeros(shape, dtype)
+        elif not (
+            isinstance(out, np.ndarray)
+            and (out.dtype, out.shape) == (dtype, shape)
+            and out.flags.carray
+        ):
+            raise ValueError(f"`out` must be a writable, contiguous {dtype} array of shape {shape}")
+        values = np.asarray(out).reshape(-1)
         self._run(lambda block: self.cast.values(block, values[block.place].view(np.uint8)))
-        return values.reshape(self.rays.shape)
+        return out
 
     def hits(self) -> Hits:
         size, has_normals = self.rays.size, self._needs_normals_now

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import ALL_LAYERS, Backend, flag, integer, numbers, vectors
+from ._arguments import ALL_LAYERS, Backend, exactly, flag, integer, numbers, vectors
 from ._filters import Limits
 from ._hits import HitLists, Hits, Unsettled
 from ._job import Job
@@ -121,6 +121,45 @@ class Queries:
             shape, words, rough, normals, snapshot = one
             return self._lend(Hits(shape, words, Unsettled(snapshot, rough), normals))
         return self._lend(self._job("nearest", source, limits, verify, progress).hits())
+
+    def ranges(
+        self,
+        origins: Origins,
+        directions: ArrayLike | None = None,
+        miss: float = inf,
+        out: NDArray[np.float32] | None = None,
+        *,
+        t_min: ArrayLike = 0.0,
+        t_max: ArrayLike = inf,
+        mask: ArrayLike = ALL_LAYERS,
+        ignore: ArrayLike | None = None,
+        cull_back: bool = False,
+        touching: bool = False,
+        verify: bool = False,
+        progress: bool = False,
+    ) -> NDArray[np.float32]:
+        """Only the `t` of each ray's first hit, as contiguous float32. A ray with none gets `miss`.
+
+        `out` is an array in the rays' shape to write into, and is returned. The other arguments
+        are those of `nearest`.
+
+        >>> import planecast as pc
+        >>> scene = pc.Scene()
+        >>> ball = scene.add_sphere(1.0)
+        >>> scene.ranges([0, 0, 5], [[0, 0, -1], [0, 0, 1]], miss=0)
+        array([4., 0.], dtype=float32)
+        """
+        source, filler = Source.of(origins, directions), exactly("miss", miss)
+        limits = t_min, t_max, mask, cull_back, touching, ignore
+        if out is not None and any(np.may_share_memory(out, it) for it in source.vectors.values()):
+            raise ValueError("`out` overlaps the rays; pass an array of its own")
+        ranges: NDArray[np.float32] | None
+        ranges = self._one("range", source, limits, verify, progress, out is not None)
+        if ranges is None:
+            ranges = self._job("range", source, limits, verify, progress).values(out)
+        if filler != inf:
+            ranges[ranges == inf] = filler
+        return ranges
 
     def any(
         self,
