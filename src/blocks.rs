@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+/// The rows that one thread takes at a time, where each is little work.
+pub const TASK: usize = 1 << 12;
+
 /// Calls `work` with the index of each block's first item, and the block.
 pub fn for_each_block<T: Send>(
     items: &mut [T],

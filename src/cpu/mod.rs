@@ -28,9 +28,6 @@ mod visits;
 mod wave;
 mod wavefront;
 
-pub(crate) use crate::blocks::for_each_block;
-#[cfg(own_device)]
-pub(crate) use crate::blocks::map_blocks;
 #[cfg(all(test, own_device))]
 pub(crate) use slabs::{MIN_SLOPE, SHORT_DIRECTION};
 

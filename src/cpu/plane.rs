@@ -3,9 +3,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::for_each_block;
 use super::lanes::{PlaneLanes, padded};
 use super::loader::RayLoader;
+use crate::blocks::for_each_block;
 use crate::geometry::{Planes, RayGen, Rays};
 
 /// Rays in one task: enough to outweigh waking a thread.

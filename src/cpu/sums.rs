@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::fan_order::{Cell, FanOrder};
-use super::for_each_block;
+use crate::blocks::for_each_block;
 use crate::geometry::{Fan, RayFilter, Rays};
 use crate::scene::sum::{Sum, Total, Totals};
 

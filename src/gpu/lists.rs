@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::Gpu;
 use super::layout::Attempt;
 use super::retry::Retry;
-use crate::cpu::map_blocks;
+use crate::blocks::map_blocks;
 use crate::embed::COUNT_UNFINISHED;
 use crate::error::Result;
 use crate::geometry::Rays;

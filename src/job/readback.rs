@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::{All, Batch, SceneTarget};
-use crate::cpu::for_each_block;
+use crate::blocks::for_each_block;
 use crate::error::Result;
 use crate::geometry::Rays;
 use crate::scene::HitLists;

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use bytemuck::{NoUninit, cast_slice};
 
-use super::column::{Column, TASK};
+use super::column::Column;
 use super::points::{self, Points};
-use crate::blocks::map_indices;
+use crate::blocks::{TASK, map_indices};
 use crate::engine::{Cast, Run};
 use crate::error::Result;
 use crate::job::Scalar;

@@ -6,9 +6,6 @@ use bytemuck::{BoxBytes, NoUninit, box_bytes_of, pod_read_unaligned};
 
 use crate::job::Scalar;
 
-/// The rows that one thread takes at a time.
-pub const TASK: usize = 1 << 12;
-
 /// Some rows of one or more columns of the same type, such as `x`, `y` and `z`.
 ///
 /// A cell that does not apply to a miss holds NaN, or all ones if it is a whole number.

@@ -2,8 +2,8 @@
 
 use std::array::from_fn;
 
-use super::column::{Column, TASK};
-use crate::blocks::map_indices;
+use super::column::Column;
+use crate::blocks::{TASK, map_indices};
 use crate::geometry::Origin;
 use crate::geometry::double::{Vector, narrow};
 use crate::job::Scalar;

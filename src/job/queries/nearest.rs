@@ -1,7 +1,7 @@
 //! A ray's first hit, with or without its normal.
 
+use crate::blocks::for_each_block;
 use crate::cpu::collect::{Collector, Interest};
-use crate::cpu::for_each_block;
 use crate::cpu::scene::SceneCast;
 use crate::error::Result;
 use crate::geometry::Rays;

@@ -7,9 +7,9 @@ use std::sync::OnceLock;
 
 use super::legs::Leg;
 use super::rays::WorldRays;
-use super::rounded::{Rounded, TASK};
+use super::rounded::Rounded;
 use super::trip::{Trip, Values, WorldQuestion};
-use crate::blocks::for_each_block;
+use crate::blocks::{TASK, for_each_block, map_indices};
 use crate::error::Result;
 use crate::geometry::{Origin, Ray, RayGen, Rays};
 use crate::job::{All, Answers, Nearest};
@@ -276,11 +276,7 @@ impl WorldQuestion for Nearest {
     ) -> Report {
         let normal =
             |at: usize| (hits[at], scene.normal_at(&rays.at(at), &hits[at]).unwrap_or_default());
-        reference.check(
-            self.with_normals(),
-            rays,
-            &crate::blocks::map_indices(hits.len(), TASK, normal),
-        )
+        reference.check(self.with_normals(), rays, &map_indices(hits.len(), TASK, normal))
     }
 }
 

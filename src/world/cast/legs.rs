@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::cull::Ball;
 use super::rays::{Line, Source, WorldRays};
-use super::rounded::{Rounded, TASK};
-use crate::blocks::map_blocks;
+use super::rounded::Rounded;
+use crate::blocks::{TASK, map_blocks};
 use crate::geometry::double::{self, Vector, narrow};
 use crate::geometry::rounding::ROUNDING;
 use crate::geometry::{Aabb, Origin, OwnedRays, Plane, Ray, RayFilter};

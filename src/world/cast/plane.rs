@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::rays::{Source, WorldRays};
-use super::rounded::{Rounded, TASK};
+use super::rounded::Rounded;
 use super::trip::{CHUNK, Runner, Values};
-use crate::blocks::map_indices;
+use crate::blocks::{TASK, map_indices};
 use crate::engine::{Cast, Run};
 use crate::error::{Error, Flaw, Result};
 use crate::geometry::double::{self, Vector, narrow, widen};

@@ -4,14 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::rays::{Source, WorldRays};
-use crate::blocks::map_indices;
+use crate::blocks::{TASK, map_indices};
 use crate::geometry::double::{self, Vector, narrow};
 use crate::geometry::vector::max_abs;
 use crate::geometry::{FanOrigin, Origin, OwnedRays, Ray, RayGen, Rays};
 use crate::world::vectors::Reading;
-
-/// The rays that one thread takes at a time.
-pub const TASK: usize = 1 << 12;
 
 #[derive(Clone)]
 pub enum Rounded<'a> {
