@@ -160,10 +160,7 @@ impl Scene {
 
     fn clip_slot(&self, id: ShapeId, shape: &Shape) -> Result<u32, Flaw> {
         let Some(clip) = shape.clip() else { return Ok(ShapeRecord::NO_CLIP) };
-        let is_rect = |shape: &Shape| matches!(shape.geometry, Geometry::Rect(_));
-        if !is_rect(shape) {
-            return Err(Flaw::new("clip", "is set, but only rectangles can be clipped; unset it"));
-        }
+        check_clippable(shape)?;
         let entry = self.store.shapes.entry(clip).filter(|e| clip < id && is_rect(&e.shape));
         let Some(entry) = entry else {
             return Err(Flaw::new("clip", format!("is {clip}; name an earlier rectangle")));
@@ -185,9 +182,27 @@ pub(crate) fn next_id(number: u32, len: usize) -> Result<ShapeId> {
     Ok(ShapeId(number))
 }
 
+/// Refuses a shape that no scene would take. It passes any clip on a rectangle.
+pub(crate) fn check_shape(id: ShapeId, shape: &Shape) -> Result<()> {
+    let packed =
+        check_clippable(shape).and_then(|()| Packed::new(shape, id.0, ShapeRecord::NO_CLIP));
+    packed.map(drop).map_err(|flaw| flaw.of(id))
+}
+
 pub(crate) fn unknown(id: ShapeId) -> Error {
     Flaw::new("id", "is not in this scene; ids count from 0, and a removed one is not used again")
         .of(id)
+}
+
+fn is_rect(shape: &Shape) -> bool {
+    matches!(shape.geometry, Geometry::Rect(_))
+}
+
+fn check_clippable(shape: &Shape) -> Result<(), Flaw> {
+    match shape.clip().is_none() || is_rect(shape) {
+        true => Ok(()),
+        false => Err(Flaw::new("clip", "is set, but only rectangles can be clipped; unset it")),
+    }
 }
 
 fn check_not_a_clip(id: ShapeId, entry: &Entry) -> Result<()> {

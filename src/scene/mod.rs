@@ -28,7 +28,7 @@ pub(crate) mod sum;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use editing::{next_id, unknown};
+pub(crate) use editing::{check_shape, next_id, unknown};
 pub use hit::Hit;
 #[cfg(own_device)]
 pub(crate) use hit_lists::PartSize;

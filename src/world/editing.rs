@@ -7,6 +7,9 @@ use super::{Placement, World, WorldGeometry, WorldMesh, WorldShape};
 use crate::error::{Flaw, Result};
 use crate::scene::{ShapeId, next_id};
 
+/// Vertices, and triangles.
+type PlacedMesh = (Vec<[f64; 3]>, Vec<[u32; 3]>);
+
 impl World {
     /// Adds a shape. Ids count from 0, and are never used again.
     ///
@@ -46,6 +49,24 @@ impl World {
             .ok_or_else(|| Flaw::new("id", "is no mesh; use that of a mesh").of(id))
     }
 
+    /// A mesh's vertices where its shape has them in the world, and its triangles.
+    ///
+    /// The vertices have the precision that they are cast with. If the placement mirrors, each
+    /// triangle has its last two corners swapped, so that it faces the way that its hits do.
+    ///
+    /// # Errors
+    /// Those of [`World::mesh`].
+    pub fn placed_mesh(&self, id: ShapeId) -> Result<PlacedMesh> {
+        let (mesh, placement) = (self.mesh(id)?, self.placement(id)?);
+        let (mut vertices, mut triangles) = (mesh.vertices(), mesh.triangles().to_vec());
+        let affine = placement.affine();
+        vertices.iter_mut().for_each(|vertex| *vertex = affine.apply(*vertex));
+        if placement.rounded().is_mirrored() {
+            triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+        }
+        Ok((vertices, triangles))
+    }
+
     /// Moves a shape, however far.
     ///
     /// # Errors
@@ -53,6 +74,18 @@ impl World {
     pub fn set_placement(&mut self, id: ShapeId, placement: Placement) -> Result<()> {
         let _ = self.placement(id)?;
         self.change(id, |shape| shape.placement = placement)
+    }
+
+    /// Moves many shapes. Of two moves of one shape, the later holds.
+    ///
+    /// # Errors
+    /// That of the first move which [`World::set_placement`] would refuse. None has then been made.
+    pub fn set_placements(&mut self, moves: &[(ShapeId, Placement)]) -> Result<()> {
+        for &(id, placement) in moves {
+            let _ = self.placement(id)?;
+            self.0.check(id, &WorldShape { placement, ..self.shape(id)?.clone() })?;
+        }
+        moves.iter().try_for_each(|&(id, placement)| self.set_placement(id, placement))
     }
 
     /// Gives a mesh's shape another, such as one from [`World::deform_mesh`].

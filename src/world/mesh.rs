@@ -75,6 +75,26 @@ impl WorldMesh {
         self.0.uncut.as_ref().map_or_else(|| self.0.pieces[0].mesh.vertices().len(), |it| it.1)
     }
 
+    /// Its vertices as they were rounded. A cut mesh has dropped those that no triangle uses, so a
+    /// point within it stands for them.
+    pub(super) fn vertices(&self) -> Vec<[f64; 3]> {
+        let Pieces { pieces, uncut, .. } = &*self.0;
+        let Some((triangles, len)) = uncut else {
+            let Piece { mesh, zero, .. } = &pieces[0];
+            return mesh.vertices().iter().map(|&it| zero.world_point(it)).collect();
+        };
+        let mut vertices = vec![pieces[0].core.centre(); *len];
+        for Piece { mesh, zero, numbers, .. } in pieces {
+            let numbers = numbers.as_deref().unwrap_or_default();
+            for (&number, own) in numbers.iter().zip(mesh.triangles()) {
+                for (&whole, &own) in triangles[number as usize].iter().zip(own) {
+                    vertices[whole as usize] = zero.world_point(mesh.vertices()[own as usize]);
+                }
+            }
+        }
+        vertices
+    }
+
     /// A warning for the user, if its vertices were float32 and so far from zero that they had lost digits.
     pub fn doubt(&self) -> Option<&str> {
         self.0.doubt.as_deref()

@@ -28,15 +28,18 @@ mod locate;
 #[cfg(feature = "io")]
 mod saved;
 
+mod face_normals;
+
 pub(crate) mod cast;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use cast::{
-    Arrivals, PlaneCast, Runner, Values, WorldCamera, WorldDirections, WorldHits, WorldPlanes,
-    WorldQuestion, WorldRays,
+    Arrivals, PlaneCast, Runner, Trail, Values, WorldCamera, WorldDirections, WorldHits,
+    WorldPlanes, WorldQuestion, WorldRays,
 };
+pub use face_normals::FaceNormals;
 pub use locate::Arrival;
 pub use mesh::WorldMesh;
 pub use placement::Placement;

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::geometry::double::{self, Vector};
 use crate::geometry::{Aabb, Collider, Origin};
 use crate::scene::id_map::IdMap;
-use crate::scene::{Scene, ShapeId};
+use crate::scene::{ShapeId, check_shape};
 
 /// Only this many sites hold the planes, or memory would grow with the product of the two.
 const MOST_SITES_WITH_PLANES: usize = 8;
@@ -146,20 +146,24 @@ impl State {
         Ok(())
     }
 
+    /// Refuses a shape that a scene which is to hold it would, but for a rectangle's clip.
+    pub fn check(&self, id: ShapeId, shape: &WorldShape) -> Result<()> {
+        shape.placement.rounded().check().map_err(|flaw| flaw.of(id))?;
+        let fits = |index, origin| check_shape(id, &shape.rounded(index, origin));
+        if shape.plane().is_some() {
+            let origins = self.hosts.iter().map(|key| self.sites[key].origin);
+            return origins.chain([Origin::ZERO]).try_for_each(|origin| fits(0, origin));
+        }
+        shape.parts().iter().enumerate().try_for_each(|(at, part)| fits(at, self.origin_for(part)))
+    }
+
     /// Adds or replaces a shape. Each part goes to its `preferred` site if that suits it.
     pub fn put(&mut self, id: ShapeId, shape: WorldShape, preferred: &[Key]) -> Result<()> {
         shape.placement.rounded().check().map_err(|flaw| flaw.of(id))?;
         let parts = shape.parts();
         // With several scenes to change, a fault must show before the first is changed.
-        let origins: Vec<Origin> = match &parts[..] {
-            [] => {
-                self.hosts.iter().map(|key| self.sites[key].origin).chain([Origin::ZERO]).collect()
-            }
-            [_] => Vec::new(),
-            parts => parts.iter().map(|part| self.origin_for(part)).collect(),
-        };
-        for (index, origin) in origins.into_iter().enumerate() {
-            Scene::new().insert(id, shape.rounded(index, origin))?;
+        if parts.len() != 1 {
+            self.check(id, &shape)?;
         }
         let sites = self.share_out(id, &shape, &parts, preferred)?;
 

@@ -430,3 +430,88 @@ fn a_ray_from_beyond_f64s_steps_still_meets_both_walls() {
     let ray = WorldRays::new([[1e16, 0.0, 0.0]], [[-1.0, 0.0, 0.0]]).unwrap();
     assert_eq!(world.cast(&CASTERS[0].0, ask::Count::new(), ray).unwrap()[0], 2);
 }
+
+#[test]
+fn many_moves_are_all_made_or_none() {
+    let mut world = villages();
+    let panel = world.add(WorldGeometry::from(Rect::new([1.0; 2]))).unwrap();
+    let (ball, away) = (ShapeId::new(0), Placement::at(plus(MAP, [9.0; 3])));
+    let mut shear = Placement::IDENTITY.matrix();
+    shear[4] = 1.0;
+    let before = world.placement(ball).unwrap();
+    for refused in [
+        (ShapeId::new(99), away),
+        (panel, Placement::from_matrix(shear).unwrap()),
+        (ShapeId::new(2), away.with_rotation([0.0; 4])),
+    ] {
+        let alone = world.set_placement(refused.0, refused.1).unwrap_err();
+        let together = world.set_placements(&[(ball, away), refused]).unwrap_err();
+        assert_eq!(together.to_string(), alone.to_string());
+        assert_eq!(world.placement(ball).unwrap(), before);
+    }
+    world.set_placements(&[(ball, Placement::IDENTITY), (panel, away), (ball, away)]).unwrap();
+    assert_eq!([ball, panel].map(|id| world.placement(id).unwrap()), [away; 2]);
+}
+
+#[test]
+fn a_placed_mesh_is_in_the_world_and_keeps_its_front() {
+    let (mut world, corners) = (World::new(), [square(0.25, MAP), square(0.25, [0.0; 3])].concat());
+    let triangles = [[4, 5, 6], [0, 1, 2], [4, 6, 7], [0, 2, 3]];
+    let mirrored = Placement::at([0.0, 0.0, 3.0]).with_scale([1.0, 1.0, -1.0]);
+    let id = add_mesh(&mut world, corners.clone(), &triangles, mirrored);
+    assert_eq!(world.sites().len(), 2);
+    let (vertices, faces) = world.placed_mesh(id).unwrap();
+    assert_eq!(faces, triangles.map(|[a, b, c]| [a, c, b]));
+    for (found, [x, y, z]) in vertices.into_iter().zip(corners) {
+        assert!(plus(found, [-x, -y, z - 3.0]).iter().all(|it| it.abs() < 1e-6), "{found:?}");
+    }
+}
+
+#[test]
+fn a_grid_of_segments_is_its_segments_spelled_out() {
+    let (world, caster) = (villages(), &CASTERS[0].0);
+    let (starts, ends) = (&grid(1.0)[80..87], over_each_place(&grid(-0.5)));
+    let pairs = starts.iter().flat_map(|&start| ends.iter().map(move |&end| (start, end)));
+    let (each_start, each_end): (Vec<_>, Vec<_>) = pairs.unzip();
+    let spelled_out = WorldRays::segments(each_start, each_end).unwrap();
+    let grid = WorldRays::segment_grid(starts, &ends).unwrap();
+    for part in [0..grid.len(), 700..3001, 5..9, 9..9] {
+        let [found, expected] = [&grid, &spelled_out]
+            .map(|it| world.cast(caster, ask::Ranges::new(), it.part(part.clone())).unwrap());
+        assert_eq!(found[..], expected[..]);
+    }
+}
+
+#[test]
+fn a_trail_and_a_table_of_normals_tell_what_the_hits_do() {
+    let (world, starts) = (villages(), over_each_place(&grid(1.0)));
+    let directions = WorldDirections::new([DOWN[0], [0.1, 0.0, -1.0], [0.0; 3]], None).unwrap();
+    let normals = world.face_normals(1000);
+    // One part stays at home, and the other has none.
+    for part in [4..500, 4..2000] {
+        let rays = WorldRays::fan(&starts, Vec::new(), &directions).unwrap().part(part);
+        let hits = world.cast(&CASTERS[0].0, ask::Nearest::new(), rays).unwrap();
+        let trail = hits.trail().unwrap();
+        for (row, hit) in hits.hits().iter().enumerate() {
+            assert_eq!(world.point_at(&trail.arrivals().get(row, hit), hit), hits.point(row));
+            let id = hit.shape().unwrap_or(ShapeId::new(u32::MAX));
+            let is_held = world.get(id).is_none_or(|it| it.mesh().is_some());
+            let expected = is_held.then(|| hits.normal(row).unwrap_or_default());
+            assert_eq!(normals.get(id, hit.primitive()), expected);
+        }
+    }
+    assert_eq!(world.face_normals(3).get(ShapeId::new(2), 0), None);
+}
+
+#[test]
+fn a_cameras_depth_is_the_same_all_over_a_wall() {
+    let mut world = World::new();
+    add_mesh(&mut world, square(50.0, MAP), &QUAD, Placement::IDENTITY);
+    let settings = Camera::unity([0.0, 0.0, 9.0, 5.0]).near(2.0);
+    let camera = WorldCamera::unity(settings, plus(MAP, [0.0, 0.0, -7.0])).unwrap();
+    let rays = WorldRays::pixels(&camera).unwrap();
+    let ranges = world.cast(&CASTERS[0].0, ask::Ranges::new(), rays.clone()).unwrap();
+    assert!((0..45).all(|ray| (rays.depth(ray, ranges[ray]).unwrap() - 7.0).abs() < 1e-4));
+    assert_eq!([0, 45].map(|ray| rays.depth(ray, f32::INFINITY)), [Some(f32::INFINITY), None]);
+    assert_eq!(WorldRays::new([MAP], DOWN).unwrap().depth(0, 1.0), None);
+}

@@ -1,7 +1,7 @@
 //! A camera whose place is in f64.
 
 use crate::error::Result;
-use crate::geometry::double::Vector;
+use crate::geometry::double::{self, Vector, widen};
 use crate::geometry::{Affine, Camera, MatrixCamera, Origin, UnityCamera};
 
 /// A [`Camera`] anywhere in a [`World`](crate::World).
@@ -11,6 +11,8 @@ pub struct WorldCamera {
     pub(super) eye: Origin,
     /// The camera in a scene whose origin is the eye.
     pub(super) at_eye: Camera,
+    /// The unit normal of the near plane, away from the eye.
+    axis: Vector,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +25,12 @@ enum Settings {
 impl WorldCamera {
     /// As [`Camera::overlay`]. Its points are places in the world.
     pub const fn overlay() -> Self {
-        Self { settings: Settings::Overlay, eye: Origin::ZERO, at_eye: Camera::overlay() }
+        Self {
+            settings: Settings::Overlay,
+            eye: Origin::ZERO,
+            at_eye: Camera::overlay(),
+            axis: [0.0, 0.0, 1.0],
+        }
     }
 
     /// A camera with these settings, but at `position`.
@@ -49,7 +56,8 @@ impl WorldCamera {
         let unchecked = Self { settings, ..Self::overlay() };
         unchecked.at(Origin::ZERO)?;
         let eye = Origin::new(eye)?;
-        Ok(Self { settings, eye, at_eye: unchecked.at(eye)? })
+        let at_eye = unchecked.at(eye)?;
+        Ok(Self { settings, eye, at_eye, axis: axis_of(&at_eye) })
     }
 
     /// The camera in a scene at `origin`. An overlay's points must be measured from there too.
@@ -76,7 +84,21 @@ impl WorldCamera {
         (self.eye, &self.at_eye)
     }
 
+    /// How far a point is from the eye, along the axis.
+    pub(super) fn depth(&self, point: Vector) -> f64 {
+        double::dot(self.axis, double::sub(point, self.eye.position()))
+    }
+
     pub(crate) fn is_overlay(&self) -> bool {
         matches!(self.settings, Settings::Overlay)
     }
+}
+
+/// The middle pixel's ray would not do, since a lens may be shifted.
+fn axis_of(camera: &Camera) -> Vector {
+    let terms = |terms: [[f32; 4]; 3]| terms.map(|[x, y, z, _]| widen([x, y, z]));
+    let (origin, direction) = (terms(camera.lens.origin), terms(camera.lens.direction));
+    let [_, per_x, per_y] = if direction[1] == [0.0; 3] { origin } else { direction };
+    let normal = double::unit(double::cross(per_x, per_y));
+    double::scale(normal, double::dot(normal, direction[0]).signum())
 }

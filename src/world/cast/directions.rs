@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::geometry::FanDirections;
 use crate::geometry::double::{self, Vector, narrow, widen};
-use crate::world::vectors::Vectors;
+use crate::world::vectors::{Reading, Vectors};
 
 /// More directions than this are kept only in f32.
 const MOST_EXACT: usize = 1 << 20;
@@ -23,7 +23,7 @@ impl WorldDirections {
     /// # Errors
     /// Those of [`FanDirections::from_raw`], and [`Error::LengthMismatch`] for the wrong number of weights.
     pub fn new(directions: impl Vectors, weights: Option<&[f32]>) -> Result<Self> {
-        Self::of(&directions, weights, double::unit, double::rounded_unit)
+        Self::of(&directions, weights, Some(double::unit), double::rounded_unit)
     }
 
     /// Takes the directions as given. A hit's `t` then counts their lengths.
@@ -31,24 +31,29 @@ impl WorldDirections {
     /// # Errors
     /// As [`WorldDirections::new`].
     pub fn from_raw(directions: impl Vectors, weights: Option<&[f32]>) -> Result<Self> {
-        Self::of(&directions, weights, |it| it, narrow)
+        let exact = (!directions.is_single()).then_some(std::convert::identity as fn(_) -> _);
+        Self::of(&directions, weights, exact, narrow)
     }
 
+    /// With no `exact`, rounding loses nothing.
     fn of(
         directions: &dyn Vectors,
         weights: Option<&[f32]>,
-        exact: fn(Vector) -> Vector,
-        round: fn(Vector) -> [f32; 3],
+        exact: Option<fn(Vector) -> Vector>,
+        round: impl Fn(Vector) -> [f32; 3],
     ) -> Result<Self> {
-        let len = directions.count();
+        let (len, directions) = (directions.count(), Reading::of(directions));
         Error::check_length("weights", len, weights.map_or(len, <[_]>::len))?;
         let entry = |row: usize| {
             let [x, y, z] = round(directions.vector(row));
             [x, y, z, weights.map_or(1.0, |weights| weights[row])]
         };
         let rounded = FanDirections::from_raw((0..len).map(entry).collect())?;
-        let kept = if len > MOST_EXACT { 0 } else { len };
-        Ok(Self { rounded, exact: (0..kept).map(|row| exact(directions.vector(row))).collect() })
+        let each = |exact: fn(_) -> _| (0..len).map(|row| exact(directions.vector(row))).collect();
+        Ok(Self {
+            rounded,
+            exact: exact.filter(|_| len <= MOST_EXACT).map(each).unwrap_or_default(),
+        })
     }
 
     /// The number of directions.

@@ -3,109 +3,29 @@
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
-use std::sync::OnceLock;
 
 use super::legs::Leg;
-use super::rays::WorldRays;
-use super::rounded::Rounded;
+use super::trail::{Arrivals, Trail};
 use super::trip::{Trip, Values, WorldQuestion};
 use crate::blocks::{TASK, for_each_block, map_indices};
 use crate::error::Result;
-use crate::geometry::{Origin, Ray, RayGen, Rays};
+use crate::geometry::Rays;
 use crate::job::{All, Answers, Nearest};
 use crate::scene::{Hit, HitLists, Query, Scene, Sort};
 use crate::verify::{Reference, Report};
 use crate::world::World;
-use crate::world::locate::{Arrival, in_world};
+use crate::world::locate::Arrival;
 
 /// The hits of a cast in a [`World`], as rows: each ray's first hit, or all hits, ray after ray.
 pub struct WorldHits<'a> {
     hits: Hits<'a>,
+    world: World,
     trail: Trail<'a>,
 }
 
 enum Hits<'a> {
     Nearest(Values<'a, Hit>),
     All(HitLists),
-}
-
-struct Trail<'a> {
-    world: World,
-    rays: WorldRays<'a>,
-    home: Option<(Origin, Rounded<'a>)>,
-    /// For each row, the `t` of a hit that was found away from home, or 0. It is empty if none was.
-    exact_t: Vec<f64>,
-    /// For lists, the ray of each row.
-    owners: OnceLock<Vec<usize>>,
-}
-
-/// Tells how each hit of a [`WorldHits`] was reached.
-#[derive(Clone, Copy)]
-pub struct Arrivals<'a> {
-    trail: &'a Trail<'a>,
-    home: Option<(Origin, Rays<'a>)>,
-    owners: &'a [usize],
-}
-
-impl Arrivals<'_> {
-    /// The number of a row's ray.
-    #[inline]
-    pub fn ray(&self, row: usize) -> usize {
-        self.owners.get(row).copied().unwrap_or(row)
-    }
-
-    /// How the `hit` in this row was reached.
-    #[inline(always)]
-    pub fn get(&self, row: usize, hit: &Hit) -> Arrival {
-        match (&self.home, self.trail.exact_t.get(row).copied().unwrap_or(0.0)) {
-            (Some((origin, rays)), 0.0) => {
-                // Reading stored rays here saves a call for each hit, which is 5% of a cast.
-                let ray = match (rays.ray_gen, self.ray(row)) {
-                    (RayGen::Slice(rays), at) => rays[at],
-                    (RayGen::Zipped(starts, directions), at) => {
-                        Ray::from_raw(starts[at], directions[at])
-                    }
-                    (_, at) => rays.at(at),
-                };
-                Arrival {
-                    start: in_world(*origin, ray.origin()),
-                    direction: ray.direction(),
-                    t: hit.t,
-                }
-            }
-            (_, t) => self.away(row, t),
-        }
-    }
-
-    fn away(&self, row: usize, t: f64) -> Arrival {
-        let line = self.trail.rays.line(self.ray(row));
-        Arrival { start: line.at(t), direction: line.rounded, t: 0.0 }
-    }
-}
-
-impl<'a> Trail<'a> {
-    fn new(trip: &Trip<'a, '_>, home: Option<Leg<'a, '_>>, exact_t: Vec<f64>) -> Self {
-        let home = home.and_then(|leg| Some((leg.site?.origin, leg.rays)));
-        Self {
-            world: trip.world.clone(),
-            rays: trip.rays.clone(),
-            home,
-            exact_t,
-            owners: OnceLock::new(),
-        }
-    }
-
-    fn arrivals(&self, lists: Option<&HitLists>) -> Arrivals<'_> {
-        let owners = self.owners.get_or_init(|| {
-            let lists = lists.into_iter().flatten().enumerate();
-            lists.flat_map(|(ray, hits)| std::iter::repeat_n(ray, hits.len())).collect()
-        });
-        Arrivals {
-            trail: self,
-            home: self.home.as_ref().map(|(origin, rays)| (*origin, rays.as_rays())),
-            owners,
-        }
-    }
 }
 
 impl WorldHits<'_> {
@@ -139,20 +59,26 @@ impl WorldHits<'_> {
 
     /// The world as it was when the rays were cast.
     pub fn world(&self) -> &World {
-        &self.trail.world
+        &self.world
     }
 
     /// How the hits were reached.
     pub fn arrivals(&self) -> Arrivals<'_> {
-        self.trail.arrivals(self.lists())
+        self.trail.through(self.lists()).arrivals()
+    }
+
+    /// What tells their arrivals once the rays and the rows' memory are gone, for a caller that works
+    /// out points later. Only pixels and fans have one, since it need not store their rays.
+    pub fn trail(&self) -> Option<Trail<'static>> {
+        self.trail.through(self.lists()).detached()
     }
 
     /// The rows and their arrivals, for a caller that turns each hit into a record of its own.
     pub fn split(&mut self) -> (&mut [Hit], Arrivals<'_>) {
         match &mut self.hits {
-            Hits::Nearest(hits) => (hits, self.trail.arrivals(None)),
+            Hits::Nearest(hits) => (hits, self.trail.arrivals()),
             Hits::All(lists) => {
-                let arrivals = self.trail.arrivals(Some(lists));
+                let arrivals = self.trail.through(Some(lists)).arrivals();
                 (lists.hits_mut(), arrivals)
             }
         }
@@ -264,7 +190,8 @@ impl WorldQuestion for Nearest {
                 }
             }
         }
-        Ok(WorldHits { hits: Hits::Nearest(hits), trail: Trail::new(trip, home, exact_t) })
+        let trail = Trail::new(&trip.rays, home, exact_t);
+        Ok(WorldHits { hits: Hits::Nearest(hits), world: trip.world.clone(), trail })
     }
 
     fn check_leg(
@@ -325,7 +252,8 @@ impl WorldQuestion for All {
             query.check_total_hits(exact_t.len())?;
             lists = merged;
         }
-        Ok(WorldHits { hits: Hits::All(lists), trail: Trail::new(trip, home, exact_t) })
+        let trail = Trail::new(&trip.rays, home, exact_t);
+        Ok(WorldHits { hits: Hits::All(lists), world: trip.world.clone(), trail })
     }
 
     fn check_leg(
@@ -351,11 +279,5 @@ impl WorldQuestion for All {
 impl fmt::Debug for WorldHits<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("WorldHits").field(&self.hits()).finish()
-    }
-}
-
-impl fmt::Debug for Arrivals<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Arrivals").finish_non_exhaustive()
     }
 }

@@ -169,7 +169,7 @@ impl World {
         };
         let pairs = stretches.iter().map(|(_, it)| [it.start, it.towards]);
         let mut own: OwnedRays = match *rays.source {
-            Source::Segments(_) => OwnedRays::segments(pairs.collect()),
+            Source::Segments(..) => OwnedRays::segments(pairs.collect()),
             Source::Positions(_) => OwnedRays::probes(pairs.map(|[start, _]| start).collect()),
             _ => pairs.map(|[start, direction]| Ray::from_raw(start, direction)).collect(),
         };

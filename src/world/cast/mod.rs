@@ -15,6 +15,7 @@ mod rounded;
 
 mod legs;
 
+mod trail;
 mod trip;
 
 mod hits;
@@ -23,9 +24,10 @@ mod values;
 
 pub use camera::WorldCamera;
 pub use directions::WorldDirections;
-pub use hits::{Arrivals, WorldHits};
+pub use hits::WorldHits;
 pub(crate) use plane::PlaneHits;
 pub use plane::{PlaneCast, WorldPlanes};
 pub use rays::WorldRays;
+pub use trail::{Arrivals, Trail};
 pub(crate) use trip::Trip;
 pub use trip::{Runner, Values, WorldQuestion};

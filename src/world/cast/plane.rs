@@ -86,7 +86,7 @@ impl<'a> PlaneCast<'a> {
     ) -> Result<Cast<PlaneHits<'a>>> {
         let (len, origin) = (rays.len(), self.rebasing.origin().unwrap_or_default());
         match (&*rays.source, &rays.filters, self.planes.len()) {
-            (Source::Segments(_), ..) => return Err(needs_a_scene("are segments")),
+            (Source::Segments(..), ..) => return Err(needs_a_scene("are segments")),
             (_, Some(_), _) => return Err(needs_a_scene("have filters")),
             (.., 1)
                 if origin != Origin::ZERO

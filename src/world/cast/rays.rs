@@ -34,7 +34,8 @@ pub(super) enum Source<'a> {
         are_normalised: bool,
     },
     Packed(Arc<OwnedRays>),
-    Segments([Rows<'a>; 2]),
+    /// With the number of ends, if each start has the same ones.
+    Segments([Rows<'a>; 2], Option<usize>),
     Positions(Rows<'a>),
     /// With no `turns`, none is turned.
     Fan {
@@ -86,6 +87,34 @@ impl<T: Vectors> Vectors for Repeated<T> {
     }
 }
 
+/// Each of some rows so many `times`, round and round.
+struct Cycled<T> {
+    rows: T,
+    times: usize,
+    len: usize,
+}
+
+impl<T: Vectors> Vectors for Cycled<T> {
+    fn count(&self) -> usize {
+        self.len
+    }
+
+    fn vector(&self, row: usize) -> Vector {
+        self.rows.vector(row / self.times % self.rows.count())
+    }
+
+    fn is_single(&self) -> bool {
+        self.rows.is_single()
+    }
+}
+
+fn grid_len(rows: usize, columns: usize, subject: &str) -> Result<usize> {
+    rows.checked_mul(columns).ok_or_else(|| {
+        let problem = format!("are {rows} × {columns}, too many to index; split the origins");
+        Flaw::new("rays", problem).of(subject)
+    })
+}
+
 /// Two lists of the same length, or of which one has a single row.
 fn paired<'a>(
     a: impl Vectors + 'a,
@@ -130,7 +159,18 @@ impl<'a> WorldRays<'a> {
     /// As [`WorldRays::new`].
     pub fn segments(starts: impl Vectors + 'a, ends: impl Vectors + 'a) -> Result<Self> {
         let ends = paired(starts, ends, "ends")?;
-        Ok(Self::of(ends[0].count(), Source::Segments(ends)))
+        Ok(Self::of(ends[0].count(), Source::Segments(ends, None)))
+    }
+
+    /// A segment from every start to every end. With M ends, segment i·M + j is from start i to end j.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if a `usize` cannot number them.
+    pub fn segment_grid(starts: impl Vectors + 'a, ends: impl Vectors + 'a) -> Result<Self> {
+        let (len, width) = (grid_len(starts.count(), ends.count(), "segments")?, ends.count());
+        let starts = Box::new(Cycled { rows: starts, times: width, len });
+        let ends = Box::new(Cycled { rows: ends, times: 1, len });
+        Ok(Self::of(len, Source::Segments([starts, ends], (len > 0).then_some(width))))
     }
 
     /// As [`Positions`](crate::Positions).
@@ -150,13 +190,7 @@ impl<'a> WorldRays<'a> {
     ) -> Result<Self> {
         let (rows, columns) = (starts.count(), directions.len());
         Error::check_length("turns", rows, if turns.is_empty() { rows } else { turns.len() })?;
-        let len = rows.checked_mul(columns).ok_or_else(|| {
-            Flaw::new(
-                "rays",
-                format!("are {rows} × {columns}, too many to index; split the origins"),
-            )
-            .of("fan")
-        })?;
+        let len = grid_len(rows, columns, "fan")?;
         Ok(Self::of(
             len,
             Source::Fan { starts: Box::new(starts), turns, directions: directions.clone() },
@@ -227,7 +261,7 @@ impl<'a> WorldRays<'a> {
             Source::Rays { starts, .. }
             | Source::Positions(starts)
             | Source::Fan { starts, .. } => starts.is_single(),
-            Source::Segments(ends) => ends.iter().all(|it| it.is_single()),
+            Source::Segments(ends, _) => ends.iter().all(|it| it.is_single()),
             Source::Screen(camera, points) => {
                 camera.is_overlay() && points.as_ref().is_some_and(|it| it.is_single())
             }
@@ -294,7 +328,7 @@ impl<'a> WorldRays<'a> {
     /// A warning, if they are float32 and start so far beyond `limit` that they have lost digits.
     pub(super) fn doubt(&self, limit: f64) -> Option<String> {
         let (has_starts, has_ends) = match &*self.source {
-            Source::Segments([starts, ends]) => (starts.is_single(), ends.is_single()),
+            Source::Segments([starts, ends], _) => (starts.is_single(), ends.is_single()),
             _ => (self.is_single(), false),
         };
         let len = if has_starts || has_ends { self.len() } else { 0 };
@@ -312,6 +346,30 @@ impl<'a> WorldRays<'a> {
     /// Whether they are a fan.
     pub fn is_fan(&self) -> bool {
         matches!(*self.source, Source::Fan { .. })
+    }
+
+    /// The depth of the point at `t` on a camera's ray: how far it is from the eye along the camera's
+    /// axis. An infinite `t` stays so. It is `None` for other rays, and past the last one.
+    pub fn depth(&self, ray: usize, t: f32) -> Option<f32> {
+        let Source::Screen(camera, _) = &*self.source else { return None };
+        let depth = || camera.depth(double::sub(self.line(ray).at(t.into()), self.zero)) as f32;
+        (ray < self.len()).then(|| if t.is_finite() { depth() } else { t })
+    }
+
+    /// The same rays with no filters and nothing borrowed, if they are pixels or a fan.
+    pub(super) fn detached(&self) -> Option<WorldRays<'static>> {
+        let (source, skipped) = match &*self.source {
+            Source::Screen(camera, None) => (Source::Screen(camera.clone(), None), 0),
+            Source::Fan { starts, turns, directions } => {
+                let starts = Box::new(Vec::from_iter(self.rows().map(|row| starts.vector(row))));
+                let turns = turns.get(self.rows()).unwrap_or_default().to_vec();
+                let skipped = self.rows().start * directions.len();
+                (Source::Fan { starts, turns, directions: directions.clone() }, skipped)
+            }
+            _ => return None,
+        };
+        let range = self.range.start - skipped..self.range.end - skipped;
+        Some(WorldRays { source: source.into(), filters: None, zero: self.zero, range })
     }
 
     /// The number of a fan's directions, and otherwise 1.
@@ -361,7 +419,7 @@ impl<'a> WorldRays<'a> {
                 given => endless(starts.vector(at), given, narrow(given)),
             },
             Source::Packed(rays) => Line::of_rounded(self.zero, rays.as_rays().with_t_max(at)),
-            Source::Segments([starts, ends]) => {
+            Source::Segments([starts, ends], _) => {
                 let (start, end) = (starts.vector(at), ends.vector(at));
                 let (direction, t_max) = (
                     double::unit(double::sub(end, start)),

@@ -95,7 +95,15 @@ impl<'a> WorldRays<'a> {
                     |ray: Ray| Ray::from_raw(start(double::widen(ray.origin())), ray.direction());
                 each!(row => moved(rays.as_rays().at(row))).into()
             }
-            Source::Segments(ends) => {
+            &Source::Segments([ref a, ref b], Some(width)) if rows.len() >= width => {
+                let lines = rows.start / width..rows.end.div_ceil(width);
+                let start = |at| start(a.vector((lines.start + at) * width));
+                let starts = map_indices(lines.len(), TASK, start);
+                let ends = map_indices(width, TASK, |at| measured(b.vector(at)));
+                let pair = |row: usize| [starts[row / width - lines.start], ends[row % width]];
+                OwnedRays::segments(each!(row => pair(row)))
+            }
+            Source::Segments(ends, _) => {
                 let [a, b] = ends.each_ref().map(|it| Reading::of(&**it));
                 OwnedRays::segments(each!(row => [start(a.vector(row)), measured(b.vector(row))]))
             }
