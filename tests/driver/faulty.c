@@ -15,8 +15,8 @@
 // FAULTY_FAST    This many workgroups take no time at all, or every one if it is -1.
 // FAULTY_COMPILE Each pipeline takes this many more milliseconds to compile.
 //
-// On standard error it reports each device that is opened, and for each submit its workgroups and the
-// bytes of all staging buffers.
+// On standard error it reports each device that is opened, the bytes of each copy between buffers, and
+// for each submit its workgroups and the bytes of all staging buffers.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdint.h>
@@ -37,6 +37,7 @@ typedef struct { uint32_t api_version, driver_version, vendor, device, type; } P
 typedef struct { int tag; void *next; Properties properties; } Properties2;
 typedef struct { int tag; void *next; uint32_t flags; size_t size; uint32_t *code; } ModuleInfo;
 typedef struct { int tag; void *next; uint32_t flags; uint64_t size; uint32_t usage; } BufferInfo;
+typedef struct { uint64_t from, to, size; } Region;
 
 static void *(*instance_address)(void *, const char *), *(*device_address)(void *, const char *);
 static void (*properties)(void *, Properties *), (*properties2)(void *, Properties2 *);
@@ -47,6 +48,7 @@ static int (*create_module)(void *, ModuleInfo *, void *, void *);
 static int (*create_pipelines)(void *, void *, uint32_t, void *, void *, void *);
 static int (*create_buffer)(void *, BufferInfo *, void *, void **);
 static void (*destroy_buffer)(void *, void *, void *);
+static void (*copy_buffer)(void *, void *, void *, uint32_t, Region *);
 static int (*wait_until_idle)(void *);
 static int dispatches;
 static uint32_t pending_workgroups, submitted_workgroups;
@@ -147,6 +149,11 @@ static void on_destroy_buffer(void *device, void *buffer, void *allocator) {
     destroy_buffer(device, buffer, allocator);
 }
 
+static void on_copy_buffer(void *commands, void *from, void *to, uint32_t count, Region *regions) {
+    for (uint32_t i = 0; i < count; i++) fprintf(stderr, "faulty: copied %lu\n", regions[i].size);
+    copy_buffer(commands, from, to, count, regions);
+}
+
 static void on_dispatch(void *commands, uint32_t x, uint32_t y, uint32_t z) {
     pending_workgroups += x * y * z;
     if (++dispatches == setting("FAULTY_SKIP") || setting("FAULTY_SKIP") < 0) return;
@@ -182,6 +189,7 @@ static void *on_device_address(void *device, const char *name) {
     HOOK("vkCreateComputePipelines", create_pipelines)
     HOOK("vkCreateBuffer", create_buffer)
     HOOK("vkDestroyBuffer", destroy_buffer)
+    HOOK("vkCmdCopyBuffer", copy_buffer)
     HOOK("vkCmdDispatch", dispatch)
     HOOK("vkQueueSubmit", submit)
     return found;

@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use numpy::{PyReadwriteArray1, PyReadwriteArray2};
-use planecast::named::{Answers, Spec};
+use planecast::named::{Answers, Scalar, Spec};
 use planecast::verify::Report;
 use planecast::{Backend, PlaneCast, Precision, Rebasing, Runner, WorldPlanes, WorldRays};
 use pollster::block_on;
@@ -12,10 +12,10 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
 use crate::block::Block;
-use crate::errors::{OrRaise, check, note};
+use crate::errors::{OrRaise, check, invalid, note};
 use crate::lists::Lists;
 use crate::process::{self, Workers};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, Trail};
 use crate::vectors::Floats;
 
 /// The CPU casts this many rays on the calling thread, and no GPU could answer them as soon.
@@ -34,12 +34,12 @@ pub struct Cast {
 
 impl Cast {
     /// Without the GIL, has `ask` cast a block's rays, checks them, and hands the answers to `take`.
-    fn run<'a>(
+    fn run<'a, T: Send>(
         &self,
         (py, block): (Python<'_>, &'a Block<'_>),
         ask: impl FnOnce(Runner<'_>, WorldRays<'a>) -> planecast::Result<Answers<'a>> + Send,
-        take: impl FnOnce(Answers<'a>) -> PyResult<()> + Send,
-    ) -> PyResult<()> {
+        take: impl FnOnce(Answers<'a>) -> PyResult<T> + Send,
+    ) -> PyResult<T> {
         let (backend, workers) = match self.backend {
             Backend::Auto | Backend::Cpu if block.size <= FEW_RAYS && !self.spec.verifies => {
                 (Backend::Cpu, Workers::Caller)
@@ -117,16 +117,48 @@ impl Cast {
         self.doubt.get().cloned().into_iter().chain(inconclusive).collect()
     }
 
-    /// Writes each ray's record, or for a block with weights each origin's sum.
+    /// Writes each ray's record, whatever `out` held.
     fn values(
         &self,
         py: Python<'_>,
         block: Block<'_>,
         mut out: PyReadwriteArray1<'_, u8>,
     ) -> PyResult<()> {
+        let out = out.as_slice_mut()?;
+        if self.spec.kind.scalar() != Some(Scalar::Flag) {
+            return self.run((py, &block), self.ask(self.spec, Some(out)), |_| Ok(()));
+        }
+        // Bytes are checked one by one before they can be lent as flags, which is slower than a copy.
+        self.run((py, &block), self.ask(self.spec, None), |answers| {
+            out.copy_from_slice(answers.records());
+            Ok(())
+        })
+    }
+
+    /// Writes the sum of each origin of a fan.
+    fn sums(
+        &self,
+        py: Python<'_>,
+        block: Block<'_>,
+        mut out: PyReadwriteArray1<'_, u8>,
+    ) -> PyResult<()> {
         let mut spec = self.spec;
-        block.weights.iter().try_for_each(|_| spec.set("sum", "")).or_raise()?;
+        spec.set("sum", "").or_raise()?;
         self.run((py, &block), self.ask(spec, Some(out.as_slice_mut()?)), |_| Ok(()))
+    }
+
+    /// For pixels or a fan, whose hits need nothing but their records.
+    fn traced_hits(
+        &self,
+        py: Python<'_>,
+        block: Block<'_>,
+        mut records: PyReadwriteArray2<'_, u32>,
+    ) -> PyResult<Trail> {
+        let out = Some(cast_slice_mut(records.as_slice_mut()?));
+        self.run((py, &block), self.ask(self.spec, out), |mut answers| {
+            let trail = answers.hits_mut().and_then(Trail::finish);
+            trail.ok_or_else(|| invalid("block", "is neither pixels nor a fan"))
+        })
     }
 
     /// `normals` may be empty.

@@ -23,25 +23,25 @@ pub trait OrRaise<T> {
 
 impl<T> OrRaise<T> for planecast::Result<T> {
     fn or_raise(self) -> PyResult<T> {
-        self.map_err(|error| match error {
-            Error::Invalid { field, problem, .. } => {
-                let argument = match field {
-                    "matrix" | "scale" | "position" => "transform",
-                    "normal" | "distance" => "plane",
-                    same => same,
-                };
-                // NumPy's matrices are written by rows.
-                invalid(
-                    argument,
-                    problem.replace("column-major", "with its translation in the last column"),
-                )
-            }
-            Error::TooManyHits { .. } => no_memory("the hits"),
-            Error::TooLarge { .. } | Error::OutOfMemory { .. } => {
-                PyMemoryError::new_err(error.to_string())
-            }
-            _ => PyRuntimeError::new_err(error.to_string()),
-        })
+        self.map_err(raise)
+    }
+}
+
+pub fn raise(error: Error) -> PyErr {
+    match error {
+        Error::Invalid { field, problem, .. } => {
+            let argument = match field {
+                "matrix" | "scale" | "position" => "transform",
+                "normal" | "distance" => "plane",
+                same => same,
+            };
+            invalid(argument, by_rows(&problem))
+        }
+        Error::TooManyHits { .. } => no_memory("the hits"),
+        Error::TooLarge { .. } | Error::OutOfMemory { .. } => {
+            PyMemoryError::new_err(error.to_string())
+        }
+        _ => PyRuntimeError::new_err(error.to_string()),
     }
 }
 
@@ -54,6 +54,21 @@ impl<T> OrRaise<T> for Result<T, io::Error> {
                 None => PyValueError::new_err(error.to_string()),
             }
         })
+    }
+}
+
+/// NumPy's matrices are written by rows.
+fn by_rows(problem: &str) -> String {
+    problem.replace("column-major", "with its translation in the last column")
+}
+
+/// The error of one row of an array, which is that of `owner`.
+pub fn raise_for_row(argument: &str, owner: impl std::fmt::Display, error: Error) -> PyErr {
+    match error {
+        Error::Invalid { problem, .. } => {
+            invalid(argument, format!("has one for {owner} that {}", by_rows(&problem)))
+        }
+        other => raise(other),
     }
 }
 

@@ -5,6 +5,7 @@
 
 // Each module imports only from those above it.
 mod errors;
+mod rows;
 
 mod process;
 
@@ -12,9 +13,12 @@ mod camera;
 mod heading;
 mod vectors;
 
+mod fan;
+
 mod block;
 mod record;
 
+mod distances;
 mod snapshot;
 
 mod lists;
@@ -29,11 +33,13 @@ mod _core {
     use crate::{
         camera::Camera,
         cast::Cast,
+        distances::{depths, replace_misses},
         errors::{VerificationError, doubt_of_single, redone},
+        fan::{Directions, turns},
         lists::Lists,
         process::{abandon_pools, adapters},
         scene::{BuiltMesh, Scene},
-        snapshot::Snapshot,
+        snapshot::{Snapshot, Trail},
     };
 
     #[pymodule_export]

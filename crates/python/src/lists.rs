@@ -9,7 +9,8 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 
 use crate::errors::no_memory;
-use crate::snapshot::{Snapshot, stays_here};
+use crate::rows::stays_here;
+use crate::snapshot::Snapshot;
 
 #[pyclass(module = "planecast._core")]
 pub struct Lists {

@@ -14,6 +14,7 @@ use pyo3::prelude::*;
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::errors::{OrRaise, without_panics};
+use crate::rows::TASK;
 
 /// The triangles that are worth starting a thread for.
 const TRIANGLES_FOR_A_THREAD: usize = 1 << 13;
@@ -123,6 +124,11 @@ impl Threads {
             process.pools.entry(count).or_default().push(Arc::clone(&pool));
             Ok(Workers::Pool(pool))
         })
+    }
+
+    /// For a pass over the rows of a cast's results.
+    pub fn for_rows(self, py: Python<'_>, rows: usize) -> PyResult<Workers> {
+        if rows <= TASK { Ok(Workers::Caller) } else { self.pool(py) }
     }
 
     /// For a build, which leaves no thread behind if there has been no cast.

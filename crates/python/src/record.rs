@@ -22,7 +22,7 @@ pub struct Record {
 
 impl Record {
     #[inline]
-    pub fn new(direction: [f32; 3], hit: &Hit) -> Self {
+    pub fn new(heading: Heading, hit: &Hit) -> Self {
         Self {
             // As bits, since the compiler would choose between floats by a branch.
             t: f32::from_bits(select_unpredictable(
@@ -35,16 +35,31 @@ impl Record {
             uv: hit.uv(),
             hit: hit.is_hit().into(),
             front: hit.is_front().into(),
-            heading: Heading::new(direction),
+            heading,
         }
+    }
+
+    #[inline]
+    pub fn is_hit(&self) -> bool {
+        self.hit != 0
+    }
+
+    /// Its shape and primitive, which are all ones for a miss.
+    #[inline]
+    pub fn face(&self) -> (ShapeId, u32) {
+        (ShapeId::new(self.shape), self.primitive)
+    }
+
+    /// The hit that it was made from.
+    #[inline]
+    pub fn hit(&self) -> Hit {
+        Hit::new(ShapeId::new(self.shape), self.primitive, self.t, self.uv, self.front != 0)
     }
 
     /// The end of its ray from the hit's `rough` point on, and the hit as that meets it.
     #[inline]
-    pub fn arrival(self, rough: [f64; 3]) -> Option<(Arrival, Hit)> {
-        let hit =
-            || Hit::new(ShapeId::new(self.shape), self.primitive, 0.0, self.uv, self.front != 0);
-        (self.hit != 0)
-            .then(|| (Arrival { start: rough, direction: self.heading.direction(), t: 0.0 }, hit()))
+    pub fn arrival(self, rough: [f64; 3]) -> (Arrival, Hit) {
+        let arrival = Arrival { start: rough, direction: self.heading.direction(), t: 0.0 };
+        (arrival, Self { t: 0.0, ..self }.hit())
     }
 }

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use numpy::{PyArrayDyn, PyReadonlyArray2, PyUntypedArray};
+use numpy::{IntoPyArray, PyArrayDyn, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArray};
 use planecast::io::{Input, Reader};
 use planecast::{
-    Origin, Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh, WorldShape,
+    Error, Origin, Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh, WorldShape,
 };
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 
-use crate::errors::{OrRaise, invalid};
+use crate::errors::{OrRaise, invalid, raise, raise_for_row};
 use crate::lone_ray::{self, Limits};
 use crate::process::{Threads, Workers};
 use crate::snapshot::Snapshot;
@@ -56,25 +57,25 @@ impl Scene {
         self.world.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Makes a change that puts `mesh`, if there is one, at `placement`.
+    /// Makes a change that puts some meshes, if there are any, each at its placement.
     fn edit<T: Send>(
         &self,
         py: Python<'_>,
-        (mesh, placement): (Option<WorldMesh>, Placement),
-        change: impl FnOnce(&mut World) -> planecast::Result<T> + Send,
+        meshes: impl IntoIterator<Item = (WorldMesh, Placement)>,
+        change: impl FnOnce(&mut World) -> PyResult<T> + Send,
     ) -> PyResult<T> {
+        let flat = Vec::from_iter(meshes.into_iter().filter(|(_, placement)| placement.flattens()));
         let mut workers = Workers::Caller;
-        if let Some(mesh) = mesh.filter(|_| placement.flattens()) {
-            // The copy that it needs is built without the GIL, and the mesh keeps it.
-            let building = || self.threads.for_building(py, mesh.triangles().len());
-            building().detach(py, || {
-                mesh.prepare(&placement);
+        if let Some(most) = flat.iter().map(|(mesh, _)| mesh.triangles().len()).max() {
+            // The copies that they need are built without the GIL, and the meshes keep them.
+            self.threads.for_building(py, most).detach(py, || {
+                flat.iter().for_each(|(mesh, placement)| mesh.prepare(placement));
                 Ok(())
             })?;
-            workers = building();
+            workers = self.threads.for_building(py, most);
         }
         let world = &mut *self.world(py);
-        workers.run(|| change(world).or_raise())
+        workers.run(|| change(world))
     }
 
     fn add(
@@ -86,8 +87,8 @@ impl Scene {
         (shape.placement, shape.name) = (placement(transform)?, None);
         (shape.layers, shape.order) =
             (layers.unwrap_or(shape.layers), order.unwrap_or(shape.order));
-        self.edit(py, (shape.mesh().cloned(), shape.placement), |world| world.add(shape))
-            .map(ShapeId::index)
+        let mesh = shape.mesh().map(|it| (it.clone(), shape.placement));
+        self.edit(py, mesh, |world| world.add(shape).or_raise()).map(ShapeId::index)
     }
 }
 
@@ -232,17 +233,63 @@ impl Scene {
     fn set_mesh(&self, py: Python<'_>, id: u32, built: &BuiltMesh) -> PyResult<()> {
         let (id, mesh) = (ShapeId::new(id), built.0.clone());
         let placement = self.world(py).placement(id).or_raise()?;
-        self.edit(py, (Some(mesh.clone()), placement), |world| world.set_mesh(id, mesh))
+        self.edit(py, [(mesh.clone(), placement)], |world| world.set_mesh(id, mesh).or_raise())
     }
 
     fn set_transform(&self, py: Python<'_>, id: u32, transform: Columns) -> PyResult<()> {
         let (id, placement) = (ShapeId::new(id), placement(transform)?);
-        let mesh = self.world(py).mesh(id).ok().cloned();
-        self.edit(py, (mesh, placement), |world| world.set_placement(id, placement))
+        let mesh = self.world(py).mesh(id).ok().map(|it| (it.clone(), placement));
+        self.edit(py, mesh, |world| world.set_placement(id, placement).or_raise())
+    }
+
+    /// Each row of `matrices` is one by columns.
+    fn set_transforms(
+        &self,
+        py: Python<'_>,
+        ids: PyReadonlyArray1<'_, u32>,
+        matrices: PyReadonlyArray2<'_, f64>,
+    ) -> PyResult<()> {
+        let to_move = |(&id, &matrix): (&u32, &[f64; 16])| {
+            let (id, placement) = (ShapeId::new(id), Placement::from_matrix(matrix));
+            Ok((id, placement.map_err(|error| raise_for_row("matrices", id, error))?))
+        };
+        let rows = ids.as_slice()?.iter().zip(matrices.as_slice()?.as_chunks().0);
+        let moves: Vec<_> = rows.map(to_move).collect::<PyResult<_>>()?;
+        let meshes = {
+            let world = self.world(py);
+            Vec::from_iter(
+                moves.iter().filter_map(|&(id, to)| Some((world.get(id)?.mesh()?.clone(), to))),
+            )
+        };
+        self.edit(py, meshes, |world| {
+            world.set_placements(&moves).map_err(|error| match &error {
+                Error::Invalid { field: "id", subject, problem, .. } => {
+                    invalid("ids", format!("names {subject}, which {problem}"))
+                }
+                Error::Invalid { subject, .. } => raise_for_row("matrices", subject.clone(), error),
+                _ => raise(error),
+            })
+        })
+    }
+
+    fn set_layers(&self, py: Python<'_>, id: u32, layers: u32) -> PyResult<()> {
+        let id = ShapeId::new(id);
+        let shape = self.world(py).shape(id).cloned().or_raise()?;
+        let mesh = shape.mesh().map(|it| (it.clone(), shape.placement));
+        self.edit(py, mesh, |world| world.set_layers(id, layers).or_raise())
+    }
+
+    /// A mesh's vertices in the world and its faces, each as a flat array.
+    fn mesh<'py>(&self, py: Python<'py>, id: u32) -> PyResult<Bound<'py, PyAny>> {
+        let world = self.world(py).clone();
+        let (vertices, faces) =
+            Workers::Caller.detach(py, || world.placed_mesh(ShapeId::new(id)).or_raise())?;
+        (vertices.into_flattened().into_pyarray(py), faces.into_flattened().into_pyarray(py))
+            .into_bound_py_any(py)
     }
 
     fn remove(&self, py: Python<'_>, id: u32) -> PyResult<()> {
-        self.edit(py, (None, Placement::IDENTITY), |world| world.remove(ShapeId::new(id)).map(drop))
+        self.edit(py, None, |world| world.remove(ShapeId::new(id)).map(drop).or_raise())
     }
 
     fn cast_one<'py>(

@@ -1,20 +1,56 @@
 //! A world as it was when a cast began. Other threads may edit the scene itself meanwhile.
 //!
-//! A hit keeps only a *rough* point, where its `t` puts it. Its true point and normal are worked out
-//! from that when they are asked for.
+//! A hit keeps only a *rough* point, where its `t` puts it, or not even that if its ray can be made
+//! again from a [`Trail`]. Its true point and normal are worked out when they are asked for.
 
-use bytemuck::{cast, cast_slice, pod_read_unaligned};
+use bytemuck::{Zeroable, cast, cast_slice, pod_read_unaligned};
 use numpy::{Element, PyReadonlyArray2, PyReadwriteArray2};
 use planecast::named::Points;
 use planecast::{Arrival, Arrivals, Hit, Origin, World, WorldHits};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::process::{Threads, Workers};
+use crate::heading::Heading;
+use crate::process::Threads;
 use crate::record::Record;
+use crate::rows::{TASK, each, stays_here};
 
-/// The rows that one thread takes at a time. No more than this are dealt with on the calling one.
-const TASK: usize = 1 << 12;
+/// The rays of one block of a camera or a fan.
+#[pyclass(frozen, module = "planecast._core")]
+pub struct Trail(planecast::Trail<'static>);
+
+impl Trail {
+    /// Turns each hit into a [`Record`] where it lies.
+    pub fn finish(hits: &mut WorldHits<'_>) -> Option<Self> {
+        let trail = hits.trail()?;
+        each(hits.split().0, |_, hit| *hit = cast(Record::new(Heading::zeroed(), hit)));
+        Some(Self(trail))
+    }
+}
+
+/// Records, and what tells where they lie.
+#[derive(FromPyObject)]
+enum Unsettled<'py> {
+    Rough(PyReadonlyArray2<'py, u32>, PyReadonlyArray2<'py, u32>),
+    Traced(PyReadonlyArray2<'py, u32>, Bound<'py, Trail>),
+}
+
+/// The second half of that, for any thread to read.
+#[derive(Clone, Copy)]
+enum Whence<'a> {
+    Rough(&'a [u32]),
+    Traced(Arrivals<'a>),
+}
+
+impl Unsettled<'_> {
+    fn read(&self) -> PyResult<(&[Record], Whence<'_>)> {
+        let (records, whence) = match self {
+            Self::Rough(records, rough) => (records, Whence::Rough(rough.as_slice()?)),
+            Self::Traced(records, trail) => (records, Whence::Traced(trail.get().0.arrivals())),
+        };
+        Ok((cast_slice(records.as_slice()?), whence))
+    }
+}
 
 #[derive(Clone)]
 #[pyclass(frozen, module = "planecast._core")]
@@ -42,7 +78,9 @@ impl Snapshot {
     pub fn finish(&self, hits: &mut WorldHits<'_>, rough: &mut [u32], normals: &mut [[f32; 3]]) {
         let (hits, arrivals) = hits.split();
         let normal = |row: usize| self.world.normal_at(&arrivals.get(row, &hits[row]), &hits[row]);
-        fill(normals, |row| hits[row].is_hit().then(|| normal(row)).flatten().unwrap_or_default());
+        each(normals, |row, place| {
+            *place = hits[row].is_hit().then(|| normal(row)).flatten().unwrap_or_default();
+        });
         match self.origin {
             Some(origin) => {
                 to_records(hits, arrivals, rough, |it| cast::<_, [u32; 3]>(origin.point(it)))
@@ -51,33 +89,58 @@ impl Snapshot {
         }
     }
 
-    /// Has `find` work out a vector for each hit, and gives `nothing` to a miss.
-    fn settle<T: Element + Copy + Send + Sync>(
+    /// The end of a hit's ray. It is as coarse from a trail as from a rough point, so that a ray's
+    /// point has the same bits in whatever form the ray was given.
+    #[inline]
+    fn arrival(&self, whence: &Whence<'_>, row: usize, record: Record) -> (Arrival, Hit) {
+        match (whence, self.origin) {
+            (Whence::Rough(rough), Some(origin)) => {
+                let point: [f32; 3] = pod_read_unaligned(cast_slice(&rough[3 * row..][..3]));
+                record.arrival(origin.world_point(point))
+            }
+            (Whence::Rough(rough), None) => {
+                record.arrival(pod_read_unaligned(cast_slice(&rough[6 * row..][..6])))
+            }
+            (Whence::Traced(arrivals), origin) => {
+                let (hit, arrival) = (record.hit(), arrivals.get(row, &record.hit()));
+                let rough = arrival.rough_point();
+                Record::new(Heading::new(arrival.direction), &hit)
+                    .arrival(origin.map_or(rough, |it| it.world_point(it.point(rough))))
+            }
+        }
+    }
+
+    /// Has `find` work out a point for each hit, and gives `nothing` to a miss.
+    fn locate<T: Element + Copy + Send + Sync>(
         &self,
-        (records, rough): Unsettled<'_>,
+        hits: Unsettled<'_>,
         mut out: PyReadwriteArray2<'_, T>,
         nothing: T,
         find: impl Fn(&Arrival, &Hit) -> Option<[T; 3]> + Send + Sync,
     ) -> PyResult<()> {
-        let (py, out) = (records.py(), out.as_slice_mut()?.as_chunks_mut().0);
-        let (records, rough): (&[Record], _) = (cast_slice(records.as_slice()?), rough.as_slice()?);
-        let point = |row: usize| match self.origin {
-            Some(origin) => origin
-                .world_point(pod_read_unaligned::<[f32; 3]>(cast_slice(&rough[3 * row..][..3]))),
-            None => pod_read_unaligned(cast_slice(&rough[6 * row..][..6])),
+        let (py, out) = (out.py(), out.as_slice_mut()?.as_chunks_mut().0);
+        let (records, whence) = hits.read()?;
+        let point = |row: usize| {
+            let record = Some(records[row]).filter(Record::is_hit)?;
+            let (arrival, hit) = self.arrival(&whence, row, record);
+            find(&arrival, &hit)
         };
-        let vector =
-            |row: usize| records[row].arrival(point(row)).and_then(|(it, hit)| find(&it, &hit));
-        let workers = if out.len() <= TASK { Workers::Caller } else { self.threads.pool(py)? };
-        workers.detach(py, || {
-            fill(out, |row| vector(row).unwrap_or([nothing; 3]));
+        self.threads.for_rows(py, out.len())?.detach(py, || {
+            each(out, |row, place| *place = point(row).unwrap_or([nothing; 3]));
             Ok(())
         })
     }
-}
 
-/// Records, and their rough points.
-type Unsettled<'py> = (PyReadonlyArray2<'py, u32>, PyReadonlyArray2<'py, u32>);
+    /// A sphere's normal needs the ray itself. Without a trail, [`Self::finish`] has given those.
+    #[inline(never)]
+    fn normal(&self, whence: &Whence<'_>, row: usize, record: Record) -> [f32; 3] {
+        let (arrival, hit) = match whence {
+            Whence::Traced(arrivals) => (arrivals.get(row, &record.hit()), record.hit()),
+            Whence::Rough(_) => self.arrival(whence, row, record),
+        };
+        self.world.normal_at(&arrival, &hit).unwrap_or_default()
+    }
+}
 
 fn to_records<const WORDS: usize>(
     hits: &mut [Hit],
@@ -88,8 +151,10 @@ fn to_records<const WORDS: usize>(
     let task = |(task, (hits, rough)): (usize, (&mut [Hit], &mut [[u32; WORDS]]))| {
         for ((row, hit), place) in (task * TASK..).zip(hits).zip(rough) {
             let arrival = arrivals.get(row, hit);
-            (*place, *hit) =
-                (pack(arrival.rough_point()), cast(Record::new(arrival.direction, hit)));
+            (*place, *hit) = (
+                pack(arrival.rough_point()),
+                cast(Record::new(Heading::new(arrival.direction), hit)),
+            );
         }
     };
     let rough = rough.as_chunks_mut().0;
@@ -98,19 +163,6 @@ fn to_records<const WORDS: usize>(
         false => {
             hits.par_chunks_mut(TASK).zip(rough.par_chunks_mut(TASK)).enumerate().for_each(task)
         }
-    }
-}
-
-/// A few rays may have many hits, and are cast on no pool.
-pub fn stays_here(rows: usize) -> bool {
-    rows <= TASK || rayon::current_thread_index().is_none()
-}
-
-fn fill<T: Send>(items: &mut [T], make: impl Fn(usize) -> T + Send + Sync) {
-    let set = |(row, item): (usize, &mut T)| *item = make(row);
-    match stays_here(items.len()) {
-        true => items.iter_mut().enumerate().for_each(set),
-        false => items.par_iter_mut().with_min_len(TASK).enumerate().for_each(set),
     }
 }
 
@@ -127,8 +179,18 @@ impl Snapshot {
         self.world.has_round_shapes()
     }
 
-    fn normals(&self, hits: Unsettled<'_>, out: PyReadwriteArray2<'_, f32>) -> PyResult<()> {
-        self.settle(hits, out, 0.0, |arrival, hit| self.world.normal_at(arrival, hit))
+    fn normals(&self, hits: Unsettled<'_>, mut out: PyReadwriteArray2<'_, f32>) -> PyResult<()> {
+        let (py, out) = (out.py(), out.as_slice_mut()?.as_chunks_mut().0);
+        let (records, whence) = hits.read()?;
+        self.threads.for_rows(py, out.len())?.detach(py, || {
+            let table = self.world.face_normals(out.len());
+            each(out, |row, place| {
+                let (shape, primitive) = records[row].face();
+                let known = table.get(shape, primitive);
+                *place = known.unwrap_or_else(|| self.normal(&whence, row, records[row]));
+            });
+            Ok(())
+        })
     }
 
     /// The hits' points, or those to spawn rays from.
@@ -137,9 +199,9 @@ impl Snapshot {
         let point = |arrival: &Arrival, hit: &Hit| locate(&self.world, arrival, hit);
         match out.extract() {
             Ok(out) => {
-                self.settle(hits, out, f32::NAN, |it, hit| Some(point(it, hit)?.map(|x| x as f32)))
+                self.locate(hits, out, f32::NAN, |it, hit| Some(point(it, hit)?.map(|x| x as f32)))
             }
-            Err(_) => self.settle(hits, out.extract()?, f64::NAN, point),
+            Err(_) => self.locate(hits, out.extract()?, f64::NAN, point),
         }
     }
 }

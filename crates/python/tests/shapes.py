@@ -61,6 +61,10 @@ def rays(*shape, seed=0):
     return random.uniform(-3, 3, (*shape, 3)), random.normal(size=(*shape, 3))
 
 
+def spelled_out(origins, directions):
+    return [it.copy() for it in np.broadcast_arrays(origins, directions)]
+
+
 def assert_same_hits(found, expected):
     for field in FIELDS:
         a, b = getattr(found, field), getattr(expected, field)

@@ -2,13 +2,9 @@
 
 import numpy as np
 import pytest
-from shapes import assert_same_hits, cluttered, on_linux, rays
+from shapes import assert_same_hits, cluttered, on_linux, rays, spelled_out
 
 from planecast import _pacing
-
-
-def spelled_out(origins, directions):
-    return [it.copy() for it in np.broadcast_arrays(origins, directions)]
 
 
 @pytest.mark.parametrize(
@@ -21,6 +17,7 @@ def spelled_out(origins, directions):
         ((90, 1), (70,), (90, 1)),
         ((90, 1), (70,), (70,)),
         ((70,), (90, 1), ()),
+        ((3000, 1), (2,), (3000, 1)),
         ((5, 1), (5001,), (5, 1)),
         ((9, 10, 1, 1), (7, 11), (10, 1, 1)),
         ((3, 30, 1), (3, 1, 70), ()),

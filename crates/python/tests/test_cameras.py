@@ -70,3 +70,37 @@ def test_every_query_takes_pixels_and_points(scene):
     enter = pc.cast_plane([0, 0, 1, 3.5], camera, backend=scene.backend)
     np.testing.assert_allclose(enter[ground.hit], ground.t[ground.hit], rtol=1e-4)
     assert scene.any(camera.points([[60, 70], [60, 76]])).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("site", [np.zeros(3), SITE])
+def test_depth_is_along_the_axis_from_the_eye(backend, site):
+    scene, eye = pc.Scene(backend=backend), np.add(site, [1, -4, 3])
+    scene.add_mesh(SQUARE * 2 + site, QUAD)
+    scene.add_sphere(0.7, at(site))
+    forward, down = (site - eye) / np.linalg.norm(site - eye), at([0, 0, 0], 0.3, [1, -1, -1])
+    down[:3, 3] = down[:3, :3] @ -eye
+    shifted = [[40, 3, 10], [0, 50, 60], [0, 0, 1]]
+    for camera, axis in [
+        (pc.Camera.look_at(eye, site, WIDTH, HEIGHT, near=1.5), forward),
+        (pc.Camera.look_at(eye, site, WIDTH, HEIGHT, orthographic_size=3, near=-1), forward),
+        (pc.Camera.pinhole(shifted, down, WIDTH, HEIGHT), [0, 0, -1]),
+        (pc.Camera.unity([0, 0, 9, 7], position=np.add(site, [0, 0, -4])), None),
+    ]:
+        start, axis = (np.add(site, [0, 0, -4]), [0, 0, 1]) if axis is None else (eye, axis)
+        points = CENTRES.copy()
+        results = scene.nearest(camera), scene.all(camera), scene.nearest(camera.points(points))
+        points[:] = 0
+        for hits in *results, pickle.loads(pickle.dumps(results[-1])):
+            assert hits.hit.any()
+            expected = np.where(hits.hit, (hits.point - start) @ axis, np.inf).astype("f4")
+            np.testing.assert_allclose(hits.depth, expected, rtol=1e-4, strict=True)
+
+
+def test_only_a_cameras_hits_have_a_depth():
+    scene = pc.Scene()
+    scene.add_sphere(1)
+    click = pc.Camera.look_at([0, -5, 0], [0, 0, 0], 4, 4).points([2, 2])
+    assert scene.nearest(click).depth.tolist() == pytest.approx(4)
+    for hits in scene.nearest([0, 0, 5], [0, 0, -1]), scene.all(pc.Fan(SQUARE, SQUARE)):
+        with pytest.raises(AttributeError, match="`depth` is only for the hits of a camera"):
+            _ = hits.depth

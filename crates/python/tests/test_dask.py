@@ -43,6 +43,15 @@ def test_the_result_is_whole_and_the_same_when_a_worker_is_killed(client, tmp_pa
     np.testing.assert_array_equal(found, scene.any(ORIGINS[:, None], SKY, sum_axis=1), strict=True)
 
 
+def test_a_fan_is_cut_into_fans(client):
+    def shade(scene, part):
+        return scene.any(part, sum_axis=1)
+
+    scene, fan = cluttered(backend="cpu"), pc.Fan(ORIGINS, SKY, normals=SKY)
+    found = pc.dask.map_origins(client, scene, shade, fan, chunk=70)
+    np.testing.assert_array_equal(found, shade(scene, fan), strict=True)
+
+
 def test_each_worker_builds_the_scene_once_and_lets_go_of_it(client):
     def whose(scene, part):
         mark = vars(scene).setdefault("mark", uuid.uuid4().hex)

@@ -46,7 +46,7 @@ def test_the_docstrings_examples_run():
         for test in finder.find(module):
             runner.run(test)
     # These classes say that they are the package's, and their methods that they are not.
-    for public in pc.Camera, pc.Scene:
+    for public in pc.Camera, pc.Fan, pc.Scene:
         for test in finder.find(public, module=False, globs={}):
             runner.run(test)
     failed, attempted = runner.summarize()

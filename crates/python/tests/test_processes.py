@@ -1,5 +1,6 @@
 """Threads, forks, signals and devices."""
 
+import re
 import subprocess
 import sys
 import threading
@@ -210,14 +211,47 @@ def test_with_no_adapter_only_the_gpu_backend_fails(python, monkeypatch):
     """)
 
 
-@on_linux
-def test_verify_catches_a_gpu_that_computes_wrongly(python, monkeypatch, tmp_path, request):
+@pytest.fixture
+def faulty_driver(monkeypatch, tmp_path, request):
+    """Puts the stand-in for the Vulkan loader under new processes."""
     loader = subprocess.check_output(["cc", "-print-file-name=libvulkan.so.1"], text=True).strip()
     source = request.config.rootpath / "tests/driver/faulty.c"
     build = ["cc", "-shared", "-fPIC", "-Wl,-z,nodelete", f'-DLOADER="{loader}"', source, "-ldl"]
     subprocess.run([*build, "-o", tmp_path / "libvulkan.so.1"], check=True)
     monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
     monkeypatch.setenv("WGPU_BACKEND", "vulkan")
+
+
+@on_linux
+@pytest.mark.usefixtures("faulty_driver")
+@pytest.mark.parametrize(
+    "source",
+    [
+        "[pc.Camera.look_at(site + [5, -6, 4], site, 512, 512)]",
+        "[pc.Fan(site + origins, directions, normals=origins)]",
+        "[pc.Fan(site, shapes.rays(2**18)[1])]",
+        "site + origins[:, None], directions",
+    ],
+)
+def test_a_range_takes_four_bytes_on_the_bus(python, source):
+    output = python(f"""
+        import sys
+        scene, site = pc.Scene(backend="gpu"), shapes.SITE
+        scene.add_mesh(*shapes.torus(), shapes.at(site))
+        origins, directions = shapes.rays(64)[0], shapes.rays(4096)[1]
+        rays = {source}
+        scene.ranges(*rays)
+        print("again", file=sys.stderr, flush=True)
+        assert np.isfinite(scene.ranges(*rays)).any()
+    """).stderr.split("again")[1]
+    copied = sum(map(int, re.findall(r"faulty: copied (\d+)", output)))
+    # Each submission adds a few hundred bytes, and a slow device takes many.
+    assert 4 <= copied / 2**18 < 6
+
+
+@on_linux
+@pytest.mark.usefixtures("faulty_driver")
+def test_verify_catches_a_gpu_that_computes_wrongly(python, monkeypatch):
     monkeypatch.setenv("FAULTY_SPOIL", "1")
     python("""
         import pickle, pytest

@@ -6,7 +6,7 @@ import pickle
 
 import numpy as np
 import pytest
-from shapes import DOWN, QUAD, SITE, SQUARE, assert_same_hits, at, cluttered, rays, torus
+from shapes import DOWN, QUAD, SITE, SQUARE, UP, assert_same_hits, at, cluttered, rays, torus
 
 import planecast as pc
 
@@ -223,3 +223,52 @@ def test_a_copy_goes_its_own_way(duplicate):
     twin.remove(0)
     assert_same_hits(scene.nearest(*rays(99)), cluttered().nearest(*rays(99)))
     assert len(twin) == len(scene) - 1
+
+
+def test_many_moves_are_the_moves_one_by_one():
+    together, apart = cluttered(backend="cpu"), cluttered(backend="cpu")
+    shear = np.eye(4) + np.diag([0, 500, 0], 1)
+    ids, matrices = [2, 0, 4, 2, 1], [at(UP), at(DOWN, 1, 2), at(SITE), at([1, 0, 0]), shear]
+    together.set_transforms([], [])
+    together.set_transforms(ids=np.array(ids, "u1"), matrices=matrices)
+    for id, matrix in zip(ids, matrices, strict=True):
+        apart.set_transform(id, matrix)
+    assert (together.get_transform(2) == matrices[3]).all()
+    assert pickle.dumps(together) == pickle.dumps(apart)
+    assert_same_hits(together.nearest(*rays(500)), apart.nearest(*rays(500)))
+
+
+def test_layers_can_be_changed(backend):
+    scene = pc.Scene(backend=backend)
+    lid, floor = scene.add_mesh(SQUARE, QUAD), scene.add_plane([0, 0, 1, 1])
+    assert scene.count(UP, DOWN, mask=1) == 2
+    scene.set_layers(id=lid, layers=~1)
+    scene.set_layers(floor, 4)
+    assert [scene.count(UP, DOWN, mask=mask) for mask in (1, 2, 4)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("scale", [[1, 2, 3], [1, -2, 3]])
+def test_a_mesh_comes_back_where_its_hits_are_and_facing_as_they_do(scale):
+    scene, (given, corners), place = pc.Scene(), torus(), at(SITE, 0.4, scale)
+    vertices, faces = scene.mesh(id=scene.add_mesh(given, corners, place))
+    assert (vertices.dtype, faces.dtype) == (np.float64, np.uint32)
+    np.testing.assert_allclose(vertices, given @ place[:3, :3].T + SITE, rtol=0, atol=1e-5)
+    np.testing.assert_array_equal(faces, corners[:, [0, 2, 1] if scale[1] < 0 else [0, 1, 2]])
+    # So many that their normals come from a table.
+    hits = scene.nearest(rays(70_000)[0] + SITE, rays(70_000)[1])
+    a, b, c = vertices[faces[hits.primitive[hits.hit]]].swapaxes(0, 1)
+    normals = np.cross(b - a, c - a)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    np.testing.assert_allclose(hits.normal[hits.hit], normals, atol=1e-5)
+    assert not hits.normal[~hits.hit].any()
+
+
+def test_a_mesh_of_distant_parts_comes_back_whole():
+    given = np.concatenate([SQUARE + SITE, [[7, 7, 7]], SQUARE / 8])
+    corners, scene = np.concatenate([np.add(QUAD, 5), QUAD]), pc.Scene()
+    scene.add_mesh(given, corners)
+    for same in scene, pickle.loads(pickle.dumps(scene)):
+        vertices, faces = same.mesh(0)
+        np.testing.assert_allclose(vertices[faces], given[corners], rtol=0, atol=2e-5)
+        assert vertices.shape == given.shape
+        assert np.isfinite(vertices).all()

@@ -16,12 +16,14 @@ from importlib import import_module as _import_module
 from ._camera import Camera, ScreenPoints
 from ._core import VERSION as __version__
 from ._core import VerificationError, adapters
+from ._fan import Fan
 from ._hits import HitLists, Hits
 from ._plane import cast_plane
 from ._scene import Scene, load
 
 __all__ = [
     "Camera",
+    "Fan",
     "HitLists",
     "Hits",
     "Scene",
@@ -34,7 +36,7 @@ __all__ = [
 ]
 
 # Pickles then name the classes as users do, whichever file they are in.
-for _public in (Camera, HitLists, Hits, Scene, ScreenPoints):
+for _public in (Camera, Fan, HitLists, Hits, Scene, ScreenPoints):
     _public.__module__ = __name__
 
 

@@ -77,6 +77,13 @@ def columns(name: str, matrix: ArrayLike | None) -> list[float] | None:
     return None if matrix is None else exactly(name, matrix, 4, 4).T.ravel().tolist()
 
 
+def many_columns(name: str, matrices: ArrayLike, count: int) -> NDArray[np.float64]:
+    """So many of those, each as a row."""
+    array = numbers(name, matrices)
+    array = exactly(name, array.reshape(0, 4, 4) if array.shape == (0,) else array, count, 4, 4)
+    return np.ascontiguousarray(array.swapaxes(1, 2)).reshape(-1, 16)
+
+
 def integer(name: str, value: SupportsIndex, least: int, most: int) -> int:
     try:
         number = operator.index(value)

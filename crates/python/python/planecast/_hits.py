@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arguments import Array, Shape
+from ._camera import Camera
+from ._rays import Block, Kind
 
 #: Twin of `Record` in `record.rs`.
 RECORD = np.dtype(
@@ -18,6 +20,10 @@ RECORD = np.dtype(
     }
 )
 WORDS = RECORD.itemsize // 4
+#: Each block's place among the hits, and its rays.
+Trails = list[tuple[slice, _core.Trail]]
+#: A camera, any screen points, and the scene's `threads`. Pickles hold it.
+View = tuple[Camera, Array | None, int | None]
 
 
 class Unsettled(NamedTuple):
@@ -25,8 +31,13 @@ class Unsettled(NamedTuple):
 
     #: The scene as it was.
     snapshot: _core.Snapshot
-    #: Where each `t` puts its hit, in the snapshot's own words.
-    rough: Array
+    #: Where each `t` puts its hit, in the snapshot's own words. A camera or a fan has no need.
+    rough: Array | Trails
+
+    def parts(self) -> list[tuple[slice, Array | _core.Trail]]:
+        if isinstance(self.rough, list):
+            return [*self.rough]
+        return [(slice(None), self.rough.reshape(-1, self.snapshot.rough_words))]
 
 
 class Hits:
@@ -39,7 +50,9 @@ class Hits:
 
     _points: Array | None = None
     _spawns: Array | None = None
+    _depths: Array | None = None
     _unsettled: Unsettled | None = None
+    _view: View | None = None
 
     def __init__(
         self,
@@ -47,9 +60,10 @@ class Hits:
         words: NDArray[np.uint32],
         unsettled: Unsettled,
         normals: Array | None,
+        view: View | None = None,
     ) -> None:
         self._shape, self._words, self._normals = shape, words, normals
-        self._unsettled = unsettled
+        self._unsettled, self._view = unsettled, view
 
     def _locate(self, name: str) -> Array:
         # In this order, since another thread may settle the hits meanwhile.
@@ -57,14 +71,14 @@ class Hits:
         if points is None:
             if unsettled is None:
                 raise AttributeError("these hits were pickled without `spawn`; cast them again")
-            snapshot, rough = unsettled
-            hits = self._words.reshape(-1, WORDS), rough.reshape(-1, snapshot.rough_words)
+            snapshot, words = unsettled.snapshot, self._words.reshape(-1, WORDS)
             is_double = name != "_normals" and snapshot.has_double_points
-            points = np.empty((len(hits[0]), 3), np.float64 if is_double else np.float32)
-            if name == "_normals":
-                snapshot.normals(hits, points)
-            else:
-                snapshot.points(hits, name == "_spawns", points)
+            points = np.empty((len(words), 3), np.float64 if is_double else np.float32)
+            for place, whence in unsettled.parts():
+                if name == "_normals":
+                    snapshot.normals((words[place], whence), points[place])
+                else:
+                    snapshot.points((words[place], whence), name == "_spawns", points[place])
             setattr(self, name, points)
         return np.reshape(points, (*self._shape, 3))
 
@@ -135,6 +149,27 @@ class Hits:
         """
         return self._locate("_normals")
 
+    @property
+    def depth(self) -> NDArray[np.float32]:
+        """For a camera, how far the hit is from the eye along its axis. Infinite for a miss.
+
+        That is what a depth image holds. Other rays have none, and raise `AttributeError`.
+        """
+        if self._view is None:
+            raise AttributeError("`depth` is only for the hits of a camera; read `t`, or cast one")
+        if self._depths is None:
+            (camera, points, threads), (count, rays) = self._view, self._rays()
+            kind: Kind = "pixels" if points is None else "points"
+            block, t = Block(kind, 0, count, points, camera=camera._native()), self.t.reshape(-1)
+            depths = np.empty(len(t), np.float32)
+            _core.depths(block, rays, t, threads, depths)
+            self._depths = depths.reshape(self._shape)
+        return self._depths
+
+    def _rays(self) -> tuple[int, NDArray[np.int64] | None]:
+        """How many rays there were, and which each hit is of, unless each has one."""
+        return self.hit.size, None
+
     def __bool__(self) -> bool:
         """Whether a lone ray hit. For more, NumPy asks for `hit.any()` or `hit.all()`."""
         return bool(self.hit)
@@ -160,8 +195,9 @@ class HitLists(Hits):
         normals: Array | None,
         offsets: NDArray[np.int64],
         truncated: NDArray[np.bool_],
+        view: View | None,
     ) -> None:
-        super().__init__((len(words),), words, unsettled, normals)
+        super().__init__((len(words),), words, unsettled, normals, view)
         self._offsets, self._truncated = offsets, truncated
 
     @property
@@ -178,6 +214,9 @@ class HitLists(Hits):
     def ray(self) -> NDArray[np.int64]:
         """For each hit, the number of its ray."""
         return np.repeat(np.arange(self._truncated.size, dtype=np.int64), np.diff(self._offsets))
+
+    def _rays(self) -> tuple[int, NDArray[np.int64] | None]:
+        return self._truncated.size, self.ray
 
     def __len__(self) -> int:
         """The number of hits."""

@@ -17,8 +17,8 @@ Box = tuple[slice, ...]
 
 SECONDS_FOR_A_BLOCK = 0.1
 GROWTH = 64
-#: The engine takes pixels in tiles of this many rows.
-TILE = 8
+#: The engine takes pixels in tiles of up to this many rows.
+TILE = 32
 
 
 class Pace(NamedTuple):
@@ -31,6 +31,8 @@ class Pace(NamedTuple):
     most: int = 2**20
     #: So many are cast with no eye on Ctrl-C.
     unwatched: int = 2**10
+    #: What `first` becomes for a camera or a fan. It holds a full HD picture.
+    quick_first: int = 2**21
 
 
 def run(shape: Shape, pace: Pace, progress: bool, cast: Callable[[int, int, Box], None]) -> None:
@@ -59,7 +61,7 @@ def _next_box(shape: Shape, start: int, budget: int) -> tuple[int, Box]:
         index = start // inner % length
         if inner <= budget and start % inner == 0:
             count = budget // inner
-            count = min(count - count % TILE or count, length - index)
+            count = length - index if count >= length - index else count - count % TILE or count
             return count * inner, (*box, slice(index, index + count))
         box.append(slice(index, index + 1))
     return 1, ()

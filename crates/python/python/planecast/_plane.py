@@ -37,7 +37,10 @@ def cast_plane(
     planes, exact = vectors("plane", plane, 4), flag("exact", exact)
     empty = _core.Scene(None, check_threads(threads)).snapshot(flag("verify", verify), False)
     cast = _core.Cast(empty, check_backend(backend), "nearest", [])
-    rays = Rays(Source.of(origins, directions), {}, {"plane": planes.shape[:-1]})
+    source = Source.of(origins, directions)
+    if source.fan is not None:
+        planes = source.fan._aligned("plane", planes, own_axes=1)
+    rays = Rays(source, {}, {"plane": planes.shape[:-1]})
     _memory.check_fits(rays.size, 4)
     enter = np.empty(rays.size, np.float32)
 
@@ -47,6 +50,6 @@ def cast_plane(
         own = np.ascontiguousarray(float_rows(own))
         cast.plane(block, own, exact, enter[block.place])
 
-    _pacing.run(rays.shape, PACE, progress, cast_block)
+    _pacing.run(rays.shape, rays.whole(PACE), progress, cast_block)
     warn(cast.doubts(), 3)
     return enter.reshape(rays.shape)

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import ALL_LAYERS, Backend, exactly, flag, integer, numbers, vectors
+from ._arguments import ALL_LAYERS, Backend, exactly, flag, integer, vectors
+from ._directions import Recent
 from ._filters import Limits
 from ._hits import HitLists, Hits, Unsettled
-from ._job import Job
+from ._job import MOST_HITS, Job
 from ._pacing import interruptibly
 from ._rays import Origins, Rays, Source
 
-MOST_HITS = 2**32 - 1
 #: Copying this many shapes takes about as long as settling one hit.
 SHAPES_FOR_A_HIT = 4
 H = TypeVar("H", bound=Hits)
@@ -29,6 +29,11 @@ class Queries:
 
     _native: _core.Scene
     _backend: Backend
+    _threads: int | None
+
+    @cached_property
+    def _recent(self) -> Recent:
+        return Recent()
 
     @cached_property
     def _borrowers(self) -> deque[weakref.ref[Hits]]:
@@ -65,12 +70,13 @@ class Queries:
         snapshot = interruptibly(take) if verify else take()
         settings = [(key, str(value)) for key, value in (shared | own).items() if value is not None]
         cast = _core.Cast(snapshot, self._backend, name, settings)
-        return Job(cast, snapshot, Rays(source, per_ray), progress)
+        rays = Rays(source, per_ray, recent=self._recent)
+        return Job(cast, snapshot, rays, progress, verify, self._threads)
 
     def _one(self, name: str, source: Source, limits: tuple[Any, ...], *switches: object) -> Any:
         """A short way for one plain ray, since a `Job` takes several times as long to set up."""
         is_plain = limits[-1] is None and source.kind == "zip" and self._backend != "gpu"
-        if not is_plain or switches.count(False) < len(switches):
+        if not is_plain or source.fan or switches.count(False) < len(switches):
             return None
         rays = source.vectors
         return self._native.cast_one(name, rays["origins"], rays["directions"], limits[:-1])
@@ -92,7 +98,7 @@ class Queries:
         """Each ray's first hit.
 
         Args:
-            origins: Points of shape (..., 3), or a `Camera`, or `Camera.points`.
+            origins: Points of shape (..., 3), or a `Fan`, a `Camera` or `Camera.points`.
             directions: Vectors of shape (..., 3), used as given. `t` counts their lengths.
             t_min: Hits before this are passed over.
             t_max: So are hits beyond this.
@@ -158,7 +164,7 @@ class Queries:
         if ranges is None:
             ranges = self._job("range", source, limits, verify, progress).values(out)
         if filler != inf:
-            ranges[ranges == inf] = filler
+            _core.replace_misses(np.asarray(ranges).reshape(-1), float(filler))
         return ranges
 
     def any(
@@ -191,8 +197,7 @@ class Queries:
         >>> scene.any(sensors[:, None], sun, sum_axis=1, weights=[2.5, 0.5])
         array([0., 3.], dtype=float32)
         """
-        if sum_axis is None and weights is not None:
-            raise ValueError("`weights` are for sums; pass `sum_axis` too")
+        _check_sum(sum_axis, weights)
         source = Source.of(origins, directions)
         limits = t_min, t_max, mask, cull_back, touching, ignore
         one: NDArray[Any] | None = self._one(
@@ -201,28 +206,7 @@ class Queries:
         if one is not None:
             return one
         job = self._job("any", source, limits, verify, progress)
-        if sum_axis is None:
-            return job.values()
-        shape = job.rays.shape
-        if not shape:
-            raise ValueError("`sum_axis` is given, but one ray has no axes; pass an array of rays")
-        axis = integer("sum_axis", sum_axis, -len(shape), len(shape) - 1) % len(shape)
-        if weights is None:
-            if shape[axis] > MOST_HITS:
-                raise ValueError(f"`sum_axis` has more than {MOST_HITS} rays; split them")
-            return job.sums(axis, np.broadcast_to(np.float32(1), shape)).astype(np.uint32)
-        given = numbers("weights", weights)
-        aligned = (
-            given.reshape(given.shape + (1,) * (len(shape) - 1 - axis))
-            if given.ndim == 1
-            else given
-        )
-        try:
-            aligned = np.broadcast_to(aligned, shape)
-        except ValueError:
-            problem = f"has shape {given.shape}; use ({shape[axis]},), or the rays' {shape}"
-            raise ValueError(f"`weights` {problem}") from None
-        return job.sums(axis, aligned).astype(np.float32)
+        return job.values() if sum_axis is None else job.sums(sum_axis, weights)
 
     def count(
         self,
@@ -285,6 +269,8 @@ class Queries:
         self,
         a: ArrayLike,
         b: ArrayLike,
+        sum_axis: int | None = None,
+        weights: ArrayLike | None = None,
         *,
         t_min: ArrayLike = 0.0,
         t_max: ArrayLike = inf,
@@ -294,15 +280,26 @@ class Queries:
         touching: bool = False,
         verify: bool = False,
         progress: bool = False,
-    ) -> NDArray[np.bool_]:
+    ) -> NDArray[Any]:
         """Whether any surface lies between the points `a` and `b`. They broadcast.
 
         A surface that either lies on does not count, unless `touching` is set.
-        `t_min` and `t_max` are distances from `a`. The other arguments are those of `nearest`.
+        `t_min` and `t_max` are distances from `a`. `sum_axis` and `weights` are as for `any`, and
+        the other arguments are those of `nearest`. For each of `a` with each of `b`, it is
+        quickest to pass `a[:, None]`.
+
+        >>> import numpy as np, planecast as pc
+        >>> scene = pc.Scene()
+        >>> ball = scene.add_sphere(1.0)
+        >>> eyes, targets = np.array([[-5, 0, 0], [5, 0, 0]]), [[3, 0, 0], [0, 0, 0], [0, 9, 0]]
+        >>> scene.blocked(eyes[:, None], targets, sum_axis=0)
+        array([1, 2, 0], dtype=uint32)
         """
+        _check_sum(sum_axis, weights)
         source = Source("segments", {"a": vectors("a", a), "b": vectors("b", b)})
         limits = t_min, t_max, mask, cull_back, touching, ignore
-        return self._job("any", source, limits, verify, progress).values()
+        job = self._job("any", source, limits, verify, progress)
+        return job.values() if sum_axis is None else job.sums(sum_axis, weights)
 
     def contains(
         self,
@@ -322,3 +319,8 @@ class Queries:
         return self._job(
             "inside", source, Limits(mask=mask, ignore=ignore), verify, progress
         ).values()
+
+
+def _check_sum(sum_axis: int | None, weights: ArrayLike | None) -> None:
+    if sum_axis is None and weights is not None:
+        raise ValueError("`weights` are for sums; pass `sum_axis` too")

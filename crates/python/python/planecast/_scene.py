@@ -23,6 +23,8 @@ from ._arguments import (
     flag,
     float_rows,
     integer,
+    many_columns,
+    numbers,
     table,
 )
 from ._pacing import interruptibly
@@ -153,6 +155,40 @@ class Scene(Queries):
         """Replaces a shape's transform. To add to it, pass `move @ get_transform(id)`."""
         self._to_edit.set_transform(_id(id), columns("transform", transform))
 
+    def set_transforms(self, ids: ArrayLike, matrices: ArrayLike) -> None:
+        """Replaces the transforms of the shapes `ids` (n,) with `matrices` (n, 4, 4).
+
+        If any is refused, none is replaced. Of two for one shape, the later holds.
+        """
+        shapes = numbers("ids", ids, whole=True)
+        if shapes.ndim != 1:
+            raise ValueError(f"`ids` has shape {shapes.shape}; use a list of ids, of shape (n,)")
+        for extreme in (shapes.min(initial=0), shapes.max(initial=0)):
+            integer("ids", extreme, 0, NO_SHAPE)
+        rows = many_columns("matrices", matrices, len(shapes))
+        self._to_edit.set_transforms(shapes.astype(np.uint32), rows)
+
+    def set_layers(self, id: SupportsIndex, layers: int) -> None:
+        """Replaces the bits of a shape that a query's `mask` tests. With 0, nothing hits it."""
+        self._to_edit.set_layers(_id(id), bits("layers", layers))
+
+    def mesh(self, id: SupportsIndex) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
+        """A copy of a mesh's `vertices` (n, 3) in the world, and of its `faces` (m, 3).
+
+        A hit's `primitive` indexes the faces. The vertices have the precision that they are cast
+        with. If the transform mirrors, each face has its last two corners swapped, so that its
+        front is that of its hits, and their `uv` then weighs its third and its second corner.
+
+        >>> import numpy as np, planecast as pc
+        >>> scene = pc.Scene()
+        >>> sail = scene.add_mesh(np.eye(3), [[0, 1, 2]], np.diag([2, 2, 2, 1]))
+        >>> vertices, faces = scene.mesh(sail)
+        >>> vertices[faces[0]].tolist()
+        [[2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 2.0]]
+        """
+        vertices, faces = self._native.mesh(_id(id))
+        return vertices.reshape(-1, 3), faces.reshape(-1, 3)
+
     def set_vertices(self, id: SupportsIndex, vertices: ArrayLike) -> None:
         """Deforms a mesh, far sooner than it could be built. Its other instances do not change."""
         id, points = _id(id), table("vertices", vertices)
@@ -204,6 +240,7 @@ class Scene(Queries):
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _native=self._native.copy())
         vars(twin).pop("_borrowers", None)
+        vars(twin).pop("_recent", None)
         return twin
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Scene":
@@ -213,7 +250,7 @@ class Scene(Queries):
 
     def _attributes(self) -> dict[str, Any]:
         """Those that a user or a subclass has set."""
-        own = "_backend", "_threads", "_native", "_borrowers"
+        own = "_backend", "_threads", "_native", "_borrowers", "_recent"
         return {name: value for name, value in vars(self).items() if name not in own}
 
     def __getstate__(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import integer, numbers
+from ._fan import Fan
 from ._scene import Scene
 
 try:
@@ -31,15 +32,15 @@ _LARGEST_DEFAULT_CHUNK = 2**16
 def map_origins(
     client: Client,
     scene: Scene,
-    function: Callable[[Scene, NDArray[Any]], Any],
-    origins: ArrayLike,
+    function: Callable[[Scene, Any], Any],
+    origins: ArrayLike | Fan,
     chunk: int | None = None,
 ) -> Any:
     """Calls `function(scene, part)` for each part of `origins`, and joins the results.
 
     `origins` is cut along its first axis into parts of `chunk` rows, and may have any columns.
-    `function` returns an array, or a tuple of them, which are joined in order along their first
-    axis. It must not edit the scene.
+    If it is a `Fan`, so is each part. `function` returns an array, or a tuple of them, which are
+    joined in order along their first axis. It must not edit the scene.
 
     The scene goes once to each worker, also to one that joins later, and is built there once. If a
     worker dies, the scheduler has others redo its parts.
@@ -50,7 +51,8 @@ def map_origins(
         raise TypeError(f"`scene` is {scene!r:.40}; use a `planecast.Scene`")
     if not callable(function):
         raise TypeError(f"`function` is {function!r:.40}; use one that takes a scene and a part")
-    rows = numbers("origins", origins)
+    rows = origins._origins if isinstance(origins, Fan) else numbers("origins", origins)
+    cut = origins._part if isinstance(origins, Fan) else rows.__getitem__
     if rows.ndim < 2 and rows.size > 0:
         raise ValueError(f"`origins` has shape {rows.shape}; give it a row for each origin")
     window = _PARTS_FOR_A_THREAD * max(sum(client.nthreads().values()), 1)
@@ -63,7 +65,7 @@ def map_origins(
     try:
         client.register_plugin(_SharedScene(pickle.dumps(scene)), name=name)
         for start in range(0, max(len(rows), 1), chunk):
-            part, key = rows[start : start + chunk], f"{name}-{start}"
+            part, key = cut(slice(start, start + chunk)), f"{name}-{start}"
             waiting.append(client.submit(_call, name, function, part, key=key))
             if len(waiting) > window:
                 results.append(waiting.popleft().result())
@@ -98,7 +100,7 @@ class _SharedScene(WorkerPlugin):
             return self._scene
 
 
-def _call(name: str, function: Callable[[Scene, NDArray[Any]], Any], part: NDArray[Any]) -> Any:
+def _call(name: str, function: Callable[[Scene, Any], Any], part: NDArray[Any] | Fan) -> Any:
     return function(cast(_SharedScene, get_worker().plugins[name]).scene(), part)
 
 
