@@ -6,6 +6,7 @@ use super::identity::Identity;
 use super::record::{Body, Packed, ShapeRecord};
 use super::shape_table::Entry;
 use super::stamped::Stamp;
+use super::store::{Move, summary_of};
 use super::{Geometry, Hit, Scene, Shape, ShapeId, Store};
 use crate::blocks::map_blocks;
 use crate::error::{Error, Flaw, Result};
@@ -15,8 +16,10 @@ use crate::geometry::Transform;
 const MAX_SHAPES: usize = 1 << 30;
 /// The most rectangles that may clip one rectangle, directly and in turn.
 const MAX_CLIP_CHAIN: usize = 32;
-/// The moves that are worked out in one task.
-const MOVES_IN_A_TASK: usize = 1 << 10;
+/// Up to so many moves are made on the calling thread.
+const FEW_MOVES: usize = 1 << 10;
+/// Of more, so many are worked out in one task.
+const MOVES_IN_A_TASK: usize = 1 << 8;
 
 impl Scene {
     /// Adds a [`Plane`](crate::Plane), a [`Rect`](crate::Rect) or any [`Shape`].
@@ -43,8 +46,8 @@ impl Scene {
     /// # Errors
     /// As [`Scene::replace`], and for a plane, which has no transform.
     pub fn set_transform(&mut self, id: ShapeId, transform: Transform) -> Result<()> {
-        let body = self.body_at(id, &transform)?;
-        self.edit().place(id, Some(&transform), body);
+        let Move { body, .. } = self.plan(id, &transform)?;
+        self.edit().place(id, Some(&transform), &body);
         Ok(())
     }
 
@@ -56,16 +59,24 @@ impl Scene {
         if moves.is_empty() {
             return Ok(());
         }
-        let parts = map_blocks(moves.len(), MOVES_IN_A_TASK, |block| {
-            let mut bodies = Vec::with_capacity(block.len());
-            for (id, transform) in &moves[block] {
-                bodies.push(self.body_at(*id, transform)?);
-            }
-            Ok(bodies)
-        });
+        let is_few = moves.len() <= FEW_MOVES;
+        let parts =
+            map_blocks(moves.len(), if is_few { FEW_MOVES } else { MOVES_IN_A_TASK }, |block| {
+                let mut planned = Vec::with_capacity(block.len());
+                for (id, transform) in &moves[block] {
+                    planned.push(self.plan(*id, transform)?);
+                }
+                Ok(planned)
+            });
         let (parts, store) = (parts.into_iter().collect::<Result<Vec<_>>>()?, self.edit());
-        for ((id, transform), body) in moves.iter().zip(parts.into_iter().flatten()) {
-            store.place(*id, Some(transform), body);
+        let place = |store: &mut Store| {
+            for ((id, transform), planned) in moves.iter().zip(parts.iter().flatten()) {
+                store.place(*id, Some(transform), &planned.body);
+            }
+        };
+        match is_few || rayon::current_num_threads() == 1 {
+            true => place(store),
+            false => store.refit_beside(parts.iter().flatten(), place),
         }
         Ok(())
     }
@@ -147,8 +158,10 @@ impl Scene {
         self.store.shapes.entry(id).ok_or_else(|| unknown(id))
     }
 
-    fn body_at(&self, id: ShapeId, transform: &Transform) -> Result<Body> {
-        Body::new(&self.entry(id)?.shape.geometry, transform).map_err(|flaw| flaw.of(id))
+    fn plan(&self, id: ShapeId, transform: &Transform) -> Result<Move> {
+        let Entry { shape, slot, .. } = self.entry(id)?;
+        let body = Body::new(&shape.geometry, transform).map_err(|flaw| flaw.of(id))?;
+        Ok(Move { body, slot: *slot, summary: summary_of(shape) })
     }
 
     fn put(&mut self, id: ShapeId, shape: Shape) -> Result<&mut Store> {

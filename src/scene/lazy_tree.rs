@@ -29,6 +29,11 @@ impl LazyTree {
         })
     }
 
+    /// Gives up the tree if it is up to date. With none, changes are not noted.
+    pub fn take_ready(&mut self) -> Option<Tree> {
+        self.ready.take()
+    }
+
     /// Notes a change to one of so many `slots`.
     pub fn note(&mut self, slot: u32, slots: usize) {
         let behind = self.behind.get_mut().unwrap_or_else(PoisonError::into_inner);
@@ -41,6 +46,12 @@ impl LazyTree {
                 tidy(changed);
             }
         }
+    }
+}
+
+impl From<Tree> for LazyTree {
+    fn from(tree: Tree) -> Self {
+        Self { ready: tree.into(), behind: Mutex::default() }
     }
 }
 

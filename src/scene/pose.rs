@@ -80,15 +80,28 @@ fn square_up(columns: &mut Matrix) -> Matrix {
 }
 
 /// `None` if more than one column is too short.
+#[inline]
 fn thicken(columns: &mut Matrix, transform: &Transform) -> Option<()> {
-    let squares = columns.map(|column| double::dot(column, column));
+    let squares: Vector = from_fn(|i| double::dot(columns[i], columns[i]));
     let longest = squares[0].max(squares[1]).max(squares[2]);
     let least = (longest * LEAST_THICKNESS * LEAST_THICKNESS).max(LEAST_LENGTH * LEAST_LENGTH);
-    let mut thin = (0..3).filter(|&i| squares[i] < least);
-    if let Some(axis) = thin.next() {
-        let normal = matrix::cofactors(columns)[axis];
-        let side = if transform.is_mirrored() { -1.0 } else { 1.0 };
-        columns[axis] = double::scale(normal, side * least.sqrt() / double::length(normal));
+    if squares.iter().any(|&it| it < least) {
+        *columns = thickened(*columns, squares, least, transform)?;
     }
-    thin.next().is_none().then_some(())
+    Some(())
+}
+
+#[cold]
+fn thickened(
+    mut columns: Matrix,
+    squares: Vector,
+    least: f64,
+    transform: &Transform,
+) -> Option<Matrix> {
+    let mut thin = (0..3).filter(|&i| squares[i] < least);
+    let axis = thin.next()?;
+    let normal = matrix::cofactors(&columns)[axis];
+    let side = if transform.is_mirrored() { -1.0 } else { 1.0 };
+    columns[axis] = double::scale(normal, side * least.sqrt() / double::length(normal));
+    thin.next().is_none().then_some(columns)
 }

@@ -18,6 +18,13 @@ pub(crate) struct Slot {
     pub mesh: Option<Mesh>,
 }
 
+/// What a shape that is about to move will be.
+pub(super) struct Move {
+    pub body: Body,
+    pub slot: u32,
+    pub summary: Summary,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Store {
     pub shapes: ShapeTable,
@@ -85,19 +92,19 @@ impl Store {
                 let slot = kept_slot.unwrap_or_else(|| self.vacant_slot());
                 self.records.put(slot as usize, record);
                 self.shapes.insert(id, Entry { shape, slot, clip_users });
-                self.place(id, None, body);
+                self.place(id, None, &body);
             }
         }
     }
 
     /// Gives a shape that is no plane the `body` that was worked out for it, perhaps at a new transform.
-    pub(super) fn place(&mut self, id: ShapeId, transform: Option<&Transform>, body: Body) {
+    pub(super) fn place(&mut self, id: ShapeId, transform: Option<&Transform>, body: &Body) {
         let Entry { shape, slot, .. } = self.shapes.entry_mut(id).expect("the id was checked");
         transform.into_iter().for_each(|transform| shape.geometry.move_to(transform));
         self.records.edit_as(*slot as usize, self.revision).body = body.words;
         self.tree.note(*slot, self.slots.len());
 
-        let summary = Summary { layers: shape.layers(), order: shape.order() };
+        let summary = summary_of(shape);
         let slot = &mut self.slots[*slot as usize];
         slot.occupant = body.bounds.map(|bounds| Occupant { bounds, summary });
         let mesh = body.baked.as_ref().or(shape.geometry.mesh());
@@ -106,6 +113,24 @@ impl Store {
             let old = std::mem::replace(&mut slot.mesh, mesh.cloned());
             old.into_iter().for_each(|old| self.meshes.release(&old));
         }
+    }
+
+    /// Has `place` make the `moves`, while another thread takes them into the tree if that is up to
+    /// date. The two take about as long, and the next cast would have to refit on one thread.
+    pub(super) fn refit_beside<'a>(
+        &mut self,
+        moves: impl DoubleEndedIterator<Item = &'a Move> + Send,
+        place: impl FnOnce(&mut Self) + Send,
+    ) {
+        let Some(mut tree) = self.tree.take_ready() else { return place(self) };
+        let mut is_done = vec![false; self.slots.len()];
+        let last =
+            moves.rev().filter(|it| !std::mem::replace(&mut is_done[it.slot as usize], true));
+        let changes = last.map(|&Move { ref body, slot, summary }| {
+            (slot, body.bounds.map(|bounds| Occupant { bounds, summary }))
+        });
+        rayon::join(|| tree.update(changes), || place(self));
+        self.tree = tree.into();
     }
 
     pub(super) fn take(&mut self, id: ShapeId) -> Option<Shape> {
@@ -153,6 +178,10 @@ impl Store {
             self.free_slots.push(entry.slot);
         }
     }
+}
+
+pub(super) fn summary_of(shape: &Shape) -> Summary {
+    Summary { layers: shape.layers(), order: shape.order() }
 }
 
 fn is_plane(shape: &Shape) -> bool {

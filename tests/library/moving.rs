@@ -101,6 +101,35 @@ proptest! {
 }
 
 #[test]
+fn a_crowd_that_moves_on_several_threads_is_hit_where_it_is() {
+    let (mut random, mut scene) = (Random::new(6), Scene::new());
+    let ball = |random: &mut Random| Collider::Sphere { radius: 0.05 }.placed(random.transform());
+    let ids = Vec::from_iter((0..1500).map(|_| scene.add(ball(&mut random)).unwrap()));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let (rays, query) = (random.rays(1000), Query::new());
+    let cast = |scene: &Scene| {
+        Vec::from_iter(rays.iter().map(|ray| scene.raycast(ray, &query, |_, _| true).unwrap()))
+    };
+    for tick in 0..6 {
+        // Some move twice, some vanish or come back, and on one tick the tree is behind.
+        let to_move = |&id: &ShapeId| match random.rng.u8(..8) {
+            0 => (id, random.transform().with_scale([0.0; 3])),
+            _ => (id, random.transform()),
+        };
+        let moves = Vec::from_iter(ids[100..].iter().chain(&ids[..700]).map(to_move));
+        if tick == 3 {
+            scene.add(ball(&mut random)).unwrap();
+        }
+        let snapshot = (tick == 4).then(|| (scene.clone(), cast(&scene)));
+        pool.install(|| scene.set_transforms(&moves)).unwrap();
+        let hits = cast(&scene);
+        assert!(hits.iter().flatten().count() > 20);
+        assert_eq!(hits, cast(&afresh(&scene)));
+        assert!(snapshot.is_none_or(|(scene, before)| cast(&scene) == before));
+    }
+}
+
+#[test]
 fn memory_stays_flat_over_100_000_ticks() {
     let mut random = Random::new(3);
     let (mut scene, ray) = (Scene::new(), random.rays(1)[0]);
