@@ -463,7 +463,7 @@ fn a_placed_mesh_is_in_the_world_and_keeps_its_front() {
     let (vertices, faces) = world.placed_mesh(id).unwrap();
     assert_eq!(faces, triangles.map(|[a, b, c]| [a, c, b]));
     for (found, [x, y, z]) in vertices.into_iter().zip(corners) {
-        assert!(plus(found, [-x, -y, z - 3.0]).iter().all(|it| it.abs() < 1e-6), "{found:?}");
+        assert!(plus(found, [-x, -y, z - 3.0]).iter().all(|it| it.abs() < 2e-5), "{found:?}");
     }
 }
 

@@ -17,12 +17,13 @@ pub struct Record {
     uv: [f32; 2],
     hit: u8,
     front: u8,
-    heading: Heading,
+    pub heading: Heading,
 }
 
 impl Record {
+    /// It has no heading yet.
     #[inline]
-    pub fn new(heading: Heading, hit: &Hit) -> Self {
+    pub fn new(hit: &Hit) -> Self {
         Self {
             // As bits, since the compiler would choose between floats by a branch.
             t: f32::from_bits(select_unpredictable(
@@ -35,7 +36,7 @@ impl Record {
             uv: hit.uv(),
             hit: hit.is_hit().into(),
             front: hit.is_front().into(),
-            heading,
+            heading: Heading::zeroed(),
         }
     }
 

@@ -3,14 +3,14 @@
 //! A hit keeps only a *rough* point, where its `t` puts it, or not even that if its ray can be made
 //! again from a [`Trail`]. Its true point and normal are worked out when they are asked for.
 
-use bytemuck::{Zeroable, cast, cast_slice, pod_read_unaligned};
+use bytemuck::{cast, cast_mut, cast_slice, pod_read_unaligned};
 use numpy::{Element, PyReadonlyArray2, PyReadwriteArray2};
 use planecast::named::Points;
 use planecast::{Arrival, Arrivals, Hit, Origin, World, WorldHits};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::heading::Heading;
+use crate::heading::{Heading, Run};
 use crate::process::Threads;
 use crate::record::Record;
 use crate::rows::{TASK, each, stays_here};
@@ -23,7 +23,7 @@ impl Trail {
     /// Turns each hit into a [`Record`] where it lies.
     pub fn finish(hits: &mut WorldHits<'_>) -> Option<Self> {
         let trail = hits.trail()?;
-        each(hits.split().0, |_, hit| *hit = cast(Record::new(Heading::zeroed(), hit)));
+        each(hits.split().0, |_, hit| *hit = cast(Record::new(hit)));
         Some(Self(trail))
     }
 }
@@ -92,7 +92,7 @@ impl Snapshot {
     /// The end of a hit's ray. It is as coarse from a trail as from a rough point, so that a ray's
     /// point has the same bits in whatever form the ray was given.
     #[inline]
-    fn arrival(&self, whence: &Whence<'_>, row: usize, record: Record) -> (Arrival, Hit) {
+    fn arrival(&self, whence: &Whence<'_>, row: usize, mut record: Record) -> (Arrival, Hit) {
         match (whence, self.origin) {
             (Whence::Rough(rough), Some(origin)) => {
                 let point: [f32; 3] = pod_read_unaligned(cast_slice(&rough[3 * row..][..3]));
@@ -102,10 +102,10 @@ impl Snapshot {
                 record.arrival(pod_read_unaligned(cast_slice(&rough[6 * row..][..6])))
             }
             (Whence::Traced(arrivals), origin) => {
-                let (hit, arrival) = (record.hit(), arrivals.get(row, &record.hit()));
+                let arrival = arrivals.get(row, &record.hit());
                 let rough = arrival.rough_point();
-                Record::new(Heading::new(arrival.direction), &hit)
-                    .arrival(origin.map_or(rough, |it| it.world_point(it.point(rough))))
+                record.heading = Heading::new(arrival.direction);
+                record.arrival(origin.map_or(rough, |it| it.world_point(it.point(rough))))
             }
         }
     }
@@ -149,12 +149,24 @@ fn to_records<const WORDS: usize>(
     pack: impl Fn([f64; 3]) -> [u32; WORDS] + Sync,
 ) {
     let task = |(task, (hits, rough)): (usize, (&mut [Hit], &mut [[u32; WORDS]]))| {
-        for ((row, hit), place) in (task * TASK..).zip(hits).zip(rough) {
-            let arrival = arrivals.get(row, hit);
-            (*place, *hit) = (
-                pack(arrival.rough_point()),
-                cast(Record::new(Heading::new(arrival.direction), hit)),
-            );
+        let (mut run, mut found) = (Run::new(), [0; Run::LEN]);
+        let runs = hits.chunks_mut(Run::LEN).zip(rough.chunks_mut(Run::LEN));
+        for (first, (hits, rough)) in (task * TASK..).step_by(Run::LEN).zip(runs) {
+            // A miss needs neither. They are left out with no branch, which could not be foreseen.
+            let mut len = 0;
+            for (at, hit) in hits.iter().enumerate() {
+                found[len] = at;
+                len += usize::from(hit.is_hit());
+            }
+            for (place, &at) in found[..len].iter().enumerate() {
+                let arrival = arrivals.get(first + at, &hits[at]);
+                rough[at] = pack(arrival.rough_point());
+                run.set(place, arrival.direction);
+            }
+            hits.iter_mut().for_each(|hit| *hit = cast(Record::new(hit)));
+            for (&at, heading) in found.iter().zip(run.headings(len)) {
+                cast_mut::<_, Record>(&mut hits[at]).heading = heading;
+            }
         }
     };
     let rough = rough.as_chunks_mut().0;

@@ -69,6 +69,7 @@ impl Camera {
         self.pixels.map(|grid| [grid.columns, grid.len / grid.columns])
     }
 
+    #[inline]
     pub(crate) fn pixel_grid(&self) -> Result<PixelGrid> {
         let problem = "does not exist on the overlay; cast points, or pixels of another camera";
         self.pixels.ok_or_else(|| Flaw::new("viewport", problem).of("camera"))

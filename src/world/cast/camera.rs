@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::geometry::double::{self, Vector, widen};
-use crate::geometry::{Affine, Camera, MatrixCamera, Origin, UnityCamera};
+use crate::geometry::{Affine, Camera, MatrixCamera, Origin, Ray, UnityCamera};
 
 /// A [`Camera`] anywhere in a [`World`](crate::World).
 #[derive(Clone, Copy, Debug)]
@@ -84,9 +84,11 @@ impl WorldCamera {
         (self.eye, &self.at_eye)
     }
 
-    /// How far a point is from the eye, along the axis.
-    pub(super) fn depth(&self, point: Vector) -> f64 {
-        double::dot(self.axis, double::sub(point, self.eye.position()))
+    /// How far along the axis the point at `t` is, on a ray that is measured from the eye.
+    #[inline]
+    pub(super) fn depth(&self, ray: &Ray, t: f32) -> f32 {
+        let along = |vector| double::dot(self.axis, widen(vector));
+        (along(ray.origin()) + f64::from(t) * along(ray.direction())) as f32
     }
 
     pub(crate) fn is_overlay(&self) -> bool {

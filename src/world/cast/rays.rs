@@ -350,10 +350,18 @@ impl<'a> WorldRays<'a> {
 
     /// The depth of the point at `t` on a camera's ray: how far it is from the eye along the camera's
     /// axis. An infinite `t` stays so. It is `None` for other rays, and past the last one.
+    #[inline]
     pub fn depth(&self, ray: usize, t: f32) -> Option<f32> {
-        let Source::Screen(camera, _) = &*self.source else { return None };
-        let depth = || camera.depth(double::sub(self.line(ray).at(t.into()), self.zero)) as f32;
-        (ray < self.len()).then(|| if t.is_finite() { depth() } else { t })
+        let Source::Screen(camera, points) = &*self.source else { return None };
+        let (at, own) = ((ray < self.len()).then(|| self.range.start + ray)?, &camera.at_eye);
+        if !t.is_finite() {
+            return Some(t);
+        }
+        let (ray, _) = match points.as_ref().map(|it| narrow(it.vector(at))) {
+            Some([x, y, _]) => own.lens.point_ray([x, y]),
+            None => own.lens.pixel_ray(own.pixel_grid().ok()?.centre(at)),
+        };
+        Some(camera.depth(&ray, t))
     }
 
     /// The same rays with no filters and nothing borrowed, if they are pixels or a fan.
