@@ -31,7 +31,12 @@ def of_planecast(load: Workload, threads: int, verify: bool = False) -> Ways:
     rays, one = (load.origins, load.directions), (load.origins[:1], load.directions[:1])
     nearest = partial(scene.nearest, *rays, verify=verify)
     lists = partial(scene.all, *rays, verify=verify)
+    camera, fan = pc.Camera.matrices(*load.camera, depth="reversed"), pc.Fan(load.sensors, load.sun)
     return {
+        "camera, ranges": [Way(partial(scene.ranges, camera, verify=verify), np.isfinite)],
+        "camera, nearest": [Way(partial(scene.nearest, camera, verify=verify), lambda it: it.hit)],
+        "fan, ranges": [Way(partial(scene.ranges, fan, verify=verify), np.isfinite)],
+        "fan, summed": [Way(partial(scene.any, fan, sum_axis=1, verify=verify))],
         "sun": [Way(partial(scene.any, load.sensors[:, None], load.sun, 1, verify=verify))],
         "nearest": [Way(nearest, lambda hits: hits.hit)],
         "nearest, normals read": [Way(lambda: nearest().normal, lambda it: it.any(axis=1))],

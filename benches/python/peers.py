@@ -21,6 +21,7 @@ from workloads import SENSORS, SUN_DIRECTIONS, Workload
 #: One run's seconds, and its answers.
 Run = Callable[[], tuple[float, Array]]
 
+STRUCTURED = ["camera, ranges", "camera, nearest", "fan, ranges", "fan, summed"]
 WORKS = [
     "sun",
     "nearest",
@@ -31,8 +32,9 @@ WORKS = [
     "contains",
     "one ray",
     "cast_plane",
+    *STRUCTURED,
 ]
-FROM_RUST = {"nearest", "any", "count", "cast_plane"}
+FROM_RUST = {"nearest", "any", "count", "cast_plane", *STRUCTURED}
 CALLS_OF_ONE_RAY = 2_000
 #: The share of answers that may differ. Rounding at silhouettes explains far less.
 MOST_DIFFERENT = 0.01
@@ -60,11 +62,15 @@ def build_rust() -> str:
 def rust(
     program: str, load: Workload, threads: int
 ) -> Iterator[Callable[[str], tuple[float, Array]]]:
-    """Its answer is only the number of rays that hit."""
+    """Its answer is only the number of rays that hit, or of sums that are not zero."""
     with tempfile.TemporaryDirectory() as folder:
         load.mesh.vertices.astype("f4").tofile(Path(folder, "vertices"))
         load.mesh.faces.astype("u4").tofile(Path(folder, "faces"))
         np.hstack([load.origins, load.directions]).tofile(Path(folder, "rays"))
+        view, projection, viewport = load.camera
+        arrays = {"view": view.T, "projection": projection.T, "viewport": viewport}
+        for name, array in (arrays | {"sensors": load.sensors, "sun": load.sun}).items():
+            array.tofile(Path(folder, name))
         environment, pipe = {**os.environ, "RAYON_NUM_THREADS": str(threads)}, subprocess.PIPE
         with subprocess.Popen(
             [program, folder], stdin=pipe, stdout=pipe, env=environment, text=True
@@ -140,7 +146,9 @@ def main() -> int:
     parser.add_argument("--rays", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
-    options, program = parser.parse_args(), build_rust()
+    parser.add_argument("--rust", help="a release build of from_rust.rs; default: build one")
+    options = parser.parse_args()
+    program = options.rust or build_rust()
     print("| Model | Work | planecast, ms | Peer | Its ms | Speed over its | Answers that differ |")
     print("|---|---|--:|---|--:|--:|--:|")
     verdicts = [measure(path, program, options) for path in options.models]

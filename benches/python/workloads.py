@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 SENSORS, SUN_DIRECTIONS = 7_000, 300
+PIXELS = 1024
 
 
 @dataclass
@@ -45,6 +46,16 @@ class Workload:
     def is_a_solid(self) -> bool:
         """Otherwise the libraries' own rules decide counts and what is inside."""
         return bool(self.mesh.is_watertight and self.mesh.body_count == 1)
+
+    @property
+    def camera(self) -> tuple[Floats, Floats, Floats]:
+        """The view, reversed projection and viewport of a camera that looks down on a corner."""
+        back, size = trimesh.unitize([0.45, -0.65, 0.6]), self.mesh.scale
+        right = trimesh.unitize(np.cross([0, 0, 1], back))
+        view = np.eye(4, dtype=np.float32)
+        view[:3, :3], view[2, 3] = [right, np.cross(back, right), back], -size
+        projection = [[2.5, 0, 0, 0], [0, 2.5, 0, 0], [0, 0, 0, size / 100], [0, 0, -1, 0]]
+        return view, np.array(projection, np.float32), np.array([0, 0, PIXELS, PIXELS], np.float32)
 
     def sun_rays(self, by_sensor: bool) -> Floats:
         """Every sensor with every direction, as rows of six."""
