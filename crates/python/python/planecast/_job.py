@@ -15,8 +15,7 @@ from ._pacing import Box, Pace
 from ._rays import Block, Rays
 
 MOST_HITS = 2**32 - 1
-#: Up to this many rays get their normals at once. More wait until they are read, since they add a
-#: third to the time.
+#: Up to this many stored rays get their normals at once. More wait until those are read.
 MOST_RAYS_WITH_NORMALS = 2**16
 #: What a hit of `all` takes, with the copies that a block holds of it.
 BYTES_FOR_A_LISTED_HIT = 128
