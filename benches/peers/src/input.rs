@@ -14,23 +14,19 @@ pub enum Workload {
     RectsAll,
     Mesh,
     MeshAny,
-    MeshCamera,
     MeshBuild,
-    Fan,
     Moving,
 }
 
 impl Workload {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 8] = [
         Self::Plane,
         Self::Planes64,
         Self::Rects,
         Self::RectsAll,
         Self::Mesh,
         Self::MeshAny,
-        Self::MeshCamera,
         Self::MeshBuild,
-        Self::Fan,
         Self::Moving,
     ];
 
@@ -42,15 +38,13 @@ impl Workload {
             Self::RectsAll => "rects-all",
             Self::Mesh => "mesh",
             Self::MeshAny => "mesh-any",
-            Self::MeshCamera => "mesh-camera",
             Self::MeshBuild => "mesh-build",
-            Self::Fan => "fan",
             Self::Moving => "moving",
         }
     }
 
     pub fn takes_model(self) -> bool {
-        matches!(self, Self::Mesh | Self::MeshAny | Self::MeshCamera | Self::MeshBuild | Self::Fan)
+        matches!(self, Self::Mesh | Self::MeshAny | Self::MeshBuild)
     }
 }
 
@@ -68,13 +62,12 @@ pub struct Input {
 
 impl Input {
     pub fn new(workload: Workload, rays: Option<usize>, model: Option<&Model>) -> Result<Self> {
-        let on_model = |generated: fn() -> bench::Workload, from: fn(_, _) -> _| -> Result<_> {
-            let Some(model) = model else { return Ok(generated()) };
+        let mesh = || -> Result<_> {
+            let Some(model) = model else { return Ok(bench::Workload::mesh()) };
             let (vertices, triangles) = model.triangles()?;
-            let made: planecast::Result<_> = from(vertices, triangles);
+            let made = bench::Workload::mesh_from(vertices, triangles);
             Ok(made.map_err(|error| format!("cannot use {}: {error}", model.name()))?)
         };
-        let mesh = || on_model(bench::Workload::mesh, bench::Workload::mesh_from);
         let built_in = match workload {
             Workload::Plane => {
                 rays.map_or_else(bench::Workload::plane, bench::Workload::random_rays)
@@ -82,8 +75,6 @@ impl Input {
             Workload::Planes64 => bench::Workload::planes64(),
             Workload::Rects | Workload::RectsAll => bench::Workload::rects(),
             Workload::Mesh | Workload::MeshAny => mesh()?,
-            Workload::MeshCamera => mesh()?.through_camera()?,
-            Workload::Fan => on_model(bench::Workload::fan, bench::Workload::fan_from)?,
             Workload::MeshBuild | Workload::Moving => unreachable!("it makes its own input"),
         };
         let most = built_in.rays().len();
@@ -95,7 +86,6 @@ impl Input {
         if let Some(plane) = built_in.single_plane() {
             scene.add(plane)?;
         }
-        // A fan is cut at the end of an origin.
         let rays = built_in.rays().chunks(count).take(1).flat_map(|rays| rays.iter()).collect();
         Ok(Self {
             workload,
@@ -110,10 +100,8 @@ impl Input {
     /// What planecast casts.
     pub fn own_rays(&self) -> Rays<'_> {
         let from_points =
-            matches!(self.workload, Workload::Rects | Workload::RectsAll | Workload::MeshCamera)
-                && !self.rays_only;
+            matches!(self.workload, Workload::Rects | Workload::RectsAll) && !self.rays_only;
         let made = self.built_in.rays().chunks(self.rays.len()).next();
-        made.filter(|_| from_points || self.workload == Workload::Fan)
-            .unwrap_or((&self.rays).into())
+        made.filter(|_| from_points).unwrap_or((&self.rays).into())
     }
 }

@@ -2,12 +2,11 @@
 
 mod bevy;
 mod building;
-mod camera;
 mod check;
 mod embree;
 mod error;
-mod fan;
 mod input;
+mod jobs;
 mod model;
 mod moving;
 mod obvhs;
@@ -57,6 +56,9 @@ fn run(options: &Options) -> Result<bool> {
         return Ok(true);
     }
     rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).build_global()?;
+    if options.runs_jobs() {
+        return jobs::run(options);
+    }
     let plan = options.plan()?;
     let needs_embree = plan.iter().flat_map(|(_, peers)| peers).any(|peer| peer.is_embree());
     let embree = needs_embree.then(|| Embree::load(rayon::current_num_threads())).transpose()?;
@@ -100,22 +102,16 @@ fn beside_peers(input: &Input, peers: &[Peer], embree: Option<&Embree>) -> Resul
     let (own, others) = fastest.split_first().expect("planecast always runs");
 
     let checker = Checker::new(input);
-    let compare = |peer: Peer, other: &dyn trial::Trial| match input.workload {
-        Workload::Fan => fan::compare(input, &*own.trial, other),
-        _ => Ok(checker.compare(&*own.trial, other, peer)),
+    let row = |(&peer, other): (&Peer, &Entrant<'_>)| Row {
+        workload: input.workload,
+        rays: input.rays.len(),
+        peer,
+        setting: other.setting.clone(),
+        own_seconds: own.median_seconds(),
+        peer_seconds: other.median_seconds(),
+        tally: Some(checker.compare(&*own.trial, &*other.trial, peer)),
     };
-    let row = |(&peer, other): (&Peer, &Entrant<'_>)| {
-        Ok(Row {
-            workload: input.workload,
-            rays: input.rays.len(),
-            peer,
-            setting: other.setting.clone(),
-            own_seconds: own.median_seconds(),
-            peer_seconds: other.median_seconds(),
-            tally: Some(compare(peer, &*other.trial)?),
-        })
-    };
-    peers.iter().zip(others).map(row).collect()
+    Ok(peers.iter().zip(others).map(row).collect())
 }
 
 /// Every setting that may be a peer's fastest, ready to run.
@@ -131,11 +127,7 @@ fn entrants<'a>(
         Peer::Obvhs => Ok(obvhs::entrants(input)),
         Peer::Embree | Peer::EmbreeRobust => {
             let embree = embree.expect("Embree is loaded when it is chosen");
-            match input.workload {
-                Workload::Fan => fan::embree_entrants(embree, input, peer),
-                Workload::MeshCamera => camera::embree_entrants(embree, input, peer),
-                _ => embree::entrants(embree, input, &input.rays, peer == Peer::EmbreeRobust),
-            }
+            embree::entrants(embree, input, peer == Peer::EmbreeRobust)
         }
     }
 }

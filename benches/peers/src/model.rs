@@ -4,9 +4,11 @@ use std::f32::consts::TAU;
 use std::path::{Path, PathBuf};
 
 use bevy_math::Vec3;
+use planecast::bench::Workload;
 use planecast::io::{Input, Reader};
 
 use crate::error::Result;
+use crate::surfaces::Surfaces;
 
 pub type Triangles = (Vec<[f32; 3]>, Vec<[u32; 3]>);
 
@@ -14,6 +16,7 @@ pub type Triangles = (Vec<[f32; 3]>, Vec<[u32; 3]>);
 pub enum Model {
     File(PathBuf),
     Pipework,
+    Town,
 }
 
 impl Model {
@@ -21,6 +24,7 @@ impl Model {
         match self {
             Self::File(path) => path.file_name().unwrap_or_default().display().to_string(),
             Self::Pipework => "generated pipework".into(),
+            Self::Town => "the generated town".into(),
         }
     }
 
@@ -28,6 +32,7 @@ impl Model {
         match self {
             Self::File(path) => read(path),
             Self::Pipework => Ok(pipework()),
+            Self::Town => Ok(town()),
         }
     }
 }
@@ -38,6 +43,14 @@ fn read(path: &Path) -> Result<Triangles> {
     let origin = reader.clone().with_auto_origin().scene(Input::file(path))?.origin();
     let mesh = reader.with_origin(origin).model(Input::file(path))?.to_mesh()?;
     Ok((mesh.vertices().to_vec(), mesh.triangles().to_vec()))
+}
+
+fn town() -> Triangles {
+    let study = Workload::fan();
+    let Some(Surfaces::Mesh(mesh)) = study.scene().map(Surfaces::of) else {
+        unreachable!("the town is one mesh")
+    };
+    (mesh.vertices().to_vec(), mesh.triangles().to_vec())
 }
 
 /// Thin open cylinders between scattered points of a cube, whose boxes all overlap.

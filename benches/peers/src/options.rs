@@ -6,17 +6,21 @@ use lexopt::prelude::*;
 
 use crate::error::Result;
 use crate::input::Workload;
+use crate::jobs::Job;
 use crate::model::Model;
 use crate::peer::Peer;
 
 pub const USAGE: &str = "\
 Times planecast's CPU backend beside its peers, and prints Markdown tables.
 
-  --workload NAME  plane, planes64, rects, rects-all, mesh, mesh-any, mesh-camera, mesh-build,
-                   fan or moving; repeatable [default: all]
+  --workload NAME  plane, planes64, rects, rects-all, mesh, mesh-any, mesh-build or moving;
+                   repeatable [default: all]
+  --jobs           time whole jobs beside robust Embree, in place of the workloads
+  --job NAME       only this job, such as sky-577, camera or lidar; repeatable
+  --city           do the jobs in 56 copies of the model
   --peer NAME      floor, bevy, parry3d, obvhs, embree or embree-robust; repeatable [default: all]
   --threads N      threads for everyone [default: one for each core]
-  --mesh FILE      a model for the `mesh` workloads, and for `fan` with z up [default: generated]
+  --mesh FILE      a model for the `mesh` workloads, and for jobs with z up [default: generated]
   --pipework       generated pipework as that model
   --rays N         rays in each workload [default: all that it has]
   --rays-only      give planecast the peers' ready-made rays in place of camera points
@@ -28,6 +32,9 @@ EMBREE_DIR is the prefix that Embree 4 is installed in.
 pub struct Options {
     workloads: Vec<Workload>,
     peers: Vec<Peer>,
+    jobs: Vec<Job>,
+    all_jobs: bool,
+    pub city: bool,
     pub threads: Option<usize>,
     pub model: Option<Model>,
     pub rays: Option<usize>,
@@ -46,6 +53,9 @@ impl Options {
                 Long("peer") => {
                     options.peers.push(one_of(&Peer::ALL, Peer::name, parser.value()?)?)
                 }
+                Long("job") => options.jobs.push(one_of(&Job::ALL, |it| it.name, parser.value()?)?),
+                Long("jobs") => options.all_jobs = true,
+                Long("city") => options.city = true,
                 Long("threads") => options.threads = Some(count("--threads", parser.value()?)?),
                 Long("rays") => options.rays = Some(count("--rays", parser.value()?)?),
                 Long("mesh") => options.model = Some(Model::File(parser.value()?.into())),
@@ -55,7 +65,23 @@ impl Options {
                 _ => return Err(format!("{}; see --help", argument.unexpected()).into()),
             }
         }
+        let is_for_workloads = options.rays.is_some() || options.rays_only;
+        if options.runs_jobs()
+            && (is_for_workloads || options.workloads.len() + options.peers.len() > 0)
+        {
+            return Err(
+                "jobs take no --workload, --peer, --rays or --rays-only; run those apart".into()
+            );
+        }
         Ok(options)
+    }
+
+    pub fn runs_jobs(&self) -> bool {
+        self.all_jobs || self.city || !self.jobs.is_empty()
+    }
+
+    pub fn jobs(&self) -> impl Iterator<Item = Job> {
+        chosen(&Job::ALL, &self.jobs)
     }
 
     /// Each chosen workload with the chosen peers that can run it.
@@ -71,7 +97,7 @@ impl Options {
         }
         if self.model.is_some() && !plan.iter().any(|(workload, _)| workload.takes_model()) {
             let problem =
-                "a model is only for the `mesh` workloads and `fan`, and none is being run";
+                "a model is only for the `mesh` workloads and for jobs, and none is being run";
             return Err(problem.into());
         }
         Ok(plan)

@@ -23,7 +23,6 @@ enum Answers {
 
 pub fn entrant(input: &Input) -> Result<Entrant<'_>> {
     let answers = match (input.workload, &input.surfaces) {
-        (Workload::Fan, _) => return crate::fan::own_entrant(input),
         (Workload::Plane, Surfaces::Planes(planes)) => {
             Answers::Enter(planes[0], vec![0.0; input.rays.len()])
         }

@@ -54,7 +54,6 @@ impl Peer {
             (Workload::Moving, Self::Parry) => Some(1.0),
             (Workload::Mesh, Self::Obvhs) => Some(1.0),
             (Workload::Mesh | Workload::MeshAny, Self::EmbreeRobust) => Some(1.0),
-            (Workload::MeshCamera | Workload::Fan, Self::EmbreeRobust) => Some(1.2),
             (Workload::MeshBuild, Self::EmbreeRobust) => Some(1.0 / 1.5),
             _ => None,
         }

@@ -19,11 +19,15 @@ pub struct Row {
     pub tally: Option<Tally>,
 }
 
-pub fn print(rows: &[Row], model: Option<&Model>, embree: Option<&Embree>) {
+pub fn print_setup() {
     let bench = Bench::new();
     let processor = processor().unwrap_or_else(|| std::env::consts::ARCH.into());
     println!("{processor}, {}, threads: {}.", bench.simd(), bench.threads());
     println!("Built by {} with `{}`.", env!("RUSTC_VERSION"), env!("BUILD_FLAGS"));
+}
+
+pub fn print(rows: &[Row], model: Option<&Model>, embree: Option<&Embree>) {
+    print_setup();
     if let Some(model) = model {
         println!("The mesh is {}.", model.name());
     }

@@ -7,10 +7,12 @@ use crate::trial::Trial;
 const ROUNDS: usize = 11;
 /// A fast trial runs again and again for this long in each turn.
 const SHORTEST_TURN: Duration = Duration::from_millis(20);
-/// Rounds that every setting is given, since one run may be unlucky.
+/// Rounds that a setting is given, since one run may be unlucky.
 const HEATS: usize = 3;
 /// After those, a setting is given up once its best run is this many times its team's best.
 const HOPELESS: f64 = 1.25;
+/// No run is so unlucky as to take this many times as long.
+const HOPELESS_AT_ONCE: f64 = 2.0;
 
 /// One setting of one caster.
 pub struct Entrant<'a> {
@@ -49,16 +51,15 @@ pub fn race(mut teams: Vec<Vec<Entrant<'_>>>) -> Vec<Entrant<'_>> {
     teams.iter_mut().flatten().for_each(|entrant| entrant.trial.run());
     for round in 1..=ROUNDS {
         teams.iter_mut().flatten().for_each(Entrant::take_turn);
-        if round >= HEATS {
-            teams.iter_mut().for_each(drop_hopeless);
-        }
+        let margin = if round >= HEATS { HOPELESS } else { HOPELESS_AT_ONCE };
+        teams.iter_mut().for_each(|team| drop_hopeless(team, margin));
     }
     let by_median = |a: &Entrant, b: &Entrant| a.median_seconds().total_cmp(&b.median_seconds());
     let fastest = teams.into_iter().map(|team| team.into_iter().min_by(by_median));
     fastest.map(|entrant| entrant.expect("no team is empty")).collect()
 }
 
-fn drop_hopeless(team: &mut Vec<Entrant<'_>>) {
+fn drop_hopeless(team: &mut Vec<Entrant<'_>>, margin: f64) {
     let best = team.iter().map(|entrant| entrant.laps[0]).fold(f64::INFINITY, f64::min);
-    team.retain(|entrant| entrant.laps[0] <= HOPELESS * best);
+    team.retain(|entrant| entrant.laps[0] <= margin * best);
 }

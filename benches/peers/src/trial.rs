@@ -105,10 +105,10 @@ where
     }
 }
 
-/// A trial on rays in another order. `places` has the rays of each answer that is read.
+/// A trial on rays in another order. `places` has the place of each ray there.
 pub struct Regrouped<'a> {
     pub rays: Box<dyn Trial + 'a>,
-    pub places: Arc<[Vec<usize>]>,
+    pub places: Arc<[usize]>,
 }
 
 impl Trial for Regrouped<'_> {
@@ -116,7 +116,7 @@ impl Trial for Regrouped<'_> {
         self.rays.run();
     }
 
-    fn read(&self, answer: usize, hits: &mut Vec<Found>) {
-        self.places[answer].iter().for_each(|&ray| self.rays.read(ray, hits));
+    fn read(&self, ray: usize, hits: &mut Vec<Found>) {
+        self.rays.read(self.places[ray], hits);
     }
 }

@@ -75,6 +75,7 @@ impl Capsules<'_> {
     #[inline]
     pub fn nearest_past(&self, ray: &Ray, length: f32, ignored: u32) -> Found {
         let packet = Packet {
+            range: [0.0, f32::INFINITY],
             origin: ray.origin().map(|it| [it]),
             direction: ray.direction().map(|it| [it]),
         };

@@ -200,6 +200,7 @@ impl Drop for Scene<'_> {
 pub struct Packet<const N: usize> {
     pub origin: [[f32; N]; 3],
     pub direction: [[f32; N]; 3],
+    pub range: [f32; 2],
 }
 
 #[repr(C, align(64))]
@@ -292,10 +293,10 @@ impl<const N: usize> RayHit<N> {
     pub fn new(packet: &Packet<N>) -> Self {
         Self {
             origin: packet.origin,
-            near: [0.0; N],
+            near: [packet.range[0]; N],
             direction: packet.direction,
             time: [0.0; N],
-            far: [f32::INFINITY; N],
+            far: [packet.range[1]; N],
             mask: [u32::MAX; N],
             id: from_fn(|lane| lane as u32),
             flags: [0; N],

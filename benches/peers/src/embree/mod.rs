@@ -6,7 +6,7 @@ mod ffi;
 use std::array::from_fn;
 use std::sync::Arc;
 
-use planecast::Ray;
+use planecast::{Mesh, Ray};
 use rayon::prelude::*;
 
 pub use capsules::Capsules;
@@ -22,29 +22,69 @@ use ffi::{Packet, Quality, Scene};
 /// The second splits primitives, which does not always pay.
 pub const QUALITIES: [(&str, Quality); 2] = [("medium", Quality::Medium), ("high", Quality::High)];
 
+/// The same surfaces at each quality.
+pub struct Scenes<'a>(Vec<(&'static str, Arc<Scene<'a>>)>);
+
+impl<'a> Scenes<'a> {
+    /// Robust ones.
+    pub fn of_mesh(embree: &'a Embree, mesh: &Mesh) -> Result<Self> {
+        Self::new(embree, &Surfaces::Mesh(mesh.clone()), true, false)
+    }
+
+    fn new(
+        embree: &'a Embree,
+        surfaces: &Surfaces,
+        is_robust: bool,
+        has_filter: bool,
+    ) -> Result<Self> {
+        let build = |(name, quality)| {
+            Ok((name, scene(embree, surfaces, Build { quality, is_robust, has_filter })?.into()))
+        };
+        QUALITIES.into_iter().map(build).collect::<Result<_>>().map(Self)
+    }
+
+    /// One for each quality and width, and for packets each of the `hints` of coherence.
+    fn entrants(
+        &self,
+        rays: &[Ray],
+        range: [f32; 2],
+        hints: &[bool],
+        workload: Workload,
+    ) -> Vec<Entrant<'a>> {
+        let (singles, eights, sixteens) =
+            (pack::<1>(rays, range), pack::<8>(rays, range), pack::<16>(rays, range));
+        let mut entrants = Vec::new();
+        for (name, scene) in &self.0 {
+            entrants.push(entrant((name, false), scene.clone(), singles.clone(), workload));
+            for &is_coherent in hints {
+                entrants.extend([
+                    entrant((name, is_coherent), scene.clone(), eights.clone(), workload),
+                    entrant((name, is_coherent), scene.clone(), sixteens.clone(), workload),
+                ]);
+            }
+        }
+        entrants
+    }
+}
+
 pub fn entrants<'a>(
     embree: &'a Embree,
     input: &Input,
-    rays: &[Ray],
     is_robust: bool,
 ) -> Result<Vec<Entrant<'a>>> {
-    let has_filter = input.workload == Workload::RectsAll;
-    let (singles, eights, sixteens) = (pack::<1>(rays), pack::<8>(rays), pack::<16>(rays));
-    let may_be_coherent = matches!(input.workload, Workload::MeshCamera | Workload::Fan);
-    let hints: &[bool] = if may_be_coherent { &[false, true] } else { &[false] };
-    let mut entrants = Vec::new();
-    for (name, quality) in QUALITIES {
-        let scene = scene(embree, &input.surfaces, Build { quality, is_robust, has_filter })?;
-        let scene = Arc::new(scene);
-        entrants.push(entrant((name, false), scene.clone(), singles.clone(), input.workload));
-        for &is_coherent in hints {
-            entrants.extend([
-                entrant((name, is_coherent), scene.clone(), eights.clone(), input.workload),
-                entrant((name, is_coherent), scene.clone(), sixteens.clone(), input.workload),
-            ]);
-        }
-    }
-    Ok(entrants)
+    let scenes =
+        Scenes::new(embree, &input.surfaces, is_robust, input.workload == Workload::RectsAll)?;
+    Ok(scenes.entrants(&input.rays, [0.0, f32::INFINITY], &[false], input.workload))
+}
+
+pub fn job_entrants<'a>(
+    scenes: &Scenes<'a>,
+    rays: &[Ray],
+    range: [f32; 2],
+    wants_any: bool,
+) -> Vec<Entrant<'a>> {
+    let like = if wants_any { Workload::MeshAny } else { Workload::Mesh };
+    scenes.entrants(rays, range, &[false, true], like)
 }
 
 fn scene<'a>(embree: &'a Embree, surfaces: &Surfaces, build: Build) -> Result<Scene<'a>> {
@@ -60,10 +100,11 @@ fn scene<'a>(embree: &'a Embree, surfaces: &Surfaces, build: Build) -> Result<Sc
 }
 
 /// The last packet is filled up with copies of the last ray.
-fn pack<const N: usize>(rays: &[Ray]) -> Arc<[Packet<N>]> {
+fn pack<const N: usize>(rays: &[Ray], range: [f32; 2]) -> Arc<[Packet<N>]> {
     let packet = |rays: &[Ray]| {
         let ray = |lane: usize| rays[lane.min(rays.len() - 1)];
         Packet {
+            range,
             origin: from_fn(|axis| from_fn(|lane| ray(lane).origin()[axis])),
             direction: from_fn(|axis| from_fn(|lane| ray(lane).direction()[axis])),
         }
@@ -86,7 +127,7 @@ fn entrant<'a, const N: usize>(
         let blocks = packets.chunks(BLOCK / N).map(|_| Lists::default()).collect();
         return Entrant::new(setting, AllHits { scene, packets, blocks });
     }
-    if matches!(workload, Workload::Fan | Workload::MeshAny) {
+    if workload == Workload::MeshAny {
         let cast = move |packets: &[Packet<N>], answers: &mut [bool]| {
             for (packet, answers) in packets.iter().zip(answers.as_chunks_mut().0) {
                 *answers = scene.is_occluded(packet, is_coherent);
