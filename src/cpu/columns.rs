@@ -128,7 +128,7 @@ impl Vectors {
 
 #[derive(Default)]
 pub struct RayColumns {
-    origin: Vectors,
+    pub origin: Vectors,
     pub direction: Vectors,
 }
 

@@ -12,7 +12,7 @@ use crate::geometry::{Bounds, Fan, FanOrigin, OwnedRays, Ray, RayFilter, neighbo
 use crate::scene::{Query, Store};
 
 /// With fewer directions, sorting an origin takes longer than casting its rays.
-const FEWEST_DIRECTIONS: usize = 32;
+pub const FEWEST_DIRECTIONS: usize = 32;
 /// The groups that are measured for each height of band.
 const SAMPLES: usize = 8;
 

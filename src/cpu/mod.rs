@@ -1,5 +1,6 @@
 //! The CPU backend: SIMD chosen at run time, on all of rayon's threads.
 
+mod bundles;
 mod child_order;
 pub(crate) mod collect;
 mod columns;

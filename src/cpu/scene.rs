@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+use super::bundles::{Context, planner};
 use super::collect::Collector;
 use super::columns::WAVE;
 use super::fan_order::{self, FanOrder};
@@ -165,7 +166,43 @@ impl<'a> SceneCast<'a> {
 
     /// Appends the sums of a fan to `totals`, given a query that says whether each ray hits.
     pub fn sums(&self, rays: Rays<'_>, totals: &mut Totals, any: fn(&Self, Rays<'_>, &mut [bool])) {
-        sums::add_up(rays, totals, |fan| self.order(fan), |rays, hits| any(self, rays, hits));
+        let any = |rays: Rays<'_>, hits: &mut [bool]| any(self, rays, hits);
+        match self.bundles(&rays).and_then(|context| planner::sums(&context, rays, &any)) {
+            Some(sums) => totals.append(&Totals::of_whole_rows(sums)),
+            None => sums::add_up(rays, totals, |fan| self.order(fan), any),
+        }
+    }
+
+    /// Finds whether each ray hits anything, given a query that does so on one thread.
+    pub fn any(&self, rays: Rays<'_>, hits: &mut [bool], any: fn(&Self, Rays<'_>, &mut [bool])) {
+        let plain = |rays: Rays<'_>, hits: &mut [bool]| any(self, rays, hits);
+        if !self.bundles(&rays).is_some_and(|context| planner::any(&context, rays, hits, &plain)) {
+            self.share_out(rays, hits, any);
+        }
+    }
+
+    /// Answers with what `finish` makes of each ray's first hit, given a query that does so on one thread.
+    pub fn first_hits<T: Copy + Send + Sync>(
+        &self,
+        rays: Rays<'_>,
+        answers: &mut [T],
+        finish: impl Fn(Hit) -> T + Sync,
+        cast: impl Fn(&Self, Rays<'_>, &mut [T]) + Sync,
+    ) {
+        let plain = |rays: Rays<'_>, answers: &mut [T]| cast(self, rays, answers);
+        let bundles = self.bundles(&rays);
+        if !bundles
+            .is_some_and(|context| planner::first_hits(&context, rays, answers, (finish, &plain)))
+        {
+            self.share_out(rays, answers, cast);
+        }
+    }
+
+    /// What the fast paths need, unless none could pay.
+    fn bundles(&self, rays: &Rays<'_>) -> Option<Context<'_>> {
+        let context = || Context::new(self.level, self.search, &self.planes);
+        (self.method == Method::Simd && planner::is_worth_asking(&self.search, &self.planes, rays))
+            .then(context)
     }
 
     /// Runs a query that has one answer for each ray on all threads, given one that runs it on one.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::collect::{Collector, HorizonLanes};
+use super::columns::RaySet;
 use super::lanes::{PlaneLanes, RayLanes, max_abs, set_bits};
 use super::wave::Wave;
 use crate::geometry::rounding::ROUNDING;
@@ -71,32 +72,82 @@ impl ScenePlanes {
         if self.is_empty() {
             return;
         }
-        let (rays, filters) = (&wave.rays.load(simd, group), wave.filters(simd, group));
-        let t_min = filters.t_min.max(self.t_min);
-        let mut horizons = HorizonLanes::new(simd, filters.t_max, found);
+        let t_max = wave.t_max.load(simd, group);
+        let mut horizons = HorizonLanes::new(simd, t_max, found);
         // Going by strides finds a near horizon early, even if the planes come farthest first.
         for start in 0..self.stride {
             for record in self.planes[start..].iter().step_by(self.stride) {
-                let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
-                let culls = self.query.culls(record.is_two_sided);
-                let counts = PlaneLanes::<S>::is_facing(approach, culls)
-                    & t.simd_ge(t_min)
-                    & t.simd_le(horizons.t_max_for(record.order));
-                let lanes = counts.to_bitmask() & filters.wanting(record.layers, record.id);
+                let (lanes, [t, approach]) =
+                    self.meet(simd, (wave, group), record, horizons.t_max_for(record.order));
                 if lanes != 0 {
-                    let touching = self.touching(
-                        simd,
-                        (wave, group),
-                        record,
-                        lanes & self.may_touch(simd, (wave, group), rays, [t, approach]),
-                    );
-                    for lane in set_bits(lanes & !touching) {
+                    for lane in set_bits(lanes) {
                         found[lane].offer(plane_hit(record, t[lane], approach[lane] < 0.0));
                     }
-                    horizons = HorizonLanes::new(simd, filters.t_max, found);
+                    horizons = HorizonLanes::new(simd, t_max, found);
                 }
             }
         }
+    }
+
+    /// Visits every hit of each ray of a wave.
+    #[inline(always)]
+    pub fn for_each_hit<S: Simd>(&self, simd: S, wave: &Wave, mut visit: impl FnMut(usize, Hit)) {
+        for record in &self.planes {
+            for group in wave.live.groups::<S>() {
+                let (lanes, [t, approach]) =
+                    self.meet(simd, (wave, group), record, wave.t_max.load(simd, group));
+                for lane in set_bits(lanes) {
+                    visit(
+                        group * S::f32s::LEN + lane,
+                        plane_hit(record, t[lane], approach[lane] < 0.0),
+                    );
+                }
+            }
+        }
+    }
+
+    /// How many a query can hit.
+    pub fn len(&self) -> usize {
+        self.planes.len()
+    }
+
+    /// The rays of a wave that hit any.
+    #[inline(always)]
+    pub fn blocked<S: Simd>(&self, simd: S, wave: &Wave) -> RaySet {
+        let mut blocked = RaySet::default();
+        for record in &self.planes {
+            for group in RaySet(wave.live.0 & !blocked.0).groups::<S>() {
+                let t_max = wave.t_max.load(simd, group);
+                blocked.add::<S>(group, self.meet(simd, (wave, group), record, t_max).0);
+            }
+        }
+        blocked
+    }
+
+    /// The lanes that hit a plane up to `t_max`, and each one's `t` and `direction · normal`.
+    #[inline(always)]
+    fn meet<S: Simd>(
+        &self,
+        simd: S,
+        at @ (wave, group): (&Wave, usize),
+        record: &PlaneRecord,
+        t_max: S::f32s,
+    ) -> (u64, [S::f32s; 2]) {
+        let (rays, filters) = (&wave.rays.load(simd, group), wave.filters(simd, group));
+        let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
+        let counts = PlaneLanes::<S>::is_facing(approach, self.query.culls(record.is_two_sided))
+            & t.simd_ge(filters.t_min.max(self.t_min))
+            & t.simd_le(t_max);
+        let mut lanes = counts.to_bitmask() & filters.wanting(record.layers, record.id);
+        if lanes != 0 {
+            lanes &= !self.touching(
+                simd,
+                at,
+                record,
+                lanes & self.may_touch(simd, at, rays, [t, approach]),
+            );
+        }
+        (lanes, [t, approach])
     }
 
     /// The lanes whose crossing at `t` may be on a plane that an open end lies on.

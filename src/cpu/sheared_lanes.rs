@@ -29,15 +29,13 @@ impl ShearedColumns {
         simd: S,
         group: usize,
         rays: &RayLanes<S>,
-        (margins, length): (Margins<S::f32s>, S::f32s),
+        margins: (Margins<S::f32s>, S::f32s),
     ) -> MainAxes<S> {
-        let [x, y, z] = rays.direction;
-        let along_x = !x.abs().simd_lt(y.abs().max(z.abs()));
-        let axes = MainAxes { simd, along: [along_x, !along_x & !y.abs().simd_lt(z.abs())] };
-        let [x, y, speed] = axes.reorder(rays.direction);
-        self.origin.store::<S>(group, axes.reorder(rays.origin));
-        self.heading.store::<S>(group, [x / speed, y / speed, speed]);
-        self.margins.store::<S>(group, [margins.blur, margins.reach, length * speed]);
+        let (ShearedLanes { origin, slope: [x, y], speed, blur, reach, end, .. }, axes) =
+            ShearedLanes::new(simd, rays, margins);
+        self.origin.store::<S>(group, origin);
+        self.heading.store::<S>(group, [x, y, speed]);
+        self.margins.store::<S>(group, [blur, reach, end]);
         axes
     }
 
@@ -149,6 +147,21 @@ impl<S: Simd> CrossingLanes<S> {
 }
 
 impl<S: Simd> ShearedLanes<S> {
+    /// Also returns each ray's main axis.
+    #[inline(always)]
+    pub fn new(
+        simd: S,
+        rays: &RayLanes<S>,
+        (Margins { blur, reach, .. }, length): (Margins<S::f32s>, S::f32s),
+    ) -> (Self, MainAxes<S>) {
+        let [x, y, z] = rays.direction;
+        let along_x = !x.abs().simd_lt(y.abs().max(z.abs()));
+        let axes = MainAxes { simd, along: [along_x, !along_x & !y.abs().simd_lt(z.abs())] };
+        let ([x, y, speed], origin) = (axes.reorder(rays.direction), axes.reorder(rays.origin));
+        let slope = [x / speed, y / speed];
+        (Self { simd, origin, slope, speed, blur, reach, end: length * speed }, axes)
+    }
+
     /// A bit for each lane whose ray may hit its triangle.
     #[inline(always)]
     pub fn candidates(&self, [a, b, c]: &Corners<S>, margin: S::f32s) -> u64 {

@@ -249,7 +249,7 @@ impl Visits {
 
 /// [`MeshFrame::localize`] for each lane, with the same bits.
 #[inline(always)]
-fn localize<S: Simd>(simd: S, frame: &MeshFrame, rays: &RayLanes<S>) -> RayLanes<S> {
+pub fn localize<S: Simd>(simd: S, frame: &MeshFrame, rays: &RayLanes<S>) -> RayLanes<S> {
     let ([a, b, c], [x, y, z]) = (&frame.rows, rays.origin);
     let (offset, d) = ([x - a[3], y - b[3], z - c[3]], &rays.direction);
     let [a, b, c] = &[splat3(simd, a), splat3(simd, b), splat3(simd, c)];
@@ -262,7 +262,7 @@ fn localize<S: Simd>(simd: S, frame: &MeshFrame, rays: &RayLanes<S>) -> RayLanes
 
 /// [`Margins::new`] for each lane.
 #[inline(always)]
-fn margins<S: Simd>(
+pub fn margins<S: Simd>(
     simd: S,
     frame: &MeshFrame,
     (wave, group): (&Wave, usize),

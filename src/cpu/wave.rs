@@ -14,7 +14,7 @@ use crate::scene::Query;
 pub const TILE: usize = WAVE.isqrt();
 
 /// Each ray's column and row in a tile. They follow a Z curve, so each group is compact.
-static OFFSETS: [Column<u32>; 2] = {
+pub static OFFSETS: [Column<u32>; 2] = {
     let (mut offsets, mut index) = ([Column([0; WAVE]); 2], 0);
     while index < WAVE * WAVE.ilog2() as usize {
         let (ray, bit) = (index % WAVE, index / WAVE);
@@ -124,11 +124,20 @@ impl Places {
         let columns = (columns >= TILE && len >= columns * TILE / 2).then_some(columns);
         let bands = (0..len).step_by(columns.map_or(WAVE, |columns| columns * TILE));
         bands.flat_map(move |band| {
-            (0..columns.unwrap_or(1).min(len - band)).step_by(TILE).map(move |column| Self {
-                first: band + column,
-                left: len - band - column,
-                widths: columns.map(|columns| [(columns - column) as u32, columns as u32]),
+            (0..columns.unwrap_or(1)).step_by(TILE).map_while(move |column| match columns {
+                Some(columns) => Self::pixels(len, columns, [column, band / columns]),
+                None => Some(Self { first: band, left: len - band, widths: None }),
             })
+        })
+    }
+
+    /// The tile from a corner on, if that is among `len` pixels in rows of `columns`.
+    pub fn pixels(len: usize, columns: usize, [column, row]: [usize; 2]) -> Option<Self> {
+        let first = row * columns + column;
+        (column < columns && first < len).then(|| Self {
+            first,
+            left: len - first,
+            widths: Some([(columns - column) as u32, columns as u32]),
         })
     }
 
@@ -157,6 +166,27 @@ impl Places {
         }
     }
 
+    /// Writes the answer of each ray that is in use to its place.
+    #[inline(always)]
+    pub fn store<T>(&self, answers: &mut [T], answer: impl Fn(usize) -> T) {
+        match self.widths.map(|widths| widths.map(|it| it as usize)) {
+            Some([width, columns]) if width >= TILE && self.left >= (TILE - 1) * columns + TILE => {
+                for (row, rays) in RAYS_IN_A_TILE.iter().enumerate() {
+                    let places = &mut answers[self.first + row * columns..][..TILE];
+                    places
+                        .iter_mut()
+                        .zip(rays)
+                        .for_each(|(place, &ray)| *place = answer(ray.into()));
+                }
+            }
+            Some(_) => self.for_each(|ray, place| answers[place] = answer(ray)),
+            None => answers[self.first..][..self.len()]
+                .iter_mut()
+                .enumerate()
+                .for_each(|(ray, place)| *place = answer(ray)),
+        }
+    }
+
     /// Visits each ray that is in use, with its place in the block.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
@@ -176,7 +206,7 @@ impl Places {
     }
 
     #[inline(always)]
-    fn place(&self, ray: usize) -> usize {
+    pub fn place(&self, ray: usize) -> usize {
         let offset = |[_, columns]: [u32; 2]| OFFSETS[1][ray] * columns + OFFSETS[0][ray];
         self.first + self.widths.map_or(ray, |widths| offset(widths) as usize)
     }

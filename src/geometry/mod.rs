@@ -34,7 +34,10 @@ pub use planes::{OwnedPlanes, Planes};
 pub use ray::Ray;
 #[cfg(own_device)]
 pub(crate) use rays::DirectionTable;
-pub(crate) use rays::{Fan, PROBE_DIRECTION, RayGen, neighbours_together, segment};
+pub(crate) use rays::{
+    Fan, PROBE_DIRECTION, RayGen, SortedDirections, in_compact_runs, neighbours_together,
+    places_in, segment,
+};
 pub use rays::{FanDirections, FanOrigin, OwnedRays, Positions, RayFilter, Rays};
 pub use rect::Rect;
 pub(crate) use rect::WorldRect;

@@ -109,13 +109,9 @@ impl<'a> MeshRay<'a> {
         corners: [[f32; 3]; 3],
         (crossing, meeting): (&Crossing, Meeting),
     ) -> bool {
-        let (origin, direction) = (self.local.origin(), self.local.direction());
-        let end_point = EndPoint {
-            at: double::add(widen(origin), double::scale(widen(direction), end.into())),
-            sizes: widen(add(self.frame.sizes_at(&self.world, end), self.frame.placement)),
-            rounding: if meeting == Meeting::Hit { ROUNDING } else { NEAR_MISS_ROUNDING }.into(),
-        };
-        let distance = f64::from((crossing.t - end).abs()) * f64::from(max_abs(direction));
+        let end_point = EndPoint::new(self.frame, [&self.world, &self.local], end, meeting);
+        let distance =
+            f64::from((crossing.t - end).abs()) * f64::from(max_abs(self.local.direction()));
         let (is_in_plane, is_on) = end_point.lies_in(corners, distance);
         // A low ray stays within rounding of its surface, and of the faces that bend away from that.
         let is_nearer =
@@ -123,6 +119,14 @@ impl<'a> MeshRay<'a> {
         let bends_away = meeting == Meeting::NearMiss && is_nearer && crossing.front == (end > 0.0);
         is_on || (is_in_plane || bends_away) && end_point.lies_on(self.tree)
     }
+}
+
+/// Whether every ray with an open start at `origin` passes over a triangle of a placed mesh.
+pub(crate) fn starts_on(frame: &MeshFrame, origin: [f32; 3], corners: [[f32; 3]; 3]) -> bool {
+    let world = Ray::from_raw(origin, [0.0; 3]);
+    EndPoint::new(frame, [&world, &frame.localize(&world)], 0.0, Meeting::Hit)
+        .lies_in(corners, 0.0)
+        .1
 }
 
 /// An end of a ray, in a mesh's space.
@@ -133,6 +137,18 @@ struct EndPoint {
 }
 
 impl EndPoint {
+    /// The point at `t` of a ray, which is given in the world and in the mesh.
+    fn new(frame: &MeshFrame, [world, local]: [&Ray; 2], t: f32, meeting: Meeting) -> Self {
+        Self {
+            at: double::add(
+                widen(local.origin()),
+                double::scale(widen(local.direction()), t.into()),
+            ),
+            sizes: widen(add(frame.sizes_at(world, t), frame.placement)),
+            rounding: if meeting == Meeting::Hit { ROUNDING } else { NEAR_MISS_ROUNDING }.into(),
+        }
+    }
+
     /// Whether it lies in a triangle's plane, and whether on the triangle. The rounding of the corners tilts
     /// the plane, which counts for more at a `distance` from them.
     fn lies_in(&self, corners: [[f32; 3]; 3], distance: f64) -> (bool, bool) {

@@ -37,7 +37,7 @@ pub use hit_lists::{HitLists, HitListsIter};
 pub(crate) use instance::Instance;
 pub use mesh::Mesh;
 pub(crate) use mesh::TrianglePack;
-pub(crate) use mesh_ray::{Margins, Meeting, MeshRay};
+pub(crate) use mesh_ray::{Margins, Meeting, MeshRay, starts_on};
 pub(crate) use point::Facet;
 pub(crate) use pose::Pose;
 pub use query::{Query, Sort, draw_orders};

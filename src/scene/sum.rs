@@ -110,6 +110,13 @@ impl Total {
     }
 }
 
+/// Whether f64 holds every sum of some of these weights, which is then their [`Total`] in any order.
+pub(crate) fn adds_exactly_in_f64(weights: &[f32]) -> bool {
+    let sizes = || weights.iter().map(|it| f64::from(it.abs())).filter(|&it| it > 0.0);
+    // Each is a multiple of a step that is more than 2⁻²⁴ of the least, and f64 holds 2⁵³ steps.
+    sizes().sum::<f64>() < sizes().fold(f64::MAX, f64::min) * f64::from(1 << 28)
+}
+
 /// The sums of some consecutive rays of a fan, one for each origin.
 #[derive(Clone, Debug, Default)]
 pub struct Totals {
@@ -126,6 +133,11 @@ impl Totals {
         Self { sums: totals.iter().map(Total::round).collect(), ends, is_open }
     }
 
+    /// Of origins that have no rays elsewhere.
+    pub(crate) fn of_whole_rows(sums: Vec<Sum>) -> Self {
+        Self { sums, ..Self::default() }
+    }
+
     /// The first origin's, before rounding.
     #[cfg(own_device)]
     pub(crate) fn first(&self) -> Total {
@@ -134,15 +146,16 @@ impl Totals {
 
     /// Adds the sums of the next rays.
     pub(crate) fn append(&mut self, next: &Self) {
-        let Some((_, rest)) = next.sums.split_first() else { return };
+        let Some((&(mut sum), rest)) = next.sums.split_first() else { return };
         let mut joint = next.ends[0];
         if self.is_open {
             joint.merge(&self.ends[1]);
             self.sums.pop();
+            sum = joint.round();
         }
         let first = if self.sums.is_empty() { joint } else { self.ends[0] };
         self.ends = [first, if rest.is_empty() { joint } else { next.ends[1] }];
-        self.sums.push(joint.round());
+        self.sums.push(sum);
         self.sums.extend_from_slice(rest);
         self.is_open = next.is_open;
     }

@@ -3,11 +3,12 @@
 use std::array::from_fn;
 use std::fmt;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::neighbours::neighbours_together;
+use super::neighbours::{in_compact_runs, neighbours_together, places_in};
 use crate::error::{Flaw, Result};
 use crate::geometry::double::{self, widen};
 use crate::geometry::matrix::Matrix;
@@ -16,6 +17,10 @@ use crate::geometry::{Ray, Transform};
 
 /// Sorting more directions than this would take longer than casting them from a few origins.
 const MOST_SORTED_DIRECTIONS: usize = 1 << 16;
+/// Sorting takes about as long as it saves so many origins.
+const ORIGINS_FOR_A_COPY: usize = 4;
+/// Their sorted copy takes 40 MiB.
+const MOST_COPIED_DIRECTIONS: usize = 1 << 21;
 
 /// Where some rays of a fan start, and how their directions are turned.
 ///
@@ -73,6 +78,15 @@ impl FanOrigin {
         Self { rows: from_fn(|i| [self.rows[i][0], self.rows[i][1], self.rows[i][2], position[i]]) }
     }
 
+    /// Whether both turn directions alike.
+    #[inline]
+    pub(crate) fn turns_as(&self, other: &Self) -> bool {
+        self.rows
+            .iter()
+            .zip(&other.rows)
+            .fold(true, |all, (a, b)| all & (a[0] == b[0]) & (a[1] == b[1]) & (a[2] == b[2]))
+    }
+
     /// Where its rays start.
     #[inline]
     pub fn position(&self) -> [f32; 3] {
@@ -96,6 +110,16 @@ pub struct FanDirections(pub(crate) Arc<DirectionTable>);
 pub(crate) struct DirectionTable {
     entries: Vec<[f32; 4]>,
     order: OnceLock<Vec<u32>>,
+    sorted: OnceLock<SortedDirections>,
+    /// Those that have asked for `sorted`.
+    origins: AtomicUsize,
+}
+
+/// A fan's directions with neighbours together.
+pub(crate) struct SortedDirections {
+    pub sorted: FanDirections,
+    /// Where each direction is among those.
+    pub places: Vec<u32>,
 }
 
 impl FanDirections {
@@ -138,7 +162,12 @@ impl FanDirections {
             Flaw::check_finite("weight", &entry[3..])
                 .map_err(|flaw| flaw.of(format_args!("direction {index}")))?;
         }
-        Ok(Self(Arc::new(DirectionTable { entries, order: OnceLock::new() })))
+        Ok(Self::of(entries))
+    }
+
+    fn of(entries: Vec<[f32; 4]>) -> Self {
+        let (order, sorted, origins) = Default::default();
+        Self(Arc::new(DirectionTable { entries, order, sorted, origins }))
     }
 
     /// Each direction followed by its weight, as an embedded fan's buffer holds them.
@@ -168,6 +197,23 @@ impl FanDirections {
     pub(crate) fn order(&self) -> Option<&[u32]> {
         let sort = || neighbours_together((0..self.len()).map(|index| self.direction(index)));
         (self.len() <= MOST_SORTED_DIRECTIONS).then(|| &self.0.order.get_or_init(sort)[..])
+    }
+
+    /// A sorted copy for so many `origins`, once enough have asked to pay for it.
+    pub(crate) fn sorted(&self, origins: usize) -> Option<&SortedDirections> {
+        let asked =
+            self.0.origins.fetch_add(origins.min(ORIGINS_FOR_A_COPY), Ordering::Relaxed) + origins;
+        let sort = || {
+            let order = match self.order() {
+                Some(order) => order,
+                None => &in_compact_runs(self.len(), |index| self.direction(index)),
+            };
+            let sorted =
+                Self::of(order.iter().map(|&index| self.as_raw()[index as usize]).collect());
+            SortedDirections { sorted, places: places_in(order) }
+        };
+        (asked >= ORIGINS_FOR_A_COPY && self.len() <= MOST_COPIED_DIRECTIONS)
+            .then(|| self.0.sorted.get_or_init(sort))
     }
 }
 

@@ -10,10 +10,10 @@ use std::ops::Range;
 
 #[cfg(own_device)]
 pub(crate) use fan::DirectionTable;
-pub(crate) use fan::Fan;
+pub(crate) use fan::{Fan, SortedDirections};
 pub use fan::{FanDirections, FanOrigin};
 pub use filter::RayFilter;
-pub(crate) use neighbours::neighbours_together;
+pub(crate) use neighbours::{in_compact_runs, neighbours_together, places_in};
 pub use owned::OwnedRays;
 use segment::{Segment, segment_ray};
 

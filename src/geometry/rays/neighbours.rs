@@ -1,4 +1,62 @@
-//! An order of points in which every aligned run of 4, 8, 16 and so on is compact.
+//! Orders of points in which neighbours are together.
+
+use rayon::prelude::*;
+
+use crate::blocks::{TASK, map_indices};
+use crate::geometry::Bounds;
+use crate::geometry::vector::sub;
+
+/// The shortest run that [`in_compact_runs`] makes compact.
+const RUN: usize = 16;
+const BUCKETS: usize = 256;
+
+/// The place of each index in an `order`.
+pub fn places_in(order: &[u32]) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    (0..).zip(order).for_each(|(place, &index)| places[index as usize] = place);
+    places
+}
+
+/// The indices of `len` points, in an order in which every aligned run of 16, 64, 256 and so on is
+/// compact. It is rougher than [`neighbours_together`], and a few times as quick.
+pub fn in_compact_runs(len: usize, point: impl Fn(usize) -> [f32; 3] + Sync) -> Vec<u32> {
+    let mut items = map_indices(len, TASK, |index| (point(index), index as u32));
+    let mut order = vec![0; len];
+    quarter([&mut items, &mut vec![Default::default(); len]], &mut order);
+    order
+}
+
+/// Sorts `items` into buckets along their longest side, and then does so to each quarter.
+fn quarter([items, sorted]: [&mut [([f32; 3], u32)]; 2], order: &mut [u32]) {
+    let len = items.len();
+    if len <= RUN {
+        return order.iter_mut().zip(items).for_each(|(index, item)| *index = item.1);
+    }
+    // A few points show the extent well enough, and the buckets at its ends take the rest.
+    let some = items.iter().step_by(len / 128 + 2).map(|item| item.0);
+    let Bounds { min, max } = Bounds::around(some.filter(|it| (it[0] + it[1] + it[2]).is_finite()));
+    let (sides, buckets) = (sub(max, min), BUCKETS.min(len / 2));
+    let axis = (0..3).max_by(|&a, &b| sides[a].total_cmp(&sides[b])).unwrap_or(0);
+    let (start, last) = (min[axis], (buckets - 1) as f32);
+    let (scale, mut next) = (last / sides[axis], [0_u32; BUCKETS]);
+    for (bucket, item) in order.iter_mut().zip(&*items) {
+        *bucket = u32::from(((item.0[axis] - start) * scale).min(last) as u8);
+        next[*bucket as usize % BUCKETS] += 1;
+    }
+    next[..buckets].iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    for (&bucket, item) in order.iter().zip(&*items) {
+        let next = &mut next[bucket as usize % BUCKETS];
+        (sorted[*next as usize], *next) = (*item, *next + 1);
+    }
+    let part = RUN * 4_usize.pow(((len - 1) / RUN).ilog2() / 2);
+    let parts = sorted.chunks_mut(part).zip(items.chunks_mut(part)).zip(order.chunks_mut(part));
+    let go_on = |((items, spare), order)| quarter([items, spare], order);
+    if len > 2 * TASK {
+        Vec::from_iter(parts).into_par_iter().for_each(go_on)
+    } else {
+        parts.for_each(go_on)
+    }
+}
 
 /// The indices of `points`, in the order of the leaves of a k-d tree. Unlike a Z curve, it does
 /// not jump within a run, and a far outlier does not coarsen it.

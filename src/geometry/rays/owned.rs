@@ -125,7 +125,6 @@ impl OwnedRays {
 
 impl Rays<'_> {
     /// The rays at `indices`, as a batch of their own. A fan's are made on the host.
-    #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
     pub(crate) fn gather(&self, indices: &[usize]) -> OwnedRays {
         let rays = match self.ray_gen {
             RayGen::Points(camera, points) => OwnedRays::points(camera, pick(points, indices)),
@@ -140,6 +139,15 @@ impl Rays<'_> {
         };
         let filters = self.filters.map(|_| indices.iter().map(|&i| self.filter(i)).collect());
         rays.with_matching_filters(filters)
+    }
+
+    /// Some of a fan's origins, with other directions.
+    pub(crate) fn rows_along(&self, rows: &[u32], directions: &FanDirections) -> OwnedRays {
+        let all = self.as_fan().map_or(&[][..], |fan| fan.origins);
+        let origins = rows.iter().map(|&row| all[row as usize]).collect();
+        let filters = self.filters.map(|all| rows.iter().map(|&row| all[row as usize]).collect());
+        OwnedRays::part_of_fan(origins, directions, [0, rows.len() * directions.len()])
+            .with_matching_filters(filters)
     }
 }
 

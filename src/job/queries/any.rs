@@ -33,7 +33,7 @@ impl QueryKind for Any {
     const COST: f64 = 1.0;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [bool]) -> Result<()> {
-        cast.share_out(rays, hits, Self::cast_on_this_thread);
+        cast.any(rays, hits, Self::cast_on_this_thread);
         Ok(())
     }
 

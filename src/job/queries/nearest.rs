@@ -51,9 +51,14 @@ impl QueryKind for Nearest {
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [Hit]) -> Result<()> {
         let sort = cast.query().sort();
-        cast.share_out(rays, hits, |cast, rays, hits| {
-            cast.collect(rays, hits, |best| FirstHit { sort, best }, FirstHit::hit);
-        });
+        cast.first_hits(
+            rays,
+            hits,
+            |hit| hit,
+            |cast, rays, hits| {
+                cast.collect(rays, hits, |best| FirstHit { sort, best }, FirstHit::hit);
+            },
+        );
         Ok(())
     }
 

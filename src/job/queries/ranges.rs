@@ -9,7 +9,7 @@ use crate::job::kind::question;
 use crate::job::{Output, PerRay, QueryKind, Scalar};
 #[cfg(own_device)]
 use crate::job::{Readback, SceneTarget};
-use crate::scene::{Query, Sort};
+use crate::scene::{Hit, Query, Sort};
 use crate::verify::{Report, Trial};
 
 question! {
@@ -35,15 +35,15 @@ impl QueryKind for Ranges {
     }
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, ranges: &mut [f32]) -> Result<()> {
-        let range = |first: &FirstHit| {
-            Some(first.hit()).filter(|it| it.is_hit()).map_or(Self::NOTHING, |it| it.t)
-        };
+        let range = |hit: Hit| if hit.is_hit() { hit.t } else { Self::NOTHING };
         let start = |on_a_plane| {
             let mut first = FirstHit::new(Sort::Distance);
             first.offer(on_a_plane);
             first
         };
-        cast.share_out(rays, ranges, |cast, rays, ranges| cast.collect(rays, ranges, start, range));
+        cast.first_hits(rays, ranges, range, |cast, rays, ranges| {
+            cast.collect(rays, ranges, start, |first| range(first.hit()));
+        });
         Ok(())
     }
 

@@ -1,0 +1,173 @@
+//! Chooses a batch's path.
+//!
+//! Each path that suits the batch gets a [trial](super::trial). The cheapest is taken, unless the plain
+//! traversal is expected to be cheaper still. Then nothing is answered here.
+
+use std::ops::RangeInclusive;
+
+use super::beams::{Pinhole, RAYS};
+use super::mask_fan::{self, SET, Table};
+use super::shadows::{Path, Shadows, SortedFan};
+use super::sight::Sights;
+use super::{Context, Plain, costs, raster, sight, sweep, trial};
+use crate::blocks::map_blocks;
+use crate::cpu::fan_order;
+use crate::cpu::scene_planes::ScenePlanes;
+use crate::cpu::search::Search;
+use crate::geometry::{Fan, RayGen, Rays};
+use crate::scene::{Hit, Sort, Sum};
+
+/// With fewer rays, trying the paths would take a good share of the time.
+const FEWEST_RAYS: usize = 1 << 14;
+/// Each takes every ray a test, and the plain traversal is better at many.
+const MOST_PLANES: usize = 8;
+/// The mask fan pays for its tables from so many origins, and they then take up to 50 MiB.
+const MASKED_ORIGINS: usize = 32;
+const MASKED_DIRECTIONS: RangeInclusive<usize> = 12..=1 << 17;
+/// The rays from one origin, or along one direction, that beams need.
+const FEWEST_IN_BEAMS: usize = 1 << 11;
+/// A round's bits take at most 24 MiB, and sorting its origins 36.
+const RAYS_IN_A_ROUND: usize = 1 << 27;
+const ORIGINS_IN_A_ROUND: usize = 1 << 20;
+
+/// Whether any path could pay. They are for meshes.
+pub fn is_worth_asking(search: &Search<'_>, planes: &ScenePlanes, rays: &Rays<'_>) -> bool {
+    rays.len() >= FEWEST_RAYS
+        && search.has_tree()
+        && search.store.meshes.packs > 0
+        && planes.len() <= MOST_PLANES
+}
+
+/// Answers whether each ray hits anything, if a path pays. Returns whether one did.
+pub fn any(
+    context: &Context<'_>,
+    rays: Rays<'_>,
+    hits: &mut [bool],
+    plain: Plain<'_, bool>,
+) -> bool {
+    if let Some(sights) = choose_sights(context, rays) {
+        sights.cast(context, hits, plain);
+        return true;
+    }
+    let mut rest = hits;
+    let write = |shadows: Shadows<'_>| {
+        shadows.write(rest.split_off_mut(..shadows.len()).unwrap_or_default())
+    };
+    shade_fan(context, rays, plain, write).is_some()
+}
+
+/// The sums of a fan, if a path pays.
+pub fn sums(context: &Context<'_>, rays: Rays<'_>, plain: Plain<'_, bool>) -> Option<Vec<Sum>> {
+    let mut sums = Vec::new();
+    shade_fan(context, rays, plain, |shadows| sums.append(&mut shadows.sums()))?;
+    Some(sums)
+}
+
+/// Answers with what `finish` makes of each ray's first hit, if a path pays. Returns whether one did.
+pub fn first_hits<T: Copy + Send + Sync>(
+    context: &Context<'_>,
+    rays: Rays<'_>,
+    answers: &mut [T],
+    (finish, plain): (impl Fn(Hit) -> T + Sync, Plain<'_, T>),
+) -> bool {
+    choose_raster(context, rays)
+        .map(|source| source.cast(context, answers, (finish, plain)))
+        .is_some()
+}
+
+/// Gives `take` the shadows of one round of origins after another.
+fn shade_fan(
+    context: &Context<'_>,
+    rays: Rays<'_>,
+    plain: Plain<'_, bool>,
+    mut take: impl FnMut(Shadows<'_>),
+) -> Option<()> {
+    let fan = rays.as_fan().filter(Fan::has_whole_rows)?;
+    let (height, width) = (fan.origins.len(), fan.directions.len());
+    let may_mask = height >= MASKED_ORIGINS && MASKED_DIRECTIONS.contains(&width);
+    let may_sweep =
+        height >= FEWEST_IN_BEAMS && fan.origins.iter().all(|it| it.turns_as(&fan.origins[0]));
+    let directions = (may_mask || may_sweep).then(|| fan.directions.sorted(height))??;
+    let entries = if may_mask { directions.sorted.as_raw() } else { &[] };
+    let tables = map_blocks(entries.len(), SET, |set| Table::new(&entries[set]));
+
+    let rounds = rays.chunks(RAYS_IN_A_ROUND.min(ORIGINS_IN_A_ROUND.saturating_mul(width)));
+    let mut rounds = rounds.map(|round| SortedFan::new(round, directions)).peekable();
+    let first = rounds.peek()?;
+    let limit = match width >= fan_order::FEWEST_DIRECTIONS {
+        true => costs::for_a_fan(context.plain),
+        false => costs::for_unsorted_rays(context.plain),
+    };
+    let masks = || {
+        trial::cost(context, limit.min(context.plain), |tally| {
+            let rows = Vec::from_iter(trial::sample(first.order.len()).map(|row| first.order[row]));
+            mask_fan::cast(
+                context,
+                (first.rows(&rows).as_rays(), &tables),
+                &mut first.no_bits(rows.len()),
+                tally,
+            );
+            rows.len() * width
+        })
+    };
+    let masks = may_mask.then(masks).flatten();
+    let sweep = || {
+        trial::cost(context, masks.unwrap_or(limit), |tally| {
+            let cast = |[column, tile]: [usize; 2]| {
+                let rays = first.rows(&first.order[tile * RAYS..][..RAYS]);
+                sweep::cast(
+                    context,
+                    (rays.as_rays(), column..column + 1),
+                    &mut first.no_bits(RAYS),
+                    tally,
+                );
+            };
+            trial::scattered([width, first.order.len() / RAYS]).map(cast).count() * RAYS
+        })
+    };
+    let path = match (may_sweep && first.order.len() >= RAYS).then(sweep).flatten() {
+        Some(_) => Path::Sweep,
+        None => masks.map(|_| Path::Masks(&tables))?,
+    };
+    rounds.for_each(|round| take(round.cast(context, path, plain)));
+    Some(())
+}
+
+fn choose_sights<'a>(context: &Context<'_>, rays: Rays<'a>) -> Option<Sights<'a>> {
+    let sights = Sights::new(rays, FEWEST_IN_BEAMS..=ORIGINS_IN_A_ROUND)?;
+    let width = sights.width();
+    trial::cost(context, costs::for_unsorted_rays(context.plain), |tally| {
+        let cast = |[tile, row]: [usize; 2]| {
+            sight::cast(
+                context,
+                sights.part(row, tile * RAYS..(tile + 1) * RAYS).as_rays(),
+                &mut [false; RAYS],
+                tally,
+            );
+        };
+        trial::scattered([width / RAYS, rays.len() / width]).map(cast).count() * RAYS
+    })?;
+    Some(sights)
+}
+
+fn choose_raster<'a>(context: &Context<'_>, rays: Rays<'a>) -> Option<raster::Source<'a>> {
+    if context.query().sort() != Sort::Distance {
+        return None;
+    }
+    let (source, limit) = match rays.ray_gen {
+        RayGen::Pixels(camera, grid)
+            if rays.filters.is_none() && grid.start.is_multiple_of(grid.columns) =>
+        {
+            (
+                raster::Source::Camera(rays, Pinhole::new(&camera.lens)?, grid.columns as usize),
+                costs::for_a_camera(context.plain),
+            )
+        }
+        RayGen::Fan(fan) if fan.has_whole_rows() && fan.directions.len() >= FEWEST_IN_BEAMS => (
+            raster::Source::Lidar(rays, fan.directions.sorted(fan.origins.len())?),
+            costs::for_a_lidar(context.plain),
+        ),
+        _ => return None,
+    };
+    trial::cost(context, limit, |tally| source.attempt(context, tally)).map(|_| source)
+}

@@ -1,0 +1,65 @@
+//! Which segments from one start are blocked. Those to neighbouring ends go through the tree as beams.
+
+use std::ops::{Range, RangeInclusive};
+
+use fearless_simd::dispatch;
+
+use super::beams::{RAYS, Shades, Tile, Walker};
+use super::{Context, Plain, Tally, costs, in_sorted_rows};
+use crate::cpu::columns::WAVE;
+use crate::geometry::{OwnedRays, RayGen, Rays, in_compact_runs, places_in};
+
+/// Segments in rows that each seem to have one start, and the same ends.
+pub struct Sights<'a> {
+    rays: Rays<'a>,
+    /// That of the first row's ends.
+    order: Vec<u32>,
+}
+
+impl<'a> Sights<'a> {
+    pub fn new(rays: Rays<'a>, widths: RangeInclusive<usize>) -> Option<Self> {
+        let RayGen::Segments(all) = rays.ray_gen else { return None };
+        let width = all.iter().take(widths.end() + 1).take_while(|it| it[0] == all[0][0]).count();
+        (widths.contains(&width) && all.len().is_multiple_of(width))
+            .then(|| Self { rays, order: in_compact_runs(width, |column| all[column][1]) })
+    }
+
+    pub fn width(&self) -> usize {
+        self.order.len()
+    }
+
+    /// Some places of a sorted row.
+    pub fn part(&self, row: usize, places: Range<usize>) -> OwnedRays {
+        let indices = self.order[places].iter().map(|&column| row * self.width() + column as usize);
+        self.rays.gather(&Vec::from_iter(indices))
+    }
+
+    pub fn cast(&self, context: &Context<'_>, hits: &mut [bool], plain: Plain<'_, bool>) {
+        in_sorted_rows(hits, &places_in(&self.order), |row, first, hits| {
+            let (own, mut tally) = (self.part(row, first..first + hits.len()), Tally::default());
+            cast(context, own.as_rays(), hits, &mut tally);
+            tally.finish(own.as_rays(), false, plain).for_each(|(ray, hit)| hits[ray] = hit);
+        });
+    }
+}
+
+/// It leaves them all unless they have one start.
+pub fn cast(context: &Context<'_>, rays: Rays<'_>, hits: &mut [bool], tally: &mut Tally) {
+    let apex = match rays.ray_gen {
+        RayGen::Segments(all @ [[apex, _], ..]) if all.iter().all(|it| it[0] == *apex) => *apex,
+        _ => return tally.left.extend(0..rays.len()),
+    };
+    dispatch!(context.level, simd => {
+        let (mut walker, mut tile, mut shades) = (Walker::new(simd), Tile::new(simd), Shades::new(simd));
+        for (range, hits) in rays.ranges(RAYS).zip(hits.chunks_mut(RAYS)) {
+            tile.load(context, &rays.slice(range.clone()));
+            tile.aim_segments(apex);
+            let found = shades.cast(context, &mut walker, &mut tile);
+            for ((first, hits), [blocked, left]) in range.clone().step_by(WAVE).zip(hits.chunks_mut(WAVE)).zip(found) {
+                hits.iter_mut().enumerate().for_each(|(ray, hit)| *hit = blocked.0 >> ray & 1 != 0);
+                tally.left.extend(left.iter().map(|ray| first + ray));
+            }
+            tally.cost += walker.cost + costs::RAY_IN_A_TILE * range.len() as u64;
+        }
+    });
+}

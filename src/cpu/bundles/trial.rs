@@ -1,0 +1,35 @@
+//! Tries a path on a few rays from all over a batch, and counts its steps.
+
+use super::{Context, Tally};
+
+/// The most origins or tiles that a path is tried on, and the share of them all that those may be.
+const MOST: usize = 16;
+const SHARE: usize = 64;
+
+/// What a path is expected to take for a ray, unless that is over `limit`. `attempt` casts a sample,
+/// and returns its size.
+pub fn cost(
+    context: &Context<'_>,
+    limit: u64,
+    attempt: impl FnOnce(&mut Tally) -> usize,
+) -> Option<u64> {
+    let mut tally = Tally::default();
+    let rays = attempt(&mut tally).max(1) as u64;
+    // Rays that are left are further apart than most, and closer to edges.
+    let cost = (tally.cost + 2 * context.plain * tally.left.len() as u64) / rays;
+    (cost < limit || context.is_forced).then_some(cost)
+}
+
+/// Some of `count` units.
+pub fn sample(count: usize) -> impl Iterator<Item = usize> {
+    let len = (count / SHARE).clamp(2, MOST).min(count);
+    (0..len).map(move |index| (2 * index + 1) * count / (2 * len))
+}
+
+/// The columns and rows of some units in a table.
+pub fn scattered([columns, rows]: [usize; 2]) -> impl Iterator<Item = [usize; 2]> {
+    // Steps of the golden ratio never fall into line.
+    let column =
+        move |turn: usize| ((0.5 + 0.618_034 * turn as f64).fract() * columns as f64) as usize;
+    sample(columns * rows).enumerate().map(move |(turn, unit)| [column(turn), unit / columns])
+}
