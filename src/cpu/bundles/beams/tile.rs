@@ -214,7 +214,8 @@ impl<S: Simd, const GROUPS: usize> Tile<S, GROUPS> {
     #[inline(always)]
     fn around(&mut self, anchor: [f32; 3]) -> Pencil {
         let (mut longest, mut bounds) = (f32x16::splat(self.simd, 0.0), self.bounds);
-        for axis in 0..3 {
+        let [least, most] = &mut bounds;
+        for (axis, (least, most)) in least.iter_mut().zip(most).enumerate() {
             let (mut lows, mut highs) = ([longest; BEAMS], [longest; BEAMS]);
             for beam in 0..BEAMS {
                 let mut extremes = Extremes::new(self.simd);
@@ -224,7 +225,7 @@ impl<S: Simd, const GROUPS: usize> Tile<S, GROUPS> {
                 (lows[beam], highs[beam]) = (extremes.low, -extremes.high);
             }
             let (low, high) = (least_of_each(lows), -least_of_each(highs));
-            (bounds[0][axis], bounds[1][axis], longest) = (low, high, longest.max(high.max(-low)));
+            (*least, *most, longest) = (low, high, longest.max(high.max(-low)));
         }
         let longest = longest.reduce_max();
         self.take_bounds(bounds, longest);
