@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16, mask32x4, mask32x16, u32x16};
 
 use super::exact::{self, NONE};
+use super::pairs::Pairs;
 use super::tile::{BEAMS, GROUPS_IN_A_WAVE, MOST_GROUPS, Tile, least_of_each, wave_of};
 use super::{Film, Walker};
 use crate::cpu::bundles::facets::{ENDLESS, Facets, nearness};
@@ -14,7 +15,6 @@ use crate::cpu::bundles::quads::largest;
 use crate::cpu::bundles::view::UNIT;
 use crate::cpu::bundles::{Context, costs};
 use crate::cpu::columns::{Column, RaySet, WAVE};
-use crate::cpu::lanes::set_bits;
 use crate::cpu::wave::Wave;
 use crate::scene::{Hit, Sort};
 
@@ -219,15 +219,21 @@ impl<S: Simd, const GROUPS: usize> Film<S, GROUPS> for Depths<S> {
     }
 
     #[inline(always)]
-    fn expose(&mut self, tile: &Tile<S, GROUPS>, facets: &Facets<S>, first: u32, pairs: u64) {
+    fn expose(
+        &mut self,
+        tile: &Tile<S, GROUPS>,
+        facets: &Facets<S>,
+        first: u32,
+        pairs: Pairs<GROUPS>,
+    ) {
         let (simd, zero) = (self.simd, f32x4::splat(self.simd, 0.0));
         let is_clear: mask32x4<S> = facets.height[0].simd_gt(0.0);
         let most = is_clear.select(facets.height[0].recip(), zero);
         let least = is_clear.select(facets.height[1].recip(), zero);
         let lift = is_clear.select(zero, zero + ANY_DEPTH);
-        for pair in set_bits(pairs) {
-            let triangle = pair / BEAMS % 4;
-            for group in tile.groups_of(pair % BEAMS) {
+        pairs.for_each(
+            #[inline(always)]
+            |triangle, group| {
                 let (vectors, buffer) =
                     (&tile.vectors[group], &mut self.buffers[group / GROUPS_IN_A_WAVE]);
                 let is_inside = facets
@@ -252,8 +258,8 @@ impl<S: Simd, const GROUPS: usize> Film<S, GROUPS> for Depths<S> {
                 buffer
                     .horizon
                     .store(group, is_inside.select(horizon.max(plane * least[triangle]), horizon));
-            }
-        }
+            },
+        );
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@
 
 mod depths;
 mod exact;
+mod pairs;
 mod pixels;
 mod shades;
 mod sides;
@@ -26,6 +27,7 @@ use crate::cpu::lanes::set_bits;
 use crate::cpu::slabs::has_children;
 use crate::scene::bvh::{LEAF, Node, WIDTH};
 use exact::Met;
+use pairs::Pairs;
 use sides::{RaySlabs, Sides};
 
 /// The most links that are taken off the stack at a time.
@@ -46,9 +48,14 @@ pub trait Film<S: Simd, const GROUPS: usize> {
     fn horizons(&self, tile: &Tile<S, GROUPS>) -> f32x16<S>;
     /// The same for each ray of a group.
     fn horizons_in(&self, group: usize) -> f32x16<S>;
-    /// Shows a pack, whose first triangle has the number `first`. `pairs` has a bit for each beam and
-    /// each triangle, which it may meet.
-    fn expose(&mut self, tile: &Tile<S, GROUPS>, facets: &Facets<S>, first: u32, pairs: u64);
+    /// Shows a pack, whose first triangle has the number `first`.
+    fn expose(
+        &mut self,
+        tile: &Tile<S, GROUPS>,
+        facets: &Facets<S>,
+        first: u32,
+        pairs: Pairs<GROUPS>,
+    );
     /// Leaves the rays of `beams` to the plain traversal.
     fn give_up(&mut self, tile: &Tile<S, GROUPS>, beams: u16);
 }
@@ -245,23 +252,25 @@ impl<S: Simd> Walker<S> {
                         None => Facets::from_apex(simd, visit, pack, &tile.ranges),
                     };
                 }
-                let mut pairs = [0; 2 * BATCH];
+                let (mut pairs, nowhere) =
+                    ([Pairs::NONE; 2 * BATCH], f32x16::splat(simd, f32::NAN));
                 for ((pairs, facets), &(_, beams)) in pairs.iter_mut().zip(&*self.facets).zip(packs)
                 {
-                    *pairs = tile.pairs(facets, beams);
+                    let horizons =
+                        mask32x16::from_bitmask(simd, beams.into()).select(*horizons, nowhere);
+                    *pairs = Pairs::new(simd, tile, facets, horizons);
                 }
                 for ((&pairs, facets), &(pack, beams)) in pairs.iter().zip(&*self.facets).zip(packs)
                 {
                     let first = 4 * self.met.len() as u32;
                     self.met.push(Met { slot, pack });
-                    self.cost += costs::PACK
-                        + costs::GROUP_AT_A_TRIANGLE
-                            * u64::from(pairs.count_ones())
-                            * GROUPS as u64;
+                    self.cost += costs::PACK + costs::GROUP_AT_A_TRIANGLE * u64::from(pairs.len());
                     film.expose(tile, facets, first, pairs);
                     if facets.edge_on != 0 {
+                        let horizons =
+                            mask32x16::from_bitmask(simd, beams.into()).select(*horizons, nowhere);
                         let other = facets.turned_over(simd);
-                        film.expose(tile, &other, first, tile.pairs(&other, beams));
+                        film.expose(tile, &other, first, Pairs::new(simd, tile, &other, horizons));
                     }
                 }
                 *horizons = film.horizons(tile);

@@ -97,6 +97,13 @@ impl<'a> Pinhole<'a> {
         tile.take_bounds(bounds, self.pencil.longest);
         (tile.pencil, tile.ranges) = (self.pencil, Ranges::ALL.inverted());
 
+        let (first, [_, right, down]) = (self.vectors(x, y), self.lens.direction);
+        tile.lattice = [
+            from_fn(|axis| first[axis][0]),
+            from_fn(|axis| right[axis]),
+            from_fn(|axis| down[axis] * grid.row_step),
+        ];
+
         let across: [[u32x16<S>; 2]; GROUPS_IN_A_WAVE] =
             from_fn(|group| [OFFSETS[0].load(simd, group), OFFSETS[1].load(simd, group)]);
         for (beam, vectors) in

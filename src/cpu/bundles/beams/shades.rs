@@ -7,12 +7,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u16x16, u32x16};
 
 use super::exact::{self, NONE};
+use super::pairs::Pairs;
 use super::tile::{BEAMS, GROUPS_IN_A_WAVE, MOST_GROUPS, RAYS, Tile, groups_in, wave_of};
 use super::{Film, Walker};
 use crate::cpu::bundles::facets::{Facets, nearness};
 use crate::cpu::bundles::{Context, costs};
 use crate::cpu::columns::{Column, RaySet, WAVE};
-use crate::cpu::lanes::set_bits;
 
 pub struct Shades<S: Simd> {
     simd: S,
@@ -107,19 +107,22 @@ impl<S: Simd> Film<S, 1> for Shades<S> {
     }
 
     #[inline(always)]
-    fn expose(&mut self, tile: &Tile<S, 1>, facets: &Facets<S>, first: u32, pairs: u64) {
+    fn expose(&mut self, tile: &Tile<S, 1>, facets: &Facets<S>, first: u32, pairs: Pairs<1>) {
         let simd = self.simd;
-        for (triangle, beam) in set_bits(pairs).map(|pair| (pair / BEAMS, pair % BEAMS)) {
-            let [is_sure, may] = facets.judge::<true>(triangle, &tile.vectors[beam]);
-            let open = self.open[beam] & !(is_sure.to_bitmask() as u16 & tile.admitted[beam]);
-            let is_unsure =
-                may & mask32x16::from_bitmask(simd, (tile.admitted[beam] & open).into());
-            let ([last, older], own) =
-                (self.doubts[beam], u32x16::splat(simd, first + triangle as u32));
-            self.open[beam] = open;
-            self.left[beam] |= (is_unsure & older.simd_ne(NONE)).to_bitmask() as u16;
-            self.doubts[beam] = [is_unsure.select(own, last), is_unsure.select(last, older)];
-        }
+        pairs.for_each(
+            #[inline(always)]
+            |triangle, beam| {
+                let [is_sure, may] = facets.judge::<true>(triangle, &tile.vectors[beam]);
+                let open = self.open[beam] & !(is_sure.to_bitmask() as u16 & tile.admitted[beam]);
+                let is_unsure =
+                    may & mask32x16::from_bitmask(simd, (tile.admitted[beam] & open).into());
+                let ([last, older], own) =
+                    (self.doubts[beam], u32x16::splat(simd, first + triangle as u32));
+                self.open[beam] = open;
+                self.left[beam] |= (is_unsure & older.simd_ne(NONE)).to_bitmask() as u16;
+                self.doubts[beam] = [is_unsure.select(own, last), is_unsure.select(last, older)];
+            },
+        );
     }
 
     #[inline(always)]

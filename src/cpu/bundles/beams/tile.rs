@@ -7,8 +7,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use crate::cpu::bundles::Context;
-use crate::cpu::bundles::facets::{Facets, Ranges};
-use crate::cpu::bundles::quads::{LANES, affine};
+use crate::cpu::bundles::facets::Ranges;
+use crate::cpu::bundles::quads::LANES;
 use crate::cpu::bundles::view::{Pencil, UNIT};
 use crate::cpu::columns::{Column, RaySet, WAVE};
 use crate::cpu::lanes::set_bits;
@@ -36,7 +36,9 @@ pub struct Tile<S: Simd, const GROUPS: usize> {
     /// The least and the greatest of each beam's vectors.
     pub bounds: [[f32x16<S>; 3]; 2],
     /// The same as the middle and the half sides of a box.
-    boxes: [[f32x16<S>; 3]; 2],
+    pub boxes: [[f32x16<S>; 3]; 2],
+    /// For pixels, the first one's vector, and its change to the right and downwards.
+    pub lattice: [[f32; 3]; 3],
     /// By group, the rays that may hit the shape that is being visited.
     pub admitted: [u16; MOST_GROUPS],
     /// Until any are loaded, all rays count as live.
@@ -56,6 +58,7 @@ impl<S: Simd, const GROUPS: usize> Tile<S, GROUPS> {
             vectors: Box::new([[zero; 3]; MOST_GROUPS]),
             bounds: [[zero; 3]; 2],
             boxes: [[zero; 3]; 2],
+            lattice: [[0.0; 3]; 3],
             admitted: [0; MOST_GROUPS],
             live: [u16::MAX; MOST_GROUPS],
             has_filters: false,
@@ -98,26 +101,6 @@ impl<S: Simd, const GROUPS: usize> Tile<S, GROUPS> {
     #[inline(always)]
     pub fn column(&self, group: usize, pick: impl Fn(&Wave) -> &Column<f32>) -> f32x16<S> {
         pick(&self.waves[group / GROUPS_IN_A_WAVE]).load(self.simd, group)
-    }
-
-    /// For one triangle after another, a bit for each of `beams` that may meet it.
-    #[inline(always)]
-    pub fn pairs(&self, facets: &Facets<S>, beams: u16) -> u64 {
-        let ([middle, half], [x, y, z], mut pairs) = (&self.boxes, facets.slopes, 0);
-        // From memory, each lane is spread for free.
-        let steepness = std::hint::black_box([x.abs(), y.abs(), z.abs()]);
-        for triangle in 0..4 {
-            let mut most = [middle[0]; 4];
-            for (function, most) in most.iter_mut().enumerate() {
-                let lane = 4 * function + triangle;
-                let steepness = [steepness[0][lane], steepness[1][lane], steepness[2][lane]];
-                *most = affine(half, steepness, facets.at::<true>([function, triangle], middle));
-            }
-            let may = most[0].min(most[1]).min(most[2]).simd_ge(facets.possible.edge[triangle])
-                & most[3].simd_ge(facets.possible.plane[0][triangle]);
-            pairs |= (may.to_bitmask() & u64::from(beams)) << (BEAMS * triangle);
-        }
-        pairs
     }
 
     /// Takes up to [`RAYS`]. Then one of the `aim` methods must follow.
