@@ -12,6 +12,7 @@ pub const GROUP_AT_A_PACK: u64 = 35;
 
 // Those of beams.
 pub const RAY_IN_A_TILE: u64 = 10;
+pub const TILE_OF_PIXELS: u64 = 1000;
 pub const NODE: u64 = 110;
 pub const GROUP_AT_A_NODE: u64 = 45;
 pub const GROUP_AT_A_TRIANGLE: u64 = 20;

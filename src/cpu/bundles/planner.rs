@@ -5,11 +5,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::beams::{Pinhole, RAYS};
-use super::mask_fan::{self, SET, Table};
+use super::beams::Pinhole;
+use super::mask_fan::{SET, Table};
 use super::shadows::{Path, Shadows, SortedFan};
 use super::sight::Sights;
-use super::{Context, Plain, costs, raster, sight, sweep, trial};
+use super::{Context, Plain, costs, raster, trial};
 use crate::blocks::map_blocks;
 use crate::cpu::fan_order;
 use crate::cpu::scene_planes::ScenePlanes;
@@ -70,9 +70,20 @@ pub fn first_hits<T: Copy + Send + Sync>(
     answers: &mut [T],
     (finish, plain): (impl Fn(Hit) -> T + Sync, Plain<'_, T>),
 ) -> bool {
-    choose_raster(context, rays)
-        .map(|source| source.cast(context, answers, (finish, plain)))
-        .is_some()
+    // A part of an image may begin within a row.
+    let head = match rays.ray_gen {
+        RayGen::Pixels(_, grid) => (grid.columns - grid.start % grid.columns) % grid.columns,
+        _ => 0,
+    };
+    let (head, rest) = answers.split_at_mut(rays.len().min(head as usize));
+    let Some(source) = choose_raster(context, rays.slice(head.len()..rays.len())) else {
+        return false;
+    };
+    if !head.is_empty() {
+        plain(rays.slice(0..head.len()), head);
+    }
+    source.cast(context, rest, (finish, plain));
+    true
 }
 
 /// Gives `take` the shadows of one round of origins after another.
@@ -98,34 +109,10 @@ fn shade_fan(
         true => costs::for_a_fan(context.plain),
         false => costs::for_unsorted_rays(context.plain),
     };
-    let masks = || {
-        trial::cost(context, limit.min(context.plain), |tally| {
-            let rows = Vec::from_iter(trial::sample(first.order.len()).map(|row| first.order[row]));
-            mask_fan::cast(
-                context,
-                (first.rows(&rows).as_rays(), &tables),
-                &mut first.no_bits(rows.len()),
-                tally,
-            );
-            rows.len() * width
-        })
-    };
-    let masks = may_mask.then(masks).flatten();
-    let sweep = || {
-        trial::cost(context, masks.unwrap_or(limit), |tally| {
-            let cast = |[column, tile]: [usize; 2]| {
-                let rays = first.rows(&first.order[tile * RAYS..][..RAYS]);
-                sweep::cast(
-                    context,
-                    (rays.as_rays(), column..column + 1),
-                    &mut first.no_bits(RAYS),
-                    tally,
-                );
-            };
-            trial::scattered([width, first.order.len() / RAYS]).map(cast).count() * RAYS
-        })
-    };
-    let path = match (may_sweep && first.order.len() >= RAYS).then(sweep).flatten() {
+    let cost =
+        |path, limit| trial::cost(context, limit, |tally| first.attempt(context, path, tally));
+    let masks = may_mask.then(|| cost(Path::Masks(&tables), limit.min(context.plain))).flatten();
+    let path = match may_sweep.then(|| cost(Path::Sweep, masks.unwrap_or(limit))).flatten() {
         Some(_) => Path::Sweep,
         None => masks.map(|_| Path::Masks(&tables))?,
     };
@@ -135,19 +122,8 @@ fn shade_fan(
 
 fn choose_sights<'a>(context: &Context<'_>, rays: Rays<'a>) -> Option<Sights<'a>> {
     let sights = Sights::new(rays, FEWEST_IN_BEAMS..=ORIGINS_IN_A_ROUND)?;
-    let width = sights.width();
-    trial::cost(context, costs::for_unsorted_rays(context.plain), |tally| {
-        let cast = |[tile, row]: [usize; 2]| {
-            sight::cast(
-                context,
-                sights.part(row, tile * RAYS..(tile + 1) * RAYS).as_rays(),
-                &mut [false; RAYS],
-                tally,
-            );
-        };
-        trial::scattered([width / RAYS, rays.len() / width]).map(cast).count() * RAYS
-    })?;
-    Some(sights)
+    let limit = costs::for_unsorted_rays(context.plain);
+    trial::cost(context, limit, |tally| sights.attempt(context, tally)).map(|_| sights)
 }
 
 fn choose_raster<'a>(context: &Context<'_>, rays: Rays<'a>) -> Option<raster::Source<'a>> {
@@ -155,14 +131,10 @@ fn choose_raster<'a>(context: &Context<'_>, rays: Rays<'a>) -> Option<raster::So
         return None;
     }
     let (source, limit) = match rays.ray_gen {
-        RayGen::Pixels(camera, grid)
-            if rays.filters.is_none() && grid.start.is_multiple_of(grid.columns) =>
-        {
-            (
-                raster::Source::Camera(rays, Pinhole::new(&camera.lens)?, grid.columns as usize),
-                costs::for_a_camera(context.plain),
-            )
-        }
+        RayGen::Pixels(camera, grid) if rays.filters.is_none() && !rays.is_empty() => (
+            raster::Source::Camera(rays, Pinhole::new(&camera.lens)?, grid.columns as usize),
+            costs::for_a_camera(context.plain),
+        ),
         RayGen::Fan(fan) if fan.has_whole_rows() && fan.directions.len() >= FEWEST_IN_BEAMS => (
             raster::Source::Lidar(rays, fan.directions.sorted(fan.origins.len())?),
             costs::for_a_lidar(context.plain),

@@ -28,7 +28,7 @@ impl Source<'_> {
     /// Casts a sample, and returns its size.
     pub fn attempt(&self, context: &Context<'_>, tally: &mut Tally) -> usize {
         let mut tried = 0;
-        let take: Take<'_> = &mut |places, _| tried += places.len();
+        let take: Take<'_> = &mut |places, _| places.for_each(|_, _| tried += 1);
         match *self {
             Self::Camera(rays, ref pinhole, columns) => {
                 let tiles =
@@ -110,7 +110,8 @@ fn pixels(
     let RayGen::Pixels(_, grid) = rays.ray_gen else { return };
     let (columns, mut wave) = (grid.columns as usize, Wave::default());
     dispatch!(context.level, simd => {
-        let (mut walker, mut tile, mut depths) = (Walker::new(simd), Tile::new(simd), Depths::new(simd));
+        let (mut walker, mut tile) = (Walker::new(simd), Tile::new(simd));
+        let mut depths = Depths::new(simd);
         for [column, row] in corners {
             pinhole.aim(simd, &mut tile, (&grid, row * columns + column));
             depths.clear_pixels(pinhole.far());
@@ -123,11 +124,12 @@ fn pixels(
                     continue;
                 }
                 wave.load(simd, &places, &rays, context.query());
-                let (hits, left) = depths.settle(context, (&mut walker, &tile.vectors), (index, &wave), Some(pinhole.near));
+                let (walked, near) = ((&mut walker, &*tile.vectors), Some(pinhole.near));
+                let (hits, left) = depths.settle(context, walked, (index, &wave), near);
                 take(&places, Some(hits));
                 tally.left.extend(left.iter().map(|ray| places.place(ray)));
             }
-            tally.cost += walker.cost;
+            tally.cost += walker.cost + costs::TILE_OF_PIXELS;
         }
     });
 }
@@ -137,7 +139,8 @@ fn beams(context: &Context<'_>, rays: Rays<'_>, (tally, take): (&mut Tally, Take
     let Some(origin) = rays.as_fan().and_then(|fan| fan.origins.first()) else { return };
     let waves = Vec::from_iter(Places::cut(&rays, false));
     dispatch!(context.level, simd => {
-        let (mut walker, mut tile, mut depths) = (Walker::new(simd), Tile::new(simd), Depths::new(simd));
+        let (mut walker, mut tile) = (Walker::new(simd), Tile::new(simd));
+        let mut depths = Depths::new(simd);
         for (waves, part) in waves.chunks(RAYS / WAVE).zip(rays.chunks(RAYS)) {
             tile.load(context, &part);
             tile.aim_from(origin.position());
@@ -148,7 +151,8 @@ fn beams(context: &Context<'_>, rays: Rays<'_>, (tally, take): (&mut Tally, Take
                     take(places, None);
                     continue;
                 }
-                let (hits, left) = depths.settle(context, (&mut walker, &tile.vectors), (index, wave), None);
+                let walked = (&mut walker, &*tile.vectors);
+                let (hits, left) = depths.settle(context, walked, (index, wave), None);
                 take(places, Some(hits));
                 tally.left.extend(left.iter().map(|ray| places.place(ray)));
             }

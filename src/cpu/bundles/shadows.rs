@@ -1,10 +1,11 @@
 //! Which rays of a fan are blocked, as a bit for each, with origins and directions in sorted order.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use super::beams::RAYS;
-use super::mask_fan::{self, Table};
-use super::{Context, Plain, TASK, Tally, sweep};
+use super::mask_fan::{self, SET, Table};
+use super::{Context, Plain, TASK, Tally, sweep, trial};
 use crate::blocks::{for_each_block, map_indices};
 use crate::cpu::columns::WAVE;
 use crate::cpu::lanes::set_bits;
@@ -24,10 +25,29 @@ pub enum Path<'a> {
     Sweep,
 }
 
+impl Path<'_> {
+    /// The mask fan takes the `columns` of one set.
+    fn cast(
+        self,
+        context: &Context<'_>,
+        (rays, columns): (Rays<'_>, Range<usize>),
+        bits: &mut [u64],
+        tally: &mut Tally,
+    ) {
+        match self {
+            Self::Masks(tables) => {
+                let table = &tables[columns.start / SET];
+                mask_fan::cast(context, (rays, columns, table), bits, tally);
+            }
+            Self::Sweep => sweep::cast(context, (rays, columns), bits, tally),
+        }
+    }
+}
+
 /// A fan's whole rows, with neighbours together both ways.
 pub struct SortedFan<'a> {
     rays: Rays<'a>,
-    pub order: Vec<u32>,
+    order: Vec<u32>,
     directions: &'a SortedDirections,
 }
 
@@ -41,12 +61,34 @@ impl<'a> SortedFan<'a> {
         }
     }
 
-    pub fn rows(&self, rows: &[u32]) -> OwnedRays {
+    fn rows(&self, rows: &[u32]) -> OwnedRays {
         self.rays.rows_along(rows, &self.directions.sorted)
     }
 
-    pub fn no_bits(&self, rows: usize) -> Vec<u64> {
+    fn no_bits(&self, rows: usize) -> Vec<u64> {
         vec![0; rows * self.directions.places.len().div_ceil(WAVE)]
+    }
+
+    /// The directions go a set at a time, which also bounds the rays that are left.
+    fn sets(&self) -> impl Iterator<Item = Range<usize>> {
+        let width = self.directions.places.len();
+        (0..width).step_by(SET).map(move |first| first..width.min(first + SET))
+    }
+
+    /// Casts a sample, and returns its size.
+    pub fn attempt(&self, context: &Context<'_>, path: Path<'_>, tally: &mut Tally) -> usize {
+        let mut cast = |rows: &[u32], columns: Range<usize>| {
+            let (rays, len) = (self.rows(rows), rows.len() * columns.len());
+            path.cast(context, (rays.as_rays(), columns), &mut self.no_bits(rows.len()), tally);
+            len
+        };
+        if let Path::Masks(_) = path {
+            let rows = Vec::from_iter(trial::sample(self.order.len()).map(|row| self.order[row]));
+            return self.sets().map(|columns| cast(&rows, columns)).sum();
+        }
+        let tiles = Vec::from_iter(self.order.chunks(RAYS));
+        let sample = trial::scattered([self.directions.places.len(), tiles.len()]);
+        sample.map(|[column, tile]| cast(tiles[tile], column..column + 1)).sum()
     }
 
     pub fn cast(
@@ -65,17 +107,14 @@ impl<'a> SortedFan<'a> {
         };
         let (words, mut bits) = (width.div_ceil(WAVE), self.no_bits(self.order.len()));
         for_each_block(&mut bits, rows * words, |first, bits| {
-            let (own, mut tally) =
-                (self.rows(&self.order[first / words..][..bits.len() / words]), Tally::default());
-            match path {
-                Path::Masks(tables) => {
-                    mask_fan::cast(context, (own.as_rays(), tables), bits, &mut tally)
+            let own = self.rows(&self.order[first / words..][..bits.len() / words]);
+            for columns in self.sets() {
+                let mut tally = Tally::default();
+                path.cast(context, (own.as_rays(), columns), bits, &mut tally);
+                for (ray, is_hit) in tally.finish(own.as_rays(), false, plain) {
+                    let (row, column) = (ray / width, ray % width);
+                    bits[row * words + column / WAVE] |= u64::from(is_hit) << (column % WAVE);
                 }
-                Path::Sweep => sweep::cast(context, (own.as_rays(), 0..width), bits, &mut tally),
-            }
-            for (ray, is_hit) in tally.finish(own.as_rays(), false, plain) {
-                let (row, column) = (ray / width, ray % width);
-                bits[row * words + column / WAVE] |= u64::from(is_hit) << (column % WAVE);
             }
         });
         Shadows { bits, places: places_in(&self.order), directions: self.directions }

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use fearless_simd::dispatch;
 
 use super::beams::{RAYS, Shades, Tile, Walker};
-use super::{Context, Plain, Tally, costs, in_sorted_rows};
+use super::{Context, Plain, Tally, costs, in_sorted_rows, trial};
 use crate::cpu::columns::WAVE;
 use crate::geometry::{OwnedRays, RayGen, Rays, in_compact_runs, places_in};
 
@@ -24,14 +24,24 @@ impl<'a> Sights<'a> {
             .then(|| Self { rays, order: in_compact_runs(width, |column| all[column][1]) })
     }
 
-    pub fn width(&self) -> usize {
+    fn width(&self) -> usize {
         self.order.len()
     }
 
     /// Some places of a sorted row.
-    pub fn part(&self, row: usize, places: Range<usize>) -> OwnedRays {
+    fn part(&self, row: usize, places: Range<usize>) -> OwnedRays {
         let indices = self.order[places].iter().map(|&column| row * self.width() + column as usize);
         self.rays.gather(&Vec::from_iter(indices))
+    }
+
+    /// Casts a sample, and returns its size.
+    pub fn attempt(&self, context: &Context<'_>, tally: &mut Tally) -> usize {
+        let cast = |[tile, row]: [usize; 2]| {
+            let part = self.part(row, tile * RAYS..(tile + 1) * RAYS);
+            cast(context, part.as_rays(), &mut [false; RAYS], tally);
+            RAYS
+        };
+        trial::scattered([self.width() / RAYS, self.rays.len() / self.width()]).map(cast).sum()
     }
 
     pub fn cast(&self, context: &Context<'_>, hits: &mut [bool], plain: Plain<'_, bool>) {
@@ -44,18 +54,20 @@ impl<'a> Sights<'a> {
 }
 
 /// It leaves them all unless they have one start.
-pub fn cast(context: &Context<'_>, rays: Rays<'_>, hits: &mut [bool], tally: &mut Tally) {
+fn cast(context: &Context<'_>, rays: Rays<'_>, hits: &mut [bool], tally: &mut Tally) {
     let apex = match rays.ray_gen {
         RayGen::Segments(all @ [[apex, _], ..]) if all.iter().all(|it| it[0] == *apex) => *apex,
         _ => return tally.left.extend(0..rays.len()),
     };
     dispatch!(context.level, simd => {
-        let (mut walker, mut tile, mut shades) = (Walker::new(simd), Tile::new(simd), Shades::new(simd));
+        let (mut walker, mut tile) = (Walker::new(simd), Tile::new(simd));
+        let mut shades = Shades::new(simd);
         for (range, hits) in rays.ranges(RAYS).zip(hits.chunks_mut(RAYS)) {
             tile.load(context, &rays.slice(range.clone()));
             tile.aim_segments(apex);
             let found = shades.cast(context, &mut walker, &mut tile);
-            for ((first, hits), [blocked, left]) in range.clone().step_by(WAVE).zip(hits.chunks_mut(WAVE)).zip(found) {
+            let waves = range.clone().step_by(WAVE).zip(hits.chunks_mut(WAVE));
+            for ((first, hits), [blocked, left]) in waves.zip(found) {
                 hits.iter_mut().enumerate().for_each(|(ray, hit)| *hit = blocked.0 >> ray & 1 != 0);
                 tally.left.extend(left.iter().map(|ray| first + ray));
             }

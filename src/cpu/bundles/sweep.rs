@@ -23,7 +23,8 @@ pub fn cast(
         (directions.len(), Vec::from_iter(origins.iter().map(FanOrigin::position)));
     let probes = Rays { filters: rays.filters, ..Rays::probes(&positions) };
     dispatch!(context.level, simd => {
-        let (mut walker, mut tile, mut shades) = (Walker::new(simd), Tile::new(simd), Shades::new(simd));
+        let (mut walker, mut tile) = (Walker::new(simd), Tile::new(simd));
+        let mut shades = Shades::new(simd);
         for rows in probes.ranges(RAYS) {
             tile.load(context, &probes.slice(rows.clone()));
             tile.aim_parallel();
@@ -33,7 +34,8 @@ pub fn cast(
                     continue;
                 }
                 tile.point(ray.direction());
-                for (first, [blocked, left]) in rows.clone().step_by(WAVE).zip(shades.cast(context, &mut walker, &mut tile)) {
+                let found = shades.cast(context, &mut walker, &mut tile);
+                for (first, [blocked, left]) in rows.clone().step_by(WAVE).zip(found) {
                     for row in blocked.iter().map(|ray| first + ray) {
                         shadows[row * width.div_ceil(WAVE) + column / WAVE] |= 1 << (column % WAVE);
                     }

@@ -212,8 +212,14 @@ impl FanDirections {
                 Self::of(order.iter().map(|&index| self.as_raw()[index as usize]).collect());
             SortedDirections { sorted, places: places_in(order) }
         };
-        (asked >= ORIGINS_FOR_A_COPY && self.len() <= MOST_COPIED_DIRECTIONS)
-            .then(|| self.0.sorted.get_or_init(sort))
+        if asked >= ORIGINS_FOR_A_COPY
+            && self.len() <= MOST_COPIED_DIRECTIONS
+            && self.0.sorted.get().is_none()
+        {
+            // Not under the lock, where a thread that waits for the pool could take up another cast of them.
+            self.0.sorted.set(sort()).ok();
+        }
+        self.0.sorted.get()
     }
 }
 

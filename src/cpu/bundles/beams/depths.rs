@@ -123,7 +123,7 @@ impl<S: Simd> Depths<S> {
         simd.vectorize(
             #[inline(always)]
             || {
-                // Divided by a rival's `1 / t` from the apex, this is the least `t` that it may have along the ray.
+                // Over a rival's `1 / t` from the apex, this is its least `t` along the ray.
                 let mut over = Column([NEARLY; WAVE]);
                 if let Some(near) = near {
                     for group in (0..GROUPS_IN_A_WAVE).map(|group| index * GROUPS_IN_A_WAVE + group)

@@ -7,6 +7,8 @@
 mod table;
 mod walk;
 
+use std::ops::Range;
+
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
@@ -25,45 +27,30 @@ use walk::Walk;
 /// The origins that walk at once.
 const WALKS: usize = 8;
 
-/// Sets a bit of `shadows` for each ray of a fan that is surely blocked. A row takes whole words.
+/// Sets a bit of `shadows` for each ray of a fan that is surely blocked, in the `columns` of one table.
+/// A row takes whole words.
 pub fn cast(
     context: &Context<'_>,
-    fan: (Rays<'_>, &[Table]),
-    shadows: &mut [u64],
-    tally: &mut Tally,
-) {
-    dispatch!(context.level, simd => walk_all(simd, context, fan, shadows, tally));
-}
-
-#[inline(always)]
-fn walk_all<S: Simd>(
-    simd: S,
-    context: &Context<'_>,
-    (rays, tables): (Rays<'_>, &[Table]),
+    (rays, columns, table): (Rays<'_>, Range<usize>, &Table),
     shadows: &mut [u64],
     tally: &mut Tally,
 ) {
     let Some(Fan { origins, directions, .. }) = rays.as_fan() else { return };
     let (width, ends) = (directions.len(), rays.open_ends(context.query().touching()));
-    let mut walks = Vec::from_iter((0..WALKS.min(origins.len())).map(|_| Walk::new(simd)));
-    for (set, table) in tables.iter().enumerate() {
-        let (columns, mut rows) = (set * SET..width.min((set + 1) * SET), 0..origins.len());
-        let (mut busy, mut idle) = (0_u64, (1 << walks.len()) - 1);
+    dispatch!(context.level, simd => {
+        let mut walks = Vec::from_iter((0..WALKS.min(origins.len())).map(|_| Walk::new(simd)));
+        let (mut rows, mut busy, mut idle) = (0..origins.len(), 0_u64, (1 << walks.len()) - 1);
         loop {
             for (index, row) in set_bits(idle).zip(&mut rows) {
                 let own = rays.slice(row * width + columns.start..row * width + columns.end);
                 let filter = own.filter(0).within(&context.query().filter());
                 let open = past_planes(simd, context, &own, table.valid);
-                walks[index].start(
-                    simd,
-                    context,
-                    (Pencil::new(origins[row], table.longest, ends), filter),
-                    open,
-                );
+                let pencil = Pencil::new(origins[row], table.longest, ends);
+                walks[index].start(simd, context, (pencil, filter), open);
                 (walks[index].row, busy) = (row, busy | 1 << index);
             }
             if busy == 0 {
-                break;
+                return;
             }
             idle = advance(simd, (context, table), &mut walks, busy);
             busy &= !idle;
@@ -77,7 +64,7 @@ fn walk_all<S: Simd>(
                 tally.cost += cost;
             }
         }
-    }
+    });
 }
 
 /// Those of a set's `open` rays that hit no plane.

@@ -54,7 +54,8 @@ pub struct Table {
     below: Vec<Mask>,
 }
 
-/// For each plane and child, the first bytes of two rows of the table, and all ones if the box lies outside them.
+/// For each plane and child, the first bytes of two rows of the table, and all ones if the box lies
+/// outside them.
 #[derive(Clone, Copy)]
 pub struct Spans<S: Simd> {
     rows: [i32x16<S>; 2],

@@ -201,7 +201,10 @@ fn the_raster_gives_a_camera_the_plain_hits() {
         let camera = camera.build().unwrap();
         Rays::pixels(&camera)
             .unwrap()
-            .slice(101 * stage.random.usize(..3)..101 * 77 - stage.random.usize(..150))
+            .slice(
+                stage.random.usize(..3) * stage.random.choice([101, 70]).unwrap()
+                    ..101 * 77 - stage.random.usize(..150),
+            )
             .into()
     });
 }
