@@ -35,9 +35,13 @@ pub fn plain(store: &Store, lanes: usize) -> u64 {
 
 // What each kind of batch may take, given that. The more it suits packets, the less they take.
 
-/// The plain traversal sorts neither segments nor the origins of few directions.
-pub fn for_unsorted_rays(plain: u64) -> u64 {
-    2 * plain
+/// The plain traversal sorts neither segments nor the origins of few directions, so it is slow unless
+/// their points come in order. If they do, sorting pays only if each point is `used` often.
+pub fn for_points(plain: u64, is_in_order: bool, used: usize) -> Option<u64> {
+    match is_in_order {
+        true => (used >= 8).then_some(plain / 2),
+        false => Some(2 * plain),
+    }
 }
 
 pub fn for_a_fan(plain: u64) -> u64 {

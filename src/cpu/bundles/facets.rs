@@ -92,6 +92,8 @@ struct Outline<S: Simd> {
     slack: f32x4<S>,
     /// The sum of the magnitudes of the products that make the normal.
     breadth: f32x4<S>,
+    /// Above this height, no shearing turns a triangle over for a ray from the anchor.
+    firm_height: f32x4<S>,
     edge_error: f32x4<S>,
     plane_error: f32x4<S>,
 }
@@ -111,10 +113,12 @@ impl<S: Simd> Outline<S> {
         let ([x, y, z], [p, q, r]) = ([edges[0].abs(), edges[1].abs(), edges[2].abs()], first_edge);
         let breadth = quads(p.abs().mul_add(y + z, q.abs().mul_add(z + x, r.abs() * (x + y))))[3];
         let ([a, b, c, _], [ab, bc, ca, _]) = (quads(largest(corners)), quads(x + y + z));
-        let slack = a.max(b).max(c).mul_add(view.slack.per_reach, view.slack.fixed);
-        let edge_error = (ab.max(bc).max(ca) * view.speed).mul_add(slack, LEAST_VALUE);
+        let (reach, size) = (a.max(b).max(c), ab.max(bc).max(ca));
+        let slack = reach.mul_add(view.slack.per_reach, view.slack.fixed);
+        let edge_error = (size * view.speed).mul_add(slack, LEAST_VALUE);
+        let firm_height = size * slack * (reach + slack);
         let plane_error = breadth.mul_add(slack + view.slack.at_the_end, LEAST_VALUE);
-        Self { corners, edges, first_edge, slack, breadth, edge_error, plane_error }
+        Self { corners, edges, first_edge, slack, breadth, firm_height, edge_error, plane_error }
     }
 
     /// A vector crossed with each edge, and then the normal.
@@ -184,7 +188,7 @@ impl<S: Simd> Facets<S> {
             edge_on: 0,
         };
         let is_edge_on = !least.simd_gt(0.0);
-        facets.finish(simd, (visit, pack), signed);
+        facets.finish(simd, (visit, pack), signed, least.simd_gt(outline.firm_height));
         if is_edge_on.any_true() {
             let near = (is_edge_on & outline.holds_anchor()).to_bitmask();
             let under = visit
@@ -224,7 +228,7 @@ impl<S: Simd> Facets<S> {
             edge_on: 0,
         };
         let error = outline.breadth.mul_add(8.0 * UNIT * visit.view.speed, LEAST_VALUE);
-        facets.finish(simd, (visit, pack), signed);
+        facets.finish(simd, (visit, pack), signed, height.simd_gt(error + edge));
         if !height.simd_gt(error).all_true() {
             facets.doubt(simd, (&outline, pack), !height.simd_gt(error), 0);
         }
@@ -232,8 +236,15 @@ impl<S: Simd> Facets<S> {
     }
 
     /// Turns the functions to the side that rays see, by the sign of `facing`, and into the vectors' axes.
+    /// Unless that side `is_firm`, the exact test may take a sliver's back for its front.
     #[inline(always)]
-    fn finish(&mut self, simd: S, (visit, pack): (&Visit<'_, S>, &TrianglePack), facing: f32x4<S>) {
+    fn finish(
+        &mut self,
+        simd: S,
+        (visit, pack): (&Visit<'_, S>, &TrianglePack),
+        facing: f32x4<S>,
+        is_firm: mask32x4<S>,
+    ) {
         let sign = f32x16::block_splat(f32x4::splat(simd, 1.0).copysign(facing));
         let slopes = [self.slopes[0] * sign, self.slopes[1] * sign, self.slopes[2] * sign];
         self.constants *= sign;
@@ -241,13 +252,13 @@ impl<S: Simd> Facets<S> {
             Some([x, y, z]) => [linear(&slopes, x), linear(&slopes, y), linear(&slopes, z)],
             None => slopes,
         };
-        let mut is_dead = is_unused(simd, pack);
+        let (mut is_dead, endless) = (is_unused(simd, pack), f32x4::splat(simd, f32::INFINITY));
         if visit.culls {
-            is_dead |= facing.simd_gt(0.0);
+            self.sure.edge = facing.simd_gt(0.0).select(endless, self.sure.edge);
+            is_dead |= facing.simd_gt(0.0) & is_firm;
         }
-        let endless = f32x4::splat(simd, f32::INFINITY);
-        (self.sure.edge, self.possible.edge) =
-            (is_dead.select(endless, self.sure.edge), is_dead.select(endless, self.possible.edge));
+        self.sure.edge = is_dead.select(endless, self.sure.edge);
+        self.possible.edge = is_dead.select(endless, self.possible.edge);
     }
 
     /// Makes any ray that passes an edge-on triangle a doubt, whichever way that seemed to face. No ray

@@ -14,7 +14,8 @@ use crate::blocks::map_blocks;
 use crate::cpu::fan_order;
 use crate::cpu::scene_planes::ScenePlanes;
 use crate::cpu::search::Search;
-use crate::geometry::{Fan, RayGen, Rays};
+use crate::cpu::wave::TILE;
+use crate::geometry::{Fan, RayGen, Rays, is_in_order};
 use crate::scene::{Hit, Sort, Sum};
 
 /// With fewer rays, trying the paths would take a good share of the time.
@@ -22,7 +23,7 @@ const FEWEST_RAYS: usize = 1 << 14;
 /// Each takes every ray a test, and the plain traversal is better at many.
 const MOST_PLANES: usize = 8;
 /// The mask fan pays for its tables from so many origins, and they then take up to 50 MiB.
-const MASKED_ORIGINS: usize = 32;
+const MASKED_ORIGINS: usize = 16;
 const MASKED_DIRECTIONS: RangeInclusive<usize> = 12..=1 << 17;
 /// The rays from one origin, or along one direction, that beams need.
 const FEWEST_IN_BEAMS: usize = 1 << 11;
@@ -30,11 +31,12 @@ const FEWEST_IN_BEAMS: usize = 1 << 11;
 const RAYS_IN_A_ROUND: usize = 1 << 27;
 const ORIGINS_IN_A_ROUND: usize = 1 << 20;
 
-/// Whether any path could pay. They are for meshes.
+/// Whether any path could pay. They are for meshes, and leave the rays that come near other shapes.
 pub fn is_worth_asking(search: &Search<'_>, planes: &ScenePlanes, rays: &Rays<'_>) -> bool {
+    let is_mostly_meshes = search.store.meshes.packs > search.store.colliders;
     rays.len() >= FEWEST_RAYS
         && search.has_tree()
-        && search.store.meshes.packs > 0
+        && is_mostly_meshes
         && planes.len() <= MOST_PLANES
 }
 
@@ -98,6 +100,11 @@ fn shade_fan(
     let may_mask = height >= MASKED_ORIGINS && MASKED_DIRECTIONS.contains(&width);
     let may_sweep =
         height >= FEWEST_IN_BEAMS && fan.origins.iter().all(|it| it.turns_as(&fan.origins[0]));
+    let is_in_order = || is_in_order(height, |row| fan.origins[row].position());
+    let limit = match width >= fan_order::FEWEST_DIRECTIONS {
+        true => costs::for_a_fan(context.plain),
+        false => costs::for_points(context.plain, is_in_order(), width)?,
+    };
     let directions = (may_mask || may_sweep).then(|| fan.directions.sorted(height))??;
     let entries = if may_mask { directions.sorted.as_raw() } else { &[] };
     let tables = map_blocks(entries.len(), SET, |set| Table::new(&entries[set]));
@@ -105,10 +112,6 @@ fn shade_fan(
     let rounds = rays.chunks(RAYS_IN_A_ROUND.min(ORIGINS_IN_A_ROUND.saturating_mul(width)));
     let mut rounds = rounds.map(|round| SortedFan::new(round, directions)).peekable();
     let first = rounds.peek()?;
-    let limit = match width >= fan_order::FEWEST_DIRECTIONS {
-        true => costs::for_a_fan(context.plain),
-        false => costs::for_unsorted_rays(context.plain),
-    };
     let cost =
         |path, limit| trial::cost(context, limit, |tally| first.attempt(context, path, tally));
     let masks = may_mask.then(|| cost(Path::Masks(&tables), limit.min(context.plain))).flatten();
@@ -121,8 +124,10 @@ fn shade_fan(
 }
 
 fn choose_sights<'a>(context: &Context<'_>, rays: Rays<'a>) -> Option<Sights<'a>> {
-    let sights = Sights::new(rays, FEWEST_IN_BEAMS..=ORIGINS_IN_A_ROUND)?;
-    let limit = costs::for_unsorted_rays(context.plain);
+    let row = Sights::first_row(rays, FEWEST_IN_BEAMS..=ORIGINS_IN_A_ROUND)?;
+    let is_in_order = is_in_order(row.len(), |column| row[column][1]);
+    let limit = costs::for_points(context.plain, is_in_order, rays.len() / row.len())?;
+    let sights = Sights::new(rays, row);
     trial::cost(context, limit, |tally| sights.attempt(context, tally)).map(|_| sights)
 }
 
@@ -130,11 +135,16 @@ fn choose_raster<'a>(context: &Context<'_>, rays: Rays<'a>) -> Option<raster::So
     if context.query().sort() != Sort::Distance {
         return None;
     }
+    let is_tiled = |columns: usize| columns.min(rays.len() / columns) >= TILE;
     let (source, limit) = match rays.ray_gen {
-        RayGen::Pixels(camera, grid) if rays.filters.is_none() && !rays.is_empty() => (
-            raster::Source::Camera(rays, Pinhole::new(&camera.lens)?, grid.columns as usize),
-            costs::for_a_camera(context.plain),
-        ),
+        RayGen::Pixels(camera, grid)
+            if rays.filters.is_none() && is_tiled(grid.columns as usize) =>
+        {
+            (
+                raster::Source::Camera(rays, Pinhole::new(&camera.lens)?, grid.columns as usize),
+                costs::for_a_camera(context.plain),
+            )
+        }
         RayGen::Fan(fan) if fan.has_whole_rows() && fan.directions.len() >= FEWEST_IN_BEAMS => (
             raster::Source::Lidar(rays, fan.directions.sorted(fan.origins.len())?),
             costs::for_a_lidar(context.plain),

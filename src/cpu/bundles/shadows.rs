@@ -16,8 +16,8 @@ use crate::scene::sum::{Total, adds_exactly_in_f64};
 /// The sums of their subsets take 4 MiB.
 const MOST_TABLED: usize = 1 << 17;
 
-/// Origins in a task, over which the mask fan's tables stay in a core's cache.
-const MASKED_ORIGINS: usize = 128;
+/// Over so many, the mask fan's tables stay in a core's cache.
+const ORIGINS_IN_A_TASK: usize = 128;
 
 #[derive(Clone, Copy)]
 pub enum Path<'a> {
@@ -102,7 +102,7 @@ impl<'a> SortedFan<'a> {
             self.order.len().div_ceil(4 * rayon::current_num_threads()),
         );
         let rows = match path {
-            Path::Masks(_) => (TASK / width).max(MASKED_ORIGINS).min(share),
+            Path::Masks(_) => (TASK / width).max(ORIGINS_IN_A_TASK).min(share),
             Path::Sweep => (TASK / width).clamp(1, share).next_multiple_of(RAYS),
         };
         let (words, mut bits) = (width.div_ceil(WAVE), self.no_bits(self.order.len()));

@@ -7,6 +7,7 @@ use fearless_simd::dispatch;
 use super::beams::{RAYS, Shades, Tile, Walker};
 use super::{Context, Plain, Tally, costs, in_sorted_rows, trial};
 use crate::cpu::columns::WAVE;
+use crate::geometry::segment::Segment;
 use crate::geometry::{OwnedRays, RayGen, Rays, in_compact_runs, places_in};
 
 /// Segments in rows that each seem to have one start, and the same ends.
@@ -17,11 +18,15 @@ pub struct Sights<'a> {
 }
 
 impl<'a> Sights<'a> {
-    pub fn new(rays: Rays<'a>, widths: RangeInclusive<usize>) -> Option<Self> {
+    /// `None` unless the rays are such segments, in rows of one of these `widths`.
+    pub fn first_row(rays: Rays<'a>, widths: RangeInclusive<usize>) -> Option<&'a [Segment]> {
         let RayGen::Segments(all) = rays.ray_gen else { return None };
         let width = all.iter().take(widths.end() + 1).take_while(|it| it[0] == all[0][0]).count();
-        (widths.contains(&width) && all.len().is_multiple_of(width))
-            .then(|| Self { rays, order: in_compact_runs(width, |column| all[column][1]) })
+        (widths.contains(&width) && all.len().is_multiple_of(width)).then(|| &all[..width])
+    }
+
+    pub fn new(rays: Rays<'a>, row: &[Segment]) -> Self {
+        Self { rays, order: in_compact_runs(row.len(), |column| row[column][1]) }
     }
 
     fn width(&self) -> usize {

@@ -13,7 +13,7 @@ pub(crate) use fan::DirectionTable;
 pub(crate) use fan::{Fan, SortedDirections};
 pub use fan::{FanDirections, FanOrigin};
 pub use filter::RayFilter;
-pub(crate) use neighbours::{in_compact_runs, neighbours_together, places_in};
+pub(crate) use neighbours::{in_compact_runs, is_in_order, neighbours_together, places_in};
 pub use owned::OwnedRays;
 use segment::{Segment, segment_ray};
 

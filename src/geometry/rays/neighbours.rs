@@ -17,6 +17,16 @@ pub fn places_in(order: &[u32]) -> Vec<u32> {
     places
 }
 
+/// Whether some points come with neighbours together already, as those of a grid or of a mesh do.
+pub fn is_in_order(len: usize, point: impl Fn(usize) -> [f32; 3]) -> bool {
+    let runs = (0..len.saturating_sub(RUN))
+        .step_by(len / 32 + 1)
+        .map(|first| [point(first), point(first + RUN - 1)]);
+    let extent = Bounds::around(runs.clone().flatten()).diagonal();
+    2 * runs.clone().filter(|&run| 8.0 * Bounds::around(run).diagonal() < extent).count()
+        > runs.count()
+}
+
 /// The indices of `len` points, in an order in which every aligned run of 16, 64, 256 and so on is
 /// compact. It is rougher than [`neighbours_together`], and a few times as quick.
 pub fn in_compact_runs(len: usize, point: impl Fn(usize) -> [f32; 3] + Sync) -> Vec<u32> {

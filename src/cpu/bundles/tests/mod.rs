@@ -86,6 +86,11 @@ fn holds_for(ask: Ask, make: impl Fn(&mut Stage) -> OwnedRays) {
     });
     let left = left.sum::<f32>() / seeds as f32;
     assert!(left < 0.6, "{left}");
+    let mut stage = Stage::slivers();
+    for _ in 0..4 {
+        let rays = make(&mut stage);
+        check(&stage, rays.as_rays(), ask, (Level::new(), Some(DEAR))).unwrap();
+    }
 }
 
 fn fan(stage: &mut Stage, origins: Vec<FanOrigin>, mut directions: Vec<[f32; 3]>) -> OwnedRays {
@@ -262,4 +267,45 @@ fn the_planner_leaves_a_camera_with_more_triangles_than_pixels() {
         Camera::unity([0.0, 0.0, 128.0, 128.0]).position([0.0, 0.0, -2.0]).build().unwrap();
     let rays = Rays::pixels(&camera).unwrap();
     assert_eq!(check(&Stage::of(scene), rays, Ask::Nearest, (Level::new(), None)), None);
+}
+
+#[test]
+fn the_planner_leaves_points_that_come_in_order_and_are_used_once() {
+    let (stage, eye) = (towns(), [1.3, 0.4, 2.0]);
+    let mut grid =
+        Vec::from_iter((0..90_000).map(|it| [it % 300, it / 300, 0].map(|it| it as f32 / 300.0)));
+    let directions = FanDirections::new([[0.1, 0.2, 1.0]]).unwrap();
+    for is_in_order in [true, false] {
+        let fan = OwnedRays::fan(grid.iter().map(|&it| FanOrigin::at(it)).collect(), &directions);
+        for rays in [fan.unwrap(), OwnedRays::segments(grid.iter().map(|&it| [eye, it]).collect())]
+        {
+            assert_eq!(
+                check(&stage, rays.as_rays(), Ask::Any, (Level::new(), None)).is_none(),
+                is_in_order
+            );
+        }
+        fastrand::Rng::with_seed(1).shuffle(&mut grid);
+    }
+}
+
+#[test]
+fn a_fan_of_more_origins_than_a_round_holds_keeps_their_order() {
+    let mut stage = towns();
+    let origins = (0..(1 << 20) + 300).map(|_| FanOrigin::at(stage.anywhere())).collect();
+    let fan = OwnedRays::fan(origins, &FanDirections::new([[0.1, 0.2, 1.0]]).unwrap()).unwrap();
+    check(&stage, fan.as_rays(), Ask::Any, (Level::new(), Some(DEAR))).unwrap();
+}
+
+#[test]
+fn the_threads_of_a_pool_can_share_directions_that_are_yet_to_be_sorted() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+    let (mut stage, (sender, receiver)) = (towns(), std::sync::mpsc::channel());
+    for _ in 0..8 {
+        let directions = FanDirections::new((0..70_000).map(|_| stage.vector())).unwrap();
+        for _ in 0..8 {
+            let (directions, sender) = (directions.clone(), sender.clone());
+            pool.spawn(move || sender.send(directions.sorted(8).is_some()).unwrap());
+        }
+    }
+    assert!((0..64).all(|_| receiver.recv_timeout(std::time::Duration::from_secs(60)) == Ok(true)));
 }

@@ -72,6 +72,20 @@ impl Stage {
         stage
     }
 
+    /// Short slivers, whose backs are culled. Shearing may turn them over.
+    pub fn slivers() -> Self {
+        let (mut stage, mut vertices) = (Self::of(Scene::new()), Vec::new());
+        for _ in 0..200 {
+            let (a, way) = (widen(stage.anywhere()), widen(stage.vector()));
+            vertices.extend(
+                [0.0, 2e-3, 1e-3].map(|along| narrow(double::add(a, double::scale(way, along)))),
+            );
+        }
+        let triangles = (0..200).map(|it| [3 * it, 3 * it + 1, 3 * it + 2]);
+        stage.add(Mesh::new(vertices, triangles).unwrap().placed(Transform::IDENTITY));
+        Self { query: Query::new().with_cull_back(true), ..stage }
+    }
+
     pub fn of(scene: Scene) -> Self {
         let (random, query) = (Rng::with_seed(1), Query::new());
         let mut stage = Self {
