@@ -44,7 +44,12 @@ pub fn for_points(plain: u64, is_in_order: bool, used: usize) -> Option<u64> {
     }
 }
 
-pub fn for_a_fan(plain: u64) -> u64 {
+/// Where a wide fan's walks are long, its packets' are too.
+pub fn for_masks(plain: u64, directions: usize) -> u64 {
+    if directions >= 256 { plain * 3 / 2 } else { plain }
+}
+
+pub fn for_a_sweep(plain: u64) -> u64 {
     plain * 3 / 4
 }
 

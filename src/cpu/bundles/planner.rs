@@ -102,7 +102,7 @@ fn shade_fan(
         height >= FEWEST_IN_BEAMS && fan.origins.iter().all(|it| it.turns_as(&fan.origins[0]));
     let is_in_order = || is_in_order(height, |row| fan.origins[row].position());
     let limit = match width >= fan_order::FEWEST_DIRECTIONS {
-        true => costs::for_a_fan(context.plain),
+        true => costs::for_a_sweep(context.plain),
         false => costs::for_points(context.plain, is_in_order(), width)?,
     };
     let directions = (may_mask || may_sweep).then(|| fan.directions.sorted(height))??;
@@ -114,7 +114,9 @@ fn shade_fan(
     let first = rounds.peek()?;
     let cost =
         |path, limit| trial::cost(context, limit, |tally| first.attempt(context, path, tally));
-    let masks = may_mask.then(|| cost(Path::Masks(&tables), limit.min(context.plain))).flatten();
+    let masks = may_mask
+        .then(|| cost(Path::Masks(&tables), costs::for_masks(context.plain, width)))
+        .flatten();
     let path = match may_sweep.then(|| cost(Path::Sweep, masks.unwrap_or(limit))).flatten() {
         Some(_) => Path::Sweep,
         None => masks.map(|_| Path::Masks(&tables))?,
