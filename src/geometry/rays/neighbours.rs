@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::blocks::{TASK, map_indices};
 use crate::geometry::Bounds;
-use crate::geometry::vector::sub;
+use crate::geometry::vector::{magnitude, sub};
 
 /// The shortest run that [`in_compact_runs`] makes compact.
 const RUN: usize = 16;
@@ -19,12 +19,10 @@ pub fn places_in(order: &[u32]) -> Vec<u32> {
 
 /// Whether some points come with neighbours together already, as those of a grid or of a mesh do.
 pub fn is_in_order(len: usize, point: impl Fn(usize) -> [f32; 3]) -> bool {
-    let runs = (0..len.saturating_sub(RUN))
-        .step_by(len / 32 + 1)
-        .map(|first| [point(first), point(first + RUN - 1)]);
-    let extent = Bounds::around(runs.clone().flatten()).diagonal();
-    2 * runs.clone().filter(|&run| 8.0 * Bounds::around(run).diagonal() < extent).count()
-        > runs.count()
+    let gap = |from: usize, step: usize| magnitude(sub(point(from), point((from + step) % len)));
+    let some = (0..len).step_by(len / 32 + 1);
+    2 * some.clone().filter(|&from| 4.0 * gap(from, RUN - 1) < gap(from, len / 2)).count()
+        > some.count()
 }
 
 /// The indices of `len` points, in an order in which every aligned run of 16, 64, 256 and so on is
