@@ -52,15 +52,14 @@ pub fn judge<S: Simd>(
             (sizes[i] + high.max(-low), (left.abs() + right.abs()) * way[i].abs());
     }
     let (height, total) = (dot(&normal, &way).abs(), (weights[0] + weights[1] + weights[2]).abs());
-    let (size, largest) =
-        ([normal[0].abs(), normal[1].abs(), normal[2].abs()], max_abs::<S>(&margins));
+    let (size, largest) = ([normal[0].abs(), normal[1].abs(), normal[2].abs()], max_abs(&margins));
     let sum = size[0] + size[1] + size[2];
 
     // Half of the tolerance is left for the rounding here.
     let least = (dot(&size, &margins) + sum * largest * (0.25 * NOISE)) * total * (0.5 * ROUNDING);
     let is_on = (height + (blurs[0] + blurs[1] + blurs[2]) * ROUNDING).simd_lt(least)
         & (least.simd_gt(LEAST_PRODUCT) & least.is_finite());
-    let (side, distance) = (max_abs::<S>(&p) + max_abs::<S>(&q), max_abs::<S>(&way));
+    let (side, distance) = (max_abs(&p) + max_abs(&q), max_abs(&way));
     // The crossing is within rounding of the point, or nearer to it than to any edge.
     let inset = weights[0].abs().min(weights[1].abs()).min(weights[2].abs());
     let is_in_outline =

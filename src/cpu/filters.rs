@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::collect::NOWHERE;
-use super::lanes::{RayLanes, set_bits};
+use super::lanes::{RayLanes, load_quads, set_bits};
 use crate::geometry::{RayFilter, Rays};
 
 /// A [`RayFilter`] in each lane, already narrowed by the query and by the ray's own end.
@@ -26,12 +26,7 @@ impl<S: Simd> FilterLanes<S> {
         (lanes, in_use): (&RayLanes<S>, S::mask32s),
         (rays, place): (&Rays<'_>, impl Fn(usize) -> usize),
     ) -> Self {
-        let mut filters = Self {
-            t_min: S::f32s::splat(simd, query.t_min),
-            t_max: S::f32s::splat(simd, query.t_max),
-            mask: S::u32s::splat(simd, query.mask),
-            ignore: S::u32s::splat(simd, query.ignore),
-        };
+        let mut filters = Self::splat(simd, query);
         if rays.filters.is_some() {
             for lane in set_bits(in_use.to_bitmask()) {
                 let RayFilter { t_min, t_max, mask, ignore } =
@@ -40,10 +35,35 @@ impl<S: Simd> FilterLanes<S> {
                 (filters.mask[lane], filters.ignore[lane]) = (mask, ignore);
             }
         }
-        let live = lanes.is_valid() & in_use;
-        filters.t_max = live.select(lanes.t_max.min(filters.t_max), S::f32s::splat(simd, NOWHERE));
-        filters.t_min = filters.t_min.abs();
-        filters
+        filters.along(lanes, lanes.is_valid() & in_use)
+    }
+
+    #[inline(always)]
+    pub fn splat(simd: S, filter: &RayFilter) -> Self {
+        Self {
+            t_min: S::f32s::splat(simd, filter.t_min),
+            t_max: S::f32s::splat(simd, filter.t_max),
+            mask: S::u32s::splat(simd, filter.mask),
+            ignore: S::u32s::splat(simd, filter.ignore),
+        }
+    }
+
+    /// The first of `filters`, which must fill the lanes.
+    #[inline(always)]
+    pub fn of_each(simd: S, filters: &[RayFilter]) -> Self {
+        let [t_min, t_max, mask, ignore] = load_quads(simd, bytemuck::cast_slice(filters));
+        Self { t_min, t_max, mask: mask.to_bits(), ignore: ignore.to_bits() }
+    }
+
+    /// Narrowed by the rays' own ends. Only those that are `live` can hit anything.
+    #[inline(always)]
+    pub fn along(self, rays: &RayLanes<S>, live: S::mask32s) -> Self {
+        let nowhere = S::f32s::splat(self.t_max.token(), NOWHERE);
+        Self {
+            t_min: self.t_min.abs(),
+            t_max: live.select(rays.t_max.min(self.t_max), nowhere),
+            ..self
+        }
     }
 
     /// A bit for each lane that [wants](RayFilter::wants) a shape.

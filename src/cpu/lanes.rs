@@ -135,7 +135,7 @@ pub fn load_unzipped<S: Simd>(simd: S, floats: &[f32], pair: usize) -> (S::f32s,
 
 /// The largest magnitude among the components.
 #[inline(always)]
-pub fn max_abs<S: Simd>([x, y, z]: &[S::f32s; 3]) -> S::f32s {
+pub fn max_abs<S: Simd, V: SimdFloat<S>>([x, y, z]: &[V; 3]) -> V {
     x.abs().max(y.abs()).max(z.abs())
 }
 

@@ -69,16 +69,17 @@ impl<S: Simd> RayLoader<S> {
             }
             RayGen::Segments(segments) => {
                 let ends: &[Ray] = bytemuck::cast_slice(&segments[first..]);
-                self.between(if ends.len() >= lanes {
-                    self.load_slice(ends)
-                } else {
-                    self.load_slice(&padded(ends))
-                })
+                let filled = if ends.len() >= lanes { ends } else { &padded(ends) };
+                let ends = self.load_slice(filled);
+                self.between(ends.origin, ends.direction)
             }
             RayGen::Fan(fan) => {
                 let (row, column) = fan.cell(first);
                 match fan.directions.as_raw().get(column..column + lanes) {
-                    Some(directions) => self.turned(&fan.origins[row].rows, directions),
+                    Some(directions) => {
+                        let [x, y, z, _] = load_quads(simd, directions);
+                        self.turned(&fan.origins[row].rows, &[x, y, z])
+                    }
                     None => self.load_slice(&one_by_one(rays, first, lanes)),
                 }
             }
@@ -149,11 +150,11 @@ impl<S: Simd> RayLoader<S> {
         in_a.select(a, in_b.select(b, c)).swizzle_dyn(order)
     }
 
-    /// `segment_ray` for each lane, whose `direction` holds the segment's end.
+    /// `segment_ray` for each lane.
     #[inline(always)]
-    fn between(&self, RayLanes { origin, direction: end, .. }: RayLanes<S>) -> RayLanes<S> {
+    pub fn between(&self, origin: [S::f32s; 3], end: [S::f32s; 3]) -> RayLanes<S> {
         let [x, y, z] = [end[0] - origin[0], end[1] - origin[1], end[2] - origin[2]];
-        let unit = (max_abs::<S>(&[x, y, z]).to_bits() & EXPONENT).max(UNITS[0]).min(UNITS[1]);
+        let unit = (max_abs(&[x, y, z]).to_bits() & EXPONENT).max(UNITS[0]).min(UNITS[1]);
         let factor = S::f32s::from_bits(S::u32s::splat(self.simd, RECIPROCAL) - unit);
         let offset = [x * factor, y * factor, z * factor];
         let length = dot(&offset, &offset).sqrt();
@@ -167,14 +168,14 @@ impl<S: Simd> RayLoader<S> {
 
     /// [`FanOrigin::ray`](crate::FanOrigin::ray) along each of `directions`.
     #[inline(always)]
-    fn turned(&self, [a, b, c]: &[[f32; 4]; 3], directions: &[[f32; 4]]) -> RayLanes<S> {
-        let (simd, [x, y, z, _]) = (self.simd, load_quads(self.simd, directions));
+    pub fn turned(&self, [a, b, c]: &[[f32; 4]; 3], directions: &[S::f32s; 3]) -> RayLanes<S> {
+        let simd = self.simd;
         RayLanes {
             origin: splat3(simd, &[a[3], b[3], c[3]]),
             direction: [
-                dot(&splat3(simd, a), &[x, y, z]),
-                dot(&splat3(simd, b), &[x, y, z]),
-                dot(&splat3(simd, c), &[x, y, z]),
+                dot(&splat3(simd, a), directions),
+                dot(&splat3(simd, b), directions),
+                dot(&splat3(simd, c), directions),
             ],
             t_max: S::f32s::splat(simd, f32::INFINITY),
         }
@@ -182,7 +183,7 @@ impl<S: Simd> RayLoader<S> {
 
     /// [`Lens::pixel_ray`] for each lane.
     #[inline(always)]
-    fn through_pixels(&self, lens: &Lens, x: S::f32s, y: S::f32s) -> RayLanes<S> {
+    pub fn through_pixels(&self, lens: &Lens, x: S::f32s, y: S::f32s) -> RayLanes<S> {
         let [left, low, right, high] = lens.viewport;
         let inside = x.simd_ge(left) & x.simd_lt(right) & y.simd_ge(low) & y.simd_lt(high);
         let (x, y) = (x - lens.centre[0], y - lens.centre[1]);

@@ -54,7 +54,7 @@ impl<S: Simd> RectCrossings<S> {
 #[inline(always)]
 pub fn may_start_on<S: Simd>(simd: S, rect: &WorldRect, rays: &RayLanes<S>) -> u64 {
     let height = dot(&rays.origin, &splat3(simd, &rect.plane.normal())) + rect.plane.distance();
-    let size = max_abs::<S>(&rays.origin) * 2.0 + rect.position_size();
+    let size = max_abs(&rays.origin) * 2.0 + rect.position_size();
     (!height.abs().simd_gt(size * ROUNDING)).to_bitmask()
 }
 

@@ -168,7 +168,7 @@ impl<'a> SceneCast<'a> {
     pub fn sums(&self, rays: Rays<'_>, totals: &mut Totals, any: fn(&Self, Rays<'_>, &mut [bool])) {
         let any = |rays: Rays<'_>, hits: &mut [bool]| any(self, rays, hits);
         match self.bundles(&rays).and_then(|context| planner::sums(&context, rays, &any)) {
-            Some(sums) => totals.append(&Totals::of_whole_rows(sums)),
+            Some(sums) => totals.append_whole_rows(sums),
             None => sums::add_up(rays, totals, |fan| self.order(fan), any),
         }
     }

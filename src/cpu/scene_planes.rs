@@ -160,7 +160,7 @@ impl ScenePlanes {
         [t, approach]: [S::f32s; 2],
     ) -> u64 {
         let length = wave.length.floats(simd, group);
-        let size = max_abs::<S>(&rays.origin) + max_abs::<S>(&rays.direction) * length;
+        let size = max_abs(&rays.origin) + max_abs(&rays.direction) * length;
         let height = (t.min((length - t).abs()) * approach).abs();
         let is_off = height.simd_gt(size * self.tolerance + f32::MIN_POSITIVE);
         if wave.open_ends == OpenEnds::Neither { 0 } else { (!is_off).to_bitmask() }

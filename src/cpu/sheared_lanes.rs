@@ -130,6 +130,8 @@ pub struct CrossingLanes<S: Simd> {
     pub front: S::mask32s,
     /// A bit for each other lane that only the scalar rules can settle.
     pub doubtful: u64,
+    /// The same for some that have no hit, since an open end lies on their triangle.
+    pub at_an_end: u64,
 }
 
 impl<S: Simd> CrossingLanes<S> {
@@ -195,21 +197,29 @@ impl<S: Simd> ShearedLanes<S> {
         if clear != lanes {
             doubtful = lanes & !clear & self.near_edges(sheared, &weights);
         }
-        let mut unsure = self.near_ends(sheared, clear);
+        let (mut unsure, mut at_an_end) = (self.near_ends(sheared, clear), 0);
         if unsure != 0 {
             let [on, off] = self.judge_ends(corners, &weights);
-            (clear, unsure) = (clear & !(unsure & on), unsure & !on & !off);
+            (at_an_end, unsure) = (unsure & on, unsure & !on & !off);
+            clear &= !at_an_end;
         }
         let (none, zero) = (S::mask32s::splat(self.simd, false), S::f32s::splat(self.simd, 0.0));
         if clear == 0 {
-            return CrossingLanes { found: none, t: zero, uv: [zero; 2], front: none, doubtful };
+            return CrossingLanes {
+                found: none,
+                t: zero,
+                uv: [zero; 2],
+                front: none,
+                doubtful,
+                at_an_end,
+            };
         }
 
         let [first, second] = halves::<S>(sheared);
         let ([u, v, depth], second) = (blend::<S>(&first), blend::<S>(&second));
         let mut depth = depth.narrow(second[2]);
 
-        let furthest = max_abs::<S>(&[a[2], b[2], c[2]]);
+        let furthest = max_abs(&[a[2], b[2], c[2]]);
         let (low, high) = (a[2].min(b[2]).min(c[2]), a[2].max(b[2]).max(c[2]));
         let is_near = low.max(-high).simd_le(furthest * NEAR);
         if is_near.to_bitmask() & clear != 0 {
@@ -228,6 +238,7 @@ impl<S: Simd> ShearedLanes<S> {
             uv: [u.narrow(second[0]), v.narrow(second[1])],
             front: sum.simd_gt(0.0) ^ self.speed.simd_gt(0.0),
             doubtful: doubtful | ahead & unsure,
+            at_an_end,
         }
     }
 
@@ -235,7 +246,7 @@ impl<S: Simd> ShearedLanes<S> {
     #[inline(always)]
     fn near_edges(&self, sheared @ [a, b, c]: &Corners<S>, weights: &[S::f32s; 3]) -> u64 {
         let span = span(sheared);
-        let size = (self.blur + span + max_abs::<S>(&[a[2], b[2], c[2]])) * (1.01 * ROUNDING);
+        let size = (self.blur + span + max_abs(&[a[2], b[2], c[2]])) * (1.01 * ROUNDING);
         let [x, y] = [size + size * self.slope[0].abs(), size + size * self.slope[1].abs()];
         let (mut left, mut right) = (0, 0);
         for (weight, [from, to]) in weights.iter().zip([[b, c], [c, a], [a, b]]) {

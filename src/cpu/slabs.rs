@@ -43,7 +43,7 @@ impl Slabs {
         t_min: S::f32s,
         blur: Option<S::f32s>,
     ) {
-        let (length, distance) = (max_abs::<S>(&rays.direction), max_abs::<S>(&rays.origin));
+        let (length, distance) = (max_abs(&rays.direction), max_abs(&rays.origin));
         let padded = match blur {
             Some(blur) => distance.max(blur * 0.5),
             None => distance,

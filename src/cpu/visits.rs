@@ -71,7 +71,12 @@ impl Visits {
             let filters = wave.filters(simd, group);
             let (frame, world) = (shape.mesh_frame(), wave.rays.load(simd, group));
             let local = localize(simd, frame, &world);
-            let margins = margins(simd, frame, (wave, group), [&world, &local]);
+            let margins = margins(
+                simd,
+                frame,
+                (wave.open_ends, wave.length.load(simd, group)),
+                [&world, &local],
+            );
             let lanes = rays.lanes::<S>(group) & filters.wanting(shape.layers, shape.id);
             let t_max = findings.t_maxes_for(simd, group, shape.order);
             inside
@@ -265,25 +270,22 @@ pub fn localize<S: Simd>(simd: S, frame: &MeshFrame, rays: &RayLanes<S>) -> RayL
 pub fn margins<S: Simd>(
     simd: S,
     frame: &MeshFrame,
-    (wave, group): (&Wave, usize),
+    (open_ends, length): (OpenEnds, S::f32s),
     [world, local]: [&RayLanes<S>; 2],
 ) -> Margins<S::f32s> {
     let &MeshFrame { rows: [a, b, c], magnitude, gain, placed, is_moved, .. } = frame;
     let ([x, y, z], zero) = (world.origin, S::f32s::splat(simd, 0.0));
     // Rounding grows with the origin's offset, magnified into the mesh, and with the placement.
-    let (own, distance) =
-        (max_abs::<S>(&[x - a[3], y - b[3], z - c[3]]) * gain, max_abs::<S>(&local.origin));
+    let (own, distance) = (max_abs(&[x - a[3], y - b[3], z - c[3]]) * gain, max_abs(&local.origin));
     let (blur, reach) = (own + placed * is_moved, own + (placed + 2.0 * magnitude));
-    let reach = match wave.open_ends {
+    let reach = match open_ends {
         OpenEnds::Neither => zero,
         // A start that is well beyond the mesh's largest coordinate cannot lie on it.
         OpenEnds::Start => {
             distance.simd_le(reach * Margins::BEYOND + magnitude).select(reach, zero)
         }
         // The far end adds the ray's length.
-        OpenEnds::Both => {
-            reach + max_abs::<S>(&world.direction) * gain * wave.length.floats(simd, group)
-        }
+        OpenEnds::Both => reach + max_abs(&world.direction) * gain * length,
     };
     Margins { blur, slack: (blur + distance + magnitude) * Margins::SLACK, reach }
 }

@@ -14,7 +14,7 @@ use crate::scene::Query;
 pub const TILE: usize = WAVE.isqrt();
 
 /// Each ray's column and row in a tile. They follow a Z curve, so each group is compact.
-pub static OFFSETS: [Column<u32>; 2] = {
+static OFFSETS: [Column<u32>; 2] = {
     let (mut offsets, mut index) = ([Column([0; WAVE]); 2], 0);
     while index < WAVE * WAVE.ilog2() as usize {
         let (ray, bit) = (index % WAVE, index / WAVE);
@@ -53,13 +53,12 @@ impl Wave {
     /// Takes the rays at `places`. All queries share one copy of it for each SIMD level.
     #[inline(never)]
     pub fn load<S: Simd>(&mut self, simd: S, places: &Places, rays: &Rays<'_>, query: &Query) {
-        self.open_ends = rays.open_ends(query.touching());
+        self.clear(rays.open_ends(query.touching()));
         let query = &query.filter();
         simd.vectorize(
             #[inline(always)]
             || {
                 let loader = RayLoader::new(simd);
-                self.live = RaySet::default();
                 for group in 0..places.len().div_ceil(S::f32s::LEN) {
                     let (lanes, filters) = places.load(&loader, (rays, query), group);
                     self.store(group, &lanes, &filters);
@@ -69,7 +68,12 @@ impl Wave {
     }
 
     #[inline(always)]
-    fn store<S: Simd>(&mut self, group: usize, rays: &RayLanes<S>, filters: &FilterLanes<S>) {
+    pub fn clear(&mut self, open_ends: OpenEnds) {
+        (self.live, self.open_ends) = (RaySet::default(), open_ends);
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, group: usize, rays: &RayLanes<S>, filters: &FilterLanes<S>) {
         self.live.add::<S>(group, filters.t_max.simd_ge(0.0).to_bitmask());
         self.rays.store(group, rays);
         if self.open_ends == OpenEnds::Both {
@@ -132,7 +136,7 @@ impl Places {
     }
 
     /// The tile from a corner on, if that is among `len` pixels in rows of `columns`.
-    pub fn pixels(len: usize, columns: usize, [column, row]: [usize; 2]) -> Option<Self> {
+    fn pixels(len: usize, columns: usize, [column, row]: [usize; 2]) -> Option<Self> {
         let first = row * columns + column;
         (column < columns && first < len).then(|| Self {
             first,
@@ -166,27 +170,6 @@ impl Places {
         }
     }
 
-    /// Writes the answer of each ray that is in use to its place.
-    #[inline(always)]
-    pub fn store<T>(&self, answers: &mut [T], answer: impl Fn(usize) -> T) {
-        match self.widths.map(|widths| widths.map(|it| it as usize)) {
-            Some([width, columns]) if width >= TILE && self.left >= (TILE - 1) * columns + TILE => {
-                for (row, rays) in RAYS_IN_A_TILE.iter().enumerate() {
-                    let places = &mut answers[self.first + row * columns..][..TILE];
-                    places
-                        .iter_mut()
-                        .zip(rays)
-                        .for_each(|(place, &ray)| *place = answer(ray.into()));
-                }
-            }
-            Some(_) => self.for_each(|ray, place| answers[place] = answer(ray)),
-            None => answers[self.first..][..self.len()]
-                .iter_mut()
-                .enumerate()
-                .for_each(|(ray, place)| *place = answer(ray)),
-        }
-    }
-
     /// Visits each ray that is in use, with its place in the block.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
@@ -206,7 +189,7 @@ impl Places {
     }
 
     #[inline(always)]
-    pub fn place(&self, ray: usize) -> usize {
+    fn place(&self, ray: usize) -> usize {
         let offset = |[_, columns]: [u32; 2]| OFFSETS[1][ray] * columns + OFFSETS[0][ray];
         self.first + self.widths.map_or(ray, |widths| offset(widths) as usize)
     }

@@ -35,7 +35,7 @@ pub use ray::Ray;
 #[cfg(own_device)]
 pub(crate) use rays::DirectionTable;
 pub(crate) use rays::{
-    Fan, PROBE_DIRECTION, RayGen, SortedDirections, in_compact_runs, is_in_order,
+    Fan, PROBE_DIRECTION, Placed, RayGen, SortedDirections, in_compact_runs, is_in_order,
     neighbours_together, places_in, segment,
 };
 pub use rays::{FanDirections, FanOrigin, OwnedRays, Positions, RayFilter, Rays};

@@ -133,9 +133,12 @@ impl Totals {
         Self { sums: totals.iter().map(Total::round).collect(), ends, is_open }
     }
 
-    /// Of origins that have no rays elsewhere.
-    pub(crate) fn of_whole_rows(sums: Vec<Sum>) -> Self {
-        Self { sums, ..Self::default() }
+    /// Adds the sums of origins that have no rays elsewhere.
+    pub(crate) fn append_whole_rows(&mut self, sums: Vec<Sum>) {
+        match self.sums.is_empty() {
+            true => self.sums = sums,
+            false => self.append(&Self { sums, ..Self::default() }),
+        }
     }
 
     /// The first origin's, before rounding.

@@ -2,21 +2,27 @@
 
 use crate::scene::Store;
 
-pub const WALK: u64 = 300;
-pub const MESH: u64 = 100;
-pub const PACK: u64 = 110;
+pub const WALK: u64 = 200;
+pub const MESH: u64 = 30;
+pub const VIEW: u64 = 100;
+pub const CLUSTER: u64 = 100;
 
 // The mask fan's.
 pub const MASKED_NODE: u64 = 130;
-pub const GROUP_AT_A_PACK: u64 = 35;
+pub const MASKED_CHILD: u64 = 12;
+pub const TEST: u64 = 13;
+pub const ORIGIN: u64 = 500;
 
 // Those of beams.
-pub const RAY_IN_A_TILE: u64 = 10;
+pub const RAY_IN_A_TILE: u64 = 4;
 pub const TILE_OF_PIXELS: u64 = 1000;
-pub const NODE: u64 = 110;
-pub const GROUP_AT_A_NODE: u64 = 45;
-pub const GROUP_AT_A_TRIANGLE: u64 = 20;
-pub const EXACT_TEST: u64 = 250;
+pub const NODE: u64 = 60;
+pub const BEAM_AT_A_NODE: u64 = 12;
+pub const RAYS_AT_A_BOX: u64 = 25;
+pub const BEAM_AT_A_CLUSTER: u64 = 20;
+pub const BEAM_AT_A_TRIANGLE: u64 = 25;
+pub const STRAY: u64 = 14;
+pub const EXACT_TEST: u64 = 200;
 
 /// A walk gives up once it has taken this many times what its rays are expected to take plainly.
 pub const PATIENCE: u64 = 4;
@@ -35,28 +41,20 @@ pub fn plain(store: &Store, lanes: usize) -> u64 {
 
 // What each kind of batch may take, given that. The more it suits packets, the less they take.
 
-/// The plain traversal sorts neither segments nor the origins of few directions, so it is slow unless
-/// their points come in order. If they do, sorting pays only if each point is `used` often.
-pub fn for_points(plain: u64, is_in_order: bool, used: usize) -> Option<u64> {
-    match is_in_order {
-        true => (used >= 8).then_some(plain / 2),
-        false => Some(2 * plain),
-    }
+pub fn for_a_fan(plain: u64) -> u64 {
+    plain * 5 / 4
 }
 
-/// Where a wide fan's walks are long, its packets' are too.
-pub fn for_masks(plain: u64, directions: usize) -> u64 {
-    if directions >= 256 { plain * 3 / 2 } else { plain }
-}
-
-pub fn for_a_sweep(plain: u64) -> u64 {
-    plain * 3 / 4
+/// The plain traversal does not sort segments, so it is slow unless their ends come in order. If they
+/// do, sorting them pays only for several eyes.
+pub fn for_sights(plain: u64, is_in_order: bool, eyes: usize) -> Option<u64> {
+    if is_in_order { (eyes > 2).then_some(plain / 3) } else { Some(plain) }
 }
 
 pub fn for_a_lidar(plain: u64) -> u64 {
-    plain / 3
+    plain / 2
 }
 
 pub fn for_a_camera(plain: u64) -> u64 {
-    plain / 5
+    plain * 2 / 5
 }

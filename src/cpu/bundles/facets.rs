@@ -1,13 +1,15 @@
-//! A pack's triangles as affine functions of a ray's vector, with the values at which a ray surely
+//! A cluster's triangles as affine functions of a ray's vector, with the values at which a ray surely
 //! hits one, and may. docs/internals/bundles.md derives those.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16, mask32x4, mask32x16, u32x4};
+use fearless_simd::{f32x4, f32x16, mask32x16, u32x4, u32x16};
 
-use super::quads::{affine, join, largest, linear, quads};
-use super::view::{UNIT, View};
-use crate::cpu::lanes::set_bits;
-use crate::scene::mesh::MeshTree;
+use super::vectors::{LANES, Vectors, abs, affine, cross, linear, scale, splat};
+use super::view::{Boxes, UNIT, View};
+use crate::cpu::corners::difference;
+use crate::cpu::lanes::{max_abs, set_bits};
+use crate::geometry::Bounds;
+use crate::scene::bvh::Quad;
 use crate::scene::record::MeshFrame;
 use crate::scene::{TrianglePack, starts_on};
 
@@ -15,11 +17,21 @@ use crate::scene::{TrianglePack, starts_on};
 const LEAST_VALUE: f32 = 1.0 / (1_u64 << 60) as f32;
 /// No sure hit is further than this along its ray.
 pub const ENDLESS: f32 = (1_u128 << 100) as f32;
+/// Edges that rise by less than this over a right angle leave a good share of all directions in doubt.
+const FLATTEST: f32 = 16.0;
+/// The function that follows the three edges.
+pub const PLANE: usize = 3;
 
 /// `1 / t`, but never subnormal, which would be slow.
 #[inline(always)]
 pub fn nearness(t: f32) -> f32 {
     if t > ENDLESS { 0.0 } else { t.abs().recip() }
+}
+
+/// From 0.87 to 0.95 of the reciprocal of a positive number.
+#[inline(always)]
+fn under_reciprocal<S: Simd>(value: f32x16<S>) -> f32x16<S> {
+    f32x16::from_bits(u32x16::splat(value.simd, 0x7ee0_0000) - value.to_bits())
 }
 
 /// The ranges of `t` that every ray of a pencil takes, and that any does.
@@ -31,9 +43,16 @@ pub struct Ranges {
 
 impl Ranges {
     pub const ALL: Self = Self::of([0.0, f32::MAX]);
+    /// Of no rays.
+    pub const NONE: Self = Self { every: [0.0, f32::MAX], any: [f32::MAX, 0.0] };
 
     pub const fn of(range: [f32; 2]) -> Self {
         Self { every: range, any: range }
+    }
+
+    pub fn add(&mut self, [near, far]: [f32; 2]) {
+        self.every = [self.every[0].max(near), self.every[1].min(far)];
+        self.any = [self.any[0].min(near), self.any[1].max(far)];
     }
 
     /// As the facets of rays from an apex need them.
@@ -44,323 +63,435 @@ impl Ranges {
     }
 }
 
-/// What one triangle's functions must reach.
+/// What each triangle's functions must reach.
 #[derive(Clone, Copy)]
 pub struct Limits<S: Simd> {
     /// For all three edges.
-    pub edge: f32x4<S>,
-    /// The fourth function lies between these.
-    pub plane: [f32x4<S>; 2],
+    pub edge: f32x16<S>,
+    /// The plane's function lies between these.
+    pub plane: [f32x16<S>; 2],
 }
 
-/// Four functions of each of four triangles. The first three quads are the edges, which are positive
-/// inside. The last is the plane: its value over `height` is `1 / t` for rays from an apex, and `t`
-/// for parallel ones.
+/// Four functions of the triangle in each lane. Three are its edges, which are positive inside, and
+/// count in units of their own errors. The last is its plane: its value over `height` is `1 / t` for
+/// rays from an apex, and `t` for parallel ones.
 #[derive(Clone, Copy)]
 pub struct Facets<S: Simd> {
-    pub slopes: [f32x16<S>; 3],
-    pub constants: f32x16<S>,
+    pub slopes: [Vectors<S>; 4],
+    /// Those of rays from an apex are zero, until they are folded.
+    constants: [f32x16<S>; 4],
     /// A ray that is strictly within these has a hit that the exact test would take.
     pub sure: Limits<S>,
     /// One that is not even on these meets nothing.
     pub possible: Limits<S>,
     /// The least and the most that the height may be.
-    pub height: [f32x4<S>; 2],
+    pub height: [f32x16<S>; 2],
+    /// Each triangle's index in its mesh.
+    pub indices: u32x16<S>,
     /// A bit for each triangle that may be seen from either side, so that no hit on it is sure.
-    pub edge_on: u64,
+    edge_on: u64,
 }
 
 /// A mesh as a pencil meets it.
-#[derive(Clone, Copy)]
-pub struct Visit<'a, S: Simd> {
-    pub view: View<S>,
+pub struct Visit<'a> {
+    pub view: View,
     /// The apex, if rays start there and pass over a surface that it lies on.
     pub open_start: Option<[f32; 3]>,
-    pub tree: &'a MeshTree,
+    pub slot: u32,
+    pub packs: &'a [TrianglePack],
     pub frame: &'a MeshFrame,
     pub culls: bool,
 }
 
-/// The corners and edges of four triangles in the functions' lanes, and the functions' errors.
+impl Visit<'_> {
+    #[inline(always)]
+    fn pack(&self, index: u32) -> &TrianglePack {
+        self.packs.get(index as usize).unwrap_or(&TrianglePack::NONE)
+    }
+
+    /// The corners of a cluster's triangles, and their indices.
+    #[inline(always)]
+    fn triangles<S: Simd>(&self, simd: S, &[p, q, r, s]: &Quad) -> ([Vectors<S>; 3], u32x16<S>) {
+        let [p, q, r, s] = [self.pack(p), self.pack(q), self.pack(r), self.pack(s)];
+        let mut points = [splat(simd, [0.0; 3]); 3];
+        for (corner, point) in points.iter_mut().enumerate() {
+            for (axis, values) in point.iter_mut().enumerate() {
+                let low = f32x4::simd_from(simd, p.corners[corner][axis])
+                    .combine(f32x4::simd_from(simd, q.corners[corner][axis]));
+                let high = f32x4::simd_from(simd, r.corners[corner][axis])
+                    .combine(f32x4::simd_from(simd, s.corners[corner][axis]));
+                *values = low.combine(high);
+            }
+        }
+        let low = u32x4::simd_from(simd, p.indices).combine(u32x4::simd_from(simd, q.indices));
+        let high = u32x4::simd_from(simd, r.indices).combine(u32x4::simd_from(simd, s.indices));
+        (points, low.combine(high))
+    }
+
+    /// Those of a cluster's triangles, padded as a tree's are.
+    #[inline(always)]
+    pub fn boxes<S: Simd>(&self, simd: S, cluster: &Quad) -> Boxes<S> {
+        let [a, b, c] = self.triangles(simd, cluster).0;
+        let padding = max_abs(&[max_abs(&a), max_abs(&b), max_abs(&c)]) * Bounds::PADDING;
+        let mut corners = [a; 2];
+        for axis in 0..3 {
+            corners[0][axis] = a[axis].min(b[axis]).min(c[axis]) - padding;
+            corners[1][axis] = a[axis].max(b[axis]).max(c[axis]) + padding;
+        }
+        self.view.boxes(simd, &corners)
+    }
+
+    /// Those of some of a cluster's `lanes` whose triangles the rays' open start lies on.
+    #[inline(never)]
+    fn lanes_under(&self, cluster: &Quad, lanes: u64) -> u64 {
+        let Some(start) = self.open_start else { return 0 };
+        set_bits(lanes).fold(0, |under, lane| {
+            let corners = self.pack(cluster[lane / 4]).triangle(lane % 4);
+            under | u64::from(starts_on(self.frame, start, corners)) << lane
+        })
+    }
+}
+
+/// The corners and edges of a cluster's triangles, and their functions' errors.
 struct Outline<S: Simd> {
-    /// From the anchor to the first corner of each edge, and then to the second corner.
-    corners: [f32x16<S>; 3],
-    /// The edges, and then the second again.
-    edges: [f32x16<S>; 3],
-    /// The first edge, in the last quad.
-    first_edge: [f32x16<S>; 3],
-    slack: f32x4<S>,
-    /// The sum of the magnitudes of the products that make the normal.
-    breadth: f32x4<S>,
-    /// Above this height, no shearing turns a triangle over for a ray from the anchor.
-    firm_height: f32x4<S>,
-    edge_error: f32x4<S>,
-    plane_error: f32x4<S>,
+    /// From the anchor to the start of each edge.
+    corners: [Vectors<S>; 3],
+    edges: [Vectors<S>; 3],
+    normal: Vectors<S>,
+    indices: u32x16<S>,
+    reach: f32x16<S>,
+    slack: f32x16<S>,
+    /// The sum of the magnitudes of each edge's coordinates.
+    sizes: [f32x16<S>; 3],
+    /// The same of the products that make the normal.
+    breadth: f32x16<S>,
+    plane_error: f32x16<S>,
 }
 
 impl<S: Simd> Outline<S> {
     #[inline(always)]
-    fn new(simd: S, view: &View<S>, pack: &TrianglePack) -> Self {
-        let [mut corners, mut edges, mut first_edge] = [[f32x16::splat(simd, 0.0); 3]; 3];
-        for axis in 0..3 {
-            let a = f32x4::simd_from(simd, pack.corners[0][axis]);
-            let b = f32x4::simd_from(simd, pack.corners[1][axis]);
-            let c = f32x4::simd_from(simd, pack.corners[2][axis]);
-            let from = join([a, b, c, b]);
-            (corners[axis], edges[axis]) = (from - view.origin[axis], join([b, c, a, c]) - from);
-            first_edge[axis] = from - f32x16::block_splat(a);
-        }
-        let ([x, y, z], [p, q, r]) = ([edges[0].abs(), edges[1].abs(), edges[2].abs()], first_edge);
-        let breadth = quads(p.abs().mul_add(y + z, q.abs().mul_add(z + x, r.abs() * (x + y))))[3];
-        let ([a, b, c, _], [ab, bc, ca, _]) = (quads(largest(corners)), quads(x + y + z));
-        let (reach, size) = (a.max(b).max(c), ab.max(bc).max(ca));
+    fn new(simd: S, visit: &Visit<'_>, cluster: &Quad) -> Self {
+        let (view, (points, indices)) = (&visit.view, visit.triangles(simd, cluster));
+        let ([a, b, c], origin) = (&points, &splat(simd, view.origin));
+        let corners = [difference(a, origin), difference(b, origin), difference(c, origin)];
+        let edges = [difference(b, a), difference(c, b), difference(a, c)];
+        let reach = max_abs(&[max_abs(&corners[0]), max_abs(&corners[1]), max_abs(&corners[2])]);
+        let ([p, q, r], [x, y, z], [f, g, h]) = (abs(&edges[0]), abs(&edges[1]), abs(&edges[2]));
+        let breadth = linear(&[p, q, r], &[y + z, z + x, x + y]);
         let slack = reach.mul_add(view.slack.per_reach, view.slack.fixed);
-        let edge_error = (size * view.speed).mul_add(slack, LEAST_VALUE);
-        let firm_height = size * slack * (reach + slack);
-        let plane_error = breadth.mul_add(slack + view.slack.at_the_end, LEAST_VALUE);
-        Self { corners, edges, first_edge, slack, breadth, firm_height, edge_error, plane_error }
-    }
-
-    /// A vector crossed with each edge, and then the normal.
-    #[inline(always)]
-    fn crossed(&self, simd: S, [x, y, z]: [f32x16<S>; 3]) -> [f32x16<S>; 3] {
-        let (is_plane, [p, q, r], edge) = (plane_lanes(simd), self.first_edge, &self.edges);
-        let [x, y, z] = [is_plane.select(p, x), is_plane.select(q, y), is_plane.select(r, z)];
-        [
-            y.mul_sub(edge[2], z * edge[1]),
-            z.mul_sub(edge[0], x * edge[2]),
-            x.mul_sub(edge[1], y * edge[0]),
-        ]
+        Self {
+            corners,
+            edges,
+            normal: cross(&edges[0], &edges[1]),
+            indices,
+            reach,
+            slack,
+            sizes: [p + q + r, x + y + z, f + g + h],
+            breadth,
+            plane_error: breadth.mul_add(slack + view.slack.at_the_end, LEAST_VALUE),
+        }
     }
 
     #[inline(always)]
-    fn at_corners(&self, [x, y, z]: &[f32x16<S>; 3]) -> f32x16<S> {
-        x.mul_add(self.corners[0], y.mul_add(self.corners[1], *z * self.corners[2]))
+    fn size(&self) -> f32x16<S> {
+        self.sizes[0].max(self.sizes[1]).max(self.sizes[2])
     }
 
-    /// Whether the anchor is in each triangle's box, within its slack.
+    /// An edge's slopes, turned to the side that rays see by the sign of `facing`, over its error.
     #[inline(always)]
-    fn holds_anchor(&self) -> mask32x4<S> {
-        let mut gap = -self.slack;
-        for corners in self.corners {
-            let [a, b, c, _] = quads(corners);
+    fn edge(&self, view: &View, edge: usize, way: &Vectors<S>, facing: f32x16<S>) -> Vectors<S> {
+        let error = self.sizes[edge].mul_add(self.slack * view.speed, LEAST_VALUE);
+        scale(cross(way, &self.edges[edge]), under_reciprocal(error).copysign(facing))
+    }
+
+    /// Whether an anchor in each triangle's plane is near enough to be worth the scalar rule.
+    #[inline(always)]
+    fn may_hold_anchor(&self) -> mask32x16<S> {
+        let ([a, b, c], mut gap) = (&self.corners, -self.slack);
+        for ((&a, &b), &c) in a.iter().zip(b).zip(c) {
             gap = gap.max(a.min(b).min(c)).max(-a.max(b).max(c));
         }
-        gap.simd_le(self.slack)
+        let mut is_near = gap.simd_le(self.slack);
+        for ((corner, edge), &size) in self.corners.iter().zip(&self.edges).zip(&self.sizes) {
+            is_near &= linear(&cross(corner, edge), &self.normal)
+                .simd_ge(-self.slack * size * self.breadth);
+        }
+        is_near
     }
-}
-
-#[inline(always)]
-fn plane_lanes<S: Simd>(simd: S) -> mask32x16<S> {
-    mask32x16::from_bitmask(simd, 0xf000)
 }
 
 impl<S: Simd> Facets<S> {
-    /// Of no triangles.
-    #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        let (zero, wide) = (f32x4::splat(simd, 0.0), f32x16::splat(simd, 0.0));
-        let limits = Limits { edge: zero, plane: [zero; 2] };
-        Self {
-            slopes: [wide; 3],
-            constants: wide,
-            sure: limits,
-            possible: limits,
-            height: [zero; 2],
-            edge_on: 0,
-        }
-    }
-
     /// For rays from an apex, whose `ranges` are [inverted](Ranges::inverted).
     #[inline(always)]
-    pub fn from_apex(simd: S, visit: &Visit<'_, S>, pack: &TrianglePack, ranges: &Ranges) -> Self {
-        let outline = Outline::new(simd, &visit.view, pack);
-        let (slopes, [edge, blur]) =
-            (outline.crossed(simd, outline.corners), [outline.edge_error, outline.plane_error]);
-        let signed = quads(outline.at_corners(&slopes))[3];
-        let [least, most] = [signed.abs() - blur, signed.abs() + blur];
+    pub fn from_apex(simd: S, visit: &Visit<'_>, cluster: &Quad, ranges: &Ranges) -> Self {
+        let (outline, view) = (Outline::new(simd, visit, cluster), &visit.view);
+        let ([a, b, c], one) = (&outline.corners, f32x16::splat(simd, 1.0));
+        let facing = linear(&outline.normal, b);
+        let (least, most) =
+            (facing.abs() - outline.plane_error, facing.abs() + outline.plane_error);
         let mut facets = Self {
-            slopes,
-            constants: f32x16::splat(simd, 0.0),
-            sure: Limits { edge, plane: [most * ranges.every[0], least * ranges.every[1]] },
-            possible: Limits { edge: -edge, plane: [least * ranges.any[0], most * ranges.any[1]] },
+            slopes: [
+                outline.edge(view, 0, a, facing),
+                outline.edge(view, 1, b, facing),
+                outline.edge(view, 2, c, facing),
+                scale(outline.normal, one.copysign(facing)),
+            ],
+            constants: [f32x16::splat(simd, 0.0); 4],
+            sure: Limits { edge: one, plane: [most * ranges.every[0], least * ranges.every[1]] },
+            possible: Limits { edge: -one, plane: [least * ranges.any[0], most * ranges.any[1]] },
             height: [least, most],
+            indices: outline.indices,
             edge_on: 0,
         };
-        let is_edge_on = !least.simd_gt(0.0);
-        facets.finish(simd, (visit, pack), signed, least.simd_gt(outline.firm_height));
+        if visit.culls {
+            // Above this height, no shearing turns a triangle over for a ray from the anchor.
+            let firm = outline.size() * outline.slack * (outline.reach + outline.slack);
+            facets.cull(facing, least.simd_gt(firm));
+        }
+        let is_edge_on = facets.finish(view, least.simd_gt(0.0));
         if is_edge_on.any_true() {
-            let near = (is_edge_on & outline.holds_anchor()).to_bitmask();
-            let under = visit
-                .open_start
-                .filter(|_| near != 0)
-                .map_or(0, |it| lanes_under(it, visit.frame, pack, near));
-            facets.doubt(simd, (&outline, pack), is_edge_on, under);
+            let under = match (is_edge_on & outline.may_hold_anchor()).to_bitmask() {
+                0 => 0,
+                near => visit.lanes_under(cluster, near),
+            };
+            facets.doubt(is_edge_on, under);
         }
         facets
     }
 
     /// For parallel rays.
     #[inline(always)]
-    pub fn along(simd: S, visit: &Visit<'_, S>, pack: &TrianglePack, ranges: &Ranges) -> Self {
-        let (outline, [x, y, z]) = (Outline::new(simd, &visit.view, pack), visit.view.direction);
-        let heading = [f32x16::splat(simd, x), f32x16::splat(simd, y), f32x16::splat(simd, z)];
-        let (mut slopes, [edge, blur]) =
-            (outline.crossed(simd, heading), [outline.edge_error, outline.plane_error]);
-        let signed = quads(linear(&slopes, [x, y, z]))[3];
-        // The plane's function falls along its normal.
-        for slope in &mut slopes {
-            *slope = plane_lanes(simd).select(-*slope, *slope);
-        }
-        let (height, Ranges { every, any }) = (signed.abs(), ranges);
+    pub fn along(simd: S, visit: &Visit<'_>, cluster: &Quad, ranges: &Ranges) -> Self {
+        let (outline, view) = (Outline::new(simd, visit, cluster), &visit.view);
+        let (heading, one) = (&splat(simd, view.direction), f32x16::splat(simd, 1.0));
+        let facing = linear(&outline.normal, heading);
+        let slopes = [
+            outline.edge(view, 0, heading, facing),
+            outline.edge(view, 1, heading, facing),
+            outline.edge(view, 2, heading, facing),
+            // The plane's function falls along its normal.
+            scale(outline.normal, one.copysign(-facing)),
+        ];
+        let (height, blur, Ranges { every, any }) = (facing.abs(), outline.plane_error, ranges);
+        let ([a, b, c], [p, q, r, s]) = (&outline.corners, &slopes);
         let mut facets = Self {
             slopes,
-            constants: -outline.at_corners(&slopes),
+            constants: [-linear(p, a), -linear(q, b), -linear(r, c), -linear(s, b)],
             sure: Limits {
-                edge,
+                edge: one,
                 plane: [height.mul_add(every[0], blur), height.mul_sub(every[1], blur)],
             },
             possible: Limits {
-                edge: -edge,
+                edge: -one,
                 plane: [height.mul_sub(any[0], blur), height.mul_add(any[1], blur)],
             },
             height: [height; 2],
+            indices: outline.indices,
             edge_on: 0,
         };
-        let error = outline.breadth.mul_add(8.0 * UNIT * visit.view.speed, LEAST_VALUE);
-        facets.finish(simd, (visit, pack), signed, height.simd_gt(error + edge));
-        if !height.simd_gt(error).all_true() {
-            facets.doubt(simd, (&outline, pack), !height.simd_gt(error), 0);
+        let error = outline.breadth.mul_add(8.0 * UNIT * view.speed, LEAST_VALUE);
+        if visit.culls {
+            let firm = (outline.size() * view.speed).mul_add(outline.slack, error);
+            facets.cull(facing, height.simd_gt(firm));
+        }
+        let is_edge_on = facets.finish(view, height.simd_gt(error));
+        if is_edge_on.any_true() {
+            facets.doubt(is_edge_on, 0);
         }
         facets
     }
 
-    /// Turns the functions to the side that rays see, by the sign of `facing`, and into the vectors' axes.
-    /// Unless that side `is_firm`, the exact test may take a sliver's back for its front.
     #[inline(always)]
-    fn finish(
-        &mut self,
-        simd: S,
-        (visit, pack): (&Visit<'_, S>, &TrianglePack),
-        facing: f32x4<S>,
-        is_firm: mask32x4<S>,
-    ) {
-        let sign = f32x16::block_splat(f32x4::splat(simd, 1.0).copysign(facing));
-        let slopes = [self.slopes[0] * sign, self.slopes[1] * sign, self.slopes[2] * sign];
-        self.constants *= sign;
-        self.slopes = match visit.view.to_tree {
-            Some([x, y, z]) => [linear(&slopes, x), linear(&slopes, y), linear(&slopes, z)],
-            None => slopes,
-        };
-        let (mut is_dead, endless) = (is_unused(simd, pack), f32x4::splat(simd, f32::INFINITY));
-        if visit.culls {
-            self.sure.edge = facing.simd_gt(0.0).select(endless, self.sure.edge);
-            is_dead |= facing.simd_gt(0.0) & is_firm;
+    fn endless(&self) -> f32x16<S> {
+        f32x16::splat(self.indices.simd, f32::INFINITY)
+    }
+
+    /// Drops backs. Unless a side `is_firm`, the exact test may take a sliver's back for its front.
+    #[inline(always)]
+    fn cull(&mut self, facing: f32x16<S>, is_firm: mask32x16<S>) {
+        let is_back = facing.simd_gt(0.0);
+        self.sure.edge = is_back.select(self.endless(), self.sure.edge);
+        self.possible.edge = (is_back & is_firm).select(self.endless(), self.possible.edge);
+    }
+
+    /// Drops the spare lanes, and takes the slopes into the vectors' axes. Returns the triangles that
+    /// do not plainly have a side.
+    #[inline(always)]
+    fn finish(&mut self, view: &View, has_a_side: mask32x16<S>) -> mask32x16<S> {
+        let (simd, is_spare) = (self.indices.simd, self.indices.simd_eq(TrianglePack::UNUSED));
+        if let Some([x, y, z]) = view.to_tree {
+            let [x, y, z] = &[splat(simd, x), splat(simd, y), splat(simd, z)];
+            for slopes in &mut self.slopes {
+                *slopes = [linear(slopes, x), linear(slopes, y), linear(slopes, z)];
+            }
         }
-        self.sure.edge = is_dead.select(endless, self.sure.edge);
-        self.possible.edge = is_dead.select(endless, self.possible.edge);
+        self.sure.edge = is_spare.select(self.endless(), self.sure.edge);
+        self.possible.edge = is_spare.select(self.endless(), self.possible.edge);
+        !(has_a_side | is_spare)
     }
 
     /// Makes any ray that passes an edge-on triangle a doubt, whichever way that seemed to face. No ray
     /// meets those that are among the bits of `skipped`.
     #[inline(always)]
-    fn doubt(
-        &mut self,
-        simd: S,
-        (outline, pack): (&Outline<S>, &TrianglePack),
-        is_edge_on: mask32x4<S>,
-        skipped: u64,
-    ) {
-        let is_live = is_edge_on & !is_unused(simd, pack) & !mask32x4::from_bitmask(simd, skipped);
-        let (endless, [least, most]) = (f32x4::splat(simd, f32::INFINITY), self.possible.plane);
-        self.edge_on = is_live.to_bitmask();
+    fn doubt(&mut self, is_edge_on: mask32x16<S>, skipped: u64) {
+        let (simd, endless, [least, most]) =
+            (self.indices.simd, self.endless(), self.possible.plane);
+        let edge =
+            mask32x16::from_bitmask(simd, skipped).select(endless, f32x16::splat(simd, -1.0));
+        self.edge_on = is_edge_on.to_bitmask() & !skipped;
         self.sure.edge = is_edge_on.select(endless, self.sure.edge);
         self.possible = Limits {
-            edge: is_live
-                .select(-outline.edge_error, is_edge_on.select(endless, self.possible.edge)),
+            edge: is_edge_on.select(edge, self.possible.edge),
             plane: [is_edge_on.select(-endless, least), is_edge_on.select(endless, most)],
         };
     }
 
-    /// The other side of just the triangles that are edge on.
+    /// The same, with the plane's function moved and scaled so that its lower limits are the edges'.
     #[inline(always)]
-    pub fn turned_over(&self, simd: S) -> Self {
-        let (is_edge_on, endless) =
-            (mask32x4::from_bitmask(simd, self.edge_on), f32x4::splat(simd, f32::INFINITY));
-        Self {
-            slopes: [-self.slopes[0], -self.slopes[1], -self.slopes[2]],
-            constants: -self.constants,
-            sure: Limits { edge: endless, ..self.sure },
-            possible: Limits {
-                edge: is_edge_on.select(self.possible.edge, endless),
-                ..self.possible
-            },
-            ..*self
-        }
+    pub fn folded(mut self) -> Self {
+        let (simd, one) = (self.indices.simd, f32x16::splat(self.indices.simd, 1.0));
+        let (sure, possible) =
+            (self.sure.plane[0].min(ENDLESS), self.possible.plane[0].min(ENDLESS));
+        let middle = (sure + possible) * 0.5;
+        let error = (sure - possible).mul_add(0.5, middle.abs().mul_add(4.0 * UNIT, LEAST_VALUE));
+        // The plane of a triangle that is edge on says nothing.
+        let (is_edge_on, zero) =
+            (mask32x16::from_bitmask(simd, self.edge_on), f32x16::splat(simd, 0.0));
+        let (factor, middle) = (under_reciprocal(error), is_edge_on.select(zero, middle));
+        let factor = is_edge_on.select(zero, factor);
+        self.slopes[PLANE] = scale(self.slopes[PLANE], factor);
+        self.constants[PLANE] = (self.constants[PLANE] - middle) * factor;
+        // The upper limits give way by the rounding of all this.
+        let [sure, possible] = [self.sure.plane[1], self.possible.plane[1]];
+        let (sure, possible) = ((sure - middle) * factor, (possible - middle) * factor);
+        self.sure.plane = [one, sure.mul_sub(1.0 - 8.0 * UNIT, 1.0)];
+        self.possible.plane =
+            [-one, is_edge_on.select(one, possible.mul_add(1.0 + 8.0 * UNIT, 1.0))];
+        self
     }
 
-    /// One function of one triangle, at the vector in each lane. Unless the rays may be `PARALLEL`, it has
-    /// no constant.
+    /// Drops and returns the triangles whose edges say next to nothing of any vector up to `longest`.
+    /// They are slivers that are seen end on.
     #[inline(always)]
-    pub fn at<const PARALLEL: bool>(
-        &self,
-        [function, triangle]: [usize; 2],
-        vectors: &[f32x16<S>; 3],
-    ) -> f32x16<S> {
-        let lane = 4 * function + triangle % 4;
-        let slopes = [self.slopes[0][lane], self.slopes[1][lane], self.slopes[2][lane]];
-        match PARALLEL {
-            true => {
-                affine(vectors, slopes, f32x16::splat(self.constants.simd, self.constants[lane]))
-            }
+    pub fn drop_ends_on(&mut self, longest: f32) -> u64 {
+        if self.edge_on == 0 {
+            return 0;
+        }
+        let [a, b, c, _] = &self.slopes;
+        let is_flat = (max_abs(&[max_abs(a), max_abs(b), max_abs(c)]) * longest).simd_lt(FLATTEST);
+        let is_end_on = is_flat & mask32x16::from_bitmask(self.indices.simd, self.edge_on);
+        self.possible.edge = is_end_on.select(self.endless(), self.possible.edge);
+        self.edge_on &= !is_end_on.to_bitmask();
+        is_end_on.to_bitmask()
+    }
+
+    /// The other side of just the triangles that are edge on, if any are.
+    #[inline(always)]
+    pub fn turned_over(&self) -> Option<Self> {
+        if self.edge_on == 0 {
+            return None;
+        }
+        let (is_edge_on, mut other) =
+            (mask32x16::from_bitmask(self.indices.simd, self.edge_on), *self);
+        for (slopes, constant) in other.slopes.iter_mut().zip(&mut other.constants) {
+            (*slopes, *constant) = ([-slopes[0], -slopes[1], -slopes[2]], -*constant);
+        }
+        other.possible.edge = is_edge_on.select(self.possible.edge, self.endless());
+        other.sure.edge = self.endless();
+        Some(other)
+    }
+
+    /// Lets each lane of `vectors` meet the triangle in the same lane.
+    #[inline(always)]
+    pub fn each(&self) -> Functions<'_, S, false> {
+        Functions { facets: self, lane: 0 }
+    }
+
+    /// Lets every lane meet one triangle.
+    #[inline(always)]
+    pub fn one(&self, triangle: usize) -> Functions<'_, S, true> {
+        Functions { facets: self, lane: triangle % LANES }
+    }
+}
+
+/// The functions of `ONE` triangle in every lane, or of each in its own. Unless they are `AFFINE`,
+/// their constants are taken to be zero.
+pub struct Functions<'a, S: Simd, const ONE: bool> {
+    facets: &'a Facets<S>,
+    lane: usize,
+}
+
+impl<S: Simd, const ONE: bool> Functions<'_, S, ONE> {
+    #[inline(always)]
+    pub fn pick(&self, values: &f32x16<S>) -> f32x16<S> {
+        if ONE { f32x16::splat(values.simd, values[self.lane]) } else { *values }
+    }
+
+    #[inline(always)]
+    pub fn at<const AFFINE: bool>(&self, function: usize, vectors: &Vectors<S>) -> f32x16<S> {
+        let [x, y, z] = &self.facets.slopes[function];
+        let slopes = &[self.pick(x), self.pick(y), self.pick(z)];
+        match AFFINE {
+            true => affine(vectors, slopes, self.pick(&self.facets.constants[function])),
             false => linear(vectors, slopes),
         }
     }
 
-    /// The least of a triangle's edges.
+    /// The least of the edges.
     #[inline(always)]
-    pub fn inset<const PARALLEL: bool>(
+    pub fn inset<const AFFINE: bool>(&self, vectors: &Vectors<S>) -> f32x16<S> {
+        let first = self.at::<AFFINE>(0, vectors);
+        first.min(self.at::<AFFINE>(1, vectors)).min(self.at::<AFFINE>(2, vectors))
+    }
+
+    /// The lanes whose ray from an apex surely hits its triangle, and those whose ray may. One that
+    /// is not `RANGED` has nothing to ask of the plane.
+    #[inline(always)]
+    pub fn judge<const RANGED: bool>(&self, vectors: &Vectors<S>) -> [mask32x16<S>; 2] {
+        let (Facets { sure, possible, .. }, inset) = (self.facets, self.inset::<false>(vectors));
+        let is_sure = inset.simd_gt(self.pick(&sure.edge));
+        let may = inset.simd_ge(self.pick(&possible.edge));
+        if !RANGED {
+            return [is_sure, may];
+        }
+        let (plane, [low, high], [least, most]) =
+            (self.at::<false>(PLANE, vectors), &sure.plane, &possible.plane);
+        [
+            is_sure & plane.simd_gt(self.pick(low)) & plane.simd_lt(self.pick(high)),
+            may & plane.simd_ge(self.pick(least)) & plane.simd_le(self.pick(most)),
+        ]
+    }
+
+    /// The same, of [folded](Facets::folded) facets. The plane has upper limits only if it `is_ranged`.
+    #[inline(always)]
+    pub fn judge_folded(&self, vectors: &Vectors<S>, is_ranged: bool) -> [mask32x16<S>; 2] {
+        let (Facets { sure, possible, .. }, plane) = (self.facets, self.at::<true>(PLANE, vectors));
+        let least = self.inset::<true>(vectors).min(plane);
+        let (is_sure, may) =
+            (least.simd_gt(self.pick(&sure.edge)), least.simd_ge(self.pick(&possible.edge)));
+        match is_ranged {
+            true => [
+                is_sure & plane.simd_lt(self.pick(&sure.plane[1])),
+                may & plane.simd_le(self.pick(&possible.plane[1])),
+            ],
+            false => [is_sure, may],
+        }
+    }
+
+    /// The most that a function reaches in a box of vectors.
+    #[inline(always)]
+    pub fn most<const AFFINE: bool>(
         &self,
-        triangle: usize,
-        vectors: &[f32x16<S>; 3],
+        function: usize,
+        [middle, half]: &[Vectors<S>; 2],
     ) -> f32x16<S> {
-        let first = self.at::<PARALLEL>([0, triangle], vectors);
-        first
-            .min(self.at::<PARALLEL>([1, triangle], vectors))
-            .min(self.at::<PARALLEL>([2, triangle], vectors))
-    }
-
-    /// The lanes whose ray surely hits a triangle, and those whose ray may.
-    #[inline(always)]
-    pub fn judge<const PARALLEL: bool>(
-        &self,
-        triangle: usize,
-        vectors: &[f32x16<S>; 3],
-    ) -> [mask32x16<S>; 2] {
-        let (inset, plane) = (
-            self.inset::<PARALLEL>(triangle, vectors),
-            self.at::<PARALLEL>([3, triangle], vectors),
-        );
-        let (Self { sure, possible, .. }, lane) = (self, triangle % 4);
-        let is_sure = inset.simd_gt(sure.edge[lane])
-            & plane.simd_gt(sure.plane[0][lane])
-            & plane.simd_lt(sure.plane[1][lane]);
-        let is_possible = inset.simd_ge(possible.edge[lane])
-            & plane.simd_ge(possible.plane[0][lane])
-            & plane.simd_le(possible.plane[1][lane]);
-        [is_sure, is_possible]
+        affine(&abs(&self.facets.slopes[function]), half, self.at::<AFFINE>(function, middle))
     }
 }
 
+/// The middle and the half side of a box of vectors on one axis. It is widened to cover the rounding
+/// of a function at its corner.
 #[inline(always)]
-fn is_unused<S: Simd>(simd: S, pack: &TrianglePack) -> mask32x4<S> {
-    u32x4::simd_from(simd, pack.indices).simd_eq(TrianglePack::UNUSED)
-}
-
-/// Those of some of a pack's `lanes` whose triangles `start` lies on.
-#[inline(never)]
-fn lanes_under(start: [f32; 3], frame: &MeshFrame, pack: &TrianglePack, lanes: u64) -> u64 {
-    set_bits(lanes).fold(0, |under, lane| {
-        under | u64::from(starts_on(frame, start, pack.triangle(lane))) << lane
-    })
+pub fn middle_and_half([low, high]: [f32; 2], longest: f32) -> [f32; 2] {
+    [(low + high) * 0.5, (high - low) * 0.5 + 12.0 * UNIT * longest]
 }

@@ -9,7 +9,6 @@ mod costs;
 mod facets;
 mod mask_fan;
 pub mod planner;
-mod quads;
 mod raster;
 mod shadows;
 mod sight;
@@ -17,7 +16,11 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod vectors;
 mod view;
+mod walk;
+
+use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
@@ -25,13 +28,11 @@ use fearless_simd::{Level, dispatch};
 
 use super::scene_planes::ScenePlanes;
 use super::search::Search;
-use crate::blocks::for_each_block;
 use crate::geometry::vector::max_abs;
-use crate::geometry::{FanOrigin, OpenEnds, Rays};
+use crate::geometry::{FanOrigin, OpenEnds, RayFilter, Rays};
 use crate::scene::Query;
+use crate::scene::bvh::WideTree;
 use crate::scene::record::MeshFrame;
-use facets::Visit;
-use view::{Pencil, View};
 
 /// What all the paths of one cast share.
 pub struct Context<'a> {
@@ -40,6 +41,7 @@ pub struct Context<'a> {
     planes: &'a ScenePlanes,
     /// The scene's own tree, as a mesh that stands where it is.
     world: MeshFrame,
+    shapes: OnceLock<WideTree>,
     /// What the plain traversal is expected to take for a ray.
     plain: u64,
     /// Whether every trial succeeds, as tests need.
@@ -56,12 +58,17 @@ impl<'a> Context<'a> {
             ..MeshFrame::zeroed()
         };
         let plain = costs::plain(search.store, dispatch!(level, simd => lanes(simd)));
-        Self { level, search, planes, world, plain, is_forced: false }
+        Self { level, search, planes, world, shapes: OnceLock::new(), plain, is_forced: false }
     }
 
     #[inline(always)]
     fn query(&self) -> &Query {
         &self.search.query
+    }
+
+    /// What all of a batch's rays may hit, and which of their ends are open.
+    fn rules(&self, rays: &Rays<'_>) -> (RayFilter, OpenEnds) {
+        (self.query().filter(), rays.open_ends(self.query().touching()))
     }
 
     /// What a walk for so many rays may take before it leaves them to the plain traversal.
@@ -70,22 +77,9 @@ impl<'a> Context<'a> {
         costs::PATIENCE * self.plain * rays.max(64) as u64
     }
 
-    /// The shape in a slot as a pencil meets it. `None` if only the plain traversal can.
-    #[inline(never)]
-    fn visit<S: Simd>(&self, simd: S, pencil: &Pencil, slot: u32) -> Option<Visit<'a, S>> {
-        let store = self.search.store;
-        let (shape, mesh) =
-            (&store.records[slot as usize], store.slots[slot as usize].mesh.as_ref()?);
-        Some(Visit {
-            view: simd.vectorize(
-                #[inline(always)]
-                || View::new(simd, pencil, shape.mesh_frame()),
-            )?,
-            open_start: (pencil.ends != OpenEnds::Neither).then(|| pencil.anchor.position()),
-            tree: &mesh.0.tree,
-            frame: shape.mesh_frame(),
-            culls: self.search.culls(shape),
-        })
+    #[inline(always)]
+    fn shapes(&self) -> &WideTree {
+        self.shapes.get_or_init(|| WideTree::over_shapes(self.search.nodes))
     }
 }
 
@@ -107,38 +101,19 @@ const TASK: usize = 1 << 14;
 pub type Plain<'a, T> = &'a (dyn Fn(Rays<'_>, &mut [T]) + Sync);
 
 impl Tally {
-    /// Each ray that was left, with its answer. `filler` is any value.
+    /// Each ray that was left, with its answer. `index_of` says which of `rays` that is, and `filler`
+    /// is any value.
     fn finish<T: Copy>(
         self,
-        rays: Rays<'_>,
+        (rays, index_of): (Rays<'_>, impl Fn(usize) -> usize),
         filler: T,
         plain: Plain<'_, T>,
-    ) -> impl Iterator<Item = (usize, T)> + use<T> {
+    ) -> Vec<(usize, T)> {
         let mut answers = vec![filler; self.left.len()];
         if !answers.is_empty() {
-            plain(rays.gather(&self.left).as_rays(), &mut answers);
+            let indices = Vec::from_iter(self.left.iter().copied().map(index_of));
+            plain(rays.gather(&indices).as_rays(), &mut answers);
         }
-        self.left.into_iter().zip(answers)
+        self.left.into_iter().zip(answers).collect()
     }
-}
-
-/// Has `cast` answer each row in sorted parts, given the row and the part's first place, and takes each
-/// answer from its place.
-fn in_sorted_rows<T: Copy + Send + Sync>(
-    answers: &mut [T],
-    places: &[u32],
-    cast: impl Fn(usize, usize, &mut [T]) + Sync,
-) {
-    for_each_block(answers, places.len(), |start, answers| {
-        let mut sorted = vec![answers[0]; places.len()];
-        for_each_block(&mut sorted, TASK, |first, sorted| {
-            cast(start / places.len(), first, sorted)
-        });
-        for_each_block(answers, 4 * TASK, |first, answers| {
-            answers
-                .iter_mut()
-                .zip(&places[first..])
-                .for_each(|(answer, &place)| *answer = sorted[place as usize]);
-        });
-    });
 }

@@ -8,10 +8,9 @@ use std::ops::RangeInclusive;
 use super::beams::Pinhole;
 use super::mask_fan::{SET, Table};
 use super::shadows::{Path, Shadows, SortedFan};
-use super::sight::Sights;
+use super::sight::{Matrix, Sights};
 use super::{Context, Plain, costs, raster, trial};
 use crate::blocks::map_blocks;
-use crate::cpu::fan_order;
 use crate::cpu::scene_planes::ScenePlanes;
 use crate::cpu::search::Search;
 use crate::cpu::wave::TILE;
@@ -22,19 +21,21 @@ use crate::scene::{Hit, Sort, Sum};
 const FEWEST_RAYS: usize = 1 << 14;
 /// Each takes every ray a test, and the plain traversal is better at many.
 const MOST_PLANES: usize = 8;
-/// The mask fan pays for its tables from so many origins, and they then take up to 50 MiB.
+/// The mask fan pays for its tables from so many origins, and they then take up to 56 MiB.
 const MASKED_ORIGINS: usize = 16;
 const MASKED_DIRECTIONS: RangeInclusive<usize> = 12..=1 << 17;
 /// The rays from one origin, or along one direction, that beams need.
 const FEWEST_IN_BEAMS: usize = 1 << 11;
-/// A round's bits take at most 24 MiB, and sorting its origins 36.
+/// A round's bits take at most 24 MiB, and sorting its origins 33.
 const RAYS_IN_A_ROUND: usize = 1 << 27;
 const ORIGINS_IN_A_ROUND: usize = 1 << 20;
+/// Making the wide tree of a scene's shapes takes about a ray's time for each.
+const RAYS_FOR_A_SHAPE: usize = 16;
 
 /// Whether any path could pay. They are for meshes, and leave the rays that come near other shapes.
 pub fn is_worth_asking(search: &Search<'_>, planes: &ScenePlanes, rays: &Rays<'_>) -> bool {
     let is_mostly_meshes = search.store.meshes.packs > search.store.colliders;
-    rays.len() >= FEWEST_RAYS
+    rays.len() >= FEWEST_RAYS.max(RAYS_FOR_A_SHAPE * search.store.records.len())
         && search.has_tree()
         && is_mostly_meshes
         && planes.len() <= MOST_PLANES
@@ -61,8 +62,8 @@ pub fn any(
 /// The sums of a fan, if a path pays.
 pub fn sums(context: &Context<'_>, rays: Rays<'_>, plain: Plain<'_, bool>) -> Option<Vec<Sum>> {
     let mut sums = Vec::new();
-    shade_fan(context, rays, plain, |shadows| sums.append(&mut shadows.sums()))?;
-    Some(sums)
+    shade_fan(context, rays, plain, |shadows| sums.push(shadows.sums()))?;
+    sums.into_iter().reduce(|all, more| [all, more].concat())
 }
 
 /// Answers with what `finish` makes of each ray's first hit, if a path pays. Returns whether one did.
@@ -98,13 +99,7 @@ fn shade_fan(
     let fan = rays.as_fan().filter(Fan::has_whole_rows)?;
     let (height, width) = (fan.origins.len(), fan.directions.len());
     let may_mask = height >= MASKED_ORIGINS && MASKED_DIRECTIONS.contains(&width);
-    let may_sweep =
-        height >= FEWEST_IN_BEAMS && fan.origins.iter().all(|it| it.turns_as(&fan.origins[0]));
-    let is_in_order = || is_in_order(height, |row| fan.origins[row].position());
-    let limit = match width >= fan_order::FEWEST_DIRECTIONS {
-        true => costs::for_a_sweep(context.plain),
-        false => costs::for_points(context.plain, is_in_order(), width)?,
-    };
+    let may_sweep = height >= FEWEST_IN_BEAMS && fan.origins[0].turns_as(&fan.origins[height - 1]);
     let directions = (may_mask || may_sweep).then(|| fan.directions.sorted(height))??;
     let entries = if may_mask { directions.sorted.as_raw() } else { &[] };
     let tables = map_blocks(entries.len(), SET, |set| Table::new(&entries[set]));
@@ -112,24 +107,25 @@ fn shade_fan(
     let rounds = rays.chunks(RAYS_IN_A_ROUND.min(ORIGINS_IN_A_ROUND.saturating_mul(width)));
     let mut rounds = rounds.map(|round| SortedFan::new(round, directions)).peekable();
     let first = rounds.peek()?;
-    let cost =
-        |path, limit| trial::cost(context, limit, |tally| first.attempt(context, path, tally));
-    let masks = may_mask
-        .then(|| cost(Path::Masks(&tables), costs::for_masks(context.plain, width)))
-        .flatten();
-    let path = match may_sweep.then(|| cost(Path::Sweep, masks.unwrap_or(limit))).flatten() {
-        Some(_) => Path::Sweep,
-        None => masks.map(|_| Path::Masks(&tables))?,
+    let (limit, attempt) = (costs::for_a_fan(context.plain), |path| {
+        move |tally: &mut _| first.attempt(context, path, tally)
+    });
+    let masks =
+        may_mask.then(|| trial::cost(context, limit, attempt(Path::Masks(&tables)))).flatten();
+    let sweep = || trial::cost(context, masks.unwrap_or(limit), attempt(Path::Sweep));
+    let path = match may_sweep && first.is_parallel && sweep().is_some() {
+        true => Path::Sweep,
+        false => masks.map(|_| Path::Masks(&tables))?,
     };
     rounds.for_each(|round| take(round.cast(context, path, plain)));
     Some(())
 }
 
 fn choose_sights<'a>(context: &Context<'_>, rays: Rays<'a>) -> Option<Sights<'a>> {
-    let row = Sights::first_row(rays, FEWEST_IN_BEAMS..=ORIGINS_IN_A_ROUND)?;
-    let is_in_order = is_in_order(row.len(), |column| row[column][1]);
-    let limit = costs::for_points(context.plain, is_in_order, rays.len() / row.len())?;
-    let sights = Sights::new(rays, row);
+    let matrix = Matrix::new(rays, FEWEST_IN_BEAMS..=ORIGINS_IN_A_ROUND)?;
+    let is_in_order = is_in_order(matrix.width, |column| matrix.target(column));
+    let limit = costs::for_sights(context.plain, is_in_order, matrix.height())?;
+    let sights = Sights::new(matrix);
     trial::cost(context, limit, |tally| sights.attempt(context, tally)).map(|_| sights)
 }
 

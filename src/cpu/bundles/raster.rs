@@ -1,21 +1,63 @@
 //! The first hits of a camera or a lidar. Neighbouring rays go through the tree as beams, and the
 //! triangles that they reach are rasterised onto them.
 
-use fearless_simd::dispatch;
+use std::array::from_fn;
+use std::ops::Range;
 
-use super::beams::{Depths, FirstHits, Pinhole, RAYS, SIDE, Tile, Walker};
-use super::{Context, Plain, TASK, Tally, costs, in_sorted_rows, trial};
+use fearless_simd::dispatch;
+use prefetch_index::prefetch_index;
+
+use super::beams::{Beams, Depths, FirstHits, FromApex, Pinhole, RAYS, SIDE};
+use super::{Context, Plain, TASK, Tally, costs, trial};
 use crate::blocks::for_each_block;
-use crate::cpu::columns::WAVE;
-use crate::cpu::wave::{Places, TILE, Wave};
-use crate::geometry::{RayGen, Rays, SortedDirections};
+use crate::cpu::columns::{RaySet, WAVE};
+use crate::cpu::wave::TILE;
+use crate::geometry::{Fan, RayGen, Rays, SortedDirections};
 use crate::scene::Hit;
 
 /// The pixels along each side of a camera's tile.
 const BAND: usize = SIDE * TILE;
 
+/// Where a wave's answers go: rows of [`TILE`] rays, or fewer at a batch's edges.
+#[derive(Clone, Copy)]
+struct Block {
+    first: usize,
+    /// From one row to the next, and how far each may go.
+    pitch: usize,
+    width: usize,
+    /// That of the batch.
+    end: usize,
+}
+
+impl Block {
+    #[inline(always)]
+    fn rows(self) -> impl Iterator<Item = Range<usize>> {
+        let starts = (0..TILE).map(move |row| (self.first + row * self.pitch).min(self.end));
+        starts.map(move |start| start..self.end.min(start + self.width.min(TILE)))
+    }
+
+    /// The place of each of `rays` that is in the batch.
+    fn places(self, rays: RaySet) -> impl Iterator<Item = usize> {
+        let rays = rays.iter().filter(move |ray| ray % TILE < self.width);
+        rays.map(move |ray| self.first + ray / TILE * self.pitch + ray % TILE)
+            .filter(move |&it| it < self.end)
+    }
+
+    #[inline(always)]
+    fn store<T>(self, answers: &mut [T], answer: impl Fn(usize) -> T) {
+        for (first, row) in (0..WAVE).step_by(TILE).zip(self.rows()) {
+            match <&mut [T; TILE]>::try_from(&mut answers[row.clone()]) {
+                Ok(row) => *row = from_fn(|column| answer(first + column)),
+                Err(_) => {
+                    answers[row].iter_mut().zip(first..).for_each(|(it, ray)| *it = answer(ray))
+                }
+            }
+        }
+    }
+}
+
 /// Takes the hits of a wave, or `None` if all its rays miss. Those of rays that are left mean nothing.
-type Take<'a> = &'a mut dyn FnMut(&Places, Option<&FirstHits>);
+type Take<'a> = &'a mut dyn FnMut(Block, Option<&FirstHits>);
 
 pub enum Source<'a> {
     /// Rows of so many pixels.
@@ -28,7 +70,8 @@ impl Source<'_> {
     /// Casts a sample, and returns its size.
     pub fn attempt(&self, context: &Context<'_>, tally: &mut Tally) -> usize {
         let mut tried = 0;
-        let take: Take<'_> = &mut |places, _| places.for_each(|_, _| tried += 1);
+        let take: Take<'_> =
+            &mut |block, _| tried += block.rows().map(|row| row.len()).sum::<usize>();
         match *self {
             Self::Camera(rays, ref pinhole, columns) => {
                 let tiles =
@@ -44,12 +87,8 @@ impl Source<'_> {
                 for [tile, row] in
                     trial::scattered([sorted.len() / RAYS, rays.len() / sorted.len()])
                 {
-                    let own = rays.rows_along(&[row as u32], sorted);
-                    beams(
-                        context,
-                        own.as_rays().slice(tile * RAYS..(tile + 1) * RAYS),
-                        (tally, take),
-                    );
+                    let first = row * sorted.len() + tile * RAYS;
+                    beams(context, rays.along(sorted).slice(first..first + RAYS), (tally, take));
                 }
             }
         }
@@ -65,11 +104,12 @@ impl Source<'_> {
     ) {
         let cast = |rays: Rays<'_>, answers: &mut [T], path: &dyn Fn((&mut Tally, Take<'_>))| {
             let (mut tally, miss) = (Tally::default(), finish(Hit::MISS));
-            path((&mut tally, &mut |places, hits| match hits {
-                Some(hits) => places.store(answers, |ray| finish(hits.get(ray))),
-                None => places.store(answers, |_| miss),
+            path((&mut tally, &mut |block, hits| match hits {
+                Some(hits) => block.store(answers, |ray| finish(hits.get(ray))),
+                None => block.store(answers, |_| miss),
             }));
-            tally.finish(rays, miss, plain).for_each(|(ray, answer)| answers[ray] = answer);
+            let left = tally.finish((rays, |ray| ray), miss, plain);
+            left.into_iter().for_each(|(ray, answer)| answers[ray] = answer);
         };
         match *self {
             Self::Camera(rays, ref pinhole, columns) => {
@@ -90,10 +130,17 @@ impl Source<'_> {
                 );
             }
             Self::Lidar(rays, SortedDirections { sorted, places }) => {
-                in_sorted_rows(answers, places, |row, first, answers| {
-                    let own = rays.rows_along(&[row as u32], sorted);
-                    let rays = own.as_rays().slice(first..first + answers.len());
-                    cast(rays, answers, &|out| beams(context, rays, out));
+                for_each_block(answers, places.len(), |row, answers| {
+                    let mut in_order = vec![answers[0]; places.len()];
+                    for_each_block(&mut in_order, TASK, |first, answers| {
+                        let rays =
+                            rays.along(sorted).slice(row + first..row + first + answers.len());
+                        cast(rays, answers, &|out| beams(context, rays, out));
+                    });
+                    for_each_block(answers, 4 * TASK, |first, answers| {
+                        let pairs = answers.iter_mut().zip(&places[first..]);
+                        pairs.for_each(|(answer, &place)| *answer = in_order[place as usize]);
+                    });
                 });
             }
         }
@@ -108,55 +155,45 @@ fn pixels(
     (tally, take): (&mut Tally, Take<'_>),
 ) {
     let RayGen::Pixels(_, grid) = rays.ray_gen else { return };
-    let (columns, mut wave) = (grid.columns as usize, Wave::default());
+    let (pitch, end) = (grid.columns as usize, rays.len());
     dispatch!(context.level, simd => {
-        let (mut walker, mut tile) = (Walker::new(simd), Tile::new(simd));
-        let mut depths = Depths::new(simd);
+        let mut beams = Beams::<_, FromApex, _>::new(simd, context.rules(&rays), Depths::new(simd));
         for [column, row] in corners {
-            pinhole.aim(simd, &mut tile, (&grid, row * columns + column));
-            depths.clear_pixels(pinhole.far());
-            walker.walk(context, &mut tile, &mut depths);
-            for index in 0..SIDE * SIDE {
-                let corner = [column + index % SIDE * TILE, row + index / SIDE * TILE];
-                let Some(places) = Places::pixels(rays.len(), columns, corner) else { continue };
-                if depths.is_blank(index) && context.planes.is_empty() {
-                    take(&places, None);
-                    continue;
+            pinhole.aim(&mut beams.tile, (&grid, row * pitch + column));
+            beams.rasterise(context);
+            for wave in 0..SIDE * SIDE {
+                let [column, row] = [column + wave % SIDE * TILE, row + wave / SIDE * TILE];
+                let block = Block { first: row * pitch + column, pitch, width: pitch.saturating_sub(column), end };
+                if block.width > 0 && block.first < end {
+                    let (hits, left) = beams.settle(context, wave);
+                    take(block, hits);
+                    tally.left.extend(block.places(left));
                 }
-                wave.load(simd, &places, &rays, context.query());
-                let (walked, near) = ((&mut walker, &*tile.vectors), Some(pinhole.near));
-                let (hits, left) = depths.settle(context, walked, (index, &wave), near);
-                take(&places, Some(hits));
-                tally.left.extend(left.iter().map(|ray| places.place(ray)));
             }
-            tally.cost += walker.cost + costs::TILE_OF_PIXELS;
+            tally.cost += beams.cost + costs::TILE_OF_PIXELS;
         }
     });
 }
 
 /// Casts some of one origin's sorted directions.
 fn beams(context: &Context<'_>, rays: Rays<'_>, (tally, take): (&mut Tally, Take<'_>)) {
-    let Some(origin) = rays.as_fan().and_then(|fan| fan.origins.first()) else { return };
-    let waves = Vec::from_iter(Places::cut(&rays, false));
+    let Some(fan @ Fan { origins: [origin], .. }) = rays.as_fan() else { return };
+    let ((filter, ends), directions) =
+        (context.rules(&rays), &fan.directions.as_raw()[fan.columns()]);
+    let (filter, end) = (rays.filter(0).within(&filter), rays.len());
     dispatch!(context.level, simd => {
-        let (mut walker, mut tile) = (Walker::new(simd), Tile::new(simd));
-        let mut depths = Depths::new(simd);
-        for (waves, part) in waves.chunks(RAYS / WAVE).zip(rays.chunks(RAYS)) {
-            tile.load(context, &part);
-            tile.aim_from(origin.position());
-            depths.clear(&tile);
-            walker.walk(context, &mut tile, &mut depths);
-            for (index, (places, wave)) in waves.iter().zip(&*tile.waves).enumerate() {
-                if depths.is_blank(index) && context.planes.is_empty() {
-                    take(places, None);
-                    continue;
-                }
-                let walked = (&mut walker, &*tile.vectors);
-                let (hits, left) = depths.settle(context, walked, (index, wave), None);
-                take(places, Some(hits));
-                tally.left.extend(left.iter().map(|ray| places.place(ray)));
+        let mut beams = Beams::<_, FromApex, _>::new(simd, (filter, ends), Depths::new(simd));
+        for start in (0..end).step_by(RAYS) {
+            beams.tile.aim_fan(origin, &directions[start..end.min(start + RAYS)]);
+            beams.rasterise(context);
+            for (wave, first) in (start..end.min(start + RAYS)).step_by(WAVE).enumerate() {
+                // A lidar's directions do not fit a core's cache.
+                (first..first + WAVE).step_by(4).for_each(|it| prefetch_index(directions, it + RAYS));
+                let (block, (hits, left)) = (Block { first, pitch: TILE, width: TILE, end }, beams.settle(context, wave));
+                take(block, hits);
+                tally.left.extend(block.places(left));
             }
-            tally.cost += walker.cost + costs::RAY_IN_A_TILE * (waves.len() * WAVE) as u64;
+            tally.cost += beams.cost + costs::RAY_IN_A_TILE * RAYS as u64;
         }
     });
 }

@@ -1,20 +1,20 @@
 //! Which rays of a fan are blocked, as a bit for each, with origins and directions in sorted order.
 
-use std::array::from_fn;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8, mask64x8};
 
 use super::beams::RAYS;
 use super::mask_fan::{self, SET, Table};
 use super::{Context, Plain, TASK, Tally, sweep, trial};
-use crate::blocks::{for_each_block, map_indices};
+use crate::blocks::for_each_block;
 use crate::cpu::columns::WAVE;
 use crate::cpu::lanes::set_bits;
-use crate::geometry::{OwnedRays, Rays, SortedDirections, in_compact_runs, places_in};
+use crate::geometry::{Placed, Rays, SortedDirections, in_compact_runs, places_in};
 use crate::scene::Sum;
 use crate::scene::sum::{Total, adds_exactly_in_f64};
-
-/// The sums of their subsets take 4 MiB.
-const MOST_TABLED: usize = 1 << 17;
 
 /// Over so many, the mask fan's tables stay in a core's cache.
 const ORIGINS_IN_A_TASK: usize = 128;
@@ -30,39 +30,43 @@ impl Path<'_> {
     fn cast(
         self,
         context: &Context<'_>,
-        (rays, columns): (Rays<'_>, Range<usize>),
+        cells: (Rays<'_>, &[Placed], Range<usize>),
         bits: &mut [u64],
         tally: &mut Tally,
     ) {
         match self {
             Self::Masks(tables) => {
-                let table = &tables[columns.start / SET];
-                mask_fan::cast(context, (rays, columns, table), bits, tally);
+                let table = &tables[cells.2.start / SET];
+                mask_fan::cast(context, cells, table, bits, tally);
             }
-            Self::Sweep => sweep::cast(context, (rays, columns), bits, tally),
+            Self::Sweep => sweep::cast(context, cells, bits, tally),
         }
     }
 }
 
 /// A fan's whole rows, with neighbours together both ways.
 pub struct SortedFan<'a> {
+    /// Only its directions are in order.
     rays: Rays<'a>,
-    order: Vec<u32>,
+    order: Vec<Placed>,
     directions: &'a SortedDirections,
+    /// Whether its origins all turn directions alike.
+    pub is_parallel: bool,
 }
 
 impl<'a> SortedFan<'a> {
     pub fn new(rays: Rays<'a>, directions: &'a SortedDirections) -> Self {
         let origins = rays.as_fan().map_or(&[][..], |fan| fan.origins);
-        Self {
-            rays,
-            order: in_compact_runs(origins.len(), |row| origins[row].position()),
-            directions,
-        }
-    }
-
-    fn rows(&self, rows: &[u32]) -> OwnedRays {
-        self.rays.rows_along(rows, &self.directions.sorted)
+        // Origins are large, so one pass reads all that is needed of them.
+        let is_parallel = AtomicBool::new(true);
+        let order = in_compact_runs(origins.len(), |row| {
+            if !origins[row].turns_as(&origins[0]) {
+                is_parallel.store(false, Ordering::Relaxed);
+            }
+            origins[row].position()
+        });
+        let (rays, is_parallel) = (rays.along(&directions.sorted), is_parallel.into_inner());
+        Self { rays, order, directions, is_parallel }
     }
 
     fn no_bits(&self, rows: usize) -> Vec<u64> {
@@ -77,9 +81,9 @@ impl<'a> SortedFan<'a> {
 
     /// Casts a sample, and returns its size.
     pub fn attempt(&self, context: &Context<'_>, path: Path<'_>, tally: &mut Tally) -> usize {
-        let mut cast = |rows: &[u32], columns: Range<usize>| {
-            let (rays, len) = (self.rows(rows), rows.len() * columns.len());
-            path.cast(context, (rays.as_rays(), columns), &mut self.no_bits(rows.len()), tally);
+        let mut cast = |rows: &[Placed], columns: Range<usize>| {
+            let len = rows.len() * columns.len();
+            path.cast(context, (self.rays, rows, columns), &mut self.no_bits(rows.len()), tally);
             len
         };
         if let Path::Masks(_) = path {
@@ -92,7 +96,7 @@ impl<'a> SortedFan<'a> {
     }
 
     pub fn cast(
-        &self,
+        self,
         context: &Context<'_>,
         path: Path<'_>,
         plain: Plain<'_, bool>,
@@ -107,45 +111,57 @@ impl<'a> SortedFan<'a> {
         };
         let (words, mut bits) = (width.div_ceil(WAVE), self.no_bits(self.order.len()));
         for_each_block(&mut bits, rows * words, |first, bits| {
-            let own = self.rows(&self.order[first / words..][..bits.len() / words]);
+            let rows = &self.order[first / words..][..bits.len() / words];
+            let index = |ray: usize| rows[ray / width].index as usize * width + ray % width;
             for columns in self.sets() {
                 let mut tally = Tally::default();
-                path.cast(context, (own.as_rays(), columns), bits, &mut tally);
-                for (ray, is_hit) in tally.finish(own.as_rays(), false, plain) {
+                match path {
+                    // Only a later round can turn out so.
+                    Path::Sweep if !self.is_parallel => {
+                        tally.left.extend(
+                            (0..rows.len())
+                                .flat_map(|row| columns.clone().map(move |it| row * width + it)),
+                        );
+                    }
+                    _ => path.cast(context, (self.rays, rows, columns), bits, &mut tally),
+                }
+                for (ray, is_hit) in tally.finish((self.rays, index), false, plain) {
                     let (row, column) = (ray / width, ray % width);
                     bits[row * words + column / WAVE] |= u64::from(is_hit) << (column % WAVE);
                 }
             }
         });
-        Shadows { bits, places: places_in(&self.order), directions: self.directions }
+        Shadows { level: context.level, bits, order: self.order, directions: self.directions }
     }
 }
 
 pub struct Shadows<'a> {
+    level: Level,
     /// Each origin has whole words.
     bits: Vec<u64>,
-    /// The place of each origin.
-    places: Vec<u32>,
+    order: Vec<Placed>,
     directions: &'a SortedDirections,
 }
 
 impl Shadows<'_> {
     /// The number of rays.
     pub fn len(&self) -> usize {
-        self.places.len() * self.directions.places.len()
+        self.order.len() * self.directions.places.len()
     }
 
-    fn row(&self, origin: usize) -> &[u64] {
+    #[inline(always)]
+    fn row(&self, place: usize) -> &[u64] {
         let words = self.directions.places.len().div_ceil(WAVE);
-        &self.bits[self.places[origin] as usize * words..][..words]
+        &self.bits[place * words..][..words]
     }
 
     /// Each ray's own answer, in the fan's order.
     pub fn write(&self, hits: &mut [bool]) {
         let (places, width) = (&self.directions.places, self.directions.places.len());
+        let rows = places_in(self.order.iter().map(|row| row.index));
         for_each_block(hits, TASK.next_multiple_of(width), |first, hits| {
             for (origin, hits) in (first / width..).zip(hits.chunks_exact_mut(width)) {
-                let row = self.row(origin);
+                let row = self.row(rows[origin] as usize);
                 for (hit, &place) in hits.iter_mut().zip(places) {
                     *hit = row[place as usize / WAVE] >> (place as usize % WAVE) & 1 != 0;
                 }
@@ -155,32 +171,45 @@ impl Shadows<'_> {
 
     pub fn sums(&self) -> Vec<Sum> {
         let weights = Vec::from_iter(self.directions.sorted.as_raw().iter().map(|entry| entry[3]));
-        let is_tabled = weights.len() <= MOST_TABLED && adds_exactly_in_f64(&weights);
-        let tables = is_tabled.then(|| Vec::from_iter(weights.chunks(4).map(subset_sums)));
-        let sum = |origin: usize| {
-            let row = self.row(origin);
-            let Some(tables) = &tables else {
-                let mut total = Total::default();
-                for (&word, weights) in row.iter().zip(weights.chunks(WAVE)) {
-                    set_bits(word).for_each(|bit| total.add(weights[bit]));
-                }
-                return total.round();
-            };
-            let of_word = |(&word, tables): (&u64, &[[f64; 16]])| {
-                (0..)
-                    .zip(tables)
-                    .fold(0.0, |sum, (at, table)| sum + table[(word >> (4 * at)) as usize % 16])
-            };
-            let weight =
-                row.iter().zip(tables.chunks(WAVE / 4)).map(of_word).fold(0.0, |a, b| a + b);
-            Sum::new(row.iter().map(|word| word.count_ones()).sum(), weight as f32)
-        };
-        map_indices(self.places.len(), TASK.div_ceil(weights.len()), sum)
+        let wide =
+            adds_exactly_in_f64(&weights).then(|| Vec::from_iter(weights.chunks(8).map(widen)));
+        let mut sums = bytemuck::zeroed_vec(self.order.len());
+        let mut sorted = bytemuck::zeroed_vec(self.order.len());
+        let words = weights.len().div_ceil(WAVE);
+        for_each_block(&mut sorted, TASK.div_ceil(words), |first, sums| {
+            let rows = self.bits[first * words..].chunks_exact(words).zip(sums);
+            match &wide {
+                Some(weights) => dispatch!(self.level, simd => for (row, sum) in rows {
+                    *sum = add_in_f64(simd, row, weights);
+                }),
+                None => rows.for_each(|(row, sum)| *sum = add_exactly(row, &weights)),
+            }
+        });
+        self.order.iter().zip(sorted).for_each(|(row, sum)| sums[row.index as usize] = sum);
+        sums
     }
 }
 
-/// For each mask of up to four weights, their sum.
-fn subset_sums(weights: &[f32]) -> [f64; 16] {
-    let chosen = |mask: usize| set_bits(mask as u64).filter_map(|bit| weights.get(bit));
-    from_fn(|mask| chosen(mask).fold(0.0, |sum, &weight| sum + f64::from(weight)))
+fn widen(weights: &[f32]) -> [f64; 8] {
+    std::array::from_fn(|lane| weights.get(lane).map_or(0.0, |&it| it.into()))
+}
+
+/// The sum of the weights whose bits are set.
+#[inline(always)]
+fn add_in_f64<S: Simd>(simd: S, row: &[u64], weights: &[[f64; 8]]) -> Sum {
+    let mut sums = [f64x8::splat(simd, 0.0); 2];
+    for (byte, weights) in weights.iter().enumerate() {
+        let lanes = mask64x8::from_bitmask(simd, row[byte / 8] >> (byte % 8 * 8) & 0xff);
+        sums = [sums[1], lanes.select(sums[0] + f64x8::load_array_ref(simd, weights), sums[0])];
+    }
+    let (hits, sum) = (row.iter().map(|word| word.count_ones()).sum(), sums[0] + sums[1]);
+    Sum::new(hits, sum.reduce_sum() as f32)
+}
+
+fn add_exactly(row: &[u64], weights: &[f32]) -> Sum {
+    let mut total = Total::default();
+    for (&word, weights) in row.iter().zip(weights.chunks(WAVE)) {
+        set_bits(word).for_each(|bit| total.add(weights[bit]));
+    }
+    total.round()
 }

@@ -5,43 +5,44 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 
-use super::beams::{RAYS, Shades, Tile, Walker};
+use super::beams::{Beams, Parallel, RAYS, Shades, mark};
 use super::{Context, Tally, costs};
 use crate::cpu::columns::WAVE;
-use crate::geometry::{Fan, FanOrigin, Rays};
+use crate::geometry::{Fan, Placed, Rays};
 
-/// Sets a bit of `shadows` for each ray of a fan that is surely blocked, in some `columns`. Its
-/// origins must all be turned alike.
+/// Sets a bit of `shadows` for each ray of some `rows` of a fan that is surely blocked, in some
+/// `columns`. Its origins must all be turned alike.
 pub fn cast(
     context: &Context<'_>,
-    (rays, columns): (Rays<'_>, Range<usize>),
+    (rays, rows, columns): (Rays<'_>, &[Placed], Range<usize>),
     shadows: &mut [u64],
     tally: &mut Tally,
 ) {
     let Some(Fan { origins, directions, .. }) = rays.as_fan() else { return };
-    let (width, positions) =
-        (directions.len(), Vec::from_iter(origins.iter().map(FanOrigin::position)));
-    let probes = Rays { filters: rays.filters, ..Rays::probes(&positions) };
+    let (width, words) = (directions.len(), directions.len().div_ceil(WAVE));
+    let turn = origins[0].with_position([0.0; 3]);
     dispatch!(context.level, simd => {
-        let (mut walker, mut tile) = (Walker::new(simd), Tile::new(simd));
-        let mut shades = Shades::new(simd);
-        for rows in probes.ranges(RAYS) {
-            tile.load(context, &probes.slice(rows.clone()));
-            tile.aim_parallel();
-            for column in columns.clone() {
-                let ray = origins[0].with_position([0.0; 3]).ray(directions.direction(column));
-                if !ray.is_valid() {
-                    continue;
-                }
-                tile.point(ray.direction());
-                let found = shades.cast(context, &mut walker, &mut tile);
-                for (first, [blocked, left]) in rows.clone().step_by(WAVE).zip(found) {
-                    for row in blocked.iter().map(|ray| first + ray) {
-                        shadows[row * width.div_ceil(WAVE) + column / WAVE] |= 1 << (column % WAVE);
+        let mut beams = Beams::<_, Parallel, _>::new(simd, context.rules(&rays), Shades::<true>::NONE);
+        for (first, rows) in (0..).step_by(RAYS).zip(rows.chunks(RAYS)) {
+            beams.tile.place(rows);
+            if let Some(filters) = rays.filters {
+                beams.tile.narrow(rows.iter().map(|row| filters[row.index as usize]));
+            }
+            beams.tile.aim_parallel();
+            beams.film.forget_homes();
+            for word in columns.start / WAVE..columns.end.div_ceil(WAVE) {
+                let mut bits = [0; RAYS];
+                for column in columns.start.max(word * WAVE)..columns.end.min((word + 1) * WAVE) {
+                    let ray = turn.ray(directions.direction(column));
+                    if ray.is_valid() {
+                        beams.tile.pencil.direction = Some(ray.direction());
+                        let leave = |row: usize| tally.left.push((first + row) * width + column);
+                        mark(&beams.shade(context), column % WAVE, &mut bits, leave);
+                        tally.cost += beams.cost + costs::RAY_IN_A_TILE * rows.len() as u64;
                     }
-                    tally.left.extend(left.iter().map(|ray| (first + ray) * width + column));
                 }
-                tally.cost += walker.cost + costs::RAY_IN_A_TILE * rows.len() as u64;
+                let own = shadows[first * words + word..].iter_mut().step_by(words);
+                own.zip(&bits[..rows.len()]).for_each(|(word, bits)| *word = *bits);
             }
         }
     });

@@ -22,7 +22,7 @@ pub fn cost(
 
 /// Some of `count` units.
 pub fn sample(count: usize) -> impl Iterator<Item = usize> {
-    let len = (count / SHARE).clamp(2, MOST).min(count);
+    let len = (count / SHARE).clamp(1, MOST).min(count);
     (0..len).map(move |index| (2 * index + 1) * count / (2 * len))
 }
 

@@ -4,15 +4,15 @@
 
 use std::array::from_fn;
 
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16};
 
-use super::quads::{join, quads, spread};
+use super::vectors::{Vectors, splat};
+use crate::cpu::corners::difference;
 use crate::geometry::double::{self, narrow, widen};
 use crate::geometry::rounding::turn_sizes;
 use crate::geometry::vector::{max_abs, sub};
 use crate::geometry::{Bounds, FanOrigin, OpenEnds, Ray, matrix};
-use crate::scene::bvh::Node;
 use crate::scene::record::MeshFrame;
 
 /// The most that one operation rounds by, as a share of its result.
@@ -57,8 +57,11 @@ pub struct Slack {
     pub at_the_end: f32,
 }
 
+/// The least and the greatest corners of a node's boxes, from the anchor along the vectors' axes.
+pub type Boxes<S> = [Vectors<S>; 2];
+
 #[derive(Clone, Copy)]
-pub struct View<S: Simd> {
+pub struct View {
     /// The anchor in the tree's space.
     pub origin: [f32; 3],
     /// The direction of parallel rays there.
@@ -68,37 +71,18 @@ pub struct View<S: Simd> {
     /// The columns of the map from the vectors' axes to the tree's, unless that changes nothing.
     pub to_tree: Option<[[f32; 3]; 3]>,
     pub slack: Slack,
-    /// The columns of the way back, each with an axis in a quad.
-    back: [f32x16<S>; 3],
+    /// The columns of the way back.
+    back: [[f32; 3]; 3],
     padding: f32,
-    /// `origin` in quads, moved so as to pad the least corner, and the greatest.
-    padded: [f32x16<S>; 2],
+    /// `origin`, moved so as to pad the least corner, and the greatest.
+    padded: [[f32; 3]; 2],
     /// What a box is padded by for each unit of its furthest coordinate.
     padding_per_reach: f32,
 }
 
-impl<S: Simd> View<S> {
-    /// A place for one.
-    #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        let (zero, slack) =
-            (f32x16::splat(simd, 0.0), Slack { fixed: 0.0, per_reach: 0.0, at_the_end: 0.0 });
-        Self {
-            origin: [0.0; 3],
-            direction: [0.0; 3],
-            speed: 0.0,
-            to_tree: None,
-            slack,
-            back: [zero; 3],
-            padding: 0.0,
-            padded: [zero; 2],
-            padding_per_reach: 0.0,
-        }
-    }
-
+impl View {
     /// Of a tree that is placed by `frame`. `None` if its numbers are too large or small to bound.
-    #[inline(always)]
-    pub fn new(simd: S, pencil: &Pencil, frame: &MeshFrame) -> Option<Self> {
+    pub fn new(pencil: &Pencil, frame: &MeshFrame) -> Option<Self> {
         let anchor = Ray::from_raw(pencil.anchor.position(), pencil.direction.unwrap_or_default());
         let (local, position) = (frame.localize(&anchor), frame.rows.map(|row| row[3]));
         let map = Map::new(&frame.rows, &pencil.anchor.rows);
@@ -122,7 +106,7 @@ impl<S: Simd> View<S> {
         let padding =
             Bounds::PADDING * (size + max_abs(local.origin())) + slack.fixed + LEAST_PADDING;
 
-        let is_moderate = size + frame.magnitude < LARGEST
+        let is_moderate = size.max(frame.magnitude) < LARGEST
             && (1.0 / LARGEST..LARGEST).contains(&speed)
             && map.gain + map.back_gain + condition < LARGEST
             && Ray::from_raw(local.origin(), [1.0; 3]).is_valid();
@@ -132,41 +116,43 @@ impl<S: Simd> View<S> {
             speed,
             to_tree: map.columns,
             slack,
-            back: [spread(simd, map.back[0]), spread(simd, map.back[1]), spread(simd, map.back[2])],
-            padded: [
-                spread(simd, local.origin()) + padding,
-                spread(simd, local.origin()) - padding,
-            ],
+            back: map.back,
+            padded: [padding, -padding].map(|by| local.origin().map(|it| it + by)),
             padding: map.back_gain * padding + LEAST_PADDING,
             padding_per_reach: 16.0 * UNIT * condition * map.back_gain,
         })
     }
 
-    /// The least and the greatest corners of a node's boxes, from the anchor along the vectors' axes.
-    /// The first three quads are x, y and z.
+    /// Whether any view of the first tree is one of the second too.
     #[inline(always)]
-    pub fn boxes(&self, simd: S, node: &Node) -> [f32x16<S>; 2] {
+    pub fn serves_both(first: &MeshFrame, second: &MeshFrame) -> bool {
+        let numbers = |it: &MeshFrame| (it.rows, it.gain, it.placed);
+        numbers(first) == numbers(second) && second.magnitude < LARGEST
+    }
+
+    /// Of boxes with these corners in the tree's space.
+    #[inline(always)]
+    pub fn boxes<S: Simd>(&self, simd: S, [low, high]: &[Vectors<S>; 2]) -> Boxes<S> {
         if self.to_tree.is_none() {
-            let floats: &[f32] = bytemuck::cast_slice(std::slice::from_ref(node));
-            let (low, high) = (
-                f32x16::from_slice(simd, &floats[..16]),
-                f32x16::from_slice(simd, &floats[12..28]),
-            );
-            // The last quad of `high` holds links, which as floats may be subnormal and slow.
-            let [x, y, z, _] = quads(high);
-            return [low - self.padded[0], join([x, y, z, z]) - self.padded[1]];
+            let [for_low, for_high] = &[splat(simd, self.padded[0]), splat(simd, self.padded[1])];
+            return [difference(low, for_low), difference(high, for_high)];
         }
-        let (mut centre, mut half) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, self.padding));
-        for axis in 0..3 {
-            let low = f32x16::block_splat(f32x4::simd_from(simd, node.sides[axis]));
-            let high = f32x16::block_splat(f32x4::simd_from(simd, node.sides[3 + axis]));
-            let extent = (high - low) * 0.5;
-            let middle = low - self.origin[axis] + extent;
-            centre = middle.mul_add(self.back[axis], centre);
-            half = extent.mul_add(self.back[axis].abs(), half);
-            half = (middle.abs() + extent).mul_add(self.padding_per_reach, half);
+        let (mut centre, mut half) = (splat(simd, [0.0; 3]), splat(simd, [0.0; 3]));
+        let mut padding = f32x16::splat(simd, self.padding);
+        for (axis, column) in self.back.iter().enumerate() {
+            let extent = (high[axis] - low[axis]) * 0.5;
+            let middle = low[axis] - self.origin[axis] + extent;
+            for (row, &factor) in column.iter().enumerate() {
+                centre[row] = middle.mul_add(factor, centre[row]);
+                half[row] = extent.mul_add(factor.abs(), half[row]);
+            }
+            padding = (middle.abs() + extent).mul_add(self.padding_per_reach, padding);
         }
-        [centre - half, centre + half]
+        let half = [half[0] + padding, half[1] + padding, half[2] + padding];
+        [
+            difference(&centre, &half),
+            [centre[0] + half[0], centre[1] + half[1], centre[2] + half[2]],
+        ]
     }
 }
 

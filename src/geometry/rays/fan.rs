@@ -206,11 +206,14 @@ impl FanDirections {
         let sort = || {
             let order = match self.order() {
                 Some(order) => order,
-                None => &in_compact_runs(self.len(), |index| self.direction(index)),
+                None => {
+                    let runs = in_compact_runs(self.len(), |index| self.direction(index));
+                    &Vec::from_iter(runs.iter().map(|it| it.index))
+                }
             };
             let sorted =
                 Self::of(order.iter().map(|&index| self.as_raw()[index as usize]).collect());
-            SortedDirections { sorted, places: places_in(order) }
+            SortedDirections { sorted, places: places_in(order.iter().copied()) }
         };
         if asked >= ORIGINS_FOR_A_COPY
             && self.len() <= MOST_COPIED_DIRECTIONS

@@ -13,7 +13,7 @@ pub(crate) use fan::DirectionTable;
 pub(crate) use fan::{Fan, SortedDirections};
 pub use fan::{FanDirections, FanOrigin};
 pub use filter::RayFilter;
-pub(crate) use neighbours::{in_compact_runs, is_in_order, neighbours_together, places_in};
+pub(crate) use neighbours::{Placed, in_compact_runs, is_in_order, neighbours_together, places_in};
 pub use owned::OwnedRays;
 use segment::{Segment, segment_ray};
 
@@ -213,6 +213,12 @@ impl<'a> Rays<'a> {
             RayGen::Segments(_) => OpenEnds::Both,
             _ => OpenEnds::Start,
         }
+    }
+
+    /// A fan's rays with as many other directions.
+    pub(crate) fn along(self, directions: &'a FanDirections) -> Self {
+        let fan = self.as_fan().map(|fan| RayGen::Fan(Fan { directions, ..fan }));
+        Self { ray_gen: fan.unwrap_or(self.ray_gen), ..self }
     }
 
     pub(crate) fn as_fan(&self) -> Option<Fan<'a>> {

@@ -1,19 +1,30 @@
 //! Orders of points in which neighbours are together.
 
+use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::blocks::{TASK, map_indices};
 use crate::geometry::Bounds;
 use crate::geometry::vector::{magnitude, sub};
 
-/// The shortest run that [`in_compact_runs`] makes compact.
-const RUN: usize = 16;
+/// The runs that [`in_compact_runs`] makes compact.
+const RUNS: [usize; 2] = [1024, 32];
+/// The most parts that points are cut into at once.
+const MOST_PARTS: usize = 12;
 const BUCKETS: usize = 256;
 
+/// One of some points.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Placed {
+    pub point: [f32; 3],
+    pub index: u32,
+}
+
 /// The place of each index in an `order`.
-pub fn places_in(order: &[u32]) -> Vec<u32> {
+pub fn places_in(order: impl ExactSizeIterator<Item = u32>) -> Vec<u32> {
     let mut places = vec![0; order.len()];
-    (0..).zip(order).for_each(|(place, &index)| places[index as usize] = place);
+    (0..).zip(order).for_each(|(place, index)| places[index as usize] = place);
     places
 }
 
@@ -21,48 +32,67 @@ pub fn places_in(order: &[u32]) -> Vec<u32> {
 pub fn is_in_order(len: usize, point: impl Fn(usize) -> [f32; 3]) -> bool {
     let gap = |from: usize, step: usize| magnitude(sub(point(from), point((from + step) % len)));
     let some = (0..len).step_by(len / 32 + 1);
-    2 * some.clone().filter(|&from| 4.0 * gap(from, RUN - 1) < gap(from, len / 2)).count()
-        > some.count()
+    2 * some.clone().filter(|&from| 4.0 * gap(from, 15) < gap(from, len / 2)).count() > some.count()
 }
 
-/// The indices of `len` points, in an order in which every aligned run of 16, 64, 256 and so on is
-/// compact. It is rougher than [`neighbours_together`], and a few times as quick.
-pub fn in_compact_runs(len: usize, point: impl Fn(usize) -> [f32; 3] + Sync) -> Vec<u32> {
-    let mut items = map_indices(len, TASK, |index| (point(index), index as u32));
-    let mut order = vec![0; len];
-    quarter([&mut items, &mut vec![Default::default(); len]], &mut order);
-    order
+/// `len` points in an order in which every aligned run of 32, and of 1,024, is compact. It is rougher
+/// than [`neighbours_together`], and many times as quick.
+pub fn in_compact_runs(len: usize, point: impl Fn(usize) -> [f32; 3] + Sync) -> Vec<Placed> {
+    let mut items = map_indices(len, TASK, |it| Placed { point: point(it), index: it as u32 });
+    cut_up([&mut items, &mut bytemuck::zeroed_vec(len)], &mut vec![0; len], true);
+    items
 }
 
-/// Sorts `items` into buckets along their longest side, and then does so to each quarter.
-fn quarter([items, sorted]: [&mut [([f32; 3], u32)]; 2], order: &mut [u32]) {
+/// Sorts `items` into buckets along their longest side, and then does so to each of a few parts. Each
+/// round moves them to the other slice. In the end they are in the first if they should `stay`.
+fn cut_up([items, spare]: [&mut [Placed]; 2], keys: &mut [u8], stay: bool) {
     let len = items.len();
-    if len <= RUN {
-        return order.iter_mut().zip(items).for_each(|(index, item)| *index = item.1);
-    }
+    let Some(&run) = RUNS.iter().find(|&&run| len > run) else {
+        return if !stay {
+            spare.copy_from_slice(items)
+        };
+    };
     // A few points show the extent well enough, and the buckets at its ends take the rest.
-    let some = items.iter().step_by(len / 128 + 2).map(|item| item.0);
+    let some = items.iter().step_by(len / 48 + 6).map(|item| item.point);
     let Bounds { min, max } = Bounds::around(some.filter(|it| (it[0] + it[1] + it[2]).is_finite()));
-    let (sides, buckets) = (sub(max, min), BUCKETS.min(len / 2));
-    let axis = (0..3).max_by(|&a, &b| sides[a].total_cmp(&sides[b])).unwrap_or(0);
-    let (start, last) = (min[axis], (buckets - 1) as f32);
-    let (scale, mut next) = (last / sides[axis], [0_u32; BUCKETS]);
-    for (bucket, item) in order.iter_mut().zip(&*items) {
-        *bucket = u32::from(((item.0[axis] - start) * scale).min(last) as u8);
-        next[*bucket as usize % BUCKETS] += 1;
-    }
+    let (sides, buckets, mut axes) = (sub(max, min), BUCKETS.min(len / 4), [0, 1, 2]);
+    axes.sort_by(|&a, &b| sides[b].total_cmp(&sides[a]));
+    let (axis, [long, wide, deep]) = (axes[0], axes.map(|axis| sides[axis]));
+
+    let span = [min[axis], (buckets - 1) as f32 / long, (buckets - 1) as f32];
+    [find_buckets::<0>, find_buckets::<1>, find_buckets::<2>][axis](items, span, keys);
+    let mut next = [0_u32; BUCKETS];
+    keys.iter().for_each(|&key| next[usize::from(key)] += 1);
     next[..buckets].iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    for (&bucket, item) in order.iter().zip(&*items) {
-        let next = &mut next[bucket as usize % BUCKETS];
-        (sorted[*next as usize], *next) = (*item, *next + 1);
+    for (item, &key) in items.iter().zip(&*keys) {
+        let next = &mut next[usize::from(key)];
+        (spare[*next as usize], *next) = (*item, *next + 1);
     }
-    let part = RUN * 4_usize.pow(((len - 1) / RUN).ilog2() / 2);
-    let parts = sorted.chunks_mut(part).zip(items.chunks_mut(part)).zip(order.chunks_mut(part));
-    let go_on = |((items, spare), order)| quarter([items, spare], order);
+
+    // So many slabs make squares of points on a sheet, or cubes of those that fill their box.
+    let runs = len.div_ceil(run);
+    let per_side = runs as f32 * long / wide;
+    let slabs = per_side.sqrt().min((per_side * long / deep).cbrt() * 1.3);
+    let part = run * runs.div_ceil((slabs.round() as usize).clamp(2, MOST_PARTS));
+    let parts = spare.chunks_mut(part).zip(items.chunks_mut(part)).zip(keys.chunks_mut(part));
+    let go_on = |((items, spare), keys)| cut_up([items, spare], keys, !stay);
     if len > 2 * TASK {
         Vec::from_iter(parts).into_par_iter().for_each(go_on)
     } else {
         parts.for_each(go_on)
+    }
+}
+
+fn find_buckets<const AXIS: usize>(
+    items: &[Placed],
+    [start, scale, last]: [f32; 3],
+    keys: &mut [u8],
+) {
+    for (key, item) in keys.iter_mut().zip(items) {
+        // Unlike `clamp` and `as`, this is quick in SIMD. Adding 2²³ leaves a whole number in the lowest bits.
+        let place = (item.point[AXIS] - start) * scale;
+        let place = if place > 0.0 { place } else { 0.0 };
+        *key = (if place < last { place } else { last } + (1 << 23) as f32).to_bits() as u8;
     }
 }
 

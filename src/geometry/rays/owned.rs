@@ -140,15 +140,6 @@ impl Rays<'_> {
         let filters = self.filters.map(|_| indices.iter().map(|&i| self.filter(i)).collect());
         rays.with_matching_filters(filters)
     }
-
-    /// Some of a fan's origins, with other directions.
-    pub(crate) fn rows_along(&self, rows: &[u32], directions: &FanDirections) -> OwnedRays {
-        let all = self.as_fan().map_or(&[][..], |fan| fan.origins);
-        let origins = rows.iter().map(|&row| all[row as usize]).collect();
-        let filters = self.filters.map(|all| rows.iter().map(|&row| all[row as usize]).collect());
-        OwnedRays::part_of_fan(origins, directions, [0, rows.len() * directions.len()])
-            .with_matching_filters(filters)
-    }
 }
 
 impl Fan<'_> {

@@ -5,9 +5,11 @@ mod node;
 mod split;
 mod tree;
 mod visit;
+mod wide;
 
 pub(crate) use build::{Quad, build, build_over_quads};
 pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH, most_deferred};
 pub(crate) use split::Item;
 pub(crate) use tree::{Occupant, Tree};
 pub(crate) use visit::any_leaf;
+pub(crate) use wide::{WIDE, WideTree};

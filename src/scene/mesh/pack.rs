@@ -21,6 +21,8 @@ pub(crate) struct TrianglePack {
 
 impl TrianglePack {
     pub const UNUSED: u32 = EMPTY;
+    /// Of no triangles.
+    pub const NONE: Self = Self { corners: [[[0.0; 4]; 3]; 3], indices: [EMPTY; 4] };
 
     #[inline]
     pub(super) fn new(indices: Quad, corners_of: impl Fn(u32) -> [[f32; 3]; 3]) -> Self {

@@ -1,10 +1,12 @@
 //! A mesh's nodes and packs.
 
+use std::sync::OnceLock;
+
 use super::pack::{TrianglePack, map_slice};
 use super::{occlusion, split_tree};
 use crate::blocks::map_indices;
 use crate::geometry::Bounds;
-use crate::scene::bvh::{self, Child, EMPTY, Item, LEAF, Node};
+use crate::scene::bvh::{self, Child, EMPTY, Item, LEAF, Node, WideTree};
 
 const TRIANGLES_IN_A_TASK: usize = 1 << 13;
 
@@ -17,6 +19,7 @@ pub struct MeshTree {
     pub split_root: u32,
     /// The most nodes on any way down from either root.
     pub height: usize,
+    wide: OnceLock<WideTree>,
 }
 
 impl MeshTree {
@@ -39,7 +42,7 @@ impl MeshTree {
             heights[index] = 1 + below.max().unwrap_or(&0);
         }
         let height = heights[0].max(heights[split_root as usize]).into();
-        Self { nodes, packs, split_root, height }
+        Self { nodes, packs, split_root, height, wide: OnceLock::new() }
     }
 
     /// The whole tree around the same triangles with new corners. Fragments cannot follow those.
@@ -56,7 +59,13 @@ impl MeshTree {
                 nodes[index].set_child(lane, Child { link, bounds });
             }
         }
-        Self { nodes, packs, split_root: 0, height: self.height }
+        Self { nodes, packs, split_root: 0, height: self.height, wide: OnceLock::new() }
+    }
+
+    /// The whole tree as bundles of rays take it, which the first of them makes.
+    #[inline]
+    pub fn wide(&self) -> &WideTree {
+        self.wide.get_or_init(|| WideTree::over_packs(&self.nodes))
     }
 
     /// Where a search starts, given whether it may meet a triangle twice.

@@ -1,22 +1,25 @@
 //! The first hits of a tile's rays from an apex, by a buffer of inverse depths.
 //!
-//! Each ray keeps the triangle that may be nearest, and how near any other may be. If the exact test
-//! puts its hit before that, it is the first.
+//! Each ray keeps the two triangles that may be nearest, and how near any other may be. If the exact
+//! test puts a hit on one of them before that, the nearer such hit is the first.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16, mask32x4, mask32x16, u32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 
-use super::exact::{self, NONE};
-use super::pairs::Pairs;
-use super::tile::{BEAMS, GROUPS_IN_A_WAVE, MOST_GROUPS, Tile, least_of_each, wave_of};
-use super::{Film, Walker};
-use crate::cpu::bundles::facets::{ENDLESS, Facets, nearness};
-use crate::cpu::bundles::quads::largest;
+use super::exact::{self, Met, NONE};
+use super::first_hits::FirstHits;
+use super::sides::FromApex;
+use super::strip::{BEAM, GROUPS, Strip, add_lanes, bits_of, groups_of, lanes_in};
+use super::tile::{Source, Tile};
+use super::{Beams, Exposure, Film};
+use crate::cpu::bundles::facets::{ENDLESS, PLANE, nearness};
+use crate::cpu::bundles::vectors::{LANES, Vectors, splat};
 use crate::cpu::bundles::view::UNIT;
 use crate::cpu::bundles::{Context, costs};
-use crate::cpu::columns::{Column, RaySet, WAVE};
+use crate::cpu::columns::{RaySet, WAVE};
+use crate::cpu::lanes::{dot, max_abs, set_bits};
+use crate::cpu::search::Search;
 use crate::cpu::wave::Wave;
-use crate::scene::{Hit, Sort};
 
 /// Less than 1 by more than the rounding of a depth and its inverse.
 const NEARLY: f32 = 1.0 - 16.0 * UNIT;
@@ -25,245 +28,276 @@ const ANY_DEPTH: f32 = f32::MAX;
 /// The functions of a direction that is shorter than this share of the longest may underflow.
 const SHORTEST: f32 = 1.0 / 1024.0;
 
-/// A hit or a miss for each ray of a wave, as the words of a [`Hit`].
-#[derive(Default)]
-pub struct FirstHits([Column<u32>; 7]);
-
-impl FirstHits {
-    #[inline(always)]
-    pub fn get(&self, ray: usize) -> Hit {
-        let [a, b, c, d, e, f, g] = &self.0;
-        bytemuck::cast([a[ray], b[ray], c[ray], d[ray], e[ray], f[ray], g[ray]])
-    }
-
-    #[inline(always)]
-    fn set(&mut self, ray: usize, hit: Hit) {
-        let words: [u32; 7] = bytemuck::cast(hit);
-        self.0.iter_mut().zip(words).for_each(|(column, word)| column[ray] = word);
-    }
-}
-
-/// Those of a wave. All but `triangle` are values of `1 / t`, with `t` from the apex.
-#[derive(Clone, Copy, Default)]
-struct Buffer {
-    triangle: Column<u32>,
-    /// The most that the triangle's may be, and that any other's may.
-    best: Column<f32>,
-    rival: Column<f32>,
-    /// The least that the triangle's may be. Nothing beyond that can win.
-    horizon: Column<f32>,
-}
-
+/// A depth here is `1 / t`, with `t` from the apex.
 pub struct Depths<S: Simd> {
     simd: S,
-    buffers: Box<[Buffer; BEAMS]>,
-    left: [u16; MOST_GROUPS],
+    /// The numbers of the two triangles.
+    triangles: [Strip<u32>; 2],
+    /// The most that the depth of each may be, and that of any other which is not behind the horizon.
+    most: [Strip<f32>; 3],
+    /// The least that the nearest triangle's may be.
+    horizon: Strip<f32>,
+    /// A bit for each beam that has been shown a triangle.
+    exposed: u32,
+    /// The horizon of a ray that has met nothing.
+    far: f32,
     hits: FirstHits,
+}
+
+/// What turns the values of some planes' functions into the least and the most that their depths may be.
+struct Gauges<S: Simd> {
+    least: f32x16<S>,
+    most: f32x16<S>,
+    lift: f32x16<S>,
 }
 
 impl<S: Simd> Depths<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        Self { simd, buffers: Box::default(), left: [0; MOST_GROUPS], hits: FirstHits::default() }
-    }
-
-    /// Gets ready for a tile of [pixels](super::Pinhole), which look as far as `far`.
-    #[inline(always)]
-    pub fn clear_pixels(&mut self, far: f32) {
-        let horizon = f32x16::splat(self.simd, NEARLY * nearness(far));
-        for group in 0..MOST_GROUPS {
-            self.clear_group(group, horizon);
-        }
-        self.left = [0; MOST_GROUPS];
-    }
-
-    /// Gets ready for a tile whose vectors are its rays' directions.
-    #[inline(always)]
-    pub fn clear(&mut self, tile: &Tile<S, 1>) {
-        let (simd, zero) = (self.simd, f32x16::splat(self.simd, 0.0));
-        for group in tile.all_groups() {
-            let end = tile.column(group, |wave| &wave.t_max);
-            let horizon = f32x16::splat(simd, NEARLY) / end.max(1.0 / ENDLESS).min(ENDLESS);
-            let horizon = end.simd_gt(ENDLESS).select(zero, horizon);
-            self.clear_group(group, tile.is_live(group).select(horizon, zero + f32::INFINITY));
-            let is_short = largest(tile.vectors[group]).simd_lt(SHORTEST * tile.pencil.longest);
-            self.left[group] = tile.live(group) & is_short.to_bitmask() as u16;
+        let (triangles, zero, hits) = ([Strip::of(NONE); 2], Strip::of(0.0), FirstHits::default());
+        Self {
+            simd,
+            triangles,
+            most: [zero; 3],
+            horizon: zero,
+            exposed: u32::MAX,
+            far: f32::NAN,
+            hits,
         }
     }
 
+    /// Gets ready for rays that look as far as `end`.
     #[inline(always)]
-    fn clear_group(&mut self, group: usize, horizon: f32x16<S>) {
-        let buffer = &mut self.buffers[group / GROUPS_IN_A_WAVE];
-        buffer.triangle.store(group, u32x16::splat(self.simd, NONE));
-        buffer.best.store(group, horizon);
-        buffer.rival.store(group, f32x16::splat(self.simd, 0.0));
-        buffer.horizon.store(group, horizon);
+    fn clear(&mut self, end: f32) {
+        let (simd, far) = (self.simd, NEARLY * nearness(end.max(1.0 / ENDLESS)));
+        let beams = if far == self.far { self.exposed } else { u32::MAX };
+        for group in set_bits(beams.into()).flat_map(groups_of) {
+            self.triangles[0].store(group, u32x16::splat(simd, NONE));
+            for (strip, depth) in
+                self.most.iter_mut().chain([&mut self.horizon]).zip([far, 0.0, 0.0, far])
+            {
+                strip.store(group, f32x16::splat(simd, depth));
+            }
+        }
+        (self.exposed, self.far) = (0, far);
     }
 
-    /// Whether a wave's rays surely miss everything in the tree.
+    /// Offers a group a triangle, whose depths are 0 for the rays that miss it.
     #[inline(always)]
-    pub fn is_blank(&self, wave: usize) -> bool {
-        let triangles = &self.buffers[wave % BEAMS].triangle;
-        wave_of(&self.left, wave).is_empty()
-            && triangles.0.iter().fold(NONE, |all, it| all & it) == NONE
+    fn offer(&mut self, group: usize, number: u32x16<S>, [least, most]: [f32x16<S>; 2]) {
+        let Self { simd, triangles: [first, second], most: [best, rival, rest], horizon, .. } =
+            self;
+        let (kept, kept_most): (u32x16<S>, f32x16<S>) =
+            (first.load(*simd, group), best.load(*simd, group));
+        let (wins, behind) =
+            (most.simd_gt(kept_most), least.max(horizon.load::<S, f32x16<S>>(*simd, group)));
+        first.store(group, wins.select(number, kept));
+        best.store(group, kept_most.max(most));
+        horizon.store(group, behind);
+        // The loser is in front of the horizon only near an edge, or where faces coincide.
+        let (loser, most) = (wins.select(kept, number), kept_most.min(most));
+        if most.simd_gt(behind).any_true() {
+            let kept_most: f32x16<S> = rival.load(*simd, group);
+            second.store(group, most.simd_gt(kept_most).select(loser, second.load(*simd, group)));
+            rival.store(group, kept_most.max(most));
+            rest.store(group, kept_most.min(most).max(rest.load::<S, f32x16<S>>(*simd, group)));
+        }
     }
 
-    /// The hits of one wave, which must be loaded, and the rays that are left to the plain traversal.
-    /// A camera's rays start at `near`, and have length 1.
-    #[inline(never)]
-    pub fn settle(
+    /// Keeps the nearer hit of some `lanes` of a group on their two triangles, and returns the lanes where
+    /// that is surely the first.
+    #[inline(always)]
+    fn settle(
         &mut self,
-        context: &Context<'_>,
-        (walker, vectors): (&mut Walker<S>, &[[f32x16<S>; 3]; MOST_GROUPS]),
-        (index, wave): (usize, &Wave),
-        near: Option<f32>,
-    ) -> (&FirstHits, RaySet) {
-        let (simd, buffer, mut left) =
-            (self.simd, &self.buffers[index], wave_of(&self.left, index));
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                // Over a rival's `1 / t` from the apex, this is its least `t` along the ray.
-                let mut over = Column([NEARLY; WAVE]);
-                if let Some(near) = near {
-                    for group in (0..GROUPS_IN_A_WAVE).map(|group| index * GROUPS_IN_A_WAVE + group)
-                    {
-                        let (vectors, rival) = (
-                            &vectors[group % MOST_GROUPS],
-                            buffer.rival.load::<S, f32x16<S>>(simd, group),
-                        );
-                        let mut length = f32x16::splat(simd, 0.0);
-                        for (vector, directions) in vectors.iter().zip(&wave.rays.direction.0) {
-                            length = vector
-                                .mul_add(directions.load::<S, f32x16<S>>(simd, group), length);
-                        }
-                        over.store(group, (-rival.min(ENDLESS) * near + NEARLY) * length);
-                    }
-                }
-                for group in 0..WAVE / S::f32s::LEN {
-                    let (miss, mut words) =
-                        (bytemuck::cast::<_, [u32; 7]>(Hit::MISS), [S::u32s::splat(simd, 0); 7]);
-                    for (word, miss) in words.iter_mut().zip(miss) {
-                        *word = S::u32s::splat(simd, miss);
-                    }
-                    let triangles: S::u32s = buffer.triangle.load(simd, group);
-                    let mut lanes = triangles.simd_ne(NONE).to_bitmask()
-                        & RaySet(wave.live.0 & !left.0).lanes::<S>(group);
-                    while lanes != 0 {
-                        let exact::Verdict { shape, lanes: tested, taken, primitives, crossings } =
-                            exact::test(
-                                simd,
-                                (&context.search, &walker.met),
-                                (wave, group),
-                                (triangles, lanes),
-                            );
-                        let rival = buffer.rival.floats(simd, group);
-                        let is_first = crossings.found
-                            & rival.simd_lt(ANY_DEPTH)
-                            & (crossings.t * rival).simd_lt(over.floats(simd, group));
-                        let is_beyond = crossings.t.simd_gt(wave.t_max.floats(simd, group));
-                        left.add::<S>(
-                            group,
-                            tested & !(is_first & (taken | is_beyond)).to_bitmask(),
-                        );
-                        let flags = S::u32s::splat(simd, Hit::FOUND);
-                        let found = [
-                            crossings.t.to_bits(),
-                            S::u32s::splat(simd, shape.id),
-                            primitives,
-                            crossings.uv[0].to_bits(),
-                            crossings.uv[1].to_bits(),
-                            S::u32s::splat(simd, shape.order.cast_unsigned()),
-                            crossings.front.select(flags | Hit::FRONT, flags),
-                        ];
-                        for (word, found) in words.iter_mut().zip(found) {
-                            *word = taken.select(found, *word);
-                        }
-                        (lanes, walker.cost) = (lanes & !tested, walker.cost + costs::EXACT_TEST);
-                    }
-                    for (column, word) in self.hits.0.iter_mut().zip(words) {
-                        column.store(group, word);
-                    }
-                }
-                context.planes.for_each_hit(
-                    simd,
-                    wave,
-                    #[inline(always)]
-                    |ray, hit| {
-                        if Sort::Distance.compare(&hit, &self.hits.get(ray)).is_lt() {
-                            self.hits.set(ray, hit);
-                        }
-                    },
-                );
-            },
-        );
-        (&self.hits, RaySet(left.0 & wave.live.0))
+        met: (&Search<'_>, &[Met]),
+        tile: &Tile<'_, S>,
+        (group, mut lanes): (usize, u64),
+        cost: &mut u64,
+    ) -> u64 {
+        let (simd, rays, mut unsure) = (self.simd, &tile.rays(group), 0);
+        let [rival, rest, horizon]: [S::f32s; 3] = [
+            self.most[1].load(simd, group),
+            self.most[2].load(simd, group),
+            self.horizon.load(simd, group),
+        ];
+        let (mut nearest, mut rivals) =
+            (S::f32s::splat(simd, f32::INFINITY), lanes & rival.simd_gt(horizon).to_bitmask());
+        let mut triangles: S::u32s = self.triangles[0].load(simd, group);
+        while lanes != 0 {
+            let verdict = exact::test(simd, met, (rays, tile.pencil.ends), (triangles, lanes));
+            let (t, mut wins) = (verdict.crossings.t, verdict.taken);
+            let ties = wins & t.simd_eq(nearest);
+            wins &= t.simd_lt(nearest);
+            if ties.any_true() {
+                let [shape, primitive] = self.hits.triangles(simd, group);
+                unsure |= (ties & shape.simd_ne(verdict.shape.id)).to_bitmask();
+                wins |= ties & verdict.primitives.simd_lt(primitive);
+            }
+            self.hits.take(simd, group, &verdict, wins);
+            (nearest, unsure) = (wins.select(t, nearest), unsure | verdict.crossings.doubtful);
+            (lanes, *cost) = (lanes & !verdict.lanes, *cost + costs::EXACT_TEST);
+            if lanes == 0 {
+                (triangles, lanes) =
+                    (self.triangles[1].load(simd, group), std::mem::take(&mut rivals));
+            }
+        }
+        // Over any other triangle's depth, this is its least `t` along the ray.
+        let (other, mut over) = (rest.max(horizon), S::f32s::splat(simd, NEARLY));
+        if let Source::Pixels(pixels) = tile.source {
+            // They start on the near plane, and have length 1.
+            let length = dot(&tile.vectors.load(simd, group), &rays.0.direction);
+            over = (over - other.min(ENDLESS) * pixels.near()) * length;
+        }
+        (other.simd_lt(ANY_DEPTH) & (nearest * other).simd_lt(over)).to_bitmask() & !unsure
+    }
+
+    #[inline(always)]
+    fn meet_strays(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>, gauges: &Gauges<S>) {
+        let (simd, &Exposure { facets, first, strays, .. }) = (self.simd, exposure);
+        for ray in strays.items() {
+            let vector = &splat(simd, tile.vectors.get(ray));
+            let is_inside = facets.each().inset::<false>(vector).simd_ge(facets.possible.edge);
+            let plane = facets.each().at::<false>(PLANE, vector);
+            let (least, most) = (plane * gauges.least, plane.mul_add(gauges.most, gauges.lift));
+            for triangle in set_bits((is_inside & most.simd_gt(self.horizon[ray])).to_bitmask()) {
+                let (is_own, zero) =
+                    (mask32x16::from_bitmask(simd, 1 << (ray % LANES)), f32x16::splat(simd, 0.0));
+                let depths = [
+                    is_own.select(f32x16::splat(simd, least[triangle % LANES]), zero),
+                    is_own.select(f32x16::splat(simd, most[triangle % LANES]), zero),
+                ];
+                self.offer(ray / LANES, u32x16::splat(simd, first + triangle as u32), depths);
+                self.exposed |= 1 << (ray / BEAM);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn meet_pairs(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>, gauges: &Gauges<S>) {
+        let (simd, &Exposure { facets, first, pairs, .. }) = (self.simd, exposure);
+        let (zero, mut exposed) = (f32x16::splat(simd, 0.0), self.exposed);
+        for (beam, triangle) in pairs.iter() {
+            let (own, mut depths) = (facets.one(triangle), [[zero; 2]; 2]);
+            for (depths, group) in depths.iter_mut().zip(groups_of(beam)) {
+                let vectors = &tile.vectors.load(simd, group);
+                let is_inside = own.inset::<false>(vectors).simd_ge(facets.possible.edge[triangle]);
+                let plane = own.at::<false>(PLANE, vectors);
+                *depths = [
+                    is_inside.select(plane * gauges.least[triangle], zero),
+                    is_inside
+                        .select(plane.mul_add(gauges.most[triangle], gauges.lift[triangle]), zero),
+                ];
+            }
+            let number = u32x16::splat(simd, first + triangle as u32);
+            self.offer(2 * beam, number, depths[0]);
+            self.offer(2 * beam + 1, number, depths[1]);
+            exposed |= 1 << beam;
+        }
+        self.exposed = exposed;
     }
 }
 
-impl<S: Simd, const GROUPS: usize> Film<S, GROUPS> for Depths<S> {
+impl<S: Simd> Film<S> for Depths<S> {
+    const TAKES_ANY: bool = false;
+
     #[inline(always)]
-    fn horizons(&self, tile: &Tile<S, GROUPS>) -> f32x16<S> {
-        let mut beams = [f32x16::splat(self.simd, f32::INFINITY); BEAMS];
-        for (beam, least) in beams.iter_mut().enumerate() {
-            for group in tile.groups_of(beam) {
-                *least = least.min(Film::<S, GROUPS>::horizons_in(self, group));
+    fn end(&self, beam: usize) -> f32 {
+        let [first, second] = groups_of(beam);
+        let horizons: [f32x16<S>; 2] =
+            [self.horizon.load(self.simd, first), self.horizon.load(self.simd, second)];
+        let horizon = if self.exposed >> beam & 1 != 0 {
+            horizons[0].min(horizons[1]).reduce_min()
+        } else {
+            self.far
+        };
+        (horizon * NEARLY).max(1.0 / ENDLESS).recip()
+    }
+
+    #[inline(always)]
+    fn wanting(&self, beam: usize, entries: [(mask32x16<S>, f32x16<S>); 2]) -> u32 {
+        let mut wants = [entries[0].0; 2];
+        for ((wants, (enters, entry)), group) in wants.iter_mut().zip(entries).zip(groups_of(beam))
+        {
+            *wants =
+                enters & (entry * self.horizon.load::<S, f32x16<S>>(self.simd, group)).simd_le(1.0);
+        }
+        bits_of(wants)
+    }
+
+    #[inline(always)]
+    fn expose(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
+        let ([low, high], zero) = (exposure.facets.height, f32x16::splat(self.simd, 0.0));
+        let is_clear = low.simd_gt(0.0);
+        let gauges = &Gauges {
+            least: is_clear.select(high.recip(), zero),
+            most: is_clear.select(low.recip(), zero),
+            lift: is_clear.select(zero, zero + ANY_DEPTH),
+        };
+        self.meet_strays(tile, exposure, gauges);
+        self.meet_pairs(tile, exposure, gauges);
+    }
+}
+
+impl<S: Simd> Beams<'_, S, FromApex, Depths<S>> {
+    /// Shows a tile's rays their triangles. They share one filter.
+    #[inline(always)]
+    pub fn rasterise(&mut self, context: &Context<'_>) {
+        self.film.clear(match self.tile.source {
+            Source::Pixels(pixels) => pixels.far(),
+            _ => self.tile.filter.t_max,
+        });
+        self.walk(context);
+        if let Source::Fan = self.tile.source {
+            for group in 0..GROUPS {
+                let vectors: Vectors<S> = self.tile.vectors.load(self.simd, group);
+                let is_short = max_abs(&vectors).simd_lt(SHORTEST * self.tile.pencil.longest);
+                add_lanes::<S, f32x16<S>>(&mut self.left, group, is_short.to_bitmask());
             }
         }
-        least_of_each(beams)
     }
 
+    /// The hits of one of the tile's waves, unless all its rays miss, and the rays that are left to the
+    /// plain traversal.
     #[inline(always)]
-    fn horizons_in(&self, group: usize) -> f32x16<S> {
-        self.buffers[group / GROUPS_IN_A_WAVE].horizon.load(self.simd, group)
+    pub fn settle(&mut self, context: &Context<'_>, wave: usize) -> (Option<&FirstHits>, RaySet) {
+        let is_blank = self.film.exposed >> (2 * wave) & 3 == 0 && context.planes.is_empty();
+        if !is_blank {
+            self.find_hits(context, wave);
+        }
+        let [first, second] =
+            [2 * wave, 2 * wave + 1].map(|beam| u64::from(self.left[beam] & self.tile.live[beam]));
+        ((!is_blank).then_some(&self.film.hits), RaySet(first | second << BEAM))
     }
 
-    #[inline(always)]
-    fn expose(
-        &mut self,
-        tile: &Tile<S, GROUPS>,
-        facets: &Facets<S>,
-        first: u32,
-        pairs: Pairs<GROUPS>,
-    ) {
-        let (simd, zero) = (self.simd, f32x4::splat(self.simd, 0.0));
-        let is_clear: mask32x4<S> = facets.height[0].simd_gt(0.0);
-        let most = is_clear.select(facets.height[0].recip(), zero);
-        let least = is_clear.select(facets.height[1].recip(), zero);
-        let lift = is_clear.select(zero, zero + ANY_DEPTH);
-        pairs.for_each(
+    #[inline(never)]
+    fn find_hits(&mut self, context: &Context<'_>, wave: usize) {
+        let &mut Self { simd, ref tile, ref mut film, ref met, ref mut left, ref mut cost, .. } =
+            self;
+        simd.vectorize(
             #[inline(always)]
-            |triangle, group| {
-                let (vectors, buffer) =
-                    (&tile.vectors[group], &mut self.buffers[group / GROUPS_IN_A_WAVE]);
-                let is_inside = facets
-                    .inset::<false>(triangle, vectors)
-                    .simd_ge(facets.possible.edge[triangle])
-                    & mask32x16::from_bitmask(simd, tile.admitted[group].into());
-                let plane = facets.at::<false>([3, triangle], vectors);
-                let own = is_inside.select(
-                    plane.mul_add(most[triangle], lift[triangle]),
-                    f32x16::splat(simd, 0.0),
-                );
-                let [best, rival, horizon]: [f32x16<S>; 3] = [
-                    buffer.best.load(simd, group),
-                    buffer.rival.load(simd, group),
-                    buffer.horizon.load(simd, group),
-                ];
-                let kept: u32x16<S> = buffer.triangle.load(simd, group);
-                let number = u32x16::splat(simd, first + triangle as u32);
-                buffer.triangle.store(group, own.simd_gt(best).select(number, kept));
-                buffer.best.store(group, best.max(own));
-                buffer.rival.store(group, rival.max(best.min(own)));
-                buffer
-                    .horizon
-                    .store(group, is_inside.select(horizon.max(plane * least[triangle]), horizon));
+            || {
+                for group in wave * WAVE / S::f32s::LEN..(wave + 1) * WAVE / S::f32s::LEN {
+                    film.hits.clear(simd, group);
+                    let triangles: S::u32s = film.triangles[0].load(simd, group);
+                    let lanes = triangles.simd_ne(NONE).to_bitmask()
+                        & lanes_in::<S, S::f32s>(&tile.live, group);
+                    if lanes != 0 {
+                        let settled =
+                            film.settle((&context.search, met), tile, (group, lanes), cost);
+                        add_lanes::<S, S::f32s>(left, group, lanes & !settled);
+                    }
+                }
+                if !context.planes.is_empty() {
+                    let mut rays = Wave::default();
+                    tile.wave(wave, &mut rays);
+                    context.planes.for_each_hit(
+                        simd,
+                        &rays,
+                        #[inline(always)]
+                        |ray, hit| film.hits.offer(ray, hit),
+                    );
+                }
             },
         );
-    }
-
-    #[inline(always)]
-    fn give_up(&mut self, tile: &Tile<S, GROUPS>, beams: u16) {
-        tile.add_admitted(beams, &mut self.left);
     }
 }

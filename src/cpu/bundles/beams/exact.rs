@@ -4,10 +4,12 @@ use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x4;
 
+use crate::cpu::filters::FilterLanes;
+use crate::cpu::lanes::RayLanes;
 use crate::cpu::search::Search;
 use crate::cpu::sheared_lanes::{CrossingLanes, ShearedLanes};
 use crate::cpu::visits::{localize, margins};
-use crate::cpu::wave::Wave;
+use crate::geometry::{FanOrigin, OpenEnds};
 use crate::scene::record::ShapeRecord;
 
 /// The number of no triangle.
@@ -22,6 +24,7 @@ pub struct Met {
 
 /// The outcome for the lanes whose triangles are in one placed mesh.
 pub struct Verdict<'a, S: Simd> {
+    pub slot: u32,
     pub shape: &'a ShapeRecord,
     pub lanes: u64,
     /// Those with a hit that the query takes.
@@ -35,7 +38,7 @@ pub struct Verdict<'a, S: Simd> {
 pub fn test<'a, S: Simd>(
     simd: S,
     (search, met): (&Search<'a>, &[Met]),
-    (wave, group): (&Wave, usize),
+    ((world, filters), open_ends): (&(RayLanes<S>, FilterLanes<S>), OpenEnds),
     (triangles, lanes): (S::u32s, u64),
 ) -> Verdict<'a, S> {
     let (places, mut rest, mut same) = (triangles >> 2, lanes, 0);
@@ -64,13 +67,19 @@ pub fn test<'a, S: Simd>(
         primitives = are_here.select(indices.swizzle_dyn_within_blocks(choice), primitives);
     }
 
-    let (frame, world) = (shape.mesh_frame(), wave.rays.load(simd, group));
-    let local = localize(simd, frame, &world);
-    let margins = margins(simd, frame, (wave, group), [&world, &local]);
-    let (rays, axes) = ShearedLanes::new(simd, &local, (margins, wave.length.load(simd, group)));
+    let (frame, zero) = (shape.mesh_frame(), S::f32s::splat(simd, 0.0));
+    // Placing a mesh where it is changes at most the signs of zeros, which no answer shows.
+    let (mut local, mut lanes) = (*world, same);
+    if frame.rows != FanOrigin::at([0.0; 3]).rows {
+        local = localize(simd, frame, world);
+        lanes &= local.is_valid().to_bitmask();
+    }
+    let length = if open_ends == OpenEnds::Both { world.t_max } else { zero };
+    let margins = margins(simd, frame, (open_ends, length), [world, &local]);
+    let (rays, axes) = ShearedLanes::new(simd, &local, (margins, length));
     let corners = [axes.reorder(corners[0]), axes.reorder(corners[1]), axes.reorder(corners[2])];
-    let crossings = rays.crossings(&corners, same & local.is_valid().to_bitmask());
-    let range = [wave.t_min.load(simd, group), wave.t_max.load(simd, group)];
+    let crossings = rays.crossings(&corners, lanes & filters.t_max.simd_ge(0.0).to_bitmask());
+    let range = [filters.t_min, filters.t_max];
     let taken = crossings.taken(range, S::mask32s::splat(simd, search.culls(shape)));
-    Verdict { shape, lanes: same, taken, primitives, crossings }
+    Verdict { slot, shape, lanes: same, taken, primitives, crossings }
 }

@@ -1,280 +1,324 @@
-//! Blocks of neighbouring rays as beams, sixteen of which go through the tree together, one in each lane.
+//! Blocks of neighbouring rays as beams, a tile of which goes through the tree as a bundle.
 //!
-//! Several nodes or packs are taken at a time, so that their steps overlap. What a beam's rays keep
-//! of the triangles that it reaches is up to a [`Film`].
+//! What a beam's rays keep of the triangles that it reaches is up to a [`Film`].
 
 mod depths;
 mod exact;
-mod pairs;
+mod first_hits;
+mod hulls;
 mod pixels;
 mod shades;
 mod sides;
+mod strip;
 mod tile;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 
-pub use depths::{Depths, FirstHits};
+pub use depths::Depths;
+pub use first_hits::FirstHits;
 pub use pixels::{Pinhole, SIDE};
-pub use shades::Shades;
-pub use tile::{BEAMS, RAYS, Tile};
+pub use shades::{Shades, mark};
+pub use sides::{FromApex, Parallel};
+pub use strip::RAYS;
 
-use super::facets::{Facets, Visit};
-use super::quads::{List, quads, ranks, spread};
-use super::view::View;
+use super::facets::{Facets, PLANE, Visit};
+use super::vectors::{LANES, LaneList, abs, affine, linear, splat};
+use super::view::Boxes;
+use super::walk::{Bundle, Child, walk};
 use super::{Context, costs};
 use crate::cpu::lanes::set_bits;
-use crate::cpu::slabs::has_children;
-use crate::scene::bvh::{LEAF, Node, WIDTH};
+use crate::geometry::{OpenEnds, RayFilter};
+use crate::scene::bvh::Quad;
+use crate::scene::record::ShapeRecord;
 use exact::Met;
-use pairs::Pairs;
-use sides::{RaySlabs, Sides};
+use sides::Sides;
+use strip::{BEAMS, GROUPS, RayBits, groups_of};
+use tile::{Source, Tile};
 
-/// The most links that are taken off the stack at a time.
-const BATCH: usize = 8;
-/// Where no more sparse beams than this reach a node, each of their rays is tested too. Small boxes fall
+/// Where no more beams than this reach a box, each of their rays is tested too. Small boxes fall
 /// between rays, or behind their hits.
 const FEW_BEAMS: u32 = 4;
-/// Beams that would need a deeper stack are left to the plain traversal.
-const DEPTH: usize = 512;
+/// The same for a cluster's box.
+const FEW_AT_A_CLUSTER: u32 = 10;
+/// If no more of a beam's rays than this enter that, they are strays there.
+const MOST_STRAYS: u32 = 10;
 
-/// Links without their flag, each with a bit for each beam that reaches it.
-type Reached = List<(u32, u16), { 2 * BATCH }>;
+/// A cluster as a film is shown it.
+pub struct Exposure<'a, S: Simd> {
+    pub facets: &'a Facets<S>,
+    pub slot: u32,
+    /// The number of its first triangle.
+    pub first: u32,
+    /// Each beam, with each triangle that it may meet.
+    pub pairs: &'a LaneList<BEAMS>,
+    /// By group, the rays that are to meet all the triangles instead.
+    pub strays: &'a LaneList<GROUPS>,
+}
 
 /// What the rays of a tile have found.
-pub trait Film<S: Simd, const GROUPS: usize> {
-    /// For each beam, `1 / t` at the furthest that anything still matters to it. It is NaN or infinite
-    /// once nothing does.
-    fn horizons(&self, tile: &Tile<S, GROUPS>) -> f32x16<S>;
-    /// The same for each ray of a group.
-    fn horizons_in(&self, group: usize) -> f32x16<S>;
-    /// Shows a pack, whose first triangle has the number `first`.
-    fn expose(
-        &mut self,
-        tile: &Tile<S, GROUPS>,
-        facets: &Facets<S>,
-        first: u32,
-        pairs: Pairs<GROUPS>,
-    );
-    /// Leaves the rays of `beams` to the plain traversal.
-    fn give_up(&mut self, tile: &Tile<S, GROUPS>, beams: u16);
+pub trait Film<S: Simd> {
+    /// Whether any hit will do. Then it is shown [folded](Facets::folded) facets.
+    const TAKES_ANY: bool;
+
+    /// How far anything matters to a beam, in lengths of its directions. It is negative once nothing does.
+    fn end(&self, beam: usize) -> f32;
+    /// Those of a beam's rays that enter a box, and to which anything from these `t` on matters.
+    fn wanting(&self, beam: usize, entries: [(mask32x16<S>, f32x16<S>); 2]) -> u32;
+    fn expose(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>);
 }
 
-/// Takes tiles through a scene, one after another.
-pub struct Walker<S: Simd> {
+/// Takes one tile after another through a scene.
+pub struct Beams<'a, S: Simd, P, F> {
     simd: S,
-    links: Box<[u32; DEPTH]>,
-    /// Where each beam enters, or NaN.
-    entries: Box<[f32x16<S>; DEPTH]>,
-    top: usize,
-    /// Those of a sparse tile's beams.
-    slabs: Box<[RaySlabs<S>; BEAMS]>,
-    facets: Box<[Facets<S>; 2 * BATCH]>,
-    /// The packs that the last tile was shown. Four times a place here, plus a lane, numbers a triangle.
-    met: Vec<Met>,
+    pub tile: Tile<'a, S>,
+    pub film: F,
     /// That of the last tile.
     pub cost: u64,
-    budget: u64,
-    /// The beams that it has given up.
-    dropped: u16,
+    /// Those of its rays that are left to the plain traversal.
+    left: RayBits,
+    sides: P,
+    ends: [f32; BEAMS],
+    pairs: LaneList<BEAMS>,
+    /// Those of the last leaf, and their beams.
+    strays: LaneList<GROUPS>,
+    sparse: u32,
+    /// The packs that the last tile was shown. Four times a place here, plus a lane, numbers a triangle.
+    met: Vec<Met>,
 }
 
-impl<S: Simd> Walker<S> {
+impl<S: Simd, P: Sides<S>, F: Film<S>> Beams<'_, S, P, F> {
+    /// For rays with these `ends`, all of which pass `filter`.
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
+    pub fn new(simd: S, (filter, ends): (RayFilter, OpenEnds), film: F) -> Self {
         Self {
             simd,
-            links: Box::new([0; DEPTH]),
-            entries: Box::new([f32x16::splat(simd, 0.0); DEPTH]),
-            top: 0,
-            slabs: Box::new([RaySlabs::none(simd); BEAMS]),
-            facets: Box::new([Facets::none(simd); 2 * BATCH]),
-            met: Vec::new(),
+            tile: Tile::new(simd, filter, ends),
+            film,
             cost: 0,
-            budget: 0,
-            dropped: 0,
+            left: [0; BEAMS],
+            sides: P::NONE,
+            ends: [0.0; BEAMS],
+            pairs: LaneList::EMPTY,
+            strays: LaneList::EMPTY,
+            sparse: 0,
+            met: Vec::new(),
         }
     }
 
-    /// Shows `film` all that the tile's rays may meet.
+    /// Shows the film all that the tile's rays may meet.
     #[inline(always)]
-    pub fn walk<const GROUPS: usize>(
-        &mut self,
-        context: &Context<'_>,
-        tile: &mut Tile<S, GROUPS>,
-        film: &mut impl Film<S, GROUPS>,
-    ) {
-        let (simd, search, pencil) = (self.simd, &context.search, tile.pencil);
+    fn walk(&mut self, context: &Context<'_>) {
         self.met.clear();
-        (self.top, self.dropped, self.cost, self.budget) =
-            (0, 0, costs::WALK, context.budget(tile.capacity()));
-        let Some(view) = View::new(simd, &pencil, &context.world) else {
-            tile.admit_all();
-            return film.give_up(tile, u16::MAX);
-        };
-        let (sides, mut horizons) = (Sides::new(simd, tile), film.horizons(tile));
-        if tile.is_sparse() {
-            for (slabs, vectors) in self.slabs.iter_mut().zip(&*tile.vectors) {
-                *slabs = RaySlabs::new(simd, &pencil, vectors);
-            }
+        self.forget_strays();
+        self.sides.aim(&self.tile);
+        self.left = [0; BEAMS];
+        for (beam, end) in self.ends.iter_mut().enumerate() {
+            *end = if self.tile.live[beam] == 0 { -1.0 } else { self.film.end(beam) };
         }
-        let (mut shapes, mut packs) = (Reached::new(), Reached::new());
-        self.push(search.lone_mesh().map_or(0, |slot| LEAF | slot), u16::MAX);
-        while self.gather((&view, &sides, tile, film), (search.nodes, 0), &horizons, &mut shapes) {
-            for &(slot, beams) in shapes.items().iter().rev() {
-                let beams = tile.admit(context, &search.store.records[slot as usize], beams);
-                let Some(visit) = context.visit(simd, &pencil, slot) else {
-                    film.give_up(tile, beams);
-                    continue;
-                };
-                self.cost += costs::MESH;
-                // A split tree would show a ray its best triangle twice, as if that had a rival.
-                let tree = (&visit.tree.nodes[..], self.top);
-                self.push(0, beams);
-                while self.gather((&visit.view, &sides, tile, film), tree, &horizons, &mut packs) {
-                    self.meet((&visit, slot), (packs.items(), &mut horizons), tile, film);
-                }
-            }
-        }
-        if self.dropped != 0 {
-            tile.admit_all();
-            film.give_up(tile, self.dropped);
-        }
+        let (pencil, beams) = (self.tile.pencil, self.reaching(0.0));
+        walk(self.simd, (context, &pencil), self, (&beams, RAYS));
     }
 
     #[inline(always)]
-    fn push(&mut self, link: u32, beams: u16) {
-        let (simd, zero) = (self.simd, f32x16::splat(self.simd, 0.0));
-        self.links[self.top % DEPTH] = link;
-        self.entries[self.top % DEPTH] =
-            mask32x16::from_bitmask(simd, beams.into()).select(zero, zero + f32::NAN);
-        self.top += 1;
+    fn forget_strays(&mut self) {
+        self.strays.clear();
+        self.sparse = 0;
     }
 
-    /// Finds the next few leaves above `bottom` that matter to any beam. Returns whether there are any.
-    #[inline(never)]
-    fn gather<const GROUPS: usize>(
-        &mut self,
-        (view, sides, tile, film): (&View<S>, &Sides<S>, &Tile<S, GROUPS>, &impl Film<S, GROUPS>),
-        (nodes, bottom): (&[Node], usize),
-        horizons: &f32x16<S>,
-        leaves: &mut Reached,
-    ) -> bool {
-        let simd = self.simd;
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let (mut inner, mut boxes) =
-                    (Reached::new(), [[f32x16::splat(simd, 0.0); 2]; BATCH]);
-                let (horizons, nowhere, mut top) =
-                    (*horizons, f32x16::splat(simd, f32::NAN), self.top);
-                let heading = tile.pencil.direction.unwrap_or_default();
-                leaves.len = 0;
-                while top > bottom && leaves.len < BATCH {
-                    let first = top.saturating_sub(BATCH).max(bottom);
-                    let is_spent = self.cost > self.budget || top + (WIDTH + 1) * BATCH >= DEPTH;
-                    inner.len = 0;
-                    for place in (first..top).map(|place| place % DEPTH) {
-                        let (link, beams) = (
-                            self.links[place],
-                            (self.entries[place] * horizons).simd_le(1.0).to_bitmask() as u16,
+    /// The beams to which something at `t` may matter.
+    #[inline(always)]
+    fn reaching(&self, t: f32) -> u32 {
+        let mut beams = 0;
+        for (half, ends) in self.ends.as_chunks().0.iter().enumerate() {
+            let reaches = f32x16::load_array_ref(self.simd, ends).simd_ge(t);
+            beams |= (reaches.to_bitmask() as u32) << (LANES * half);
+        }
+        beams
+    }
+
+    /// Those of `beams` that have any ray in a child's box. It `LISTS` their strays.
+    #[inline(always)]
+    fn sift<const LISTS: bool>(&mut self, child: Child<'_, S>, beams: u32) -> u32 {
+        let (simd, mut kept) = (self.simd, 0);
+        self.sides.aim_rays(&self.tile, beams);
+        let own = &self.sides.prepare(simd, &child.in_every_lane(simd));
+        for beam in set_bits(beams.into()).map(|beam| beam % BEAMS) {
+            let ([first, second], end) = (groups_of(beam), f32x16::splat(simd, self.ends[beam]));
+            let [a, b] = self.sides.of_rays(&self.tile, own, first, end);
+            let [c, d] = self.sides.of_rays(&self.tile, own, second, end);
+            let rays = self.film.wanting(beam, [(a.simd_le(b), a), (c.simd_le(d), c)]);
+            kept |= u32::from(rays != 0) << beam;
+            if LISTS {
+                let is_sparse = rays.count_ones() <= MOST_STRAYS;
+                let strays = u64::from(std::hint::select_unpredictable(is_sparse, rays, 0));
+                self.strays.add(simd, first, mask32x16::from_bitmask(simd, strays));
+                self.strays.add(simd, second, mask32x16::from_bitmask(simd, strays >> LANES));
+                self.sparse |= u32::from(is_sparse) << beam;
+            }
+        }
+        self.sparse &= kept;
+        self.cost += costs::RAYS_AT_A_BOX * u64::from(beams.count_ones());
+        kept
+    }
+
+    /// Lists the triangles that each of `beams` may meet before its end. Returns the beams with any.
+    #[inline(always)]
+    fn pair(&mut self, facets: &Facets<S>, beams: u64) -> u64 {
+        let (&mut Self { simd, ref tile, ref ends, ref mut pairs, .. }, each) =
+            (self, facets.each());
+        // The plane's function must reach `scale / end + least`.
+        let (scale, least) = (facets.height[0].max(0.0), facets.possible.plane[0].min(0.0));
+        let mut most = [least; 4];
+        if let (false, Source::Pixels(pixels)) = (F::TAKES_ANY, &tile.source) {
+            // Its beams are all of one shape, in one plane.
+            let ([right, down, rounding], mut spans) = (pixels.half_a_beam(), most);
+            for (span, slopes) in spans.iter_mut().zip(&facets.slopes) {
+                *span = linear(slopes, &splat(simd, right)).abs()
+                    + linear(slopes, &splat(simd, down)).abs()
+                    + linear(&abs(slopes), &splat(simd, rounding));
+            }
+            return pairs.fill(
+                simd,
+                beams,
+                #[inline(always)]
+                |beam| {
+                    for (function, most) in most.iter_mut().enumerate() {
+                        *most = affine(
+                            &facets.slopes[function],
+                            &tile.hulls.middle(simd, beam),
+                            spans[function],
                         );
-                        let is_wanted = (beams != 0) & !is_spent;
-                        self.dropped |= if is_spent { beams } else { 0 };
-                        inner.push_if((link, beams), is_wanted & (link & LEAF == 0));
-                        leaves.push_if((link & !LEAF, beams), is_wanted & (link & LEAF != 0));
                     }
-                    (top, self.cost) = (first, self.cost + costs::NODE * inner.len as u64);
-                    for (boxes, &(link, _)) in boxes.iter_mut().zip(inner.items()) {
-                        *boxes = view.boxes(simd, &nodes[link as usize]);
-                    }
-                    for (boxes @ [low, high], &(link, beams)) in boxes.iter().zip(inner.items()) {
-                        let node = &nodes[link as usize];
-                        let (mut entries, mut reached, mut spared) =
-                            ([nowhere; WIDTH], 0, [0; WIDTH]);
-                        if tile.is_sparse() && beams.count_ones() <= FEW_BEAMS {
-                            self.cost += costs::GROUP_AT_A_NODE * u64::from(beams.count_ones());
-                            for beam in set_bits(beams.into()) {
-                                let (rays, horizons) =
-                                    (&self.slabs[beam % BEAMS], film.horizons_in(beam % BEAMS));
-                                for (child, spared) in spared.iter_mut().enumerate() {
-                                    *spared |=
-                                        u16::from(!rays.any_enters(simd, boxes, child, horizons))
-                                            << beam;
-                                }
-                            }
-                        }
-                        for (child, kept) in entries.iter_mut().enumerate() {
-                            let (entry, enters) = sides.enter(simd, boxes, child);
-                            let is_here =
-                                mask32x16::from_bitmask(simd, (beams & !spared[child]).into());
-                            *kept = (enters & is_here).select(entry, nowhere);
-                            reached |=
-                                u64::from((*kept * horizons).simd_le(1.0).any_true()) << child;
-                        }
-                        reached &= has_children(simd, node).to_bitmask();
-                        let [x, y, z, _] = quads(match tile.pencil.direction {
-                            Some(_) => (*low + *high) * spread(simd, heading),
-                            None => low.max(-*high).max(0.0),
-                        });
-                        for (child, rank) in
-                            ranks(simd, (x + y + z).max(0.0), reached).into_iter().enumerate()
-                        {
-                            self.links[(top + rank) % DEPTH] = node.links[child];
-                            self.entries[(top + rank) % DEPTH] = entries[child];
-                        }
-                        top += reached.count_ones() as usize;
-                    }
+                    may_meet(facets, most, scale.mul_add(ends[beam].recip(), least))
+                },
+            );
+        }
+        pairs.fill(
+            simd,
+            beams,
+            #[inline(always)]
+            |beam| {
+                let around = &[tile.hulls.middle(simd, beam), tile.hulls.half(simd, beam)];
+                for (function, most) in most.iter_mut().enumerate() {
+                    *most = match F::TAKES_ANY {
+                        true => each.most::<true>(function, around),
+                        false => each.most::<false>(function, around),
+                    };
                 }
-                self.top = top;
-                leaves.len > 0
+                let least =
+                    if F::TAKES_ANY { least } else { scale.mul_add(ends[beam].recip(), least) };
+                may_meet(facets, most, least)
             },
         )
     }
 
-    /// Shows the film some packs of the mesh in a slot, and updates `horizons`.
+    #[inline(always)]
+    fn expose(&mut self, facets: &Facets<S>, [slot, first]: [u32; 2], beams: u32) {
+        let dense = u64::from(beams & !self.sparse);
+        let met = self.pair(facets, dense) | u64::from(self.sparse);
+        let Self { tile, film, pairs, strays, ends, cost, .. } = self;
+        film.expose(tile, &Exposure { facets, slot, first, pairs, strays });
+        for beam in set_bits(met).map(|beam| beam % BEAMS) {
+            ends[beam] = film.end(beam);
+        }
+        *cost += costs::BEAM_AT_A_CLUSTER * u64::from(dense.count_ones())
+            + costs::BEAM_AT_A_TRIANGLE * pairs.len() as u64
+            + costs::STRAY * strays.len() as u64;
+    }
+
     #[inline(never)]
-    fn meet<const GROUPS: usize>(
+    fn expose_apart(&mut self, facets: &Facets<S>, numbers: [u32; 2], beams: u32) {
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.expose(facets, numbers, beams),
+        );
+    }
+}
+
+/// The triangles whose functions are high enough at their `most`, and whose planes' reach `least`.
+#[inline(always)]
+fn may_meet<S: Simd>(facets: &Facets<S>, most: [f32x16<S>; 4], least: f32x16<S>) -> mask32x16<S> {
+    most[0].min(most[1]).min(most[2]).simd_ge(facets.possible.edge) & most[PLANE].simd_ge(least)
+}
+
+impl<S: Simd, P: Sides<S>, F: Film<S>> Bundle<S> for Beams<'_, S, P, F> {
+    /// A bit for each beam.
+    type Part = u32;
+    /// Those of each child, and where the first of them enters it.
+    type Fork = (u32x16<S>, f32x16<S>);
+
+    #[inline(always)]
+    fn no_fork(&self) -> Self::Fork {
+        (u32x16::splat(self.simd, 0), f32x16::splat(self.simd, f32::MAX))
+    }
+
+    #[inline(always)]
+    fn fork(
         &mut self,
-        (visit, slot): (&Visit<'_, S>, u32),
-        (packs, horizons): (&[(u32, u16)], &mut f32x16<S>),
-        tile: &Tile<S, GROUPS>,
-        film: &mut impl Film<S, GROUPS>,
-    ) {
-        let simd = self.simd;
-        simd.vectorize(
+        (boxes, children): (&Boxes<S>, u64),
+        &beams: &u32,
+        fork: &mut Self::Fork,
+    ) -> (u64, f32x16<S>) {
+        let (boxes, (mut reach, mut first)) = (&self.sides.prepare(self.simd, boxes), *fork);
+        for beam in set_bits(beams.into()).map(|beam| beam % BEAMS) {
+            let [entry, exit] =
+                self.sides.of_a_beam(boxes, beam, f32x16::splat(self.simd, self.ends[beam]));
+            reach = entry.simd_le(exit).select(reach | 1 << beam, reach);
+            first = entry.simd_le(exit).select(first.min(entry), first);
+        }
+        self.cost += costs::NODE + costs::BEAM_AT_A_NODE * u64::from(beams.count_ones());
+        *fork = (reach, first);
+        (children & reach.simd_ne(0).to_bitmask(), first)
+    }
+
+    #[inline(always)]
+    fn branch(&mut self, (reach, first): &Self::Fork, child: Child<'_, S>) -> Option<u32> {
+        let mut beams = reach[child.lane] & self.reaching(first[child.lane]);
+        if child.is_leaf {
+            self.forget_strays();
+            if beams.count_ones() <= FEW_AT_A_CLUSTER {
+                beams = self.sift::<true>(child, beams);
+            }
+        } else if beams.count_ones() <= FEW_BEAMS {
+            beams = self.sift::<false>(child, beams);
+        }
+        (beams != 0).then_some(beams)
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, shape: &ShapeRecord, &beams: &u32) -> Option<u32> {
+        Some(self.tile.admit(shape, beams)).filter(|&beams| beams != 0)
+    }
+
+    #[inline(never)]
+    fn meet(&mut self, visit: &Visit<'_>, cluster: &Quad, &beams: &u32) {
+        self.simd.vectorize(
             #[inline(always)]
             || {
-                for (facets, &(pack, _)) in self.facets.iter_mut().zip(packs) {
-                    let pack = &visit.tree.packs[pack as usize];
-                    *facets = match tile.pencil.direction {
-                        Some(_) => Facets::along(simd, visit, pack, &tile.ranges),
-                        None => Facets::from_apex(simd, visit, pack, &tile.ranges),
-                    };
+                let facets = match P::PARALLEL {
+                    true => Facets::along(self.simd, visit, cluster, &self.tile.ranges),
+                    false => Facets::from_apex(self.simd, visit, cluster, &self.tile.ranges),
+                };
+                let facets = if F::TAKES_ANY { facets.folded() } else { facets };
+                let (slot, first) = (visit.slot, 4 * self.met.len() as u32);
+                self.met.extend(cluster.map(|pack| Met { slot, pack }));
+                self.cost += costs::CLUSTER;
+                self.expose(&facets, [slot, first], beams);
+                if let Some(facets) = facets.turned_over() {
+                    self.expose_apart(&facets, [slot, first], beams);
                 }
-                let (mut pairs, nowhere) =
-                    ([Pairs::NONE; 2 * BATCH], f32x16::splat(simd, f32::NAN));
-                for ((pairs, facets), &(_, beams)) in pairs.iter_mut().zip(&*self.facets).zip(packs)
-                {
-                    let horizons =
-                        mask32x16::from_bitmask(simd, beams.into()).select(*horizons, nowhere);
-                    *pairs = Pairs::new(simd, tile, facets, horizons);
-                }
-                for ((&pairs, facets), &(pack, beams)) in pairs.iter().zip(&*self.facets).zip(packs)
-                {
-                    let first = 4 * self.met.len() as u32;
-                    self.met.push(Met { slot, pack });
-                    self.cost += costs::PACK + costs::GROUP_AT_A_TRIANGLE * u64::from(pairs.len());
-                    film.expose(tile, facets, first, pairs);
-                    if facets.edge_on != 0 {
-                        let horizons =
-                            mask32x16::from_bitmask(simd, beams.into()).select(*horizons, nowhere);
-                        let other = facets.turned_over(simd);
-                        film.expose(tile, &other, first, Pairs::new(simd, tile, &other, horizons));
-                    }
-                }
-                *horizons = film.horizons(tile);
             },
         );
+    }
+
+    #[inline(always)]
+    fn give_up(&mut self, &beams: &u32) {
+        set_bits(beams.into()).for_each(|beam| self.left[beam] = self.tile.live[beam]);
+    }
+
+    #[inline(always)]
+    fn cost(&mut self) -> &mut u64 {
+        &mut self.cost
     }
 }

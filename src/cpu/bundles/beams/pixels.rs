@@ -3,19 +3,26 @@
 
 use std::array::from_fn;
 
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, u32x16};
 
-use super::tile::{BEAMS, GROUPS_IN_A_WAVE, Tile};
-use crate::cpu::bundles::facets::Ranges;
+use super::hulls::{Hulls, PerBeam};
+use super::strip::{BEAM, BEAMS, GROUPS, RAYS, Strip};
+use super::tile::{Source, Tile};
+use crate::cpu::bundles::vectors::{LANES, Vectors};
 use crate::cpu::bundles::view::{Pencil, UNIT};
-use crate::cpu::wave::{OFFSETS, TILE};
+use crate::cpu::columns::WAVE;
+use crate::cpu::lanes::RayLanes;
+use crate::cpu::loader::RayLoader;
+use crate::cpu::wave::TILE;
 use crate::geometry::double::{self, narrow, widen};
 use crate::geometry::vector::max_abs;
 use crate::geometry::{FanOrigin, Lens, OpenEnds, PixelGrid};
 
-/// The waves along each side of a tile. Each is a beam.
-pub const SIDE: usize = BEAMS.isqrt();
+/// The waves along each side of a tile. Each has its pixels row by row.
+pub const SIDE: usize = (RAYS / WAVE).isqrt();
+/// From the first pixel of a beam to its last.
+const SPAN: [f32; 2] = [(TILE - 1) as f32, (TILE / 2 - 1) as f32];
 
 /// A camera whose rays' lines meet.
 #[derive(Clone, Copy)]
@@ -23,7 +30,7 @@ pub struct Pinhole<'a> {
     lens: &'a Lens,
     pencil: Pencil,
     /// From the eye to the near plane, in lengths of a vector.
-    pub near: f32,
+    near: f32,
 }
 
 impl<'a> Pinhole<'a> {
@@ -56,64 +63,107 @@ impl<'a> Pinhole<'a> {
         (near >= 0.0 && stray.is_finite()).then_some(Self { lens, pencil, near })
     }
 
-    /// The same to the far plane.
-    pub fn far(&self) -> f32 {
-        if self.lens.depth_range > 0.0 { self.near + self.lens.depth_range } else { f32::INFINITY }
+    /// Aims a tile through the pixels from `first` on, to the right and down.
+    #[inline(always)]
+    pub fn aim<S: Simd>(&'a self, tile: &mut Tile<'a, S>, (grid, first): (&PixelGrid, usize)) {
+        let (simd, pixels) = (
+            tile.simd,
+            Pixels { pinhole: self, first: grid.centre(first), row_step: grid.row_step },
+        );
+        let mut corners = <[PerBeam; 2]>::default();
+        for first in (0..BEAMS).step_by(LANES) {
+            let x = f32x16::from_fn(simd, |lane| OFFSETS[0][(first + lane) * BEAM]);
+            let y = f32x16::from_fn(simd, |lane| OFFSETS[1][(first + lane) * BEAM]);
+            // Rounding keeps the order of what it rounds, so the extremes are at the corners.
+            let [mut low, mut high] = [pixels.vectors([x, y]); 2];
+            for [right, down] in [[SPAN[0], 0.0], [0.0, SPAN[1]], SPAN] {
+                for (axis, value) in pixels.vectors([x + right, y + down]).into_iter().enumerate() {
+                    (low[axis], high[axis]) = (low[axis].min(value), high[axis].max(value));
+                }
+            }
+            for axis in 0..3 {
+                low[axis].store_slice(&mut corners[0][axis][first..][..LANES]);
+                high[axis].store_slice(&mut corners[1][axis][first..][..LANES]);
+            }
+        }
+        (tile.source, tile.pencil, tile.hulls) =
+            (Source::Pixels(pixels), self.pencil, Hulls::new(simd, &corners));
+        for group in 0..GROUPS {
+            tile.vectors.store(group, pixels.vectors(offsets_in(simd, group)));
+        }
+    }
+}
+
+/// The column and the row of each of a tile's pixels.
+static OFFSETS: [Strip<f32>; 2] = {
+    let (mut offsets, mut ray) = ([Strip::of(0.0); 2], 0);
+    while ray < RAYS {
+        offsets[0].0[ray] = (ray / WAVE % SIDE * TILE + ray % TILE) as f32;
+        offsets[1].0[ray] = (ray / WAVE / SIDE * TILE + ray % WAVE / TILE) as f32;
+        ray += 1;
+    }
+    offsets
+};
+
+/// Those of a group.
+#[inline(always)]
+fn offsets_in<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, group: usize) -> [V; 2] {
+    [OFFSETS[0].load(simd, group), OFFSETS[1].load(simd, group)]
+}
+
+/// Those of one tile.
+#[derive(Clone, Copy)]
+pub struct Pixels<'a> {
+    pinhole: &'a Pinhole<'a>,
+    /// The centre of the top left one.
+    first: [f32; 2],
+    row_step: f32,
+}
+
+impl Pixels<'_> {
+    /// From the eye to the near plane, in lengths of a vector.
+    #[inline(always)]
+    pub fn near(&self) -> f32 {
+        self.pinhole.near
     }
 
-    /// As in [`Lens::pixel_ray`], with the same bits, from the centre.
+    /// The same to the far plane.
     #[inline(always)]
-    fn vectors<S: Simd>(&self, x: f32x16<S>, y: f32x16<S>) -> [f32x16<S>; 3] {
-        let ([at_centre, per_x, per_y], mut vectors) = (&self.lens.direction, [x; 3]);
-        let (x, y) = (x - self.lens.centre[0], y - self.lens.centre[1]);
+    pub fn far(&self) -> f32 {
+        let range = self.pinhole.lens.depth_range;
+        if range > 0.0 { self.near() + range } else { f32::INFINITY }
+    }
+
+    /// The way from the middle of a beam's vectors to its side and to its foot, and their rounding.
+    #[inline(always)]
+    pub fn half_a_beam(&self) -> [[f32; 3]; 3] {
+        let [_, right, down] = self.pinhole.lens.direction;
+        [
+            from_fn(|axis| right[axis] * (SPAN[0] / 2.0)),
+            from_fn(|axis| down[axis] * self.row_step * (SPAN[1] / 2.0)),
+            [24.0 * UNIT * self.pinhole.pencil.longest; 3],
+        ]
+    }
+
+    #[inline(always)]
+    pub fn rays<S: Simd>(&self, simd: S, group: usize) -> RayLanes<S> {
+        let [x, y]: [S::f32s; 2] = offsets_in(simd, group);
+        RayLoader::new(simd).through_pixels(
+            self.pinhole.lens,
+            x + self.first[0],
+            y * self.row_step + self.first[1],
+        )
+    }
+
+    /// As in [`Lens::pixel_ray`], with the same bits, before it is normalised.
+    #[inline(always)]
+    fn vectors<S: Simd>(&self, [x, y]: [f32x16<S>; 2]) -> Vectors<S> {
+        let (Lens { direction: [at_centre, per_x, per_y], centre, .. }, mut vectors) =
+            (self.pinhole.lens, [x; 3]);
+        let (x, y) = (x + self.first[0] - centre[0], y * self.row_step + self.first[1] - centre[1]);
         for (axis, vector) in vectors.iter_mut().enumerate() {
             *vector = (x * per_x[axis] + y * per_y[axis]) + at_centre[axis];
         }
         vectors
-    }
-
-    /// Bounds the beams of the tile whose top left pixel is `first`.
-    #[inline(always)]
-    pub fn aim<S: Simd>(
-        &self,
-        simd: S,
-        tile: &mut Tile<S, GROUPS_IN_A_WAVE>,
-        (grid, first): (&PixelGrid, usize),
-    ) {
-        let ([x, y], last) = (grid.centre(first), (TILE - 1) as f32);
-        let x = f32x16::simd_from(simd, from_fn(|beam| (beam % SIDE * TILE) as f32)) + x;
-        let y = f32x16::simd_from(simd, from_fn(|beam| (beam / SIDE * TILE) as f32))
-            * grid.row_step
-            + y;
-        // Rounding keeps the order of what it rounds, so the extremes are at the corners.
-        let mut bounds = [self.vectors(x, y); 2];
-        for [right, down] in [[last, 0.0], [0.0, last], [last, last]] {
-            let corner = self.vectors(x + right, y + down * grid.row_step);
-            for axis in 0..3 {
-                (bounds[0][axis], bounds[1][axis]) =
-                    (bounds[0][axis].min(corner[axis]), bounds[1][axis].max(corner[axis]));
-            }
-        }
-        tile.take_bounds(bounds, self.pencil.longest);
-        (tile.pencil, tile.ranges) = (self.pencil, Ranges::ALL.inverted());
-
-        let (first, [_, right, down]) = (self.vectors(x, y), self.lens.direction);
-        tile.lattice = [
-            from_fn(|axis| first[axis][0]),
-            from_fn(|axis| right[axis]),
-            from_fn(|axis| down[axis] * grid.row_step),
-        ];
-
-        let across: [[u32x16<S>; 2]; GROUPS_IN_A_WAVE] =
-            from_fn(|group| [OFFSETS[0].load(simd, group), OFFSETS[1].load(simd, group)]);
-        for (beam, vectors) in
-            tile.vectors.as_chunks_mut::<GROUPS_IN_A_WAVE>().0.iter_mut().enumerate()
-        {
-            for (vectors, [right, down]) in vectors.iter_mut().zip(across) {
-                let down = down.cast_signed().to_float::<f32x16<S>>() * grid.row_step;
-                *vectors = self
-                    .vectors(right.cast_signed().to_float::<f32x16<S>>() + x[beam], down + y[beam]);
-            }
-        }
     }
 }

@@ -1,132 +1,231 @@
 //! Which of a tile's rays are blocked.
 //!
 //! A ray that starts or ends on a face is in doubt about that face, so each keeps two such triangles
-//! for the exact test.
+//! for the exact test. Once that has found a ray's start on a triangle, no direction asks again.
+
+use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16, u16x16, u32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use super::exact::{self, NONE};
-use super::pairs::Pairs;
-use super::tile::{BEAMS, GROUPS_IN_A_WAVE, MOST_GROUPS, RAYS, Tile, groups_in, wave_of};
-use super::{Film, Walker};
-use crate::cpu::bundles::facets::{Facets, nearness};
+use super::sides::Sides;
+use super::strip::{BEAM, BEAMS, RAYS, RayBits, Strip, add_lanes, bits_of, groups_of, lanes_in};
+use super::tile::Tile;
+use super::{Beams, Exposure, Film};
+use crate::cpu::bundles::facets::ENDLESS;
+use crate::cpu::bundles::vectors::{LANES, splat};
 use crate::cpu::bundles::{Context, costs};
-use crate::cpu::columns::{Column, RaySet, WAVE};
+use crate::cpu::columns::WAVE;
+use crate::cpu::lanes::set_bits;
+use crate::cpu::wave::Wave;
 
-pub struct Shades<S: Simd> {
-    simd: S,
-    horizon: f32,
-    /// By beam, the rays that are not yet surely blocked, and those with more doubts than they can keep.
-    open: [u16; MOST_GROUPS],
-    left: [u16; MOST_GROUPS],
-    /// By beam, each ray's last two doubts.
-    doubts: [[u32x16<S>; 2]; BEAMS],
+/// `HOMES` says whether rays start at the same points again and again.
+pub struct Shades<const HOMES: bool> {
+    end: f32,
+    /// Whether the rays' ranges have two ends that matter.
+    is_ranged: bool,
+    /// The rays that are not yet surely blocked, those with any doubt, and those with more than they can keep.
+    open: RayBits,
+    doubtful: RayBits,
+    swamped: RayBits,
+    /// The numbers of each ray's last two doubts.
+    doubts: [Strip<u32>; 2],
+    /// The slot and the index of a triangle that it starts on.
+    homes: [Strip<u32>; 2],
 }
 
-impl<S: Simd> Shades<S> {
+impl<const HOMES: bool> Shades<HOMES> {
+    pub const NONE: Self = Self {
+        end: 0.0,
+        is_ranged: false,
+        open: [0; BEAMS],
+        doubtful: [0; BEAMS],
+        swamped: [0; BEAMS],
+        doubts: [Strip::of(NONE); 2],
+        homes: [Strip::of(NONE); 2],
+    };
+
+    /// Gets ready for rays that start elsewhere.
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        let doubts = [[u32x16::splat(simd, NONE); 2]; BEAMS];
-        Self { simd, horizon: 0.0, open: [0; MOST_GROUPS], left: [0; MOST_GROUPS], doubts }
+    pub fn forget_homes(&mut self) {
+        self.homes[0].0.fill(NONE);
     }
 
-    /// For each wave, the rays that are blocked, and those that are left to the plain traversal.
+    #[inline(always)]
+    fn meet_strays<S: Simd>(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
+        let &Exposure { facets, slot, first, strays, .. } = exposure;
+        let (is_ranged, [slots, indices], [last, older]) =
+            (self.is_ranged, &self.homes, &mut self.doubts);
+        for ray in strays.items() {
+            let vector = &splat(tile.simd, tile.vectors.get(ray));
+            let [is_sure, mut may] = facets.each().judge_folded(vector, is_ranged);
+            let (beam, bit) = (ray / BEAM, tile.admitted[ray / BEAM] & 1 << (ray % BEAM));
+            self.open[beam] &= !select_unpredictable(is_sure.any_true(), bit, 0);
+            if HOMES {
+                may &= facets.indices.simd_ne(select_unpredictable(
+                    slots[ray] == slot,
+                    indices[ray],
+                    NONE,
+                ));
+            }
+            for triangle in
+                set_bits(select_unpredictable(self.open[beam] & bit != 0, may.to_bitmask(), 0))
+            {
+                self.doubtful[beam] |= bit;
+                self.swamped[beam] |= if older[ray] == NONE { 0 } else { bit };
+                (last[ray], older[ray]) = (first + triangle as u32, last[ray]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn meet_pairs<S: Simd>(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
+        let (&Exposure { facets, slot, first, pairs, .. }, simd) = (exposure, tile.simd);
+        let (is_ranged, [slots, indices], [last, older]) =
+            (self.is_ranged, &self.homes, &mut self.doubts);
+        for (beam, triangle) in pairs.iter() {
+            let [mut is_sure, mut may] = [[mask32x16::splat(simd, false); 2]; 2];
+            for (part, group) in groups_of(beam).into_iter().enumerate() {
+                let vectors = &tile.vectors.load(simd, group);
+                [is_sure[part], may[part]] = facets.one(triangle).judge_folded(vectors, is_ranged);
+                if HOMES {
+                    let home: [u32x16<S>; 2] = [slots.load(simd, group), indices.load(simd, group)];
+                    may[part] &=
+                        !(home[0].simd_eq(slot) & home[1].simd_eq(facets.indices[triangle]));
+                }
+            }
+            self.open[beam] &= !(bits_of(is_sure) & tile.admitted[beam]);
+            let unsure = bits_of(may) & tile.admitted[beam] & self.open[beam];
+            if unsure == 0 {
+                continue;
+            }
+            self.doubtful[beam] |= unsure;
+            for (part, group) in groups_of(beam).into_iter().enumerate() {
+                let is_unsure = mask32x16::from_bitmask(simd, (unsure >> (LANES * part)).into());
+                let kept: [u32x16<S>; 2] = [last.load(simd, group), older.load(simd, group)];
+                add_lanes::<S, u32x16<S>>(
+                    &mut self.swamped,
+                    group,
+                    (is_unsure & kept[1].simd_ne(NONE)).to_bitmask(),
+                );
+                last.store(
+                    group,
+                    is_unsure.select(u32x16::splat(simd, first + triangle as u32), kept[0]),
+                );
+                older.store(group, is_unsure.select(kept[0], kept[1]));
+            }
+        }
+    }
+}
+
+impl<S: Simd, const HOMES: bool> Film<S> for Shades<HOMES> {
+    const TAKES_ANY: bool = true;
+
+    #[inline(always)]
+    fn end(&self, beam: usize) -> f32 {
+        select_unpredictable(self.open[beam] != 0, self.end, -1.0)
+    }
+
+    #[inline(always)]
+    fn wanting(&self, beam: usize, [first, second]: [(mask32x16<S>, f32x16<S>); 2]) -> u32 {
+        bits_of([first.0, second.0]) & self.open[beam]
+    }
+
+    #[inline(always)]
+    fn expose(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
+        self.meet_strays(tile, exposure);
+        self.meet_pairs(tile, exposure);
+    }
+}
+
+impl<S: Simd, P: Sides<S>, const HOMES: bool> Beams<'_, S, P, Shades<HOMES>> {
+    /// The rays that are blocked, and those that are left to the plain traversal.
     #[inline(never)]
-    pub fn cast(
-        &mut self,
-        context: &Context<'_>,
-        walker: &mut Walker<S>,
-        tile: &mut Tile<S, 1>,
-    ) -> [[RaySet; 2]; RAYS / WAVE] {
+    pub fn shade(&mut self, context: &Context<'_>) -> [RayBits; 2] {
         let simd = self.simd;
         simd.vectorize(
             #[inline(always)]
             || {
-                let furthest =
-                    if tile.pencil.direction.is_some() { tile.ranges.any[1] } else { 1.0 };
-                *self = Self { horizon: nearness(furthest).min(f32::MAX), ..Self::new(simd) };
-                for (open, wave) in self.open.as_chunks_mut().0.iter_mut().zip(&*tile.waves) {
-                    *open = groups_in(RaySet(wave.live.0 & !context.planes.blocked(simd, wave).0));
-                }
-                walker.walk(context, tile, self);
-
-                let mut found = [[RaySet::default(); 2]; RAYS / WAVE];
-                for (index, wave) in tile.waves.iter().enumerate() {
-                    let (mut open, mut left) =
-                        (wave_of(&self.open, index), wave_of(&self.left, index));
-                    for turn in 0..2 {
-                        let (rays, mut blocked, mut doubts) =
-                            (RaySet(open.0 & !left.0), RaySet::default(), Column([NONE; WAVE]));
-                        for beam in index * GROUPS_IN_A_WAVE..(index + 1) * GROUPS_IN_A_WAVE {
-                            doubts.store(beam, self.doubts[beam][turn]);
-                        }
-                        for group in 0..WAVE / S::u32s::LEN {
-                            let triangles: S::u32s = doubts.load(simd, group);
-                            let mut lanes =
-                                rays.lanes::<S>(group) & triangles.simd_ne(NONE).to_bitmask();
-                            while lanes != 0 {
-                                let verdict = exact::test(
-                                    simd,
-                                    (&context.search, &walker.met),
-                                    (wave, group),
-                                    (triangles, lanes),
-                                );
-                                blocked.add::<S>(group, verdict.taken.to_bitmask());
-                                left.add::<S>(group, verdict.crossings.doubtful);
-                                (lanes, walker.cost) =
-                                    (lanes & !verdict.lanes, walker.cost + costs::EXACT_TEST);
-                            }
-                        }
-                        open.0 &= !blocked.0;
+                let Self { tile, film, .. } = self;
+                film.end = if P::PARALLEL { tile.ranges.any[1] } else { 1.0 };
+                (film.is_ranged, film.open) = (tile.ranges.every[1] < ENDLESS, tile.live);
+                if !context.planes.is_empty() {
+                    let mut wave = Wave::default();
+                    for (index, [first, second]) in
+                        film.open.as_chunks_mut().0.iter_mut().enumerate()
+                    {
+                        tile.wave(index, &mut wave);
+                        let open = !context.planes.blocked(simd, &wave).0;
+                        (*first, *second) =
+                            (*first & open as u32, *second & (open >> (WAVE / 2)) as u32);
                     }
-                    found[index] = [RaySet(wave.live.0 & !open.0), RaySet(left.0 & open.0)];
                 }
-                found
+                self.walk(context);
+
+                let mut blocked = [0; BEAMS];
+                for (beam, blocked) in blocked.iter_mut().enumerate() {
+                    if self.film.doubtful[beam] != 0 {
+                        self.settle(context, beam);
+                    }
+                    self.left[beam] &= self.film.open[beam];
+                    *blocked = self.tile.live[beam] & !self.film.open[beam];
+                }
+                [blocked, self.left]
             },
         )
     }
 
+    /// Gives a beam's doubts the exact test, and forgets them.
     #[inline(always)]
-    fn horizons_of(&self, open: u64) -> f32x16<S> {
-        let simd = self.simd;
-        mask32x16::from_bitmask(simd, open)
-            .select(f32x16::splat(simd, self.horizon), f32x16::splat(simd, f32::NAN))
+    fn settle(&mut self, context: &Context<'_>, beam: usize) {
+        let Self { tile, film, left, met, cost, .. } = self;
+        let (simd, groups, [slots, indices]) = (tile.simd, BEAM / S::u32s::LEN, &mut film.homes);
+        left[beam] |= std::mem::take(&mut film.swamped[beam]);
+        film.doubtful[beam] = 0;
+        for (group, doubts) in
+            (beam * groups..(beam + 1) * groups).flat_map(|it| [(it, 0), (it, 1)])
+        {
+            let triangles: S::u32s = film.doubts[doubts].load(simd, group);
+            let wanted =
+                lanes_in::<S, S::u32s>(&film.open, group) & !lanes_in::<S, S::u32s>(left, group);
+            let mut lanes = wanted & triangles.simd_ne(NONE).to_bitmask();
+            film.doubts[doubts].store(group, S::u32s::splat(simd, NONE));
+            while lanes != 0 {
+                let rays = (&tile.rays(group), tile.pencil.ends);
+                let verdict = exact::test(simd, (&context.search, met), rays, (triangles, lanes));
+                film.open[beam] &=
+                    !((verdict.taken.to_bitmask() as u32) << (group * S::u32s::LEN % BEAM));
+                add_lanes::<S, S::u32s>(left, group, verdict.crossings.doubtful);
+                if HOMES {
+                    let is_home = S::mask32s::from_bitmask(simd, verdict.crossings.at_an_end);
+                    slots.store(
+                        group,
+                        is_home.select(S::u32s::splat(simd, verdict.slot), slots.load(simd, group)),
+                    );
+                    indices.store(
+                        group,
+                        is_home.select(verdict.primitives, indices.load(simd, group)),
+                    );
+                }
+                (lanes, *cost) = (lanes & !verdict.lanes, *cost + costs::EXACT_TEST);
+            }
+        }
     }
 }
 
-impl<S: Simd> Film<S, 1> for Shades<S> {
-    #[inline(always)]
-    fn horizons(&self, _: &Tile<S, 1>) -> f32x16<S> {
-        self.horizons_of(u16x16::from_slice(self.simd, &self.open[..BEAMS]).simd_ne(0).to_bitmask())
-    }
-
-    #[inline(always)]
-    fn horizons_in(&self, group: usize) -> f32x16<S> {
-        self.horizons_of(self.open[group].into())
-    }
-
-    #[inline(always)]
-    fn expose(&mut self, tile: &Tile<S, 1>, facets: &Facets<S>, first: u32, pairs: Pairs<1>) {
-        let simd = self.simd;
-        pairs.for_each(
-            #[inline(always)]
-            |triangle, beam| {
-                let [is_sure, may] = facets.judge::<true>(triangle, &tile.vectors[beam]);
-                let open = self.open[beam] & !(is_sure.to_bitmask() as u16 & tile.admitted[beam]);
-                let is_unsure =
-                    may & mask32x16::from_bitmask(simd, (tile.admitted[beam] & open).into());
-                let ([last, older], own) =
-                    (self.doubts[beam], u32x16::splat(simd, first + triangle as u32));
-                self.open[beam] = open;
-                self.left[beam] |= (is_unsure & older.simd_ne(NONE)).to_bitmask() as u16;
-                self.doubts[beam] = [is_unsure.select(own, last), is_unsure.select(last, older)];
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn give_up(&mut self, tile: &Tile<S, 1>, beams: u16) {
-        tile.add_admitted(beams, &mut self.left);
+/// Sets one `bit` in the word of each ray that was found to be blocked, and lists those that were left.
+#[inline(always)]
+pub fn mark(
+    [blocked, left]: &[RayBits; 2],
+    bit: usize,
+    words: &mut [u64; RAYS],
+    mut list: impl FnMut(usize),
+) {
+    for (beam, words) in words.as_chunks_mut::<BEAM>().0.iter_mut().enumerate() {
+        for (ray, word) in words.iter_mut().enumerate() {
+            *word |= if blocked[beam] >> ray & 1 != 0 { 1 << bit } else { 0 };
+        }
+        set_bits(left[beam].into()).for_each(|ray| list(beam * BEAM + ray));
     }
 }

@@ -1,310 +1,259 @@
-//! The rays of sixteen beams, exactly as the plain traversal would have them, and as a pencil.
-
-use std::array::from_fn;
-use std::ops::Range;
+//! The rays of 32 beams as a pencil, and exactly as the plain traversal would have them.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16, u32x16};
 
-use crate::cpu::bundles::Context;
-use crate::cpu::bundles::facets::Ranges;
-use crate::cpu::bundles::quads::LANES;
+use super::hulls::{Hulls, PerBeam, corners_around};
+use super::pixels::Pixels;
+use super::strip::{BEAM, BEAMS, GROUPS, RAYS, RayBits, Strips, add_lanes, lanes_in};
+use crate::cpu::bundles::facets::{ENDLESS, Ranges};
+use crate::cpu::bundles::vectors::splat;
 use crate::cpu::bundles::view::{Pencil, UNIT};
-use crate::cpu::columns::{Column, RaySet, WAVE};
-use crate::cpu::lanes::set_bits;
-use crate::cpu::wave::{Places, Wave};
-use crate::geometry::{FanOrigin, OpenEnds, Rays};
+use crate::cpu::columns::WAVE;
+use crate::cpu::corners::difference;
+use crate::cpu::filters::FilterLanes;
+use crate::cpu::lanes::{RayLanes, load_quads, padded, set_bits, splat3};
+use crate::cpu::loader::RayLoader;
+use crate::cpu::wave::Wave;
+use crate::geometry::{FanOrigin, OpenEnds, Placed, RayFilter};
 use crate::scene::record::ShapeRecord;
 
-pub const BEAMS: usize = LANES;
-/// The rays of a tile of single groups.
-pub const RAYS: usize = BEAMS * LANES;
-pub const GROUPS_IN_A_WAVE: usize = WAVE / LANES;
-/// A beam holds at most a wave.
-pub const MOST_GROUPS: usize = BEAMS * GROUPS_IN_A_WAVE;
+/// What a tile's rays are.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    /// From its points, along the pencil's direction.
+    Parallel,
+    /// From the apex to its points.
+    Segments,
+    /// From the apex, along its vectors.
+    Fan,
+    Pixels(Pixels<'a>),
+}
 
-/// Its beams have so many `GROUPS` of sixteen rays.
-pub struct Tile<S: Simd, const GROUPS: usize> {
-    simd: S,
-    /// Those of a tile of single groups. A camera's has none.
-    pub waves: Box<[Wave; RAYS / WAVE]>,
+pub struct Tile<'a, S: Simd> {
+    pub simd: S,
+    pub source: Source<'a>,
     pub pencil: Pencil,
     /// As the facets need them.
     pub ranges: Ranges,
-    /// Each ray's, by group.
-    pub vectors: Box<[[f32x16<S>; 3]; MOST_GROUPS]>,
-    /// The least and the greatest of each beam's vectors.
-    pub bounds: [[f32x16<S>; 3]; 2],
-    /// The same as the middle and the half sides of a box.
-    pub boxes: [[f32x16<S>; 3]; 2],
-    /// For pixels, the first one's vector, and its change to the right and downwards.
-    pub lattice: [[f32; 3]; 3],
-    /// By group, the rays that may hit the shape that is being visited.
-    pub admitted: [u16; MOST_GROUPS],
-    /// Until any are loaded, all rays count as live.
-    live: [u16; MOST_GROUPS],
-    has_filters: bool,
+    pub vectors: Strips,
+    pub hulls: Hulls,
+    /// The rays that may hit anything, and those that may hit the shape that is being visited.
+    pub live: RayBits,
+    pub admitted: RayBits,
+    points: Strips,
+    /// Those that are finite, and the corners of the box around each beam's.
+    valid: RayBits,
+    corners: [PerBeam; 2],
+    /// That of all its rays, and each one's own if it has any.
+    pub filter: RayFilter,
+    filters: Vec<RayFilter>,
 }
 
-impl<S: Simd, const GROUPS: usize> Tile<S, GROUPS> {
+impl<S: Simd> Tile<'_, S> {
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        let zero = f32x16::splat(simd, 0.0);
+    pub fn new(simd: S, filter: RayFilter, ends: OpenEnds) -> Self {
         Self {
             simd,
-            waves: Default::default(),
-            pencil: Pencil::new(FanOrigin::at([0.0; 3]), 0.0, OpenEnds::Neither),
-            ranges: Ranges::ALL,
-            vectors: Box::new([[zero; 3]; MOST_GROUPS]),
-            bounds: [[zero; 3]; 2],
-            boxes: [[zero; 3]; 2],
-            lattice: [[0.0; 3]; 3],
-            admitted: [0; MOST_GROUPS],
-            live: [u16::MAX; MOST_GROUPS],
-            has_filters: false,
+            source: Source::Fan,
+            pencil: Pencil::new(FanOrigin::at([0.0; 3]), 0.0, ends),
+            ranges: Ranges::ALL.inverted(),
+            vectors: Strips::ZERO,
+            hulls: Hulls::default(),
+            live: [u32::MAX; BEAMS],
+            admitted: [u32::MAX; BEAMS],
+            points: Strips::ZERO,
+            valid: [0; BEAMS],
+            corners: Default::default(),
+            filter,
+            filters: Vec::new(),
         }
     }
 
+    /// Takes up to [`RAYS`], for the rays that are aimed next to start from or to end at.
     #[inline(always)]
-    pub fn capacity(&self) -> usize {
-        BEAMS * GROUPS * LANES
-    }
-
-    /// Whether its beams are single groups, which suit rays that are far apart for the scene's detail.
-    #[inline(always)]
-    pub fn is_sparse(&self) -> bool {
-        GROUPS == 1
-    }
-
-    #[inline(always)]
-    pub fn groups_of(&self, beam: usize) -> impl Iterator<Item = usize> + use<S, GROUPS> {
-        (beam * GROUPS..(beam + 1) * GROUPS).map(|group| group % MOST_GROUPS)
-    }
-
-    #[inline(always)]
-    pub fn all_groups(&self) -> Range<usize> {
-        0..(BEAMS * GROUPS).min(MOST_GROUPS)
-    }
-
-    /// The rays of a group that may hit anything.
-    #[inline(always)]
-    pub fn live(&self, group: usize) -> u16 {
-        self.live[group % MOST_GROUPS]
-    }
-
-    #[inline(always)]
-    pub fn is_live(&self, group: usize) -> mask32x16<S> {
-        mask32x16::from_bitmask(self.simd, self.live(group).into())
-    }
-
-    /// A group's part of one of its wave's columns.
-    #[inline(always)]
-    pub fn column(&self, group: usize, pick: impl Fn(&Wave) -> &Column<f32>) -> f32x16<S> {
-        pick(&self.waves[group / GROUPS_IN_A_WAVE]).load(self.simd, group)
-    }
-
-    /// Takes up to [`RAYS`]. Then one of the `aim` methods must follow.
-    #[inline(always)]
-    pub fn load(&mut self, context: &Context<'_>, rays: &Rays<'_>) {
-        self.has_filters = rays.filters.is_some();
-        let mut places = Places::cut(rays, false);
-        for (index, wave) in self.waves.iter_mut().enumerate() {
-            match places.next() {
-                Some(places) => wave.load(self.simd, &places, rays, context.query()),
-                None => wave.live.0 = 0,
-            }
-            self.live.as_chunks_mut().0[index] = groups_in(wave.live);
+    pub fn place(&mut self, points: &[Placed]) {
+        self.valid = [0; BEAMS];
+        for (group, quads) in bytemuck::cast_slice(points).chunks(S::f32s::LEN).enumerate() {
+            let ([x, y, z], in_use) = first_three(self.simd, quads);
+            self.points.store(group, [x, y, z]);
+            let is_finite = x.is_finite() & y.is_finite() & z.is_finite();
+            add_lanes::<S, S::f32s>(&mut self.valid, group, in_use & is_finite.to_bitmask());
         }
+        self.corners = corners_around(self.simd, &self.points, &self.valid);
     }
 
-    /// For rays that start at `apex`.
-    #[inline(always)]
-    pub fn aim_from(&mut self, apex: [f32; 3]) {
-        for group in self.all_groups() {
-            self.vectors[group] = self.directions(group);
-        }
-        (self.pencil, self.ranges) = (self.around(apex), Ranges::ALL.inverted());
+    /// Gives each of the rays that are aimed next a filter of its own.
+    pub fn narrow(&mut self, filters: impl Iterator<Item = RayFilter>) {
+        self.filters.clear();
+        self.filters.extend(filters.map(|it| it.within(&self.filter)));
+        self.filters.resize(RAYS, self.filter);
     }
 
-    /// For segments from `apex`. Each vector goes as far as its ray looks.
-    #[inline(always)]
-    pub fn aim_segments(&mut self, apex: [f32; 3]) {
-        let mut starts = Extremes::new(self.simd);
-        for group in self.all_groups() {
-            let [x, y, z] = self.directions(group);
-            let end = self.column(group, |wave| &wave.t_max).max(0.0);
-            let end = self.is_live(group).select(end, f32x16::splat(self.simd, 0.0));
-            self.vectors[group] = [x * end, y * end, z * end];
-            let start = self.column(group, |wave| &wave.t_min);
-            starts.add(self.is_live(group), start / end.max(f32::MIN_POSITIVE));
-        }
-        let [least, most] = starts.reduce();
-        self.pencil = self.around(apex);
-        self.ranges = Ranges { every: [most, 1.0], any: [least, 1.0] }.inverted();
-    }
-
-    /// For rays that are about to be [pointed](Self::point) one way after another.
+    /// For rays from the points, whose pencil is about to be given one valid direction after another.
     #[inline(always)]
     pub fn aim_parallel(&mut self) {
-        let first =
-            self.waves.iter().find_map(|wave| Some(wave.rays.get(wave.live.iter().next()?)));
-        let anchor = first.unwrap_or_default().origin();
-        let (mut starts, mut ends) = (Extremes::new(self.simd), Extremes::new(self.simd));
-        for group in self.all_groups() {
-            self.vectors[group] = self.offsets(group, anchor);
-            starts.add(self.is_live(group), self.column(group, |wave| &wave.t_min));
-            ends.add(self.is_live(group), self.column(group, |wave| &wave.t_max));
-        }
-        let (starts, ends, pencil) = (starts.reduce(), ends.reduce(), self.around(anchor));
-        self.pencil = Pencil { spread: pencil.longest, stray: UNIT * pencil.longest, ..pencil };
-        self.ranges = Ranges { every: [starts[1], ends[0]], any: [starts[0], ends[1]] };
-    }
-
-    /// Gives every ray one valid direction.
-    #[inline(always)]
-    pub fn point(&mut self, direction: [f32; 3]) {
-        self.pencil.direction = Some(direction);
-        for wave in &mut *self.waves {
-            for (column, value) in wave.rays.direction.0.iter_mut().zip(direction) {
-                column.0.fill(value);
-            }
-        }
-    }
-
-    /// Zero for rays that are not live, which may hold anything.
-    #[inline(always)]
-    fn directions(&self, group: usize) -> [f32x16<S>; 3] {
-        let mut directions = [f32x16::splat(self.simd, 0.0); 3];
-        for (axis, value) in directions.iter_mut().enumerate() {
-            *value = self
-                .is_live(group)
-                .select(self.column(group, |wave| &wave.rays.direction.0[axis]), *value);
-        }
-        directions
-    }
-
-    #[inline(always)]
-    fn offsets(&self, group: usize, from: [f32; 3]) -> [f32x16<S>; 3] {
-        let mut offsets = [f32x16::splat(self.simd, 0.0); 3];
-        for (axis, value) in offsets.iter_mut().enumerate() {
-            let origin = self.column(group, |wave| &wave.rays.origin.0[axis]);
-            *value = self.is_live(group).select(origin - from[axis], *value);
-        }
-        offsets
-    }
-
-    /// Bounds each beam's vectors, and returns their pencil.
-    #[inline(always)]
-    fn around(&mut self, anchor: [f32; 3]) -> Pencil {
-        let (mut longest, mut bounds) = (f32x16::splat(self.simd, 0.0), self.bounds);
-        let [least, most] = &mut bounds;
-        for (axis, (least, most)) in least.iter_mut().zip(most).enumerate() {
-            let (mut lows, mut highs) = ([longest; BEAMS], [longest; BEAMS]);
-            for beam in 0..BEAMS {
-                let mut extremes = Extremes::new(self.simd);
-                for group in self.groups_of(beam) {
-                    extremes.add(self.is_live(group), self.vectors[group][axis]);
+        let first = (0..RAYS).find(|ray| self.valid[ray / BEAM] >> (ray % BEAM) & 1 != 0);
+        self.measure_from(first.map_or([0.0; 3], |ray| self.points.get(ray)));
+        (self.pencil.spread, self.pencil.stray) = (self.hulls.longest, UNIT * self.hulls.longest);
+        (self.source, self.ranges) =
+            (Source::Parallel, Ranges::of([self.filter.t_min, self.filter.t_max]));
+        if !self.filters.is_empty() {
+            self.ranges = Ranges::NONE;
+            for (ray, filter) in self.filters.iter().enumerate() {
+                match filter.t_max >= 0.0 {
+                    true => self.ranges.add([filter.t_min, filter.t_max]),
+                    false => self.live[ray / BEAM] &= !(1 << (ray % BEAM)),
                 }
-                (lows[beam], highs[beam]) = (extremes.low, -extremes.high);
             }
-            let (low, high) = (least_of_each(lows), -least_of_each(highs));
-            (*least, *most, longest) = (low, high, longest.max(high.max(-low)));
         }
-        let longest = longest.reduce_max();
-        self.take_bounds(bounds, longest);
-        Pencil::new(FanOrigin::at(anchor), longest, self.waves[0].open_ends)
-    }
-
-    #[inline(always)]
-    pub fn take_bounds(&mut self, [low, high]: [[f32x16<S>; 3]; 2], longest: f32) {
-        for axis in 0..3 {
-            // The extremes of a beam with no rays would have subnormal inverses, which are slow.
-            let (low, high) = (low[axis].min(longest), high[axis].max(-longest));
-            (self.bounds[0][axis], self.bounds[1][axis]) = (low, high);
-            // The widening covers the rounding of a function at the box's corner.
-            (self.boxes[0][axis], self.boxes[1][axis]) =
-                ((low + high) * 0.5, (high - low) * 0.5 + 12.0 * UNIT * longest);
-        }
-        self.admit_all();
-    }
-
-    #[inline(always)]
-    pub fn admit_all(&mut self) {
         self.admitted = self.live;
     }
 
-    /// Adds the admitted rays of `beams` to some, by group.
+    /// For segments from `apex` to the points. Each vector goes as far as its ray looks.
     #[inline(always)]
-    pub fn add_admitted(&self, beams: u16, rays: &mut [u16; MOST_GROUPS]) {
-        for group in set_bits(beams.into()).flat_map(|beam| self.groups_of(beam)) {
-            rays[group] |= self.admitted[group];
+    pub fn aim_segments(&mut self, apex: [f32; 3]) {
+        self.measure_from(apex);
+        let (simd, RayFilter { t_min, t_max, .. }) = (self.simd, self.filter);
+        let mut starts = [0.0; 2];
+        self.source = Source::Segments;
+        if !self.filters.is_empty() || t_min > 0.0 || t_max <= ENDLESS {
+            let (mut live, zero) = ([0; BEAMS], S::f32s::splat(simd, 0.0));
+            let (mut least, mut most) = (zero + f32::MAX, zero);
+            for group in 0..RAYS / S::f32s::LEN {
+                let (RayLanes { direction: [x, y, z], .. }, FilterLanes { t_min, t_max, .. }) =
+                    self.rays(group);
+                let (is_live, start) = (t_max.simd_ge(0.0), t_min / t_max.max(f32::MIN_POSITIVE));
+                self.vectors.store(group, [x * t_max, y * t_max, z * t_max]);
+                add_lanes::<S, S::f32s>(&mut live, group, is_live.to_bitmask());
+                (least, most) = (
+                    is_live.select(least.min(start), least),
+                    is_live.select(most.max(start), most),
+                );
+            }
+            starts = [least.reduce_min(), most.reduce_max()];
+            self.enclose(apex, live);
         }
+        self.ranges = Ranges { every: [starts[1], 1.0], any: [starts[0], 1.0] }.inverted();
+        self.admitted = self.live;
+    }
+
+    /// For up to [`RAYS`] of a fan.
+    #[inline(always)]
+    pub fn aim_fan(&mut self, origin: &FanOrigin, directions: &[[f32; 4]]) {
+        let (loader, zero, mut live) =
+            (RayLoader::new(self.simd), S::f32s::splat(self.simd, 0.0), [0; BEAMS]);
+        for (group, quads) in directions.chunks(S::f32s::LEN).enumerate() {
+            let (directions, in_use) = first_three(self.simd, quads);
+            let rays = loader.turned(&origin.rows, &directions);
+            let (is_valid, [x, y, z]) = (rays.is_valid(), rays.direction);
+            self.vectors.store(
+                group,
+                [is_valid.select(x, zero), is_valid.select(y, zero), is_valid.select(z, zero)],
+            );
+            add_lanes::<S, S::f32s>(&mut live, group, in_use & is_valid.to_bitmask());
+        }
+        self.enclose(origin.position(), live);
+        self.admitted = live;
+    }
+
+    /// Makes each vector the way from `anchor` to its point.
+    #[inline(always)]
+    fn measure_from(&mut self, anchor: [f32; 3]) {
+        let (simd, mut corners) = (self.simd, self.corners);
+        for group in 0..GROUPS {
+            let offsets = difference(&self.points.load(simd, group), &splat(simd, anchor));
+            self.vectors.store(group, offsets);
+        }
+        // Rounding keeps the order of what it rounds.
+        for corner in &mut corners {
+            for (values, start) in corner.iter_mut().zip(anchor) {
+                values.iter_mut().for_each(|value| *value -= start);
+            }
+        }
+        (self.live, self.hulls) = (self.valid, Hulls::new(simd, &corners));
+        self.pencil = Pencil::new(FanOrigin::at(anchor), self.hulls.longest, self.pencil.ends);
+    }
+
+    #[inline(always)]
+    fn enclose(&mut self, apex: [f32; 3], live: RayBits) {
+        self.hulls = Hulls::new(self.simd, &corners_around(self.simd, &self.vectors, &live));
+        self.pencil = Pencil::new(FanOrigin::at(apex), self.hulls.longest, self.pencil.ends);
+        self.live = live;
+    }
+
+    /// A group of the rays, and what each may hit.
+    #[inline(always)]
+    pub fn rays(&self, group: usize) -> (RayLanes<S>, FilterLanes<S>) {
+        let (simd, Pencil { anchor, direction, .. }) = (self.simd, &self.pencil);
+        let (apex, t_max) = (splat3(simd, &anchor.position()), S::f32s::splat(simd, f32::INFINITY));
+        let mut is_live = S::mask32s::from_bitmask(simd, lanes_in::<S, S::f32s>(&self.live, group));
+        let rays = match self.source {
+            Source::Parallel => {
+                let direction = splat3(simd, &direction.unwrap_or_default());
+                RayLanes { origin: self.points.load(simd, group), direction, t_max }
+            }
+            Source::Fan => {
+                RayLanes { origin: apex, direction: self.vectors.load(simd, group), t_max }
+            }
+            Source::Segments => {
+                let rays = RayLoader::new(simd).between(apex, self.points.load(simd, group));
+                is_live &= rays.is_valid();
+                rays
+            }
+            Source::Pixels(pixels) => {
+                let rays = pixels.rays(simd, group);
+                is_live &= rays.is_valid();
+                rays
+            }
+        };
+        let filters = match self.filters.get(group * S::f32s::LEN..).filter(|it| !it.is_empty()) {
+            Some(filters) => FilterLanes::of_each(simd, filters),
+            None => FilterLanes::splat(simd, &self.filter),
+        };
+        (rays, filters.along(&rays, is_live))
+    }
+
+    /// The rays of two beams, as planes need them.
+    #[inline(never)]
+    pub fn wave(&self, index: usize, wave: &mut Wave) {
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                wave.clear(self.pencil.ends);
+                for group in 0..WAVE / S::f32s::LEN {
+                    let (rays, filters) = self.rays(index * WAVE / S::f32s::LEN + group);
+                    wave.store(group, &rays, &filters);
+                }
+            },
+        );
     }
 
     /// Admits the rays of `beams` that want a shape, and returns the beams that have any.
     #[inline(always)]
-    pub fn admit(&mut self, context: &Context<'_>, shape: &ShapeRecord, beams: u16) -> u16 {
-        if !self.has_filters {
-            return if context.query().filter().wants(shape.layers, shape.id) { beams } else { 0 };
+    pub fn admit(&mut self, shape: &ShapeRecord, beams: u32) -> u32 {
+        if self.filters.is_empty() {
+            return if self.filter.wants(shape.layers, shape.id) { beams } else { 0 };
         }
-        let mut wanting = 0;
+        let (mut wanting, lanes) = (0, S::f32s::LEN);
         for beam in set_bits(beams.into()) {
-            for group in self.groups_of(beam) {
-                let wave = &self.waves[group / GROUPS_IN_A_WAVE];
-                let [mask, ignore]: [u32x16<S>; 2] =
-                    [wave.mask.load(self.simd, group), wave.ignore.load(self.simd, group)];
-                let wants = (mask & shape.layers).simd_ne(0) & ignore.simd_ne(shape.id);
-                self.admitted[group] = self.live(group) & wants.to_bitmask() as u16;
-                wanting |= u16::from(self.admitted[group] != 0) << beam;
+            let mut rays = 0;
+            for (part, filters) in self.filters[beam * BEAM..][..BEAM].chunks(lanes).enumerate() {
+                rays |= FilterLanes::of_each(self.simd, filters).wanting(shape.layers, shape.id)
+                    << (part * lanes);
             }
+            self.admitted[beam] = self.live[beam] & rays as u32;
+            wanting |= u32::from(self.admitted[beam] != 0) << beam;
         }
         wanting
     }
 }
 
+/// The first three components of up to a group of `quads`, and the lanes that they fill.
 #[inline(always)]
-pub fn groups_in(rays: RaySet) -> [u16; GROUPS_IN_A_WAVE] {
-    from_fn(|group| (rays.0 >> (LANES * group)) as u16)
-}
-
-#[inline(always)]
-pub fn wave_of(groups: &[u16; MOST_GROUPS], wave: usize) -> RaySet {
-    let groups: &[u16; GROUPS_IN_A_WAVE] = &groups.as_chunks().0[wave % BEAMS];
-    RaySet(groups.iter().rfold(0, |bits, &group| bits << LANES | u64::from(group)))
-}
-
-#[derive(Clone, Copy)]
-struct Extremes<S: Simd> {
-    low: f32x16<S>,
-    high: f32x16<S>,
-}
-
-impl<S: Simd> Extremes<S> {
-    #[inline(always)]
-    fn new(simd: S) -> Self {
-        Self { low: f32x16::splat(simd, f32::MAX), high: f32x16::splat(simd, f32::MIN) }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, counts: mask32x16<S>, values: f32x16<S>) {
-        self.low = counts.select(self.low.min(values), self.low);
-        self.high = counts.select(self.high.max(values), self.high);
-    }
-
-    #[inline(always)]
-    fn reduce(self) -> [f32; 2] {
-        [self.low.reduce_min(), self.high.reduce_max()]
-    }
-}
-
-/// The least lane of each of sixteen vectors. Each round halves the lanes that one takes.
-#[inline(always)]
-pub fn least_of_each<S: Simd>(mut all: [f32x16<S>; LANES]) -> f32x16<S> {
-    for len in [8, 4, 2, 1] {
-        for index in 0..len {
-            let (even, odd) = all[2 * index].deinterleave(all[2 * index + 1]);
-            all[index] = even.min(odd);
-        }
-    }
-    all[0]
+fn first_three<S: Simd>(simd: S, quads: &[[f32; 4]]) -> ([S::f32s; 3], u64) {
+    let [x, y, z, _] = match quads.len() < S::f32s::LEN {
+        true => load_quads(simd, &padded(quads)),
+        false => load_quads(simd, quads),
+    };
+    ([x, y, z], (1 << quads.len()) - 1)
 }

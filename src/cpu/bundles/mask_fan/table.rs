@@ -7,9 +7,12 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u8x64, u32x16};
 
-use crate::cpu::bundles::quads::{LANES, join, quads};
-use crate::geometry::Ray;
+use crate::cpu::bundles::facets::middle_and_half;
+use crate::cpu::bundles::vectors::{LANES, inverse_of};
+use crate::cpu::bundles::view::Boxes;
+use crate::cpu::columns::RaySet;
 use crate::geometry::vector::max_abs;
+use crate::geometry::{Bounds, Ray};
 
 /// The directions in a set: one for each bit of the widest register.
 pub const SET: usize = 512;
@@ -36,17 +39,37 @@ impl Mask {
         Self(bytemuck::cast(bits.to_array()))
     }
 
+    /// The bits of one wave of directions.
     #[inline(always)]
     pub fn word(&self, word: usize) -> u64 {
         let [a, b, c, d] = self.0.as_chunks::<4>().0[word % (GROUPS / 4)].map(u64::from);
         a | b << 16 | c << 32 | d << 48
     }
+
+    #[inline(always)]
+    pub fn remove(&mut self, word: usize, rays: RaySet) {
+        for (part, group) in self.0.as_chunks_mut::<4>().0[word].iter_mut().enumerate() {
+            *group &= !(rays.0 >> (LANES * part)) as u16;
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Heading {
+    pub direction: [f32; 3],
+    pub inverse: [f32; 3],
 }
 
 #[repr(C, align(64))]
 pub struct Table {
-    /// By group, axis and lane.
-    pub directions: [[[f32; LANES]; 3]; GROUPS],
+    /// The directions by group, axis and lane, and one by one.
+    pub groups: [[[f32; LANES]; 3]; GROUPS],
+    pub rays: [Heading; SET],
+    /// The middle and the half sides of each group's box.
+    pub boxes: [[[f32; 3]; 2]; GROUPS],
+    /// By axis, the least and the greatest coordinate of any direction, or of zero.
+    pub extremes: [[f32; 2]; 3],
     /// Those that can hit anything.
     pub valid: Mask,
     pub longest: f32,
@@ -58,33 +81,45 @@ pub struct Table {
 /// outside them.
 #[derive(Clone, Copy)]
 pub struct Spans<S: Simd> {
-    rows: [i32x16<S>; 2],
-    wraps: i32x16<S>,
+    rows: [[i32x16<S>; 2]; 3],
+    wraps: [i32x16<S>; 3],
 }
 
 impl Table {
     /// Of up to [`SET`] directions.
     pub fn new(entries: &[[f32; 4]]) -> Self {
         let mut table = Self {
-            directions: [[[0.0; LANES]; 3]; GROUPS],
+            groups: [[[0.0; LANES]; 3]; GROUPS],
+            rays: [Heading::default(); SET],
+            boxes: [[[0.0; 3]; 2]; GROUPS],
+            extremes: [[0.0; 2]; 3],
             valid: Mask::default(),
             longest: 0.0,
             below: vec![Mask::default(); 3 * ROWS + 1],
         };
+        let mut bounds = [Bounds::EMPTY; GROUPS];
         for (index, &[x, y, z, _]) in entries.iter().enumerate() {
             if !Ray::from_raw([0.0; 3], [x, y, z]).is_valid() {
                 continue;
             }
             let (group, lane) = (index / LANES, index % LANES);
+            table.rays[index] = Heading { direction: [x, y, z], inverse: inverse_of([x, y, z]) };
             table.valid.0[group] |= 1 << lane;
+            bounds[group] = bounds[group].union(&Bounds::around([[x, y, z]]));
             table.longest = table.longest.max(max_abs([x, y, z]));
             for (plane, [x, y]) in [[x, y], [y, z], [z, x]].into_iter().enumerate() {
-                table.directions[group][plane][lane] = x;
+                table.groups[group][plane][lane] = x;
                 // With no angle, it meets only boxes that hold the origin, so any row will do.
                 let cosine = f64::from(x) / (f64::from(x.abs()) + f64::from(y.abs()));
                 let angle = if y < 0.0 { 3.0 + cosine } else { 1.0 - cosine };
                 let row = (angle * f64::from(QUARTER)) as usize + 1;
                 table.below[plane * ROWS + row].0[group] |= 1 << lane;
+            }
+        }
+        for (Bounds { min, max }, [middle, half]) in bounds.iter().zip(&mut table.boxes) {
+            for (axis, [least, most]) in table.extremes.iter_mut().enumerate() {
+                [middle[axis], half[axis]] = middle_and_half([min[axis], max[axis]], table.longest);
+                (*least, *most) = (least.min(min[axis]), most.max(max[axis]));
             }
         }
         for rows in table.below.chunks_exact_mut(ROWS) {
@@ -95,12 +130,6 @@ impl Table {
             }
         }
         table
-    }
-
-    #[inline(always)]
-    pub fn group<S: Simd>(&self, simd: S, group: usize) -> [f32x16<S>; 3] {
-        let [x, y, z] = self.directions[group % GROUPS];
-        [f32x16::simd_from(simd, x), f32x16::simd_from(simd, y), f32x16::simd_from(simd, z)]
     }
 
     /// The directions of `rays` that may meet a child's box.
@@ -115,56 +144,47 @@ impl Table {
         // Any u16 is in range, which spares bounds checks.
         let below: &[u8] = bytemuck::cast_slice(&self.below[..3 * ROWS + 1]);
         for plane in 0..3 {
-            let (lane, below) = (4 * plane + child, &below[plane * ROWS * size_of::<Mask>()..]);
-            let [from, to] = [spans.rows[0][lane], spans.rows[1][lane]]
+            let (below, [from, to]) =
+                (&below[plane * ROWS * size_of::<Mask>()..], &spans.rows[plane]);
+            let [from, to] = [from[child], to[child]]
                 .map(|row| &below[usize::from(row as u16)..][..size_of::<Mask>()]);
             let between: u32x16<S> =
                 (u8x64::from_slice(simd, from) ^ u8x64::from_slice(simd, to)).bitcast();
-            rays &= between ^ spans.wraps[lane].cast_unsigned();
+            rays &= between ^ spans.wraps[plane][child].cast_unsigned();
         }
         rays
     }
 }
 
 impl<S: Simd> Spans<S> {
+    /// Of boxes around the origin, rounded outwards.
     #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        Self { rows: [i32x16::splat(simd, 0); 2], wraps: i32x16::splat(simd, 0) }
-    }
-
-    /// Of [boxes](crate::cpu::bundles::view::View::boxes) around the origin, rounded outwards.
-    #[inline(always)]
-    pub fn new(simd: S, [x0, x1]: [f32x16<S>; 2]) -> Self {
-        let (y0, y1) = (next_axis(x0), next_axis(x1));
-        let (right, left) = (x0.simd_gt(0.0), x1.simd_lt(0.0));
-        let (over, under) = (y0.simd_gt(0.0), y1.simd_lt(0.0));
-        // The corners that a sweep against the clock meets first and last.
-        let (near_x, near_y) = (right.select(x0, x1), over.select(y0, y1));
-        let first = angle(
-            over.select(x1, under.select(x0, near_x)),
-            right.select(y0, left.select(y1, near_y)),
-        );
-        let last = angle(
-            over.select(x0, under.select(x1, near_x)),
-            right.select(y1, left.select(y0, near_y)),
-        );
-        let (is_apart, none) = (right | left | over | under, i32x16::splat(simd, 0));
-        Self {
-            rows: [
-                is_apart.select(first.mul_sub(QUARTER, LEEWAY).to_int(), none)
-                    * size_of::<Mask>() as i32,
-                is_apart.select(last.mul_add(QUARTER, 1.0 + LEEWAY).to_int(), none)
-                    * size_of::<Mask>() as i32,
-            ],
-            wraps: (right & y0.simd_lt(0.0) & !under | !is_apart).to_vector(),
+    pub fn new(simd: S, [low, high]: &Boxes<S>) -> Self {
+        let none = i32x16::splat(simd, 0);
+        let mut spans = Self { rows: [[none; 2]; 3], wraps: [none; 3] };
+        for (plane, next) in [(0, 1), (1, 2), (2, 0)] {
+            let ([x0, x1], [y0, y1]) = ([low[plane], high[plane]], [low[next], high[next]]);
+            let (right, left) = (x0.simd_gt(0.0), x1.simd_lt(0.0));
+            let (over, under) = (y0.simd_gt(0.0), y1.simd_lt(0.0));
+            // The corners that a sweep against the clock meets first and last.
+            let (near_x, near_y) = (right.select(x0, x1), over.select(y0, y1));
+            let first = angle(
+                over.select(x1, under.select(x0, near_x)),
+                right.select(y0, left.select(y1, near_y)),
+            );
+            let last = angle(
+                over.select(x0, under.select(x1, near_x)),
+                right.select(y1, left.select(y0, near_y)),
+            );
+            let (is_apart, row) = (right | left | over | under, size_of::<Mask>() as i32);
+            spans.rows[plane] = [
+                is_apart.select(first.mul_sub(QUARTER, LEEWAY).to_int(), none) * row,
+                is_apart.select(last.mul_add(QUARTER, 1.0 + LEEWAY).to_int(), none) * row,
+            ];
+            spans.wraps[plane] = (right & y0.simd_lt(0.0) & !under | !is_apart).to_vector();
         }
+        spans
     }
-}
-
-#[inline(always)]
-fn next_axis<S: Simd>(sides: f32x16<S>) -> f32x16<S> {
-    let [x, y, z, _] = quads(sides);
-    join([y, z, x, x])
 }
 
 /// It rises from 0 to 4 with the angle of (x, y).

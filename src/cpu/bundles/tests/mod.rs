@@ -260,8 +260,8 @@ fn the_planner_keeps_points_on_faces_on_the_fast_paths() {
 }
 
 #[test]
-fn the_planner_leaves_a_camera_with_more_triangles_than_pixels() {
-    let ((vertices, triangles), mut scene) = (bumpy_ball(1, 200, 200), Scene::new());
+fn the_planner_leaves_a_camera_with_far_more_triangles_than_pixels() {
+    let ((vertices, triangles), mut scene) = (bumpy_ball(1, 400, 400), Scene::new());
     scene.add(Mesh::new(vertices, triangles).unwrap().placed(Transform::IDENTITY)).unwrap();
     let camera =
         Camera::unity([0.0, 0.0, 128.0, 128.0]).position([0.0, 0.0, -2.0]).build().unwrap();
@@ -270,20 +270,14 @@ fn the_planner_leaves_a_camera_with_more_triangles_than_pixels() {
 }
 
 #[test]
-fn the_planner_leaves_points_that_come_in_order_and_are_used_once() {
+fn the_planner_leaves_the_targets_of_one_eye_if_they_come_in_order() {
     let (stage, eye) = (towns(), [1.3, 0.4, 2.0]);
     let mut grid =
         Vec::from_iter((0..90_000).map(|it| [it % 300, it / 300, 0].map(|it| it as f32 / 300.0)));
-    let directions = FanDirections::new([[0.1, 0.2, 1.0]]).unwrap();
     for is_in_order in [true, false] {
-        let fan = OwnedRays::fan(grid.iter().map(|&it| FanOrigin::at(it)).collect(), &directions);
-        for rays in [fan.unwrap(), OwnedRays::segments(grid.iter().map(|&it| [eye, it]).collect())]
-        {
-            assert_eq!(
-                check(&stage, rays.as_rays(), Ask::Any, (Level::new(), None)).is_none(),
-                is_in_order
-            );
-        }
+        let rays = OwnedRays::segments(grid.iter().map(|&it| [eye, it]).collect());
+        let left = check(&stage, rays.as_rays(), Ask::Any, (Level::new(), None));
+        assert_eq!(left.is_none(), is_in_order);
         fastrand::Rng::with_seed(1).shuffle(&mut grid);
     }
 }
@@ -291,7 +285,11 @@ fn the_planner_leaves_points_that_come_in_order_and_are_used_once() {
 #[test]
 fn a_fan_of_more_origins_than_a_round_holds_keeps_their_order() {
     let mut stage = towns();
-    let origins = (0..(1 << 20) + 300).map(|_| FanOrigin::at(stage.anywhere())).collect();
+    let mut origins = Vec::from_iter((0..(1 << 20) + 300).map(|_| FanOrigin::at(stage.anywhere())));
+    // The second round's do not all turn alike.
+    for origin in &mut origins[1 << 20..][1..200] {
+        *origin = origin.with_rotation(stage.rotation()).unwrap();
+    }
     let fan = OwnedRays::fan(origins, &FanDirections::new([[0.1, 0.2, 1.0]]).unwrap()).unwrap();
     check(&stage, fan.as_rays(), Ask::Any, (Level::new(), Some(DEAR))).unwrap();
 }
