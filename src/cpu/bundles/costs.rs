@@ -8,14 +8,13 @@ pub const VIEW: u64 = 100;
 pub const CLUSTER: u64 = 100;
 
 // The mask fan's.
+pub const ORIGIN: u64 = 500;
 pub const MASKED_NODE: u64 = 130;
 pub const MASKED_CHILD: u64 = 12;
 pub const TEST: u64 = 13;
-pub const ORIGIN: u64 = 500;
 
 // Those of beams.
 pub const RAY_IN_A_TILE: u64 = 4;
-pub const TILE_OF_PIXELS: u64 = 1000;
 pub const NODE: u64 = 60;
 pub const BEAM_AT_A_NODE: u64 = 12;
 pub const RAYS_AT_A_BOX: u64 = 25;

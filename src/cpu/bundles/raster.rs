@@ -74,14 +74,16 @@ impl Source<'_> {
             &mut |block, _| tried += block.rows().map(|row| row.len()).sum::<usize>();
         match *self {
             Self::Camera(rays, ref pinhole, columns) => {
-                let tiles =
-                    trial::scattered([columns.div_ceil(BAND), rays.len().div_ceil(BAND * columns)]);
-                pixels(
-                    context,
-                    (rays, pinhole),
-                    &mut tiles.map(|tile| tile.map(|it| it * BAND)),
-                    (tally, take),
-                );
+                // A few tiles could all show sky, which costs little to try.
+                let allowance = trial::allowance(costs::for_a_camera(context.plain), rays.len());
+                let size = [columns.div_ceil(BAND), rays.len().div_ceil(BAND * columns)];
+                for tile in trial::spread(size) {
+                    let corner = &mut std::iter::once(tile.map(|it| it * BAND));
+                    pixels(context, (rays, pinhole), corner, (tally, take));
+                    if tally.cost > allowance {
+                        break;
+                    }
+                }
             }
             Self::Lidar(rays, SortedDirections { sorted, .. }) => {
                 for [tile, row] in
@@ -170,7 +172,7 @@ fn pixels(
                     tally.left.extend(block.places(left));
                 }
             }
-            tally.cost += beams.cost + costs::TILE_OF_PIXELS;
+            tally.cost += beams.cost + costs::RAY_IN_A_TILE * RAYS as u64;
         }
     });
 }

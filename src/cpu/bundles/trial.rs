@@ -27,9 +27,22 @@ pub fn sample(count: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The columns and rows of some units in a table.
-pub fn scattered([columns, rows]: [usize; 2]) -> impl Iterator<Item = [usize; 2]> {
-    // Steps of the golden ratio never fall into line.
-    let column =
-        move |turn: usize| ((0.5 + 0.618_034 * turn as f64).fract() * columns as f64) as usize;
-    sample(columns * rows).enumerate().map(move |(turn, unit)| [column(turn), unit / columns])
+pub fn scattered(size: [usize; 2]) -> impl Iterator<Item = [usize; 2]> {
+    spread(size).take(sample(size[0] * size[1]).count())
+}
+
+/// The same for a trial that ends once it has spent its [share](allowance). However soon that is,
+/// they lie all over the table.
+pub fn spread(size: [usize; 2]) -> impl Iterator<Item = [usize; 2]> {
+    // Steps of the plastic ratio and its square never fall into line.
+    let place = move |turn: usize, axis: usize| {
+        let step = [0.754_877_666, 0.569_840_291][axis];
+        ((0.5 + step * turn as f64).fract() * size[axis] as f64) as usize
+    };
+    (0..MOST.min(size[0] * size[1])).map(move |turn| [place(turn, 0), place(turn, 1)])
+}
+
+/// What a trial may spend, if so many `rays` may each take `limit`.
+pub fn allowance(limit: u64, rays: usize) -> u64 {
+    limit * (rays / SHARE) as u64
 }

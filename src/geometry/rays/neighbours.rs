@@ -127,6 +127,27 @@ mod tests {
     use super::*;
 
     #[test]
+    fn runs_are_compact_and_hold_every_point_whatever_strays_there_are() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut points = Vec::from_iter((0..20_000).map(|_| [random.f32(), 0.0, random.f32()]));
+        points[5..8].copy_from_slice(&[[f32::NAN; 3], [1e30, 0.0, 0.0], [0.0, f32::INFINITY, 0.0]]);
+        let sorted = in_compact_runs(points.len(), |index| points[index]);
+        let mut indices = Vec::from_iter(sorted.iter().map(|it| it.index));
+        indices.sort_unstable();
+        assert!(indices.into_iter().eq(0..20_000));
+        for run in RUNS {
+            let mut widths = Vec::from_iter(
+                sorted
+                    .chunks(run)
+                    .map(|it| Bounds::around(it.iter().map(|it| it.point)).diagonal()),
+            );
+            widths.sort_by(f32::total_cmp);
+            let of_a_square = (2.0 * run as f32 / 20_000.0).sqrt();
+            assert!(widths[widths.len() * 3 / 4] < 1.3 * of_a_square, "{run}: {widths:?}");
+        }
+    }
+
+    #[test]
     fn a_shuffled_grid_comes_out_in_squares() {
         let mut grid: Vec<[f32; 2]> =
             (0..1024).map(|i| [(i % 32) as f32, (i / 32) as f32]).collect();

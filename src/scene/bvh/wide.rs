@@ -1,6 +1,6 @@
 //! A tree collapsed to sixteen children a node, for the CPU's bundles of rays.
 //!
-//! It shares the leaves of the tree that it is made from, so it takes about 5 bytes a triangle.
+//! It shares the leaves of the tree that it is made from, so it takes about 6 bytes a triangle.
 
 use std::array::from_fn;
 
@@ -39,6 +39,10 @@ impl WideTree {
     /// Of a scene's tree, with one shape in each.
     pub fn over_shapes(nodes: &[Node]) -> Self {
         Self::new(nodes, 1, 1)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..]) + size_of_val(&self.clusters[..])
     }
 
     fn new(narrow: &[Node], cluster_size: usize, most_without_a_root: usize) -> Self {
@@ -138,5 +142,53 @@ impl Builder<'_> {
         let links = from_fn(|_| self.tree.nodes.len() as u32);
         self.loose.insert(first, Part { bounds, links, leaves: 0 });
         self.tree.nodes.push(node);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Mesh;
+    use crate::testing::{bumpy_ball, rods};
+
+    #[test]
+    fn each_pack_is_in_one_cluster_and_inside_every_box_above_that() {
+        for (vertices, triangles) in [rods(1, 1), rods(2, 300), bumpy_ball(1, 60, 70)] {
+            let mesh = Mesh::new(vertices, triangles).unwrap();
+            let (tree, wide) = (&mesh.0.tree, mesh.0.tree.wide());
+            let mut seen = vec![0; tree.packs.len()];
+            let mut stack = match wide.nodes.len() as u32 {
+                0 => Vec::from_iter(
+                    (0..wide.clusters.len() as u32).map(|it| (LEAF | it, tree.nodes[0].bounds())),
+                ),
+                len => vec![(len - 1, tree.nodes[0].bounds())],
+            };
+            while let Some((link, outer)) = stack.pop() {
+                if let Some(WideNode { sides, links }) = wide.nodes.get(link as usize) {
+                    for lane in (0..WIDE).filter(|&lane| links[lane] != EMPTY) {
+                        let [min, max] = sides.map(|corner| corner.map(|it| it[lane]));
+                        assert!(outer.contains(&Bounds { min, max }));
+                        stack.push((links[lane], Bounds { min, max }));
+                    }
+                    continue;
+                }
+                for pack in
+                    wide.clusters[(link & !LEAF) as usize].into_iter().filter(|&it| it != EMPTY)
+                {
+                    let corners = (0..4).flat_map(|lane| tree.packs[pack as usize].triangle(lane));
+                    assert!(outer.contains(&Bounds::around(corners)));
+                    seen[pack as usize] += 1;
+                }
+            }
+            assert!(seen.iter().all(|&it| it == 1));
+        }
+    }
+
+    #[test]
+    fn a_smooth_mesh_takes_under_seven_bytes_a_triangle() {
+        let (vertices, triangles) = bumpy_ball(1, 100, 100);
+        let mesh = Mesh::new(vertices, triangles).unwrap();
+        let bytes = mesh.0.tree.wide().bytes();
+        assert!(bytes < 7 * mesh.triangles().len(), "{bytes}");
     }
 }

@@ -122,14 +122,16 @@ impl Mesh {
         &self.0.triangles
     }
 
-    /// The bytes that the mesh takes on each device that casts against it. The host holds as many,
-    /// and the vertices and triangles.
+    /// The bytes that the mesh takes on each device that casts against it.
     pub fn device_bytes(&self) -> usize {
         size_of_val(self.0.tree.nodes.as_slice()) + size_of_val(self.0.tree.packs.as_slice())
     }
 
-    pub(crate) fn host_bytes(&self) -> usize {
-        self.device_bytes() + size_of_val(self.vertices()) + size_of_val(self.triangles())
+    /// The same on the host, which also holds the vertices, the triangles and a wider tree for fans and
+    /// cameras. That is estimated until one of those has needed it.
+    pub fn host_bytes(&self) -> usize {
+        let given = size_of_val(self.vertices()) + size_of_val(self.triangles());
+        self.device_bytes() + given + self.0.tree.wide_bytes()
     }
 
     /// The same triangles, with `matrix` applied to each vertex's offset from the centre. `None` if

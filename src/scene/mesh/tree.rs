@@ -9,6 +9,8 @@ use crate::geometry::Bounds;
 use crate::scene::bvh::{self, Child, EMPTY, Item, LEAF, Node, WideTree};
 
 const TRIANGLES_IN_A_TASK: usize = 1 << 13;
+/// As on most models.
+const WIDE_BYTES_FOR_A_PACK: usize = 21;
 
 pub struct MeshTree {
     /// The whole tree, with its root first, and then any [split tree](split_tree).
@@ -66,6 +68,10 @@ impl MeshTree {
     #[inline]
     pub fn wide(&self) -> &WideTree {
         self.wide.get_or_init(|| WideTree::over_packs(&self.nodes))
+    }
+
+    pub(super) fn wide_bytes(&self) -> usize {
+        self.wide.get().map_or(WIDE_BYTES_FOR_A_PACK * self.packs.len(), WideTree::bytes)
     }
 
     /// Where a search starts, given whether it may meet a triangle twice.

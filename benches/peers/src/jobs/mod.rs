@@ -30,14 +30,8 @@ pub fn run(options: &Options) -> Result<bool> {
     let stage = if options.city { Stage::city(model)? } else { Stage::lone(model)? };
     let (mesh, mut is_explained) = (&stage.mesh, true);
     let scenes = Scenes::of_mesh(&embree, mesh)?;
-    let kept = mesh.device_bytes() + size_of_val(mesh.vertices()) + size_of_val(mesh.triangles());
-    let triangles = mesh.triangles().len();
-    println!(
-        "{}: {triangles} triangles, of {:.1} bytes each. In parts, it is {} shapes.",
-        stage.name,
-        kept as f64 / triangles as f64,
-        stage.parts.len()
-    );
+    let (triangles, shapes) = (mesh.triangles().len(), stage.parts.len());
+    println!("{}: {triangles} triangles. In parts, it is {shapes} shapes.", stage.name);
     println!(
         "\n| Job | Embree's fastest setting | Its speed | planecast's | Ratio | In parts | Rays that differ |"
     );
@@ -63,6 +57,10 @@ pub fn run(options: &Options) -> Result<bool> {
             parts / whole
         );
     }
+    println!(
+        "\nThe mesh keeps {:.1} bytes a triangle.",
+        mesh.host_bytes() as f64 / triangles as f64
+    );
     Ok(is_explained)
 }
 

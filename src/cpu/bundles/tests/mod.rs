@@ -86,10 +86,11 @@ fn holds_for(ask: Ask, make: impl Fn(&mut Stage) -> OwnedRays) {
     });
     let left = left.sum::<f32>() / seeds as f32;
     assert!(left < 0.6, "{left}");
-    let mut stage = Stage::slivers();
-    for _ in 0..4 {
-        let rays = make(&mut stage);
-        check(&stage, rays.as_rays(), ask, (Level::new(), Some(DEAR))).unwrap();
+    for mut stage in [Stage::slivers(), Stage::parts()] {
+        for _ in 0..4 {
+            let rays = make(&mut stage);
+            check(&stage, rays.as_rays(), ask, (Level::new(), Some(DEAR))).unwrap();
+        }
     }
 }
 
@@ -183,6 +184,7 @@ fn lines_of_sight_give_the_plain_answers() {
         let mut segments: Vec<_> =
             starts.iter().flat_map(|&start| ends.iter().map(move |&end| [start, end])).collect();
         segments[5000][0] = if stage.one_in(4) { stage.start() } else { starts[2] };
+        segments[3000][1][stage.random.usize(..3)] = stage.anywhere()[0];
         let filters = stage.filters(segments.len(), stage.size);
         OwnedRays::segments(segments).with_matching_filters(filters)
     });

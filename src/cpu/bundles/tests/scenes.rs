@@ -86,6 +86,25 @@ impl Stage {
         Self { query: Query::new().with_cull_back(true), ..stage }
     }
 
+    /// A town as meshes of a few triangles each, and copies of one roof that lie close over each other.
+    pub fn parts() -> Self {
+        let mut stage = Self::of(Scene::new());
+        let (vertices, triangles) = town(&mut stage.random);
+        let mut rest = &triangles[..];
+        while let Some(part) = rest.split_off(..stage.random.usize(1..24)) {
+            let place = Transform::at([0.0, 0.0, if stage.one_in(4) { 0.1 } else { 0.0 }]);
+            let mesh = Mesh::new(vertices.clone(), part.to_vec()).unwrap();
+            let layers = stage.random.u32(1..4);
+            stage.add(mesh.placed(place).with_layers(layers));
+        }
+        let roof =
+            Mesh::new([[-1.0, -1.0, 0.0], [1.0, -1.0, 0.2], [0.0, 1.0, 0.1]], [[0, 1, 2]]).unwrap();
+        for height in (0..60).map(|it| (it / 3) as f32 * 0.05 + (it % 3 / 2) as f32 * 2e-6) {
+            stage.add(roof.placed(Transform::at([0.0, 0.0, height])));
+        }
+        stage
+    }
+
     pub fn of(scene: Scene) -> Self {
         let (random, query) = (Rng::with_seed(1), Query::new());
         let mut stage = Self {
