@@ -11,9 +11,13 @@ fn main() {
     let own_device = has("GPU") && !is_wasm;
     let kernels = own_device || has("WGPU_30") || has("WGPU_31") || has("_GPUSTATS");
     let debug_build = var("PROFILE").is_ok_and(|profile| profile == "debug");
-    for (name, holds) in
-        [("own_device", own_device), ("kernels", kernels), ("debug_build", debug_build)]
-    {
+    let unoptimised = var("OPT_LEVEL").is_ok_and(|level| level == "0");
+    for (name, holds) in [
+        ("own_device", own_device),
+        ("kernels", kernels),
+        ("debug_build", debug_build),
+        ("unoptimised", unoptimised),
+    ] {
         println!("cargo::rustc-check-cfg=cfg({name})");
         if holds {
             println!("cargo::rustc-cfg={name}");

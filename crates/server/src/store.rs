@@ -96,8 +96,8 @@ impl Store {
         let model = self.read(read)?;
         let mesh = model.to_mesh()?;
         // A model also keeps its vertices in f64.
-        let arrays = 3 * size_of_val(mesh.vertices()) + size_of_val(mesh.triangles());
-        Ok(StoredMesh { charge: self.charge(SHAPE_BYTES + mesh.device_bytes() + arrays)?, model })
+        let bytes = SHAPE_BYTES + mesh.host_bytes() + 2 * size_of_val(mesh.vertices());
+        Ok(StoredMesh { charge: self.charge(bytes)?, model })
     }
 
     /// Also makes the service ready for it.

@@ -12,6 +12,7 @@ pub mod planner;
 mod raster;
 mod shadows;
 mod sight;
+mod sorted_fan;
 mod sweep;
 #[cfg(test)]
 mod tests;

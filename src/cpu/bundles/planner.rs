@@ -5,10 +5,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::beams::Pinhole;
+use super::beams::{Pinhole, RAYS};
 use super::mask_fan::{SET, Table};
-use super::shadows::{Path, Shadows, SortedFan};
+use super::shadows::Shadows;
 use super::sight::{Matrix, Sights};
+use super::sorted_fan::{Path, SortedFan};
 use super::{Context, Plain, costs, raster, trial};
 use crate::blocks::map_blocks;
 use crate::cpu::scene_planes::ScenePlanes;
@@ -35,7 +36,9 @@ const RAYS_FOR_A_SHAPE: usize = 16;
 /// Whether any path could pay. They are for meshes, and leave the rays that come near other shapes.
 pub fn is_worth_asking(search: &Search<'_>, planes: &ScenePlanes, rays: &Rays<'_>) -> bool {
     let is_mostly_meshes = search.store.meshes.packs > search.store.colliders;
-    rays.len() >= FEWEST_RAYS.max(RAYS_FOR_A_SHAPE * search.store.records.len())
+    // Unoptimised, their inlined kernels take megabytes of stack.
+    !cfg!(unoptimised)
+        && rays.len() >= FEWEST_RAYS.max(RAYS_FOR_A_SHAPE * search.store.records.len())
         && search.has_tree()
         && is_mostly_meshes
         && planes.len() <= MOST_PLANES
@@ -63,7 +66,7 @@ pub fn any(
 pub fn sums(context: &Context<'_>, rays: Rays<'_>, plain: Plain<'_, bool>) -> Option<Vec<Sum>> {
     let mut sums = Vec::new();
     shade_fan(context, rays, plain, |shadows| sums.push(shadows.sums()))?;
-    sums.into_iter().reduce(|all, more| [all, more].concat())
+    Some(if sums.len() == 1 { sums.remove(0) } else { sums.concat() })
 }
 
 /// Answers with what `finish` makes of each ray's first hit, if a path pays. Returns whether one did.
@@ -107,13 +110,18 @@ fn shade_fan(
     let rounds = rays.chunks(RAYS_IN_A_ROUND.min(ORIGINS_IN_A_ROUND.saturating_mul(width)));
     let mut rounds = rounds.map(|round| SortedFan::new(round, directions)).peekable();
     let first = rounds.peek()?;
-    let (limit, attempt) = (costs::for_a_fan(context.plain), |path| {
-        move |tally: &mut _| first.attempt(context, path, tally)
-    });
+    let later = &fan.origins[first.height()..];
+    let may_sweep =
+        may_sweep && first.is_parallel && later.iter().all(|it| it.turns_as(&fan.origins[0]));
+    let attempt = |path| move |tally: &mut _| first.attempt(context, path, tally);
+    let limit = costs::for_a_fan(context.plain);
     let masks =
         may_mask.then(|| trial::cost(context, limit, attempt(Path::Masks(&tables)))).flatten();
-    let sweep = || trial::cost(context, masks.unwrap_or(limit), attempt(Path::Sweep));
-    let path = match may_sweep && first.is_parallel && sweep().is_some() {
+    // A sweep has work for only as many threads as it has tiles.
+    let threads = rayon::current_num_threads();
+    let limit = masks.unwrap_or(limit) * height.div_ceil(RAYS).min(threads) as u64 / threads as u64;
+    let sweep = || trial::cost(context, limit, attempt(Path::Sweep));
+    let path = match may_sweep && sweep().is_some() {
         true => Path::Sweep,
         false => masks.map(|_| Path::Masks(&tables))?,
     };

@@ -165,8 +165,9 @@ fn pixels(
             beams.rasterise(context);
             for wave in 0..SIDE * SIDE {
                 let [column, row] = [column + wave % SIDE * TILE, row + wave / SIDE * TILE];
-                let block = Block { first: row * pitch + column, pitch, width: pitch.saturating_sub(column), end };
-                if block.width > 0 && block.first < end {
+                let first = row * pitch + column;
+                if column < pitch && first < end {
+                    let block = Block { first, pitch, width: pitch - column, end };
                     let (hits, left) = beams.settle(context, wave);
                     take(block, hits);
                     tally.left.extend(block.places(left));
@@ -190,8 +191,9 @@ fn beams(context: &Context<'_>, rays: Rays<'_>, (tally, take): (&mut Tally, Take
             beams.rasterise(context);
             for (wave, first) in (start..end.min(start + RAYS)).step_by(WAVE).enumerate() {
                 // A lidar's directions do not fit a core's cache.
-                (first..first + WAVE).step_by(4).for_each(|it| prefetch_index(directions, it + RAYS));
-                let (block, (hits, left)) = (Block { first, pitch: TILE, width: TILE, end }, beams.settle(context, wave));
+                (0..WAVE).step_by(4).for_each(|it| prefetch_index(directions, first + RAYS + it));
+                let block = Block { first, pitch: TILE, width: TILE, end };
+                let (hits, left) = beams.settle(context, wave);
                 take(block, hits);
                 tally.left.extend(block.places(left));
             }

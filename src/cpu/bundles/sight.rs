@@ -133,14 +133,16 @@ impl<'a> Sights<'a> {
     ) {
         let (Matrix { rays, width, .. }, targets) =
             (self.matrix, &self.targets[first..][..shadows.len()]);
+        let rules = context.rules(&rays);
+        let tiles = targets.chunks(RAYS).zip(shadows.chunks_mut(RAYS)).enumerate();
         dispatch!(context.level, simd => {
-            let mut beams = Beams::<_, FromApex, _>::new(simd, context.rules(&rays), Shades::<false>::NONE);
-            for (tile, (targets, shadows)) in targets.chunks(RAYS).zip(shadows.chunks_mut(RAYS)).enumerate() {
+            let mut beams = Beams::<_, FromApex, _>::new(simd, rules, Shades::<false>::new());
+            for (tile, (targets, shadows)) in tiles {
                 beams.tile.place(targets);
                 let mut bits = [0; RAYS];
                 for (bit, row) in rows.clone().enumerate() {
-                    if let Some(filters) = rays.filters {
-                        beams.tile.narrow(targets.iter().map(|it| filters[row * width + it.index as usize]));
+                    if let Some(filters) = rays.filters.map(|all| &all[row * width..]) {
+                        beams.tile.narrow(targets.iter().map(|it| filters[it.index as usize]));
                     }
                     beams.tile.aim_segments(self.matrix.eye(row));
                     let leave = |target: usize| tally.left.push((tile * RAYS + target) * WAVE + bit);

@@ -20,9 +20,9 @@ pub fn cast(
 ) {
     let Some(Fan { origins, directions, .. }) = rays.as_fan() else { return };
     let (width, words) = (directions.len(), directions.len().div_ceil(WAVE));
-    let turn = origins[0].with_position([0.0; 3]);
+    let (turn, rules) = (origins[0].with_position([0.0; 3]), context.rules(&rays));
     dispatch!(context.level, simd => {
-        let mut beams = Beams::<_, Parallel, _>::new(simd, context.rules(&rays), Shades::<true>::NONE);
+        let mut beams = Beams::<_, Parallel, _>::new(simd, rules, Shades::<true>::new());
         for (first, rows) in (0..).step_by(RAYS).zip(rows.chunks(RAYS)) {
             beams.tile.place(rows);
             if let Some(filters) = rays.filters {

@@ -74,11 +74,14 @@ pub fn slabs<S: Simd>(
     [entry, exit]
 }
 
-/// As [`Slabs`](crate::cpu::slabs::Slabs) has it.
+/// As [`Slabs`](crate::cpu::slabs::Slabs) has it: zero for one that is too short to invert, which so
+/// enters every box.
 #[inline(always)]
 pub fn inverse_of(direction: [f32; 3]) -> [f32; 3] {
-    let least = (MIN_SLOPE * max_abs(direction)).max(f32::MIN_POSITIVE);
-    direction.map(|it| it.abs().max(least).copysign(it).recip())
+    match MIN_SLOPE * max_abs(direction) {
+        ..f32::MIN_POSITIVE => [0.0; 3],
+        least => direction.map(|it| it.abs().max(least).copysign(it).recip()),
+    }
 }
 
 /// Some lanes of `N` vectors, gathered with no branch.

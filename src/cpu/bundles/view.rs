@@ -35,7 +35,7 @@ pub struct Pencil {
     /// How far from the anchor any ray starts, on any axis.
     pub spread: f32,
     /// How far any starts from the line that its vector says it is on.
-    pub stray: f32,
+    pub drift: f32,
     /// Rays from an apex that have any open end all start at the apex itself.
     pub ends: OpenEnds,
 }
@@ -43,7 +43,7 @@ pub struct Pencil {
 impl Pencil {
     /// Of rays that all start at its apex.
     pub fn new(anchor: FanOrigin, longest: f32, ends: OpenEnds) -> Self {
-        Self { anchor, direction: None, longest, spread: 0.0, stray: 0.0, ends }
+        Self { anchor, direction: None, longest, spread: 0.0, drift: 0.0, ends }
     }
 }
 
@@ -92,14 +92,14 @@ impl View {
         let (size, spread_here) = (own + frame.placed, frame.gain * pencil.spread);
         // Origins that differ are each rounded on their own way into a mesh.
         let is_rounded = pencil.spread > 0.0 && (map.columns.is_some() || position != [0.0; 3]);
-        let stray = frame.gain * pencil.stray + if is_rounded { 8.0 * UNIT * own } else { 0.0 };
+        let drift = frame.gain * pencil.drift + if is_rounded { 8.0 * UNIT * own } else { 0.0 };
         let per_reach = UNIT * (64.0 + if map.columns.is_some() { 32.0 * condition } else { 0.0 });
         let speed = match pencil.direction {
             Some(_) => max_abs(local.direction()),
             None => map.gain * pencil.longest,
         };
         let slack = Slack {
-            fixed: 32.0 * UNIT * size + 2.0 * stray + per_reach * spread_here,
+            fixed: 32.0 * UNIT * size + 2.0 * drift + per_reach * spread_here,
             per_reach,
             at_the_end: if pencil.ends == OpenEnds::Both { 32.0 * UNIT * speed } else { 0.0 },
         };

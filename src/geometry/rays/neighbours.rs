@@ -48,9 +48,10 @@ pub fn in_compact_runs(len: usize, point: impl Fn(usize) -> [f32; 3] + Sync) -> 
 fn cut_up([items, spare]: [&mut [Placed]; 2], keys: &mut [u8], stay: bool) {
     let len = items.len();
     let Some(&run) = RUNS.iter().find(|&&run| len > run) else {
-        return if !stay {
-            spare.copy_from_slice(items)
-        };
+        if !stay {
+            spare.copy_from_slice(items);
+        }
+        return;
     };
     // A few points show the extent well enough, and the buckets at its ends take the rest.
     let some = items.iter().step_by(len / 48 + 6).map(|item| item.point);

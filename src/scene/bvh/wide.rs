@@ -23,37 +23,35 @@ pub struct WideNode {
 
 #[derive(Debug)]
 pub struct WideTree {
-    /// The root is last. Without any, the tree is just its clusters.
+    /// The root is last. Without any, the tree is one cluster or none.
     pub nodes: Vec<WideNode>,
     /// Neighbouring leaves of the narrow tree.
     pub clusters: Vec<Quad>,
 }
 
 impl WideTree {
-    /// Of a mesh's tree, with up to four packs in a cluster. Two clusters are met sooner than a node
-    /// around them could be.
+    /// Of a mesh's tree, with up to four packs in a cluster.
     pub fn over_packs(nodes: &[Node]) -> Self {
-        Self::new(nodes, WIDTH, 2)
+        Self::new(nodes, WIDTH)
     }
 
     /// Of a scene's tree, with one shape in each.
     pub fn over_shapes(nodes: &[Node]) -> Self {
-        Self::new(nodes, 1, 1)
+        Self::new(nodes, 1)
     }
 
     pub fn bytes(&self) -> usize {
         size_of_val(&self.nodes[..]) + size_of_val(&self.clusters[..])
     }
 
-    fn new(narrow: &[Node], cluster_size: usize, most_without_a_root: usize) -> Self {
+    fn new(narrow: &[Node], cluster_size: usize) -> Self {
         let tree = Self { nodes: Vec::new(), clusters: Vec::new() };
         let mut builder = Builder { narrow, cluster_size, tree, loose: Vec::new() };
         builder.collapse(0);
-        let (len, is_flat) = (builder.loose.len(), builder.tree.nodes.is_empty());
-        if is_flat && len <= most_without_a_root {
-            builder.tree.clusters.extend(builder.loose.iter().map(|part| part.links));
-        } else {
-            builder.wrap(0, len);
+        match builder.loose[..] {
+            [] => {}
+            [Part { links, leaves: 1.., .. }] => builder.tree.clusters.push(links),
+            _ => builder.wrap(0, builder.loose.len()),
         }
         builder.tree.nodes.shrink_to_fit();
         builder.tree.clusters.shrink_to_fit();

@@ -127,8 +127,8 @@ impl Mesh {
         size_of_val(self.0.tree.nodes.as_slice()) + size_of_val(self.0.tree.packs.as_slice())
     }
 
-    /// The same on the host, which also holds the vertices, the triangles and a wider tree for fans and
-    /// cameras. That is estimated until one of those has needed it.
+    /// The bytes that the mesh takes on the host: those of a device, the vertices, the triangles, and a
+    /// wider tree for fans and cameras. That tree is estimated until one of those has needed it.
     pub fn host_bytes(&self) -> usize {
         let given = size_of_val(self.vertices()) + size_of_val(self.triangles());
         self.device_bytes() + given + self.0.tree.wide_bytes()

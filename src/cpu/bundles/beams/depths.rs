@@ -3,6 +3,7 @@
 //! Each ray keeps the two triangles that may be nearest, and how near any other may be. If the exact
 //! test puts a hit on one of them before that, the nearer such hit is the first.
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
@@ -10,7 +11,7 @@ use super::exact::{self, Met, NONE};
 use super::first_hits::FirstHits;
 use super::sides::FromApex;
 use super::strip::{BEAM, GROUPS, Strip, add_lanes, bits_of, groups_of, lanes_in};
-use super::tile::{Source, Tile};
+use super::tile::{Aim, Tile};
 use super::{Beams, Exposure, Film};
 use crate::cpu::bundles::facets::{ENDLESS, PLANE, nearness};
 use crate::cpu::bundles::vectors::{LANES, Vectors, splat};
@@ -28,15 +29,20 @@ const ANY_DEPTH: f32 = f32::MAX;
 /// The functions of a direction that is shorter than this share of the longest may underflow.
 const SHORTEST: f32 = 1.0 / 1024.0;
 
-/// A depth here is `1 / t`, with `t` from the apex.
-pub struct Depths<S: Simd> {
-    simd: S,
+/// What each ray has met. A depth here is `1 / t`, with `t` from the apex.
+#[derive(Zeroable)]
+struct Buffer {
     /// The numbers of the two triangles.
     triangles: [Strip<u32>; 2],
     /// The most that the depth of each may be, and that of any other which is not behind the horizon.
     most: [Strip<f32>; 3],
     /// The least that the nearest triangle's may be.
     horizon: Strip<f32>,
+}
+
+pub struct Depths<S: Simd> {
+    simd: S,
+    buffer: Box<Buffer>,
     /// A bit for each beam that has been shown a triangle.
     exposed: u32,
     /// The horizon of a ray that has met nothing.
@@ -54,16 +60,8 @@ struct Gauges<S: Simd> {
 impl<S: Simd> Depths<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let (triangles, zero, hits) = ([Strip::of(NONE); 2], Strip::of(0.0), FirstHits::default());
-        Self {
-            simd,
-            triangles,
-            most: [zero; 3],
-            horizon: zero,
-            exposed: u32::MAX,
-            far: f32::NAN,
-            hits,
-        }
+        let (buffer, hits) = (bytemuck::zeroed_box(), FirstHits::default());
+        Self { simd, buffer, exposed: u32::MAX, far: f32::NAN, hits }
     }
 
     /// Gets ready for rays that look as far as `end`.
@@ -72,9 +70,13 @@ impl<S: Simd> Depths<S> {
         let (simd, far) = (self.simd, NEARLY * nearness(end.max(1.0 / ENDLESS)));
         let beams = if far == self.far { self.exposed } else { u32::MAX };
         for group in set_bits(beams.into()).flat_map(groups_of) {
-            self.triangles[0].store(group, u32x16::splat(simd, NONE));
-            for (strip, depth) in
-                self.most.iter_mut().chain([&mut self.horizon]).zip([far, 0.0, 0.0, far])
+            self.buffer.triangles[0].store(group, u32x16::splat(simd, NONE));
+            for (strip, depth) in self
+                .buffer
+                .most
+                .iter_mut()
+                .chain([&mut self.buffer.horizon])
+                .zip([far, 0.0, 0.0, far])
             {
                 strip.store(group, f32x16::splat(simd, depth));
             }
@@ -85,22 +87,23 @@ impl<S: Simd> Depths<S> {
     /// Offers a group a triangle, whose depths are 0 for the rays that miss it.
     #[inline(always)]
     fn offer(&mut self, group: usize, number: u32x16<S>, [least, most]: [f32x16<S>; 2]) {
-        let Self { simd, triangles: [first, second], most: [best, rival, rest], horizon, .. } =
-            self;
+        let Buffer { triangles: [first, second], most: [best, rival, rest], horizon } =
+            &mut *self.buffer;
+        let simd = self.simd;
         let (kept, kept_most): (u32x16<S>, f32x16<S>) =
-            (first.load(*simd, group), best.load(*simd, group));
+            (first.load(simd, group), best.load(simd, group));
         let (wins, behind) =
-            (most.simd_gt(kept_most), least.max(horizon.load::<S, f32x16<S>>(*simd, group)));
+            (most.simd_gt(kept_most), least.max(horizon.load::<S, f32x16<S>>(simd, group)));
         first.store(group, wins.select(number, kept));
         best.store(group, kept_most.max(most));
         horizon.store(group, behind);
         // The loser is in front of the horizon only near an edge, or where faces coincide.
         let (loser, most) = (wins.select(kept, number), kept_most.min(most));
         if most.simd_gt(behind).any_true() {
-            let kept_most: f32x16<S> = rival.load(*simd, group);
-            second.store(group, most.simd_gt(kept_most).select(loser, second.load(*simd, group)));
+            let kept_most: f32x16<S> = rival.load(simd, group);
+            second.store(group, most.simd_gt(kept_most).select(loser, second.load(simd, group)));
             rival.store(group, kept_most.max(most));
-            rest.store(group, kept_most.min(most).max(rest.load::<S, f32x16<S>>(*simd, group)));
+            rest.store(group, kept_most.min(most).max(rest.load::<S, f32x16<S>>(simd, group)));
         }
     }
 
@@ -116,13 +119,13 @@ impl<S: Simd> Depths<S> {
     ) -> u64 {
         let (simd, rays, mut unsure) = (self.simd, &tile.rays(group), 0);
         let [rival, rest, horizon]: [S::f32s; 3] = [
-            self.most[1].load(simd, group),
-            self.most[2].load(simd, group),
-            self.horizon.load(simd, group),
+            self.buffer.most[1].load(simd, group),
+            self.buffer.most[2].load(simd, group),
+            self.buffer.horizon.load(simd, group),
         ];
         let (mut nearest, mut rivals) =
             (S::f32s::splat(simd, f32::INFINITY), lanes & rival.simd_gt(horizon).to_bitmask());
-        let mut triangles: S::u32s = self.triangles[0].load(simd, group);
+        let mut triangles: S::u32s = self.buffer.triangles[0].load(simd, group);
         while lanes != 0 {
             let verdict = exact::test(simd, met, (rays, tile.pencil.ends), (triangles, lanes));
             let (t, mut wins) = (verdict.crossings.t, verdict.taken);
@@ -138,12 +141,12 @@ impl<S: Simd> Depths<S> {
             (lanes, *cost) = (lanes & !verdict.lanes, *cost + costs::EXACT_TEST);
             if lanes == 0 {
                 (triangles, lanes) =
-                    (self.triangles[1].load(simd, group), std::mem::take(&mut rivals));
+                    (self.buffer.triangles[1].load(simd, group), std::mem::take(&mut rivals));
             }
         }
         // Over any other triangle's depth, this is its least `t` along the ray.
         let (other, mut over) = (rest.max(horizon), S::f32s::splat(simd, NEARLY));
-        if let Source::Pixels(pixels) = tile.source {
+        if let Aim::Pixels(pixels) = tile.aim {
             // They start on the near plane, and have length 1.
             let length = dot(&tile.vectors.load(simd, group), &rays.0.direction);
             over = (over - other.min(ENDLESS) * pixels.near()) * length;
@@ -159,7 +162,9 @@ impl<S: Simd> Depths<S> {
             let is_inside = facets.each().inset::<false>(vector).simd_ge(facets.possible.edge);
             let plane = facets.each().at::<false>(PLANE, vector);
             let (least, most) = (plane * gauges.least, plane.mul_add(gauges.most, gauges.lift));
-            for triangle in set_bits((is_inside & most.simd_gt(self.horizon[ray])).to_bitmask()) {
+            for triangle in
+                set_bits((is_inside & most.simd_gt(self.buffer.horizon[ray])).to_bitmask())
+            {
                 let (is_own, zero) =
                     (mask32x16::from_bitmask(simd, 1 << (ray % LANES)), f32x16::splat(simd, 0.0));
                 let depths = [
@@ -203,8 +208,10 @@ impl<S: Simd> Film<S> for Depths<S> {
     #[inline(always)]
     fn end(&self, beam: usize) -> f32 {
         let [first, second] = groups_of(beam);
-        let horizons: [f32x16<S>; 2] =
-            [self.horizon.load(self.simd, first), self.horizon.load(self.simd, second)];
+        let horizons: [f32x16<S>; 2] = [
+            self.buffer.horizon.load(self.simd, first),
+            self.buffer.horizon.load(self.simd, second),
+        ];
         let horizon = if self.exposed >> beam & 1 != 0 {
             horizons[0].min(horizons[1]).reduce_min()
         } else {
@@ -218,8 +225,8 @@ impl<S: Simd> Film<S> for Depths<S> {
         let mut wants = [entries[0].0; 2];
         for ((wants, (enters, entry)), group) in wants.iter_mut().zip(entries).zip(groups_of(beam))
         {
-            *wants =
-                enters & (entry * self.horizon.load::<S, f32x16<S>>(self.simd, group)).simd_le(1.0);
+            *wants = enters
+                & (entry * self.buffer.horizon.load::<S, f32x16<S>>(self.simd, group)).simd_le(1.0);
         }
         bits_of(wants)
     }
@@ -242,12 +249,12 @@ impl<S: Simd> Beams<'_, S, FromApex, Depths<S>> {
     /// Shows a tile's rays their triangles. They share one filter.
     #[inline(always)]
     pub fn rasterise(&mut self, context: &Context<'_>) {
-        self.film.clear(match self.tile.source {
-            Source::Pixels(pixels) => pixels.far(),
+        self.film.clear(match self.tile.aim {
+            Aim::Pixels(pixels) => pixels.far(),
             _ => self.tile.filter.t_max,
         });
         self.walk(context);
-        if let Source::Fan = self.tile.source {
+        if let Aim::Fan = self.tile.aim {
             for group in 0..GROUPS {
                 let vectors: Vectors<S> = self.tile.vectors.load(self.simd, group);
                 let is_short = max_abs(&vectors).simd_lt(SHORTEST * self.tile.pencil.longest);
@@ -278,7 +285,7 @@ impl<S: Simd> Beams<'_, S, FromApex, Depths<S>> {
             || {
                 for group in wave * WAVE / S::f32s::LEN..(wave + 1) * WAVE / S::f32s::LEN {
                     film.hits.clear(simd, group);
-                    let triangles: S::u32s = film.triangles[0].load(simd, group);
+                    let triangles: S::u32s = film.buffer.triangles[0].load(simd, group);
                     let lanes = triangles.simd_ne(NONE).to_bitmask()
                         & lanes_in::<S, S::f32s>(&tile.live, group);
                     if lanes != 0 {

@@ -23,7 +23,7 @@ pub use sides::{FromApex, Parallel};
 pub use strip::RAYS;
 
 use super::facets::{Facets, PLANE, Visit};
-use super::vectors::{LANES, LaneList, abs, affine, linear, splat};
+use super::vectors::{LANES, LaneList, affine};
 use super::view::Boxes;
 use super::walk::{Bundle, Child, walk};
 use super::{Context, costs};
@@ -34,7 +34,7 @@ use crate::scene::record::ShapeRecord;
 use exact::Met;
 use sides::Sides;
 use strip::{BEAMS, GROUPS, RayBits, groups_of};
-use tile::{Source, Tile};
+use tile::{Aim, Tile};
 
 /// Where no more beams than this reach a box, each of their rays is tested too. Small boxes fall
 /// between rays, or behind their hits.
@@ -80,7 +80,7 @@ pub struct Beams<'a, S: Simd, P, F> {
     sides: P,
     ends: [f32; BEAMS],
     pairs: LaneList<BEAMS>,
-    /// Those of the last leaf, and their beams.
+    /// Those in the box of the last leaf, and their beams. A mesh of one cluster has its shape's box.
     strays: LaneList<GROUPS>,
     sparse: u32,
     /// The packs that the last tile was shown. Four times a place here, plus a lane, numbers a triangle.
@@ -97,7 +97,7 @@ impl<S: Simd, P: Sides<S>, F: Film<S>> Beams<'_, S, P, F> {
             film,
             cost: 0,
             left: [0; BEAMS],
-            sides: P::NONE,
+            sides: P::default(),
             ends: [0.0; BEAMS],
             pairs: LaneList::EMPTY,
             strays: LaneList::EMPTY,
@@ -165,32 +165,21 @@ impl<S: Simd, P: Sides<S>, F: Film<S>> Beams<'_, S, P, F> {
     /// Lists the triangles that each of `beams` may meet before its end. Returns the beams with any.
     #[inline(always)]
     fn pair(&mut self, facets: &Facets<S>, beams: u64) -> u64 {
-        let (&mut Self { simd, ref tile, ref ends, ref mut pairs, .. }, each) =
-            (self, facets.each());
-        // The plane's function must reach `scale / end + least`.
-        let (scale, least) = (facets.height[0].max(0.0), facets.possible.plane[0].min(0.0));
-        let mut most = [least; 4];
-        if let (false, Source::Pixels(pixels)) = (F::TAKES_ANY, &tile.source) {
-            // Its beams are all of one shape, in one plane.
-            let ([right, down, rounding], mut spans) = (pixels.half_a_beam(), most);
-            for (span, slopes) in spans.iter_mut().zip(&facets.slopes) {
-                *span = linear(slopes, &splat(simd, right)).abs()
-                    + linear(slopes, &splat(simd, down)).abs()
-                    + linear(&abs(slopes), &splat(simd, rounding));
-            }
+        let &mut Self {
+            simd, tile: Tile { ref aim, ref hulls, .. }, ref ends, ref mut pairs, ..
+        } = self;
+        let (each, mut most) = (facets.each(), [f32x16::splat(simd, 0.0); 4]);
+        if let (false, Aim::Pixels(pixels)) = (F::TAKES_ANY, aim) {
+            let rises = pixels.rises(simd, facets);
             return pairs.fill(
                 simd,
                 beams,
                 #[inline(always)]
                 |beam| {
-                    for (function, most) in most.iter_mut().enumerate() {
-                        *most = affine(
-                            &facets.slopes[function],
-                            &tile.hulls.middle(simd, beam),
-                            spans[function],
-                        );
+                    for ((most, slopes), &rise) in most.iter_mut().zip(&facets.slopes).zip(&rises) {
+                        *most = affine(slopes, &hulls.middle(simd, beam), rise);
                     }
-                    may_meet(facets, most, scale.mul_add(ends[beam].recip(), least))
+                    may_meet::<S, F>(facets, most, ends[beam])
                 },
             );
         }
@@ -199,16 +188,14 @@ impl<S: Simd, P: Sides<S>, F: Film<S>> Beams<'_, S, P, F> {
             beams,
             #[inline(always)]
             |beam| {
-                let around = &[tile.hulls.middle(simd, beam), tile.hulls.half(simd, beam)];
+                let around = &[hulls.middle(simd, beam), hulls.half(simd, beam)];
                 for (function, most) in most.iter_mut().enumerate() {
                     *most = match F::TAKES_ANY {
                         true => each.most::<true>(function, around),
                         false => each.most::<false>(function, around),
                     };
                 }
-                let least =
-                    if F::TAKES_ANY { least } else { scale.mul_add(ends[beam].recip(), least) };
-                may_meet(facets, most, least)
+                may_meet::<S, F>(facets, most, ends[beam])
             },
         )
     }
@@ -236,9 +223,18 @@ impl<S: Simd, P: Sides<S>, F: Film<S>> Beams<'_, S, P, F> {
     }
 }
 
-/// The triangles whose functions are high enough at their `most`, and whose planes' reach `least`.
+/// The triangles that a beam may meet before its `end`, given the `most` that their functions reach in it.
 #[inline(always)]
-fn may_meet<S: Simd>(facets: &Facets<S>, most: [f32x16<S>; 4], least: f32x16<S>) -> mask32x16<S> {
+fn may_meet<S: Simd, F: Film<S>>(
+    facets: &Facets<S>,
+    most: [f32x16<S>; 4],
+    end: f32,
+) -> mask32x16<S> {
+    let mut least = facets.possible.plane[0].min(0.0);
+    // A folded plane holds the end already.
+    if !F::TAKES_ANY {
+        least = facets.height[0].max(0.0).mul_add(end.recip(), least);
+    }
     most[0].min(most[1]).min(most[2]).simd_ge(facets.possible.edge) & most[PLANE].simd_ge(least)
 }
 

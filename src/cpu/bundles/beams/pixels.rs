@@ -8,8 +8,9 @@ use fearless_simd::prelude::*;
 
 use super::hulls::{Hulls, PerBeam};
 use super::strip::{BEAM, BEAMS, GROUPS, RAYS, Strip};
-use super::tile::{Source, Tile};
-use crate::cpu::bundles::vectors::{LANES, Vectors};
+use super::tile::{Aim, Tile};
+use crate::cpu::bundles::facets::Facets;
+use crate::cpu::bundles::vectors::{LANES, Vectors, abs, linear, splat};
 use crate::cpu::bundles::view::{Pencil, UNIT};
 use crate::cpu::columns::WAVE;
 use crate::cpu::lanes::RayLanes;
@@ -54,13 +55,13 @@ impl<'a> Pinhole<'a> {
         };
         let (longest, off_line) =
             (most(headings), most([double::sub(behind(0), widen(eye)), behind(1), behind(2)]));
-        let stray = off_line + UNIT * (max_abs(eye) + 12.0 * near * longest);
+        let drift = off_line + UNIT * (max_abs(eye) + 12.0 * near * longest);
         let pencil = Pencil {
-            spread: near * longest + stray,
-            stray,
+            spread: near * longest + drift,
+            drift,
             ..Pencil::new(FanOrigin::at(eye), longest, OpenEnds::Neither)
         };
-        (near >= 0.0 && stray.is_finite()).then_some(Self { lens, pencil, near })
+        (near >= 0.0 && drift.is_finite()).then_some(Self { lens, pencil, near })
     }
 
     /// Aims a tile through the pixels from `first` on, to the right and down.
@@ -86,8 +87,8 @@ impl<'a> Pinhole<'a> {
                 high[axis].store_slice(&mut corners[1][axis][first..][..LANES]);
             }
         }
-        (tile.source, tile.pencil, tile.hulls) =
-            (Source::Pixels(pixels), self.pencil, Hulls::new(simd, &corners));
+        (tile.aim, tile.pencil, tile.hulls) =
+            (Aim::Pixels(pixels), self.pencil, Hulls::new(simd, &corners));
         for group in 0..GROUPS {
             tile.vectors.store(group, pixels.vectors(offsets_in(simd, group)));
         }
@@ -134,15 +135,20 @@ impl Pixels<'_> {
         if range > 0.0 { self.near() + range } else { f32::INFINITY }
     }
 
-    /// The way from the middle of a beam's vectors to its side and to its foot, and their rounding.
+    /// The most that each function rises from the middle of a beam. All are of one shape, in one plane.
     #[inline(always)]
-    pub fn half_a_beam(&self) -> [[f32; 3]; 3] {
+    pub fn rises<S: Simd>(&self, simd: S, facets: &Facets<S>) -> [f32x16<S>; 4] {
         let [_, right, down] = self.pinhole.lens.direction;
-        [
-            from_fn(|axis| right[axis] * (SPAN[0] / 2.0)),
-            from_fn(|axis| down[axis] * self.row_step * (SPAN[1] / 2.0)),
-            [24.0 * UNIT * self.pinhole.pencil.longest; 3],
-        ]
+        let right = &splat(simd, from_fn(|axis| right[axis] * (SPAN[0] / 2.0)));
+        let down = &splat(simd, from_fn(|axis| down[axis] * self.row_step * (SPAN[1] / 2.0)));
+        let rounding = &splat(simd, [24.0 * UNIT * self.pinhole.pencil.longest; 3]);
+        let mut rises = [right[0]; 4];
+        for (rise, slopes) in rises.iter_mut().zip(&facets.slopes) {
+            *rise = linear(slopes, right).abs()
+                + linear(slopes, down).abs()
+                + linear(&abs(slopes), rounding);
+        }
+        rises
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@
 
 use std::hint::select_unpredictable;
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
@@ -29,34 +30,38 @@ pub struct Shades<const HOMES: bool> {
     open: RayBits,
     doubtful: RayBits,
     swamped: RayBits,
-    /// The numbers of each ray's last two doubts.
+    notes: Box<Notes>,
+}
+
+/// The triangles that matter to each ray.
+#[derive(Zeroable)]
+struct Notes {
+    /// The numbers of its last two doubts.
     doubts: [Strip<u32>; 2],
-    /// The slot and the index of a triangle that it starts on.
+    /// The slot and the index of its home, which is one that it starts on.
     homes: [Strip<u32>; 2],
 }
 
 impl<const HOMES: bool> Shades<HOMES> {
-    pub const NONE: Self = Self {
-        end: 0.0,
-        is_ranged: false,
-        open: [0; BEAMS],
-        doubtful: [0; BEAMS],
-        swamped: [0; BEAMS],
-        doubts: [Strip::of(NONE); 2],
-        homes: [Strip::of(NONE); 2],
-    };
+    #[inline(always)]
+    pub fn new() -> Self {
+        let mut notes: Box<Notes> = bytemuck::zeroed_box();
+        notes.doubts.iter_mut().for_each(|strip| strip.0.fill(NONE));
+        let [open, doubtful, swamped] = [[0; BEAMS]; 3];
+        Self { end: 0.0, is_ranged: false, open, doubtful, swamped, notes }
+    }
 
-    /// Gets ready for rays that start elsewhere.
+    /// Gets ready for rays that start at new points.
     #[inline(always)]
     pub fn forget_homes(&mut self) {
-        self.homes[0].0.fill(NONE);
+        self.notes.homes[0].0.fill(NONE);
     }
 
     #[inline(always)]
     fn meet_strays<S: Simd>(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
         let &Exposure { facets, slot, first, strays, .. } = exposure;
-        let (is_ranged, [slots, indices], [last, older]) =
-            (self.is_ranged, &self.homes, &mut self.doubts);
+        let Notes { doubts: [last, older], homes: [slots, indices] } = &mut *self.notes;
+        let is_ranged = self.is_ranged;
         for ray in strays.items() {
             let vector = &splat(tile.simd, tile.vectors.get(ray));
             let [is_sure, mut may] = facets.each().judge_folded(vector, is_ranged);
@@ -82,8 +87,8 @@ impl<const HOMES: bool> Shades<HOMES> {
     #[inline(always)]
     fn meet_pairs<S: Simd>(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
         let (&Exposure { facets, slot, first, pairs, .. }, simd) = (exposure, tile.simd);
-        let (is_ranged, [slots, indices], [last, older]) =
-            (self.is_ranged, &self.homes, &mut self.doubts);
+        let Notes { doubts: [last, older], homes: [slots, indices] } = &mut *self.notes;
+        let is_ranged = self.is_ranged;
         for (beam, triangle) in pairs.iter() {
             let [mut is_sure, mut may] = [[mask32x16::splat(simd, false); 2]; 2];
             for (part, group) in groups_of(beam).into_iter().enumerate() {
@@ -180,17 +185,18 @@ impl<S: Simd, P: Sides<S>, const HOMES: bool> Beams<'_, S, P, Shades<HOMES>> {
     #[inline(always)]
     fn settle(&mut self, context: &Context<'_>, beam: usize) {
         let Self { tile, film, left, met, cost, .. } = self;
-        let (simd, groups, [slots, indices]) = (tile.simd, BEAM / S::u32s::LEN, &mut film.homes);
+        let (simd, groups, [slots, indices]) =
+            (tile.simd, BEAM / S::u32s::LEN, &mut film.notes.homes);
         left[beam] |= std::mem::take(&mut film.swamped[beam]);
         film.doubtful[beam] = 0;
         for (group, doubts) in
             (beam * groups..(beam + 1) * groups).flat_map(|it| [(it, 0), (it, 1)])
         {
-            let triangles: S::u32s = film.doubts[doubts].load(simd, group);
+            let triangles: S::u32s = film.notes.doubts[doubts].load(simd, group);
             let wanted =
                 lanes_in::<S, S::u32s>(&film.open, group) & !lanes_in::<S, S::u32s>(left, group);
             let mut lanes = wanted & triangles.simd_ne(NONE).to_bitmask();
-            film.doubts[doubts].store(group, S::u32s::splat(simd, NONE));
+            film.notes.doubts[doubts].store(group, S::u32s::splat(simd, NONE));
             while lanes != 0 {
                 let rays = (&tile.rays(group), tile.pencil.ends);
                 let verdict = exact::test(simd, (&context.search, met), rays, (triangles, lanes));

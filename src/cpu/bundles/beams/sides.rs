@@ -15,9 +15,8 @@ use crate::cpu::slabs::MIN_SLOPE;
 pub type Span<S> = [f32x16<S>; 2];
 
 /// The tests of one kind of pencil.
-pub trait Sides<S: Simd> {
+pub trait Sides<S: Simd>: Default {
     const PARALLEL: bool;
-    const NONE: Self;
 
     fn aim(&mut self, tile: &Tile<'_, S>);
     /// Gets ready to test the rays of some beams.
@@ -38,6 +37,7 @@ pub trait Sides<S: Simd> {
 }
 
 /// Each ray meets a side at `t = (side - start) * inverse`.
+#[derive(Default)]
 pub struct Parallel {
     inverse: [f32; 3],
     /// For the start of each beam that is furthest ahead, and the one furthest behind.
@@ -46,7 +46,6 @@ pub struct Parallel {
 
 impl<S: Simd> Sides<S> for Parallel {
     const PARALLEL: bool = true;
-    const NONE: Self = Self { inverse: [0.0; 3], offsets: [[[0.0; BEAMS]; 3]; 2] };
 
     #[inline(always)]
     fn aim(&mut self, tile: &Tile<'_, S>) {
@@ -105,18 +104,19 @@ pub struct FromApex {
     /// A bit for each axis on which a beam spreads both ways, and so never leaves a slab.
     spreads: [u32; BEAMS],
     /// Each ray's own, in the beams that have needed them.
-    of_rays: Strips,
+    of_rays: Box<Strips>,
     known: u32,
+}
+
+impl Default for FromApex {
+    fn default() -> Self {
+        let (inverse, spreads) = Default::default();
+        Self { inverse, spreads, of_rays: bytemuck::zeroed_box(), known: 0 }
+    }
 }
 
 impl<S: Simd> Sides<S> for FromApex {
     const PARALLEL: bool = false;
-    const NONE: Self = Self {
-        inverse: [[[0.0; BEAMS]; 3]; 2],
-        spreads: [0; BEAMS],
-        of_rays: Strips::ZERO,
-        known: 0,
-    };
 
     #[inline(always)]
     fn aim(&mut self, tile: &Tile<'_, S>) {

@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use bytemuck::Zeroable;
 use fearless_simd::mask32x16;
 use fearless_simd::prelude::*;
 
@@ -41,8 +42,8 @@ pub fn add_lanes<S: Simd, V: SimdBase<S>>(rays: &mut RayBits, group: usize, lane
 }
 
 /// Indices wrap, as a [`Column`](crate::cpu::columns::Column)'s do. The spare lanes keep one ray's values
-/// out of one set of the cache.
-#[derive(Clone, Copy)]
+/// out of one set of the cache. Strips are boxed, since a caller's thread may have a small stack.
+#[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
 pub struct Strip<T>(pub [T; RAYS + LANES]);
 
@@ -79,11 +80,10 @@ impl<T> IndexMut<usize> for Strip<T> {
 }
 
 /// A vector for each ray.
+#[derive(Zeroable)]
 pub struct Strips(pub [Strip<f32>; 3]);
 
 impl Strips {
-    pub const ZERO: Self = Self([Strip::of(0.0); 3]);
-
     #[inline(always)]
     pub fn get(&self, ray: usize) -> [f32; 3] {
         [self.0[0][ray], self.0[1][ray], self.0[2][ray]]

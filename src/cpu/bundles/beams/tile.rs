@@ -1,5 +1,6 @@
 //! The rays of 32 beams as a pencil, and exactly as the plain traversal would have them.
 
+use bytemuck::zeroed_box;
 use fearless_simd::prelude::*;
 
 use super::hulls::{Hulls, PerBeam, corners_around};
@@ -19,7 +20,7 @@ use crate::scene::record::ShapeRecord;
 
 /// What a tile's rays are.
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub enum Aim<'a> {
     /// From its points, along the pencil's direction.
     Parallel,
     /// From the apex to its points.
@@ -31,16 +32,16 @@ pub enum Source<'a> {
 
 pub struct Tile<'a, S: Simd> {
     pub simd: S,
-    pub source: Source<'a>,
+    pub aim: Aim<'a>,
     pub pencil: Pencil,
     /// As the facets need them.
     pub ranges: Ranges,
-    pub vectors: Strips,
+    pub vectors: Box<Strips>,
     pub hulls: Hulls,
     /// The rays that may hit anything, and those that may hit the shape that is being visited.
     pub live: RayBits,
     pub admitted: RayBits,
-    points: Strips,
+    points: Box<Strips>,
     /// Those that are finite, and the corners of the box around each beam's.
     valid: RayBits,
     corners: [PerBeam; 2],
@@ -54,14 +55,14 @@ impl<S: Simd> Tile<'_, S> {
     pub fn new(simd: S, filter: RayFilter, ends: OpenEnds) -> Self {
         Self {
             simd,
-            source: Source::Fan,
+            aim: Aim::Fan,
             pencil: Pencil::new(FanOrigin::at([0.0; 3]), 0.0, ends),
             ranges: Ranges::ALL.inverted(),
-            vectors: Strips::ZERO,
+            vectors: zeroed_box(),
             hulls: Hulls::default(),
             live: [u32::MAX; BEAMS],
             admitted: [u32::MAX; BEAMS],
-            points: Strips::ZERO,
+            points: zeroed_box(),
             valid: [0; BEAMS],
             corners: Default::default(),
             filter,
@@ -94,9 +95,9 @@ impl<S: Simd> Tile<'_, S> {
     pub fn aim_parallel(&mut self) {
         let first = (0..RAYS).find(|ray| self.valid[ray / BEAM] >> (ray % BEAM) & 1 != 0);
         self.measure_from(first.map_or([0.0; 3], |ray| self.points.get(ray)));
-        (self.pencil.spread, self.pencil.stray) = (self.hulls.longest, UNIT * self.hulls.longest);
-        (self.source, self.ranges) =
-            (Source::Parallel, Ranges::of([self.filter.t_min, self.filter.t_max]));
+        (self.pencil.spread, self.pencil.drift) = (self.hulls.longest, UNIT * self.hulls.longest);
+        (self.aim, self.ranges) =
+            (Aim::Parallel, Ranges::of([self.filter.t_min, self.filter.t_max]));
         if !self.filters.is_empty() {
             self.ranges = Ranges::NONE;
             for (ray, filter) in self.filters.iter().enumerate() {
@@ -115,8 +116,10 @@ impl<S: Simd> Tile<'_, S> {
         self.measure_from(apex);
         let (simd, RayFilter { t_min, t_max, .. }) = (self.simd, self.filter);
         let mut starts = [0.0; 2];
-        self.source = Source::Segments;
-        if !self.filters.is_empty() || t_min > 0.0 || t_max <= ENDLESS {
+        self.aim = Aim::Segments;
+        let is_ranged = !self.filters.is_empty() || t_min > 0.0 || t_max <= ENDLESS;
+        // Those whose ends could overflow in a mesh stay too long for any view.
+        if is_ranged && self.hulls.longest < ENDLESS {
             let (mut live, zero) = ([0; BEAMS], S::f32s::splat(simd, 0.0));
             let (mut least, mut most) = (zero + f32::MAX, zero);
             for group in 0..RAYS / S::f32s::LEN {
@@ -187,20 +190,18 @@ impl<S: Simd> Tile<'_, S> {
         let (simd, Pencil { anchor, direction, .. }) = (self.simd, &self.pencil);
         let (apex, t_max) = (splat3(simd, &anchor.position()), S::f32s::splat(simd, f32::INFINITY));
         let mut is_live = S::mask32s::from_bitmask(simd, lanes_in::<S, S::f32s>(&self.live, group));
-        let rays = match self.source {
-            Source::Parallel => {
+        let rays = match self.aim {
+            Aim::Parallel => {
                 let direction = splat3(simd, &direction.unwrap_or_default());
                 RayLanes { origin: self.points.load(simd, group), direction, t_max }
             }
-            Source::Fan => {
-                RayLanes { origin: apex, direction: self.vectors.load(simd, group), t_max }
-            }
-            Source::Segments => {
+            Aim::Fan => RayLanes { origin: apex, direction: self.vectors.load(simd, group), t_max },
+            Aim::Segments => {
                 let rays = RayLoader::new(simd).between(apex, self.points.load(simd, group));
                 is_live &= rays.is_valid();
                 rays
             }
-            Source::Pixels(pixels) => {
+            Aim::Pixels(pixels) => {
                 let rays = pixels.rays(simd, group);
                 is_live &= rays.is_valid();
                 rays

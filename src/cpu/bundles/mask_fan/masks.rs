@@ -54,10 +54,18 @@ pub struct Masks<'a, S: Simd> {
 impl<'a, S: Simd> Masks<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, table: &'a Table) -> Self {
-        let (filter, ranges, (open, doubts, cost, few_open)) =
-            (RayFilter::new(), Ranges::ALL, Default::default());
-        let (few, pairs) = (LaneList::EMPTY, LaneList::EMPTY);
-        Self { simd, table, filter, ranges, open, doubts, cost, few, few_open, pairs }
+        Self {
+            simd,
+            table,
+            filter: RayFilter::new(),
+            ranges: Ranges::ALL,
+            open: Mask::default(),
+            doubts: Mask::default(),
+            cost: 0,
+            few: LaneList::EMPTY,
+            few_open: 0,
+            pairs: LaneList::EMPTY,
+        }
     }
 
     /// Sets out from the next origin with the rays that are `open`, if any are.

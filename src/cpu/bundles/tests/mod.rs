@@ -151,6 +151,36 @@ fn the_mask_fan_gives_the_plain_answers() {
 }
 
 #[test]
+fn the_mask_fan_keeps_the_hits_of_directions_that_are_too_short_to_invert() {
+    let (stage, mut entries) = (triangles_at([0.0, -50.0], 1.0), vec![[0.0, 0.0, 1.0, 1.0]; 13]);
+    entries.extend([1e-35, 1e-37, 1e-38].map(|length| [0.0, 0.0, -length, 1.0]));
+    let origins = (0..1024).map(|it| FanOrigin::at([(it as f32 + 0.5) / 1025.0, 5e-4, 2.0]));
+    let fan = OwnedRays::fan(origins.collect(), &FanDirections::from_raw(entries).unwrap());
+    check(&stage, fan.unwrap().as_rays(), Ask::Any, (Level::new(), Some(DEAR))).unwrap();
+}
+
+#[test]
+fn lines_of_sight_whose_ends_overflow_in_a_mesh_are_left() {
+    let mut stage = triangles_at([-2e-4, 1.0], 1e-3);
+    stage.query = stage.query.with_t_max(2.0);
+    let segment = |it: u32| [[0.0, 1e-4, 1e-3], [it as f32 * 1e31, 1e34, -1e36]];
+    let rays = OwnedRays::segments((0..2048).map(segment).collect());
+    assert_eq!(check(&stage, rays.as_rays(), Ask::Any, (Level::new(), Some(DEAR))), Some(1.0));
+}
+
+/// Copies of a right triangle of this `size` in z = 0, at places along x.
+fn triangles_at(places: [f32; 2], size: f32) -> Stage {
+    let (mesh, mut scene) = (
+        Mesh::new([[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], [[0, 1, 2]]).unwrap(),
+        Scene::new(),
+    );
+    for x in places {
+        scene.add(mesh.placed(Transform::at([x, 0.0, 0.0]).with_scale([size; 3]))).unwrap();
+    }
+    Stage::of(scene)
+}
+
+#[test]
 fn the_sweep_gives_the_plain_answers() {
     holds_for(Ask::Any, |stage| {
         let turn = if stage.one_in(2) { [0.0, 0.0, 0.0, 1.0] } else { stage.rotation() };
@@ -229,7 +259,7 @@ fn towns() -> Stage {
 }
 
 #[test]
-fn the_planner_keeps_points_on_faces_on_the_fast_paths() {
+fn the_planner_keeps_points_on_faces_on_the_fast_paths_which_fit_a_small_stack() {
     let mut stage = towns();
     let mut points =
         |count, steps| Vec::from_iter((0..count).map(|_| narrow(stage.on_a_face(steps))));
@@ -255,8 +285,10 @@ fn the_planner_keeps_points_on_faces_on_the_fast_paths() {
         ),
         (Rays::pixels(&camera).unwrap().into(), Ask::Nearest),
     ];
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(128 << 10).build().unwrap();
     for (index, (rays, ask)) in batches.iter().enumerate() {
-        let left = check(&stage, rays.as_rays(), *ask, (Level::new(), None));
+        let left = pool.install(|| check(&stage, rays.as_rays(), *ask, (Level::new(), None)));
         assert!(left.is_some_and(|it| it < 0.05), "batch {index} left {left:?}");
     }
 }
@@ -285,15 +317,15 @@ fn the_planner_leaves_the_targets_of_one_eye_if_they_come_in_order() {
 }
 
 #[test]
-fn a_fan_of_more_origins_than_a_round_holds_keeps_their_order() {
-    let mut stage = towns();
+fn a_fan_of_more_origins_than_a_round_holds_keeps_their_order_and_their_turns() {
+    let (mut stage, directions) = (towns(), FanDirections::new([[0.1, 0.2, 1.0]]).unwrap());
     let mut origins = Vec::from_iter((0..(1 << 20) + 300).map(|_| FanOrigin::at(stage.anywhere())));
-    // The second round's do not all turn alike.
-    for origin in &mut origins[1 << 20..][1..200] {
-        *origin = origin.with_rotation(stage.rotation()).unwrap();
+    for is_parallel in [true, false] {
+        let fan = OwnedRays::fan(origins.clone(), &directions).unwrap();
+        let left = check(&stage, fan.as_rays(), Ask::Any, (Level::new(), Some(DEAR)));
+        assert_eq!(left.is_some(), is_parallel);
+        origins[1 << 20] = origins[1 << 20].with_rotation(stage.rotation()).unwrap();
     }
-    let fan = OwnedRays::fan(origins, &FanDirections::new([[0.1, 0.2, 1.0]]).unwrap()).unwrap();
-    check(&stage, fan.as_rays(), Ask::Any, (Level::new(), Some(DEAR))).unwrap();
 }
 
 #[test]

@@ -1,17 +1,22 @@
 //! A cluster's triangles as affine functions of a ray's vector, with the values at which a ray surely
 //! hits one, and may. docs/internals/bundles.md derives those.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16, mask32x16, u32x4, u32x16};
+mod functions;
+mod outline;
+mod visit;
 
-use super::vectors::{LANES, Vectors, abs, affine, cross, linear, scale, splat};
-use super::view::{Boxes, UNIT, View};
-use crate::cpu::corners::difference;
-use crate::cpu::lanes::{max_abs, set_bits};
-use crate::geometry::Bounds;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, mask32x16, u32x16};
+
+pub use functions::middle_and_half;
+pub use visit::Visit;
+
+use super::vectors::{Vectors, linear, scale, splat};
+use super::view::{UNIT, View};
+use crate::cpu::lanes::max_abs;
+use crate::scene::TrianglePack;
 use crate::scene::bvh::Quad;
-use crate::scene::record::MeshFrame;
-use crate::scene::{TrianglePack, starts_on};
+use outline::Outline;
 
 /// Less than this, a function's value may have lost digits to underflow.
 const LEAST_VALUE: f32 = 1.0 / (1_u64 << 60) as f32;
@@ -90,134 +95,6 @@ pub struct Facets<S: Simd> {
     pub indices: u32x16<S>,
     /// A bit for each triangle that may be seen from either side, so that no hit on it is sure.
     edge_on: u64,
-}
-
-/// A mesh as a pencil meets it.
-pub struct Visit<'a> {
-    pub view: View,
-    /// The apex, if rays start there and pass over a surface that it lies on.
-    pub open_start: Option<[f32; 3]>,
-    pub slot: u32,
-    pub packs: &'a [TrianglePack],
-    pub frame: &'a MeshFrame,
-    pub culls: bool,
-}
-
-impl Visit<'_> {
-    #[inline(always)]
-    fn pack(&self, index: u32) -> &TrianglePack {
-        self.packs.get(index as usize).unwrap_or(&TrianglePack::NONE)
-    }
-
-    /// The corners of a cluster's triangles, and their indices.
-    #[inline(always)]
-    fn triangles<S: Simd>(&self, simd: S, &[p, q, r, s]: &Quad) -> ([Vectors<S>; 3], u32x16<S>) {
-        let [p, q, r, s] = [self.pack(p), self.pack(q), self.pack(r), self.pack(s)];
-        let mut points = [splat(simd, [0.0; 3]); 3];
-        for (corner, point) in points.iter_mut().enumerate() {
-            for (axis, values) in point.iter_mut().enumerate() {
-                let low = f32x4::simd_from(simd, p.corners[corner][axis])
-                    .combine(f32x4::simd_from(simd, q.corners[corner][axis]));
-                let high = f32x4::simd_from(simd, r.corners[corner][axis])
-                    .combine(f32x4::simd_from(simd, s.corners[corner][axis]));
-                *values = low.combine(high);
-            }
-        }
-        let low = u32x4::simd_from(simd, p.indices).combine(u32x4::simd_from(simd, q.indices));
-        let high = u32x4::simd_from(simd, r.indices).combine(u32x4::simd_from(simd, s.indices));
-        (points, low.combine(high))
-    }
-
-    /// Those of a cluster's triangles, padded as a tree's are.
-    #[inline(always)]
-    pub fn boxes<S: Simd>(&self, simd: S, cluster: &Quad) -> Boxes<S> {
-        let [a, b, c] = self.triangles(simd, cluster).0;
-        let padding = max_abs(&[max_abs(&a), max_abs(&b), max_abs(&c)]) * Bounds::PADDING;
-        let mut corners = [a; 2];
-        for axis in 0..3 {
-            corners[0][axis] = a[axis].min(b[axis]).min(c[axis]) - padding;
-            corners[1][axis] = a[axis].max(b[axis]).max(c[axis]) + padding;
-        }
-        self.view.boxes(simd, &corners)
-    }
-
-    /// Those of some of a cluster's `lanes` whose triangles the rays' open start lies on.
-    #[inline(never)]
-    fn lanes_under(&self, cluster: &Quad, lanes: u64) -> u64 {
-        let Some(start) = self.open_start else { return 0 };
-        set_bits(lanes).fold(0, |under, lane| {
-            let corners = self.pack(cluster[lane / 4]).triangle(lane % 4);
-            under | u64::from(starts_on(self.frame, start, corners)) << lane
-        })
-    }
-}
-
-/// The corners and edges of a cluster's triangles, and their functions' errors.
-struct Outline<S: Simd> {
-    /// From the anchor to the start of each edge.
-    corners: [Vectors<S>; 3],
-    edges: [Vectors<S>; 3],
-    normal: Vectors<S>,
-    indices: u32x16<S>,
-    reach: f32x16<S>,
-    slack: f32x16<S>,
-    /// The sum of the magnitudes of each edge's coordinates.
-    sizes: [f32x16<S>; 3],
-    /// The same of the products that make the normal.
-    breadth: f32x16<S>,
-    plane_error: f32x16<S>,
-}
-
-impl<S: Simd> Outline<S> {
-    #[inline(always)]
-    fn new(simd: S, visit: &Visit<'_>, cluster: &Quad) -> Self {
-        let (view, (points, indices)) = (&visit.view, visit.triangles(simd, cluster));
-        let ([a, b, c], origin) = (&points, &splat(simd, view.origin));
-        let corners = [difference(a, origin), difference(b, origin), difference(c, origin)];
-        let edges = [difference(b, a), difference(c, b), difference(a, c)];
-        let reach = max_abs(&[max_abs(&corners[0]), max_abs(&corners[1]), max_abs(&corners[2])]);
-        let ([p, q, r], [x, y, z], [f, g, h]) = (abs(&edges[0]), abs(&edges[1]), abs(&edges[2]));
-        let breadth = linear(&[p, q, r], &[y + z, z + x, x + y]);
-        let slack = reach.mul_add(view.slack.per_reach, view.slack.fixed);
-        Self {
-            corners,
-            edges,
-            normal: cross(&edges[0], &edges[1]),
-            indices,
-            reach,
-            slack,
-            sizes: [p + q + r, x + y + z, f + g + h],
-            breadth,
-            plane_error: breadth.mul_add(slack + view.slack.at_the_end, LEAST_VALUE),
-        }
-    }
-
-    #[inline(always)]
-    fn size(&self) -> f32x16<S> {
-        self.sizes[0].max(self.sizes[1]).max(self.sizes[2])
-    }
-
-    /// An edge's slopes, turned to the side that rays see by the sign of `facing`, over its error.
-    #[inline(always)]
-    fn edge(&self, view: &View, edge: usize, way: &Vectors<S>, facing: f32x16<S>) -> Vectors<S> {
-        let error = self.sizes[edge].mul_add(self.slack * view.speed, LEAST_VALUE);
-        scale(cross(way, &self.edges[edge]), under_reciprocal(error).copysign(facing))
-    }
-
-    /// Whether an anchor in each triangle's plane is near enough to be worth the scalar rule.
-    #[inline(always)]
-    fn may_hold_anchor(&self) -> mask32x16<S> {
-        let ([a, b, c], mut gap) = (&self.corners, -self.slack);
-        for ((&a, &b), &c) in a.iter().zip(b).zip(c) {
-            gap = gap.max(a.min(b).min(c)).max(-a.max(b).max(c));
-        }
-        let mut is_near = gap.simd_le(self.slack);
-        for ((corner, edge), &size) in self.corners.iter().zip(&self.edges).zip(&self.sizes) {
-            is_near &= linear(&cross(corner, edge), &self.normal)
-                .simd_ge(-self.slack * size * self.breadth);
-        }
-        is_near
-    }
 }
 
 impl<S: Simd> Facets<S> {
@@ -400,98 +277,4 @@ impl<S: Simd> Facets<S> {
         other.sure.edge = self.endless();
         Some(other)
     }
-
-    /// Lets each lane of `vectors` meet the triangle in the same lane.
-    #[inline(always)]
-    pub fn each(&self) -> Functions<'_, S, false> {
-        Functions { facets: self, lane: 0 }
-    }
-
-    /// Lets every lane meet one triangle.
-    #[inline(always)]
-    pub fn one(&self, triangle: usize) -> Functions<'_, S, true> {
-        Functions { facets: self, lane: triangle % LANES }
-    }
-}
-
-/// The functions of `ONE` triangle in every lane, or of each in its own. Unless they are `AFFINE`,
-/// their constants are taken to be zero.
-pub struct Functions<'a, S: Simd, const ONE: bool> {
-    facets: &'a Facets<S>,
-    lane: usize,
-}
-
-impl<S: Simd, const ONE: bool> Functions<'_, S, ONE> {
-    #[inline(always)]
-    pub fn pick(&self, values: &f32x16<S>) -> f32x16<S> {
-        if ONE { f32x16::splat(values.simd, values[self.lane]) } else { *values }
-    }
-
-    #[inline(always)]
-    pub fn at<const AFFINE: bool>(&self, function: usize, vectors: &Vectors<S>) -> f32x16<S> {
-        let [x, y, z] = &self.facets.slopes[function];
-        let slopes = &[self.pick(x), self.pick(y), self.pick(z)];
-        match AFFINE {
-            true => affine(vectors, slopes, self.pick(&self.facets.constants[function])),
-            false => linear(vectors, slopes),
-        }
-    }
-
-    /// The least of the edges.
-    #[inline(always)]
-    pub fn inset<const AFFINE: bool>(&self, vectors: &Vectors<S>) -> f32x16<S> {
-        let first = self.at::<AFFINE>(0, vectors);
-        first.min(self.at::<AFFINE>(1, vectors)).min(self.at::<AFFINE>(2, vectors))
-    }
-
-    /// The lanes whose ray from an apex surely hits its triangle, and those whose ray may. One that
-    /// is not `RANGED` has nothing to ask of the plane.
-    #[inline(always)]
-    pub fn judge<const RANGED: bool>(&self, vectors: &Vectors<S>) -> [mask32x16<S>; 2] {
-        let (Facets { sure, possible, .. }, inset) = (self.facets, self.inset::<false>(vectors));
-        let is_sure = inset.simd_gt(self.pick(&sure.edge));
-        let may = inset.simd_ge(self.pick(&possible.edge));
-        if !RANGED {
-            return [is_sure, may];
-        }
-        let (plane, [low, high], [least, most]) =
-            (self.at::<false>(PLANE, vectors), &sure.plane, &possible.plane);
-        [
-            is_sure & plane.simd_gt(self.pick(low)) & plane.simd_lt(self.pick(high)),
-            may & plane.simd_ge(self.pick(least)) & plane.simd_le(self.pick(most)),
-        ]
-    }
-
-    /// The same, of [folded](Facets::folded) facets. The plane has upper limits only if it `is_ranged`.
-    #[inline(always)]
-    pub fn judge_folded(&self, vectors: &Vectors<S>, is_ranged: bool) -> [mask32x16<S>; 2] {
-        let (Facets { sure, possible, .. }, plane) = (self.facets, self.at::<true>(PLANE, vectors));
-        let least = self.inset::<true>(vectors).min(plane);
-        let (is_sure, may) =
-            (least.simd_gt(self.pick(&sure.edge)), least.simd_ge(self.pick(&possible.edge)));
-        match is_ranged {
-            true => [
-                is_sure & plane.simd_lt(self.pick(&sure.plane[1])),
-                may & plane.simd_le(self.pick(&possible.plane[1])),
-            ],
-            false => [is_sure, may],
-        }
-    }
-
-    /// The most that a function reaches in a box of vectors.
-    #[inline(always)]
-    pub fn most<const AFFINE: bool>(
-        &self,
-        function: usize,
-        [middle, half]: &[Vectors<S>; 2],
-    ) -> f32x16<S> {
-        affine(&abs(&self.facets.slopes[function]), half, self.at::<AFFINE>(function, middle))
-    }
-}
-
-/// The middle and the half side of a box of vectors on one axis. It is widened to cover the rounding
-/// of a function at its corner.
-#[inline(always)]
-pub fn middle_and_half([low, high]: [f32; 2], longest: f32) -> [f32; 2] {
-    [(low + high) * 0.5, (high - low) * 0.5 + 12.0 * UNIT * longest]
 }

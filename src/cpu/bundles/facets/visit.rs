@@ -1,0 +1,75 @@
+//! A mesh as a pencil meets it, and its clusters' triangles side by side.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, u32x4, u32x16};
+
+use crate::cpu::bundles::vectors::{Vectors, splat};
+use crate::cpu::bundles::view::{Boxes, View};
+use crate::cpu::lanes::{max_abs, set_bits};
+use crate::geometry::Bounds;
+use crate::scene::bvh::Quad;
+use crate::scene::record::MeshFrame;
+use crate::scene::{TrianglePack, starts_on};
+
+pub struct Visit<'a> {
+    pub view: View,
+    /// The apex, if rays start there and pass over a surface that it lies on.
+    pub open_start: Option<[f32; 3]>,
+    pub slot: u32,
+    pub packs: &'a [TrianglePack],
+    pub frame: &'a MeshFrame,
+    pub culls: bool,
+}
+
+impl Visit<'_> {
+    #[inline(always)]
+    fn pack(&self, index: u32) -> &TrianglePack {
+        self.packs.get(index as usize).unwrap_or(&TrianglePack::NONE)
+    }
+
+    /// The corners of a cluster's triangles, and their indices.
+    #[inline(always)]
+    pub(super) fn triangles<S: Simd>(
+        &self,
+        simd: S,
+        &[p, q, r, s]: &Quad,
+    ) -> ([Vectors<S>; 3], u32x16<S>) {
+        let [p, q, r, s] = [self.pack(p), self.pack(q), self.pack(r), self.pack(s)];
+        let mut points = [splat(simd, [0.0; 3]); 3];
+        for (corner, point) in points.iter_mut().enumerate() {
+            for (axis, values) in point.iter_mut().enumerate() {
+                let low = f32x4::simd_from(simd, p.corners[corner][axis])
+                    .combine(f32x4::simd_from(simd, q.corners[corner][axis]));
+                let high = f32x4::simd_from(simd, r.corners[corner][axis])
+                    .combine(f32x4::simd_from(simd, s.corners[corner][axis]));
+                *values = low.combine(high);
+            }
+        }
+        let low = u32x4::simd_from(simd, p.indices).combine(u32x4::simd_from(simd, q.indices));
+        let high = u32x4::simd_from(simd, r.indices).combine(u32x4::simd_from(simd, s.indices));
+        (points, low.combine(high))
+    }
+
+    /// Those of a cluster's triangles, padded as a tree's are.
+    #[inline(always)]
+    pub fn boxes<S: Simd>(&self, simd: S, cluster: &Quad) -> Boxes<S> {
+        let [a, b, c] = self.triangles(simd, cluster).0;
+        let padding = max_abs(&[max_abs(&a), max_abs(&b), max_abs(&c)]) * Bounds::PADDING;
+        let mut corners = [a; 2];
+        for axis in 0..3 {
+            corners[0][axis] = a[axis].min(b[axis]).min(c[axis]) - padding;
+            corners[1][axis] = a[axis].max(b[axis]).max(c[axis]) + padding;
+        }
+        self.view.boxes(simd, &corners)
+    }
+
+    /// Those of some of a cluster's `lanes` whose triangles the rays' open start lies on.
+    #[inline(never)]
+    pub(super) fn lanes_under(&self, cluster: &Quad, lanes: u64) -> u64 {
+        let Some(start) = self.open_start else { return 0 };
+        set_bits(lanes).fold(0, |under, lane| {
+            let corners = self.pack(cluster[lane / 4]).triangle(lane % 4);
+            under | u64::from(starts_on(self.frame, start, corners)) << lane
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! A fan with neighbours together, as the mask fan and the sweep take it.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::beams::RAYS;
+use super::mask_fan::{self, SET, Table};
+use super::shadows::Shadows;
+use super::{Context, Plain, TASK, Tally, sweep, trial};
+use crate::blocks::for_each_block;
+use crate::cpu::columns::WAVE;
+use crate::geometry::{Placed, Rays, SortedDirections, in_compact_runs};
+
+/// Over so many, the mask fan's tables stay in a core's cache.
+const ORIGINS_IN_A_TASK: usize = 128;
+
+#[derive(Clone, Copy)]
+pub enum Path<'a> {
+    Masks(&'a [Table]),
+    Sweep,
+}
+
+impl Path<'_> {
+    /// The mask fan takes the `columns` of one set.
+    fn cast(
+        self,
+        context: &Context<'_>,
+        (rays, rows, columns): (Rays<'_>, &[Placed], Range<usize>),
+        bits: &mut [u64],
+        tally: &mut Tally,
+    ) {
+        match self {
+            Self::Masks(tables) => {
+                let table = &tables[columns.start / SET];
+                mask_fan::cast(context, (rays, rows, columns), table, bits, tally);
+            }
+            Self::Sweep => sweep::cast(context, (rays, rows, columns), bits, tally),
+        }
+    }
+}
+
+/// A fan's whole rows, with neighbours together both ways.
+pub struct SortedFan<'a> {
+    /// Only its directions are in order.
+    rays: Rays<'a>,
+    order: Vec<Placed>,
+    directions: &'a SortedDirections,
+    /// Whether its origins all turn directions alike.
+    pub is_parallel: bool,
+}
+
+impl<'a> SortedFan<'a> {
+    pub fn new(rays: Rays<'a>, directions: &'a SortedDirections) -> Self {
+        let origins = rays.as_fan().map_or(&[][..], |fan| fan.origins);
+        // Origins are large, so one pass reads all that is needed of them.
+        let is_parallel = AtomicBool::new(true);
+        let order = in_compact_runs(origins.len(), |row| {
+            if !origins[row].turns_as(&origins[0]) {
+                is_parallel.store(false, Ordering::Relaxed);
+            }
+            origins[row].position()
+        });
+        let (rays, is_parallel) = (rays.along(&directions.sorted), is_parallel.into_inner());
+        Self { rays, order, directions, is_parallel }
+    }
+
+    pub fn height(&self) -> usize {
+        self.order.len()
+    }
+
+    fn no_bits(&self, rows: usize) -> Vec<u64> {
+        vec![0; rows * self.directions.places.len().div_ceil(WAVE)]
+    }
+
+    /// The directions go a set at a time, which also bounds the rays that are left.
+    fn sets(&self) -> impl Iterator<Item = Range<usize>> {
+        let width = self.directions.places.len();
+        (0..width).step_by(SET).map(move |first| first..width.min(first + SET))
+    }
+
+    /// Casts a sample, and returns its size.
+    pub fn attempt(&self, context: &Context<'_>, path: Path<'_>, tally: &mut Tally) -> usize {
+        let mut cast = |rows: &[Placed], columns: Range<usize>| {
+            let len = rows.len() * columns.len();
+            path.cast(context, (self.rays, rows, columns), &mut self.no_bits(rows.len()), tally);
+            len
+        };
+        if let Path::Masks(_) = path {
+            let rows = Vec::from_iter(trial::sample(self.order.len()).map(|row| self.order[row]));
+            return self.sets().map(|columns| cast(&rows, columns)).sum();
+        }
+        let tiles = Vec::from_iter(self.order.chunks(RAYS));
+        let sample = trial::scattered([self.directions.places.len(), tiles.len()]);
+        sample.map(|[column, tile]| cast(tiles[tile], column..column + 1)).sum()
+    }
+
+    pub fn cast(
+        self,
+        context: &Context<'_>,
+        path: Path<'_>,
+        plain: Plain<'_, bool>,
+    ) -> Shadows<'a> {
+        let (width, share) = (
+            self.directions.places.len(),
+            self.order.len().div_ceil(4 * rayon::current_num_threads()),
+        );
+        let rows = match path {
+            Path::Masks(_) => (TASK / width).max(ORIGINS_IN_A_TASK).min(share),
+            Path::Sweep => (TASK / width).clamp(1, share).next_multiple_of(RAYS),
+        };
+        let (words, mut bits) = (width.div_ceil(WAVE), self.no_bits(self.order.len()));
+        for_each_block(&mut bits, rows * words, |first, bits| {
+            let rows = &self.order[first / words..][..bits.len() / words];
+            let index = |ray: usize| rows[ray / width].index as usize * width + ray % width;
+            for columns in self.sets() {
+                let mut tally = Tally::default();
+                path.cast(context, (self.rays, rows, columns), bits, &mut tally);
+                for (ray, is_hit) in tally.finish((self.rays, index), false, plain) {
+                    let (row, column) = (ray / width, ray % width);
+                    bits[row * words + column / WAVE] |= u64::from(is_hit) << (column % WAVE);
+                }
+            }
+        });
+        Shadows { level: context.level, bits, order: self.order, directions: self.directions }
+    }
+}
