@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use super::lanes::{RayLanes, set_bits};
@@ -51,10 +52,10 @@ impl RaySet {
     }
 }
 
-/// Indices wrap, which costs less than a bounds check.
-#[derive(Clone, Copy)]
+/// Indices wrap, which costs less than a bounds check. Values past a power of two are only padding.
+#[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
-pub struct Column<T>(pub [T; WAVE]);
+pub struct Column<T, const N: usize = WAVE>(pub [T; N]);
 
 impl<T: Copy + Default> Default for Column<T> {
     fn default() -> Self {
@@ -62,31 +63,33 @@ impl<T: Copy + Default> Default for Column<T> {
     }
 }
 
-impl<T> Index<usize> for Column<T> {
+impl<T, const N: usize> Index<usize> for Column<T, N> {
     type Output = T;
 
     #[inline(always)]
     fn index(&self, ray: usize) -> &T {
-        &self.0[ray % WAVE]
+        &self.0[ray % Self::RAYS]
     }
 }
 
-impl<T> IndexMut<usize> for Column<T> {
+impl<T, const N: usize> IndexMut<usize> for Column<T, N> {
     #[inline(always)]
     fn index_mut(&mut self, ray: usize) -> &mut T {
-        &mut self.0[ray % WAVE]
+        &mut self.0[ray % Self::RAYS]
     }
 }
 
-impl<T> Column<T> {
+impl<T, const N: usize> Column<T, N> {
+    const RAYS: usize = 1 << N.ilog2();
+
     #[inline(always)]
     pub fn load<S: Simd, V: SimdBase<S, Element = T>>(&self, simd: S, group: usize) -> V {
-        V::from_slice(simd, &self.0[group * V::LEN % WAVE..][..V::LEN])
+        V::from_slice(simd, &self.0[group * V::LEN % Self::RAYS..][..V::LEN])
     }
 
     #[inline(always)]
     pub fn store<S: Simd, V: SimdBase<S, Element = T>>(&mut self, group: usize, values: V) {
-        values.store_slice(&mut self.0[group * V::LEN % WAVE..][..V::LEN]);
+        values.store_slice(&mut self.0[group * V::LEN % Self::RAYS..][..V::LEN]);
     }
 }
 

@@ -187,11 +187,11 @@ impl<S: Simd> RayLoader<S> {
         let [left, low, right, high] = lens.viewport;
         let inside = x.simd_ge(left) & x.simd_lt(right) & y.simd_ge(low) & y.simd_lt(high);
         let (x, y) = (x - lens.centre[0], y - lens.centre[1]);
-        let direction = affine::<S>(&lens.direction, x, y);
+        let direction = at_pixels(&lens.direction, x, y);
         let length = dot(&direction, &direction).sqrt();
         let far = length * if lens.depth_range > 0.0 { lens.depth_range } else { f32::INFINITY };
         RayLanes {
-            origin: affine::<S>(&lens.origin, x, y),
+            origin: at_pixels(&lens.origin, x, y),
             direction: [direction[0] / length, direction[1] / length, direction[2] / length],
             t_max: inside.select(far, S::f32s::splat(self.simd, -1.0)),
         }
@@ -206,12 +206,13 @@ fn one_by_one(rays: &Rays<'_>, first: usize, len: usize) -> [Ray; MAX_LANES] {
     made
 }
 
+/// One of a lens's vectors, at pixels that are measured from its centre.
 #[inline(always)]
-fn affine<S: Simd>(
+pub fn at_pixels<S: Simd, V: SimdFloat<S, Element = f32>>(
     [at_centre, per_x, per_y]: &[[f32; 4]; 3],
-    x: S::f32s,
-    y: S::f32s,
-) -> [S::f32s; 3] {
+    x: V,
+    y: V,
+) -> [V; 3] {
     [
         (x * per_x[0] + y * per_y[0]) + at_centre[0],
         (x * per_x[1] + y * per_y[1]) + at_centre[1],

@@ -20,15 +20,19 @@ pub fn cost(
     (cost < limit || context.is_forced).then_some(cost)
 }
 
+fn sample_len(count: usize) -> usize {
+    (count / SHARE).clamp(1, MOST).min(count)
+}
+
 /// Some of `count` units.
 pub fn sample(count: usize) -> impl Iterator<Item = usize> {
-    let len = (count / SHARE).clamp(1, MOST).min(count);
+    let len = sample_len(count);
     (0..len).map(move |index| (2 * index + 1) * count / (2 * len))
 }
 
 /// The columns and rows of some units in a table.
 pub fn scattered(size: [usize; 2]) -> impl Iterator<Item = [usize; 2]> {
-    spread(size).take(sample(size[0] * size[1]).count())
+    spread(size).take(sample_len(size[0] * size[1]))
 }
 
 /// The same for a trial that ends once it has spent its [share](allowance). However soon that is,

@@ -14,7 +14,7 @@ const MOST_PARTS: usize = 12;
 const BUCKETS: usize = 256;
 
 /// One of some points.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Placed {
     pub point: [f32; 3],

@@ -12,9 +12,9 @@ use super::tile::{Aim, Tile};
 use crate::cpu::bundles::facets::Facets;
 use crate::cpu::bundles::vectors::{LANES, Vectors, abs, linear, splat};
 use crate::cpu::bundles::view::{Pencil, UNIT};
-use crate::cpu::columns::WAVE;
+use crate::cpu::columns::{Column, WAVE};
 use crate::cpu::lanes::RayLanes;
-use crate::cpu::loader::RayLoader;
+use crate::cpu::loader::{RayLoader, at_pixels};
 use crate::cpu::wave::TILE;
 use crate::geometry::double::{self, narrow, widen};
 use crate::geometry::vector::max_abs;
@@ -97,7 +97,7 @@ impl<'a> Pinhole<'a> {
 
 /// The column and the row of each of a tile's pixels.
 static OFFSETS: [Strip<f32>; 2] = {
-    let (mut offsets, mut ray) = ([Strip::of(0.0); 2], 0);
+    let (mut offsets, mut ray) = ([Column([0.0; RAYS + LANES]); 2], 0);
     while ray < RAYS {
         offsets[0].0[ray] = (ray / WAVE % SIDE * TILE + ray % TILE) as f32;
         offsets[1].0[ray] = (ray / WAVE / SIDE * TILE + ray % WAVE / TILE) as f32;
@@ -164,12 +164,8 @@ impl Pixels<'_> {
     /// As in [`Lens::pixel_ray`], with the same bits, before it is normalised.
     #[inline(always)]
     fn vectors<S: Simd>(&self, [x, y]: [f32x16<S>; 2]) -> Vectors<S> {
-        let (Lens { direction: [at_centre, per_x, per_y], centre, .. }, mut vectors) =
-            (self.pinhole.lens, [x; 3]);
+        let Lens { direction, centre, .. } = self.pinhole.lens;
         let (x, y) = (x + self.first[0] - centre[0], y * self.row_step + self.first[1] - centre[1]);
-        for (axis, vector) in vectors.iter_mut().enumerate() {
-            *vector = (x * per_x[axis] + y * per_y[axis]) + at_centre[axis];
-        }
-        vectors
+        at_pixels(direction, x, y)
     }
 }

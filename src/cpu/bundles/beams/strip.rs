@@ -1,12 +1,11 @@
 //! The sizes of a tile, and a value for each of its rays.
 
-use std::ops::{Index, IndexMut};
-
 use bytemuck::Zeroable;
 use fearless_simd::mask32x16;
 use fearless_simd::prelude::*;
 
 use crate::cpu::bundles::vectors::LANES;
+use crate::cpu::columns::Column;
 
 pub const BEAMS: usize = u32::BITS as usize;
 /// The rays in a beam, which are two groups.
@@ -41,43 +40,9 @@ pub fn add_lanes<S: Simd, V: SimdBase<S>>(rays: &mut RayBits, group: usize, lane
     rays[first / BEAM] |= (lanes as u32) << (first % BEAM);
 }
 
-/// Indices wrap, as a [`Column`](crate::cpu::columns::Column)'s do. The spare lanes keep one ray's values
-/// out of one set of the cache. Strips are boxed, since a caller's thread may have a small stack.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C, align(64))]
-pub struct Strip<T>(pub [T; RAYS + LANES]);
-
-impl<T: Copy> Strip<T> {
-    pub const fn of(value: T) -> Self {
-        Self([value; RAYS + LANES])
-    }
-
-    #[inline(always)]
-    pub fn load<S: Simd, V: SimdBase<S, Element = T>>(&self, simd: S, group: usize) -> V {
-        V::from_slice(simd, &self.0[group * V::LEN % RAYS..][..V::LEN])
-    }
-
-    #[inline(always)]
-    pub fn store<S: Simd, V: SimdBase<S, Element = T>>(&mut self, group: usize, values: V) {
-        values.store_slice(&mut self.0[group * V::LEN % RAYS..][..V::LEN]);
-    }
-}
-
-impl<T> Index<usize> for Strip<T> {
-    type Output = T;
-
-    #[inline(always)]
-    fn index(&self, ray: usize) -> &T {
-        &self.0[ray % RAYS]
-    }
-}
-
-impl<T> IndexMut<usize> for Strip<T> {
-    #[inline(always)]
-    fn index_mut(&mut self, ray: usize) -> &mut T {
-        &mut self.0[ray % RAYS]
-    }
-}
+/// The padding keeps one ray's values out of one set of the cache. Strips are boxed, since a caller's
+/// thread may have a small stack.
+pub type Strip<T> = Column<T, { RAYS + LANES }>;
 
 /// A vector for each ray.
 #[derive(Zeroable)]

@@ -35,13 +35,13 @@ pub fn cast(
     dispatch!(context.level, simd => {
         let mut masks = Masks::new(simd, table);
         for (place, row) in rows.iter().map(|it| it.index as usize).enumerate() {
-            let own = rays.filters.map_or(filter, |all| all[row].within(&filter));
+            let filter = rays.filters.map_or(filter, |all| all[row].within(&filter));
             let mut open = table.valid;
             if !context.planes.is_empty() {
                 let own = rays.slice(row * width + columns.start..row * width + columns.end);
                 open = past_planes(simd, context, &own, open);
             }
-            if let Some(part) = &masks.start(own, open) {
+            if let Some(part) = &masks.start(filter, open) {
                 let pencil = Pencil::new(origins[row], table.longest, ends);
                 walk(simd, (context, &pencil), &mut masks, (part, columns.len()));
             }
