@@ -144,7 +144,8 @@ impl EndPoint {
                 widen(local.origin()),
                 double::scale(widen(local.direction()), t.into()),
             ),
-            sizes: widen(add(frame.sizes_at(world, t), frame.placement)),
+            // A size that overflowed would put the point on every triangle.
+            sizes: widen(add(frame.sizes_at(world, t), frame.placement).map(|it| it.min(f32::MAX))),
             rounding: if meeting == Meeting::Hit { ROUNDING } else { NEAR_MISS_ROUNDING }.into(),
         }
     }

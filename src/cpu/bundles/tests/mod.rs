@@ -168,6 +168,17 @@ fn lines_of_sight_whose_ends_overflow_in_a_mesh_are_left() {
     assert_eq!(check(&stage, rays.as_rays(), Ask::Any, (Level::new(), Some(DEAR))), Some(1.0));
 }
 
+#[test]
+fn a_segment_whose_end_overflows_in_a_mesh_is_blocked_by_it() {
+    let Stage { scene, query, .. } = triangles_at([-2e-4, 1.0], 1e-3);
+    let (segments, mut hits) = ([[[0.0, 1e-4, 1e-3], [1e31, 1e34, -1e36]]; 64], [false; 64]);
+    for method in [Method::OneByOne, Method::Simd] {
+        let cast = SceneCast::new(&scene, &query, method);
+        Any::cast(&cast, Rays::segments(&segments), &mut hits).unwrap();
+        assert_eq!(hits, [true; 64], "{method:?}");
+    }
+}
+
 /// Copies of a right triangle of this `size` in z = 0, at places along x.
 fn triangles_at(places: [f32; 2], size: f32) -> Stage {
     let (mesh, mut scene) = (
