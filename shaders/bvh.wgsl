@@ -71,8 +71,10 @@ fn entered_children(slabs: Slabs, node: u32, t_max: f32) -> vec4u {
         min(sides_at(far.y, slabs.inverse.y, slabs.far_offset.y), sides_at(far.z, slabs.inverse.z, slabs.far_offset.z)),
     );
     let links = select(vec4u(EMPTY), node_quad(node + NODE_LINKS), entry <= exit);
-    let keys = select(vec4f(PC_FAR), entry, entry <= exit);
+    return nearest_first(select(vec4f(PC_FAR), entry, entry <= exit), links);
+}
 
+fn nearest_first(keys: vec4f, links: vec4u) -> vec4u {
     let ab = in_order(Child(keys.x, links.x), Child(keys.y, links.y));
     let cd = in_order(Child(keys.z, links.z), Child(keys.w, links.w));
     let low = in_order(ab[0], cd[0]);

@@ -50,6 +50,7 @@ fn trace(input: u32) {
     t_max = apply_filter(input, min(limited.t_max, params.t_max));
     segment_length = limited.t_max;
     first_on_body = pc_miss();
+    take_up(input);
     if pc_is_valid(limited.ray) & (t_max >= 0.0) {
         if QUERY != INSIDE {
             visit_planes(limited.ray);
@@ -61,22 +62,6 @@ fn trace(input: u32) {
             give_up();
         }
     }
-}
-
-fn visit_planes(ray: PcRay) {
-    var index = params.first_plane;
-    for (; (index < params.end_plane) & !is_settled(); index++) {
-        let record = load_plane(index);
-        if wants(record.layers, record.id) {
-            is_two_sided = record.is_two_sided != 0u;
-            let crossing = pc_plane_crossing(ray, record.plane);
-            if matters(crossing) && !plane_holds_an_end(ray, record.plane, vec3f()) {
-                face_plane(record.plane.normal);
-                keep(make_hit(crossing, record.id, record.order, 0u));
-            }
-        }
-    }
-    atomicMax(&most_plane_tests, index - params.first_plane);
 }
 
 // Mesa 22 silently ends every loop after one turn once 65,535 have run. Neighbouring invocations

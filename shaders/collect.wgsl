@@ -75,7 +75,7 @@ fn store_answer() {
     best.t = bitcast<f32>(bitcast<u32>(best.t) - (best.flags & HIT_LAGS) * (LAG / HIT_LAGS));
     best.flags &= ~HIT_LAGS;
     if QUERY == RANGE {
-        found_count = select(NO_RANGE, bitcast<u32>(best.t) & 0x7fffffffu, pc_is_hit(best));
+        found_count = select(NO_RANGE, bitcast<u32>(best.t) & 0x7fffffffu, pc_is_hit(best)) | sign_of_range();
     }
     if gave_up() {
         best = pc_miss();

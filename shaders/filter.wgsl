@@ -20,6 +20,16 @@ fn apply_filter(input: u32, t_max: f32) -> f32 {
     return select(NOWHERE, end, all(sizes <= vec2u(PC_INFINITY)) & (own_t_min <= end));
 }
 
+// It stands in the place of t_min, with its sign bit set.
+fn own_radius(input: u32) -> f32 {
+    let bits = filters[filter_index(input)].x;
+    return select(PC_FAR, bitcast<f32>(min(bits & PC_MAGNITUDE, PC_INFINITY - 1u)), bits >= PC_SIGN);
+}
+
+fn start_at_zero() {
+    own_t_min = 0.0;
+}
+
 fn t_min() -> f32 {
     return own_t_min;
 }

@@ -14,6 +14,9 @@ struct PcHit {
 const PC_HIT_FOUND: u32 = 1u;
 const PC_HIT_FRONT: u32 = 2u;
 const PC_HIT_UNFINISHED: u32 = 4u;
+// It is a sphere cast's, or a closest point.
+const PC_HIT_SPHERE: u32 = 16u;
+const PC_HIT_CLOSEST: u32 = 32u;
 
 // In place of a count of hits: the device gave up on this ray.
 const PC_COUNT_UNFINISHED: u32 = 0xffffffffu;

@@ -6,6 +6,8 @@
 
 const SHEET: u32 = 2u;
 const HAS_SEAMS: u32 = 4u;
+// The test is for the sign of a distance, and the range is that of the distance.
+const IS_SIGN: u32 = 8u;
 
 const SOLID: u32 = 1u;
 const CAVITY: u32 = 2u;
@@ -58,6 +60,7 @@ fn search(own: PcRay) {
     if are_probes() & ((params.traits & HAS_SEAMS) != 0u) {
         ray.origin += abs(ray.origin) * OFF_SEAMS;
     }
+    t_max = select(t_max, PC_FAR, (params.traits & IS_SIGN) != 0u);
     var votes = vec4u();
     var counted = 0u;
     loop {

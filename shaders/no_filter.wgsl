@@ -4,6 +4,12 @@ fn apply_filter(input: u32, t_max: f32) -> f32 {
     return t_max;
 }
 
+fn own_radius(input: u32) -> f32 {
+    return PC_FAR;
+}
+
+fn start_at_zero() {}
+
 fn t_min() -> f32 {
     return params.t_min;
 }

@@ -28,10 +28,20 @@ struct Params {
     tiled: u32,
     // Whether rays hit the surfaces that their ends lie on.
     touching: u32,
-    // For an inside test: the scene's `Openness`, plus `HAS_SEAMS`.
+    // For an inside test: the scene's `Openness`, plus `HAS_SEAMS` and `IS_SIGN`.
     traits: u32,
+    radius: f32,
+    cells: CellGrid,
     fan: FanGrid,
     grid: PixelGrid,
+}
+
+// Some cells of a grid. The first two each have a coarse part, and then the rest.
+struct CellGrid {
+    middle: array<vec4f, 2>,
+    half_cell: array<vec4f, 2>,
+    shape: vec4u,
+    first: vec4u,
 }
 
 // Some rays of a fan: a row for each origin, and a column for each of some directions.

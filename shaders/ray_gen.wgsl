@@ -7,6 +7,7 @@ const FROM_PIXELS: u32 = 2u;
 const FROM_SORTED_POINTS: u32 = 3u;
 const FROM_SEGMENTS: u32 = 4u;
 const FROM_PROBES: u32 = 5u;
+const FROM_CELLS: u32 = 6u;
 override RAY_GEN: u32;
 
 fn load_ray(input: u32) -> LimitedRay {
@@ -21,6 +22,9 @@ fn load_ray(input: u32) -> LimitedRay {
         let point = vec3u(inputs[2u * input], inputs[2u * input + 1u].x);
         return LimitedRay(PcRay(bitcast<vec3f>(point), vec3f(0.0, 0.0, 1.0)), PC_FAR);
     }
+    if RAY_GEN == FROM_CELLS {
+        return LimitedRay(PcRay(cell_centre(params.cells, input), vec3f(0.0, 0.0, 1.0)), PC_FAR);
+    }
     if RAY_GEN == FROM_PIXELS {
         return pixel_ray(params.lens, pixel_centre(params.grid, input));
     }
@@ -28,13 +32,23 @@ fn load_ray(input: u32) -> LimitedRay {
     return pixel_ray(params.lens, bitcast<vec2f>(point) * params.lens.scale_factor);
 }
 
+// Only the last sum rounds much, so it nearly always has the bits that the host gets in f64.
+fn cell_centre(grid: CellGrid, index: u32) -> vec3f {
+    let layer = grid.first.z + index;
+    let row = grid.first.y + layer / grid.shape.z;
+    let cell = vec3u(grid.first.x + row / grid.shape.y, row % grid.shape.y, layer % grid.shape.z);
+    let halves = vec3f(vec3i(2u * cell + 1u) - vec3i(grid.shape.xyz));
+    let coarse = fence(grid.middle[0].xyz + halves * grid.half_cell[0].xyz);
+    return coarse + fence(grid.middle[1].xyz + halves * grid.half_cell[1].xyz);
+}
+
 fn are_probes() -> bool {
-    return RAY_GEN == FROM_PROBES;
+    return (RAY_GEN == FROM_PROBES) | (RAY_GEN == FROM_CELLS);
 }
 
 // Twin of `Rays::open_ends`.
 fn most_open_ends() -> u32 {
-    return select(u32((RAY_GEN == FROM_RAYS) | (RAY_GEN == FROM_PROBES)), 2u, RAY_GEN == FROM_SEGMENTS);
+    return select(u32((RAY_GEN == FROM_RAYS) | are_probes()), 2u, RAY_GEN == FROM_SEGMENTS);
 }
 
 // Twin of src/geometry/rays/segment.rs.

@@ -3,15 +3,6 @@
 // Both levels share one loop and one stack. An invocation takes at most two nodes before those at
 // leaves get their turn, so that none waits for the longest descent in its subgroup.
 
-// Scenes without these get a kernel that needs far fewer registers.
-override HAS_MESHES: bool;
-override HAS_COLLIDERS: bool;
-
-const ROOT: u32 = 0u;
-// Markers that pass for leaves on the stack: one at its bottom, and one under a mesh's links.
-const END: u32 = EMPTY;
-const END_OF_MESH: u32 = EMPTY - 1u;
-
 // The tree that the ray is in.
 struct Level {
     slabs: Slabs,
@@ -24,9 +15,24 @@ fn in_mesh() -> bool {
     return HAS_MESHES & (level.first_node != params.offsets.nodes);
 }
 
-// A node may push three links, and a mesh under it one more.
-fn is_stack_full() -> bool {
-    return stack_holds(STACK_SIZE - 3u);
+// Only a point or a sphere needs these.
+fn take_up(input: u32) {}
+fn sign_of_range() -> u32 { return 0u; }
+
+fn visit_planes(ray: PcRay) {
+    var index = params.first_plane;
+    for (; (index < params.end_plane) & !is_settled(); index++) {
+        let record = load_plane(index);
+        if wants(record.layers, record.id) {
+            is_two_sided = record.is_two_sided != 0u;
+            let crossing = pc_plane_crossing(ray, record.plane);
+            if matters(crossing) && !plane_holds_an_end(ray, record.plane, vec3f()) {
+                face_plane(record.plane.normal);
+                keep(make_hit(crossing, record.id, record.order, 0u));
+            }
+        }
+    }
+    atomicMax(&most_plane_tests, index - params.first_plane);
 }
 
 fn traverse(ray: PcRay) {
@@ -48,18 +54,7 @@ fn traverse(ray: PcRay) {
 
 fn visit_node(node: u32) -> u32 {
     steps++;
-    let entered = entered_children(level.slabs, node, t_max_below(node));
-    if is_stack_full() {
-        give_up();
-        return END;
-    }
-    if entered.w != EMPTY { push(entered.w); }
-    if entered.z != EMPTY { push(entered.z); }
-    if entered.y != EMPTY { push(entered.y); }
-    if entered.x != EMPTY {
-        return entered.x;
-    }
-    return pop();
+    return descend(entered_children(level.slabs, node, t_max_below(node)));
 }
 
 fn t_max_below(node: u32) -> f32 {

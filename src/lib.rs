@@ -107,7 +107,7 @@ pub use caster::{Caster, CasterBuilder};
 pub use engine::{Backend, Cast, Check, Fallback, Run};
 pub use error::{Error, Result};
 pub use geometry::{
-    Camera, Collider, Depth, FanDirections, FanOrigin, MatrixCamera, Origin, OwnedPlanes,
+    Camera, Collider, Depth, FanDirections, FanOrigin, Grid, MatrixCamera, Origin, OwnedPlanes,
     OwnedRays, Plane, Planes, Positions, Ray, RayFilter, Rays, Rect, Transform, UnityCamera,
     vector,
 };
@@ -118,7 +118,7 @@ pub use job::{Precision, queries as ask};
 #[doc(hidden)]
 pub use kernel::image as _gpustats;
 pub use scene::{
-    Geometry, Hit, HitLists, HitListsIter, Mesh, Query, Scene, Shape, ShapeId, Sort, Sum,
+    Contact, Geometry, Hit, HitLists, HitListsIter, Mesh, Query, Scene, Shape, ShapeId, Sort, Sum,
     draw_orders,
 };
 pub use service::{Counters, Request, Response, Service, ServiceBuilder};

@@ -12,7 +12,7 @@ pub struct Work<'a> {
 impl<'a> Work<'a> {
     /// The work of [`Caster::cast`](crate::Caster::cast).
     pub fn new<Q: Question>(scene: &'a Scene, question: Q, input: impl Into<Rays<'a>>) -> Self {
-        let target = Target::Scene(scene, question.query(), Q::INFO);
+        let target = Target::Scene(scene, Q::own(question.query()), Q::INFO);
         Self { job: Job { target, rays: input.into() } }
     }
 

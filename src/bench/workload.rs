@@ -114,7 +114,7 @@ impl Workload {
     #[must_use]
     pub fn asking<Q: Question>(mut self, question: Q) -> Self {
         if let Target::Scene { query, kind, .. } = &mut self.target {
-            (*query, *kind) = (question.query(), Q::INFO);
+            (*query, *kind) = (Q::own(question.query()), Q::INFO);
         }
         self
     }

@@ -1,6 +1,6 @@
 //! One ray, on the calling thread, with no `Caster`.
 
-use crate::cpu::scalar;
+use crate::cpu::{near, scalar};
 use crate::error::Result;
 use crate::geometry::{Ends, Ray, Rays};
 use crate::job::FirstHit;
@@ -50,6 +50,12 @@ fn first_hit(
 ) -> Result<Option<Hit>> {
     query.check()?;
     let mut nearest = FirstHit::new(query.sort());
+    if !query.is_of_rays() {
+        scene.check_for(query)?;
+        let seeker = near::Seeker::new(query, &Rays::from(&[*ray]), 0);
+        near::cast(&scalar::Search::new(scene.store(), query), &seeker, accepts, &mut nearest);
+        return Ok(Some(nearest.hit()).filter(Hit::is_hit));
+    }
     let ends = Ends::new(Rays::from(&[*ray]).open_ends(query.touching()), 0.0);
     scalar::cast(scene.store(), query, (ray, ends, &query.filter()), accepts, &mut nearest);
     Ok(Some(nearest.hit()).filter(Hit::is_hit))

@@ -83,6 +83,7 @@ impl<S: Simd> RayLoader<S> {
                     None => self.load_slice(&one_by_one(rays, first, lanes)),
                 }
             }
+            RayGen::Cells(_) => self.load_slice(&one_by_one(rays, first, lanes)),
             RayGen::Probes(points) => RayLanes {
                 origin: self.load_vectors(&points[first..]),
                 direction: splat3(simd, &PROBE_DIRECTION),

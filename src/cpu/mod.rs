@@ -12,6 +12,7 @@ mod findings;
 mod lanes;
 mod lists;
 mod loader;
+pub(crate) mod near;
 mod packet;
 pub(crate) mod plane;
 mod rect_lanes;
@@ -26,6 +27,7 @@ pub(crate) mod tiles;
 mod traverse;
 mod triangles;
 mod visits;
+pub(crate) mod voxels;
 mod wave;
 mod wavefront;
 

@@ -11,17 +11,19 @@ use super::collect::Collector;
 use super::columns::WAVE;
 use super::fan_order::{self, FanOrder};
 use super::lists::{EveryHit, FirstHits, ListCollector};
+use super::near::packet::{RUN, Searcher};
+use super::near::{self, Seeker};
 use super::scene_planes::ScenePlanes;
 use super::search::Search;
 use super::tiles::{self, Tiled};
 use super::traverse::Traverser;
 use super::wave::{Places, TILE, Wave};
 use super::{Method, scalar, sums};
-use crate::blocks::for_each_block;
+use crate::blocks::{TASK, for_each_block};
 use crate::error::Result;
 use crate::geometry::{Ends, Fan, RayFilter, RayGen, Rays};
 use crate::scene::sum::Totals;
-use crate::scene::{Hit, HitLists, Query, Scene, ShuffledLists};
+use crate::scene::{Figure, Hit, HitLists, Query, Scene, ShuffledLists};
 
 /// Rays in one task, unless they are sorted.
 const BLOCK: usize = 1 << 11;
@@ -30,6 +32,8 @@ const SMALLEST_BLOCK: usize = 1 << 9;
 const FEWEST_FOR_A_WAVE: usize = 8;
 /// Rays for each thread whose lists are held apart before they are joined.
 const RAYS_IN_A_ROUND: usize = 1 << 17;
+/// The points that are sorted together. It bounds the memory that they take.
+const POINTS_IN_A_ROUND: usize = 1 << 19;
 /// A thread adds its hits to the shared total in lots of this many, so that threads seldom meet.
 const HITS_IN_A_LOT: usize = 1 << 14;
 
@@ -64,6 +68,15 @@ impl<'a> SceneCast<'a> {
         &self.search.query
     }
 
+    /// The same cast with another query.
+    pub fn asking(&self, query: &Query) -> Self {
+        Self::new(self.scene, query, self.method)
+    }
+
+    pub fn is_one_by_one(&self) -> bool {
+        self.method == Method::OneByOne
+    }
+
     /// Appends each ray's list to `lists`.
     pub fn lists(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
         match self.query().max_hits().is_some() || self.query().per_shape() {
@@ -82,9 +95,14 @@ impl<'a> SceneCast<'a> {
             return self.query().check_total_hits(lists.hits().len());
         }
         let total = AtomicUsize::new(lists.hits().len());
-        let cast = |rays: Rays<'_>, lists: &mut HitLists| dispatch!(self.level, simd => self.lists_in_order::<_, C>(simd, rays, lists, &total));
+        let cast = |rays: Rays<'_>, lists: &mut HitLists| match self.query().is_of_rays() {
+            true => {
+                dispatch!(self.level, simd => self.lists_in_order::<_, C>(simd, rays, lists, &total))
+            }
+            false => self.lists_near::<C>(rays, lists, &total),
+        };
         let size = self.block_len(&rays);
-        if rays.len() <= size {
+        if rays.len() <= size && self.query().is_of_rays() {
             return cast(rays, lists);
         }
         let round_len = RAYS_IN_A_ROUND * rayon::current_num_threads();
@@ -106,10 +124,16 @@ impl<'a> SceneCast<'a> {
     }
 
     fn goes_one_by_one(&self, rays: &Rays<'_>) -> bool {
-        self.method == Method::OneByOne || rays.len() < FEWEST_FOR_A_WAVE
+        self.is_one_by_one()
+            || rays.len() < FEWEST_FOR_A_WAVE
+            || self.query().figure() == Figure::Sphere
     }
 
     fn collect_one(&self, rays: &Rays<'_>, index: usize, found: &mut impl Collector) {
+        if !self.query().is_of_rays() {
+            let seeker = Seeker::new(self.query(), rays, index);
+            return near::cast(&self.search, &seeker, &mut |_| true, found);
+        }
         let ((ray, end), filter) =
             (rays.with_t_max(index), rays.filter(index).within(&self.filter));
         let filter = filter.with_t_max(end.min(filter.t_max));
@@ -126,7 +150,12 @@ impl<'a> SceneCast<'a> {
         let share = rays.len() / (2 * rayon::current_num_threads());
         let is_deep = self.search.store.is_deep();
         match rays.ray_gen {
-            RayGen::Points(..) | RayGen::Probes(_) if share >= tiles::FEWEST_POINTS => {
+            _ if self.query().figure().is_still() => {
+                share.clamp(SMALLEST_BLOCK, tiles::MOST_POINTS)
+            }
+            RayGen::Points(..) | RayGen::Probes(_) | RayGen::Cells(_)
+                if share >= tiles::FEWEST_POINTS =>
+            {
                 share.min(tiles::MOST_POINTS)
             }
             RayGen::Fan(fan) if share >= tiles::FEWEST_POINTS && is_deep => {
@@ -147,6 +176,9 @@ impl<'a> SceneCast<'a> {
 
     fn tiled(&self, rays: Rays<'_>) -> Option<Tiled> {
         match rays.ray_gen {
+            _ if self.query().figure().is_still() => {
+                (rays.len() > RUN).then(|| Tiled::neighbours(&rays))
+            }
             _ if rays.len() < tiles::FEWEST_POINTS || !self.search.store.is_deep() => None,
             RayGen::Points(camera, points) => Some(Tiled::points(camera, points, rays.filters)),
             RayGen::Probes(points) => {
@@ -201,12 +233,14 @@ impl<'a> SceneCast<'a> {
     /// What the fast paths need, unless none could pay.
     fn bundles(&self, rays: &Rays<'_>) -> Option<Context<'_>> {
         let context = || Context::new(self.level, self.search, &self.planes);
-        (self.method == Method::Simd && planner::is_worth_asking(&self.search, &self.planes, rays))
-            .then(context)
+        (self.method == Method::Simd
+            && self.query().is_of_rays()
+            && planner::is_worth_asking(&self.search, &self.planes, rays))
+        .then(context)
     }
 
     /// Runs a query that has one answer for each ray on all threads, given one that runs it on one.
-    pub fn share_out<T: Copy + Send>(
+    pub fn share_out<T: Copy + Send + Sync>(
         &self,
         rays: Rays<'_>,
         answers: &mut [T],
@@ -214,6 +248,9 @@ impl<'a> SceneCast<'a> {
     ) {
         if self.method == Method::OneByOne {
             return cast(self, rays, answers);
+        }
+        if self.query().figure().is_still() && rays.len() > RUN {
+            return self.share_out_points(rays, answers, &cast);
         }
         for_each_block(answers, self.block_len(&rays), |first, answers| {
             let rays = rays.slice(first..first + answers.len());
@@ -227,6 +264,69 @@ impl<'a> SceneCast<'a> {
         });
     }
 
+    /// The closer together the points of a packet are, the less it does, so many are sorted at once.
+    fn share_out_points<T: Copy + Send + Sync>(
+        &self,
+        points: Rays<'_>,
+        answers: &mut [T],
+        cast: &(dyn Fn(&Self, Rays<'_>, &mut [T]) + Sync),
+    ) {
+        let mut sorted = vec![answers[0]; answers.len().min(POINTS_IN_A_ROUND)];
+        for (first, answers) in
+            (0..).step_by(POINTS_IN_A_ROUND).zip(answers.chunks_mut(POINTS_IN_A_ROUND))
+        {
+            let tiled = Tiled::neighbours(&points.slice(first..first + answers.len()));
+            for_each_block(&mut sorted[..answers.len()], SMALLEST_BLOCK, |first, sorted| {
+                cast(self, tiled.rays().slice(first..first + sorted.len()), sorted);
+            });
+            for_each_block(answers, TASK, |first, answers| {
+                let places = answers.iter_mut().zip(&tiled.places[first..]);
+                places.for_each(|(answer, &place)| *answer = sorted[place as usize]);
+            });
+        }
+    }
+
+    /// Hands on the collector of each point in turn, once it has all its hits. `done` must clear it.
+    fn collect_near<C: Collector>(
+        &self,
+        points: Rays<'_>,
+        start: impl Fn() -> C,
+        mut done: impl FnMut(usize, &mut C) -> Result<()>,
+    ) -> Result<()> {
+        let mut searcher = Searcher::new(self.level, self.search);
+        let mut found: [C; RUN] = std::array::from_fn(|_| start());
+        for run in points.ranges(RUN) {
+            searcher.run(&points.slice(run.clone()), &mut |lane, hit| {
+                found[lane].offer(hit);
+                found[lane].horizon().1
+            });
+            run.zip(&mut found).try_for_each(|(index, found)| done(index, found))?;
+        }
+        Ok(())
+    }
+
+    fn lists_near<C: ListCollector>(
+        &self,
+        points: Rays<'_>,
+        lists: &mut HitLists,
+        total: &AtomicUsize,
+    ) -> Result<()> {
+        let (mut counted, last) = (lists.hits().len(), points.len() - 1);
+        self.collect_near(
+            points,
+            || C::new(self.query()),
+            |index, found| {
+                found.finish(lists);
+                let lot = lists.hits().len() - counted;
+                if lot < HITS_IN_A_LOT && index < last {
+                    return Ok(());
+                }
+                counted += lot;
+                self.query().check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)
+            },
+        )
+    }
+
     /// Finds one answer for each ray, on this thread. `start` is given the ray's first plane, or a
     /// miss if its collector is to be offered the planes.
     pub fn collect<T, C: Collector>(
@@ -236,6 +336,13 @@ impl<'a> SceneCast<'a> {
         start: impl Fn(Hit) -> C,
         finish: impl Fn(&C) -> T,
     ) {
+        if !self.goes_one_by_one(&rays) && self.query().figure().is_still() {
+            let done = |index: usize, found: &mut C| {
+                answers[index] = finish(&std::mem::replace(found, start(Hit::MISS)));
+                Ok(())
+            };
+            return self.collect_near(rays, || start(Hit::MISS), done).unwrap_or_default();
+        }
         if !self.goes_one_by_one(&rays) {
             return dispatch!(self.level, simd => self.collect_in_order(simd, rays, answers, &start, &finish));
         }

@@ -3,7 +3,7 @@
 use super::collect::Collector;
 use crate::geometry::{Crossing, Ends, Ray};
 use crate::scene::bvh::{EMPTY, LEAF, Node};
-use crate::scene::record::{ShapeKind, ShapeRecord};
+use crate::scene::record::{PlaneRecord, ShapeKind, ShapeRecord};
 use crate::scene::{Hit, Meeting, Query, Store};
 
 #[derive(Clone, Copy)]
@@ -16,6 +16,11 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(store: &'a Store, query: &Query) -> Self {
         Self { store, nodes: &store.tree().nodes, query: *query }
+    }
+
+    /// Those that the query meets.
+    pub fn planes(&self) -> &'a [PlaneRecord] {
+        if self.query.skips_planes { &[] } else { &self.store.planes }
     }
 
     /// Whether any shape in the tree is on the query's layers.

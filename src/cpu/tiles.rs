@@ -4,7 +4,12 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::fan_order::FanOrder;
-use crate::geometry::{Bounds, Camera, Fan, OwnedRays, Ray, RayFilter, Rays, ShearedRay};
+use super::near::packet::RUN;
+use crate::blocks::{TASK, map_indices};
+use crate::geometry::{
+    Bounds, Camera, Fan, OwnedRays, Ray, RayFilter, RayGen, Rays, ShearedRay, in_compact_runs,
+    places_in,
+};
 
 /// Fewer points than this are seldom close enough together to be worth sorting.
 pub const FEWEST_POINTS: usize = 1 << 12;
@@ -51,6 +56,22 @@ impl Tiled {
             |point: &[f32; 3]| (0..2).all(|i| (scene.min[i]..=scene.max[i]).contains(&point[i]));
         let places = Tiling::over(points, is_inside).places(points);
         Self::new(OwnedRays::probes(placed(&places, points.iter().copied())), places, filters)
+    }
+
+    /// The starts of some rays, in runs that are compact in space.
+    pub fn neighbours(rays: &Rays<'_>) -> Self {
+        let sorted = in_compact_runs::<RUN>(rays.len(), |index| rays.at(index).origin());
+        let places = places_in(sorted.iter().map(|it| it.index));
+        match rays.ray_gen {
+            RayGen::Probes(_) | RayGen::Cells(_) => {
+                let points = map_indices(sorted.len(), TASK, |place| sorted[place].point);
+                Self::new(OwnedRays::probes(points), places, rays.filters)
+            }
+            _ => {
+                let order = Vec::from_iter(sorted.iter().map(|it| it.index as usize));
+                Self { rays: rays.gather(&order), places }
+            }
+        }
     }
 
     /// Rays in one direction, from points.

@@ -4,8 +4,8 @@ use super::buffers::{Storage, check_usage, invalid};
 use super::kernels::max_invocations;
 use super::wgpu::{self, BufferSlice, BufferUsages};
 use crate::error::Result;
-use crate::geometry::{Camera, FanOrigin, PixelGrid, Plane, Ray, RayFilter};
-use crate::kernel::{FanGrid, MAX_STEPS, Params, RayGenKind, Stack};
+use crate::geometry::{Camera, Cells, FanOrigin, PixelGrid, Plane, Ray, RayFilter};
+use crate::kernel::{CellGrid, FanGrid, MAX_STEPS, Params, RayGenKind, Stack};
 
 pub const WORD: u64 = size_of::<u32>() as u64;
 
@@ -49,6 +49,7 @@ pub enum DeviceRayGen<'a> {
     Pixels(&'a Camera, PixelGrid),
     Segments(BufferSlice<'a>),
     Probes(BufferSlice<'a>),
+    Cells(Cells<'a>),
     /// With no grid, the sizes of the buffers give it.
     Fan {
         origins: BufferSlice<'a>,
@@ -149,6 +150,7 @@ impl<'a> DeviceRays<'a> {
                 let (buffer, len) = whole_items::<[f32; 4]>(limits, "points", slice)?;
                 (RayGenKind::Probes, None, Some(buffer), len)
             }
+            DeviceRayGen::Cells(cells) => (RayGenKind::Cells, None, None, cells.len as u64),
             DeviceRayGen::Fan { origins, directions: slice, grid } => {
                 let (origins, rows) = match grid {
                     Some(_) => whole_items::<[f32; 4]>(limits, "origins", origins)?,
@@ -186,8 +188,10 @@ impl<'a> DeviceRays<'a> {
         if let Some(camera) = camera {
             params.lens = camera.lens;
         }
-        if let DeviceRayGen::Pixels(_, grid) = self.ray_gen {
-            params.grid = grid;
+        match self.ray_gen {
+            DeviceRayGen::Pixels(_, grid) => params.grid = grid,
+            DeviceRayGen::Cells(cells) => params.cells = CellGrid::new(cells),
+            _ => {}
         }
         let filters = filters.transpose()?;
         Ok(CheckedRays {

@@ -11,7 +11,7 @@ use crate::job::{Inside, Output, Precision, QueryInfo, QueryKind, Sums};
 use crate::kernel::{
     BULK_RAYS, Collector, Kernel, Params, RayGenKind, SceneBindings, WORKGROUP_SIZE,
 };
-use crate::scene::Query;
+use crate::scene::{Figure, Query};
 
 /// Records casts into the host's encoder. Create one for each device and keep it.
 ///
@@ -137,35 +137,46 @@ impl Raycaster {
         let bindings = scene.bindings()?;
         rays.params = rays.params.with_query(query);
         rays.last_binding = normals;
-        if kind == Inside::INFO {
+        let is_signed = query.figure() == Figure::SignedPoint;
+        if kind.needs_shells(query) {
             let (table, openness) = scene.shells.table(&self.passes.device)?;
             rays.last_binding = Some(table);
             rays.params.traits = openness as u32 + u32::from(scene.has_seams) * Params::HAS_SEAMS;
+            rays.params.traits += u32::from(is_signed) * Params::IS_SIGN;
         }
         rays.params.offsets = scene.offsets();
         if query.skips_planes {
             rays.params.offsets.plane_count = 0;
         }
         let most_workgroups = max_invocations(&self.passes.limits) / u64::from(WORKGROUP_SIZE);
-        let kernel = Kernel::Scene {
-            ray_gen: rays.kind,
-            collector: Collector::new(kind, query, rays.prunes),
+        let (ray_gen, filters) = (rays.kind, rays.filters.is_some());
+        let kernel_of = |kind: &QueryInfo, query: &Query, prunes: bool| Kernel::Scene {
+            ray_gen,
+            collector: Collector::new(kind, query, prunes),
             contents: scene.contents().seen_by(query),
             bindings: SceneBindings {
                 split: scene.is_split(),
-                filters: rays.filters.is_some(),
+                filters,
                 normals: normals.is_some(),
                 shells: kind == Inside::INFO,
             },
             stack: scene.contents().suited_stack(stack),
         };
+        let kernel = kernel_of(kind, query, rays.prunes);
         let workgroups = rays.params.share_out(most_workgroups);
         let mut dispatches =
             vec![Dispatch { kernel, buffers: [rays.buffer, hits, counts], workgroups }];
         let mut scene_planes = rays.params.offsets.plane_count;
-        if is_sum {
+        if is_sum || is_signed {
             // No ray's answer is kept for a later pass, so one must test all the planes.
             rays.params.end_plane = std::mem::take(&mut scene_planes);
+        }
+        if is_signed {
+            // It leaves each sign where the distance will go.
+            let kernel = kernel_of(Inside::INFO, &query.of_sign(), false);
+            dispatches.insert(0, Dispatch { kernel, ..dispatches[0] });
+        }
+        if is_sum {
             let clear = Dispatch {
                 kernel: Kernel::Sums { entry_point: "clear_totals" },
                 buffers: [None, None, counts],

@@ -2,7 +2,7 @@
 
 use crate::geometry::{Planes, RayGen};
 use crate::job::{Job, Precision, Target};
-use crate::scene::Scene;
+use crate::scene::{Figure, Scene};
 
 // One CPU thread's seconds for each ray, rounded from `planecast bench`.
 const PLANE_BATCH_RAY: f64 = 1.2e-9;
@@ -10,6 +10,8 @@ const SCENE_RAY: f64 = 4e-9;
 const SCENE_PLANE: f64 = 0.3e-9;
 /// For each doubling of the number of shapes or triangles.
 const TREE_LEVEL: f64 = 15e-9;
+/// What a point or a sphere takes, beside a ray.
+const DISTANCE_COST: f64 = 2.0;
 const HITS_IN_A_LIST: usize = 3;
 const MEMORY_BYTES_PER_SECOND: f64 = 30e9;
 
@@ -20,8 +22,8 @@ pub const ROUND_TRIP: f64 = 300e-6;
 /// The CPU threads that a GPU is worth.
 const GPU_THREADS: f64 = 200.0;
 
-/// The id of a kind of query, or `None` for plane batches.
-pub type Kind = Option<u8>;
+/// The id of a kind of query and its figure, or `None` for plane batches.
+pub type Kind = Option<(u8, Figure)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -54,9 +56,10 @@ impl Estimate {
         let (kind, work, other_bytes) = match job.target {
             Target::Planes(Planes::PerRay(_), _) => (None, PLANE_BATCH_RAY, 20.0),
             Target::Planes(..) => (None, PLANE_BATCH_RAY, 4.0),
-            Target::Scene(scene, _, kind) => {
+            Target::Scene(scene, query, kind) => {
                 let [hits, counts] = kind.bytes(1, 0, HITS_IN_A_LIST as u64);
-                (Some(kind.id), scene_work(scene) * kind.cost, (hits + counts) as f64)
+                let cost = kind.cost * if query.is_of_rays() { 1.0 } else { DISTANCE_COST };
+                (Some((kind.id, query.figure())), scene_work(scene) * cost, (hits + counts) as f64)
             }
         };
         let stored = match job.rays.ray_gen {
@@ -65,7 +68,7 @@ impl Estimate {
             // An origin goes up, and at most its total comes back.
             RayGen::Fan(fan) => 100.0 / fan.directions.len().max(1) as f64,
             RayGen::Points(..) => 8.0,
-            RayGen::Pixels(..) => 0.0,
+            RayGen::Pixels(..) | RayGen::Cells(_) => 0.0,
         };
         let uploaded =
             if matches!(job.target, Target::Planes(_, Precision::Exact)) { 24.0 } else { stored };

@@ -12,6 +12,7 @@ mod near_miss;
 mod origin;
 mod plane;
 pub(crate) mod planes;
+mod proximity;
 mod ray;
 mod rays;
 mod rect;
@@ -31,14 +32,15 @@ pub use origin::Origin;
 pub(crate) use plane::PARALLEL_LIMIT;
 pub use plane::Plane;
 pub use planes::{OwnedPlanes, Planes};
+pub(crate) use proximity::{Foot, Piece};
 pub use ray::Ray;
 #[cfg(own_device)]
 pub(crate) use rays::DirectionTable;
 pub(crate) use rays::{
-    Fan, PROBE_DIRECTION, Placed, RayGen, SortedDirections, in_compact_runs, is_in_order,
+    Cells, Fan, PROBE_DIRECTION, Placed, RayGen, SortedDirections, in_compact_runs, is_in_order,
     neighbours_together, places_in, segment,
 };
-pub use rays::{FanDirections, FanOrigin, OwnedRays, Positions, RayFilter, Rays};
+pub use rays::{FanDirections, FanOrigin, Grid, OwnedRays, Positions, RayFilter, Rays};
 pub use rect::Rect;
 pub(crate) use rect::WorldRect;
 pub(crate) use rounding::{Ends, OpenEnds};

@@ -19,6 +19,11 @@ pub const NOISE: f32 = 1.0 / 1024.0;
 /// coordinates, out of the crack. They point to the side that owns an exact face.
 pub const OFF_SEAMS: [f32; 3] = [4.0 * f32::EPSILON, 3.0 * f32::EPSILON, -3.0 * f32::EPSILON];
 
+#[inline]
+pub fn off_seams(point: [f32; 3]) -> [f32; 3] {
+    from_fn(|i| point[i] + point[i].abs() * OFF_SEAMS[i])
+}
+
 /// The ends of a ray at which it does not hit a surface that it lies on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OpenEnds {

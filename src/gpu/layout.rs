@@ -71,7 +71,7 @@ impl Attempt {
             RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Segments(_) => RAY * len,
             RayGen::Probes(_) => size_of::<[f32; 4]>() as u64 * len,
             RayGen::Points(..) => size_of::<[f32; 2]>() as u64 * len,
-            RayGen::Pixels(..) => 0,
+            RayGen::Pixels(..) | RayGen::Cells(_) => 0,
             RayGen::Fan(_) => fan::origin_bytes(origins.unwrap_or(0)),
         };
         let operands = match (job.target, job.rays.filters) {

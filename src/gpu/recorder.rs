@@ -12,7 +12,7 @@ use crate::embed::inputs::{DeviceRayGen, Proof};
 use crate::embed::{DevicePlanes, DeviceRays, DeviceScene, Raycaster, wgpu};
 use crate::error::Result;
 use crate::geometry::{Planes, RayGen};
-use crate::job::{Inside, Job, QueryKind, Setups, Target};
+use crate::job::{Job, Setups, Target};
 use crate::kernel::FanGrid;
 use crate::kernel::residency::Residency;
 use crate::scene::Hit;
@@ -130,9 +130,9 @@ impl Recorder {
         }
         let counts = kind.counts.map(|_| slot.output.slice(regions.counts.clone()));
         // The scene is at hand here, so no mesh need outlive its cast.
-        self.scenes.keeps_meshes = kind == Inside::INFO;
+        self.scenes.keeps_meshes = kind.needs_shells(&query);
         self.scenes.update(encoder, scene)?;
-        if kind == Inside::INFO {
+        if self.scenes.keeps_meshes {
             self.scenes.shells.send(&self.device)?;
         }
         let mut plan = self.raycaster.plan(&self.scenes, (&query, kind), rays, [hits, counts])?;
@@ -166,6 +166,7 @@ fn device_rays<'a>(
         (RayGen::Pixels(camera, grid), _) => DeviceRays::grid(camera, grid),
         (RayGen::Segments(_), _) => DeviceRays::segments(uploaded()),
         (RayGen::Probes(_), _) => DeviceRays::probes(uploaded()),
+        (RayGen::Cells(cells), _) => DeviceRays::new(DeviceRayGen::Cells(cells)),
         (RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Fan(_), _) => {
             DeviceRays::buffer(uploaded())
         }

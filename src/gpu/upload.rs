@@ -18,7 +18,7 @@ pub fn write_rays(job: &Job<'_>, mut place: WriteOnly<'_, [u8]>) -> FanGrid {
         RayGen::Zipped(..) => make_rays(job.rays, place),
         _ if makes_rays_on_host(job) => make_rays(job.rays, place),
         RayGen::Points(_, points) => copy(cast_slice(points), place),
-        RayGen::Pixels(..) => {}
+        RayGen::Pixels(..) | RayGen::Cells(_) => {}
         RayGen::Segments(segments) => copy(cast_slice(segments), place),
         RayGen::Probes(points) => write_probes(points, place),
         RayGen::Fan(fan) => {

@@ -1,9 +1,10 @@
 //! A kind of question as plain data, which is all that planning and recording a cast need.
 
 use super::results::Results;
+use super::{Inside, QueryKind};
 use crate::error::{Flaw, Result};
 use crate::geometry::Rays;
-use crate::scene::{Hit, Query, Scene};
+use crate::scene::{Figure, Hit, Query, Scene};
 
 /// What a question is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +63,7 @@ pub struct QueryInfo {
     pub hits: Option<Output>,
     pub counts: Option<Output>,
     pub cost: f64,
+    pub(super) sweeps: bool,
     pub(super) check: fn(&Query) -> Result<(), Flaw>,
     pub(super) allocate: Allocate,
 }
@@ -76,7 +78,16 @@ impl QueryInfo {
                 "are not a fan, but a sum is over each origin of one; make them with `fan`";
             return Err(Flaw::new("rays", problem).of("cast"));
         }
+        if query.figure() == Figure::Sphere && !self.sweeps {
+            let problem = "is set, but a sphere has only a first hit; ask for that, a range or any";
+            return Err(Flaw::new("radius", problem).of("query"));
+        }
         (self.check)(query).map_err(|flaw| flaw.of("cast"))
+    }
+
+    /// Whether it makes an inside test, if only for a sign.
+    pub fn needs_shells(&self, query: &Query) -> bool {
+        self == Inside::INFO || query.figure() == Figure::SignedPoint
     }
 
     pub fn lists_hits(&self) -> bool {

@@ -11,7 +11,7 @@ use super::{Answers, SceneTarget};
 use crate::cpu::scene::SceneCast;
 use crate::error::{Flaw, Result};
 use crate::geometry::Rays;
-use crate::scene::{Query, Scene};
+use crate::scene::{Figure, Query, Scene};
 use crate::verify::{Report, Trial};
 
 /// Something that a scene can be asked. Only the types in [`ask`](crate::ask) are questions.
@@ -69,6 +69,10 @@ pub trait QueryKind: Sized + Send + Sync + UnwindSafe + RefUnwindSafe + 'static 
     const COST: f64;
     /// Whether it counts the surface that a ray starts on, whatever the query says.
     const ALWAYS_TOUCHES: bool = false;
+    /// Whether a query with a radius casts spheres.
+    const SWEEPS: bool = false;
+    /// What stands at each point, if it asks about distance.
+    const STILL: Option<Figure> = None;
 
     const INFO: &'static QueryInfo = &QueryInfo {
         id: Self::ID,
@@ -77,6 +81,7 @@ pub trait QueryKind: Sized + Send + Sync + UnwindSafe + RefUnwindSafe + 'static 
         counts: Self::COUNTS,
         check: Self::check,
         cost: Self::COST,
+        sweeps: Self::SWEEPS,
         allocate: |scene, query, rays, capacity| {
             results::allocate(Self::of(scene, query), rays, capacity)
         },
@@ -102,6 +107,12 @@ pub trait QueryKind: Sized + Send + Sync + UnwindSafe + RefUnwindSafe + 'static 
     fn judge(trial: &Trial<'_>, answers: &<Self::Answers as Answers>::View) -> Report;
 
     fn of(scene: &Scene, query: Query) -> SceneTarget<'_, Self> {
-        SceneTarget::new(scene, query.with_touching(query.touching() || Self::ALWAYS_TOUCHES))
+        SceneTarget::new(scene, Self::own(query))
+    }
+
+    /// A user's query, as the backends and the checks must get it.
+    fn own(query: Query) -> Query {
+        let query = query.with_touching(query.touching() || Self::ALWAYS_TOUCHES);
+        if Self::STILL.is_some() { query.of_still(Self::STILL) } else { query }
     }
 }

@@ -62,7 +62,10 @@ impl<'a> Job<'a> {
     pub fn check(&self) -> Result<()> {
         match self.target {
             Target::Planes(planes, _) => planes.check_for(&self.rays),
-            Target::Scene(_, query, kind) => kind.check(&query, self.rays.as_fan().is_some()),
+            Target::Scene(scene, query, kind) => {
+                kind.check(&query, self.rays.as_fan().is_some())?;
+                scene.check_for(&query)
+            }
         }
     }
 
@@ -104,6 +107,8 @@ macro_rules! shorthands {
         $declare!(count, Count);
         $declare!(inside, Inside);
         $declare!(sum, Sums);
+        $declare!(closest, Closest);
+        $declare!(overlaps, Overlaps);
     };
 }
 pub(crate) use shorthands;

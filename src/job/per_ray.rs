@@ -48,6 +48,11 @@ pub trait PerRay:
 
     /// The answer in two sites together. The second was `found` by a ray that began `slide` further on.
     fn merge(kept: Self::Value, found: Self::Value, slide: f64) -> Self::Value;
+
+    /// For a question about distance, how near another site must be to change this answer.
+    fn reach(_: Self::Value) -> f32 {
+        f32::INFINITY
+    }
 }
 
 type OfList<T> = fn(&[Hit]) -> T;

@@ -23,7 +23,7 @@ impl Reference {
         input: impl Into<Rays<'a>>,
         answers: &<Q::Answers as Answers>::View,
     ) -> Report {
-        Q::judge(&self.trial(&question.query(), Sample::all(input)), answers)
+        Q::judge(&self.trial(&Q::own(question.query()), Sample::all(input)), answers)
     }
 }
 

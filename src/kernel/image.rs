@@ -73,6 +73,7 @@ fn ray_gen_name(ray_gen: RayGenKind) -> &'static str {
         RayGenKind::SortedPoints => "sorted",
         RayGenKind::Segments => "segments",
         RayGenKind::Probes => "probes",
+        RayGenKind::Cells => "cells",
         RayGenKind::Fan => "fan",
     }
 }
@@ -199,7 +200,7 @@ impl Image {
                 (RayGenKind::Pixels, Vec::new())
             }
             RayGen::Segments(segments) => (RayGenKind::Segments, pod_collect_to_vec(segments)),
-            RayGen::Zipped(..) | RayGen::Probes(_) => {
+            RayGen::Zipped(..) | RayGen::Probes(_) | RayGen::Cells(_) => {
                 (RayGenKind::Rays, pod_collect_to_vec(&Vec::from_iter(rays.iter())))
             }
             RayGen::Fan(own) => {

@@ -15,11 +15,11 @@ mod tests;
 #[cfg(test)]
 mod translation_tests;
 
-pub use params::{FanGrid, MAX_STEPS, Params};
+pub use params::{CellGrid, FanGrid, MAX_STEPS, Params};
 pub use tally::Tally;
 
 use crate::job::{All, Count, QueryInfo, QueryKind, Sums};
-use crate::scene::{Query, Store};
+use crate::scene::{Figure, Query, Store};
 
 pub const WORKGROUP_SIZE: u32 = 64;
 /// The rays that one invocation of `cast_bulk` takes.
@@ -47,6 +47,7 @@ pub enum RayGenKind {
     SortedPoints = 3,
     Segments = 4,
     Probes = 5,
+    Cells = 6,
     /// It has a shader of its own.
     Fan,
 }
@@ -64,7 +65,7 @@ pub enum Binding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     Plane { is_fan: bool },
-    Scene { is_fan: bool, bindings: SceneBindings, stack: Stack },
+    Scene { is_fan: bool, is_near: bool, bindings: SceneBindings, stack: Stack },
     SortPoints,
     PackLists,
     Sums,
@@ -107,7 +108,7 @@ impl Program {
             "ends",
             "collider",
             "collect",
-            "traverse",
+            "descent",
             "cast_scene"
         );
         let pick =
@@ -120,7 +121,7 @@ impl Program {
                     shaders!("cast_plane"),
                 ]
             }
-            Self::Scene { is_fan, bindings, stack } => vec![
+            Self::Scene { is_fan, is_near, bindings, stack } => vec![
                 CASTS,
                 pick(is_fan, shaders!("fan", "total", "sum_fan"), shaders!("ray_gen")),
                 pick(bindings.split, shaders!("split_scene_buffers"), shaders!("scene_buffers")),
@@ -128,6 +129,7 @@ impl Program {
                 pick(bindings.normals, shaders!("normals"), shaders!("no_normals")),
                 pick(bindings.shells, shaders!("inside"), shaders!("no_inside")),
                 pick(stack == Stack::Short, shaders!("short_stack"), shaders!("stack")),
+                pick(is_near, shaders!("proximity", "near", "near_leaves"), shaders!("traverse")),
                 SCENE,
             ],
             Self::SortPoints => vec![shaders!("scan", "sort_points")],
@@ -223,6 +225,7 @@ pub struct Collector {
     query: u8,
     per_shape: bool,
     prunes: bool,
+    figure: Figure,
 }
 
 impl Collector {
@@ -230,7 +233,7 @@ impl Collector {
     pub fn new(kind: &QueryInfo, query: &Query, prunes: bool) -> Self {
         let (is_list, is_count) = (kind == All::INFO, kind == Count::INFO);
         let per_shape = query.per_shape() && (is_list || is_count);
-        Self { query: kind.id, per_shape, prunes: prunes && is_list }
+        Self { query: kind.id, per_shape, prunes: prunes && is_list, figure: query.figure() }
     }
 }
 
@@ -238,8 +241,10 @@ impl Kernel {
     pub fn program(self) -> Program {
         match self {
             Self::Plane { ray_gen, .. } => Program::Plane { is_fan: ray_gen == RayGenKind::Fan },
-            Self::Scene { ray_gen, bindings, stack, .. } => {
-                Program::Scene { is_fan: ray_gen == RayGenKind::Fan, bindings, stack }
+            Self::Scene { ray_gen, collector, bindings, stack, .. } => {
+                let (is_fan, is_near) =
+                    (ray_gen == RayGenKind::Fan, collector.figure != Figure::Ray);
+                Program::Scene { is_fan, is_near, bindings, stack }
             }
             Self::SortPoints { .. } => Program::SortPoints,
             Self::PackLists => Program::PackLists,
@@ -281,6 +286,11 @@ impl Kernel {
             ),
             Self::SortPoints { .. } | Self::PackLists | Self::Sums { .. } => return Vec::new(),
         };
+        if let Self::Scene { collector: Collector { figure, .. }, .. } = self
+            && figure != Figure::Ray
+        {
+            constants.push(("FIGURE", figure as u8));
+        }
         if ray_gen != RayGenKind::Fan {
             constants.push(("RAY_GEN", ray_gen as u8));
         }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::WORKGROUP_SIZE;
 use super::residency::SceneOffsets;
-use crate::geometry::{Lens, PixelGrid, Plane};
+use crate::geometry::{Cells, Lens, PixelGrid, Plane};
 use crate::scene::{Query, Sort};
 
 /// The most steps that a ray may be allowed. Mesa 22 silently ends loops at twice as many.
@@ -35,6 +35,9 @@ pub struct Params {
     pub tiled: u32,
     pub touching: u32,
     pub traits: u32,
+    pub radius: f32,
+    pub padding: [u32; 3],
+    pub cells: CellGrid,
     pub fan: FanGrid,
     pub grid: PixelGrid,
     pub tail_padding: [u32; 2],
@@ -60,8 +63,38 @@ impl FanGrid {
     }
 }
 
+/// Some cells of a grid. A centre is its middle plus a whole number of half cells. Each of those comes
+/// in a coarse part, whose sums f32 does not round, and the rest.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct CellGrid {
+    pub middle: [[f32; 4]; 2],
+    pub half_cell: [[f32; 4]; 2],
+    pub shape: [u32; 4],
+    pub first: [u32; 4],
+}
+
+impl CellGrid {
+    pub fn new(Cells { grid, start, .. }: Cells<'_>) -> Self {
+        let ([low, high], mut own) = (grid.corners(), Self::zeroed());
+        for (axis, cells) in grid.shape().into_iter().enumerate() {
+            let largest = high[axis].max(-low[axis]).max(f32::MIN_POSITIVE.into());
+            let step = largest.log2().ceil().exp2() * f64::from(f32::EPSILON);
+            let split = |parts: &mut [[f32; 4]; 2], value: f64| {
+                let coarse = (value / step).trunc() * step;
+                (parts[0][axis], parts[1][axis]) = (coarse as f32, (value - coarse) as f32);
+            };
+            split(&mut own.middle, low[axis].midpoint(high[axis]));
+            split(&mut own.half_cell, (high[axis] - low[axis]) / (2 * cells) as f64);
+            (own.shape[axis], own.first[axis]) = (cells as u32, grid.cell(start)[axis] as u32);
+        }
+        own
+    }
+}
+
 impl Params {
     pub const HAS_SEAMS: u32 = 4;
+    pub const IS_SIGN: u32 = 8;
 
     pub fn for_rays(count: u32) -> Self {
         Self { capacity: count, count, two: 2, max_steps: MAX_STEPS, ..Self::zeroed() }
@@ -76,6 +109,7 @@ impl Params {
             // A shader may do anything with an infinity.
             t_min: query.t_min().min(f32::MAX),
             t_max: query.t_max().min(f32::MAX),
+            radius: query.radius().min(f32::MAX),
             max_hits: query.max_hits().unwrap_or(0),
             ..self
         }

@@ -10,8 +10,8 @@ use super::params::TILE_SIDE;
 use super::residency::SceneOffsets;
 use super::testing::validated;
 use super::{
-    BULK_RAYS, Binding, FanGrid, Params, Program, RayGenKind, SceneBindings, Stack, Tally,
-    WORKGROUP_SIZE,
+    BULK_RAYS, Binding, CellGrid, FanGrid, Params, Program, RayGenKind, SceneBindings, Stack,
+    Tally, WORKGROUP_SIZE,
 };
 use crate::cpu::{MIN_SLOPE, SHORT_DIRECTION, tiles};
 use crate::embed::COUNT_UNFINISHED;
@@ -23,29 +23,39 @@ use crate::scene::bvh::{EMPTY, LEAF, Node};
 use crate::scene::mesh::Role;
 use crate::scene::record::{MeshFrame, PlaneRecord, ShapeKind, ShapeRecord};
 use crate::scene::sum::{DeviceTotal, WEIGHT_WORDS};
-use crate::scene::{Hit, TrianglePack};
+use crate::scene::{Contact, Figure, Hit, TrianglePack};
 
 const SCENE: Program = Program::Scene {
     is_fan: false,
+    is_near: false,
     bindings: SceneBindings { split: false, filters: false, normals: false, shells: false },
     stack: Stack::Full,
 };
 const EVERYTHING: Program = Program::Scene {
     is_fan: true,
+    is_near: false,
     bindings: SceneBindings { split: true, filters: true, normals: true, shells: false },
     stack: Stack::Short,
 };
 const INSIDE: Program = Program::Scene {
     is_fan: false,
+    is_near: false,
     bindings: SceneBindings { split: false, filters: false, normals: false, shells: true },
     stack: Stack::Short,
 };
-const PROGRAMS: [Program; 8] = [
+const NEAR: Program = Program::Scene {
+    is_fan: true,
+    is_near: true,
+    bindings: SceneBindings { split: true, filters: true, normals: true, shells: false },
+    stack: Stack::Short,
+};
+const PROGRAMS: [Program; 9] = [
     Program::Plane { is_fan: false },
     Program::Plane { is_fan: true },
     SCENE,
     EVERYTHING,
     INSIDE,
+    NEAR,
     Program::SortPoints,
     Program::PackLists,
     Program::Sums,
@@ -93,6 +103,7 @@ fn every_struct_has_its_twins_layout() {
         scale_factor,
         depth_range
     );
+    assert_twins!(module, "CellGrid", CellGrid, middle, half_cell, shape, first);
     assert_twins!(module, "PixelGrid", PixelGrid, top_left, row_step, columns, start, len);
     assert_twins!(
         module,
@@ -118,6 +129,8 @@ fn every_struct_has_its_twins_layout() {
         tiled,
         touching,
         traits,
+        radius,
+        cells,
         fan,
         grid
     );
@@ -199,6 +212,14 @@ fn every_constant_has_its_twins_value() {
         ("FROM_SORTED_POINTS", RayGenKind::SortedPoints as u32),
         ("FROM_SEGMENTS", RayGenKind::Segments as u32),
         ("FROM_PROBES", RayGenKind::Probes as u32),
+        ("FROM_CELLS", RayGenKind::Cells as u32),
+        ("SPHERE", Figure::Sphere as u32),
+        ("POINT", Figure::Point as u32),
+        ("SIGNED_POINT", Figure::SignedPoint as u32),
+        ("BALL", Figure::Ball as u32),
+        ("PC_HIT_SPHERE", Contact::Sphere as u32),
+        ("PC_HIT_CLOSEST", Contact::Closest as u32),
+        ("IS_SIGN", Params::IS_SIGN),
         ("SMALLEST_UNIT", segment::UNITS[0]),
         ("LARGEST_UNIT", segment::UNITS[1]),
         ("RECIPROCAL", segment::RECIPROCAL),

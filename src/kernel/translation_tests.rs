@@ -9,12 +9,14 @@ use naga::{Module, ShaderStage};
 
 use super::testing::validated;
 use super::{Collector, Contents, Kernel, Program, RayGenKind, SceneBindings, Stack};
-use crate::job::{All, Any, Count, Inside, Nearest, QueryKind, Sums};
+use crate::job::{
+    All, Any, Closest, Count, Inside, Nearest, Overlaps, QueryKind, SignedDistances, Sums,
+};
 use crate::scene::Query;
 
-const RAY_GENS: [RayGenKind; 7] = {
+const RAY_GENS: [RayGenKind; 8] = {
     use RayGenKind::*;
-    [Rays, Points, Pixels, SortedPoints, Segments, Probes, Fan]
+    [Rays, Points, Pixels, SortedPoints, Segments, Probes, Cells, Fan]
 };
 
 fn three_switches() -> impl Iterator<Item = [bool; 3]> {
@@ -58,6 +60,17 @@ fn scene_kernels() -> HashSet<Kernel> {
             (RayGenKind::Fan, sum, full, bindings),
             (RayGenKind::Rays, nearest, Contents { meshes: a, colliders: b, two_sided: c }, plain),
         ]);
+    }
+    let sphere = Query::new().with_radius(1.0);
+    let extras = SceneBindings { filters: true, normals: true, ..plain };
+    for (ray_gen, kind, query, bindings) in [
+        (RayGenKind::Segments, Nearest::INFO, sphere, extras),
+        (RayGenKind::Fan, Sums::INFO, sphere, plain),
+        (RayGenKind::Probes, Closest::INFO, Closest::own(Query::new()), plain),
+        (RayGenKind::Cells, SignedDistances::INFO, SignedDistances::own(Query::new()), plain),
+        (RayGenKind::Probes, Overlaps::INFO, Overlaps::own(sphere), extras),
+    ] {
+        variants.push((ray_gen, Collector::new(kind, &query, false), full, bindings));
     }
     let kernels = |(ray_gen, collector, contents, bindings)| {
         [Stack::Full, Stack::Short].map(|stack| Kernel::Scene {

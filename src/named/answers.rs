@@ -66,6 +66,13 @@ const RAY: Field = Field::number(&["ray"]);
 const HIT: Field = Field { names: &["hit"], scalar: Scalar::Flag, source: Source::IsHit };
 const T: Field = Field { names: &["t"], scalar: Scalar::F32, source: Source::T };
 const POINT: Field = Field { names: points::NAMES, scalar: Scalar::F64, source: Source::Point };
+const SHAPE: Field = Field { names: &["shape"], scalar: Scalar::U32, source: Source::Shape };
+const PRIMITIVE: Field =
+    Field { names: &["primitive"], scalar: Scalar::U32, source: Source::Primitive };
+const POINT_NUMBER: Field = Field::number(&["point"]);
+const DISTANCE: Field = Field { names: &["distance"], ..T };
+pub const CLOSEST_FIELDS: &[Field] = &[POINT_NUMBER, HIT, DISTANCE, POINT, SHAPE, PRIMITIVE];
+pub const OVERLAP_FIELDS: &[Field] = &[POINT_NUMBER, SHAPE, DISTANCE];
 pub const NORMAL: Field =
     Field { names: &["nx", "ny", "nz"], scalar: Scalar::F32, source: Source::Normal };
 pub const HIT_FIELDS: &[Field] = &[
@@ -73,8 +80,8 @@ pub const HIT_FIELDS: &[Field] = &[
     HIT,
     T,
     POINT,
-    Field { names: &["shape"], scalar: Scalar::U32, source: Source::Shape },
-    Field { names: &["primitive"], scalar: Scalar::U32, source: Source::Primitive },
+    SHAPE,
+    PRIMITIVE,
     Field { names: &["u", "v"], scalar: Scalar::F32, source: Source::Uv },
     Field { names: &["front"], scalar: Scalar::Flag, source: Source::Front },
 ];

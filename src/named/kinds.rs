@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use futures::future::BoxFuture;
 
-use super::answers::{Body, Field, HIT_FIELDS};
+use super::answers::{Body, CLOSEST_FIELDS, Field, HIT_FIELDS, OVERLAP_FIELDS};
 use super::points::Points;
 use crate::engine::Cast;
 use crate::error::Result;
@@ -21,6 +21,9 @@ pub static KINDS: &[Kind] = &[
     PerRayKind::<job::Count>::KIND,
     PerRayKind::<job::queries::Ranges>::KIND,
     PerRayKind::<job::Inside>::KIND,
+    CLOSEST,
+    PerRayKind::<job::Distances>::KIND,
+    OVERLAPS,
 ];
 
 /// A question, as front ends know it.
@@ -73,7 +76,7 @@ const NEAREST: Kind = Kind {
     fields: HIT_FIELDS,
     stride: size_of::<Hit>(),
     lists_hits: false,
-    own_settings: &["normals"],
+    own_settings: &["normals", "radius"],
     cast: cast::<job::Nearest>,
 };
 
@@ -84,6 +87,38 @@ const ALL: Kind = Kind {
     own_settings: &["max_hits", "per_shape", "normals"],
     cast: cast::<job::All>,
     ..NEAREST
+};
+
+const CLOSEST: Kind = Kind {
+    name: "closest",
+    help: "The closest point of any surface to each",
+    input: Input::Positions,
+    fields: CLOSEST_FIELDS,
+    own_settings: &["max_distance", "signed", "normals"],
+    cast: cast::<job::Closest>,
+    ..NEAREST
+};
+
+const OVERLAPS: Kind = Kind {
+    name: "overlaps",
+    help: "Every shape within a radius of each, nearest first",
+    input: Input::Positions,
+    fields: OVERLAP_FIELDS,
+    own_settings: &["radius", "max_hits"],
+    cast: cast::<job::Overlaps>,
+    ..ALL
+};
+
+pub static SIGNED_DISTANCES: Kind = PerRayKind::<job::SignedDistances>::KIND;
+
+pub static SIGNED_CLOSEST: Kind = Kind {
+    cast: |trip, lent, _| {
+        Box::pin(async move {
+            let Cast { results, run } = trip.make_signed(lent).await?;
+            Ok(Cast { results: results.into(), run })
+        })
+    },
+    ..CLOSEST
 };
 
 pub static SUMS: Kind = Kind {
@@ -135,7 +170,9 @@ impl Kind {
             Some(Scalar::F32) => format!("an f32 for each {owner}"),
             Some(_) => format!("a u32 for each {owner}"),
             None if self.lists_hits => {
-                "a u32 for each ray, which is its number of hits, and then all the hits".to_owned()
+                format!(
+                    "a u32 for each {owner}, which is its number of hits, and then all the hits"
+                )
             }
             None => format!("a hit for each {owner}"),
         }

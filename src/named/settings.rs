@@ -1,7 +1,7 @@
 //! A question with its settings, each parsed in this one place.
 
 use super::answers::{Answers, Field, NORMAL};
-use super::kinds::{KINDS, Kind, SUMS};
+use super::kinds::{KINDS, Kind, SIGNED_CLOSEST, SIGNED_DISTANCES, SUMS};
 use super::text::{parse_mask, parse_switch};
 use crate::engine::Cast;
 use crate::error::{Flaw, Result};
@@ -44,6 +44,10 @@ const fn switch(
 
 fn number<T: std::str::FromStr>(text: &str) -> Option<T> {
     text.parse().ok()
+}
+
+fn distance(text: &str) -> Option<f32> {
+    number(text).filter(|&it| it >= 0.0)
 }
 
 fn sort(text: &str) -> Option<Sort> {
@@ -108,6 +112,26 @@ pub static SETTINGS: &[Setting] = &[
         is_usual: false,
         set: of_query!(with_max_hits, number),
     },
+    Setting {
+        name: "radius",
+        help: "Cast a sphere of this radius along each ray, or find the overlaps of one at each point",
+        json_type: "number",
+        wanted: "a distance, 0 or more",
+        is_usual: false,
+        set: of_query!(with_radius, distance),
+    },
+    Setting {
+        name: "max_distance",
+        help: "Find no surface farther from a point than this",
+        json_type: "number",
+        wanted: "a distance, 0 or more",
+        is_usual: false,
+        set: of_query!(with_t_max, distance),
+    },
+    switch("signed", "Make the distance of a point that is inside negative", |spec, text| {
+        let signed = if spec.kind.has_hits() { &SIGNED_CLOSEST } else { &SIGNED_DISTANCES };
+        parse_switch(text).map(|is_on| spec.kind = if is_on { signed } else { spec.kind })
+    }),
     switch(
         "per_shape",
         "Take only each shape's first hit",

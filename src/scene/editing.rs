@@ -147,6 +147,7 @@ impl Scene {
             self.store.tree();
         }
         let store = Arc::make_mut(&mut self.store);
+        store.stretched.take();
         if std::mem::replace(&mut store.revision, Stamp::new()) == Stamp::default() {
             // Clones of an empty scene have nothing in common.
             store.identity = Identity::default();

@@ -16,6 +16,19 @@ pub struct Hit {
     pub(crate) flags: u32,
 }
 
+/// What met a surface. It tells how a hit's point and normal are worked out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contact {
+    /// A ray.
+    #[default]
+    Ray = 0,
+    /// A sphere, whose centre had travelled by `t`.
+    Sphere = 16,
+    /// Nothing did: the hit is the closest point, at a distance of `t`.
+    Closest = 32,
+}
+
 impl Default for Hit {
     fn default() -> Self {
         Self::MISS
@@ -28,6 +41,7 @@ impl Hit {
     pub(crate) const UNFINISHED: u32 = 4;
     /// Marks a `t` that [lags](Hit::lagged). No result has it.
     pub(crate) const LAGS: u32 = 8;
+    const CONTACT: u32 = Contact::Sphere as u32 | Contact::Closest as u32;
     /// In steps of f32, so that it can be taken off again.
     pub(crate) const LAG: u32 = 256;
     /// What a kernel writes for the count of such a ray's hits.
@@ -102,6 +116,29 @@ impl Hit {
         self.t
     }
 
+    /// What met the surface.
+    #[inline]
+    pub fn contact(&self) -> Contact {
+        match self.flags & Self::CONTACT {
+            0 => Contact::Ray,
+            bits if bits == Contact::Sphere as u32 => Contact::Sphere,
+            _ => Contact::Closest,
+        }
+    }
+
+    /// The same hit of another kind, for one that was made by [`Hit::new`].
+    #[inline]
+    #[must_use]
+    pub fn with_contact(self, contact: Contact) -> Self {
+        Self { flags: self.flags & !Self::CONTACT | contact as u32, ..self }
+    }
+
+    /// How far along the ray it was found. A closest point is found from the start.
+    #[inline]
+    pub(crate) fn travel(&self) -> f32 {
+        if self.contact() == Contact::Closest { 0.0 } else { self.t }
+    }
+
     /// The triangle's index in its mesh, or the face of a [box](crate::Collider::Box). Otherwise 0.
     #[inline]
     pub fn primitive(&self) -> u32 {
@@ -121,7 +158,7 @@ impl Hit {
         self.flags & Self::FRONT != 0
     }
 
-    /// The draw order of the shape that was hit.
+    /// The draw order of the shape that was hit. It is 0 for a closest point, whose ties go by id alone.
     #[inline]
     pub fn order(&self) -> i32 {
         self.order

@@ -19,7 +19,7 @@ pub(crate) struct Instance {
     pub position: Vector,
     /// The rows of the matrix from world offsets to the tree's.
     pub inverse_rows: [Vector; 3],
-    columns: Matrix,
+    pub columns: Matrix,
     is_shifted: bool,
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod bvh;
 pub(crate) mod collider_frame;
+mod contact;
 mod editing;
 mod extent;
 mod hit;
@@ -14,6 +15,7 @@ pub(crate) mod mesh;
 mod mesh_ray;
 mod mesh_table;
 mod normal;
+mod pieces;
 mod point;
 mod pose;
 mod query;
@@ -29,7 +31,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use editing::{check_shape, next_id, unknown};
-pub use hit::Hit;
+pub use hit::{Contact, Hit};
 #[cfg(own_device)]
 pub(crate) use hit_lists::PartSize;
 pub(crate) use hit_lists::ShuffledLists;
@@ -40,7 +42,7 @@ pub(crate) use mesh::TrianglePack;
 pub(crate) use mesh_ray::{Margins, Meeting, MeshRay, starts_on};
 pub(crate) use point::Facet;
 pub(crate) use pose::Pose;
-pub use query::{Query, Sort, draw_orders};
+pub use query::{Figure, Query, Sort, draw_orders};
 pub use shape::{Geometry, Shape, ShapeId};
 pub(crate) use shape_table::ShapeTable;
 pub(crate) use store::Store;

@@ -1,22 +1,30 @@
 //! The normals of hits, worked out on the host in f64.
 
 use super::record::ShapeRecord;
-use super::{Geometry, Hit, Scene};
+use super::{Contact, Geometry, Hit, Scene};
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::{Collider, Crossing, Ray, matrix};
 
 impl Scene {
     /// The unit normal in the world of the front of the surface that `ray` hit, or `None` for a miss.
     ///
-    /// Negate it when [`Hit::is_front`] is false to get the side that the ray met.
+    /// Negate it when [`Hit::is_front`] is false to get the side that the ray met. A sphere cast's
+    /// normal runs from the contact to the sphere's centre, whichever side that is on.
     pub fn normal_at(&self, ray: &Ray, hit: &Hit) -> Option<[f32; 3]> {
-        self.unit_normal(Some(ray), hit)
+        if hit.contact() == Contact::Ray {
+            return self.unit_normal(Some(ray), hit);
+        }
+        let side = if hit.contact() == Contact::Sphere && !hit.is_front() { -1.0 } else { 1.0 };
+        match self.contact_normal(ray, hit) {
+            Some(normal) => Some(narrow(double::unit(normal))),
+            None => Some(self.unit_normal(None, hit)?.map(|it| side * it)),
+        }
     }
 
-    /// [`Scene::normal_at`] without the ray. It is `None` on a sphere or a capsule too, where a hit
-    /// alone does not say which way the surface faces.
+    /// [`Scene::normal_at`] without the ray. It is `None` on a sphere or a capsule too, and for a
+    /// sphere cast, where a hit alone does not say which way the normal points.
     pub fn normal(&self, hit: &Hit) -> Option<[f32; 3]> {
-        self.unit_normal(None, hit)
+        self.unit_normal(None, hit).filter(|_| hit.contact() != Contact::Sphere)
     }
 
     fn unit_normal(&self, ray: Option<&Ray>, hit: &Hit) -> Option<[f32; 3]> {

@@ -1,6 +1,6 @@
 //! Where a hit is. The `t` of a ray from afar is too coarse to say, so its point is moved onto the surface.
 
-use super::{Geometry, Hit, Scene};
+use super::{Contact, Geometry, Hit, Scene};
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::{Collider, Plane, Ray};
 
@@ -61,11 +61,17 @@ impl Scene {
     ///
     /// Unlike [`Ray::point_at`], it lies on the surface to within its own rounding however far the
     /// ray came. So another ray can leave from it, and a segment can end at it.
+    ///
+    /// For a sphere cast it is the point of contact. For a [closest point](crate::ask::Closest), `ray`
+    /// is any that starts at the point which was asked about.
     pub fn point_at(&self, ray: &Ray, hit: &Hit) -> Option<[f32; 3]> {
         self.locate(ray, hit).map(narrow)
     }
 
     pub(super) fn locate(&self, ray: &Ray, hit: &Hit) -> Option<Vector> {
+        if hit.contact() != Contact::Ray {
+            return self.contact_point(ray, hit);
+        }
         let (entry, direction) = (self.store.shapes.entry(hit.shape()?)?, widen(ray.direction()));
         let rough = double::add(widen(ray.origin()), double::scale(direction, hit.t.into()));
         let settle = |point, facet: Option<Facet>| Some(facet?.settle(point, direction));

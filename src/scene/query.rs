@@ -30,6 +30,28 @@ impl Sort {
     }
 }
 
+/// What looks for hits. The values are those of `FIGURE` in `shaders/near.wgsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Figure {
+    #[default]
+    Ray = 0,
+    /// It moves along a ray.
+    Sphere = 1,
+    /// It finds the closest point of a surface, and `t` is the distance.
+    Point = 2,
+    /// The same, with a distance that is negative inside.
+    SignedPoint = 3,
+    /// A point with a radius, to which colliders are solid.
+    Ball = 4,
+}
+
+impl Figure {
+    /// Whether it stays at the start of its ray.
+    pub fn is_still(self) -> bool {
+        !matches!(self, Self::Ray | Self::Sphere)
+    }
+}
+
 /// Which hits count, and in what order. The default takes every hit, nearest first, but for those
 /// on a surface that the ray starts on.
 ///
@@ -44,6 +66,7 @@ impl Sort {
 pub struct Query {
     t_min: f32,
     t_max: f32,
+    radius: f32,
     mask: u32,
     cull_back: bool,
     per_shape: bool,
@@ -53,6 +76,8 @@ pub struct Query {
     max_total_hits: usize,
     /// Set by a world, for rays that meet its planes somewhere else.
     pub(crate) skips_planes: bool,
+    /// Set by a question about points.
+    still: Option<Figure>,
 }
 
 impl Default for Query {
@@ -67,6 +92,7 @@ impl Query {
         Self {
             t_min: 0.0,
             t_max: f32::INFINITY,
+            radius: 0.0,
             mask: u32::MAX,
             cull_back: false,
             per_shape: false,
@@ -75,6 +101,7 @@ impl Query {
             max_hits: None,
             max_total_hits: 1 << 27,
             skips_planes: false,
+            still: None,
         }
     }
 
@@ -86,6 +113,15 @@ impl Query {
     /// Keeps hits up to and at `t_max`. A cast refuses NaN or a value below `t_min`.
     pub const fn with_t_max(self, t_max: f32) -> Self {
         Self { t_max, ..self }
+    }
+
+    /// Casts a sphere along each ray, as Unity's `SphereCast` does, or sets the reach of
+    /// [`Overlaps`](crate::ask::Overlaps). A cast refuses a negative or NaN value.
+    ///
+    /// A hit's `t` is then the centre's travel. A sphere that starts in overlap hits at once, and one
+    /// that only rests on a surface and moves along it or away does not hit it.
+    pub const fn with_radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
     }
 
     /// Keeps shapes whose layers share a bit with `mask`.
@@ -136,6 +172,42 @@ impl Query {
     /// The end of the closed range.
     pub const fn t_max(&self) -> f32 {
         self.t_max
+    }
+
+    /// The radius, which is 0 for plain rays.
+    pub const fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    pub(crate) fn figure(&self) -> Figure {
+        self.still.unwrap_or(if self.radius > 0.0 { Figure::Sphere } else { Figure::Ray })
+    }
+
+    pub(crate) fn is_of_rays(&self) -> bool {
+        self.figure() == Figure::Ray
+    }
+
+    /// The query of a question about points, or with `None` about rays.
+    pub(crate) fn of_still(self, still: Option<Figure>) -> Self {
+        Self { still, per_shape: self.per_shape || still == Some(Figure::Ball), ..self }
+    }
+
+    /// That of the inside test which gives its distances their signs.
+    pub(crate) fn of_sign(self) -> Self {
+        Self { t_max: f32::INFINITY, still: None, ..self }
+    }
+
+    /// The radius of the sphere or the ball that has this filter.
+    pub(crate) fn radius_for(&self, filter: &RayFilter) -> f32 {
+        self.radius.min(filter.radius().unwrap_or(f32::MAX))
+    }
+
+    /// What passes both this and a ray's own `filter`, which keeps its radius.
+    pub(crate) fn narrowed(&self, filter: &RayFilter) -> RayFilter {
+        match filter.radius().filter(|_| !self.is_of_rays()) {
+            Some(radius) => filter.within(&self.filter().with_t_min(0.0)).with_radius(radius),
+            None => filter.within(&self.filter()),
+        }
     }
 
     /// The layer mask.
@@ -210,10 +282,27 @@ impl Query {
             Flaw::new("t_max", format!("is {t_max}; use at least `t_min`, which is {t_min}"))
         } else if self.max_hits == Some(0) {
             Flaw::new("max_hits", "is 0; use 1 or more, or leave it unset")
+        } else if self.radius.is_nan() || self.radius < 0.0 {
+            Flaw::new("radius", format!("is {}; use 0 or more", self.radius))
+        } else if let Some(field) = self.setting_for_rays_alone() {
+            let what =
+                if self.still.is_some() { "this question about points" } else { "a `radius`" };
+            Flaw::new(field, format!("cannot go with {what}; drop it"))
         } else {
             return Ok(());
         };
         Err(flaw.of("query"))
+    }
+
+    fn setting_for_rays_alone(&self) -> Option<&'static str> {
+        let figure = Some(self.figure()).filter(|&it| it != Figure::Ray)?;
+        let settings = [
+            ("cull_back", self.cull_back),
+            ("sort", self.sort != Sort::Distance),
+            ("t_min", figure.is_still() && self.t_min > 0.0),
+            ("radius", figure.is_still() && figure != Figure::Ball && self.radius > 0.0),
+        ];
+        settings.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
     }
 }
 

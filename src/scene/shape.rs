@@ -42,7 +42,7 @@ pub enum Geometry {
 }
 
 impl Geometry {
-    pub(super) fn mesh(&self) -> Option<&Mesh> {
+    pub(crate) fn mesh(&self) -> Option<&Mesh> {
         if let Self::Mesh(mesh, _) = self { Some(mesh) } else { None }
     }
 

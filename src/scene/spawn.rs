@@ -3,7 +3,7 @@
 use super::bvh::any_leaf;
 use super::point::Facet;
 use super::record::ShapeKind;
-use super::{Hit, Scene, ShapeId, Store};
+use super::{Contact, Hit, Scene, ShapeId, Store};
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::rounding::ROUNDING;
 use crate::geometry::vector::max_abs;
@@ -45,7 +45,11 @@ impl Scene {
         let mut direction = widen(ray.direction());
         if let Some(normal) = self.normal_at(ray, hit) {
             // For a ray that grazes the surface, only the hit knows which side it came from.
-            let inwards = double::scale(widen(normal), if hit.is_front() { -1.0 } else { 1.0 });
+            let faces_us = hit.is_front() || hit.contact() == Contact::Sphere;
+            let inwards = double::scale(widen(normal), if faces_us { -1.0 } else { 1.0 });
+            if hit.contact() != Contact::Ray {
+                direction = inwards;
+            }
             let lack = LEAST_APPROACH * double::length(direction) - double::dot(inwards, direction);
             direction = double::add(direction, double::scale(inwards, lack.max(0.0)));
         }

@@ -1,5 +1,7 @@
 //! A scene's contents in the arrays that traversal reads, kept in step as shapes come and go.
 
+use std::sync::OnceLock;
+
 use super::bvh::{Occupant, Summary, Tree};
 use super::identity::Identity;
 use super::lazy_tree::LazyTree;
@@ -38,6 +40,8 @@ pub(crate) struct Store {
     /// How many shapes are colliders, and how many are two-sided. Without any, kernels are simpler.
     pub colliders: usize,
     pub two_sided: usize,
+    /// Found when a question about distance needs it, and forgotten at every edit.
+    pub(super) stretched: OnceLock<Vec<(ShapeId, u32)>>,
     /// Changes with every edit.
     pub revision: Stamp,
     pub identity: Identity,

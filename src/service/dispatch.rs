@@ -108,8 +108,8 @@ fn filters(jobs: &[Job<'_>]) -> Option<Vec<RayFilter>> {
     let is_alike =
         |job: &Job<'_>| job.rays.filters.is_none() && of_query(job) == of_query(&jobs[0]);
     let each_ray = jobs.iter().flat_map(|job| {
-        let outer = of_query(job);
-        (0..job.rays.len()).map(move |ray| job.rays.filter(ray).within(&outer))
+        let query = job.query().unwrap_or_default();
+        (0..job.rays.len()).map(move |ray| query.narrowed(&job.rays.filter(ray)))
     });
     (!jobs.iter().all(is_alike)).then(|| each_ray.collect())
 }

@@ -143,6 +143,6 @@ impl<Q: Question> OwnedTarget for OwnedSceneTarget<Q> {
     }
 
     fn untyped(&self) -> Target<'_> {
-        Target::Scene(&self.0, self.1.query(), Q::INFO)
+        Target::Scene(&self.0, Q::own(self.1.query()), Q::INFO)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::approx::{Approx, DIVISION, FLUSH, HUGE, Span, Truth, ULP, largest};
 use crate::geometry::rounding::OFF_SEAMS;
-use crate::geometry::{FanOrigin, Lens, OpenEnds, Ray, RayFilter, RayGen, Rays, double};
+use crate::geometry::{Cells, FanOrigin, Lens, OpenEnds, Ray, RayFilter, RayGen, Rays, double};
 
 /// The relative error of a length: half of the three roundings under the root, and WGSL's `sqrt`,
 /// which is a 2.5 ULP reciprocal of a 2 ULP `inverseSqrt`.
@@ -32,11 +32,20 @@ impl Beam {
     pub fn new(rays: &Rays<'_>, index: usize, open_ends: OpenEnds) -> Self {
         let beam = match rays.ray_gen {
             RayGen::Slice(_) | RayGen::Zipped(..) => Self::of_ray(&rays.at(index)),
-            RayGen::Probes(_) => {
+            RayGen::Probes(_) | RayGen::Cells(_) => {
                 // An inside test may move it, and round that.
                 let mut beam = Self::of_ray(&rays.at(index));
                 for (at, share) in beam.origin.iter_mut().zip(OFF_SEAMS) {
                     at.error += at.value.abs() * f64::from(share.abs() + f32::EPSILON);
+                }
+                if let RayGen::Cells(Cells { grid, .. }) = rays.ray_gen {
+                    // A device makes it from two parts, of which the lesser is rounded twice.
+                    let [low, high] = grid.corners();
+                    for (axis, at) in beam.origin.iter_mut().enumerate() {
+                        let lesser =
+                            ULP * high[axis].max(-low[axis]) * (grid.shape()[axis] + 1) as f64;
+                        at.error += 2.0 * ULP * (at.value.abs() + 2.0 * lesser);
+                    }
                 }
                 beam
             }

@@ -4,6 +4,7 @@ use std::slice;
 
 use super::approx::Truth;
 use super::candidate::Candidate;
+use super::distances::First;
 use super::judge::{Mismatch, Rest};
 use super::report::{Fault, Report};
 use super::search::{Scope, Survey};
@@ -35,6 +36,9 @@ impl Trial<'_> {
         results: usize,
         result_of: impl Fn(usize) -> (&'a Hit, Option<&'a [f32; 3]>) + Sync,
     ) -> Report {
+        if !self.query.is_of_rays() {
+            return self.firsts(results, |ray| First::Hit(result_of(ray).0));
+        }
         self.claims(results, |ray| {
             let (hit, normal) = result_of(ray);
             let (hits, is_listed) = (slice::from_ref(hit), hit.is_hit() || hit.is_unfinished());
@@ -44,12 +48,19 @@ impl Trial<'_> {
     }
 
     pub fn any(&self, hits: &[bool]) -> Report {
+        if !self.query.is_of_rays() {
+            return self
+                .firsts(hits.len(), |ray| if hits[ray] { First::Somewhere } else { First::Miss });
+        }
         self.claims(hits.len(), |ray| {
             (if hits[ray] { Claim::SomeHit } else { Claim::List(&[], Rest::None) }, (&[], &[]))
         })
     }
 
     pub fn all(&self, lists: &HitLists, normals: Option<&[[f32; 3]]>) -> Report {
+        if self.query.figure().is_still() {
+            return self.overlaps(lists);
+        }
         let hits = lists.hits().len();
         if let Some(found) = normals.map(<[_]>::len).filter(|&found| found != hits) {
             let problem = format!("are {found} for {hits} hits; pass one for each");

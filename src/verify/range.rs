@@ -10,6 +10,9 @@ use crate::scene::{Hit, ShapeId};
 
 impl Trial<'_> {
     pub fn ranges(&self, ranges: &[f32]) -> Report {
+        if !self.query.is_of_rays() {
+            return self.distances(ranges);
+        }
         let scope = |ray: usize| match ranges[ray] {
             t if t.is_finite() => Scope::UpTo(t, 0),
             _ => Scope::Range,

@@ -129,11 +129,15 @@ impl Trial<'_> {
     fn allowed(&self, fan: &Fan<'_>, rays: Range<usize>, scope: Scope) -> Allowed {
         let (mut scratch, mut allowed) = (self.scratch(), Allowed::default());
         for ray in rays {
-            self.survey(ray, scope, &mut scratch);
-            let (is_hit, verdict) = match scratch.judge.list(&scratch.survey, &[], Rest::None) {
-                Err(_) => (Truth::Yes, Verdict::CERTAIN),
-                Ok(verdict @ Verdict::Agrees { .. }) => (Truth::No, verdict),
-                Ok(verdict) => (Truth::Maybe, verdict),
+            let (is_hit, verdict) = if self.query.is_of_rays() {
+                self.survey(ray, scope, &mut scratch);
+                match scratch.judge.list(&scratch.survey, &[], Rest::None) {
+                    Err(_) => (Truth::Yes, Verdict::CERTAIN),
+                    Ok(verdict @ Verdict::Agrees { .. }) => (Truth::No, verdict),
+                    Ok(verdict) => (Truth::Maybe, verdict),
+                }
+            } else {
+                self.is_hit(ray)
             };
             allowed.add(is_hit, fan.directions.as_raw()[fan.cell(ray).1][3].into());
             allowed.report.count(verdict);

@@ -41,6 +41,10 @@ impl Extent {
         greater(largest(self.min), largest(self.max))
     }
 
+    pub fn ends(&self) -> [Vector; 2] {
+        [self.min, self.max]
+    }
+
     pub fn corners(&self) -> [Vector; 8] {
         from_fn(|corner| from_fn(|i| if corner >> i & 1 == 0 { self.min[i] } else { self.max[i] }))
     }
@@ -130,9 +134,18 @@ impl Tree {
     pub fn visit(
         &self,
         probe: &Probe,
+        visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.visit_where(&|extent| probe.enters(extent), visit)
+    }
+
+    /// The same for the leaves that pass any test.
+    pub fn visit_where(
+        &self,
+        enters: &impl Fn(&Extent) -> bool,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        traverse(&self.nodes, &self.items, self.leaf_size, probe, &mut visit)
+        traverse(&self.nodes, &self.items, self.leaf_size, enters, &mut visit)
     }
 }
 
@@ -197,18 +210,18 @@ fn traverse(
     nodes: &[Extent],
     items: &[u32],
     leaf_size: usize,
-    probe: &Probe,
+    enters: &impl Fn(&Extent) -> bool,
     visit: &mut impl FnMut(u32) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     match nodes {
-        [root, ..] if !probe.enters(root) => ControlFlow::Continue(()),
+        [root, ..] if !enters(root) => ControlFlow::Continue(()),
         [] | [_] => items.iter().try_for_each(|&item| visit(item)),
         [_, below @ ..] => {
             let leaves = left_leaves(nodes.len());
             let (left, right) = below.split_at(2 * leaves - 1);
             let (left_items, right_items) = items.split_at(leaves * leaf_size);
-            traverse(left, left_items, leaf_size, probe, visit)?;
-            traverse(right, right_items, leaf_size, probe, visit)
+            traverse(left, left_items, leaf_size, enters, visit)?;
+            traverse(right, right_items, leaf_size, enters, visit)
         }
     }
 }

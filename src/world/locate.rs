@@ -4,7 +4,7 @@ use super::site::Site;
 use super::{Rebasing, World};
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::{FAR, Origin, Ray};
-use crate::scene::{Facet, Hit};
+use crate::scene::{Contact, Facet, Hit};
 
 /// A point lies on a plane if its height is within this share of its coordinates.
 pub(super) const ON_PLANE: f64 = 32.0 * f64::EPSILON;
@@ -52,9 +52,7 @@ impl World {
             Place::Site(site, ray, hit) => {
                 (in_world(site.origin, site.scene.point_at(&ray, &hit)?), Some(site.origin))
             }
-            Place::Plane(facet) => {
-                (facet.settle(arrival.rough_point(), widen(arrival.direction)), None)
-            }
+            Place::Plane(facet) => (on_plane(&facet, arrival, hit), None),
         })
     }
 
@@ -63,7 +61,7 @@ impl World {
         Some(match self.place(arrival, hit)? {
             Place::Site(site, ray, hit) => in_world(site.origin, site.scene.spawn_at(&ray, &hit)?),
             Place::Plane(facet) => {
-                let point = facet.settle(arrival.rough_point(), widen(arrival.direction));
+                let point = on_plane(&facet, arrival, hit);
                 let lift = 256.0 * ON_PLANE * double::max_abs(point);
                 double::add(
                     point,
@@ -78,7 +76,10 @@ impl World {
     pub fn normal_at(&self, arrival: &Arrival, hit: &Hit) -> Option<[f32; 3]> {
         match self.place(arrival, hit)? {
             Place::Site(site, ray, hit) => site.scene.normal_at(&ray, &hit),
-            Place::Plane(facet) => Some(narrow(facet.normal)),
+            Place::Plane(facet) => {
+                let is_behind = hit.contact() == Contact::Sphere && !hit.is_front();
+                Some(narrow(double::scale(facet.normal, if is_behind { -1.0 } else { 1.0 })))
+            }
         }
     }
 
@@ -116,6 +117,11 @@ impl World {
         let ray = Ray::from_raw(site.origin.point(arrival.start), arrival.direction);
         Some(Place::Site(site, ray, Hit { t: arrival.t, primitive, ..*hit }))
     }
+}
+
+fn on_plane(facet: &Facet, arrival: &Arrival, hit: &Hit) -> Vector {
+    let way = if hit.contact() == Contact::Ray { widen(arrival.direction) } else { facet.normal };
+    facet.settle(arrival.rough_point(), way)
 }
 
 /// Adding a zero would turn −0 into 0.

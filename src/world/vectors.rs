@@ -2,8 +2,10 @@
 
 use std::any::TypeId;
 
-/// Rows of three numbers. Slices, arrays and `Vec`s of `[f32; 3]` or `[f64; 3]` are such, and a binding
-/// can add its own, such as arrays with strides.
+use crate::geometry::Grid;
+
+/// Rows of three numbers. Slices, arrays and `Vec`s of `[f32; 3]` or `[f64; 3]` are such, and so is a
+/// [`Grid`]. A binding can add its own, such as arrays with strides.
 pub trait Vectors: Send + Sync {
     /// The number of rows.
     fn count(&self) -> usize;
@@ -21,6 +23,11 @@ pub trait Vectors: Send + Sync {
 
     /// The rows, if they are float64 and packed.
     fn as_double(&self) -> Option<&[[f64; 3]]> {
+        None
+    }
+
+    /// The grid, if the rows are the centres of its cells.
+    fn as_grid(&self) -> Option<&Grid> {
         None
     }
 }
@@ -48,6 +55,62 @@ impl<'a> Reading<'a> {
             Self::Double(rows) => rows[row],
             Self::Other(rows) => rows.vector(row),
         }
+    }
+}
+
+/// One vector, which stands in for many.
+pub(super) struct Repeated<T>(pub T, pub usize);
+
+impl<T: Vectors> Vectors for Repeated<T> {
+    fn count(&self) -> usize {
+        self.1
+    }
+
+    fn vector(&self, _: usize) -> [f64; 3] {
+        self.0.vector(0)
+    }
+
+    fn is_single(&self) -> bool {
+        self.0.is_single()
+    }
+}
+
+/// Each of some rows so many `times`, round and round.
+pub(super) struct Cycled<T> {
+    pub rows: T,
+    pub times: usize,
+    pub len: usize,
+}
+
+impl<T: Vectors> Vectors for Cycled<T> {
+    fn count(&self) -> usize {
+        self.len
+    }
+
+    fn vector(&self, row: usize) -> [f64; 3] {
+        self.rows.vector(row / self.times % self.rows.count())
+    }
+
+    fn is_single(&self) -> bool {
+        self.rows.is_single()
+    }
+}
+
+impl Vectors for Grid {
+    fn count(&self) -> usize {
+        self.cells()
+    }
+
+    fn vector(&self, row: usize) -> [f64; 3] {
+        self.centre(row)
+    }
+
+    fn is_single(&self) -> bool {
+        false
+    }
+
+    fn as_grid(&self) -> Option<&Grid> {
+        Some(self)
     }
 }
 

@@ -5,9 +5,11 @@ mod brute_force;
 mod bulk;
 mod cameras;
 mod colliders;
+mod distances;
 mod edges;
 mod editing;
 mod fans;
+mod grids;
 mod inside;
 #[cfg(feature = "io")]
 mod io;
@@ -21,11 +23,13 @@ mod residency;
 mod service;
 mod shorthands;
 mod solids;
+mod spheres;
 mod surfaces;
 mod types;
 mod unaided;
 mod unity_vectors;
 mod world;
+mod world_distances;
 
 use std::borrow::Borrow;
 use std::sync::LazyLock;

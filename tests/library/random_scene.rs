@@ -4,7 +4,8 @@ use std::array::from_fn;
 
 use fastrand::Rng;
 use planecast::{
-    Collider, Geometry, Mesh, Plane, Query, Ray, Rect, Scene, Shape, ShapeId, Sort, Transform,
+    Collider, Geometry, Mesh, Plane, Query, Ray, RayFilter, Rect, Scene, Shape, ShapeId, Sort,
+    Transform,
 };
 
 pub struct Random {
@@ -75,6 +76,40 @@ impl Random {
             scene.add(shape).unwrap();
         }
         scene
+    }
+
+    /// A scene whose spheres and capsules are round, and some of whose other shapes are sheared.
+    pub fn measurable_scene(&mut self, shapes: usize) -> Scene {
+        let mut scene = self.scene(shapes);
+        for (id, shape) in scene.clone().iter() {
+            let (Some(old), slant) = (shape.transform(), self.within::<2>(2.0)) else { continue };
+            let mut matrix = old.matrix();
+            (0..3).for_each(|i| matrix[4 + i] += slant[0] * matrix[i] + slant[1] * matrix[8 + i]);
+            let new = match shape.geometry() {
+                Geometry::Rect(_) => old,
+                Geometry::Collider(Collider::Sphere { .. } | Collider::Capsule { .. }, _) => {
+                    old.with_scale([old.scale()[0]; 3])
+                }
+                _ if self.rng.bool() => Transform::from_matrix(matrix).unwrap(),
+                _ => old,
+            };
+            scene.set_transform(id, new).unwrap();
+        }
+        scene
+    }
+
+    pub fn points(&mut self, len: usize) -> Vec<[f32; 3]> {
+        (0..len).map(|_| self.within(7.0)).collect()
+    }
+
+    /// Each with a radius of its own, some of them 0, and other limits.
+    pub fn radii(&mut self, len: usize) -> Vec<RayFilter> {
+        let filter = |_| {
+            let own = RayFilter::new().with_radius((self.rng.f32() - 0.1).max(0.0));
+            let own = own.with_t_max(20.0 * self.rng.f32()).with_mask(self.rng.u32(1..8));
+            own.with_ignore(ShapeId::new(self.rng.u32(..20)))
+        };
+        (0..len).map(filter).collect()
     }
 
     pub fn rays(&mut self, len: usize) -> Vec<Ray> {

@@ -1,5 +1,7 @@
 //! Casts that fail a test if the CPU had to help the GPU, since they would then prove nothing of it.
 
+use std::borrow::Borrow;
+
 use planecast::*;
 
 #[track_caller]
@@ -32,6 +34,21 @@ impl Unaided {
         inside -> Vec<bool>,
         sum -> Vec<Sum>
     );
+
+    /// Its answers, which `verify` has passed.
+    #[track_caller]
+    pub fn verified<'a, Q: ask::Question>(
+        &self,
+        scene: &Scene,
+        question: Q,
+        input: impl Into<Rays<'a>>,
+    ) -> Q::Output {
+        let input = input.into();
+        let answers = unaided(self.0.cast(scene, question, input)).unwrap().into_inner();
+        let report = verify::Reference::new(scene).check(question, input, answers.borrow());
+        assert!(report.passed(), "{report}");
+        answers
+    }
 
     #[track_caller]
     pub fn cast_plane<'a>(

@@ -7,14 +7,14 @@ use planecast::*;
 
 use crate::{CASTERS, assert_refused};
 
-const MAP: [f64; 3] = [431_250.37, 5_412_780.81, 212.4];
+pub const MAP: [f64; 3] = [431_250.37, 5_412_780.81, 212.4];
 /// Zero, the map, 900 km from there, and the surface of the earth from its centre.
-const PLACES: [[f64; 3]; 4] =
+pub const PLACES: [[f64; 3]; 4] =
     [[0.0; 3], MAP, [1_331_250.11, 5_412_000.5, -3.3], [4_281_310.25, 641_877.5, -4_668_902.75]];
 const DOWN: [[f64; 3]; 1] = [[0.0, 0.0, -1.0]];
 const QUAD: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
 
-fn plus(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
+pub fn plus(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
     from_fn(|axis| a[axis] + b[axis])
 }
 
@@ -43,7 +43,7 @@ fn add_village(world: &mut World, place: [f64; 3]) {
     add_mesh(world, square(0.25, place), &QUAD, Placement::IDENTITY);
 }
 
-fn villages() -> World {
+pub fn villages() -> World {
     let mut world = World::new();
     PLACES.into_iter().for_each(|place| add_village(&mut world, place));
     world

@@ -3,7 +3,8 @@ use std::fmt;
 use bevy_ecs::prelude::{Entity, Local, Res};
 use bevy_ecs::system::SystemParam;
 use bevy_shape::Ray3d;
-use planecast::{Backend, Caster, Hit, Query, Ray, Rays, Result, Scene, ShapeId, Sum};
+use planecast::ask::SignedDistances;
+use planecast::{Backend, Caster, Hit, HitLists, Query, Ray, Rays, Result, Scene, ShapeId, Sum};
 
 use crate::hit::MeshHit;
 use crate::mirror::Mirror;
@@ -12,7 +13,7 @@ use crate::mirror::Mirror;
 /// [`PlanecastSystems`](crate::PlanecastSystems).
 ///
 /// A batch is a slice of [`Ray`]s or any other [`Rays`], such as segments or a fan. A large one runs
-/// on all of rayon's threads.
+/// on all of rayon's threads. [`Query::with_radius`] casts a sphere along each ray.
 ///
 /// # Errors
 /// Every cast fails as [`Caster`]'s do: for a bad query, or results that memory cannot hold.
@@ -40,7 +41,7 @@ impl MeshCaster<'_, '_> {
         mut filter: impl FnMut(Entity) -> bool,
     ) -> Result<Option<MeshHit>> {
         let (mirror, rays) = (&*self.mirror, [Ray::from_raw(ray.origin, *ray.direction)]);
-        let scene = mirror.scene_for((&rays).into());
+        let scene = mirror.scene_for((&rays).into(), query.radius());
         let hit =
             scene.raycast(&rays[0], query, |id, _| mirror.entity(id).is_some_and(&mut filter))?;
         Ok(hit.and_then(|hit| mirror.describe(&scene, &rays[0], &hit)))
@@ -52,13 +53,9 @@ impl MeshCaster<'_, '_> {
         query: &Query,
         rays: impl Into<Rays<'a>>,
     ) -> Result<Vec<Option<MeshHit>>> {
-        let (scene, rays) = self.prepare(rays);
+        let (scene, rays) = self.prepare(query, rays);
         let hits = self.cpu.0.nearest(&scene, query, rays)?;
-        Ok(rays
-            .iter()
-            .zip(&*hits)
-            .map(|(ray, hit)| self.mirror.describe(&scene, &ray, hit))
-            .collect())
+        Ok(self.describe(&scene, rays, &hits))
     }
 
     /// Each ray's hits, nearest first. [`Query::with_per_shape`] keeps one for each entity.
@@ -67,35 +64,54 @@ impl MeshCaster<'_, '_> {
         query: &Query,
         rays: impl Into<Rays<'a>>,
     ) -> Result<Vec<Vec<MeshHit>>> {
-        let (scene, rays) = self.prepare(rays);
+        let (scene, rays) = self.prepare(query, rays);
         let lists = self.cpu.0.all(&scene, query, rays)?;
-        let describe = |(ray, hits): (Ray, &[Hit])| {
-            hits.iter().filter_map(|hit| self.mirror.describe(&scene, &ray, hit)).collect()
-        };
-        Ok(rays.iter().zip(lists.iter()).map(describe).collect())
+        Ok(self.describe_lists(&scene, rays, &lists))
     }
 
     /// Whether each ray hits anything. It is the fastest query.
     pub fn any<'a>(&mut self, query: &Query, rays: impl Into<Rays<'a>>) -> Result<Vec<bool>> {
-        let (scene, rays) = self.prepare(rays);
+        let (scene, rays) = self.prepare(query, rays);
         Ok(self.cpu.0.any(&scene, query, rays)?.into_inner())
     }
 
     /// How many hits each ray has.
     pub fn count<'a>(&mut self, query: &Query, rays: impl Into<Rays<'a>>) -> Result<Vec<u32>> {
-        let (scene, rays) = self.prepare(rays);
+        let (scene, rays) = self.prepare(query, rays);
         Ok(self.cpu.0.count(&scene, query, rays)?.into_inner())
     }
 
     /// Whether each ray starts inside a mesh. To ask it of points, pass [`Rays::probes`].
     pub fn inside<'a>(&mut self, query: &Query, rays: impl Into<Rays<'a>>) -> Result<Vec<bool>> {
-        let (scene, rays) = self.prepare(rays);
+        let (scene, rays) = self.prepare(query, rays);
         Ok(self.cpu.0.inside(&scene, query, rays)?.into_inner())
+    }
+
+    /// The closest point of any mesh to each of some [`Positions`](planecast::Positions), within the
+    /// query's `t_max`.
+    pub fn closest<'a>(&mut self, query: &Query, points: impl Into<Rays<'a>>) -> Result<Vec<Option<MeshHit>>> {
+        let points = points.into();
+        let scene = self.mirror.scene_near(points, query.t_max());
+        let hits = self.cpu.0.closest(&scene, query, points)?;
+        Ok(self.describe(&scene, points, &hits))
+    }
+
+    /// How far that is, or infinity. It is negative for a point inside a mesh.
+    pub fn signed_distances<'a>(&mut self, query: &Query, points: impl Into<Rays<'a>>) -> Result<Vec<f32>> {
+        Ok(self.cpu.0.cast(&self.mirror.whole_scene(), SignedDistances(*query), points)?.into_inner())
+    }
+
+    /// The closest point of each entity whose mesh is within the query's radius of a point, nearest first.
+    pub fn overlaps<'a>(&mut self, query: &Query, points: impl Into<Rays<'a>>) -> Result<Vec<Vec<MeshHit>>> {
+        let points = points.into();
+        let scene = self.mirror.scene_near(points, query.radius());
+        let lists = self.cpu.0.overlaps(&scene, query, points)?;
+        Ok(self.describe_lists(&scene, points, &lists))
     }
 
     /// For each origin of a [fan](Rays::fan), how many of its rays hit anything, and their weight.
     pub fn sum<'a>(&mut self, query: &Query, fan: impl Into<Rays<'a>>) -> Result<Vec<Sum>> {
-        let (scene, fan) = self.prepare(fan);
+        let (scene, fan) = self.prepare(query, fan);
         Ok(self.cpu.0.sum(&scene, query, fan)?.into_inner())
     }
 
@@ -117,9 +133,20 @@ impl MeshCaster<'_, '_> {
         self.mirror.entity(shape)
     }
 
-    fn prepare<'a>(&self, rays: impl Into<Rays<'a>>) -> (Scene, Rays<'a>) {
+    fn describe(&self, scene: &Scene, rays: Rays<'_>, hits: &[Hit]) -> Vec<Option<MeshHit>> {
+        rays.iter().zip(hits).map(|(ray, hit)| self.mirror.describe(scene, &ray, hit)).collect()
+    }
+
+    fn describe_lists(&self, scene: &Scene, rays: Rays<'_>, lists: &HitLists) -> Vec<Vec<MeshHit>> {
+        let describe = |(ray, hits): (Ray, &[Hit])| {
+            hits.iter().filter_map(|hit| self.mirror.describe(scene, &ray, hit)).collect()
+        };
+        rays.iter().zip(lists).map(describe).collect()
+    }
+
+    fn prepare<'a>(&self, query: &Query, rays: impl Into<Rays<'a>>) -> (Scene, Rays<'a>) {
         let rays = rays.into();
-        (self.mirror.scene_for(rays), rays)
+        (self.mirror.scene_for(rays, query.radius()), rays)
     }
 }
 

@@ -1,6 +1,6 @@
 use bevy_ecs::entity::Entity;
 use bevy_math::{Mat3A, Vec2, Vec3, Vec3A};
-use planecast::{Hit, Ray, Scene};
+use planecast::{Contact, Hit, Ray, Scene};
 
 use crate::instance::Instance;
 
@@ -12,11 +12,12 @@ use crate::instance::Instance;
 pub struct MeshHit {
     /// The entity that has the mesh.
     pub entity: Entity,
-    /// How far along the ray it is, in lengths of the ray's direction.
+    /// How far along the ray it is, in lengths of the ray's direction, or how far from a point.
     pub distance: f32,
     /// The point in the world. It lies on the triangle, so another ray can leave from it.
     pub point: Vec3,
     /// The unit normal of the front in the world, blended from the vertices' if the mesh has them.
+    /// A sphere cast's runs from the contact to the centre.
     pub normal: Vec3,
     /// Whether the ray met the triangle's front.
     pub is_front: bool,
@@ -42,7 +43,7 @@ impl MeshHit {
         let corners =
             || surface.triangles[triangle_index].map(|it| it as usize).into_iter().zip(weights);
 
-        let smooth_normal = surface.normals.as_ref().and_then(|normals| {
+        let smooth_normal = surface.normals.as_ref().filter(|_| hit.contact() != Contact::Sphere).and_then(|normals| {
             let turned = |(vertex, weight): (usize, f32)| {
                 let matrix = instance.transform.matrix3 * instance.skinning(vertex).matrix3;
                 weight
@@ -55,7 +56,7 @@ impl MeshHit {
             entity,
             distance: hit.t(),
             point: scene.point_at(ray, hit).unwrap_or_default().into(),
-            normal: smooth_normal.or_else(|| scene.normal(hit).map(Vec3::from)).unwrap_or_default(),
+            normal: smooth_normal.or_else(|| scene.normal_at(ray, hit).map(Vec3::from)).unwrap_or_default(),
             is_front: hit.is_front(),
             triangle_index,
             barycentric_coords: weights.into(),

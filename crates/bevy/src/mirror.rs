@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use bevy_math::{Dir3, Vec3};
+use bevy_math::{Dir3, Vec3, Vec3A};
 use bevy_shape::{Aabb3d, RayCast3d};
 use planecast::{Hit, Mesh, Ray, Rays, Scene, Shape, ShapeId, Transform};
 
@@ -95,10 +95,19 @@ impl Mirror {
         }
     }
 
-    /// A snapshot that has all that `rays` may hit.
-    pub fn scene_for(&self, rays: Rays<'_>) -> Scene {
-        let probes =
-            (rays.len() <= FEW_RAYS).then(|| rays.iter().map(probe).collect::<Option<Vec<_>>>());
+    /// A snapshot that has all within `reach` of some points.
+    pub fn scene_near(&self, points: Rays<'_>, reach: f32) -> Scene {
+        let is_near = |bounds: &Aabb3d, point: Vec3A| {
+            point.distance(bounds.closest_point(point)) <= 1.001 * reach + 1e-5 * point.abs().max_element()
+        };
+        let is_needed = |bounds: &Aabb3d| points.iter().any(|it| is_near(bounds, it.origin().into()));
+        if points.len() <= FEW_RAYS { self.scene_with(is_needed) } else { self.whole_scene() }
+    }
+
+    /// A snapshot that has all that `rays` may hit, or spheres of this radius along them.
+    pub fn scene_for(&self, rays: Rays<'_>, radius: f32) -> Scene {
+        let probes = (rays.len() <= FEW_RAYS)
+            .then(|| rays.iter().map(|ray| probe(ray, radius)).collect::<Option<Vec<_>>>());
         match probes.flatten() {
             Some(probes) => self.scene_with(|bounds| probes.iter().any(|meets| meets(bounds))),
             None => self.whole_scene(),
@@ -182,11 +191,11 @@ impl Stage {
 }
 
 /// A test of whether the ray meets a box, which errs towards yes. `None` if Bevy cannot take the ray.
-fn probe(ray: Ray) -> Option<impl Fn(&Aabb3d) -> bool> {
+fn probe(ray: Ray, radius: f32) -> Option<impl Fn(&Aabb3d) -> bool> {
     let (origin, direction) = (Vec3::from(ray.origin()), Dir3::new(ray.direction().into()).ok()?);
     let cast = RayCast3d::new(origin, direction, f32::INFINITY);
     // The test rounds in proportion to how far away the box is.
-    let slack = 1e-5 * origin.abs().max_element();
+    let slack = 1e-5 * origin.abs().max_element() + 1.001 * radius.min(1e30);
     Some(move |bounds: &Aabb3d| {
         cast.aabb_intersection_at(&Aabb3d { min: bounds.min - slack, max: bounds.max + slack })
             .is_some()

@@ -8,6 +8,7 @@ use pyo3::pybacked::PyBackedStr;
 use crate::camera::Camera;
 use crate::errors::{OrRaise, invalid};
 use crate::fan::{Directions, Turned};
+use crate::grid::Grid;
 use crate::vectors::Floats;
 
 #[derive(FromPyObject)]
@@ -22,6 +23,7 @@ pub struct Block<'py> {
     directions: Option<Bound<'py, Directions>>,
     /// One for each row of `first`.
     turns: Option<PyReadonlyArray2<'py, f32>>,
+    cells: Option<Bound<'py, Grid>>,
 }
 
 impl Block<'_> {
@@ -39,6 +41,10 @@ impl Block<'_> {
             ("segments", Some(a), Some(b), _) => WorldRays::segments(a, b),
             ("segment grid", Some(a), Some(b), _) => WorldRays::segment_grid(a, b),
             ("positions", Some(points), ..) => Ok(WorldRays::positions(points)),
+            ("cells", ..) => {
+                let all = WorldRays::positions(self.cells.as_ref().ok_or_else(incomplete)?.get().0);
+                Ok(all.part(self.start..self.start + self.size))
+            }
             ("points", Some(points), _, Some(camera)) => Ok(WorldRays::points(camera, points)),
             ("pixels", .., Some(camera)) => {
                 WorldRays::pixels(camera).map(|it| it.part(self.start..self.start + self.size))

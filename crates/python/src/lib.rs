@@ -10,6 +10,7 @@ mod rows;
 mod process;
 
 mod camera;
+mod grid;
 mod heading;
 mod vectors;
 
@@ -36,6 +37,7 @@ mod _core {
         distances::{depths, replace_misses},
         errors::{VerificationError, doubt_of_single, redone},
         fan::{Directions, turns},
+        grid::Grid,
         lists::Lists,
         process::{abandon_pools, adapters},
         scene::{BuiltMesh, Scene},

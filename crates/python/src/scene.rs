@@ -7,7 +7,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use numpy::{IntoPyArray, PyArrayDyn, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArray};
 use planecast::io::{Input, Reader};
 use planecast::{
-    Error, Origin, Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh, WorldShape,
+    Contact, Error, Origin, Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh,
+    WorldShape,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -141,8 +142,8 @@ impl Scene {
         })
     }
 
-    fn copy(&self, py: Python<'_>) -> Self {
-        Self { world: self.world(py).clone().into(), threads: self.threads }
+    fn copy(&self, py: Python<'_>, threads: Threads) -> Self {
+        Self { world: self.world(py).clone().into(), threads }
     }
 
     fn __len__(&self, py: Python<'_>) -> usize {
@@ -301,14 +302,20 @@ impl Scene {
     ) -> PyResult<Option<Bound<'py, PyAny>>> {
         let is_single = origins.cast::<PyArrayDyn<f32>>().is_ok();
         lone_ray::cast(
-            (self.snapshot(origins.py(), false, is_single)?, is_single),
+            (self.snapshot(origins.py(), false, is_single, "ray")?, is_single),
             name,
             [origins, directions],
             limits,
         )
     }
 
-    fn snapshot(&self, py: Python<'_>, verify: bool, rays_are_single: bool) -> PyResult<Snapshot> {
+    fn snapshot(
+        &self,
+        py: Python<'_>,
+        verify: bool,
+        rays_are_single: bool,
+        contact: &str,
+    ) -> PyResult<Snapshot> {
         let world = self.world(py).clone();
         if verify {
             self.threads.pool(py)?.detach(py, || {
@@ -316,6 +323,11 @@ impl Scene {
                 Ok(())
             })?;
         }
-        Ok(Snapshot::new(world, self.threads, verify, rays_are_single))
+        let contact = match contact {
+            "sphere" => Contact::Sphere,
+            "closest" => Contact::Closest,
+            _ => Contact::Ray,
+        };
+        Ok(Snapshot::new(world, self.threads, verify, (rays_are_single, contact)))
     }
 }

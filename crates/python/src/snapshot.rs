@@ -6,7 +6,7 @@
 use bytemuck::{cast, cast_mut, cast_slice, pod_read_unaligned};
 use numpy::{Element, PyReadonlyArray2, PyReadwriteArray2};
 use planecast::named::Points;
-use planecast::{Arrival, Arrivals, Hit, Origin, World, WorldHits};
+use planecast::{Arrival, Arrivals, Contact, Hit, Origin, World, WorldHits};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
@@ -63,15 +63,22 @@ pub struct Snapshot {
     has_double_points: bool,
     /// What rough points are measured from, if float32 will do for them.
     origin: Option<Origin>,
+    /// That of every hit, since a record has no room for it.
+    contact: Contact,
 }
 
 impl Snapshot {
-    pub fn new(world: World, threads: Threads, verifies: bool, rays_are_single: bool) -> Self {
+    pub fn new(
+        world: World,
+        threads: Threads,
+        verifies: bool,
+        (rays_are_single, contact): (bool, Contact),
+    ) -> Self {
         let has_double_points =
             Points::for_arrays(rays_are_single, world.is_rebased()) == Points::Double;
         let are_near = world.sites().len() == 1 && !world.has_planes();
         let origin = (are_near || !has_double_points).then(|| world.origin());
-        Self { world, threads, verifies, has_double_points, origin }
+        Self { world, threads, verifies, has_double_points, origin, contact }
     }
 
     /// Turns each hit into a [`Record`] where it lies, and writes its rough point and any normal.
@@ -93,7 +100,7 @@ impl Snapshot {
     /// point has the same bits in whatever form the ray was given.
     #[inline]
     fn arrival(&self, whence: &Whence<'_>, row: usize, mut record: Record) -> (Arrival, Hit) {
-        match (whence, self.origin) {
+        let (arrival, hit) = match (whence, self.origin) {
             (Whence::Rough(rough), Some(origin)) => {
                 let point: [f32; 3] = pod_read_unaligned(cast_slice(&rough[3 * row..][..3]));
                 record.arrival(origin.world_point(point))
@@ -102,12 +109,13 @@ impl Snapshot {
                 record.arrival(pod_read_unaligned(cast_slice(&rough[6 * row..][..6])))
             }
             (Whence::Traced(arrivals), origin) => {
-                let arrival = arrivals.get(row, &record.hit());
+                let arrival = arrivals.get(row, &record.hit().with_contact(self.contact));
                 let rough = arrival.rough_point();
                 record.heading = Heading::new(arrival.direction);
                 record.arrival(origin.map_or(rough, |it| it.world_point(it.point(rough))))
             }
-        }
+        };
+        (arrival, hit.with_contact(self.contact))
     }
 
     /// Has `find` work out a point for each hit, and gives `nothing` to a miss.
@@ -135,7 +143,10 @@ impl Snapshot {
     #[inline(never)]
     fn normal(&self, whence: &Whence<'_>, row: usize, record: Record) -> [f32; 3] {
         let (arrival, hit) = match whence {
-            Whence::Traced(arrivals) => (arrivals.get(row, &record.hit()), record.hit()),
+            Whence::Traced(arrivals) => {
+                let hit = record.hit().with_contact(self.contact);
+                (arrivals.get(row, &hit), hit)
+            }
             Whence::Rough(_) => self.arrival(whence, row, record),
         };
         self.world.normal_at(&arrival, &hit).unwrap_or_default()
@@ -186,9 +197,10 @@ impl Snapshot {
         if self.origin.is_some() { 3 } else { 6 }
     }
 
+    /// Whether some normals need more than a rough point.
     #[getter]
-    fn has_round_shapes(&self) -> bool {
-        self.world.has_round_shapes()
+    fn has_round_normals(&self) -> bool {
+        self.world.has_round_shapes() || self.contact == Contact::Sphere
     }
 
     fn normals(&self, hits: Unsettled<'_>, mut out: PyReadwriteArray2<'_, f32>) -> PyResult<()> {
@@ -198,7 +210,7 @@ impl Snapshot {
             let table = self.world.face_normals(out.len());
             each(out, |row, place| {
                 let (shape, primitive) = records[row].face();
-                let known = table.get(shape, primitive);
+                let known = table.get(shape, primitive).filter(|_| self.contact != Contact::Sphere);
                 *place = known.unwrap_or_else(|| self.normal(&whence, row, records[row]));
             });
             Ok(())

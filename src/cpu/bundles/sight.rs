@@ -70,7 +70,10 @@ pub struct Sights<'a> {
 
 impl<'a> Sights<'a> {
     pub fn new(matrix: Matrix<'a>) -> Self {
-        Self { matrix, targets: in_compact_runs(matrix.width, |column| matrix.target(column)) }
+        Self {
+            matrix,
+            targets: in_compact_runs::<32>(matrix.width, |column| matrix.target(column)),
+        }
     }
 
     /// Casts a sample, and returns its size.

@@ -54,7 +54,7 @@ impl<'a> SortedFan<'a> {
         let origins = rays.as_fan().map_or(&[][..], |fan| fan.origins);
         // Origins are large, so one pass reads all that is needed of them.
         let is_parallel = AtomicBool::new(true);
-        let order = in_compact_runs(origins.len(), |row| {
+        let order = in_compact_runs::<32>(origins.len(), |row| {
             if !origins[row].turns_as(&origins[0]) {
                 is_parallel.store(false, Ordering::Relaxed);
             }

@@ -6,7 +6,7 @@ use super::embed::passes::Dispatch;
 use super::embed::{DeviceRays, DeviceScene, Raycaster};
 use super::wgpu::{BufferSlice, CommandEncoder};
 use crate::error::Result;
-use crate::job::{All, Any, Count, Inside, Nearest, QueryKind, Question, Sums};
+use crate::job::{All, Any, Closest, Count, Inside, Nearest, Overlaps, QueryKind, Question, Sums};
 use crate::kernel::Kernel;
 use crate::scene::sum::DeviceTotal;
 use crate::scene::{Query, Sum};
@@ -46,7 +46,7 @@ impl Raycaster {
         input: DeviceRays<'_>,
         outputs: &[BufferSlice<'_>],
     ) -> Result<()> {
-        let (query, kind) = (&question.query(), Q::INFO);
+        let (query, kind) = (&Q::own(question.query()), Q::INFO);
         let outputs = match (kind.hits, kind.counts, outputs) {
             (_, _, &[sums]) if kind == Sums::INFO => {
                 return self.record_sums(encoder, scene, query, input, sums);
@@ -96,6 +96,17 @@ impl Raycaster {
         /// Writes a u32 for each ray to `inside`: 1 or 0 as [`Inside`] answers, or
         /// [`COUNT_UNFINISHED`](super::embed::COUNT_UNFINISHED).
         inside, Inside, inside
+    }
+
+    shorthand! {
+        /// Writes each point's [`Closest`] point to `hits`, as [`nearest`](Self::nearest) does. One that
+        /// comes near a stretched sphere or capsule is left unfinished.
+        closest, Closest, hits
+    }
+
+    shorthand! {
+        /// Writes each point's [`Overlaps`], as [`all`](Self::all) does.
+        overlaps, Overlaps, hits, counts
     }
 
     shorthand! {

@@ -7,7 +7,7 @@ use super::embed::buffers::invalid;
 use super::embed::inputs::{DeviceRayGen, Proof, WORD};
 use super::wgpu;
 use crate::error::Result;
-use crate::geometry::{Camera, PixelGrid};
+use crate::geometry::{Camera, Cells, Grid, PixelGrid};
 
 impl<'a> DeviceRays<'a> {
     /// One screen point, such as the cursor. It needs no buffer.
@@ -40,6 +40,11 @@ impl<'a> DeviceRays<'a> {
         Ok(Self::grid(camera, grid.slice(start..end)))
     }
 
+    /// The centres of a grid's cells, in order. They need no buffer.
+    pub fn cells(grid: &'a Grid) -> Self {
+        Self::new(DeviceRayGen::Cells(Cells { grid, start: 0, len: grid.cells() }))
+    }
+
     /// Every origin with every direction, as [`Rays::fan`](crate::Rays::fan) has them.
     ///
     /// `origins` holds [`FanOrigin`](crate::FanOrigin)s of 48 bytes, and `directions` holds what
@@ -52,6 +57,8 @@ impl<'a> DeviceRays<'a> {
 
     /// Has `nearest` or `all` also write three f32s for each place in its `hits`: the unit normal of
     /// the front face, in the world. The nearest hit's is zeros for a miss.
+    ///
+    /// For a sphere cast, a closest point or an overlap, it is the way from the surface to the centre.
     pub fn with_normals(mut self, normals: wgpu::BufferSlice<'a>) -> Self {
         self.normals = Some(normals);
         self

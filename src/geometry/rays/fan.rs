@@ -207,7 +207,7 @@ impl FanDirections {
             let order = match self.order() {
                 Some(order) => order,
                 None => {
-                    let runs = in_compact_runs(self.len(), |index| self.direction(index));
+                    let runs = in_compact_runs::<32>(self.len(), |index| self.direction(index));
                     &Vec::from_iter(runs.iter().map(|it| it.index))
                 }
             };

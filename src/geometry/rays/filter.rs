@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 /// Narrows a [`Query`](crate::Query) for one ray. It is 16 bytes, the same on the host and the
-/// device: `t_min` and `t_max` as f32, then the mask and the id to ignore as u32.
+/// device: `t_min` and `t_max` as f32, then the mask and the id to ignore as u32. In place of
+/// `t_min` it may hold a [radius](RayFilter::with_radius), with its sign bit set.
 ///
 /// A ray whose range is empty, or has a NaN at either end, hits nothing.
 ///
@@ -45,7 +46,19 @@ impl RayFilter {
 
     /// Keeps hits at `t_min` and beyond.
     pub const fn with_t_min(self, t_min: f32) -> Self {
-        Self { t_min, ..self }
+        Self { t_min: if t_min <= 0.0 { 0.0 } else { t_min }, ..self }
+    }
+
+    /// Gives a sphere, or a point of [`Overlaps`](crate::ask::Overlaps), a smaller radius than the
+    /// query's. It takes the place of `t_min`, so such a sphere starts at 0. With a negative or NaN
+    /// radius it hits nothing.
+    pub const fn with_radius(self, radius: f32) -> Self {
+        Self { t_min: if radius >= 0.0 { -radius.abs() } else { f32::NAN }, ..self }
+    }
+
+    /// Its own radius, if it has one.
+    pub const fn radius(&self) -> Option<f32> {
+        if self.t_min.is_sign_negative() && self.t_min <= 0.0 { Some(-self.t_min) } else { None }
     }
 
     /// Keeps hits up to and at `t_max`.
@@ -60,7 +73,7 @@ impl RayFilter {
 
     /// The start of the closed range.
     pub const fn t_min(&self) -> f32 {
-        self.t_min
+        if self.radius().is_some() { 0.0 } else { self.t_min }
     }
 
     /// The end of the closed range.
@@ -71,6 +84,11 @@ impl RayFilter {
     /// The layer mask.
     pub const fn mask(&self) -> u32 {
         self.mask
+    }
+
+    /// The same with no range.
+    pub(crate) fn endless(&self) -> Self {
+        Self { mask: self.mask, ignore: self.ignore, ..Self::new() }
     }
 
     /// What passes both this and the range and mask of `outer`. If that is nothing, its `t_max` is

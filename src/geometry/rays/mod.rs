@@ -2,6 +2,7 @@
 
 mod fan;
 mod filter;
+mod grid;
 mod neighbours;
 mod owned;
 pub(crate) mod segment;
@@ -13,6 +14,8 @@ pub(crate) use fan::DirectionTable;
 pub(crate) use fan::{Fan, SortedDirections};
 pub use fan::{FanDirections, FanOrigin};
 pub use filter::RayFilter;
+pub(crate) use grid::Cells;
+pub use grid::Grid;
 pub(crate) use neighbours::{Placed, in_compact_runs, is_in_order, neighbours_together, places_in};
 pub use owned::OwnedRays;
 use segment::{Segment, segment_ray};
@@ -33,7 +36,7 @@ pub(crate) const PROBE_DIRECTION: [f32; 3] = [0.0, 0.0, 1.0];
 /// | [`probes`](Rays::probes) | 16 for each ray |
 /// | [`points`](Rays::points) | 8 for each ray |
 /// | [`fan`](Rays::fan) | 52 for each origin, and 20 for each direction |
-/// | [`pixels`](Rays::pixels) | none |
+/// | [`pixels`](Rays::pixels) or a [`Grid`] | none |
 ///
 /// ```
 /// use planecast::{Camera, Rays};
@@ -59,6 +62,8 @@ pub(crate) enum RayGen<'a> {
     Pixels(&'a Camera, PixelGrid),
     Segments(&'a [Segment]),
     Probes(&'a [[f32; 3]]),
+    /// Probes too.
+    Cells(Cells<'a>),
     Fan(Fan<'a>),
 }
 
@@ -156,6 +161,7 @@ impl<'a> Rays<'a> {
             RayGen::Pixels(_, grid) => grid.len as usize,
             RayGen::Segments(segments) => segments.len(),
             RayGen::Zipped(points, _) | RayGen::Probes(points) => points.len(),
+            RayGen::Cells(cells) => cells.len,
             RayGen::Fan(fan) => fan.len,
         }
     }
@@ -247,6 +253,7 @@ impl<'a> Rays<'a> {
             RayGen::Pixels(camera, grid) => camera.lens.pixel_ray(grid.centre(index)),
             RayGen::Segments(segments) => segment_ray(segments[index]),
             RayGen::Probes(points) => endless(Ray::from_raw(points[index], PROBE_DIRECTION)),
+            RayGen::Cells(cells) => endless(Ray::from_raw(cells.point(index), PROBE_DIRECTION)),
             RayGen::Fan(fan) => endless(fan.ray(fan.cell(index))),
         }
     }
@@ -272,6 +279,7 @@ impl<'a> Rays<'a> {
             RayGen::Pixels(camera, grid) => RayGen::Pixels(camera, grid.slice(range)),
             RayGen::Segments(segments) => RayGen::Segments(&segments[range]),
             RayGen::Probes(points) => RayGen::Probes(&points[range]),
+            RayGen::Cells(cells) => RayGen::Cells(cells.slice(range)),
             RayGen::Fan(fan) => RayGen::Fan(fan.slice(range)),
         };
         Self { ray_gen, filters: self.filters.map(|filters| &filters[filtered]) }

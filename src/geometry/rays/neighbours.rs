@@ -7,8 +7,8 @@ use crate::blocks::{TASK, map_indices};
 use crate::geometry::Bounds;
 use crate::geometry::vector::{magnitude, sub};
 
-/// The runs that [`in_compact_runs`] makes compact.
-const RUNS: [usize; 2] = [1024, 32];
+/// The longer runs that [`in_compact_runs`] makes compact.
+const LONG_RUN: usize = 1024;
 /// The most parts that points are cut into at once.
 const MOST_PARTS: usize = 12;
 const BUCKETS: usize = 256;
@@ -35,19 +35,22 @@ pub fn is_in_order(len: usize, point: impl Fn(usize) -> [f32; 3]) -> bool {
     2 * some.clone().filter(|&from| 4.0 * gap(from, 15) < gap(from, len / 2)).count() > some.count()
 }
 
-/// `len` points in an order in which every aligned run of 32, and of 1,024, is compact. It is rougher
-/// than [`neighbours_together`], and many times as quick.
-pub fn in_compact_runs(len: usize, point: impl Fn(usize) -> [f32; 3] + Sync) -> Vec<Placed> {
+/// `len` points in an order in which every aligned run of `RUN`, and of 1,024, is compact. It is
+/// rougher than [`neighbours_together`], and many times as quick.
+pub fn in_compact_runs<const RUN: usize>(
+    len: usize,
+    point: impl Fn(usize) -> [f32; 3] + Sync,
+) -> Vec<Placed> {
     let mut items = map_indices(len, TASK, |it| Placed { point: point(it), index: it as u32 });
-    cut_up([&mut items, &mut bytemuck::zeroed_vec(len)], &mut vec![0; len], true);
+    cut_up::<RUN>([&mut items, &mut bytemuck::zeroed_vec(len)], &mut vec![0; len], true);
     items
 }
 
 /// Sorts `items` into buckets along their longest side, and then does so to each of a few parts. Each
 /// round moves them to the other slice. In the end they are in the first if they should `stay`.
-fn cut_up([items, spare]: [&mut [Placed]; 2], keys: &mut [u8], stay: bool) {
+fn cut_up<const RUN: usize>([items, spare]: [&mut [Placed]; 2], keys: &mut [u8], stay: bool) {
     let len = items.len();
-    let Some(&run) = RUNS.iter().find(|&&run| len > run) else {
+    let Some(&run) = [LONG_RUN, RUN].iter().find(|&&run| len > run) else {
         if !stay {
             spare.copy_from_slice(items);
         }
@@ -76,7 +79,7 @@ fn cut_up([items, spare]: [&mut [Placed]; 2], keys: &mut [u8], stay: bool) {
     let slabs = per_side.sqrt().min((per_side * long / deep).cbrt() * 1.3);
     let part = run * runs.div_ceil((slabs.round() as usize).clamp(2, MOST_PARTS));
     let parts = spare.chunks_mut(part).zip(items.chunks_mut(part)).zip(keys.chunks_mut(part));
-    let go_on = |((items, spare), keys)| cut_up([items, spare], keys, !stay);
+    let go_on = |((items, spare), keys)| cut_up::<RUN>([items, spare], keys, !stay);
     if len > 2 * TASK {
         Vec::from_iter(parts).into_par_iter().for_each(go_on)
     } else {
@@ -132,11 +135,11 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut points = Vec::from_iter((0..20_000).map(|_| [random.f32(), 0.0, random.f32()]));
         points[5..8].copy_from_slice(&[[f32::NAN; 3], [1e30, 0.0, 0.0], [0.0, f32::INFINITY, 0.0]]);
-        let sorted = in_compact_runs(points.len(), |index| points[index]);
+        let sorted = in_compact_runs::<32>(points.len(), |index| points[index]);
         let mut indices = Vec::from_iter(sorted.iter().map(|it| it.index));
         indices.sort_unstable();
         assert!(indices.into_iter().eq(0..20_000));
-        for run in RUNS {
+        for run in [LONG_RUN, 32] {
             let mut widths = Vec::from_iter(
                 sorted
                     .chunks(run)

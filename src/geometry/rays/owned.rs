@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::segment::Segment;
-use super::{Fan, FanDirections, FanOrigin, RayFilter, RayGen, Rays};
+use super::{Cells, Fan, FanDirections, FanOrigin, Grid, RayFilter, RayGen, Rays};
 use crate::error::Result;
 use crate::geometry::{Camera, PixelGrid, Ray};
 
@@ -25,6 +25,7 @@ enum Storage {
     Pixels(Box<Camera>, PixelGrid),
     Segments(Vec<Segment>),
     Probes(Vec<[f32; 3]>),
+    Cells { grid: Box<Grid>, start: usize, len: usize },
     Fan { origins: Vec<FanOrigin>, directions: FanDirections, start: usize, len: usize },
 }
 
@@ -95,6 +96,7 @@ impl OwnedRays {
             Storage::Pixels(camera, grid) => RayGen::Pixels(camera, *grid),
             Storage::Segments(segments) => RayGen::Segments(segments),
             Storage::Probes(points) => RayGen::Probes(points),
+            &Storage::Cells { ref grid, start, len } => RayGen::Cells(Cells { grid, start, len }),
             &Storage::Fan { ref origins, ref directions, start, len } => {
                 RayGen::Fan(Fan { origins, directions, start, len })
             }
@@ -115,6 +117,7 @@ impl OwnedRays {
             Storage::Pixels(..) => size_of::<Camera>(),
             Storage::Segments(segments) => bytes(segments),
             Storage::Probes(points) => bytes(points),
+            Storage::Cells { .. } => size_of::<Grid>(),
             Storage::Fan { origins, directions, .. } => {
                 bytes(origins) + size_of_val(directions.as_raw())
             }
@@ -133,7 +136,10 @@ impl Rays<'_> {
                 indices.iter().map(|&index| grid.centre(index)).collect(),
             ),
             RayGen::Segments(segments) => OwnedRays::segments(pick(segments, indices)),
-            RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Probes(_) | RayGen::Fan(_) => {
+            RayGen::Probes(_) | RayGen::Cells(_) => {
+                OwnedRays::probes(indices.iter().map(|&index| self.at(index).origin()).collect())
+            }
+            RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Fan(_) => {
                 indices.iter().map(|&index| self.at(index)).collect()
             }
         };
@@ -188,6 +194,9 @@ impl<'a, Borrowed: Into<Rays<'a>>> From<Borrowed> for OwnedRays {
             RayGen::Pixels(camera, grid) => Storage::Pixels(Box::new(*camera), grid),
             RayGen::Segments(segments) => Storage::Segments(segments.to_vec()),
             RayGen::Probes(points) => Storage::Probes(points.to_vec()),
+            RayGen::Cells(Cells { grid, start, len }) => {
+                Storage::Cells { grid: Box::new(*grid), start, len }
+            }
             RayGen::Fan(Fan { origins, directions, start, len }) => Storage::Fan {
                 origins: origins.to_vec(),
                 directions: directions.clone(),

@@ -31,6 +31,7 @@ impl QueryKind for Any {
     const ID: u8 = 1;
     const COUNTS: Option<Output> = Some(Output::word("found"));
     const COST: f64 = 1.0;
+    const SWEEPS: bool = true;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [bool]) -> Result<()> {
         cast.any(rays, hits, Self::cast_on_this_thread);
@@ -59,7 +60,7 @@ impl PerRay for Any {
     const HELP: &str = "Whether each ray hits anything";
     const COLUMN: &str = "hit";
     const SCALAR: Scalar = Scalar::Flag;
-    const SETTINGS: &[&str] = &["sum"];
+    const SETTINGS: &[&str] = &["sum", "radius"];
     const NOTHING: bool = false;
 
     fn merge(kept: bool, found: bool, _: f64) -> bool {

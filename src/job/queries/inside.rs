@@ -3,14 +3,13 @@
 //! Its signed crossings decide for colliders and closed [shells](crate::scene::mesh::Shells). If those
 //! leave the point outside and the scene has open shells, more rays from it [vote](Ballot).
 
-use std::array::from_fn;
-
 use crate::cpu::collect::{Collector, Interest, NOWHERE};
 use crate::cpu::scene::SceneCast;
 use crate::cpu::tiles::{FEWEST_POINTS, Tiled};
+use crate::cpu::voxels::{self, FEWEST_LAYERS};
 use crate::error::{Flaw, Result};
 use crate::geometry::ballot::{Ballot, Openness, Vote};
-use crate::geometry::rounding::OFF_SEAMS;
+use crate::geometry::rounding::off_seams;
 use crate::geometry::{Bounds, OwnedRays, Ray, RayGen, Rays};
 use crate::job::kind::question;
 use crate::job::{Input, Output, PerRay, QueryKind, Scalar};
@@ -51,33 +50,21 @@ impl QueryKind for Inside {
     }
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [bool]) -> Result<()> {
-        let has_open_shells = cast.scene.store().meshes.openness() > Openness::Closed;
-        cast.share_out(rays, answers, |cast, rays, answers| {
-            let moved: Vec<[f32; 3]>;
-            let rays = match rays.ray_gen {
-                RayGen::Probes(points) if cast.scene.store().has_seams() => {
-                    moved = points
-                        .iter()
-                        .map(|it| from_fn(|i| it[i] + it[i].abs() * OFF_SEAMS[i]))
-                        .collect();
-                    Rays { ray_gen: RayGen::Probes(&moved), ..rays }
-                }
-                _ => rays,
-            };
-            let found = Crossings::of(cast, rays, false);
-            let mut voters = Vec::new();
-            for (index, (answer, found)) in answers.iter_mut().zip(found).enumerate() {
-                *answer = found.is_in_solid;
-                if !found.is_in_solid && (has_open_shells || found.is_in_cavity) {
-                    match has_a_range(cast, &rays, index) {
-                        true => *answer = found.is_in_cavity || found.open % 2 != 0,
-                        false if found.is_in_cavity => {}
-                        false => voters.push((index, found.vote())),
-                    }
-                }
+        let is_closed = cast.scene.store().meshes.openness() == Openness::Closed;
+        match rays.ray_gen {
+            RayGen::Cells(cells)
+                if is_closed
+                    && (FEWEST_LAYERS..=cells.len).contains(&cells.grid.shape()[2])
+                    && rays.filters.is_none()
+                    && !cast.is_one_by_one()
+                    && !has_a_range(cast, &rays, 0) =>
+            {
+                voxels::fill(cast, cells, answers, &|points, answers| {
+                    probe(cast, Rays::probes(points), answers);
+                });
             }
-            vote(cast, rays, voters, answers);
-        });
+            _ => cast.share_out(rays, answers, probe),
+        }
         Ok(())
     }
 
@@ -108,6 +95,30 @@ impl PerRay for Inside {
     fn merge(kept: bool, found: bool, _: f64) -> bool {
         kept | found
     }
+}
+
+/// Answers on this thread.
+fn probe(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [bool]) {
+    let points: Vec<[f32; 3]>;
+    let (store, mut rays) = (cast.scene.store(), rays);
+    if let (RayGen::Cells(_), _) | (RayGen::Probes(_), true) = (rays.ray_gen, store.has_seams()) {
+        let moved = |point| if store.has_seams() { off_seams(point) } else { point };
+        points = rays.iter().map(|it| moved(it.origin())).collect();
+        rays.ray_gen = RayGen::Probes(&points);
+    }
+    let has_open_shells = store.meshes.openness() > Openness::Closed;
+    let (found, mut voters) = (Crossings::of(cast, rays, false), Vec::new());
+    for (index, (answer, found)) in answers.iter_mut().zip(found).enumerate() {
+        *answer = found.is_in_solid;
+        if !found.is_in_solid && (has_open_shells || found.is_in_cavity) {
+            match has_a_range(cast, &rays, index) {
+                true => *answer = found.is_in_cavity || found.open % 2 != 0,
+                false if found.is_in_cavity => {}
+                false => voters.push((index, found.vote())),
+            }
+        }
+    }
+    vote(cast, rays, voters, answers);
 }
 
 /// Such a ray asks only whether its two ends lie on different sides.

@@ -22,6 +22,7 @@
 mod all;
 mod any;
 mod count;
+mod distances;
 mod inside;
 mod nearest;
 mod ranges;
@@ -31,6 +32,7 @@ pub use super::kind::Question;
 pub use all::All;
 pub use any::Any;
 pub use count::Count;
+pub use distances::{Closest, Distances, Overlaps, SignedDistances};
 pub use inside::Inside;
 pub(crate) use nearest::FirstHit;
 pub use nearest::{Nearest, NearestWithNormals};

@@ -48,6 +48,7 @@ impl QueryKind for Nearest {
     const ID: u8 = 0;
     const HITS: Option<Output> = Some(Output::HIT);
     const COST: f64 = 1.0;
+    const SWEEPS: bool = true;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, hits: &mut [Hit]) -> Result<()> {
         let sort = cast.query().sort();
@@ -127,6 +128,7 @@ impl QueryKind for NearestWithNormals {
     const ID: u8 = Nearest::ID;
     const HITS: Option<Output> = Nearest::HITS;
     const COST: f64 = Nearest::COST;
+    const SWEEPS: bool = true;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, answers: &mut [HitAndNormal]) -> Result<()> {
         add_normals(cast.scene, rays, answers, |hits| Nearest::cast(cast, rays, hits))

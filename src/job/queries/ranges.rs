@@ -23,6 +23,7 @@ impl QueryKind for Ranges {
     const ID: u8 = 6;
     const COUNTS: Option<Output> = Some(Output::word("ranges"));
     const COST: f64 = 1.0;
+    const SWEEPS: bool = true;
 
     fn check(query: &Query) -> Result<(), Flaw> {
         match query.sort() {
@@ -69,6 +70,7 @@ impl PerRay for Ranges {
     const HELP: &str = "How far away each ray's first hit is, or inf";
     const COLUMN: &str = "t";
     const SCALAR: Scalar = Scalar::F32;
+    const SETTINGS: &[&str] = &["radius"];
     const NOTHING: f32 = f32::INFINITY;
 
     fn merge(kept: f32, found: f32, slide: f64) -> f32 {

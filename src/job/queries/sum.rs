@@ -30,6 +30,7 @@ impl QueryKind for Sums {
     const COUNTS: Option<Output> =
         Some(Output { name: "totals", stride: size_of::<DeviceTotal>(), per: Per::Origin });
     const COST: f64 = 0.5;
+    const SWEEPS: bool = true;
 
     fn cast(cast: &SceneCast<'_>, rays: Rays<'_>, totals: &mut Totals) -> Result<()> {
         cast.sums(rays, totals, Any::cast_on_this_thread);

@@ -115,7 +115,7 @@ impl Device {
                 self.pixel_ray(&camera.lens, pixel)
             }
             RayGen::Pixels(camera, grid) => self.pixel_ray(&camera.lens, grid.centre(index)),
-            RayGen::Zipped(..) | RayGen::Probes(_) => rays.with_t_max(index),
+            RayGen::Zipped(..) | RayGen::Probes(_) | RayGen::Cells(_) => rays.with_t_max(index),
             RayGen::Segments(segments) => {
                 let [start, end] = segments[index];
                 let offset: [f32; 3] = from_fn(|i| self.sub(end[i], start[i]));

@@ -8,9 +8,10 @@ use super::legs::Leg;
 use super::trail::{Arrivals, Trail};
 use super::trip::{Trip, Values, WorldQuestion};
 use crate::blocks::{TASK, for_each_block, map_indices};
+use crate::engine::Cast;
 use crate::error::Result;
 use crate::geometry::Rays;
-use crate::job::{All, Answers, Nearest};
+use crate::job::{All, Answers, Closest, Inside, Nearest, Overlaps};
 use crate::scene::{Hit, HitLists, Query, Scene, Sort};
 use crate::verify::{Reference, Report};
 use crate::world::World;
@@ -167,8 +168,8 @@ impl WorldQuestion for Nearest {
         let mut hits = trip.cast_at_home::<Self, _>(home.as_ref(), Hit::MISS, lent).await?;
         home.iter().for_each(|leg| leg.renumber(&mut hits));
         for chunk in trip.chunks(home.as_ref()) {
-            for visit in trip.world.visits(&trip.rays, chunk, home.as_ref()) {
-                let leg = trip.leg(&visit);
+            for visit in trip.visits(chunk, home.as_ref()) {
+                let leg = trip.leg(&visit, &|ray| hits[ray].t);
                 let mut own = trip.cast::<Self>(&leg).await?;
                 leg.renumber(&mut own);
                 for (&(ray, slide), hit) in
@@ -201,6 +202,9 @@ impl WorldQuestion for Nearest {
         rays: Rays<'_>,
         hits: &[Hit],
     ) -> Report {
+        if !self.0.is_of_rays() {
+            return reference.check(self, rays, hits);
+        }
         let normal =
             |at: usize| (hits[at], scene.normal_at(&rays.at(at), &hits[at]).unwrap_or_default());
         reference.check(self.with_normals(), rays, &map_indices(hits.len(), TASK, normal))
@@ -221,8 +225,8 @@ impl WorldQuestion for All {
         // Each list is cut as it grows, so they never hold much more than the result will.
         let (mut others, mut total) = (HashMap::<usize, (Vec<Found>, bool)>::new(), 0);
         for chunk in trip.chunks(home.as_ref()) {
-            for visit in trip.world.visits(&trip.rays, chunk, home.as_ref()) {
-                let leg = trip.leg(&visit);
+            for visit in trip.visits(chunk, home.as_ref()) {
+                let leg = trip.leg(&visit, &|_| f32::MAX);
                 let mut own = trip.cast::<Self>(&leg).await?;
                 leg.renumber(own.hits_mut());
                 for (at, &(ray, slide)) in
@@ -263,6 +267,9 @@ impl WorldQuestion for All {
         rays: Rays<'_>,
         lists: &HitLists,
     ) -> Report {
+        if !self.0.is_of_rays() {
+            return reference.check(self, rays, lists);
+        }
         let of_ray = |(ray, hits): (usize, _)| {
             let ray = rays.at(ray);
             <[Hit]>::iter(hits).map(move |hit| scene.normal_at(&ray, hit).unwrap_or_default())
@@ -273,6 +280,44 @@ impl WorldQuestion for All {
             lists,
             &Vec::from_iter(lists.iter().enumerate().flat_map(of_ray)),
         )
+    }
+}
+
+/// The figure in the trip's query is all that sets these apart.
+macro_rules! answered_as {
+    ($name:ident, $other:ident) => {
+        impl WorldQuestion for $name {
+            type InWorld<'a> = WorldHits<'a>;
+
+            async fn answer<'a>(
+                trip: &mut Trip<'a, '_>,
+                lent: Option<&'a mut [u8]>,
+            ) -> Result<WorldHits<'a>> {
+                $other::answer(trip, lent).await
+            }
+        }
+    };
+}
+answered_as!(Closest, Nearest);
+answered_as!(Overlaps, All);
+
+impl<'a> Trip<'a, '_> {
+    /// [`Closest`] points, each with a `t` that is negative if its point is [`Inside`].
+    pub(crate) async fn make_signed(
+        self,
+        lent: Option<&'a mut [u8]>,
+    ) -> Result<Cast<WorldHits<'a>>> {
+        let (points, query) = (self.rays.endless(), self.query.of_sign());
+        let signs = Trip::new(self.world, self.runner, points, query, self.verifies);
+        let (mut near, inside) =
+            (self.make::<Closest>(lent).await?, signs.make::<Inside>(None).await?);
+        for (hit, _) in near.results.split().0.iter_mut().zip(&*inside.results).filter(|it| *it.1) {
+            hit.t = if hit.is_hit() { -hit.t } else { hit.t };
+        }
+        if inside.run.report().is_some_and(|it| !it.passed()) {
+            near.run.report = inside.run.report;
+        }
+        Ok(near)
     }
 }
 

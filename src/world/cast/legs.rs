@@ -33,12 +33,12 @@ pub struct Leg<'a, 'w> {
 
 /// A leg that is yet to be made.
 pub struct Visit<'w> {
-    stop: Stop<'w>,
-    rays: Arc<[usize]>,
+    pub(super) stop: Stop<'w>,
+    pub(super) rays: Arc<[usize]>,
 }
 
-enum Stop<'w> {
-    /// With whether the rays meet the planes there.
+pub(super) enum Stop<'w> {
+    /// With whether rays meet the planes there, or whether it is for the points that lie within it.
     Site(&'w Site, bool),
     Plane(ShapeId),
 }
@@ -74,25 +74,36 @@ impl World {
         self.0.sites.len() == 1 && home.is_some() && !self.lacks_planes(home)
     }
 
-    fn lacks_planes(&self, home: Option<&Leg<'_, '_>>) -> bool {
+    pub(super) fn lacks_planes(&self, home: Option<&Leg<'_, '_>>) -> bool {
         self.has_planes() && !home.and_then(|it| it.site).is_some_and(|it| it.has_planes)
+    }
+
+    /// The sites besides `home` that hold more than planes, each with its surroundings.
+    pub(super) fn other_sites(&self, home: Option<&Leg<'_, '_>>) -> Vec<(Aabb, &Site)> {
+        let is_home =
+            |site: &Site| home.and_then(|it| it.site).is_some_and(|it| std::ptr::eq(it, site));
+        let others =
+            self.0.sites.values().filter(|it| !is_home(it)).map(|it| (it.surroundings(), it));
+        others.filter(|(bounds, _)| bounds.corners().is_some()).collect()
+    }
+
+    /// A scene in which a plane is z = 0, and where it truly lies.
+    pub(super) fn level_plane(&self, id: ShapeId) -> (Scene, Option<Facet>) {
+        let (mut scene, shape) = (Scene::new(), &self.0.entry(id).expect("it is a plane's").shape);
+        let level = Geometry::Plane(Plane::from_raw([0.0, 0.0, 1.0], 0.0));
+        scene.insert(id, shape.like(level)).expect("the world has taken such a shape");
+        (scene, shape.plane().and_then(|[x, y, z, d]| Facet::of_equation([x, y, z], d)))
     }
 
     /// Where the rays in `range` must go, besides `home`.
     pub(super) fn visits(
         &self,
-        rays: &WorldRays<'_>,
+        (rays, query): (&WorldRays<'_>, &Query),
         range: Range<usize>,
         home: Option<&Leg<'_, '_>>,
     ) -> Vec<Visit<'_>> {
-        let home_site = home.and_then(|it| it.site);
-        let others = self
-            .0
-            .sites
-            .values()
-            .filter(|&it| !home_site.is_some_and(|home| std::ptr::eq(home, it)));
-        let others = others.map(|it| (it.surroundings(), it));
-        let mut sites = Vec::from_iter(others.filter(|(bounds, _)| bounds.corners().is_some()));
+        let (home_site, mut sites) = (home.and_then(|it| it.site), self.other_sites(home));
+        sites.iter_mut().for_each(|(bounds, _)| *bounds = within_reach(bounds, query));
         let candidates = |bounds: &Aabb| match home.zip(home_site) {
             Some((home, site)) => {
                 let centre = double::sub(bounds.centre(), site.origin.position());
@@ -142,7 +153,7 @@ impl World {
     ) -> Leg<'a, 'w> {
         let (site, scene, stretches) = match visit.stop {
             Stop::Site(site, meets_planes) => {
-                let (zone, bounds) = (self.zone(site), site.surroundings());
+                let (zone, bounds) = (self.zone(site), within_reach(&site.surroundings(), &query));
                 query.skips_planes = !meets_planes;
                 let stretches = kept(&visit.rays, |ray| {
                     Some(in_site(&rays.line(ray), site.origin, zone, &bounds))
@@ -150,11 +161,7 @@ impl World {
                 (Some(site), site.scene.clone(), stretches)
             }
             Stop::Plane(id) => {
-                let (mut scene, shape) =
-                    (Scene::new(), &self.0.entry(id).expect("it is a plane's").shape);
-                let level = Geometry::Plane(Plane::from_raw([0.0, 0.0, 1.0], 0.0));
-                scene.insert(id, shape.like(level)).expect("the world has taken such a shape");
-                let facet = shape.plane().and_then(|[x, y, z, d]| Facet::of_equation([x, y, z], d));
+                let (scene, facet) = self.level_plane(id);
                 // Such a point was rounded to f32, by the caller or as a hit's point is.
                 let rounded_from = |point| match rays.is_single() {
                     true => Some(rays.zero),
@@ -163,7 +170,10 @@ impl World {
                 (
                     None,
                     scene,
-                    kept(&visit.rays, |ray| over_plane(&rays.line(ray), &facet?, rounded_from)),
+                    kept(&visit.rays, |ray| {
+                        let radius = query.radius_for(&rays.filter(ray)).into();
+                        over_plane((&rays.line(ray), radius), &facet?, rounded_from)
+                    }),
                 )
             }
         };
@@ -178,18 +188,30 @@ impl World {
         if is_camera || rays.filters.is_some() || query != query.unfiltered() {
             let filter = |&(ray, Stretch { slide, .. }): &(usize, Stretch)| {
                 let end = if is_camera { rays.line(ray).t_max as f32 } else { f32::MAX };
-                slid(rays.filter(ray).within(&query.filter()), end, slide)
+                slid(query.narrowed(&rays.filter(ray)), end, slide)
             };
             own = own.with_matching_filters(Some(stretches.iter().map(filter).collect()));
-            query = query.unfiltered().with_touching(query.touching() || is_camera);
+            // The mask stays, so that a shape which it leaves out is not refused.
+            query = query
+                .unfiltered()
+                .with_mask(query.mask())
+                .with_touching(query.touching() || is_camera);
         }
         let picks = stretches.iter().map(|(ray, it)| (*ray, it.slide)).collect();
         Leg { site, scene, query, rays: Rounded::Owned(own.into()), picks }
     }
 }
 
+/// A box that the centre of a sphere is in whenever it touches something within `bounds`.
+fn within_reach(bounds: &Aabb, query: &Query) -> Aabb {
+    bounds.grown(1.125 * f64::from(query.radius().min(f32::MAX)))
+}
+
 /// What `make` gives for each of some rays, with the ray's number.
-fn kept<T: Send>(rays: &[usize], make: impl Fn(usize) -> Option<T> + Sync) -> Vec<(usize, T)> {
+pub(super) fn kept<T: Send>(
+    rays: &[usize],
+    make: impl Fn(usize) -> Option<T> + Sync,
+) -> Vec<(usize, T)> {
     let of_block = |block: Range<usize>| {
         Vec::from_iter(rays[block].iter().filter_map(|&ray| Some((ray, make(ray)?))))
     };
@@ -244,7 +266,7 @@ fn in_site(line: &Line, origin: Origin, zone: f64, bounds: &Aabb) -> Stretch {
 
 /// A ray as the plane z = 0 meets it, if it heads for a plane: only its height and its climb matter.
 fn over_plane(
-    line: &Line,
+    (line, radius): (&Line, f64),
     facet: &Facet,
     rounded_from: impl Fn(Vector) -> Option<Vector>,
 ) -> Option<Stretch> {
@@ -254,11 +276,17 @@ fn over_plane(
         let rounding =
             |origin| f64::from(ROUNDING) * double::dot(facet.normal.map(f64::abs), sizes(origin));
         let tolerance = noise + rounded_from(point).map_or(0.0, rounding);
-        Some(facet.height(point)).filter(|it| it.abs() > tolerance).unwrap_or(0.0)
+        let (height, resting) = (facet.height(point), radius.copysign(facet.height(point)));
+        if (height - resting).abs() > tolerance { height } else { resting + 0.0 }
     };
     let (height, climb) = (height_of(line.start), double::dot(facet.normal, line.direction));
     let along = double::length(double::cross(facet.normal, line.direction));
-    let t = Some(-height / climb).filter(|&t| t > 0.0 && t.is_finite())?;
+    let t = Some((radius.copysign(height) - height) / climb).filter(|&t| t > 0.0 && t.is_finite());
+    let t = if radius > 0.0 && height.abs() <= radius { 0.0 } else { t? };
+    // A sphere that rolls along it must not be turned into it by rounding.
+    let drift =
+        f64::from(ROUNDING) * double::dot(facet.normal.map(f64::abs), line.direction.map(f64::abs));
+    let climb = if t == 0.0 && climb.abs() <= drift { 0.0 } else { climb };
     let slide = t.min(line.t_max) * (1.0 - LAST_STRETCH);
     let towards = line
         .end
@@ -273,12 +301,12 @@ fn over_plane(
 /// The filter of a ray that stops at `end`, once it has been slid. Each bound takes in all that
 /// rounds to it, as it does for a ray that is not slid.
 fn slid(filter: RayFilter, end: f32, slide: f64) -> RayFilter {
-    let (t_min, t_max) = (filter.t_min, filter.t_max.min(end));
+    let (t_min, t_max) = (filter.t_min(), filter.t_max.min(end));
     let moved = |t: f32, next: f32| match slide > 0.0 {
         true => (f64::from(t).midpoint(next.into()) - slide) as f32,
         false => t,
     };
-    filter
-        .with_t_min(moved(t_min, t_min.next_down()).max(0.0))
+    let started = filter.with_t_min(moved(t_min, t_min.next_down()).max(0.0));
+    if filter.radius().is_some() { filter } else { started }
         .with_t_max(moved(t_max, t_max.next_up()))
 }

@@ -15,6 +15,8 @@ mod rounded;
 
 mod legs;
 
+mod near;
+
 mod trail;
 mod trip;
 

@@ -11,7 +11,7 @@ use crate::error::{Error, Flaw, Result};
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::{FanOrigin, Origin, OwnedRays, PROBE_DIRECTION, Ray, RayFilter, Rays};
 use crate::world::part::doubt_of_f32;
-use crate::world::vectors::{Reading, Vectors};
+use crate::world::vectors::{Cycled, Reading, Repeated, Vectors};
 
 /// What [`Rays`] are to a scene, these are to a [`World`](crate::World). They are made from
 /// [`Vectors`] of either precision. Clones and parts share the data.
@@ -67,44 +67,6 @@ impl Line {
 
     pub fn at(&self, t: f64) -> Vector {
         double::add(self.start, double::scale(self.direction, t))
-    }
-}
-
-/// One vector, which stands in for many.
-struct Repeated<T>(T, usize);
-
-impl<T: Vectors> Vectors for Repeated<T> {
-    fn count(&self) -> usize {
-        self.1
-    }
-
-    fn vector(&self, _: usize) -> Vector {
-        self.0.vector(0)
-    }
-
-    fn is_single(&self) -> bool {
-        self.0.is_single()
-    }
-}
-
-/// Each of some rows so many `times`, round and round.
-struct Cycled<T> {
-    rows: T,
-    times: usize,
-    len: usize,
-}
-
-impl<T: Vectors> Vectors for Cycled<T> {
-    fn count(&self) -> usize {
-        self.len
-    }
-
-    fn vector(&self, row: usize) -> Vector {
-        self.rows.vector(row / self.times % self.rows.count())
-    }
-
-    fn is_single(&self) -> bool {
-        self.rows.is_single()
     }
 }
 
@@ -173,7 +135,7 @@ impl<'a> WorldRays<'a> {
         Ok(Self::of(len, Source::Segments([starts, ends], (len > 0).then_some(width))))
     }
 
-    /// As [`Positions`](crate::Positions).
+    /// As [`Positions`](crate::Positions). They may be a [`Grid`](crate::Grid).
     pub fn positions(positions: impl Vectors + 'a) -> Self {
         Self::of(positions.count(), Source::Positions(Box::new(positions)))
     }
@@ -364,10 +326,11 @@ impl<'a> WorldRays<'a> {
         Some(camera.depth(&ray, t))
     }
 
-    /// The same rays with no filters and nothing borrowed, if they are pixels or a fan.
+    /// The same rays with no filters and nothing borrowed, if they are pixels, a grid or a fan.
     pub(super) fn detached(&self) -> Option<WorldRays<'static>> {
         let (source, skipped) = match &*self.source {
             Source::Screen(camera, None) => (Source::Screen(camera.clone(), None), 0),
+            Source::Positions(points) => (Source::Positions(Box::new(*points.as_grid()?)), 0),
             Source::Fan { starts, turns, directions } => {
                 let starts = Box::new(Vec::from_iter(self.rows().map(|row| starts.vector(row))));
                 let turns = turns.get(self.rows()).unwrap_or_default().to_vec();
@@ -378,6 +341,15 @@ impl<'a> WorldRays<'a> {
         };
         let range = self.range.start - skipped..self.range.end - skipped;
         Some(WorldRays { source: source.into(), filters: None, zero: self.zero, range })
+    }
+
+    /// The same with no range in their filters.
+    pub(super) fn endless(&self) -> Self {
+        let open = |all: &[RayFilter]| Arc::new(all.iter().map(RayFilter::endless).collect());
+        Self {
+            filters: self.filters.as_ref().map(|(first, all)| (*first, open(all))),
+            ..self.clone()
+        }
     }
 
     /// The number of a fan's directions, and otherwise 1.

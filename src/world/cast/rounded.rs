@@ -107,6 +107,11 @@ impl<'a> WorldRays<'a> {
                 let [a, b] = ends.each_ref().map(|it| Reading::of(&**it));
                 OwnedRays::segments(each!(row => [start(a.vector(row)), measured(b.vector(row))]))
             }
+            Source::Positions(points) if let Some(grid) = points.as_grid() => {
+                let grid = grid.measured_from(from);
+                grid.corners().into_iter().for_each(|corner| _ = watched(narrow(corner)));
+                Rays::from(&grid).slice(rows.clone()).into()
+            }
             Source::Positions(points) => {
                 let points = Reading::of(&**points);
                 OwnedRays::probes(each!(row => start(points.vector(row))))

@@ -7,7 +7,7 @@ use super::legs::Leg;
 use super::rays::WorldRays;
 use super::rounded::Rounded;
 use crate::geometry::{Origin, Ray, RayGen, Rays};
-use crate::scene::{Hit, HitLists};
+use crate::scene::{Contact, Hit, HitLists};
 use crate::world::locate::{Arrival, in_world};
 
 /// A cast's rays, as they came to its hits. See [`WorldHits::trail`](super::WorldHits::trail).
@@ -51,10 +51,10 @@ impl Arrivals<'_> {
                 Arrival {
                     start: in_world(*origin, ray.origin()),
                     direction: ray.direction(),
-                    t: hit.t,
+                    t: hit.travel(),
                 }
             }
-            (_, t) => self.away(row, t),
+            (_, t) => self.away(row, if hit.contact() == Contact::Closest { 0.0 } else { t }),
         }
     }
 

@@ -137,6 +137,7 @@ impl<'a, 'w> Trip<'a, 'w> {
         mut self,
         lent: Option<&'a mut [u8]>,
     ) -> Result<Cast<Q::InWorld<'a>>> {
+        self.query = Q::own(self.query);
         Q::INFO.check(&self.query, self.rays.is_fan())?;
         let results = Q::answer(&mut self, lent).await?;
         if self.verifies {
@@ -158,8 +159,24 @@ impl<'a, 'w> Trip<'a, 'w> {
         (0..len).step_by(CHUNK).map(move |first| first..len.min(first + CHUNK))
     }
 
-    pub(super) fn leg(&self, visit: &Visit<'w>) -> Leg<'a, 'w> {
-        self.world.leg(visit, &self.rays, self.query)
+    /// Where some of the batch must go, besides `home`.
+    pub(super) fn visits(&self, chunk: Range<usize>, home: Option<&Leg<'_, '_>>) -> Vec<Visit<'w>> {
+        match self.query.figure().is_still() {
+            true => self.world.visits_of_points(&self.rays, chunk, home),
+            false => self.world.visits((&self.rays, &self.query), chunk, home),
+        }
+    }
+
+    /// `reach` is how near a surface must be to a point to change its answer. Rays have no use for it.
+    pub(super) fn leg(
+        &self,
+        visit: &Visit<'w>,
+        reach: &(dyn Fn(usize) -> f32 + Sync),
+    ) -> Leg<'a, 'w> {
+        match self.query.figure().is_still() {
+            true => self.world.leg_of_points(visit, (&self.rays, self.query), reach),
+            false => self.world.leg(visit, &self.rays, self.query),
+        }
     }
 
     pub(super) async fn cast<Q: WorldQuestion>(&mut self, leg: &Leg<'_, '_>) -> Result<Q::Output> {
@@ -227,7 +244,7 @@ impl<'a, 'w> Trip<'a, 'w> {
 }
 
 impl World {
-    /// Answers a [question](crate::ask) about the world. `Nearest` and `All` give
+    /// Answers a [question](crate::ask) about the world. Those whose answers are hits give
     /// [`WorldHits`](super::WorldHits), and the others what they do in a scene.
     ///
     /// # Errors

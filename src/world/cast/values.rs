@@ -24,8 +24,8 @@ impl<Q: PerRay> WorldQuestion for Q {
         let home = trip.home();
         let mut values = trip.cast_at_home::<Q, _>(home.as_ref(), Q::NOTHING, lent).await?;
         for chunk in trip.chunks(home.as_ref()) {
-            for visit in trip.world.visits(&trip.rays, chunk, home.as_ref()) {
-                let leg = trip.leg(&visit);
+            for visit in trip.visits(chunk, home.as_ref()) {
+                let leg = trip.leg(&visit, &|ray| Q::reach(values[ray]));
                 for (&(ray, slide), found) in leg.picks.iter().zip(trip.cast::<Q>(&leg).await?) {
                     values[ray] = Q::merge(values[ray], found, slide);
                 }
@@ -56,7 +56,7 @@ impl WorldQuestion for Sums {
             ((CHUNK / width).max(1), if trip.world.is_all(home.as_ref()) { 0 } else { fan.len() });
         for first in (0..len).step_by(rows * width) {
             let range = first..len.min(first + rows * width);
-            if trip.world.visits(&fan, range.clone(), home.as_ref()).is_empty() {
+            if trip.visits(range.clone(), home.as_ref()).is_empty() {
                 continue;
             }
             let mut part =

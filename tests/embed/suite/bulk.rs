@@ -253,3 +253,42 @@ fn buffers_that_do_not_fit_the_cast_are_refused() {
         "9 storage buffers",
     );
 }
+
+#[test]
+fn a_grid_gets_its_signed_distances_closest_points_and_overlaps() {
+    let (host, mut scene) = (Host::new(), Scene::new());
+    scene.add(octahedron().placed(Transform::IDENTITY.with_scale([1.0, 2.0, -1.5]))).unwrap();
+    scene.add(Collider::Sphere { radius: 0.5 }.placed(Transform::at([1.0; 3]))).unwrap();
+    let (mut raycaster, copy, mut encoder) =
+        (host.raycaster(), host.upload(&scene), host.encoder());
+    let (grid, query) = (Grid::new([-1.5; 3], [1.7; 3], [5, 6, 7]).unwrap(), Query::new());
+    let [distances, counts, normals] = [4, 4, 12].map(|bytes| host.blank(210 * bytes));
+    let [hits, lists] = [1, 2].map(|room| host.blank(210 * room * HIT));
+    let (cells, ball) = (DeviceRays::cells(&grid), query.with_radius(0.6).with_max_hits(2));
+    raycaster
+        .cast(&mut encoder, &copy, ask::SignedDistances(query), cells, &[distances.slice(..)])
+        .unwrap();
+    raycaster
+        .closest(&mut encoder, &copy, &query, cells.with_normals(normals.slice(..)), hits.slice(..))
+        .unwrap();
+    raycaster
+        .overlaps(&mut encoder, &copy, &ball, cells, lists.slice(..), counts.slice(..))
+        .unwrap();
+    host.finish(encoder);
+
+    let (judge, distances, hits) =
+        (Reference::new(&scene), host.read::<f32>(&distances), host.read::<Hit>(&hits));
+    assert!(distances.iter().any(|&it| it < 0.0));
+    assert!(judge.check(ask::SignedDistances(query), &grid, &distances).passed());
+    assert!(judge.check(ask::Closest(query), &grid, &hits).passed());
+    for ((ray, hit), way) in Rays::from(&grid).iter().zip(hits).zip(host.read::<[f32; 3]>(&normals))
+    {
+        let (point, centre) = (scene.point_at(&ray, &hit).unwrap(), ray.origin());
+        assert!((0..3).all(|i| (point[i] + hit.t() * way[i] - centre[i]).abs() < 1e-4));
+    }
+    let mut found = HitLists::new();
+    for (list, count) in host.read::<Hit>(&lists).chunks(2).zip(host.read::<u32>(&counts)) {
+        found.push(&list[..count as usize], false);
+    }
+    assert!(judge.check(ask::Overlaps(ball), &grid, &found).passed() && found.hits().len() > 30);
+}

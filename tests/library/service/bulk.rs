@@ -7,6 +7,45 @@ use super::{builders, start};
 use crate::unaided::{Unaided, unaided};
 
 #[test]
+fn requests_that_share_a_dispatch_keep_their_own_radii_and_questions() {
+    let mut random = crate::random_scene::Random::new(1);
+    let (scene, sphere) = (random.measurable_scene(30), Query::new().with_radius(1.0));
+    let batches = [(); 6].map(|()| (random.rays(20), random.radii(20)));
+    let batches =
+        batches.each_ref().map(|(rays, radii)| Rays::from(rays).with_filters(radii).unwrap());
+    for builder in builders() {
+        let (service, reference) = (start(builder), verify::Reference::new(&scene));
+        let limited = |at: usize| sphere.with_t_max(2.0 + at as f32);
+        let asked = Vec::from_iter(batches.into_iter().enumerate().map(|(at, rays)| {
+            let near = service.closest(&scene, &Query::new(), rays);
+            (
+                at,
+                near,
+                service.nearest(&scene, &limited(at), rays),
+                service.overlaps(&scene, &sphere, rays),
+            )
+        }));
+        for (at, near, hits, lists) in asked {
+            crate::assert_passes(reference.check(
+                ask::Closest::new(),
+                batches[at],
+                &unaided(near.wait()).unwrap(),
+            ));
+            crate::assert_passes(reference.nearest(
+                &limited(at),
+                batches[at],
+                &unaided(hits.wait()).unwrap(),
+            ));
+            crate::assert_passes(reference.check(
+                ask::Overlaps(sphere),
+                batches[at],
+                &unaided(lists.wait()).unwrap(),
+            ));
+        }
+    }
+}
+
+#[test]
 fn a_service_answers_as_a_caster_does() {
     let (mut scene, (vertices, triangles)) = (Scene::new(), closed_mesh(500));
     scene.add(Mesh::new(vertices.clone(), triangles).unwrap().placed(Transform::IDENTITY)).unwrap();

@@ -11,6 +11,7 @@ from ._arguments import ALL_LAYERS, NO_SHAPE, Array, bits, flag, numbers
 
 #: The engine's `RayFilter`.
 FILTER = np.dtype([("t_min", "f4"), ("t_max", "f4"), ("mask", "u4"), ("ignore", "u4")])
+NO_RADIUS = 0.0
 OPEN = np.array((0, inf, ALL_LAYERS, NO_SHAPE), FILTER)
 
 
@@ -23,6 +24,8 @@ class Limits(NamedTuple):
     cull_back: bool = False
     touching: bool = False
     ignore: ArrayLike | None = None
+    radius: ArrayLike = NO_RADIUS
+    max_distance: ArrayLike = inf
 
     def split(self, scene: _core.Scene) -> tuple[dict[str, object], dict[str, Array]]:
         """The settings that all rays share, unless they are the usual ones, and the others."""
@@ -34,6 +37,8 @@ class Limits(NamedTuple):
             if name in ("cull_back", "touching"):
                 shared[name] = flag(name, value)
                 continue
+            if name in ("radius", "max_distance"):
+                value = distances(name, value)
             array = numbers(name, value, whole=name in ("mask", "ignore"))
             for extreme in (array.min(initial=0), array.max(initial=0)) if name == "mask" else ():
                 bits(name, extreme)
@@ -43,7 +48,22 @@ class Limits(NamedTuple):
                 shared[name] = array.item()
             else:
                 per_ray[name] = array
+        if "radius" in per_ray:
+            if np.any(self.t_min):
+                raise ValueError("`t_min` cannot go with an array of `radius`; move the origins")
+            # The engine has each ray narrow the largest.
+            shared["radius"] = per_ray["radius"].max(initial=0).item()
+        elif shared.get("radius") and "t_min" in per_ray:
+            # It would take a negative one for a radius.
+            per_ray["t_min"] = np.where(per_ray["t_min"] <= 0, 0, per_ray["t_min"])
         return shared, per_ray
+
+
+def distances(name: str, value: object) -> Array:
+    array = numbers(name, value)
+    if not (least := array.min(initial=0)) >= 0:
+        raise ValueError(f"`{name}` holds {least}; use 0 or more")
+    return array
 
 
 def _check_ids(scene: _core.Scene, ids: Array) -> Array:
@@ -65,5 +85,8 @@ def pack(per_ray: dict[str, Array]) -> NDArray[np.uint32]:
     filters = np.full(next(iter(per_ray.values())).shape, OPEN)
     with np.errstate(over="ignore"):
         for name, values in per_ray.items():
-            filters[name] = values
+            if name != "radius":
+                filters["t_max" if name == "max_distance" else name] = values
+        if "radius" in per_ray:
+            filters["t_min"] = -np.abs(per_ray["radius"], dtype=np.float64)
     return filters.reshape(-1, 1).view(np.uint32)

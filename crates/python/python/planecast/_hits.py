@@ -1,4 +1,4 @@
-"""The results of `Scene.nearest` and `Scene.all`."""
+"""The results of `Scene.nearest`, `all`, `closest` and `overlaps`."""
 
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -227,3 +227,35 @@ class HitLists(Hits):
 
     def __repr__(self) -> str:
         return f"<planecast.HitLists: {len(self._words)} hits of {self._truncated.size} rays>"
+
+
+class ClosestPoints(Hits):
+    """What `Scene.closest` found, as arrays in the points' shape. The fields are those of `Hits`.
+
+    `normal` is that of the surface's front, and `front` is whether the point lies on that side.
+    """
+
+    @property
+    def distance(self) -> NDArray[np.float32]:
+        """How far the closest point is. Infinite where none was found."""
+        return self.t
+
+    def __repr__(self) -> str:
+        found = np.count_nonzero(self.hit)
+        return f"<planecast.ClosestPoints: found for {found} of {self.hit.size} points>"
+
+
+class Overlaps(HitLists):
+    """What `Scene.overlaps` found, as flat arrays: point after point, and each one's nearest first.
+
+    Point `i`'s are those from `offsets[i]` up to `offsets[i + 1]`, and `ray` gives each its `i`.
+    `point` is where the shape's surface is closest.
+    """
+
+    @property
+    def distance(self) -> NDArray[np.float32]:
+        """How far the shape is. It is 0 from within a sphere, a capsule or a box."""
+        return self.t
+
+    def __repr__(self) -> str:
+        return f"<planecast.Overlaps: {len(self)} of {self._truncated.size} points>"

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,9 @@ from ._arguments import Array, Shape, integer, numbers
 from ._hits import RECORD, WORDS, HitLists, Hits, Trails, Unsettled, View
 from ._pacing import Box, Pace
 from ._rays import Block, Rays
+
+H = TypeVar("H", bound=Hits)
+L = TypeVar("L", bound=HitLists)
 
 MOST_HITS = 2**32 - 1
 #: Up to this many stored rays get their normals at once. More wait until those are read.
@@ -50,7 +53,7 @@ class Job(NamedTuple):
 
     @property
     def _needs_normals_now(self) -> bool:
-        return self.rays.size <= MOST_RAYS_WITH_NORMALS or self.snapshot.has_round_shapes
+        return self.rays.size <= MOST_RAYS_WITH_NORMALS or self.snapshot.has_round_normals
 
     @property
     def _view(self) -> View | None:
@@ -73,7 +76,7 @@ class Job(NamedTuple):
         self._run(self._pace(), lambda it: self.cast.values(it, values[it.place].view(np.uint8)))
         return out
 
-    def hits(self) -> Hits:
+    def hits(self, kind: type[H]) -> H:
         size, has_normals = self.rays.size, self._needs_normals_now
         _memory.check_fits(size, RECORD.itemsize + 4 * self.snapshot.rough_words + 36)
         words = np.empty((size, WORDS), np.uint32)
@@ -83,7 +86,7 @@ class Job(NamedTuple):
             self._run(
                 self._pace(), lambda it: trails.append((it.place, trace(it, words[it.place])))
             )
-            return Hits(self.rays.shape, words, Unsettled(self.snapshot, trails), None, self._view)
+            return kind(self.rays.shape, words, Unsettled(self.snapshot, trails), None, self._view)
         rough = np.empty((size, self.snapshot.rough_words), np.uint32)
         normals = np.empty((size if has_normals else 0, 3), np.float32)
         self._run(
@@ -91,9 +94,9 @@ class Job(NamedTuple):
             lambda it: self.cast.hits(it, *(all[it.place] for all in (words, rough, normals))),
         )
         unsettled = Unsettled(self.snapshot, rough)
-        return Hits(self.rays.shape, words, unsettled, normals if has_normals else None, self._view)
+        return kind(self.rays.shape, words, unsettled, normals if has_normals else None, self._view)
 
-    def lists(self) -> HitLists:
+    def lists(self, kind: type[L]) -> L:
         size = self.rays.size
         _memory.check_fits(size, 9)
         offsets, truncated = np.zeros(size + 1, np.int64), np.zeros(size, np.bool_)
@@ -106,7 +109,7 @@ class Job(NamedTuple):
         words, rough, normals = lists.take()
         offsets.cumsum(out=offsets)
         is_cut, unsettled = truncated.reshape(self.rays.shape), Unsettled(self.snapshot, rough)
-        return HitLists(words.reshape(-1, WORDS), unsettled, normals, offsets, is_cut, self._view)
+        return kind(words.reshape(-1, WORDS), unsettled, normals, offsets, is_cut, self._view)
 
     def sums(self, sum_axis: int, weights: ArrayLike | None) -> Array:
         """The number of the rays along an axis that hit, or their weight."""

@@ -1,11 +1,11 @@
-"""The questions that a scene answers."""
+"""The questions that a scene answers about rays."""
 
 import weakref
 from collections import deque
 from contextlib import suppress
 from functools import cached_property, partial
 from math import inf
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,19 +13,18 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arguments import ALL_LAYERS, Backend, exactly, flag, integer, vectors
 from ._directions import Recent
-from ._filters import Limits
+from ._filters import NO_RADIUS, Limits
 from ._hits import HitLists, Hits, Unsettled
-from ._job import MOST_HITS, Job
+from ._job import MOST_HITS, H, Job
 from ._pacing import interruptibly
 from ._rays import Origins, Rays, Source
 
 #: Copying this many shapes takes about as long as settling one hit.
 SHAPES_FOR_A_HIT = 4
-H = TypeVar("H", bound=Hits)
 
 
 class Queries:
-    """The half of `Scene` that casts rays."""
+    """The part of `Scene` that casts rays."""
 
     _native: _core.Scene
     _backend: Backend
@@ -66,7 +65,8 @@ class Queries:
         """The question with this name in the engine, and its `own` settings."""
         shared, per_ray = Limits(*limits).split(self._native)
         # Verifying first builds trees of its own.
-        take = partial(self._native.snapshot, flag("verify", verify), source.is_single)
+        contact = "closest" if source.is_points else "sphere" if shared.get("radius") else "ray"
+        take = partial(self._native.snapshot, flag("verify", verify), source.is_single, contact)
         snapshot = interruptibly(take) if verify else take()
         settings = [(key, str(value)) for key, value in (shared | own).items() if value is not None]
         cast = _core.Cast(snapshot, self._backend, name, settings)
@@ -75,11 +75,11 @@ class Queries:
 
     def _one(self, name: str, source: Source, limits: tuple[Any, ...], *switches: object) -> Any:
         """A short way for one plain ray, since a `Job` takes several times as long to set up."""
-        is_plain = limits[-1] is None and source.kind == "zip" and self._backend != "gpu"
-        if not is_plain or source.fan or switches.count(False) < len(switches):
+        is_plain = limits[5] is None and limits[6] is NO_RADIUS and source.kind == "zip"
+        if not is_plain or self._backend == "gpu" or source.fan or switches.count(False) < len(switches):
             return None
         rays = source.vectors
-        return self._native.cast_one(name, rays["origins"], rays["directions"], limits[:-1])
+        return self._native.cast_one(name, rays["origins"], rays["directions"], limits[:5])
 
     def nearest(
         self,
@@ -92,6 +92,7 @@ class Queries:
         cull_back: bool = False,
         verify: bool = False,
         *,
+        radius: ArrayLike = NO_RADIUS,
         touching: bool = False,
         progress: bool = False,
     ) -> Hits:
@@ -107,12 +108,16 @@ class Queries:
             cull_back: Whether back faces are passed through.
             verify: Whether to solve each ray again in float64, and raise `VerificationError` if
                 its answer is outside the error bound. It warns if most rays could not be decided.
+            radius: Casts a sphere along each ray. `t` is then its centre's travel, `point` the
+                contact, and `normal` runs from there to the centre. One that starts in overlap hits
+                at 0, and one that rests on a surface and moves along it or away does not hit it.
             touching: Whether a ray hits the surface that it starts on, as for a contact test.
             progress: Whether to show a bar, if tqdm is installed.
 
-        The first six broadcast, so `origins[:, None]` gives each origin every direction, and those
-        rays never exist all at once. A ray that is not finite, or has no direction, hits nothing.
-        Nor does one whose own range, from an array of `t_min` or `t_max`, is empty or NaN.
+        The first six and `radius` broadcast, so `origins[:, None]` gives each origin every
+        direction, and those rays never exist all at once. A ray that is not finite, or has no
+        direction, hits nothing. Nor does one whose own range, from an array of `t_min` or `t_max`,
+        is empty or NaN.
 
         >>> import planecast as pc
         >>> scene = pc.Scene()
@@ -122,11 +127,11 @@ class Queries:
         (2.0, [0.0, 0.0, 1.0], [0.0, 0.0, 1.0])
         """
         source = Source.of(origins, directions)
-        limits = t_min, t_max, mask, cull_back, touching, ignore
+        limits = t_min, t_max, mask, cull_back, touching, ignore, radius
         if one := self._one("nearest", source, limits, verify, progress):
             shape, words, rough, normals, snapshot = one
             return self._lend(Hits(shape, words, Unsettled(snapshot, rough), normals))
-        return self._lend(self._job("nearest", source, limits, verify, progress).hits())
+        return self._lend(self._job("nearest", source, limits, verify, progress).hits(Hits))
 
     def ranges(
         self,
@@ -135,6 +140,7 @@ class Queries:
         miss: float = inf,
         out: NDArray[np.float32] | None = None,
         *,
+        radius: ArrayLike = NO_RADIUS,
         t_min: ArrayLike = 0.0,
         t_max: ArrayLike = inf,
         mask: ArrayLike = ALL_LAYERS,
@@ -156,7 +162,7 @@ class Queries:
         array([4., 0.], dtype=float32)
         """
         source, filler = Source.of(origins, directions), exactly("miss", miss)
-        limits = t_min, t_max, mask, cull_back, touching, ignore
+        limits = t_min, t_max, mask, cull_back, touching, ignore, radius
         if out is not None and any(np.may_share_memory(out, it) for it in source.vectors.values()):
             raise ValueError("`out` overlaps the rays; pass an array of its own")
         ranges: NDArray[np.float32] | None
@@ -174,6 +180,7 @@ class Queries:
         sum_axis: int | None = None,
         weights: ArrayLike | None = None,
         *,
+        radius: ArrayLike = NO_RADIUS,
         t_min: ArrayLike = 0.0,
         t_max: ArrayLike = inf,
         mask: ArrayLike = ALL_LAYERS,
@@ -199,7 +206,7 @@ class Queries:
         """
         _check_sum(sum_axis, weights)
         source = Source.of(origins, directions)
-        limits = t_min, t_max, mask, cull_back, touching, ignore
+        limits = t_min, t_max, mask, cull_back, touching, ignore, radius
         one: NDArray[Any] | None = self._one(
             "any", source, limits, verify, progress, sum_axis is not None
         )
@@ -225,7 +232,7 @@ class Queries:
     ) -> NDArray[np.uint32]:
         """How many hits `all` would list for each ray. A shared edge or vertex counts once."""
         source, per_shape = Source.of(origins, directions), flag("per_shape", per_shape)
-        limits = t_min, t_max, mask, cull_back, touching, ignore
+        limits = t_min, t_max, mask, cull_back, touching, ignore, NO_RADIUS
         one: NDArray[Any] | None = self._one("count", source, limits, verify, progress, per_shape)
         if one is not None:
             return one
@@ -260,10 +267,10 @@ class Queries:
         ([2.0, 4.0], [1, 1], [0, 0, 2])
         """
         source, per_shape = Source.of(origins, directions), flag("per_shape", per_shape)
-        limits = t_min, t_max, mask, cull_back, touching, ignore
+        limits = t_min, t_max, mask, cull_back, touching, ignore, NO_RADIUS
         most = None if max_hits is None else integer("max_hits", max_hits, 1, MOST_HITS)
         job = self._job("all", source, limits, verify, progress, per_shape=per_shape, max_hits=most)
-        return self._lend(job.lists())
+        return self._lend(job.lists(HitLists))
 
     def blocked(
         self,
@@ -272,6 +279,7 @@ class Queries:
         sum_axis: int | None = None,
         weights: ArrayLike | None = None,
         *,
+        radius: ArrayLike = NO_RADIUS,
         t_min: ArrayLike = 0.0,
         t_max: ArrayLike = inf,
         mask: ArrayLike = ALL_LAYERS,
@@ -297,28 +305,9 @@ class Queries:
         """
         _check_sum(sum_axis, weights)
         source = Source("segments", {"a": vectors("a", a), "b": vectors("b", b)})
-        limits = t_min, t_max, mask, cull_back, touching, ignore
+        limits = t_min, t_max, mask, cull_back, touching, ignore, radius
         job = self._job("any", source, limits, verify, progress)
         return job.values() if sum_axis is None else job.sums(sum_axis, weights)
-
-    def contains(
-        self,
-        points: ArrayLike,
-        *,
-        mask: ArrayLike = ALL_LAYERS,
-        ignore: ArrayLike | None = None,
-        verify: bool = False,
-        progress: bool = False,
-    ) -> NDArray[np.bool_]:
-        """Whether each point is inside a mesh, a sphere, a capsule or a box.
-
-        Solids that overlap count as one, a closed shell within another of its mesh is a cavity, and
-        a model with holes holds what it encloses. The other arguments are those of `nearest`.
-        """
-        source = Source("positions", {"points": vectors("points", points)})
-        return self._job(
-            "inside", source, Limits(mask=mask, ignore=ignore), verify, progress
-        ).values()
 
 
 def _check_sum(sum_axis: int | None, weights: ArrayLike | None) -> None:

@@ -12,10 +12,12 @@ from ._arguments import Array, Shape, broadcast, float_rows, vectors
 from ._camera import Camera, ScreenPoints
 from ._directions import MOST_KEPT, Directions, Recent
 from ._fan import Fan
+from ._grid import Grid
 from ._pacing import TILE, Box, Pace
 
-Kind = Literal["zip", "fan", "segments", "segment grid", "positions", "points", "pixels"]
+Kind = Literal["zip", "fan", "segments", "segment grid", "positions", "cells", "points", "pixels"]
 Origins = ArrayLike | Fan | Camera | ScreenPoints
+Points = ArrayLike | Grid
 
 #: With fewer, a broadcast costs more to look into than its rays cost to make.
 FEWEST_RAYS = 64
@@ -42,6 +44,7 @@ class Block(NamedTuple):
     camera: _core.Camera | None = None
     directions: _core.Directions | None = None
     turns: NDArray[np.float32] | None = None
+    cells: _core.Grid | None = None
 
     @property
     def place(self) -> slice:
@@ -57,6 +60,7 @@ class Source(NamedTuple):
     vectors: dict[str, Array]
     camera: Camera | None = None
     fan: Fan | None = None
+    cells: Grid | None = None
 
     @classmethod
     def of(cls, origins: Origins, directions: ArrayLike | None) -> "Source":
@@ -75,9 +79,20 @@ class Source(NamedTuple):
             return cls("pixels", {}, origins)
         return cls("points", {"points": origins._points}, origins._camera)
 
+    @classmethod
+    def at(cls, points: Points) -> "Source":
+        if isinstance(points, Grid):
+            return cls("cells", {}, cells=points)
+        return cls("positions", {"points": vectors("points", points)})
+
+    @property
+    def is_points(self) -> bool:
+        return self.kind in ("positions", "cells")
+
     @property
     def is_single(self) -> bool:
-        return self.kind == "zip" and self.vectors["origins"].dtype.char == "f"
+        name = "points" if self.kind == "positions" else "origins"
+        return name in self.vectors and self.vectors[name].dtype.char == "f"
 
 
 class Rays:
@@ -101,6 +116,9 @@ class Rays:
         self._camera = None if source.camera is None else source.camera._native()
         if source.kind == "pixels" and self._camera is not None:
             shapes["camera"] = self._camera.shape
+        self._cells = None if source.cells is None else source.cells._native()
+        if source.cells is not None:
+            shapes["grid"] = source.cells.shape
         if filters or other_shapes:
             shapes |= {name: array.shape for name, array in filters.items()} | (other_shapes or {})
         self.shape, *others = set(shapes.values())
@@ -108,9 +126,10 @@ class Rays:
         if others:
             self.shape = broadcast(shapes)
             self._broadcast()
-        if shapes.get("camera", self.shape) != self.shape:
-            found = " and ".join(f"`{name}`" for name in shapes if name != "camera")
-            raise ValueError(f"{found} must broadcast to the camera's shape, {shapes['camera']}")
+        for made in ("camera", "grid"):
+            if shapes.get(made, self.shape) != self.shape:
+                found = " and ".join(f"`{name}`" for name in shapes if name != made)
+                raise ValueError(f"{found} must broadcast to the {made}'s shape, {shapes[made]}")
         self.size, self._recent = prod(self.shape), recent or Recent()
         #: For a grid, the number of leading axes that belong to its starts.
         self._grid_axes: int | None = None
@@ -179,7 +198,7 @@ class Rays:
     def are_traced(self) -> bool:
         """Whether what makes a block is so small that its hits can keep it."""
         is_wide_fan = self._directions is not None and self._width >= FEWEST_TRACED_DIRECTIONS
-        return is_wide_fan or self.kind == "pixels"
+        return is_wide_fan or self.kind in ("pixels", "cells")
 
     def screen_points(self) -> Array | None:
         """A copy of them, if that is what the rays are made from."""
@@ -198,9 +217,9 @@ class Rays:
         """
         if self._directions is not None:
             most = max(pace.most, min(most, MOST_ORIGINS * self._width))
-        elif self.kind != "pixels" or self._filters:
+        elif self.kind not in ("pixels", "cells") or self._filters:
             most = pace.most
-        is_quick = self._grid_axes is not None or self.kind == "pixels"
+        is_quick = self._grid_axes is not None or self.kind in ("pixels", "cells")
         return pace._replace(first=min(most, pace.quick_first), most=most) if is_quick else pace
 
     def block(
@@ -223,4 +242,5 @@ class Rays:
         second = float_rows(arrays[1]) if len(arrays) > 1 and directions is None else None
         turns = np.ascontiguousarray(float_rows(arrays[2])) if len(arrays) > 2 else None
         packed = _filters.pack(filters) if filters else None
-        return Block(kind, start, size, first, second, packed, self._camera, directions, turns)
+        made = self._camera, directions, turns, self._cells
+        return Block(kind, start, size, first, second, packed, *made)

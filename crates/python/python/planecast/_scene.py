@@ -28,7 +28,7 @@ from ._arguments import (
     table,
 )
 from ._pacing import interruptibly
-from ._queries import Queries
+from ._proximity import Proximity
 
 Origin = Literal["auto", "none"] | ArrayLike | None
 
@@ -36,7 +36,7 @@ Origin = Literal["auto", "none"] | ArrayLike | None
 FEW_ROWS = 2**16
 
 
-class Scene(Queries):
+class Scene(Proximity):
     """Shapes to cast rays at. Everything goes in and comes out in world coordinates.
 
     Args:
@@ -238,7 +238,7 @@ class Scene(Queries):
 
     def __copy__(self) -> "Scene":
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _native=self._native.copy())
+        vars(twin).update(vars(self), _native=self._native.copy(self._threads))
         vars(twin).pop("_borrowers", None)
         vars(twin).pop("_recent", None)
         return twin

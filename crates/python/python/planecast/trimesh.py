@@ -1,16 +1,20 @@
-"""A ray engine for trimesh, in place of its Embree one.
+"""A ray engine and a proximity query for trimesh, in place of its own.
 
 >>> import trimesh, planecast.trimesh
 >>> mesh = trimesh.creation.box()
 >>> mesh.ray = planecast.trimesh.RayMeshIntersector(mesh)
 >>> mesh.contains([[0, 0, 0], [0, 0, 2]])
 array([ True, False])
+>>> mesh.nearest = planecast.trimesh.ProximityQuery(mesh)
+>>> mesh.nearest.signed_distance([[0, 0, 0], [0, 0, 2]])
+array([ 0.5, -1.5])
 
-That also serves `thickness`, `longest_ray` and `signed_distance` of `trimesh.proximity`.
+The ray engine also serves `thickness`, `longest_ray` and `signed_distance` of `trimesh.proximity`.
 """
 
 from __future__ import annotations
 
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,14 +27,40 @@ from ._scene import Scene
 if TYPE_CHECKING:
     from trimesh import Trimesh
 
-__all__ = ["RayMeshIntersector"]
+__all__ = ["ProximityQuery", "RayMeshIntersector"]
 
 #: Below this cosine between a ray and a face's normal, the face's plane does not locate the hit.
 _GRAZING = 1e-5
 
 
-class RayMeshIntersector:
-    """The methods of `mesh.ray`. The tree is built when needed, and again if the mesh changes.
+class _Engine:
+    """A mesh's scene, which is built when it is needed, and again if the mesh changes."""
+
+    def __init__(self, mesh: Trimesh, backend: Backend, threads: int | None) -> None:
+        self.mesh = mesh
+        self._backend, self._threads = check_backend(backend), check_threads(threads)
+        self._built: tuple[int, Scene] | None = None
+
+    def _scene(self) -> Scene:
+        built, version = self._built, self.mesh.__hash__()
+        if built is None or built[0] != version:
+            bounds = np.asarray(self.mesh.bounds if len(self.mesh.faces) else np.zeros((2, 3)))
+            # A vertex that is not finite is for `add_mesh` to name.
+            centre = np.nan_to_num(bounds, posinf=0, neginf=0).mean(axis=0)
+            scene = Scene(centre, self._backend, self._threads)
+            scene.add_mesh(self.mesh.vertices, self.mesh.faces)
+            self._built = built = version, scene
+        return built[1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_built": None}
+
+    def __deepcopy__(self, memo: object) -> _Engine:
+        return copy(self)
+
+
+class RayMeshIntersector(_Engine):
+    """The methods of `mesh.ray`.
 
     Lists of hits come ray by ray, and each ray's nearest first. A ray does not hit the face that
     it starts on. `scale_to_box` changes nothing, since no step here depends on the mesh's size.
@@ -45,20 +75,7 @@ class RayMeshIntersector:
         backend: Backend = "auto",
         threads: int | None = None,
     ) -> None:
-        self.mesh = geometry
-        self._backend, self._threads = check_backend(backend), check_threads(threads)
-        self._built: tuple[int, Scene] | None = None
-
-    def _scene(self) -> Scene:
-        built, version = self._built, self.mesh.__hash__()
-        if built is None or built[0] != version:
-            bounds = np.asarray(self.mesh.bounds if len(self.mesh.faces) else np.zeros((2, 3)))
-            # A vertex that is not finite is for `add_mesh` to name.
-            centre = np.nan_to_num(bounds, posinf=0, neginf=0).mean(axis=0)
-            scene = Scene(centre, self._backend, self._threads)
-            scene.add_mesh(self.mesh.vertices, self.mesh.faces)
-            self._built = built = version, scene
-        return built[1]
+        super().__init__(geometry, backend, threads)
 
     def intersects_id(
         self,
@@ -118,11 +135,32 @@ class RayMeshIntersector:
         """Whether each point is inside the mesh, as `Scene.contains` has it."""
         return self._scene().contains(table("points", points))
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_built": None}
 
-    def __deepcopy__(self, memo: object) -> RayMeshIntersector:
-        return RayMeshIntersector(self.mesh, backend=self._backend, threads=self._threads)
+class ProximityQuery(_Engine):
+    """The methods of `mesh.nearest`. `backend` and `threads` are those of `Scene`."""
+
+    def __init__(
+        self, mesh: Trimesh, *, backend: Backend = "auto", threads: int | None = None
+    ) -> None:
+        super().__init__(mesh, backend, threads)
+
+    def on_surface(
+        self, points: ArrayLike
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.int64]]:
+        """For each point the closest on the mesh, its distance, and the index of its face."""
+        near = self._scene().closest(table("points", points))
+        faces = near.primitive.astype(np.int32).astype(np.int64)
+        return near.point.astype(np.float64), near.distance.astype(np.float64), faces
+
+    def signed_distance(self, points: ArrayLike) -> NDArray[np.float64]:
+        """As in trimesh, it is positive inside the mesh, which `Scene.contains` decides."""
+        distances = self._scene().distance(table("points", points), signed=True)
+        return 0.0 - distances.astype(np.float64)
+
+    def vertex(self, points: ArrayLike) -> tuple[Array, Array]:
+        """For each point the distance to the nearest vertex and its index, by trimesh's own tree."""
+        distances, vertices = self.mesh.kdtree.query(points)
+        return distances, vertices
 
 
 def _rays(ray_origins: ArrayLike, ray_directions: ArrayLike) -> tuple[Array, Array]:

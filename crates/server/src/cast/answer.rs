@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planecast::named::{Answers, Spec};
+use planecast::named::{Answers, Input, Spec};
 use planecast::{Error, Hit, PlaneCast, Runner, World, WorldRays};
 
 use crate::app::App;
@@ -89,15 +89,20 @@ async fn list(
     if let Some(lists) = attempt((EXPECTED_HITS * rays.len()).max(64)).await? {
         return Ok(lists);
     }
-    let mut counting = Spec::new("count")?;
-    counting.query = spec.query;
-    let counts = counting.cast(world, runner, rays.clone(), None).await?;
-    let most = spec.query.max_hits().unwrap_or(u32::MAX);
-    let hits: usize =
-        bytemuck::cast_slice(counts.records()).iter().map(|it: &u32| *it.min(&most) as usize).sum();
-    drop(counts);
-    // The count may have come from the other backend, which can differ on borderline hits.
-    for allowance in [hits + hits / 16 + 64, limit].into_iter().filter(|_| hits <= limit) {
+    let allowances = match spec.kind.input {
+        // Nothing counts overlaps, so their place grows until they fit.
+        Input::Positions => {
+            let first = (EXPECTED_HITS * rays.len()).max(64);
+            let grown = |&hits: &usize| (hits < limit).then(|| hits.saturating_mul(4));
+            std::iter::successors(grown(&first), grown).collect()
+        }
+        _ => {
+            let hits = count(runner, (world, spec), rays.clone()).await?;
+            // The count may have come from the other backend, which can differ on borderline hits.
+            if hits <= limit { vec![hits + hits / 16 + 64, limit] } else { Vec::new() }
+        }
+    };
+    for allowance in allowances {
         permit.resize(input_bytes + list_bytes(rays.len(), allowance.min(limit)))?;
         if let Some(lists) = attempt(allowance).await? {
             return Ok(lists);
@@ -105,4 +110,17 @@ async fn list(
     }
     let remedy = "cast fewer at once, set `max_hits`, or raise --max-total-hits";
     Err(Problem::too_large(format!("the rays have over {limit} hits; {remedy}")))
+}
+
+/// The hits that all lists would have together.
+async fn count(
+    runner: Runner<'_>,
+    (world, spec): (&World, Spec),
+    rays: WorldRays<'static>,
+) -> Result<usize> {
+    let mut counting = Spec::new("count")?;
+    counting.query = spec.query;
+    let counts = counting.cast(world, runner, rays, None).await?;
+    let most = spec.query.max_hits().unwrap_or(u32::MAX);
+    Ok(bytemuck::cast_slice(counts.records()).iter().map(|it: &u32| *it.min(&most) as usize).sum())
 }

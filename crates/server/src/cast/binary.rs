@@ -18,7 +18,7 @@ pub fn layouts() -> impl Iterator<Item = (&'static str, String)> {
         ("point", "f32 x, y, z: 12 bytes"),
         (
             "hit",
-            "f32 t, u32 shape, u32 primitive, f32 u, f32 v, i32 order, u32 flags: 28 bytes. In flags, 1 is a hit and 2 a front face",
+            "f32 t, u32 shape, u32 primitive, f32 u, f32 v, i32 order, u32 flags: 28 bytes. In flags, 1 is a hit, 2 a front face, 16 a sphere cast's and 32 a closest point",
         ),
         ("plane", "an f32 for each ray"),
     ];

@@ -26,6 +26,8 @@ Examples:
     planecast cast --scene city.ply --origins poses.csv --directions beams.csv --normals -o scan.ply
   Who sees whom, past their own bodies:
     planecast cast --scene level.json --segments sight.csv --per-ray ignore
+  How far each point of a scan lies from its model:
+    planecast cast --scene part.stl --closest scan.csv --signed
   A picture of what a camera sees:
     planecast cast --scene level.json --pixels --camera camera.json -o view.png
 

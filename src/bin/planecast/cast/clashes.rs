@@ -57,9 +57,14 @@ fn with_the_source(args: &Args) -> Option<String> {
     } else if let (Some((name, _)), Some(_)) = (&question.about_points, &question.name) {
         format!("--{name} is a query of its own; drop --query")
     } else if !columns.is_empty() && (args.points.is_some() || args.pixels) {
-        "--per-ray applies only to --rays, --segments, --origins and --inside; drop it".into()
+        "--per-ray applies only to --rays, --segments, --origins and a table of points; drop it"
+            .into()
     } else if let Some((_, column)) = repeated {
         format!("--per-ray lists {column} twice; name each column once")
+    } else if question.about_points.as_ref().is_some_and(|it| it.0 == "overlaps")
+        && !question.has("radius")
+    {
+        "--overlaps needs --radius; give how far it reaches, or 0 for what each point is in".into()
     } else if question.has("sum") && args.origins.is_none() {
         "--sum adds up the rays of each origin of a fan; give --origins and --directions".into()
     } else {
@@ -73,7 +78,7 @@ fn with_the_output(args: &Args, spec: &Spec) -> Option<String> {
     } else if args.wants_picture() && spec.has_normals {
         "--normals adds columns, which a .png has none of; drop it, or write .csv, .npy or .ply"
     } else if has_extension(&args.output, "ply") && !spec.kind.has_hits() {
-        "a .ply output needs hits, which only --query nearest and --query all give; write .csv or .npy"
+        "a .ply output needs hits, which only --query nearest, --query all and --closest give; write .csv or .npy"
     } else {
         return None;
     };

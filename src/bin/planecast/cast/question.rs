@@ -42,7 +42,14 @@ impl Question {
             Err(planecast::Error::Invalid { field, problem, .. }) => {
                 let spelt = |text: String, name| text.replace(&format!("`{name}`"), &flag(name));
                 let problem = SETTINGS.iter().map(|it| it.name).fold(problem, spelt);
-                let problem = problem.replace("the query ", "--query ");
+                let mut problem = problem.replace("the query ", "--query ");
+                for kind in
+                    kinds(Input::Positions).filter(|it| it.takes(field) && !spec.kind.takes(field))
+                {
+                    let (name, flag) = (kind.name, flag(kind.name));
+                    problem =
+                        problem.replace(&format!("--query {name}"), name).replace(name, &flag);
+                }
                 Err(Failure::bad_input(format!("{} {problem}", flag(field))))
             }
             other => Ok(other.map(|()| spec)?),

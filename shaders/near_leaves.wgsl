@@ -1,0 +1,257 @@
+// The shapes that a point or a sphere comes to. Twin of src/cpu/near/seeker.rs.
+//
+// Each is some triangles, which one loop takes out into the world: a pack's four, a box's twelve, a
+// rectangle's two, or a capsule's axis with a thickness around it.
+
+// The squares of a round shape's axes may differ by this share. The host refuses far less.
+const MOST_UNEVEN: f32 = 0x1p-14f;
+// A rectangle is the last face of a box with no depth.
+const LAST_FACE: u32 = 0xc00u;
+const ALL_FACES: u32 = 0xfffu;
+
+// The shape that the seeker is at.
+struct Body {
+    slot: u32,
+    // From its own points to the world's, less its position.
+    columns: mat3x3f,
+    // That, less the seeker's centre.
+    shift: vec3f,
+}
+
+var<private> body: Body;
+
+// Each visit returns the next link.
+fn visit_leaf(ray: PcRay, link: u32) -> u32 {
+    steps++;
+    if HAS_MESHES & (link == END_OF_MESH) {
+        leave_body();
+        enter_scene(ray);
+        return pop();
+    }
+    var kind = MESH;
+    var pack = 0u;
+    var candidates = 0u;
+    var thickness = 0.0;
+    var is_within = false;
+    if in_mesh() {
+        pack = load_shape(body.slot).padded.y + (link - LEAF) * PACK_QUADS;
+        candidates = near_triangles(pack);
+    } else {
+        let shape = load_shape(link - LEAF);
+        kind = shape.kind;
+        if !wants(shape.layers, shape.id) {
+            return pop();
+        }
+        body.slot = link - LEAF;
+        if kind == RECT {
+            take_rect(ray, shape);
+            candidates = LAST_FACE;
+        } else if HAS_MESHES & (kind == MESH) {
+            take_mesh(ray, shape);
+            return shape.padded.z;
+        } else if HAS_COLLIDERS {
+            is_within = take_collider(ray, shape) & (kind == BOX);
+            thickness = select(0.0, length_of(body.columns[0]), kind == CAPSULE);
+            candidates = select(ALL_FACES, 1u, kind == CAPSULE);
+        }
+    }
+    for (; candidates != 0u; candidates &= candidates - 1u) {
+        let index = firstTrailingBit(candidates);
+        var local = mat3x3f(vec3f(0.0, -1.0, 0.0), vec3f(0.0, 1.0, 0.0), vec3f(0.0, 1.0, 0.0));
+        var primitive = select(0u, index / 2u, kind == BOX);
+        if HAS_MESHES & (kind == MESH) {
+            local = load_triangle(pack + vec3u(0u, 1u, 2u), index);
+            primitive = primitive_word(pack + PACK_INDICES, index);
+        } else if kind != CAPSULE {
+            local = box_triangle(index);
+        }
+        visit_piece(ray, seen_from(body.columns * local, -body.shift), thickness, is_within, primitive);
+        steps++;
+    }
+    if kind != MESH {
+        leave_body();
+    }
+    return pop();
+}
+
+// A bit for each of a pack's triangles whose own box is in reach.
+fn near_triangles(pack: u32) -> u32 {
+    let reach = t_max_by_distance();
+    var first = vec4f(select(0.0, t_min(), FIGURE == SPHERE));
+    var last = vec4f(reach);
+    for (var axis = 0u; axis < 3u; axis++) {
+        let a = primitive_floats(pack + axis);
+        let b = primitive_floats(pack + 3u + axis);
+        let c = primitive_floats(pack + 6u + axis);
+        let pad = max(max(abs(a), abs(b)), abs(c)) * BOX_PADDING;
+        let low = min(min(a, b), c) - pad;
+        let high = max(max(a, b), c) + pad;
+        let own = vec3f(pick(level.slabs.inverse, axis), pick(level.slabs.near_offset, axis), pick(level.slabs.far_offset, axis));
+        if FIGURE == SPHERE {
+            first = max(first, select(low, high, own.x < 0.0) * own.x + own.y);
+            last = min(last, select(high, low, own.x < 0.0) * own.x + own.z);
+        } else {
+            let gaps = clamp(max(low - own.z, own.y - high) * own.x, vec4f(), vec4f(2.0 * LONGEST));
+            first += gaps * gaps;
+        }
+    }
+    if FIGURE != SPHERE {
+        last = vec4f(min(reach, 4.0 * LONGEST) * min(reach, 4.0 * LONGEST));
+    }
+    let is_near = (first <= last) & (primitive_quad(pack + PACK_INDICES) != vec4u(UNUSED_TRIANGLE));
+    let bits = select(vec4u(), vec4u(1u, 2u, 4u, 8u), is_near);
+    return bits.x | bits.y | bits.z | bits.w;
+}
+
+// An index that is not a constant would put the vector in memory.
+fn pick(v: vec3f, axis: u32) -> f32 {
+    return select(select(v.z, v.y, axis == 1u), v.x, axis == 0u);
+}
+
+// Two for each face of the box from -1 to 1.
+fn box_triangle(index: u32) -> mat3x3f {
+    let out = select(-1.0, 1.0, (index & 2u) != 0u);
+    let turn = select(-1.0, 1.0, (index & 1u) != 0u);
+    let axis = index / 4u;
+    return mat3x3f(about(vec3f(out, -1.0, -1.0), axis), about(vec3f(out, turn, -turn), axis), about(vec3f(out, 1.0, 1.0), axis));
+}
+
+// Moves x to an axis.
+fn about(v: vec3f, axis: u32) -> vec3f {
+    return select(select(v.yzx, v.zxy, axis == 1u), v, axis == 0u);
+}
+
+// Makes `body` the inverse of some rows. Returns their lengths, and how far their gaps may overlap.
+fn invert(ray: PcRay, rows: array<vec4f, 3>) -> vec4f {
+    let x = direction_and_length(rows[0].xyz);
+    let y = direction_and_length(rows[1].xyz);
+    let z = direction_and_length(rows[2].xyz);
+    let per_volume = 1.0 / pc_dot(x.xyz, cross(y.xyz, z.xyz));
+    body.columns = mat3x3f(cross(y.xyz, z.xyz) * (per_volume / x.w), cross(z.xyz, x.xyz) * (per_volume / y.w), cross(x.xyz, y.xyz) * (per_volume / z.w));
+    body.shift = position_of(rows) - centre_of(ray);
+    // Gershgorin's bound.
+    let cosines = abs(vec3f(pc_dot(x.xyz, y.xyz), pc_dot(y.xyz, z.xyz), pc_dot(z.xyz, x.xyz)));
+    return vec4f(x.w, y.w, z.w, sqrt(1.0 + pc_max_abs(cosines + cosines.yzx)));
+}
+
+fn take_mesh(ray: PcRay, shape: ShapeRecord) {
+    let gains = invert(ray, shape.rows);
+    let size = shape.unscale.x * pc_max_abs(ray.origin - position_of(shape.rows));
+    enter(shape.padded.x, ray.origin, localize(ray, shape.rows), size, gains.xyz, gains.w);
+    // With only END below, there is no scene to go back to.
+    if stack_holds(2u) {
+        push(END_OF_MESH);
+    }
+}
+
+// Returns whether the seeker starts within its box.
+fn take_collider(ray: PcRay, shape: ShapeRecord) -> bool {
+    let gains = invert(ray, shape.rows);
+    let first = bitcast<vec4f>(shape.padded);
+    let axes = array(first, shape.unpadded, vec4f(cross(first.xyz, shape.unpadded.xyz), 0.0));
+    let extents = vec3f(first.w, shape.unpadded.w, shape.unscale.x);
+    body.columns *= mat3x3f(axes[0].xyz * extents.x, axes[1].xyz * extents.y, axes[2].xyz * extents.z);
+    let unevenness = max(pc_max_abs(gains.xyz / gains.x - 1.0), gains.w - 1.0);
+    if (shape.kind == CAPSULE) & (unevenness > MOST_UNEVEN) {
+        give_up();
+    }
+    return all(abs(turn(axes, turn(shape.rows, body.shift))) < extents);
+}
+
+fn take_rect(ray: PcRay, shape: ShapeRecord) {
+    let edges = bitcast<vec4f>(shape.padded);
+    let middle = 0.5 * (edges.xy + edges.zw);
+    let half = 0.5 * (edges.zw - edges.xy);
+    body.columns = mat3x3f(shape.rows[1].xyz * half.x, shape.rows[2].xyz * half.y, vec3f());
+    body.shift = shape.rows[1].xyz * middle.x + shape.rows[2].xyz * middle.y - shape.rows[0].xyz * shape.rows[0].w - centre_of(ray);
+}
+
+fn visit_piece(ray: PcRay, triangle: mat3x3f, thickness: f32, is_within: bool, primitive: u32) {
+    let sizes = max(max(abs(triangle[0]), abs(triangle[1])), abs(triangle[2])) + thickness;
+    let is_tiny = any(sizes > vec3f()) & all(sizes < vec3f(SHORTEST));
+    if is_tiny | !pc_is_within(sizes + select(0.0, radius, FIGURE == SPHERE), bitcast<u32>(LONGEST)) {
+        give_up();
+        return;
+    }
+    var foot = on_triangle(triangle);
+    var gap = length_of(foot.at) - thickness;
+    var t = select(abs(gap), select(max(gap, 0.0), 0.0, is_within), FIGURE == BALL);
+    var travelled = vec3f();
+    if FIGURE == SPHERE {
+        let heading = direction_and_length(ray.direction);
+        var travel = 0.0;
+        if !is_within {
+            travel = sweep(ray, heading, triangle, thickness, sizes, &foot);
+        }
+        if travel == NEVER {
+            return;
+        }
+        t = t_min() + travel / heading.w;
+        travelled = heading.xyz * travel;
+    }
+    if t > t_max_by_distance() {
+        return;
+    }
+    let shape = load_shape(body.slot);
+    var crossing = PcCrossing(true, !is_within && gap >= 0.0, t, vec2f());
+    if shape.kind == MESH {
+        let handedness = determinant(mat3x3f(rescaled(body.columns[0]), rescaled(body.columns[1]), rescaled(body.columns[2])));
+        crossing.front = pc_dot(normal_of(triangle), foot.at) * handedness <= 0.0;
+        crossing.uv = foot.uv;
+    } else if shape.kind == RECT {
+        let point = centre_of(ray) + travelled + foot.at;
+        crossing.front = pc_dot(shape.rows[0].xyz, foot.at) <= 0.0;
+        crossing.uv = (vec2f(pc_dot(point, shape.rows[1].xyz), pc_dot(point, shape.rows[2].xyz)) - vec2f(shape.rows[1].w, shape.rows[2].w)) * shape.unscale;
+    }
+    face_plane(select(-foot.at, foot.at, gap < 0.0));
+    let hit = near_hit(crossing, shape.id, shape.order, primitive);
+    if !PER_SHAPE {
+        keep(hit);
+    } else if sorts_before(hit, first_on_body) {
+        first_on_body = hit;
+        hold_normal();
+    }
+}
+
+// How far a sphere travels until it touches a piece, if it goes on to enter it by more than rounding.
+// `foot` comes as it is at the start, and is left as it is then.
+fn sweep(ray: PcRay, heading: vec4f, triangle: mat3x3f, thickness: f32, own: vec3f, foot: ptr<function, Foot>) -> f32 {
+    let start = direction_and_length((*foot).at);
+    let sizes = own + abs(body.shift + centre_of(ray));
+    let reach = radius + thickness;
+    let rests = start.w <= reach + tolerance(ray, start.xyz, sizes);
+    if rests & (open_ends() == 0u) {
+        return 0.0;
+    }
+    // Even a sphere of no size must not slip between a face and its edges.
+    let least = ROUNDING * pc_max_abs(own);
+    var travel = 0.0;
+    var size = reach;
+    // First the sphere itself, and then its core.
+    for (var turn = 0u; turn < params.two; turn++) {
+        var found = 0.0;
+        if start.w > size {
+            found = touch_triangle(triangle, heading.xyz, size, max(size, least));
+        }
+        if turn > 0u {
+            let length = select(0.5 * NEVER, (segment_length - t_min()) * heading.w, open_ends() == 2u);
+            return select(NEVER, travel, found <= length);
+        }
+        travel = found;
+        if (travel == NEVER) || (t_min() + travel / heading.w > t_max_by_distance()) {
+            return NEVER;
+        }
+        *foot = on_triangle(seen_from(triangle, heading.xyz * travel));
+        if (open_ends() == 0u) | (radius == 0.0) {
+            break;
+        }
+        size = thickness + max(radius - tolerance(ray, direction_and_length((*foot).at).xyz, sizes), 0.5 * radius);
+    }
+    // One of no size passes over what its ends lie on, as a ray does.
+    var is_left = (open_ends() > 0u) & rests & (start.w >= thickness - least);
+    if open_ends() == 2u {
+        let end = direction_and_length(on_triangle(seen_from(triangle, ray.direction * (segment_length - t_min()))).at);
+        is_left |= abs(end.w - thickness) <= tolerance(ray, end.xyz, sizes);
+    }
+    return select(travel, NEVER, is_left);
+}

@@ -1,0 +1,205 @@
+//! One point or sphere, and what it makes of one shape.
+
+use std::array::from_fn;
+
+use super::space::Space;
+use crate::geometry::double::{self, Vector, widen};
+use crate::geometry::rounding::{NOISE, ROUNDING};
+use crate::geometry::{Crossing, Ends, Foot, OpenEnds, Piece, RayFilter, Rays};
+use crate::scene::{Contact, Figure, Geometry, Hit, Query, Shape, ShapeId, TrianglePack};
+
+/// The bits of an f64 that are put down to rounding when two distances are compared.
+const NOISY_BITS: u32 = 12;
+
+#[derive(Clone, Copy)]
+pub struct Seeker {
+    pub figure: Figure,
+    /// Where it is at `t_min`.
+    pub centre: Vector,
+    pub direction: Vector,
+    radius: f64,
+    /// Its `t_max` is negative if it can find nothing.
+    pub filter: RayFilter,
+    ends: Ends,
+}
+
+/// The best of one shape's pieces so far.
+#[derive(Clone, Copy)]
+pub struct Touch {
+    /// A distance, or a sphere's travel from its `t_min`.
+    pub t: f64,
+    primitive: u32,
+    foot: Foot,
+    is_front: bool,
+}
+
+impl Touch {
+    pub const NONE: Self = Self {
+        t: f64::MAX,
+        primitive: u32::MAX,
+        foot: Foot { at: [0.0; 3], gap: 0.0, uv: [0.0; 2] },
+        is_front: false,
+    };
+
+    /// The order is total, so the answer does not depend on which piece comes first.
+    #[inline]
+    fn rank(t: f64, primitive: u32) -> (u64, u32) {
+        ((t.to_bits() + (1 << (NOISY_BITS - 1))) >> NOISY_BITS, primitive)
+    }
+
+    pub fn is_found(&self) -> bool {
+        self.primitive != Self::NONE.primitive
+    }
+}
+
+impl Seeker {
+    #[inline]
+    pub fn new(query: &Query, rays: &Rays<'_>, index: usize) -> Self {
+        let ((ray, end), own, figure) =
+            (rays.with_t_max(index), rays.filter(index), query.figure());
+        let (mut filter, radius) = (query.narrowed(&own), query.radius_for(&own));
+        filter.t_min = if figure.is_still() { 0.0 } else { filter.t_min() };
+        filter.t_max = filter.t_max.min(if figure == Figure::Ball { radius.min(end) } else { end });
+        if !ray.is_valid() || filter.t_max < filter.t_min {
+            filter.t_max = -1.0;
+        }
+        let direction = widen(ray.direction());
+        let centre =
+            double::add(widen(ray.origin()), double::scale(direction, filter.t_min.into()));
+        let ends = Ends::new(rays.open_ends(query.touching()), end);
+        Self { figure, centre, direction, radius: radius.into(), filter, ends }
+    }
+
+    /// The largest [`Touch::t`] that could matter, given the `t` that a hit must match.
+    #[inline]
+    pub fn limit(&self, horizon: f32) -> f64 {
+        let t = f64::from(horizon.min(self.filter.t_max));
+        t + t * f64::from(f32::EPSILON) - f64::from(self.filter.t_min)
+    }
+
+    /// How near its centre must come to a box for anything in that to be touched.
+    #[inline]
+    pub fn clearance(&self) -> f64 {
+        // A touching sphere takes in what it only rests on.
+        let graze = 8.0 * f64::from(ROUNDING) * (double::max_abs(self.centre) + self.radius);
+        self.radius + if self.ends.open == OpenEnds::Neither { graze } else { 0.0 }
+    }
+
+    /// Its hit on a shape that is no mesh.
+    pub fn meet(&self, id: ShapeId, shape: &Shape, horizon: f32) -> Option<Hit> {
+        let (geometry, mut best) = (shape.geometry(), Touch::NONE);
+        let position = shape.transform().map_or([0.0; 3], |it| widen(it.position()));
+        let is_within = geometry.is_box_around(self.centre);
+        let seeker = match is_within && self.figure == Figure::Sphere {
+            true => &Self { figure: Figure::Ball, ..*self },
+            false => self,
+        };
+        let limit = if is_within { f64::MAX } else { self.limit(horizon) };
+        geometry.for_each_piece(self.centre, |piece, primitive| {
+            seeker.touch((&piece, primitive), (position, 1.0), limit, &mut best);
+        });
+        if is_within && seeker.figure == Figure::Ball {
+            best.t = 0.0;
+        }
+        if matches!(geometry, Geometry::Collider(..)) {
+            best.is_front = !is_within && best.foot.gap >= 0.0;
+        }
+        best.foot.uv = match geometry {
+            Geometry::Rect(rect) => {
+                let travel = if self.figure.is_still() { 0.0 } else { best.t };
+                let centre = double::add(self.centre, double::scale(self.direction, travel));
+                let offset = double::sub(double::add(centre, best.foot.at), position);
+                let rows = rect.frame().inverse_rows();
+                from_fn(|i| double::dot(rows[i], offset))
+            }
+            _ => [0.0; 2],
+        };
+        self.hit(&best, id.index(), shape.order())
+    }
+
+    /// Makes one of a pack's triangles the `best`, if it is.
+    #[inline]
+    pub fn meet_triangle(
+        &self,
+        (space, pack, lane): (&Space, &TrianglePack, usize),
+        limit: f64,
+        best: &mut Touch,
+    ) {
+        let piece = space.piece(pack.triangle(lane), self.centre);
+        self.touch((&piece, pack.indices[lane]), (space.position, space.handedness()), limit, best);
+    }
+
+    /// The hit of a shape's best piece, if that is in range.
+    #[inline]
+    pub fn hit(&self, touch: &Touch, shape: u32, order: i32) -> Option<Hit> {
+        let (t, uv) = ((touch.t + f64::from(self.filter.t_min)) as f32, touch.foot.uv);
+        let crossing = Crossing { t, uv: uv.map(|it| it as f32 + 0.0), front: touch.is_front };
+        let (contact, order) =
+            if self.figure.is_still() { (Contact::Closest, 0) } else { (Contact::Sphere, order) };
+        let hit = Hit::from_crossing(shape, order, touch.primitive, crossing).with_contact(contact);
+        (touch.is_found() && t <= self.filter.t_max).then_some(hit)
+    }
+
+    #[inline(always)]
+    fn touch(
+        &self,
+        (piece, primitive): (&Piece, u32),
+        (position, handedness): (Vector, f64),
+        limit: f64,
+        best: &mut Touch,
+    ) {
+        let found = match self.figure {
+            Figure::Sphere => self.sweep(piece, position, limit.min(best.t * (1.0 + 1e-9))),
+            figure => {
+                let foot = piece.foot();
+                Some((
+                    if figure == Figure::Ball { foot.gap.max(0.0) } else { foot.gap.abs() },
+                    foot,
+                ))
+            }
+        };
+        if let Some((t, foot)) = found
+            && Touch::rank(t + 0.0, primitive) < Touch::rank(best.t, best.primitive)
+        {
+            let depth = handedness * double::dot(piece.normal(), foot.at);
+            let heads_in = || handedness * double::dot(piece.normal(), self.direction) < 0.0;
+            let is_on = self.figure == Figure::Sphere && foot.gap == 0.0;
+            let is_front = if is_on { heads_in() } else { depth <= 0.0 || foot.gap == 0.0 };
+            *best = Touch { t: t + 0.0, primitive, foot, is_front };
+        }
+    }
+
+    /// Where a sphere touches a piece, if it goes on to enter it by more than rounding. Otherwise one
+    /// that rolls over a floor would catch on the edges of its triangles.
+    #[inline(never)]
+    fn sweep(&self, piece: &Piece, position: Vector, limit: f64) -> Option<(f64, Foot)> {
+        let Self { direction, radius, ends, .. } = *self;
+        let foot_at = |t: f64| piece.seen_from(double::scale(direction, t)).foot();
+        let tolerance = |foot: &Foot| {
+            let own = piece.sizes();
+            let sizes: Vector =
+                from_fn(|i| own[i] + self.centre[i].abs() + position[i].abs() + radius);
+            let (across, largest) = (double::unit(foot.at).map(f64::abs), double::max_abs(sizes));
+            f64::from(ROUNDING) * (double::dot(across, sizes) + f64::from(NOISE) * largest)
+        };
+        let rests = |foot: Foot| foot.gap.abs() <= radius + tolerance(&foot);
+        if ends.open == OpenEnds::Neither && rests(piece.foot()) {
+            return Some((0.0, piece.foot()));
+        }
+        let t = piece.first_touch(direction, radius, limit)?;
+        let (foot, length) = (foot_at(t), f64::from(ends.length - self.filter.t_min));
+        let enters = match ends.open {
+            OpenEnds::Neither => true,
+            // One of no size passes over what its ends lie on, as a ray does.
+            open if radius == 0.0 => {
+                !(rests(piece.foot()) || open == OpenEnds::Both && rests(foot_at(length)))
+            }
+            open => {
+                let core = (radius - tolerance(&foot)).max(0.5 * radius);
+                let end = if open == OpenEnds::Both { length } else { f64::from(f32::MAX) };
+                piece.first_touch(direction, core, end).is_some()
+            }
+        };
+        enters.then_some((t, foot))
+    }
+}

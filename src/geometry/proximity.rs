@@ -1,0 +1,212 @@
+//! The closest point of a surface, and where a moving sphere first touches it. Twin of
+//! `shaders/proximity.wgsl`, but in f64.
+//!
+//! Everything is measured from the point, or from the sphere's centre as it starts. Projections are by
+//! Gram–Schmidt, whose result is exact for corners that have moved by their rounding. So a sliver or a
+//! triangle with no area needs no case of its own.
+
+use std::array::from_fn;
+
+use super::double::{Vector, add, cross, dot, length, max_abs, scale, sub};
+use super::rounding::ROUNDING;
+
+/// More than f64 leaves of a distance that is zero, as a share of the coordinates.
+const NOISE: f64 = 1.0 / (1u64 << 44) as f64;
+
+/// A convex part of a shape.
+#[derive(Clone, Copy, Debug)]
+pub enum Piece {
+    /// Its normal is of length 1, and the point is `height` above it.
+    Plane {
+        normal: Vector,
+        height: f64,
+    },
+    Triangle([Vector; 3]),
+    Capsule {
+        ends: [Vector; 2],
+        radius: f64,
+    },
+}
+
+/// The point of a piece that is closest.
+#[derive(Clone, Copy, Debug)]
+pub struct Foot {
+    pub at: Vector,
+    /// It is negative within a capsule.
+    pub gap: f64,
+    /// The weights of a triangle's second and third corner.
+    pub uv: [f64; 2],
+}
+
+impl Piece {
+    #[inline]
+    pub fn foot(&self) -> Foot {
+        match *self {
+            Self::Plane { normal, height } => {
+                Foot { at: scale(normal, -height), gap: height.abs(), uv: [0.0; 2] }
+            }
+            Self::Triangle(ref corners) => on_triangle(corners),
+            Self::Capsule { ends: [a, b], radius } => {
+                let on_axis = on_segment(a, b).0;
+                let gap = length(on_axis) - radius;
+                Foot { at: add(on_axis, scale(self.normal(), radius)), gap, uv: [0.0; 2] }
+            }
+        }
+    }
+
+    /// Of its front at the foot. A triangle's has any length, and the others' are of length 1.
+    #[inline]
+    pub fn normal(&self) -> Vector {
+        match *self {
+            Self::Plane { normal, .. } => normal,
+            Self::Triangle([a, b, c]) => cross(sub(b, a), sub(c, a)),
+            Self::Capsule { ends: [a, b], .. } => {
+                let (mut way, axis) = (scale(on_segment(a, b).0, -1.0), sub(b, a));
+                if max_abs(way) <= NOISE * max_abs(axis) {
+                    // From the axis, any way out is as good as another.
+                    let ways = [cross(axis, [0.0, 0.0, 1.0]), cross(axis, [1.0, 0.0, 0.0])];
+                    way = ways.into_iter().find(|&it| it != [0.0; 3]).unwrap_or([1.0, 0.0, 0.0]);
+                }
+                scale(way, length(way).recip())
+            }
+        }
+    }
+
+    /// The piece as it is seen from `point`.
+    #[inline]
+    pub fn seen_from(&self, point: Vector) -> Self {
+        match *self {
+            Self::Plane { normal, height } => {
+                Self::Plane { normal, height: height + dot(normal, point) }
+            }
+            Self::Triangle(corners) => Self::Triangle(corners.map(|it| sub(it, point))),
+            Self::Capsule { ends, radius } => {
+                Self::Capsule { ends: ends.map(|it| sub(it, point)), radius }
+            }
+        }
+    }
+
+    /// Its largest coordinate on each axis.
+    pub fn sizes(&self) -> Vector {
+        match *self {
+            Self::Plane { normal, height } => normal.map(|it| (it * height).abs()),
+            Self::Triangle(corners) => from_fn(|i| max_abs(corners.map(|it| it[i]))),
+            Self::Capsule { ends: [a, b], radius } => {
+                from_fn(|i| a[i].abs().max(b[i].abs()) + radius)
+            }
+        }
+    }
+
+    /// The least `t` at which a sphere whose centre is at `direction * t` touches it, if that is no
+    /// more than `limit`. A capsule is solid.
+    #[inline]
+    pub fn first_touch(&self, direction: Vector, radius: f64, limit: f64) -> Option<f64> {
+        let t = match *self {
+            Self::Plane { height, .. } if height.abs() <= radius => 0.0,
+            Self::Plane { normal, height } => {
+                let approach = -dot(normal, direction) * height.signum();
+                // A plane has no end, so the rounding of a direction along it would lead into it.
+                let drift =
+                    f64::from(ROUNDING) * dot(normal.map(f64::abs), direction.map(f64::abs));
+                (approach > drift).then(|| (height.abs() - radius) / approach)?
+            }
+            Self::Triangle(ref corners) => touch_triangle(corners, direction, radius, limit),
+            Self::Capsule { ends: [a, b], radius: own } => match own + radius {
+                both if length(on_segment(a, b).0) <= both => 0.0,
+                both => touch_edge([a, b], direction, both).min(touch_point(b, direction, both)),
+            },
+        };
+        (t <= limit).then_some(t)
+    }
+}
+
+/// The share of `axis` that `v` has, and the rest of `v`.
+#[inline]
+fn split(v: Vector, axis: Vector) -> (f64, Vector) {
+    let share = dot(v, axis) / dot(axis, axis).max(f64::MIN_POSITIVE);
+    (share, sub(v, scale(axis, share)))
+}
+
+/// The closest point, and its share of the way from `a` to `b`. Both triangles at an edge get the same
+/// bits, and so do all those at a corner, so that they tie.
+#[inline]
+fn on_segment(a: Vector, b: Vector) -> (Vector, f64) {
+    let is_swapped = b < a;
+    let (a, b) = if is_swapped { (b, a) } else { (a, b) };
+    let (point, share) = match split(a, sub(a, b)) {
+        (..=0.0, _) => (a, 0.0),
+        (1.0.., _) => (b, 1.0),
+        (share, rest) => (rest, share),
+    };
+    (point, if is_swapped { 1.0 - share } else { share })
+}
+
+/// The weights of the closest point of a triangle's plane.
+#[inline]
+fn weights(&[a, b, c]: &[Vector; 3]) -> [f64; 2] {
+    let (base, side) = (sub(b, a), sub(c, a));
+    let ((lean, altitude), (along, rest)) = (split(side, base), split(scale(a, -1.0), base));
+    let v = split(rest, altitude).0;
+    [along - lean * v, v]
+}
+
+#[inline]
+fn on_triangle(corners @ &[a, b, c]: &[Vector; 3]) -> Foot {
+    let (mut uv @ [u, v], mut at, mut least) = (weights(corners), a, f64::INFINITY);
+    let within = [v > 0.0, u + v < 1.0, u > 0.0];
+    if within == [true; 3] {
+        at = add(a, add(scale(sub(b, a), u), scale(sub(c, a), v)));
+        least = dot(at, at);
+    }
+    // The closest point is on an edge that the projection lies beyond.
+    for edge in (0..3).filter(|&edge| !within[edge]) {
+        let (point, share) = on_segment(corners[edge], corners[(edge + 1) % 3]);
+        if dot(point, point) < least {
+            uv = [[share, 0.0], [1.0 - share, share], [0.0, 1.0 - share]][edge];
+            (at, least) = (point, dot(point, point));
+        }
+    }
+    Foot { at, gap: if least <= NOISE * NOISE * dot(a, a) { 0.0 } else { least.sqrt() }, uv }
+}
+
+/// Each of these is infinite for a miss.
+fn touch_triangle(corners @ &[a, b, c]: &[Vector; 3], way: Vector, radius: f64, limit: f64) -> f64 {
+    // Even a sphere of no size must not slip between a face and its edges.
+    let edge_radius = radius.max(NOISE * max_abs(corners.map(max_abs)));
+    let Foot { at, gap, .. } = on_triangle(corners);
+    if gap <= edge_radius {
+        return 0.0;
+    }
+    // All of the triangle lies beyond the plane through its foot.
+    if (gap - edge_radius) * gap > dot(at, way) * limit * (1.0 + NOISE) {
+        return f64::INFINITY;
+    }
+    let normal = cross(sub(b, a), split(sub(c, a), sub(b, a)).1);
+    let depth = dot(normal, a);
+    let approach = dot(normal, way) * depth.signum();
+    // One that rests on the face may be within it by rounding.
+    let t = (depth.abs() - radius * length(normal)).max(0.0) / approach;
+    let [u, v] = weights(&corners.map(|it| sub(it, scale(way, t))));
+    if approach > 0.0 && u >= 0.0 && v >= 0.0 && u + v <= 1.0 {
+        return t;
+    }
+    let edges = [[a, b], [b, c], [c, a]].map(|edge| touch_edge(edge, way, edge_radius));
+    edges[0].min(edges[1]).min(edges[2])
+}
+
+/// Of an edge and its first end.
+#[inline]
+fn touch_edge([a, b]: [Vector; 2], way: Vector, radius: f64) -> f64 {
+    let ((start, beside), (climb, across)) = (split(a, sub(b, a)), split(way, sub(b, a)));
+    let t = touch_point(beside, across, radius);
+    let on_side = if (0.0..=1.0).contains(&(climb * t - start)) { t } else { f64::INFINITY };
+    on_side.min(touch_point(a, way, radius))
+}
+
+/// It goes back from the nearest approach, so that nothing large is squared however far that is.
+#[inline]
+fn touch_point(point: Vector, way: Vector, radius: f64) -> f64 {
+    let (nearest, miss) = split(point, way);
+    let back = ((radius * radius - dot(miss, miss)) / dot(way, way)).sqrt();
+    if back >= 0.0 && nearest > 0.0 { (nearest - back).max(0.0) } else { f64::INFINITY }
+}
