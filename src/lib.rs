@@ -123,9 +123,9 @@ pub use scene::{
 };
 pub use service::{Counters, Request, Response, Service, ServiceBuilder};
 pub use world::{
-    Arrival, Arrivals, FaceNormals, Placement, PlaneCast, Rebasing, Runner, Trail, Values, Vectors,
-    World, WorldCamera, WorldDirections, WorldGeometry, WorldHits, WorldMesh, WorldPlanes,
-    WorldQuestion, WorldRays, WorldShape,
+    Arrival, Arrivals, FaceNormals, FacePoints, Placement, PlaneCast, Rebasing, Runner, Trail,
+    Values, Vectors, World, WorldCamera, WorldDirections, WorldGeometry, WorldHits, WorldMesh,
+    WorldPlanes, WorldQuestion, WorldRays, WorldShape,
 };
 
 #[cfg(doctest)]

@@ -32,8 +32,10 @@ const SMALLEST_BLOCK: usize = 1 << 9;
 const FEWEST_FOR_A_WAVE: usize = 8;
 /// Rays for each thread whose lists are held apart before they are joined.
 const RAYS_IN_A_ROUND: usize = 1 << 17;
-/// The points that are sorted together. It bounds the memory that they take.
-const POINTS_IN_A_ROUND: usize = 1 << 19;
+/// The points that are sorted together. It bounds the memory that they take. Those of a grid lie together
+/// already, so fewer will do.
+const POINTS_IN_A_ROUND: usize = 1 << 20;
+const CELLS_IN_A_ROUND: usize = 1 << 18;
 /// A thread adds its hits to the shared total in lots of this many, so that threads seldom meet.
 const HITS_IN_A_LOT: usize = 1 << 14;
 
@@ -271,10 +273,13 @@ impl<'a> SceneCast<'a> {
         answers: &mut [T],
         cast: &(dyn Fn(&Self, Rays<'_>, &mut [T]) + Sync),
     ) {
-        let mut sorted = vec![answers[0]; answers.len().min(POINTS_IN_A_ROUND)];
-        for (first, answers) in
-            (0..).step_by(POINTS_IN_A_ROUND).zip(answers.chunks_mut(POINTS_IN_A_ROUND))
-        {
+        let round = if matches!(points.ray_gen, RayGen::Cells(_)) {
+            CELLS_IN_A_ROUND
+        } else {
+            POINTS_IN_A_ROUND
+        };
+        let mut sorted = vec![answers[0]; answers.len().min(round)];
+        for (first, answers) in (0..).step_by(round).zip(answers.chunks_mut(round)) {
             let tiled = Tiled::neighbours(&points.slice(first..first + answers.len()));
             for_each_block(&mut sorted[..answers.len()], SMALLEST_BLOCK, |first, sorted| {
                 cast(self, tiled.rays().slice(first..first + sorted.len()), sorted);

@@ -60,7 +60,10 @@ impl Tiled {
 
     /// The starts of some rays, in runs that are compact in space.
     pub fn neighbours(rays: &Rays<'_>) -> Self {
-        let sorted = in_compact_runs::<RUN>(rays.len(), |index| rays.at(index).origin());
+        let sorted = match rays.ray_gen {
+            RayGen::Probes(points) => in_compact_runs::<RUN>(points.len(), |index| points[index]),
+            _ => in_compact_runs::<RUN>(rays.len(), |index| rays.at(index).origin()),
+        };
         let places = places_in(sorted.iter().map(|it| it.index));
         match rays.ray_gen {
             RayGen::Probes(_) | RayGen::Cells(_) => {

@@ -83,15 +83,24 @@ struct Column {
 }
 
 impl Column {
+    #[inline]
+    fn cells_below(&self, height: f32) -> usize {
+        let (heights, last) = (&self.heights[..], self.heights.len() - 1);
+        let guess = (height - heights[0]) / (heights[last] - heights[0]) * last as f32 + 1.0;
+        let guess = (guess as usize).min(last + 1);
+        let is_right = heights.get(guess).is_none_or(|&it| it >= height)
+            && (guess == 0 || heights[guess - 1] < height);
+        if is_right { guess } else { heights.partition_point(|&it| it < height) }
+    }
+
     /// From the top down, marks each stretch of cells that is surely inside, or is in doubt.
     fn sweep(&self, crossings: &mut [Crossing], mut mark: impl FnMut([usize; 2], bool)) {
         crossings.sort_unstable_by(|a, b| b.t.total_cmp(&a.t));
-        let below = |height: f32| self.heights.partition_point(|&it| it < height);
         let mut top = self.heights.len();
         let mut solid_shapes = 0;
         for index in 0..crossings.len() {
             let Crossing { t, shape, windings, .. } = crossings[index];
-            let under = below(self.floor + t - self.margin);
+            let under = self.cells_below(self.floor + t - self.margin);
             let is_near = |it: &&f32| **it <= self.floor + t + self.margin;
             let over = under + self.heights[under..].iter().take_while(is_near).count();
             if solid_shapes > 0 && over < top {

@@ -1,44 +1,46 @@
 //! f64 vectors, for work that is done once and then rounded to f32.
 
-use std::array::from_fn;
-
 pub type Vector = [f64; 3];
 
-#[inline]
-pub fn widen(v: [f32; 3]) -> Vector {
-    v.map(f64::from)
+// These are written out and always inlined, so that loops of them become SIMD.
+
+#[inline(always)]
+pub fn widen([x, y, z]: [f32; 3]) -> Vector {
+    [x.into(), y.into(), z.into()]
 }
 
-#[inline]
-pub fn narrow(v: Vector) -> [f32; 3] {
-    v.map(|value| value as f32)
+#[inline(always)]
+pub fn narrow([x, y, z]: Vector) -> [f32; 3] {
+    [x as f32, y as f32, z as f32]
 }
 
-#[inline]
+#[inline(always)]
 pub fn add(a: Vector, b: Vector) -> Vector {
-    from_fn(|i| a[i] + b[i])
+    [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
-#[inline]
+#[inline(always)]
 pub fn sub(a: Vector, b: Vector) -> Vector {
-    from_fn(|i| a[i] - b[i])
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
-#[inline]
-pub fn scale(v: Vector, factor: f64) -> Vector {
-    v.map(|value| value * factor)
+#[inline(always)]
+pub fn scale([x, y, z]: Vector, factor: f64) -> Vector {
+    [x * factor, y * factor, z * factor]
 }
 
+#[inline(always)]
 pub fn dot(a: Vector, b: Vector) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
+#[inline(always)]
 pub fn cross(a: Vector, b: Vector) -> Vector {
-    from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
 /// Along a triangle's front, and as long as twice its area.
-#[inline]
+#[inline(always)]
 pub fn triangle_normal([a, b, c]: [Vector; 3]) -> Vector {
     cross(sub(b, a), sub(c, a))
 }
@@ -54,8 +56,9 @@ pub fn max_abs([x, y, z]: Vector) -> f64 {
 }
 
 /// The vector whose coordinates along `axes` are `v`.
-pub fn along(axes: &[Vector; 3], v: Vector) -> Vector {
-    from_fn(|i| axes[0][i] * v[0] + axes[1][i] * v[1] + axes[2][i] * v[2])
+#[inline(always)]
+pub fn along([x, y, z]: &[Vector; 3], v: Vector) -> Vector {
+    add(add(scale(*x, v[0]), scale(*y, v[1])), scale(*z, v[2]))
 }
 
 /// The greatest dot product of `direction` with a point of the box between these corners.

@@ -6,6 +6,7 @@
 //! triangle with no area needs no case of its own.
 
 use std::array::from_fn;
+use std::hint::select_unpredictable as pick;
 
 use super::double::{Vector, add, cross, dot, length, max_abs, scale, sub};
 use super::rounding::ROUNDING;
@@ -36,6 +37,14 @@ pub struct Foot {
     pub gap: f64,
     /// The weights of a triangle's second and third corner.
     pub uv: [f64; 2],
+}
+
+impl Foot {
+    /// Whether the point is on the piece's front, given how far along its normal the foot is.
+    #[inline(always)]
+    pub fn is_on_the_front(&self, depth: f64) -> bool {
+        (depth <= 0.0) | (self.gap == 0.0)
+    }
 }
 
 impl Piece {
@@ -121,52 +130,59 @@ impl Piece {
 }
 
 /// The share of `axis` that `v` has, and the rest of `v`.
-#[inline]
+#[inline(always)]
 fn split(v: Vector, axis: Vector) -> (f64, Vector) {
-    let share = dot(v, axis) / dot(axis, axis).max(f64::MIN_POSITIVE);
+    let share = dot(v, axis) / (dot(axis, axis) + f64::MIN_POSITIVE);
     (share, sub(v, scale(axis, share)))
+}
+
+#[inline(always)]
+fn either(is_first: bool, a: Vector, b: Vector) -> Vector {
+    [pick(is_first, a[0], b[0]), pick(is_first, a[1], b[1]), pick(is_first, a[2], b[2])]
 }
 
 /// The closest point, and its share of the way from `a` to `b`. Both triangles at an edge get the same
 /// bits, and so do all those at a corner, so that they tie.
-#[inline]
+#[inline(always)]
 fn on_segment(a: Vector, b: Vector) -> (Vector, f64) {
-    let is_swapped = b < a;
-    let (a, b) = if is_swapped { (b, a) } else { (a, b) };
-    let (point, share) = match split(a, sub(a, b)) {
-        (..=0.0, _) => (a, 0.0),
-        (1.0.., _) => (b, 1.0),
-        (share, rest) => (rest, share),
-    };
-    (point, if is_swapped { 1.0 - share } else { share })
+    let is_swapped =
+        (b[0] < a[0]) | (b[0] == a[0]) & ((b[1] < a[1]) | (b[1] == a[1]) & (b[2] < a[2]));
+    let (a, b) = (either(is_swapped, b, a), either(is_swapped, a, b));
+    let (share, between) = split(a, sub(a, b));
+    let point = either(share <= 0.0, a, either(share >= 1.0, b, between));
+    let share = pick(share <= 0.0, 0.0, pick(share >= 1.0, 1.0, share));
+    (point, pick(is_swapped, 1.0 - share, share))
 }
 
 /// The weights of the closest point of a triangle's plane.
-#[inline]
+#[inline(always)]
 fn weights(&[a, b, c]: &[Vector; 3]) -> [f64; 2] {
     let (base, side) = (sub(b, a), sub(c, a));
-    let ((lean, altitude), (along, rest)) = (split(side, base), split(scale(a, -1.0), base));
-    let v = split(rest, altitude).0;
-    [along - lean * v, v]
+    let ((lean, altitude), (along, rest)) = (split(side, base), split(a, base));
+    let v = -split(rest, altitude).0;
+    [-along - lean * v, v]
 }
 
-#[inline]
-fn on_triangle(corners @ &[a, b, c]: &[Vector; 3]) -> Foot {
-    let (mut uv @ [u, v], mut at, mut least) = (weights(corners), a, f64::INFINITY);
-    let within = [v > 0.0, u + v < 1.0, u > 0.0];
-    if within == [true; 3] {
-        at = add(a, add(scale(sub(b, a), u), scale(sub(c, a), v)));
-        least = dot(at, at);
-    }
-    // The closest point is on an edge that the projection lies beyond.
-    for edge in (0..3).filter(|&edge| !within[edge]) {
-        let (point, share) = on_segment(corners[edge], corners[(edge + 1) % 3]);
-        if dot(point, point) < least {
-            uv = [[share, 0.0], [1.0 - share, share], [0.0, 1.0 - share]][edge];
-            (at, least) = (point, dot(point, point));
-        }
-    }
-    Foot { at, gap: if least <= NOISE * NOISE * dot(a, a) { 0.0 } else { least.sqrt() }, uv }
+/// It has no branch, so that a loop over many triangles becomes SIMD with the same bits.
+#[inline(always)]
+pub fn on_triangle(corners @ &[a, b, c]: &[Vector; 3]) -> Foot {
+    let [u, v] = weights(corners);
+    let on_face = add(a, add(scale(sub(b, a), u), scale(sub(c, a), v)));
+    let ((ab, along_ab), (bc, along_bc), (ca, along_ca)) =
+        (on_segment(a, b), on_segment(b, c), on_segment(c, a));
+    // Until the end, a gap is squared.
+    let foot = |at: Vector, uv| Foot { at, gap: dot(at, at), uv };
+    let better = |is_first: bool, x: Foot, y: Foot| Foot {
+        at: either(is_first, x.at, y.at),
+        gap: pick(is_first, x.gap, y.gap),
+        uv: [pick(is_first, x.uv[0], y.uv[0]), pick(is_first, x.uv[1], y.uv[1])],
+    };
+    let (first, second) = (foot(ab, [along_ab, 0.0]), foot(bc, [1.0 - along_bc, along_bc]));
+    let (best, third) =
+        (better(first.gap <= second.gap, first, second), foot(ca, [0.0, 1.0 - along_ca]));
+    let best = better(best.gap <= third.gap, best, third);
+    let best = better((u > 0.0) & (v > 0.0) & (u + v < 1.0), foot(on_face, [u, v]), best);
+    Foot { gap: pick(best.gap <= NOISE * NOISE * dot(a, a), 0.0, best.gap.sqrt()), ..best }
 }
 
 /// Each of these is infinite for a miss.

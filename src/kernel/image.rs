@@ -6,13 +6,13 @@ use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec, zeroed_vec};
 
 pub use super::Stack;
 use super::residency::{Residency, SceneBuffer};
-use super::{Collector, Contents, Kernel, Params, RayGenKind, Tally, fan};
+use super::{CellGrid, Collector, Contents, Kernel, Params, RayGenKind, Tally, fan};
 use crate::cpu::fan_order::{FanOrder, reach};
 use crate::error::Result;
 use crate::geometry::{Camera, OwnedRays, PixelGrid, RayGen, Rays};
 use crate::job::{self, QueryInfo, QueryKind as _};
 use crate::scene::sum::{DeviceTotal, Total};
-use crate::scene::{Hit, Query, Scene, Sum};
+use crate::scene::{Figure, Hit, Query, Scene, Sum};
 
 /// The invocations in a workgroup.
 pub const WORKGROUP_SIZE: usize = super::WORKGROUP_SIZE as usize;
@@ -37,11 +37,26 @@ pub enum QueryKind {
     Count,
     /// The totals of a fan.
     Sum,
+    /// The closest point to each ray's start.
+    Closest,
+    /// Only how far that is.
+    Distance,
+    /// The shapes within the query's radius of it, up to the query's `max_hits`.
+    Overlaps,
 }
 
 impl QueryKind {
     /// Every kind.
-    pub const KINDS: [Self; 5] = [Self::Nearest, Self::Any, Self::All, Self::Count, Self::Sum];
+    pub const KINDS: [Self; 8] = [
+        Self::Nearest,
+        Self::Any,
+        Self::All,
+        Self::Count,
+        Self::Sum,
+        Self::Closest,
+        Self::Distance,
+        Self::Overlaps,
+    ];
 
     /// Its part in the names of kernels and workloads.
     pub fn name(self) -> &'static str {
@@ -51,6 +66,22 @@ impl QueryKind {
             Self::All => "all",
             Self::Count => "count",
             Self::Sum => "sum",
+            Self::Closest => "closest",
+            Self::Distance => "distance",
+            Self::Overlaps => "overlaps",
+        }
+    }
+
+    /// Whether it asks about points.
+    pub fn is_still(self) -> bool {
+        self.info().input == job::Input::Positions
+    }
+
+    fn own(self, query: Query) -> Query {
+        match self {
+            Self::Closest | Self::Distance => job::Closest::own(query),
+            Self::Overlaps => job::Overlaps::own(query),
+            _ => query,
         }
     }
 
@@ -61,6 +92,9 @@ impl QueryKind {
             Self::All => job::All::INFO,
             Self::Count => job::Count::INFO,
             Self::Sum => job::Sums::INFO,
+            Self::Closest => job::Closest::INFO,
+            Self::Distance => job::Distances::INFO,
+            Self::Overlaps => job::Overlaps::INFO,
         }
     }
 }
@@ -104,8 +138,15 @@ impl Recipe {
         }
     }
 
-    fn scene(ray_gen: RayGenKind, kind: QueryKind, contents: Contents, stack: Stack) -> Self {
-        let collector = Collector::new(kind.info(), &Query::new(), false);
+    fn scene(
+        ray_gen: RayGenKind,
+        (kind, query): (QueryKind, Query),
+        contents: Contents,
+        stack: Stack,
+    ) -> Self {
+        let query = kind.own(query);
+        let collector = Collector::new(kind.info(), &query, false);
+        let figure = if query.figure() == Figure::Sphere { "sphere-" } else { "" };
         let shapes = match (contents.meshes, contents.colliders) {
             (false, false) => "rects",
             (true, false) => "meshes",
@@ -115,12 +156,15 @@ impl Recipe {
         let (bindings, stack) = (Default::default(), contents.suited_stack(stack));
         let kernel = Kernel::Scene { ray_gen, collector, contents, bindings, stack };
         let stack = if stack == Stack::Full { "full" } else { "short" };
-        Self::new(&[shapes, kind.name(), ray_gen_name(ray_gen), stack], kernel)
+        Self::new(
+            &[shapes, &format!("{figure}{}", kind.name()), ray_gen_name(ray_gen), stack],
+            kernel,
+        )
     }
 
     /// The kernels that cast rays, sort points and pack lists.
     pub fn all() -> Vec<Self> {
-        use RayGenKind::{Fan, Pixels, Points, Rays, Segments};
+        use RayGenKind::{Cells, Fan, Pixels, Points, Probes, Rays, Segments};
         let mut recipes = Vec::new();
         for (entry_point, precision, ray_gen) in [
             ("cast_bulk", "fast", Rays),
@@ -134,15 +178,26 @@ impl Recipe {
                     .push(Self::new(&["plane", precision, ray_gen_name(ray_gen), planes], kernel));
             }
         }
-        for (meshes, colliders) in [(false, false), (true, false), (false, true)] {
-            let contents = Contents { meshes, colliders, two_sided: false };
+        let (plain, sphere) = (Query::new(), Query::new().with_radius(1.0));
+        for (meshes, colliders) in [(false, false), (true, false), (false, true), (true, true)] {
+            let (contents, mut casts) =
+                (Contents { meshes, colliders, two_sided: false }, Vec::new());
             for kind in QueryKind::KINDS {
-                let sources = [Rays, Points, Pixels, Segments, Fan].into_iter();
-                let sources = sources.filter(|&it| it == Fan || kind != QueryKind::Sum);
-                recipes.extend(sources.flat_map(|it| {
-                    [Stack::Short, Stack::Full].map(|stack| Self::scene(it, kind, contents, stack))
-                }));
+                let sources: &[_] = match kind {
+                    _ if kind.is_still() => &[Probes, Cells],
+                    _ if meshes && colliders => &[],
+                    QueryKind::Sum => &[Fan],
+                    _ => &[Rays, Points, Pixels, Segments, Fan],
+                };
+                casts.extend(sources.iter().map(|&it| (it, (kind, plain))));
             }
+            casts.extend([
+                (Rays, (QueryKind::Nearest, sphere)),
+                (Segments, (QueryKind::Any, sphere)),
+            ]);
+            recipes.extend(casts.into_iter().flat_map(|(source, asked)| {
+                [Stack::Short, Stack::Full].map(|stack| Self::scene(source, asked, contents, stack))
+            }));
         }
         recipes.dedup_by(|a, b| a.name == b.name);
         for (step, entry_point) in
@@ -183,6 +238,7 @@ impl Image {
         rays: Rays<'_>,
         stack: Stack,
     ) -> Result<Self> {
+        let query = &kind.own(*query);
         kind.info().check(query, rays.as_fan().is_some())?;
         let (store, mut directions) = (scene.store(), Vec::new());
         let mut residency = Residency::default();
@@ -200,7 +256,15 @@ impl Image {
                 (RayGenKind::Pixels, Vec::new())
             }
             RayGen::Segments(segments) => (RayGenKind::Segments, pod_collect_to_vec(segments)),
-            RayGen::Zipped(..) | RayGen::Probes(_) | RayGen::Cells(_) => {
+            RayGen::Probes(points) => {
+                let padded = Vec::from_iter(points.iter().map(|&[x, y, z]| [x, y, z, 0.0]));
+                (RayGenKind::Probes, pod_collect_to_vec(&padded))
+            }
+            RayGen::Cells(cells) => {
+                params.cells = CellGrid::new(cells);
+                (RayGenKind::Cells, Vec::new())
+            }
+            RayGen::Zipped(..) => {
                 (RayGenKind::Rays, pod_collect_to_vec(&Vec::from_iter(rays.iter())))
             }
             RayGen::Fan(own) => {
@@ -235,7 +299,7 @@ impl Image {
                 buffer[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
             }
         }
-        let recipe = Recipe::scene(ray_gen, kind, Contents::of(store), stack);
+        let recipe = Recipe::scene(ray_gen, (kind, *query), Contents::of(store), stack);
         Ok(Self { recipe, workgroups, groups: [own, buffers.into()], kind })
     }
 
@@ -252,7 +316,7 @@ impl Image {
     /// Whether the kernel answered ray `index`.
     pub fn is_finished(&self, index: usize) -> bool {
         match self.kind {
-            QueryKind::Nearest => !self.hits()[index].is_unfinished(),
+            QueryKind::Nearest | QueryKind::Closest => !self.hits()[index].is_unfinished(),
             QueryKind::Sum => self.totals().iter().all(|total| total.is_unfinished == 0),
             _ => self.counts()[index] != Hit::COUNT_UNFINISHED,
         }

@@ -1,15 +1,53 @@
-//! Where a sphere's hit or a closest point lies. It is worked out again from the centre, in f64, since
-//! `uv` is too coarse for a large triangle.
+//! Where a sphere's hit or a closest point lies. Unless its `uv` tells that well enough, it is worked out
+//! again from the centre, in f64.
 
-use super::{Contact, Geometry, Hit, Scene};
+use super::{Contact, Geometry, Hit, Mesh, Scene};
 use crate::geometry::double::{self, Vector, widen};
-use crate::geometry::{Piece, Ray};
+use crate::geometry::{Affine, Piece, Ray};
+
+/// A `uv` is fine enough on a triangle of up to this many times the point's own coordinates.
+const LARGEST_BLENDED: f64 = 4.0;
+
+/// A mesh with its way into the world.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlacedMesh<'a>(&'a Mesh, Affine);
+
+impl<'a> PlacedMesh<'a> {
+    pub fn of(geometry: &'a Geometry) -> Option<Self> {
+        let Geometry::Mesh(mesh, transform) = geometry else { return None };
+        Some(Self(
+            mesh,
+            Affine { columns: transform.columns(), translation: widen(transform.position()) },
+        ))
+    }
+
+    #[inline(always)]
+    fn corners(&self, triangle: u32) -> Option<[Vector; 3]> {
+        let [a, b, c] = *self.0.triangles().get(triangle as usize)?;
+        let place = |index: u32| self.1.apply(widen(self.0.vertices()[index as usize]));
+        Some([place(a), place(b), place(c)])
+    }
+
+    /// The point at a hit's `uv`, unless the rounding of that would show.
+    #[inline(always)]
+    pub fn blend(&self, hit: &Hit) -> Option<Vector> {
+        let [a, b, c] = self.corners(hit.primitive)?;
+        let (first, second) = (
+            double::scale(double::sub(b, a), hit.u.into()),
+            double::scale(double::sub(c, a), hit.v.into()),
+        );
+        let (point, square) =
+            (double::add(a, double::add(first, second)), |it| double::dot(it, it));
+        (square(first) + square(second) <= LARGEST_BLENDED.powi(2) * square(point)).then_some(point)
+    }
+}
 
 impl Scene {
     /// The point of a hit that is not a ray's.
     pub(super) fn contact_point(&self, ray: &Ray, hit: &Hit) -> Option<Vector> {
         let centre = centre(ray, hit);
-        Some(double::add(centre, self.touched(centre, hit)?.foot().at))
+        let blended = || PlacedMesh::of(self.get(hit.shape()?)?.geometry())?.blend(hit);
+        blended().or_else(|| Some(double::add(centre, self.touched(centre, hit)?.foot().at)))
     }
 
     /// Its normal, at any length. That of a flat face is left to the caller.
@@ -29,9 +67,8 @@ impl Scene {
     #[inline]
     fn touched(&self, centre: Vector, hit: &Hit) -> Option<Piece> {
         let geometry = self.get(hit.shape()?)?.geometry();
-        if let Geometry::Mesh(mesh, transform) = geometry {
-            let corners = mesh.corners(hit.primitive)?.map(widen).map(transform.local_to_world());
-            return Some(Piece::Triangle(corners).seen_from(centre));
+        if let Some(mesh) = PlacedMesh::of(geometry) {
+            return Some(Piece::Triangle(mesh.corners(hit.primitive)?).seen_from(centre));
         }
         let mut best = (f64::INFINITY, None);
         geometry.for_each_piece(centre, |piece, _| {

@@ -30,6 +30,7 @@ pub(crate) mod sum;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use contact::PlacedMesh;
 pub(crate) use editing::{check_shape, next_id, unknown};
 pub use hit::{Contact, Hit};
 #[cfg(own_device)]

@@ -29,6 +29,7 @@ mod locate;
 mod saved;
 
 mod face_normals;
+mod face_points;
 
 pub(crate) mod cast;
 
@@ -40,6 +41,7 @@ pub use cast::{
     WorldPlanes, WorldQuestion, WorldRays,
 };
 pub use face_normals::FaceNormals;
+pub use face_points::FacePoints;
 pub use locate::Arrival;
 pub use mesh::WorldMesh;
 pub use placement::Placement;

@@ -1,6 +1,7 @@
 //! Judges what an emulated dispatch wrote.
 
 use planecast::_gpustats::{Image, QueryKind, gather};
+use planecast::ask::{Closest, Distances, Overlaps};
 use planecast::verify::{self, Report};
 use planecast::{Hit, HitLists};
 
@@ -52,22 +53,33 @@ fn verify_rays(sample: &Sample, image: &Image, indices: &[usize]) -> Report {
             let counts: Vec<u32> = indices.iter().map(|&ray| image.counts()[ray]).collect();
             verify::Reference::new(scene).count(query, rays.as_rays(), &counts)
         }
-        QueryKind::Nearest => {
+        QueryKind::Nearest | QueryKind::Closest => {
             let hits: Vec<Hit> = indices.iter().map(|&ray| image.hits()[ray]).collect();
-            verify::nearest(scene, query, rays.as_rays(), &hits)
+            match sample.kind {
+                QueryKind::Nearest => verify::nearest(scene, query, rays.as_rays(), &hits),
+                _ => verify::Reference::new(scene).check(Closest(*query), rays.as_rays(), &hits),
+            }
+        }
+        QueryKind::Distance => {
+            let distances: Vec<f32> =
+                indices.iter().map(|&ray| f32::from_bits(image.counts()[ray])).collect();
+            verify::Reference::new(scene).check(Distances(*query), rays.as_rays(), &distances)
         }
         QueryKind::Any => {
             let hits: Vec<bool> = indices.iter().map(|&ray| image.counts()[ray] != 0).collect();
             verify::any(scene, query, rays.as_rays(), &hits)
         }
-        QueryKind::All => {
+        QueryKind::All | QueryKind::Overlaps => {
             let mut lists = HitLists::new();
             for &ray in indices {
                 let count = image.counts()[ray] as usize;
                 lists
                     .push(&image.hits()[ray * MAX_HITS..][..count.min(MAX_HITS)], count > MAX_HITS);
             }
-            verify::all(scene, query, rays.as_rays(), &lists)
+            match sample.kind {
+                QueryKind::All => verify::all(scene, query, rays.as_rays(), &lists),
+                _ => verify::Reference::new(scene).check(Overlaps(*query), rays.as_rays(), &lists),
+            }
         }
     }
 }

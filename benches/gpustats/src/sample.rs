@@ -1,11 +1,13 @@
 //! A workload's scene and rays: small samples of `planecast bench`'s, and variations on them.
 
+use fastrand::Rng;
 use planecast::_gpustats::{
     QueryKind, TILE_SIDE, WORKGROUP_SIZE, fan_patch, pixel_window, stored_fan,
 };
 use planecast::bench::{self, closed_mesh};
 use planecast::{
-    Camera, FanDirections, FanOrigin, Mesh, OwnedRays, Query, Ray, Rays, Scene, Transform,
+    Camera, Collider, FanDirections, FanOrigin, Grid, Mesh, OwnedRays, Query, Ray, Rays, Scene,
+    Transform,
 };
 
 use crate::Result;
@@ -39,6 +41,7 @@ impl Sample {
         let ((scene, scattered), eye) = match workload.shapes {
             Shapes::Rects => (rects(workload)?, [0.0, 0.0, -86.6]),
             Shapes::Mesh => (mesh(workload)?, [0.0, 0.0, -2.5]),
+            Shapes::Capsules => (capsules(workload.primitives)?, [0.0; 3]),
             Shapes::Fan => {
                 (town(&bench::Workload::fan(), |it| fan_patch(it, TILE_SIDE))?, [0.0; 3])
             }
@@ -48,9 +51,10 @@ impl Sample {
             }
         };
         let query = match workload.kind {
-            QueryKind::All => Query::new().with_max_hits(MAX_HITS as u32),
+            QueryKind::All | QueryKind::Overlaps => Query::new().with_max_hits(MAX_HITS as u32),
             _ => Query::new(),
         };
+        let query = query.with_radius(workload.radius);
         let len = scattered.as_rays().len();
         let mut sample = Self {
             scene,
@@ -62,7 +66,12 @@ impl Sample {
         };
         let camera = Camera::unity(VIEWPORT).position(eye).build()?;
         match workload.pattern {
+            Pattern::Scattered if workload.kind.is_still() => sample.rays = points(&sample.scene)?,
             Pattern::Scattered => {}
+            Pattern::Grid => {
+                sample.rays =
+                    (&Grid::new([-0.025, -0.5, -1.1], [0.025, 0.0, 1.1], [2, 16, 128])?).into()
+            }
             Pattern::Rows => sample.rays = OwnedRays::points(&camera, blocks(WORKGROUP_SIZE)),
             Pattern::Tiles => sample.rays = OwnedRays::points(&camera, blocks(TILE_SIDE)),
             Pattern::Pixels => sample.cast_pixels(&camera)?,
@@ -114,6 +123,29 @@ fn lowered(scene: &Scene, fan: Rays<'_>) -> Result<OwnedRays> {
     };
     let sensors: Result<Vec<_>> = fan.iter().step_by(directions.len()).map(lower).collect();
     Ok(OwnedRays::fan(sensors?, &directions)?)
+}
+
+/// Anywhere in the scene's box, in no order.
+fn points(scene: &Scene) -> Result<OwnedRays> {
+    let ([low, high], mut random) =
+        (scene.bounds().ok_or("the scene is empty")?, Rng::with_seed(1));
+    let point = |_| [0, 1, 2].map(|i| (low[i] + (high[i] - low[i]) * random.f64()) as f32);
+    Ok(OwnedRays::probes((0..RAYS).map(point).collect()))
+}
+
+/// They stand 5 apart on average.
+fn capsules(count: usize) -> Result<(Scene, OwnedRays)> {
+    let (mut scene, mut random, side) =
+        (Scene::new(), Rng::with_seed(2), 5.0 * (count as f32).sqrt());
+    let mut place = || [side * random.f32(), 0.0, side * random.f32()];
+    for _ in 0..count {
+        scene.add(Collider::Capsule { radius: 0.4, height: 1.8 }.placed(Transform::at(place())))?;
+    }
+    let ray = |_| {
+        let (from, to) = (place(), place());
+        Ray::new(from, [0, 1, 2].map(|i| to[i] - from[i]))
+    };
+    Ok((scene, (0..RAYS).map(ray).collect()))
 }
 
 fn rects(workload: &Workload) -> Result<(Scene, OwnedRays)> {

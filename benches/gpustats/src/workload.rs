@@ -12,6 +12,8 @@ const MOST_COPIES: u32 = 1000;
 pub enum Shapes {
     Rects,
     Mesh,
+    /// A crowd, with level rays through it.
+    Capsules,
     /// The town, with its sun study.
     Fan,
     /// The town, with its lines of sight.
@@ -30,6 +32,8 @@ pub enum Pattern {
     Stored,
     /// A fan's rays, from sensors that lie on the surfaces.
     Faces,
+    /// The cells of a slab through the middle of the mesh.
+    Grid,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +52,7 @@ pub struct Workload {
     pub back: f32,
     pub stretch: f32,
     pub copies: u32,
+    pub radius: f32,
 }
 
 impl FromStr for Workload {
@@ -57,17 +62,18 @@ impl FromStr for Workload {
         let (words, query) = name.split_once('/').unwrap_or((name, QueryKind::Nearest.name()));
         let kind = QueryKind::KINDS.into_iter().find(|kind| kind.name() == query);
         let kind = kind.ok_or_else(|| {
-            format!("`{query}` is not a query; use nearest, any, all, count or sum")
+            format!("`{query}` is not a query; use nearest, any, all, count, sum, closest, distance or overlaps")
         })?;
         let (shapes, words) = words.split_once(':').unwrap_or((words, ""));
         let (shapes, primitives) = match shapes {
             "rects" => (Shapes::Rects, 10_000),
             "mesh" => (Shapes::Mesh, 100_000),
+            "capsules" => (Shapes::Capsules, 5000),
             "fan" => (Shapes::Fan, 0),
             "segments" => (Shapes::Segments, 0),
             _ => {
                 return Err(format!(
-                    "`{shapes}` is not a workload; start with rects, mesh, fan or segments"
+                    "`{shapes}` is not a workload; start with rects, mesh, capsules, fan or segments"
                 ));
             }
         };
@@ -83,6 +89,7 @@ impl FromStr for Workload {
             back: 0.0,
             stretch: 1.0,
             copies: 1,
+            radius: 0.0,
         };
         words.split_terminator(':').try_for_each(|word| workload.apply(word))?;
         Ok(workload)
@@ -91,12 +98,14 @@ impl FromStr for Workload {
 
 impl Workload {
     fn apply(&mut self, word: &str) -> Result<(), String> {
-        const FOR_BOTH: &str = "full, rolled, rows, tiles, pixels or n=N";
-        const FOR_MESH: &str = "seams, away=D, back=D, stretch=K or copies=N";
+        const FOR_BOTH: &str = "full, rolled, rows, tiles, pixels, n=N or radius=R";
+        const FOR_MESH: &str = "seams, grid, away=D, back=D, stretch=K or copies=N";
         let is_mesh = self.shapes == Shapes::Mesh;
         match word.split_once('=') {
             None if word == "full" => self.stack = Stack::Full,
             None if word == "rolled" => self.keeps_loops = true,
+            Some(("radius", value)) => self.radius = number(value)?,
+            None if word == "grid" && is_mesh => self.choose(Pattern::Grid)?,
             None if word == "stored" && self.shapes == Shapes::Fan => {
                 self.choose(Pattern::Stored)?
             }

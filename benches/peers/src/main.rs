@@ -15,6 +15,7 @@ mod own;
 mod parry;
 mod peer;
 mod report;
+mod spheres;
 mod surfaces;
 #[cfg(test)]
 mod tests;
@@ -56,6 +57,9 @@ fn run(options: &Options) -> Result<bool> {
         return Ok(true);
     }
     rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).build_global()?;
+    if options.spheres {
+        return spheres::run(options);
+    }
     if options.runs_jobs() {
         return jobs::run(options);
     }

@@ -10,11 +10,13 @@ use planecast::{Backend, PlaneCast, Precision, Rebasing, Runner, WorldPlanes, Wo
 use pollster::block_on;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
+use rayon::prelude::*;
 
 use crate::block::Block;
 use crate::errors::{OrRaise, check, invalid, note};
 use crate::lists::Lists;
 use crate::process::{self, Workers};
+use crate::rows::stays_here;
 use crate::snapshot::{Snapshot, Trail};
 use crate::vectors::Floats;
 
@@ -104,6 +106,12 @@ impl Cast {
         self.spec.kind.scalar().map(|it| it.numpy()).map(|it| if it == "|u1" { "?" } else { it })
     }
 
+    /// Whether it looks for the closest points.
+    #[getter]
+    fn sorts_points(&self) -> bool {
+        self.spec.kind.takes("max_distance")
+    }
+
     /// What to warn the user of, after the blocks so far.
     fn doubts(&self) -> Vec<String> {
         let report = self.report.lock().unwrap_or_else(PoisonError::into_inner);
@@ -130,7 +138,15 @@ impl Cast {
         }
         // Bytes are checked one by one before they can be lent as flags, which is slower than a copy.
         self.run((py, &block), self.ask(self.spec, None), |answers| {
-            out.copy_from_slice(answers.records());
+            let (flags, part) = (answers.records(), 1 << 18);
+            match out.len() <= part || stays_here(out.len()) {
+                true => out.copy_from_slice(flags),
+                // Threads share the first touch of the new pages.
+                false => out
+                    .par_chunks_mut(part)
+                    .zip(flags.par_chunks(part))
+                    .for_each(|(to, from)| to.copy_from_slice(from)),
+            }
             Ok(())
         })
     }

@@ -118,20 +118,22 @@ impl Snapshot {
         (arrival, hit.with_contact(self.contact))
     }
 
-    /// Has `find` work out a point for each hit, and gives `nothing` to a miss.
+    /// Has `find` work out a point for each hit, unless it is `known`, and gives `nothing` to a miss.
     fn locate<T: Element + Copy + Send + Sync>(
         &self,
         hits: Unsettled<'_>,
         mut out: PyReadwriteArray2<'_, T>,
-        nothing: T,
+        (nothing, known): (T, impl Fn(&Hit) -> Option<[T; 3]> + Send + Sync),
         find: impl Fn(&Arrival, &Hit) -> Option<[T; 3]> + Send + Sync,
     ) -> PyResult<()> {
         let (py, out) = (out.py(), out.as_slice_mut()?.as_chunks_mut().0);
         let (records, whence) = hits.read()?;
         let point = |row: usize| {
             let record = Some(records[row]).filter(Record::is_hit)?;
-            let (arrival, hit) = self.arrival(&whence, row, record);
-            find(&arrival, &hit)
+            known(&record.hit()).or_else(|| {
+                let (arrival, hit) = self.arrival(&whence, row, record);
+                find(&arrival, &hit)
+            })
         };
         self.threads.for_rows(py, out.len())?.detach(py, || {
             each(out, |row, place| *place = point(row).unwrap_or([nothing; 3]));
@@ -221,11 +223,15 @@ impl Snapshot {
     fn points(&self, hits: Unsettled<'_>, to_spawn: bool, out: &Bound<'_, PyAny>) -> PyResult<()> {
         let locate = if to_spawn { World::spawn_at } else { World::point_at };
         let point = |arrival: &Arrival, hit: &Hit| locate(&self.world, arrival, hit);
+        let is_plain = to_spawn || self.contact == Contact::Ray;
+        let table = self.world.face_points(if is_plain { 0 } else { out.len()? });
+        let narrow = |[x, y, z]: [f64; 3]| [x as f32, y as f32, z as f32];
         match out.extract() {
             Ok(out) => {
-                self.locate(hits, out, f32::NAN, |it, hit| Some(point(it, hit)?.map(|x| x as f32)))
+                let known = |hit: &Hit| table.get(hit).map(narrow);
+                self.locate(hits, out, (f32::NAN, known), |it, hit| point(it, hit).map(narrow))
             }
-            Err(_) => self.locate(hits, out.extract()?, f64::NAN, point),
+            Err(_) => self.locate(hits, out.extract()?, (f64::NAN, |hit| table.get(hit)), point),
         }
     }
 }

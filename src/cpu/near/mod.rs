@@ -4,6 +4,7 @@
 //! [`packet`], which leaves it only the few triangles that f32 cannot rule out.
 
 pub mod packet;
+mod pairs;
 mod scalar;
 mod seeker;
 mod space;

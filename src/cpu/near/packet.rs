@@ -9,13 +9,14 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
 
+use super::pairs::Pairs;
 use super::scalar::meet_shape;
 use super::seeker::{Seeker, Touch};
 use super::space::Space;
 use crate::cpu::lanes::{MAX_LANES, set_bits, splat3};
 use crate::cpu::search::Search;
-use crate::geometry::Rays;
 use crate::geometry::double::{self, narrow};
+use crate::geometry::{RayGen, Rays};
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
 use crate::scene::record::ShapeKind;
 use crate::scene::{Hit, TrianglePack};
@@ -39,6 +40,7 @@ pub struct Searcher<'a> {
     /// Links with each lane's squared distance to their boxes: in the scene's tree, and in a mesh's.
     stacks: [Vec<Deferred>; 2],
     waiting: Vec<Waiting>,
+    pairs: Box<Pairs>,
     /// That of the last mesh, with its slot.
     space: (u32, Space),
 }
@@ -69,15 +71,33 @@ struct Points<S: Simd> {
 impl<'a> Searcher<'a> {
     pub fn new(level: Level, search: Search<'a>) -> Self {
         let (stacks, waiting) = Default::default();
-        Self { level, search, stacks, waiting, space: (EMPTY, Space::WORLD) }
+        Self {
+            level,
+            search,
+            stacks,
+            waiting,
+            pairs: Box::new(Pairs::EMPTY),
+            space: (EMPTY, Space::WORLD),
+        }
     }
 
     /// Offers the hits of up to [`RUN`] points.
     pub fn run(&mut self, points: &Rays<'_>, offer: Offer<'_>) {
-        let last = points.len() - 1;
-        let seekers: [Seeker; RUN] =
-            from_fn(|i| Seeker::new(&self.search.query, points, i.min(last)));
-        dispatch!(self.level, simd => self.in_packets(simd, &seekers[..=last], offer));
+        let query = &self.search.query;
+        let mut seekers = [Seeker::new(query, points, 0); RUN];
+        match (points.ray_gen, points.filters) {
+            (RayGen::Probes(points), None) if seekers[0].filter.t_max >= 0.0 => {
+                let first = seekers[0];
+                seekers
+                    .iter_mut()
+                    .zip(points)
+                    .for_each(|(seeker, &point)| *seeker = first.at(point));
+            }
+            _ => {
+                (1..points.len()).for_each(|lane| seekers[lane] = Seeker::new(query, points, lane))
+            }
+        }
+        dispatch!(self.level, simd => self.in_packets(simd, &seekers[..points.len()], offer));
     }
 
     #[inline(always)]
@@ -174,21 +194,30 @@ impl<'a> Searcher<'a> {
                         let lanes =
                             points.may_reach(load(simd, &squares[corner]), own_margin + *margin);
                         for lane in set_bits(lanes.to_bitmask()) {
-                            seekers[lane].meet_triangle(
-                                (space, pack, corner),
-                                f64::MAX,
-                                &mut best[lane],
-                            );
+                            self.pairs.push((lane, &seekers[lane].centre), pack, corner);
+                        }
+                        if !self.pairs.has_room_for(MAX_LANES) {
+                            settle(simd, &mut self.pairs, space, &mut best);
                         }
                     }
                 }
                 waiting.clear();
             }
             if next.is_none() {
+                settle(simd, &mut self.pairs, space, &mut best);
                 return best;
             }
         }
     }
+}
+
+/// Out of line, so that there is one copy of it.
+#[inline(never)]
+fn settle<S: Simd>(simd: S, pairs: &mut Pairs, space: &Space, best: &mut [Touch]) {
+    simd.vectorize(
+        #[inline(always)]
+        || pairs.settle(space, best),
+    );
 }
 
 impl<S: Simd> Points<S> {

@@ -28,9 +28,9 @@ pub struct Seeker {
 pub struct Touch {
     /// A distance, or a sphere's travel from its `t_min`.
     pub t: f64,
-    primitive: u32,
-    foot: Foot,
-    is_front: bool,
+    pub primitive: u32,
+    pub foot: Foot,
+    pub is_front: bool,
 }
 
 impl Touch {
@@ -42,9 +42,13 @@ impl Touch {
     };
 
     /// The order is total, so the answer does not depend on which piece comes first.
-    #[inline]
-    fn rank(t: f64, primitive: u32) -> (u64, u32) {
-        ((t.to_bits() + (1 << (NOISY_BITS - 1))) >> NOISY_BITS, primitive)
+    #[inline(always)]
+    pub fn yields_to(&self, t: f64, primitive: u32) -> bool {
+        let rank = |t: f64, primitive: u32| {
+            u128::from((t.to_bits() + (1 << (NOISY_BITS - 1))) >> NOISY_BITS) << 32
+                | u128::from(primitive)
+        };
+        rank(t, primitive) < rank(self.t, self.primitive)
     }
 
     pub fn is_found(&self) -> bool {
@@ -68,6 +72,14 @@ impl Seeker {
             double::add(widen(ray.origin()), double::scale(direction, filter.t_min.into()));
         let ends = Ends::new(rays.open_ends(query.touching()), end);
         Self { figure, centre, direction, radius: radius.into(), filter, ends }
+    }
+
+    /// The same point elsewhere. This one must be able to find something.
+    #[inline(always)]
+    pub fn at(&self, point @ [x, y, z]: [f32; 3]) -> Self {
+        let is_finite = x.is_finite() & y.is_finite() & z.is_finite();
+        let filter = self.filter.with_t_max(if is_finite { self.filter.t_max } else { -1.0 });
+        Self { centre: widen(point), filter, ..*self }
     }
 
     /// The largest [`Touch::t`] that could matter, given the `t` that a hit must match.
@@ -125,15 +137,17 @@ impl Seeker {
         limit: f64,
         best: &mut Touch,
     ) {
-        let piece = space.piece(pack.triangle(lane), self.centre);
+        let ([a, b, c], seen) = (pack.triangle(lane), |it| space.corner(it, self.centre));
+        let piece = Piece::Triangle([seen(a), seen(b), seen(c)]);
         self.touch((&piece, pack.indices[lane]), (space.position, space.handedness()), limit, best);
     }
 
     /// The hit of a shape's best piece, if that is in range.
-    #[inline]
+    #[inline(always)]
     pub fn hit(&self, touch: &Touch, shape: u32, order: i32) -> Option<Hit> {
         let (t, uv) = ((touch.t + f64::from(self.filter.t_min)) as f32, touch.foot.uv);
-        let crossing = Crossing { t, uv: uv.map(|it| it as f32 + 0.0), front: touch.is_front };
+        let crossing =
+            Crossing { t, uv: [uv[0] as f32 + 0.0, uv[1] as f32 + 0.0], front: touch.is_front };
         let (contact, order) =
             if self.figure.is_still() { (Contact::Closest, 0) } else { (Contact::Sphere, order) };
         let hit = Hit::from_crossing(shape, order, touch.primitive, crossing).with_contact(contact);
@@ -159,12 +173,12 @@ impl Seeker {
             }
         };
         if let Some((t, foot)) = found
-            && Touch::rank(t + 0.0, primitive) < Touch::rank(best.t, best.primitive)
+            && best.yields_to(t + 0.0, primitive)
         {
             let depth = handedness * double::dot(piece.normal(), foot.at);
             let heads_in = || handedness * double::dot(piece.normal(), self.direction) < 0.0;
             let is_on = self.figure == Figure::Sphere && foot.gap == 0.0;
-            let is_front = if is_on { heads_in() } else { depth <= 0.0 || foot.gap == 0.0 };
+            let is_front = if is_on { heads_in() } else { foot.is_on_the_front(depth) };
             *best = Touch { t: t + 0.0, primitive, foot, is_front };
         }
     }

@@ -3,7 +3,6 @@
 
 use std::array::from_fn;
 
-use crate::geometry::Piece;
 use crate::geometry::double::{self, Vector, widen};
 use crate::geometry::matrix::{self, IDENTITY, Matrix};
 use crate::scene::record::ShapeRecord;
@@ -62,19 +61,16 @@ impl Space {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn turn_in(&self, vector: Vector) -> Vector {
-        if self.is_turned { self.rows.map(|row| double::dot(row, vector)) } else { vector }
+        let ([x, y, z], dot) = (self.rows, double::dot);
+        if self.is_turned { [dot(x, vector), dot(y, vector), dot(z, vector)] } else { vector }
     }
 
-    /// A triangle of the tree as it is seen from a point of the world.
+    /// A corner of the tree's as it is seen from a point of the world.
     #[inline(always)]
-    pub fn piece(&self, corners: [[f32; 3]; 3], point: Vector) -> Piece {
-        let (mut corners, shift) = (corners.map(widen), double::sub(self.position, point));
-        if self.is_turned {
-            corners = corners.map(|it| double::along(&self.columns, it));
-        }
-        Piece::Triangle(corners.map(|it| double::add(it, shift)))
+    pub fn corner(&self, corner: [f32; 3], point: Vector) -> Vector {
+        double::add(double::along(&self.columns, widen(corner)), double::sub(self.position, point))
     }
 
     /// −1 if its triangles' fronts are those that they wind away from.

@@ -36,7 +36,9 @@ impl TrianglePack {
 
     #[inline]
     pub fn triangle(&self, lane: usize) -> [[f32; 3]; 3] {
-        self.corners.each_ref().map(|[x, y, z]| [x[lane], y[lane], z[lane]])
+        let ([a, b, c], corner) =
+            (&self.corners, |[x, y, z]: &[[f32; 4]; 3]| [x[lane], y[lane], z[lane]]);
+        [corner(a), corner(b), corner(c)]
     }
 
     #[inline]

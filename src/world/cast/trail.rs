@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::legs::Leg;
 use super::rays::WorldRays;
 use super::rounded::Rounded;
-use crate::geometry::{Origin, Ray, RayGen, Rays};
+use crate::geometry::{Origin, PROBE_DIRECTION, Ray, RayGen, Rays};
 use crate::scene::{Contact, Hit, HitLists};
 use crate::world::locate::{Arrival, in_world};
 
@@ -46,6 +46,7 @@ impl Arrivals<'_> {
                     (RayGen::Zipped(starts, directions), at) => {
                         Ray::from_raw(starts[at], directions[at])
                     }
+                    (RayGen::Probes(points), at) => Ray::from_raw(points[at], PROBE_DIRECTION),
                     (_, at) => rays.at(at),
                 };
                 Arrival {

@@ -44,6 +44,9 @@ class Job(NamedTuple):
     def _pace(self, most: int = MOST_UNSTORED_RAYS) -> Pace:
         """A check is slow, and a bar should move soon, so with those the blocks start small."""
         pace = PACE if self.verify else self.rays.quick(PACE, most)
+        if self.cast.sorts_points and not self.verify:
+            # The more are sorted together, the closer their neighbours are.
+            pace = pace._replace(first=max(pace.first, PACE.most))
         return self.rays.whole(pace._replace(first=PACE.first) if self.progress else pace)
 
     def _run(self, pace: Pace, cast: Callable[[Block], None]) -> None:
