@@ -81,7 +81,9 @@ impl<'a> SceneCast<'a> {
 
     /// Appends each ray's list to `lists`.
     pub fn lists(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
-        match self.query().max_hits().is_some() || self.query().per_shape() {
+        // A point is offered only one hit on each shape.
+        let takes_one = self.query().per_shape() && self.query().is_of_rays();
+        match self.query().max_hits().is_some() || takes_one {
             true => self.lists_by::<FirstHits>(rays, lists),
             false => self.lists_by::<EveryHit>(rays, lists),
         }

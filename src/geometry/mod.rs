@@ -32,7 +32,7 @@ pub use origin::Origin;
 pub(crate) use plane::PARALLEL_LIMIT;
 pub use plane::Plane;
 pub use planes::{OwnedPlanes, Planes};
-pub(crate) use proximity::{Foot, Piece, on_triangle};
+pub(crate) use proximity::{Foot, Piece, gap_to_capsule, on_triangle};
 pub use ray::Ray;
 #[cfg(own_device)]
 pub(crate) use rays::DirectionTable;

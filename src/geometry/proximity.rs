@@ -57,8 +57,8 @@ impl Piece {
             Self::Triangle(ref corners) => on_triangle(corners),
             Self::Capsule { ends: [a, b], radius } => {
                 let on_axis = on_segment(a, b).0;
-                let gap = length(on_axis) - radius;
-                Foot { at: add(on_axis, scale(self.normal(), radius)), gap, uv: [0.0; 2] }
+                let (gap, outwards) = (length(on_axis) - radius, outwards(on_axis, sub(b, a)));
+                Foot { at: add(on_axis, scale(outwards, radius)), gap, uv: [0.0; 2] }
             }
         }
     }
@@ -69,15 +69,7 @@ impl Piece {
         match *self {
             Self::Plane { normal, .. } => normal,
             Self::Triangle([a, b, c]) => cross(sub(b, a), sub(c, a)),
-            Self::Capsule { ends: [a, b], .. } => {
-                let (mut way, axis) = (scale(on_segment(a, b).0, -1.0), sub(b, a));
-                if max_abs(way) <= NOISE * max_abs(axis) {
-                    // From the axis, any way out is as good as another.
-                    let ways = [cross(axis, [0.0, 0.0, 1.0]), cross(axis, [1.0, 0.0, 0.0])];
-                    way = ways.into_iter().find(|&it| it != [0.0; 3]).unwrap_or([1.0, 0.0, 0.0]);
-                }
-                scale(way, length(way).recip())
-            }
+            Self::Capsule { ends: [a, b], .. } => outwards(on_segment(a, b).0, sub(b, a)),
         }
     }
 
@@ -88,9 +80,11 @@ impl Piece {
             Self::Plane { normal, height } => {
                 Self::Plane { normal, height: height + dot(normal, point) }
             }
-            Self::Triangle(corners) => Self::Triangle(corners.map(|it| sub(it, point))),
-            Self::Capsule { ends, radius } => {
-                Self::Capsule { ends: ends.map(|it| sub(it, point)), radius }
+            Self::Triangle([a, b, c]) => {
+                Self::Triangle([sub(a, point), sub(b, point), sub(c, point)])
+            }
+            Self::Capsule { ends: [a, b], radius } => {
+                Self::Capsule { ends: [sub(a, point), sub(b, point)], radius }
             }
         }
     }
@@ -120,13 +114,32 @@ impl Piece {
                 (approach > drift).then(|| (height.abs() - radius) / approach)?
             }
             Self::Triangle(ref corners) => touch_triangle(corners, direction, radius, limit),
-            Self::Capsule { ends: [a, b], radius: own } => match own + radius {
-                both if length(on_segment(a, b).0) <= both => 0.0,
-                both => touch_edge([a, b], direction, both).min(touch_point(b, direction, both)),
+            Self::Capsule { ends: ends @ [_, b], radius: own } => match own + radius {
+                both if passes_wide_of(ends, direction, both) => return None,
+                both if gap_to_capsule(ends, both) <= 0.0 => 0.0,
+                both => touch_edge(ends, direction, both).min(touch_point(b, direction, both)),
             },
         };
         (t <= limit).then_some(t)
     }
+}
+
+/// The distance to a capsule's surface, which is negative within it.
+#[inline(always)]
+pub fn gap_to_capsule([a, b]: [Vector; 2], radius: f64) -> f64 {
+    length(on_segment(a, b).0) - radius
+}
+
+/// The unit vector from a point on a capsule's axis to zero.
+#[inline(always)]
+fn outwards(on_axis: Vector, axis: Vector) -> Vector {
+    let mut way = scale(on_axis, -1.0);
+    if dot(way, way) <= NOISE * NOISE * dot(axis, axis) {
+        // From the axis, any way out is as good as another.
+        let ways = [cross(axis, [0.0, 0.0, 1.0]), cross(axis, [1.0, 0.0, 0.0])];
+        way = ways.into_iter().find(|&it| it != [0.0; 3]).unwrap_or([1.0, 0.0, 0.0]);
+    }
+    scale(way, length(way).recip())
 }
 
 /// The share of `axis` that `v` has, and the rest of `v`.
@@ -188,7 +201,7 @@ pub fn on_triangle(corners @ &[a, b, c]: &[Vector; 3]) -> Foot {
 /// Each of these is infinite for a miss.
 fn touch_triangle(corners @ &[a, b, c]: &[Vector; 3], way: Vector, radius: f64, limit: f64) -> f64 {
     // Even a sphere of no size must not slip between a face and its edges.
-    let edge_radius = radius.max(NOISE * max_abs(corners.map(max_abs)));
+    let edge_radius = radius.max(NOISE * (dot(a, a) + dot(b, b) + dot(c, c)).sqrt());
     let Foot { at, gap, .. } = on_triangle(corners);
     if gap <= edge_radius {
         return 0.0;
@@ -202,12 +215,26 @@ fn touch_triangle(corners @ &[a, b, c]: &[Vector; 3], way: Vector, radius: f64, 
     let approach = dot(normal, way) * depth.signum();
     // One that rests on the face may be within it by rounding.
     let t = (depth.abs() - radius * length(normal)).max(0.0) / approach;
-    let [u, v] = weights(&corners.map(|it| sub(it, scale(way, t))));
+    let centre = scale(way, t);
+    let [u, v] = weights(&[sub(a, centre), sub(b, centre), sub(c, centre)]);
     if approach > 0.0 && u >= 0.0 && v >= 0.0 && u + v <= 1.0 {
         return t;
     }
-    let edges = [[a, b], [b, c], [c, a]].map(|edge| touch_edge(edge, way, edge_radius));
-    edges[0].min(edges[1]).min(edges[2])
+    let touch = |edge| match passes_wide_of(edge, way, edge_radius) {
+        true => f64::INFINITY,
+        false => touch_edge(edge, way, edge_radius),
+    };
+    touch([a, b]).min(touch([b, c])).min(touch([c, a]))
+}
+
+/// Whether the centre's line is plainly further than `radius` from an edge's. It spares most divisions.
+#[inline(always)]
+fn passes_wide_of([a, b]: [Vector; 2], way: Vector, radius: f64) -> bool {
+    const PLAINLY: f64 = 1e-12;
+    let (edge, across) = (sub(b, a), cross(way, sub(b, a)));
+    let (gap, square) = (dot(across, a), dot(across, across));
+    (gap * gap > square * (1.001 * radius * radius + PLAINLY * dot(a, a)))
+        & (square > PLAINLY * dot(way, way) * dot(edge, edge))
 }
 
 /// Of an edge and its first end.

@@ -156,6 +156,19 @@ impl ColliderFrame {
         double::add(self.axes().map(|axis| double::dot(axis.map(f64::abs), margins)), own)
     }
 
+    /// The ends of a capsule's axis as they are seen from `point`, and its radius, if it is still round.
+    #[inline(always)]
+    pub fn capsule(&self, point: Vector) -> ([Vector; 2], f64) {
+        let [[.., x], [along @ .., y], [.., z]] = self.rows;
+        let (centre, along) = (double::sub(widen([x, y, z]), point), widen(along));
+        let per_square = double::dot(along, along).recip();
+        let half = double::scale(along, f64::from(self.axes[1][3]) * per_square);
+        (
+            [double::sub(centre, half), double::add(centre, half)],
+            f64::from(self.axes[0][3]) * per_square.sqrt(),
+        )
+    }
+
     /// A point in the plane of a box's face, and its outward normal at any length, in the world.
     pub fn face_plane(&self, face: u32) -> [Vector; 2] {
         self.plane(face_axis(face), self.extents()[face as usize / 2])

@@ -21,7 +21,7 @@ use crate::timing::{self, Entrant};
 use crate::trial::{BLOCK, Found, Trial};
 
 const QUERIES: usize = 100_000;
-/// parry3d finds a sphere's hit by iteration, so its `t` is compared only to this share of the radius.
+/// Answers differ if they are further apart than this share of the radius.
 const TOLERANCE: f32 = 0.05;
 /// More differ only if the two were not given the same work.
 const MOST_DIFFERENT: f64 = 0.02;
@@ -180,14 +180,19 @@ impl Work {
         let fastest = timing::race(vec![vec![Entrant::new("", new())], theirs]);
         let [ours, theirs] = [0, 1].map(|team| len as f64 / fastest[team].median_seconds() / 1e6);
 
+        // parry3d's iteration stops short of a hit by as much as a tenth of the way. So only `verify`, which
+        // every answer must pass, can tell whether a sphere went too far.
+        let is_apart = |ours: f32, theirs: f32| {
+            let lead = if is_overlaps { (theirs - ours).abs() } else { theirs - ours };
+            lead > TOLERANCE * self.radius
+        };
         let differs = |&ray: &usize| {
             let [a, b] = [0, 1].map(|team| {
                 let mut found = Vec::new();
                 fastest[team].trial.read(ray, &mut found);
                 found
             });
-            a.len() != b.len()
-                || a.iter().zip(b).any(|(a, b)| (a.t - b.t).abs() > TOLERANCE * self.radius)
+            a.len() != b.len() || a.iter().zip(b).any(|(a, b)| is_apart(a.t, b.t))
         };
         let (differ, mut own) = ((0..len).into_par_iter().filter(differs).count(), new());
         let (job, setting) =

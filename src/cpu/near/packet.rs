@@ -10,7 +10,6 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
 
 use super::pairs::Pairs;
-use super::scalar::meet_shape;
 use super::seeker::{Seeker, Touch};
 use super::space::Space;
 use crate::cpu::lanes::{MAX_LANES, set_bits, splat3};
@@ -116,7 +115,7 @@ impl<'a> Searcher<'a> {
         for (lane, seeker) in seekers.iter().enumerate().filter(|it| it.1.filter.t_max >= 0.0) {
             (horizons[lane], mask) = (seeker.filter.t_max, mask | seeker.filter.mask);
             for plane in search.planes().iter().filter(|it| seeker.filter.wants(it.layers, it.id)) {
-                let hit = meet_shape(&search, seeker, plane.id, horizons[lane]);
+                let hit = seeker.meet_flat(search.store, plane.id, horizons[lane]);
                 take(&mut horizons, lane, hit);
             }
         }
@@ -125,21 +124,20 @@ impl<'a> Searcher<'a> {
         stack.push(Deferred { squares: [0.0; MAX_LANES], link: 0 });
         while let Some((slot, lanes)) = points.next_leaf(simd, search.nodes, &mut stack, Some(mask))
         {
-            let (record, mut own) = (&search.store.records[slot as usize], [-1.0; MAX_LANES]);
-            for lane in
-                set_bits(lanes).filter(|&it| seekers[it].filter.wants(record.layers, record.id))
-            {
-                if matches!(record.kind, ShapeKind::Mesh) {
-                    own[lane] = horizons[lane];
-                } else {
-                    let hit = meet_shape(&search, &seekers[lane], record.id, horizons[lane]);
-                    take(&mut horizons, lane, hit);
-                }
-            }
-            if own.iter().any(|&it| it >= 0.0) {
+            let record = &search.store.records[slot as usize];
+            let lanes =
+                set_bits(lanes).filter(|&it| seekers[it].filter.wants(record.layers, record.id));
+            if matches!(record.kind, ShapeKind::Mesh) {
+                let mut own = [-1.0; MAX_LANES];
+                lanes.for_each(|lane| own[lane] = horizons[lane]);
                 let best = self.in_mesh(simd, seekers, slot, &own);
                 for (lane, seeker) in seekers.iter().enumerate() {
                     take(&mut horizons, lane, seeker.hit(&best[lane], record.id, 0));
+                }
+            } else {
+                for lane in lanes {
+                    let hit = seekers[lane].meet(search.store, record, horizons[lane]);
+                    take(&mut horizons, lane, hit);
                 }
             }
             points.reach = load(simd, &horizons);

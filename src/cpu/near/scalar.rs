@@ -43,7 +43,7 @@ fn search_with(
     let mut wanted =
         |layers: u32, id: u32| seeker.filter.wants(layers, id) && accepts(ShapeId::new(id));
     for plane in search.planes().iter().filter(|it| wanted(it.layers, it.id)) {
-        horizon = offer(meet_shape(search, seeker, plane.id, horizon));
+        horizon = offer(seeker.meet_flat(store, plane.id, horizon));
     }
     let descent = Descent::new(search.nodes, seeker, &Space::WORLD, Some(seeker.filter.mask));
     descent.visit(0, &mut seeker.limit(horizon), &mut |slot| {
@@ -51,17 +51,11 @@ fn search_with(
         if wanted(record.layers, record.id) {
             horizon = offer(match record.kind {
                 ShapeKind::Mesh => meet_mesh(search, seeker, slot, (horizon, stops_at_first)),
-                _ => meet_shape(search, seeker, record.id, horizon),
+                _ => seeker.meet(store, record, horizon),
             });
         }
         seeker.limit(horizon)
     });
-}
-
-/// The hit on a shape that is no mesh.
-pub fn meet_shape(search: &Search<'_>, seeker: &Seeker, id: u32, horizon: f32) -> Option<Hit> {
-    let id = ShapeId::new(id);
-    seeker.meet(id, search.store.shapes.get(id)?, horizon)
 }
 
 fn meet_mesh(

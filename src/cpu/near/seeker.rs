@@ -5,8 +5,9 @@ use std::array::from_fn;
 use super::space::Space;
 use crate::geometry::double::{self, Vector, widen};
 use crate::geometry::rounding::{NOISE, ROUNDING};
-use crate::geometry::{Crossing, Ends, Foot, OpenEnds, Piece, RayFilter, Rays};
-use crate::scene::{Contact, Figure, Geometry, Hit, Query, Shape, ShapeId, TrianglePack};
+use crate::geometry::{Crossing, Ends, Foot, OpenEnds, Piece, RayFilter, Rays, gap_to_capsule};
+use crate::scene::record::{ShapeKind, ShapeRecord};
+use crate::scene::{Contact, Figure, Geometry, Hit, Query, ShapeId, Store, TrianglePack};
 
 /// The bits of an f64 that are put down to rounding when two distances are compared.
 const NOISY_BITS: u32 = 12;
@@ -97,8 +98,35 @@ impl Seeker {
         self.radius + if self.ends.open == OpenEnds::Neither { graze } else { 0.0 }
     }
 
-    /// Its hit on a shape that is no mesh.
-    pub fn meet(&self, id: ShapeId, shape: &Shape, horizon: f32) -> Option<Hit> {
+    /// Its hit on a shape of the tree that is no mesh.
+    #[inline(always)]
+    pub fn meet(&self, store: &Store, record: &ShapeRecord, horizon: f32) -> Option<Hit> {
+        if !matches!(record.kind, ShapeKind::Capsule) {
+            return self.meet_flat(store, record.id, horizon);
+        }
+        let (ends, radius) = record.collider_frame().capsule(self.centre);
+        let (t, gap) = match self.figure {
+            Figure::Sphere => {
+                let position = double::add(self.centre, ends[0]);
+                let (t, foot) =
+                    self.sweep(&Piece::Capsule { ends, radius }, position, self.limit(horizon))?;
+                (t, if t > 0.0 { 0.0 } else { foot.gap })
+            }
+            figure => {
+                let gap = gap_to_capsule(ends, radius);
+                (if figure == Figure::Ball && gap < 0.0 { 0.0 } else { gap.abs() }, gap)
+            }
+        };
+        self.hit(
+            &Touch { t, primitive: 0, is_front: gap >= 0.0, ..Touch::NONE },
+            record.id,
+            record.order,
+        )
+    }
+
+    /// The same on a plane, a rectangle or a box.
+    pub fn meet_flat(&self, store: &Store, id: u32, horizon: f32) -> Option<Hit> {
+        let shape = store.shapes.get(ShapeId::new(id))?;
         let (geometry, mut best) = (shape.geometry(), Touch::NONE);
         let position = shape.transform().map_or([0.0; 3], |it| widen(it.position()));
         let is_within = geometry.is_box_around(self.centre);
@@ -114,7 +142,7 @@ impl Seeker {
             best.t = 0.0;
         }
         if matches!(geometry, Geometry::Collider(..)) {
-            best.is_front = !is_within && best.foot.gap >= 0.0;
+            best.is_front = !is_within;
         }
         best.foot.uv = match geometry {
             Geometry::Rect(rect) => {
@@ -126,7 +154,7 @@ impl Seeker {
             }
             _ => [0.0; 2],
         };
-        self.hit(&best, id.index(), shape.order())
+        self.hit(&best, id, shape.order())
     }
 
     /// Makes one of a pack's triangles the `best`, if it is.
@@ -164,13 +192,7 @@ impl Seeker {
     ) {
         let found = match self.figure {
             Figure::Sphere => self.sweep(piece, position, limit.min(best.t * (1.0 + 1e-9))),
-            figure => {
-                let foot = piece.foot();
-                Some((
-                    if figure == Figure::Ball { foot.gap.max(0.0) } else { foot.gap.abs() },
-                    foot,
-                ))
-            }
+            _ => Some(piece.foot()).map(|foot| (foot.gap, foot)),
         };
         if let Some((t, foot)) = found
             && best.yields_to(t + 0.0, primitive)
@@ -193,8 +215,11 @@ impl Seeker {
             let own = piece.sizes();
             let sizes: Vector =
                 from_fn(|i| own[i] + self.centre[i].abs() + position[i].abs() + radius);
-            let (across, largest) = (double::unit(foot.at).map(f64::abs), double::max_abs(sizes));
-            f64::from(ROUNDING) * (double::dot(across, sizes) + f64::from(NOISE) * largest)
+            let [x, y, z] = foot.at;
+            let across = double::dot([x.abs(), y.abs(), z.abs()], sizes)
+                / (foot.gap.abs() + f64::MIN_POSITIVE);
+            let largest = double::max_abs(sizes);
+            f64::from(ROUNDING) * (across.min(2.0 * largest) + f64::from(NOISE) * largest)
         };
         let rests = |foot: Foot| foot.gap.abs() <= radius + tolerance(&foot);
         if ends.open == OpenEnds::Neither && rests(piece.foot()) {
