@@ -58,14 +58,13 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
     for (; candidates != 0u; candidates &= candidates - 1u) {
         let index = firstTrailingBit(candidates);
         var local = mat3x3f(vec3f(0.0, -1.0, 0.0), vec3f(0.0, 1.0, 0.0), vec3f(0.0, 1.0, 0.0));
-        var primitive = select(0u, index / 2u, kind == BOX);
         if HAS_MESHES & (kind == MESH) {
             local = load_triangle(pack + vec3u(0u, 1u, 2u), index);
-            primitive = primitive_word(pack + PACK_INDICES, index);
         } else if kind != CAPSULE {
             local = box_triangle(index);
         }
-        visit_piece(ray, seen_from(body.columns * local, -body.shift), thickness, is_within, primitive);
+        piece = seen_from(body.columns * local, -body.shift);
+        visit_piece(ray, thickness, is_within, pack, candidates);
         steps++;
     }
     if kind != MESH {
@@ -166,44 +165,50 @@ fn take_rect(ray: PcRay, shape: ShapeRecord) {
     body.shift = shape.rows[1].xyz * middle.x + shape.rows[2].xyz * middle.y - shape.rows[0].xyz * shape.rows[0].w - centre_of(ray);
 }
 
-fn visit_piece(ray: PcRay, triangle: mat3x3f, thickness: f32, is_within: bool, primitive: u32) {
-    let sizes = max(max(abs(triangle[0]), abs(triangle[1])), abs(triangle[2])) + thickness;
+fn sizes_of_piece(thickness: f32) -> vec3f {
+    return max(max(abs(piece[0]), abs(piece[1])), abs(piece[2])) + thickness;
+}
+
+// It is the first of the `candidates`.
+fn visit_piece(ray: PcRay, thickness: f32, is_within: bool, pack: u32, candidates: u32) {
+    let sizes = sizes_of_piece(thickness);
     let is_tiny = any(sizes > vec3f()) & all(sizes < vec3f(SHORTEST));
     if is_tiny | !pc_is_within(sizes + select(0.0, radius, FIGURE == SPHERE), bitcast<u32>(LONGEST)) {
         give_up();
         return;
     }
-    var foot = on_triangle(triangle);
-    var gap = length_of(foot.at) - thickness;
-    var t = select(abs(gap), select(max(gap, 0.0), 0.0, is_within), FIGURE == BALL);
-    var travelled = vec3f();
+    var foot = on_piece(vec3f());
+    let gap = length_of(foot.at) - thickness;
+    let is_outside = !is_within && gap >= 0.0;
+    var t = select(abs(gap), select(0.0, gap, is_outside), FIGURE == BALL);
     if FIGURE == SPHERE {
-        let heading = direction_and_length(ray.direction);
-        var travel = 0.0;
+        t = t_min();
         if !is_within {
-            travel = sweep(ray, heading, triangle, thickness, sizes, &foot);
+            t = sweep(ray, thickness, foot.at);
         }
-        if travel == NEVER {
+        if t < 0.0 {
             return;
         }
-        t = t_min() + travel / heading.w;
-        travelled = heading.xyz * travel;
+        foot = on_piece(ray.direction * (t - t_min()));
     }
     if t > t_max_by_distance() {
         return;
     }
     let shape = load_shape(body.slot);
-    var crossing = PcCrossing(true, !is_within && gap >= 0.0, t, vec2f());
-    if shape.kind == MESH {
-        let handedness = determinant(mat3x3f(rescaled(body.columns[0]), rescaled(body.columns[1]), rescaled(body.columns[2])));
-        crossing.front = pc_dot(normal_of(triangle), foot.at) * handedness <= 0.0;
+    var crossing = PcCrossing(true, is_outside, t, vec2f());
+    var primitive = select(0u, firstTrailingBit(candidates) / 2u, shape.kind == BOX);
+    if HAS_MESHES & (shape.kind == MESH) {
+        primitive = primitive_word(pack + PACK_INDICES, firstTrailingBit(candidates));
+        let volume = determinant(mat3x3f(rescaled(shape.rows[0].xyz), rescaled(shape.rows[1].xyz), rescaled(shape.rows[2].xyz)));
+        let depth = pc_dot(cross(piece[1] - piece[0], rescaled(piece[2] - piece[0])), foot.at);
+        crossing.front = select(depth >= 0.0, depth <= 0.0, volume > 0.0);
         crossing.uv = foot.uv;
     } else if shape.kind == RECT {
-        let point = centre_of(ray) + travelled + foot.at;
+        let point = select(ray.origin, pc_point_at(ray, t), FIGURE == SPHERE) + foot.at;
         crossing.front = pc_dot(shape.rows[0].xyz, foot.at) <= 0.0;
         crossing.uv = (vec2f(pc_dot(point, shape.rows[1].xyz), pc_dot(point, shape.rows[2].xyz)) - vec2f(shape.rows[1].w, shape.rows[2].w)) * shape.unscale;
     }
-    face_plane(select(-foot.at, foot.at, gap < 0.0));
+    face_plane(select(-foot.at, foot.at, !is_outside & (shape.kind == CAPSULE)));
     let hit = near_hit(crossing, shape.id, shape.order, primitive);
     if !PER_SHAPE {
         keep(hit);
@@ -213,45 +218,53 @@ fn visit_piece(ray: PcRay, triangle: mat3x3f, thickness: f32, is_within: bool, p
     }
 }
 
-// How far a sphere travels until it touches a piece, if it goes on to enter it by more than rounding.
-// `foot` comes as it is at the start, and is left as it is then.
-fn sweep(ray: PcRay, heading: vec4f, triangle: mat3x3f, thickness: f32, own: vec3f, foot: ptr<function, Foot>) -> f32 {
-    let start = direction_and_length((*foot).at);
-    let sizes = own + abs(body.shift + centre_of(ray));
-    let reach = radius + thickness;
-    let rests = start.w <= reach + tolerance(ray, start.xyz, sizes);
+// How far a sphere may enter the piece by rounding alone, where its foot lies this way.
+fn graze_at(ray: PcRay, thickness: f32, foot: vec3f) -> f32 {
+    return tolerance(ray, direction_and_length(foot).xyz, sizes_of_piece(thickness) + abs(body.shift + centre_of(ray)));
+}
+
+// The t at which a sphere touches the piece, if it goes on to enter it by more than rounding. Otherwise it
+// is negative. `start` is the foot as it starts.
+fn sweep(ray: PcRay, thickness: f32, start: vec3f) -> f32 {
+    let gap = length_of(start);
+    var size = radius + thickness;
+    let rests = abs(gap - size) <= graze_at(ray, thickness, start);
     if rests & (open_ends() == 0u) {
-        return 0.0;
-    }
-    // Even a sphere of no size must not slip between a face and its edges.
-    let least = ROUNDING * pc_max_abs(own);
-    var travel = 0.0;
-    var size = reach;
-    // First the sphere itself, and then its core.
-    for (var turn = 0u; turn < params.two; turn++) {
-        var found = 0.0;
-        if start.w > size {
-            found = touch_triangle(triangle, heading.xyz, size, max(size, least));
-        }
-        if turn > 0u {
-            let length = select(0.5 * NEVER, (segment_length - t_min()) * heading.w, open_ends() == 2u);
-            return select(NEVER, travel, found <= length);
-        }
-        travel = found;
-        if (travel == NEVER) || (t_min() + travel / heading.w > t_max_by_distance()) {
-            return NEVER;
-        }
-        *foot = on_triangle(seen_from(triangle, heading.xyz * travel));
-        if (open_ends() == 0u) | (radius == 0.0) {
-            break;
-        }
-        size = thickness + max(radius - tolerance(ray, direction_and_length((*foot).at).xyz, sizes), 0.5 * radius);
+        return t_min();
     }
     // One of no size passes over what its ends lie on, as a ray does.
-    var is_left = (open_ends() > 0u) & rests & (start.w >= thickness - least);
-    if open_ends() == 2u {
-        let end = direction_and_length(on_triangle(seen_from(triangle, ray.direction * (segment_length - t_min()))).at);
-        is_left |= abs(end.w - thickness) <= tolerance(ray, end.xyz, sizes);
+    if rests & (radius == 0.0) {
+        return NOWHERE;
     }
-    return select(travel, NEVER, is_left);
+    // First the sphere itself, and then its core. One register keeps the gap for the first turn, and the
+    // sphere's t for the second.
+    var kept = gap;
+    var is_clear = gap > size;
+    for (var turn = 0u; turn < params.two; turn++) {
+        let way = direction_and_length(ray.direction).xyz;
+        var travel = 0.0;
+        if is_clear {
+            // Even a sphere of no size must not slip between a face and its edges.
+            travel = touch_piece(way, size, max(size, ROUNDING * pc_max_abs(sizes_of_piece(thickness))));
+        }
+        let found = t_min() + travel / pc_dot(way, ray.direction);
+        if turn > 0u {
+            return select(NOWHERE, kept, (travel < NEVER) & ((open_ends() < 2u) | (found <= segment_length)));
+        }
+        if (travel == NEVER) | (found > t_max_by_distance()) {
+            return NOWHERE;
+        }
+        if (open_ends() == 0u) | ((radius == 0.0) & (open_ends() == 1u)) {
+            return found;
+        }
+        let foot = on_piece(ray.direction * (select(found, segment_length, radius == 0.0) - t_min())).at;
+        let graze = graze_at(ray, thickness, foot);
+        if radius == 0.0 {
+            return select(found, NOWHERE, abs(length_of(foot) - thickness) <= graze);
+        }
+        size = thickness + max(radius - graze, 0.5 * radius);
+        is_clear = kept > size;
+        kept = found;
+    }
+    return NOWHERE;
 }

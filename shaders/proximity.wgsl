@@ -10,6 +10,9 @@ const SHORTEST: f32 = 0x1p-40f;
 // The way that a sphere travels to what it never touches.
 const NEVER: f32 = 0x1p100f;
 
+// The triangle in hand.
+var<private> piece: mat3x3f;
+
 struct Foot {
     at: vec3f,
     uv: vec2f,
@@ -31,8 +34,9 @@ fn seen_from(triangle: mat3x3f, point: vec3f) -> mat3x3f {
     return mat3x3f(triangle[0] - point, triangle[1] - point, triangle[2] - point);
 }
 
-fn next_edge(triangle: mat3x3f) -> mat3x3f {
-    return mat3x3f(triangle[1], triangle[2], triangle[0]);
+// Three turns leave it as it was, and no copy of it takes registers meanwhile.
+fn turn_piece() {
+    piece = mat3x3f(piece[1], piece[2], piece[0]);
 }
 
 // From its first edge to its third corner. A second projection takes off what rounding left of the first.
@@ -69,49 +73,48 @@ fn on_segment(a: vec3f, b: vec3f) -> vec4f {
     return vec4f(held.xyz, select(held.w, 1.0 - held.w, is_swapped));
 }
 
-fn on_triangle(triangle: mat3x3f) -> Foot {
-    var foot = on_plane(triangle);
+// It is measured from `point`.
+fn on_piece(point: vec3f) -> Foot {
+    var foot = on_plane(seen_from(piece, point));
     if is_on_face(foot.uv) {
         return foot;
     }
     var least = PC_FAR;
-    var edge = triangle;
     for (var turn = 0u; turn <= params.two; turn++) {
-        let own = on_segment(edge[0], edge[1]);
+        let own = on_segment(piece[0] - point, piece[1] - point);
         let square = pc_dot(own.xyz, own.xyz);
         if square < least {
             let weights = select(vec2f(own.w, 0.0), vec2f(1.0 - own.w, own.w), turn == 1u);
             foot = Foot(own.xyz, select(weights, vec2f(0.0, 1.0 - own.w), turn == 2u));
             least = square;
         }
-        edge = next_edge(edge);
+        turn_piece();
     }
     return foot;
 }
 
 // How far a sphere that starts clear of a triangle travels until it touches it. `way` is of length 1.
-fn touch_triangle(triangle: mat3x3f, way: vec3f, radius: f32, edge_radius: f32) -> f32 {
-    let normal = normal_of(triangle);
-    let depth = pc_dot(normal, triangle[0]);
+fn touch_piece(way: vec3f, radius: f32, edge_radius: f32) -> f32 {
+    let normal = normal_of(piece);
+    let depth = pc_dot(normal, piece[0]);
     let approach = pc_dot(normal, way) * select(-1.0, 1.0, depth > 0.0);
     // One that rests on the face may be within it by rounding.
     let left = max(abs(depth) - radius, 0.0);
     if approach * 4.0 * LONGEST > left {
         let travel = left / approach;
-        if is_on_face(on_plane(seen_from(triangle, way * travel)).uv) {
+        if is_on_face(on_plane(seen_from(piece, way * travel)).uv) {
             return travel;
         }
     }
     var least = NEVER;
-    var edge = triangle;
     for (var turn = 0u; turn <= params.two; turn++) {
-        let beside = split(edge[0], edge[1] - edge[0]);
-        let across = split(way, edge[1] - edge[0]);
+        let beside = split(piece[0], piece[1] - piece[0]);
+        let across = split(way, piece[1] - piece[0]);
         let on_side = touch_point(beside.xyz, across.xyz, edge_radius);
         let share = across.w * min(on_side, 4.0 * LONGEST) - beside.w;
         least = min(least, select(NEVER, on_side, (share >= 0.0) & (share <= 1.0)));
-        least = min(least, touch_point(edge[0], way, edge_radius));
-        edge = next_edge(edge);
+        least = min(least, touch_point(piece[0], way, edge_radius));
+        turn_piece();
     }
     return least;
 }

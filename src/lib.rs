@@ -22,6 +22,7 @@
 //! | Move a game's world on every tick | [`Scene::set_transforms`], [`Mesh::with_vertices`], [`Scene::raycast`] |
 //! | Turn screen points or pixels into rays | [`Camera`], [`Rays`] |
 //! | Cast lines of sight, fans, sums and inside tests | [`Rays`], [`RayFilter`], [`Caster::sum`], [`Caster::inside`] |
+//! | Find closest points, signed distances and overlaps, or cast spheres | [`ask::Closest`], [`Grid`], [`Query::with_radius`] |
 //! | Ask any question in one way | [`ask`], [`Caster::cast`] |
 //! | Write a binding for another language | [`named`] |
 //! | Gather many callers' small requests | [`Service`] |
@@ -159,6 +160,10 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide/bulk.md")]
 struct BulkPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide/distances.md")]
+struct DistancesPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide/recipes.md")]

@@ -81,7 +81,10 @@ class Model:
         points = self.grid.points().astype("f4")
         tensor = open3d.core.Tensor(points)
         if work == "contains":
-            ours, stored = partial(self.ours.contains, self.grid), partial(self.ours.contains, points)
+            ours, stored = (
+                partial(self.ours.contains, self.grid),
+                partial(self.ours.contains, points),
+            )
             return {"planecast": ours, "its points": stored}, lambda it: it.astype("f4")
         self.ours.distance(points.reshape(-1, 3)[:: SIDE - 1], signed=True, verify=True)
         return {

@@ -160,7 +160,7 @@ impl Raycaster {
                 normals: normals.is_some(),
                 shells: kind == Inside::INFO,
             },
-            stack: scene.contents().suited_stack(stack),
+            stack: scene.contents().suited_stack(stack, query),
         };
         let kernel = kernel_of(kind, query, rays.prunes);
         let workgroups = rays.params.share_out(most_workgroups);

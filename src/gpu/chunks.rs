@@ -109,7 +109,9 @@ impl Gpu {
         let pace = self.pace();
         layout.attempt.max_steps = pace.max_steps(layout.load).max(needs.steps);
         let suited = |job: &Job<'_>| match job.target {
-            Target::Scene(scene, ..) => Contents::of(scene.store()).suited_stack(pace.stack()),
+            Target::Scene(scene, query, _) => {
+                Contents::of(scene.store()).suited_stack(pace.stack(), &query)
+            }
             Target::Planes(..) => Stack::Full,
         };
         // Each job's plan picks its own stack. A retry must know whether any was short.

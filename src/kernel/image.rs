@@ -153,7 +153,7 @@ impl Recipe {
             (false, true) => "colliders",
             (true, true) => "mixed",
         };
-        let (bindings, stack) = (Default::default(), contents.suited_stack(stack));
+        let (bindings, stack) = (Default::default(), contents.suited_stack(stack, &query));
         let kernel = Kernel::Scene { ray_gen, collector, contents, bindings, stack };
         let stack = if stack == Stack::Full { "full" } else { "short" };
         Self::new(

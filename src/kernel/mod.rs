@@ -208,9 +208,10 @@ impl Contents {
         Self { meshes: meshes.packs > 0, colliders: *colliders > 0, two_sided: *two_sided > 0 }
     }
 
-    /// Without meshes a kernel has so few registers that a short stack would limit its workgroups.
-    pub fn suited_stack(self, allowed: Stack) -> Stack {
-        if self.meshes { allowed } else { Stack::Full }
+    /// Without meshes a kernel has so few registers that a short stack would limit its workgroups. A
+    /// point defers every child on its first way down, and would overflow it.
+    pub fn suited_stack(self, allowed: Stack, query: &Query) -> Stack {
+        if self.meshes && !query.figure().is_still() { allowed } else { Stack::Full }
     }
 
     /// Sides matter only to a query that culls.

@@ -225,7 +225,7 @@ fn flags_that_do_not_go_together_are_refused_before_any_file_is_read() {
         ("--scene s --rays a --query count --max-hits 2", "only to --query all"),
         (
             "--scene s --rays a --query any --normals",
-            "--normals applies only to --query nearest or all",
+            "--normals applies only to --query nearest, all or --closest",
         ),
         ("--scene s --rays a --query count -o a.ply", ".ply output needs hits"),
         ("--scene s --inside a --query all", "drop --query"),

@@ -88,13 +88,14 @@ fn the_examples_in_the_help_run() {
     let city = folder.read("pair.ply");
     let folder = (folder.with("city.ply", city))
         .with("sensors.csv", "0,0,0")
+        .with("scan.csv", "0,0,0")
         .with("sun.csv", "0,0,1,0.5")
         .with("poses.csv", "0,0,0,0,0,0,1")
         .with("beams.csv", "0,0,1")
         .with("sight.csv", "0,1,0,0,1,9,1");
     let examples: Vec<_> =
         help.lines().filter_map(|it| it.strip_prefix("    planecast ")).collect();
-    assert_eq!(examples.len(), 7);
+    assert_eq!(examples.len(), 8);
     for line in examples {
         folder.run(line).ends(0, &[]);
     }

@@ -4,6 +4,7 @@ mod bulk;
 mod cameras;
 mod columns;
 mod commands;
+mod distances;
 mod folder;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -89,7 +89,11 @@ impl MeshCaster<'_, '_> {
 
     /// The closest point of any mesh to each of some [`Positions`](planecast::Positions), within the
     /// query's `t_max`.
-    pub fn closest<'a>(&mut self, query: &Query, points: impl Into<Rays<'a>>) -> Result<Vec<Option<MeshHit>>> {
+    pub fn closest<'a>(
+        &mut self,
+        query: &Query,
+        points: impl Into<Rays<'a>>,
+    ) -> Result<Vec<Option<MeshHit>>> {
         let points = points.into();
         let scene = self.mirror.scene_near(points, query.t_max());
         let hits = self.cpu.0.closest(&scene, query, points)?;
@@ -97,12 +101,24 @@ impl MeshCaster<'_, '_> {
     }
 
     /// How far that is, or infinity. It is negative for a point inside a mesh.
-    pub fn signed_distances<'a>(&mut self, query: &Query, points: impl Into<Rays<'a>>) -> Result<Vec<f32>> {
-        Ok(self.cpu.0.cast(&self.mirror.whole_scene(), SignedDistances(*query), points)?.into_inner())
+    pub fn signed_distances<'a>(
+        &mut self,
+        query: &Query,
+        points: impl Into<Rays<'a>>,
+    ) -> Result<Vec<f32>> {
+        Ok(self
+            .cpu
+            .0
+            .cast(&self.mirror.whole_scene(), SignedDistances(*query), points)?
+            .into_inner())
     }
 
     /// The closest point of each entity whose mesh is within the query's radius of a point, nearest first.
-    pub fn overlaps<'a>(&mut self, query: &Query, points: impl Into<Rays<'a>>) -> Result<Vec<Vec<MeshHit>>> {
+    pub fn overlaps<'a>(
+        &mut self,
+        query: &Query,
+        points: impl Into<Rays<'a>>,
+    ) -> Result<Vec<Vec<MeshHit>>> {
         let points = points.into();
         let scene = self.mirror.scene_near(points, query.radius());
         let lists = self.cpu.0.overlaps(&scene, query, points)?;

@@ -43,20 +43,25 @@ impl MeshHit {
         let corners =
             || surface.triangles[triangle_index].map(|it| it as usize).into_iter().zip(weights);
 
-        let smooth_normal = surface.normals.as_ref().filter(|_| hit.contact() != Contact::Sphere).and_then(|normals| {
-            let turned = |(vertex, weight): (usize, f32)| {
-                let matrix = instance.transform.matrix3 * instance.skinning(vertex).matrix3;
-                weight
-                    * (normal_matrix(&matrix)
-                        * Vec3A::from(instance.morphed_normal(vertex, normals[vertex])))
-            };
-            corners().map(turned).sum::<Vec3A>().try_normalize().map(Vec3::from)
-        });
+        let smooth_normal =
+            surface.normals.as_ref().filter(|_| hit.contact() != Contact::Sphere).and_then(
+                |normals| {
+                    let turned = |(vertex, weight): (usize, f32)| {
+                        let matrix = instance.transform.matrix3 * instance.skinning(vertex).matrix3;
+                        weight
+                            * (normal_matrix(&matrix)
+                                * Vec3A::from(instance.morphed_normal(vertex, normals[vertex])))
+                    };
+                    corners().map(turned).sum::<Vec3A>().try_normalize().map(Vec3::from)
+                },
+            );
         Self {
             entity,
             distance: hit.t(),
             point: scene.point_at(ray, hit).unwrap_or_default().into(),
-            normal: smooth_normal.or_else(|| scene.normal_at(ray, hit).map(Vec3::from)).unwrap_or_default(),
+            normal: smooth_normal
+                .or_else(|| scene.normal_at(ray, hit).map(Vec3::from))
+                .unwrap_or_default(),
             is_front: hit.is_front(),
             triangle_index,
             barycentric_coords: weights.into(),

@@ -98,9 +98,11 @@ impl Mirror {
     /// A snapshot that has all within `reach` of some points.
     pub fn scene_near(&self, points: Rays<'_>, reach: f32) -> Scene {
         let is_near = |bounds: &Aabb3d, point: Vec3A| {
-            point.distance(bounds.closest_point(point)) <= 1.001 * reach + 1e-5 * point.abs().max_element()
+            point.distance(bounds.closest_point(point))
+                <= 1.001 * reach + 1e-5 * point.abs().max_element()
         };
-        let is_needed = |bounds: &Aabb3d| points.iter().any(|it| is_near(bounds, it.origin().into()));
+        let is_needed =
+            |bounds: &Aabb3d| points.iter().any(|it| is_near(bounds, it.origin().into()));
         if points.len() <= FEW_RAYS { self.scene_with(is_needed) } else { self.whole_scene() }
     }
 

@@ -24,7 +24,23 @@ def town():
     return trimesh.util.concatenate(parts).apply_translation(SITE)
 
 
-@pytest.mark.parametrize("page", ["docs/guide/python.md", "README.md"])
+def part():
+    """A pulley, in millimetres."""
+    half = [[6, 9], [12, 9], [13, 3], [30, 3], [31, 7], [40, 7], [40, 5], [35, 1]]
+    outline = [*(np.array(half) * [1, -1]), *half[::-1], [6, -9]]
+    return trimesh.creation.revolve(outline, sections=96)
+
+
+def scan():
+    """Points on the pulley, which has a dent and a bump, with noise."""
+    mesh = part()
+    points, faces = trimesh.sample.sample_surface(mesh, 40_000, seed=1)
+    dent, bump = (np.exp(-((points - it) ** 2).sum(1) / 40) for it in ([20, 8, 3], [-25, -25, 7]))
+    heights = 0.4 * (bump - dent) + np.random.default_rng(1).normal(0, 0.02, len(points))
+    return points + heights[:, None] * mesh.face_normals[faces]
+
+
+@pytest.mark.parametrize("page", ["docs/guide/python.md", "docs/guide/distances.md", "README.md"])
 def test_a_pages_examples_run(page, request, tmp_path, monkeypatch):
     text = (request.config.rootpath / page).read_text(encoding="utf-8")
     examples = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
@@ -32,10 +48,13 @@ def test_a_pages_examples_run(page, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     town().export("town.obj")
+    part().export("part.stl")
+    np.save("scan.npy", scan())
     names = {"__name__": "__main__"}
     exec("\n".join(examples), names)  # noqa: S102
+    for picture in re.findall(r'savefig\("(.*)"\)', text):
+        assert (tmp_path / picture).stat().st_size > 10_000
     if "sun.png" in text:
-        assert (tmp_path / "sun.png").stat().st_size > 10_000
         assert np.nanpercentile(names["hours"], [0, 100]) == pytest.approx([0, 12], abs=1e-5)
 
 
@@ -46,7 +65,7 @@ def test_the_docstrings_examples_run():
         for test in finder.find(module):
             runner.run(test)
     # These classes say that they are the package's, and their methods that they are not.
-    for public in pc.Camera, pc.Fan, pc.Scene:
+    for public in pc.Camera, pc.Fan, pc.Grid, pc.Scene:
         for test in finder.find(public, module=False, globs={}):
             runner.run(test)
     failed, attempted = runner.summarize()

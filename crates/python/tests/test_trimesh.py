@@ -62,6 +62,22 @@ def test_it_serves_trimeshs_own_functions(pair):
         np.testing.assert_allclose(function(ours), function(theirs), rtol=1e-6)
 
 
+def test_the_proximity_query_gives_trimeshs_points_and_sign(pair):
+    ours, theirs, points, _ = pair
+    ours.nearest = pc.trimesh.ProximityQuery(ours)
+    found, expected = ours.nearest.on_surface(points), proximity.closest_point(theirs, points)
+    assert [(it.dtype, it.shape) for it in found] == [(it.dtype, it.shape) for it in expected]
+    on_faces = trimesh.triangles.closest_point(theirs.triangles[found[2]], points)
+    tolerance = {"rtol": 0, "atol": 1e-6 * ours.scale}
+    np.testing.assert_allclose(found[0], on_faces, **tolerance)
+    np.testing.assert_allclose(found[1], expected[1], **tolerance)
+    signs = np.where(theirs.contains(points), 1, -1)
+    np.testing.assert_allclose(
+        ours.nearest.signed_distance(points), signs * expected[1], **tolerance
+    )
+    np.testing.assert_array_equal(ours.nearest.vertex(points), theirs.nearest.vertex(points))
+
+
 def test_no_hits_give_empty_arrays_and_lists_are_accepted():
     for mesh in with_ours(trimesh.creation.box()), with_ours(trimesh.Trimesh()):
         for given in ([[9, 9, 9]], [UP]), (np.empty((0, 3)), np.empty((0, 3))):

@@ -19,7 +19,7 @@ const NEEDS_A_SCENE: &str = "cast at a scene (in Rust, with `world_rays`)";
 pub const RAY: Wanted = Wanted::new(&["ox", "oy", "oz", "dx", "dy", "dz"], NEEDS_A_SCENE);
 pub const SEGMENT: Wanted = Wanted::new(&["ax", "ay", "az", "bx", "by", "bz"], NEEDS_A_SCENE);
 pub const POSITION: Wanted =
-    Wanted::new(&["x", "y", "z"], "narrow an inside test by mask or ignore");
+    Wanted::new(&["x", "y", "z"], "narrow a query about points by mask or ignore");
 pub const SCREEN_POINT: Wanted =
     Wanted::new(&["x", "y"], "narrow the whole query, give rays instead");
 const PLANE: Wanted =

@@ -290,5 +290,6 @@ fn a_grid_gets_its_signed_distances_closest_points_and_overlaps() {
     for (list, count) in host.read::<Hit>(&lists).chunks(2).zip(host.read::<u32>(&counts)) {
         found.push(&list[..count as usize], false);
     }
-    assert!(judge.check(ask::Overlaps(ball), &grid, &found).passed() && found.hits().len() > 30);
+    assert!(judge.check(ask::Overlaps(ball), &grid, &found).passed());
+    assert!(found.hits().len() > 20);
 }

@@ -93,6 +93,27 @@ fn segments_probes_and_fans_pass_straight_in() {
 }
 
 #[test]
+fn points_and_spheres_find_the_entities_near_them() {
+    let (mut stage, [near, far]) = two_cubes();
+    stage.cast(move |caster| {
+        let points = Rays::probes(&[[3.0, 0.5, 0.0], [0.0, 0.75, 0.0]]);
+        let closest = caster.closest(&EVERY_HIT, points).unwrap()[0].unwrap();
+        assert_eq!((closest.entity, closest.distance), (far, 1.0));
+        assert!(closest.point.abs_diff_eq(Vec3::new(4.0, 0.5, 0.0), 1e-6));
+        assert_eq!(caster.signed_distances(&EVERY_HIT, points).unwrap(), [1.0, -0.25]);
+        let lists = caster.overlaps(&EVERY_HIT.with_radius(2.5), points).unwrap();
+        let entities = lists.iter().map(|list| Vec::from_iter(list.iter().map(|it| it.entity)));
+        assert_eq!(Vec::from_iter(entities), [vec![far, near], vec![near]]);
+
+        // The ray itself passes over both cubes.
+        let ray = Ray3d::new(Vec3::new(-4.0, 1.3, 0.0), Dir3::X);
+        let hit = caster.cast_ray(ray, &EVERY_HIT.with_radius(0.5), |_| true).unwrap().unwrap();
+        assert!(hit.entity == near && (hit.distance - 2.6).abs() < 1e-5);
+        assert!(hit.normal.abs_diff_eq(Vec3::new(-0.8, 0.6, 0.0), 1e-5));
+    });
+}
+
+#[test]
 fn the_scene_can_be_cast_at_and_verified_elsewhere() {
     let (mut stage, [near, _]) = two_cubes();
     stage.cast(move |caster| {

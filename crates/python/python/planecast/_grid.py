@@ -54,7 +54,7 @@ class Grid:
     @property
     def spacing(self) -> NDArray[np.float64]:
         """The size of a cell."""
-        return (self._high - self._low) / np.array(self._shape)
+        return np.asarray((self._high - self._low) / np.array(self._shape), np.float64)
 
     def points(self) -> NDArray[Any]:
         """Makes all the centres, as float64 along a last axis of 3."""

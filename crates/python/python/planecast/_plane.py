@@ -35,7 +35,7 @@ def cast_plane(
     array([ 2.,  0., -2.], dtype=float32)
     """
     planes, exact = vectors("plane", plane, 4), flag("exact", exact)
-    empty = _core.Scene(None, check_threads(threads)).snapshot(flag("verify", verify), False)
+    empty = _core.Scene(None, check_threads(threads)).snapshot(flag("verify", verify), False, "ray")
     cast = _core.Cast(empty, check_backend(backend), "nearest", [])
     source = Source.of(origins, directions)
     if source.fan is not None:

@@ -76,7 +76,12 @@ class Queries:
     def _one(self, name: str, source: Source, limits: tuple[Any, ...], *switches: object) -> Any:
         """A short way for one plain ray, since a `Job` takes several times as long to set up."""
         is_plain = limits[5] is None and limits[6] is NO_RADIUS and source.kind == "zip"
-        if not is_plain or self._backend == "gpu" or source.fan or switches.count(False) < len(switches):
+        if (
+            not is_plain
+            or self._backend == "gpu"
+            or source.fan
+            or switches.count(False) < len(switches)
+        ):
             return None
         rays = source.vectors
         return self._native.cast_one(name, rays["origins"], rays["directions"], limits[:5])

@@ -7,8 +7,8 @@
 array([3.], dtype=float32)
 
 It takes tensors or arrays. It gives tensors if Open3D is installed, and otherwise arrays that have
-a `numpy` method. Where Open3D's own answer hangs on rounding, or on a mesh being perfect, it is that
-of `planecast.Scene`.
+a `numpy` method. Where Open3D's own answer hangs on rounding, or on a mesh being perfect, it is
+that of `planecast.Scene`.
 """
 
 from copy import copy
@@ -134,7 +134,10 @@ def _calibrated(
 ) -> Array:
     lens = finite("intrinsic_matrix", _doubles(intrinsic_matrix), 3, 3)
     view = finite("extrinsic_matrix", _doubles(extrinsic_matrix), 4, 4)
-    width, height = integer("width_px", width_px, 0, 2**31), integer("height_px", height_px, 0, 2**31)
+    width, height = (
+        integer("width_px", width_px, 0, 2**31),
+        integer("height_px", height_px, 0, 2**31),
+    )
     if np.linalg.det(lens) == 0:
         raise ValueError("`intrinsic_matrix` has no inverse; give it focal lengths that are not 0")
     across, down, ahead = (view[:3, :3].T @ np.linalg.inv(lens)).T

@@ -158,7 +158,7 @@ class ProximityQuery(_Engine):
         return 0.0 - distances.astype(np.float64)
 
     def vertex(self, points: ArrayLike) -> tuple[Array, Array]:
-        """For each point the distance to the nearest vertex and its index, by trimesh's own tree."""
+        """The distance to each point's nearest vertex and its index, by trimesh's own tree."""
         distances, vertices = self.mesh.kdtree.query(points)
         return distances, vertices
 

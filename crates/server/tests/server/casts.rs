@@ -244,3 +244,43 @@ fn points_are_inside_or_not_in_json_and_in_binary() {
     let local = [0.99_f32, 0.0, 0.0, 1.01, 0.0, 0.0].map(f32::to_le_bytes).concat();
     assert_eq!(client.call("POST /v1/scenes/s/inside?origin=5e6,0,0", BINARY, local).body, [1, 0]);
 }
+
+#[test]
+fn points_and_spheres_find_what_is_near_them() {
+    let ball = json!({"type": "sphere", "radius": 1, "position": [5e6, 0, 0]});
+    let server = Server::with_scene("--check full", &json!({"shapes": [ball]}));
+    let cast = |path: &str, body: &Value| {
+        server.client().json(&format!("POST /v1/scenes/s/{path}"), body).value()
+    };
+    let points = json!({"points": [[5_000_000.25, 0, 0], [5e6, 4, 0]]});
+    assert_eq!(
+        cast("closest?signed&max_distance=2", &points),
+        json!({"point": [0, 1], "hit": [1, 0], "distance": [-0.75, null], "x": [5_000_001.0, null],
+               "y": [0.0, null], "z": [0.0, null], "shape": [0, null], "primitive": [0, null]})
+    );
+    assert_eq!(cast("distance", &points), json!({"point": [0, 1], "distance": [0.75, 3.0]}));
+    assert_eq!(
+        cast("overlaps?radius=2", &points),
+        json!({"point": [0], "shape": [0], "distance": [0.0]})
+    );
+    let swept = cast("nearest?radius=0.5", &json!({"rays": [[5e6, 4, 0, 0, -1, 0]]}));
+    assert_eq!(json!([swept["t"], swept["y"]]), json!([[2.5], [1.0]]));
+
+    let local = [0.25_f32, 0.0, 0.0].map(f32::to_le_bytes).concat();
+    let reply =
+        server.client().call("POST /v1/scenes/s/distance?signed&origin=5e6,0,0", BINARY, local);
+    assert_eq!(reply.items::<f32>(), [-0.75]);
+    let refusal = server.client().json("POST /v1/scenes/s/overlaps?radius=-1", &points);
+    refusal.assert_problem(400, "radius");
+}
+
+#[test]
+fn overlaps_get_room_up_to_the_limit_on_hits() {
+    let server = Server::with_scene("--max-total-hits 5000", &stack(100));
+    let ask = |points: usize| {
+        let body = json!({"points": vec![[0, 0, 1]; points]});
+        server.client().json("POST /v1/scenes/s/overlaps?radius=200", &body)
+    };
+    assert_eq!(ask(50).value()["shape"].as_array().unwrap().len(), 5000);
+    ask(51).assert_problem(413, "--max-total-hits");
+}

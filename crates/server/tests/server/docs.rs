@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use planecast::named::{Input, KINDS};
 use serde_json::{Value, json};
 
 use crate::process::{Server, command};
@@ -18,6 +19,10 @@ fn is_in_page(name: &str) -> bool {
     code.flat_map(|code| code.split([' ', '='])).any(|word| word == name)
 }
 
+fn takes_points(path: &str) -> bool {
+    KINDS.iter().any(|it| it.input == Input::Positions && path.ends_with(it.name))
+}
+
 #[test]
 fn the_routes_are_those_of_the_openapi_document_and_of_the_manual() {
     let server = Server::with_scene("", &stack(1));
@@ -27,7 +32,7 @@ fn the_routes_are_those_of_the_openapi_document_and_of_the_manual() {
     client.get("/v1/nowhere").assert_problem(404, "no such route");
 
     let paths = document["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 8 + planecast::named::KINDS.len());
+    assert_eq!(paths.len(), 8 + KINDS.len());
     // Last of all, since it deletes what the others need.
     for method in ["get", "put", "patch", "post", "delete"] {
         for (pattern, operations) in paths {
@@ -37,7 +42,7 @@ fn the_routes_are_those_of_the_openapi_document_and_of_the_manual() {
                 "put" if is_mesh => SQUARE.to_owned(),
                 "put" => stack(1).to_string(),
                 "patch" => json!({"shapes": [{"id": 0}]}).to_string(),
-                _ if path.ends_with("inside") => json!({"points": [[0, 0, 1]]}).to_string(),
+                _ if takes_points(&path) => json!({"points": [[0, 0, 1]]}).to_string(),
                 _ => json!({"rays": [[0, 0, 1, 0, 0, -1]]}).to_string(),
             };
             let mut call = |query: &str| {
