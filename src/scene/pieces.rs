@@ -98,9 +98,11 @@ impl Scene {
         }
         let stretched = self.store.stretched().iter().find(|it| it.1 & query.mask() != 0);
         stretched.map_or(Ok(()), |&(id, _)| {
-            let problem = "is uneven, and a stretched sphere or capsule has no distances; scale it \
-                           alike on every axis, make it a mesh, or leave it out by the mask";
-            Err(Flaw::new("scale", problem).of(id))
+            let problem = format!(
+                "of {id} is uneven, and a stretched sphere or capsule has no distances; scale it \
+                 alike on every axis, make it a mesh, or leave it out by the mask"
+            );
+            Err(Flaw::new("scale", problem).of("scene"))
         })
     }
 }

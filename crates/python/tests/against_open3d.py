@@ -72,7 +72,9 @@ def test_closest_points_are_open3ds_but_for_ties_at_edges(both):
     is_on_a_face = (uv.min(-1) > 0.01) & (uv.sum(-1) < 0.99)
     assert is_on_a_face.sum() > 100
     for key in theirs:
-        assert_alike(ours[key], theirs[key], ... if key == "points" else is_on_a_face)
+        assert_alike(ours[key], theirs[key], is_on_a_face)
+    # Beside an edge, points that are √ε apart are equally near in float32.
+    np.testing.assert_allclose(ours["points"].numpy(), theirs["points"].numpy(), rtol=0, atol=1e-3)
 
 
 def test_no_method_is_missing():

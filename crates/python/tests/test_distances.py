@@ -9,6 +9,9 @@ from shapes import DOWN, QUAD, SITE, SQUARE, UP, assert_same_hits, at, on_linux,
 
 import planecast as pc
 
+#: The site's height is too near zero to be subtracted, so it is rounded to float32.
+ROUNDING = 2 * np.spacing(np.float32(SITE[2]))
+
 
 @pytest.mark.parametrize("shift", [0, SITE], ids=["near zero", "on a map"])
 def test_closest_points_on_a_sheared_mesh_are_trimeshs(backend, shift):
@@ -20,10 +23,10 @@ def test_closest_points_on_a_sheared_mesh_are_trimeshs(backend, shift):
 
     mesh = trimesh.Trimesh(vertices - shift, faces, process=False)
     expected = trimesh.proximity.closest_point_naive(mesh, points.reshape(-1, 3) - shift)[1]
-    np.testing.assert_allclose(near.distance, expected.reshape(20, 10), atol=1e-5)
-    np.testing.assert_allclose(np.linalg.norm(near.point - points, axis=-1), near.t, atol=1e-5)
+    np.testing.assert_allclose(near.distance, expected.reshape(20, 10), atol=ROUNDING)
+    np.testing.assert_allclose(np.linalg.norm(near.point - points, axis=-1), near.t, atol=ROUNDING)
     (a, c, b), (u, v) = np.moveaxis(vertices[faces[near.primitive]], 2, 0), np.split(near.uv, 2, 2)
-    np.testing.assert_allclose(a + u * (b - a) + v * (c - a), near.point, rtol=0, atol=1e-5)
+    np.testing.assert_allclose(a + u * (b - a) + v * (c - a), near.point, rtol=0, atol=ROUNDING)
     assert (near.distance.dtype, near.normal.shape) == (np.float32, (20, 10, 3))
 
 
@@ -81,7 +84,7 @@ def test_a_sphere_hits_the_pole_that_its_ray_misses(backend):
     assert hits.hit.tolist() == [False, False, True]
     assert hits.t[2] == pytest.approx(3 - 0.088, abs=1e-5)
     np.testing.assert_allclose(hits.normal[2], [0.6, 0, 0.8], atol=1e-4)
-    np.testing.assert_allclose(hits.point[2] - SITE, [0.006, 0.5, 0.008], atol=1e-5)
+    np.testing.assert_allclose(hits.point[2] - SITE, [0.006, 0.5, 0.008], atol=ROUNDING)
     assert scene.ranges(start, DOWN, radius=0.1) == pytest.approx(hits.t[2])
     assert scene.any(start, DOWN, radius=[0.05, 0.1]).tolist() == [False, True]
     assert scene.blocked(start, [end, (3 * start + end) / 4], radius=0.1).tolist() == [True, False]
