@@ -1,5 +1,7 @@
 //! Scene queries, shared out between threads and taken one wave of rays at a time.
 
+mod points;
+
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use fearless_simd::prelude::*;
@@ -11,7 +13,7 @@ use super::collect::Collector;
 use super::columns::WAVE;
 use super::fan_order::{self, FanOrder};
 use super::lists::{EveryHit, FirstHits, ListCollector};
-use super::near::packet::{RUN, Searcher};
+use super::near::packet::RUN;
 use super::near::{self, Seeker};
 use super::scene_planes::ScenePlanes;
 use super::search::Search;
@@ -19,7 +21,7 @@ use super::tiles::{self, Tiled};
 use super::traverse::Traverser;
 use super::wave::{Places, TILE, Wave};
 use super::{Method, scalar, sums};
-use crate::blocks::{TASK, for_each_block};
+use crate::blocks::for_each_block;
 use crate::error::Result;
 use crate::geometry::{Ends, Fan, RayFilter, RayGen, Rays};
 use crate::scene::sum::Totals;
@@ -32,10 +34,6 @@ const SMALLEST_BLOCK: usize = 1 << 9;
 const FEWEST_FOR_A_WAVE: usize = 8;
 /// Rays for each thread whose lists are held apart before they are joined.
 const RAYS_IN_A_ROUND: usize = 1 << 17;
-/// The points that are sorted together. It bounds the memory that they take. Those of a grid lie together
-/// already, so fewer will do.
-const POINTS_IN_A_ROUND: usize = 1 << 20;
-const CELLS_IN_A_ROUND: usize = 1 << 18;
 /// A thread adds its hits to the shared total in lots of this many, so that threads seldom meet.
 const HITS_IN_A_LOT: usize = 1 << 14;
 
@@ -266,72 +264,6 @@ impl<'a> SceneCast<'a> {
                 .zip(tiled.places)
                 .for_each(|(answer, place)| *answer = sorted[place as usize]);
         });
-    }
-
-    /// The closer together the points of a packet are, the less it does, so many are sorted at once.
-    fn share_out_points<T: Copy + Send + Sync>(
-        &self,
-        points: Rays<'_>,
-        answers: &mut [T],
-        cast: &(dyn Fn(&Self, Rays<'_>, &mut [T]) + Sync),
-    ) {
-        let round = if matches!(points.ray_gen, RayGen::Cells(_)) {
-            CELLS_IN_A_ROUND
-        } else {
-            POINTS_IN_A_ROUND
-        };
-        let mut sorted = vec![answers[0]; answers.len().min(round)];
-        for (first, answers) in (0..).step_by(round).zip(answers.chunks_mut(round)) {
-            let tiled = Tiled::neighbours(&points.slice(first..first + answers.len()));
-            for_each_block(&mut sorted[..answers.len()], SMALLEST_BLOCK, |first, sorted| {
-                cast(self, tiled.rays().slice(first..first + sorted.len()), sorted);
-            });
-            for_each_block(answers, TASK, |first, answers| {
-                let places = answers.iter_mut().zip(&tiled.places[first..]);
-                places.for_each(|(answer, &place)| *answer = sorted[place as usize]);
-            });
-        }
-    }
-
-    /// Hands on the collector of each point in turn, once it has all its hits. `done` must clear it.
-    fn collect_near<C: Collector>(
-        &self,
-        points: Rays<'_>,
-        start: impl Fn() -> C,
-        mut done: impl FnMut(usize, &mut C) -> Result<()>,
-    ) -> Result<()> {
-        let mut searcher = Searcher::new(self.level, self.search);
-        let mut found: [C; RUN] = std::array::from_fn(|_| start());
-        for run in points.ranges(RUN) {
-            searcher.run(&points.slice(run.clone()), &mut |lane, hit| {
-                found[lane].offer(hit);
-                found[lane].horizon().1
-            });
-            run.zip(&mut found).try_for_each(|(index, found)| done(index, found))?;
-        }
-        Ok(())
-    }
-
-    fn lists_near<C: ListCollector>(
-        &self,
-        points: Rays<'_>,
-        lists: &mut HitLists,
-        total: &AtomicUsize,
-    ) -> Result<()> {
-        let (mut counted, last) = (lists.hits().len(), points.len() - 1);
-        self.collect_near(
-            points,
-            || C::new(self.query()),
-            |index, found| {
-                found.finish(lists);
-                let lot = lists.hits().len() - counted;
-                if lot < HITS_IN_A_LOT && index < last {
-                    return Ok(());
-                }
-                counted += lot;
-                self.query().check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)
-            },
-        )
     }
 
     /// Finds one answer for each ray, on this thread. `start` is given the ray's first plane, or a

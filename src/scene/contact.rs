@@ -10,36 +10,47 @@ const LARGEST_BLENDED: f64 = 4.0;
 
 /// A mesh with its way into the world.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct PlacedMesh<'a>(&'a Mesh, Affine);
+pub(crate) struct PlacedMesh<'a> {
+    mesh: &'a Mesh,
+    placement: Affine,
+    /// The square of its largest scale.
+    gain: f64,
+}
 
 impl<'a> PlacedMesh<'a> {
     pub fn of(geometry: &'a Geometry) -> Option<Self> {
         let Geometry::Mesh(mesh, transform) = geometry else { return None };
-        Some(Self(
-            mesh,
-            Affine { columns: transform.columns(), translation: widen(transform.position()) },
-        ))
+        let (columns, translation) = (transform.columns(), widen(transform.position()));
+        let gain = double::max_abs(columns.map(square));
+        Some(Self { mesh, placement: Affine { columns, translation }, gain })
     }
 
     #[inline(always)]
+    fn own_corners(&self, triangle: u32) -> Option<[Vector; 3]> {
+        let [a, b, c] = *self.mesh.triangles().get(triangle as usize)?;
+        let corner = |index: u32| widen(self.mesh.vertices()[index as usize]);
+        Some([corner(a), corner(b), corner(c)])
+    }
+
     fn corners(&self, triangle: u32) -> Option<[Vector; 3]> {
-        let [a, b, c] = *self.0.triangles().get(triangle as usize)?;
-        let place = |index: u32| self.1.apply(widen(self.0.vertices()[index as usize]));
-        Some([place(a), place(b), place(c)])
+        Some(self.own_corners(triangle)?.map(|it| self.placement.apply(it)))
     }
 
     /// The point at a hit's `uv`, unless the rounding of that would show.
     #[inline(always)]
     pub fn blend(&self, hit: &Hit) -> Option<Vector> {
-        let [a, b, c] = self.corners(hit.primitive)?;
-        let (first, second) = (
-            double::scale(double::sub(b, a), hit.u.into()),
-            double::scale(double::sub(c, a), hit.v.into()),
-        );
-        let (point, square) =
-            (double::add(a, double::add(first, second)), |it| double::dot(it, it));
-        (square(first) + square(second) <= LARGEST_BLENDED.powi(2) * square(point)).then_some(point)
+        let [a, b, c] = self.own_corners(hit.primitive)?;
+        let first = double::scale(double::sub(b, a), hit.u.into());
+        let second = double::scale(double::sub(c, a), hit.v.into());
+        let point = self.placement.apply(double::add(a, double::add(first, second)));
+        let way = self.gain * (square(first) + square(second));
+        (way <= LARGEST_BLENDED.powi(2) * square(point)).then_some(point)
     }
+}
+
+#[inline(always)]
+fn square(vector: Vector) -> f64 {
+    double::dot(vector, vector)
 }
 
 impl Scene {

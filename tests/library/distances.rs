@@ -266,11 +266,7 @@ fn what_has_no_meaning_is_refused_by_name() {
         Collider::Sphere { radius: 1.0 }.placed(Transform::IDENTITY.with_scale([1.0, 2.0, 1.0]));
     let mut scene = scene_of([egg.with_layers(2)]);
     assert_refused(caster.cast(&scene, Closest::new(), point), "scene", "scale");
-    assert_refused(
-        caster.nearest(&scene, &Query::new().with_radius(1.0), point),
-        "scene",
-        "scale",
-    );
+    assert_refused(caster.nearest(&scene, &Query::new().with_radius(1.0), point), "scene", "scale");
     assert!(!caster.cast(&scene, Closest(Query::new().with_mask(1)), point).unwrap()[0].is_hit());
     scene.set_transform(ShapeId::new(0), Transform::IDENTITY).unwrap();
     assert_eq!(caster.cast(&scene, Closest::new(), point).unwrap()[0].t(), 4.0);
