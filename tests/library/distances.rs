@@ -116,7 +116,7 @@ fn slivers_and_triangles_without_area_are_their_edges() {
             let apex =
                 a.lerp(b, [0.0, 0.3, 1.0, 2.0][i as usize % 4]) + width * scatter(&mut random);
             Model(
-                vec![a, if i % 7 == 0 { a } else { b }, apex],
+                vec![a, if i.is_multiple_of(7) { a } else { b }, apex],
                 vec![[i % 3, (i + 1) % 3, (i + 2) % 3]],
             )
         };
