@@ -51,7 +51,8 @@ fn traverse(ray: PcRay) {
     push(END);
     var link = ROOT;
     while (link != END) & !is_settled() {
-        for (var turn = 0u; (turn < params.two) & (link < LEAF); turn++) {
+        // A sphere's leaves cost so much that it pays to wait until every invocation has one.
+        for (var turn = 0u; select(turn < params.two, !gave_up(), FIGURE == SPHERE) & (link < LEAF); turn++) {
             steps++;
             link = descend(near_children(level.first_node + link * NODE_QUADS));
         }

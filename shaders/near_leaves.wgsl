@@ -8,6 +8,8 @@ const MOST_UNEVEN: f32 = 0x1p-14f;
 // A rectangle is the last face of a box with no depth.
 const LAST_FACE: u32 = 0xc00u;
 const ALL_FACES: u32 = 0xfffu;
+// Dispatches are paced by steps, and a sweep takes about as long as this many.
+const SWEEP_STEPS: u32 = 4u;
 
 // The shape that the seeker is at.
 struct Body {
@@ -65,7 +67,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
         }
         piece = seen_from(body.columns * local, -body.shift);
         visit_piece(ray, thickness, is_within, pack, candidates);
-        steps++;
+        steps += select(1u, SWEEP_STEPS, FIGURE == SPHERE);
     }
     if kind != MESH {
         leave_body();

@@ -1,7 +1,5 @@
 //! The vector unit's arithmetic, for one lane.
 
-use std::num::FpCategory;
-
 use super::Alu;
 
 /// Vulkan lets RADV flush subnormals, and it does.
@@ -13,17 +11,18 @@ fn bits(value: f32) -> u32 {
     f(value.to_bits()).to_bits()
 }
 
-/// The two NaNs, and then the classes from −∞ up to +∞.
-fn class_of(bits: u32) -> u32 {
-    let value = f32::from_bits(bits);
-    let size = match value.classify() {
-        FpCategory::Nan => return bits >> 22 & 1,
-        FpCategory::Zero => 0,
-        FpCategory::Subnormal => 1,
-        FpCategory::Normal => 2,
-        FpCategory::Infinite => 3,
+/// The two NaNs, and then the classes from −∞ up to +∞, of a float with so many bits in each field.
+fn class_of(bits: u32, exponent: u32, fraction: u32) -> u32 {
+    let field = |start: u32, len: u32| bits >> start & ((1 << len) - 1);
+    let is_full = field(fraction, exponent) == (1 << exponent) - 1;
+    let size = match (field(fraction, exponent), field(0, fraction)) {
+        (_, 1..) if is_full => return field(fraction - 1, 1),
+        _ if is_full => 3,
+        (0, 0) => 0,
+        (0, _) => 1,
+        _ => 2,
     };
-    if value.is_sign_negative() { 5 - size } else { 6 + size }
+    if field(fraction + exponent, 1) == 1 { 5 - size } else { 6 + size }
 }
 
 /// `name` is what follows `v_cmp_` or `v_cmpx_`.
@@ -45,7 +44,9 @@ pub fn comparison(name: &str) -> Option<Alu> {
         "le" => by_type!(<=),
         "gt" => by_type!(>),
         "ge" => by_type!(>=),
-        "class" => |a, classes, _| classes >> class_of(a) & 1,
+        // The compiler tests one bit of `classes` by choosing a constant of that class.
+        "class" if name == "class_f16" => |a, classes, _| classes >> class_of(a, 5, 10) & 1,
+        "class" if name == "class_f32" => |a, classes, _| classes >> class_of(a, 8, 23) & 1,
         "lg" => |a, b, _| (f(a) < f(b) || f(a) > f(b)).into(),
         "nlt" => |a, b, _| u32::from(f(a) < f(b)) ^ 1,
         "nle" => |a, b, _| u32::from(f(a) <= f(b)) ^ 1,
@@ -137,4 +138,22 @@ pub fn arithmetic(name: &str) -> Option<Alu> {
         "cvt_f32_ubyte3" => |a, _, _| bits(a.to_le_bytes()[3].into()),
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_class_picks_its_own_bit_at_both_widths() {
+        let halves = [0x7c01, 0x7e00, 0xfc00, 0xbc00, 0x8001, 0x8000, 0, 1, 0x3c00, 0x7c00];
+        let (far, tiny, signalling) = (f32::INFINITY, 1e-40, f32::from_bits(0x7f80_0001));
+        let singles = [signalling, f32::NAN, -far, -1.0, -tiny, -0.0, 0.0, tiny, 1.0, far];
+        for (name, values) in [("class_f16", halves), ("class_f32", singles.map(f32::to_bits))] {
+            let test = comparison(name).unwrap();
+            for (class, value) in values.into_iter().enumerate() {
+                assert_eq!([1 << class, !(1 << class)].map(|it| test(value, it, 0)), [1, 0]);
+            }
+        }
+    }
 }
