@@ -116,6 +116,21 @@ fn tolerance(ray: PcRay, across: vec3f, own: vec3f) -> f32 {
     return ROUNDING * (pc_dot(abs(across), sizes) + NOISE * pc_max_abs(sizes));
 }
 
+// A sphere that is moved to the t that this gives is not sunk into the surface by the rounding of that
+// move, so it can be cast on from there.
+fn short_of(ray: PcRay, t: f32, across: vec3f) -> f32 {
+    if (QUERY == ANY) | (QUERY == SUM) {
+        return t;
+    }
+    let heading = direction_and_length(ray.direction);
+    let parts = rescaled(across) * heading.xyz;
+    let slant = pc_dot(abs(parts), vec3f(1.0)) / max(abs(pc_dot(parts, vec3f(1.0))), SHORTEST);
+    let least = ROUNDING * t;
+    // From an edge it draws away much sooner than from a face.
+    let most = sqrt(2.0 * min(radius, LONGEST) / max(least * heading.w, SHORTEST));
+    return max(t - least * max(min(slant, most), 1.0), t_min());
+}
+
 fn visit_planes(ray: PcRay) {
     var index = params.first_plane;
     for (; (index < params.end_plane) & !is_settled(); index++) {
@@ -127,6 +142,7 @@ fn visit_planes(ray: PcRay) {
             var t = abs(height);
             if FIGURE == SPHERE {
                 t = sweep_to_plane(ray, outwards, abs(height));
+                t = select(t, short_of(ray, t, outwards), t > 0.0);
             }
             if (t >= 0.0) & (t <= t_max) {
                 face_plane(outwards);

@@ -52,9 +52,10 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
             take_mesh(ray, shape);
             return shape.padded.z;
         } else if HAS_COLLIDERS {
-            is_within = take_collider(ray, shape) & (kind == BOX);
+            let beneath = take_collider(ray, shape);
+            is_within = (beneath != ALL_FACES) & (kind == BOX);
             thickness = select(0.0, length_of(body.columns[0]), kind == CAPSULE);
-            candidates = select(ALL_FACES, 1u, kind == CAPSULE);
+            candidates = select(beneath, 1u, kind == CAPSULE);
         }
     }
     for (; candidates != 0u; candidates &= candidates - 1u) {
@@ -145,8 +146,8 @@ fn take_mesh(ray: PcRay, shape: ShapeRecord) {
     }
 }
 
-// Returns whether the seeker starts within its box.
-fn take_collider(ray: PcRay, shape: ShapeRecord) -> bool {
+// Returns the triangles of its box that may be closest. From within, one stands for its face's plane.
+fn take_collider(ray: PcRay, shape: ShapeRecord) -> u32 {
     let gains = invert(ray, shape.rows);
     let first = bitcast<vec4f>(shape.padded);
     let axes = array(first, shape.unpadded, vec4f(cross(first.xyz, shape.unpadded.xyz), 0.0));
@@ -156,7 +157,19 @@ fn take_collider(ray: PcRay, shape: ShapeRecord) -> bool {
     if (shape.kind == CAPSULE) & (unevenness > MOST_UNEVEN) {
         give_up();
     }
-    return all(abs(turn(axes, turn(shape.rows, body.shift))) < extents);
+    let point = -turn(axes, turn(shape.rows, body.shift));
+    if !all(abs(point) < extents) {
+        return ALL_FACES;
+    }
+    let steepness = vec3f(steepness_of(shape, axes[0]), steepness_of(shape, axes[1]), steepness_of(shape, axes[2]));
+    let depths = (extents - abs(point)) / steepness;
+    let axis = select(select(2u, 1u, depths.y <= depths.z), 0u, all(depths.xx <= depths.yz));
+    return 1u << (4u * axis + 2u * u32(pick(point, axis) > 0.0));
+}
+
+// How much a collider's coordinate along one of its axes changes over a unit of the world.
+fn steepness_of(shape: ShapeRecord, axis: vec4f) -> f32 {
+    return direction_and_length(turn_back(shape.rows, axis.xyz)).w;
 }
 
 fn take_rect(ray: PcRay, shape: ShapeRecord) {
@@ -179,7 +192,7 @@ fn visit_piece(ray: PcRay, thickness: f32, is_within: bool, pack: u32, candidate
         give_up();
         return;
     }
-    var foot = on_piece(vec3f());
+    var foot = on_piece(vec3f(), is_within);
     let gap = length_of(foot.at) - thickness;
     let is_outside = !is_within && gap >= 0.0;
     var t = select(abs(gap), select(0.0, gap, is_outside), FIGURE == BALL);
@@ -191,7 +204,8 @@ fn visit_piece(ray: PcRay, thickness: f32, is_within: bool, pack: u32, candidate
         if t < 0.0 {
             return;
         }
-        foot = on_piece(ray.direction * (t - t_min()));
+        foot = on_piece(ray.direction * (t - t_min()), is_within);
+        t = short_of(ray, t, foot.at);
     }
     if t > t_max_by_distance() {
         return;
@@ -259,7 +273,7 @@ fn sweep(ray: PcRay, thickness: f32, start: vec3f) -> f32 {
         if (open_ends() == 0u) | ((radius == 0.0) & (open_ends() == 1u)) {
             return found;
         }
-        let foot = on_piece(ray.direction * (select(found, segment_length, radius == 0.0) - t_min())).at;
+        let foot = on_piece(ray.direction * (select(found, segment_length, radius == 0.0) - t_min()), false).at;
         let graze = graze_at(ray, thickness, foot);
         if radius == 0.0 {
             return select(found, NOWHERE, abs(length_of(foot) - thickness) <= graze);

@@ -74,9 +74,9 @@ fn on_segment(a: vec3f, b: vec3f) -> vec4f {
 }
 
 // It is measured from `point`.
-fn on_piece(point: vec3f) -> Foot {
+fn on_piece(point: vec3f, is_endless: bool) -> Foot {
     var foot = on_plane(seen_from(piece, point));
-    if is_on_face(foot.uv) {
+    if is_on_face(foot.uv) | is_endless {
         return foot;
     }
     var least = PC_FAR;

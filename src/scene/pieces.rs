@@ -100,7 +100,8 @@ impl Scene {
         stretched.map_or(Ok(()), |&(id, _)| {
             let problem = format!(
                 "of {id} is uneven, and a stretched sphere or capsule has no distances; scale it \
-                 alike on every axis, make it a mesh, or leave it out by the mask"
+                 alike on every axis, give its rotation seven digits, make it a mesh, or leave it \
+                 out by one mask for the whole query"
             );
             Err(Flaw::new("scale", problem).of("scene"))
         })

@@ -34,6 +34,7 @@ pub struct Seeker {
     direction: Vector,
     radius: f64,
     filter: RayFilter,
+    skips_planes: bool,
     open_ends: OpenEnds,
     /// The errors of a ray that a device makes: in its origin, and for each unit that it travels.
     errors: [f64; 2],
@@ -84,6 +85,7 @@ impl Seeker {
             direction,
             radius: if figure.is_still() { 0.0 } else { radius },
             filter,
+            skips_planes: query.skips_planes,
             open_ends,
             errors: [
                 2.0 * beam.width() + BLUR * start * largest(direction),
@@ -107,7 +109,8 @@ impl Seeker {
             let wants = |id: u32, layers: u32| {
                 self.filter.wants(layers, id) && stale.binary_search(&ShapeId::new(id)).is_err()
             };
-            for (label, equation) in layer.planes.iter().filter(|it| wants(it.0.id, it.0.layers)) {
+            let planes = layer.planes.iter().filter(|_| !self.skips_planes);
+            for (label, equation) in planes.filter(|it| wants(it.0.id, it.0.layers)) {
                 let plane = equation.0.map(|it| it.value);
                 self.at_plane(label.id, plane, claim_on(label.id))
                     .map_or(ControlFlow::Continue(()), &mut *visit)?;

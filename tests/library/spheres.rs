@@ -152,6 +152,38 @@ fn a_sphere_rolls_over_a_floor_and_stops_at_the_wall() {
 }
 
 #[test]
+fn a_sphere_that_is_moved_to_its_hit_can_leave_again() {
+    let mut random = Rng::with_seed(1);
+    let tile = Model::terrain(4, 0.1, |_, _| 0.0).mapped(|it| it - DVec3::new(0.2, 0.2, 0.0));
+    for (caster, turn) in CASTERS.iter().flat_map(|it| [(it, DQuat::IDENTITY), (it, askew())]) {
+        let (at, up) = (placed(turn, DVec3::ZERO), turn * DVec3::Z);
+        let shapes: [Shape; 4] = [
+            tile.mesh().placed(at),
+            Plane::from_normal_and_point(up.as_vec3(), [0.0; 3]).into(),
+            Collider::Box { size: [0.4, 0.4, 0.01] }.placed(at),
+            Collider::Sphere { radius: 0.2 }.placed(at),
+        ];
+        for scene in shapes.map(|it| scene_of([it])) {
+            let throw = |i: i32| {
+                let way = turn * (scatter(&mut random) * DVec3::new(2.0, 2.0, 0.0) - DVec3::Z);
+                (0.05 * scatter(&mut random) - 3.0_f64.powi(i % 7) * way, way)
+            };
+            let throws = Vec::from_iter((0..200).map(throw));
+            let rays =
+                throws.iter().map(|(from, way)| Ray::from_raw(from.as_vec3(), way.as_vec3()));
+            let rays = Vec::from_iter(rays);
+            let hits = caster.verified(&scene, Nearest(sphere(0.01)), &rays);
+            let back = |(&(from, way), hit): (&(DVec3, DVec3), &Hit)| {
+                assert!(hit.is_hit());
+                ray(from + way * f64::from(hit.t()), -way.normalize())
+            };
+            let back = Vec::from_iter(throws.iter().zip(&hits).map(back));
+            assert!(!caster.verified(&scene, Any(sphere(0.01)), &back).contains(&true));
+        }
+    }
+}
+
+#[test]
 fn a_segment_may_end_at_rest_and_a_collider_is_solid() {
     let scene = scene_of([Collider::Box { size: [2.0; 3] }.placed(Transform::IDENTITY)]);
     let above = |z: f32| [0.1, 0.2, z];

@@ -99,6 +99,40 @@ def test_a_resting_sphere_hits_only_what_it_heads_into(backend):
     assert scene.any([-3, 0, 0.25], directions, radius=0.25, touching=True).all()
 
 
+@pytest.mark.parametrize("shift", [0, SITE], ids=["near zero", "on a map"])
+@pytest.mark.parametrize("height", [2.2, 30, 10_000])
+def test_a_sphere_that_is_moved_to_its_hit_can_bounce_and_slide(backend, shift, height):
+    scene, random = pc.Scene(backend=backend), np.random.default_rng(1)
+    scene.add_mesh(SQUARE / 4, QUAD, at(shift))
+    scene.add_plane([0, 0, 1, 1 - np.dot(UP, shift + np.zeros(3))])
+    starts = shift + random.uniform([-0.5, -0.5, height], [0.5, 0.5, 2 * height], (100, 3))
+    hits = scene.nearest(starts, DOWN, radius=0.01, verify=True)
+    assert set(hits.shape.tolist()) == {0, 1}
+    np.testing.assert_array_equal(scene.ranges(starts, DOWN, radius=0.01), hits.t)
+    landed = starts + hits.t[:, None] * np.array(DOWN)
+    assert not scene.any(landed[:, None], [UP, [1, 0, 0]], radius=0.01, t_max=0.5).any()
+
+
+def test_an_own_radius_of_zero_does_not_depend_on_the_others(backend):
+    scene = pc.Scene(backend=backend)
+    scene.add_sphere(1.0)
+    assert [scene.ranges([0, 0, 0.2], UP, radius=[0, it])[0] for it in (0, 0.1)] == [0, 0]
+
+
+def test_overlaps_from_within_a_box_name_its_closest_face(backend):
+    scene, points = pc.Scene(backend=backend), rays(200)[0] / 4
+    placement = at(0, 0.4, [1, -0.7, 1.2])
+    placement[0, 2] = 0.1
+    scene.add_box([2.3, 3.1, 1.7], placement)
+    scene.add_plane([0, 0, 1, 3])
+    found = scene.overlaps([*points, [1e5, 0, 0]], 3.1, verify=True)
+    within, near = found.shape == 0, scene.closest(points)
+    assert found.distance[within].tolist() == [0] * 200
+    assert set(near.primitive.tolist()) == set(range(6))
+    np.testing.assert_array_equal(found.primitive[within], near.primitive)
+    np.testing.assert_allclose(np.cross(near.point - points, near.normal), 0, atol=1e-6)
+
+
 def test_fans_and_cameras_take_a_radius(scene):
     origins, directions = rays(20)[0], rays(30, seed=1)[1]
     spelled = scene.any(*np.broadcast_arrays(origins[:, None], directions), radius=0.2)

@@ -87,7 +87,9 @@ impl Seeker {
     #[inline]
     pub fn limit(&self, horizon: f32) -> f64 {
         let t = f64::from(horizon.min(self.filter.t_max));
-        t + t * f64::from(f32::EPSILON) - f64::from(self.filter.t_min)
+        // A sphere's hit falls short, and another shape must still be able to tie with it.
+        let slack = if self.figure == Figure::Sphere { 4.0 * ROUNDING } else { f32::EPSILON };
+        t + t * f64::from(slack) - f64::from(self.filter.t_min)
     }
 
     /// How near its centre must come to a box for anything in that to be touched.
@@ -105,23 +107,20 @@ impl Seeker {
             return self.meet_flat(store, record.id, horizon);
         }
         let (ends, radius) = record.collider_frame().capsule(self.centre);
-        let (t, gap) = match self.figure {
+        let touch = match self.figure {
             Figure::Sphere => {
                 let position = double::add(self.centre, ends[0]);
                 let (t, foot) =
                     self.sweep(&Piece::Capsule { ends, radius }, position, self.limit(horizon))?;
-                (t, if t > 0.0 { 0.0 } else { foot.gap })
+                Touch { t, primitive: 0, foot, is_front: t > 0.0 || foot.gap >= 0.0 }
             }
             figure => {
                 let gap = gap_to_capsule(ends, radius);
-                (if figure == Figure::Ball && gap < 0.0 { 0.0 } else { gap.abs() }, gap)
+                let t = if figure == Figure::Ball && gap < 0.0 { 0.0 } else { gap.abs() };
+                Touch { t, primitive: 0, is_front: gap >= 0.0, ..Touch::NONE }
             }
         };
-        self.hit(
-            &Touch { t, primitive: 0, is_front: gap >= 0.0, ..Touch::NONE },
-            record.id,
-            record.order,
-        )
+        self.hit(&touch, record.id, record.order)
     }
 
     /// The same on a plane, a rectangle or a box.
@@ -173,13 +172,30 @@ impl Seeker {
     /// The hit of a shape's best piece, if that is in range.
     #[inline(always)]
     pub fn hit(&self, touch: &Touch, shape: u32, order: i32) -> Option<Hit> {
-        let (t, uv) = ((touch.t + f64::from(self.filter.t_min)) as f32, touch.foot.uv);
+        if !touch.is_found() {
+            return None;
+        }
+        let t = if self.figure.is_still() { touch.t } else { self.short_of(touch) };
+        let (t, uv) = (t as f32, touch.foot.uv);
         let crossing =
             Crossing { t, uv: [uv[0] as f32 + 0.0, uv[1] as f32 + 0.0], front: touch.is_front };
         let (contact, order) =
             if self.figure.is_still() { (Contact::Closest, 0) } else { (Contact::Sphere, order) };
         let hit = Hit::from_crossing(shape, order, touch.primitive, crossing).with_contact(contact);
-        (touch.is_found() && t <= self.filter.t_max).then_some(hit)
+        (t <= self.filter.t_max).then_some(hit)
+    }
+
+    /// A sphere that is moved to this `t` is not sunk into the surface by the rounding of that move, so
+    /// it can be cast on from there.
+    #[inline]
+    fn short_of(&self, touch: &Touch) -> f64 {
+        let (start, direction) = (f64::from(self.filter.t_min), self.direction);
+        let (t, [x, y, z]) = (start + touch.t, from_fn(|i| touch.foot.at[i] * direction[i]));
+        let (least, slant) =
+            (f64::from(ROUNDING) * t, (x.abs() + y.abs() + z.abs()) / (x + y + z).abs());
+        // From an edge it draws away much sooner than from a face.
+        let most = (2.0 * self.radius / (least * double::length(direction))).sqrt();
+        (t - least * slant.max(1.0).min(most.max(1.0))).max(start)
     }
 
     #[inline(always)]

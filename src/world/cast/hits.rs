@@ -104,11 +104,11 @@ impl Leg<'_, '_> {
             });
         }
     }
-}
 
-fn found(hit: &Hit, slide: f64) -> Found {
-    let t = slide + f64::from(hit.t);
-    (t, Hit { t: (t as f32).min(f32::MAX), ..*hit })
+    fn found(&self, hit: &Hit, slide: f64) -> Found {
+        let t = (self.counted(slide) + f64::from(hit.t)) as f32;
+        (slide + f64::from(hit.t), Hit { t: t.min(f32::MAX), ..*hit })
+    }
 }
 
 /// The first number is 0 for a hit at home.
@@ -178,7 +178,7 @@ impl WorldQuestion for Nearest {
                     if exact_t.is_empty() {
                         exact_t = vec![0.0; hits.len()];
                     }
-                    let new = found(hit, slide);
+                    let new = leg.found(hit, slide);
                     if !hits[ray].is_hit()
                         || trip.world.comes_first(
                             trip.query.sort(),
@@ -234,7 +234,7 @@ impl WorldQuestion for All {
                 {
                     let (list, is_cut) = others.entry(ray).or_default();
                     total -= list.len();
-                    list.extend(own[at].iter().map(|hit| found(hit, slide)));
+                    list.extend(own[at].iter().map(|hit| leg.found(hit, slide)));
                     *is_cut |= own.is_truncated(at);
                     *is_cut |= query.kept(list.len()) < list.len() && trip.world.join(list, &query);
                     total += list.len();

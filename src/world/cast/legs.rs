@@ -10,7 +10,7 @@ use crate::blocks::{TASK, map_blocks};
 use crate::geometry::double::{self, Vector, narrow};
 use crate::geometry::rounding::ROUNDING;
 use crate::geometry::{Aabb, Origin, OwnedRays, Plane, Ray, RayFilter};
-use crate::scene::{Facet, Geometry, Query, Scene, ShapeId};
+use crate::scene::{Facet, Figure, Geometry, Query, Scene, ShapeId};
 use crate::world::World;
 use crate::world::locate::{ON_PLANE, is_within};
 use crate::world::site::Site;
@@ -38,9 +38,23 @@ pub struct Visit<'w> {
 }
 
 pub(super) enum Stop<'w> {
-    /// With whether rays meet the planes there, or whether it is for the points that lie within it.
-    Site(&'w Site, bool),
+    Site(&'w Site, Turn),
     Plane(ShapeId),
+}
+
+/// A site may be visited twice: first by the rays or the points that start in it, and then by the rest.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Turn {
+    Locals,
+    Others,
+}
+
+impl Leg<'_, '_> {
+    /// What a slide adds to a `t`. That of a sphere must still fall short once it is rounded.
+    pub fn counted(&self, slide: f64) -> f64 {
+        let is_sphere = self.query.figure() == Figure::Sphere;
+        if is_sphere { slide * (1.0 - f64::from(ROUNDING)) } else { slide }
+    }
 }
 
 /// A ray's start, and its direction or end, once it has been slid by `slide`.
@@ -129,7 +143,7 @@ impl World {
                 {
                     visitors.retain(|ray| own.binary_search(ray).is_err());
                 }
-                visits.push(Visit { stop: Stop::Site(host, true), rays: own.into() });
+                visits.push(Visit { stop: Stop::Site(host, Turn::Locals), rays: own.into() });
             }
             let rest = Arc::<[usize]>::from(rest);
             visits.extend(
@@ -137,9 +151,10 @@ impl World {
             );
         }
         visits.extend(
-            found
-                .into_iter()
-                .map(|(site, rays)| Visit { stop: Stop::Site(site, false), rays: rays.into() }),
+            found.into_iter().map(|(site, rays)| Visit {
+                stop: Stop::Site(site, Turn::Others),
+                rays: rays.into(),
+            }),
         );
         visits.retain(|visit| !visit.rays.is_empty());
         visits
@@ -152,9 +167,9 @@ impl World {
         mut query: Query,
     ) -> Leg<'a, 'w> {
         let (site, scene, stretches) = match visit.stop {
-            Stop::Site(site, meets_planes) => {
+            Stop::Site(site, turn) => {
                 let (zone, bounds) = (self.zone(site), within_reach(&site.surroundings(), &query));
-                query.skips_planes = !meets_planes;
+                query.skips_planes = turn == Turn::Others;
                 let stretches = kept(&visit.rays, |ray| {
                     Some(in_site(&rays.line(ray), site.origin, zone, &bounds))
                 });

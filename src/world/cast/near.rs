@@ -7,7 +7,7 @@ use std::array::from_fn;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::legs::{Leg, Stop, Visit, kept};
+use super::legs::{Leg, Stop, Turn, Visit, kept};
 use super::rays::WorldRays;
 use super::rounded::Rounded;
 use crate::geometry::double::{self, Vector, narrow};
@@ -30,8 +30,8 @@ impl World {
         sites.sort_by(|a, b| gap(&a.0, middle).total_cmp(&gap(&b.0, middle)));
         let planes =
             self.0.planes.iter().filter(|_| self.lacks_planes(home)).map(|&id| Stop::Plane(id));
-        let [within, beside] =
-            [true, false].map(|it| sites.iter().map(move |&(_, site)| Stop::Site(site, it)));
+        let [within, beside] = [Turn::Locals, Turn::Others]
+            .map(|it| sites.iter().map(move |&(_, site)| Stop::Site(site, it)));
         within.chain(planes).chain(beside).map(|stop| Visit { stop, rays: all.clone() }).collect()
     }
 
@@ -46,12 +46,12 @@ impl World {
         let most = radius.min(query.t_max());
         let is_near = |gap: f64, point: usize| gap as f32 <= reach(point).min(most);
         let (site, scene, picked) = match visit.stop {
-            Stop::Site(site, is_within) => {
+            Stop::Site(site, turn) => {
                 let bounds = site.surroundings();
                 let rounded = |at: usize| {
                     let point = Some(points.line(at).start).filter(is_finite)?;
                     let gap = gap(&bounds, point);
-                    ((gap == 0.0) == is_within && is_near(gap, at))
+                    ((gap == 0.0) == (turn == Turn::Locals) && is_near(gap, at))
                         .then(|| site.origin.point(point))
                 };
                 query.skips_planes = true;

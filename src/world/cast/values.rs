@@ -27,7 +27,7 @@ impl<Q: PerRay> WorldQuestion for Q {
             for visit in trip.visits(chunk, home.as_ref()) {
                 let leg = trip.leg(&visit, &|ray| Q::reach(values[ray]));
                 for (&(ray, slide), found) in leg.picks.iter().zip(trip.cast::<Q>(&leg).await?) {
-                    values[ray] = Q::merge(values[ray], found, slide);
+                    values[ray] = Q::merge(values[ray], found, leg.counted(slide));
                 }
             }
         }

@@ -12,6 +12,7 @@ from ._arguments import ALL_LAYERS, NO_SHAPE, Array, bits, flag, numbers
 #: The engine's `RayFilter`.
 FILTER = np.dtype([("t_min", "f4"), ("t_max", "f4"), ("mask", "u4"), ("ignore", "u4")])
 NO_RADIUS = 0.0
+LEAST_RADIUS = float(np.finfo(np.float32).tiny)
 OPEN = np.array((0, inf, ALL_LAYERS, NO_SHAPE), FILTER)
 
 
@@ -51,8 +52,8 @@ class Limits(NamedTuple):
         if "radius" in per_ray:
             if np.any(self.t_min):
                 raise ValueError("`t_min` cannot go with an array of `radius`; move the origins")
-            # The engine has each ray narrow the largest.
-            shared["radius"] = per_ray["radius"].max(initial=0).item()
+            # The engine has each ray narrow the largest. All are spheres, even if all are 0.
+            shared["radius"] = max(per_ray["radius"].max(initial=0).item(), LEAST_RADIUS)
         elif shared.get("radius") and "t_min" in per_ray:
             # It would take a negative one for a radius.
             per_ray["t_min"] = np.where(per_ray["t_min"] <= 0, 0, per_ray["t_min"])

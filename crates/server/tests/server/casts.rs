@@ -264,7 +264,7 @@ fn points_and_spheres_find_what_is_near_them() {
         json!({"point": [0], "shape": [0], "distance": [0.0]})
     );
     let swept = cast("nearest?radius=0.5", &json!({"rays": [[5e6, 4, 0, 0, -1, 0]]}));
-    assert_eq!(json!([swept["t"], swept["y"]]), json!([[2.5], [1.0]]));
+    assert!((swept["t"][0].as_f64().unwrap() - 2.5).abs() < 1e-5 && swept["y"] == json!([1.0]));
 
     let local = [0.25_f32, 0.0, 0.0].map(f32::to_le_bytes).concat();
     let reply =

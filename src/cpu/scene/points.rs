@@ -1,0 +1,91 @@
+//! Questions about what is near points, shared out between threads and taken one run of points at a time.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{HITS_IN_A_LOT, SMALLEST_BLOCK, SceneCast};
+use crate::blocks::{TASK, for_each_block, map_indices};
+use crate::cpu::collect::Collector;
+use crate::cpu::lists::ListCollector;
+use crate::cpu::near::packet::{RUN, Searcher};
+use crate::cpu::tiles::{MOST_POINTS, Tiled};
+use crate::error::Result;
+use crate::geometry::{RayGen, Rays};
+use crate::scene::HitLists;
+
+/// The points that are held in order at once. It bounds the memory that they take.
+const POINTS_IN_A_ROUND: usize = 1 << 20;
+const CELLS_IN_A_ROUND: usize = 1 << 18;
+/// The more points are sorted together, the closer those of a packet are, and the less it does. Beyond so
+/// many for each leaf, sorting costs more than that saves.
+const POINTS_FOR_A_LEAF: usize = 64;
+
+impl SceneCast<'_> {
+    pub(super) fn share_out_points<T: Copy + Send + Sync>(
+        &self,
+        points: Rays<'_>,
+        answers: &mut [T],
+        cast: &(dyn Fn(&Self, Rays<'_>, &mut [T]) + Sync),
+    ) {
+        let leaves = self.search.store.meshes.packs + self.search.store.records.len();
+        let (round, most) = match points.ray_gen {
+            // They lie together already.
+            RayGen::Cells(_) => (CELLS_IN_A_ROUND, MOST_POINTS),
+            _ => (POINTS_IN_A_ROUND, leaves.saturating_mul(POINTS_FOR_A_LEAF).max(MOST_POINTS)),
+        };
+        for (round, answers) in points.chunks(round).zip(answers.chunks_mut(round)) {
+            let share = answers.len().div_ceil(answers.len().div_ceil(most));
+            for_each_block(answers, share, |first, answers| {
+                let tiled = Tiled::neighbours(&round.slice(first..first + answers.len()));
+                let mut sorted = map_indices(answers.len(), TASK, |_| answers[0]);
+                for_each_block(&mut sorted, SMALLEST_BLOCK, |first, sorted| {
+                    cast(self, tiled.rays().slice(first..first + sorted.len()), sorted);
+                });
+                for_each_block(answers, TASK, |first, answers| {
+                    let places = answers.iter_mut().zip(&tiled.places[first..]);
+                    places.for_each(|(answer, &place)| *answer = sorted[place as usize]);
+                });
+            });
+        }
+    }
+
+    /// Hands on the collector of each point in turn, once it has all its hits. `done` must clear it.
+    pub(super) fn collect_near<C: Collector>(
+        &self,
+        points: Rays<'_>,
+        start: impl Fn() -> C,
+        mut done: impl FnMut(usize, &mut C) -> Result<()>,
+    ) -> Result<()> {
+        let mut searcher = Searcher::new(self.level, self.search);
+        let mut found: [C; RUN] = std::array::from_fn(|_| start());
+        for run in points.ranges(RUN) {
+            searcher.run(&points.slice(run.clone()), &mut |lane, hit| {
+                found[lane].offer(hit);
+                found[lane].horizon().1
+            });
+            run.zip(&mut found).try_for_each(|(index, found)| done(index, found))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn lists_near<C: ListCollector>(
+        &self,
+        points: Rays<'_>,
+        lists: &mut HitLists,
+        total: &AtomicUsize,
+    ) -> Result<()> {
+        let (mut counted, last) = (lists.hits().len(), points.len() - 1);
+        self.collect_near(
+            points,
+            || C::new(self.query()),
+            |index, found| {
+                found.finish(lists);
+                let lot = lists.hits().len() - counted;
+                if lot < HITS_IN_A_LOT && index < last {
+                    return Ok(());
+                }
+                counted += lot;
+                self.query().check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)
+            },
+        )
+    }
+}
