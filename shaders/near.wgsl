@@ -84,12 +84,17 @@ fn enter(first_node: u32, centre: vec3f, local: PcRay, size: f32, gains: vec3f, 
     level = Level(first_node, slabs);
 }
 
+// A sphere's hit falls short, so a piece that is touched a little later may still come first.
+fn horizon() -> f32 {
+    return min(t_max_by_distance(), 0x1p127f) * select(1.0, 1.0 + 4.0 * ROUNDING, FIGURE == SPHERE);
+}
+
 fn near_children(node: u32) -> vec4u {
     if (mask() != 0xffffffffu) && !in_mesh() && ((load_summary(node).layers & mask()) == 0u) {
         return vec4u(EMPTY);
     }
     if FIGURE == SPHERE {
-        return entered_children(level.slabs, node, t_max_by_distance());
+        return entered_children(level.slabs, node, horizon());
     }
     let squares = squares_along(node, 0u) + squares_along(node, 1u) + squares_along(node, 2u);
     let reach = min(t_max_by_distance(), 4.0 * LONGEST);

@@ -78,7 +78,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
 
 // A bit for each of a pack's triangles whose own box is in reach.
 fn near_triangles(pack: u32) -> u32 {
-    let reach = t_max_by_distance();
+    let reach = horizon();
     var first = vec4f(select(0.0, t_min(), FIGURE == SPHERE));
     var last = vec4f(reach);
     for (var axis = 0u; axis < 3u; axis++) {
@@ -267,7 +267,7 @@ fn sweep(ray: PcRay, thickness: f32, start: vec3f) -> f32 {
         if turn > 0u {
             return select(NOWHERE, kept, (travel < NEVER) & ((open_ends() < 2u) | (found <= segment_length)));
         }
-        if (travel == NEVER) | (found > t_max_by_distance()) {
+        if (travel == NEVER) | (found > horizon()) {
             return NOWHERE;
         }
         if (open_ends() == 0u) | ((radius == 0.0) & (open_ends() == 1u)) {

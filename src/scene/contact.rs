@@ -70,6 +70,10 @@ impl Scene {
         match piece {
             _ if is_sphere && foot.gap.abs() > blur => Some(double::scale(foot.at, -1.0)),
             Piece::Capsule { .. } => Some(piece.normal()),
+            _ if is_sphere && hit.t > 0.0 => {
+                let climb = double::dot(piece.normal(), widen(ray.direction()));
+                (climb != 0.0).then(|| double::scale(piece.normal(), -climb.signum()))
+            }
             _ => None,
         }
     }

@@ -84,6 +84,9 @@ fn no_sphere_leaves_a_closed_mesh_however_small_it_is() {
         for radius in [1e-30, 1e-7, 1e-3, 0.5] {
             let hits = caster.verified(&scene, Nearest(sphere(radius)), &rays);
             assert!(hits.iter().all(|it| (0.97..1.00001).contains(&(it.t() + radius))), "{radius}");
+            for (ray, hit) in rays.iter().zip(&hits) {
+                assert!(vector::dot(scene.normal_at(ray, hit).unwrap(), ray.direction()) < 0.0);
+            }
         }
     }
 }
