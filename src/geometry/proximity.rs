@@ -127,7 +127,8 @@ impl Piece {
 /// The distance to a capsule's surface, which is negative within it.
 #[inline(always)]
 pub fn gap_to_capsule([a, b]: [Vector; 2], radius: f64) -> f64 {
-    length(on_segment(a, b).0) - radius
+    let axis = sub(a, b);
+    length(sub(a, scale(axis, split(a, axis).0.clamp(0.0, 1.0)))) - radius
 }
 
 /// The unit vector from a point on a capsule's axis to zero.

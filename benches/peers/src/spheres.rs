@@ -21,6 +21,8 @@ use crate::timing::{self, Entrant};
 use crate::trial::{BLOCK, Found, Trial};
 
 const QUERIES: usize = 100_000;
+/// That of every model, once it is scaled.
+const DIAGONAL: f32 = 100.0;
 /// Answers differ if they are further apart than this share of the radius.
 const TOLERANCE: f32 = 0.05;
 /// More differ only if the two were not given the same work.
@@ -53,6 +55,9 @@ fn scatter(random: &mut fastrand::Rng, within: &Aabb) -> Vector {
 /// Spheres go from anywhere in the model's box, in any direction.
 fn on_a_model(model: &Model, len: usize) -> Result<bool> {
     let ((vertices, triangles), mut random) = (model.triangles()?, fastrand::Rng::with_seed(1));
+    // parry3d's tolerances are absolute, and on a model of a few centimetres it stops late.
+    let size = Aabb::from_points(vertices.iter().copied().map(Vector::from)).extents().length();
+    let vertices = Vec::from_iter(vertices.iter().map(|it| it.map(|x| x * (DIAGONAL / size))));
     let theirs =
         TriMesh::new(vertices.iter().copied().map(Vector::from).collect(), triangles.clone())?;
     let (mut scene, bounds) = (Scene::new(), theirs.local_aabb());

@@ -252,7 +252,12 @@ impl Seeker {
             open => {
                 let core = (radius - tolerance(&foot)).max(0.5 * radius);
                 let end = if open == OpenEnds::Both { length } else { f64::from(f32::MAX) };
-                piece.first_touch(direction, core, end).is_some()
+                // The core of most would come to the very point of contact.
+                let (ahead, speed) =
+                    (double::dot(foot.at, direction), double::dot(direction, direction));
+                let least = (double::dot(foot.at, foot.at) - core * core).max(0.0) * speed;
+                (ahead > 0.0 && ahead * ahead > least && ahead <= (end - t) * speed)
+                    || piece.first_touch(direction, core, end).is_some()
             }
         };
         enters.then_some((t, foot))
