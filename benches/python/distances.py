@@ -114,7 +114,7 @@ def main() -> int:
             for name, (their_seconds, theirs) in results.items():
                 share = np.mean(np.abs(ours - theirs) > min(TOLERANCE * model.mesh.scale, 0.5))
                 agrees &= share <= (0 if work == "contains" else MOST_DIFFERENT)
-                cells = path.name, work, f"{seconds * 1e3:.3g}", name, f"{their_seconds * 1e3:.4g}"
+                cells = path.name, work, f"{seconds * 1e3:.4g}", name, f"{their_seconds * 1e3:.4g}"
                 ratio = their_seconds / seconds
                 print("|", " | ".join(cells), f"| {ratio:.2f} | {share:.3%} |", flush=True)
     if not agrees:

@@ -4,14 +4,15 @@
 //! a cell that is within rounding of a crossing is left to a probe of its own.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use super::collect::{Collector, Interest};
 use super::scene::SceneCast;
-use super::tiles::Tiled;
+use super::wave::TILE;
 use crate::blocks::for_each_block;
 use crate::geometry::rounding::off_seams;
 use crate::geometry::vector::max_abs;
-use crate::geometry::{Cells, PROBE_DIRECTION};
+use crate::geometry::{Cells, Rays};
 use crate::scene::mesh::{Part, Role};
 use crate::scene::{Hit, Mesh};
 
@@ -19,6 +20,8 @@ use crate::scene::{Hit, Mesh};
 pub const FEWEST_LAYERS: usize = 4;
 /// The cells that a thread takes at a time.
 const BLOCK: usize = 1 << 17;
+/// It takes a whole strip of tiles, unless that has more columns than this.
+const MOST_COLUMNS: usize = 1 << 15;
 /// More than a crossing's height and a probe's can differ by, as a share of the scene's coordinates.
 const MARGIN: f32 = 1.0 / (1 << 16) as f32;
 const NONE: u32 = u32::MAX;
@@ -39,25 +42,26 @@ pub fn fill(cast: &SceneCast<'_>, cells: Cells<'_>, inside: &mut [bool], probe: 
         floor: (bounds.min[2] - size / 64.0).max(f32::MIN),
         margin: MARGIN * size,
     };
-    for_each_block(inside, BLOCK.next_multiple_of(layers), |first, inside| {
+    let width = cells.grid.shape()[1];
+    let strip = layers * if width * TILE <= MOST_COLUMNS { width * TILE } else { 1 };
+    for_each_block(inside, BLOCK.next_multiple_of(strip), |first, inside| {
         let (start, crossings) = (cells.start + first, RefCell::default());
-        let columns = start / layers..(start + inside.len()).div_ceil(layers);
-        let foot = |it: usize| {
+        let columns = in_tiles(start / layers..(start + inside.len()).div_ceil(layers), width);
+        let foot = |&it: &usize| {
             let [x, y, _] = moved(cells.grid.centre(it * layers).map(|it| it as f32));
             [x, y, column.floor]
         };
-        let feet = Vec::from_iter(columns.clone().map(foot));
-        let (tiled, mut lasts) =
-            (Tiled::parallel(PROBE_DIRECTION, &feet, None), vec![NONE; feet.len()]);
+        let (feet, mut lasts) =
+            (Vec::from_iter(columns.iter().map(foot)), vec![NONE; columns.len()]);
         let start_list = |_| Crossings { all: &crossings, last: NONE };
-        cast.collect(tiled.rays(), &mut lasts, start_list, |it| it.last);
+        cast.collect(Rays::probes(&feet), &mut lasts, start_list, |it| it.last);
 
         let (crossings, mut own, mut doubtful) = (crossings.into_inner(), Vec::new(), Vec::new());
         inside.fill(false);
-        for (number, &place) in columns.zip(&tiled.places) {
+        for (number, last) in columns.into_iter().zip(lasts) {
             let at = |index: u32| crossings.get(index as usize);
             own.clear();
-            own.extend(std::iter::successors(at(lasts[place as usize]), |it| at(it.previous)));
+            own.extend(std::iter::successors(at(last), |it| at(it.previous)));
             column.sweep(&mut own, |[from, to], is_sure| {
                 let [from, to] = [from, to]
                     .map(|k| (number * layers + k).saturating_sub(start).min(inside.len()));
@@ -71,6 +75,24 @@ pub fn fill(cast: &SceneCast<'_>, cells: Cells<'_>, inside: &mut [bool], probe: 
         probe(&points, &mut found);
         doubtful.into_iter().zip(found).for_each(|(cell, is_inside)| inside[cell] = is_inside);
     });
+}
+
+/// Some columns of a grid with so many in a row, in squares that suit packets and their groups.
+fn in_tiles(columns: Range<usize>, width: usize) -> Vec<usize> {
+    let rows = columns.start / width..columns.end.div_ceil(width);
+    if rows.len() <= 2 {
+        return columns.collect();
+    }
+    let mut order = Vec::with_capacity(columns.len());
+    for top in rows.step_by(TILE) {
+        for left in (0..width).step_by(TILE / 2) {
+            for row in top..top + TILE {
+                let own = row * width + left..row * width + width.min(left + TILE / 2);
+                order.extend(own.filter(|it| columns.contains(it)));
+            }
+        }
+    }
+    order
 }
 
 /// What all columns share.
