@@ -89,3 +89,60 @@ impl SceneCast<'_> {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::cluttered;
+    use super::*;
+    use crate::cpu::{Method, levels};
+    use crate::job::{Closest, Overlaps, QueryKind, SignedDistances};
+    use crate::testing::{awkward, bumpy_ball};
+    use crate::{Collider, Grid, Hit, Mesh, Positions, Query, RayFilter, Scene, Transform};
+
+    /// With no level, the points go one by one.
+    fn answers(
+        scene: &Scene,
+        points: Rays<'_>,
+        level: Option<fearless_simd::Level>,
+    ) -> (Vec<Hit>, Vec<u32>, HitLists) {
+        let cast = |query: Query| {
+            let single = SceneCast::new(scene, &query, Method::OneByOne);
+            let Some(level) = level else { return single };
+            SceneCast { level, method: Method::Simd, ..single }
+        };
+        let (mut closest, mut signed) = (vec![Hit::MISS; points.len()], vec![0.0; points.len()]);
+        let (query, mut overlaps) = (Query::new().with_radius(0.5), HitLists::new());
+        Closest::cast(&cast(Closest::own(Query::new())), points, &mut closest).unwrap();
+        SignedDistances::cast(&cast(SignedDistances::own(Query::new())), points, &mut signed)
+            .unwrap();
+        Overlaps::cast(&cast(Overlaps::own(query)), points, &mut overlaps).unwrap();
+        (closest, bytemuck::cast_vec(signed), overlaps)
+    }
+
+    #[test]
+    fn packets_give_the_answers_of_single_points_at_every_simd_level() {
+        let ((vertices, triangles), mut random) =
+            (bumpy_ball(1, 12, 12), fastrand::Rng::with_seed(1));
+        let (ball, mut solids) = (Mesh::new(vertices.clone(), triangles).unwrap(), Scene::new());
+        let askew = Transform::at([2.0, 1.0, 0.0]).with_rotation([0.1, 0.2, 0.3, 0.9]);
+        solids.add(ball.placed(Transform::IDENTITY)).unwrap();
+        solids.add(ball.placed(askew.with_scale([-1.0, 0.5, 2.0]))).unwrap();
+        solids.add(Collider::Box { size: [1.0, 2.0, 6.0] }.placed(askew)).unwrap();
+
+        let mut points: Vec<[f32; 3]> = [vertices, awkward(1, 100)].concat();
+        points.extend((0..701).map(|_| [(); 3].map(|()| 6.0 * random.f32() - 3.0)));
+        let filter = |_| RayFilter { t_max: random.f32(), ignore: 1, ..RayFilter::new() };
+        let filters = Vec::from_iter(points.iter().map(filter));
+        let (points, grid) =
+            (Rays::from(Positions(&points)), Grid::new([-2.0; 3], [3.0; 3], [7, 9, 11]).unwrap());
+        for scene in [solids, cluttered()] {
+            for points in [points, points.with_filters(&filters).unwrap(), Rays::from(&grid)] {
+                let expected = answers(&scene, points, None);
+                assert!(expected.2.hits().len() > points.len() / 10);
+                for level in levels() {
+                    assert!(answers(&scene, points, Some(level)) == expected, "{level:?}");
+                }
+            }
+        }
+    }
+}

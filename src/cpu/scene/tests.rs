@@ -5,7 +5,7 @@ use crate::{
     Camera, FanDirections, FanOrigin, Mesh, Plane, Ray, Rect, Shape, Sort, Sum, Transform,
 };
 
-fn cluttered() -> Scene {
+pub(super) fn cluttered() -> Scene {
     let mut random = fastrand::Rng::with_seed(1);
     let (vertices, triangles) = bumpy_ball(1, 4, 5);
     let (ball, mut scene) = (Mesh::new(vertices, triangles).unwrap(), Scene::new());

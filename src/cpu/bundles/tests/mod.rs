@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::Level;
 
-use super::{Context, planner};
+use super::{Context, costs, planner};
+use crate::cpu::lanes::MAX_LANES;
 use crate::cpu::scene::SceneCast;
 use crate::cpu::scene_planes::ScenePlanes;
 use crate::cpu::search::Search;
@@ -39,7 +40,9 @@ fn check(
     let (planes, single) =
         (ScenePlanes::new(store, query), SceneCast::new(&stage.scene, query, Method::OneByOne));
     let mut context = Context::new(level, Search::new(store, query), &planes);
-    (context.plain, context.is_forced) = (plain.unwrap_or(context.plain), plain.is_some());
+    // The planner is to choose alike on every machine, whatever the width of its vectors.
+    context.plain = plain.unwrap_or_else(|| costs::plain(store, MAX_LANES));
+    context.is_forced = plain.is_some();
     fn compare<T: PartialEq + std::fmt::Debug>(found: &[T], expected: &[T]) {
         assert_eq!(found.len(), expected.len());
         found.iter().zip(expected).enumerate().for_each(|(at, (a, b))| assert_eq!(a, b, "at {at}"));
