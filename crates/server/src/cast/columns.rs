@@ -14,6 +14,7 @@ use super::binary::Results;
 const CELLS_IN_A_TURN: usize = 1 << 12;
 
 /// An array for each of the command line's columns, with null where its cell is empty or not finite.
+/// A `distance` of −∞ is the lowest float32 instead, so that it keeps its sign.
 #[derive(ToSchema)]
 #[schema(value_type = HashMap<String, Vec<Option<f64>>>)]
 pub struct Columns(pub Results);
@@ -60,6 +61,9 @@ fn write(
         text.extend((first + row > 0).then_some(b','));
         match column.cell(row, index) {
             Some(Cell::Whole(number)) => serde_json::to_writer(&mut *text, &number)?,
+            Some(Cell::Single(f32::NEG_INFINITY)) if field.names[index] == "distance" => {
+                serde_json::to_writer(&mut *text, &f32::MIN)?;
+            }
             Some(Cell::Single(number)) => serde_json::to_writer(&mut *text, &number)?,
             Some(Cell::Double(number)) => serde_json::to_writer(&mut *text, &number)?,
             None => text.extend(b"null"),

@@ -260,6 +260,10 @@ fn points_and_spheres_find_what_is_near_them() {
     );
     assert_eq!(cast("distance", &points), json!({"point": [0, 1], "distance": [0.75, 3.0]}));
     assert_eq!(
+        cast("distance?signed&max_distance=0.5", &points)["distance"],
+        json!([-3.4028235e38, null])
+    );
+    assert_eq!(
         cast("overlaps?radius=2", &points),
         json!({"point": [0], "shape": [0], "distance": [0.0]})
     );
