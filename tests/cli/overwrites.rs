@@ -32,20 +32,20 @@ fn site() -> Folder {
 #[test]
 fn a_named_output_is_refused() {
     let folder = site();
-    let mut runs = vec![
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("parts/data.npy", folder.path("link.csv")).unwrap();
+    let runs = [
         ("cast --scene s.json --rays r.csv -o", "m.ply", "m.gltf, which the scene reads"),
         ("cast --scene s.json --rays r.csv -o", "parts/data.npy", "data.npy, which the scene"),
         ("cast --scene parts/m.gltf --rays r.csv -o", "parts/data.npy", "data.npy, which"),
         ("cast --scene s.json --pixels --camera c.json -o", "c.png", "c.json, which --camera"),
         ("cast --scene s.json --rays - -o", "r.csv", "on standard input, which --rays reads"),
         ("bench --quick --scene s.json --chart", "s.svg", "--chart would replace s.json"),
+        #[cfg(unix)]
+        ("cast --scene s.json --rays r.csv -o", "link.csv", "data.npy, which"),
+        #[cfg(unix)]
+        ("cast --scene s.json --rays /dev/stdin -o", "r.csv", "which --rays reads"),
     ];
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink("parts/data.npy", folder.path("link.csv")).unwrap();
-        runs.push(("cast --scene s.json --rays r.csv -o", "link.csv", "data.npy, which"));
-        runs.push(("cast --scene s.json --rays /dev/stdin -o", "r.csv", "which --rays reads"));
-    }
     for (line, output, phrase) in runs {
         let before = folder.read(output);
         folder.run(&format!("{line} {output} < r.csv")).ends(2, &["would replace", phrase]);
