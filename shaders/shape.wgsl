@@ -5,6 +5,8 @@ const MESH: u32 = 1u;
 const CAPSULE: u32 = 2u;
 const BOX: u32 = 3u;
 const NO_CLIP: u32 = 0xffffffffu;
+// A bit of a material. The rest is the transmittance.
+const TWO_SIDED: u32 = 0x80000000u;
 
 const PLANE_QUADS: u32 = 2u;
 const SHAPE_QUADS: u32 = 7u;
@@ -14,7 +16,7 @@ struct PlaneRecord {
     id: u32,
     layers: u32,
     order: i32,
-    is_two_sided: u32,
+    material: u32,
 }
 
 struct ShapeRecord {
@@ -31,7 +33,7 @@ struct ShapeRecord {
     id: u32,
     layers: u32,
     order: i32,
-    is_two_sided: u32,
+    material: u32,
 }
 
 fn primitive_floats(index: u32) -> vec4f {

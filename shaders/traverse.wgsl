@@ -24,7 +24,7 @@ fn visit_planes(ray: PcRay) {
     for (; (index < params.end_plane) & !is_settled(); index++) {
         let record = load_plane(index);
         if wants(record.layers, record.id) {
-            is_two_sided = record.is_two_sided != 0u;
+            is_two_sided = record.material >= TWO_SIDED;
             let crossing = pc_plane_crossing(ray, record.plane);
             if matters(crossing) && !plane_holds_an_end(ray, record.plane, vec3f()) {
                 face_plane(record.plane.normal);
@@ -79,7 +79,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
     } else {
         let shape = load_shape(link - LEAF);
         let is_wanted = wants(shape.layers, shape.id);
-        is_two_sided = shape.is_two_sided != 0u;
+        is_two_sided = shape.material >= TWO_SIDED;
         if (QUERY != INSIDE) & is_wanted & (shape.kind == RECT) {
             visit_rect(ray, shape);
         } else if HAS_COLLIDERS & is_wanted & (shape.kind >= CAPSULE) {

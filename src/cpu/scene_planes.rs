@@ -135,7 +135,7 @@ impl ScenePlanes {
     ) -> (u64, [S::f32s; 2]) {
         let (rays, filters) = (&wave.rays.load(simd, group), wave.filters(simd, group));
         let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
-        let counts = PlaneLanes::<S>::is_facing(approach, self.query.culls(record.is_two_sided))
+        let counts = PlaneLanes::<S>::is_facing(approach, self.query.culls(record.material))
             & t.simd_ge(filters.t_min.max(self.t_min))
             & t.simd_le(t_max);
         let mut lanes = counts.to_bitmask() & filters.wanting(record.layers, record.id);
@@ -213,7 +213,7 @@ impl ScenePlanes {
             let mut limit = t_max;
             for (index, record) in (rank.start as u32..).zip(&self.planes[rank.clone()]) {
                 let (t, approach) = PlaneLanes::splat(simd, &record.plane).crossing(rays);
-                let culls = self.query.culls(record.is_two_sided);
+                let culls = self.query.culls(record.material);
                 let mut counts =
                     PlaneLanes::<S>::is_facing(approach, culls) & t.simd_ge(self.t_min);
                 if SKIPS_TOUCHES {
@@ -253,7 +253,7 @@ pub fn plane_hits(
     planes.iter().filter(|_| !query.skips_planes).filter_map(move |record| {
         let (t, front) = record.plane.crossing(ray)?;
         let counts = (t > 0.0 && (filter.t_min..=filter.t_max).contains(&t))
-            && (front || !query.culls(record.is_two_sided))
+            && (front || !query.culls(record.material))
             && filter.wants(record.layers, record.id)
             && !record.plane.holds_an_end(ray, ends, [0.0; 3]);
         counts.then(|| plane_hit(record, t, front))

@@ -40,7 +40,7 @@ impl<'a> Search<'a> {
     /// Whether the query drops a shape's back faces.
     #[inline(always)]
     pub fn culls(&self, shape: &ShapeRecord) -> bool {
-        self.query.culls(shape.is_two_sided)
+        self.query.culls(shape.material)
     }
 
     /// Kept out of line, so that scenes without colliders keep their loops tight.

@@ -19,6 +19,7 @@ use crate::geometry::{
     Bounds, Lens, PARALLEL_LIMIT, PixelGrid, Plane, Ray, WorldRect, ballot, rounding, segment,
 };
 use crate::job::{All, Any, Count, Inside, Nearest, QueryKind, Sums};
+use crate::scene::Material;
 use crate::scene::bvh::{EMPTY, LEAF, Node};
 use crate::scene::mesh::Role;
 use crate::scene::record::{MeshFrame, PlaneRecord, ShapeKind, ShapeRecord};
@@ -159,7 +160,7 @@ fn every_struct_has_its_twins_layout() {
         sorted_points,
         packed_hits
     );
-    assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order, is_two_sided);
+    assert_twins!(module, "PlaneRecord", PlaneRecord, plane, id, layers, order, material);
 
     let shape = [
         ("rows", offset_of!(WorldRect, plane)),
@@ -171,7 +172,7 @@ fn every_struct_has_its_twins_layout() {
         ("id", offset_of!(ShapeRecord, id)),
         ("layers", offset_of!(ShapeRecord, layers)),
         ("order", offset_of!(ShapeRecord, order)),
-        ("is_two_sided", offset_of!(ShapeRecord, is_two_sided)),
+        ("material", offset_of!(ShapeRecord, material)),
     ];
     assert_layout(module, "ShapeRecord", size_of::<ShapeRecord>(), &shape);
     assert_eq!(offset_of!(WorldRect, axes), 16);
@@ -275,6 +276,7 @@ fn every_constant_has_its_twins_value() {
         ("PARALLEL", crate::scene::collider_frame::PARALLEL.to_bits()),
         ("APART", crate::scene::collider_frame::APART.to_bits()),
         ("NO_CLIP", ShapeRecord::NO_CLIP),
+        ("TWO_SIDED", Material::TWO_SIDED),
         ("UNUSED_TRIANGLE", TrianglePack::UNUSED),
     ] {
         let mut declared =

@@ -27,7 +27,8 @@ impl Scene {
     /// # Errors
     /// [`Error::Invalid`], naming the shape and the field, for a non-finite value, a collider's
     /// negative size, a zero quaternion, a sheared rectangle, a clip that is no earlier rectangle, a
-    /// chain of more than 32 clips, or more than 2³⁰ shapes. The scene is then unchanged.
+    /// chain of more than 32 clips, a transmittance that is not from 0 to 1, or more than 2³⁰ shapes.
+    /// The scene is then unchanged.
     pub fn add(&mut self, shape: impl Into<Shape>) -> Result<ShapeId> {
         let id = next_id(self.store.next_id, self.len())?;
         self.put(id, shape.into())?.next_id += 1;
@@ -107,6 +108,14 @@ impl Scene {
     /// [`Error::Invalid`] if the id is not in the scene.
     pub fn set_layers(&mut self, id: ShapeId, layers: u32) -> Result<()> {
         self.put(id, self.entry(id)?.shape.clone().with_layers(layers)).map(drop)
+    }
+
+    /// Sets the share of light that passes through a shape. See [`Shape::with_transmittance`].
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the id is not in the scene, or the share is not from 0 to 1.
+    pub fn set_transmittance(&mut self, id: ShapeId, transmittance: f32) -> Result<()> {
+        self.put(id, self.entry(id)?.shape.clone().with_transmittance(transmittance)).map(drop)
     }
 
     /// Puts another shape in this one's place, under the same id.

@@ -1,6 +1,6 @@
 use std::cmp::Ordering;
 
-use super::{Hit, ShapeId};
+use super::{Hit, Material, ShapeId};
 use crate::error::{Error, Flaw, Result};
 use crate::geometry::RayFilter;
 
@@ -222,8 +222,8 @@ impl Query {
 
     /// Whether it drops the back faces of a shape, given the flag in that shape's record.
     #[inline(always)]
-    pub(crate) fn culls(&self, is_two_sided: u32) -> bool {
-        self.cull_back & (is_two_sided == 0)
+    pub(crate) fn culls(&self, material: Material) -> bool {
+        self.cull_back & !material.is_two_sided()
     }
 
     /// Whether lists and counts take only each shape's first hit.

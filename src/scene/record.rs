@@ -3,7 +3,7 @@
 use bytemuck::{NoUninit, Pod, Zeroable};
 
 use super::collider_frame::ColliderFrame;
-use super::{Geometry, Instance, Mesh, Pose, Shape};
+use super::{Geometry, Instance, Material, Mesh, Pose, Shape};
 use crate::error::Flaw;
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::rounding::{sizes_at, turn_sizes};
@@ -18,7 +18,7 @@ pub(crate) struct PlaneRecord {
     pub id: u32,
     pub layers: u32,
     pub order: i32,
-    pub is_two_sided: u32,
+    pub material: Material,
 }
 
 /// What a shape in the tree is.
@@ -45,7 +45,7 @@ pub(crate) struct ShapeRecord {
     pub id: u32,
     pub layers: u32,
     pub order: i32,
-    pub is_two_sided: u32,
+    pub material: Material,
 }
 
 /// The way from the world into an instance.
@@ -122,13 +122,12 @@ pub(super) enum Packed {
 
 impl Packed {
     pub fn new(shape: &Shape, id: u32, clip: u32) -> Result<Self, Flaw> {
-        let (layers, order, is_two_sided) =
-            (shape.layers(), shape.order(), shape.is_two_sided().into());
+        let (layers, order, material) = (shape.layers(), shape.order(), Material::of(shape)?);
         let (kind, transform) = match shape.geometry() {
             &Geometry::Plane(plane) => {
                 Flaw::check_finite("normal", &plane.normal())?;
                 Flaw::check_finite("distance", &[plane.distance()])?;
-                return Ok(Self::Plane(PlaneRecord { plane, id, layers, order, is_two_sided }));
+                return Ok(Self::Plane(PlaneRecord { plane, id, layers, order, material }));
             }
             Geometry::Rect(rect) => (ShapeKind::Rect, &rect.transform()),
             Geometry::Mesh(_, transform) => (ShapeKind::Mesh, transform),
@@ -137,7 +136,7 @@ impl Packed {
         };
         let body = Body::new(shape.geometry(), transform)?;
         Ok(Self::Bounded(
-            ShapeRecord { body: body.words, kind, clip, id, layers, order, is_two_sided },
+            ShapeRecord { body: body.words, kind, clip, id, layers, order, material },
             body,
         ))
     }

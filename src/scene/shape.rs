@@ -82,6 +82,7 @@ pub struct Shape {
     order: i32,
     clip: Option<ShapeId>,
     is_two_sided: bool,
+    transmittance: f32,
 }
 
 impl Shape {
@@ -108,6 +109,23 @@ impl Shape {
     #[must_use]
     pub fn with_two_sided(self, is_two_sided: bool) -> Self {
         Self { is_two_sided, ..self }
+    }
+
+    /// Sets the share of light that passes through it, from 0 to 1. The default is 0.
+    ///
+    /// Only an exposure heeds it. To every other question the shape is as solid as before.
+    #[must_use]
+    pub fn with_transmittance(self, transmittance: f32) -> Self {
+        Self { transmittance, ..self }
+    }
+
+    /// The share of light that passes through it.
+    pub fn transmittance(&self) -> f32 {
+        self.transmittance
+    }
+
+    pub(crate) fn is_transparent(&self) -> bool {
+        self.transmittance > 0.0
     }
 
     /// Whether no query culls its back faces.
@@ -153,14 +171,15 @@ impl Shape {
             (Geometry::Collider(a, at), Geometry::Collider(b, bt)) => a == b && at == bt,
             _ => false,
         };
-        let settings = |it: &Self| (it.layers, it.order, it.clip, it.is_two_sided);
+        let settings =
+            |it: &Self| (it.layers, it.order, it.clip, it.is_two_sided, it.transmittance);
         is_alike && settings(self) == settings(other)
     }
 }
 
 impl From<Geometry> for Shape {
     fn from(geometry: Geometry) -> Self {
-        Self { geometry, layers: 1, order: 0, clip: None, is_two_sided: false }
+        Self { geometry, layers: 1, order: 0, clip: None, is_two_sided: false, transmittance: 0.0 }
     }
 }
 

@@ -18,6 +18,7 @@ pub(crate) struct Slot {
     occupant: Option<Occupant>,
     /// The mesh that rays meet, which may be a baked copy.
     pub mesh: Option<Mesh>,
+    is_transparent: bool,
 }
 
 /// What a shape that is about to move will be.
@@ -34,12 +35,16 @@ pub(crate) struct Store {
     pub planes: Stamped<PlaneRecord>,
     pub records: Stamped<ShapeRecord>,
     pub meshes: MeshTable,
+    /// Those of them that some transparent shape places. An exposure needs their shells alone.
+    pub transparent_meshes: MeshTable,
     pub slots: Vec<Slot>,
     free_slots: Vec<u32>,
     tree: LazyTree,
     /// How many shapes are colliders, and how many are two-sided. Without any, kernels are simpler.
     pub colliders: usize,
     pub two_sided: usize,
+    /// How many let some light through. Without any, an exposure is a sum.
+    pub transparent: usize,
     /// Found when a question about distance needs it, and forgotten at every edit.
     pub(super) stretched: OnceLock<Vec<(ShapeId, u32)>>,
     /// Changes with every edit.
@@ -108,14 +113,25 @@ impl Store {
         self.records.edit_as(*slot as usize, self.revision).body = body.words;
         self.tree.note(*slot, self.slots.len());
 
-        let summary = summary_of(shape);
+        let (summary, is_transparent) = (summary_of(shape), shape.is_transparent());
         let slot = &mut self.slots[*slot as usize];
         slot.occupant = body.bounds.map(|bounds| Occupant { bounds, summary });
         let mesh = body.baked.as_ref().or(shape.geometry.mesh());
-        if mesh.map(|it| it.0.id) != slot.mesh.as_ref().map(|it| it.0.id) {
+        let is_same = mesh.map(|it| it.0.id) == slot.mesh.as_ref().map(|it| it.0.id);
+        if !is_same || is_transparent != slot.is_transparent {
             mesh.into_iter().for_each(|new| self.meshes.acquire(new));
-            let old = std::mem::replace(&mut slot.mesh, mesh.cloned());
-            old.into_iter().for_each(|old| self.meshes.release(&old));
+            mesh.filter(|_| is_transparent).inspect(|new| self.transparent_meshes.acquire(new));
+            let new = Slot { mesh: mesh.cloned(), is_transparent, ..*slot };
+            let old = std::mem::replace(slot, new);
+            self.release(old);
+        }
+    }
+
+    fn release(&mut self, old: Slot) {
+        let Some(mesh) = &old.mesh else { return };
+        self.meshes.release(mesh);
+        if old.is_transparent {
+            self.transparent_meshes.release(mesh);
         }
     }
 
@@ -150,9 +166,11 @@ impl Store {
             clip.clip_users = clip.clip_users.saturating_add_signed(change);
         }
         let is_collider = matches!(shape.geometry(), Geometry::Collider(..));
-        for (count, is_one) in
-            [(&mut self.colliders, is_collider), (&mut self.two_sided, shape.is_two_sided())]
-        {
+        for (count, is_one) in [
+            (&mut self.colliders, is_collider),
+            (&mut self.two_sided, shape.is_two_sided()),
+            (&mut self.transparent, shape.is_transparent()),
+        ] {
             *count = count.saturating_add_signed(change as isize * isize::from(is_one));
         }
     }
@@ -174,7 +192,7 @@ impl Store {
             }
         } else {
             let old = std::mem::take(&mut self.slots[slot]);
-            old.mesh.into_iter().for_each(|mesh| self.meshes.release(&mesh));
+            self.release(old);
             // A device that passes through this state may let the mesh go, and must then be told
             // of its new place if it goes back to a snapshot that has it.
             self.records.edit(slot);

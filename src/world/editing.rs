@@ -105,6 +105,14 @@ impl World {
         self.change(id, |shape| shape.layers = layers)
     }
 
+    /// Sets the share of light that passes through a shape.
+    ///
+    /// # Errors
+    /// Those of [`Scene::set_transmittance`](crate::Scene::set_transmittance).
+    pub fn set_transmittance(&mut self, id: ShapeId, transmittance: f32) -> Result<()> {
+        self.change(id, |shape| shape.transmittance = transmittance)
+    }
+
     /// Takes a shape out. No other id changes.
     ///
     /// # Errors

@@ -58,6 +58,8 @@ struct SavedShape {
     order: i32,
     clip: Option<u32>,
     is_two_sided: bool,
+    #[serde(default)]
+    transmittance: f32,
     name: Option<String>,
     sites: Vec<usize>,
 }
@@ -87,6 +89,7 @@ impl World {
                 order: shape.order,
                 clip: shape.clip.map(ShapeId::index),
                 is_two_sided: shape.is_two_sided,
+                transmittance: shape.transmittance,
                 name: shape.name.as_deref().map(str::to_owned),
                 sites: entry.sites.iter().map(|key| site_places[key]).collect(),
             });
@@ -137,6 +140,7 @@ impl World {
                 order: it.order,
                 clip: it.clip.map(ShapeId::new),
                 is_two_sided: it.is_two_sided,
+                transmittance: it.transmittance,
                 name: it.name.map(Into::into),
             };
             let sites = Vec::from_iter(it.sites.iter().filter_map(|&at| keys.get(at).copied()));

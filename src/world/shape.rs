@@ -38,6 +38,8 @@ pub struct WorldShape {
     pub clip: Option<ShapeId>,
     /// See [`Shape::with_two_sided`].
     pub is_two_sided: bool,
+    /// See [`Shape::with_transmittance`].
+    pub transmittance: f32,
     /// Any text. A file's may hold control characters, so escape it for a terminal.
     pub name: Option<Arc<str>>,
 }
@@ -53,6 +55,7 @@ impl WorldShape {
             order: 0,
             clip: None,
             is_two_sided: false,
+            transmittance: 0.0,
             name: None,
         }
     }
@@ -103,10 +106,11 @@ impl WorldShape {
         })
     }
 
-    /// `geometry` with this shape's layers, order, clip and sides.
+    /// `geometry` with this shape's layers, order, clip and material.
     pub(super) fn like(&self, geometry: Geometry) -> Shape {
         let shape = Shape::from(geometry).with_layers(self.layers).with_order(self.order);
-        shape.with_clip(self.clip).with_two_sided(self.is_two_sided)
+        let shape = shape.with_clip(self.clip).with_two_sided(self.is_two_sided);
+        shape.with_transmittance(self.transmittance)
     }
 }
 

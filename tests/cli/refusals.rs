@@ -69,6 +69,7 @@ fn a_bad_shape_is_found_by_line_index_and_key() {
         ("", r#""type": "box", "size": [1, 1]"#, "use a list of 3"),
         ("", r#""type": "box", "size": [1, 1, 1e39]"#, "`size` holds inf"),
         ("", r#""type": "box", "size": [1, 1, 1], "two_sided": 1"#, "true or false"),
+        ("", r#""type": "box", "size": [1, 1, 1], "transmittance": 60"#, "from 0 to 1"),
         ("", r#""type": "rect""#, "`size` is missing"),
         ("", r#""type": "rect", "size": [1, 2, 3]"#, "`size` holds [1, 2, 3]; use a list of 2"),
         ("", r#""type": "rect", "size": [1, "2"]"#, "`size` holds \"2\""),

@@ -230,6 +230,10 @@ fn a_bad_edit_leaves_the_scene_as_it_was() {
     assert_refused(scene.set_transforms(&moves), "shape 9", "id");
     assert_refused(scene.set_transforms(&[moves[0], moves[5001]]), "shape 0", "rotation");
     assert_refused(scene.set_layers(unknown, 2), "shape 9", "id");
+    assert_refused(scene.set_transmittance(unknown, 0.5), "shape 9", "id");
+    for share in [-0.1, 1.5, f32::NAN] {
+        assert_refused(scene.set_transmittance(ShapeId::new(0), share), "shape 0", "transmittance");
+    }
     assert_refused(scene.set_vertices(placed, [[1.0; 3]; 5]), "shape 0", "vertices");
     assert_refused(scene.set_vertices(placed, std::iter::repeat([1.0; 3])), "shape 0", "vertices");
     assert_refused(scene.set_vertices(placed, [[f32::NAN; 3]; 6]), "shape 0", "vertices");

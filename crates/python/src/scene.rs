@@ -83,18 +83,32 @@ impl Scene {
         &self,
         py: Python<'_>,
         mut shape: WorldShape,
-        (transform, layers, order): Settings,
+        (transform, layers, order, transmittance): Settings,
     ) -> PyResult<u32> {
         (shape.placement, shape.name) = (placement(transform)?, None);
         (shape.layers, shape.order) =
             (layers.unwrap_or(shape.layers), order.unwrap_or(shape.order));
+        shape.transmittance = transmittance.unwrap_or(shape.transmittance);
         let mesh = shape.mesh().map(|it| (it.clone(), shape.placement));
         self.edit(py, mesh, |world| world.add(shape).or_raise()).map(ShapeId::index)
     }
+
+    /// Makes a change that leaves a shape where it is.
+    fn edit_in_place(
+        &self,
+        py: Python<'_>,
+        id: u32,
+        change: impl FnOnce(&mut World, ShapeId) -> planecast::Result<()> + Send,
+    ) -> PyResult<()> {
+        let id = ShapeId::new(id);
+        let shape = self.world(py).shape(id).cloned().or_raise()?;
+        let mesh = shape.mesh().map(|it| (it.clone(), shape.placement));
+        self.edit(py, mesh, |world| change(world, id).or_raise())
+    }
 }
 
-/// A new shape's transform, layers and order.
-type Settings = (Columns, Option<u32>, Option<i32>);
+/// A new shape's transform, layers, order and transmittance.
+type Settings = (Columns, Option<u32>, Option<i32>, Option<f32>);
 
 #[pymethods]
 impl Scene {
@@ -274,10 +288,11 @@ impl Scene {
     }
 
     fn set_layers(&self, py: Python<'_>, id: u32, layers: u32) -> PyResult<()> {
-        let id = ShapeId::new(id);
-        let shape = self.world(py).shape(id).cloned().or_raise()?;
-        let mesh = shape.mesh().map(|it| (it.clone(), shape.placement));
-        self.edit(py, mesh, |world| world.set_layers(id, layers).or_raise())
+        self.edit_in_place(py, id, |world, id| world.set_layers(id, layers))
+    }
+
+    fn set_transmittance(&self, py: Python<'_>, id: u32, transmittance: f32) -> PyResult<()> {
+        self.edit_in_place(py, id, |world, id| world.set_transmittance(id, transmittance))
     }
 
     /// A mesh's vertices in the world and its faces, each as a flat array.

@@ -69,6 +69,12 @@ SHEAR = [[1, 1, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
         (ValueError, "matrices", lambda it: it.set_transforms([2, 0], [SHEAR, at(UP, 0, 3e38)])),
         (ValueError, "id", lambda it: it.set_layers(7, 1)),
         (ValueError, "layers", lambda it: it.set_layers(0, 2**32)),
+        (ValueError, "id", lambda it: it.set_transmittance(7, 0.5)),
+        (ValueError, "transmittance", lambda it: it.set_transmittance(0, 60)),
+        (ValueError, "transmittance", lambda it: it.add_sphere(1, transmittance=np.nan)),
+        (ValueError, "transmittance", lambda it: it.add_plane([0, 0, 1, 0], transmittance=-0.1)),
+        (ValueError, "transmittance", lambda it: it.add_instance(0, None, transmittance=[1, 1])),
+        (TypeError, "transmittance", lambda it: it.add_box([1, 1, 1], transmittance="glass")),
         (ValueError, "id", lambda it: it.mesh(2)),
         (ValueError, "id", lambda it: it.mesh(7)),
         (ValueError, "b", lambda it: it.blocked(HERE, [1, 2])),
@@ -149,7 +155,7 @@ def test_so_are_lists_that_turn_out_too_long(python):
 
 
 def test_a_pickle_from_the_future_says_so():
-    state = cluttered().__getstate__() | {"version": 3}
+    state = cluttered().__getstate__() | {"version": 4}
     with pytest.raises(ValueError, match="upgrade"):
         pc.Scene().__setstate__(state)
     assert cluttered().any(*rays(9)).any()

@@ -14,7 +14,7 @@ use crate::world::surface::Surface;
 use crate::world::vertices::Vertices;
 use crate::{Collider, Placement, Rect, ShapeId, WorldGeometry};
 
-const SHAPE_KEYS: &[&str] = &["type", "name", "layers", "order", "two_sided"];
+const SHAPE_KEYS: &[&str] = &["type", "name", "layers", "order", "two_sided", "transmittance"];
 const TRANSFORM_KEYS: &[&str] = &["position", "rotation", "scale", "matrix"];
 const PLANE_KEYS: &[&str] = &["normal", "distance"];
 const RECT_KEYS: &[&str] = &["size", "pivot", "padding", "clip"];
@@ -42,14 +42,21 @@ pub fn read(
     }
     let object = |index: usize| root.child(format!("shape {index}"), shapes[index]);
     let (mut draft, mut models) = (Draft::default(), ModelCache::new(resolver, quota));
+    let mut transparent = Vec::new();
     for index in 0..shapes.len() {
-        let entry = entry(&object(index)?, &mut draft, &mut models)?;
+        let object = object(index)?;
+        let entry = entry(&object, &mut draft, &mut models)?;
         draft.entries.push(entry);
+        transparent.extend(object.optional::<f32>("transmittance")?.map(|share| (index, share)));
     }
     draft.other_files = models.opened;
-    draft.build(&name, origins, quota, |index, error| {
-        object(index).map_or_else(|it| it, |it| it.locate(error))
-    })
+    let locate = |index, error| object(index).map_or_else(|it| it, |it| it.locate(error));
+    let mut file = draft.build(&name, origins, quota, locate)?;
+    for (index, share) in transparent {
+        let id = ShapeId::new(index as u32);
+        file.world.set_transmittance(id, share).map_err(|error| locate(index, error))?;
+    }
+    Ok(file)
 }
 
 fn entry(
@@ -178,7 +185,7 @@ mod tests {
         {"type": "rect", "size": [5, 5], "clip": 1, "order": -2},
         {"type": "rect", "size": [1, 1], "name": "a", "matrix": [2,0,0,0, 0,1,0,0, 0,0,1,0, 5e6,0,0,1]},
         {"type": "capsule", "radius": 0.5, "height": 2, "scale": [1, 2, 0], "two_sided": true},
-        {"type": "box", "size": [1, 2, 3], "position": [0, 5e6, 0]},
+        {"type": "box", "size": [1, 2, 3], "position": [0, 5e6, 0], "transmittance": 0.6},
         {"type": "mesh", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "triangles": [[0, 1, 2]]}
     ]}"#;
     const CAMERAS: [&str; 2] = [

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-VERSION = 2
+VERSION = 3
 State = dict[str, Any]
 
 
 def migrated(state: State) -> State:
     if state["version"] > VERSION:
         raise ValueError("the scene was pickled by a later planecast; upgrade this one")
-    return state if state["version"] == VERSION else state | {"world": _world_of_1(state)}
+    # Version 3 only adds keys that have defaults.
+    return state if state["version"] >= 2 else state | {"world": _world_of_1(state)}
 
 
 def _world_of_1(state: State) -> tuple[str, list[bytes]]:

@@ -19,6 +19,7 @@ from ._arguments import (
     check_backend,
     check_threads,
     columns,
+    exactly,
     finite,
     flag,
     float_rows,
@@ -49,6 +50,7 @@ class Scene(Proximity):
     Each `add_` method returns the new shape's id. Ids count from 0, and are never used again.
     A `transform` is an affine 4 × 4 matrix with the translation in its last column. `layers` are
     the bits that a query's `mask` tests, and of two hits at one `t` the larger `order` comes first.
+    `transmittance` is the share of light that passes through, which only `exposure` heeds.
 
     Threads may cast and edit at once: a cast sees the scene as it was when the cast began. A scene
     can be copied, pickled, and used after a fork.
@@ -67,13 +69,14 @@ class Scene(Proximity):
         transform: ArrayLike | None = None,
         layers: int = 1,
         order: int = 0,
+        transmittance: float = 0.0,
     ) -> int:
         """Adds triangles: `faces` (m, 3) indexes `vertices` (n, 3). Both are copied.
 
         The front of a face [a, b, c] is the side that (b − a) × (c − a) points to.
         """
         points, corners = table("vertices", vertices), table("faces", faces, whole=True)
-        settings = _settings(transform, layers, order)
+        settings = _settings(transform, layers, order, transmittance)
 
         def build() -> _core.BuiltMesh:
             for index in (corners.min(), corners.max()) if corners.size else ():
@@ -94,34 +97,51 @@ class Scene(Proximity):
         transform: ArrayLike | None,
         layers: int | None = None,
         order: int | None = None,
+        transmittance: float | None = None,
     ) -> int:
         """Adds shape `id` again, with `transform` in place of its own. A mesh is stored only once.
 
-        It has that shape's `layers` and `order`, unless others are given.
+        It has that shape's `layers`, `order` and `transmittance`, unless others are given.
         """
-        return self._to_edit.add_instance(_id(id), _settings(transform, layers, order))
+        return self._to_edit.add_instance(
+            _id(id), _settings(transform, layers, order, transmittance)
+        )
 
-    def add_plane(self, plane: ArrayLike, *, layers: int = 1, order: int = 0) -> int:
+    def add_plane(
+        self, plane: ArrayLike, *, layers: int = 1, order: int = 0, transmittance: float = 0.0
+    ) -> int:
         """Adds the endless plane [nx, ny, nz, d], where n·x + d = 0. Its front faces along n."""
         equation = finite("plane", plane, 4).tolist()
         if max(map(abs, equation[:3])) < float(np.finfo(np.float32).tiny):
             raise ValueError("`plane` has a zero normal; use [nx, ny, nz, d] with some direction")
-        return self._to_edit.add_shape("plane", equation, _settings(None, layers, order))
+        return self._to_edit.add_shape(
+            "plane", equation, _settings(None, layers, order, transmittance)
+        )
 
     def add_rect(
-        self, size: ArrayLike, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
+        self,
+        size: ArrayLike,
+        transform: ArrayLike | None = None,
+        layers: int = 1,
+        order: int = 0,
+        transmittance: float = 0.0,
     ) -> int:
         """Adds a rectangle (width, height), centred in its xy plane. Its front faces −z."""
         return self._to_edit.add_shape(
-            "rect", _sizes("size", size, 2), _settings(transform, layers, order)
+            "rect", _sizes("size", size, 2), _settings(transform, layers, order, transmittance)
         )
 
     def add_sphere(
-        self, radius: float, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
+        self,
+        radius: float,
+        transform: ArrayLike | None = None,
+        layers: int = 1,
+        order: int = 0,
+        transmittance: float = 0.0,
     ) -> int:
         """Adds an exact sphere around its own zero."""
         return self._to_edit.add_shape(
-            "sphere", _sizes("radius", radius), _settings(transform, layers, order)
+            "sphere", _sizes("radius", radius), _settings(transform, layers, order, transmittance)
         )
 
     def add_capsule(
@@ -131,20 +151,28 @@ class Scene(Proximity):
         transform: ArrayLike | None = None,
         layers: int = 1,
         order: int = 0,
+        transmittance: float = 0.0,
     ) -> int:
         """Adds an exact capsule along its own y axis. `height` is from tip to tip."""
         sizes = _sizes("radius", radius) + _sizes("height", height)
-        return self._to_edit.add_shape("capsule", sizes, _settings(transform, layers, order))
+        return self._to_edit.add_shape(
+            "capsule", sizes, _settings(transform, layers, order, transmittance)
+        )
 
     def add_box(
-        self, size: ArrayLike, transform: ArrayLike | None = None, layers: int = 1, order: int = 0
+        self,
+        size: ArrayLike,
+        transform: ArrayLike | None = None,
+        layers: int = 1,
+        order: int = 0,
+        transmittance: float = 0.0,
     ) -> int:
         """Adds a box around its own zero, whose `size` is its whole length on each axis.
 
         A hit's `primitive` is its face: 0 to 5 for −x, +x, −y, +y, −z and +z.
         """
         return self._to_edit.add_shape(
-            "box", _sizes("size", size, 3), _settings(transform, layers, order)
+            "box", _sizes("size", size, 3), _settings(transform, layers, order, transmittance)
         )
 
     def get_transform(self, id: SupportsIndex) -> NDArray[np.float64]:
@@ -171,6 +199,10 @@ class Scene(Proximity):
     def set_layers(self, id: SupportsIndex, layers: int) -> None:
         """Replaces the bits of a shape that a query's `mask` tests. With 0, nothing hits it."""
         self._to_edit.set_layers(_id(id), bits("layers", layers))
+
+    def set_transmittance(self, id: SupportsIndex, value: float) -> None:
+        """Replaces the share of light, from 0 to 1, that passes through a shape in `exposure`."""
+        self._to_edit.set_transmittance(_id(id), _transmittance(value))
 
     def mesh(self, id: SupportsIndex) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
         """A copy of a mesh's `vertices` (n, 3) in the world, and of its `faces` (m, 3).
@@ -310,13 +342,18 @@ def _id(id: SupportsIndex) -> int:
 
 
 def _settings(
-    transform: ArrayLike | None, layers: int | None, order: int | None
-) -> tuple[list[float] | None, int | None, int | None]:
+    transform: ArrayLike | None, layers: int | None, order: int | None, transmittance: float | None
+) -> tuple[list[float] | None, int | None, int | None, float | None]:
     return (
         columns("transform", transform),
         None if layers is None else bits("layers", layers),
         None if order is None else integer("order", order, -(2**31), 2**31 - 1),
+        None if transmittance is None else _transmittance(transmittance),
     )
+
+
+def _transmittance(value: float) -> float:
+    return float(exactly("transmittance", value))
 
 
 def _sizes(name: str, value: ArrayLike, *shape: int) -> list[float]:
