@@ -62,16 +62,24 @@ fn entered_children(slabs: Slabs, node: u32, t_max: f32) -> vec4u {
     let flip = select(vec3u(), vec3u(NODE_MAX_SIDES), slabs.inverse < vec3f());
     let near = node + vec3u(0u, 1u, 2u) + flip;
     let far = node + vec3u(0u, 1u, 2u) + NODE_MAX_SIDES - flip;
+    return entered_boxes(slabs, load_sides(near), load_sides(far), node_quad(node + NODE_LINKS), t_max);
+}
+
+fn load_sides(quads: vec3u) -> mat3x4f {
+    return mat3x4f(bitcast<vec4f>(node_quad(quads.x)), bitcast<vec4f>(node_quad(quads.y)), bitcast<vec4f>(node_quad(quads.z)));
+}
+
+// The same, given the sides that the ray would enter by and leave by.
+fn entered_boxes(slabs: Slabs, near: mat3x4f, far: mat3x4f, links: vec4u, t_max: f32) -> vec4u {
     let entry = max(
-        max(sides_at(near.x, slabs.inverse.x, slabs.near_offset.x), vec4f(t_min())),
-        max(sides_at(near.y, slabs.inverse.y, slabs.near_offset.y), sides_at(near.z, slabs.inverse.z, slabs.near_offset.z)),
+        max(near[0] * slabs.inverse.x + slabs.near_offset.x, vec4f(t_min())),
+        max(near[1] * slabs.inverse.y + slabs.near_offset.y, near[2] * slabs.inverse.z + slabs.near_offset.z),
     );
     let exit = min(
-        min(sides_at(far.x, slabs.inverse.x, slabs.far_offset.x), vec4f(t_max)),
-        min(sides_at(far.y, slabs.inverse.y, slabs.far_offset.y), sides_at(far.z, slabs.inverse.z, slabs.far_offset.z)),
+        min(far[0] * slabs.inverse.x + slabs.far_offset.x, vec4f(t_max)),
+        min(far[1] * slabs.inverse.y + slabs.far_offset.y, far[2] * slabs.inverse.z + slabs.far_offset.z),
     );
-    let links = select(vec4u(EMPTY), node_quad(node + NODE_LINKS), entry <= exit);
-    return nearest_first(select(vec4f(PC_FAR), entry, entry <= exit), links);
+    return nearest_first(select(vec4f(PC_FAR), entry, entry <= exit), select(vec4u(EMPTY), links, entry <= exit));
 }
 
 fn nearest_first(keys: vec4f, links: vec4u) -> vec4u {
@@ -83,9 +91,10 @@ fn nearest_first(keys: vec4f, links: vec4u) -> vec4u {
     return vec4u(low[0].link, middle[0].link, middle[1].link, high[1].link);
 }
 
-// The t of one side of each child.
-fn sides_at(quad: u32, inverse: f32, offset: f32) -> vec4f {
-    return bitcast<vec4f>(node_quad(quad)) * inverse + offset;
+// A bit for each lane that holds.
+fn bits_of(lanes: vec4<bool>) -> u32 {
+    let bits = select(vec4u(), vec4u(1u, 2u, 4u, 8u), lanes);
+    return bits.x | bits.y | bits.z | bits.w;
 }
 
 fn in_order(a: Child, b: Child) -> array<Child, 2> {

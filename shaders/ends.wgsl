@@ -110,18 +110,24 @@ fn lies_on_mesh(point: EndPoint) -> bool {
         return false;
     }
     push(END);
-    for (var link = ROOT; link != END; link = pop()) {
+    var link = ROOT;
+    if in_field() {
+        link = load_layout().root;
+    }
+    for (; link != END; link = pop()) {
         steps++;
         if is_stack_full() | gave_up() {
             give_up();
             return false;
         }
         if !is_on & (link < LEAF) {
-            push_children_around(level.first_node + link * NODE_QUADS, point.at, margin);
+            push_children(children_around(link, point.at, margin));
         } else if !is_on {
-            let pack = instance.first_pack + (link - LEAF) * PACK_QUADS;
+            let pack = pack_at(instance.first_pack, link - LEAF);
             for (var lane = 0u; lane < 2u * params.two; lane++) {
-                if lies_in_plane(point, load_triangle(pack + instance.ray.axes, lane), vec2f()).y {
+                // A stored pack's spare lanes repeat a triangle.
+                let is_hole = in_field() && load_index(pack, lane) == UNUSED_TRIANGLE;
+                if !is_hole && lies_in_plane(point, load_triangle(pack, instance.ray.axes, lane), vec2f()).y {
                     is_on |= lies_in_outline(point, reload_triangle(pack, lane));
                 }
             }
@@ -130,10 +136,22 @@ fn lies_on_mesh(point: EndPoint) -> bool {
     return is_on;
 }
 
-fn push_children_around(node: u32, point: vec3f, margin: f32) {
+fn children_around(link: u32, point: vec3f, margin: f32) -> vec4u {
+    if in_field() {
+        let boxes = field_boxes(link);
+        // The ray's axes are a rotation, which two more undo.
+        let at = rotate(rotate(point, instance.ray.axes), instance.ray.axes);
+        let below = max(max(boxes.low[0] - at.x, boxes.low[1] - at.y), boxes.low[2] - at.z);
+        let above = max(max(at.x - boxes.high[0], at.y - boxes.high[1]), at.z - boxes.high[2]);
+        return select(vec4u(EMPTY), boxes.links, max(below, above) <= vec4f(margin));
+    }
+    let node = level.first_node + link * NODE_QUADS;
     let sides = node + instance.ray.axes;
     let gaps = max(max(gaps_to(sides.x, point.x), gaps_to(sides.y, point.y)), gaps_to(sides.z, point.z));
-    let links = select(vec4u(EMPTY), node_quad(node + NODE_LINKS), gaps <= vec4f(margin));
+    return select(vec4u(EMPTY), node_quad(node + NODE_LINKS), gaps <= vec4f(margin));
+}
+
+fn push_children(links: vec4u) {
     if links.x != EMPTY { push(links.x); }
     if links.y != EMPTY { push(links.y); }
     if links.z != EMPTY { push(links.z); }

@@ -33,6 +33,10 @@ var<private> is_in_cavity: bool;
 var<private> is_vote: bool;
 
 fn pick_triangle(pack: u32, lane: u32) {
+    if in_field() {
+        part = 2u * OPEN;
+        return;
+    }
     let place = pack / PACK_QUADS * 4u + lane;
     part = (parts[place / 8u] >> (place % 8u * 4u)) & 7u;
 }

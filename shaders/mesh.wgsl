@@ -48,25 +48,43 @@ fn make_instance(world: PcRay, local: PcRay, shape: ShapeRecord, slot: u32) -> I
     return Instance(ray, shape.id, shape.order, shape.padded.y, slot, select(0.0, reach, open_ends() > 0u));
 }
 
-fn visit_pack(world: PcRay, index: u32) {
-    let pack = instance.first_pack + index * PACK_QUADS;
-    let axes = pack + instance.ray.axes;
+// A stored pack is named by its first quad, and a field's by its index.
+fn pack_at(first_pack: u32, index: u32) -> u32 {
+    return select(first_pack + index * PACK_QUADS, index, in_field());
+}
 
-    // The cheap test comes first for all four, so that few invocations wait on the full one.
+// A bit for each of a pack's triangles that passes the cheap test. Its lanes are written out, since a
+// compiler that keeps a loop here keeps the corners in memory.
+fn find_candidates(pack: u32) -> u32 {
+    if in_field() {
+        let lanes = vec4(may_cross_field(pack, 0u), may_cross_field(pack, 1u), may_cross_field(pack, 2u), may_cross_field(pack, 3u));
+        return bits_of(lanes) & field_triangles(pack);
+    }
+    let axes = pack + instance.ray.axes;
     let a = load_corners(axes);
     let b = load_corners(axes + 3u);
     let c = load_corners(axes + 6u);
     let indices = primitive_quad(pack + PACK_INDICES);
-    // Written out, since a compiler that keeps a loop here keeps the corners in memory.
     var candidates = is_candidate(instance.ray, a[0], b[0], c[0], indices[0]);
     candidates |= is_candidate(instance.ray, a[1], b[1], c[1], indices[1]) << 1u;
     candidates |= is_candidate(instance.ray, a[2], b[2], c[2], indices[2]) << 2u;
-    candidates |= is_candidate(instance.ray, a[3], b[3], c[3], indices[3]) << 3u;
+    return candidates | (is_candidate(instance.ray, a[3], b[3], c[3], indices[3]) << 3u);
+}
+
+fn may_cross_field(pack: u32, lane: u32) -> bool {
+    let corners = field_triangle(pack, instance.ray.axes, lane);
+    return pc_may_cross(pc_estimate(instance.ray, corners[0], corners[1], corners[2]));
+}
+
+fn visit_pack(world: PcRay, index: u32) {
+    let pack = pack_at(instance.first_pack, index);
+    // The cheap test comes first for all four, so that few invocations wait on the full one.
+    var candidates = find_candidates(pack);
 
     // A candidate is loaded again, which frees the registers of the other three.
     for (; candidates != 0u; candidates &= candidates - 1u) {
         let lane = firstTrailingBit(candidates);
-        let sighting = sight(instance.ray, load_triangle(axes, lane));
+        let sighting = sight(instance.ray, load_triangle(pack, instance.ray.axes, lane));
         var crossing = sighting.crossing;
         var ends = sighting.ends;
         if sighting.may_be_near_miss {
@@ -82,7 +100,7 @@ fn visit_pack(world: PcRay, index: u32) {
         if is_taken {
             face_triangle(pack, lane);
             pick_triangle(pack, lane);
-            let primitive = primitive_word(pack + PACK_INDICES, lane);
+            let primitive = load_index(pack, lane);
             offer_on_body(crossing, sighting.may_be_near_miss, instance.id, instance.order, primitive);
         }
         steps++;
@@ -105,13 +123,25 @@ fn load_corners(axes: vec3u) -> mat4x3f {
     return transpose(mat3x4f(primitive_floats(axes.x), primitive_floats(axes.y), primitive_floats(axes.z)));
 }
 
-fn load_triangle(axes: vec3u, lane: u32) -> mat3x3f {
-    return mat3x3f(load_corner(axes, lane), load_corner(axes + 3u, lane), load_corner(axes + 6u, lane));
+// Its corners' coordinates come in the order of `axes`.
+fn load_triangle(pack: u32, axes: vec3u, lane: u32) -> mat3x3f {
+    if in_field() {
+        return field_triangle(pack, axes, lane);
+    }
+    let quads = pack + axes;
+    return mat3x3f(load_corner(quads, lane), load_corner(quads + 3u, lane), load_corner(quads + 6u, lane));
+}
+
+fn load_index(pack: u32, lane: u32) -> u32 {
+    if in_field() {
+        return field_index(pack, lane);
+    }
+    return primitive_word(pack + PACK_INDICES, lane);
 }
 
 // The compiler cannot tell that it has loaded these before, so it keeps no registers for them meanwhile.
 fn reload_triangle(pack: u32, lane: u32) -> mat3x3f {
-    return load_triangle((pack ^ params.zero) + instance.ray.axes, lane);
+    return load_triangle(pack ^ params.zero, instance.ray.axes, lane);
 }
 
 fn load_corner(axes: vec3u, lane: u32) -> vec3f {

@@ -54,7 +54,7 @@ fn traverse(ray: PcRay) {
         // A sphere's leaves cost so much that it pays to wait until every invocation has one.
         for (var turn = 0u; select(turn < params.two, !gave_up(), FIGURE == SPHERE) & (link < LEAF); turn++) {
             steps++;
-            link = descend(near_children(level.first_node + link * NODE_QUADS));
+            link = descend(near_children(link));
         }
         if (link >= LEAF) & (link != END) {
             link = visit_leaf(ray, link);
@@ -89,24 +89,39 @@ fn horizon() -> f32 {
     return min(t_max_by_distance(), 0x1p127f) * select(1.0, 1.0 + 4.0 * ROUNDING, FIGURE == SPHERE);
 }
 
-fn near_children(node: u32) -> vec4u {
+fn near_children(link: u32) -> vec4u {
+    if in_field() {
+        if FIGURE == SPHERE {
+            return entered_in_field(level.slabs, link, horizon());
+        }
+        let boxes = field_boxes(link);
+        return within_reach(squares_to(boxes.low, boxes.high), boxes.links);
+    }
+    let node = level.first_node + link * NODE_QUADS;
     if (mask() != 0xffffffffu) && !in_mesh() && ((load_summary(node).layers & mask()) == 0u) {
         return vec4u(EMPTY);
     }
     if FIGURE == SPHERE {
         return entered_children(level.slabs, node, horizon());
     }
-    let squares = squares_along(node, 0u) + squares_along(node, 1u) + squares_along(node, 2u);
+    let sides = node + vec3u(0u, 1u, 2u);
+    return within_reach(squares_to(load_sides(sides), load_sides(sides + NODE_MAX_SIDES)), node_quad(node + NODE_LINKS));
+}
+
+fn within_reach(squares: vec4f, links: vec4u) -> vec4u {
     let reach = min(t_max_by_distance(), 4.0 * LONGEST);
-    let links = node_quad(node + NODE_LINKS);
     let is_near = (squares <= vec4f(reach * reach)) & (links != vec4u(EMPTY));
     return nearest_first(select(vec4f(PC_FAR), squares, is_near), select(vec4u(EMPTY), links, is_near));
 }
 
-// The squares of the gaps on one axis to a node's boxes, in the world's units.
-fn squares_along(node: u32, axis: u32) -> vec4f {
-    let below = bitcast<vec4f>(node_quad(node + axis)) - level.slabs.far_offset[axis];
-    let above = level.slabs.near_offset[axis] - bitcast<vec4f>(node_quad(node + NODE_MAX_SIDES + axis));
+// The squares of the distances to four boxes, in the world's units.
+fn squares_to(low: mat3x4f, high: mat3x4f) -> vec4f {
+    return squares_along(low[0], high[0], 0u) + squares_along(low[1], high[1], 1u) + squares_along(low[2], high[2], 2u);
+}
+
+fn squares_along(low: vec4f, high: vec4f, axis: u32) -> vec4f {
+    let below = low - level.slabs.far_offset[axis];
+    let above = level.slabs.near_offset[axis] - high;
     let gaps = clamp(max(below, above) * level.slabs.inverse[axis], vec4f(), vec4f(2.0 * LONGEST));
     return gaps * gaps;
 }

@@ -36,7 +36,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
     var thickness = 0.0;
     var is_within = false;
     if in_mesh() {
-        pack = load_shape(body.slot).padded.y + (link - LEAF) * PACK_QUADS;
+        pack = pack_at(load_shape(body.slot).padded.y, link - LEAF);
         candidates = near_triangles(pack);
     } else {
         let shape = load_shape(link - LEAF);
@@ -50,7 +50,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
             candidates = LAST_FACE;
         } else if HAS_MESHES & (kind == MESH) {
             take_mesh(ray, shape);
-            return shape.padded.z;
+            return enter_tree(shape, true);
         } else if HAS_COLLIDERS {
             let beneath = take_collider(ray, shape);
             is_within = (beneath != ALL_FACES) & (kind == BOX);
@@ -62,7 +62,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
         let index = firstTrailingBit(candidates);
         var local = mat3x3f(vec3f(0.0, -1.0, 0.0), vec3f(0.0, 1.0, 0.0), vec3f(0.0, 1.0, 0.0));
         if HAS_MESHES & (kind == MESH) {
-            local = load_triangle(pack + vec3u(0u, 1u, 2u), index);
+            local = load_triangle(pack, vec3u(0u, 1u, 2u), index);
         } else if kind != CAPSULE {
             local = box_triangle(index);
         }
@@ -78,6 +78,10 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
 
 // A bit for each of a pack's triangles whose own box is in reach.
 fn near_triangles(pack: u32) -> u32 {
+    // A field's pack is so small that its own box has told most of that.
+    if in_field() {
+        return field_triangles(pack);
+    }
     let reach = horizon();
     var first = vec4f(select(0.0, t_min(), FIGURE == SPHERE));
     var last = vec4f(reach);
@@ -100,9 +104,7 @@ fn near_triangles(pack: u32) -> u32 {
     if FIGURE != SPHERE {
         last = vec4f(min(reach, 4.0 * LONGEST) * min(reach, 4.0 * LONGEST));
     }
-    let is_near = (first <= last) & (primitive_quad(pack + PACK_INDICES) != vec4u(UNUSED_TRIANGLE));
-    let bits = select(vec4u(), vec4u(1u, 2u, 4u, 8u), is_near);
-    return bits.x | bits.y | bits.z | bits.w;
+    return bits_of((first <= last) & (primitive_quad(pack + PACK_INDICES) != vec4u(UNUSED_TRIANGLE)));
 }
 
 // An index that is not a constant would put the vector in memory.
@@ -214,7 +216,7 @@ fn visit_piece(ray: PcRay, thickness: f32, is_within: bool, pack: u32, candidate
     var crossing = PcCrossing(true, is_outside, t, vec2f());
     var primitive = select(0u, firstTrailingBit(candidates) / 2u, shape.kind == BOX);
     if HAS_MESHES & (shape.kind == MESH) {
-        primitive = primitive_word(pack + PACK_INDICES, firstTrailingBit(candidates));
+        primitive = load_index(pack, firstTrailingBit(candidates));
         let volume = determinant(mat3x3f(rescaled(shape.rows[0].xyz), rescaled(shape.rows[1].xyz), rescaled(shape.rows[2].xyz)));
         let depth = pc_dot(cross(piece[1] - piece[0], rescaled(piece[2] - piece[0])), foot.at);
         crossing.front = select(depth >= 0.0, depth <= 0.0, volume > 0.0);

@@ -15,10 +15,9 @@ fn face_plane(plane_normal: vec3f) {
 }
 
 fn face_triangle(pack: u32, lane: u32) {
-    let axes = pack + vec3u(0u, 1u, 2u);
-    let a = load_corner(axes, lane);
-    let u = rescaled(fence(load_corner(axes + 3u, lane) - a));
-    let v = rescaled(fence(load_corner(axes + 6u, lane) - a));
+    let corners = load_triangle(pack, vec3u(0u, 1u, 2u), lane);
+    let u = rescaled(fence(corners[1] - corners[0]));
+    let v = rescaled(fence(corners[2] - corners[0]));
     face_local(rescaled(u.yzx * v.zxy - u.zxy * v.yzx), load_shape(instance.slot).rows);
 }
 

@@ -41,7 +41,7 @@ fn traverse(ray: PcRay) {
     var link = ROOT;
     while (link != END) & !is_settled() {
         for (var turn = 0u; (turn < params.two) & (link < LEAF); turn++) {
-            link = visit_node(level.first_node + link * NODE_QUADS);
+            link = visit_node(link);
         }
         if (link >= LEAF) & (link != END) {
             link = visit_leaf(ray, link);
@@ -52,8 +52,12 @@ fn traverse(ray: PcRay) {
 
 // Each visit returns the next link.
 
-fn visit_node(node: u32) -> u32 {
+fn visit_node(link: u32) -> u32 {
     steps++;
+    let node = level.first_node + link * NODE_QUADS;
+    if in_field() {
+        return descend(entered_in_field(level.slabs, link, t_max_below(node)));
+    }
     return descend(entered_children(level.slabs, node, t_max_below(node)));
 }
 
@@ -88,8 +92,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
             let local = localize(ray, shape.rows);
             if pc_is_valid(local) {
                 enter_mesh(make_instance(ray, local, shape, link - LEAF), local, shape);
-                // A split tree may lead to a triangle twice. See src/scene/mesh/split_tree.rs.
-                return select(ROOT, shape.padded.z, (QUERY != ALL) & (QUERY != COUNT) & (QUERY != INSIDE));
+                return enter_tree(shape, (QUERY != ALL) & (QUERY != COUNT) & (QUERY != INSIDE));
             }
         }
     }

@@ -119,8 +119,8 @@ pub use job::{Precision, queries as ask};
 #[doc(hidden)]
 pub use kernel::image as _gpustats;
 pub use scene::{
-    Contact, Geometry, Hit, HitLists, HitListsIter, Mesh, Query, Scene, Shape, ShapeId, Sort, Sum,
-    draw_orders,
+    Contact, Geometry, Heightfield, Hit, HitLists, HitListsIter, Mesh, Query, Scene, Shape,
+    ShapeId, Sort, Sum, draw_orders,
 };
 pub use service::{Counters, Request, Response, Service, ServiceBuilder};
 pub use world::{

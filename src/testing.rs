@@ -45,6 +45,14 @@ pub fn assert_same_bits(found: &[f32], expected: &[f32]) {
     }
 }
 
+/// Rough ground over about the unit square, with a few holes.
+pub fn rough_field(seed: u64) -> crate::Heightfield {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut height = || if random.u8(..40) == 0 { f32::NAN } else { 0.2 * random.f32() };
+    let heights = Vec::from_iter((0..19 * 38).map(|_| height()));
+    crate::Heightfield::new(heights, 38, [0.03, -0.0625]).unwrap()
+}
+
 /// A closed, bumpy ball around the origin, of radius about 1, with its front faces outwards.
 pub fn bumpy_ball(seed: u64, rings: u32, segments: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
     use std::f32::consts::{PI, TAU};

@@ -10,7 +10,8 @@ use super::search::takes;
 use super::slabs::{MIN_SLOPE, SHORT_DIRECTION};
 use crate::geometry::vector::max_abs;
 use crate::geometry::{Bounds, Ends, Ray, RayFilter};
-use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
+use crate::scene::bvh::{EMPTY, LEAF, Node, Nodes, WIDTH};
+use crate::scene::mesh::Packs;
 use crate::scene::record::ShapeKind;
 use crate::scene::{Hit, Meeting, MeshRay, Query, ShapeId, Store, TrianglePack};
 
@@ -70,14 +71,13 @@ fn traverse_mesh<C: Collector>(
 ) {
     let shape = &search.store.records[slot as usize];
     let (mesh, range) = (search.store.mesh(slot), [filter.t_min, filter.t_max]);
-    let (tree, ray) = (&mesh.0.tree, MeshRay::new(&mesh.0.tree, shape.mesh_frame(), ray));
+    let (tree, ray) = (mesh.0.tree(), MeshRay::new(mesh.0.tree(), shape.mesh_frame(), ray));
     if !ray.local.is_valid() {
         return;
     }
-    let descent =
-        Descent::new(&tree.nodes, (&ray.local, ray.margins.blur), filter, Some(shape.order));
+    let descent = Descent::new(tree, (&ray.local, ray.margins.blur), filter, Some(shape.order));
     descent.visit(tree.root(found.interest().allows_repeats()), found, &mut |pack, found| {
-        let pack = &tree.packs[pack as usize];
+        let pack = &*tree.pack(pack);
         for lane in (0..4).filter(|&lane| pack.indices[lane] != TrianglePack::UNUSED) {
             let met = ray.meet((pack, lane), C::TAKES_NEAR_MISSES);
             if let Some((crossing, meeting)) =
@@ -94,8 +94,8 @@ fn traverse_mesh<C: Collector>(
 }
 
 /// One ray in one tree.
-struct Descent<'a> {
-    nodes: &'a [Node],
+struct Descent<N> {
+    nodes: N,
     origin: [f32; 3],
     pad: f32,
     inverse: [f32; 3],
@@ -105,13 +105,8 @@ struct Descent<'a> {
     order: Option<i32>,
 }
 
-impl<'a> Descent<'a> {
-    fn new(
-        nodes: &'a [Node],
-        (ray, blur): (&Ray, f32),
-        filter: &RayFilter,
-        order: Option<i32>,
-    ) -> Self {
+impl<'a, N: Nodes<'a>> Descent<N> {
+    fn new(nodes: N, (ray, blur): (&Ray, f32), filter: &RayFilter, order: Option<i32>) -> Self {
         let (origin, direction) = (ray.origin(), ray.direction());
         let least = (max_abs(direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
         let inverse = direction.map(|value| value.abs().max(least).copysign(value).recip());
@@ -132,7 +127,7 @@ impl<'a> Descent<'a> {
         if link & LEAF != 0 {
             return leaf(link & !LEAF, found);
         }
-        let node = &self.nodes[link as usize];
+        let node = &*self.nodes.node(link);
         if self.order.is_none() && node.summary.layers & self.mask == 0 {
             return;
         }

@@ -160,7 +160,7 @@ impl Visits {
         let ((shape, mesh), Findings { wave, wish, .. }) = (hosts.of(ray), &*hosts.findings);
         let (range, interest) = ([wave.t_min[ray], wave.t_max[ray]], wish.interest);
         let own =
-            MeshRay::new(&mesh.0.tree, shape.mesh_frame(), (&wave.rays.get(ray), wave.ends(ray)));
+            MeshRay::new(mesh.0.tree(), shape.mesh_frame(), (&wave.rays.get(ray), wave.ends(ray)));
         match own
             .meet(triangle, wish.near_misses)
             .filter(|it| takes(&it.0, range, hosts.search.culls(shape)))

@@ -148,6 +148,7 @@ impl Recipe {
         let collector = Collector::new(kind.info(), &query, false);
         let figure = if query.figure() == Figure::Sphere { "sphere-" } else { "" };
         let shapes = match (contents.meshes, contents.colliders) {
+            _ if contents.fields => "fields",
             (false, false) => "rects",
             (true, false) => "meshes",
             (false, true) => "colliders",
@@ -179,9 +180,11 @@ impl Recipe {
             }
         }
         let (plain, sphere) = (Query::new(), Query::new().with_radius(1.0));
-        for (meshes, colliders) in [(false, false), (true, false), (false, true), (true, true)] {
+        for [meshes, colliders, fields] in
+            [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [1, 0, 1]].map(|it| it.map(|has| has == 1))
+        {
             let (contents, mut casts) =
-                (Contents { meshes, colliders, two_sided: false }, Vec::new());
+                (Contents { meshes, fields, colliders, two_sided: false }, Vec::new());
             for kind in QueryKind::KINDS {
                 let sources: &[_] = match kind {
                     _ if kind.is_still() => &[Probes, Cells],

@@ -103,6 +103,7 @@ impl Program {
             "rounding",
             "bvh",
             "shape",
+            "field",
             "mesh",
             "near_miss",
             "ends",
@@ -198,6 +199,7 @@ pub enum Kernel {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Contents {
     meshes: bool,
+    fields: bool,
     colliders: bool,
     two_sided: bool,
 }
@@ -205,7 +207,12 @@ pub struct Contents {
 impl Contents {
     pub fn of(store: &Store) -> Self {
         let Store { meshes, colliders, two_sided, .. } = store;
-        Self { meshes: meshes.packs > 0, colliders: *colliders > 0, two_sided: *two_sided > 0 }
+        Self {
+            meshes: meshes.packs > 0,
+            fields: meshes.fields > 0,
+            colliders: *colliders > 0,
+            two_sided: *two_sided > 0,
+        }
     }
 
     /// Without meshes a kernel has so few registers that a short stack would limit its workgroups. A
@@ -281,6 +288,7 @@ impl Kernel {
                     ("PER_SHAPE", collector.per_shape.into()),
                     ("PRUNES", collector.prunes.into()),
                     ("HAS_MESHES", contents.meshes.into()),
+                    ("HAS_FIELDS", contents.fields.into()),
                     ("HAS_COLLIDERS", contents.colliders.into()),
                     ("HAS_TWO_SIDED", contents.two_sided.into()),
                 ],

@@ -22,6 +22,7 @@ use crate::job::{All, Any, Count, Inside, Nearest, QueryKind, Sums};
 use crate::scene::Material;
 use crate::scene::bvh::{EMPTY, LEAF, Node};
 use crate::scene::mesh::Role;
+use crate::scene::mesh::field::Layout;
 use crate::scene::record::{MeshFrame, PlaneRecord, ShapeKind, ShapeRecord};
 use crate::scene::sum::{DeviceTotal, WEIGHT_WORDS};
 use crate::scene::{Contact, Figure, Hit, TrianglePack};
@@ -232,6 +233,9 @@ fn every_constant_has_its_twins_value() {
         ("NODE_QUADS", quads(size_of::<Node>())),
         ("PACK_INDICES", quads(offset_of!(TrianglePack, indices))),
         ("PACK_QUADS", quads(size_of::<TrianglePack>())),
+        ("IS_FIELD", MeshFrame::IS_FIELD),
+        ("FIELD_STARTS", quads(offset_of!(Layout, starts))),
+        ("FIELD_SPANS", quads(size_of::<Layout>())),
         ("PLANE_QUADS", quads(size_of::<PlaneRecord>())),
         ("SHAPE_QUADS", quads(size_of::<ShapeRecord>())),
         ("NEAREST", Nearest::ID.into()),

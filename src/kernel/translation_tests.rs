@@ -37,7 +37,7 @@ fn scene_kernels() -> HashSet<Kernel> {
     }
     let (nearest, sum) = (Nearest::INFO, Sums::INFO);
     let [nearest, sum] = [nearest, sum].map(|kind| Collector::new(kind, &Query::new(), false));
-    let full = Contents { meshes: true, colliders: true, two_sided: true };
+    let full = Contents { meshes: true, fields: true, colliders: true, two_sided: true };
     let plain = SceneBindings::default();
 
     let mut variants = Vec::new();
@@ -58,7 +58,12 @@ fn scene_kernels() -> HashSet<Kernel> {
             (RayGenKind::Rays, nearest, full, bindings),
             (RayGenKind::Fan, nearest, full, bindings),
             (RayGenKind::Fan, sum, full, bindings),
-            (RayGenKind::Rays, nearest, Contents { meshes: a, colliders: b, two_sided: c }, plain),
+            (
+                RayGenKind::Rays,
+                nearest,
+                Contents { meshes: a, fields: false, colliders: b, two_sided: c },
+                plain,
+            ),
         ]);
     }
     let sphere = Query::new().with_radius(1.0);

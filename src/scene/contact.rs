@@ -19,7 +19,7 @@ pub(crate) struct PlacedMesh<'a> {
 
 impl<'a> PlacedMesh<'a> {
     pub fn of(geometry: &'a Geometry) -> Option<Self> {
-        let Geometry::Mesh(mesh, transform) = geometry else { return None };
+        let (mesh, transform) = geometry.placed_mesh()?;
         let (columns, translation) = (transform.columns(), widen(transform.position()));
         let gain = double::max_abs(columns.map(square));
         Some(Self { mesh, placement: Affine { columns, translation }, gain })
@@ -27,9 +27,8 @@ impl<'a> PlacedMesh<'a> {
 
     #[inline(always)]
     fn own_corners(&self, triangle: u32) -> Option<[Vector; 3]> {
-        let [a, b, c] = *self.mesh.triangles().get(triangle as usize)?;
-        let corner = |index: u32| widen(self.mesh.vertices()[index as usize]);
-        Some([corner(a), corner(b), corner(c)])
+        let [a, b, c] = self.mesh.corners(triangle)?;
+        Some([widen(a), widen(b), widen(c)])
     }
 
     fn corners(&self, triangle: u32) -> Option<[Vector; 3]> {

@@ -1,8 +1,8 @@
 //! The exact bounds of a scene, without moving every vertex of each instance.
 
-use super::bvh::{Child, LEAF};
-use super::mesh::MeshData;
-use super::{Geometry, Scene};
+use super::bvh::{Child, LEAF, Nodes};
+use super::mesh::{AnyTree, Packs};
+use super::{Geometry, Heightfield, Scene};
 use crate::geometry::double::{self, Vector, box_reach, widen};
 use crate::geometry::{Aabb, Affine};
 
@@ -47,27 +47,28 @@ fn reach_of(geometry: &Geometry, direction: Vector, least: f64) -> f64 {
             box_reach([[left, bottom, 0.0], [right, top, 0.0]], direction)
         }
         Geometry::Collider(collider, _) => collider.reach(direction),
-        Geometry::Mesh(mesh, _) if mesh.triangles().is_empty() => least,
-        Geometry::Mesh(mesh, _) => {
-            let shift = double::dot(direction, widen(mesh.0.centre));
-            let reach = tree_reach(&mesh.0, 0, direction, least - shift);
+        Geometry::Mesh(mesh, _) | Geometry::Heightfield(Heightfield(mesh), _) => {
+            let (tree, shift) = (mesh.0.tree(), double::dot(direction, widen(mesh.0.centre())));
+            let reach = tree_reach(tree, tree.root(false), direction, least - shift);
             if reach > least - shift { reach + shift } else { least }
         }
     }
 }
 
 /// Takes the most promising child first, and passes over those that cannot beat `least`.
-fn tree_reach(mesh: &MeshData, link: u32, direction: Vector, least: f64) -> f64 {
+fn tree_reach(tree: AnyTree<'_>, link: u32, direction: Vector, least: f64) -> f64 {
     if link & LEAF != 0 {
-        let corners = mesh.tree.packs[(link & !LEAF) as usize].triangles().flatten();
+        let pack = tree.pack(link & !LEAF);
+        let corners = pack.triangles().flatten();
         return corners.map(|corner| double::dot(direction, widen(corner))).fold(least, f64::max);
     }
     let hope =
         |it: Child| (box_reach([it.bounds.min, it.bounds.max].map(widen), direction), it.link);
-    let children = mesh.tree.nodes[link as usize].children().map(hope);
+    let node = tree.node(link);
+    let children = node.children().map(hope);
     let mut hopeful: Vec<_> = children.filter(|&(most, _)| most > least).collect();
     hopeful.sort_by(|a, b| b.0.total_cmp(&a.0));
     hopeful.into_iter().fold(least, |least, (most, link)| {
-        if most > least { tree_reach(mesh, link, direction, least) } else { least }
+        if most > least { tree_reach(tree, link, direction, least) } else { least }
     })
 }

@@ -26,11 +26,11 @@ pub(crate) struct Instance {
 impl Instance {
     /// `None` if it has no area, so that nothing can hit it. `transform` must have passed its check.
     pub fn new(mesh: &Mesh, transform: &Transform) -> Result<Option<Self>, Flaw> {
-        if mesh.triangles().is_empty() {
+        if mesh.is_empty() {
             return Ok(None);
         }
         if let Some((columns, inverse_rows)) = transform.plain_matrices() {
-            let offset = double::along(&columns, widen(mesh.0.centre));
+            let offset = double::along(&columns, widen(mesh.0.centre()));
             let is_shifted = transform.position() != [0.0; 3];
             let position = double::add(widen(transform.position()), offset);
             return Ok(Some(Self { baked: None, position, inverse_rows, columns, is_shifted }));
@@ -39,12 +39,12 @@ impl Instance {
         if !has_area(&unit) {
             return Ok(None);
         }
-        let position = transform.local_to_world()(widen(mesh.0.centre));
+        let position = transform.local_to_world()(widen(mesh.0.centre()));
         let Some((inner, outer)) = split(transform, &unit) else {
             return Ok(Some(Self::at(position, None, transform)));
         };
-        let baked = mesh.baked(&inner).ok_or_else(Flaw::beyond_f32)?;
-        let offset = double::along(&outer.columns(), widen(baked.0.centre));
+        let baked = mesh.baked(&inner)?;
+        let offset = double::along(&outer.columns(), widen(baked.0.centre()));
         Ok(Some(Self::at(double::add(position, offset), Some(baked), &outer)))
     }
 
@@ -70,7 +70,7 @@ impl Instance {
         let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
         // The boxes one level down fit a rotated mesh more tightly than its own box.
         let (root, sorted) =
-            (&mesh.0.tree.nodes[0], |a: f64, b: f64| if a < b { (a, b) } else { (b, a) });
+            (mesh.0.tree().top(), |a: f64, b: f64| if a < b { (a, b) } else { (b, a) });
         for lane in (0..WIDTH).filter(|&lane| root.links[lane] != EMPTY) {
             let (mut least, mut most) = ([0.0; 3], [0.0; 3]);
             for (axis, column) in self.columns.iter().enumerate() {

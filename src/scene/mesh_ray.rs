@@ -4,7 +4,7 @@
 use std::array::from_fn;
 
 use super::bvh::any_leaf;
-use super::mesh::{MeshTree, TrianglePack};
+use super::mesh::{AnyTree, Packs, TrianglePack};
 use super::record::MeshFrame;
 use crate::geometry::double::{self, Vector, widen};
 use crate::geometry::rounding::{NOISE, ROUNDING, gap_to_edges};
@@ -56,7 +56,7 @@ impl Margins<f32> {
 }
 
 pub(crate) struct MeshRay<'a> {
-    tree: &'a MeshTree,
+    tree: AnyTree<'a>,
     frame: &'a MeshFrame,
     world: Ray,
     ends: Ends,
@@ -67,7 +67,7 @@ pub(crate) struct MeshRay<'a> {
 
 impl<'a> MeshRay<'a> {
     #[inline]
-    pub fn new(tree: &'a MeshTree, frame: &'a MeshFrame, (world, ends): (&Ray, Ends)) -> Self {
+    pub fn new(tree: AnyTree<'a>, frame: &'a MeshFrame, (world, ends): (&Ray, Ends)) -> Self {
         let local = frame.localize(world);
         let margins = Margins::new(frame, (world, ends), max_abs(local.origin()));
         Self { tree, frame, world: *world, ends, local, sheared: ShearedRay::new(&local), margins }
@@ -173,11 +173,11 @@ impl EndPoint {
     }
 
     #[cold]
-    fn lies_on(&self, tree: &MeshTree) -> bool {
+    fn lies_on(&self, tree: AnyTree<'_>) -> bool {
         let margin = 2.0 * self.rounding * double::max_abs(self.sizes);
         let around = Bounds::around([double::narrow(self.at)]).grown(margin as f32);
-        any_leaf(&tree.nodes, 0, &|_, bounds| bounds.overlaps(&around), &mut |pack| {
-            tree.packs[pack as usize].triangles().any(|it| self.lies_in(it, 0.0).1)
+        any_leaf(tree, tree.root(false), &|_, bounds| bounds.overlaps(&around), &mut |pack| {
+            tree.pack(pack).triangles().any(|it| self.lies_in(it, 0.0).1)
         })
     }
 }

@@ -11,9 +11,13 @@ use crate::geometry::ballot::Openness;
 pub(crate) struct MeshTable {
     /// Each with the number of its instances.
     rows: HashMap<Stamp, (Mesh, usize)>,
-    /// Those of all the meshes together.
+    /// Those of all the meshes together, whether they are stored or made on demand.
     pub nodes: usize,
     pub packs: usize,
+    /// What they take of a device's two buffers.
+    pub device_sizes: [usize; 2],
+    /// How many are heightfields.
+    pub fields: usize,
     /// Changes whenever a mesh arrives or leaves.
     pub revision: Stamp,
     openness: OnceLock<Openness>,
@@ -27,13 +31,11 @@ impl MeshTable {
 
     /// Counts one more instance of `mesh`.
     pub(super) fn acquire(&mut self, mesh: &Mesh) {
-        let (_, instances) = self.rows.entry(mesh.0.id).or_insert_with(|| {
-            self.nodes += mesh.0.tree.nodes.len();
-            self.packs += mesh.0.tree.packs.len();
-            (self.revision, self.openness) = (Stamp::new(), OnceLock::new());
-            (mesh.clone(), 0)
-        });
+        let (_, instances) = self.rows.entry(mesh.0.id).or_insert_with(|| (mesh.clone(), 0));
         *instances += 1;
+        if *instances == 1 {
+            self.count(mesh, usize::wrapping_add);
+        }
     }
 
     pub(super) fn release(&mut self, mesh: &Mesh) {
@@ -41,10 +43,17 @@ impl MeshTable {
         *instances -= 1;
         if *instances == 0 {
             self.rows.remove(&mesh.0.id);
-            self.nodes -= mesh.0.tree.nodes.len();
-            self.packs -= mesh.0.tree.packs.len();
-            (self.revision, self.openness) = (Stamp::new(), OnceLock::new());
+            self.count(mesh, usize::wrapping_sub);
         }
+    }
+
+    /// Counts a mesh in or out.
+    fn count(&mut self, Mesh(mesh): &Mesh, change: fn(usize, usize) -> usize) {
+        let ([nodes, packs], sizes) = (mesh.tree().lens(), mesh.device_sizes());
+        (self.nodes, self.packs) = (change(self.nodes, nodes), change(self.packs, packs));
+        self.device_sizes = [0, 1].map(|buffer| change(self.device_sizes[buffer], sizes[buffer]));
+        self.fields = change(self.fields, mesh.field().is_some().into());
+        (self.revision, self.openness) = (Stamp::new(), OnceLock::new());
     }
 
     /// The first call sorts out the shells of every mesh that has yet to be asked.

@@ -5,6 +5,7 @@ pub(crate) mod collider_frame;
 mod contact;
 mod editing;
 mod extent;
+mod heightfield;
 mod hit;
 mod hit_lists;
 pub(crate) mod id_map;
@@ -33,6 +34,7 @@ use std::sync::Arc;
 
 pub(crate) use contact::PlacedMesh;
 pub(crate) use editing::{check_shape, next_id, unknown};
+pub use heightfield::Heightfield;
 pub use hit::{Contact, Hit};
 #[cfg(own_device)]
 pub(crate) use hit_lists::PartSize;
@@ -51,7 +53,7 @@ pub(crate) use shape_table::ShapeTable;
 pub(crate) use store::Store;
 pub use sum::Sum;
 
-/// Planes, rectangles, colliders and placed meshes to cast rays at.
+/// Planes, rectangles, colliders, and placed meshes and heightfields to cast rays at.
 ///
 /// The first cast builds a BVH. A later one refits only what has changed since, and a device is
 /// sent only that. A clone is a cheap snapshot: some of the data is copied if one side is edited

@@ -1,7 +1,7 @@
 //! The normals of hits, worked out on the host in f64.
 
 use super::record::ShapeRecord;
-use super::{Contact, Geometry, Hit, Scene};
+use super::{Contact, Geometry, Heightfield, Hit, Scene};
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::{Collider, Crossing, Ray, matrix};
 
@@ -33,7 +33,8 @@ impl Scene {
         let normal: Vector = match entry.shape.geometry() {
             Geometry::Plane(plane) => widen(plane.normal()),
             Geometry::Rect(rect) => double::scale(rect.frame().axes()[2], -1.0),
-            Geometry::Mesh(mesh, transform) => {
+            Geometry::Mesh(mesh, transform)
+            | Geometry::Heightfield(Heightfield(mesh), transform) => {
                 let [a, b, c] = mesh.corners(hit.primitive)?.map(widen);
                 let local = double::triangle_normal([a, b, c]);
                 // A mirrored mesh's normals keep pointing outwards.

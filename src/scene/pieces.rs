@@ -21,7 +21,7 @@ impl Geometry {
             visit(Piece::Triangle([a, c, d]), primitive);
         };
         match self {
-            Self::Mesh(..) => {}
+            Self::Mesh(..) | Self::Heightfield(..) => {}
             Self::Plane(plane) => {
                 if let Some(facet @ Facet { normal, .. }) = Facet::of_plane(plane) {
                     visit(Piece::Plane { normal, height: facet.height(point) }, 0);

@@ -1,6 +1,6 @@
 //! Where a hit is. The `t` of a ray from afar is too coarse to say, so its point is moved onto the surface.
 
-use super::{Contact, Geometry, Hit, Scene};
+use super::{Contact, Geometry, Heightfield, Hit, Scene};
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::{Collider, Plane, Ray};
 
@@ -79,7 +79,8 @@ impl Scene {
         match entry.shape.geometry() {
             Geometry::Plane(plane) => settle(rough, Facet::of_plane(plane)),
             Geometry::Rect(_) => settle(rough, Facet::of_plane(&record()?.rect().plane)),
-            Geometry::Mesh(mesh, transform) => {
+            Geometry::Mesh(mesh, transform)
+            | Geometry::Heightfield(Heightfield(mesh), transform) => {
                 let corners =
                     mesh.corners(hit.primitive)?.map(widen).map(transform.local_to_world());
                 let point = settle(rough, Facet::of_triangle(corners));

@@ -3,7 +3,7 @@
 use bytemuck::{NoUninit, Pod, Zeroable};
 
 use super::collider_frame::ColliderFrame;
-use super::{Geometry, Instance, Material, Mesh, Pose, Shape};
+use super::{Geometry, Heightfield, Instance, Material, Mesh, Pose, Shape};
 use crate::error::Flaw;
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::rounding::{sizes_at, turn_sizes};
@@ -26,7 +26,7 @@ pub(crate) struct PlaneRecord {
 #[repr(u32)]
 pub(crate) enum ShapeKind {
     Rect = 0,
-    /// An instance of one.
+    /// An instance of one, or of a heightfield.
     Mesh = 1,
     /// A sphere is one with no shaft.
     Capsule = 2,
@@ -71,6 +71,10 @@ pub(crate) struct MeshFrame {
 }
 
 impl MeshFrame {
+    /// It is set in the `split_root` of a heightfield.
+    #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
+    pub const IS_FIELD: u32 = 1 << 30;
+
     /// The ray in the mesh's space. It is not normalised, so `t` means the same in both.
     #[inline]
     pub fn localize(&self, ray: &Ray) -> Ray {
@@ -130,7 +134,9 @@ impl Packed {
                 return Ok(Self::Plane(PlaneRecord { plane, id, layers, order, material }));
             }
             Geometry::Rect(rect) => (ShapeKind::Rect, &rect.transform()),
-            Geometry::Mesh(_, transform) => (ShapeKind::Mesh, transform),
+            Geometry::Mesh(_, transform) | Geometry::Heightfield(_, transform) => {
+                (ShapeKind::Mesh, transform)
+            }
             Geometry::Collider(Collider::Box { .. }, transform) => (ShapeKind::Box, transform),
             Geometry::Collider(_, transform) => (ShapeKind::Capsule, transform),
         };
@@ -160,7 +166,9 @@ impl Body {
                 Err(Flaw::new("transform", "does not apply to a plane; replace the plane instead"))
             }
             Geometry::Rect(rect) => Self::of_rect(&rect.with_transform(*transform)),
-            Geometry::Mesh(mesh, _) => Self::of_mesh(mesh, transform),
+            Geometry::Mesh(mesh, _) | Geometry::Heightfield(Heightfield(mesh), _) => {
+                Self::of_mesh(mesh, transform)
+            }
             Geometry::Collider(collider, _) => Self::of_collider(collider, transform),
         }
     }
@@ -185,7 +193,7 @@ impl Body {
         let (inverse, position) = (instance.inverse_rows.map(narrow), narrow(instance.position));
         let rows = [0, 1, 2].map(|i| [inverse[i][0], inverse[i][1], inverse[i][2], position[i]]);
         let met = instance.baked.as_ref().unwrap_or(mesh);
-        let (bounds, own) = (between(instance.extremes(met))?, met.0.tree.nodes[0].bounds());
+        let (bounds, own) = (between(instance.extremes(met))?, met.0.tree().top().bounds());
         let placement = turn_sizes(&rows, position.map(|it| 0.5 * it.abs()));
         let words = bytemuck::cast(MeshFrame {
             rows,

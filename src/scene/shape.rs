@@ -2,7 +2,7 @@ use std::fmt;
 
 use bytemuck::bytes_of;
 
-use super::Mesh;
+use super::{Heightfield, Mesh};
 use crate::geometry::{Collider, Plane, Rect, Transform};
 
 /// Names a shape in its scene. Ids count from 0 in order of insertion and are never reused.
@@ -37,13 +37,24 @@ pub enum Geometry {
     Rect(Rect),
     /// A mesh and where it is placed. It is hit at `t >= 0`.
     Mesh(Mesh, Transform),
+    /// A heightfield and where it is placed. It is hit as its mesh would be.
+    Heightfield(Heightfield, Transform),
     /// A sphere, a capsule or a box, and where it is placed. It is hit at `t >= 0`.
     Collider(Collider, Transform),
 }
 
 impl Geometry {
     pub(crate) fn mesh(&self) -> Option<&Mesh> {
-        if let Self::Mesh(mesh, _) = self { Some(mesh) } else { None }
+        self.placed_mesh().map(|(mesh, _)| mesh)
+    }
+
+    /// That of a heightfield too.
+    #[inline]
+    pub(crate) fn placed_mesh(&self) -> Option<(&Mesh, &Transform)> {
+        match self {
+            Self::Mesh(mesh, at) | Self::Heightfield(Heightfield(mesh), at) => Some((mesh, at)),
+            _ => None,
+        }
     }
 
     /// A plane stays where it is.
@@ -51,7 +62,9 @@ impl Geometry {
         match self {
             Self::Plane(_) => {}
             Self::Rect(rect) => *rect = rect.with_transform(*transform),
-            Self::Mesh(_, old) | Self::Collider(_, old) => *old = *transform,
+            Self::Mesh(_, old) | Self::Heightfield(_, old) | Self::Collider(_, old) => {
+                *old = *transform
+            }
         }
     }
 }
@@ -65,7 +78,7 @@ impl Collider {
     }
 }
 
-/// A plane, a rectangle, or a placed mesh or collider, with its layers, draw order and clip.
+/// A plane, a rectangle, or a placed mesh, heightfield or collider, with its layers, draw order and clip.
 ///
 /// ```
 /// use planecast::{Rect, Scene, Shape};
@@ -158,7 +171,9 @@ impl Shape {
         match &self.geometry {
             Geometry::Plane(_) => None,
             Geometry::Rect(rect) => Some(rect.transform()),
-            Geometry::Mesh(_, transform) | Geometry::Collider(_, transform) => Some(*transform),
+            Geometry::Mesh(_, at) | Geometry::Heightfield(_, at) | Geometry::Collider(_, at) => {
+                Some(*at)
+            }
         }
     }
 
@@ -167,9 +182,11 @@ impl Shape {
         let is_alike = match (&self.geometry, &other.geometry) {
             (Geometry::Plane(a), Geometry::Plane(b)) => bytes_of(a) == bytes_of(b),
             (Geometry::Rect(a), Geometry::Rect(b)) => a == b,
-            (Geometry::Mesh(a, at), Geometry::Mesh(b, bt)) => a.0.id == b.0.id && at == bt,
             (Geometry::Collider(a, at), Geometry::Collider(b, bt)) => a == b && at == bt,
-            _ => false,
+            (a, b) => a
+                .placed_mesh()
+                .zip(b.placed_mesh())
+                .is_some_and(|((a, at), (b, bt))| a.0.id == b.0.id && at == bt),
         };
         let settings =
             |it: &Self| (it.layers, it.order, it.clip, it.is_two_sided, it.transmittance);

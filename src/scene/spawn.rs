@@ -1,6 +1,7 @@
 //! A point from which any ray can leave a hit, and still meet every wall around it.
 
 use super::bvh::any_leaf;
+use super::mesh::Packs;
 use super::point::Facet;
 use super::record::ShapeKind;
 use super::{Contact, Hit, Scene, ShapeId, Store};
@@ -87,7 +88,7 @@ impl Corner {
     fn gather(&mut self, store: &Store) {
         store.planes.iter().for_each(|it| self.add(Facet::of_plane(&it.plane), 0.0));
         let point = narrow(self.point);
-        any_leaf(&store.tree().nodes, 0, &|_, it| is_near(it, point, 0.0), &mut |slot| {
+        any_leaf(&store.tree().nodes[..], 0, &|_, it| is_near(it, point, 0.0), &mut |slot| {
             self.add_shape(store, slot);
             false
         });
@@ -109,12 +110,13 @@ impl Corner {
                 faces.for_each(|facet| self.add(facet, placed));
             }
             ShapeKind::Mesh => {
-                let (frame, tree) = (record.mesh_frame(), &store.mesh(slot).0.tree);
+                let (frame, tree) = (record.mesh_frame(), store.mesh(slot).0.tree());
                 let ray = Ray::from_raw(narrow(self.point), [0.0; 3]);
                 let (local, to_world) = (frame.localize(&ray).origin(), frame.to_world());
                 let blur = max_abs(frame.sizes_at(&ray, 0.0)) + 2.0 * max_abs(frame.placement);
-                any_leaf(&tree.nodes, 0, &|_, it| is_near(it, local, blur), &mut |pack| {
-                    let triangles = tree.packs[pack as usize].triangles();
+                any_leaf(tree, tree.root(false), &|_, it| is_near(it, local, blur), &mut |pack| {
+                    let pack = tree.pack(pack);
+                    let triangles = pack.triangles();
                     for corners in triangles.filter(|&it| is_near(&Bounds::around(it), local, blur))
                     {
                         let corners = corners.map(widen).map(&to_world);

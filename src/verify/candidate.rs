@@ -69,7 +69,7 @@ impl Label {
         let tie = match shape.geometry() {
             Geometry::Plane(plane) => Some((false, bytemuck::cast(*plane))),
             Geometry::Rect(rect) => Some((true, bytemuck::cast(WorldRect::new(rect).plane))),
-            Geometry::Mesh(..) | Geometry::Collider(..) => None,
+            Geometry::Mesh(..) | Geometry::Heightfield(..) | Geometry::Collider(..) => None,
         };
         let (layers, order, is_two_sided) = (shape.layers(), shape.order(), shape.is_two_sided());
         Self { id: id.index(), layers, order, is_two_sided, tie }

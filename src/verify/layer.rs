@@ -8,12 +8,13 @@ use super::candidate::Label;
 use super::collider::Solid;
 use super::plane::Equation;
 use super::rect::Panel;
+use super::tiles::Tiles;
 use super::tree::{Extent, SLACK, Tree};
 use crate::geometry::Transform;
 use crate::geometry::double::{self, Vector, widen};
 use crate::geometry::vector::sub;
 use crate::scene::stamped::Stamp;
-use crate::scene::{self, Geometry, Mesh, Pose, Shape, ShapeId};
+use crate::scene::{self, Geometry, Heightfield, Mesh, Pose, Shape, ShapeId};
 
 const TRIANGLES_IN_A_LEAF: usize = 4;
 
@@ -68,7 +69,8 @@ impl Layer {
                         widen(rect.transform().position()),
                     ));
                 }
-                Geometry::Mesh(mesh, transform) => {
+                Geometry::Mesh(mesh, transform)
+                | Geometry::Heightfield(Heightfield(mesh), transform) => {
                     if let Some((instance, extent)) = layer.instance(mesh, transform, earlier) {
                         layer.instances.push((label, instance));
                         extents[1].push(extent);
@@ -131,9 +133,7 @@ fn placed(extent: Extent, position: Vector) -> Extent {
 
 /// From the centre of the mesh, as its instances are placed.
 pub fn corners_of(mesh: &Mesh, triangle: u32) -> [[f32; 3]; 3] {
-    let ([a, b, c], vertices) = (mesh.triangles()[triangle as usize], mesh.vertices());
-    [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
-        .map(|vertex| sub(vertex, mesh.0.centre))
+    mesh.corners(triangle).expect("a tree holds it").map(|vertex| sub(vertex, mesh.0.centre()))
 }
 
 /// The tree that an earlier layer has for this mesh, or a relative's refitted, or else a new one.
@@ -151,7 +151,10 @@ fn tree_of(mesh: &Mesh, earlier: [&Layer; 2]) -> Arc<Tree> {
     let extent_of = |triangle| Extent::around(corners_of(mesh, triangle).map(widen));
     Arc::new(match trees.iter().filter_map(next).find(|(other, _)| *other == family) {
         Some((_, relative)) => relative.refitted(extent_of),
-        None => Tree::new(mesh.triangles().len(), TRIANGLES_IN_A_LEAF, extent_of),
+        None => match Tiles::of(mesh) {
+            Some(tiles) => Tree::over_tiles(tiles),
+            None => Tree::new(mesh.triangle_count(), TRIANGLES_IN_A_LEAF, extent_of),
+        },
     })
 }
 

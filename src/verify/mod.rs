@@ -42,6 +42,7 @@ mod search;
 mod sum;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod tree;
 mod trial;
 mod triangle;

@@ -160,7 +160,7 @@ impl<'a> Search<'a> {
     ) -> ControlFlow<()> {
         #[cfg(test)]
         if self.scope == Scope::BruteForce {
-            return (0..tree.len() as u32).try_for_each(|index| visit(self, index));
+            return tree.visit_where(&|_| true, |index| visit(self, index));
         }
         let range = match self.scope {
             Scope::Line => Span::ANY,

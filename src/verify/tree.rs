@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use super::approx::{FLUSH, Span, ULP, greater, largest, lesser};
 use super::beam::Beam;
+use super::tiles::Tiles;
 use crate::geometry::double::Vector;
 
 /// However it is rounded, a hit lies on its ray and within about 30 roundings of its shape, at the
@@ -96,6 +97,8 @@ pub struct Tree {
     nodes: Vec<Extent>,
     items: Vec<u32>,
     leaf_size: usize,
+    /// If its items are these, it offers their triangles.
+    tiles: Option<Tiles>,
 }
 
 /// The centre of an item, which need only be rough, and its index.
@@ -110,7 +113,12 @@ impl Tree {
         let mut items: Vec<Item> = (0..len as u32).map(item).collect();
         let mut nodes = vec![Extent::default(); (2 * len.div_ceil(leaf_size)).saturating_sub(1)];
         build(&mut nodes, &mut items, leaf_size, &extent_of);
-        Self { nodes, items: items.iter().map(|item| item.1).collect(), leaf_size }
+        Self { nodes, items: items.iter().map(|item| item.1).collect(), leaf_size, tiles: None }
+    }
+
+    pub fn over_tiles(tiles: Tiles) -> Self {
+        let tree = Self::new(tiles.len(), 1, |tile| tiles.extent(tile));
+        Self { tiles: Some(tiles), ..tree }
     }
 
     /// The same tree, around items that have moved.
@@ -118,11 +126,6 @@ impl Tree {
         let mut tree = self.clone();
         refit(&mut tree.nodes, &self.items, self.leaf_size, &extent_of);
         tree
-    }
-
-    #[cfg(test)]
-    pub fn len(&self) -> usize {
-        self.items.len()
     }
 
     /// The box around every item, if there are any.
@@ -145,7 +148,10 @@ impl Tree {
         enters: &impl Fn(&Extent) -> bool,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        traverse(&self.nodes, &self.items, self.leaf_size, enters, &mut visit)
+        traverse(&self.nodes, &self.items, self.leaf_size, enters, &mut |item| match &self.tiles {
+            Some(tiles) => tiles.entered(item, enters).try_for_each(&mut visit),
+            None => visit(item),
+        })
     }
 }
 

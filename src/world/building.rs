@@ -37,6 +37,10 @@ impl World {
     /// Those of that, and of [`World::mesh`].
     pub fn deform_mesh(&self, id: ShapeId, vertices: impl Vectors) -> Result<WorldMesh> {
         let (old, affine) = (self.mesh(id)?, self.placement(id)?.affine());
+        if old.samples().is_some() {
+            let problem = "do not apply to a heightfield; remove it, and add another";
+            return Err(Flaw::new("vertices", problem).of(id));
+        }
         let (given, wanted) = (vertices.count(), old.vertex_count());
         if given != wanted {
             let problem = format!(
@@ -44,7 +48,7 @@ impl World {
             );
             return Err(Flaw::new("vertices", problem).of(id));
         }
-        let surface = Surface::new(Vertices::of(&vertices), old.triangles().to_vec());
+        let surface = Surface::new(Vertices::of(&vertices), old.triangles().into_owned());
         let clusters = self.clusters(&surface);
         let ([piece], [cluster]) = (&old.0.pieces[..], &clusters[..]) else {
             return self.mesh_of(clusters, surface, &affine);

@@ -52,13 +52,14 @@ impl World {
     /// A mesh's vertices where its shape has them in the world, and its triangles.
     ///
     /// The vertices have the precision that they are cast with. If the placement mirrors, each
-    /// triangle has its last two corners swapped, so that it faces the way that its hits do.
+    /// triangle has its last two corners swapped, so that it faces the way that its hits do. A
+    /// heightfield's holes are triangles with a corner that is NaN.
     ///
     /// # Errors
     /// Those of [`World::mesh`].
     pub fn placed_mesh(&self, id: ShapeId) -> Result<PlacedMesh> {
         let (mesh, placement) = (self.mesh(id)?, self.placement(id)?);
-        let (mut vertices, mut triangles) = (mesh.vertices(), mesh.triangles().to_vec());
+        let (mut vertices, mut triangles) = (mesh.vertices(), mesh.triangles().into_owned());
         let affine = placement.affine();
         vertices.iter_mut().for_each(|vertex| *vertex = affine.apply(*vertex));
         if placement.rounded().is_mirrored() {

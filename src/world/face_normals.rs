@@ -34,8 +34,7 @@ impl World {
         if u64::from(ids) <= most && self.triangle_count() <= most {
             let of_id = |id| {
                 let id = ShapeId::new(id as u32);
-                let len =
-                    self.get(id).and_then(|it| it.mesh()).map_or(0, |it| it.triangles().len());
+                let len = self.get(id).and_then(|it| it.mesh()).map_or(0, |it| it.triangle_count());
                 map_indices(len, TASK, |triangle| self.face_normal(id, triangle as u32))
             };
             tables.extend((0..ids as usize).map(of_id));

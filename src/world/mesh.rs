@@ -1,5 +1,6 @@
 //! A mesh in f64: f32 pieces, each measured from a point near it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::clusters::Cluster;
@@ -8,10 +9,11 @@ use super::placement::Placement;
 use super::surface::Surface;
 use crate::error::Result;
 use crate::geometry::{Aabb, Affine, Origin};
-use crate::scene::{Geometry, Instance, Mesh};
+use crate::scene::{Instance, Mesh};
 
 /// A [`Mesh`] whose vertices keep their precision wherever they lie, from
-/// [`World::build_mesh`](super::World::build_mesh). Clones share the data.
+/// [`World::build_mesh`](super::World::build_mesh), or a heightfield, from
+/// [`World::build_heightfield`](super::World::build_heightfield). Clones share the data.
 #[derive(Clone, Debug)]
 pub struct WorldMesh(pub(crate) Arc<Pieces>);
 
@@ -65,14 +67,30 @@ impl WorldMesh {
         Ok(Self(Arc::new(Pieces { pieces, uncut, doubt })))
     }
 
-    /// The triangles, as they were given.
-    pub fn triangles(&self) -> &[[u32; 3]] {
-        self.0.uncut.as_ref().map_or_else(|| self.0.pieces[0].mesh.triangles(), |it| &it.0)
+    /// The triangles, as they were given. A heightfield's are made now, with its holes among them.
+    pub fn triangles(&self) -> Cow<'_, [[u32; 3]]> {
+        let first = &self.0.pieces[0].mesh;
+        match (&self.0.uncut, first.0.field()) {
+            (Some((triangles, _)), _) => triangles.into(),
+            (_, Some(field)) => {
+                (0..field.triangle_count() as u32).map(|it| field.triangle(it)).collect()
+            }
+            _ => first.triangles().into(),
+        }
+    }
+
+    /// The number of those.
+    pub fn triangle_count(&self) -> usize {
+        self.0.pieces.iter().map(|it| it.mesh.triangle_count()).sum()
     }
 
     /// The number of its vertices.
     pub fn vertex_count(&self) -> usize {
-        self.0.uncut.as_ref().map_or_else(|| self.0.pieces[0].mesh.vertices().len(), |it| it.1)
+        match (&self.0.uncut, self.samples()) {
+            (Some((_, len)), _) => *len,
+            (_, Some([rows, columns])) => rows * columns,
+            _ => self.0.pieces[0].mesh.vertices().len(),
+        }
     }
 
     /// Its vertices as they were rounded. A cut mesh has dropped those that no triangle uses, so a
@@ -81,7 +99,10 @@ impl WorldMesh {
         let Pieces { pieces, uncut, .. } = &*self.0;
         let Some((triangles, len)) = uncut else {
             let Piece { mesh, zero, .. } = &pieces[0];
-            return mesh.vertices().iter().map(|&it| zero.world_point(it)).collect();
+            return match mesh.0.field() {
+                Some(field) => field.vertices().map(|it| zero.world_point(it)).collect(),
+                None => mesh.vertices().iter().map(|&it| zero.world_point(it)).collect(),
+            };
         };
         let mut vertices = vec![pieces[0].core.centre(); *len];
         for Piece { mesh, zero, numbers, .. } in pieces {
@@ -128,7 +149,7 @@ impl Piece {
             *bounds = bounds.union(&self.bounds.placed(affine));
         } else {
             let affine = Affine { translation: affine.apply(self.zero.position()), ..*affine };
-            Geometry::Mesh(self.mesh.clone(), Default::default()).grow(bounds, &affine);
+            self.mesh.geometry(Default::default()).grow(bounds, &affine);
         }
     }
 }

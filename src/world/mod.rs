@@ -11,6 +11,7 @@ pub(crate) mod clusters;
 pub(crate) mod vertices;
 
 pub(crate) mod surface;
+mod terrain;
 
 pub(crate) mod mesh;
 
@@ -128,7 +129,7 @@ impl World {
 
     /// The number of triangles, counted once for each instance.
     pub fn triangle_count(&self) -> u64 {
-        self.iter().filter_map(|(_, it)| it.mesh()).map(|it| it.triangles().len() as u64).sum()
+        self.iter().filter_map(|(_, it)| it.mesh()).map(|it| it.triangle_count() as u64).sum()
     }
 
     /// The least and the greatest corner of the box around all shapes but planes, if there are any.

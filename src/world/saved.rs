@@ -12,7 +12,7 @@ use super::state::State;
 use super::{Placement, Rebasing, World, WorldGeometry, WorldMesh, WorldShape};
 use crate::error::{Error, Flaw, Result};
 use crate::geometry::{Aabb, Collider, Origin, Rect};
-use crate::scene::{Mesh, ShapeId, next_id};
+use crate::scene::{Heightfield, Mesh, ShapeId, next_id};
 
 type Corners = Option<[[f64; 3]; 2]>;
 
@@ -39,8 +39,11 @@ struct SavedMesh {
 #[derive(Serialize, Deserialize)]
 struct SavedPiece {
     zero: [f64; 3],
+    /// A heightfield has its heights here, and no triangles.
     vertices: usize,
-    triangles: usize,
+    triangles: Option<usize>,
+    /// Its columns and its spacing.
+    grid: Option<(usize, [f32; 2])>,
     numbers: Option<usize>,
     bounds: Corners,
     core: Corners,
@@ -159,13 +162,20 @@ impl SavedMesh {
             arrays.len() - 1
         };
         let uncut = mesh.uncut.as_ref().map(|(triangles, len)| (keep(cast_slice(triangles)), *len));
-        let piece = |it: &'a Piece| SavedPiece {
-            zero: it.zero.position(),
-            vertices: keep(cast_slice(it.mesh.vertices())),
-            triangles: keep(cast_slice(it.mesh.triangles())),
-            numbers: it.numbers.as_deref().map(|numbers| keep(cast_slice(numbers))),
-            bounds: it.bounds.corners(),
-            core: it.core.corners(),
+        let piece = |it: &'a Piece| {
+            let field = it.mesh.0.field();
+            SavedPiece {
+                zero: it.zero.position(),
+                vertices: keep(match field {
+                    Some(field) => cast_slice(field.heights()),
+                    None => cast_slice(it.mesh.vertices()),
+                }),
+                triangles: field.is_none().then(|| keep(cast_slice(it.mesh.triangles()))),
+                grid: field.map(|it| (it.layout.columns as usize, it.layout.spacing)),
+                numbers: it.numbers.as_deref().map(|numbers| keep(cast_slice(numbers))),
+                bounds: it.bounds.corners(),
+                core: it.core.corners(),
+            }
         };
         Self { pieces: mesh.pieces.iter().map(piece).collect(), uncut }
     }
@@ -174,9 +184,14 @@ impl SavedMesh {
         fn array<T: Pod>(arrays: &[&[u8]], place: usize) -> Result<Vec<T>> {
             arrays.get(place).map(|bytes| pod_collect_to_vec(bytes)).ok_or_else(damaged)
         }
+        if let [SavedPiece { grid: Some((columns, spacing)), vertices, zero, .. }] = self.pieces[..]
+        {
+            let field = Heightfield::new(array::<f32>(arrays, vertices)?, columns, spacing)?;
+            return Ok(WorldMesh::of_heightfield(field, Origin::new(zero)?));
+        }
         let piece = |it: &SavedPiece| {
-            let mesh =
-                Mesh::new(array::<[f32; 3]>(arrays, it.vertices)?, array(arrays, it.triangles)?)?;
+            let triangles = array(arrays, it.triangles.ok_or_else(damaged)?)?;
+            let mesh = Mesh::new(array::<[f32; 3]>(arrays, it.vertices)?, triangles)?;
             let zero = Origin::new(it.zero)?;
             let corners = mesh.triangles().as_flattened().iter();
             let points = corners.map(|&at| zero.world_point(mesh.vertices()[at as usize]));

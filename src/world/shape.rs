@@ -18,7 +18,7 @@ pub enum WorldGeometry {
     Rect(Rect),
     /// A sphere, a capsule or a box.
     Collider(Collider),
-    /// Triangles.
+    /// Triangles, or a heightfield.
     Mesh(WorldMesh),
 }
 
@@ -78,7 +78,7 @@ impl WorldShape {
             return Vec::from_iter(self.plane().is_none().then(|| Part::new(bounds, 0)));
         };
         let pieces = mesh.0.pieces.iter();
-        pieces.map(|it| Part::new(it.core.placed(&affine), it.mesh.triangles().len())).collect()
+        pieces.map(|it| Part::new(it.core.placed(&affine), it.mesh.triangle_count())).collect()
     }
 
     /// Has `bounds` hold it.
@@ -101,7 +101,7 @@ impl WorldShape {
             WorldGeometry::Collider(it) => Geometry::Collider(*it, transform(Origin::ZERO)),
             WorldGeometry::Mesh(mesh) => {
                 let piece = &mesh.0.pieces[part];
-                Geometry::Mesh(piece.mesh.clone(), transform(piece.zero))
+                piece.mesh.geometry(transform(piece.zero))
             }
         })
     }

@@ -10,6 +10,7 @@ mod edges;
 mod editing;
 mod fans;
 mod grids;
+mod heightfields;
 mod inside;
 #[cfg(feature = "io")]
 mod io;

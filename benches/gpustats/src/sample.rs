@@ -6,8 +6,8 @@ use planecast::_gpustats::{
 };
 use planecast::bench::{self, closed_mesh};
 use planecast::{
-    Camera, Collider, FanDirections, FanOrigin, Grid, Mesh, OwnedRays, Query, Ray, Rays, Scene,
-    Transform,
+    Camera, Collider, FanDirections, FanOrigin, Grid, Heightfield, Mesh, OwnedRays, Query, Ray,
+    Rays, Scene, Transform,
 };
 
 use crate::Result;
@@ -41,6 +41,7 @@ impl Sample {
         let ((scene, scattered), eye) = match workload.shapes {
             Shapes::Rects => (rects(workload)?, [0.0, 0.0, -86.6]),
             Shapes::Mesh => (mesh(workload)?, [0.0, 0.0, -2.5]),
+            Shapes::Field => (field(workload.primitives)?, [0.0, 0.0, -2.5]),
             Shapes::Capsules => (capsules(workload.primitives)?, [0.0; 3]),
             Shapes::Fan => {
                 (town(&bench::Workload::fan(), |it| fan_patch(it, TILE_SIDE))?, [0.0; 3])
@@ -131,6 +132,20 @@ fn points(scene: &Scene) -> Result<OwnedRays> {
         (scene.bounds().ok_or("the scene is empty")?, Rng::with_seed(1));
     let point = |_| [0, 1, 2].map(|i| (low[i] + (high[i] - low[i]) * random.f64()) as f32);
     Ok(OwnedRays::probes((0..RAYS).map(point).collect()))
+}
+
+/// Hills of about so many triangles.
+fn field(triangles: usize) -> Result<(Scene, OwnedRays)> {
+    let side = (triangles / 2).isqrt() + 1;
+    let (step, mut scene) = (2.0 / side as f32, Scene::new());
+    let height = |at: usize| {
+        let [x, y] = [at % side, at / side].map(|it| it as f32 * step);
+        0.2 * (7.0 * x).sin() * (5.0 * y).cos()
+    };
+    let field = Heightfield::new(Vec::from_iter((0..side * side).map(height)), side, [step; 2])?;
+    scene.add(field.placed(Transform::at([-1.0, -1.0, 0.0])))?;
+    let aimed = bench::Workload::scene_from(scene.clone())?;
+    Ok((scene, aimed.rays().iter().take(RAYS).collect()))
 }
 
 /// They stand 5 apart on average.

@@ -12,6 +12,8 @@ const MOST_COPIES: u32 = 1000;
 pub enum Shapes {
     Rects,
     Mesh,
+    /// A heightfield.
+    Field,
     /// A crowd, with level rays through it.
     Capsules,
     /// The town, with its sun study.
@@ -68,12 +70,13 @@ impl FromStr for Workload {
         let (shapes, primitives) = match shapes {
             "rects" => (Shapes::Rects, 10_000),
             "mesh" => (Shapes::Mesh, 100_000),
+            "field" => (Shapes::Field, 100_000),
             "capsules" => (Shapes::Capsules, 5000),
             "fan" => (Shapes::Fan, 0),
             "segments" => (Shapes::Segments, 0),
             _ => {
                 return Err(format!(
-                    "`{shapes}` is not a workload; start with rects, mesh, capsules, fan or segments"
+                    "`{shapes}` is not a workload; start with rects, mesh, field, capsules, fan or segments"
                 ));
             }
         };

@@ -60,6 +60,9 @@ fn run(options: &Options) -> Result<bool> {
     if options.spheres {
         return spheres::run(options);
     }
+    if let Some(side) = options.terrain {
+        return jobs::terrain::run(side);
+    }
     if options.runs_jobs() {
         return jobs::run(options);
     }

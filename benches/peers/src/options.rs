@@ -19,6 +19,7 @@ Times planecast's CPU backend beside its peers, and prints Markdown tables.
   --job NAME       only this job, such as sky-577, camera or lidar; repeatable
   --city           do the jobs in 56 copies of the model
   --spheres        time sphere casts and overlaps beside parry3d, in place of the workloads
+  --terrain N      time a heightfield of N × N beside its mesh and robust Embree, likewise
   --peer NAME      floor, bevy, parry3d, obvhs, embree or embree-robust; repeatable [default: all]
   --threads N      threads for everyone [default: one for each core]
   --mesh FILE      a model for the `mesh` workloads, and for jobs with z up [default: generated]
@@ -37,6 +38,7 @@ pub struct Options {
     all_jobs: bool,
     pub city: bool,
     pub spheres: bool,
+    pub terrain: Option<usize>,
     pub threads: Option<usize>,
     pub model: Option<Model>,
     pub rays: Option<usize>,
@@ -58,6 +60,7 @@ impl Options {
                 Long("job") => options.jobs.push(one_of(&Job::ALL, |it| it.name, parser.value()?)?),
                 Long("jobs") => options.all_jobs = true,
                 Long("spheres") => options.spheres = true,
+                Long("terrain") => options.terrain = Some(count("--terrain", parser.value()?)?),
                 Long("city") => options.city = true,
                 Long("threads") => options.threads = Some(count("--threads", parser.value()?)?),
                 Long("rays") => options.rays = Some(count("--rays", parser.value()?)?),

@@ -67,7 +67,7 @@ impl Scene {
     ) -> PyResult<T> {
         let flat = Vec::from_iter(meshes.into_iter().filter(|(_, placement)| placement.flattens()));
         let mut workers = Workers::Caller;
-        if let Some(most) = flat.iter().map(|(mesh, _)| mesh.triangles().len()).max() {
+        if let Some(most) = flat.iter().map(|(mesh, _)| mesh.triangle_count()).max() {
             // The copies that they need are built without the GIL, and the meshes keep them.
             self.threads.for_building(py, most).detach(py, || {
                 flat.iter().for_each(|(mesh, placement)| mesh.prepare(placement));
@@ -212,9 +212,21 @@ impl Scene {
         self.threads.for_building(py, triangles.len()).detach(py, build).map(BuiltMesh)
     }
 
+    fn build_heightfield(
+        &self,
+        py: Python<'_>,
+        heights: Floats<'_>,
+        spacing: [f64; 2],
+    ) -> PyResult<BuiltMesh> {
+        let (heights, world) = (heights.rows(), self.world(py).clone());
+        let size @ [rows, columns] = heights.size();
+        let build = || world.build_heightfield(size, spacing, |i, j| heights.at(i, j)).or_raise();
+        self.threads.for_building(py, rows * columns).detach(py, build).map(BuiltMesh)
+    }
+
     fn deform_mesh(&self, py: Python<'_>, id: u32, vertices: Floats<'_>) -> PyResult<BuiltMesh> {
         let (id, vertices, world) = (ShapeId::new(id), vertices.rows(), self.world(py).clone());
-        let workers = self.threads.for_building(py, world.mesh(id).or_raise()?.triangles().len());
+        let workers = self.threads.for_building(py, world.mesh(id).or_raise()?.triangle_count());
         workers.detach(py, || world.deform_mesh(id, vertices).or_raise()).map(BuiltMesh)
     }
 

@@ -59,6 +59,24 @@ impl<'a, T: Copy + Into<f64>> View<'a, T> {
     }
 }
 
+impl Rows<'_> {
+    /// The number of rows, and their length.
+    pub fn size(&self) -> [usize; 2] {
+        match self {
+            Self::Single(view) => view.0.dim().into(),
+            Self::Double(view) => view.0.dim().into(),
+        }
+    }
+
+    #[inline]
+    pub fn at(&self, row: usize, column: usize) -> f64 {
+        match self {
+            Self::Single(view) => view.0[[row, column]].into(),
+            Self::Double(view) => view.0[[row, column]],
+        }
+    }
+}
+
 impl Vectors for Rows<'_> {
     fn count(&self) -> usize {
         match self {

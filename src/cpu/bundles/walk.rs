@@ -9,7 +9,8 @@ use super::view::{Boxes, Pencil, View};
 use super::{Context, costs};
 use crate::cpu::lanes::set_bits;
 use crate::geometry::OpenEnds;
-use crate::scene::bvh::{EMPTY, LEAF, Quad, WideTree};
+use crate::scene::bvh::{EMPTY, LEAF, Quad};
+use crate::scene::mesh::AnyWideTree;
 use crate::scene::record::{MeshFrame, ShapeRecord};
 
 /// The rays of a pencil, and what they have found.
@@ -67,7 +68,7 @@ pub fn walk<S: Simd, B: Bundle<S>>(
     let Some(view) = View::new(pencil, &context.world) else { return bundle.give_up(rays) };
     let (budget, last) = (context.budget(count), (&context.world, view));
     Walk { simd, context, pencil, bundle, budget, last }.enter(
-        (context.shapes(), &view),
+        (AnyWideTree::Stored(context.shapes()), &view),
         None,
         rays,
     );
@@ -86,22 +87,23 @@ struct Walk<'a, S, B> {
 impl<'a, S: Simd, B: Bundle<S>> Walk<'a, S, B> {
     /// The tree is that of the mesh that is visited, or else the scene's.
     #[inline(always)]
-    fn enter(&mut self, tree: (&WideTree, &View), visit: Option<&Visit<'_>>, rays: &B::Part) {
-        match tree.0.nodes.len().checked_sub(1) {
-            Some(root) => self.descend(tree, visit, root, rays),
-            None => tree.0.clusters.iter().for_each(|it| self.meet(visit, it, rays)),
+    fn enter(&mut self, tree: (AnyWideTree<'_>, &View), visit: Option<&Visit<'_>>, rays: &B::Part) {
+        match tree.0.root() {
+            EMPTY => {}
+            LEAF => self.meet(visit, &tree.0.cluster(0), rays),
+            root => self.descend(tree, visit, root, rays),
         }
     }
 
     #[inline(never)]
     fn descend(
         &mut self,
-        (tree, view): (&WideTree, &View),
+        (tree, view): (AnyWideTree<'_>, &View),
         visit: Option<&Visit<'_>>,
-        index: usize,
+        index: u32,
         rays: &B::Part,
     ) {
-        let (simd, node) = (self.simd, &tree.nodes[index]);
+        let (simd, node) = (self.simd, &*tree.node(index));
         simd.vectorize(
             #[inline(always)]
             || {
@@ -117,10 +119,9 @@ impl<'a, S: Simd, B: Bundle<S>> Walk<'a, S, B> {
                 let order = nearest_first(simd, distances, reached);
                 for child in order.iter().take(reached.count_ones() as usize) {
                     let lane = usize::from(*child) % LANES;
-                    let (is_leaf, index) =
-                        (node.links[lane] >= LEAF, (node.links[lane] & !LEAF) as usize);
+                    let (is_leaf, index) = (node.links[lane] >= LEAF, node.links[lane] & !LEAF);
                     match self.bundle.branch(&fork, Child { boxes: &boxes, lane, is_leaf }) {
-                        Some(rays) if is_leaf => self.meet(visit, &tree.clusters[index], &rays),
+                        Some(rays) if is_leaf => self.meet(visit, &tree.cluster(index), &rays),
                         Some(rays) => self.descend((tree, view), visit, index, &rays),
                         None => {}
                     }
@@ -155,12 +156,12 @@ impl<'a, S: Simd, B: Bundle<S>> Walk<'a, S, B> {
                     open_start: (pencil.ends != OpenEnds::Neither)
                         .then(|| pencil.anchor.position()),
                     slot,
-                    packs: &mesh.0.tree.packs,
+                    tree: mesh.0.tree(),
                     frame,
                     culls: search.culls(shape),
                 };
                 *self.bundle.cost() += costs::MESH;
-                self.enter((mesh.0.tree.wide(), &visit.view), Some(&visit), rays);
+                self.enter((visit.tree.wide(), &visit.view), Some(&visit), rays);
             },
         );
     }

@@ -16,7 +16,8 @@ use crate::cpu::lanes::{MAX_LANES, set_bits, splat3};
 use crate::cpu::search::Search;
 use crate::geometry::double::{self, narrow};
 use crate::geometry::{RayGen, Rays};
-use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
+use crate::scene::bvh::{EMPTY, LEAF, Nodes, WIDTH};
+use crate::scene::mesh::Packs;
 use crate::scene::record::ShapeKind;
 use crate::scene::{Hit, TrianglePack};
 
@@ -158,17 +159,16 @@ impl<'a> Searcher<'a> {
             let Some(space) = Space::of(store, &store.records[slot as usize]) else { return best };
             self.space = (slot, space);
         }
-        let (tree, space) = (&store.mesh(slot).0.tree, &self.space.1);
+        let (tree, space) = (store.mesh(slot).0.tree(), &self.space.1);
         let mut points = Points::new(simd, seekers, space, horizons);
         let offsets = lanes_of(simd, seekers, |it| narrow(double::sub(it.centre, space.position)));
         let own_margin = margin_for(offsets[0].abs().max(offsets[1].abs()).max(offsets[2].abs()));
         let (stack, waiting) = (&mut self.stacks[1], &mut self.waiting);
         stack.push(Deferred { squares: [0.0; MAX_LANES], link: tree.root(true) });
         loop {
-            let next = points.next_leaf(simd, &tree.nodes, stack, None);
+            let next = points.next_leaf(simd, tree, stack, None);
             if let Some((pack, _)) = next {
-                let (squares, margin) =
-                    squares_to(simd, &offsets, space, &tree.packs[pack as usize]);
+                let (squares, margin) = squares_to(simd, &offsets, space, &tree.pack(pack));
                 let least = squares[0].min(squares[1]).min(squares[2].min(squares[3]));
                 let both = own_margin + margin;
                 if points.may_reach(least, both).any_true() {
@@ -186,7 +186,7 @@ impl<'a> Searcher<'a> {
             }
             if next.is_none() || waiting.len() == MOST_WAITING {
                 for Waiting { squares, margin, pack } in &*waiting {
-                    let pack = &tree.packs[*pack as usize];
+                    let pack = &*tree.pack(*pack);
                     for corner in (0..WIDTH).filter(|&it| pack.indices[it] != TrianglePack::UNUSED)
                     {
                         let lanes =
@@ -240,10 +240,10 @@ impl<S: Simd> Points<S> {
 
     /// Goes on to the nearest leaf that some lanes may reach, and returns it with those.
     #[inline(always)]
-    fn next_leaf(
+    fn next_leaf<'a>(
         &self,
         simd: S,
-        nodes: &[Node],
+        nodes: impl Nodes<'a>,
         stack: &mut Vec<Deferred>,
         mask: Option<u32>,
     ) -> Option<(u32, u64)> {
@@ -259,7 +259,7 @@ impl<S: Simd> Points<S> {
             if link & LEAF != 0 {
                 return Some((link & !LEAF, lanes));
             }
-            let node = &nodes[link as usize];
+            let node = &*nodes.node(link);
             if mask.is_some_and(|mask| node.summary.layers & mask == 0) {
                 continue;
             }

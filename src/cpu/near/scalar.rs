@@ -7,7 +7,8 @@ use super::space::Space;
 use crate::cpu::collect::{Collector, Interest, NOWHERE};
 use crate::cpu::search::Search;
 use crate::geometry::double::{self, Vector};
-use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
+use crate::scene::bvh::{EMPTY, LEAF, Nodes, WIDTH};
+use crate::scene::mesh::Packs;
 use crate::scene::record::ShapeKind;
 use crate::scene::{Hit, ShapeId, TrianglePack};
 
@@ -64,11 +65,11 @@ fn meet_mesh(
     slot: u32,
     (horizon, stops_at_first): (f32, bool),
 ) -> Option<Hit> {
-    let (record, tree) = (&search.store.records[slot as usize], &search.store.mesh(slot).0.tree);
+    let (record, tree) = (&search.store.records[slot as usize], search.store.mesh(slot).0.tree());
     let (space, limit) = (Space::of(search.store, record)?, seeker.limit(horizon));
-    let (descent, mut best) = (Descent::new(&tree.nodes, seeker, &space, None), Touch::NONE);
+    let (descent, mut best) = (Descent::new(tree, seeker, &space, None), Touch::NONE);
     descent.visit(tree.root(true), &mut { limit }, &mut |pack| {
-        let pack = &tree.packs[pack as usize];
+        let pack = &*tree.pack(pack);
         let entries = descent.entries(&boxes_of(pack));
         for lane in (0..WIDTH).filter(|&lane| pack.indices[lane] != TrianglePack::UNUSED) {
             if entries[lane] <= limit.min(best.t) {
@@ -92,8 +93,8 @@ fn boxes_of(TrianglePack { corners: [a, b, c], .. }: &TrianglePack) -> [[f32; WI
 }
 
 /// One seeker in one tree.
-struct Descent<'a> {
-    nodes: &'a [Node],
+struct Descent<N> {
+    nodes: N,
     /// The box around the seeker as it starts.
     around: [Vector; 2],
     /// A point's weights, or the reciprocal of a sphere's direction.
@@ -103,8 +104,8 @@ struct Descent<'a> {
     mask: Option<u32>,
 }
 
-impl<'a> Descent<'a> {
-    fn new(nodes: &'a [Node], seeker: &Seeker, space: &Space, mask: Option<u32>) -> Self {
+impl<'a, N: Nodes<'a>> Descent<N> {
+    fn new(nodes: N, seeker: &Seeker, space: &Space, mask: Option<u32>) -> Self {
         let (offset, is_still) =
             (double::sub(seeker.centre, space.position), seeker.figure.is_still());
         let (centre, size) = (space.turn_in(offset), double::max_abs(offset));
@@ -125,7 +126,7 @@ impl<'a> Descent<'a> {
             *limit = leaf(link & !LEAF);
             return;
         }
-        let node = &self.nodes[link as usize];
+        let node = &*self.nodes.node(link);
         if self.mask.is_some_and(|mask| node.summary.layers & mask == 0) {
             return;
         }

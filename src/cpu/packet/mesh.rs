@@ -18,11 +18,12 @@ use crate::cpu::triangles::longest_sides;
 use crate::cpu::visits::{Hosts, Visits};
 use crate::geometry::ShearedRay;
 use crate::scene::TrianglePack;
-use crate::scene::mesh::MeshTree;
+use crate::scene::bvh::Nodes;
+use crate::scene::mesh::{AnyTree, Packs};
 
 /// A packet that has entered a mesh.
 pub struct MeshPacket<'a, 'w> {
-    pub mesh: &'a MeshTree,
+    pub mesh: AnyTree<'a>,
     pub visits: &'a mut Visits,
     pub culls: bool,
     pub wish: Wish,
@@ -31,12 +32,28 @@ pub struct MeshPacket<'a, 'w> {
 
 impl MeshPacket<'_, '_> {
     /// Finds the hits of `rays`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn traverse<S: Simd>(
-        mut self,
+        self,
         simd: S,
         stack: &mut Stack,
         savings: &mut Savings,
+        rays: RaySet,
+    ) {
+        match self.mesh {
+            AnyTree::Stored(tree) => {
+                self.descend(simd, (&tree.nodes[..], &tree.packs[..]), (stack, savings), rays);
+            }
+            AnyTree::Implicit(field) => self.descend(simd, (field, field), (stack, savings), rays),
+        }
+    }
+
+    #[inline(never)]
+    fn descend<'t, S: Simd>(
+        mut self,
+        simd: S,
+        (nodes, packs): (impl Nodes<'t>, impl Packs<'t>),
+        (stack, savings): (&mut Stack, &mut Savings),
         rays: RaySet,
     ) {
         simd.vectorize(
@@ -49,8 +66,7 @@ impl MeshPacket<'_, '_> {
                 };
                 let (mesh, start) =
                     (self.mesh, (self.mesh.root(self.wish.interest.allows_repeats()), rays));
-                let mut descent =
-                    Descent::new(simd, stack, (&mesh.nodes, mesh.height), start, frustum);
+                let mut descent = Descent::new(simd, stack, (nodes, mesh.height()), start, frustum);
                 while let Some((leaf, rays)) = descent.next_leaf(
                     &self.visits.slabs,
                     savings,
@@ -58,7 +74,7 @@ impl MeshPacket<'_, '_> {
                     |_, group| self.visits.t_max.load(simd, group),
                 ) {
                     savings.add_pack(rays.groups::<S>().len());
-                    let pack = &self.mesh.packs[leaf as usize];
+                    let pack = &*packs.pack(leaf);
                     let candidates = self.find_candidates(simd, pack, rays);
                     self.take_hits(simd, pack, candidates);
                 }

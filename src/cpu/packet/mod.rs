@@ -106,10 +106,10 @@ impl Packets {
             let (rays, wish) = (visits.enter(simd, findings, shape, rays), findings.wish);
             let slots = &Column([slot; WAVE]);
             if !are_close {
-                meshes.get_or_insert_default().visit(simd, search, visits, findings, (rays, slots));
+                meshes.visit(simd, search, visits, findings, (rays, slots));
             } else if !rays.is_empty() {
                 savings.add_mesh(if lone_mesh.is_some() { 0 } else { rays.groups::<S>().len() });
-                let (mesh, culls) = (&search.store.mesh(slot).0.tree, search.culls(shape));
+                let (mesh, culls) = (search.store.mesh(slot).0.tree(), search.culls(shape));
                 let hosts = Hosts { search, findings, slots };
                 MeshPacket { mesh, visits, culls, wish, hosts }
                     .traverse(simd, mesh_stack, savings, rays);

@@ -9,7 +9,7 @@ use crate::cpu::child_order::{keys, order_of, shuffle};
 use crate::cpu::columns::{RaySet, WAVE};
 use crate::cpu::lanes::splat3;
 use crate::cpu::slabs::Slabs;
-use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH, most_deferred};
+use crate::scene::bvh::{EMPTY, LEAF, Node, Nodes, WIDTH, most_deferred};
 
 /// The children that a packet has put off.
 #[derive(Default)]
@@ -20,9 +20,9 @@ pub struct Stack {
     rays: Vec<RaySet>,
 }
 
-pub struct Descent<'a, S: Simd> {
+pub struct Descent<'a, S: Simd, N> {
     simd: S,
-    nodes: &'a [Node],
+    nodes: N,
     /// Only a search for near hits has one.
     frustum: Option<Frustum>,
     stack: &'a mut Stack,
@@ -31,13 +31,13 @@ pub struct Descent<'a, S: Simd> {
     start: Option<(u32, RaySet)>,
 }
 
-impl<'a, S: Simd> Descent<'a, S> {
+impl<'a, 'n, S: Simd, N: Nodes<'n>> Descent<'a, S, N> {
     /// Of some rays from a root, in a tree of this height.
     #[inline(always)]
     pub fn new(
         simd: S,
         stack: &'a mut Stack,
-        (nodes, height): (&'a [Node], usize),
+        (nodes, height): (N, usize),
         start: (u32, RaySet),
         frustum: Option<Frustum>,
     ) -> Self {
@@ -71,7 +71,7 @@ impl<'a, S: Simd> Descent<'a, S> {
             }
             match &self.frustum {
                 Some(frustum) => {
-                    let node = &self.nodes[link as usize];
+                    let node = &*self.nodes.node(link);
                     self.defer_by_distance(link, frustum.enters(self.simd, node), rays);
                 }
                 None => self.defer_by_lane(link, (slabs, savings), rays, &t_max_under),
@@ -104,7 +104,7 @@ impl<'a, S: Simd> Descent<'a, S> {
         rays: RaySet,
         t_max_under: &impl Fn(u32, usize) -> S::f32s,
     ) {
-        let (node, mut entering) = (&self.nodes[index as usize], [RaySet::default(); WIDTH]);
+        let (node, mut entering) = (&*self.nodes.node(index), [RaySet::default(); WIDTH]);
         for group in rays.groups::<S>() {
             let t_max = t_max_under(index, group);
             for (lane, entering) in entering.iter_mut().enumerate() {
@@ -134,7 +134,7 @@ impl<'a, S: Simd> Descent<'a, S> {
     ) -> Option<(u32, RaySet)> {
         self.top = self.top.checked_sub(1)?;
         let (child, waiting) = (self.stack.children[self.top] as usize, self.stack.rays[self.top]);
-        let (node, lane) = (&self.nodes[child / WIDTH], child % WIDTH);
+        let (node, lane) = (&*self.nodes.node((child / WIDTH) as u32), child % WIDTH);
         let (link, mut rays) = (node.links[lane], RaySet::default());
         if self.frustum.is_some() {
             let corners = self.corners(node, lane);

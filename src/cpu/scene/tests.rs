@@ -1,6 +1,6 @@
 use super::*;
 use crate::job::{Any, Count, Inside, Nearest, QueryKind, Sums};
-use crate::testing::{awkward, bumpy_ball, rods};
+use crate::testing::{awkward, bumpy_ball, rods, rough_field};
 use crate::{
     Camera, FanDirections, FanOrigin, Mesh, Plane, Ray, Rect, Shape, Sort, Sum, Transform,
 };
@@ -18,7 +18,8 @@ pub(super) fn cluttered() -> Scene {
         let shape = match index % 50 {
             0 => Plane::from_raw([next(), next(), next()], next()).into(),
             1..4 => ball.placed(place),
-            4..20 => rect.with_clip(last_rect),
+            4 => rough_field(1).placed(place.with_scale([4.0; 3])),
+            5..20 => rect.with_clip(last_rect),
             _ => rect,
         };
         let id = scene.add(shape.with_order(index % 3).with_layers(1 << (index % 4))).unwrap();
@@ -136,7 +137,7 @@ fn packets_in_a_mesh_count_once_through_every_vertex() {
 fn a_split_tree_gives_the_first_hit_of_the_whole_tree_even_among_twins() {
     let (vertices, triangles) = rods(1, 80);
     let mesh = Mesh::new(vertices.clone(), [&triangles[..], &triangles[..99]].concat()).unwrap();
-    assert_ne!(mesh.0.tree.split_root, 0);
+    assert_ne!(mesh.listed().tree.split_root, 0);
     let camera = Camera::unity([0.0, 0.0, 35.0, 30.0]).position([0.0, 0.0, -3.0]).build().unwrap();
     let mut rays: Vec<Ray> = awkward(1, 200);
     rays.extend(vertices.iter().map(|&to| Ray::from_raw([0.0; 3], to)));

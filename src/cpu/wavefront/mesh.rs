@@ -1,9 +1,11 @@
 //! A wave's rays, each on its own way through a mesh.
 
+use std::borrow::Cow;
+
 use fearless_simd::prelude::*;
 
 use super::list::RayList;
-use super::stacks::{CACHED_NODES, Stacks, prefetch};
+use super::stacks::{CACHED_NODES, Stacks};
 use super::trials::Trials;
 use crate::cpu::collect::{Interest, Wish};
 use crate::cpu::columns::{Column, RaySet, WAVE};
@@ -12,11 +14,20 @@ use crate::cpu::search::Search;
 use crate::cpu::triangles;
 use crate::cpu::visits::{Hosts, Visits};
 use crate::scene::TrianglePack;
+use crate::scene::bvh::{Node, Nodes};
+use crate::scene::mesh::{AnyTree, Field, Packs};
+
+/// One for each kind of tree, made when a ray first needs it.
+#[derive(Default)]
+pub struct MeshFronts<'a> {
+    stored: Option<Box<MeshFront<&'a [Node], &'a [TrianglePack]>>>,
+    implicit: Option<Box<MeshFront<&'a Field, &'a Field>>>,
+}
 
 #[derive(Default)]
-pub struct MeshFront<'a> {
-    stacks: Stacks<'a>,
-    packs: Column<&'a [TrianglePack]>,
+struct MeshFront<N: Copy + Default, P: Copy + Default> {
+    stacks: Stacks<N>,
+    packs: Column<P>,
     /// Whether each ray passes through back faces.
     culls: Column<bool>,
     /// Whether the meshes are too large to stay in a core's cache.
@@ -29,7 +40,7 @@ pub struct MeshFront<'a> {
     trials: Trials,
 }
 
-impl<'a> MeshFront<'a> {
+impl<'a> MeshFronts<'a> {
     /// Offers `rays` their hits on the instances that they have entered, which are in `slots`.
     #[inline(always)]
     pub fn visit<S: Simd>(
@@ -40,19 +51,54 @@ impl<'a> MeshFront<'a> {
         findings: &mut Findings<'_>,
         (rays, slots): (RaySet, &Column<u32>),
     ) {
-        let (store, wish, mut height) = (search.store, findings.wish, 0);
-        self.prefetches = store.meshes.nodes > CACHED_NODES;
-        let shape_of = |ray: usize| &store.records[slots[ray] as usize];
-        let mesh_of = |ray: usize| &store.mesh(slots[ray]).0.tree;
-        for ray in rays.iter() {
-            (self.packs[ray], self.culls[ray]) = (&mesh_of(ray).packs, search.culls(shape_of(ray)));
-            height = mesh_of(ray).height.max(height);
+        let (store, wish, mut rest) = (search.store, findings.wish, rays);
+        let hosts = &mut Hosts { search, findings, slots };
+        let tree_of = |ray: usize| store.mesh(slots[ray]).0.tree();
+        if store.meshes.fields > 0 {
+            let front = self.implicit.get_or_insert_default();
+            rest.0 ^= front.start(hosts, rays, |ray| match tree_of(ray) {
+                tree @ AnyTree::Implicit(field) => Some((tree, field, field)),
+                AnyTree::Stored(_) => None,
+            });
+            front.traverse(simd, visits, wish, hosts);
         }
-        self.stacks.start(rays, height, |ray| {
-            (&mesh_of(ray).nodes, mesh_of(ray).root(wish.interest.allows_repeats()))
-        });
-        self.traverse(simd, visits, wish, &mut Hosts { search, findings, slots });
+        if !rest.is_empty() {
+            let front = self.stored.get_or_insert_default();
+            front.start(hosts, rest, |ray| match tree_of(ray) {
+                tree @ AnyTree::Stored(own) => Some((tree, &own.nodes[..], &own.packs[..])),
+                AnyTree::Implicit(_) => None,
+            });
+            front.traverse(simd, visits, wish, hosts);
+        }
         visits.leave(simd, findings, rays, (&store.records, slots));
+    }
+}
+
+impl<'a, N: Nodes<'a> + Default, P: Packs<'a> + Default> MeshFront<N, P> {
+    /// Puts those of `rays` that have a tree of its kind at their roots, and returns a bit for each.
+    #[inline(always)]
+    fn start(
+        &mut self,
+        Hosts { search, findings, slots }: &Hosts<'_, '_>,
+        rays: RaySet,
+        tree_of: impl Fn(usize) -> Option<(AnyTree<'a>, N, P)>,
+    ) -> u64 {
+        let (mut own, mut height) = (0, 0);
+        self.prefetches = search.store.meshes.nodes > CACHED_NODES;
+        for ray in rays.iter() {
+            let Some((tree, nodes, packs)) = tree_of(ray) else { continue };
+            self.stacks.put(ray, nodes, tree.root(findings.wish.interest.allows_repeats()));
+            self.packs[ray] = packs;
+            self.culls[ray] = search.culls(&search.store.records[slots[ray] as usize]);
+            (own, height) = (own | 1 << ray, tree.height().max(height));
+        }
+        self.stacks.start(RaySet(own), height);
+        own
+    }
+
+    #[inline(always)]
+    fn pack(&self, ray: usize) -> Cow<'a, TrianglePack> {
+        self.packs[ray].pack(self.stacks.place(ray) as u32)
     }
 
     /// Takes the rays that were started to their ends. Packets share this copy of it.
@@ -93,11 +139,13 @@ impl<'a> MeshFront<'a> {
     #[inline(always)]
     fn find_candidates<S: Simd>(&mut self, simd: S, visits: &Visits) {
         if self.prefetches {
-            self.at_pack.iter().for_each(|ray| prefetch(self.packs[ray], self.stacks.place(ray)));
+            for ray in self.at_pack.iter() {
+                self.packs[ray].prefetch_pack(self.stacks.place(ray) as u32);
+            }
         }
         for ray in self.at_pack.iter() {
             let sheared = visits.sheared.get(ray, visits.main_axis[ray]);
-            let pack = &self.packs[ray][self.stacks.place(ray)];
+            let pack = &*self.pack(ray);
             self.candidates[ray] =
                 triangles::candidates(simd, (&sheared, visits.slack[ray]), pack) as u8;
         }
@@ -114,7 +162,7 @@ impl<'a> MeshFront<'a> {
                     visits.sheared.get(ray, visits.main_axis[ray]),
                     [visits.slabs.t_min[ray], visits.t_max[ray]],
                 );
-                let pack = &self.packs[ray][self.stacks.place(ray)];
+                let pack = &*self.packs[ray].pack(self.stacks.place(ray) as u32);
                 let is_hit = triangles::any_is_sure(
                     simd,
                     (&sheared, visits.sheared.ends(ray)),
@@ -150,7 +198,7 @@ impl<'a> MeshFront<'a> {
         for pairs in pairs[..len].chunks(WAVE) {
             for (trial, &pair) in pairs.iter().enumerate() {
                 let (ray, triangle) = (usize::from(pair / 4), usize::from(pair % 4));
-                let pack = &self.packs[ray][self.stacks.place(ray)];
+                let pack = &*self.pack(ray);
                 self.trials.set(trial, (visits, ray), (pack, triangle), self.culls[ray]);
             }
             let [hits, doubtful] = self.trials.run(simd, pairs.len());
@@ -160,7 +208,7 @@ impl<'a> MeshFront<'a> {
                 if hits.0 >> trial & 1 != 0 {
                     visits.take(ray, self.trials.hit(trial), wish.interest, hosts);
                 } else {
-                    visits.settle(ray, (&self.packs[ray][self.stacks.place(ray)], triangle), hosts);
+                    visits.settle(ray, (&self.pack(ray), triangle), hosts);
                 }
                 if wish.nearest_first {
                     self.stacks.prune(simd, ray, visits.t_max[ray]);

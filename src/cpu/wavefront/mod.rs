@@ -20,22 +20,23 @@ use super::visits::Visits;
 use crate::geometry::Crossing;
 use crate::geometry::vector::max_abs;
 use crate::scene::Margins;
+use crate::scene::bvh::{Node, prefetch};
 use crate::scene::record::ShapeKind;
 use list::RayList;
-use mesh::MeshFront;
-use stacks::{CACHED_NODES, Stacks, prefetch};
+use mesh::MeshFronts;
+use stacks::{CACHED_NODES, Stacks};
 
 /// A wave's rays in the scene's tree and in meshes. Packets share it, since they may part in a mesh.
 #[derive(Default)]
 pub struct Scratch<'a> {
     pub slabs: Slabs,
     pub visits: Visits,
-    pub meshes: Option<Box<MeshFront<'a>>>,
+    pub meshes: MeshFronts<'a>,
 }
 
 #[derive(Default)]
 pub struct Wavefront<'a> {
-    stacks: Stacks<'a>,
+    stacks: Stacks<&'a [Node]>,
     /// How far each ray looks in its node, where that depends on the node's summary.
     t_max_in_node: Column<f32>,
     /// The rays that are at a leaf, by what it is. Those at a mesh wait for the others.
@@ -72,7 +73,8 @@ impl<'a> Wavefront<'a> {
             );
             uses_summaries |= filters.mask.simd_ne(u32::MAX).any_true();
         }
-        self.stacks.start(rays, search.store.tree().height(), |_| (search.nodes, 0));
+        rays.iter().for_each(|ray| self.stacks.put(ray, search.nodes, 0));
+        self.stacks.start(rays, search.store.tree().height());
         loop {
             while self.stacks.wants_a_step() {
                 if prefetches {
@@ -96,7 +98,7 @@ impl<'a> Wavefront<'a> {
 
     #[inline(always)]
     fn read_summaries<'c>(
-        stacks: &Stacks<'_>,
+        stacks: &Stacks<&[Node]>,
         findings: &Findings<'_>,
         t_max: &'c mut Column<f32>,
     ) -> &'c Column<f32> {
@@ -200,7 +202,7 @@ impl<'a> Wavefront<'a> {
             rays.0 |= 1 << ray;
         }
         let rays = visits.enter_as_they_are(simd, (local, margins), wave, rays);
-        meshes.get_or_insert_default().visit(simd, search, visits, findings, (rays, slots));
+        meshes.visit(simd, search, visits, findings, (rays, slots));
         for ray in at_mesh.iter() {
             narrow(simd, stacks, findings, ray);
         }
@@ -211,7 +213,7 @@ impl<'a> Wavefront<'a> {
 
 /// Spares a ray the places that no longer matter to it.
 #[inline(always)]
-fn narrow<S: Simd>(simd: S, stacks: &mut Stacks<'_>, findings: &Findings<'_>, ray: usize) {
+fn narrow<S: Simd>(simd: S, stacks: &mut Stacks<&[Node]>, findings: &Findings<'_>, ray: usize) {
     let t_max = findings.t_max_for(ray, i32::MAX);
     if t_max < 0.0 {
         stacks.abandon_if(ray, true);

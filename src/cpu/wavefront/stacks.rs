@@ -6,23 +6,21 @@
 
 use std::hint::select_unpredictable;
 
-use bytemuck::cast_slice;
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x4, u32x4};
-use prefetch_index::prefetch_index;
 
 use super::list::RayList;
 use crate::cpu::child_order;
 use crate::cpu::columns::{Column, RaySet, WAVE};
 use crate::cpu::lanes::{MAX_LANES, load_quads};
 use crate::cpu::slabs::Slabs;
-use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH, most_deferred};
+use crate::scene::bvh::{EMPTY, LEAF, Nodes, WIDTH, most_deferred};
 
 /// Trees with more nodes than this do not stay in a core's cache, with their leaves.
 pub const CACHED_NODES: usize = 1 << 10;
 
 #[derive(Default)]
-pub struct Stacks<'a> {
+pub struct Stacks<N: Copy + Default> {
     /// The stacks end to end, each `depth` long. An empty link lies at the bottom of each.
     links: Vec<u32>,
     /// For each link, the [key](child_order::keys) that says where the ray enters its box.
@@ -30,7 +28,7 @@ pub struct Stacks<'a> {
     depth: usize,
     /// The index just above each ray's top.
     tops: Column<u32>,
-    pub trees: Column<&'a [Node]>,
+    pub trees: Column<N>,
     /// The link that each ray is at.
     places: Column<u32>,
     pub at_node: RayList,
@@ -49,16 +47,17 @@ struct Opened {
     counts: Column<u32>,
 }
 
-impl<'a> Stacks<'a> {
-    /// Puts `rays` at the roots of their trees, none of which is taller than `height`. No other may
-    /// be under way.
+impl<'a, N: Nodes<'a> + Default> Stacks<N> {
+    /// Puts a ray at the root of its tree.
     #[inline(always)]
-    pub fn start(
-        &mut self,
-        rays: RaySet,
-        height: usize,
-        tree_of: impl Fn(usize) -> (&'a [Node], u32),
-    ) {
+    pub fn put(&mut self, ray: usize, tree: N, root: u32) {
+        (self.trees[ray], self.places[ray]) = (tree, root);
+    }
+
+    /// Starts `rays` from there. None of their trees is taller than `height`, and no other ray may be
+    /// under way.
+    #[inline(always)]
+    pub fn start(&mut self, rays: RaySet, height: usize) {
         // One entry is the empty link. The rest is rounded up, since pruning writes whole vectors.
         let depth = 1 + most_deferred(height).next_multiple_of(MAX_LANES);
         let (depth, stacks) = (depth.max(self.depth), WAVE - rays.0.leading_zeros() as usize);
@@ -68,7 +67,6 @@ impl<'a> Stacks<'a> {
         }
         let mut at_node = self.at_node.appender();
         for ray in rays.iter() {
-            (self.trees[ray], self.places[ray]) = tree_of(ray);
             self.tops[ray] = (ray * self.depth + 1) as u32;
             at_node.push_if(ray, true);
         }
@@ -117,7 +115,7 @@ impl<'a> Stacks<'a> {
     ) {
         let Opened { keys, links, orders, counts } = &mut self.opened;
         for (index, ray) in (0..WAVE).zip(self.at_node.iter()) {
-            let node = &self.trees[ray][self.places[ray] as usize];
+            let node = &*self.trees[ray].node(self.places[ray]);
             let (entry, entered) = slabs.one_enters(simd, node, ray, t_max[ray]);
             links[index] = node.links;
             if SORTS {
@@ -215,7 +213,7 @@ impl<'a> Stacks<'a> {
     /// Starts loading the nodes of the next step, so that they arrive together.
     #[inline(always)]
     pub fn prefetch_nodes(&self) {
-        self.at_node.iter().for_each(|ray| prefetch(self.trees[ray], self.place(ray)));
+        self.at_node.iter().for_each(|ray| self.trees[ray].prefetch_node(self.places[ray]));
     }
 }
 
@@ -224,10 +222,4 @@ fn pop(links: &[u32], top: &mut u32, place: &mut u32) -> u32 {
     *top -= 1;
     *place = links[*top as usize];
     *place
-}
-
-#[inline(always)]
-pub fn prefetch<T: bytemuck::NoUninit>(items: &[T], index: usize) {
-    let (bytes, first) = (cast_slice::<T, u8>(items), index * size_of::<T>());
-    (0..size_of::<T>()).step_by(64).for_each(|offset| prefetch_index(bytes, first + offset));
 }

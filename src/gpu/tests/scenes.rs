@@ -216,7 +216,7 @@ fn planes_that_no_ray_was_tested_against_are_not_reported_as_work() {
 fn a_split_tree_serves_first_hits_only_and_is_forgotten_when_its_mesh_is_deformed() {
     let (gpu, (vertices, triangles), query) = (open(), rods(1, 100), Query::new());
     let built = Mesh::new(vertices.clone(), triangles).unwrap();
-    assert_ne!(built.0.tree.split_root, 0);
+    assert_ne!(built.listed().tree.split_root, 0);
     let deformed =
         built.with_vertices(vertices.iter().map(|&[x, y, z]| [x, y + 0.1 * x, z])).unwrap();
     let camera = Camera::unity([0.0, 0.0, 40.0, 30.0]).position([0.0, 0.0, -9.0]).build().unwrap();

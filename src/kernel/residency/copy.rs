@@ -119,7 +119,11 @@ fn linked<'a>(start: u64, store: &'a Store, slots: Range<usize>, meshes: &Meshes
         if let Some(mesh) = &slot.mesh {
             let at = index * size_of::<ShapeRecord>() + offset_of!(MeshFrame, first_quads);
             let [nodes, packs] = meshes.first_quads(mesh);
-            let words = [nodes, packs, mesh.0.tree.split_root];
+            let words = [
+                nodes,
+                packs,
+                mesh.0.tree().root(true) | mesh.0.field().map_or(0, |_| MeshFrame::IS_FIELD),
+            ];
             bytes.to_mut()[at..][..size_of_val(&words)].copy_from_slice(bytemuck::bytes_of(&words));
         }
     }

@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::heap::Heap;
 use super::sizes::QUAD;
 use super::{Write, write};
+use crate::scene::bvh::Node;
 use crate::scene::mesh::{Kin, Pages};
 use crate::scene::stamped::Stamp;
-use crate::scene::{Mesh, Store};
+use crate::scene::{Mesh, Store, TrianglePack};
 
 #[derive(Debug)]
 struct Resident {
@@ -35,7 +36,7 @@ pub struct Meshes {
 }
 
 pub fn sizes(mesh: &Mesh) -> [u64; 2] {
-    [size_of_val(&*mesh.0.tree.nodes) as u64, size_of_val(&*mesh.0.tree.packs) as u64]
+    mesh.0.device_sizes().map(|bytes| bytes as u64)
 }
 
 impl Meshes {
@@ -77,9 +78,14 @@ impl Meshes {
                 let Some(old) = unused.get_mut(&key(&mesh.0.kin)).and_then(Vec::pop) else {
                     return true;
                 };
-                let lens = [mesh.0.tree.nodes.len(), mesh.0.tree.packs.len()];
-                let changes = [0, 1].map(|i| mesh.0.pages[i].changes(&old.pages[i], lens[i]));
-                self.settle(mesh, old.ranges, changes, writes);
+                let items = [size_of::<Node>(), size_of::<TrianglePack>()];
+                for (i, [array, _]) in mesh.0.device_arrays().into_iter().enumerate() {
+                    let changes = mesh.0.pages[i].changes(&old.pages[i], array.len() / items[i]);
+                    let bytes =
+                        changes.into_iter().map(|it| it.start * items[i]..it.end * items[i]);
+                    writes[i].extend(bytes.map(|it| write(old.ranges[i].start, array, it)));
+                }
+                self.settle(mesh, old.ranges);
                 false
             });
             self.unused.extend(unused.into_values().flatten());
@@ -93,24 +99,15 @@ impl Meshes {
         ranges: [Range<u64>; 2],
         writes: &mut [Vec<Write<'a>>; 2],
     ) {
-        let whole = |len: usize| Vec::from_iter((len > 0).then_some(0..len));
-        self.settle(
-            mesh,
-            ranges,
-            [mesh.0.tree.nodes.len(), mesh.0.tree.packs.len()].map(whole),
-            writes,
-        );
+        for (i, [first, second]) in mesh.0.device_arrays().into_iter().enumerate() {
+            let parts = [(ranges[i].start, first), (ranges[i].start + first.len() as u64, second)];
+            let parts = parts.into_iter().filter(|(_, bytes)| !bytes.is_empty());
+            writes[i].extend(parts.map(|(offset, bytes)| (offset, bytes.into())));
+        }
+        self.settle(mesh, ranges);
     }
 
-    fn settle<'a>(
-        &mut self,
-        Mesh(mesh): &'a Mesh,
-        ranges: [Range<u64>; 2],
-        [nodes, packs]: [Vec<Range<usize>>; 2],
-        writes: &mut [Vec<Write<'a>>; 2],
-    ) {
-        writes[0].extend(nodes.into_iter().map(|it| write(ranges[0].start, &mesh.tree.nodes, it)));
-        writes[1].extend(packs.into_iter().map(|it| write(ranges[1].start, &mesh.tree.packs, it)));
+    fn settle(&mut self, Mesh(mesh): &Mesh, ranges: [Range<u64>; 2]) {
         self.placings = Stamp::new();
         let (pages, kin) = (mesh.pages.clone(), mesh.kin);
         self.residents.insert(mesh.id, Resident { ranges, pages, kin, users: 1 });

@@ -5,8 +5,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::error::{Error, Result};
+use crate::scene::Store;
 use crate::scene::bvh::Node;
-use crate::scene::{Store, TrianglePack};
 
 pub const QUAD: u64 = size_of::<[u32; 4]>() as u64;
 
@@ -73,12 +73,13 @@ pub fn scene_bytes(store: &Store, binding_limit: u64) -> Result<[u64; 2]> {
     let own = |what, (buffer, bytes): (SceneBuffer, u64)| {
         fitting(what, bytes, binding_limit).map(|bytes| buffer.rounded(bytes))
     };
-    let shared =
-        |what, len: usize, item: usize| fitting(what, len as u64 * item as u64, binding_limit);
+    let shared = |what, buffer: SceneBuffer| {
+        fitting(what, store.meshes.device_sizes[buffer as usize] as u64, binding_limit)
+    };
     let primitives = own("the scene's shapes", shapes)?
-        + shared("the meshes' triangles", store.meshes.packs, size_of::<TrianglePack>())?;
+        + shared("the meshes' triangles", SceneBuffer::Primitives)?;
     let trees = own("the scene's tree", nodes)?
-        + shared("the meshes' trees", store.meshes.nodes, size_of::<Node>())?
+        + shared("the meshes' trees", SceneBuffer::Nodes)?
         + own("the scene's planes", planes)?;
     let both_parts = 2 * part_size(binding_limit);
     let primitives = fitting("all of the scene's shapes and triangles", primitives, both_parts)?;

@@ -41,8 +41,8 @@ impl Device {
             assert!(held.starts_with(&record[..48]) && held[56..].starts_with(&record[56..]));
             if let Some(mesh) = &store.slots[slot as usize].mesh {
                 let [nodes, packs]: [u32; 2] = pod_read_unaligned(&held[48..56]);
-                assert!(at(0, nodes).starts_with(cast_slice(&mesh.0.tree.nodes)));
-                assert!(at(1, packs).starts_with(cast_slice(&mesh.0.tree.packs)));
+                assert!(at(0, nodes).starts_with(cast_slice(&mesh.listed().tree.nodes)));
+                assert!(at(1, packs).starts_with(cast_slice(&mesh.listed().tree.packs)));
             }
         }
         sent

@@ -2,6 +2,7 @@
 
 mod build;
 mod node;
+mod nodes;
 mod split;
 mod tree;
 mod visit;
@@ -9,7 +10,8 @@ mod wide;
 
 pub(crate) use build::{Quad, build, build_over_quads};
 pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH, most_deferred};
+pub(crate) use nodes::{Nodes, prefetch};
 pub(crate) use split::Item;
 pub(crate) use tree::{Occupant, Tree};
 pub(crate) use visit::any_leaf;
-pub(crate) use wide::{WIDE, WideTree};
+pub(crate) use wide::{WIDE, WideNode, WideTree};

@@ -153,7 +153,7 @@ mod tests {
     fn each_pack_is_in_one_cluster_and_inside_every_box_above_that() {
         for (vertices, triangles) in [rods(1, 1), rods(2, 300), bumpy_ball(1, 60, 70)] {
             let mesh = Mesh::new(vertices, triangles).unwrap();
-            let (tree, wide) = (&mesh.0.tree, mesh.0.tree.wide());
+            let (tree, wide) = (&mesh.listed().tree, mesh.listed().tree.wide());
             let mut seen = vec![0; tree.packs.len()];
             let mut stack = match wide.nodes.len() as u32 {
                 0 => Vec::from_iter(
@@ -186,7 +186,7 @@ mod tests {
     fn a_smooth_mesh_takes_under_seven_bytes_a_triangle() {
         let (vertices, triangles) = bumpy_ball(1, 100, 100);
         let mesh = Mesh::new(vertices, triangles).unwrap();
-        let bytes = mesh.0.tree.wide().bytes();
+        let bytes = mesh.listed().tree.wide().bytes();
         assert!(bytes < 7 * mesh.triangles().len(), "{bytes}");
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use bytemuck::{NoUninit, cast_slice};
 
-use super::{Mesh, MeshData, MeshTree, centre_of, check_vertices};
+use super::{Form, Listed, Mesh, MeshData, centre_of, check_vertices};
 use crate::error::{Flaw, Result};
 use crate::geometry::vector::sub;
 use crate::scene::stamped::Stamp;
@@ -30,8 +30,8 @@ pub(crate) struct Kin {
 }
 
 impl Kin {
-    pub(super) fn founded_by(id: Stamp, tree: &MeshTree) -> Self {
-        Self { family: id, strand: id, heirs: if tree.split_root == 0 { id } else { Stamp::new() } }
+    pub(super) fn founded_by(id: Stamp, has_split_tree: bool) -> Self {
+        Self { family: id, strand: id, heirs: if has_split_tree { Stamp::new() } else { id } }
     }
 }
 
@@ -58,7 +58,8 @@ impl Mesh {
         &self,
         vertices: impl Iterator<Item = [f32; 3]>,
     ) -> Result<Self, Flaw> {
-        let (old, expected) = (&*self.0, self.vertices().len());
+        let (MeshData { kin, pages, shells, .. }, old) = (&*self.0, self.listed());
+        let expected = old.vertices.len();
         let vertices: Vec<[f32; 3]> = vertices.take(expected + 1).collect();
         if vertices.len() != expected {
             let found =
@@ -80,20 +81,16 @@ impl Mesh {
         }
         let id = Stamp::new();
         let pages = [
-            old.pages[0].after(old.tree.whole(), &tree.nodes, id),
-            old.pages[1].after(&old.tree.packs, &tree.packs, id),
+            pages[0].after(old.tree.whole(), &tree.nodes, id),
+            pages[1].after(&old.tree.packs, &tree.packs, id),
         ];
-        let lasting = old.shells.get().filter(|it| it.is_lasting);
-        let strand = if old.id == old.kin.family { id } else { old.kin.strand };
+        let lasting = shells.get().filter(|it| it.is_lasting);
+        let strand = if self.0.id == kin.family { id } else { kin.strand };
         Ok(Self(Arc::new(MeshData {
             id,
-            kin: Kin { family: old.kin.heirs, strand, ..old.kin },
-            vertices,
-            triangles,
-            centre,
-            tree,
+            kin: Kin { family: kin.heirs, strand, ..*kin },
             pages,
-            built_looseness: old.built_looseness,
+            form: Form::Listed(Listed { vertices, triangles, centre, tree, ..*old }),
             baked: Mutex::default(),
             shells: lasting.cloned().map(OnceLock::from).unwrap_or_default(),
         })))

@@ -1,4 +1,6 @@
+mod any_tree;
 mod deform;
+pub(crate) mod field;
 mod fragments;
 mod occlusion;
 mod pack;
@@ -12,16 +14,21 @@ use std::array::from_fn;
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use bytemuck::cast_slice;
+
+pub(crate) use any_tree::{AnyTree, AnyWideTree, Packs};
 pub(crate) use deform::{Kin, Pages};
+pub(crate) use field::Field;
 pub(crate) use pack::TrianglePack;
 pub(crate) use shells::{Part, Role, Shells};
 pub(crate) use tree::MeshTree;
 
+use super::bvh::{Node, Quad};
 use super::stamped::Stamp;
-use super::{Geometry, Shape};
+use super::{Geometry, Heightfield, Shape};
 use crate::error::{Flaw, Result};
 use crate::geometry::double::{along, narrow, widen};
-use crate::geometry::matrix::Matrix;
+use crate::geometry::matrix::{self, Matrix};
 use crate::geometry::vector::sub;
 use crate::geometry::{Bounds, FAR, Transform};
 
@@ -49,23 +56,71 @@ pub(crate) struct MeshData {
     /// Unlike the address, never reused by a later mesh.
     pub id: Stamp,
     pub kin: Kin,
-    vertices: Vec<[f32; 3]>,
-    triangles: Arc<Vec<[u32; 3]>>,
-    /// What the tree and its packs take as zero. Subtracting it from a triangle's vertex is exact.
-    pub centre: [f32; 3],
-    pub tree: MeshTree,
     /// Those of its nodes, and of its packs.
     pub pages: [Pages; 2],
-    built_looseness: f64,
+    form: Form,
     /// The last copy that [`Mesh::baked`] made.
     baked: Mutex<Option<(Matrix, Mesh)>>,
     shells: OnceLock<Shells>,
 }
 
+/// Within the crate a [`Heightfield`] is a mesh too. Users never hold it as one.
+enum Form {
+    Listed(Listed),
+    Field(Field),
+}
+
+/// A mesh whose triangles were given one by one.
+pub(crate) struct Listed {
+    vertices: Vec<[f32; 3]>,
+    triangles: Arc<Vec<[u32; 3]>>,
+    centre: [f32; 3],
+    pub tree: MeshTree,
+    built_looseness: f64,
+}
+
 impl MeshData {
     #[inline]
+    pub fn tree(&self) -> AnyTree<'_> {
+        match &self.form {
+            Form::Listed(listed) => AnyTree::Stored(&listed.tree),
+            Form::Field(field) => AnyTree::Implicit(field),
+        }
+    }
+
+    #[inline]
+    pub fn field(&self) -> Option<&Field> {
+        if let Form::Field(field) = &self.form { Some(field) } else { None }
+    }
+
+    /// What the tree and its packs take as zero. Subtracting it from a triangle's vertex is exact.
+    #[inline]
+    pub fn centre(&self) -> [f32; 3] {
+        if let Form::Listed(listed) = &self.form { listed.centre } else { [0.0; 3] }
+    }
+
+    #[inline]
     pub fn shells(&self) -> &Shells {
-        self.shells.get_or_init(|| Shells::new(self))
+        self.shells.get_or_init(|| match &self.form {
+            Form::Listed(listed) => Shells::new(listed),
+            Form::Field(_) => Shells::sheet(),
+        })
+    }
+
+    /// What a device holds beside its trees, and beside its triangles. Each is in two parts.
+    pub fn device_arrays(&self) -> [[&[u8]; 2]; 2] {
+        match self.tree() {
+            AnyTree::Stored(MeshTree { nodes, packs, .. }) => {
+                [[cast_slice(nodes), &[]], [cast_slice(packs), &[]]]
+            }
+            AnyTree::Implicit(field) => field.device_arrays(),
+        }
+    }
+
+    /// The bytes of those, in whole nodes and in whole quads.
+    pub fn device_sizes(&self) -> [usize; 2] {
+        let [nodes, packs] = self.device_arrays().map(|[first, second]| first.len() + second.len());
+        [nodes.next_multiple_of(size_of::<Node>()), packs.next_multiple_of(size_of::<Quad>())]
     }
 }
 
@@ -89,19 +144,33 @@ impl Mesh {
         let centre = centre_of(&vertices, &triangles);
         let corners =
             |index: u32| triangles[index as usize].map(|i| sub(vertices[i as usize], centre));
-        let (tree, id) = (MeshTree::build(triangles.len(), corners), Stamp::new());
+        let tree = MeshTree::build(triangles.len(), corners);
+        let (has_split_tree, built_looseness) = (tree.split_root != 0, tree.looseness());
+        let listed = Listed { vertices, triangles, centre, tree, built_looseness };
+        Self::founded(Form::Listed(listed), has_split_tree)
+    }
+
+    pub(super) fn of_field(field: Field) -> Self {
+        Self::founded(Form::Field(field), false)
+    }
+
+    fn founded(form: Form, has_split_tree: bool) -> Self {
+        let id = Stamp::new();
         Self(Arc::new(MeshData {
             id,
-            kin: Kin::founded_by(id, &tree),
-            vertices,
-            triangles,
-            centre,
-            built_looseness: tree.looseness(),
-            tree,
+            kin: Kin::founded_by(id, has_split_tree),
             pages: Default::default(),
+            form,
             baked: Mutex::default(),
             shells: OnceLock::new(),
         }))
+    }
+
+    pub(crate) fn listed(&self) -> &Listed {
+        match &self.0.form {
+            Form::Listed(listed) => listed,
+            Form::Field(_) => unreachable!("a heightfield is never taken for a list of triangles"),
+        }
     }
 
     /// A shape that puts this mesh at `transform`, which may mirror, stretch or shear it.
@@ -109,57 +178,89 @@ impl Mesh {
     /// A mesh that is flattened on one axis keeps its area, and on two it cannot be hit. A scene
     /// holds a mesh that is flattened, or sheared almost flat, as a copy with a BVH of its own.
     pub fn placed(&self, transform: Transform) -> Shape {
-        Geometry::Mesh(self.clone(), transform).into()
+        self.geometry(transform).into()
+    }
+
+    pub(crate) fn geometry(&self, transform: Transform) -> Geometry {
+        match self.0.form {
+            Form::Listed(_) => Geometry::Mesh(self.clone(), transform),
+            Form::Field(_) => Geometry::Heightfield(Heightfield(self.clone()), transform),
+        }
     }
 
     /// The vertices, as they were given.
     pub fn vertices(&self) -> &[[f32; 3]] {
-        &self.0.vertices
+        &self.listed().vertices
     }
 
     /// The triangles, as they were given. [`Hit::primitive`](crate::Hit::primitive) indexes them.
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.0.triangles
+        &self.listed().triangles
     }
 
     /// The bytes that the mesh takes on each device that casts against it.
     pub fn device_bytes(&self) -> usize {
-        size_of_val(self.0.tree.nodes.as_slice()) + size_of_val(self.0.tree.packs.as_slice())
+        self.0.device_sizes().iter().sum()
     }
 
     /// The bytes that the mesh takes on the host: those of a device, the vertices, the triangles, and a
     /// wider tree for fans and cameras. That tree is estimated until one of those has needed it.
     pub fn host_bytes(&self) -> usize {
-        let given = size_of_val(self.vertices()) + size_of_val(self.triangles());
-        self.device_bytes() + given + self.0.tree.wide_bytes()
+        let Form::Listed(Listed { vertices, triangles, tree, .. }) = &self.0.form else {
+            return self.device_bytes();
+        };
+        let given = size_of_val(&vertices[..]) + size_of_val(&triangles[..]);
+        self.device_bytes() + given + tree.wide_bytes()
     }
 
-    /// The same triangles, with `matrix` applied to each vertex's offset from the centre. `None` if
-    /// that overflows.
-    pub(super) fn baked(&self, matrix: &Matrix) -> Option<Self> {
+    /// The same triangles, with `matrix` applied to each vertex's offset from the centre.
+    pub(super) fn baked(&self, matrix: &Matrix) -> Result<Self, Flaw> {
         let last = || self.0.baked.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, mesh)) = last().as_ref().filter(|(baked, _)| baked == matrix) {
-            return Some(mesh.clone());
+            return Ok(mesh.clone());
         }
-        let bake = |&vertex| narrow(along(matrix, widen(sub(vertex, self.0.centre))));
-        let vertices: Vec<[f32; 3]> = self.vertices().iter().map(bake).collect();
-        check_vertices(&vertices).ok()?;
-        let mesh = Self::build(vertices, Arc::clone(&self.0.triangles));
+        let [x, y, _] = matrix::IDENTITY;
+        let mesh = match &self.0.form {
+            Form::Listed(Listed { vertices, triangles, centre, .. }) => {
+                let bake = |&vertex| narrow(along(matrix, widen(sub(vertex, *centre))));
+                let vertices: Vec<[f32; 3]> = vertices.iter().map(bake).collect();
+                check_vertices(&vertices).map_err(|_| Flaw::beyond_f32())?;
+                Self::build(vertices, Arc::clone(triangles))
+            }
+            Form::Field(field) if *matrix == [x, y, [0.0; 3]] => Self::of_field(field.flattened()),
+            Form::Field(_) => {
+                let problem = "folds a heightfield's rows or columns together; use a mesh for that";
+                return Err(Flaw::new("transform", problem));
+            }
+        };
         *last() = Some((*matrix, mesh.clone()));
-        Some(mesh)
+        Ok(mesh)
     }
 
+    /// One more than the last primitive. A heightfield's holes count.
+    pub(crate) fn triangle_count(&self) -> usize {
+        self.0.field().map_or_else(|| self.triangles().len(), Field::triangle_count)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.field().map_or_else(|| self.triangles().is_empty(), Field::is_empty)
+    }
+
+    #[inline(always)]
     pub(crate) fn corners(&self, triangle: u32) -> Option<[[f32; 3]; 3]> {
-        Some(self.triangles().get(triangle as usize)?.map(|i| self.vertices()[i as usize]))
+        match &self.0.form {
+            Form::Listed(Listed { vertices, triangles, .. }) => {
+                let [a, b, c] = *triangles.get(triangle as usize)?;
+                Some([vertices[a as usize], vertices[b as usize], vertices[c as usize]])
+            }
+            Form::Field(field) => field.corners(triangle),
+        }
     }
 }
 
 impl fmt::Debug for Mesh {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mesh")
-            .field("vertices", &self.vertices().len())
-            .field("triangles", &self.triangles().len())
-            .finish()
+        f.debug_struct("Mesh").field("triangles", &self.triangle_count()).finish_non_exhaustive()
     }
 }
 

@@ -28,7 +28,7 @@ fn a_split_tree_leads_to_every_point_of_every_triangle_at_any_scale() {
     for factor in [1.0, 1e-12, 1e12] {
         let (vertices, triangles) = rods(1, 100);
         let mesh = Mesh::new(vertices.iter().map(|&it| scale(it, factor)), triangles).unwrap();
-        let (tree, mut random) = (&mesh.0.tree, fastrand::Rng::with_seed(2));
+        let (tree, mut random) = (&mesh.listed().tree, fastrand::Rng::with_seed(2));
         assert_ne!(tree.split_root, 0);
         assert_eq!(tree.height, height(tree, 0).max(height(tree, tree.split_root)));
         let mut met = [Vec::new(), Vec::new()];
@@ -52,13 +52,13 @@ fn a_split_tree_leads_to_every_point_of_every_triangle_at_any_scale() {
 fn a_smooth_or_a_deformed_mesh_has_no_split_tree() {
     let (vertices, triangles) = bumpy_ball(1, 60, 60);
     let round = vertices.iter().map(|&it| crate::geometry::vector::normalize(it));
-    assert_eq!(Mesh::new(round, triangles).unwrap().0.tree.split_root, 0);
+    assert_eq!(Mesh::new(round, triangles).unwrap().listed().tree.split_root, 0);
 
     let (vertices, triangles) = rods(1, 100);
     let built = Mesh::new(vertices.clone(), triangles).unwrap();
     let deformed = [(); 2].map(|()| built.with_vertices(vertices.clone()).unwrap());
-    assert_eq!(deformed[0].0.tree.nodes, built.0.tree.whole());
-    assert_eq!(deformed[0].0.tree.split_root, 0);
+    assert_eq!(deformed[0].listed().tree.nodes, built.listed().tree.whole());
+    assert_eq!(deformed[0].listed().tree.split_root, 0);
     assert_ne!(deformed[0].0.kin.family, built.0.kin.family);
     assert_eq!(deformed[0].0.kin.family, deformed[1].0.kin.family);
 }
@@ -70,9 +70,9 @@ fn a_large_build_holds_each_triangle_once_and_is_the_same_on_any_number_of_threa
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| Mesh::new(vertices.clone(), triangles.clone()).unwrap())
     });
-    let tree = &one.0.tree;
-    assert_eq!(tree.nodes, three.0.tree.nodes);
-    assert_eq!(cast_slice::<_, u8>(&tree.packs), cast_slice::<_, u8>(&three.0.tree.packs));
+    let tree = &one.listed().tree;
+    assert_eq!(tree.nodes, three.listed().tree.nodes);
+    assert_eq!(cast_slice::<_, u8>(&tree.packs), cast_slice::<_, u8>(&three.listed().tree.packs));
 
     let links = tree.whole().iter().flat_map(|node| node.links);
     let leaves = links.filter(|link| (LEAF..EMPTY).contains(link));
@@ -95,7 +95,7 @@ fn any_finite_vertices_make_a_tree_that_holds_each_triangle() {
         };
         let vertices: Vec<[f32; 3]> = (0..900).map(|_| from_fn(&mut value)).collect();
         let mesh = Mesh::new(vertices, (0..300).map(|i| [3 * i, 3 * i + 1, 3 * i + 2])).unwrap();
-        let held = mesh.0.tree.packs.iter().flat_map(TrianglePack::triangles);
+        let held = mesh.listed().tree.packs.iter().flat_map(TrianglePack::triangles);
         assert_eq!(held.count(), 300, "seed {seed}");
     }
 }

@@ -117,6 +117,7 @@ fn crossings(device: &Device, scene: &Scene, shape: &Shape, ray: &Ray) -> Vec<(u
     let crossing = match shape.geometry() {
         _ if !ray.is_valid() => None,
         Geometry::Mesh(mesh, transform) => return cross_mesh(device.clone(), mesh, transform, ray),
+        Geometry::Heightfield(..) => unreachable!("its triangles are tested as a mesh's are"),
         Geometry::Collider(collider, transform) => {
             let ends = super::colliders::cross(&mut device.clone(), collider, transform, ray);
             return ends.into_iter().flatten().collect();
@@ -170,7 +171,7 @@ fn cross_mesh(
     ray.slope = from_fn(|i| device.div(direction[ray.axes[i]], ray.speed));
 
     let shear = |vertex: &[f32; 3]| {
-        let (mut device, vertex) = (device.clone(), crate::vector::sub(*vertex, mesh.0.centre));
+        let (mut device, vertex) = (device.clone(), crate::vector::sub(*vertex, mesh.0.centre()));
         let [x, y, depth] = from_fn(|i| device.sub(vertex[ray.axes[i]], ray.origin[i]));
         let [x, y] = from_fn(|i| device.dot([[x, y][i], depth], [1.0, -ray.slope[i]]));
         [x, y, depth]
@@ -179,7 +180,7 @@ fn cross_mesh(
     let cross = |(index, triangle): (u32, &[u32; 3])| {
         let corners = triangle.map(|vertex| sheared[vertex as usize]);
         let given = triangle.map(|vertex| {
-            let vertex = crate::vector::sub(mesh.vertices()[vertex as usize], mesh.0.centre);
+            let vertex = crate::vector::sub(mesh.vertices()[vertex as usize], mesh.0.centre());
             ray.axes.map(|axis| vertex[axis])
         });
         let side = Some(ShearedRay::side(&corners)).filter(|&side| side != 0)?;

@@ -121,7 +121,7 @@ impl World {
                     let origin = add(centre, scatter(random, 10.0));
                     Ray::new(origin, sub(narrow(corner), origin))
                 })),
-                Geometry::Plane(_) | Geometry::Collider(..) => {}
+                _ => {}
             }
         }
         let camera = Camera::unity([8.0, 4.0, 32.0, 24.0])

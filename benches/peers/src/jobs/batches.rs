@@ -63,7 +63,11 @@ impl Job {
 }
 
 impl Batch {
-    fn new(question: Question, rays: OwnedRays, orders: Vec<(&'static str, Vec<usize>)>) -> Self {
+    pub fn new(
+        question: Question,
+        rays: OwnedRays,
+        orders: Vec<(&'static str, Vec<usize>)>,
+    ) -> Self {
         let for_embree = rays.as_rays().iter().collect();
         Self { question, rays, for_embree, range: [0.0, f32::INFINITY], orders }
     }
@@ -93,7 +97,7 @@ fn suns(most: usize) -> Vec<(Vec3, f32)> {
     (0..count).map(|i| all[i * (all.len() - 1) / (count - 1)]).map(|it| (it, it.z)).collect()
 }
 
-fn neighbours(points: impl IntoIterator<Item = Vec3>) -> Vec<usize> {
+pub fn neighbours(points: impl IntoIterator<Item = Vec3>) -> Vec<usize> {
     let mut items: Vec<_> = points.into_iter().zip(0..).collect();
     sort_into_runs(&mut items, 4);
     items.into_iter().map(|it| it.1).collect()

@@ -3,6 +3,7 @@
 mod batches;
 mod own;
 mod stage;
+pub mod terrain;
 
 use std::sync::Arc;
 

@@ -4,7 +4,7 @@ import operator
 import warnings
 from collections.abc import Mapping
 from itertools import zip_longest
-from typing import Any, Literal, SupportsIndex, get_args
+from typing import Any, Literal, SupportsIndex, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,6 +49,20 @@ def table(name: str, value: object, whole: bool = False) -> Array:
     array = vectors(name, value, 3, whole)
     if array.ndim != 2:
         raise ValueError(f"`{name}` has shape {array.shape}; use shape (n, 3)")
+    return array
+
+
+def grid(name: str, value: object) -> Array:
+    """An array of shape (rows, columns) that `_core` can read, with NaN where `value` is masked."""
+    array, missing = numbers(name, value), np.ma.getmask(cast(Array, value))
+    if array.ndim != 2:
+        raise ValueError(f"`{name}` has shape {array.shape}; use one band, of shape (rows, columns)")
+    # Small integers stay exact in float32, at half the memory.
+    floats = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
+    if not missing.any():
+        return np.require(array, floats, "A")
+    array = array.astype(floats)
+    array[missing] = np.nan
     return array
 
 

@@ -23,6 +23,7 @@ from ._arguments import (
     finite,
     flag,
     float_rows,
+    grid,
     integer,
     many_columns,
     numbers,
@@ -90,6 +91,35 @@ class Scene(Proximity):
 
         mesh = _build(len(corners), build)
         return self._to_edit.add_mesh(mesh, settings)
+
+    def add_heightfield(
+        self,
+        heights: ArrayLike,
+        spacing: ArrayLike = (1, 1),
+        transform: ArrayLike | None = None,
+        layers: int = 1,
+        order: int = 0,
+        transmittance: float = 0.0,
+    ) -> int:
+        """Adds terrain: the mesh whose vertex [i, j] is at (j·sx, i·sy, heights[i, j]), facing up.
+
+        It takes under 6 bytes a cell. NaN and masked heights are holes. `spacing` is (sx, sy), or
+        one number for both. If the first row is the northmost, sy is negative.
+
+        Cell (i, j) is cut from [i, j] to [i + 1, j + 1] into the primitive
+        2·(i·(columns − 1) + j), which has [i, j + 1], and the next.
+
+        >>> import planecast as pc
+        >>> scene = pc.Scene()
+        >>> slope = scene.add_heightfield([[0, 1, 2], [0, 1, 2]], spacing=10)
+        >>> hits = scene.nearest([[15, 2, 9]], [0, 0, -1])
+        >>> hits.t.tolist(), hits.primitive.tolist()
+        ([7.5], [2])
+        """
+        samples, settings = grid("heights", heights), _settings(transform, layers, order, transmittance)
+        steps = finite("spacing", [spacing] * 2 if np.ndim(spacing) == 0 else spacing, 2).tolist()
+        field = _build(samples.size, lambda: self._native.build_heightfield(samples, steps))
+        return self._to_edit.add_mesh(field, settings)
 
     def add_instance(
         self,
@@ -210,6 +240,7 @@ class Scene(Proximity):
         A hit's `primitive` indexes the faces. The vertices have the precision that they are cast
         with. If the transform mirrors, each face has its last two corners swapped, so that its
         front is that of its hits, and their `uv` then weighs its third and its second corner.
+        A heightfield gives its whole mesh, with NaN for the vertices that are missing.
 
         >>> import numpy as np, planecast as pc
         >>> scene = pc.Scene()
@@ -309,10 +340,11 @@ def load(
     *,
     split_objects: bool = False,
 ) -> Scene:
-    """Reads a .gltf, .glb, .obj, .ply or .stl model, or a scene file.
+    """Reads a .gltf, .glb, .obj, .off, .ply or .stl model, a .tif or .asc raster, or a scene file.
 
     Each node of a glTF model becomes a shape, as does each object of an OBJ with `split_objects`.
-    Any other model becomes one. The other arguments are those of `Scene`.
+    Any other model becomes one, and a raster a heightfield at its map coordinates. The other
+    arguments are those of `Scene`.
 
     Raises `OSError` if the file cannot be read, and `ValueError` if it is damaged.
     """

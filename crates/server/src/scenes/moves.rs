@@ -48,7 +48,7 @@ impl Moves {
             if let Some(mesh) = world.shape(id)?.mesh().filter(|_| placement.flattens()) {
                 new.copies.insert(
                     change.id,
-                    store.charge(TRIANGLE_BYTES * mesh.triangles().len())?.into(),
+                    store.charge(TRIANGLE_BYTES * mesh.triangle_count())?.into(),
                 );
             }
             world.set_placement(id, placement)?;

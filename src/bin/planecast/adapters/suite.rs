@@ -2,8 +2,9 @@
 
 use planecast::bench::{Workload, closed_mesh};
 use planecast::{
-    Adapter, Backend, Camera, Caster, Check, Collider, FanDirections, FanOrigin, Mesh, Plane,
-    Precision, Query, Ray, RayFilter, Rays, Rect, Run, Scene, Shape, ShapeId, Sort, Transform,
+    Adapter, Backend, Camera, Caster, Check, Collider, FanDirections, FanOrigin, Heightfield, Mesh,
+    Plane, Precision, Query, Ray, RayFilter, Rays, Rect, Run, Scene, Shape, ShapeId, Sort,
+    Transform,
 };
 
 use crate::failure::Failure;
@@ -11,10 +12,11 @@ use crate::failure::Failure;
 /// Returns how many rays it cast.
 type Case = fn(&Caster) -> Result<usize, Failure>;
 
-const CASES: [(&str, Precision, Case); 6] = [
+const CASES: [(&str, Precision, Case); 7] = [
     ("Unity's bits", Precision::Exact, planes),
     ("special values", Precision::Fast, special_values),
     ("seams", Precision::Fast, seams),
+    ("terrain", Precision::Fast, terrain),
     ("long lists", Precision::Fast, long_lists),
     ("every query", Precision::Fast, every_query),
     ("rays in bulk", Precision::Fast, in_bulk),
@@ -97,6 +99,24 @@ fn seams(caster: &Caster) -> Result<usize, Failure> {
     if let Some(leak) = lists.iter().position(|list| list.len() % 2 == 0) {
         let (ray, hits) = (rays[leak], lists[leak].len());
         return Err(Failure::wrong_result(format!("{ray:?} leaves a closed mesh by {hits} hits")));
+    }
+    judge_borderline(lists.run())
+}
+
+/// Steeply down through the vertices of a heightfield, which the device makes, and through its holes.
+fn terrain(caster: &Caster) -> Result<usize, Failure> {
+    let height = |at: u16| if at % 97 == 50 { f32::NAN } else { 0.1 * f32::from(at).sin() };
+    let field = Heightfield::new(Vec::from_iter((0..1500).map(height)), 50, [0.3, -0.7])?;
+    let corners = (0..2 * 29 * 49).filter_map(|triangle| field.corners(triangle));
+    let aim = |[_, [x, y, z], _]: [[f32; 3]; 3]| {
+        Ray::from_raw([x - 1.0, y + 0.5, z + 9.0], [1.0, -0.5, -9.0])
+    };
+    let (rays, mut scene) = (Vec::from_iter(corners.map(aim)), Scene::new());
+    scene.add(field.placed(Transform::IDENTITY))?;
+    let lists = caster.all(&scene, &Query::new(), &rays)?;
+    if let Some(leak) = lists.iter().position(|list| list.len() != 1) {
+        let (ray, hits) = (rays[leak], lists[leak].len());
+        return Err(Failure::wrong_result(format!("{ray:?} meets a heightfield {hits} times")));
     }
     judge_borderline(lists.run())
 }

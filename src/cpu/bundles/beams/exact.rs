@@ -10,6 +10,7 @@ use crate::cpu::search::Search;
 use crate::cpu::sheared_lanes::{CrossingLanes, ShearedLanes};
 use crate::cpu::visits::{localize, margins};
 use crate::geometry::{FanOrigin, OpenEnds};
+use crate::scene::mesh::Packs;
 use crate::scene::record::ShapeRecord;
 
 /// The number of no triangle.
@@ -43,8 +44,7 @@ pub fn test<'a, S: Simd>(
 ) -> Verdict<'a, S> {
     let (places, mut rest, mut same) = (triangles >> 2, lanes, 0);
     let slot = met[places[rest.trailing_zeros() as usize % S::u32s::LEN] as usize].slot;
-    let (shape, packs) =
-        (&search.store.records[slot as usize], &search.store.mesh(slot).0.tree.packs);
+    let (shape, tree) = (&search.store.records[slot as usize], search.store.mesh(slot).0.tree());
     // Value n lies in bytes 4n to 4n + 3.
     let choice: S::u8s =
         ((triangles & 3) * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3])).bitcast();
@@ -57,7 +57,7 @@ pub fn test<'a, S: Simd>(
             continue;
         }
         same |= are_here.to_bitmask() & lanes;
-        let pack = &packs[pack as usize];
+        let pack = &*tree.pack(pack);
         for (values, quad) in corners.as_flattened_mut().iter_mut().zip(pack.corners.as_flattened())
         {
             let quad = S::f32s::block_splat(f32x4::simd_from(simd, *quad));

@@ -1,5 +1,7 @@
 //! A mesh as a pencil meets it, and its clusters' triangles side by side.
 
+use std::borrow::Cow;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, u32x4, u32x16};
 
@@ -7,7 +9,8 @@ use crate::cpu::bundles::vectors::{Vectors, splat};
 use crate::cpu::bundles::view::{Boxes, View};
 use crate::cpu::lanes::{max_abs, set_bits};
 use crate::geometry::Bounds;
-use crate::scene::bvh::Quad;
+use crate::scene::bvh::{EMPTY, Quad};
+use crate::scene::mesh::{AnyTree, Packs};
 use crate::scene::record::MeshFrame;
 use crate::scene::{TrianglePack, starts_on};
 
@@ -16,15 +19,21 @@ pub struct Visit<'a> {
     /// The apex, if rays start there and pass over a surface that it lies on.
     pub open_start: Option<[f32; 3]>,
     pub slot: u32,
-    pub packs: &'a [TrianglePack],
+    pub tree: AnyTree<'a>,
     pub frame: &'a MeshFrame,
     pub culls: bool,
 }
 
 impl Visit<'_> {
     #[inline(always)]
-    fn pack(&self, index: u32) -> &TrianglePack {
-        self.packs.get(index as usize).unwrap_or(&TrianglePack::NONE)
+    fn pack(&self, index: u32) -> Cow<'_, TrianglePack> {
+        match self.tree {
+            AnyTree::Stored(tree) => {
+                Cow::Borrowed(tree.packs.get(index as usize).unwrap_or(&TrianglePack::NONE))
+            }
+            _ if index == EMPTY => Cow::Borrowed(&TrianglePack::NONE),
+            implicit => implicit.pack(index),
+        }
     }
 
     /// The corners of a cluster's triangles, and their indices.
@@ -34,7 +43,7 @@ impl Visit<'_> {
         simd: S,
         &[p, q, r, s]: &Quad,
     ) -> ([Vectors<S>; 3], u32x16<S>) {
-        let [p, q, r, s] = [self.pack(p), self.pack(q), self.pack(r), self.pack(s)];
+        let [p, q, r, s] = [&*self.pack(p), &*self.pack(q), &*self.pack(r), &*self.pack(s)];
         let mut points = [splat(simd, [0.0; 3]); 3];
         for (corner, point) in points.iter_mut().enumerate() {
             for (axis, values) in point.iter_mut().enumerate() {

@@ -89,7 +89,7 @@ fn holds_for(ask: Ask, make: impl Fn(&mut Stage) -> OwnedRays) {
     });
     let left = left.sum::<f32>() / seeds as f32;
     assert!(left < 0.6, "{left}");
-    for mut stage in [Stage::slivers(), Stage::parts()] {
+    for mut stage in [Stage::slivers(), Stage::parts(), Stage::terrain()] {
         for _ in 0..4 {
             let rays = make(&mut stage);
             check(&stage, rays.as_rays(), ask, (Level::new(), Some(DEAR))).unwrap();

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use fastrand::Rng;
 
 use crate::geometry::double::{self, Vector, narrow, widen};
-use crate::testing::{bumpy_ball, rods};
+use crate::testing::{bumpy_ball, rods, rough_field};
 use crate::{Collider, Geometry, Mesh, Plane, Query, RayFilter, Rect, Scene, Shape, Transform};
 
 type Triangles = (Vec<[f32; 3]>, Vec<[u32; 3]>);
@@ -86,6 +86,16 @@ impl Stage {
         Self { query: Query::new().with_cull_back(true), ..stage }
     }
 
+    /// A heightfield where it is, another that is turned, and a town on them.
+    pub fn terrain() -> Self {
+        let mut stage = Self::of(Scene::new());
+        let (turned, (vertices, triangles)) = (stage.rotation(), town(&mut stage.random));
+        stage.add(rough_field(1).placed(Transform::IDENTITY));
+        stage.add(rough_field(2).placed(Transform::at([-0.5; 3]).with_rotation(turned)));
+        stage.add(Mesh::new(vertices, triangles).unwrap().placed(Transform::IDENTITY));
+        stage
+    }
+
     /// A town as meshes of a few triangles each, and copies of one roof that lie close over each other.
     pub fn parts() -> Self {
         let mut stage = Self::of(Scene::new());
@@ -143,8 +153,8 @@ impl Stage {
     }
 
     fn add(&mut self, shape: Shape) {
-        if let Geometry::Mesh(mesh, place) = shape.geometry() {
-            let corners = (0..).map_while(|index| mesh.corners(index));
+        if let Some((mesh, place)) = shape.geometry().placed_mesh() {
+            let corners = (0..mesh.triangle_count() as u32).filter_map(|index| mesh.corners(index));
             self.triangles.extend(corners.map(|it| it.map(widen).map(place.local_to_world())));
         }
         self.scene.add(shape).unwrap();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::MeshData;
+use super::super::Listed;
 use crate::geometry::double::{Vector, widen};
 use crate::geometry::vector::sub;
 
@@ -35,7 +35,7 @@ impl Face {
 }
 
 pub struct Faces<'a> {
-    mesh: &'a MeshData,
+    mesh: &'a Listed,
     pub list: Vec<Face>,
     /// The copies that `list` leaves out, in the same order.
     pub repeats: Vec<Face>,
@@ -44,7 +44,7 @@ pub struct Faces<'a> {
 }
 
 impl<'a> Faces<'a> {
-    pub fn new(mesh: &'a MeshData) -> Self {
+    pub fn new(mesh: &'a Listed) -> Self {
         let mut firsts = FxHashMap::default();
         firsts.reserve(mesh.vertices.len().min(mesh.triangles.len()));
         // Adding zero makes −0 and +0 one position.

@@ -16,7 +16,7 @@ mod parity;
 mod patches;
 mod survey;
 
-use super::MeshData;
+use super::Listed;
 use crate::geometry::ballot::Openness;
 use faces::Faces;
 
@@ -65,7 +65,7 @@ pub(crate) struct Shells {
 }
 
 impl Shells {
-    pub(super) fn new(mesh: &MeshData) -> Self {
+    pub(super) fn new(mesh: &Listed) -> Self {
         let mut faces = Faces::new(mesh);
         let mut shells = joining::join(&mut faces);
         parity::close_even_shells(mesh, &mut faces, &mut shells);
@@ -89,6 +89,11 @@ impl Shells {
                 && shells.len() == 1
                 && !faces.are_welded,
         }
+    }
+
+    /// Those of a heightfield, which is the ground however steep it is.
+    pub(super) fn sheet() -> Self {
+        Self { usual: Part::new(Role::Open, false), openness: Openness::Sheet, ..Self::default() }
     }
 
     #[inline]

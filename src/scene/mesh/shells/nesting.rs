@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::cmp::Reverse;
 
-use super::super::MeshData;
+use super::super::Listed;
 use super::Role;
 use super::faces::{Face, Faces, sorted};
 use super::joining::Shell;
@@ -29,7 +29,7 @@ enum Contact {
 }
 
 /// `shells` must all be solid or open.
-pub fn find_cavities(mesh: &MeshData, faces: &Faces<'_>, shells: &mut [Shell]) {
+pub fn find_cavities(mesh: &Listed, faces: &Faces<'_>, shells: &mut [Shell]) {
     let survey = Survey::new(mesh, faces, shells);
     let members = sorted(shells.len(), faces.list.iter().map(|it| (it.shell, *it)), |_| ());
     let mut closed: Vec<&[Face]> = members.chunk_by(|a, b| a.shell == b.shell).collect();
@@ -112,7 +112,7 @@ impl Survey<'_> {
         let any_near = |around: Bounds, test: &dyn Fn([Vector; 3]) -> bool| {
             let enters =
                 |link, it: &Bounds| it.overlaps(&around) && self.cover(link).contains(held);
-            any_leaf(&self.tree.nodes, 0, &enters, &mut |pack| {
+            any_leaf(&self.tree.nodes[..], 0, &enters, &mut |pack| {
                 let pack = &self.tree.packs[pack as usize];
                 self.faces_in(pack).filter(|(_, it)| is_other(it)).any(|(lane, _)| {
                     pairs.update(|it| it + 1);

@@ -2,7 +2,7 @@
 //!
 //! No neighbour can say which way a patch between junctions faces, but the parity of a ray can.
 
-use super::super::MeshData;
+use super::super::Listed;
 use super::Role;
 use super::faces::{Faces, sorted};
 use super::joining::Shell;
@@ -12,7 +12,7 @@ use crate::geometry::Ray;
 /// The crossings that a shell's rays may take for each of its faces. One that needs more stays open.
 const CROSSINGS_PER_FACE: usize = 16;
 
-pub fn close_even_shells(mesh: &MeshData, faces: &mut Faces<'_>, shells: &mut [Shell]) {
+pub fn close_even_shells(mesh: &Listed, faces: &mut Faces<'_>, shells: &mut [Shell]) {
     let is_miswound = |shell: &Shell| shell.role == Role::Open && shell.is_even;
     if !shells.iter().any(is_miswound) {
         return;

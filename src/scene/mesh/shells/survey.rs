@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::super::{MeshData, MeshTree, TrianglePack};
+use super::super::{Listed, MeshTree, TrianglePack};
 use super::faces::{Face, Faces};
 use super::joining::Shell;
 use crate::geometry::double::{self, Vector, narrow, widen};
@@ -25,7 +25,7 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(mesh: &'a MeshData, faces: &'a Faces<'a>, shells: &[Shell]) -> Self {
+    pub fn new(mesh: &'a Listed, faces: &'a Faces<'a>, shells: &[Shell]) -> Self {
         let (tree, mut face_of) = (&mesh.tree, vec![u32::MAX; mesh.triangles.len()]);
         (0..).zip(&faces.list).for_each(|(index, face)| face_of[face.triangle as usize] = index);
         let mut survey = Self { tree, faces, face_of, covers: Default::default() };
