@@ -116,7 +116,7 @@ fn span_of_run(field: Layout, sample: vec2u) -> vec2f {
 fn spans_of(field: Layout, cell: vec2u, tier: u32) -> mat2x4f {
     if tier > 0u {
         let shifts = vec2u(tier + 2u, tier + 1u);
-        let width = ((field.last_sample.x - 1u) >> shifts.x) + 1u;
+        let width = (((field.last_sample.x - 1u) >> shifts.x) | 1u) + 1u;
         let starts = node_quad(level.first_node + FIELD_STARTS + tier / 4u);
         let start = select(select(starts.x, starts.y, tier % 2u == 1u), select(starts.z, starts.w, tier % 2u == 1u), tier % 4u >= 2u);
         let node = cell >> shifts;

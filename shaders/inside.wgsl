@@ -5,6 +5,7 @@
 @group(0) @binding(7) var<storage> parts: array<u32>;
 
 const SHEET: u32 = 2u;
+const TERRAIN: u32 = 3u;
 const HAS_SEAMS: u32 = 4u;
 // The test is for the sign of a distance, and the range is that of the distance.
 const IS_SIGN: u32 = 8u;
@@ -103,7 +104,8 @@ fn direction_of_vote(index: u32) -> vec3f {
 fn wins(votes: vec4u) -> bool {
     let counts = countOneBits(votes.xyz & vec3u(VOTERS));
     let stands_on_a_sheet = all(counts >= vec3u(HEMISPHERE, 1u, countOneBits(VOTERS) / 2u));
-    let is_valley = (params.traits % HAS_SEAMS == SHEET) & ((votes.y & UPWARDS) != UPWARDS) & (countOneBits(VOTERS & ~votes.y) >= HEMISPHERE);
+    let is_wide = countOneBits(VOTERS & ~votes.y) >= HEMISPHERE;
+    let is_valley = (params.traits % HAS_SEAMS >= select(TERRAIN, SHEET, is_wide)) & ((votes.y & UPWARDS) != UPWARDS);
     return encloses(votes.x) | (encloses(votes.y) & !is_valley) | (encloses(votes.w) & stands_on_a_sheet);
 }
 

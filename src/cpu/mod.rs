@@ -7,6 +7,7 @@ mod columns;
 mod corners;
 mod ends;
 pub(crate) mod fan_order;
+mod field;
 mod filters;
 mod findings;
 mod lanes;

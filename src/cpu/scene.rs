@@ -209,6 +209,9 @@ impl<'a> SceneCast<'a> {
 
     /// Finds whether each ray hits anything, given a query that does so on one thread.
     pub fn any(&self, rays: Rays<'_>, hits: &mut [bool], any: fn(&Self, Rays<'_>, &mut [bool])) {
+        if let Some(rounds) = planner::rounds_of_sights(rays) {
+            return rounds.for_each(|it| self.any(rays.slice(it.clone()), &mut hits[it], any));
+        }
         let plain = |rays: Rays<'_>, hits: &mut [bool]| any(self, rays, hits);
         if !self.bundles(&rays).is_some_and(|context| planner::any(&context, rays, hits, &plain)) {
             self.share_out(rays, hits, any);

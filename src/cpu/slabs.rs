@@ -76,19 +76,32 @@ impl Slabs {
         ray: usize,
         t_max: f32,
     ) -> (f32x4<S>, mask32x4<S>) {
-        let mut range = Span(f32x4::splat(simd, self.t_min[ray]), f32x4::splat(simd, t_max));
+        let mut sides = [f32x4::splat(simd, 0.0); 6];
+        for (side, own) in sides.iter_mut().zip(node.sides) {
+            *side = f32x4::simd_from(simd, own);
+        }
+        let (entry, entered) = self.one_enters_boxes(simd, &sides, ray, t_max);
+        (entry, entered & has_children(simd, node))
+    }
+
+    /// The same for any number of boxes, by their `sides`.
+    #[inline(always)]
+    pub fn one_enters_boxes<S: Simd, V: SimdFloat<S, Element = f32>>(
+        &self,
+        simd: S,
+        sides: &[V; 6],
+        ray: usize,
+        t_max: f32,
+    ) -> (V, V::Mask) {
+        let mut range = Span(V::splat(simd, self.t_min[ray]), V::splat(simd, t_max));
         for axis in 0..3 {
-            let [low, high] = [
-                f32x4::simd_from(simd, node.sides[axis]),
-                f32x4::simd_from(simd, node.sides[3 + axis]),
-            ];
             let inverse = self.inverse.0[axis][ray];
             range.narrow(
-                low.mul_add(inverse, self.offsets[0].0[axis][ray]),
-                high.mul_add(inverse, self.offsets[1].0[axis][ray]),
+                sides[axis].mul_add(inverse, self.offsets[0].0[axis][ray]),
+                sides[3 + axis].mul_add(inverse, self.offsets[1].0[axis][ray]),
             );
         }
-        (range.0, range.0.simd_le(range.1) & has_children(simd, node))
+        (range.0, range.0.simd_le(range.1))
     }
 
     /// Whether each ray of a group enters the box with these corners within `t_max`.

@@ -43,6 +43,8 @@ pub enum Openness {
     Holed = 1,
     /// It is flat enough to be the ground.
     Sheet = 2,
+    /// It is terrain: all of it faces up, and some is steep enough to pass for walls.
+    Terrain = 3,
 }
 
 /// What a ray finds of open shells.
@@ -65,9 +67,9 @@ pub fn wins([exits, entries, leaving, covered]: Votes, openness: Openness) -> bo
     };
     // A valley has the form of a lidless solid that is inside out, but leaves the sky open.
     let is_valley = || {
-        openness == Openness::Sheet
+        let is_wide = (VOTERS & !entries).count_ones() >= HEMISPHERE;
+        openness >= if is_wide { Openness::Sheet } else { Openness::Terrain }
             && entries & UPWARDS != UPWARDS
-            && (VOTERS & !entries).count_ones() >= HEMISPHERE
     };
     encloses(exits) || encloses(entries) && !is_valley() || encloses(covered) && stands_on_a_sheet()
 }

@@ -268,6 +268,7 @@ fn every_constant_has_its_twins_value() {
         ("VOTERS", ballot::VOTERS),
         ("UPWARDS", ballot::UPWARDS),
         ("HEMISPHERE", ballot::HEMISPHERE),
+        ("TERRAIN", ballot::Openness::Terrain as u32),
         ("SHEET", ballot::Openness::Sheet as u32),
         ("HAS_SEAMS", Params::HAS_SEAMS),
         ("BEYOND_REACH", crate::scene::collider_frame::BEYOND_REACH.to_bits()),

@@ -194,12 +194,16 @@ fn fields_and_meshes_share_a_scene_through_edits() {
 }
 
 #[test]
-fn a_valley_encloses_nothing_but_a_house_on_it_does() {
+fn a_steep_valley_encloses_nothing_but_a_house_on_it_does() {
     let bowl = (0..81).map(|at| 0.3 * ((at % 9 - 4_i32).pow(2) + (at / 9 - 4_i32).pow(2)) as f32);
     let field = Heightfield::new(Vec::from_iter(bowl), 9, [1.0; 2]).unwrap();
     let house = Collider::Box { size: [1.0; 3] }.placed(Transform::at([4.0, 4.0, 0.5]));
-    let scene = scene_of([field.placed(Transform::IDENTITY), house]);
-    for caster in CASTERS.iter() {
+    let grounds =
+        [field.placed(Transform::IDENTITY), mesh_of(&field).0.placed(Transform::IDENTITY)];
+    for (ground, caster) in
+        grounds.iter().flat_map(|it| CASTERS.iter().map(move |caster| (it, caster)))
+    {
+        let scene = scene_of([ground.clone(), house.clone()]);
         let points = [[4.1, 4.2, 0.6], [4.1, 4.2, 1.3], [3.1, 4.2, 0.7]];
         assert_eq!(
             caster.verified(&scene, Inside::new(), Positions(&points)),

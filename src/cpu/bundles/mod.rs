@@ -20,6 +20,7 @@ mod trial;
 mod vectors;
 mod view;
 mod walk;
+mod wide;
 
 use std::sync::OnceLock;
 

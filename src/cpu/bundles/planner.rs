@@ -3,7 +3,7 @@
 //! Each path that suits the batch gets a [trial](super::trial). The cheapest is taken, unless the plain
 //! traversal is expected to be cheaper still. Then nothing is answered here.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::beams::{Pinhole, RAYS};
 use super::mask_fan::{SET, Table};
@@ -42,6 +42,16 @@ pub fn is_worth_asking(search: &Search<'_>, planes: &ScenePlanes, rays: &Rays<'_
         && search.has_tree()
         && is_mostly_meshes
         && planes.len() <= MOST_PLANES
+}
+
+/// The parts to ask about one by one, if the rays are lines of sight in rows that are too long to sort whole.
+pub fn rounds_of_sights(rays: Rays<'_>) -> Option<impl Iterator<Item = Range<usize>>> {
+    let Matrix { width, .. } = Matrix::new(rays, ORIGINS_IN_A_ROUND + 1..=rays.len())?;
+    let size = width.div_ceil(width.div_ceil(ORIGINS_IN_A_ROUND));
+    let of_row = move |row: usize| {
+        (row..row + width).step_by(size).map(move |it| it..(it + size).min(row + width))
+    };
+    Some((0..rays.len()).step_by(width).flat_map(of_row))
 }
 
 /// Answers whether each ray hits anything, if a path pays. Returns whether one did.
@@ -131,7 +141,9 @@ fn shade_fan(
 
 fn choose_sights<'a>(context: &Context<'_>, rays: Rays<'a>) -> Option<Sights<'a>> {
     let matrix = Matrix::new(rays, FEWEST_IN_BEAMS..=ORIGINS_IN_A_ROUND)?;
-    let is_in_order = is_in_order(matrix.width, |column| matrix.target(column));
+    // Lines of sight over terrain are long for their cells, so that sorting any of them pays.
+    let is_in_order = context.search.store.meshes.fields == 0
+        && is_in_order(matrix.width, |column| matrix.target(column));
     let limit = costs::for_sights(context.plain, is_in_order, matrix.height())?;
     let sights = Sights::new(matrix);
     trial::cost(context, limit, |tally| sights.attempt(context, tally)).map(|_| sights)

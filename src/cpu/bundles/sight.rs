@@ -24,6 +24,7 @@ impl<'a> Matrix<'a> {
     /// `None` unless the rays are such segments, in rows of one of these `widths`.
     pub fn new(rays: Rays<'a>, widths: RangeInclusive<usize>) -> Option<Self> {
         let RayGen::Segments(all) = rays.ray_gen else { return None };
+        all.get(widths.start() - 1).filter(|it| it[0] == all[0][0])?;
         let width = all.iter().take(widths.end() + 1).take_while(|it| it[0] == all[0][0]).count();
         let matrix = Self { rays, all, width };
         let is_regular = |[column, row]: [usize; 2]| matrix.is_regular(row, column..column + 1);

@@ -1,16 +1,16 @@
 //! Takes a bundle of rays through a scene's wide trees, nearest child first.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16};
 
 use super::facets::Visit;
-use super::vectors::{LANES, load, splat};
+use super::vectors::{LANES, splat};
 use super::view::{Boxes, Pencil, View};
+use super::wide::Wide;
 use super::{Context, costs};
 use crate::cpu::lanes::set_bits;
 use crate::geometry::OpenEnds;
 use crate::scene::bvh::{EMPTY, LEAF, Quad};
-use crate::scene::mesh::AnyWideTree;
 use crate::scene::record::{MeshFrame, ShapeRecord};
 
 /// The rays of a pencil, and what they have found.
@@ -68,7 +68,7 @@ pub fn walk<S: Simd, B: Bundle<S>>(
     let Some(view) = View::new(pencil, &context.world) else { return bundle.give_up(rays) };
     let (budget, last) = (context.budget(count), (&context.world, view));
     Walk { simd, context, pencil, bundle, budget, last }.enter(
-        (AnyWideTree::Stored(context.shapes()), &view),
+        (Wide::Stored(context.shapes()), &view),
         None,
         rays,
     );
@@ -87,7 +87,7 @@ struct Walk<'a, S, B> {
 impl<'a, S: Simd, B: Bundle<S>> Walk<'a, S, B> {
     /// The tree is that of the mesh that is visited, or else the scene's.
     #[inline(always)]
-    fn enter(&mut self, tree: (AnyWideTree<'_>, &View), visit: Option<&Visit<'_>>, rays: &B::Part) {
+    fn enter(&mut self, tree: (Wide<'_>, &View), visit: Option<&Visit<'_>>, rays: &B::Part) {
         match tree.0.root() {
             EMPTY => {}
             LEAF => self.meet(visit, &tree.0.cluster(0), rays),
@@ -98,28 +98,27 @@ impl<'a, S: Simd, B: Bundle<S>> Walk<'a, S, B> {
     #[inline(never)]
     fn descend(
         &mut self,
-        (tree, view): (AnyWideTree<'_>, &View),
+        (tree, view): (Wide<'_>, &View),
         visit: Option<&Visit<'_>>,
         index: u32,
         rays: &B::Part,
     ) {
-        let (simd, node) = (self.simd, &*tree.node(index));
+        let simd = self.simd;
         simd.vectorize(
             #[inline(always)]
             || {
                 if *self.bundle.cost() > self.budget {
                     return self.bundle.give_up(rays);
                 }
-                let children =
-                    u32x16::load_array_ref(simd, &node.links).simd_ne(EMPTY).to_bitmask();
-                let boxes =
-                    view.boxes(simd, &[load(simd, &node.sides[0]), load(simd, &node.sides[1])]);
+                let (boxes, links) = tree.node(simd, index);
+                let (children, links) = (links.simd_ne(EMPTY).to_bitmask(), links.to_array());
+                let boxes = view.boxes(simd, &boxes);
                 let mut fork = self.bundle.no_fork();
                 let (reached, distances) = self.bundle.fork((&boxes, children), rays, &mut fork);
                 let order = nearest_first(simd, distances, reached);
                 for child in order.iter().take(reached.count_ones() as usize) {
                     let lane = usize::from(*child) % LANES;
-                    let (is_leaf, index) = (node.links[lane] >= LEAF, node.links[lane] & !LEAF);
+                    let (is_leaf, index) = (links[lane] >= LEAF, links[lane] & !LEAF);
                     match self.bundle.branch(&fork, Child { boxes: &boxes, lane, is_leaf }) {
                         Some(rays) if is_leaf => self.meet(visit, &tree.cluster(index), &rays),
                         Some(rays) => self.descend((tree, view), visit, index, &rays),
@@ -161,7 +160,7 @@ impl<'a, S: Simd, B: Bundle<S>> Walk<'a, S, B> {
                     culls: search.culls(shape),
                 };
                 *self.bundle.cost() += costs::MESH;
-                self.enter((visit.tree.wide(), &visit.view), Some(&visit), rays);
+                self.enter((Wide::of(visit.tree), &visit.view), Some(&visit), rays);
             },
         );
     }

@@ -60,7 +60,9 @@ impl MeshPacket<'_, '_> {
             #[inline(always)]
             || {
                 let Visits { slabs, t_max, .. } = &*self.visits;
-                let frustum = match self.wish.nearest_first {
+                // A field's children are in no order of promise, and rays are closest where they start.
+                let is_field = matches!(self.mesh, AnyTree::Implicit(_));
+                let frustum = match self.wish.nearest_first || is_field {
                     true => Frustum::new(simd, slabs, t_max, rays),
                     false => None,
                 };

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use fearless_simd::prelude::*;
 
 use super::list::RayList;
-use super::stacks::{CACHED_NODES, Stacks};
+use super::stacks::{CACHED_NODES, Stacks, Step};
 use super::trials::Trials;
 use crate::cpu::collect::{Interest, Wish};
 use crate::cpu::columns::{Column, RaySet, WAVE};
@@ -14,7 +14,7 @@ use crate::cpu::search::Search;
 use crate::cpu::triangles;
 use crate::cpu::visits::{Hosts, Visits};
 use crate::scene::TrianglePack;
-use crate::scene::bvh::{Node, Nodes};
+use crate::scene::bvh::Node;
 use crate::scene::mesh::{AnyTree, Field, Packs};
 
 /// One for each kind of tree, made when a ray first needs it.
@@ -25,7 +25,7 @@ pub struct MeshFronts<'a> {
 }
 
 #[derive(Default)]
-struct MeshFront<N: Copy + Default, P: Copy + Default> {
+struct MeshFront<N: Step, P: Copy + Default> {
     stacks: Stacks<N>,
     packs: Column<P>,
     /// Whether each ray passes through back faces.
@@ -74,7 +74,7 @@ impl<'a> MeshFronts<'a> {
     }
 }
 
-impl<'a, N: Nodes<'a> + Default, P: Packs<'a> + Default> MeshFront<N, P> {
+impl<'a, N: Step, P: Packs<'a> + Default> MeshFront<N, P> {
     /// Puts those of `rays` that have a tree of its kind at their roots, and returns a bit for each.
     #[inline(always)]
     fn start(
@@ -87,10 +87,12 @@ impl<'a, N: Nodes<'a> + Default, P: Packs<'a> + Default> MeshFront<N, P> {
         self.prefetches = search.store.meshes.nodes > CACHED_NODES;
         for ray in rays.iter() {
             let Some((tree, nodes, packs)) = tree_of(ray) else { continue };
-            self.stacks.put(ray, nodes, tree.root(findings.wish.interest.allows_repeats()));
+            let root = tree.root(findings.wish.interest.allows_repeats());
+            let (link, steps) = nodes.start(root, tree.height());
+            self.stacks.put(ray, nodes, link);
             self.packs[ray] = packs;
             self.culls[ray] = search.culls(&search.store.records[slots[ray] as usize]);
-            (own, height) = (own | 1 << ray, tree.height().max(height));
+            (own, height) = (own | 1 << ray, steps.max(height));
         }
         self.stacks.start(RaySet(own), height);
         own

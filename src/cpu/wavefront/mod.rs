@@ -4,6 +4,7 @@
 //! are kept in lists by what they need next, and each list goes through a loop that has no branch.
 //! The processor then overlaps the steps of many rays.
 
+mod field;
 mod list;
 mod mesh;
 mod stacks;

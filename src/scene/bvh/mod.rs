@@ -14,4 +14,4 @@ pub(crate) use nodes::{Nodes, prefetch};
 pub(crate) use split::Item;
 pub(crate) use tree::{Occupant, Tree};
 pub(crate) use visit::any_leaf;
-pub(crate) use wide::{WIDE, WideNode, WideTree};
+pub(crate) use wide::{WIDE, WideTree};

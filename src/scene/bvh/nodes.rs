@@ -9,21 +9,12 @@ use super::Node;
 
 pub trait Nodes<'a>: Copy {
     fn node(self, link: u32) -> Cow<'a, Node>;
-
-    /// Starts loading what [`Nodes::node`] will read.
-    #[inline(always)]
-    fn prefetch_node(self, _link: u32) {}
 }
 
 impl<'a> Nodes<'a> for &'a [Node] {
     #[inline(always)]
     fn node(self, link: u32) -> Cow<'a, Node> {
         Cow::Borrowed(&self[link as usize])
-    }
-
-    #[inline(always)]
-    fn prefetch_node(self, link: u32) {
-        prefetch(self, link as usize);
     }
 }
 

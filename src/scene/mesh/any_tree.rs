@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::{Field, MeshTree, TrianglePack};
-use crate::scene::bvh::{EMPTY, LEAF, Node, Nodes, Quad, WideNode, WideTree, prefetch};
+use crate::scene::bvh::{Node, Nodes, prefetch};
 
 /// Where a traversal gets a mesh's leaves.
 pub trait Packs<'a>: Copy {
@@ -66,15 +66,6 @@ impl<'a> AnyTree<'a> {
             Self::Implicit(field) => field.lens(),
         }
     }
-
-    /// As bundles of rays take it.
-    #[inline]
-    pub fn wide(self) -> AnyWideTree<'a> {
-        match self {
-            Self::Stored(tree) => AnyWideTree::Stored(tree.wide()),
-            Self::Implicit(field) => AnyWideTree::Implicit(field),
-        }
-    }
 }
 
 impl<'a> Nodes<'a> for AnyTree<'a> {
@@ -101,44 +92,6 @@ impl<'a> Packs<'a> for AnyTree<'a> {
         match self {
             Self::Stored(tree) => tree.packs.pack(index),
             Self::Implicit(field) => made(field, index),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum AnyWideTree<'a> {
-    Stored(&'a WideTree),
-    Implicit(&'a Field),
-}
-
-impl<'a> AnyWideTree<'a> {
-    /// The link to its top, which may be a leaf or empty.
-    #[inline(always)]
-    pub fn root(self) -> u32 {
-        match self {
-            Self::Stored(tree) => match tree.nodes.len().checked_sub(1) {
-                Some(last) => last as u32,
-                None if tree.clusters.is_empty() => EMPTY,
-                None => LEAF,
-            },
-            Self::Implicit(field) => field.root(),
-        }
-    }
-
-    #[inline(always)]
-    pub fn node(self, link: u32) -> Cow<'a, WideNode> {
-        match self {
-            Self::Stored(tree) => Cow::Borrowed(&tree.nodes[link as usize]),
-            Self::Implicit(field) => Cow::Owned(field.wide_node(link)),
-        }
-    }
-
-    /// The packs, or the shape, of a leaf.
-    #[inline(always)]
-    pub fn cluster(self, index: u32) -> Quad {
-        match self {
-            Self::Stored(tree) => tree.clusters[index as usize],
-            Self::Implicit(field) => field.cluster(index),
         }
     }
 }

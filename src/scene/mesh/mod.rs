@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bytemuck::cast_slice;
 
-pub(crate) use any_tree::{AnyTree, AnyWideTree, Packs};
+pub(crate) use any_tree::{AnyTree, Packs};
 pub(crate) use deform::{Kin, Pages};
 pub(crate) use field::Field;
 pub(crate) use pack::TrianglePack;
@@ -103,7 +103,7 @@ impl MeshData {
     pub fn shells(&self) -> &Shells {
         self.shells.get_or_init(|| match &self.form {
             Form::Listed(listed) => Shells::new(listed),
-            Form::Field(_) => Shells::sheet(),
+            Form::Field(_) => Shells::terrain(),
         })
     }
 

@@ -107,15 +107,17 @@ impl<'a> WorldRays<'a> {
                 let [a, b] = ends.each_ref().map(|it| Reading::of(&**it));
                 OwnedRays::segments(each!(row => [start(a.vector(row)), measured(b.vector(row))]))
             }
-            Source::Positions(points) if let Some(grid) = points.as_grid() => {
-                let grid = grid.measured_from(from);
-                grid.corners().into_iter().for_each(|corner| _ = watched(narrow(corner)));
-                Rays::from(&grid).slice(rows.clone()).into()
-            }
-            Source::Positions(points) => {
-                let points = Reading::of(&**points);
-                OwnedRays::probes(each!(row => start(points.vector(row))))
-            }
+            Source::Positions(points) => match points.as_grid() {
+                Some(grid) => {
+                    let grid = grid.measured_from(from);
+                    grid.corners().into_iter().for_each(|corner| _ = watched(narrow(corner)));
+                    Rays::from(&grid).slice(rows.clone()).into()
+                }
+                None => {
+                    let points = Reading::of(&**points);
+                    OwnedRays::probes(each!(row => start(points.vector(row))))
+                }
+            },
             Source::Fan { starts, turns, directions } => {
                 let turn = |row: usize| turns.get(row).copied().unwrap_or(FanOrigin::at([0.0; 3]));
                 let origins = each!(row => turn(row).with_position(start(starts.vector(row))));

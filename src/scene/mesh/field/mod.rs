@@ -11,8 +11,7 @@ use std::borrow::Cow;
 
 use super::{Packs, TrianglePack};
 use crate::error::Flaw;
-pub(crate) use pyramid::Layout;
-use pyramid::Spans;
+pub(crate) use pyramid::{Layout, Spans, split};
 
 /// Up to this, neighbouring columns are well apart in f32.
 const LONGEST_SIDE: usize = 1 << 20;

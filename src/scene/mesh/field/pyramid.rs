@@ -17,7 +17,7 @@ use prefetch_index::prefetch_index;
 use super::Field;
 use crate::blocks::{TASK, for_each_block};
 use crate::geometry::Bounds;
-use crate::scene::bvh::{EMPTY, LEAF, Node, Nodes, Quad, Summary, WIDE, WIDTH, WideNode};
+use crate::scene::bvh::{EMPTY, LEAF, Node, Nodes, Quad, Summary, WIDTH};
 
 const LEVELS: usize = 32;
 
@@ -28,12 +28,13 @@ pub struct Layout {
     pub columns: u32,
     pub rows: u32,
     /// Where the row begins in a pack's index.
-    shift: u32,
+    pub shift: u32,
     root: u32,
     pub spacing: [f32; 2],
     /// 1 if the spacing mirrors it, so that its triangles must be wound the other way to face up.
     is_mirrored: u32,
-    padding: u32,
+    /// The largest magnitude of any x or y.
+    pub breadth: f32,
     /// The place of each level's first node.
     pub starts: [u32; LEVELS],
 }
@@ -42,8 +43,8 @@ pub struct Layout {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct Spans {
-    low: [f32; WIDTH],
-    high: [f32; WIDTH],
+    pub low: [f32; WIDTH],
+    pub high: [f32; WIDTH],
 }
 
 impl Spans {
@@ -67,7 +68,7 @@ impl Layout {
         root: 0,
         spacing: [0.0; 2],
         is_mirrored: 0,
-        padding: 0,
+        breadth: 0.0,
         starts: [0; LEVELS],
     };
 
@@ -80,6 +81,7 @@ impl Layout {
             root: width.max(height).max(4).next_power_of_two() / 2,
             spacing,
             is_mirrored: ((spacing[0] < 0.0) != (spacing[1] < 0.0)).into(),
+            breadth: (spacing[0] * columns as f32).abs().max((spacing[1] * rows as f32).abs()),
             ..Self::NONE
         };
         for level in 1..=layout.root.ilog2() {
@@ -96,16 +98,16 @@ impl Layout {
 
     /// The row and the column of a pack's first cell.
     #[inline(always)]
-    pub(super) fn place(&self, pack: u32) -> [u32; 2] {
+    pub fn place(&self, pack: u32) -> [u32; 2] {
         let row = pack.wrapping_shr(self.shift);
         [row, (pack ^ row.wrapping_shl(self.shift)) << 1]
     }
 
-    /// The rows and the columns of a level's nodes.
+    /// The rows and the columns of a level's nodes. They are even, so that every node has its siblings.
     #[inline(always)]
     fn nodes_in(&self, level: u32) -> [u32; 2] {
         let last = node_at([self.rows.wrapping_sub(2), self.columns.wrapping_sub(2)], level);
-        [last[0].wrapping_add(1), last[1].wrapping_add(1)]
+        [(last[0] | 1).wrapping_add(1), (last[1] | 1).wrapping_add(1)]
     }
 
     /// Where the spans are of the node of a level that holds a cell.
@@ -126,7 +128,7 @@ fn node_at([row, column]: [u32; 2], level: u32) -> [u32; 2] {
 
 /// The level of a node, and the index of its first pack.
 #[inline(always)]
-fn split(link: u32) -> (u32, u32) {
+pub fn split(link: u32) -> (u32, u32) {
     (link.trailing_zeros(), link & link.wrapping_sub(1))
 }
 
@@ -149,7 +151,7 @@ impl Field {
 
     /// The least and the greatest height of any triangle. With none, they are inside out.
     pub fn span(&self) -> [f32; 2] {
-        self.spans.last().unwrap_or(&Spans::EMPTY).whole()
+        self.spans[self.layout.spans_at([0, 0], self.root().ilog2())].whole()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -182,6 +184,61 @@ impl Field {
             });
         }
         all
+    }
+
+    /// The spans of the four siblings of a level that begin at a cell. The first is the `first`th, and the
+    /// others follow as its bits flip.
+    #[inline(always)]
+    pub fn quarters(&self, cell: [u32; 2], level: u32, first: u32) -> [Spans; WIDTH] {
+        let [right, down] = [first & 1, first >> 1 & 1];
+        let (start, width) =
+            (self.layout.spans_at(cell, level), self.layout.nodes_in(level)[1] as usize);
+        let row = |down: u32| {
+            self.spans[start + down as usize * width..].first_chunk::<2>().expect("rows are even")
+        };
+        let (near, far, right) = (row(down), row(down ^ 1), right as usize);
+        [near[right], near[right ^ 1], far[right], far[right ^ 1]]
+    }
+
+    /// The same for level 0.
+    #[cold]
+    pub fn ragged_quarters(&self, [row, column]: [u32; 2], first: u32) -> [Spans; WIDTH] {
+        [0, 1, 2, 3]
+            .map(|it| it ^ first)
+            .map(|it| self.lowest_spans([row + (it & 2), column + 4 * (it & 1)]))
+    }
+
+    /// The heights under the node of level 1 with this first cell, unless it crosses a border.
+    #[inline(always)]
+    pub fn block(&self, [row, column]: [u32; 2]) -> Option<[&[f32; 9]; 5]> {
+        let width = self.layout.columns as usize;
+        let first = row as usize * width + column as usize;
+        let rest = self
+            .heights
+            .get(first..first + 4 * width + 9)
+            .filter(|_| column as usize + 8 < width)?;
+        let run = |row: usize| rest.get(row * width..)?.first_chunk();
+        Some([run(0)?, run(1)?, run(2)?, run(3)?, run(4)?])
+    }
+
+    /// Starts loading the [quarters](Self::quarters) of a node.
+    #[inline(always)]
+    pub fn prefetch_quarters(&self, link: u32) {
+        let (layout, (level, first)) = (&self.layout, split(link));
+        let cell @ [row, column] = layout.place(first);
+        if level == 1 {
+            let (width, start) =
+                (layout.columns as usize, (row * layout.columns + column) as usize);
+            for start in (0..5).map(|row| start + row * width) {
+                prefetch_index(&self.heights, start);
+                prefetch_index(&self.heights, start + 8);
+            }
+        } else if level == 3 {
+            let (start, width) = (layout.spans_at(cell, 2), layout.nodes_in(2)[1] as usize);
+            for step in [0, 1, width, width + 1] {
+                prefetch_index(&self.spans, start + step);
+            }
+        }
     }
 
     /// Those of the node of level 0 with this first cell.
@@ -222,25 +279,6 @@ impl Field {
         spans
     }
 
-    /// A node's children, or from an even level its grandchildren. Nodes of level 0 are its leaves.
-    #[inline(never)]
-    pub fn wide_node(&self, link: u32) -> WideNode {
-        let sides = [[[f32::MAX; WIDE]; 3], [[f32::MIN; WIDE]; 3]];
-        let mut wide = WideNode { sides, links: [EMPTY; WIDE] };
-        let parents = match link.trailing_zeros() % 2 {
-            0 => self.node(link).links,
-            _ => [link, EMPTY, EMPTY, EMPTY],
-        };
-        for (quarter, parent) in parents.into_iter().enumerate().filter(|it| it.1 != EMPTY) {
-            let (node, lanes) = (self.node(parent), quarter * WIDTH..(quarter + 1) * WIDTH);
-            for (wide, own) in wide.sides.as_flattened_mut().iter_mut().zip(&node.sides) {
-                wide[lanes.clone()].copy_from_slice(own);
-            }
-            wide.links[lanes].copy_from_slice(&node.links.map(|it| it | (it % 2 * LEAF)));
-        }
-        wide
-    }
-
     /// The packs of a node of level 0.
     #[inline(never)]
     pub fn cluster(&self, link: u32) -> Quad {
@@ -276,20 +314,6 @@ impl<'a> Nodes<'a> for &'a Field {
             summary: Summary::NOTHING,
             padding: [0; 2],
         })
-    }
-
-    #[inline(always)]
-    fn prefetch_node(self, link: u32) {
-        let (layout, (level, first)) = (&self.layout, split(link));
-        let cell @ [row, column] = layout.place(first);
-        if level > 0 {
-            return prefetch_index(&self.spans, layout.spans_at(cell, level));
-        }
-        let start = row as usize * layout.columns as usize + column as usize;
-        for row in 0..3 {
-            prefetch_index(&self.heights, start + row * layout.columns as usize);
-            prefetch_index(&self.heights, start + row * layout.columns as usize + 4);
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 use super::*;
 use crate::geometry::Bounds;
-use crate::scene::bvh::{EMPTY, LEAF, Nodes};
+use crate::scene::bvh::{LEAF, Nodes};
 
 /// Of every awkward size, spaced every way, with holes and without.
 fn fields() -> impl Iterator<Item = Field> {
@@ -26,7 +26,18 @@ fn gather(field: &Field, pack: u32, boxes: &[Bounds], found: &mut Vec<u32>) {
     }
 }
 
-fn assert_holds_each_triangle_once(walk: fn(&Field, u32, &[Bounds], &mut Vec<u32>)) {
+fn walk(field: &Field, link: u32, boxes: &[Bounds], found: &mut Vec<u32>) {
+    assert!(boxes.len() <= field.height());
+    if link & LEAF != 0 {
+        return gather(field, link & !LEAF, boxes, found);
+    }
+    for child in field.node(link).children() {
+        walk(field, child.link, &[boxes, &[child.bounds]].concat(), found);
+    }
+}
+
+#[test]
+fn the_tree_holds_each_triangle_once() {
     for field in fields() {
         let mut found = Vec::new();
         walk(&field, field.root(), &[], &mut found);
@@ -35,36 +46,6 @@ fn assert_holds_each_triangle_once(walk: fn(&Field, u32, &[Bounds], &mut Vec<u32
         assert_eq!(found, Vec::from_iter(all), "{:?}", field.layout);
         assert_eq!(field.is_empty(), found.is_empty());
     }
-}
-
-#[test]
-fn the_tree_holds_each_triangle_once() {
-    fn walk(field: &Field, link: u32, boxes: &[Bounds], found: &mut Vec<u32>) {
-        assert!(boxes.len() <= field.height());
-        if link & LEAF != 0 {
-            return gather(field, link & !LEAF, boxes, found);
-        }
-        for child in field.node(link).children() {
-            walk(field, child.link, &[boxes, &[child.bounds]].concat(), found);
-        }
-    }
-    assert_holds_each_triangle_once(walk);
-}
-
-#[test]
-fn the_wide_tree_holds_each_triangle_once() {
-    fn walk(field: &Field, link: u32, boxes: &[Bounds], found: &mut Vec<u32>) {
-        if link & LEAF != 0 {
-            let packs = field.cluster(link & !LEAF).into_iter().filter(|&it| it != EMPTY);
-            return packs.for_each(|pack| gather(field, pack, boxes, found));
-        }
-        let node = field.wide_node(link);
-        for (lane, link) in node.links.into_iter().enumerate().filter(|it| it.1 != EMPTY) {
-            let [min, max] = node.sides.map(|corner| corner.map(|side| side[lane]));
-            walk(field, link, &[boxes, &[Bounds { min, max }]].concat(), found);
-        }
-    }
-    assert_holds_each_triangle_once(walk);
 }
 
 #[test]

@@ -7,6 +7,9 @@ use crate::geometry::Bounds;
 use crate::geometry::ballot::Openness;
 use crate::geometry::double::{self, narrow};
 
+/// The cosine of 35°. Only a steeper slope can stop a voter that rises.
+const STEEP: f64 = 0.82;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Shell {
     pub role: Role,
@@ -18,11 +21,16 @@ pub struct Shell {
     pub is_even: bool,
     /// Whether its outline, seen from some side, covers more than half of its area.
     is_flat: bool,
+    /// Along y and along z, the least that any of its unit normals rises.
+    least_rise: [f64; 2],
 }
 
 impl Shell {
     pub fn openness(&self) -> Openness {
         match self.role {
+            Role::Open if self.least_rise.iter().any(|&it| it > 0.0 && it < STEEP) => {
+                Openness::Terrain
+            }
             Role::Open if self.is_flat => Openness::Sheet,
             Role::Open => Openness::Holed,
             _ => Openness::Closed,
@@ -64,6 +72,7 @@ pub fn join(faces: &mut Faces<'_>) -> Vec<Shell> {
                 faces_inwards: false,
                 is_even: true,
                 is_flat: false,
+                least_rise: [1.0; 2],
             });
         }
         numbers[patch] = numbers[root];
@@ -119,6 +128,9 @@ fn turn_outwards(faces: &mut Faces<'_>, shells: &mut [Shell]) {
         let height = double::sub(points[0], *apex.get_or_insert(points[0]));
         *volume += double::dot(normal, height);
         (*outline, *area) = (double::add(*outline, normal), *area + double::length(normal));
+        for (least, rise) in shells[shell].least_rise.iter_mut().zip(&normal[1..]) {
+            *least = least.min(rise / double::length(normal));
+        }
         shells[shell].faces += 1;
         shells[shell].bounds = shells[shell].bounds.union(&Bounds::around(points.map(narrow)));
     }

@@ -91,9 +91,9 @@ impl Shells {
         }
     }
 
-    /// Those of a heightfield, which is the ground however steep it is.
-    pub(super) fn sheet() -> Self {
-        Self { usual: Part::new(Role::Open, false), openness: Openness::Sheet, ..Self::default() }
+    /// Those of a heightfield.
+    pub(super) fn terrain() -> Self {
+        Self { usual: Part::new(Role::Open, false), openness: Openness::Terrain, ..Self::default() }
     }
 
     #[inline]
