@@ -1,5 +1,8 @@
 //! What it costs to load one mesh from each binary format, BVH included, and one ten times its size.
 //!
+//! It also compares the time to decode Draco with the time to build the BVH. To do only that, for a
+//! model of your own, pass `--draco FILE`.
+//!
 //! Each load runs in a process of its own, so that its peak memory is its own. That needs Linux.
 
 use std::path::Path;
@@ -7,10 +10,13 @@ use std::process::Command;
 use std::time::Instant;
 use std::{env, fs};
 
+use draco_core::{
+    DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, MeshEncoder, PointAttribute,
+};
 use planecast::Mesh;
 use planecast::bench::closed_mesh;
 use planecast::io::{Input, Reader};
-use serde_json::json;
+use serde_json::{Value, json};
 
 const SIZES: [usize; 2] = [200_000, 2_000_000];
 const ROUNDS: usize = 7;
@@ -28,10 +34,10 @@ struct Cost {
 
 fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    if let [flag, path] = &arguments[..]
-        && flag == "--load"
-    {
-        return load(path);
+    match &arguments[..] {
+        [flag, path] if flag == "--load" => return load(path),
+        [flag, path, ..] if flag == "--draco" => return compare_draco(&fs::read(path).unwrap()),
+        _ => {}
     }
     // `cargo test --benches` passes no `--bench`, and only checks that this runs.
     let sizes = if arguments.iter().any(|it| it == "--bench") { SIZES } else { [200, 2000] };
@@ -53,6 +59,32 @@ fn main() {
             10.0 * memory
         );
     }
+    println!();
+    for (vertices, triangles) in sizes.map(closed_mesh) {
+        compare_draco(&draco(&Mesh::new(vertices, triangles).unwrap()));
+    }
+}
+
+/// Decoding is what is left of a load once the BVH's time is taken off, so it includes the JSON.
+fn compare_draco(glb: &[u8]) {
+    let (mut load, mut build, mut triangles) = (f64::INFINITY, f64::INFINITY, 0);
+    for _ in 0..ROUNDS {
+        let start = Instant::now();
+        let mesh = Reader::new().model(Input::new("mesh.glb", glb)).unwrap().to_mesh().unwrap();
+        load = load.min(start.elapsed().as_secs_f64());
+        let parts = (mesh.vertices().to_vec(), mesh.triangles().to_vec());
+        let start = Instant::now();
+        let built = Mesh::new(parts.0, parts.1).unwrap();
+        build = build.min(start.elapsed().as_secs_f64());
+        triangles = built.triangles().len();
+    }
+    let [decode, build] = [load - build, build].map(|it| 1e9 * it / triangles as f64);
+    println!(
+        "Draco, {triangles} triangles: {decode:.0} ns each to decode and {build:.0} to build on {} \
+         threads, a ratio of {:.2}",
+        rayon::current_num_threads(),
+        decode / build
+    );
 }
 
 /// The best of several rounds, in which the formats take turns so that they share any noise.
@@ -137,6 +169,42 @@ fn glb(mesh: &Mesh) -> Vec<u8> {
         "bufferViews": [{"buffer": 0, "byteLength": buffer.len()}],
         "buffers": [{"byteLength": buffer.len()}],
     });
+    container(&json, buffer)
+}
+
+/// With the quantisation and the speed that exporters choose by default.
+fn draco(mesh: &Mesh) -> Vec<u8> {
+    let (vertices, corners) = (mesh.vertices(), mesh.triangles().as_flattened());
+    let (mut source, mut positions) = (draco_core::Mesh::new(), PointAttribute::new());
+    positions.init(GeometryAttributeType::Position, 3, DataType::Float32, false, vertices.len());
+    positions.buffer_mut().update_f32s_le(0, vertices.as_flattened());
+    source.set_num_points(vertices.len());
+    source.add_attribute(positions);
+    source.set_num_faces(mesh.triangles().len());
+    source.set_faces_from_flat_indices(corners);
+    let (mut encoder, mut options) = (MeshEncoder::new(), EncoderOptions::new());
+    let mut stream = EncoderBuffer::new();
+    options.set_attribute_quantization(0, 14);
+    options.set_compression_level(7);
+    encoder.set_mesh(source);
+    encoder.encode(&options, &mut stream).unwrap();
+
+    let draco =
+        json!({"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}});
+    let json = json!({
+        "asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "extensions": draco}]}],
+        "accessors": [
+            {"type": "VEC3", "componentType": 5126, "count": vertices.len()},
+            {"type": "SCALAR", "componentType": 5125, "count": corners.len()},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": stream.data().len()}],
+        "buffers": [{"byteLength": stream.data().len()}],
+    });
+    container(&json, stream.data().into())
+}
+
+fn container(json: &Value, buffer: Vec<u8>) -> Vec<u8> {
     let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
     let json = json.to_string().into_bytes().into();
     gltf::Glb { header, json, bin: Some(buffer.into()) }.to_vec().unwrap()

@@ -87,10 +87,27 @@ impl<R> Input<R> {
         Self { quota, ..self }
     }
 
-    /// Whether the name ends in `.extension`, in any letter case.
     pub(super) fn has_extension(&self, extension: &str) -> bool {
-        Path::new(&self.name).extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+        has_extension(&self.name, extension)
     }
+
+    /// The format that goes with its extension.
+    pub(super) fn format<T>(
+        &self,
+        known: impl IntoIterator<Item = (&'static str, T)>,
+    ) -> Option<T> {
+        known.into_iter().find(|(extension, _)| self.has_extension(extension)).map(|(_, it)| it)
+    }
+
+    /// Where the files that belong to it lie. With no `given` folder, none may be opened.
+    pub(super) fn folder_within(&self, given: Option<&Path>) -> Option<PathBuf> {
+        given.map(|given| self.folder.as_deref().unwrap_or(given).to_owned())
+    }
+}
+
+/// Whether the name ends in `.extension`, in any letter case.
+pub(super) fn has_extension(name: &str, extension: &str) -> bool {
+    Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 impl<R> fmt::Debug for Input<R> {

@@ -29,11 +29,16 @@ mod error;
 mod warning;
 
 mod input;
+mod scalar;
 mod stream;
 mod text;
 
+mod foreign;
+
 mod json;
 mod model;
+#[allow(dead_code, unused_imports)]
+mod raster;
 mod table;
 
 mod camera;

@@ -1,6 +1,6 @@
 //! An input while it is read: its first bytes, and a count of all that were taken.
 
-use std::io::{self, Read, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -83,15 +83,22 @@ impl<R: Read> Stream<R> {
 
     /// Moves to a byte offset, which only an input with a size allows.
     pub fn seek_to(&mut self, offset: u64) -> Result<(), Error> {
+        let outcome = self.seek(SeekFrom::Start(offset));
+        outcome.map(drop).map_err(|error| Error::cannot_read(&self.name, error))
+    }
+}
+
+/// Only from the start, as the offsets in a file count.
+impl<R> Seek for Stream<R> {
+    fn seek(&mut self, place: SeekFrom) -> io::Result<u64> {
+        let (Some(extent), SeekFrom::Start(offset)) = (&self.extent, place) else {
+            return Err(io::ErrorKind::NotSeekable.into());
+        };
         self.head.set_position(HEAD_BYTES);
         self.has_rest = true;
-        match &self.extent {
-            Some(Extent { start, seek, .. }) => {
-                seek(&mut self.rest, SeekFrom::Start(start + offset)).map(drop)
-            }
-            None => Err(io::ErrorKind::NotSeekable.into()),
-        }
-        .map_err(|error| Error::cannot_read(&self.name, error))
+        // A damaged file's offset may be more than the system takes.
+        (extent.seek)(&mut self.rest, SeekFrom::Start(extent.start + offset.min(extent.size)))?;
+        Ok(offset)
     }
 }
 

@@ -60,6 +60,10 @@ pub fn models() -> Folder {
         .with("parts/pair.bin", corners.as_flattened())
         .with("pair.glb", glb)
         .with("pair.ply", ply)
+        .with(
+            "pair.off",
+            format!("OFF 6 2 0\n{}3 0 1 2\n3 3 4 5\n", TWO_TRIANGLES.replace("v ", "")),
+        )
         .with("rays.csv", AT_BOTH.replace(' ', "\n"))
 }
 
@@ -68,12 +72,13 @@ fn info(folder: &Folder, flags: &str) -> Value {
 }
 
 #[test]
-fn gltf_and_ply_are_scenes() {
+fn gltf_ply_and_off_are_scenes() {
     let folder = models();
     for (name, second) in [
         ("parts/pair.gltf", ["4", "1", "0"]),
         ("pair.glb", ["4", "1", "0"]),
         ("pair.ply", ["4", "0", "1"]),
+        ("pair.off", ["4", "0", "1"]),
     ] {
         let outcome = folder.run(&format!("cast --scene {name} --rays rays.csv")).ends(0, &[]);
         assert_eq!(outcome.columns("t,shape,primitive"), [["5", "0", "0"], second, [""; 3]]);

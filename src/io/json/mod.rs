@@ -5,6 +5,7 @@
 
 mod object;
 mod value;
+mod whole;
 
 use std::io::Read;
 
@@ -14,6 +15,7 @@ use serde_json::value::RawValue;
 pub use object::Object;
 
 use super::error::{Error, Problem};
+use super::foreign;
 use super::input::Input;
 use super::stream::{HEAD_BYTES, Stream};
 use super::text::{decode, excerpt, shortened};
@@ -39,13 +41,19 @@ impl Document {
         }
         let (name, stated) = (input.name().to_owned(), input.progress().total_bytes().unwrap_or(0));
         let cannot_read = |error| Error::cannot_read(&name, error);
+        let format = foreign::Format::by_content(&name, input.head());
         let (mut text, mut bytes) = (decode(input), Vec::new());
 
         text.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes).map_err(cannot_read)?;
         let head = String::from_utf8_lossy(&bytes);
         if head.trim_start().starts_with(|first| !"{[/".contains(first)) {
-            let start = excerpt(head.trim_start().as_bytes());
-            return Err(Error::new(&name, format!("{start} is not a JSON object; {expected}")));
+            let is_binary = bytes.iter().any(|&byte| byte < b'\t');
+            let problem = match format {
+                Some(format) => format.problem(),
+                None if is_binary => "this is a binary file of an unknown format".to_owned(),
+                None => format!("{} is not a JSON object", excerpt(head.trim_start().as_bytes())),
+            };
+            return Err(Error::new(&name, format!("{problem}; {expected}")));
         }
 
         if stated <= MAX_BYTES {
@@ -60,6 +68,12 @@ impl Document {
 
     pub fn new(name: String, text: &[u8]) -> Self {
         Self { name, text: String::from_utf8_lossy(text).into_owned() }
+    }
+
+    /// Lets [`parse`](Self::parse) take `3.0` for an integer, as exporters that know only floats
+    /// write it.
+    pub fn with_whole_numbers(self) -> Self {
+        Self { text: whole::without_zero_fractions(&self.text), ..self }
     }
 
     /// The whole file, as a type that serde knows.

@@ -2,6 +2,7 @@
 
 use super::limits::check_limit;
 use super::polygon::Triangulator;
+use super::skipped::Skipped;
 use crate::io::error::Problem;
 use crate::io::input::Quota;
 use crate::world::vertices::Vertices;
@@ -9,13 +10,22 @@ use crate::world::vertices::Vertices;
 /// A face's line, or its number in a file without lines.
 type Place = u64;
 
+/// The vertex that a number names, in a format that counts from 0.
+#[inline]
+pub fn check_corner(index: f64, vertices: usize) -> Result<u32, Problem> {
+    if f64::from(index as u32) != index || index as usize >= vertices {
+        let problem = format!("is out of range; the file has {vertices} vertices, from 0");
+        return Err(format!("vertex index {index} {problem}").into());
+    }
+    Ok(index as u32)
+}
+
 #[derive(Default)]
 pub struct Faces {
     triangles: Vec<[u32; 3]>,
     /// The first triangle, number of triangles and place of each face with more than one.
     polygons: Vec<(u32, u32, Place)>,
-    /// The first one's place, and their number.
-    loose_edges: Option<(Place, u64)>,
+    loose_edges: Skipped,
     quota: Quota,
 }
 
@@ -42,16 +52,26 @@ impl Faces {
         Ok(())
     }
 
-    pub fn skip_loose_edge(&mut self, place: Place) {
-        self.loose_edges.get_or_insert((place, 0)).1 += 1;
+    /// Skips a face of two corners, which is a loose edge.
+    #[inline]
+    pub fn push_or_skip(&mut self, corners: &[u32], place: Place) -> Result<(), Problem> {
+        if corners.len() == 2 {
+            self.loose_edges.add(place);
+            return Ok(());
+        }
+        self.push(corners, place)
+    }
+
+    /// Every second triangle is turned, so that all face the same way.
+    pub fn push_strip(&mut self, corners: &[u32], place: Place) -> Result<(), Problem> {
+        corners.windows(3).enumerate().try_for_each(|(index, it)| {
+            self.push(&[it[0], it[1 + index % 2], it[2 - index % 2]], place)
+        })
     }
 
     /// The place and words of a warning, if any were skipped.
     pub fn loose_edges(&self) -> Option<(Place, String)> {
-        let (place, count) = self.loose_edges?;
-        let more =
-            if count > 1 { format!(", and {} more like it", count - 1) } else { String::new() };
-        Some((place, format!("skipped a face of two corners, which is a loose edge{more}")))
+        self.loose_edges.doubt("a face of two corners, which is a loose edge")
     }
 
     /// The triangles that cover each face. Its vertices must exist and be finite.

@@ -19,6 +19,12 @@ pub const MAX_PLY_HEADER_BYTES: usize = 1 << 20;
 /// Ear clipping slows with the square of this, or worse if the outline crosses itself.
 pub const MAX_CONCAVE_CORNERS: usize = 1 << 15;
 
+/// What the compressed vertices and indices of this many `triangles` may decode to. That is 128 bytes
+/// for each corner, which holds every attribute of a skinned vertex, and a little for unused vertices.
+pub fn most_decoded_bytes(triangles: usize) -> usize {
+    triangles.saturating_mul(3 * 128).saturating_add(1 << 20)
+}
+
 impl Quota {
     pub fn most_triangles(&self) -> usize {
         self.triangles.min(MAX_TRIANGLES)

@@ -5,16 +5,19 @@ mod cache;
 mod limits;
 
 mod polygon;
+mod skipped;
 mod statement;
 
 mod contents;
 mod faces;
 
 mod groups;
+mod listing;
 mod stl_text;
 
 mod gltf;
 mod obj;
+mod off;
 mod ply;
 mod stl;
 
@@ -32,6 +35,7 @@ pub use contents::Contents;
 pub use limits::check_limit;
 
 use super::error::Error;
+use super::foreign;
 use super::input::{Input, Quota};
 use super::stream::Stream;
 use super::warning::Warning;
@@ -40,7 +44,7 @@ use crate::world::vertices::Vertices;
 use crate::{Mesh, Origin};
 
 /// The formats, as messages list them.
-pub const EXTENSIONS: &str = ".gltf, .glb, .ply, .obj or .stl";
+pub const EXTENSIONS: &str = ".gltf, .glb, .ply, .obj, .off or .stl";
 
 /// What a model file holds, from [`Reader::model`](super::Reader::model). Clones share the data.
 #[derive(Clone, Debug)]
@@ -106,14 +110,21 @@ impl From<Mesh> for Model {
 enum Format {
     Gltf,
     Obj,
+    Off,
     Ply,
     Stl,
 }
 
 fn format_of<R>(input: &Input<R>) -> Option<Format> {
-    use Format::{Gltf, Obj, Ply, Stl};
-    let known = [("gltf", Gltf), ("glb", Gltf), ("ply", Ply), ("obj", Obj), ("stl", Stl)];
-    known.into_iter().find(|(extension, _)| input.has_extension(extension)).map(|(_, it)| it)
+    use Format::{Gltf, Obj, Off, Ply, Stl};
+    input.format([
+        ("gltf", Gltf),
+        ("glb", Gltf),
+        ("ply", Ply),
+        ("obj", Obj),
+        ("off", Off),
+        ("stl", Stl),
+    ])
 }
 
 /// Whether [`read`] knows this input's extension.
@@ -129,17 +140,15 @@ pub fn read(
 ) -> Result<Contents, Error> {
     let name = input.name.clone();
     let Some(format) = format_of(&input) else {
-        return Err(Error::new(&name, format!("a mesh file must end in {EXTENSIONS}")));
+        let error = Error::new(&name, format!("a mesh file must end in {EXTENSIONS}"));
+        return Err(foreign::reworded(error, foreign::Format::by_name(&name)));
     };
-    let folder = folder.map(|given| input.folder.as_deref().unwrap_or(given).to_owned());
-    let input = Stream::open(input)?;
-    if input.head().is_empty() {
-        return Err(input.refuse("the file is empty"));
-    }
-    match format {
+    let folder = input.folder_within(folder);
+    foreign::read_or_identify(Stream::open(input)?, |input| match format {
         Format::Gltf => gltf::read(input, folder.as_deref()),
         Format::Obj => obj::read(input, splits_objects),
+        Format::Off => off::read(input),
         Format::Ply => ply::read(input),
         Format::Stl => Ok(Contents::single(name, stl::read(input)?)),
-    }
+    })
 }

@@ -3,31 +3,25 @@
 use std::io::Read;
 
 use super::contents::Contents;
-use super::faces::Faces;
 use super::groups::Groups;
-use super::limits::check_limit;
-use super::statement::{AXES, is_padding, parse_vertex, push_vertex, refuse_statement, words};
-use crate::geometry::double::Vector;
+use super::listing::Listing;
+use super::skipped::Skipped;
+use super::statement::{parse_vertex, refuse_statement, without_comment};
 use crate::io::error::{Error, Problem};
-use crate::io::input::Quota;
 use crate::io::stream::Stream;
-use crate::io::text::{Lines, excerpt, is_hash_of_number};
+use crate::io::text::{Lines, excerpt, is_padding, parse_number, words};
 use crate::world::surface::Surface;
-use crate::world::vertices::{Vertices, non_finite_axis};
 
 /// What a file of an empty scene may hold.
 const PREAMBLE: [&[u8]; 5] = [b"mtllib", b"usemtl", b"o", b"g", b"s"];
 
 #[derive(Default)]
 struct Parser {
-    vertices: Vec<Vector>,
-    faces: Faces,
-    quota: Quota,
+    listing: Listing,
     corners: Vec<u32>,
     /// The largest index and its line. A face may come before its vertices, so it is checked last.
     largest: Option<(u32, u64)>,
-    /// The index and line of each vertex that no face may use.
-    non_finite: Vec<(u32, u64)>,
+    stray_lines: Skipped,
     splits_objects: bool,
     objects: Groups,
     groups: Groups,
@@ -40,7 +34,7 @@ pub fn read(input: Stream<impl Read>, splits_objects: bool) -> Result<Contents, 
     let (name, quota) = (input.name().to_owned(), input.quota);
     let mut lines = Lines::new(input);
     let mut parser =
-        Parser { faces: Faces::within(quota), quota, splits_objects, ..Parser::default() };
+        Parser { listing: Listing::within(quota), splits_objects, ..Parser::default() };
     let mut ends_in_mid_line = false;
     while lines.advance()? {
         join_continued(&mut lines)?;
@@ -52,29 +46,18 @@ pub fn read(input: Stream<impl Read>, splits_objects: bool) -> Result<Contents, 
         parser.check_all_used().map_err(|problem| lines.refuse(problem))?;
     }
 
-    let Parser { vertices, faces, non_finite, objects, groups, .. } = parser;
-    let mut vertices = Vertices::Double(vertices);
-    if let Err(index) = vertices.clear_non_finite(faces.triangles()) {
-        let (_, line) = non_finite[non_finite.partition_point(|&(other, _)| other < index)];
-        let axis = AXES[non_finite_axis(vertices.get(index)).unwrap_or(0)];
-        let problem = format!(
-            "the vertex's {axis} is not a finite number, and a face uses it; correct it or remove \
-             the face"
-        );
-        return Err(lines.refuse_line(line, problem));
-    }
-    let warning = faces.loose_edges().map(|(line, doubt)| lines.warning_at(line, doubt));
-    let triangles =
-        faces.triangulate(&vertices).map_err(|(line, it)| lines.refuse_line(line, it))?;
+    let Parser { listing, stray_lines, objects, groups, .. } = parser;
+    let stray = stray_lines.doubt("a line that is not an OBJ statement");
+    let mut warnings = Vec::from_iter(stray.map(|(line, doubt)| lines.warning_at(line, doubt)));
+    let (vertices, triangles) = listing.finish(&lines, &mut warnings)?;
 
-    let mut contents = match splits_objects {
+    let contents = match splits_objects {
         true => {
             if objects.is_empty() { groups } else { objects }.split(name, &vertices, &triangles)
         }
         false => Contents::single(name, Surface::new(vertices, triangles)),
     };
-    contents.warnings.extend(warning);
-    Ok(contents)
+    Ok(Contents { warnings, ..contents })
 }
 
 impl Parser {
@@ -86,36 +69,29 @@ impl Parser {
         };
         self.has_content = self.has_content || !PREAMBLE.contains(&keyword);
         match keyword {
-            b"v" | b"V" => {
-                let vertex = parse_vertex(words)?;
-                check_limit(self.vertices.len() + 1, self.quota.most_vertices(), "vertices")?;
-                let index = push_vertex(&mut self.vertices, vertex)?;
-                if non_finite_axis(vertex).is_some() {
-                    self.non_finite.push((index, lines.number()));
-                }
-            }
+            b"v" | b"V" => self.listing.push_vertex(parse_vertex(words)?, lines.number())?,
             b"f" | b"F" | b"fo" => {
                 if lines.is_unterminated() && is_cut_short(statement) {
                     return Err("the face's last corner is incomplete".into());
                 }
                 self.corners.clear();
                 for word in words {
-                    let index = parse_index(word, self.vertices.len())?;
+                    let index = parse_index(word, self.listing.vertex_count())?;
                     if self.largest.is_none_or(|(largest, _)| index > largest) {
                         self.largest = Some((index, lines.number()));
                     }
                     self.corners.push(index);
                 }
                 if self.corners.len() == 2 && !lines.is_unterminated() {
-                    self.faces.skip_loose_edge(lines.number());
+                    self.listing.faces.push_or_skip(&self.corners, lines.number())?;
                     self.note_drawn(statement);
                 } else {
-                    self.faces.push(&self.corners, lines.number())?;
+                    self.listing.faces.push(&self.corners, lines.number())?;
                 }
             }
             b"o" | b"g" if self.splits_objects => {
                 let groups = if keyword == b"o" { &mut self.objects } else { &mut self.groups };
-                groups.begin(parse_name(lines.line()), self.faces.triangles().len())?;
+                groups.begin(parse_name(lines.line()), self.listing.faces.triangles().len())?;
             }
             b"l" | b"p" => self.note_drawn(statement),
             b"surf" => {
@@ -124,14 +100,15 @@ impl Parser {
             // Skipping a damaged vertex, such as `v1 2 3`, would shift every index after it.
             [b'v' | b'f', next, ..] if !next.is_ascii_alphabetic() => return Err(unknown(keyword)),
             [first, ..] if first.is_ascii_alphabetic() || *first == 0x1a => {}
-            _ => return Err(unknown(keyword)),
+            _ if is_damaged(statement) => return Err(unknown(keyword)),
+            _ => self.stray_lines.add(lines.number()),
         }
         Ok(())
     }
 
     /// Notes the vertices of a statement that is skipped, and so need not be sound.
     fn note_drawn(&mut self, statement: &[u8]) {
-        let count = self.vertices.len();
+        let count = self.listing.vertex_count();
         self.is_drawn.resize(count, false);
         for index in words(statement).skip(1).filter_map(|word| parse_index(word, count).ok()) {
             if let Some(is_drawn) = self.is_drawn.get_mut(index as usize) {
@@ -144,8 +121,8 @@ impl Parser {
     /// together they show a cut.
     fn check_all_used(&mut self) -> Result<(), String> {
         let mut is_used = std::mem::take(&mut self.is_drawn);
-        is_used.resize(self.vertices.len(), false);
-        for &index in self.faces.triangles().as_flattened() {
+        is_used.resize(self.listing.vertex_count(), false);
+        for &index in self.listing.faces.triangles().as_flattened() {
             is_used[index as usize] = true;
         }
         match is_used.iter().filter(|&&is_used| !is_used).count() {
@@ -159,19 +136,28 @@ impl Parser {
     }
 
     fn check_faces(&self, lines: &Lines<impl Read>) -> Result<(), Error> {
-        let count = self.vertices.len();
+        let count = self.listing.vertex_count();
         if let Some((index, line)) = self.largest.filter(|&(index, _)| index as usize >= count) {
             let number = u64::from(index) + 1;
             let problem =
                 format!("vertex index {number} is out of range; the file has {count} vertices");
             return Err(lines.refuse_line(line, problem));
         }
-        if self.has_content && self.faces.triangles().is_empty() {
+        if self.has_content && self.listing.faces.triangles().is_empty() {
             let problem = "the file ends without a face; it is truncated, or is not an OBJ mesh";
             return Err(lines.refuse(problem));
         }
         Ok(())
     }
+}
+
+/// Whether a line with no keyword is binary, or is numbers that have lost theirs. Any other is prose.
+fn is_damaged(line: &[u8]) -> bool {
+    let is_numeric =
+        |word: &[u8]| word.iter().any(u8::is_ascii_digit) || parse_number(word).is_some();
+    let has_numbers =
+        words(line).last().is_some_and(is_numeric) && words(line).skip(1).all(is_numeric);
+    has_numbers || line.iter().any(|it| it.is_ascii_control() && !it.is_ascii_whitespace())
 }
 
 fn unknown(keyword: &[u8]) -> Problem {
@@ -199,16 +185,6 @@ fn is_cut_short(face: &[u8]) -> bool {
     let parts =
         |corner: &[u8]| corner.split(|&byte| byte == b'/').filter(|it| !it.is_empty()).count();
     words(face).last().map(parts) < words(face).nth(1).map(parts)
-}
-
-#[inline]
-fn without_comment(line: &[u8]) -> &[u8] {
-    let is_in_number = |at: usize| {
-        let start = line[..at].iter().rposition(u8::is_ascii_whitespace).map_or(0, |it| it + 1);
-        words(&line[start..]).next().is_some_and(|word| is_hash_of_number(word, at - start))
-    };
-    let comment = memchr::memchr_iter(b'#', line).find(|&at| !is_in_number(at));
-    &line[..comment.unwrap_or(line.len())]
 }
 
 /// What follows `o` or `g`. A `#` within a word is part of the name.

@@ -1,11 +1,11 @@
-//! What the statements of OBJ, text STL and text PLY share.
+//! What the statements of OBJ, OFF, text STL and text PLY share.
 
 use std::io::Read;
 
 use super::limits::{MAX_VERTICES, check_limit};
 use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
-use crate::io::text::{Lines, excerpt, parse_f64};
+use crate::io::text::{Lines, excerpt, is_hash_of_number, parse_number, words};
 
 pub const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -15,21 +15,14 @@ pub fn refuse_statement(lines: &Lines<impl Read>, problem: Problem) -> Error {
     lines.refuse(problem.reworded(|text| text + cause))
 }
 
-/// Whether these are only spaces, or the end-of-file marks of DOS and C.
-pub fn is_padding(bytes: &[u8]) -> bool {
-    bytes.iter().all(|byte| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a))
-}
-
 #[inline]
-pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
-}
-
-#[inline]
-pub fn parse_number(word: &[u8]) -> Option<f64> {
-    // Some exporters print the decimal comma of their user's language.
-    parse_f64(word)
-        .or_else(|| parse_f64(String::from_utf8_lossy(word).replace(',', ".").as_bytes()))
+pub fn without_comment(line: &[u8]) -> &[u8] {
+    let is_in_number = |at: usize| {
+        let start = line[..at].iter().rposition(u8::is_ascii_whitespace).map_or(0, |it| it + 1);
+        words(&line[start..]).next().is_some_and(|word| is_hash_of_number(word, at - start))
+    };
+    let comment = memchr::memchr_iter(b'#', line).find(|&at| !is_in_number(at));
+    &line[..comment.unwrap_or(line.len())]
 }
 
 /// Reads three coordinates, finite or not, and leaves what follows them: a weight or a colour.

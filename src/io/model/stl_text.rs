@@ -3,11 +3,11 @@
 use std::io::Read;
 
 use super::faces::Faces;
-use super::statement::{AXES, parse_vertex, push_vertex, refuse_statement, words};
+use super::statement::{AXES, parse_vertex, push_vertex, refuse_statement};
 use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
-use crate::io::text::{Lines, excerpt};
+use crate::io::text::{Lines, excerpt, words};
 use crate::world::surface::Surface;
 use crate::world::vertices::{Vertices, non_finite_axis};
 

@@ -35,6 +35,23 @@ fn obj_forms() -> Vec<Vec<u8>> {
     texts.iter().flat_map(|text| encodings(text)).chain([shift_jis]).collect()
 }
 
+const OFF: &str = "OFF\n4 1 0\n0 0 0\n1.5 0 0\n1.5 2 0\n0 2 0\n4 0 1 2 3\n";
+
+fn off_forms() -> Vec<Vec<u8>> {
+    let texts = [
+        OFF.to_owned(),
+        OFF.replace("OFF\n", ""),
+        OFF.replace("OFF\n", "OFF"),
+        OFF.replace("OFF\n4 1 0", "# a square\n\noff 4 1").replace(" 0\n", " 0 # flat\n\n"),
+        OFF.replace("OFF\n4 1 0", "COFF 4 1").replace("0\n", "0 255 0 0 255\n"),
+        OFF.replace("OFF\n4 1 0", "STCNOFF\n4 1").replace("0\n", "0 0 0 1 1 1 1 1 0.5 0.5\n"),
+        OFF.replace("2 3\n", "2 3 0.5 0.5 1\n"),
+        OFF.replace("4 1 0", "4 1 4") + "0 1\n1 2\n2 3\n3 0\n",
+        OFF.replace("4 1 0", "5 3 0").replace("4 0 1 2 3", "nan 0 0\n3 0 1 2\n2 0 4\n3 0 2 3"),
+    ];
+    texts.iter().flat_map(|text| encodings(text)).collect()
+}
+
 fn text_stl(triangles: &[Corners]) -> String {
     let facet = |corners: &Corners| {
         let vertices = corners.map(|[x, y, z]| format!("  vertex {x} {y:e} {z}\n")).concat();
@@ -75,7 +92,7 @@ fn stl_forms() -> Vec<Vec<u8>> {
 
 #[test]
 fn every_exported_form_reads_alike() {
-    for (name, forms) in [("m.obj", obj_forms()), ("m.STL", stl_forms())] {
+    for (name, forms) in [("m.obj", obj_forms()), ("m.off", off_forms()), ("m.STL", stl_forms())] {
         for form in forms {
             assert_eq!(
                 corners(name, &form).map_err(|error| error.to_string()),
@@ -135,11 +152,43 @@ fn a_damaged_obj_is_located() {
         ("f 1\n", "the face has 1 of the 3"),
         ("v 1 2", "the vertex has no z"),
         ("v1 2 3\n", "\"v1\" is not an OBJ statement"),
+        ("$v 1 2 3\n", "\"$v\" is not an OBJ statement"),
+        ("1.5 2\n", "\"1.5\" is not an OBJ statement"),
+        ("\0\0 ab\n", "\"\\0\\0\" is not an OBJ statement"),
         ("v 1 2 3\n", "the file ends without a face"),
     ] {
         assert_refused("m.obj", format!("{VERTICES}{rest}"), &format!("line 5: {problem}"));
     }
-    assert_refused("m.fbx", "fbx", ".obj or .stl");
+}
+
+#[test]
+fn stray_lines_give_one_warning() {
+    let text = format!("# a square\n$ from a friend\n{VERTICES}-----\n3 sides or 4\nf 1 2 3 4\n");
+    assert_eq!(corners("m.obj", &text).unwrap(), SQUARE);
+    let model = Reader::new().model(in_memory("m.obj", text.as_bytes())).unwrap();
+    let expected = "m.obj, line 2: skipped a line that is not an OBJ statement, and 2 more like it";
+    assert_eq!(Vec::from_iter(model.warnings().iter().map(ToString::to_string)), [expected]);
+}
+
+#[test]
+fn a_damaged_off_is_located() {
+    for (whole, damaged, problem) in [
+        ("OFF", "4OFF", "line 1: only OFF as text"),
+        ("OFF", "nOFF", "line 1: only OFF as text"),
+        ("OFF", "OFF BINARY", "line 1: only OFF as text"),
+        ("4 1 0", "four", "line 2: expected \"OFF\" and the counts"),
+        ("4 1 0", "4 0 0", "line 2: the file has no faces"),
+        ("4 1 0", "1e12 1 0", "line 2: a mesh file is limited to"),
+        ("4 1 0", "4 2 0", "line 7: the file is truncated after 1 of the 2 faces"),
+        ("4 1 0", "2 1 0", "line 5: \"1.5\" is not a number of corners"),
+        ("1.5 2 0", "1.5 2", "line 5: the vertex has no z"),
+        ("1.5 2 0", "1.5 inf 0", "line 5: the vertex's y is not a finite number"),
+        ("2 3\n", "2 4\n", "line 7: vertex index 4 is out of range"),
+        ("2 3\n", "2", "line 7: the face lists 3 of its 4 corners; the file seems to be truncated"),
+        ("2 3\n", "2 3\n3 0 1 2\n", "line 8: more follows"),
+    ] {
+        assert_refused("m.off", OFF.replacen(whole, damaged, 1), problem);
+    }
 }
 
 #[test]
@@ -182,7 +231,8 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn damage_gives_a_sound_mesh_or_is_refused(obj in damaged(obj_forms()), stl in damaged(stl_forms())) {
+    fn damage_gives_a_sound_mesh_or_is_refused(obj in damaged(obj_forms()), off in damaged(off_forms()), stl in damaged(stl_forms())) {
+        assert_sound_or_refused("m.off", &off);
         assert_sound_or_refused("m.obj", &obj);
         assert_sound_or_refused("m.stl", &stl);
     }

@@ -14,6 +14,7 @@ use draft::{Draft, Entry, Form};
 pub use file::{SceneFile, WorldFile};
 
 use super::error::Error;
+use super::foreign;
 use super::input::Input;
 use super::model::{self, Contents};
 use super::resolver::Resolver;
@@ -25,7 +26,8 @@ pub fn read(
     splits_objects: bool,
 ) -> Result<WorldFile, Error> {
     if !model::is_model(&input) {
-        return json::read(input, resolver, origins);
+        let format = foreign::Format::by_name(&input.name);
+        return json::read(input, resolver, origins).map_err(|it| foreign::reworded(it, format));
     }
     let quota = input.quota;
     let Contents { file, surfaces, instances, warnings, other_files } =

@@ -3,10 +3,12 @@
 mod decode;
 mod lines;
 mod number;
+mod words;
 
 pub use decode::{decode, is_utf16};
 pub use lines::Lines;
 pub use number::{is_hash_of_number, parse_f64};
+pub use words::{is_padding, parse_number, words};
 
 /// Text from a file, made short and printable for a message.
 pub fn excerpt(text: &[u8]) -> String {

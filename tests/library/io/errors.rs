@@ -33,8 +33,8 @@ fn damage_in_text_has_its_file_and_line() {
 
 #[test]
 fn a_fault_in_a_whole_file_has_no_line() {
-    let error = Reader::new().model(text("a.fbx", "?")).unwrap_err();
-    assert_error(error, ErrorKind::Invalid, ("a.fbx", None), "a.fbx: a mesh file must end in");
+    let error = Reader::new().model(text("a.mesh", "?")).unwrap_err();
+    assert_error(error, ErrorKind::Invalid, ("a.mesh", None), "a.mesh: a mesh file must end in");
 
     let cut = npy(3, "False", &[1, 2]);
     let error =
@@ -44,6 +44,50 @@ fn a_fault_in_a_whole_file_has_no_line() {
     let error = Reader::new().rays(Input::new("a.gz", &[0x1f, 0x8b][..])).unwrap_err();
     let message = "a.gz: this is compressed with gzip; decompress it first";
     assert_error(error, ErrorKind::Compressed, ("a.gz", None), message);
+}
+
+#[test]
+fn a_file_in_another_format_is_named() {
+    let (fbx, step) = (&b"Kaydara FBX Binary  \0"[..], &b"ISO-10303-21;\nHEADER;"[..]);
+    for (name, content, problem) in [
+        ("a.FBX", fbx, "an FBX model; export it as .glb"),
+        ("a.obj", fbx, "an FBX model; export it as .glb"),
+        ("a.dae", b"<?xml version", "a COLLADA model; export"),
+        ("a.blend", b"\x28\xb5\x2f\xfd", "a Blender project; export"),
+        ("a.usdz", b"PK\x03\x04", "a USD scene; export"),
+        ("a.ifc", step, "an IFC model; convert"),
+        ("a.stl", step, "a STEP or IFC model; export a mesh"),
+        ("a.geojson", b"{\"features\": []}", "a map's vector layer"),
+        ("a.glb", b"PK\x03\x04", "a zip archive; unpack it"),
+        ("a.glb", b"version https://git-lfs.github.com/spec/v1", "a Git LFS pointer"),
+        ("a.obj", b"ply\nformat ascii 1.0\n", "a PLY model; end its name in .ply"),
+    ] {
+        let (reader, input) = (Reader::new(), || Input::new(name, content));
+        for error in [reader.world(input()).unwrap_err(), reader.model(input()).unwrap_err()] {
+            assert_error(
+                error,
+                ErrorKind::Invalid,
+                (name, None),
+                &format!("{name}: this is {problem}"),
+            );
+        }
+    }
+    for (content, problem) in
+        [(&b"LASF\0"[..], "a LAS point cloud"), (b"\x07\x01", "a binary file")]
+    {
+        let error = Reader::new().world(Input::new("a", content)).unwrap_err();
+        assert_error(error, ErrorKind::Invalid, ("a", None), &format!("a: this is {problem}"));
+    }
+}
+
+#[test]
+fn a_likeness_to_another_format_refuses_nothing() {
+    let stl = format!("{:80}\x01{}", "LASF", "\0".repeat(53));
+    for (name, content) in
+        [("a.stl", &stl[..]), ("a.step", r#"{"shapes": [{"type": "sphere", "radius": 1}]}"#)]
+    {
+        assert_eq!(Reader::new().world(text(name, content)).unwrap().len(), 1);
+    }
 }
 
 #[test]
@@ -94,6 +138,7 @@ fn a_reader_refuses_more_triangles_or_shapes_than_it_was_allowed() {
     let mesh = r#"{"type": "mesh", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "triangles": [[0, 1, 2]]"#;
     let files = [
         ("two.obj", format!("{}f 3 2 1\n", super::TRIANGLE)),
+        ("two.off", "OFF 3 2\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n3 2 1 0\n".to_owned()),
         ("two.ply", ply.to_owned()),
         ("two.stl", format!("solid\n{facet}{facet}endsolid\n")),
         ("binary.stl", format!("{}\x02{}", "\0".repeat(80), "\0".repeat(103))),

@@ -11,14 +11,14 @@ use gltf::json::buffer::View;
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index};
 
-use super::buffers::Buffers;
 use super::schema::{Root, item, within};
+use super::views::{Views, slice};
 use crate::io::error::Problem;
 use crate::io::model::limits::{MAX_UNSTORED_ITEMS, check_limit};
 
 pub struct Accessors<'a> {
     root: &'a Root,
-    pub buffers: Buffers<'a>,
+    pub views: Views<'a>,
     /// Each one's sparse indices, once it has been opened.
     sparse_indices: Vec<OnceCell<Vec<u32>>>,
 }
@@ -41,8 +41,8 @@ struct Items<'a, const N: usize> {
 }
 
 impl<'a> Accessors<'a> {
-    pub fn new(root: &'a Root, buffers: Buffers<'a>) -> Self {
-        Self { root, buffers, sparse_indices: vec![OnceCell::new(); root.accessors.len()] }
+    pub fn new(root: &'a Root, views: Views<'a>) -> Self {
+        Self { root, views, sparse_indices: vec![OnceCell::new(); root.accessors.len()] }
     }
 
     /// Opens an accessor whose count will be allocated for.
@@ -65,7 +65,7 @@ impl<'a> Accessors<'a> {
         index: Index<json::Accessor>,
         count: usize,
     ) -> Result<Accessor<'_, N>, Problem> {
-        let json = item(&self.root.accessors, index.value(), "accessor")?;
+        let json = self.json(index)?;
         let accessor =
             self.check(index.value(), json).map_err(within("accessor", index.value()))?;
         if accessor.count < count {
@@ -75,23 +75,31 @@ impl<'a> Accessors<'a> {
         Ok(accessor)
     }
 
+    /// Opens an accessor on `values` that were decompressed for it.
+    pub fn open_decoded<'v, const N: usize>(
+        &self,
+        index: Index<json::Accessor>,
+        values: &'v [f32],
+        were_integers: bool,
+    ) -> Result<Accessor<'v, N>, Problem> {
+        let json = self.json(index)?;
+        let data_type = component_type::<N>(json).map_err(within("accessor", index.value()))?;
+        let bytes = bytemuck::cast_slice(values);
+        let dense = Some(Items { bytes, stride: size_of::<[f32; N]>(), data_type: DataType::F32 });
+        let is_normalized = json.normalized && were_integers;
+        Ok(Accessor { count: values.len() / N, data_type, is_normalized, dense, sparse: None })
+    }
+
+    pub fn json(&self, index: Index<json::Accessor>) -> Result<&'a json::Accessor, Problem> {
+        item(&self.root.accessors, index.value(), "accessor")
+    }
+
     fn check<const N: usize>(
         &self,
         index: usize,
         accessor: &json::Accessor,
     ) -> Result<Accessor<'_, N>, Problem> {
-        let (dimensions, name) = match N {
-            1 => (Dimensions::Scalar, "SCALAR"),
-            3 => (Dimensions::Vec3, "VEC3"),
-            4 => (Dimensions::Vec4, "VEC4"),
-            _ => (Dimensions::Mat4, "MAT4"),
-        };
-        if accessor.type_ != Valid(dimensions) {
-            return Err(format!("its `type` must be {name} here").into());
-        }
-        let Valid(json::accessor::GenericComponentType(data_type)) = accessor.component_type else {
-            return Err("its `componentType` is not one of glTF's".into());
-        };
+        let data_type = component_type::<N>(accessor)?;
         let (count, offset) = (accessor.count.0, accessor.byte_offset.unwrap_or_default().0);
         let dense = accessor.buffer_view.map(|view| self.items(view, offset, count, data_type));
         let (dense, count) = (dense.transpose()?, usize::try_from(count).unwrap_or(usize::MAX));
@@ -131,15 +139,9 @@ impl<'a> Accessors<'a> {
         count: u64,
         data_type: DataType,
     ) -> Result<Items<'_, N>, Problem> {
-        let view = item(&self.root.buffer_views, index.value(), "buffer view")?;
-        let buffer = self.buffers.get(view.buffer.value())?;
-        let start = view.byte_offset.unwrap_or_default().0;
-        let bytes = slice(buffer, start, view.byte_length.0.into()).ok_or_else(|| {
-            let (buffer, size) = (view.buffer, buffer.len());
-            format!("buffer view {index} ends beyond the {size} bytes of buffer {buffer}")
-        })?;
+        let (bytes, stride) = self.views.get(index.value())?;
         let size = N * data_type.size();
-        let stride = view.byte_stride.map(|it| it.0).filter(|&it| it != 0).unwrap_or(size);
+        let stride = stride.unwrap_or(size);
         if stride < size {
             let problem = format!("has a stride of {stride} bytes, and an item takes {size}");
             return Err(format!("buffer view {index} {problem}").into());
@@ -153,8 +155,21 @@ impl<'a> Accessors<'a> {
     }
 }
 
-fn slice(bytes: &[u8], start: u64, length: u128) -> Option<&[u8]> {
-    bytes.get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?)
+/// Refuses an accessor whose items do not have `N` components.
+fn component_type<const N: usize>(accessor: &json::Accessor) -> Result<DataType, Problem> {
+    let (dimensions, name) = match N {
+        1 => (Dimensions::Scalar, "SCALAR"),
+        3 => (Dimensions::Vec3, "VEC3"),
+        4 => (Dimensions::Vec4, "VEC4"),
+        _ => (Dimensions::Mat4, "MAT4"),
+    };
+    if accessor.type_ != Valid(dimensions) {
+        return Err(format!("its `type` must be {name} here").into());
+    }
+    let Valid(json::accessor::GenericComponentType(data_type)) = accessor.component_type else {
+        return Err("its `componentType` is not one of glTF's".into());
+    };
+    Ok(data_type)
 }
 
 impl<const N: usize> Accessor<'_, N> {

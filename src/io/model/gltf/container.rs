@@ -17,10 +17,13 @@ use crate::io::text::excerpt;
 const HEADER_BYTES: usize = 12;
 
 /// How the names begin of the extensions that are read, and of those that move no triangle.
-const KNOWN_EXTENSIONS: [&str; 18] = [
+const KNOWN_EXTENSIONS: [&str; 21] = [
     "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_node_visibility",
     "KHR_animation_",
     "KHR_blend",
@@ -48,13 +51,13 @@ pub fn open(
     let (name, most_nodes) = (input.name().to_owned(), MAX_NODES.min(input.quota.shapes));
     if !input.head().starts_with(b"glTF") {
         let expected = "a glTF model is JSON, or is binary and begins with \"glTF\"";
-        return Ok((parse(&Document::from_stream(input, expected)?, &name, most_nodes)?, None));
+        return Ok((parse(Document::from_stream(input, expected)?, &name, most_nodes)?, None));
     }
     read_binary(&mut input, bytes)?;
     let glb = Glb::from_slice(bytes).map_err(|error| {
         input.refuse(format!("the chunks from byte {HEADER_BYTES} are damaged: {error}"))
     })?;
-    Ok((parse(&Document::new(name.clone(), &glb.json), &name, most_nodes)?, glb.bin))
+    Ok((parse(Document::new(name.clone(), &glb.json), &name, most_nodes)?, glb.bin))
 }
 
 fn read_binary(input: &mut Stream<impl Read>, bytes: &mut Vec<u8>) -> Result<(), Error> {
@@ -81,14 +84,20 @@ fn read_binary(input: &mut Stream<impl Read>, bytes: &mut Vec<u8>) -> Result<(),
     Ok(())
 }
 
-fn parse(document: &Document, name: &str, most_nodes: usize) -> Result<Root, Error> {
+fn parse(document: Document, name: &str, most_nodes: usize) -> Result<Root, Error> {
     check(&document.parse()?, most_nodes).map_err(|problem| Error::new(name, problem))?;
-    document.parse()
+    document.with_whole_numbers().parse()
 }
 
 fn check(preamble: &Preamble<'_>, most_nodes: usize) -> Result<(), Problem> {
     if preamble.asset.version.split('.').next() != Some("2") {
         return Err(wrong_version(&excerpt(preamble.asset.version.as_bytes())));
+    }
+    let is_later =
+        |it: &&String| it.split('.').map(|it| it.parse().unwrap_or(0)).take(2).gt([2, 0]);
+    if let Some(version) = preamble.asset.min_version.as_ref().filter(is_later) {
+        let version = excerpt(version.as_bytes());
+        return Err(format!("the model needs a reader of glTF {version}; export it as 2.0").into());
     }
     let is_known = |name: &&String| KNOWN_EXTENSIONS.iter().any(|it| name.starts_with(it));
     if let Some(name) = preamble.extensions_required.iter().find(|name| !is_known(name)) {

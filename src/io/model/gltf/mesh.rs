@@ -1,13 +1,14 @@
 //! A mesh's primitives, as one surface.
 
 use gltf::accessor::DataType;
-use gltf::json;
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked::{Invalid, Valid};
+use gltf::json::{self, Index};
 
 use super::accessor::{Accessor, Accessors};
+use super::draco::{self, Decoded};
 use super::pose::{Deformation, Pose};
-use super::schema::within;
+use super::schema::{self, Draco, within};
 use crate::geometry::Affine;
 use crate::io::error::Problem;
 use crate::world::surface::Surface;
@@ -22,15 +23,19 @@ pub struct Mesh<'a> {
 }
 
 struct Primitive<'a> {
-    json: &'a json::mesh::Primitive,
-    mode: Mode,
-    positions: Accessor<'a, 3>,
-    indices: Option<Accessor<'a, 1>>,
+    json: &'a schema::Primitive,
+    source: Source<'a>,
+    /// With Draco, the most that it may decode to.
     triangle_count: usize,
 }
 
+enum Source<'a> {
+    Plain { mode: Mode, positions: Accessor<'a, 3>, indices: Option<Accessor<'a, 1>> },
+    Draco { draco: &'a Draco, positions: Index<json::Accessor> },
+}
+
 impl<'a> Mesh<'a> {
-    pub fn open(json: &'a json::Mesh, accessors: &'a Accessors<'a>) -> Result<Self, Problem> {
+    pub fn open(json: &'a schema::Mesh, accessors: &'a Accessors<'a>) -> Result<Self, Problem> {
         let mut mesh = Self { primitives: Vec::new(), triangle_count: 0, has_joints: false };
         for (index, json) in json.primitives.iter().enumerate() {
             let primitive = Primitive::open(json, accessors).map_err(within("primitive", index))?;
@@ -44,11 +49,17 @@ impl<'a> Mesh<'a> {
     }
 
     pub fn surface(&self, pose: Pose<'_>, accessors: &Accessors<'_>) -> Result<Surface, Problem> {
-        let most_vertices = |it: &Primitive<'_>| it.positions.count.min(3 * it.triangle_count);
-        let capacity = self.primitives.iter().map(|(_, it)| most_vertices(it)).sum();
+        let (mut vertex_count, mut triangle_count) = (0, 0);
+        // Nothing vouches for a compressed primitive's counts until it is decoded.
+        for (_, primitive) in &self.primitives {
+            if let Source::Plain { positions, .. } = &primitive.source {
+                vertex_count += positions.count.min(3 * primitive.triangle_count);
+                triangle_count += primitive.triangle_count;
+            }
+        }
         // A skin takes its vertices into the world, which may be a map.
-        let mut vertices = Vertices::with_capacity(pose.joints.is_some(), capacity);
-        let mut triangles = Vec::with_capacity(self.triangle_count);
+        let mut vertices = Vertices::with_capacity(pose.joints.is_some(), vertex_count);
+        let mut triangles = Vec::with_capacity(triangle_count);
         for (index, primitive) in &self.primitives {
             let appended = primitive.append(pose, accessors, &mut vertices, &mut triangles);
             appended.map_err(within("primitive", *index))?;
@@ -64,7 +75,7 @@ impl<'a> Mesh<'a> {
 impl<'a> Primitive<'a> {
     /// `None` for what a viewer draws no triangle of.
     fn open(
-        json: &'a json::mesh::Primitive,
+        json: &'a schema::Primitive,
         accessors: &'a Accessors<'a>,
     ) -> Result<Option<Self>, Problem> {
         let mode = match json.mode {
@@ -75,18 +86,21 @@ impl<'a> Primitive<'a> {
         let Some(&index) = json.attributes.get(&Valid(Semantic::Positions)) else {
             return Ok(None);
         };
-        let positions = accessors.open(index)?;
-        let indices = json.indices.map(|it| accessors.open(it)).transpose()?;
-        if !positions.has_data() || indices.as_ref().is_some_and(|it| !it.has_data()) {
-            let problem =
-                "its accessors have no `bufferView`; export the model without compression";
-            return Err(problem.into());
-        }
-        let is_unsigned = |it| matches!(it, DataType::U8 | DataType::U16 | DataType::U32);
-        if indices.as_ref().is_some_and(|it| !is_unsigned(it.data_type)) {
-            return Err("its indices must be unsigned integers".into());
-        }
-        let corners = indices.as_ref().map_or(positions.count, |it| it.count);
+        // A model that does not require Draco has plain accessors too, which lose nothing.
+        let (source, corners) = match &json.extensions.draco {
+            Some(draco) if accessors.json(index)?.buffer_view.is_none() => {
+                let corners = accessors.json(json.indices.unwrap_or(index))?.count.0;
+                let corners = usize::try_from(corners).unwrap_or(usize::MAX);
+                (Source::Draco { draco, positions: index }, corners)
+            }
+            _ => {
+                let positions = accessors.open(index)?;
+                let indices = json.indices.map(|it| accessors.open(it)).transpose()?;
+                check_plain(&positions, indices.as_ref())?;
+                let corners = indices.as_ref().map_or(positions.count, |it| it.count);
+                (Source::Plain { mode, positions, indices }, corners)
+            }
+        };
         let triangle_count = match mode {
             Mode::Triangles if corners.is_multiple_of(3) => corners / 3,
             Mode::Triangles => {
@@ -94,7 +108,7 @@ impl<'a> Primitive<'a> {
             }
             _ => corners.saturating_sub(2),
         };
-        Ok(Some(Self { json, mode, positions, indices, triangle_count }))
+        Ok(Some(Self { json, source, triangle_count }))
     }
 
     fn append(
@@ -104,8 +118,25 @@ impl<'a> Primitive<'a> {
         vertices: &mut Vertices,
         triangles: &mut Vec<[u32; 3]>,
     ) -> Result<(), Problem> {
-        let (count, start) = (self.positions.count, triangles.len());
-        triangles.extend((0..self.triangle_count).map(|index| self.triangle(index)));
+        let start = triangles.len();
+        let (decoded, decoded_positions);
+        let (positions, decoded) = match self.source {
+            Source::Plain { mode, ref positions, ref indices } => {
+                triangles.extend(
+                    (0..self.triangle_count).map(|it| triangle(mode, indices.as_ref(), it)),
+                );
+                (positions, None)
+            }
+            Source::Draco { draco, positions } => {
+                decoded = Decoded::new(self.json, draco, self.triangle_count, accessors)?;
+                triangles.extend(decoded.triangles());
+                let opened = decoded.open(positions, accessors);
+                decoded_positions =
+                    opened.ok_or_else(|| draco::damaged("it has no positions"))??;
+                (&decoded_positions, Some(&decoded))
+            }
+        };
+        let count = positions.count;
         let corners = triangles[start..].as_flattened_mut();
         if let Some(at) = corners.iter().position(|&index| index as usize >= count) {
             let (triangle, index) = (at / 3, corners[at]);
@@ -117,10 +148,10 @@ impl<'a> Primitive<'a> {
         // Many primitives may each use a little of one long list.
         let used = (count > corners.len()).then(|| compact(corners));
         let source = |index: usize| used.as_ref().map_or(index, |used| used[index] as usize);
-        let deformation = Deformation::new(self.json, count, pose, accessors)?;
+        let deformation = Deformation::new(self.json, count, pose, accessors, decoded)?;
         let (first, mut non_finite) = (vertices.len() as u32, Vec::new());
         for index in 0..used.as_ref().map_or(count, Vec::len) {
-            let mut vertex = self.positions.get(source(index));
+            let mut vertex = positions.get(source(index));
             if let Some(deformation) = &deformation {
                 vertex = deformation.apply(source(index), vertex)?;
             }
@@ -139,14 +170,30 @@ impl<'a> Primitive<'a> {
         }
         Ok(())
     }
+}
 
-    #[inline]
-    fn triangle(&self, index: usize) -> [u32; 3] {
-        let corners = match self.mode {
-            Mode::TriangleStrip => [index, index + 1 + index % 2, index + 2 - index % 2],
-            Mode::TriangleFan => [index + 1, index + 2, 0],
-            _ => [3 * index, 3 * index + 1, 3 * index + 2],
-        };
-        corners.map(|at| self.indices.as_ref().map_or(at as u32, |it| it.get(at)[0] as u32))
+fn check_plain(
+    positions: &Accessor<'_, 3>,
+    indices: Option<&Accessor<'_, 1>>,
+) -> Result<(), Problem> {
+    if !positions.has_data() || indices.is_some_and(|it| !it.has_data()) {
+        return Err(
+            "its accessors have no `bufferView`; export the model without compression".into()
+        );
     }
+    let is_unsigned = |it| matches!(it, DataType::U8 | DataType::U16 | DataType::U32);
+    if indices.is_some_and(|it| !is_unsigned(it.data_type)) {
+        return Err("its indices must be unsigned integers".into());
+    }
+    Ok(())
+}
+
+#[inline]
+fn triangle(mode: Mode, indices: Option<&Accessor<'_, 1>>, index: usize) -> [u32; 3] {
+    let corners = match mode {
+        Mode::TriangleStrip => [index, index + 1 + index % 2, index + 2 - index % 2],
+        Mode::TriangleFan => [index + 1, index + 2, 0],
+        _ => [3 * index, 3 * index + 1, 3 * index + 2],
+    };
+    corners.map(|at| indices.map_or(at as u32, |it| it.get(at)[0] as u32))
 }

@@ -5,10 +5,15 @@ mod schema;
 
 mod buffers;
 mod container;
+mod meshopt;
+
+mod views;
 
 mod accessor;
 
+mod draco;
 mod nodes;
+
 mod pose;
 
 mod mesh;
@@ -27,6 +32,7 @@ use mesh::Mesh;
 use nodes::{Copies, Tree};
 use pose::Pose;
 use schema::{Root, item, within};
+use views::Views;
 
 use super::cache::cached;
 use super::contents::{Contents, Instance};
@@ -43,10 +49,11 @@ pub fn read(input: Stream<impl Read>, folder: Option<&Path>) -> Result<Contents,
     let (mut contents, mut bytes) = (Contents::new(input.name().to_owned()), Vec::new());
     let quota = input.quota;
     let (root, chunk) = container::open(input, &mut bytes)?;
-    let accessors = Accessors::new(&root, Buffers::new(&root.buffers, chunk.as_deref(), folder));
+    let buffers = Buffers::new(&root.buffers, chunk.as_deref(), folder);
+    let accessors = Accessors::new(&root, Views::new(&root.buffer_views, buffers, quota));
     let filled = Plan::new(&root, &accessors, quota).and_then(|plan| plan.fill(&mut contents));
     filled.map_err(|problem| Error::new(&contents.file, problem))?;
-    contents.other_files = accessors.buffers.into_opened();
+    contents.other_files = accessors.views.buffers.into_opened();
     if contents.instances.is_empty() {
         let doubt = "the default scene has no triangles; points and lines are skipped";
         contents.warnings.push(Warning::new(&contents.file, None, doubt.to_owned()));

@@ -17,10 +17,25 @@ impl Tree {
     pub fn new(root: &Root) -> Result<Self, Problem> {
         let parents = parents(&root.nodes)?;
         let tops: Vec<usize> = (0..parents.len()).filter(|&it| parents[it].is_none()).collect();
-        let mut placements = vec![None; parents.len()];
+        let scene = root.scene.or((!root.scenes.is_empty()).then_some(0));
+        let (roots, is_root) = match scene {
+            Some(index) => {
+                let roots = &item(&root.scenes, index, "scene")?.nodes;
+                (roots, mark_roots(roots, parents.len()).map_err(within("scene", index))?)
+            }
+            None => (&tops, mark_roots(&tops, parents.len())?),
+        };
+
+        let (mut placements, mut is_in_scene) = (vec![None; parents.len()], is_root.clone());
         for index in depth_first(&root.nodes, &tops, |_| true) {
+            if parents[index].is_some_and(|parent| is_in_scene[parent])
+                && std::mem::replace(&mut is_in_scene[index], true)
+            {
+                return Err(within("scene", scene.unwrap_or(0))(listed_twice(index)));
+            }
             let local = local(&root.nodes[index]).map_err(within("node", index))?;
-            let parent = parents[index].and_then(|parent| placements[parent]);
+            // Viewers begin at the scene's roots, and never meet a parent above one.
+            let parent = parents[index].filter(|_| !is_root[index]).and_then(|it| placements[it]);
             placements[index] = Some(parent.map_or(local, |parent: Affine| parent.after(&local)));
         }
         if let Some(unreached) = placements.iter().position(Option::is_none) {
@@ -31,18 +46,10 @@ impl Tree {
             );
         }
 
-        let tops = match root.scene.or((!root.scenes.is_empty()).then_some(0)) {
-            Some(index) => {
-                let scene = item(&root.scenes, index, "scene")?;
-                check_tops(&scene.nodes, &parents).map_err(within("scene", index))?;
-                &scene.nodes
-            }
-            None => &tops,
-        };
         let is_visible = |node: &Node| {
             node.extensions.visibility.as_ref().is_none_or(|it| it.visible != Some(false))
         };
-        let shown = depth_first(&root.nodes, tops, is_visible);
+        let shown = depth_first(&root.nodes, roots, is_visible);
         Ok(Self { placements: placements.into_iter().flatten().collect(), shown })
     }
 }
@@ -63,18 +70,20 @@ fn parents(nodes: &[Node]) -> Result<Vec<Option<usize>>, Problem> {
     Ok(parents)
 }
 
-fn check_tops(tops: &[usize], parents: &[Option<usize>]) -> Result<(), Problem> {
-    let mut is_listed = vec![false; parents.len()];
-    for &index in tops {
-        if item(parents, index, "node")?.is_some() || std::mem::replace(&mut is_listed[index], true)
-        {
-            return Err(format!(
-                "node {index} has a parent, or is listed twice; list each root once"
-            )
-            .into());
+/// Whether each of `count` nodes is among the roots.
+fn mark_roots(roots: &[usize], count: usize) -> Result<Vec<bool>, Problem> {
+    let mut is_root = vec![false; count];
+    for &index in roots {
+        if *item(&is_root, index, "node")? {
+            return Err(listed_twice(index));
         }
+        is_root[index] = true;
     }
-    Ok(())
+    Ok(is_root)
+}
+
+fn listed_twice(index: usize) -> Problem {
+    format!("node {index} is listed twice, or is below another root; list each root once").into()
 }
 
 /// Without recursion, so that depth needs no limit of its own.

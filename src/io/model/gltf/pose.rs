@@ -1,10 +1,11 @@
 //! Vertices as a viewer shows them before any animation: morphed by the default weights, and skinned.
 
-use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::mesh::Semantic;
 use gltf::json::validation::Checked::Valid;
 
 use super::accessor::{Accessor, Accessors};
-use super::schema::{Skin, item};
+use super::draco::Decoded;
+use super::schema::{Primitive, Skin, item};
 use crate::geometry::Affine;
 use crate::geometry::double::{self, Vector};
 use crate::io::error::Problem;
@@ -47,6 +48,7 @@ impl<'a> Deformation<'a> {
         count: usize,
         pose: Pose<'a>,
         accessors: &'a Accessors<'a>,
+        decoded: Option<&'a Decoded>,
     ) -> Result<Option<Self>, Problem> {
         let (mut targets, mut influences) = (Vec::new(), Vec::new());
         for (target, &weight) in primitive.targets.iter().flatten().zip(pose.weights) {
@@ -60,7 +62,10 @@ impl<'a> Deformation<'a> {
         {
             let weights = attribute(Semantic::Weights(influences.len() as u32));
             let weights = weights.ok_or("it has joints but no weights for them")?;
-            let [joints, weights] = [joints, weights].map(|it| accessors.open_beside(it, count));
+            let [joints, weights] = [joints, weights].map(|index| {
+                let decoded = decoded.and_then(|it| it.open(index, accessors));
+                decoded.unwrap_or_else(|| accessors.open_beside(index, count))
+            });
             influences.push([joints?, weights?]);
         }
         let total = targets.len() + 4 * influences.len();

@@ -1,11 +1,15 @@
 //! The part of glTF's JSON that decides where triangles are.
 //!
 //! The gltf crate's own root rounds nodes to f32, which loses map coordinates, and refuses a file
-//! for a fault in a material or an animation. So the root and the nodes are declared here.
+//! for a fault in a material or an animation. It also drops the extensions for compression. So all but
+//! accessors and buffers is declared here.
 
-use gltf::json::buffer::View;
-use gltf::json::{Accessor, Buffer, Index, Mesh};
-use serde::Deserialize;
+use std::collections::BTreeMap;
+
+use gltf::json::mesh::{Mode, MorphTarget, Semantic};
+use gltf::json::validation::Checked;
+use gltf::json::{Accessor, Buffer, Index};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::geometry::double::Vector;
@@ -23,8 +27,10 @@ pub struct Preamble<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Asset {
     pub version: String,
+    pub min_version: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -52,6 +58,66 @@ pub struct RootExtensions {
 pub struct RelativeToCentre {
     /// In the Earth's frame, whose z is up.
     pub center: [f64; 3],
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct View {
+    pub buffer: usize,
+    pub byte_offset: Option<u64>,
+    pub byte_length: u64,
+    pub byte_stride: Option<usize>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub extensions: ViewExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct ViewExtensions {
+    #[serde(rename = "KHR_meshopt_compression", alias = "EXT_meshopt_compression")]
+    pub meshopt: Option<Meshopt>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Meshopt {
+    pub buffer: usize,
+    pub byte_offset: Option<u64>,
+    pub byte_length: u64,
+    pub byte_stride: usize,
+    pub count: usize,
+    pub mode: String,
+    pub filter: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Mesh {
+    pub primitives: Vec<Primitive>,
+    pub weights: Option<Vec<f32>>,
+}
+
+#[derive(Deserialize)]
+pub struct Primitive {
+    pub attributes: BTreeMap<Checked<Semantic>, Index<Accessor>>,
+    pub indices: Option<Index<Accessor>>,
+    #[serde(default)]
+    pub mode: Checked<Mode>,
+    pub targets: Option<Vec<MorphTarget>>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub extensions: PrimitiveExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Draco>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Draco {
+    pub buffer_view: usize,
+    /// Each one's id in the compressed data.
+    pub attributes: BTreeMap<Checked<Semantic>, u32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -106,6 +172,13 @@ pub struct Visibility {
 pub struct Skin {
     pub joints: Vec<usize>,
     pub inverse_bind_matrices: Option<Index<Accessor>>,
+}
+
+/// Takes `null` for a key that is left out.
+fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    value: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(value).map(Option::unwrap_or_default)
 }
 
 /// An item of one of the root's lists, which messages call a `kind`.

@@ -2,64 +2,73 @@
 
 use std::io::Read;
 
-use serde_ply::{ElementDef, PlyFormat, PlyReader, PropertyType, ScalarType};
-
 use crate::io::error::{Error, Problem};
 use crate::io::model::limits::{MAX_PLY_HEADER_BYTES, check_limit};
-use crate::io::text::{Lines, excerpt, shortened};
+use crate::io::model::statement::refuse_statement;
+use crate::io::scalar::Scalar;
+use crate::io::text::{Lines, excerpt, words};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Text,
+    Binary { is_big_endian: bool },
+}
 
 pub struct Header {
-    /// What the parser is given in its place.
-    pub text: String,
-    pub is_text: bool,
-    pub elements: Vec<ElementDef>,
+    pub format: Format,
+    pub elements: Vec<Element>,
     /// Its least size in the file.
     bytes: u64,
 }
 
+pub struct Element {
+    pub name: String,
+    pub count: u64,
+    pub properties: Vec<Property>,
+}
+
+pub struct Property {
+    pub name: String,
+    /// The type of its length, if it is a list.
+    pub length: Option<Scalar>,
+    pub scalar: Scalar,
+}
+
 impl Header {
     pub fn read(lines: &mut Lines<impl Read>) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
+        let (mut format, mut elements, mut bytes) = (None, Vec::new(), 0);
         while lines.line().trim_ascii() != b"end_header" {
             if !lines.advance()? {
                 return Err(lines.refuse("the file is truncated: it ends before end_header"));
             }
-            if bytes.is_empty() && lines.line().trim_ascii() != b"ply" {
+            if bytes == 0 && lines.line().trim_ascii() != b"ply" {
                 return Err(
                     lines.refuse(format!("expected \"ply\", found {}", excerpt(lines.line())))
                 );
             }
-            bytes.extend(lines.line().iter().chain(b"\n"));
-            check_limit(bytes.len(), MAX_PLY_HEADER_BYTES, "bytes of header")
+            bytes += lines.line().len() + 1;
+            check_limit(bytes, MAX_PLY_HEADER_BYTES, "bytes of header")
                 .map_err(|it| lines.refuse(it))?;
+            declare(lines.line(), &mut format, &mut elements).map_err(|why| {
+                refuse_statement(lines, format!("the header is damaged: {why}").into())
+            })?;
         }
-
-        // Comments may be in any code page.
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        let mut unread = text.as_bytes();
-        let parsed = PlyReader::from_reader(&mut unread).map(|it| it.header().clone());
-        let header = parsed.map_err(|error| {
-            let line = lines.number() - memchr::memchr_iter(b'\n', unread).count() as u64;
-            let why = shortened(&error.0.to_string());
-            lines.refuse_line(line, format!("the header is damaged: {why}"))
-        })?;
-        let is_text = header.format == PlyFormat::Ascii;
-        Ok(Self { text, is_text, elements: header.elem_defs, bytes: bytes.len() as u64 })
+        let format =
+            format.ok_or_else(|| lines.refuse("the header is damaged: it has no format"))?;
+        Ok(Self { format, elements, bytes: bytes as u64 })
     }
 
     /// Refuses counts that a file of this size cannot hold.
     pub fn check_fits(&self, size: u64) -> Result<(), Problem> {
+        let is_text = self.format == Format::Text;
         // The last number of a text needs no line end.
-        let mut left = u128::from(size.saturating_sub(self.bytes)) + u128::from(self.is_text);
-        for element in &self.elements {
-            let least = element.properties.iter().map(|it| match it.property_type {
-                _ if self.is_text => 2,
-                PropertyType::Scalar(scalar) | PropertyType::List { count_type: scalar, .. } => {
-                    size_of(scalar)
-                }
-            });
-            left = left.checked_sub(least.sum::<u128>() * element.count as u128).ok_or_else(|| {
-                let (count, name) = (element.count, excerpt(element.name.as_bytes()));
+        let mut left = u128::from(size.saturating_sub(self.bytes)) + u128::from(is_text);
+        for Element { name, count, properties } in &self.elements {
+            let least =
+                |it: &Property| if is_text { 2 } else { it.length.unwrap_or(it.scalar).size() };
+            let row = properties.iter().map(least).sum::<usize>();
+            left = left.checked_sub(row as u128 * u128::from(*count)).ok_or_else(|| {
+                let name = excerpt(name.as_bytes());
                 format!("the file is truncated at byte {size}; its header claims {count} of element {name}")
             })?;
         }
@@ -67,11 +76,53 @@ impl Header {
     }
 }
 
-fn size_of(scalar: ScalarType) -> u128 {
-    match scalar {
-        ScalarType::I8 | ScalarType::U8 => 1,
-        ScalarType::I16 | ScalarType::U16 => 2,
-        ScalarType::I32 | ScalarType::U32 | ScalarType::F32 => 4,
-        ScalarType::F64 => 8,
-    }
+/// Comments, and other lines with no keyword of these, are skipped.
+fn declare(
+    line: &[u8],
+    format: &mut Option<Format>,
+    elements: &mut Vec<Element>,
+) -> Result<(), String> {
+    let text = |name: &[u8]| String::from_utf8_lossy(name).into_owned();
+    let (length, kind, name) = match words(line).take(5).collect::<Vec<_>>()[..] {
+        [b"format", name, ..] => {
+            *format = Some(match name {
+                b"ascii" => Format::Text,
+                b"binary_little_endian" => Format::Binary { is_big_endian: false },
+                b"binary_big_endian" => Format::Binary { is_big_endian: true },
+                _ => return Err(format!("{} is not one of PLY's formats", excerpt(name))),
+            });
+            return Ok(());
+        }
+        [b"element", name, count, ..] => {
+            let count =
+                text(count).parse().map_err(|_| format!("{} is no count", excerpt(count)))?;
+            elements.push(Element { name: text(name), count, properties: Vec::new() });
+            return Ok(());
+        }
+        [b"property", b"list", length, kind, name] => (Some(scalar(length)?), kind, name),
+        [b"property", kind, name, ..] => (None, kind, name),
+        [b"format" | b"element" | b"property", ..] => return Err("the line is incomplete".into()),
+        _ => return Ok(()),
+    };
+    let element = elements.last_mut().ok_or("a property comes before any element")?;
+    element.properties.push(Property { name: text(name), length, scalar: scalar(kind)? });
+    Ok(())
+}
+
+fn scalar(name: &[u8]) -> Result<Scalar, String> {
+    Ok(match name {
+        b"char" | b"int8" => Scalar::I8,
+        b"uchar" | b"uint8" => Scalar::U8,
+        b"short" | b"int16" => Scalar::I16,
+        b"ushort" | b"uint16" => Scalar::U16,
+        b"int" | b"int32" => Scalar::I32,
+        b"uint" | b"uint32" => Scalar::U32,
+        b"float" | b"float32" => Scalar::F32,
+        b"double" | b"float64" => Scalar::F64,
+        // trimesh writes these, though PLY does not have them.
+        b"int64" => Scalar::I64,
+        b"uint64" => Scalar::U64,
+        b"float16" => Scalar::F16,
+        _ => return Err(format!("{} is not one of PLY's types", excerpt(name))),
+    })
 }

@@ -1,35 +1,35 @@
-//! PLY, as text or in either byte order: the elements `vertex` and `face`, in any order.
+//! PLY, as text or in either byte order: the elements `vertex`, `face` and `tristrips`, in any order.
 
 // Each module imports only from those above it.
 mod header;
-mod rows;
+
+mod row;
 
 mod layout;
-mod text;
 
 #[cfg(test)]
 mod tests;
 
-use std::io::{self, BufReader, Read};
-use std::marker::PhantomData;
+use std::io::{self, Read};
 
-use header::Header;
+use header::{Element, Format, Header};
 use layout::Layout;
-use rows::{Row, Rows};
-use serde::de::{IgnoredAny, MapAccess};
-use serde_ply::PlyReader;
+use row::{Fault, Role, Row};
 
 use super::contents::Contents;
-use super::faces::Faces;
-use super::statement::{is_padding, refuse_statement};
+use super::faces::{Faces, check_corner};
+use super::statement::refuse_statement;
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
-use crate::io::text::{Lines, shortened};
+use crate::io::text::{Lines, is_padding, shortened};
 use crate::io::warning::Warning;
 use crate::world::surface::Surface;
 use crate::world::vertices::Vertices;
 
-const BUFFER_BYTES: usize = 1 << 16;
+/// How far past the last row a binary file is searched for more.
+const TAIL_BYTES: u64 = 1 << 16;
+/// The index that ends one of a row's strips.
+const RESTART: f64 = -1.0;
 const MORE_FOLLOWS: &str =
     "more follows the last row that the header claims; export the mesh again";
 
@@ -57,23 +57,27 @@ pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
         Vertices::with_capacity(layout.is_double, size.map_or(0, |_| layout.vertex_count));
     let (faces, corners, runs) = (Faces::within(quota), Vec::new(), Vec::new());
     let mut parser = Parser { name, header, layout, vertices, faces, corners, runs };
-    match header.is_text {
-        true => parser.read_text(&mut lines)?,
-        false => parser.read_binary(lines.rest()?)?,
+    match header.format {
+        Format::Text => parser.read_text(&mut lines)?,
+        Format::Binary { is_big_endian } => parser.read_binary(lines.rest()?, is_big_endian)?,
     }
     parser.finish()
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    /// Each element's number, declaration and roles. Rows of nothing take no bytes, so a header could
+    /// claim them without end.
+    fn elements(&self) -> impl Iterator<Item = (usize, (&'a Element, &'a Vec<Role>))> + use<'a> {
+        let all = self.header.elements.iter().zip(&self.layout.roles).enumerate();
+        all.filter(|(_, (_, roles))| !roles.is_empty())
+    }
+
     fn read_text(&mut self, lines: &mut Lines<impl Read>) -> Result<(), Error> {
         let mut row = Row::default();
-        for (element, roles) in
-            self.layout.roles.iter().enumerate().filter(|(_, it)| !it.is_empty())
-        {
-            let declared = &self.header.elements[element];
-            for number in 0..declared.count as u64 {
+        for (element, (declared, roles)) in self.elements() {
+            for number in 0..declared.count {
                 let previous = lines.number();
-                if !text::next_row(lines)? {
+                if !next_row(lines)? {
                     return Err(lines.refuse(self.within(
                         element,
                         number,
@@ -83,39 +87,33 @@ impl Parser<'_> {
                 if number == 0 || lines.number() != previous + 1 {
                     self.runs.push((element, number, lines.number()));
                 }
-                text::parse_row(lines.line(), declared, roles, &mut row)
+                row.parse(lines.line(), declared, roles)
                     .and_then(|()| self.take(element, &row, number))
                     .map_err(|it| refuse_statement(lines, self.within(element, number, it)))?;
             }
         }
-        if text::next_row(lines)? { Err(lines.refuse(MORE_FOLLOWS)) } else { Ok(()) }
+        if next_row(lines)? { Err(lines.refuse(MORE_FOLLOWS)) } else { Ok(()) }
     }
 
-    fn read_binary(&mut self, body: impl Read) -> Result<(), Error> {
-        let name = self.name.clone();
-        let cannot_read = |error| Error::cannot_read(&name, error);
-        let mut input =
-            BufReader::with_capacity(BUFFER_BYTES, self.header.text.as_bytes().chain(body));
-        let mut reader = PlyReader::from_reader(&mut input).map_err(|it| cannot_read(it.0))?;
-        for (element, roles) in self.layout.roles.iter().enumerate() {
-            let take = |row: &Row, number| self.take(element, row, number);
-            let mut rows = Rows { roles, take, count: 0, refusal: None };
-            let outcome = (&mut reader).next_entry_seed(PhantomData::<IgnoredAny>, &mut rows);
-            let Err(serde_ply::DeserializeError(error)) = outcome else { continue };
-            let Rows { count, refusal, .. } = rows;
-            let problem = match (refusal, error.kind()) {
-                (Some(problem), _) => problem,
-                (_, io::ErrorKind::UnexpectedEof) => self.truncated(element),
-                (_, io::ErrorKind::InvalidData) => {
-                    format!("the row does not match the header: {error}").into()
-                }
-                _ => return Err(cannot_read(error)),
-            };
-            return Err(self.refuse(element, count, problem));
+    fn read_binary(&mut self, input: &mut impl Read, is_big_endian: bool) -> Result<(), Error> {
+        let mut row = Row::default();
+        for (element, (declared, roles)) in self.elements() {
+            for number in 0..declared.count {
+                let taken = match row.read(input, is_big_endian, declared, roles) {
+                    Ok(()) => self.take(element, &row, number),
+                    Err(Fault::Mismatch(problem)) => Err(problem),
+                    Err(Fault::Io(error)) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                        Err(self.truncated(element))
+                    }
+                    Err(Fault::Io(error)) => return Err(Error::cannot_read(&self.name, error)),
+                };
+                taken.map_err(|problem| self.refuse(element, number, problem))?;
+            }
         }
         let mut rest = Vec::new();
-        input.take(BUFFER_BYTES as u64).read_to_end(&mut rest).map_err(cannot_read)?;
-        if is_padding(&rest) { Ok(()) } else { Err(Error::new(&name, MORE_FOLLOWS)) }
+        let outcome = input.take(TAIL_BYTES).read_to_end(&mut rest);
+        outcome.map_err(|error| Error::cannot_read(&self.name, error))?;
+        if is_padding(&rest) { Ok(()) } else { Err(Error::new(&self.name, MORE_FOLLOWS)) }
     }
 
     #[inline]
@@ -124,9 +122,11 @@ impl Parser<'_> {
             self.vertices.push(row.position);
         } else if Some(element) == self.layout.face {
             self.check_corners(&row.corners)?;
-            match self.corners.len() {
-                2 => self.faces.skip_loose_edge(number),
-                _ => self.faces.push(&self.corners, number)?,
+            self.faces.push_or_skip(&self.corners, number)?;
+        } else if Some(element) == self.layout.strips {
+            for strip in row.corners.split(|&index| index == RESTART) {
+                self.check_corners(strip)?;
+                self.faces.push_strip(&self.corners, number)?;
             }
         }
         Ok(())
@@ -134,14 +134,9 @@ impl Parser<'_> {
 
     #[inline]
     fn check_corners(&mut self, found: &[f64]) -> Result<(), Problem> {
-        let count = self.layout.vertex_count;
         self.corners.clear();
         for &index in found {
-            if f64::from(index as u32) != index || index as usize >= count {
-                let problem = format!("is out of range; the file has {count} vertices, from 0");
-                return Err(format!("vertex index {index} {problem}").into());
-            }
-            self.corners.push(index as u32);
+            self.corners.push(check_corner(index, self.layout.vertex_count)?);
         }
         Ok(())
     }
@@ -181,4 +176,14 @@ impl Parser<'_> {
         let (_, first, line) = self.runs.iter().rfind(|it| it.0 == element && it.1 <= row)?;
         Some(line + (row - first))
     }
+}
+
+/// Moves to the next line that holds anything, or returns false at the end.
+fn next_row(lines: &mut Lines<impl Read>) -> Result<bool, Error> {
+    while lines.advance()? {
+        if !is_padding(lines.line()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -13,6 +13,8 @@ fn encode(kind: &str, value: f64, is_big: bool) -> Vec<u8> {
         "char" | "uchar" => vec![value as u8],
         "short" | "uint16" => (value as i16).to_le_bytes().into(),
         "int" | "uint" => (value as i32).to_le_bytes().into(),
+        "int64" | "uint64" => (value as i64).to_le_bytes().into(),
+        "float16" => half::f16::from_f64(value).to_le_bytes().into(),
         "float" => (value as f32).to_le_bytes().into(),
         _ => value.to_le_bytes().into(),
     };
@@ -57,9 +59,12 @@ fn forms() -> Vec<Vec<u8>> {
         utf16(&format!("\u{feff}{TEXT}"), u16::to_le_bytes),
         [start.as_bytes(), b"comment T\xfcr\n", rest.as_bytes()].concat(),
     ];
-    for types in
-        [["float", "uchar", "int"], ["double", "uint", "uint16"], ["float", "short", "char"]]
-    {
+    for types in [
+        ["float", "uchar", "int"],
+        ["double", "uint", "uint16"],
+        ["float", "short", "char"],
+        ["float16", "uint64", "int64"],
+    ] {
         forms.extend([false, true].map(|is_big| binary(is_big, types)));
     }
     forms
@@ -89,6 +94,15 @@ fn a_concave_face_is_cut_inside_and_a_loose_edge_is_skipped() {
 }
 
 #[test]
+fn strips_restart_and_all_face_forwards() {
+    let strips = |row| TEXT.replace("element face", "element tristrips").replace("4 0 1 2 3", row);
+    let [[a, b, c], [_, _, d]] = SQUARE;
+    let found = corners("m.ply", strips("12 0 1 3 2 -1 0 1 -1 3 1 2 -1")).unwrap();
+    assert_eq!(found, [[a, b, d], [b, c, d], [d, b, c]]);
+    assert_refused("m.ply", strips("3 0 1 -2"), "line 14: tristrips 0: vertex index -2 is out of");
+}
+
+#[test]
 fn damage_is_located() {
     for (whole, damaged, problem) in [
         ("ply", "solid", "line 1: expected \"ply\""),
@@ -112,7 +126,8 @@ fn damage_is_located() {
         ("1.5 0 0", "1.5 0", "line 11: vertex 1: the row does not match the header: \"z\" lacks"),
         ("4 0 1", "4.5 0 1", "has a length of 4.5"),
         ("1.5 2", "\n\n1.5 nan", "line 14: vertex 2: it is not finite"),
-        ("element face", "element tristrips", "\"tristrips\" is not supported"),
+        ("format ascii 1.0\n", "", "it has no format"),
+        ("vertex 4", "vertex -4", "line 3: the header is damaged"),
         ("4 0 1 2 3", "1 0", "line 14: face 0: the face has 1 of the 3"),
         ("2 3\n", "2 3\n3 0 1 2\n", "line 15: more follows"),
     ] {

@@ -12,7 +12,8 @@ use crate::io::{ErrorKind, Reader};
 
 fn samples() -> Vec<Sample> {
     use sample::{instanced, morphed, quantised, skinned, sparse};
-    vec![Sample::square(), sparse(), morphed(), skinned(), instanced(), quantised()]
+    let plain = [Sample::square(), sparse(), morphed(), skinned(), instanced(), quantised()];
+    plain.into_iter().chain(super::compressed::samples()).collect()
 }
 
 #[test]
@@ -21,10 +22,10 @@ fn a_fault_is_located() {
     let projective = json!([1, 0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);
     for (path, value, problem) in [
         ("asset/version", json!("1.0"), "glTF version \"1.0\""),
-        ("extensionsRequired", json!(["KHR_draco_mesh_compression"]), "KHR_draco_mesh_compression"),
-        ("extensionsRequired", json!(["EXT_meshopt_compression"]), "EXT_meshopt_compression"),
+        ("asset/minVersion", json!("2.1"), "needs a reader of glTF \"2.1\""),
+        ("extensionsRequired", json!(["EXT_mesh_new"]), "requires the extension \"EXT_mesh_new\""),
         ("scene", json!(1), "scene 1 is out of range"),
-        ("scenes/0/nodes", json!([0, 0]), "scene 0: node 0 has a parent, or is listed twice"),
+        ("scenes/0/nodes", json!([0, 0]), "scene 0: node 0 is listed twice"),
         ("nodes", cycle, "node 3 is its own ancestor"),
         ("nodes", json!([{"children": [1, 1]}, {}]), "node 1 is a child of node 0 and again"),
         ("nodes/0/children", json!([5]), "node 0: node 5 is out of range"),
@@ -52,6 +53,13 @@ fn a_fault_is_located() {
     ] {
         assert_refused("m.glb", Sample::square().with(path, value).glb(), problem);
     }
+    let nested = json!([{"children": [1]}, {"children": [2]}, {"mesh": 0}]);
+    let nested = Sample::square().with("nodes", nested).with("scenes/0/nodes", json!([2, 0]));
+    assert_refused(
+        "m.glb",
+        nested.glb(),
+        "scene 0: node 2 is listed twice, or is below another root",
+    );
     let few_joints = sample::skinned().with("skins/0/joints", json!([1]));
     assert_refused("m.glb", few_joints.glb(), "vertex 2: joint 1 is out of range");
     let short = sample::morphed().with("accessors/2/count", json!(3));
@@ -107,7 +115,7 @@ fn a_small_file_cannot_ask_for_more_than_the_limits() {
     assert_eq!(error.kind(), ErrorKind::TooLarge);
 }
 
-fn numbers(value: &mut Value) -> Vec<&mut Value> {
+pub fn numbers(value: &mut Value) -> Vec<&mut Value> {
     match value {
         Value::Array(items) => items.iter_mut().flat_map(numbers).collect(),
         Value::Object(fields) => fields.values_mut().flat_map(numbers).collect(),

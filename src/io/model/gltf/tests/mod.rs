@@ -1,3 +1,4 @@
+mod compressed;
 mod damage;
 mod sample;
 
@@ -28,7 +29,8 @@ fn every_form_reads_alike() {
         .with("images", json!([{"uri": "/absent.png"}]))
         .with("buffers", json!([{"byteLength": 56}, {"byteLength": 9, "uri": "../unused.bin"}]));
     let sceneless = Sample::square().with("scene", Value::Null).with("scenes", json!([]));
-    for sample in [Sample::square(), sample::quantised(), with_trimmings, sceneless] {
+    let later = Sample::square().with("asset", json!({"version": "2.1", "minVersion": "2.0"}));
+    for sample in [Sample::square(), sample::quantised(), with_trimmings, sceneless, later] {
         assert_eq!(corners("m.glb", sample.glb()).unwrap(), SQUARE);
         assert_eq!(corners("m.GLTF", sample.gltf()).unwrap(), SQUARE);
     }
@@ -72,6 +74,26 @@ fn the_default_scene_is_walked_depth_first() {
     let file = sample.with("scenes", json!([{"nodes": [3]}, {"nodes": [1, 0]}])).scene();
     assert_eq!(names(&file), [Some("first"), Some("deep"), None, Some("last")]);
     assert_eq!((file.triangle_count(), stored_meshes(&file)), (8, 1));
+}
+
+#[test]
+fn a_parent_above_the_scenes_root_is_not_heeded() {
+    let unused = json!({"mesh": 0, "children": [1], "translation": [0, 0, 9]});
+    let nodes = json!([unused, {"mesh": 0, "translation": [0, 0, 1]}]);
+    let file = Sample::square().with("nodes", nodes).with("scenes/0/nodes", json!([1])).scene();
+    assert_eq!(file.bounds(), Some([[0.0, 0.0, 1.0], [1.5, 2.0, 1.0]]));
+}
+
+#[test]
+fn an_integer_may_be_written_as_a_float() {
+    for mut sample in compressed::samples().into_iter().chain([sample::skinned(), sample::sparse()])
+    {
+        let expected = corners("m.glb", sample.glb()).unwrap();
+        for number in damage::numbers(&mut sample.json) {
+            *number = json!(number.as_f64());
+        }
+        assert_eq!(corners("m.glb", sample.glb()).unwrap(), expected);
+    }
 }
 
 #[test]

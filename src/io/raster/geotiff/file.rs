@@ -1,0 +1,92 @@
+//! A TIFF's decoder, and its errors in our words.
+
+use std::io::{self, BufReader, Read, Seek};
+
+use tiff::decoder::ifd::Value;
+use tiff::decoder::{Decoder, Limits};
+use tiff::tags::Tag;
+use tiff::{TiffError, TiffFormatError};
+
+use crate::io::error::{Error, Problem};
+use crate::io::text::shortened;
+
+/// So that the decoder is compiled once.
+pub trait Source: Read + Seek {}
+
+impl<T: Read + Seek> Source for T {}
+
+pub type Tiff<'a> = Decoder<BufReader<&'a mut dyn Source>>;
+
+pub enum Fault {
+    Decoder(TiffError),
+    Truncated,
+    Refusal(Problem),
+    /// In a file beside the TIFF.
+    Sidecar(Error),
+}
+
+pub fn open(source: &mut dyn Source) -> Result<Tiff<'_>, Fault> {
+    // It would refuse a strip over 128 MiB, though it holds none whole.
+    let mut limits = Limits::default();
+    limits.intermediate_buffer_size = usize::MAX;
+    Ok(Decoder::new(BufReader::new(source))?.with_limits(limits))
+}
+
+pub fn text(tiff: &mut Tiff<'_>, tag: Tag) -> Result<Option<String>, Fault> {
+    Ok(tiff.find_tag(tag)?.map(Value::into_string).transpose()?)
+}
+
+/// None if the tag is absent.
+pub fn doubles(tiff: &mut Tiff<'_>, tag: Tag) -> Result<Vec<f64>, Fault> {
+    Ok(tiff.find_tag(tag)?.map(Value::into_f64_vec).transpose()?.unwrap_or_default())
+}
+
+impl Fault {
+    pub fn into_error(self, name: &str, size: u64) -> Error {
+        use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+        let problem = match self {
+            Self::Sidecar(error) => return error,
+            Self::Refusal(problem) => problem,
+            Self::Truncated => {
+                format!("the file is truncated at byte {size}; copy or export it again").into()
+            }
+            Self::Decoder(TiffError::IoError(error)) => match error.kind() {
+                UnexpectedEof => return Self::Truncated.into_error(name, size),
+                InvalidData | InvalidInput => damaged(&error.to_string()),
+                _ => return Error::cannot_read(name, error),
+            },
+            Self::Decoder(TiffError::FormatError(
+                TiffFormatError::TiffSignatureNotFound | TiffFormatError::TiffSignatureInvalid,
+            )) => "this is not a TIFF; convert it with `gdal_translate -of GTiff`".into(),
+            Self::Decoder(TiffError::UnsupportedError(error)) => {
+                let why = shortened(&error.to_string());
+                format!("this kind of TIFF is not read: {why}; rewrite it with `gdal_translate`")
+                    .into()
+            }
+            Self::Decoder(error) => damaged(&error.to_string()),
+        };
+        Error::new(name, problem)
+    }
+}
+
+pub fn damaged(why: &str) -> Problem {
+    format!("the TIFF is damaged: {}; copy or export it again", shortened(why)).into()
+}
+
+impl From<TiffError> for Fault {
+    fn from(error: TiffError) -> Self {
+        Self::Decoder(error)
+    }
+}
+
+impl From<Problem> for Fault {
+    fn from(problem: Problem) -> Self {
+        Self::Refusal(problem)
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Sidecar(error)
+    }
+}

@@ -1,0 +1,33 @@
+//! The small files that lie beside a raster under its name, such as its .prj.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::io::error::Error;
+use crate::io::input::Input;
+use crate::io::stream::Stream;
+use crate::io::text::decode;
+
+const MAX_BYTES: u64 = 1 << 16;
+
+/// The raster's own path, if files may be opened.
+pub struct Sidecars(Option<PathBuf>);
+
+impl Sidecars {
+    pub fn of<R>(input: &Input<R>, folder: Option<&Path>) -> Self {
+        let name = Path::new(&input.name).file_name();
+        Self(input.folder_within(folder).zip(name).map(|(folder, name)| folder.join(name)))
+    }
+
+    /// The name and text of the first that exists with one of these extensions.
+    pub fn read(&self, extensions: &[&str]) -> Result<Option<(String, String)>, Error> {
+        let spellings = extensions.iter().flat_map(|it| [it.to_string(), it.to_uppercase()]);
+        let mut paths = spellings.filter_map(|it| Some(self.0.as_ref()?.with_extension(it)));
+        // Opening a named pipe would wait for a writer.
+        let Some(path) = paths.find(|it| it.is_file()) else { return Ok(None) };
+        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        let mut text = decode(Stream::open(Input::file(path))?).take(MAX_BYTES);
+        text.read_to_end(&mut bytes).map_err(|error| Error::cannot_read(&name, error))?;
+        Ok(Some((name, String::from_utf8_lossy(&bytes).into_owned())))
+    }
+}
