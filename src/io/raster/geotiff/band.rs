@@ -45,14 +45,15 @@ impl Band {
 }
 
 fn check_is_grey(bands: u16, photometric: u16) -> Result<(), Problem> {
+    use PhotometricInterpretation::{BlackIsZero, WhiteIsZero};
     let problem = match PhotometricInterpretation::from_u16(photometric) {
         _ if bands > 1 => format!(
             "the TIFF has {bands} bands, as a colour picture does; use a raster of heights, or pick \
              their band with `gdal_translate -b 1`"
         ),
-        Some(PhotometricInterpretation::BlackIsZero) => return Ok(()),
-        _ => "the TIFF is a picture, with a palette or with white as zero; if its values are \
-              heights, rewrite it with `gdal_translate -ot Float32 -co PHOTOMETRIC=MINISBLACK`"
+        Some(BlackIsZero | WhiteIsZero) => return Ok(()),
+        _ => "the TIFF is a picture, with a palette; if its values are heights, rewrite it with \
+              `gdal_translate -ot Float32 -co PHOTOMETRIC=MINISBLACK`"
             .to_owned(),
     };
     Err(problem.into())

@@ -1,137 +1,113 @@
-//! A TIFF's strips or tiles, each decoded in the memory that its heights will take.
+//! A TIFF's strips or tiles. They are decoded a row at a time, since one may be the whole image.
 
-use std::io::ErrorKind::UnexpectedEof;
+use std::io::{self, Read};
 
-use tiff::TiffError;
 use tiff::decoder::ChunkType;
-use tiff::tags::{CompressionMethod, Tag};
+use tiff::tags::{ByteOrder, Predictor, Tag};
 
+use super::compression::Compression;
 use super::file::{Fault, Tiff, damaged};
-use crate::io::error::Problem;
+use super::predictor;
 use crate::io::raster::grid::Raster;
 use crate::io::raster::samples::{Encoding, reserve};
 use crate::io::scalar::Scalar;
+
+/// Samples to the right of a narrow image, which take time to decode but count against no limit.
+const MAX_PADDING: u64 = 1 << 26;
 
 pub struct Chunks<'a> {
     tiff: Tiff<'a>,
     scalar: Scalar,
     encoding: Encoding,
-    /// Each one's size in the file. GDAL leaves out a chunk that is all no-data, or else all zero.
-    lengths: Vec<u64>,
+    compression: Compression,
+    predictor: Predictor,
+    /// Each one's offset and length in the file.
+    extents: Vec<(u64, u64)>,
 }
 
 impl<'a> Chunks<'a> {
-    /// Refuses chunks that a file of this `size` cannot hold, before any memory is taken for them.
+    /// Refuses chunks that a file of this `size` does not hold.
     pub fn new(
         mut tiff: Tiff<'a>,
         scalar: Scalar,
         encoding: Encoding,
         size: u64,
     ) -> Result<Self, Fault> {
-        if !(encoding.scale.is_finite() && encoding.offset.is_finite()) {
-            return Err(damaged("its scale or offset is not finite").into());
+        let compression =
+            Compression::from_code(tiff.find_tag_unsigned(Tag::Compression)?.unwrap_or(1))?;
+        let predictor = tiff.find_tag_unsigned(Tag::Predictor)?.and_then(Predictor::from_u16);
+        // As in libtiff, a predictor is a part of compression.
+        let predictor =
+            predictor.filter(|_| compression != Compression::None).unwrap_or(Predictor::None);
+
+        let ((columns, rows), (width, _)) = (tiff.dimensions()?, tiff.chunk_dimensions());
+        if u64::from(width.saturating_sub(columns)) * u64::from(rows) > MAX_PADDING {
+            return Err(damaged("its tiles are far wider than its image").into());
         }
-        let ratio = best_ratio(tiff.find_tag_unsigned(Tag::Compression)?.unwrap_or(1))?;
         let [offsets, lengths] = match tiff.get_chunk_type() {
             ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
             ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
         };
         let (offsets, lengths) = (tiff.get_tag_u64_vec(offsets)?, tiff.get_tag_u64_vec(lengths)?);
-        for (index, (&offset, &length)) in offsets.iter().zip(&lengths).enumerate() {
-            if offset.saturating_add(length) > size {
-                return Err(Fault::Truncated);
-            }
-            let [width, rows] =
-                [tiff.chunk_dimensions().0, tiff.chunk_data_dimensions(index as u32).1];
-            let decoded = u128::from(width) * u128::from(rows) * scalar.size() as u128;
-            if (offset, length) != (0, 0) && decoded > u128::from(length) * ratio {
-                return Err(too_short(index).into());
-            }
+        let extents = Vec::from_iter(offsets.into_iter().zip(lengths));
+        if extents.iter().any(|&(offset, length)| offset.saturating_add(length) > size) {
+            return Err(Fault::Truncated);
         }
-        Ok(Self { tiff, scalar, encoding, lengths })
+        Ok(Self { tiff, scalar, encoding, compression, predictor, extents })
     }
 
     pub fn read_into(mut self, raster: &mut Raster) -> Result<(), Fault> {
+        reserve(&mut raster.heights, raster.columns * raster.rows)?;
+        for index in 0..self.extents.len() {
+            self.read(index, raster).map_err(|error| match error.raw_os_error() {
+                Some(_) => Fault::Decoder(error.into()),
+                None => damaged(&format!("strip or tile {index}: {error}")).into(),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, index: usize, raster: &mut Raster) -> io::Result<()> {
+        let Self { scalar, encoding, .. } = *self;
         let Raster { heights, columns, rows, .. } = raster;
-        reserve(heights, *columns * *rows)?;
-        let (width, mut tile) = (self.tiff.chunk_dimensions().0 as usize, Vec::new());
+        let [width, height] = <[u32; 2]>::from(self.tiff.chunk_dimensions()).map(|it| it as usize);
         let across = columns.div_ceil(width);
-        for first in (0..self.lengths.len()).step_by(across) {
-            if across == 1 {
-                self.append(first, heights)?;
+        let (left, top) = (index % across * width, index / across * height);
+        let is_big_endian = self.tiff.byte_order() == ByteOrder::BigEndian;
+
+        let mut decoder = None;
+        let (offset, length) = self.extents[index];
+        if (offset, length) != (0, 0) {
+            self.tiff.goto_offset_u64(offset)?;
+            decoder = Some(self.compression.decoder(self.tiff.inner().take(length))?);
+        }
+        let (mut bytes, row_bytes) = (Vec::new(), width as u64 * scalar.size() as u64);
+        for row in (top..*rows).take(height) {
+            let Some(decoder) = &mut decoder else {
+                // GDAL leaves out a chunk that is all no-data, or else all zero.
+                let height = encoding.height(encoding.no_data.unwrap_or(0.0));
+                row_of(heights, *columns, row)[left..]
+                    .iter_mut()
+                    .take(width)
+                    .for_each(|it| *it = height);
                 continue;
+            };
+            bytes.clear();
+            if (decoder.take(row_bytes).read_to_end(&mut bytes)? as u64) < row_bytes {
+                return Err(io::Error::other("it has fewer samples than the header claims"));
             }
-            let start = heights.len();
-            heights.resize(start + *columns * self.dimensions(first)[1], 0.0);
-            for place in 0..across {
-                tile.clear();
-                self.append(first + place, &mut tile)?;
-                let pieces = tile.chunks(self.dimensions(first + place)[0]);
-                for (row, piece) in heights[start..].chunks_mut(*columns).zip(pieces) {
-                    row[place * width..][..piece.len()].copy_from_slice(piece);
-                }
+            let is_big = predictor::undo(self.predictor, &mut bytes, scalar.size(), is_big_endian);
+            let mut samples = &bytes[..];
+            for height in row_of(heights, *columns, row)[left..].iter_mut().take(width) {
+                *height = encoding.height(scalar.read(&mut samples, is_big)?);
             }
         }
-        heights.shrink_to_fit();
-        Ok(())
-    }
-
-    /// Its columns and rows, less any padding.
-    fn dimensions(&self, index: usize) -> [usize; 2] {
-        <[u32; 2]>::from(self.tiff.chunk_data_dimensions(index as u32)).map(|it| it as usize)
-    }
-
-    /// Converts the samples where they were decoded, since one strip may be the whole image.
-    fn append(&mut self, index: usize, heights: &mut Vec<f32>) -> Result<(), Fault> {
-        let (start, count) = (heights.len(), self.dimensions(index).iter().product::<usize>());
-        let size = self.scalar.size();
-        let room = count * size.div_ceil(size_of::<f32>());
-        reserve(heights, room)?;
-        if self.lengths[index] == 0 {
-            let sample = self.encoding.no_data.unwrap_or(0.0);
-            heights.resize(start + count, self.encoding.height(sample));
-            return Ok(());
-        }
-        heights.resize(start + room, 0.0);
-
-        // The samples end where the room does, so no height overwrites one that is still needed.
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut heights[start..]);
-        let samples = bytes.len() - count * size;
-        match self.tiff.read_chunk_bytes(index as u32, &mut bytes[samples..]) {
-            Err(TiffError::IoError(it)) if it.kind() == UnexpectedEof => Err(too_short(index))?,
-            outcome => outcome?,
-        }
-        for at in 0..count {
-            let sample =
-                self.scalar.read(&mut &bytes[samples + at * size..], cfg!(target_endian = "big"));
-            let height = sample.map_or(f32::NAN, |it| self.encoding.height(it));
-            bytes[at * size_of::<f32>()..][..size_of::<f32>()]
-                .copy_from_slice(&height.to_ne_bytes());
-        }
-        heights.truncate(start + count);
         Ok(())
     }
 }
 
-fn too_short(index: usize) -> Problem {
-    damaged(&format!("strip or tile {index} has fewer samples than the header claims"))
-}
-
-/// The most bytes that one compressed byte can stand for.
-fn best_ratio(compression: u16) -> Result<u128, Problem> {
-    let name = match CompressionMethod::from_u16_exhaustive(compression) {
-        CompressionMethod::None => return Ok(1),
-        CompressionMethod::PackBits => return Ok(64),
-        CompressionMethod::Deflate | CompressionMethod::OldDeflate => return Ok(1032),
-        CompressionMethod::LZW => return Ok(4096),
-        CompressionMethod::ZSTD => "ZSTD".to_owned(),
-        CompressionMethod::JPEG | CompressionMethod::ModernJPEG => "JPEG".to_owned(),
-        CompressionMethod::Unknown(34712) => "JPEG 2000".to_owned(),
-        CompressionMethod::Unknown(34887) => "LERC".to_owned(),
-        CompressionMethod::Unknown(34925) => "LZMA".to_owned(),
-        CompressionMethod::Unknown(50002 | 52546) => "JPEG XL".to_owned(),
-        _ => format!("method {compression}"),
-    };
-    let remedy = "rewrite it with `gdal_translate -co COMPRESS=DEFLATE`";
-    Err(format!("the TIFF is compressed with {name}, which is not read; {remedy}").into())
+/// Memory is touched only as rows arrive, so that a false claim costs none.
+fn row_of(heights: &mut Vec<f32>, columns: usize, row: usize) -> &mut [f32] {
+    heights.resize(heights.len().max((row + 1) * columns), f32::NAN);
+    &mut heights[row * columns..][..columns]
 }

@@ -1,9 +1,9 @@
-//! A TIFF's decoder, and its errors in our words.
+//! A TIFF's tags, and the errors of reading them in our words.
 
 use std::io::{self, BufReader, Read, Seek};
 
+use tiff::decoder::Decoder;
 use tiff::decoder::ifd::Value;
-use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffFormatError};
 
@@ -26,24 +26,20 @@ pub enum Fault {
 }
 
 pub fn open(source: &mut dyn Source) -> Result<Tiff<'_>, Fault> {
-    // It would refuse a strip over 128 MiB, though it holds none whole.
-    let mut limits = Limits::default();
-    limits.intermediate_buffer_size = usize::MAX;
-    Ok(Decoder::new(BufReader::new(source))?.with_limits(limits))
+    Ok(Decoder::new(BufReader::new(source))?)
 }
 
 pub fn text(tiff: &mut Tiff<'_>, tag: Tag) -> Result<Option<String>, Fault> {
     Ok(tiff.find_tag(tag)?.map(Value::into_string).transpose()?)
 }
 
-/// None if the tag is absent.
+/// Empty if the tag is absent.
 pub fn doubles(tiff: &mut Tiff<'_>, tag: Tag) -> Result<Vec<f64>, Fault> {
     Ok(tiff.find_tag(tag)?.map(Value::into_f64_vec).transpose()?.unwrap_or_default())
 }
 
 impl Fault {
     pub fn into_error(self, name: &str, size: u64) -> Error {
-        use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
         let problem = match self {
             Self::Sidecar(error) => return error,
             Self::Refusal(problem) => problem,
@@ -51,8 +47,7 @@ impl Fault {
                 format!("the file is truncated at byte {size}; copy or export it again").into()
             }
             Self::Decoder(TiffError::IoError(error)) => match error.kind() {
-                UnexpectedEof => return Self::Truncated.into_error(name, size),
-                InvalidData | InvalidInput => damaged(&error.to_string()),
+                io::ErrorKind::UnexpectedEof => return Self::Truncated.into_error(name, size),
                 _ => return Error::cannot_read(name, error),
             },
             Self::Decoder(TiffError::FormatError(

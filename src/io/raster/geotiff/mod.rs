@@ -1,7 +1,9 @@
 //! GeoTIFF: the first image of the file. Overviews and masks follow it, and are not read.
 
 // Each module imports only from those above it.
+mod compression;
 mod file;
+mod predictor;
 
 mod band;
 mod keys;
@@ -13,7 +15,7 @@ use std::io::{Cursor, Read};
 
 use band::Band;
 use chunks::Chunks;
-use file::{Fault, Tiff};
+use file::{Fault, Tiff, damaged};
 use keys::GeoKeys;
 use placement::Placement;
 
@@ -73,6 +75,9 @@ fn read_image(
     let factor = Crs { vertical_unit: band.unit.or(crs.vertical_unit), ..crs }.height_scale();
     let encoding =
         Encoding { no_data: band.no_data, scale: factor * scale, offset: factor * offset };
+    if !(encoding.scale.is_finite() && encoding.offset.is_finite()) {
+        return Err(damaged("its scale or offset is not finite").into());
+    }
     Chunks::new(tiff, band.scalar, encoding, size)?.read_into(&mut raster)?;
     Ok(raster)
 }

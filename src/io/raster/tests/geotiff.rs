@@ -2,8 +2,11 @@ use std::io::Cursor;
 
 use half::f16;
 use proptest::proptest;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use tiff::encoder::colortype::{Gray8, GrayI16};
 use tiff::encoder::{Compression, DeflateLevel, Predictor, TiffEncoder};
+use weezl::BitOrder;
+use weezl::encode::Encoder;
 
 use super::sample::{Field, Sample};
 use super::{assert_refused, assert_sound_or_refused, heights, read, read_beside, read_from};
@@ -90,6 +93,40 @@ fn tiles_are_put_in_rows_and_one_that_is_left_out_is_no_data_or_zero() {
     assert_eq!(heights_of(&tiled().with(NO_DATA, Field::Text("255"))), expected(None));
 }
 
+/// An image of 5 by 16 in one tile of 16 by 16, which `compress` is given.
+fn one_tile(code: u16, compress: impl Fn(&[u8]) -> Vec<u8>, samples: &[u8]) -> Sample {
+    let mut sample = Sample::of(1, [[0]; 6], false).short(256, 5).short(257, 16).short(259, code);
+    sample.chunks = vec![compress(samples)];
+    sample.short(322, 16).short(323, 16)
+}
+
+fn zstd(bytes: &[u8]) -> Vec<u8> {
+    compress_to_vec(bytes, CompressionLevel::Fastest)
+}
+
+#[test]
+fn a_compressed_tile_may_reach_past_the_right_edge() {
+    let lzw = |it: &[u8]| Encoder::with_tiff_size_switch(BitOrder::Msb, 8).encode(it).unwrap();
+    // Codes end at every place within the last rows.
+    for period in 1..40 {
+        let samples: Vec<u8> =
+            (0..=255).map(|it| if it % 16 < 5 { it % period } else { 0 }).collect();
+        let rows = samples.chunks(16).flat_map(|row| &row[..5]);
+        let expected: Vec<_> = rows.map(|&it| Some(it.into())).collect();
+        assert_eq!(heights_of(&one_tile(5, lzw, &samples)), expected);
+        assert_eq!(heights_of(&one_tile(50000, zstd, &samples)), expected);
+    }
+}
+
+#[test]
+fn floats_are_predicted_byte_by_byte() {
+    // 1, 2 and 3 are 3f800000, 40000000 and 40400000.
+    let row = [0x3f, 0x01, 0x00, 0x40, 0x80, 0x40, 0xc0, 0, 0, 0, 0, 0];
+    let mut sample = Sample::new().short(259, 50000).short(317, 3);
+    sample.chunks = vec![zstd(&row.repeat(2))];
+    assert_eq!(heights_of(&sample), [1.0, 2.0, 3.0].map(Some).repeat(2));
+}
+
 #[test]
 fn no_data_is_a_hole_however_it_is_printed() {
     for (mark, hole) in [
@@ -169,13 +206,14 @@ fn what_is_not_read_is_named() {
         (Sample::new().short(262, 3), "with a palette"),
         (Sample::new().short(258, 12).short(339, 1), "samples of 12 bits"),
         (Sample::new().short(339, 5), "complex or untyped samples"),
-        (Sample::new().short(259, 50000), "compressed with ZSTD"),
+        (Sample::new().short(259, 50000), "the TIFF is damaged: strip or tile 0"),
+        (tiled().with(322, Field::Longs(vec![1 << 30])).short(323, 1).short(257, 6), "far wider"),
         (Sample::new().short(259, 34887), "compressed with LERC"),
         (Sample::new().short(259, 8), "the TIFF is damaged"),
         (Sample::new().short(257, 1), "a surface needs 2 by 2"),
         (Sample::new().with(NO_DATA, Field::Text("none")), "its no-data value is \"none\""),
         (size(u32::MAX), "is limited to"),
-        (size(20_000).short(259, 5), "fewer samples than the header claims"),
+        (size(20_000), "fewer samples than the header claims"),
     ] {
         assert_refused(read("a.tif", sample.bytes()), problem);
     }
@@ -194,8 +232,8 @@ fn a_file_cut_anywhere_is_refused() {
 
 #[test]
 fn one_strip_takes_no_memory_beside_its_heights() {
-    let mut sample = Sample::of(2, [[0; 2]; 6], false).short(256, 1000).short(257, 1000);
-    sample.chunks = vec![vec![1; 2_000_000]];
+    let mut sample = Sample::of(2, [[0; 8]; 6], false).short(256, 1000).short(257, 1000);
+    sample.chunks = vec![257_i64.to_le_bytes().repeat(1_000_000)];
     let bytes = sample.bytes();
     let used = allocation_counter::measure(|| {
         assert_eq!(read("a.tif", &bytes).unwrap().heights.last(), Some(&257.0));
@@ -205,7 +243,8 @@ fn one_strip_takes_no_memory_beside_its_heights() {
 
 fn samples() -> Vec<Vec<u8>> {
     let plain = [mapped().keys(&[[1024, 1], [4096, 5703]], "a + b (ft)").bytes(), tiled().bytes()];
-    plain.into_iter().chain(COMPRESSIONS.map(|it| compressed(it, &ramp()))).collect()
+    let zstd = one_tile(50000, zstd, &Vec::from_iter((0..=255).map(|it| it % 23))).bytes();
+    plain.into_iter().chain([zstd]).chain(COMPRESSIONS.map(|it| compressed(it, &ramp()))).collect()
 }
 
 proptest! {
