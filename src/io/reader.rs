@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
         self
     }
 
-    /// Reads a model whose name ends in .gltf, .glb, .ply, .obj, .off or .stl, merges it into one mesh,
+    /// Reads a model whose name ends in .gltf, .glb, .ply, .off, .obj or .stl, merges it into one mesh,
     /// and builds its BVH.
     ///
     /// # Errors

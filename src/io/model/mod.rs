@@ -44,7 +44,7 @@ use crate::world::vertices::Vertices;
 use crate::{Mesh, Origin};
 
 /// The formats, as messages list them.
-pub const EXTENSIONS: &str = ".gltf, .glb, .ply, .obj, .off or .stl";
+pub const EXTENSIONS: &str = ".gltf, .glb, .ply, .off, .obj or .stl";
 
 /// What a model file holds, from [`Reader::model`](super::Reader::model). Clones share the data.
 #[derive(Clone, Debug)]
