@@ -36,10 +36,12 @@ mod text;
 mod foreign;
 
 mod json;
-mod model;
-#[allow(dead_code, unused_imports)]
 mod raster;
 mod table;
+
+mod terrain;
+
+mod model;
 
 mod camera;
 mod resolver;

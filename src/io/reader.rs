@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::input::Quota;
 use super::resolver::Resolver;
 use super::scene::{self, Origins};
+use super::terrain::Terrain;
 use super::{
     Error, FilterColumn, Input, Model, RayTable, RowKind, SceneFile, Table, WorldFile, camera,
-    model, table,
+    model, raster, table,
 };
 use crate::{Camera, Origin, Plane, Ray, Rebasing, World, WorldCamera, WorldDirections};
 
@@ -119,7 +120,7 @@ impl<'a> Reader<'a> {
     /// Refuses a model or a scene that would store more triangles than this, before it takes their
     /// memory. An instance counts only where it needs a copy. A small file can stand for gigabytes.
     ///
-    /// A model may have three times as many vertices.
+    /// A model may have three times as many vertices, and a raster 16 times as many samples.
     #[must_use]
     pub fn with_max_triangles(mut self, triangles: usize) -> Self {
         self.quota.triangles = triangles;
@@ -134,17 +135,23 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a model whose name ends in .gltf, .glb, .ply, .off, .obj or .stl, merges it into one mesh,
-    /// and builds its BVH.
+    /// and builds its BVH. A raster, which ends in .tif, .tiff or .asc, is read for a
+    /// [resolver](Self::with_resolver) to give to scenes.
     ///
     /// # Errors
     /// If it has another name, cannot be read, is damaged or is past a limit.
     pub fn model(&self, input: Input<impl Read>) -> Result<Model, Error> {
+        if let Some(format) = raster::format_of(&input) {
+            let name = input.name.clone();
+            let terrain = Terrain::read(format, input.within(self.quota), self.resolver.folder())?;
+            return Ok(Model::of_raster(terrain, name));
+        }
         let origin = self.origin_for(&input)?;
         let contents = model::read(input.within(self.quota), self.resolver.folder(), false)?;
         Model::new(contents, origin, self.quota)
     }
 
-    /// Reads a world from a scene file or, if the input is named as a model is, from that model.
+    /// Reads a world from a scene file or, if the input is named as a model or a raster is, from that.
     ///
     /// # Errors
     /// If it cannot be read, is damaged or past a limit, has a shape that a world refuses, or has a

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::error::{Cause, Error};
 use super::input::{Input, Quota};
-use super::model::{self, Model, cached};
+use super::model::{self, Loaded, Model, cached};
+use super::raster;
+use super::terrain::Terrain;
 use super::warning::Warning;
 use crate::world::surface::Surface;
 
@@ -46,9 +48,9 @@ pub struct ModelCache<'a> {
     resolver: &'a Resolver<'a>,
     quota: Quota,
     /// By the file itself, however its path is spelt.
-    files: HashMap<PathBuf, usize>,
+    files: HashMap<PathBuf, Loaded<usize>>,
     /// By the exact text, since only the caller knows what it means.
-    names: HashMap<String, usize>,
+    names: HashMap<String, Loaded<usize>>,
     /// The models' files and their buffers.
     pub opened: Vec<PathBuf>,
 }
@@ -58,35 +60,46 @@ impl<'a> ModelCache<'a> {
         Self { resolver, quota, files: HashMap::new(), names: HashMap::new(), opened: Vec::new() }
     }
 
-    /// The number that `keep` gave the model at `path`, when it was first asked for.
+    /// The raster at `path`, or the number that `keep` gave the model there when it was first asked for.
     pub fn get(
         &mut self,
         path: &str,
         keep: impl FnOnce(Surface, &[Warning]) -> usize,
-    ) -> Result<usize, Cause> {
+    ) -> Result<Loaded<usize>, Cause> {
         match self.resolver {
             Resolver::Refuse => {
-                Err("no other file may be read here; give `vertices` and `triangles`".into())
+                Err("no other file may be read here; give `vertices` and `triangles`, or `heights`"
+                    .into())
             }
             Resolver::Folder(folder) => {
                 // A scene saved on Windows should load anywhere.
                 let path = folder.join(path.replace('\\', "/"));
                 let cannot_read = |error| Error::cannot_read(&path.display().to_string(), error);
                 cached(&mut self.files, path.canonicalize().map_err(cannot_read)?, || {
-                    let contents =
-                        model::read(Input::file(&path).within(self.quota), Some(folder), false)?;
+                    let input = Input::file(&path).within(self.quota);
                     self.opened.push(path.clone());
+                    if let Some(format) = raster::format_of(&input) {
+                        let terrain = Terrain::read(format, input, Some(folder))?;
+                        self.opened.extend_from_slice(&terrain.other_files);
+                        return Ok(Loaded::Raster(terrain));
+                    }
+                    let contents = model::read(input, Some(folder), false)?;
                     self.opened.extend_from_slice(&contents.other_files);
                     let (surface, warnings) = contents.merged(self.quota)?;
-                    Ok(keep(surface, &warnings))
+                    Ok(Loaded::Triangles(keep(surface, &warnings)))
                 })
-                .copied()
+                .cloned()
             }
             Resolver::Custom(lookup) => cached(&mut self.names, path.to_owned(), || {
                 let model = lookup(path)?;
-                Ok(keep(model.to_surface(), model.warnings()))
+                Ok(match model.to_loaded() {
+                    Loaded::Triangles(surface) => {
+                        Loaded::Triangles(keep(surface, model.warnings()))
+                    }
+                    Loaded::Raster(terrain) => Loaded::Raster(terrain),
+                })
             })
-            .copied(),
+            .cloned(),
         }
     }
 }

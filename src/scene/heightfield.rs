@@ -32,7 +32,7 @@ impl Heightfield {
     ///
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid) for fewer than 2 rows or columns, more than 2²⁰ of
-    /// either or 2²⁹ samples, a spacing of 0, or a height beyond ±10³⁷.
+    /// either or 2²⁹ samples, a spacing of 0, or a height beyond ±10³⁰.
     pub fn new(heights: impl Into<Vec<f32>>, columns: usize, spacing: [f32; 2]) -> Result<Self> {
         let field = Field::new(heights.into(), columns, spacing);
         Ok(Self(Mesh::of_field(field.map_err(|flaw| flaw.of("heightfield"))?)))

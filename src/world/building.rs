@@ -37,7 +37,7 @@ impl World {
     /// Those of that, and of [`World::mesh`].
     pub fn deform_mesh(&self, id: ShapeId, vertices: impl Vectors) -> Result<WorldMesh> {
         let (old, affine) = (self.mesh(id)?, self.placement(id)?.affine());
-        if old.samples().is_some() {
+        if old.heightfield().is_some() {
             let problem = "do not apply to a heightfield; remove it, and add another";
             return Err(Flaw::new("vertices", problem).of(id));
         }

@@ -86,9 +86,9 @@ impl WorldMesh {
 
     /// The number of its vertices.
     pub fn vertex_count(&self) -> usize {
-        match (&self.0.uncut, self.samples()) {
+        match (&self.0.uncut, self.heightfield()) {
             (Some((_, len)), _) => *len,
-            (_, Some([rows, columns])) => rows * columns,
+            (_, Some((field, _))) => field.heights().len(),
             _ => self.0.pieces[0].mesh.vertices().len(),
         }
     }

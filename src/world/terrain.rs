@@ -69,10 +69,10 @@ impl WorldMesh {
         Self(Arc::new(Pieces { pieces: vec![piece], uncut: None, doubt: None }))
     }
 
-    /// If it is a heightfield, its rows and its columns of samples.
-    pub fn samples(&self) -> Option<[usize; 2]> {
-        let layout = self.0.pieces[0].mesh.0.field()?.layout;
-        Some([layout.rows as usize, layout.columns as usize])
+    /// If it is a heightfield, that, and the point that its vertices are measured from.
+    pub fn heightfield(&self) -> Option<(Heightfield, Origin)> {
+        let Piece { mesh, zero, .. } = &self.0.pieces[0];
+        mesh.0.field().map(|_| (Heightfield(mesh.clone()), *zero))
     }
 }
 

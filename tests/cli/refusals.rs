@@ -19,7 +19,7 @@ fn senseless_flags_are_named() {
         ("", "--plane 0,1,0,-1e39 --rays r.csv", "finite"),
         ("", "--planes - --rays -", "both read standard input"),
         ("", "--plane 0,1,0,0 --rays absent.csv", "absent.csv"),
-        ("", "--scene r.csv --rays r.csv", ".obj or .stl"),
+        ("", "--scene r.csv --rays r.csv", ".tif or .asc"),
         (plane, "--scene s.json", "cannot be used with"),
         (plane, "--points r.csv", "cannot be used with"),
         (plane, "--query any", "--query applies only to --scene"),

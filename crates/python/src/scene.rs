@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use numpy::{IntoPyArray, PyArrayDyn, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArray};
+use numpy::{
+    IntoPyArray, PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyUntypedArray,
+};
 use planecast::io::{Input, Reader};
 use planecast::{
     Contact, Error, Origin, Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh,
@@ -314,6 +317,17 @@ impl Scene {
             Workers::Caller.detach(py, || world.placed_mesh(ShapeId::new(id)).or_raise())?;
         (vertices.into_flattened().into_pyarray(py), faces.into_flattened().into_pyarray(py))
             .into_bound_py_any(py)
+    }
+
+    /// A heightfield's heights, its spacing, and the point that its vertices are measured from.
+    fn heightfield<'py>(&self, py: Python<'py>, id: u32) -> PyResult<Bound<'py, PyAny>> {
+        let mesh = self.world(py).shape(ShapeId::new(id)).or_raise()?.mesh().cloned();
+        let (field, zero) = mesh
+            .and_then(|it| it.heightfield())
+            .ok_or_else(|| invalid("id", "is no heightfield; use that of one"))?;
+        let heights =
+            PyArray1::from_slice(py, field.heights()).reshape([field.rows(), field.columns()])?;
+        (heights, field.spacing(), zero.position()).into_bound_py_any(py)
     }
 
     fn remove(&self, py: Python<'_>, id: u32) -> PyResult<()> {

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+import tifffile
 
 import planecast as pc
 
@@ -69,3 +70,15 @@ def assert_same_hits(found, expected):
     for field in FIELDS:
         a, b = getattr(found, field), getattr(expected, field)
         np.testing.assert_array_equal(a, b, err_msg=field, strict=True)
+
+
+def write_geotiff(path, heights, corner, size):
+    """North up in UTM zone 32N, from its upper left `corner`, with -9999 for no-data."""
+    keys = [1, 1, 0, 3, 1024, 0, 1, 1, 1025, 0, 1, 1, 3072, 0, 1, 32632]
+    tags = [
+        (33550, "d", 3, [size, size, 0]),
+        (33922, "d", 6, [0, 0, 0, *corner, 0]),
+        (34735, "H", len(keys), keys),
+        (42113, "s", 0, "-9999"),
+    ]
+    tifffile.imwrite(path, heights, compression="zlib", extratags=tags)

@@ -94,10 +94,7 @@ impl Store {
         read: impl FnOnce(Reader<'_>) -> Result<Model, io::Error>,
     ) -> Result<StoredMesh> {
         let model = self.read(read)?;
-        let mesh = model.to_mesh()?;
-        // A model also keeps its vertices in f64.
-        let bytes = SHAPE_BYTES + mesh.host_bytes() + 2 * size_of_val(mesh.vertices());
-        Ok(StoredMesh { charge: self.charge(bytes)?, model })
+        Ok(StoredMesh { charge: self.charge(SHAPE_BYTES + model.bytes())?, model })
     }
 
     /// Also makes the service ready for it.

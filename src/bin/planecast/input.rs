@@ -12,7 +12,8 @@ use crate::failure::Failure;
 use crate::overwrite::Outputs;
 use crate::paths::{folder_of, has_extension, is_stream};
 
-pub const SCENE_HELP: &str = "A .json scene, or one .gltf, .glb, .ply, .obj or .stl model";
+pub const SCENE_HELP: &str =
+    "A .json scene, one .gltf, .glb, .ply, .off, .obj or .stl model, or a .tif or .asc raster";
 
 // How a scene is read. A doc comment here would become the command's own help.
 #[derive(clap::Args)]

@@ -87,6 +87,13 @@ fn whole_number<T: TryFrom<i64> + Display>(
         .ok_or_else(|| Mismatch::new(value, format_args!("a whole number from {min} to {max}")))
 }
 
+/// `None` for `null`.
+impl<'a, T: FromJson<'a>> FromJson<'a> for Option<T> {
+    fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>> {
+        (value.get() != "null").then(|| T::from_json(value)).transpose()
+    }
+}
+
 impl<'a, T: FromJson<'a>> FromJson<'a> for Vec<T> {
     fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>> {
         let items = items(value).ok_or_else(|| Mismatch::new(value, "a list, in brackets"))?;

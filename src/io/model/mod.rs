@@ -38,23 +38,40 @@ use super::error::Error;
 use super::foreign;
 use super::input::{Input, Quota};
 use super::stream::Stream;
+use super::terrain::Terrain;
 use super::warning::Warning;
 use crate::world::surface::Surface;
 use crate::world::vertices::Vertices;
 use crate::{Mesh, Origin};
 
 /// The formats, as messages list them.
-pub const EXTENSIONS: &str = ".gltf, .glb, .ply, .off, .obj or .stl";
+pub const EXTENSIONS: &str = ".gltf, .glb, .ply, .off, .obj, .stl, .tif or .asc";
 
-/// What a model file holds, from [`Reader::model`](super::Reader::model). Clones share the data.
+/// What a model file or a raster holds, from [`Reader::model`](super::Reader::model). Clones share the data.
 #[derive(Clone, Debug)]
 pub struct Model {
-    mesh: Mesh,
-    origin: Origin,
-    /// The file's own vertices, if the mesh's differ. A scene may need them about another origin.
-    unrounded: Option<Arc<Vertices>>,
+    body: Body,
     warnings: Arc<[Warning]>,
     other_files: Arc<[PathBuf]>,
+}
+
+#[derive(Clone, Debug)]
+enum Body {
+    Triangles {
+        mesh: Mesh,
+        origin: Origin,
+        /// The file's own vertices, if the mesh's differ. A scene may need them about another origin.
+        unrounded: Option<Arc<Vertices>>,
+    },
+    /// With the file's name.
+    Raster(Terrain, String),
+}
+
+/// A model as a scene file's `path` takes it.
+#[derive(Clone)]
+pub enum Loaded<T> {
+    Triangles(T),
+    Raster(Terrain),
 }
 
 impl Model {
@@ -64,16 +81,52 @@ impl Model {
         let is_exact = matches!(surface.vertices, Vertices::Single(_)) && origin == Origin::ZERO;
         let unrounded = (!is_exact).then(|| Arc::new(surface.vertices.clone()));
         let mesh = surface.into_mesh(origin).map_err(|it| Error::new(&file, it.to_string()))?;
-        Ok(Self { mesh, origin, unrounded, warnings: warnings.into(), other_files })
+        let body = Body::Triangles { mesh, origin, unrounded };
+        Ok(Self { body, warnings: warnings.into(), other_files })
+    }
+
+    pub(super) fn of_raster(terrain: Terrain, file: String) -> Self {
+        let other_files = terrain.other_files[..].into();
+        Self { body: Body::Raster(terrain, file), warnings: Arc::default(), other_files }
     }
 
     /// All its objects as one mesh. Triangles keep the file's order, degenerate ones included, so
     /// that a hit's `primitive` finds its face.
     ///
     /// # Errors
-    /// None at present: [`Reader::model`](super::Reader::model) refuses what one mesh cannot hold.
+    /// For a raster, which only a scene can hold.
     pub fn to_mesh(&self) -> Result<Mesh, Error> {
-        Ok(self.mesh.clone())
+        match &self.body {
+            Body::Triangles { mesh, .. } => Ok(mesh.clone()),
+            Body::Raster(_, file) => {
+                Err(Error::new(file, "a raster is a heightfield, and no mesh; read it as a scene"))
+            }
+        }
+    }
+
+    /// The number of its triangles. A raster has two for each cell.
+    pub fn triangle_count(&self) -> usize {
+        match &self.body {
+            Body::Triangles { mesh, .. } => mesh.triangle_count(),
+            Body::Raster(terrain, _) => terrain.mesh.triangle_count(),
+        }
+    }
+
+    /// The number of its vertices, or of its samples.
+    pub fn vertex_count(&self) -> usize {
+        match &self.body {
+            Body::Triangles { mesh, .. } => mesh.vertices().len(),
+            Body::Raster(terrain, _) => terrain.mesh.vertex_count(),
+        }
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        match &self.body {
+            // It may also keep its vertices in f64.
+            Body::Triangles { mesh, .. } => mesh.host_bytes() + 2 * size_of_val(mesh.vertices()),
+            Body::Raster(terrain, _) => terrain.mesh.0.pieces[0].mesh.host_bytes(),
+        }
     }
 
     /// What was skipped in the file. Show these to the user.
@@ -81,28 +134,27 @@ impl Model {
         &self.warnings
     }
 
-    /// The files that were read besides the input: a glTF model's buffers.
+    /// The files that were read besides the input: a glTF model's buffers, or a raster's .prj and .tfw.
     pub fn other_files(&self) -> &[PathBuf] {
         &self.other_files
     }
 
-    pub(super) fn to_surface(&self) -> Surface {
-        let rounded = || Vertices::Single(self.mesh.vertices().to_vec());
-        let vertices = self.unrounded.as_deref().map_or_else(rounded, Vertices::clone);
-        let built = Some((self.origin, self.mesh.clone()));
-        Surface { built, ..Surface::new(vertices, self.mesh.triangles().to_vec()) }
+    pub(super) fn to_loaded(&self) -> Loaded<Surface> {
+        let (mesh, origin, unrounded) = match &self.body {
+            Body::Triangles { mesh, origin, unrounded } => (mesh, *origin, unrounded),
+            Body::Raster(terrain, _) => return Loaded::Raster(terrain.clone()),
+        };
+        let rounded = || Vertices::Single(mesh.vertices().to_vec());
+        let vertices = unrounded.as_deref().map_or_else(rounded, Vertices::clone);
+        let built = Some((origin, mesh.clone()));
+        Loaded::Triangles(Surface { built, ..Surface::new(vertices, mesh.triangles().to_vec()) })
     }
 }
 
 impl From<Mesh> for Model {
     fn from(mesh: Mesh) -> Self {
-        Self {
-            mesh,
-            origin: Origin::ZERO,
-            unrounded: None,
-            warnings: Arc::default(),
-            other_files: Arc::default(),
-        }
+        let body = Body::Triangles { mesh, origin: Origin::ZERO, unrounded: None };
+        Self { body, warnings: Arc::default(), other_files: Arc::default() }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What every raster format is read into, and where its samples lie.
 
+use std::path::PathBuf;
+
 use super::crs::Crs;
 use crate::io::error::Problem;
 
@@ -16,12 +18,21 @@ pub struct Raster {
     pub origin: [f64; 2],
     /// From a sample to the next column, and to the next row. They are not parallel.
     pub steps: [[f64; 2]; 2],
+    /// Those beside it that were read.
+    pub other_files: Vec<PathBuf>,
 }
 
 impl Raster {
     /// One that has no heights yet, with its first sample at zero.
     pub(super) fn new(columns: usize, rows: usize, steps: [[f64; 2]; 2]) -> Self {
-        Self { heights: Vec::new(), rows, columns, origin: [0.0; 2], steps }
+        Self {
+            heights: Vec::new(),
+            rows,
+            columns,
+            origin: [0.0; 2],
+            steps,
+            other_files: Vec::new(),
+        }
     }
 
     /// Moves it so that a column and row, which need not be whole, lie at `point`.

@@ -36,16 +36,16 @@ pub fn format_of<R>(input: &Input<R>) -> Option<Format> {
     input.format([("asc", Format::Asc), ("tif", Format::GeoTiff), ("tiff", Format::GeoTiff)])
 }
 
-/// With no `folder`, no file beside the input is opened. A cell counts as two of the input's quota
-/// of triangles.
+/// With no `folder`, no file beside the input is opened.
 pub fn read(
     format: Format,
     input: Input<impl Read>,
     folder: Option<&Path>,
 ) -> Result<Raster, Error> {
     let sidecars = Sidecars::of(&input, folder);
-    foreign::read_or_identify(Stream::open(input)?, |input| match format {
+    let raster = foreign::read_or_identify(Stream::open(input)?, |input| match format {
         Format::Asc => asc::read(input, &sidecars),
         Format::GeoTiff => geotiff::read(input, &sidecars),
-    })
+    })?;
+    Ok(Raster { other_files: sidecars.opened.into_inner(), ..raster })
 }

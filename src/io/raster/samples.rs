@@ -2,11 +2,10 @@
 
 use crate::io::error::Problem;
 use crate::io::input::Quota;
+use crate::scene::mesh::field::{LARGEST, MOST_SAMPLES};
 
-/// As many as a mesh may have. Their heights take 2 GiB.
-const MAX_TRIANGLES: usize = 1 << 30;
-/// Programs mark no-data with the end of f32's range, and round it as they print it.
-const MAX_HEIGHT: f32 = 3.4e38;
+/// So many take less memory than one triangle of a mesh, and count as one against a quota.
+const SAMPLES_FOR_A_TRIANGLE: usize = 16;
 
 /// A height is `scale` times its sample, plus `offset`.
 #[derive(Clone, Copy)]
@@ -23,7 +22,7 @@ impl Encoding {
         // In f32, since the mark is often printed with more or fewer digits than the samples have.
         let is_marked = self.no_data.is_some_and(|mark| mark as f32 == sample as f32);
         let height = (sample * self.scale + self.offset) as f32;
-        let is_in_range = (sample as f32).abs() < MAX_HEIGHT && height.abs() < MAX_HEIGHT;
+        let is_in_range = (sample as f32).abs() < LARGEST && height.abs() < LARGEST;
         if is_in_range && !is_marked { height } else { f32::NAN }
     }
 }
@@ -34,10 +33,10 @@ pub fn check_size(columns: usize, rows: usize, quota: Quota) -> Result<(), Probl
     if columns < 2 || rows < 2 {
         return Err(format!("{size}, and a surface needs 2 by 2; export a larger area").into());
     }
-    let limit = quota.triangles.min(MAX_TRIANGLES) / 2;
-    if (columns - 1).saturating_mul(rows - 1) > limit {
+    let limit = quota.triangles.saturating_mul(SAMPLES_FOR_A_TRIANGLE).min(MOST_SAMPLES);
+    if columns.saturating_mul(rows) > limit {
         return Err(Problem::too_large(format!(
-            "{size}, and is limited to {limit} cells; crop it, or coarsen it with `gdalwarp -tr`"
+            "{size}, and is limited to {limit}; crop it, or coarsen it with `gdalwarp -tr`"
         )));
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! The small files that lie beside a raster under its name, such as its .prj.
 
+use std::cell::RefCell;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -10,21 +11,26 @@ use crate::io::text::decode;
 
 const MAX_BYTES: u64 = 1 << 16;
 
-/// The raster's own path, if files may be opened.
-pub struct Sidecars(Option<PathBuf>);
+pub struct Sidecars {
+    /// The raster's own path, if files may be opened.
+    raster: Option<PathBuf>,
+    pub opened: RefCell<Vec<PathBuf>>,
+}
 
 impl Sidecars {
     pub fn of<R>(input: &Input<R>, folder: Option<&Path>) -> Self {
         let name = Path::new(&input.name).file_name();
-        Self(input.folder_within(folder).zip(name).map(|(folder, name)| folder.join(name)))
+        let raster = input.folder_within(folder).zip(name).map(|(folder, name)| folder.join(name));
+        Self { raster, opened: RefCell::default() }
     }
 
     /// The name and text of the first that exists with one of these extensions.
     pub fn read(&self, extensions: &[&str]) -> Result<Option<(String, String)>, Error> {
         let spellings = extensions.iter().flat_map(|it| [it.to_string(), it.to_uppercase()]);
-        let mut paths = spellings.filter_map(|it| Some(self.0.as_ref()?.with_extension(it)));
+        let mut paths = spellings.filter_map(|it| Some(self.raster.as_ref()?.with_extension(it)));
         // Opening a named pipe would wait for a writer.
         let Some(path) = paths.find(|it| it.is_file()) else { return Ok(None) };
+        self.opened.borrow_mut().push(path.clone());
         let (name, mut bytes) = (path.display().to_string(), Vec::new());
         let mut text = decode(Stream::open(Input::file(path))?).take(MAX_BYTES);
         text.read_to_end(&mut bytes).map_err(|error| Error::cannot_read(&name, error))?;

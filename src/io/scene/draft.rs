@@ -8,6 +8,7 @@ use crate::geometry::Affine;
 use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
 use crate::io::model::check_limit;
+use crate::io::terrain::Terrain;
 use crate::io::warning::Warning;
 use crate::world::layout::Layout;
 use crate::world::surface::Surface;
@@ -33,6 +34,7 @@ pub struct Entry {
 
 pub enum Form {
     Ready(WorldGeometry),
+    Raster(Box<Terrain>),
     /// By its place in the draft.
     Surface(usize),
 }
@@ -80,6 +82,7 @@ impl Draft {
                 Form::Ready(geometry) => {
                     layout.note_shape(&WorldShape::new(geometry.clone(), entry.placement))
                 }
+                Form::Raster(terrain) => layout.note_shape(&terrain.placed(entry.placement)),
                 Form::Surface(surface) => {
                     let affine = entry.placement.affine();
                     clusters[*surface].iter().for_each(|it| layout.note_cluster(it, &affine));
@@ -136,6 +139,7 @@ impl Entry {
         let Self { form, placement, name, layers, order, clip, is_two_sided } = self;
         let usual = match form {
             Form::Ready(geometry) => WorldShape::new(geometry, placement),
+            Form::Raster(terrain) => terrain.placed(placement),
             Form::Surface(surface) => WorldShape::new(meshes[surface].clone(), placement),
         };
         let (layers, order) = (layers.unwrap_or(usual.layers), order.unwrap_or(usual.order));

@@ -7,18 +7,20 @@ use super::file::WorldFile;
 use crate::io::error::{Error, ErrorKind, Problem};
 use crate::io::input::Input;
 use crate::io::json::{Document, Object};
-use crate::io::model::EXTENSIONS;
+use crate::io::model::{EXTENSIONS, Loaded};
 use crate::io::resolver::{ModelCache, Resolver};
 use crate::io::text::excerpt;
+use crate::io::warning::Warning;
 use crate::world::surface::Surface;
 use crate::world::vertices::Vertices;
-use crate::{Collider, Placement, Rect, ShapeId, WorldGeometry};
+use crate::{Collider, Placement, Rect, ShapeId, World, WorldGeometry};
 
 const SHAPE_KEYS: &[&str] = &["type", "name", "layers", "order", "two_sided", "transmittance"];
 const TRANSFORM_KEYS: &[&str] = &["position", "rotation", "scale", "matrix"];
 const PLANE_KEYS: &[&str] = &["normal", "distance"];
 const RECT_KEYS: &[&str] = &["size", "pivot", "padding", "clip"];
 const MESH_KEYS: &[&str] = &["path", "vertices", "triangles"];
+const FIELD_KEYS: &[&str] = &["path", "heights", "spacing"];
 const COLLIDER_KEYS: &[&str] = &["radius", "height"];
 
 pub fn read(
@@ -45,7 +47,7 @@ pub fn read(
     let mut transparent = Vec::new();
     for index in 0..shapes.len() {
         let object = object(index)?;
-        let entry = entry(&object, &mut draft, &mut models)?;
+        let entry = entry(&object, &mut draft, &mut models, origins)?;
         draft.entries.push(entry);
         transparent.extend(object.optional::<f32>("transmittance")?.map(|share| (index, share)));
     }
@@ -63,11 +65,13 @@ fn entry(
     object: &Object<'_>,
     draft: &mut Draft,
     models: &mut ModelCache<'_>,
+    origins: Origins,
 ) -> Result<Entry, Error> {
     let form = match object.optional::<String>("type")?.as_deref() {
         Some("plane") => plane(object)?,
         Some("rect") => rect(object)?,
         Some("mesh") => mesh(object, draft, models)?,
+        Some("heightfield") => heightfield(object, models, origins)?,
         Some("sphere") => collider(object, &["radius"], || {
             Ok(Collider::Sphere { radius: object.required("radius")? })
         })?,
@@ -87,12 +91,13 @@ fn entry(
                 PLANE_KEYS,
                 RECT_KEYS,
                 MESH_KEYS,
+                FIELD_KEYS,
                 COLLIDER_KEYS,
                 TRANSFORM_KEYS,
             ])?;
             let found = other.map_or("missing".to_owned(), |text| excerpt(text.as_bytes()));
             let problem = format!(
-                "is {found}; use \"plane\", \"rect\", \"mesh\", \"sphere\", \"capsule\" or \"box\""
+                "is {found}; use \"plane\", \"rect\", \"mesh\", \"heightfield\", \"sphere\", \"capsule\" or \"box\""
             );
             return Err(object.refuse("type", problem));
         }
@@ -139,21 +144,67 @@ fn mesh(
 ) -> Result<Form, Error> {
     object.allow_only(&[SHAPE_KEYS, MESH_KEYS, TRANSFORM_KEYS])?;
     let is_inline = object.has("vertices") || object.has("triangles");
-    let surface = match (object.optional::<String>("path")?, is_inline) {
+    match (object.optional::<String>("path")?, is_inline) {
         (Some(path), false) => {
-            models.get(&path, |surface, warnings| draft.keep(surface, warnings)).map_err(|why| {
-                let problem =
-                    Problem::new(ErrorKind::Unresolved, format!("cannot be loaded: {why}"));
-                object.refuse("path", problem).caused_by(why)
-            })?
+            load(object, (models, &path), |surface, warnings| draft.keep(surface, warnings))
         }
         (None, true) => {
             let vertices = Vertices::Double(object.required("vertices")?);
-            draft.keep(Surface::new(vertices, object.required("triangles")?), &[])
+            Ok(Form::Surface(
+                draft.keep(Surface::new(vertices, object.required("triangles")?), &[]),
+            ))
         }
-        _ => return Err(object.refuse("path", "or else `vertices` and `triangles` must be given")),
-    };
-    Ok(Form::Surface(surface))
+        _ => Err(object.refuse("path", "or else `vertices` and `triangles` must be given")),
+    }
+}
+
+fn heightfield(
+    object: &Object<'_>,
+    models: &mut ModelCache<'_>,
+    origins: Origins,
+) -> Result<Form, Error> {
+    object.allow_only(&[SHAPE_KEYS, FIELD_KEYS, TRANSFORM_KEYS])?;
+    if let Some(path) = object.optional::<String>("path")? {
+        if let Some(key) = ["heights", "spacing"].into_iter().find(|key| object.has(key)) {
+            return Err(object.refuse(key, "cannot go with `path`, since a raster has its own"));
+        }
+        return match load(object, (models, &path), |_, _| 0)? {
+            raster @ Form::Raster(_) => Ok(raster),
+            _ => Err(object.refuse("path", "is no .tif or .asc raster; use the type \"mesh\"")),
+        };
+    }
+    let rows: Vec<Vec<Option<f64>>> = object.required("heights")?;
+    let columns = rows.first().map_or(0, Vec::len);
+    if let Some(row) = rows.iter().position(|it| it.len() != columns) {
+        let problem = format!(
+            "has {} in row {row}, but {columns} in row 0; use null for a hole",
+            rows[row].len()
+        );
+        return Err(object.refuse("heights", problem));
+    }
+    let spacing = object.optional("spacing")?.unwrap_or([1.0; 2]);
+    let height = |row: usize, column: usize| rows[row][column].unwrap_or(f64::NAN);
+    let field = World::with_rebasing(origins.rebasing).build_heightfield(
+        [rows.len(), columns],
+        spacing,
+        height,
+    );
+    Ok(Form::Ready(field.map_err(|error| object.locate(error))?.into()))
+}
+
+fn load(
+    object: &Object<'_>,
+    (models, path): (&mut ModelCache<'_>, &str),
+    keep: impl FnOnce(Surface, &[Warning]) -> usize,
+) -> Result<Form, Error> {
+    match models.get(path, keep) {
+        Ok(Loaded::Triangles(surface)) => Ok(Form::Surface(surface)),
+        Ok(Loaded::Raster(terrain)) => Ok(Form::Raster(terrain.into())),
+        Err(why) => {
+            let problem = Problem::new(ErrorKind::Unresolved, format!("cannot be loaded: {why}"));
+            Err(object.refuse("path", problem).caused_by(why))
+        }
+    }
 }
 
 fn placement(object: &Object<'_>) -> Result<Placement, Error> {
@@ -185,6 +236,7 @@ mod tests {
         {"type": "rect", "size": [5, 5], "clip": 1, "order": -2},
         {"type": "rect", "size": [1, 1], "name": "a", "matrix": [2,0,0,0, 0,1,0,0, 0,0,1,0, 5e6,0,0,1]},
         {"type": "capsule", "radius": 0.5, "height": 2, "scale": [1, 2, 0], "two_sided": true},
+        {"type": "heightfield", "heights": [[0, 1, null], [2, 3, 4]], "spacing": [2, -2]},
         {"type": "box", "size": [1, 2, 3], "position": [0, 5e6, 0], "transmittance": 0.6},
         {"type": "mesh", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "triangles": [[0, 1, 2]]}
     ]}"#;

@@ -1,4 +1,4 @@
-//! Reads a world from JSON, or from one model.
+//! Reads a world from JSON, or from one model or raster.
 
 // Each module imports only from those above it.
 mod file;
@@ -17,7 +17,10 @@ use super::error::Error;
 use super::foreign;
 use super::input::Input;
 use super::model::{self, Contents};
+use super::raster;
 use super::resolver::Resolver;
+use super::terrain::Terrain;
+use crate::Placement;
 
 pub fn read(
     input: Input<impl Read>,
@@ -25,17 +28,25 @@ pub fn read(
     origins: Origins,
     splits_objects: bool,
 ) -> Result<WorldFile, Error> {
+    let (file, quota) = (input.name.clone(), input.quota);
+    let build = |draft: Draft| {
+        draft.build(&file, origins, quota, |_, it| Error::new(&file, it.to_string()))
+    };
+    if let Some(format) = raster::format_of(&input) {
+        let terrain = Terrain::read(format, input, resolver.folder())?;
+        let other_files = terrain.other_files.clone();
+        let entries = vec![Entry::new(Form::Raster(terrain.into()), Placement::IDENTITY)];
+        return build(Draft { entries, other_files, ..Draft::default() });
+    }
     if !model::is_model(&input) {
         let format = foreign::Format::by_name(&input.name);
         return json::read(input, resolver, origins).map_err(|it| foreign::reworded(it, format));
     }
-    let quota = input.quota;
-    let Contents { file, surfaces, instances, warnings, other_files } =
+    let Contents { surfaces, instances, warnings, other_files, .. } =
         model::read(input, resolver.folder(), splits_objects)?;
     let entries = instances.into_iter().map(|it| Entry {
         name: it.name,
         ..Entry::new(Form::Surface(it.surface), it.affine.into())
     });
-    let draft = Draft { surfaces, warnings, other_files, entries: entries.collect() };
-    draft.build(&file, origins, quota, |_, error| Error::new(&file, error.to_string()))
+    build(Draft { surfaces, warnings, other_files, entries: entries.collect() })
 }

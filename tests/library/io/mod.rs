@@ -6,6 +6,7 @@ mod memory;
 mod origins;
 mod paths;
 mod polygons;
+mod rasters;
 mod shapes;
 mod stored;
 

@@ -116,7 +116,10 @@ class Scene(Proximity):
         >>> hits.t.tolist(), hits.primitive.tolist()
         ([7.5], [2])
         """
-        samples, settings = grid("heights", heights), _settings(transform, layers, order, transmittance)
+        samples, settings = (
+            grid("heights", heights),
+            _settings(transform, layers, order, transmittance),
+        )
         steps = finite("spacing", [spacing] * 2 if np.ndim(spacing) == 0 else spacing, 2).tolist()
         field = _build(samples.size, lambda: self._native.build_heightfield(samples, steps))
         return self._to_edit.add_mesh(field, settings)
@@ -251,6 +254,18 @@ class Scene(Proximity):
         """
         vertices, faces = self._native.mesh(_id(id))
         return vertices.reshape(-1, 3), faces.reshape(-1, 3)
+
+    def heightfield(
+        self, id: SupportsIndex
+    ) -> tuple[NDArray[np.float32], NDArray[np.float64], NDArray[np.float64]]:
+        """A copy of a heightfield's `heights`, with the `spacing` and `transform` that place them.
+
+        They are the arguments of `add_heightfield`. A raster's transform holds its place on the map.
+        """
+        heights, spacing, zero = self._native.heightfield(_id(id))
+        transform = self.get_transform(id)
+        transform[:3, 3] += transform[:3, :3] @ zero
+        return heights, np.array(spacing), transform
 
     def set_vertices(self, id: SupportsIndex, vertices: ArrayLike) -> None:
         """Deforms a mesh, far sooner than it could be built. Its other instances do not change."""

@@ -24,20 +24,19 @@ pub struct MeshSummary {
     warnings: Vec<String>,
 }
 
-fn describe(StoredMesh { model, charge }: &StoredMesh) -> Result<Json<MeshSummary>> {
-    let mesh = model.to_mesh()?;
-    Ok(Json(MeshSummary {
-        triangles: mesh.triangles().len(),
-        vertices: mesh.vertices().len(),
+fn describe(StoredMesh { model, charge }: &StoredMesh) -> Json<MeshSummary> {
+    Json(MeshSummary {
+        triangles: model.triangle_count(),
+        vertices: model.vertex_count(),
         bytes: charge.bytes,
         warnings: model.warnings().iter().map(ToString::to_string).collect(),
-    }))
+    })
 }
 
-/// Stores a model as one mesh.
+/// Stores a model as one mesh, or a raster as a heightfield.
 ///
-/// The name's extension gives its format: .glb, .gltf, .obj, .ply or .stl. Scenes that were made
-/// from an earlier mesh of this name keep that one.
+/// The name's extension gives its format: .glb, .gltf, .obj, .off, .ply, .stl, .tif or .asc. Scenes that
+/// were made from an earlier mesh of this name keep that one.
 #[utoipa::path(put, path = "/v1/meshes/{name}", params(("name" = String, Path)),
     request_body(content = crate::cast::Binary, content_type = "application/octet-stream"),
     responses((status = 201, body = MeshSummary, description = "It is new"),
@@ -53,7 +52,7 @@ pub async fn put_mesh(
     app.service().await;
     let build = |app: &App, input| app.store.read_mesh(|reader| reader.model(input));
     let stored = upload(&app, (name.as_str(), body), build).await?;
-    let summary = describe(&stored)?;
+    let summary = describe(&stored);
     tracing::info!("stored mesh {name}, with {} triangles", summary.triangles);
     Ok((shelve(&app.store.meshes, name, stored).await?, summary))
 }
@@ -62,7 +61,7 @@ pub async fn put_mesh(
 #[utoipa::path(get, path = "/v1/meshes/{name}", params(("name" = String, Path)),
     responses((status = 200, body = MeshSummary, description = "What it holds")))]
 pub async fn get_mesh(State(app): Shared, name: Name) -> Result<Json<MeshSummary>> {
-    describe(&*app.store.meshes.get(&name)?)
+    Ok(describe(&*app.store.meshes.get(&name)?))
 }
 
 /// Deletes a mesh. Scenes that were made from it keep it.

@@ -66,7 +66,9 @@ async fn upload<T: Send + 'static>(
     (name, body): (&str, Body),
     build: impl FnOnce(&App, Input<Cursor<Vec<u8>>>) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let has_no_json = [".obj", ".ply", ".stl"].iter().any(|it| ends_in(name, it));
+    let has_no_json = [".asc", ".obj", ".off", ".ply", ".stl", ".tif", ".tiff"]
+        .iter()
+        .any(|it| ends_in(name, it));
     let (bytes, permit) = app.read_bytes(body, if has_no_json { 1 } else { JSON_GROWTH }).await?;
     let input = Input::seekable(name, Cursor::new(bytes));
     // The build keeps these, since it goes on if the client leaves.
@@ -104,7 +106,7 @@ async fn discard<T: Send + Sync + 'static>(item: Arc<T>) -> Result<StatusCode> {
 /// Stores a scene.
 ///
 /// The body is a scene file, in which a `path` is the name of a stored mesh. Under a name that ends
-/// as a model's does it is that model, unless it is sent as JSON and the model's format is another.
+/// as a model's or a raster's does it is that model, unless it is sent as JSON and the model's format is another.
 #[utoipa::path(put, path = "/v1/scenes/{name}", params(("name" = String, Path)),
     request_body(content((Object = "application/json"), (crate::cast::Binary = "application/octet-stream"))),
     responses((status = 201, body = Summary, description = "It is new"),

@@ -52,6 +52,20 @@ fn scenes_are_made_from_meshes_and_outlive_them() {
 }
 
 #[test]
+fn a_raster_is_a_scene_or_a_part_of_one() {
+    let grid = "ncols 2\nnrows 2\nxllcenter 431250\nyllcenter 5412780\ncellsize 4\n8 8\n0 0\n";
+    let server = Server::start("");
+    let mut client = server.client();
+    assert_eq!(client.call("PUT /v1/scenes/dem.asc", "", grid).value()["triangles"], 2);
+    assert_eq!(client.call("PUT /v1/meshes/dem.asc", "", grid).value()["vertices"], 4);
+    let scene = json!({"shapes": [{"type": "heightfield", "path": "dem.asc", "scale": [1, 1, 3]}]});
+    assert_eq!(client.json("PUT /v1/scenes/steep", &scene).status, 201);
+    let place @ [x, y] = [431_252.0, 5_412_781.0];
+    assert_eq!(drop_at(&mut client, "dem.asc", place), Some([x, y, 2.0]));
+    assert_eq!(drop_at(&mut client, "steep", place), Some([x, y, 6.0]));
+}
+
+#[test]
 fn moves_are_made_all_or_not_at_all_and_keep_what_they_leave_out() {
     let scene = json!({"shapes": [{"type": "box", "size": [2, 2, 2], "scale": [3, 1, 1]},
                                   {"type": "sphere", "radius": 1, "position": [0, 9, 0]},

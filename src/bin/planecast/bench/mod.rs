@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long = "workload", value_name = "NAME")]
     workloads: Vec<Name>,
 
-    /// A .gltf, .glb, .ply, .obj or .stl model for the `mesh` workload
+    /// A .gltf, .glb, .ply, .off, .obj or .stl model for the `mesh` workload
     #[arg(long, value_name = "FILE")]
     mesh: Option<PathBuf>,
 

@@ -77,12 +77,12 @@ fn damage_is_located() {
 }
 
 #[test]
-fn a_cell_counts_as_two_triangles() {
+fn samples_count_against_the_quota_of_triangles() {
     let within = |triangles| {
         let quota = Quota { triangles, ..Quota::default() };
         read_from(in_memory("a.asc", GRID.as_bytes()).within(quota), None).map(|it| it.rows)
     };
-    assert_eq!((within(4).unwrap(), within(3).unwrap_err().kind()), (2, ErrorKind::TooLarge));
+    assert_eq!((within(1).unwrap(), within(0).unwrap_err().kind()), (2, ErrorKind::TooLarge));
 }
 
 fn placed(x: &str, y: &str, size: &str) -> String {

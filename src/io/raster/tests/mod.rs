@@ -37,7 +37,7 @@ fn assert_refused(outcome: Result<Raster, Error>, expected: &str) {
 
 fn assert_sound_or_refused(name: &str, bytes: &[u8]) {
     match read(name, bytes) {
-        Ok(Raster { heights, rows, columns, origin, steps }) => {
+        Ok(Raster { heights, rows, columns, origin, steps, .. }) => {
             assert!(rows > 1 && columns > 1 && heights.len() == rows * columns);
             assert!(!heights.iter().any(|it| it.is_infinite()));
             assert!(origin.iter().chain(steps.as_flattened()).all(|it| it.is_finite()));

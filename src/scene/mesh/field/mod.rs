@@ -16,9 +16,9 @@ pub(crate) use pyramid::{Layout, Spans, split};
 /// Up to this, neighbouring columns are well apart in f32.
 const LONGEST_SIDE: usize = 1 << 20;
 /// Links then fit in 30 bits.
-const MOST_SAMPLES: usize = 1 << 29;
+pub const MOST_SAMPLES: usize = 1 << 29;
 /// Coordinates stay below this. Rasters mark missing data by numbers beyond it.
-const LARGEST: f32 = 1e37;
+pub const LARGEST: f32 = 1e30;
 
 pub(crate) struct Field {
     pub layout: Layout,

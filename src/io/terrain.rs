@@ -1,0 +1,50 @@
+//! A raster as a heightfield on its map.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::error::Error;
+use super::input::Input;
+use super::raster::{self, Format, Raster};
+use crate::geometry::Affine;
+use crate::{Heightfield, Origin, Placement, WorldMesh, WorldShape};
+
+#[derive(Clone, Debug)]
+pub struct Terrain {
+    pub mesh: WorldMesh,
+    /// It turns a raster whose rows do not run east. Any other is on the map already.
+    turn: Affine,
+    /// Those beside it that were read.
+    pub other_files: Vec<PathBuf>,
+}
+
+impl Terrain {
+    pub fn read(
+        format: Format,
+        input: Input<impl Read>,
+        folder: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let name = input.name.clone();
+        let Raster { heights, columns, origin: [x, y], steps, other_files, .. } =
+            raster::read(format, input, folder)?;
+        let spacing =
+            [0, 1].map(|axis| steps[axis][0].hypot(steps[axis][1]).copysign(steps[axis][axis]));
+        let [across, down] = [0, 1]
+            .map(|axis| [steps[axis][0] / spacing[axis], steps[axis][1] / spacing[axis], 0.0]);
+        let turn = Affine { columns: [across, down, [0.0, 0.0, 1.0]], ..Affine::IDENTITY };
+        let build = || -> crate::Result<WorldMesh> {
+            let field = Heightfield::new(heights, columns, spacing.map(|it| it as f32))?;
+            let zero = Origin::new(turn.preimage([x, y, 0.0]).unwrap_or([f64::NAN; 3]))?;
+            Ok(WorldMesh::of_heightfield(field, zero))
+        };
+        let mesh = build().map_err(|error| Error::new(&name, error.to_string()))?;
+        Ok(Self { mesh, turn, other_files })
+    }
+
+    /// Its shape, if the whole map is at `placement`.
+    pub fn placed(&self, placement: Placement) -> WorldShape {
+        let turned =
+            (self.turn != Affine::IDENTITY).then(|| placement.affine().after(&self.turn).into());
+        WorldShape::new(self.mesh.clone(), turned.unwrap_or(placement))
+    }
+}
