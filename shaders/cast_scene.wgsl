@@ -46,7 +46,10 @@ fn report_effort(invocation: Invocation) {
 }
 
 fn trace(input: u32) {
-    let limited = load_ray(input);
+    trace_ray(input, load_ray(input));
+}
+
+fn trace_ray(input: u32, limited: LimitedRay) {
     t_max = apply_filter(input, min(limited.t_max, params.t_max));
     segment_length = limited.t_max;
     first_on_body = pc_miss();

@@ -7,6 +7,8 @@ const COUNT: u32 = 3u;
 const INSIDE: u32 = 4u;
 const SUM: u32 = 5u;
 const RANGE: u32 = 6u;
+// If no shape is transparent, SUM serves in its place.
+const EXPOSURE: u32 = 7u;
 override QUERY: u32;
 // Whether a list or a count takes only each shape's first hit.
 override PER_SHAPE: bool;
@@ -28,6 +30,9 @@ var<private> best: PcHit;
 var<private> found_count: u32;
 // Of the shape whose hits are on offer.
 var<private> is_two_sided: bool;
+var<private> transmittance: f32;
+// The least transmittance of any near miss.
+var<private> grazed: f32 = 1.0;
 // What the mesh or collider that the ray is at has given so far.
 var<private> first_on_body: PcHit;
 // A bit for each near miss that stands in for the hits of a list or a count that has none: the first on
@@ -93,7 +98,7 @@ fn store_answer() {
 }
 
 fn is_settled() -> bool {
-    return gave_up() | (((QUERY == ANY) | (QUERY == INSIDE) | (QUERY == SUM)) & (found_count > 0u));
+    return gave_up() | (((QUERY == ANY) | (QUERY == INSIDE) | (QUERY == SUM) | (QUERY == EXPOSURE)) & (found_count > 0u));
 }
 
 // The largest t at which a hit whose draw order is at most `order` could still matter.
@@ -113,6 +118,11 @@ fn range_end() -> f32 {
         return select(first_on_body.t, NOWHERE, QUERY == COUNT);
     }
     return t_max;
+}
+
+fn take_material(material: u32) {
+    is_two_sided = material >= TWO_SIDED;
+    transmittance = bitcast<f32>(material & ~TWO_SIDED);
 }
 
 fn takes(crossing: PcCrossing) -> bool {
@@ -140,6 +150,8 @@ fn offer_on_body(crossing: PcCrossing, is_near_miss: bool, shape: u32, order: i3
     }
     if ((QUERY == ALL) | (QUERY == COUNT)) & is_near_miss {
         keep_near_miss(hit);
+    } else if (QUERY == EXPOSURE) & is_near_miss & (transmittance > 0.0) {
+        grazed = min(grazed, transmittance);
     } else if !PER_SHAPE {
         keep(hit);
     } else if sorts_before(hit, first_on_body) {
@@ -164,7 +176,7 @@ fn keep_near_miss(hit: PcHit) {
 
 // Follows the last hit on a mesh or a collider.
 fn leave_body() {
-    if QUERY == INSIDE {
+    if (QUERY == INSIDE) | (QUERY == EXPOSURE) {
         weigh_body();
     } else if PER_SHAPE & pc_is_hit(first_on_body) {
         resume_normal();
@@ -174,10 +186,10 @@ fn leave_body() {
 }
 
 fn keep(hit: PcHit) {
-    if (QUERY == ANY) | (QUERY == SUM) {
+    if (QUERY == ANY) | (QUERY == SUM) | ((QUERY == EXPOSURE) & (transmittance == 0.0)) {
         found_count = 1u;
-    } else if QUERY == INSIDE {
-        cross_part((hit.flags & PC_HIT_FRONT) != 0u, hit.t);
+    } else if (QUERY == INSIDE) | (QUERY == EXPOSURE) {
+        cross_part((hit.flags & PC_HIT_FRONT) != 0u, hit.t, vec2f(hit.u, hit.v));
     } else if QUERY == COUNT {
         found_count++;
     } else if QUERY == ALL {

@@ -1,17 +1,9 @@
 // Whether a ray starts inside something. Twin of src/job/queries/inside.rs and src/geometry/ballot.rs.
 
-// Four bits for each lane of each pack, by the pack's place in `primitives`: its triangle's role times
-// two, plus one if it is flipped. src/kernel/shells.rs lays them out.
-@group(0) @binding(7) var<storage> parts: array<u32>;
-
 const SHEET: u32 = 2u;
 const HAS_SEAMS: u32 = 4u;
 // The test is for the sign of a distance, and the range is that of the distance.
 const IS_SIGN: u32 = 8u;
-
-const SOLID: u32 = 1u;
-const CAVITY: u32 = 2u;
-const OPEN: u32 = 3u;
 
 // A bit for each direction in which x, y and z rise, and in which they fall.
 const RISING: vec3u = vec3u(0x14c1544u, 0x0c14cd0u, 0x014c3c1u);
@@ -33,15 +25,14 @@ var<private> is_in_cavity: bool;
 var<private> is_vote: bool;
 
 fn pick_triangle(pack: u32, lane: u32) {
-    let place = pack / PACK_QUADS * 4u + lane;
-    part = (parts[place / 8u] >> (place % 8u * 4u)) & 7u;
+    part = part_of(pack, lane);
 }
 
 fn pick_collider() {
     part = 2u * SOLID;
 }
 
-fn cross_part(front: bool, t: f32) {
+fn cross_part(front: bool, t: f32, uv: vec2f) {
     let is_exit = front == (part % 2u == 1u);
     windings += vec3i(vec3u(part / 2u) == vec3u(SOLID, CAVITY, OPEN)) * select(-1, 1, is_exit);
     first_open = select(first_open, min(first_open, 2u * bitcast<u32>(t) + u32(!is_exit)), part / 2u == OPEN);

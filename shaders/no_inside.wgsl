@@ -1,4 +1,4 @@
-// In place of inside.wgsl, for every other query.
+// In place of inside.wgsl or transmission.wgsl, for a query that needs no shells.
 
 fn search(ray: PcRay) {
     traverse(ray);
@@ -6,5 +6,5 @@ fn search(ray: PcRay) {
 
 fn pick_triangle(pack: u32, lane: u32) {}
 fn pick_collider() {}
-fn cross_part(front: bool, t: f32) {}
+fn cross_part(front: bool, t: f32, uv: vec2f) {}
 fn weigh_body() {}

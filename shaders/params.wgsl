@@ -31,6 +31,8 @@ struct Params {
     // For an inside test: the scene's `Openness`, plus `HAS_SEAMS` and `IS_SIGN`.
     traits: u32,
     radius: f32,
+    // For an exposure: its `Facing`.
+    facing: u32,
     cells: CellGrid,
     fan: FanGrid,
     grid: PixelGrid,

@@ -1,7 +1,9 @@
-// The dispatches before and after sum_fan.wgsl. Each invocation takes one origin.
+// The dispatches before and after sum_fan.wgsl or expose_fan.wgsl. Each invocation takes one origin.
 
 // A count of hits, and the bits of a weight.
 @group(0) @binding(2) var<storage, read_write> sums: array<vec2u>;
+// Or the bits of a weight alone.
+@group(0) @binding(2) var<storage, read_write> exposures: array<u32>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn clear_totals(invocation: Invocation) {
@@ -19,13 +21,28 @@ fn clear_totals(invocation: Invocation) {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn round_totals(invocation: Invocation) {
     let origin = invocation_index(invocation);
-    let was_cast = (params.fan.columns == 0u) | (origin * params.fan.columns < ray_count());
-    if (origin < params.fan.rows) & was_cast {
+    if was_cast(origin) {
         let sum = vec2u(atomicLoad(&totals[origin].hits), rounded_weight(origin));
-        let is_unfinished = atomicLoad(&totals[origin].is_unfinished) != 0u;
-        sums[origin] = select(sum, vec2u(PC_COUNT_UNFINISHED, 0u), is_unfinished);
+        sums[origin] = select(sum, vec2u(PC_COUNT_UNFINISHED, 0u), is_unfinished(origin));
     }
     sign_off(invocation);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn round_exposures(invocation: Invocation) {
+    let origin = invocation_index(invocation);
+    if was_cast(origin) {
+        exposures[origin] = select(rounded_weight(origin), PC_COUNT_UNFINISHED, is_unfinished(origin));
+    }
+    sign_off(invocation);
+}
+
+fn was_cast(origin: u32) -> bool {
+    return (origin < params.fan.rows) & ((params.fan.columns == 0u) | (origin * params.fan.columns < ray_count()));
+}
+
+fn is_unfinished(origin: u32) -> bool {
+    return atomicLoad(&totals[origin].is_unfinished) != 0u;
 }
 
 // To the nearest f32, with ties to even.

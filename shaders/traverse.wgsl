@@ -24,7 +24,7 @@ fn visit_planes(ray: PcRay) {
     for (; (index < params.end_plane) & !is_settled(); index++) {
         let record = load_plane(index);
         if wants(record.layers, record.id) {
-            is_two_sided = record.material >= TWO_SIDED;
+            take_material(record.material);
             let crossing = pc_plane_crossing(ray, record.plane);
             if matters(crossing) && !plane_holds_an_end(ray, record.plane, vec3f()) {
                 face_plane(record.plane.normal);
@@ -79,7 +79,7 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
     } else {
         let shape = load_shape(link - LEAF);
         let is_wanted = wants(shape.layers, shape.id);
-        is_two_sided = shape.material >= TWO_SIDED;
+        take_material(shape.material);
         if (QUERY != INSIDE) & is_wanted & (shape.kind == RECT) {
             visit_rect(ray, shape);
         } else if HAS_COLLIDERS & is_wanted & (shape.kind >= CAPSULE) {
@@ -89,7 +89,8 @@ fn visit_leaf(ray: PcRay, link: u32) -> u32 {
             if pc_is_valid(local) {
                 enter_mesh(make_instance(ray, local, shape, link - LEAF), local, shape);
                 // A split tree may lead to a triangle twice. See src/scene/mesh/split_tree.rs.
-                return select(ROOT, shape.padded.z, (QUERY != ALL) & (QUERY != COUNT) & (QUERY != INSIDE));
+                let is_dimmed = (QUERY == EXPOSURE) & (transmittance > 0.0);
+                return select(ROOT, shape.padded.z, (QUERY != ALL) & (QUERY != COUNT) & (QUERY != INSIDE) & !is_dimmed);
             }
         }
     }

@@ -108,9 +108,9 @@ pub use caster::{Caster, CasterBuilder};
 pub use engine::{Backend, Cast, Check, Fallback, Run};
 pub use error::{Error, Result};
 pub use geometry::{
-    Camera, Collider, Depth, FanDirections, FanOrigin, Grid, MatrixCamera, Origin, OwnedPlanes,
-    OwnedRays, Plane, Planes, Positions, Ray, RayFilter, Rays, Rect, Transform, UnityCamera,
-    vector,
+    Camera, Collider, Depth, Facing, FanDirections, FanOrigin, Grid, MatrixCamera, Origin,
+    OwnedPlanes, OwnedRays, Plane, Planes, Positions, Ray, RayFilter, Rays, Rect, Transform,
+    UnityCamera, vector,
 };
 #[cfg(own_device)]
 pub use gpu::adapters;

@@ -24,6 +24,7 @@ mod sheared_lanes;
 mod slabs;
 mod sums;
 pub(crate) mod tiles;
+pub(crate) mod transmission;
 mod traverse;
 mod triangles;
 mod visits;

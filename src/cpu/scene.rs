@@ -207,6 +207,22 @@ impl<'a> SceneCast<'a> {
         }
     }
 
+    /// Appends the exposures of a fan to `totals`, given a query that finds what each ray transmits.
+    pub fn exposures(
+        &self,
+        rays: Rays<'_>,
+        totals: &mut Totals<f32>,
+        transmit: fn(&Self, Rays<'_>, &mut [f32]),
+    ) {
+        let transmit = |rays: Rays<'_>, shares: &mut [f32]| transmit(self, rays, shares);
+        match self.bundles(&rays).and_then(|context| planner::exposures(context, rays, &transmit)) {
+            Some(exposures) => totals.append_whole_rows(exposures),
+            None => {
+                sums::expose((rays, self.query().facing()), totals, |fan| self.order(fan), transmit)
+            }
+        }
+    }
+
     /// Finds whether each ray hits anything, given a query that does so on one thread.
     pub fn any(&self, rays: Rays<'_>, hits: &mut [bool], any: fn(&Self, Rays<'_>, &mut [bool])) {
         let plain = |rays: Rays<'_>, hits: &mut [bool]| any(self, rays, hits);

@@ -12,11 +12,10 @@ use crate::error::Result;
 use crate::kernel::Contents;
 use crate::kernel::residency::{Residency, SceneBuffer, SceneOffsets, Write, part_size};
 use crate::scene::Scene;
-use crate::scene::stamped::Stamp;
 
 /// A [`Scene`] on a device, for [`Raycaster`](super::Raycaster) to cast against.
 ///
-/// It keeps the meshes of the last update alive, in case an inside test asks for their shells.
+/// It keeps the meshes of the last update alive, in case a question asks for their shells.
 #[derive(Debug)]
 pub struct DeviceScene {
     device: wgpu::Device,
@@ -30,11 +29,10 @@ pub struct DeviceScene {
     /// The contents of the scene, if its last update succeeded.
     current: Option<Contents>,
     pub(super) has_seams: bool,
-    /// Whether updates note the meshes, as an inside test that follows needs.
-    pub(crate) keeps_meshes: bool,
+    pub(super) has_transparent: bool,
+    /// Those of all meshes, for an inside test, and those of the transparent ones, for an exposure.
     pub(crate) shells: DeviceShells,
-    /// The scene's meshes and their places, when `shells` was made.
-    shells_are_for: [Stamp; 2],
+    pub(crate) transparent_shells: DeviceShells,
     /// How often a buffer was replaced, or had a large upload.
     pub(crate) allocations: usize,
 }
@@ -50,9 +48,9 @@ impl DeviceScene {
             trusted: Arc::default(),
             current: None,
             has_seams: false,
-            keeps_meshes: true,
+            has_transparent: false,
             shells: DeviceShells::default(),
-            shells_are_for: Default::default(),
+            transparent_shells: DeviceShells::default(),
             allocations: 0,
         }
     }
@@ -96,10 +94,9 @@ impl DeviceScene {
         for (buffer, writes) in &upload.writes {
             self.upload(encoder, *buffer, writes)?;
         }
-        let meshes = [store.meshes.revision, self.residency.placings()];
-        if self.keeps_meshes && std::mem::replace(&mut self.shells_are_for, meshes) != meshes {
-            self.shells = DeviceShells::new(self.residency.places(store));
-        }
+        self.shells.update(&self.residency, store, &store.meshes);
+        self.transparent_shells.update(&self.residency, store, &store.transparent_meshes);
+        self.has_transparent = store.transparent > 0;
         (self.current, self.has_seams) = (Some(Contents::of(store)), store.has_seams());
         if recorded {
             encoder.on_submitted_work_done(move || receipt.sign());

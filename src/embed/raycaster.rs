@@ -7,9 +7,9 @@ use super::{DevicePlanes, DeviceRays, DeviceScene};
 use crate::error::{Flaw, Result};
 use crate::geometry::Plane;
 use crate::geometry::planes::needs_a_scene;
-use crate::job::{Inside, Output, Precision, QueryInfo, QueryKind, Sums};
+use crate::job::{Exposure, Input, Inside, Output, Precision, QueryInfo, QueryKind};
 use crate::kernel::{
-    BULK_RAYS, Collector, Kernel, Params, RayGenKind, SceneBindings, WORKGROUP_SIZE,
+    BULK_RAYS, Collector, Kernel, Params, RayGenKind, SceneBindings, Shells, WORKGROUP_SIZE,
 };
 use crate::scene::{Figure, Query};
 
@@ -120,7 +120,7 @@ impl Raycaster {
             return Err(Flaw::new("max_hits", problem).of("query"));
         }
         kind.check(query, rays.kind == RayGenKind::Fan)?;
-        let (origins, is_sum) = (rays.params.fan.rows, kind == Sums::INFO);
+        let (origins, is_sum) = (rays.params.fan.rows, kind.input == Input::Fan);
         let of_normals = |hits| Output { name: "normals", stride: size_of::<[f32; 3]>(), ..hits };
         let wanted =
             [hits.zip(kind.hits), counts.zip(kind.counts), normals.zip(kind.hits.map(of_normals))];
@@ -144,6 +144,11 @@ impl Raycaster {
             rays.params.traits = openness as u32 + u32::from(scene.has_seams) * Params::HAS_SEAMS;
             rays.params.traits += u32::from(is_signed) * Params::IS_SIGN;
         }
+        let mut shells = Shells::Unused;
+        if kind == Exposure::INFO && scene.has_transparent {
+            let (table, _) = scene.transparent_shells.table(&self.passes.device)?;
+            (rays.last_binding, shells) = (Some(table), Shells::Transmission);
+        }
         rays.params.offsets = scene.offsets();
         if query.skips_planes {
             rays.params.offsets.plane_count = 0;
@@ -158,7 +163,7 @@ impl Raycaster {
                 split: scene.is_split(),
                 filters,
                 normals: normals.is_some(),
-                shells: kind == Inside::INFO,
+                shells: if kind == Inside::INFO { Shells::Inside } else { shells },
             },
             stack: scene.contents().suited_stack(stack, query),
         };

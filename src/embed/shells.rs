@@ -1,4 +1,4 @@
-//! A scene's shells on a device. They are sorted out and sent only once an inside test asks.
+//! A scene's shells on a device. They are sorted out and sent only once a question asks.
 
 use std::sync::OnceLock;
 
@@ -7,19 +7,31 @@ use super::guard::guarded;
 use super::wgpu::{self, util::DeviceExt};
 use crate::error::Result;
 use crate::geometry::ballot::Openness;
+use crate::kernel::residency::Residency;
 use crate::kernel::shells::parts;
-use crate::scene::Mesh;
+use crate::scene::stamped::Stamp;
+use crate::scene::{Mesh, MeshTable, Store};
 
 #[derive(Debug, Default)]
 pub struct DeviceShells {
-    /// Each with the quad at which its packs begin. An inside test is given no scene to find them in.
+    /// Each with the quad at which its packs begin. A cast is given no scene to find them in.
     meshes: Vec<(u32, Mesh)>,
     table: OnceLock<(wgpu::Buffer, Openness)>,
+    /// The revisions of those meshes and of their places.
+    stamps: [Stamp; 2],
+    /// Whether updates pass it by, since no question that follows needs it.
+    pub is_idle: bool,
 }
 
 impl DeviceShells {
-    pub fn new(meshes: Vec<(u32, Mesh)>) -> Self {
-        Self { meshes, table: OnceLock::new() }
+    /// Takes note of some `meshes` of a resident scene, and forgets its table if they have changed.
+    pub fn update(&mut self, residency: &Residency, store: &Store, meshes: &MeshTable) {
+        let stamps = [meshes.revision, residency.placings()];
+        if !self.is_idle && stamps != self.stamps {
+            let mut places = if meshes.packs > 0 { residency.places(store) } else { Vec::new() };
+            places.retain(|(_, mesh)| meshes.contains(mesh));
+            *self = Self { meshes: places, stamps, ..Self::default() };
+        }
     }
 
     /// Makes the table now, and lets the meshes go.

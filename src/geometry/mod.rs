@@ -37,10 +37,10 @@ pub use ray::Ray;
 #[cfg(own_device)]
 pub(crate) use rays::DirectionTable;
 pub(crate) use rays::{
-    Cells, Fan, PROBE_DIRECTION, Placed, RayGen, SortedDirections, in_compact_runs, is_in_order,
-    neighbours_together, places_in, segment,
+    Cells, Fan, GRAZING, Light, PROBE_DIRECTION, Placed, RayGen, SortedDirections, in_compact_runs,
+    is_in_order, neighbours_together, places_in, segment,
 };
-pub use rays::{FanDirections, FanOrigin, Grid, OwnedRays, Positions, RayFilter, Rays};
+pub use rays::{Facing, FanDirections, FanOrigin, Grid, OwnedRays, Positions, RayFilter, Rays};
 pub use rect::Rect;
 pub(crate) use rect::WorldRect;
 pub(crate) use rounding::{Ends, OpenEnds};

@@ -15,6 +15,11 @@ pub const ROUNDING: f32 = 4.0 * f32::EPSILON;
 /// should be zero.
 pub const NOISE: f32 = 1.0 / 1024.0;
 
+/// To an exposure, two crossings of open shells are one if each has a barycentric weight under the
+/// first of these, and their `t`s are within the second of their size.
+pub const SEAM_WIDTH: f32 = 1.0 / 4096.0;
+pub const SEAM_DEPTH: f32 = 4.0 * ROUNDING;
+
 /// Shapes that abut are rounded apart, so an inside test moves a point by these shares of its
 /// coordinates, out of the crack. They point to the side that owns an exact face.
 pub const OFF_SEAMS: [f32; 3] = [4.0 * f32::EPSILON, 3.0 * f32::EPSILON, -3.0 * f32::EPSILON];

@@ -12,7 +12,7 @@ use crate::embed::inputs::{DeviceRayGen, Proof};
 use crate::embed::{DevicePlanes, DeviceRays, DeviceScene, Raycaster, wgpu};
 use crate::error::Result;
 use crate::geometry::{Planes, RayGen};
-use crate::job::{Job, Setups, Target};
+use crate::job::{Exposure, Job, QueryKind, Setups, Target};
 use crate::kernel::FanGrid;
 use crate::kernel::residency::Residency;
 use crate::scene::Hit;
@@ -130,10 +130,13 @@ impl Recorder {
         }
         let counts = kind.counts.map(|_| slot.output.slice(regions.counts.clone()));
         // The scene is at hand here, so no mesh need outlive its cast.
-        self.scenes.keeps_meshes = kind.needs_shells(&query);
+        self.scenes.shells.is_idle = !kind.needs_shells(&query);
+        self.scenes.transparent_shells.is_idle = kind != Exposure::INFO;
         self.scenes.update(encoder, scene)?;
-        if self.scenes.keeps_meshes {
-            self.scenes.shells.send(&self.device)?;
+        for shells in [&mut self.scenes.shells, &mut self.scenes.transparent_shells] {
+            if !shells.is_idle {
+                shells.send(&self.device)?;
+            }
         }
         let mut plan = self.raycaster.plan(&self.scenes, (&query, kind), rays, [hits, counts])?;
         self.scratch.sorter.prepend(&self.device, encoder, (job, scene), &mut plan);

@@ -8,8 +8,8 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use bytemuck::Zeroable;
 
 use crate::error::{Error, Flaw, Result};
-use crate::scene::sum::Totals;
-use crate::scene::{Hit, HitLists, Sum};
+use crate::scene::sum::{Rounded, Totals};
+use crate::scene::{Hit, HitLists};
 
 /// A place for the answers of some rays.
 pub trait Answers: Send + Sync + 'static {
@@ -149,9 +149,9 @@ impl Answers for HitLists {
 }
 
 /// Sums are appended too. They take far less memory than the origins that they are of.
-impl Answers for Totals {
-    type Given = Vec<Sum>;
-    type View = [Sum];
+impl<T: Rounded> Answers for Totals<T> {
+    type Given = Vec<T>;
+    type View = [T];
     type Owned = Self;
 
     fn allocate(_: usize) -> Result<Self> {
@@ -163,11 +163,11 @@ impl Answers for Totals {
         Ok(())
     }
 
-    fn give(owned: Self) -> Vec<Sum> {
+    fn give(owned: Self) -> Vec<T> {
         owned.sums
     }
 
-    fn view(&self) -> &[Sum] {
+    fn view(&self) -> &[T] {
         &self.sums
     }
 

@@ -74,8 +74,7 @@ impl QueryInfo {
     pub fn check(&self, query: &Query, is_fan: bool) -> Result<()> {
         query.check()?;
         if self.input == Input::Fan && !is_fan {
-            let problem =
-                "are not a fan, but a sum is over each origin of one; make them with `fan`";
+            let problem = "are not a fan, but this question is about each origin of one; make them with `fan`";
             return Err(Flaw::new("rays", problem).of("cast"));
         }
         if query.figure() == Figure::Sphere && !self.sweeps {

@@ -12,6 +12,8 @@ use crate::cpu::Method;
 use crate::cpu::scene::SceneCast;
 use crate::error::Result;
 use crate::geometry::Rays;
+#[cfg(own_device)]
+use crate::scene::sum::{DeviceTotal, Rounded, Total, Totals};
 use crate::scene::{Query, Scene};
 use crate::verify::{Reference, Report, Sample};
 
@@ -102,6 +104,34 @@ impl<T: Answer, K: QueryKind<Answers = [T]>> SceneTarget<'_, K> {
         let (rays, mut redone) = (rays.gather(unfinished), vec![T::zeroed(); unfinished.len()]);
         let on_cpu = from.finish(&mut *self.batch(rays.as_rays(), &mut redone))?;
         unfinished.iter().zip(redone).for_each(|(&ray, answer)| answers[ray] = answer);
+        Ok(on_cpu)
+    }
+}
+
+#[cfg(own_device)]
+impl<T: Rounded, K: QueryKind<Answers = Totals<T>>> SceneTarget<'_, K> {
+    /// Reads a total for each origin. One with an unfinished ray has all of its rays cast again.
+    pub(super) fn read_totals(
+        self,
+        from: &dyn Readback,
+        rays: Rays<'_>,
+        totals: &mut Totals<T>,
+    ) -> Result<usize> {
+        let Some(fan) = rays.as_fan() else { return Ok(0) };
+        let written: &[DeviceTotal] = bytemuck::cast_slice(from.counts());
+        let (mut exact, mut on_cpu) = (written.iter().map(Total::from).collect::<Vec<_>>(), 0);
+        let rows: Vec<usize> =
+            (0..written.len()).filter(|&i| written[i].is_unfinished != 0).collect();
+        let mut redone = Totals::default();
+        if let Some(&first) = rows.first() {
+            let again = fan.gather(rays.filters, &rows);
+            on_cpu = from.finish(&mut *self.batch(again.as_rays(), &mut redone))?;
+            // Only a part of one row, which is alone in its chunk, has yet to be added to.
+            exact[first] = redone.first();
+        }
+        let mut own = Totals::new(&exact, fan.ends_within_a_row());
+        rows.iter().zip(redone.sums).for_each(|(&row, sum)| own.sums[row] = sum);
+        totals.append(&own);
         Ok(on_cpu)
     }
 }

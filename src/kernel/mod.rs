@@ -18,7 +18,7 @@ mod translation_tests;
 pub use params::{CellGrid, FanGrid, MAX_STEPS, Params};
 pub use tally::Tally;
 
-use crate::job::{All, Count, QueryInfo, QueryKind, Sums};
+use crate::job::{All, Count, Exposure, QueryInfo, QueryKind, Sums};
 use crate::scene::{Figure, Query, Store};
 
 pub const WORKGROUP_SIZE: u32 = 64;
@@ -78,8 +78,18 @@ pub struct SceneBindings {
     pub split: bool,
     pub filters: bool,
     pub normals: bool,
-    /// The table of an inside test, which has no normals and takes their place.
-    pub shells: bool,
+    /// A query that needs their table has no normals, and binds it in their place.
+    pub shells: Shells,
+}
+
+/// What a kernel needs the meshes' shells for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Shells {
+    #[default]
+    Unused,
+    Inside,
+    /// An exposure, in a scene with transparent shapes.
+    Transmission,
 }
 
 /// Where a traversal keeps the links that it has yet to visit.
@@ -123,11 +133,19 @@ impl Program {
             }
             Self::Scene { is_fan, is_near, bindings, stack } => vec![
                 CASTS,
-                pick(is_fan, shaders!("fan", "total", "sum_fan"), shaders!("ray_gen")),
+                pick(
+                    is_fan,
+                    shaders!("fan", "total", "sum_fan", "expose_fan"),
+                    shaders!("ray_gen"),
+                ),
                 pick(bindings.split, shaders!("split_scene_buffers"), shaders!("scene_buffers")),
                 pick(bindings.filters, shaders!("filter"), shaders!("no_filter")),
                 pick(bindings.normals, shaders!("normals"), shaders!("no_normals")),
-                pick(bindings.shells, shaders!("inside"), shaders!("no_inside")),
+                match bindings.shells {
+                    Shells::Unused => shaders!("no_inside"),
+                    Shells::Inside => shaders!("shells", "inside"),
+                    Shells::Transmission => shaders!("shells", "transmission"),
+                },
                 pick(stack == Stack::Short, shaders!("short_stack"), shaders!("stack")),
                 pick(is_near, shaders!("proximity", "near", "near_leaves"), shaders!("traverse")),
                 SCENE,
@@ -161,7 +179,7 @@ impl Program {
                 bindings: SceneBindings { split, filters, normals, shells },
                 ..
             } => {
-                let last = if shells { Read } else { only(normals, Write) };
+                let last = if shells != Shells::Unused { Read } else { only(normals, Write) };
                 let extras = [only(is_fan, Read), only(filters, Read), last];
                 vec![[&two_outputs[..], &extras].concat(), vec![Read; if split { 4 } else { 2 }]]
             }
@@ -236,6 +254,11 @@ impl Collector {
         let per_shape = query.per_shape() && (is_list || is_count);
         Self { query: kind.id, per_shape, prunes: prunes && is_list, figure: query.figure() }
     }
+
+    /// Its `QUERY`. Where nothing is transparent, an exposure's rays stop at any hit, as a sum's do.
+    fn with(self, shells: Shells) -> u8 {
+        if self.query == Exposure::ID && shells == Shells::Unused { Sums::ID } else { self.query }
+    }
 }
 
 impl Kernel {
@@ -259,6 +282,7 @@ impl Kernel {
             | Self::SortPoints { entry_point }
             | Self::Sums { entry_point } => entry_point,
             Self::Scene { collector, .. } if collector.query == Sums::ID => "sum_fan",
+            Self::Scene { collector, .. } if collector.query == Exposure::ID => "expose_fan",
             Self::Scene { .. } => "cast_scene",
             Self::PackLists => "pack_lists",
         }
@@ -274,10 +298,10 @@ impl Kernel {
             Self::Plane { ray_gen, plane_per_ray, .. } => {
                 (ray_gen, vec![("PLANE_PER_RAY", plane_per_ray.into())])
             }
-            Self::Scene { ray_gen, collector, contents, .. } => (
+            Self::Scene { ray_gen, collector, contents, bindings, .. } => (
                 ray_gen,
                 vec![
-                    ("QUERY", collector.query),
+                    ("QUERY", collector.with(bindings.shells)),
                     ("PER_SHAPE", collector.per_shape.into()),
                     ("PRUNES", collector.prunes.into()),
                     ("HAS_MESHES", contents.meshes.into()),

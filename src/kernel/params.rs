@@ -36,7 +36,8 @@ pub struct Params {
     pub touching: u32,
     pub traits: u32,
     pub radius: f32,
-    pub padding: [u32; 3],
+    pub facing: u32,
+    pub padding: [u32; 2],
     pub cells: CellGrid,
     pub fan: FanGrid,
     pub grid: PixelGrid,
@@ -110,6 +111,7 @@ impl Params {
             t_min: query.t_min().min(f32::MAX),
             t_max: query.t_max().min(f32::MAX),
             radius: query.radius().min(f32::MAX),
+            facing: query.facing() as u32,
             max_hits: query.max_hits().unwrap_or(0),
             ..self
         }

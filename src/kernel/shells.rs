@@ -1,4 +1,4 @@
-//! What `shaders/inside.wgsl` knows of each triangle: four bits, found by its pack's place on the device.
+//! What `shaders/shells.wgsl` knows of each triangle: four bits, found by its pack's place on the device.
 
 use super::residency::QUAD;
 use crate::scene::{Mesh, TrianglePack};

@@ -10,8 +10,8 @@ use super::params::TILE_SIDE;
 use super::residency::SceneOffsets;
 use super::testing::validated;
 use super::{
-    BULK_RAYS, Binding, CellGrid, FanGrid, Params, Program, RayGenKind, SceneBindings, Stack,
-    Tally, WORKGROUP_SIZE,
+    BULK_RAYS, Binding, CellGrid, FanGrid, Params, Program, RayGenKind, SceneBindings, Shells,
+    Stack, Tally, WORKGROUP_SIZE,
 };
 use crate::cpu::{MIN_SLOPE, SHORT_DIRECTION, tiles};
 use crate::embed::COUNT_UNFINISHED;
@@ -29,33 +29,55 @@ use crate::scene::{Contact, Figure, Hit, TrianglePack};
 const SCENE: Program = Program::Scene {
     is_fan: false,
     is_near: false,
-    bindings: SceneBindings { split: false, filters: false, normals: false, shells: false },
+    bindings: SceneBindings {
+        split: false,
+        filters: false,
+        normals: false,
+        shells: Shells::Unused,
+    },
     stack: Stack::Full,
 };
 const EVERYTHING: Program = Program::Scene {
     is_fan: true,
     is_near: false,
-    bindings: SceneBindings { split: true, filters: true, normals: true, shells: false },
+    bindings: SceneBindings { split: true, filters: true, normals: true, shells: Shells::Unused },
     stack: Stack::Short,
 };
 const INSIDE: Program = Program::Scene {
     is_fan: false,
     is_near: false,
-    bindings: SceneBindings { split: false, filters: false, normals: false, shells: true },
+    bindings: SceneBindings {
+        split: false,
+        filters: false,
+        normals: false,
+        shells: Shells::Inside,
+    },
     stack: Stack::Short,
 };
 const NEAR: Program = Program::Scene {
     is_fan: true,
     is_near: true,
-    bindings: SceneBindings { split: true, filters: true, normals: true, shells: false },
+    bindings: SceneBindings { split: true, filters: true, normals: true, shells: Shells::Unused },
     stack: Stack::Short,
 };
-const PROGRAMS: [Program; 9] = [
+const TRANSMISSION: Program = Program::Scene {
+    is_fan: true,
+    is_near: false,
+    bindings: SceneBindings {
+        split: false,
+        filters: true,
+        normals: false,
+        shells: Shells::Transmission,
+    },
+    stack: Stack::Full,
+};
+const PROGRAMS: [Program; 10] = [
     Program::Plane { is_fan: false },
     Program::Plane { is_fan: true },
     SCENE,
     EVERYTHING,
     INSIDE,
+    TRANSMISSION,
     NEAR,
     Program::SortPoints,
     Program::PackLists,
@@ -131,6 +153,7 @@ fn every_struct_has_its_twins_layout() {
         touching,
         traits,
         radius,
+        facing,
         cells,
         fan,
         grid
@@ -241,6 +264,10 @@ fn every_constant_has_its_twins_value() {
         ("INSIDE", Inside::ID.into()),
         ("SUM", Sums::ID.into()),
         ("RANGE", crate::ask::Ranges::ID.into()),
+        ("EXPOSURE", crate::ask::Exposure::ID.into()),
+        ("EVERYWHERE", crate::Facing::Everywhere as u32),
+        ("COSINE", crate::Facing::Cosine as u32),
+        ("GRAZING", crate::geometry::GRAZING.to_bits()),
         ("NO_RANGE", f32::INFINITY.to_bits()),
         ("PC_PARALLEL_LIMIT", PARALLEL_LIMIT.to_bits()),
         ("PC_HIT_FOUND", Hit::FOUND),
@@ -254,6 +281,8 @@ fn every_constant_has_its_twins_value() {
         ("PC_NEAR", crate::geometry::NEAR.to_bits()),
         ("PC_BLENDING", crate::geometry::BLENDING.to_bits()),
         ("ROUNDING", rounding::ROUNDING.to_bits()),
+        ("SEAM_WIDTH", rounding::SEAM_WIDTH.to_bits()),
+        ("SEAM_DEPTH", rounding::SEAM_DEPTH.to_bits()),
         ("NOISE", rounding::NOISE.to_bits()),
         ("HIT_LAGS", Hit::LAGS),
         ("LAG", Hit::LAG),

@@ -8,9 +8,9 @@ use naga::valid::ModuleInfo;
 use naga::{Module, ShaderStage};
 
 use super::testing::validated;
-use super::{Collector, Contents, Kernel, Program, RayGenKind, SceneBindings, Stack};
+use super::{Collector, Contents, Kernel, Program, RayGenKind, SceneBindings, Shells, Stack};
 use crate::job::{
-    All, Any, Closest, Count, Inside, Nearest, Overlaps, QueryKind, SignedDistances, Sums,
+    All, Any, Closest, Count, Exposure, Inside, Nearest, Overlaps, QueryKind, SignedDistances, Sums,
 };
 use crate::scene::Query;
 
@@ -44,16 +44,12 @@ fn scene_kernels() -> HashSet<Kernel> {
     for ray_gen in RAY_GENS {
         let fitting = collectors.iter().filter(|&&it| it != sum || ray_gen == RayGenKind::Fan);
         variants.extend(fitting.map(|&collector| {
-            (
-                ray_gen,
-                collector,
-                full,
-                SceneBindings { shells: collector.query == Inside::ID, ..plain },
-            )
+            let shells = if collector.query == Inside::ID { Shells::Inside } else { plain.shells };
+            (ray_gen, collector, full, SceneBindings { shells, ..plain })
         }));
     }
     for [a, b, c] in three_switches() {
-        let bindings = SceneBindings { split: a, filters: b, normals: c, shells: false };
+        let bindings = SceneBindings { split: a, filters: b, normals: c, ..plain };
         variants.extend([
             (RayGenKind::Rays, nearest, full, bindings),
             (RayGenKind::Fan, nearest, full, bindings),
@@ -63,7 +59,10 @@ fn scene_kernels() -> HashSet<Kernel> {
     }
     let sphere = Query::new().with_radius(1.0);
     let extras = SceneBindings { filters: true, normals: true, ..plain };
+    let glass = SceneBindings { filters: true, shells: Shells::Transmission, ..plain };
     for (ray_gen, kind, query, bindings) in [
+        (RayGenKind::Fan, Exposure::INFO, Query::new(), plain),
+        (RayGenKind::Fan, Exposure::INFO, Query::new(), glass),
         (RayGenKind::Segments, Nearest::INFO, sphere, extras),
         (RayGenKind::Fan, Sums::INFO, sphere, plain),
         (RayGenKind::Probes, Closest::INFO, Closest::own(Query::new()), plain),

@@ -24,6 +24,7 @@ pub static KINDS: &[Kind] = &[
     CLOSEST,
     PerRayKind::<job::Distances>::KIND,
     OVERLAPS,
+    EXPOSURE,
 ];
 
 /// A question, as front ends know it.
@@ -63,8 +64,14 @@ where
     Q: WorldQuestion,
     for<'b> Q::InWorld<'b>: Into<Body<'b>>,
 {
+    boxed(trip.make::<Q>(lent))
+}
+
+fn boxed<'a, 'w, T: Into<Body<'a>>>(
+    cast: impl Future<Output = Result<Cast<T>>> + Send + 'w,
+) -> BoxFuture<'w, Result<Cast<Body<'a>>>> {
     Box::pin(async move {
-        let Cast { results, run } = trip.make::<Q>(lent).await?;
+        let Cast { results, run } = cast.await?;
         Ok(Cast { results: results.into(), run })
     })
 }
@@ -109,17 +116,21 @@ const OVERLAPS: Kind = Kind {
     ..ALL
 };
 
+const EXPOSURE: Kind = Kind {
+    name: "exposure",
+    help: "The light that reaches each origin of a fan: weight × facing × transmitted, summed",
+    input: Input::Fan,
+    fields: &[Field::number(&["origin"]), Field::of_record(&["exposure"], Scalar::F32, 0)],
+    stride: size_of::<f32>(),
+    lists_hits: false,
+    own_settings: &["cosine"],
+    cast: |trip, lent, _| boxed(trip.make_exposure(lent)),
+};
+
 pub static SIGNED_DISTANCES: Kind = PerRayKind::<job::SignedDistances>::KIND;
 
-pub static SIGNED_CLOSEST: Kind = Kind {
-    cast: |trip, lent, _| {
-        Box::pin(async move {
-            let Cast { results, run } = trip.make_signed(lent).await?;
-            Ok(Cast { results: results.into(), run })
-        })
-    },
-    ..CLOSEST
-};
+pub static SIGNED_CLOSEST: Kind =
+    Kind { cast: |trip, lent, _| boxed(trip.make_signed(lent)), ..CLOSEST };
 
 pub static SUMS: Kind = Kind {
     input: Input::Fan,
@@ -155,6 +166,11 @@ impl Kind {
     /// Whether its rows are hits, which have points and normals.
     pub fn has_hits(&self) -> bool {
         self.own_settings.contains(&"normals")
+    }
+
+    /// Whether its origins' normals say which way they face, and turn no direction.
+    pub fn has_sensors(&self) -> bool {
+        self.own_settings.contains(&"cosine")
     }
 
     /// The type of its one column, if each record is a single number.

@@ -5,6 +5,7 @@ use super::kinds::{KINDS, Kind, SIGNED_CLOSEST, SIGNED_DISTANCES, SUMS};
 use super::text::{parse_mask, parse_switch};
 use crate::engine::Cast;
 use crate::error::{Flaw, Result};
+use crate::geometry::Facing;
 use crate::job::Input;
 use crate::scene::{Query, Sort};
 use crate::world::cast::Trip;
@@ -145,6 +146,15 @@ pub static SETTINGS: &[Setting] = &[
         },
     ),
     switch(
+        "cosine",
+        "Weigh each direction of an exposure by its cosine with the origin's normal",
+        |spec, text| {
+            let facing = if parse_switch(text)? { Facing::Cosine } else { Facing::Above };
+            spec.query = spec.query.with_facing(facing);
+            Some(())
+        },
+    ),
+    switch(
         "normals",
         "Add nx, ny and nz to each hit: the unit normal of its front face",
         |spec, text| parse_switch(text).map(|is_on| spec.has_normals = is_on),
@@ -163,6 +173,7 @@ impl Kind {
     pub fn takes(&self, setting: &str) -> bool {
         let is_usual = match self.input {
             Input::Positions => setting == "mask",
+            _ if self.has_sensors() => ["t_min", "t_max", "mask", "touching"].contains(&setting),
             _ => SETTINGS.iter().any(|it| it.name == setting && it.is_usual),
         };
         is_usual || self.own_settings.contains(&setting)

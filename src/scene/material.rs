@@ -1,4 +1,4 @@
-//! What a shape's surface does to rays, in one word. Twin of the functions in `shaders/shape.wgsl`.
+//! What a shape's surface does to rays, in one word. Twin of `take_material` in `shaders/collect.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -26,5 +26,15 @@ impl Material {
     #[inline]
     pub fn is_two_sided(self) -> bool {
         self.0 & Self::TWO_SIDED != 0
+    }
+
+    #[inline]
+    pub fn transmittance(self) -> f32 {
+        f32::from_bits(self.0 & !Self::TWO_SIDED)
+    }
+
+    #[inline]
+    pub fn is_transparent(self) -> bool {
+        self.transmittance() > 0.0
     }
 }

@@ -54,6 +54,10 @@ impl MeshTable {
         })
     }
 
+    pub fn contains(&self, mesh: &Mesh) -> bool {
+        self.rows.contains_key(&mesh.0.id)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Mesh> {
         self.rows.values().map(|(mesh, _)| mesh)
     }

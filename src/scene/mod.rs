@@ -43,6 +43,7 @@ pub(crate) use material::Material;
 pub use mesh::Mesh;
 pub(crate) use mesh::TrianglePack;
 pub(crate) use mesh_ray::{Margins, Meeting, MeshRay, starts_on};
+pub(crate) use mesh_table::MeshTable;
 pub(crate) use point::Facet;
 pub(crate) use pose::Pose;
 pub use query::{Figure, Query, Sort, draw_orders};

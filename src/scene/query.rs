@@ -2,7 +2,7 @@ use std::cmp::Ordering;
 
 use super::{Hit, Material, ShapeId};
 use crate::error::{Error, Flaw, Result};
-use crate::geometry::RayFilter;
+use crate::geometry::{Facing, RayFilter};
 
 /// The order of a ray's hits. Both are total, so results are the same from run to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,6 +72,7 @@ pub struct Query {
     per_shape: bool,
     touching: bool,
     sort: Sort,
+    facing: Facing,
     max_hits: Option<u32>,
     max_total_hits: usize,
     /// Set by a world, for rays that meet its planes somewhere else.
@@ -98,6 +99,7 @@ impl Query {
             per_shape: false,
             touching: false,
             sort: Sort::Distance,
+            facing: Facing::Everywhere,
             max_hits: None,
             max_total_hits: 1 << 27,
             skips_planes: false,
@@ -149,6 +151,11 @@ impl Query {
     /// Sets the order of hits, which also decides the nearest.
     pub const fn with_sort(self, sort: Sort) -> Self {
         Self { sort, ..self }
+    }
+
+    /// Sets what an [exposure](crate::ask::Exposure) makes of normals. No other question heeds it.
+    pub const fn with_facing(self, facing: Facing) -> Self {
+        Self { facing, ..self }
     }
 
     /// Keeps only each ray's first hits when all are asked for, and spares the search beyond them.
@@ -220,7 +227,7 @@ impl Query {
         self.cull_back
     }
 
-    /// Whether it drops the back faces of a shape, given the flag in that shape's record.
+    /// Whether it drops the back faces of a shape of this material.
     #[inline(always)]
     pub(crate) fn culls(&self, material: Material) -> bool {
         self.cull_back & !material.is_two_sided()
@@ -239,6 +246,11 @@ impl Query {
     /// The order of hits.
     pub const fn sort(&self) -> Sort {
         self.sort
+    }
+
+    /// What an exposure makes of normals.
+    pub const fn facing(&self) -> Facing {
+        self.facing
     }
 
     /// The limit on each ray's hits, if there is one.

@@ -3,6 +3,9 @@
 //! Weights are added as integers wide enough for any f32, as in Kulisch's long accumulator, and
 //! rounded once at the end. So no order of threads or chunks can change a bit.
 
+use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
 use bytemuck::{Pod, Zeroable};
 
 /// Words of 32 bits, from 2^-149 up: 277 bits for a weight, 32 for their number, and a sign.
@@ -117,24 +120,43 @@ pub(crate) fn adds_exactly_in_f64(weights: &[f32]) -> bool {
     sizes().sum::<f64>() < sizes().fold(f64::MAX, f64::min) * f64::from(1 << 28)
 }
 
+/// What a question keeps of each origin's total: the whole [`Sum`], or only its weight.
+pub trait Rounded:
+    Copy + Default + Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static
+{
+    fn of(sum: Sum) -> Self;
+}
+
+impl Rounded for Sum {
+    fn of(sum: Sum) -> Self {
+        sum
+    }
+}
+
+impl Rounded for f32 {
+    fn of(sum: Sum) -> Self {
+        sum.weight
+    }
+}
+
 /// The sums of some consecutive rays of a fan, one for each origin.
 #[derive(Clone, Debug, Default)]
-pub struct Totals {
-    pub(crate) sums: Vec<Sum>,
+pub struct Totals<T = Sum> {
+    pub(crate) sums: Vec<T>,
     /// The first and the last before rounding, since their origins may have more rays elsewhere.
     ends: [Total; 2],
     /// Whether the last origin has rays yet to come.
     is_open: bool,
 }
 
-impl Totals {
+impl<T: Rounded> Totals<T> {
     pub(crate) fn new(totals: &[Total], is_open: bool) -> Self {
         let ends = [totals.first(), totals.last()].map(|end| end.copied().unwrap_or_default());
-        Self { sums: totals.iter().map(Total::round).collect(), ends, is_open }
+        Self { sums: totals.iter().map(|it| T::of(it.round())).collect(), ends, is_open }
     }
 
     /// Adds the sums of origins that have no rays elsewhere.
-    pub(crate) fn append_whole_rows(&mut self, sums: Vec<Sum>) {
+    pub(crate) fn append_whole_rows(&mut self, sums: Vec<T>) {
         match self.sums.is_empty() {
             true => self.sums = sums,
             false => self.append(&Self { sums, ..Self::default() }),
@@ -154,7 +176,7 @@ impl Totals {
         if self.is_open {
             joint.merge(&self.ends[1]);
             self.sums.pop();
-            sum = joint.round();
+            sum = T::of(joint.round());
         }
         let first = if self.sums.is_empty() { joint } else { self.ends[0] };
         self.ends = [first, if rest.is_empty() { joint } else { next.ends[1] }];

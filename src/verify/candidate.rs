@@ -58,6 +58,7 @@ pub struct Label {
     pub layers: u32,
     pub order: i32,
     pub is_two_sided: bool,
+    pub transmittance: f32,
     pub tie: Option<Tie>,
 }
 
@@ -72,7 +73,14 @@ impl Label {
             Geometry::Mesh(..) | Geometry::Collider(..) => None,
         };
         let (layers, order, is_two_sided) = (shape.layers(), shape.order(), shape.is_two_sided());
-        Self { id: id.index(), layers, order, is_two_sided, tie }
+        Self {
+            id: id.index(),
+            layers,
+            order,
+            is_two_sided,
+            transmittance: shape.transmittance(),
+            tie,
+        }
     }
 
     pub fn is_culled_by(&self, query: &Query) -> bool {

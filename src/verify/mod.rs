@@ -24,6 +24,7 @@ mod convex;
 mod count;
 mod distances;
 mod ends;
+mod exposure;
 mod inside;
 mod judge;
 mod layer;

@@ -1,6 +1,6 @@
 //! A scene as the reference holds it: as it once was, and what has changed since.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::candidate::Label;
 use super::layer::{ClippedPanel, Layer, find};
@@ -17,6 +17,7 @@ pub struct Model {
     /// In order, the ids of the shapes that differ from the base's.
     changed: Vec<ShapeId>,
     recent: Arc<Layer>,
+    has_transparent: OnceLock<bool>,
 }
 
 impl Model {
@@ -30,7 +31,8 @@ impl Model {
         }
         let recent =
             Layer::new(changed.iter().filter_map(|&id| Some((id, shapes.get(id)?))), earlier);
-        Self { shapes, base: Arc::clone(&self.base), changed, recent: Arc::new(recent) }
+        let (base, recent) = (Arc::clone(&self.base), Arc::new(recent));
+        Self { shapes, base, changed, recent, has_transparent: OnceLock::new() }
     }
 
     /// Each with the ids in it that no longer hold.
@@ -46,6 +48,10 @@ impl Model {
                 .filter(|(label, _)| stale.binary_search(&ShapeId::new(label.id)).is_err())
         });
         instances.map(|(_, it)| it.mesh.0.shells().openness).max().unwrap_or_default()
+    }
+
+    pub fn has_transparent(&self) -> bool {
+        *self.has_transparent.get_or_init(|| self.shapes.iter().any(|(_, it)| it.is_transparent()))
     }
 
     pub fn rect(&self, id: ShapeId) -> Option<&ClippedPanel> {

@@ -32,6 +32,16 @@ pub enum Scope {
     BruteForce,
 }
 
+/// The shapes that a survey takes.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Materials {
+    #[default]
+    All,
+    Opaque,
+    /// Each triangle then faces as its shell does.
+    Transparent,
+}
+
 /// A survey is the reference's answer for one ray: every surface that the ray may hit, each marked
 /// as a certain hit, a possible hit or a miss. It is reused from ray to ray.
 #[derive(Default)]
@@ -43,6 +53,7 @@ pub struct Survey {
     pub is_undecidable: bool,
     /// Set for an inside test. Each triangle then faces as its shell does, and edges are not closed.
     pub by_shells: bool,
+    pub materials: Materials,
     stitcher: Stitcher,
 }
 
@@ -180,7 +191,10 @@ impl<'a> Search<'a> {
     }
 
     fn skips(&self, label: &Label) -> bool {
+        let others =
+            if label.transmittance > 0.0 { Materials::Opaque } else { Materials::Transparent };
         !self.filter.wants(label.layers, label.id)
+            || self.survey.materials == others
             || self.t_max_for(label.order) == f64::NEG_INFINITY
             || self.outdated.binary_search(&ShapeId::new(label.id)).is_ok()
     }
@@ -281,7 +295,8 @@ impl<'a> Search<'a> {
             sizes: [sizes.turned(sizes.at(world, t)), placement],
             speed: largest(beam.direction.map(|it| it.value)),
         };
-        let shells = self.survey.by_shells.then(|| mesh.0.shells());
+        let by_shells = self.survey.by_shells || self.survey.materials == Materials::Transparent;
+        let shells = by_shells.then(|| mesh.0.shells());
         let flow = self.visit(tree, (&beam, margin), label.order, |search, triangle| {
             let (part, [a, b, c]) =
                 (shells.map_or(Part::COLLIDER, |it| it.part(triangle)), corners_of(mesh, triangle));

@@ -8,7 +8,7 @@ use super::approx::{Span, Truth};
 use super::judge::Rest;
 use super::report::{Fault, Report, Verdict};
 use super::search::Scope;
-use super::trial::{BLOCK, Trial};
+use super::trial::{BLOCK, Scratch, Trial};
 use crate::error::Flaw;
 use crate::geometry::Fan;
 use crate::scene::Sum;
@@ -71,13 +71,22 @@ impl Trial<'_> {
             let problem = "must be one for each origin of a fan; pass the fan that was summed";
             return Report::refusal(Flaw::new("sums", problem).of("check"));
         };
+        self.each_origin(&fan, |row| self.origin(&fan, row, &sums[row]))
+    }
+
+    /// Joins the reports on the rays of each origin that is to be judged.
+    pub(super) fn each_origin(
+        &self,
+        fan: &Fan<'_>,
+        judge: impl Fn(usize) -> Report + Sync,
+    ) -> Report {
         if let Err(error) = self.query.check() {
             return Report::refusal(error);
         }
-        let rows = self.rows(&fan);
+        let rows = self.rows(fan);
         let reports = rows.par_iter().map(|&row| {
             let mut placed = Report::default();
-            placed.append_from(fan.row(row).start, self.origin(&fan, row, &sums[row]));
+            placed.append_from(fan.row(row).start, judge(row));
             placed
         });
         reports.reduce(Report::default, |mut report, next| {
@@ -107,12 +116,7 @@ impl Trial<'_> {
         let short = Some(within(Scope::FirstCertain)).filter(|it| it.mismatch(sum).is_none());
         let allowed = short.unwrap_or_else(|| within(Scope::Line));
         let Some(reason) = allowed.mismatch(sum) else { return allowed.report };
-        let mut report = Report::default();
-        if rays.is_empty() {
-            let problem = format!("has hits for origin {row}, but the fan has no directions");
-            return Report::refusal(Flaw::new("sums", problem).of("check"));
-        }
-        report.count_wrong(&self.sample.rays, rays.start, None, || Fault {
+        self.wrong_origin(fan, row, || Fault {
             reason,
             found: format!("{} hits, weight = {:?}", sum.hits(), sum.weight()),
             allowed: format!(
@@ -121,23 +125,47 @@ impl Trial<'_> {
                 allowed.hits[1],
                 allowed.span()
             ),
-        });
+        })
+    }
+
+    /// Counts all the rays of an origin as wrong, and describes the first.
+    pub(super) fn wrong_origin(
+        &self,
+        fan: &Fan<'_>,
+        row: usize,
+        fault: impl FnOnce() -> Fault,
+    ) -> Report {
+        let (rays, mut report) = (fan.row(row), Report::default());
+        if rays.is_empty() {
+            let problem = format!("has hits for origin {row}, but the fan has no directions");
+            return Report::refusal(Flaw::new("sums", problem).of("check"));
+        }
+        report.count_wrong(&self.sample.rays, rays.start, None, fault);
         report.count_more_wrong(rays.len() - 1);
         report
+    }
+
+    /// Whether a ray hits anything, with the verdict on an answer that agrees.
+    pub(super) fn is_blocked(
+        &self,
+        ray: usize,
+        scope: Scope,
+        scratch: &mut Scratch,
+    ) -> (Truth, Verdict) {
+        self.survey(ray, scope, scratch);
+        match scratch.judge.list(&scratch.survey, &[], Rest::None) {
+            Err(_) => (Truth::Yes, Verdict::CERTAIN),
+            Ok(verdict @ Verdict::Agrees { .. }) => (Truth::No, verdict),
+            Ok(verdict) => (Truth::Maybe, verdict),
+        }
     }
 
     fn allowed(&self, fan: &Fan<'_>, rays: Range<usize>, scope: Scope) -> Allowed {
         let (mut scratch, mut allowed) = (self.scratch(), Allowed::default());
         for ray in rays {
-            let (is_hit, verdict) = if self.query.is_of_rays() {
-                self.survey(ray, scope, &mut scratch);
-                match scratch.judge.list(&scratch.survey, &[], Rest::None) {
-                    Err(_) => (Truth::Yes, Verdict::CERTAIN),
-                    Ok(verdict @ Verdict::Agrees { .. }) => (Truth::No, verdict),
-                    Ok(verdict) => (Truth::Maybe, verdict),
-                }
-            } else {
-                self.is_hit(ray)
+            let (is_hit, verdict) = match self.query.is_of_rays() {
+                true => self.is_blocked(ray, scope, &mut scratch),
+                false => self.is_hit(ray),
             };
             allowed.add(is_hit, fan.directions.as_raw()[fan.cell(ray).1][3].into());
             allowed.report.count(verdict);

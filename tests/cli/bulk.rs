@@ -211,12 +211,29 @@ fn arrays_may_have_any_leading_shape_and_results_have_their_types() {
 }
 
 #[test]
+fn exposures_are_a_row_for_each_origin_whose_normal_turns_nothing() {
+    let glass = [json!({"type": "box", "size": [2, 2, 2], "transmittance": 0.5})];
+    let light = |flags, origins| {
+        fan(&format!("--query exposure {flags}"), [origins, "0,0,2,8 3,0,-4,5"]).scene(&glass)
+    };
+    light("", "0.3,0.1,-2 9,0,0").prints("origin,exposure\n0,9\n1,13\n");
+    let sensors = "0.3,0.1,-2,0,0,1 0.3,0.1,-2,0,0,-7 0.3,0.1,-2,0,0,0";
+    light("", sensors).gives("exposure", "4 5 0");
+    light("--cosine", sensors).gives("exposure", "4 4 0");
+    light("--t-max 0.5", sensors).gives("exposure", "8 5 0");
+    light("", "0,0,0,0,0,0,1").is_refused(&["7 numbers", "6 with a normal"]);
+}
+
+#[test]
 fn flags_that_do_not_go_together_are_refused_before_any_file_is_read() {
     for (flags, phrase) in [
         ("--scene s --origins a", "both --origins and --directions"),
         ("--scene s --rays a --directions b", "both --origins and --directions"),
         ("--scene s --rays a --query any --sum", "give --origins and --directions"),
         ("--scene s --origins a --directions b --sum", "--query any"),
+        ("--scene s --rays a --query exposure", "give --origins and --directions"),
+        ("--scene s --origins a --directions b --cosine", "only to --query exposure"),
+        ("--scene s --origins a --directions b --query exposure --cull-back", "applies only to"),
         ("--scene s --points a --per-ray mask", "only to --rays, --segments, --origins and"),
         ("--scene s --origins - --directions -", "both read standard input"),
         ("--scene s --rays a --per-ray mask,mask", "lists mask twice"),

@@ -13,6 +13,7 @@ mod grids;
 mod inside;
 #[cfg(feature = "io")]
 mod io;
+mod light;
 mod limits;
 mod moving;
 mod precision;

@@ -27,7 +27,8 @@ impl Directions {
     }
 }
 
-/// Writes the engine's `FanOrigin` for each row of `given`, which is a normal or a quaternion.
+/// Writes the engine's `FanOrigin` for each row of `given`, which is a normal or a quaternion. The
+/// normal of one of the `sensors` of an exposure may be zero.
 #[pyfunction]
 pub fn turns(
     py: Python<'_>,
@@ -40,6 +41,7 @@ pub fn turns(
     Workers::Caller.detach(py, || {
         for (row, (it, place)) in given.rows().into_iter().zip(out).enumerate() {
             let turned = match it.len() {
+                3 if name == "sensors" => Ok(unturned.facing([it[0], it[1], it[2]])),
                 3 => unturned.with_normal([it[0], it[1], it[2]]),
                 _ => unturned.with_rotation([it[0], it[1], it[2], it[3]]),
             };

@@ -131,8 +131,11 @@ fn document() -> Value {
             Vec::from_iter(kind.fields.iter().flat_map(|it| it.names).copied()).join(", ");
         operation["operationId"] = kind.name.into();
         operation["summary"] = format!("{}.", kind.help).into();
-        operation["description"] =
-            format!("JSON has the columns {columns}. Binary has {}.", kind.layout()).into();
+        let binary = match kind.has_sensors() {
+            true => "It takes no binary body".to_owned(),
+            false => format!("Binary has {}", kind.layout()),
+        };
+        operation["description"] = format!("JSON has the columns {columns}. {binary}.").into();
         operation["parameters"] =
             json!([{"name": "name", "in": "path", "required": true, "schema": {"type": "string"}}]);
         document["paths"][path_of(kind)] = json!({"post": operation});

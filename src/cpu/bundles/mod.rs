@@ -6,7 +6,9 @@
 
 mod beams;
 mod costs;
+mod dimmer;
 mod facets;
+mod lights;
 mod mask_fan;
 pub mod planner;
 mod raster;
@@ -33,7 +35,7 @@ use crate::geometry::vector::max_abs;
 use crate::geometry::{FanOrigin, OpenEnds, RayFilter, Rays};
 use crate::scene::Query;
 use crate::scene::bvh::WideTree;
-use crate::scene::record::MeshFrame;
+use crate::scene::record::{MeshFrame, ShapeRecord};
 
 /// What all the paths of one cast share.
 pub struct Context<'a> {
@@ -47,6 +49,8 @@ pub struct Context<'a> {
     plain: u64,
     /// Whether every trial succeeds, as tests need.
     is_forced: bool,
+    /// Whether light passes through transparent shapes, as in an exposure.
+    transmits: bool,
 }
 
 impl<'a> Context<'a> {
@@ -59,12 +63,19 @@ impl<'a> Context<'a> {
             ..MeshFrame::zeroed()
         };
         let plain = costs::plain(search.store, dispatch!(level, simd => lanes(simd)));
-        Self { level, search, planes, world, shapes: OnceLock::new(), plain, is_forced: false }
+        let (shapes, is_forced, transmits) = Default::default();
+        Self { level, search, planes, world, shapes, plain, is_forced, transmits }
     }
 
     #[inline(always)]
     fn query(&self) -> &Query {
         &self.search.query
+    }
+
+    /// Whether a hit on this shape only dims a ray.
+    #[inline(always)]
+    fn sees_through(&self, shape: &ShapeRecord) -> bool {
+        self.transmits && shape.material.is_transparent()
     }
 
     /// What all of a batch's rays may hit, and which of their ends are open.
@@ -93,6 +104,8 @@ fn lanes<S: Simd>(_: S) -> usize {
 pub struct Tally {
     cost: u64,
     left: Vec<usize>,
+    /// The rays that only transparent meshes are in the way of, with the share of light that each keeps.
+    dimmed: Vec<(usize, f32)>,
 }
 
 /// The rays in a thread's task.

@@ -7,7 +7,6 @@ use std::ops::RangeInclusive;
 
 use super::beams::{Pinhole, RAYS};
 use super::mask_fan::{SET, Table};
-use super::shadows::Shadows;
 use super::sight::{Matrix, Sights};
 use super::sorted_fan::{Path, SortedFan};
 use super::{Context, Plain, costs, raster, trial};
@@ -15,7 +14,7 @@ use crate::blocks::map_blocks;
 use crate::cpu::scene_planes::ScenePlanes;
 use crate::cpu::search::Search;
 use crate::cpu::wave::TILE;
-use crate::geometry::{Fan, RayGen, Rays, is_in_order};
+use crate::geometry::{Fan, OwnedRays, RayGen, Rays, is_in_order};
 use crate::scene::{Hit, Sort, Sum};
 
 /// With fewer rays, trying the paths would take a good share of the time.
@@ -56,17 +55,32 @@ pub fn any(
         return true;
     }
     let mut rest = hits;
-    let write = |shadows: Shadows<'_>| {
+    let write = |round: SortedFan<'_>, path: Path<'_>| {
+        let shadows = round.shadows(context, path, plain);
         shadows.write(rest.split_off_mut(..shadows.len()).unwrap_or_default())
     };
-    shade_fan(context, rays, plain, write).is_some()
+    by_rounds(context, rays, write).is_some()
 }
 
 /// The sums of a fan, if a path pays.
 pub fn sums(context: &Context<'_>, rays: Rays<'_>, plain: Plain<'_, bool>) -> Option<Vec<Sum>> {
     let mut sums = Vec::new();
-    shade_fan(context, rays, plain, |shadows| sums.push(shadows.sums()))?;
+    by_rounds(context, rays, |round, path| sums.push(round.shadows(context, path, plain).sums()))?;
     Some(if sums.len() == 1 { sums.remove(0) } else { sums.concat() })
+}
+
+/// The exposures of a fan, if a path pays. `plain` finds the share of light that each ray transmits.
+pub fn exposures(context: Context<'_>, rays: Rays<'_>, plain: Plain<'_, f32>) -> Option<Vec<f32>> {
+    // The paths take every plane to block, and one that does not would leave them half the rays.
+    if context.search.planes().iter().any(|plane| plane.material.is_transparent()) {
+        return None;
+    }
+    let (context, origins) = (&Context { transmits: true, ..context }, rays.as_fan()?.origins);
+    let (fixed, mut found) = (context.query().facing().fixed(rays), Vec::new());
+    by_rounds(context, fixed.as_ref().map_or(rays, OwnedRays::as_rays), |round, path| {
+        found.extend(round.exposures((context, path), &origins[found.len()..], plain));
+    })?;
+    Some(found)
 }
 
 /// Answers with what `finish` makes of each ray's first hit, if a path pays. Returns whether one did.
@@ -92,12 +106,11 @@ pub fn first_hits<T: Copy + Send + Sync>(
     true
 }
 
-/// Gives `take` the shadows of one round of origins after another.
-fn shade_fan(
+/// Gives `take` one round of a fan's origins after another, with the path that pays, if one does.
+fn by_rounds(
     context: &Context<'_>,
     rays: Rays<'_>,
-    plain: Plain<'_, bool>,
-    mut take: impl FnMut(Shadows<'_>),
+    mut take: impl FnMut(SortedFan<'_>, Path<'_>),
 ) -> Option<()> {
     let fan = rays.as_fan().filter(Fan::has_whole_rows)?;
     let (height, width) = (fan.origins.len(), fan.directions.len());
@@ -125,7 +138,7 @@ fn shade_fan(
         true => Path::Sweep,
         false => masks.map(|_| Path::Masks(&tables))?,
     };
-    rounds.for_each(|round| take(round.cast(context, path, plain)));
+    rounds.for_each(|round| take(round, path));
     Some(())
 }
 

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 
-use super::facets::Visit;
+use super::facets::{Glass, Visit};
 use super::vectors::{LANES, load, splat};
 use super::view::{Boxes, Pencil, View};
 use super::{Context, costs};
@@ -158,6 +158,7 @@ impl<'a, S: Simd, B: Bundle<S>> Walk<'a, S, B> {
                     packs: &mesh.0.tree.packs,
                     frame,
                     culls: search.culls(shape),
+                    glass: self.context.sees_through(shape).then(|| Glass::new(shape, mesh)),
                 };
                 *self.bundle.cost() += costs::MESH;
                 self.enter((mesh.0.tree.wide(), &visit.view), Some(&visit), rays);

@@ -6,7 +6,10 @@ use super::embed::passes::Dispatch;
 use super::embed::{DeviceRays, DeviceScene, Raycaster};
 use super::wgpu::{BufferSlice, CommandEncoder};
 use crate::error::Result;
-use crate::job::{All, Any, Closest, Count, Inside, Nearest, Overlaps, QueryKind, Question, Sums};
+use crate::job::{
+    All, Any, Closest, Count, Exposure, Input, Inside, Nearest, Overlaps, QueryInfo, QueryKind,
+    Question, Sums,
+};
 use crate::kernel::Kernel;
 use crate::scene::sum::DeviceTotal;
 use crate::scene::{Query, Sum};
@@ -34,7 +37,9 @@ macro_rules! shorthand {
 impl Raycaster {
     /// Records any [question](crate::ask). `outputs` are the buffers that its shorthand takes.
     ///
-    /// Normals go to a buffer of their own, and only if [`DeviceRays::with_normals`] names one.
+    /// An [`Exposure`] writes an f32 for each origin of a fan, which is NaN if the device gave up on one
+    /// of its rays. Normals go to a buffer of their own, and only if [`DeviceRays::with_normals`]
+    /// names one.
     ///
     /// # Errors
     /// See [`Raycaster`].
@@ -48,8 +53,8 @@ impl Raycaster {
     ) -> Result<()> {
         let (query, kind) = (&Q::own(question.query()), Q::INFO);
         let outputs = match (kind.hits, kind.counts, outputs) {
-            (_, _, &[sums]) if kind == Sums::INFO => {
-                return self.record_sums(encoder, scene, query, input, sums);
+            (_, _, &[sums]) if kind.input == Input::Fan => {
+                return self.record_sums(encoder, scene, (query, kind), input, sums);
             }
             (Some(_), None, &[hits]) => [Some(hits), None],
             (None, Some(_), &[counts]) => [None, Some(counts)],
@@ -120,22 +125,25 @@ impl Raycaster {
         &mut self,
         encoder: &mut CommandEncoder,
         scene: &DeviceScene,
-        query: &Query,
+        (query, kind): (&Query, &QueryInfo),
         fan: DeviceRays<'_>,
         sums: BufferSlice<'_>,
     ) -> Result<()> {
         let rays = fan.check(&self.passes.limits)?;
         let origins = u64::from(rays.params.fan.rows);
-        let sums = self.output("sums", sums, origins * size_of::<Sum>() as u64, &rays)?;
+        let (name, stride, entry_point) = match kind == Exposure::INFO {
+            true => ("exposures", size_of::<f32>(), "round_exposures"),
+            false => ("sums", size_of::<Sum>(), "round_totals"),
+        };
+        let sums = self.output(name, sums, origins * stride as u64, &rays)?;
         let (device, size) =
             (&self.passes.device, origins.max(1) * size_of::<DeviceTotal>() as u64);
         let totals = guarded(device, || Ok(self.totals.at_least(device, size).clone()));
         let totals = totals.inspect_err(|_| self.totals = Growing::default())?;
 
-        let mut plan =
-            self.plan(scene, (query, Sums::INFO), fan, [None, Some(totals.slice(..))])?;
+        let mut plan = self.plan(scene, (query, kind), fan, [None, Some(totals.slice(..))])?;
         let Dispatch { buffers: [.., totals], workgroups, .. } = plan.dispatches[0];
-        let kernel = Kernel::Sums { entry_point: "round_totals" };
+        let kernel = Kernel::Sums { entry_point };
         plan.dispatches.push(Dispatch { kernel, buffers: [None, Some(sums), totals], workgroups });
         self.passes.record(encoder, &plan)
     }

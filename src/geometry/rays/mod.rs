@@ -1,5 +1,6 @@
 //! Where a batch's rays come from. Twin of `shaders/ray_gen.wgsl`.
 
+mod facing;
 mod fan;
 mod filter;
 mod grid;
@@ -9,6 +10,8 @@ pub(crate) mod segment;
 
 use std::ops::Range;
 
+pub use facing::Facing;
+pub(crate) use facing::{GRAZING, Light};
 #[cfg(own_device)]
 pub(crate) use fan::DirectionTable;
 pub(crate) use fan::{Fan, SortedDirections};

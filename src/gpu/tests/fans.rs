@@ -4,7 +4,7 @@ use super::assert_passes;
 use super::{all, nearest, open, open_small, run, run_aided};
 use crate::gpu::Gpu;
 use crate::gpu::pace::Pace;
-use crate::job::{Count, QueryKind, Sums};
+use crate::job::{Count, Exposure, QueryKind, Sums};
 use crate::*;
 
 /// Origins along x, each with directions around +z whose weights differ by many powers of two.
@@ -82,6 +82,19 @@ fn an_origin_whose_rays_the_device_gives_up_on_is_summed_again() {
         let counts = |gpu| run_aided(gpu, Count::of(&scene, Query::new()), rays).0;
         assert_eq!(counts(Some(&gpu)), counts(None));
     }
+}
+
+#[test]
+fn an_origin_whose_rays_the_device_gives_up_on_is_exposed_again() {
+    let (mut scene, small) = (Scene::new(), Rect::new([0.1; 2]));
+    let clear = Shape::from(small.with_transform(Transform::at([0.0, 0.0, 0.5])));
+    for index in 0..40_000 {
+        scene.add(clear.clone().with_transmittance(if index == 9 { 0.5 } else { 1.0 })).unwrap();
+    }
+    let (fan, target) = (fan(12, 230), Exposure::of(&scene, Query::new()));
+    let (found, on_cpu) = run_aided(Some(&open()), target, fan.as_rays());
+    assert_eq!(found.sums, run(None, target, fan.as_rays()).sums);
+    assert!((1..=fan.as_rays().len()).contains(&on_cpu));
 }
 
 #[test]

@@ -31,7 +31,9 @@ impl<R: Read> RayTable<R> {
         let (columns, positions, filters) = match &kind {
             RowKind::Rays => (schema::RAY, 0..3, FilterColumn::NAMES),
             RowKind::Segments => (schema::SEGMENT, 0..6, FilterColumn::NAMES),
-            RowKind::Origins(_) => (schema::FAN_ORIGIN, 0..3, FilterColumn::NAMES),
+            RowKind::Origins(_) | RowKind::Sensors(_) => {
+                (schema::FAN_ORIGIN, 0..3, FilterColumn::NAMES)
+            }
             RowKind::Positions => (schema::POSITION, 0..3, &["mask", "ignore"][..]),
             RowKind::Points(camera) => {
                 (schema::SCREEN_POINT, 0..if camera.is_overlay() { 2 } else { 0 }, &[][..])

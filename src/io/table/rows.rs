@@ -6,6 +6,7 @@ use std::mem::{replace, take};
 use super::filter::FilterColumn;
 use crate::geometry::double::{self, Vector, narrow};
 use crate::geometry::vector::max_abs;
+use crate::named::Kind;
 use crate::{Error, FanOrigin, Ray, RayFilter, Vectors, WorldCamera, WorldDirections, WorldRays};
 
 /// What each row holds, before any filters.
@@ -23,6 +24,16 @@ pub enum RowKind {
     /// `ox,oy,oz`, and then perhaps a normal `nx,ny,nz` or a rotation `qx,qy,qz,qw` that turns these
     /// directions. Each origin casts along all of them.
     Origins(WorldDirections),
+    /// `ox,oy,oz`, and then in every row or in none a normal `nx,ny,nz`, which may be zero. They are the
+    /// origins of an [exposure](crate::ask::Exposure) to these directions.
+    Sensors(WorldDirections),
+}
+
+impl RowKind {
+    /// The origins of a fan, as this `question` reads them.
+    pub fn of_fan(question: &Kind, directions: WorldDirections) -> Self {
+        if question.has_sensors() { Self::Sensors(directions) } else { Self::Origins(directions) }
+    }
 }
 
 /// Gathers rows into [`WorldRays`].
@@ -106,6 +117,14 @@ impl RayRows {
                 }
                 first.push([x, y, z]);
             }
+            (RowKind::Sensors(_), &[x, y, z]) if self.turns.is_empty() => first.push([x, y, z]),
+            (RowKind::Sensors(_), &[x, y, z, a, b, c]) if self.turns.len() == first.len() => {
+                self.turns.push(unturned.facing(tamed([a, b, c])));
+                first.push([x, y, z]);
+            }
+            (RowKind::Sensors(_), _) => {
+                return wrong_width(&"3 in every row, or 6 with a normal, and then any filters");
+            }
             (RowKind::Origins(_), _) => {
                 return wrong_width(
                     &"3, or 6 with a normal, or 7 with a rotation, and then any filters",
@@ -123,7 +142,7 @@ impl RayRows {
 
     /// The memory that the rows take, and that their rays will when they are cast.
     pub fn bytes(&self) -> usize {
-        let rounded = if matches!(self.kind, RowKind::Origins(_)) {
+        let rounded = if matches!(self.kind, RowKind::Origins(_) | RowKind::Sensors(_)) {
             size_of::<FanOrigin>()
         } else {
             size_of::<Ray>()
@@ -149,7 +168,7 @@ impl RayRows {
             RowKind::Segments => WorldRays::segments(first, second)?,
             RowKind::Positions => WorldRays::positions(first),
             RowKind::Points(camera) => WorldRays::points(camera, first),
-            RowKind::Origins(directions) => {
+            RowKind::Origins(directions) | RowKind::Sensors(directions) => {
                 let len = if self.turns.is_empty() { 0 } else { first.count() };
                 self.turns.resize(len, FanOrigin::at([0.0; 3]));
                 WorldRays::fan(first, take(&mut self.turns), directions)?

@@ -8,10 +8,8 @@ use crate::job::answers::Answer;
 use crate::job::kind::question;
 use crate::job::{Input, Output, Per, QueryKind};
 #[cfg(own_device)]
-use crate::job::{Readback, SceneTarget, TypedTarget};
+use crate::job::{Readback, SceneTarget};
 use crate::scene::Sum;
-#[cfg(own_device)]
-use crate::scene::sum::Total;
 use crate::scene::sum::{DeviceTotal, Totals};
 use crate::verify::{Report, Trial};
 
@@ -37,7 +35,6 @@ impl QueryKind for Sums {
         Ok(())
     }
 
-    /// An origin with an unfinished ray has all of its rays cast again.
     #[cfg(own_device)]
     fn read(
         target: SceneTarget<'_, Self>,
@@ -45,22 +42,7 @@ impl QueryKind for Sums {
         rays: Rays<'_>,
         totals: &mut Totals,
     ) -> Result<usize> {
-        let Some(fan) = rays.as_fan() else { return Ok(0) };
-        let written: &[DeviceTotal] = bytemuck::cast_slice(from.counts());
-        let (mut exact, mut on_cpu) = (written.iter().map(Total::from).collect::<Vec<_>>(), 0);
-        let rows: Vec<usize> =
-            (0..written.len()).filter(|&i| written[i].is_unfinished != 0).collect();
-        let mut redone = Totals::default();
-        if let Some(&first) = rows.first() {
-            let again = fan.gather(rays.filters, &rows);
-            on_cpu = from.finish(&mut *target.batch(again.as_rays(), &mut redone))?;
-            // Only a part of one row, which is alone in its chunk, has yet to be added to.
-            exact[first] = redone.first();
-        }
-        let mut own = Totals::new(&exact, fan.ends_within_a_row());
-        rows.iter().zip(redone.sums).for_each(|(&row, sum)| own.sums[row] = sum);
-        totals.append(&own);
-        Ok(on_cpu)
+        target.read_totals(from, rays, totals)
     }
 
     fn judge(trial: &Trial<'_>, sums: &[Sum]) -> Report {

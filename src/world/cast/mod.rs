@@ -20,6 +20,7 @@ mod near;
 mod trail;
 mod trip;
 
+mod exposure;
 mod hits;
 mod plane;
 mod values;

@@ -23,6 +23,8 @@ pub struct WorldRays<'a> {
     /// What the source's positions are measured from.
     pub(super) zero: Vector,
     pub(super) range: Range<usize>,
+    /// Whether a fan's turns stand for normals, and leave its directions as they are.
+    pub(super) is_fixed: bool,
 }
 
 type Rows<'a> = Box<dyn Vectors + 'a>;
@@ -93,7 +95,13 @@ fn paired<'a>(
 
 impl<'a> WorldRays<'a> {
     fn of(len: usize, source: Source<'a>) -> Self {
-        Self { source: source.into(), filters: None, zero: [0.0; 3], range: 0..len }
+        Self {
+            source: source.into(),
+            filters: None,
+            zero: [0.0; 3],
+            range: 0..len,
+            is_fixed: false,
+        }
     }
 
     /// A ray from each start, along a direction of any length, which is normalised. Either list may
@@ -340,7 +348,7 @@ impl<'a> WorldRays<'a> {
             _ => return None,
         };
         let range = self.range.start - skipped..self.range.end - skipped;
-        Some(WorldRays { source: source.into(), filters: None, zero: self.zero, range })
+        Some(WorldRays { source: source.into(), filters: None, range, ..*self })
     }
 
     /// The same with no range in their filters.
@@ -417,7 +425,11 @@ impl<'a> WorldRays<'a> {
             Source::Fan { starts, turns, directions } => {
                 let (row, column) = (at / directions.len(), at % directions.len());
                 let rounded = directions.rounded.direction(column);
-                match turns.get(row).map(|turn| turn.ray(rounded).direction()) {
+                match turns
+                    .get(row)
+                    .filter(|_| !self.is_fixed)
+                    .map(|turn| turn.ray(rounded).direction())
+                {
                     Some(turned) if turned != rounded => {
                         endless(starts.vector(row), widen(turned), turned)
                     }

@@ -117,6 +117,7 @@ impl<'a> WorldRays<'a> {
                 OwnedRays::probes(each!(row => start(points.vector(row))))
             }
             Source::Fan { starts, turns, directions } => {
+                let turns = if self.is_fixed { &[][..] } else { turns };
                 let turn = |row: usize| turns.get(row).copied().unwrap_or(FanOrigin::at([0.0; 3]));
                 let origins = each!(row => turn(row).with_position(start(starts.vector(row))));
                 let first = if self.is_empty() { 0 } else { self.range.start % directions.len() };

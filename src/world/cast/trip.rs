@@ -155,8 +155,34 @@ impl<'a, 'w> Trip<'a, 'w> {
         &self,
         home: Option<&Leg<'_, '_>>,
     ) -> impl Iterator<Item = Range<usize>> + use<> {
+        self.chunks_of(CHUNK, home)
+    }
+
+    /// The number of a fan's directions, or 1 if it has none.
+    pub(super) fn whole_rows(&self) -> Result<usize> {
+        let (rays, width) = (&self.rays.range, self.rays.width().max(1));
+        if !rays.start.is_multiple_of(width) || !rays.len().is_multiple_of(width) {
+            return Err(Flaw::new("rays", "end within an origin's; sum whole origins").of("cast"));
+        }
+        Ok(width)
+    }
+
+    /// As [`chunks`](Self::chunks), but each has whole origins of a fan.
+    pub(super) fn chunks_of_rows(
+        &self,
+        home: Option<&Leg<'_, '_>>,
+    ) -> impl Iterator<Item = Range<usize>> + use<> {
+        let width = self.rays.width().max(1);
+        self.chunks_of((CHUNK / width).max(1) * width, home)
+    }
+
+    fn chunks_of(
+        &self,
+        size: usize,
+        home: Option<&Leg<'_, '_>>,
+    ) -> impl Iterator<Item = Range<usize>> + use<> {
         let len = if self.world.is_all(home) { 0 } else { self.rays.len() };
-        (0..len).step_by(CHUNK).map(move |first| first..len.min(first + CHUNK))
+        (0..len).step_by(size).map(move |first| first..len.min(first + size))
     }
 
     /// Where some of the batch must go, besides `home`.

@@ -1,8 +1,8 @@
 //! Merges the answers that are numbers.
 
 use super::rays::{Source, WorldRays};
-use super::trip::{CHUNK, Trip, Values, WorldQuestion};
-use crate::error::{Flaw, Result};
+use super::trip::{Trip, Values, WorldQuestion};
+use crate::error::Result;
 use crate::job::{All, Any, PerRay, Sums};
 use crate::scene::Sum;
 use crate::scene::sum::Total;
@@ -43,19 +43,14 @@ impl WorldQuestion for Sums {
         trip: &mut Trip<'a, '_>,
         lent: Option<&'a mut [u8]>,
     ) -> Result<Values<'a, Sum>> {
-        let (fan, width) = (trip.rays.clone(), trip.rays.width().max(1));
-        if !fan.range.start.is_multiple_of(width) || !fan.len().is_multiple_of(width) {
-            return Err(Flaw::new("rays", "end within an origin's; sum whole origins").of("cast"));
-        }
+        let (fan, width) = (trip.rays.clone(), trip.whole_rows()?);
         let home = trip.home();
         let mut sums = match &home {
             Some(leg) => trip.cast::<Self>(leg).await?,
             None => vec![Sum::default(); fan.rows().len()],
         };
-        let (rows, len) =
-            ((CHUNK / width).max(1), if trip.world.is_all(home.as_ref()) { 0 } else { fan.len() });
-        for first in (0..len).step_by(rows * width) {
-            let range = first..len.min(first + rows * width);
+        for range in trip.chunks_of_rows(home.as_ref()) {
+            let first = range.start;
             if trip.visits(range.clone(), home.as_ref()).is_empty() {
                 continue;
             }

@@ -1,4 +1,4 @@
-//! Segments, filters, fans, counts, sums, inside tests and normals, on a host's buffers.
+//! Segments, filters, fans, counts, sums, exposures, inside tests and normals, on a host's buffers.
 
 use planecast::verify::Reference;
 use planecast::*;
@@ -165,6 +165,30 @@ fn a_sum_is_rounded_to_the_bits_of_the_cpu() {
             [bytemuck::cast_slice(&expected), &[BLANK; 2]].concat()
         );
     }
+}
+
+#[test]
+fn exposures_are_verified_as_one_shape_after_another_turns_transparent() {
+    let (host, mut scene, question) = (Host::new(), gallery(), ask::Exposure::new().with_cosine());
+    let (mut raycaster, mut copy) = (host.raycaster(), host.upload(&scene));
+    let origins = Vec::from_iter((0..20).map(|i| FanOrigin::at(spread(i)).facing(spread(i + 9))));
+    let directions = FanDirections::new((0..90).map(spread)).unwrap();
+    let buffers = [host.buffer(&origins), host.buffer(directions.as_raw()), host.blank(4 * 21)];
+    let [from, along, exposures] = buffers.each_ref().map(|buffer| buffer.slice(..));
+    let (fan, mut totals) = (Rays::fan(&origins, &directions).unwrap(), Vec::new());
+    for id in (0..scene.len() as u32).map(ShapeId::new) {
+        let (on_device, mut encoder) = (DeviceRays::fan(from, along), host.encoder());
+        copy.update(&mut encoder, &scene).unwrap();
+        raycaster.cast(&mut encoder, &copy, question, on_device, &[exposures]).unwrap();
+        host.finish(encoder);
+        let found = host.read::<f32>(&buffers[2]);
+        let report = Reference::new(&scene).check(question, fan, &found[..20]);
+        assert!(report.passed() && report.is_conclusive(), "{report}");
+        assert_eq!(found[20].to_bits(), BLANK);
+        totals.push(found[..20].iter().sum::<f32>());
+        scene.set_transmittance(id, 0.9).unwrap();
+    }
+    assert!(totals.is_sorted() && totals[0] < totals[totals.len() - 1], "{totals:?}");
 }
 
 #[test]

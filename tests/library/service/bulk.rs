@@ -1,4 +1,4 @@
-//! Sums, counts, inside tests and normals, whole and in slices.
+//! Sums, exposures, counts, inside tests and normals, whole and in slices.
 
 use planecast::bench::closed_mesh;
 use planecast::*;
@@ -48,7 +48,8 @@ fn requests_that_share_a_dispatch_keep_their_own_radii_and_questions() {
 #[test]
 fn a_service_answers_as_a_caster_does() {
     let (mut scene, (vertices, triangles)) = (Scene::new(), closed_mesh(500));
-    scene.add(Mesh::new(vertices.clone(), triangles).unwrap().placed(Transform::IDENTITY)).unwrap();
+    let ball = Mesh::new(vertices.clone(), triangles).unwrap().placed(Transform::IDENTITY);
+    scene.add(ball.with_transmittance(0.6)).unwrap();
     let (query, spiral) = (Query::new(), |i: usize| {
         [(i as f32).cos(), (0.7 * i as f32).sin(), (0.3 * i as f32).cos()]
     });
@@ -65,6 +66,10 @@ fn a_service_answers_as_a_caster_does() {
             let sums = unaided(service.sum(&scene, &query, fan).wait()).unwrap();
             assert_eq!(*sums, *caster.sum(&scene, &query, fan).unwrap());
             crate::assert_passes(sums.run().report().unwrap());
+            let question = ask::Exposure::new().with_cosine();
+            let light = unaided(service.cast(Request::new(&scene, question, fan)).wait()).unwrap();
+            assert_eq!(*light, caster.verified(&scene, question, fan));
+            crate::assert_passes(light.run().report().unwrap());
             assert_eq!(
                 *unaided(service.count(&scene, &query, fan).wait()).unwrap(),
                 *caster.count(&scene, &query, fan).unwrap()

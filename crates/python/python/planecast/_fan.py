@@ -64,7 +64,8 @@ class Fan:
             if value is not None:
                 self._turn(name, vectors(name, value, width))
 
-    def _turn(self, name: str, given: Array) -> None:
+    def _turn(self, name: str, given: Array, role: str | None = None) -> None:
+        """With the `role` "sensors", a normal may be zero."""
         try:
             shape = np.broadcast_shapes(self._origins.shape[:-1], given.shape[:-1])
         except ValueError:
@@ -74,7 +75,7 @@ class Fan:
         with np.errstate(over="ignore"):
             rounded = given.astype(np.float32, order="C")
         turns = np.empty((*given.shape[:-1], TURN), np.float32)
-        _core.turns(name, rounded.reshape(-1, given.shape[-1]), turns.reshape(-1, TURN))
+        _core.turns(role or name, rounded.reshape(-1, given.shape[-1]), turns.reshape(-1, TURN))
         self._origins, self._facing[name], self._turns = (
             np.broadcast_to(it, (*shape, it.shape[-1])) for it in (self._origins, rounded, turns)
         )

@@ -16,6 +16,8 @@ from ._rays import Block, Rays
 
 H = TypeVar("H", bound=Hits)
 L = TypeVar("L", bound=HitLists)
+#: Casts a block of a fan with so many origins, and gives a number for each.
+Sums = Callable[[Block, int], Array]
 
 MOST_HITS = 2**32 - 1
 #: Up to this many stored rays get their normals at once. More wait until those are read.
@@ -128,13 +130,35 @@ class Job(NamedTuple):
         totals = np.zeros(kept, np.uint32 if spread is None else np.float64)
         if self.rays.fan_along(axis, *([] if spread is None else [spread])):
             along = None if spread is None else np.moveaxis(spread, axis, -1)[(0,) * len(kept)]
-            self._sum_in_the_engine(along, totals.reshape(-1))
+            self._sum_in_the_engine(along, totals.reshape(-1), self._hits_or_weights(along))
         else:
             self._sum_here(axis, spread, np.expand_dims(totals, axis))
         warn(self.cast.doubts(), 4)
         return totals if spread is None else totals.astype(np.float32)
 
-    def _sum_in_the_engine(self, weights: Array | None, totals: Array) -> None:
+    def exposures(self, weights: Array | None) -> NDArray[np.float32]:
+        """One for each origin of a fan, whose directions and `weights` have one axis."""
+
+        def of_block(block: Block, origins: int) -> Array:
+            exposures = np.empty(origins, np.float32)
+            self.cast.values(block, exposures.view(np.uint8))
+            return exposures
+
+        _memory.check_fits(prod(self.rays.shape[:-1]), 12)
+        totals = np.zeros(self.rays.shape[:-1])
+        self._sum_in_the_engine(weights, totals.reshape(-1), of_block)
+        warn(self.cast.doubts(), 4)
+        return totals.astype(np.float32)
+
+    def _hits_or_weights(self, weights: Array | None) -> Sums:
+        def of_block(block: Block, origins: int) -> Array:
+            sums = np.zeros(origins, SUM)
+            self.cast.sums(block, sums.view(np.uint8))
+            return sums["hits" if weights is None else "weight"]
+
+        return of_block
+
+    def _sum_in_the_engine(self, weights: Array | None, totals: Array, of_block: Sums) -> None:
         """For a fan whose directions and `weights` lie along the last axis."""
         rays, width = self.rays, self.rays.shape[-1]
         rounded = None if weights is None else _rounded(weights)
@@ -142,9 +166,7 @@ class Job(NamedTuple):
         def cast(start: int, size: int, box: Box) -> None:
             rows = totals[start // width : (start + size - 1) // width + 1]
             own = None if rounded is None else rounded[start % width :][:size]
-            sums = np.zeros(len(rows), SUM)
-            self.cast.sums(rays.block(start, size, box, own), sums.view(np.uint8))
-            rows += sums["hits" if own is None else "weight"]
+            rows += of_block(rays.block(start, size, box, own), len(rows))
 
         # Where a row is cut must not depend on the clock, or its rounding would.
         pace = self._pace(MOST_SUMMED_RAYS)._replace(least=min(width, MOST_SUMMED_RAYS))

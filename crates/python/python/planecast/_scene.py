@@ -28,6 +28,7 @@ from ._arguments import (
     numbers,
     table,
 )
+from ._light import Light
 from ._pacing import interruptibly
 from ._proximity import Proximity
 
@@ -37,7 +38,7 @@ Origin = Literal["auto", "none"] | ArrayLike | None
 FEW_ROWS = 2**16
 
 
-class Scene(Proximity):
+class Scene(Proximity, Light):
     """Shapes to cast rays at. Everything goes in and comes out in world coordinates.
 
     Args:

@@ -23,7 +23,7 @@ pub fn layouts() -> impl Iterator<Item = (&'static str, String)> {
         ("plane", "an f32 for each ray"),
     ];
     let records = records.into_iter().map(|(name, layout)| (name, layout.to_owned()));
-    records.chain(KINDS.iter().map(|kind| (kind.name, kind.layout())))
+    records.chain(KINDS.iter().filter(|it| !it.has_sensors()).map(|it| (it.name, it.layout())))
 }
 
 /// It keeps its place in the queue until the last byte has been sent.

@@ -97,6 +97,8 @@ async fn cast(
         }
         let (bytes, len) = app.reading(JSON_GROWTH).read::<u8>(body, &mut permit).await?;
         sized(len, || rays::read(&bytes, &shaping, &mut ask, &app.flags.limits))?
+    } else if ask.spec.kind.has_sensors() {
+        return Err(Problem::bad_input(rays::NEEDS_A_FAN));
     } else if ask.spec.has_normals || ask.spec.is_summed() || shaping != Shaping::default() {
         return Err(Problem::bad_input(
             "`normals`, `per_ray`, `pixels` and `sum` need a JSON body; drop them, or send JSON",

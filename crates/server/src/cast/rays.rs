@@ -15,6 +15,9 @@ use crate::json;
 use crate::options::Options;
 use crate::problem::{Problem, Result};
 
+pub const NEEDS_A_FAN: &str =
+    "this route takes only a fan; send JSON with `origins` and `directions`";
+
 /// One of: `rays`; `segments`; `points`, a `camera`, or both; `origins` and `directions`.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -34,6 +37,7 @@ pub struct RaysBody<'a> {
     #[schema(value_type = Option<Object>)]
     camera: Option<&'a RawValue>,
     /// Each is ox, oy, oz, and then perhaps a normal or a quaternion, which turns the directions.
+    /// For `exposure`, a normal says which way the origin faces instead.
     #[schema(value_type = Option<Vec<Vec<f64>>>)]
     origins: Option<&'a RawValue>,
     /// Each is dx, dy, dz, and then perhaps a weight. Ray i·M + j is origin i with direction j.
@@ -83,8 +87,11 @@ pub fn read(
     limits: &Limits,
 ) -> Result<(WorldRays<'static>, usize)> {
     let body: RaysBody<'_> = json::object(bytes, r#"{"rays": [[0, 2, 0, 0, -1, 0]]}"#)?;
-    let is_summed = ask.spec.is_summed() || body.sum == Some(true);
-    let clash = if is_summed && body.origins.is_none() {
+    let has_sensors = ask.spec.kind.has_sensors();
+    let is_summed = (ask.spec.is_summed() && !has_sensors) || body.sum == Some(true);
+    let clash = if has_sensors && body.origins.is_none() {
+        Some(NEEDS_A_FAN)
+    } else if is_summed && body.origins.is_none() {
         Some("`sum` needs a fan; send `origins` and `directions`")
     } else if is_summed && body.sum == Some(false) {
         Some("`sum` is on in the query and off in the body; keep one")
@@ -128,7 +135,8 @@ pub fn read(
                     weighted_direction(row).map(|it| all.extend([it]))
                 })?;
                 bytes = (size_of::<[f64; 3]>() + size_of::<[f32; 4]>()) * all.0.len();
-                ("origins", list, RowKind::Origins(WorldDirections::new(all.0, Some(&all.1))?))
+                let directions = WorldDirections::new(all.0, Some(&all.1))?;
+                ("origins", list, RowKind::of_fan(ask.spec.kind, directions))
             }
             _ => {
                 let choices =
@@ -142,7 +150,7 @@ pub fn read(
     let mut gathered = RayRows::new(kind, shaping.per_ray.clone(), shapes);
     rows(key, list, limits, |row| gathered.push(row))?;
     let (bytes, rays) = (bytes + gathered.bytes(), gathered.take()?);
-    check_count(rays.len(), limits, is_summed).map(|()| (rays, bytes))
+    check_count(rays.len(), limits, ask.spec.is_summed()).map(|()| (rays, bytes))
 }
 
 /// Hands each row to `take` as it is parsed.

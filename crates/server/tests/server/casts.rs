@@ -117,6 +117,16 @@ fn json_takes_every_source_of_rays() {
         ),
         sums
     );
+
+    let glass = json!({"shapes": [{"type": "sphere", "radius": 1, "transmittance": 0.5}]});
+    let server = Server::with_scene("", &glass);
+    let sensors = json!({"origins": [[0, 0, -2, 0, 0, 1], [0, 0, -2, 0, 0, -1], [0, 0, -2, 0, 0, 0]],
+                         "directions": [[0, 0, 2, 8], [3, 0, -4, 5]]});
+    for (route, expected) in [("exposure", [4.0, 5.0, 0.0]), ("exposure?cosine", [4.0, 4.0, 0.0])] {
+        let request = format!("POST /v1/scenes/s/{route}");
+        let found = server.client().call(&request, JSON, sensors.to_string()).ok().value();
+        assert_eq!(found, json!({"origin": [0, 1, 2], "exposure": expected}));
+    }
 }
 
 #[test]
@@ -172,6 +182,13 @@ fn bad_input_is_named_and_the_connection_goes_on() {
         ("scenes/s/any?cull_back=yes", ray, "true or false"),
         ("scenes/s/all?max_hits=0", ray, "`max_hits` is 0"),
         ("scenes/s/any?sum", ray, "needs a fan"),
+        ("scenes/s/exposure", ray, "takes only a fan"),
+        (
+            "scenes/s/exposure",
+            r#"{"origins": [[0, 0, 0], [0, 0, 0, 0, 0, 1]], "directions": []}"#,
+            "row 1: it has 6 numbers; give 3 in every row",
+        ),
+        ("scenes/s/exposure", r#"{"origins": [], "directions": [], "sum": true}"#, "to /any"),
         ("scenes/s/any?pixels", ray, "needs a `camera`"),
         ("scenes/s/any?per_ray=mask", ray, "it has 6 numbers; give 7"),
         ("scenes/s/any?per_ray=mask", r#"{"rays": [[0, 0, 1, 0, 0, -1, 0.5]]}"#, "mask is 0.5"),

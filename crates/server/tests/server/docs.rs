@@ -43,6 +43,9 @@ fn the_routes_are_those_of_the_openapi_document_and_of_the_manual() {
                 "put" => stack(1).to_string(),
                 "patch" => json!({"shapes": [{"id": 0}]}).to_string(),
                 _ if takes_points(&path) => json!({"points": [[0, 0, 1]]}).to_string(),
+                _ if path.ends_with("exposure") => {
+                    json!({"origins": [[0, 0, 1]], "directions": [[0, 0, -1]]}).to_string()
+                }
                 _ => json!({"rays": [[0, 0, 1, 0, 0, -1]]}).to_string(),
             };
             let mut call = |query: &str| {

@@ -67,6 +67,9 @@ fn with_the_source(args: &Args) -> Option<String> {
         "--overlaps needs --radius; give how far it reaches, or 0 for what each point is in".into()
     } else if question.has("sum") && args.origins.is_none() {
         "--sum adds up the rays of each origin of a fan; give --origins and --directions".into()
+    } else if question.name.as_deref() == Some("exposure") && args.origins.is_none() {
+        "--query exposure adds up the light at each origin of a fan; give --origins and --directions"
+            .into()
     } else {
         return None;
     })

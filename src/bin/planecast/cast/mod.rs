@@ -59,7 +59,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         Some(path) => Reader::new().world_camera(input::open(path)?)?,
         None => WorldCamera::overlay(),
     };
-    let source = Source::open(args, &camera, world)?;
+    let source = Source::open(args, &spec, &camera, world)?;
     let points = Points::for_arrays(
         source.is_single(),
         world.map_or(origin != Origin::ZERO, World::is_rebased),

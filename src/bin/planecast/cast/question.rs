@@ -64,7 +64,8 @@ impl clap::Args for Question {
             let arg = Arg::new(kind.name).long(kind.name).help(help).help_heading(SOURCE);
             arg.value_name("FILE").value_parser(value_parser!(PathBuf)).group("source")
         });
-        let names = kinds(Input::Rays).map(|kind| PossibleValue::new(kind.name).help(kind.help));
+        let names = kinds(Input::Rays).chain(kinds(Input::Fan));
+        let names = names.map(|kind| PossibleValue::new(kind.name).help(kind.help));
         let query = Arg::new("query").long("query").help("What is asked [default: nearest]");
         let query = query.value_name("QUERY").value_parser(PossibleValuesParser::new(names));
         let settings = SETTINGS.iter().map(|setting| {

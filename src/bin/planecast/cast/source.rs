@@ -1,6 +1,7 @@
 //! Where rays come from: a table, or a camera's pixels. They are given out a block at a time.
 
 use planecast::io::{RayTable, Reader, RowKind};
+use planecast::named::Spec;
 use planecast::{FanDirections, World, WorldCamera, WorldRays};
 
 use super::args::Args;
@@ -27,8 +28,13 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn open(args: &Args, camera: &WorldCamera, world: Option<&World>) -> Result<Self, Failure> {
-        let (reader, is_summed, mut width) = (Reader::new(), args.question.has("sum"), None);
+    pub fn open(
+        args: &Args,
+        spec: &Spec,
+        camera: &WorldCamera,
+        world: Option<&World>,
+    ) -> Result<Self, Failure> {
+        let (reader, is_summed, mut width) = (Reader::new(), spec.is_summed(), None);
         let table = if let Some(path) = &args.rays {
             Some((path, RowKind::Rays))
         } else if let Some(path) = &args.segments {
@@ -38,7 +44,7 @@ impl Source {
         } else if let (Some(origins), Some(directions)) = (&args.origins, &args.directions) {
             let directions = reader.directions(open(directions)?, is_summed)?;
             width = Some(directions.len());
-            Some((origins, RowKind::Origins(directions)))
+            Some((origins, RowKind::of_fan(spec.kind, directions)))
         } else {
             args.question.about_points.as_ref().map(|(_, path)| (path, RowKind::Positions))
         };

@@ -18,11 +18,11 @@ use fearless_simd::{f32x16, mask32x16, u32x16};
 pub use depths::Depths;
 pub use first_hits::FirstHits;
 pub use pixels::{Pinhole, SIDE};
-pub use shades::{Shades, mark};
+pub use shades::{Shades, mark, unmarked};
 pub use sides::{FromApex, Parallel};
 pub use strip::RAYS;
 
-use super::facets::{Facets, PLANE, Visit};
+use super::facets::{Facets, Glass, PLANE, Visit};
 use super::vectors::{LANES, LaneList, affine};
 use super::view::Boxes;
 use super::walk::{Bundle, Child, walk};
@@ -48,6 +48,7 @@ const MOST_STRAYS: u32 = 10;
 pub struct Exposure<'a, S: Simd> {
     pub facets: &'a Facets<S>,
     pub slot: u32,
+    pub glass: Option<&'a Glass<'a>>,
     /// The number of its first triangle.
     pub first: u32,
     /// Each beam, with each triangle that it may meet.
@@ -201,11 +202,12 @@ impl<S: Simd, P: Sides<S>, F: Film<S>> Beams<'_, S, P, F> {
     }
 
     #[inline(always)]
-    fn expose(&mut self, facets: &Facets<S>, [slot, first]: [u32; 2], beams: u32) {
+    fn expose(&mut self, facets: &Facets<S>, (visit, first): (&Visit<'_>, u32), beams: u32) {
         let dense = u64::from(beams & !self.sparse);
         let met = self.pair(facets, dense) | u64::from(self.sparse);
         let Self { tile, film, pairs, strays, ends, cost, .. } = self;
-        film.expose(tile, &Exposure { facets, slot, first, pairs, strays });
+        let (slot, glass) = (visit.slot, visit.glass.as_ref());
+        film.expose(tile, &Exposure { facets, slot, glass, first, pairs, strays });
         for beam in set_bits(met).map(|beam| beam % BEAMS) {
             ends[beam] = film.end(beam);
         }
@@ -215,10 +217,10 @@ impl<S: Simd, P: Sides<S>, F: Film<S>> Beams<'_, S, P, F> {
     }
 
     #[inline(never)]
-    fn expose_apart(&mut self, facets: &Facets<S>, numbers: [u32; 2], beams: u32) {
+    fn expose_apart(&mut self, facets: &Facets<S>, cluster: (&Visit<'_>, u32), beams: u32) {
         self.simd.vectorize(
             #[inline(always)]
-            || self.expose(facets, numbers, beams),
+            || self.expose(facets, cluster, beams),
         );
     }
 }
@@ -300,9 +302,9 @@ impl<S: Simd, P: Sides<S>, F: Film<S>> Bundle<S> for Beams<'_, S, P, F> {
                 let (slot, first) = (visit.slot, 4 * self.met.len() as u32);
                 self.met.extend(cluster.map(|pack| Met { slot, pack }));
                 self.cost += costs::CLUSTER;
-                self.expose(&facets, [slot, first], beams);
+                self.expose(&facets, (visit, first), beams);
                 if let Some(facets) = facets.turned_over() {
-                    self.expose_apart(&facets, [slot, first], beams);
+                    self.expose_apart(&facets, (visit, first), beams);
                 }
             },
         );

@@ -14,7 +14,8 @@ use super::sides::Sides;
 use super::strip::{BEAM, BEAMS, RAYS, RayBits, Strip, add_lanes, bits_of, groups_of, lanes_in};
 use super::tile::Tile;
 use super::{Beams, Exposure, Film};
-use crate::cpu::bundles::facets::ENDLESS;
+use crate::cpu::bundles::dimmer::Dimmer;
+use crate::cpu::bundles::facets::{ENDLESS, Glass};
 use crate::cpu::bundles::vectors::{LANES, splat};
 use crate::cpu::bundles::{Context, costs};
 use crate::cpu::columns::WAVE;
@@ -31,6 +32,7 @@ pub struct Shades<const HOMES: bool> {
     doubtful: RayBits,
     swamped: RayBits,
     notes: Box<Notes>,
+    dimmer: Dimmer,
 }
 
 /// The triangles that matter to each ray.
@@ -48,7 +50,15 @@ impl<const HOMES: bool> Shades<HOMES> {
         let mut notes: Box<Notes> = bytemuck::zeroed_box();
         notes.doubts.iter_mut().for_each(|strip| strip.0.fill(NONE));
         let [open, doubtful, swamped] = [[0; BEAMS]; 3];
-        Self { end: 0.0, is_ranged: false, open, doubtful, swamped, notes }
+        Self {
+            end: 0.0,
+            is_ranged: false,
+            open,
+            doubtful,
+            swamped,
+            notes,
+            dimmer: Dimmer::default(),
+        }
     }
 
     /// Gets ready for rays that start at new points.
@@ -57,8 +67,30 @@ impl<const HOMES: bool> Shades<HOMES> {
         self.notes.homes[0].0.fill(NONE);
     }
 
+    /// Out of line, so that opaque meshes keep their loops tight.
+    #[inline(never)]
+    fn meet_glass<S: Simd>(
+        &mut self,
+        tile: &Tile<'_, S>,
+        exposure: &Exposure<'_, S>,
+        glass: &Glass<'_>,
+    ) {
+        tile.simd.vectorize(
+            #[inline(always)]
+            || {
+                self.meet_strays(tile, exposure, Some(glass));
+                self.meet_pairs(tile, exposure, Some(glass));
+            },
+        );
+    }
+
     #[inline(always)]
-    fn meet_strays<S: Simd>(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
+    fn meet_strays<S: Simd>(
+        &mut self,
+        tile: &Tile<'_, S>,
+        exposure: &Exposure<'_, S>,
+        glass: Option<&Glass<'_>>,
+    ) {
         let &Exposure { facets, slot, first, strays, .. } = exposure;
         let Notes { doubts: [last, older], homes: [slots, indices] } = &mut *self.notes;
         let is_ranged = self.is_ranged;
@@ -66,7 +98,14 @@ impl<const HOMES: bool> Shades<HOMES> {
             let vector = &splat(tile.simd, tile.vectors.get(ray));
             let [is_sure, mut may] = facets.each().judge_folded(vector, is_ranged);
             let (beam, bit) = (ray / BEAM, tile.admitted[ray / BEAM] & 1 << (ray % BEAM));
-            self.open[beam] &= !select_unpredictable(is_sure.any_true(), bit, 0);
+            if let Some(glass) = glass {
+                for triangle in set_bits(is_sure.to_bitmask()).filter(|_| bit != 0) {
+                    self.dimmer.cross([ray], (slot, glass), (facets, triangle));
+                }
+                may &= !is_sure;
+            } else {
+                self.open[beam] &= !select_unpredictable(is_sure.any_true(), bit, 0);
+            }
             if HOMES {
                 may &= facets.indices.simd_ne(select_unpredictable(
                     slots[ray] == slot,
@@ -85,7 +124,12 @@ impl<const HOMES: bool> Shades<HOMES> {
     }
 
     #[inline(always)]
-    fn meet_pairs<S: Simd>(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
+    fn meet_pairs<S: Simd>(
+        &mut self,
+        tile: &Tile<'_, S>,
+        exposure: &Exposure<'_, S>,
+        glass: Option<&Glass<'_>>,
+    ) {
         let (&Exposure { facets, slot, first, pairs, .. }, simd) = (exposure, tile.simd);
         let Notes { doubts: [last, older], homes: [slots, indices] } = &mut *self.notes;
         let is_ranged = self.is_ranged;
@@ -100,8 +144,14 @@ impl<const HOMES: bool> Shades<HOMES> {
                         !(home[0].simd_eq(slot) & home[1].simd_eq(facets.indices[triangle]));
                 }
             }
-            self.open[beam] &= !(bits_of(is_sure) & tile.admitted[beam]);
-            let unsure = bits_of(may) & tile.admitted[beam] & self.open[beam];
+            let sure = bits_of(is_sure) & tile.admitted[beam];
+            if let Some(glass) = glass {
+                let rays = set_bits((sure & self.open[beam]).into()).map(|ray| beam * BEAM + ray);
+                self.dimmer.cross(rays, (slot, glass), (facets, triangle));
+            } else {
+                self.open[beam] &= !sure;
+            }
+            let unsure = bits_of(may) & tile.admitted[beam] & self.open[beam] & !sure;
             if unsure == 0 {
                 continue;
             }
@@ -139,8 +189,11 @@ impl<S: Simd, const HOMES: bool> Film<S> for Shades<HOMES> {
 
     #[inline(always)]
     fn expose(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
-        self.meet_strays(tile, exposure);
-        self.meet_pairs(tile, exposure);
+        if let Some(glass) = exposure.glass {
+            return self.meet_glass(tile, exposure, glass);
+        }
+        self.meet_strays(tile, exposure, None);
+        self.meet_pairs(tile, exposure, None);
     }
 }
 
@@ -181,6 +234,14 @@ impl<S: Simd, P: Sides<S>, const HOMES: bool> Beams<'_, S, P, Shades<HOMES>> {
         )
     }
 
+    /// The rays of the last tile that are only dimmed, each with the share of light that it keeps.
+    pub fn dimmed(&mut self) -> impl Iterator<Item = (usize, f32)> {
+        let (open, left) = (&self.film.open, &self.left);
+        let is_settled =
+            |ray: usize| (open[ray / BEAM] & !left[ray / BEAM]) >> (ray % BEAM) & 1 != 0;
+        self.film.dimmer.drain().filter(move |it| is_settled(it.0))
+    }
+
     /// Gives a beam's doubts the exact test, and forgets them.
     #[inline(always)]
     fn settle(&mut self, context: &Context<'_>, beam: usize) {
@@ -200,8 +261,11 @@ impl<S: Simd, P: Sides<S>, const HOMES: bool> Beams<'_, S, P, Shades<HOMES>> {
             while lanes != 0 {
                 let rays = (&tile.rays(group), tile.pencil.ends);
                 let verdict = exact::test(simd, (&context.search, met), rays, (triangles, lanes));
-                film.open[beam] &=
-                    !((verdict.taken.to_bitmask() as u32) << (group * S::u32s::LEN % BEAM));
+                let taken = (verdict.taken.to_bitmask() as u32) << (group * S::u32s::LEN % BEAM);
+                match context.sees_through(verdict.shape) {
+                    true => left[beam] |= taken,
+                    false => film.open[beam] &= !taken,
+                }
                 add_lanes::<S, S::u32s>(left, group, verdict.crossings.doubtful);
                 if HOMES {
                     let is_home = S::mask32s::from_bitmask(simd, verdict.crossings.at_an_end);
@@ -218,6 +282,18 @@ impl<S: Simd, P: Sides<S>, const HOMES: bool> Beams<'_, S, P, Shades<HOMES>> {
             }
         }
     }
+}
+
+/// The rays that do not have one `bit` of their word set.
+#[inline(always)]
+pub fn unmarked(bit: usize, words: &[u64; RAYS]) -> RayBits {
+    let mut rays = [0; BEAMS];
+    for (rays, words) in rays.iter_mut().zip(words.as_chunks::<BEAM>().0) {
+        for (ray, word) in words.iter().enumerate() {
+            *rays |= if word & 1 << bit == 0 { 1 << ray } else { 0 };
+        }
+    }
+    rays
 }
 
 /// Sets one `bit` in the word of each ray that was found to be blocked, and lists those that were left.

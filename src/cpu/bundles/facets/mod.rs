@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
 pub use functions::middle_and_half;
-pub use visit::Visit;
+pub use visit::{Glass, Visit};
 
 use super::vectors::{Vectors, linear, scale, splat};
 use super::view::{UNIT, View};
@@ -95,6 +95,8 @@ pub struct Facets<S: Simd> {
     pub indices: u32x16<S>,
     /// A bit for each triangle that may be seen from either side, so that no hit on it is sure.
     edge_on: u64,
+    /// On a transparent mesh, a bit for each triangle whose sure hits are on its back.
+    pub backs: u16,
 }
 
 impl<S: Simd> Facets<S> {
@@ -119,7 +121,11 @@ impl<S: Simd> Facets<S> {
             height: [least, most],
             indices: outline.indices,
             edge_on: 0,
+            backs: 0,
         };
+        if visit.glass.is_some() {
+            facets.see_through(&outline, facing);
+        }
         if visit.culls {
             // Above this height, no shearing turns a triangle over for a ray from the anchor.
             let firm = outline.size() * outline.slack * (outline.reach + outline.slack);
@@ -165,8 +171,12 @@ impl<S: Simd> Facets<S> {
             height: [height; 2],
             indices: outline.indices,
             edge_on: 0,
+            backs: 0,
         };
         let error = outline.breadth.mul_add(8.0 * UNIT * view.speed, LEAST_VALUE);
+        if visit.glass.is_some() {
+            facets.see_through(&outline, facing);
+        }
         if visit.culls {
             let firm = (outline.size() * view.speed).mul_add(outline.slack, error);
             facets.cull(facing, height.simd_gt(firm));
@@ -181,6 +191,13 @@ impl<S: Simd> Facets<S> {
     #[inline(always)]
     fn endless(&self) -> f32x16<S> {
         f32x16::splat(self.indices.simd, f32::INFINITY)
+    }
+
+    /// A crossing of a transparent mesh counts by its side, and is sure to count only away from seams.
+    #[inline(always)]
+    fn see_through(&mut self, outline: &Outline<S>, facing: f32x16<S>) {
+        self.backs = facing.simd_gt(0.0).to_bitmask() as u16;
+        self.sure.edge += outline.beyond_seams();
     }
 
     /// Drops backs. Unless a side `is_firm`, the exact test may take a sliver's back for its front.

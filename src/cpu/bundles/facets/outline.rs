@@ -8,6 +8,7 @@ use crate::cpu::bundles::vectors::{Vectors, abs, cross, linear, scale, splat};
 use crate::cpu::bundles::view::View;
 use crate::cpu::corners::difference;
 use crate::cpu::lanes::max_abs;
+use crate::geometry::rounding::SEAM_WIDTH;
 use crate::scene::bvh::Quad;
 
 pub struct Outline<S: Simd> {
@@ -65,6 +66,13 @@ impl<S: Simd> Outline<S> {
     ) -> Vectors<S> {
         let error = self.sizes[edge].mul_add(self.slack * view.speed, LEAST_VALUE);
         scale(cross(way, &self.edges[edge]), under_reciprocal(error).copysign(facing))
+    }
+
+    /// Where every edge is above this, every barycentric weight is above [`SEAM_WIDTH`].
+    #[inline(always)]
+    pub fn beyond_seams(&self) -> f32x16<S> {
+        let ([x, y, z], [a, b, c]) = (abs(&self.normal), self.sizes);
+        (x + y + z) * (2.0 * SEAM_WIDTH) / a.min(b).min(c).mul_add(self.slack, LEAST_VALUE)
     }
 
     /// Whether an anchor in each triangle's plane is near enough to be worth the scalar rule.

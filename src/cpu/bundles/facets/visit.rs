@@ -8,8 +8,9 @@ use crate::cpu::bundles::view::{Boxes, View};
 use crate::cpu::lanes::{max_abs, set_bits};
 use crate::geometry::Bounds;
 use crate::scene::bvh::Quad;
-use crate::scene::record::MeshFrame;
-use crate::scene::{TrianglePack, starts_on};
+use crate::scene::mesh::Shells;
+use crate::scene::record::{MeshFrame, ShapeRecord};
+use crate::scene::{Mesh, TrianglePack, starts_on};
 
 pub struct Visit<'a> {
     pub view: View,
@@ -19,6 +20,20 @@ pub struct Visit<'a> {
     pub packs: &'a [TrianglePack],
     pub frame: &'a MeshFrame,
     pub culls: bool,
+    /// `None` if a hit on it blocks a ray.
+    pub glass: Option<Glass<'a>>,
+}
+
+/// What light needs to know of a transparent mesh.
+pub struct Glass<'a> {
+    pub transmittance: f32,
+    pub shells: &'a Shells,
+}
+
+impl<'a> Glass<'a> {
+    pub fn new(shape: &ShapeRecord, mesh: &'a Mesh) -> Self {
+        Self { transmittance: shape.material.transmittance(), shells: mesh.0.shells() }
+    }
 }
 
 impl Visit<'_> {

@@ -8,7 +8,8 @@ use fearless_simd::{f32x16, mask32x16, u16x32, u32x16};
 
 use super::table::{GROUPS, Mask, Spans, Table};
 use crate::cpu::bundles::costs;
-use crate::cpu::bundles::facets::{ENDLESS, Facets, Ranges, Visit};
+use crate::cpu::bundles::dimmer::Dimmer;
+use crate::cpu::bundles::facets::{ENDLESS, Facets, Glass, Ranges, Visit};
 use crate::cpu::bundles::vectors::{LANES, LaneList, load, slabs, splat};
 use crate::cpu::bundles::view::Boxes;
 use crate::cpu::bundles::walk::{Bundle, Child};
@@ -19,6 +20,9 @@ use crate::scene::record::ShapeRecord;
 
 /// Up to so many rays go one by one.
 const FEW: u32 = u32::BITS;
+
+/// The mesh that is met, with its slot, if it is transparent.
+type InSlot<'a> = Option<(u32, &'a Glass<'a>)>;
 
 #[derive(Clone, Copy)]
 pub enum Part<S: Simd> {
@@ -43,6 +47,7 @@ pub struct Masks<'a, S: Simd> {
     /// The directions that are not yet surely blocked, and those that may be.
     pub open: Mask,
     pub doubts: Mask,
+    pub dimmer: Dimmer,
     pub cost: u64,
     /// The rays of the last part to become few, and those of them that are open.
     few: LaneList<GROUPS>,
@@ -61,6 +66,7 @@ impl<'a, S: Simd> Masks<'a, S> {
             ranges: Ranges::ALL,
             open: Mask::default(),
             doubts: Mask::default(),
+            dimmer: Dimmer::default(),
             cost: 0,
             few: LaneList::EMPTY,
             few_open: 0,
@@ -135,7 +141,12 @@ impl<'a, S: Simd> Masks<'a, S> {
 
     /// Each group meets the triangles that its box may.
     #[inline(always)]
-    fn meet_many<const RANGED: bool>(&mut self, facets: &Facets<S>, rays: u32x16<S>) {
+    fn meet_many<const RANGED: bool>(
+        &mut self,
+        facets: &Facets<S>,
+        rays: u32x16<S>,
+        glass: InSlot<'_>,
+    ) {
         let (simd, table, each) = (self.simd, self.table, facets.each());
         let (groups, rays) = (groups_with(rays), Mask::of(rays));
         self.pairs.fill(
@@ -152,28 +163,47 @@ impl<'a, S: Simd> Masks<'a, S> {
         for (group, triangle) in self.pairs.iter() {
             let directions = &load(simd, &table.groups[group]);
             let [is_sure, may] = facets.one(triangle).judge::<RANGED>(directions);
-            self.open.0[group] &= !is_sure.to_bitmask() as u16;
-            self.doubts.0[group] |= may.to_bitmask() as u16 & rays.0[group];
+            let (sure, mut may) = (is_sure.to_bitmask() as u16, may.to_bitmask() as u16);
+            if let Some(glass) = glass {
+                let crossing = set_bits((sure & rays.0[group]).into()).map(|it| group * LANES + it);
+                self.dimmer.cross(crossing, glass, (facets, triangle));
+                may &= !sure;
+            } else {
+                self.open.0[group] &= !sure;
+            }
+            self.doubts.0[group] |= may & rays.0[group];
         }
         self.cost += costs::TEST * (u64::from(groups.count_ones()) + self.pairs.len() as u64);
     }
 
     /// Each ray meets all the triangles.
     #[inline(always)]
-    fn meet_few<const RANGED: bool>(&mut self, facets: &Facets<S>, rays: u32) {
+    fn meet_few<const RANGED: bool>(&mut self, facets: &Facets<S>, rays: u32, glass: InSlot<'_>) {
         for place in set_bits(rays.into()) {
             let ray = self.few.item(place);
             let direction = &splat(self.simd, self.table.rays[ray].direction);
-            let [is_sure, may] = facets.each().judge::<RANGED>(direction);
-            self.few_open &= !(u32::from(is_sure.any_true()) << place);
-            self.open.0[ray / LANES] &= !(u16::from(is_sure.any_true()) << (ray % LANES));
+            let [is_sure, mut may] = facets.each().judge::<RANGED>(direction);
+            if let Some(glass) = glass {
+                for triangle in set_bits(is_sure.to_bitmask()) {
+                    self.dimmer.cross([ray], glass, (facets, triangle));
+                }
+                may &= !is_sure;
+            } else {
+                self.few_open &= !(u32::from(is_sure.any_true()) << place);
+                self.open.0[ray / LANES] &= !(u16::from(is_sure.any_true()) << (ray % LANES));
+            }
             self.doubts.0[ray / LANES] |= u16::from(may.any_true()) << (ray % LANES);
         }
         self.cost += costs::TEST * u64::from(rays.count_ones());
     }
 
     #[inline(always)]
-    fn show<const RANGED: bool>(&mut self, visit: &Visit<'_>, cluster: &Quad, rays: &Part<S>) {
+    fn show<const RANGED: bool>(
+        &mut self,
+        (visit, glass): (&Visit<'_>, InSlot<'_>),
+        cluster: &Quad,
+        rays: &Part<S>,
+    ) {
         // With a copy of the set-up each, a few rays find the functions in registers.
         let (simd, longest) = (self.simd, self.table.longest);
         let ends_on;
@@ -181,17 +211,17 @@ impl<'a, S: Simd> Masks<'a, S> {
             Part::Many(rays) => {
                 let mut facets = Facets::from_apex(simd, visit, cluster, &self.ranges);
                 ends_on = facets.drop_ends_on(longest);
-                self.meet_many::<RANGED>(&facets, rays);
+                self.meet_many::<RANGED>(&facets, rays, glass);
                 if let Some(facets) = facets.turned_over() {
-                    self.meet_many::<false>(&facets, rays);
+                    self.meet_many::<false>(&facets, rays, None);
                 }
             }
             Part::Few(rays) => {
                 let mut facets = Facets::from_apex(simd, visit, cluster, &self.ranges);
                 ends_on = facets.drop_ends_on(longest);
-                self.meet_few::<RANGED>(&facets, rays);
+                self.meet_few::<RANGED>(&facets, rays, glass);
                 if let Some(facets) = facets.turned_over() {
-                    self.meet_few::<false>(&facets, rays);
+                    self.meet_few::<false>(&facets, rays, None);
                 }
             }
         }
@@ -199,6 +229,20 @@ impl<'a, S: Simd> Masks<'a, S> {
             self.give_up_at((visit, cluster, ends_on), rays);
         }
         self.cost += costs::CLUSTER;
+    }
+
+    /// Out of line, so that opaque meshes keep their loops tight.
+    #[inline(never)]
+    fn show_glass(
+        &mut self,
+        (visit, glass): (&Visit<'_>, &Glass<'_>),
+        cluster: &Quad,
+        rays: &Part<S>,
+    ) {
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.show::<true>((visit, Some((visit.slot, glass))), cluster, rays),
+        );
     }
 
     /// Gives up the rays that enter the boxes of some of a cluster's triangles.
@@ -275,11 +319,14 @@ impl<S: Simd> Bundle<S> for Masks<'_, S> {
 
     #[inline(never)]
     fn meet(&mut self, visit: &Visit<'_>, cluster: &Quad, rays: &Part<S>) {
+        if let Some(glass) = &visit.glass {
+            return self.show_glass((visit, glass), cluster, rays);
+        }
         self.simd.vectorize(
             #[inline(always)]
             || match self.filter.t_min > 0.0 || self.filter.t_max <= ENDLESS {
-                true => self.show::<true>(visit, cluster, rays),
-                false => self.show::<false>(visit, cluster, rays),
+                true => self.show::<true>((visit, None), cluster, rays),
+                false => self.show::<false>((visit, None), cluster, rays),
             },
         );
     }

@@ -14,7 +14,7 @@ pub use table::{SET, Table};
 use super::view::Pencil;
 use super::walk::walk;
 use super::{Context, Tally, costs};
-use crate::cpu::columns::WAVE;
+use crate::cpu::columns::{RaySet, WAVE};
 use crate::cpu::lanes::set_bits;
 use crate::cpu::wave::{Places, Wave};
 use crate::geometry::{Fan, Placed, Rays};
@@ -22,7 +22,7 @@ use masks::Masks;
 use table::Mask;
 
 /// Sets a bit of `shadows` for each ray of some `rows` of a fan that is surely blocked, in the `columns`
-/// of one table. A row takes whole words.
+/// of one table. A row takes whole words. A ray whose bit is set already is not cast.
 pub fn cast(
     context: &Context<'_>,
     (rays, rows, columns): (Rays<'_>, &[Placed], Range<usize>),
@@ -36,7 +36,9 @@ pub fn cast(
         let mut masks = Masks::new(simd, table);
         for (place, row) in rows.iter().map(|it| it.index as usize).enumerate() {
             let filter = rays.filters.map_or(filter, |all| all[row].within(&filter));
-            let mut open = table.valid;
+            let (mut open, own) = (table.valid, place * width.div_ceil(WAVE));
+            let shadows = &mut shadows[own..][columns.start / WAVE..columns.end.div_ceil(WAVE)];
+            (0..).zip(&*shadows).for_each(|(word, &bits)| open.remove(word, RaySet(bits)));
             if !context.planes.is_empty() {
                 let own = rays.slice(row * width + columns.start..row * width + columns.end);
                 open = past_planes(simd, context, &own, open);
@@ -45,14 +47,17 @@ pub fn cast(
                 let pencil = Pencil::new(origins[row], table.longest, ends);
                 walk(simd, (context, &pencil), &mut masks, (part, columns.len()));
             }
-            let Masks { open, doubts, cost, .. } = &masks;
+            let Masks { open, doubts, dimmer, cost, .. } = &mut masks;
             for (word, first) in columns.clone().step_by(WAVE).enumerate() {
-                shadows[place * width.div_ceil(WAVE) + first / WAVE] =
-                    table.valid.word(word) & !open.word(word);
+                shadows[word] |= table.valid.word(word) & !open.word(word);
                 let left = set_bits(doubts.word(word) & open.word(word));
                 tally.left.extend(left.map(|bit| place * width + first + bit));
             }
-            tally.cost += costs::ORIGIN + cost;
+            let is_settled = |ray: usize| (open.word(ray / WAVE) & !doubts.word(ray / WAVE)) >> (ray % WAVE) & 1 != 0;
+            for (ray, share) in dimmer.drain().filter(|it| is_settled(it.0)) {
+                tally.dimmed.push((place * width + columns.start + ray, share));
+            }
+            tally.cost += costs::ORIGIN + *cost;
         }
     });
 }

@@ -14,10 +14,12 @@ use crate::cpu::search::Search;
 use crate::cpu::{Method, levels};
 use crate::geometry::double::{self, narrow, widen};
 use crate::geometry::vector::{cross, normalize, sub};
-use crate::job::{Any, Nearest, QueryKind, Sums};
+use crate::job::{Any, Exposure, Nearest, QueryKind, Sums};
 use crate::scene::sum::Totals;
 use crate::testing::{awkward, bumpy_ball};
-use crate::{Camera, FanDirections, FanOrigin, Hit, Mesh, OwnedRays, Rays, Scene, Transform};
+use crate::{
+    Camera, Facing, FanDirections, FanOrigin, Hit, Mesh, OwnedRays, Rays, Scene, Transform,
+};
 use scenes::{Stage, town};
 
 /// A cost of the plain traversal at which every trial succeeds, and no walk gives up.
@@ -71,8 +73,40 @@ fn check(
         let mut totals = Totals::default();
         Sums::cast(&single, rays, &mut totals).unwrap();
         compare(&planner::sums(&context, rays, &plain).unwrap(), &totals.sums);
+        check_exposures(stage, rays, &context);
     }
     Some(share)
+}
+
+/// The same for exposures, with some of the shapes transparent and any use of normals.
+fn check_exposures(stage: &Stage, rays: Rays<'_>, usual: &Context<'_>) {
+    let (mut scene, mut random) = (stage.scene.clone(), stage.random.clone());
+    for (id, _) in stage.scene.iter().filter(|(_, it)| it.transform().is_some()) {
+        scene.set_transmittance(id, random.choice([0.0, 0.5, 0.75]).unwrap()).unwrap();
+    }
+    let facing = random.choice([Facing::Everywhere, Facing::Above, Facing::Cosine]).unwrap();
+    let query = &stage.query.with_cull_back(false).with_facing(facing);
+    // Those of a sweep must be turned alike, unless their turns are normals.
+    let (fan, mut totals) = (rays.as_fan().unwrap(), Totals::default());
+    let turned = |origin: &FanOrigin| match facing {
+        Facing::Everywhere => *origin,
+        _ => origin.facing([(); 3].map(|()| random.i8(-2..3).into())),
+    };
+    // With equal weights, no ray's share can hide in the rounding of another's.
+    let entries = fan.directions.as_raw().iter().map(|&[x, y, z, _]| [x, y, z, 1.0]);
+    let directions = FanDirections::from_raw(entries.collect()).unwrap();
+    let fan = OwnedRays::fan(fan.origins.iter().map(turned).collect(), &directions).unwrap();
+    let fan = fan.with_matching_filters(rays.filters.map(<[_]>::to_vec));
+
+    let (single, planes) =
+        (SceneCast::new(&scene, query, Method::OneByOne), ScenePlanes::new(scene.store(), query));
+    let mut context = Context::new(usual.level, Search::new(scene.store(), query), &planes);
+    (context.plain, context.is_forced) = (usual.plain, true);
+    let plain = |rays: Rays<'_>, shares: &mut [f32]| Exposure::transmit(&single, rays, shares);
+    Exposure::cast(&single, fan.as_rays(), &mut totals).unwrap();
+    let found = planner::exposures(context, fan.as_rays(), &plain).unwrap();
+    assert_eq!(found.len(), totals.sums.len());
+    found.iter().zip(totals.sums).enumerate().for_each(|(at, (a, b))| assert_eq!(*a, b, "at {at}"));
 }
 
 /// Forces a path on seeded scenes, at one SIMD level after another. It must answer a good share itself.

@@ -1,4 +1,4 @@
-//! What each triangle of a mesh means to an inside test. It is worked out when one first asks.
+//! What each triangle of a mesh means to an inside test or an exposure. It is worked out when one first asks.
 //!
 //! | Step | File |
 //! |---|---|
@@ -32,7 +32,7 @@ pub(crate) enum Role {
 }
 
 /// A triangle's [`Role`] times two, plus one if its front faces into its shell. Twin of the codes in
-/// `shaders/inside.wgsl`.
+/// `shaders/shells.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Part(pub u8);
 
