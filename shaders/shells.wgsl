@@ -9,6 +9,9 @@ const CAVITY: u32 = 2u;
 const OPEN: u32 = 3u;
 
 fn part_of(pack: u32, lane: u32) -> u32 {
+    if in_field() {
+        return 2u * OPEN;
+    }
     let place = pack / PACK_QUADS * 4u + lane;
     return (parts[place / 8u] >> (place % 8u * 4u)) & 7u;
 }

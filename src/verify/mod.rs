@@ -43,6 +43,7 @@ mod search;
 mod sum;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod tree;
 mod trial;
 mod triangle;
