@@ -166,5 +166,9 @@ struct BulkPage;
 struct DistancesPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/light.md")]
+struct LightPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/recipes.md")]
 struct RecipesPage;

@@ -129,6 +129,16 @@ fn an_open_shell_a_rectangle_and_a_plane_count_at_each_crossing() {
 }
 
 #[test]
+fn a_heightfield_is_an_open_shell_beside_a_closed_one() {
+    let heights = Vec::from_iter((0..81).map(|it| if it == 70 { f32::NAN } else { 3.0 }));
+    let canopy = Heightfield::new(heights, 9, [0.5; 2]).unwrap().placed(Transform::IDENTITY);
+    let scene = scene_of([canopy.with_transmittance(0.5), glass(&Model::cube(1.0, 2.0))]);
+    let (under_both, at_a_vertex, at_the_hole) = ([1.2, 1.4, 0.0], [0.5, 0.5, 0.0], [3.5, 3.4, 0.]);
+    let cases = [(under_both, 0.3), (at_a_vertex, 0.5), (at_the_hole, 1.0), ([0.2, 0.1, 3.0], 1.0)];
+    assert_from_above(&scene, Query::new(), &cases);
+}
+
+#[test]
 fn an_edge_that_triangles_or_meshes_share_counts_once_and_lets_no_light_slip_through() {
     let points = (0..49).map(|it| [it % 7, it / 7].map(|it| 0.25 * it as f32 - 0.75));
     let points = Vec::from_iter(points.map(|[x, y]| [x, y, 0.0]));

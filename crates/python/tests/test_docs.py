@@ -40,7 +40,9 @@ def scan():
     return points + heights[:, None] * mesh.face_normals[faces]
 
 
-@pytest.mark.parametrize("page", ["docs/guide/python.md", "docs/guide/distances.md", "README.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/guide/python.md", "docs/guide/distances.md", "docs/guide/light.md", "README.md"]
+)
 def test_a_pages_examples_run(page, request, tmp_path, monkeypatch):
     text = (request.config.rootpath / page).read_text(encoding="utf-8")
     examples = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
@@ -48,6 +50,8 @@ def test_a_pages_examples_run(page, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     town().export("town.obj")
+    if "city.obj" in text:
+        town().subdivide_to_size(2).export("city.obj")
     part().export("part.stl")
     np.save("scan.npy", scan())
     names = {"__name__": "__main__"}
@@ -56,6 +60,10 @@ def test_a_pages_examples_run(page, request, tmp_path, monkeypatch):
         assert (tmp_path / picture).stat().st_size > 10_000
     if "sun.png" in text:
         assert np.nanpercentile(names["hours"], [0, 100]) == pytest.approx([0, 12], abs=1e-5)
+    if "sky.png" in text:
+        on_an_open_roof = names["energy"] @ names["sun"][:, 2]
+        assert names["yearly"].max() == pytest.approx(on_an_open_roof, rel=1e-5)
+        assert names["factor"].max() == pytest.approx(1, abs=1e-5)
 
 
 def test_the_docstrings_examples_run():

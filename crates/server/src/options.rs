@@ -20,7 +20,7 @@ pub fn of(operation: &str) -> impl Iterator<Item = Parameter> {
         (is_plane, ("plane", "string", "NX,NY,NZ,D: the plane n·x + d = 0, used as given")),
         (is_plane, ("exact", "boolean", "Give the CPU's bits on any GPU")),
         (is_plane || is_put, ("origin", "string", "`auto`, `none` or X,Y,Z: what is subtracted before rounding")),
-        (kind.is_some(), ("origin", "string", "X,Y,Z: what the positions of a binary body are measured from")),
+        (kind.is_some_and(|it| !it.has_sensors()), ("origin", "string", "X,Y,Z: what the positions of a binary body are measured from")),
         (is_put, ("split_objects", "boolean", "Make a shape of each object of an OBJ")),
         (has_rays, ("per_ray", "string", "Some of t_min,t_max,mask,ignore: further numbers in each JSON ray or segment")),
         (has_rays || is_plane, ("pixels", "boolean", "Cast every pixel of the camera, as a camera with no points does")),

@@ -56,7 +56,9 @@ def grid(name: str, value: object) -> Array:
     """An array of shape (rows, columns) that `_core` can read, with NaN where `value` is masked."""
     array, missing = numbers(name, value), np.ma.getmask(cast(Array, value))
     if array.ndim != 2:
-        raise ValueError(f"`{name}` has shape {array.shape}; use one band, of shape (rows, columns)")
+        raise ValueError(
+            f"`{name}` has shape {array.shape}; use one band, of shape (rows, columns)"
+        )
     # Small integers stay exact in float32, at half the memory.
     floats = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
     if not missing.any():

@@ -117,7 +117,10 @@ class Scene(Proximity, Light):
         >>> hits.t.tolist(), hits.primitive.tolist()
         ([7.5], [2])
         """
-        samples, settings = grid("heights", heights), _settings(transform, layers, order, transmittance)
+        samples, settings = (
+            grid("heights", heights),
+            _settings(transform, layers, order, transmittance),
+        )
         steps = finite("spacing", [spacing] * 2 if np.ndim(spacing) == 0 else spacing, 2).tolist()
         field = _build(samples.size, lambda: self._native.build_heightfield(samples, steps))
         return self._to_edit.add_mesh(field, settings)
