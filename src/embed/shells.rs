@@ -9,8 +9,9 @@ use crate::error::Result;
 use crate::geometry::ballot::Openness;
 use crate::kernel::residency::Residency;
 use crate::kernel::shells::parts;
+use crate::scene::mesh_table::MeshTable;
 use crate::scene::stamped::Stamp;
-use crate::scene::{Mesh, MeshTable, Store};
+use crate::scene::{Mesh, Store};
 
 #[derive(Debug, Default)]
 pub struct DeviceShells {

@@ -63,6 +63,7 @@ impl MeshTable {
         })
     }
 
+    #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
     pub fn contains(&self, mesh: &Mesh) -> bool {
         self.rows.contains_key(&mesh.0.id)
     }

@@ -12,7 +12,7 @@ use super::first_hits::FirstHits;
 use super::sides::FromApex;
 use super::strip::{BEAM, GROUPS, Strip, add_lanes, bits_of, groups_of, lanes_in};
 use super::tile::{Aim, Tile};
-use super::{Beams, Exposure, Film};
+use super::{Beams, Film, Shot};
 use crate::cpu::bundles::facets::{ENDLESS, PLANE, nearness};
 use crate::cpu::bundles::vectors::{LANES, Vectors, splat};
 use crate::cpu::bundles::view::UNIT;
@@ -155,8 +155,8 @@ impl<S: Simd> Depths<S> {
     }
 
     #[inline(always)]
-    fn meet_strays(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>, gauges: &Gauges<S>) {
-        let (simd, &Exposure { facets, first, strays, .. }) = (self.simd, exposure);
+    fn meet_strays(&mut self, tile: &Tile<'_, S>, shot: &Shot<'_, S>, gauges: &Gauges<S>) {
+        let (simd, &Shot { facets, first, strays, .. }) = (self.simd, shot);
         for ray in strays.items() {
             let vector = &splat(simd, tile.vectors.get(ray));
             let is_inside = facets.each().inset::<false>(vector).simd_ge(facets.possible.edge);
@@ -178,8 +178,8 @@ impl<S: Simd> Depths<S> {
     }
 
     #[inline(always)]
-    fn meet_pairs(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>, gauges: &Gauges<S>) {
-        let (simd, &Exposure { facets, first, pairs, .. }) = (self.simd, exposure);
+    fn meet_pairs(&mut self, tile: &Tile<'_, S>, shot: &Shot<'_, S>, gauges: &Gauges<S>) {
+        let (simd, &Shot { facets, first, pairs, .. }) = (self.simd, shot);
         let (zero, mut exposed) = (f32x16::splat(simd, 0.0), self.exposed);
         for (beam, triangle) in pairs.iter() {
             let (own, mut depths) = (facets.one(triangle), [[zero; 2]; 2]);
@@ -232,16 +232,16 @@ impl<S: Simd> Film<S> for Depths<S> {
     }
 
     #[inline(always)]
-    fn expose(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
-        let ([low, high], zero) = (exposure.facets.height, f32x16::splat(self.simd, 0.0));
+    fn expose(&mut self, tile: &Tile<'_, S>, shot: &Shot<'_, S>) {
+        let ([low, high], zero) = (shot.facets.height, f32x16::splat(self.simd, 0.0));
         let is_clear = low.simd_gt(0.0);
         let gauges = &Gauges {
             least: is_clear.select(high.recip(), zero),
             most: is_clear.select(low.recip(), zero),
             lift: is_clear.select(zero, zero + ANY_DEPTH),
         };
-        self.meet_strays(tile, exposure, gauges);
-        self.meet_pairs(tile, exposure, gauges);
+        self.meet_strays(tile, shot, gauges);
+        self.meet_pairs(tile, shot, gauges);
     }
 }
 

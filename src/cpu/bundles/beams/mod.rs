@@ -45,7 +45,7 @@ const FEW_AT_A_CLUSTER: u32 = 10;
 const MOST_STRAYS: u32 = 10;
 
 /// A cluster as a film is shown it.
-pub struct Exposure<'a, S: Simd> {
+pub struct Shot<'a, S: Simd> {
     pub facets: &'a Facets<S>,
     pub slot: u32,
     pub glass: Option<&'a Glass<'a>>,
@@ -66,7 +66,7 @@ pub trait Film<S: Simd> {
     fn end(&self, beam: usize) -> f32;
     /// Those of a beam's rays that enter a box, and to which anything from these `t` on matters.
     fn wanting(&self, beam: usize, entries: [(mask32x16<S>, f32x16<S>); 2]) -> u32;
-    fn expose(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>);
+    fn expose(&mut self, tile: &Tile<'_, S>, shot: &Shot<'_, S>);
 }
 
 /// Takes one tile after another through a scene.
@@ -207,7 +207,7 @@ impl<S: Simd, P: Sides<S>, F: Film<S>> Beams<'_, S, P, F> {
         let met = self.pair(facets, dense) | u64::from(self.sparse);
         let Self { tile, film, pairs, strays, ends, cost, .. } = self;
         let (slot, glass) = (visit.slot, visit.glass.as_ref());
-        film.expose(tile, &Exposure { facets, slot, glass, first, pairs, strays });
+        film.expose(tile, &Shot { facets, slot, glass, first, pairs, strays });
         for beam in set_bits(met).map(|beam| beam % BEAMS) {
             ends[beam] = film.end(beam);
         }

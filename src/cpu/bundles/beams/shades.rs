@@ -13,7 +13,7 @@ use super::exact::{self, NONE};
 use super::sides::Sides;
 use super::strip::{BEAM, BEAMS, RAYS, RayBits, Strip, add_lanes, bits_of, groups_of, lanes_in};
 use super::tile::Tile;
-use super::{Beams, Exposure, Film};
+use super::{Beams, Film, Shot};
 use crate::cpu::bundles::dimmer::Dimmer;
 use crate::cpu::bundles::facets::{ENDLESS, Glass};
 use crate::cpu::bundles::vectors::{LANES, splat};
@@ -69,17 +69,12 @@ impl<const HOMES: bool> Shades<HOMES> {
 
     /// Out of line, so that opaque meshes keep their loops tight.
     #[inline(never)]
-    fn meet_glass<S: Simd>(
-        &mut self,
-        tile: &Tile<'_, S>,
-        exposure: &Exposure<'_, S>,
-        glass: &Glass<'_>,
-    ) {
+    fn meet_glass<S: Simd>(&mut self, tile: &Tile<'_, S>, shot: &Shot<'_, S>, glass: &Glass<'_>) {
         tile.simd.vectorize(
             #[inline(always)]
             || {
-                self.meet_strays(tile, exposure, Some(glass));
-                self.meet_pairs(tile, exposure, Some(glass));
+                self.meet_strays(tile, shot, Some(glass));
+                self.meet_pairs(tile, shot, Some(glass));
             },
         );
     }
@@ -88,10 +83,10 @@ impl<const HOMES: bool> Shades<HOMES> {
     fn meet_strays<S: Simd>(
         &mut self,
         tile: &Tile<'_, S>,
-        exposure: &Exposure<'_, S>,
+        shot: &Shot<'_, S>,
         glass: Option<&Glass<'_>>,
     ) {
-        let &Exposure { facets, slot, first, strays, .. } = exposure;
+        let &Shot { facets, slot, first, strays, .. } = shot;
         let Notes { doubts: [last, older], homes: [slots, indices] } = &mut *self.notes;
         let is_ranged = self.is_ranged;
         for ray in strays.items() {
@@ -127,10 +122,10 @@ impl<const HOMES: bool> Shades<HOMES> {
     fn meet_pairs<S: Simd>(
         &mut self,
         tile: &Tile<'_, S>,
-        exposure: &Exposure<'_, S>,
+        shot: &Shot<'_, S>,
         glass: Option<&Glass<'_>>,
     ) {
-        let (&Exposure { facets, slot, first, pairs, .. }, simd) = (exposure, tile.simd);
+        let (&Shot { facets, slot, first, pairs, .. }, simd) = (shot, tile.simd);
         let Notes { doubts: [last, older], homes: [slots, indices] } = &mut *self.notes;
         let is_ranged = self.is_ranged;
         for (beam, triangle) in pairs.iter() {
@@ -188,12 +183,12 @@ impl<S: Simd, const HOMES: bool> Film<S> for Shades<HOMES> {
     }
 
     #[inline(always)]
-    fn expose(&mut self, tile: &Tile<'_, S>, exposure: &Exposure<'_, S>) {
-        if let Some(glass) = exposure.glass {
-            return self.meet_glass(tile, exposure, glass);
+    fn expose(&mut self, tile: &Tile<'_, S>, shot: &Shot<'_, S>) {
+        if let Some(glass) = shot.glass {
+            return self.meet_glass(tile, shot, glass);
         }
-        self.meet_strays(tile, exposure, None);
-        self.meet_pairs(tile, exposure, None);
+        self.meet_strays(tile, shot, None);
+        self.meet_pairs(tile, shot, None);
     }
 }
 
