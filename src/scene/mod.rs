@@ -15,7 +15,7 @@ mod lazy_tree;
 mod material;
 pub(crate) mod mesh;
 mod mesh_ray;
-mod mesh_table;
+pub(crate) mod mesh_table;
 mod normal;
 mod pieces;
 mod point;

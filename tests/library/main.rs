@@ -14,6 +14,7 @@ mod heightfields;
 mod inside;
 #[cfg(feature = "io")]
 mod io;
+mod light;
 mod limits;
 mod moving;
 mod precision;

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
 
-use super::facets::Visit;
+use super::facets::{Glass, Visit};
 use super::vectors::{LANES, splat};
 use super::view::{Boxes, Pencil, View};
 use super::wide::Wide;
@@ -158,6 +158,7 @@ impl<'a, S: Simd, B: Bundle<S>> Walk<'a, S, B> {
                     tree: mesh.0.tree(),
                     frame,
                     culls: search.culls(shape),
+                    glass: self.context.sees_through(shape).then(|| Glass::new(shape, mesh)),
                 };
                 *self.bundle.cost() += costs::MESH;
                 self.enter((Wide::of(visit.tree), &visit.view), Some(&visit), rays);
