@@ -170,5 +170,9 @@ struct DistancesPage;
 struct LightPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/terrain.md")]
+struct TerrainPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/recipes.md")]
 struct RecipesPage;

@@ -287,6 +287,36 @@ fn a_field_takes_under_six_bytes_a_cell() {
     }
 }
 
+/// The software drivers' bindings are as small as wgpu's default.
+#[test]
+fn a_field_of_4096_samples_a_side_fits_a_device() {
+    let heights = Vec::from_iter((0..1 << 24).map(|at| (at % 4096 + at / 4096) as f32 / 8.0));
+    let field = Heightfield::new(heights, 4096, [1.0; 2]).unwrap();
+    assert!(field.bytes() < 128 << 20);
+    let scene = scene_of([field.placed(Transform::IDENTITY)]);
+    let ray = [Ray::new([4094.75, 4094.25, 2000.0], DOWN)];
+    for caster in CASTERS.iter() {
+        let hit = caster.nearest(&scene, &Query::new(), &ray).unwrap()[0];
+        assert_eq!((hit.t(), hit.primitive()), (976.375, 2 * 4095 * 4095 - 2));
+    }
+}
+
+#[test]
+fn long_rows_of_sights_are_answered_in_their_order() {
+    let field = hills(&mut Rng::with_seed(5), [60, 60], 0.0, [1.0; 2]);
+    let (scene, width) = (scene_of([field.placed(Transform::IDENTITY)]), (1 << 20) + 77);
+    let target = |at: usize| [(at % 1000) as f32 / 130.0, (at / 1000) as f32 / 140.0, 0.7];
+    let row = |eye: [f32; 3]| (0..width).map(move |at| [eye, target(at)]);
+    let sights = Vec::from_iter(row([1.0, 1.0, 1.4]).chain(row([6.0, 3.0, 2.0])));
+    let any = |sights| {
+        CASTERS[0].any(&scene, &Query::new(), Rays::segments(sights)).unwrap().into_inner()
+    };
+    let sample = Vec::from_iter(sights.iter().step_by(997).copied());
+    let expected = any(&sample);
+    assert!(expected.contains(&true) && expected.contains(&false));
+    assert!(any(&sights).into_iter().step_by(997).eq(expected));
+}
+
 #[test]
 fn a_field_on_the_map_keeps_its_millimetres() {
     let (mut world, corner) = (World::new(), [431_250.37, 5_412_780.81, 0.0]);

@@ -8,7 +8,8 @@ import re
 import numpy as np
 import pytest
 import trimesh
-from shapes import SITE, at
+from scipy.ndimage import zoom
+from shapes import SITE, at, write_geotiff
 
 import planecast as pc
 
@@ -40,9 +41,22 @@ def scan():
     return points + heights[:, None] * mesh.face_normals[faces]
 
 
-@pytest.mark.parametrize(
-    "page", ["docs/guide/python.md", "docs/guide/distances.md", "docs/guide/light.md", "README.md"]
-)
+def dem():
+    """Hills of 1,000 × 1,000 samples, 20 m apart, on one of which the town stands."""
+    random, heights = np.random.default_rng(3), np.zeros((1000, 1000))
+    for cells in 2 ** np.arange(2, 9):
+        noise = zoom(random.normal(size=(cells + 1, cells + 1)), 1000 / (cells + 1))
+        heights += noise * 300 / cells**1.2
+    squares = ((np.indices(heights.shape) - 500) ** 2).sum(0)
+    level = np.exp(-((squares / 200) ** 2))
+    heights = (heights - heights[500, 500]) * (1 - level) + 120 * (np.exp(-squares / 4000) - 1)
+    return (SITE[2] + heights).astype(np.float32)
+
+
+GUIDES = ["python", "distances", "light", "terrain"]
+
+
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/guide/{it}.md" for it in GUIDES)])
 def test_a_pages_examples_run(page, request, tmp_path, monkeypatch):
     text = (request.config.rootpath / page).read_text(encoding="utf-8")
     examples = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
@@ -54,12 +68,16 @@ def test_a_pages_examples_run(page, request, tmp_path, monkeypatch):
         town().subdivide_to_size(2).export("city.obj")
     part().export("part.stl")
     np.save("scan.npy", scan())
+    if "dem.tif" in text:
+        write_geotiff("dem.tif", dem(), np.add(SITE[:2], [-10_000, 10_000]), 20.0)
     names = {"__name__": "__main__"}
     exec("\n".join(examples), names)  # noqa: S102
     for picture in re.findall(r'savefig\("(.*)"\)', text):
         assert (tmp_path / picture).stat().st_size > 10_000
     if "sun.png" in text:
         assert np.nanpercentile(names["hours"], [0, 100]) == pytest.approx([0, 12], abs=1e-5)
+    if "viewshed.png" in text:
+        assert 0.05 < names["seen"].mean() < 0.6
     if "sky.png" in text:
         on_an_open_roof = names["energy"] @ names["sun"][:, 2]
         assert names["yearly"].max() == pytest.approx(on_an_open_roof, rel=1e-5)

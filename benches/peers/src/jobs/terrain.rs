@@ -117,13 +117,17 @@ fn jobs(field: &Heightfield) -> impl Iterator<Item = (&'static str, Batch)> {
     let side = field.columns();
     let (middle, mut random) = (side / 2, Rng::with_seed(1));
     let eyes = Vec::from_iter((0..8).map(|_| [(); 2].map(|()| random.usize(..side))));
+    let near = middle / 2..3 * middle / 2;
+    let samples = near.clone().flat_map(|row| near.clone().map(move |column| [column, row]));
+    let summit = samples.max_by(|&a, &b| ground(field, a).z.total_cmp(&ground(field, b).z));
     let job = move |name| match name {
         "scattered" => scattered(field, Question::Nearest),
         "scattered-any" => scattered(field, Question::Any),
-        "viewshed" => viewsheds(field, &[[middle; 2]], Vec::from_iter(middle / 2..3 * middle / 2)),
+        "viewshed" => viewsheds(field, &[[middle; 2]], near.clone().collect()),
+        "viewshed-summit" => viewsheds(field, summit.as_slice(), near.clone().collect()),
         _ => viewsheds(field, &eyes, (0..side).step_by(8).collect()),
     };
-    ["scattered", "scattered-any", "viewshed", "viewsheds"]
+    ["scattered", "scattered-any", "viewshed", "viewshed-summit", "viewsheds"]
         .into_iter()
         .map(move |name| (name, job(name)))
 }

@@ -261,7 +261,7 @@ class Scene(Proximity, Light):
     ) -> tuple[NDArray[np.float32], NDArray[np.float64], NDArray[np.float64]]:
         """A copy of a heightfield's `heights`, with the `spacing` and `transform` that place them.
 
-        They are the arguments of `add_heightfield`. A raster's transform holds its place on the map.
+        They are the arguments of `add_heightfield`. A raster's transform puts it on the map.
         """
         heights, spacing, zero = self._native.heightfield(_id(id))
         transform = self.get_transform(id)
