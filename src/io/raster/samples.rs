@@ -36,7 +36,7 @@ pub fn check_size(columns: usize, rows: usize, quota: Quota) -> Result<(), Probl
     let limit = quota.triangles.saturating_mul(SAMPLES_FOR_A_TRIANGLE).min(MOST_SAMPLES);
     if columns.saturating_mul(rows) > limit {
         return Err(Problem::too_large(format!(
-            "{size}, and is limited to {limit}; crop it, or coarsen it with `gdalwarp -tr`"
+            "{size}, and is limited to {limit} samples; crop it, or coarsen it with `gdalwarp -tr`"
         )));
     }
     Ok(())
