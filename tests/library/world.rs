@@ -269,6 +269,10 @@ fn every_named_question_is_verified_and_the_same_through_a_service_or_into_lent_
         spec.verifies = true;
         let rays = match kind.input {
             named::Input::Positions => WorldRays::positions(over_each_place(&grid(0.31))),
+            named::Input::Fan => {
+                let down = WorldDirections::new(DOWN, None).unwrap();
+                WorldRays::fan(over_each_place(&grid(9e4)), Vec::new(), &down).unwrap()
+            }
             _ => WorldRays::new(over_each_place(&grid(9e4)), DOWN).unwrap(),
         };
         let mut lent = vec![0_u32; (kind.stride * rays.len()).div_ceil(4)];
