@@ -62,23 +62,31 @@ fn entered_children(slabs: Slabs, node: u32, t_max: f32) -> vec4u {
     let flip = select(vec3u(), vec3u(NODE_MAX_SIDES), slabs.inverse < vec3f());
     let near = node + vec3u(0u, 1u, 2u) + flip;
     let far = node + vec3u(0u, 1u, 2u) + NODE_MAX_SIDES - flip;
-    return entered_boxes(slabs, load_sides(near), load_sides(far), node_quad(node + NODE_LINKS), t_max);
+    let entry = entry_by(slabs, load_sides(near));
+    let exit = exit_by(slabs, load_sides(far), t_max);
+    return entered_between(entry, exit, node_quad(node + NODE_LINKS));
 }
 
 fn load_sides(quads: vec3u) -> mat3x4f {
     return mat3x4f(bitcast<vec4f>(node_quad(quads.x)), bitcast<vec4f>(node_quad(quads.y)), bitcast<vec4f>(node_quad(quads.z)));
 }
 
-// The same, given the sides that the ray would enter by and leave by.
-fn entered_boxes(slabs: Slabs, near: mat3x4f, far: mat3x4f, links: vec4u, t_max: f32) -> vec4u {
-    let entry = max(
+// Where the ray enters four boxes, given the sides that it would enter by.
+fn entry_by(slabs: Slabs, near: mat3x4f) -> vec4f {
+    return max(
         max(near[0] * slabs.inverse.x + slabs.near_offset.x, vec4f(t_min())),
         max(near[1] * slabs.inverse.y + slabs.near_offset.y, near[2] * slabs.inverse.z + slabs.near_offset.z),
     );
-    let exit = min(
+}
+
+fn exit_by(slabs: Slabs, far: mat3x4f, t_max: f32) -> vec4f {
+    return min(
         min(far[0] * slabs.inverse.x + slabs.far_offset.x, vec4f(t_max)),
         min(far[1] * slabs.inverse.y + slabs.far_offset.y, far[2] * slabs.inverse.z + slabs.far_offset.z),
     );
+}
+
+fn entered_between(entry: vec4f, exit: vec4f, links: vec4u) -> vec4u {
     return nearest_first(select(vec4f(PC_FAR), entry, entry <= exit), select(vec4u(EMPTY), links, entry <= exit));
 }
 

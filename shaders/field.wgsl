@@ -164,5 +164,5 @@ fn entered_in_field(slabs: Slabs, link: u32, t_max: f32) -> vec4u {
     let flip = slabs.inverse < vec3f();
     let near = mat3x4f(select(boxes.low[0], boxes.high[0], flip.x), select(boxes.low[1], boxes.high[1], flip.y), select(boxes.low[2], boxes.high[2], flip.z));
     let far = mat3x4f(select(boxes.high[0], boxes.low[0], flip.x), select(boxes.high[1], boxes.low[1], flip.y), select(boxes.high[2], boxes.low[2], flip.z));
-    return entered_boxes(slabs, near, far, boxes.links, t_max);
+    return entered_between(entry_by(slabs, near), exit_by(slabs, far, t_max), boxes.links);
 }

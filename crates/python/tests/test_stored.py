@@ -3,7 +3,10 @@
 import pickle
 
 import numpy as np
+import pytest
 from shapes import at
+
+import planecast as pc
 
 UP = [0, 0, 1]
 
@@ -50,3 +53,14 @@ def test_a_pickle_of_version_2_opens_whole(request):
     assert (hits.shape.tolist(), hits.primitive.tolist()) == ([0, 0, 3, 2], [0, 2, 0, 0])
     np.testing.assert_allclose(hits.t, [1, 1, 222.4, 0.5], atol=1e-4)
     assert scene.add_sphere(1) == 4
+
+
+@pytest.mark.parametrize("name", ["terrain.pickle", "terrain.json"])
+def test_a_pickle_and_a_scene_file_of_version_3_open_whole(request, name):
+    """A slope on the map with one hole, under a box that lets half of the light through."""
+    path = request.config.rootpath / "tests/stored/v3" / name
+    scene = pc.load(path) if path.suffix == ".json" else pickle.loads(path.read_bytes())
+    assert (list(scene), scene.names) == ([0, 1], {0: "slope"})
+    hits = scene.nearest(np.add(MAP, [[1, -0.5, 5], [3.5, -0.5, 5], [2.5, -1.5, 5]]), [0, 0, -1])
+    np.testing.assert_allclose(hits.t, [4, np.inf, 2.25], atol=1e-4)
+    assert scene.exposure(hits.point[hits.hit], [UP]).tolist() == [0.5, 1]

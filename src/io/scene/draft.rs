@@ -30,6 +30,7 @@ pub struct Entry {
     pub order: Option<i32>,
     pub clip: Option<ShapeId>,
     pub is_two_sided: bool,
+    pub transmittance: f32,
 }
 
 pub enum Form {
@@ -132,18 +133,19 @@ impl Entry {
             order: None,
             clip: None,
             is_two_sided: false,
+            transmittance: 0.0,
         }
     }
 
     fn into_shape(self, meshes: &[WorldMesh]) -> WorldShape {
-        let Self { form, placement, name, layers, order, clip, is_two_sided } = self;
+        let Self { form, placement, name, layers, order, clip, is_two_sided, transmittance } = self;
         let usual = match form {
             Form::Ready(geometry) => WorldShape::new(geometry, placement),
             Form::Raster(terrain) => terrain.placed(placement),
             Form::Surface(surface) => WorldShape::new(meshes[surface].clone(), placement),
         };
         let (layers, order) = (layers.unwrap_or(usual.layers), order.unwrap_or(usual.order));
-        WorldShape { name, layers, order, clip, is_two_sided, ..usual }
+        WorldShape { name, layers, order, clip, is_two_sided, transmittance, ..usual }
     }
 }
 

@@ -44,21 +44,13 @@ pub fn read(
     }
     let object = |index: usize| root.child(format!("shape {index}"), shapes[index]);
     let (mut draft, mut models) = (Draft::default(), ModelCache::new(resolver, quota));
-    let mut transparent = Vec::new();
     for index in 0..shapes.len() {
-        let object = object(index)?;
-        let entry = entry(&object, &mut draft, &mut models, origins)?;
+        let entry = entry(&object(index)?, &mut draft, &mut models, origins)?;
         draft.entries.push(entry);
-        transparent.extend(object.optional::<f32>("transmittance")?.map(|share| (index, share)));
     }
     draft.other_files = models.opened;
     let locate = |index, error| object(index).map_or_else(|it| it, |it| it.locate(error));
-    let mut file = draft.build(&name, origins, quota, locate)?;
-    for (index, share) in transparent {
-        let id = ShapeId::new(index as u32);
-        file.world.set_transmittance(id, share).map_err(|error| locate(index, error))?;
-    }
-    Ok(file)
+    draft.build(&name, origins, quota, locate)
 }
 
 fn entry(
@@ -110,6 +102,7 @@ fn entry(
         layers: object.optional("layers")?,
         order: object.optional("order")?,
         is_two_sided: object.optional("two_sided")?.unwrap_or(false),
+        transmittance: object.optional("transmittance")?.unwrap_or(0.0),
     })
 }
 

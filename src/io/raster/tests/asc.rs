@@ -60,7 +60,7 @@ fn damage_is_located() {
         ("nrows 2", "nrows two", "line 2: give \"nrows\" once, with one finite number"),
         ("nrows 2", "nrows 2.5", "whole numbers"),
         ("nrows 2", "nrows 1", "has 3 by 1 samples, and a surface needs 2 by 2"),
-        ("nrows 2", "nrows 1e18", "is limited to 536870912 cells"),
+        ("nrows 2", "nrows 1e18", "is limited to 536870912 samples"),
         (
             "nrows 2",
             "nrows 3",
