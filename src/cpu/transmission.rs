@@ -66,7 +66,7 @@ impl<'a> Transmission<'a> {
         Self { store, dimming: Dimming::NONE, grazed: Some(1.0), seams: Vec::new() }
     }
 
-    /// Sheets that abut may overlap by their rounding, so crossings at one seam count once.
+    /// Sheets that abut may overlap by their rounding, so of the crossings at one seam only the darkest counts.
     #[inline]
     pub fn share(mut self, ray: impl FnOnce() -> Ray) -> f32 {
         if self.seams.len() > 1 {

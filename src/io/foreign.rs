@@ -71,7 +71,7 @@ const UNREAD: &[Format] = &[
     format("a LAS point cloud", MESH_POINTS, "las laz", &[b"LASF"]),
     format("a point cloud", MESH_POINTS, "e57 pcd pts xyz", &[b"ASTM-E57", b"# .PCD"]),
     format("a map's vector layer", "extrude it to a mesh, or use `gdal_rasterize`", "shp geojson kml kmz", &[]),
-    format("a raster in a format that is not read", CONVERT_RASTER, "hgt dem dt1 dt2 bil flt img jp2 nc vrt", &[]),
+    format("a raster in a format that is not read", CONVERT_RASTER, "hgt dem dt1 dt2 bil flt img jp2 nc vrt gpkg", &[]),
     format("a PNG picture", PICTURE, "png", &[b"\x89PNG"]),
     format("a JPEG picture", PICTURE, "jpg jpeg", &[b"\xff\xd8\xff"]),
     format("a picture", PICTURE, "gif bmp webp exr tga", &[b"GIF8"]),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::error::Error;
 use super::input::Input;
 use super::raster::{self, Format, Raster};
+use super::warning::Warning;
 use crate::geometry::Affine;
 use crate::{Heightfield, Origin, Placement, WorldMesh, WorldShape};
 
@@ -16,6 +17,7 @@ pub struct Terrain {
     turn: Affine,
     /// Those beside it that were read.
     pub other_files: Vec<PathBuf>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Terrain {
@@ -25,7 +27,7 @@ impl Terrain {
         folder: Option<&Path>,
     ) -> Result<Self, Error> {
         let name = input.name.clone();
-        let Raster { heights, columns, origin: [x, y], steps, other_files, .. } =
+        let Raster { heights, columns, origin: [x, y], steps, other_files, doubt, .. } =
             raster::read(format, input, folder)?;
         let spacing =
             [0, 1].map(|axis| steps[axis][0].hypot(steps[axis][1]).copysign(steps[axis][axis]));
@@ -38,7 +40,9 @@ impl Terrain {
             Ok(WorldMesh::of_heightfield(field, zero))
         };
         let mesh = build().map_err(|error| Error::new(&name, error.to_string()))?;
-        Ok(Self { mesh, turn, other_files })
+        let doubts = doubt.into_iter().chain(mesh.doubt().map(str::to_owned));
+        let warnings = doubts.map(|it| Warning::new(&name, None, it)).collect();
+        Ok(Self { mesh, turn, other_files, warnings })
     }
 
     /// Its shape, if the whole map is at `placement`.

@@ -39,6 +39,8 @@ impl Heightfield {
     }
 
     /// A shape that puts it at `transform`, which may mirror, stretch or shear it, or flatten its heights.
+    ///
+    /// A scene refuses one that is flattened in another way, or sheared almost flat.
     pub fn placed(&self, transform: Transform) -> Shape {
         self.0.placed(transform)
     }

@@ -171,13 +171,20 @@ fn through_transparent(survey: &Survey, ray: &Ray) -> (Span, Verdict) {
     if survey.is_undecidable {
         return (Span { low: 0.0, high: 1.0 }, Verdict::Undecidable);
     }
-    let (mut share, mut crossings) = (ALL, [0, 0]);
+    let (mut share, mut crossings, mut seams) = (ALL, [0, 0], (Truth::No, 0.0));
     for candidates in survey.candidates.chunk_by(|a, b| a.label.id == b.label.id) {
-        let [least, most] = times_counted(survey, candidates, ray);
+        let ([least, most], at_a_seam) = times_counted(survey, candidates, ray);
         let transmittance = f64::from(candidates[0].label.transmittance);
         share.low *= transmittance.powi(most);
         share.high *= transmittance.powi(least);
         crossings = [crossings[0] + least, crossings[1] + most];
+        if at_a_seam != Truth::No {
+            seams = (seams.0 | at_a_seam, transmittance.max(seams.1));
+        }
+    }
+    // Any crossing at a seam may be taken for another, but not all of them.
+    if let (Truth::Yes, brightest) = seams {
+        (share.high, crossings[0]) = (share.high * brightest, crossings[0] + 1);
     }
     if crossings[0] == 0 {
         // The darkest near miss stands in for the crossings of a ray that has none.
@@ -199,11 +206,13 @@ fn through_transparent(survey: &Survey, ray: &Ray) -> (Span, Verdict) {
 }
 
 /// The least and the most that one shape may count: its crossings of open shells, and its entries into
-/// solids or its exits from them, whichever are more.
-fn times_counted(survey: &Survey, candidates: &[Candidate], ray: &Ray) -> [i32; 2] {
+/// solids or its exits from them, whichever are more. Also whether it has a crossing that the least leaves
+/// out, since it may share a seam.
+fn times_counted(survey: &Survey, candidates: &[Candidate], ray: &Ray) -> ([i32; 2], Truth) {
     let mut sorted = Vec::from_iter(candidates);
     sorted.sort_unstable_by_key(|it| it.patch);
     let [mut open, mut entries, mut exits] = [[0; 2]; 3];
+    let mut at_a_seam = Truth::No;
     for members in sorted.chunk_by(|a, b| a.patch.is_some() && a.patch == b.patch) {
         let ([fronts, backs], either) = crossings(survey, members);
         let add = |sum: &mut [i32; 2], more: [i32; 2]| *sum = [sum[0] + more[0], sum[1] + more[1]];
@@ -213,13 +222,14 @@ fn times_counted(survey: &Survey, candidates: &[Candidate], ray: &Ray) -> [i32; 
             Role::Open | Role::None => {
                 let may_repeat = members.iter().any(|it| may_share_a_seam(survey, it, ray));
                 add(&mut open, [if may_repeat { 0 } else { either[0] }, either[1]]);
+                at_a_seam = at_a_seam | Truth::new(may_repeat && either[0] > 0, !may_repeat);
                 continue;
             }
         };
         add(&mut entries, inwards);
         add(&mut exits, outwards);
     }
-    [0, 1].map(|end| open[end] + entries[end].max(exits[end]))
+    ([0, 1].map(|end| open[end] + entries[end].max(exits[end])), at_a_seam)
 }
 
 /// Whether a crossing may be taken for another, which is not of its patch.

@@ -116,7 +116,8 @@ impl WorldMesh {
         vertices
     }
 
-    /// A warning for the user, if its vertices were float32 and so far from zero that they had lost digits.
+    /// A warning for the user, if its vertices were float32 and so far from zero that they had lost digits,
+    /// or if its heights seem to hold unmarked holes.
     pub fn doubt(&self) -> Option<&str> {
         self.0.doubt.as_deref()
     }

@@ -15,6 +15,9 @@ use crate::scene::{Geometry, Heightfield};
 /// So many samples are little work for a thread.
 const SAMPLES_IN_A_TASK: usize = 1 << 16;
 
+/// What rasters put where they have no data.
+const NO_DATA: [f32; 4] = [-9999.0, -32767.0, -32768.0, -99999.0];
+
 impl World {
     /// Builds a [`Heightfield`] whose heights keep their precision however high it lies. `height` gives
     /// that of a row and a column, or NaN for none. Its shape's placement puts it on the map.
@@ -65,8 +68,15 @@ impl WorldMesh {
         Geometry::Heightfield(field.clone(), Default::default()).grow(&mut outline, &from_above);
         let corners = outline.corners().into_iter().flatten().zip(widen([low, high, 0.0]));
         let bounds = Aabb::around(corners.map(|([x, y, base], height)| [x, y, base + height]));
+        let doubt = match NO_DATA.contains(&low) {
+            _ if low > high => Some("every cell of the heightfield is a hole".to_owned()),
+            true => Some(format!(
+                "the lowest height is {low}, which often stands for missing data; if it does, make it NaN, or the raster's no-data value"
+            )),
+            false => None,
+        };
         let piece = Piece { mesh: field.0, zero, bounds, core: bounds, numbers: None };
-        Self(Arc::new(Pieces { pieces: vec![piece], uncut: None, doubt: None }))
+        Self(Arc::new(Pieces { pieces: vec![piece], uncut: None, doubt }))
     }
 
     /// If it is a heightfield, that, and the point that its vertices are measured from.

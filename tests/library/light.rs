@@ -164,6 +164,26 @@ fn an_edge_that_triangles_or_meshes_share_counts_once_and_lets_no_light_slip_thr
 }
 
 #[test]
+fn of_unlike_sheets_at_a_seam_the_darker_counts_and_the_check_wants_one() {
+    let half =
+        |half, share| glass(&sheet(1.0).part(|face| face % 2 == half)).with_transmittance(share);
+    for [a, b] in [[0.25, 0.75], [0.75, 0.25]] {
+        let pane = Shape::from(Plane::from_raw(UP, -5.0)).with_transmittance(0.5);
+        let scene = scene_of([half(0, a), half(0, b), pane]);
+        // Its triangle lies on one side of the diagonal or the other.
+        let near = [[0.5001, 0.5, 0.0], [0.5, 0.5001, 0.0]].map(FanOrigin::at);
+        let sun = FanDirections::new([UP]).unwrap();
+        let fan = Rays::fan(&near, &sun).unwrap();
+        for caster in CASTERS.iter() {
+            let mut found = caster.verified(&scene, Exposure::new(), fan);
+            found.sort_by(f32::total_cmp);
+            assert_eq!(found, [0.125, 0.5]);
+        }
+        assert!(!Reference::new(&scene).check(Exposure::new(), fan, &[0.5; 2]).passed());
+    }
+}
+
+#[test]
 fn only_an_exposure_heeds_transmittance_and_it_follows_edits() {
     let (mesh, point) = (Model::cube(1.0, 2.0).mesh(), [1.2, 1.4, 0.0]);
     let mut scene = scene_of([0.0, 3.0].map(|z| mesh.placed(Transform::at([0.0, 0.0, z]))));
@@ -290,9 +310,12 @@ fn light_is_dimmed_in_every_site_on_its_way_and_in_a_saved_world() {
     add(Collider::Sphere { radius: 0.1 }.into(), PLACES[2], 0.25);
     add(Collider::Sphere { radius: 0.01 }.into(), plus(PLACES[2], [0.0, 0.0, 0.3]), 0.0);
     add(WorldGeometry::Plane([0.0, 0.0, 1.0, -1000.0]), [0.0; 3], 0.75);
-    let (json, arrays) = world.save();
-    let restored = World::restore(&json, &arrays).unwrap();
-    assert!(restored.sites().len() > 1);
+    #[cfg(feature = "io")]
+    let world = {
+        let (json, arrays) = world.save();
+        World::restore(&json, &arrays).unwrap()
+    };
+    assert!(world.sites().len() > 1);
 
     let directions = [towards, [0.0, 0.0, 1.0], [0.0, 0.0, -1.0]];
     let sky = WorldDirections::new(directions, Some(&[1.0, 16.0, 256.0])).unwrap();
@@ -312,7 +335,7 @@ fn light_is_dimmed_in_every_site_on_its_way_and_in_a_saved_world() {
         let fan = WorldRays::fan(points, turns, &sky).unwrap();
         // All of them have no home, and the first two have.
         for (caster, len) in CASTERS.iter().flat_map(|it| [(it, 5), (it, 2)]) {
-            let cast = spec.cast(&restored, Runner::Caster(&caster.0), fan.part(0..3 * len), None);
+            let cast = spec.cast(&world, Runner::Caster(&caster.0), fan.part(0..3 * len), None);
             let answers = pollster::block_on(cast).unwrap();
             assert_passes(answers.run().report().unwrap());
             let found: &[f32] = bytemuck::cast_slice(answers.records());

@@ -322,9 +322,9 @@ impl Scene {
     /// A heightfield's heights, its spacing, and the point that its vertices are measured from.
     fn heightfield<'py>(&self, py: Python<'py>, id: u32) -> PyResult<Bound<'py, PyAny>> {
         let mesh = self.world(py).shape(ShapeId::new(id)).or_raise()?.mesh().cloned();
-        let (field, zero) = mesh
-            .and_then(|it| it.heightfield())
-            .ok_or_else(|| invalid("id", "is no heightfield; use that of one"))?;
+        let (field, zero) = mesh.and_then(|it| it.heightfield()).ok_or_else(|| {
+            invalid("id", "names a shape that is no heightfield; use the id of a heightfield")
+        })?;
         let heights =
             PyArray1::from_slice(py, field.heights()).reshape([field.rows(), field.columns()])?;
         (heights, field.spacing(), zero.position()).into_bound_py_any(py)

@@ -72,9 +72,9 @@ def assert_same_hits(found, expected):
         np.testing.assert_array_equal(a, b, err_msg=field, strict=True)
 
 
-def write_geotiff(path, heights, corner, size):
-    """North up in UTM zone 32N, from its upper left `corner`, with -9999 for no-data."""
-    keys = [1, 1, 0, 3, 1024, 0, 1, 1, 1025, 0, 1, 1, 3072, 0, 1, 32632]
+def write_geotiff(path, heights, corner, size, epsg=32632):
+    """North up, from its upper left `corner`, with -9999 for no-data."""
+    keys = [1, 1, 0, 3, 1024, 0, 1, 1, 1025, 0, 1, 1, 3072, 0, 1, epsg]
     tags = [
         (33550, "d", 3, [size, size, 0]),
         (33922, "d", 6, [0, 0, 0, *corner, 0]),

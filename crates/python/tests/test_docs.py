@@ -81,7 +81,7 @@ def test_a_pages_examples_run(page, request, tmp_path, monkeypatch):
     if "sky.png" in text:
         on_an_open_roof = names["energy"] @ names["sun"][:, 2]
         assert names["yearly"].max() == pytest.approx(on_an_open_roof, rel=1e-5)
-        assert names["factor"].max() == pytest.approx(1, abs=1e-5)
+        assert np.nanmax(names["factor"]) == pytest.approx(1, abs=1e-5)
 
 
 def test_the_docstrings_examples_run():

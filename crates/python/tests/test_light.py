@@ -26,13 +26,29 @@ def test_it_is_the_sum_that_the_lists_of_hits_give(backend):
     cosines = normals @ sky.T / lengths
     for given, facing in [
         ({}, 1),
-        ({"cosine": True}, 1),
         ({"normals": normals}, cosines > 0),
         ({"normals": normals, "cosine": True}, cosines.clip(0)),
     ]:
         found = scene.exposure(points, sky, weights=weights[:, 0], verify=True, **given)
         assert found.dtype == np.float32
         np.testing.assert_allclose(found, (light * facing).sum(axis=1), atol=1e-5)
+
+
+def test_a_cosine_without_normals_changes_nothing_and_says_so():
+    with pytest.warns(RuntimeWarning, match="without `normals`"):
+        assert pc.Scene().exposure([0, 0, 0], [[0, 1, 1]], cosine=True) == 1
+
+
+@pytest.mark.parametrize("length", [1e-60, 0.1, 1, 10, 1e60])
+def test_the_lengths_of_directions_and_normals_do_not_matter(length):
+    scene, up = pc.Scene(), np.multiply(UP, length)
+    scene.add_box([2, 2, 2])
+    assert scene.exposure([[0, 0.1, -5]] * 2, [up], up, t_max=[3.9, 4.1]).tolist() == [1, 0]
+
+
+def test_a_masked_point_gets_no_light():
+    points = np.ma.masked_equal([[0, 0, 1], [0, 0, -9999]], -9999)
+    assert pc.Scene().exposure(points, [UP]).tolist() == [1, 0]
 
 
 def test_every_kind_of_shape_takes_a_transmittance_which_copies_and_files_keep(backend, tmp_path):

@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+import tifffile
 from shapes import DOWN, SITE, at, write_geotiff
 
 import planecast as pc
@@ -95,12 +96,47 @@ def test_a_geotiff_lies_at_its_map_coordinates(tmp_path):
         (([[0, 0], [np.inf, 0]],), "row 1, column 0; use NaN"),
         ((np.zeros((2, 2)), (1, 0)), "spacing"),
         ((np.zeros((2, 2)), (1, 1, 1)), "spacing"),
+        ((np.zeros((2, 2)), (30, 0, 5e5, 0, -30, 5e6)), "geotransform"),
         ((np.broadcast_to(np.float32(0), (10**5, 10**5)),), "tiles"),
     ],
 )
 def test_bad_heights_are_refused(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         pc.Scene().add_heightfield(*arguments)
+
+
+def test_a_raster_that_would_be_misread_is_refused(tmp_path):
+    path, heights = tmp_path / "dem.tif", hills().astype(np.float32)
+    with tifffile.TiffWriter(path) as file:
+        file.write(heights)
+        file.write(heights > 0, photometric="mask", subfiletype=4)
+    with pytest.raises(ValueError, match="dstnodata"):
+        pc.load(path)
+    tifffile.imwrite(path, heights)
+    (tmp_path / "dem.tif.aux.xml").write_text(
+        "<GeoTransform>5e5, 30, 0, 5e6, 0, -30</GeoTransform>"
+    )
+    with pytest.raises(ValueError, match=r"only its \.aux\.xml"):
+        pc.load(path)
+
+
+def test_doubtful_heights_give_a_warning(tmp_path):
+    with pytest.warns(RuntimeWarning, match="-32768, which often stands for missing data"):
+        pc.Scene().add_heightfield(np.array([[5, 6], [7, -32768]], np.int16))
+    write_geotiff(tmp_path / "web.tif", hills(), [1e6, 8_399_738], 30.0, epsg=3857)
+    with pytest.warns(UserWarning, match="stretches distances here 2.00 times"):
+        pc.load(tmp_path / "web.tif")
+    write_geotiff(tmp_path / "void.tif", np.full((3, 3), -9999.0), SITE[:2], 30.0)
+    with pytest.warns(UserWarning, match="every cell"):
+        pc.load(tmp_path / "void.tif")
+
+
+def test_a_slope_that_faces_away_gets_no_sun_from_under_the_border(backend):
+    scene, (i, j) = pc.Scene(backend=backend), np.indices((40, 40))
+    scene.add_heightfield(-10.0 * i, 30, at(SITE))
+    ground = scene.nearest(SITE + np.stack([30 * j, 30 * i, 0 * i + 9], -1)[1:-1, 1:-1], DOWN)
+    assert not scene.exposure(ground.point, [[0, -1, 0.176]], ground.normal).any()
+    assert scene.exposure(ground.point, [[0, -1, 0.35]], ground.normal).all()
 
 
 def test_a_heightfield_is_not_deformed_and_a_mesh_has_no_heights():

@@ -86,8 +86,8 @@ impl Model {
     }
 
     pub(super) fn of_raster(terrain: Terrain, file: String) -> Self {
-        let other_files = terrain.other_files[..].into();
-        Self { body: Body::Raster(terrain, file), warnings: Arc::default(), other_files }
+        let (warnings, other_files) = (terrain.warnings[..].into(), terrain.other_files[..].into());
+        Self { body: Body::Raster(terrain, file), warnings, other_files }
     }
 
     /// All its objects as one mesh. Triangles keep the file's order, degenerate ones included, so

@@ -8,6 +8,8 @@ use crate::io::error::Error;
 pub struct Crs {
     /// Whether x and y are longitude and latitude, if the file tells.
     pub is_geographic: Option<bool>,
+    /// Whether it is the Mercator of web maps, whose metres are only so at the equator.
+    pub is_web_mercator: bool,
     /// In metres.
     pub horizontal_unit: Option<f64>,
     pub vertical_unit: Option<f64>,
@@ -38,6 +40,7 @@ impl Crs {
         let has_degrees = find(&["GEOGCS[", "GEOGCRS[", "GEODCRS["]).is_some();
         Self {
             is_geographic: (is_planar || has_degrees).then_some(!is_planar),
+            is_web_mercator: find(&["PSEUDO-MERCATOR", "WEB_MERCATOR"]).is_some(),
             horizontal_unit: unit(horizontal),
             vertical_unit: unit(vertical),
         }
@@ -47,6 +50,7 @@ impl Crs {
         let value = |key| text.lines().find_map(|line| line.trim().strip_prefix(key));
         Self {
             is_geographic: value("PROJECTION").map(|it| it.trim() == "GEOGRAPHIC"),
+            is_web_mercator: false,
             horizontal_unit: value("UNITS").and_then(units::by_name),
             vertical_unit: value("ZUNITS").and_then(units::by_name),
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::crs::Crs;
 use crate::io::error::Problem;
 
+const EARTH_RADIUS: f64 = 6_378_137.0;
 const REPROJECT: &str = "project it first, as with `gdalwarp -t_srs EPSG:32633` for UTM zone 33N";
 
 #[derive(Debug)]
@@ -20,6 +21,7 @@ pub struct Raster {
     pub steps: [[f64; 2]; 2],
     /// Those beside it that were read.
     pub other_files: Vec<PathBuf>,
+    pub doubt: Option<String>,
 }
 
 impl Raster {
@@ -32,6 +34,7 @@ impl Raster {
             origin: [0.0; 2],
             steps,
             other_files: Vec::new(),
+            doubt: None,
         }
     }
 
@@ -51,14 +54,18 @@ impl Raster {
         offsets.map(|place| self.offset(place)).map(|it| [0, 1].map(|i| self.origin[i] + it[i]))
     }
 
-    /// Refuses a placement that gives no surface, or one in degrees.
-    pub(super) fn check_placement(&self, crs: &Crs) -> Result<(), Problem> {
+    /// Refuses a placement that gives no surface, or one in degrees. One in Web Mercator is doubted.
+    pub(super) fn check_placement(&mut self, crs: &Crs) -> Result<(), Problem> {
         let [[a, b], [c, d]] = self.steps;
         let is_finite = self.corners().as_flattened().iter().all(|&it| (it as f32).is_finite());
         if !is_finite || ((a * d - b * c) as f32) == 0.0 {
             let problem = "the raster's pixels have no area, or no finite place";
             return Err(format!("{problem}; correct its origin and its pixel size").into());
         }
+        let stretch = (self.origin[1] / EARTH_RADIUS).cosh();
+        self.doubt = (crs.is_web_mercator && stretch > 1.01).then(|| {
+            format!("Web Mercator stretches distances here {stretch:.2} times, so slopes are too gentle; {REPROJECT}")
+        });
         let problem = "degrees of longitude and latitude, and its heights are not";
         match crs.is_geographic {
             Some(true) => Err(format!("the raster is in {problem}; {REPROJECT}").into()),

@@ -2,7 +2,7 @@
 
 use crate::io::error::Problem;
 use crate::io::input::Quota;
-use crate::scene::mesh::field::{LARGEST, MOST_SAMPLES};
+use crate::scene::mesh::field::{LARGEST, LONGEST_SIDE, MOST_SAMPLES};
 
 /// So many take less memory than one triangle of a mesh, and count as one against a quota.
 const SAMPLES_FOR_A_TRIANGLE: usize = 16;
@@ -37,6 +37,11 @@ pub fn check_size(columns: usize, rows: usize, quota: Quota) -> Result<(), Probl
     if columns.saturating_mul(rows) > limit {
         return Err(Problem::too_large(format!(
             "{size}, and is limited to {limit} samples; crop it, or coarsen it with `gdalwarp -tr`"
+        )));
+    }
+    if columns.max(rows) > LONGEST_SIDE {
+        return Err(Problem::too_large(format!(
+            "{size}, and is limited to {LONGEST_SIDE} a side; crop it"
         )));
     }
     Ok(())

@@ -67,8 +67,12 @@ impl Draft {
         let Self { surfaces, mut entries, mut warnings, other_files } = self;
         let mut uses = vec![Vec::new(); surfaces.len()];
         for (index, entry) in entries.iter().enumerate() {
-            if let Form::Surface(surface) = entry.form {
-                uses[surface].push((index, &entry.placement));
+            match &entry.form {
+                Form::Surface(surface) => uses[*surface].push((index, &entry.placement)),
+                Form::Raster(terrain) if !warnings.ends_with(&terrain.warnings) => {
+                    warnings.extend_from_slice(&terrain.warnings);
+                }
+                _ => {}
             }
         }
         let chooser = World::with_rebasing(rebasing);

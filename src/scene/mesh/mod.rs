@@ -229,7 +229,8 @@ impl Mesh {
             }
             Form::Field(field) if *matrix == [x, y, [0.0; 3]] => Self::of_field(field.flattened()),
             Form::Field(_) => {
-                let problem = "folds a heightfield's rows or columns together; use a mesh for that";
+                let problem =
+                    "flattens a heightfield sideways, or shears it almost flat; use a mesh";
                 return Err(Flaw::new("transform", problem));
             }
         };

@@ -4,7 +4,7 @@ import operator
 import warnings
 from collections.abc import Mapping
 from itertools import zip_longest
-from typing import Any, Literal, SupportsIndex, cast, get_args
+from typing import Any, Literal, SupportsIndex, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,7 +21,13 @@ MOST_THREADS = 1024
 
 
 def numbers(name: str, value: object, whole: bool = False) -> Array:
-    """`value` as an array of real or whole numbers. An array is not copied."""
+    """`value` as an array of real or whole numbers. An array is not copied, unless it is masked."""
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+        if whole:
+            raise ValueError(f"`{name}` has masked items; fill them, or leave them out")
+        array = _as_floats(numbers(name, value.data), copy=True)
+        array[value.mask] = np.nan
+        return array
     try:
         array = np.asarray(value)
     except (TypeError, ValueError) as error:
@@ -32,6 +38,12 @@ def numbers(name: str, value: object, whole: bool = False) -> Array:
         return np.empty(array.shape, np.int64)
     found = f"{value!r:.40}" if array.ndim == 0 else f"an array of {array.dtype}"
     raise TypeError(f"`{name}` is {found}; use {'integers' if whole else 'real numbers'}")
+
+
+def _as_floats(array: Array, copy: bool) -> Array:
+    """Small integers stay exact in float32, at half the memory."""
+    floats = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
+    return array.astype(floats, copy=copy or not array.flags.aligned)
 
 
 def vectors(name: str, value: object, width: int = 3, whole: bool = False) -> Array:
@@ -53,19 +65,12 @@ def table(name: str, value: object, whole: bool = False) -> Array:
 
 
 def grid(name: str, value: object) -> Array:
-    """An array of shape (rows, columns) that `_core` can read, with NaN where `value` is masked."""
-    array, missing = numbers(name, value), np.ma.getmask(cast(Array, value))
+    """An array of shape (rows, columns) that `_core` can read."""
+    array = numbers(name, value)
     if array.ndim != 2:
-        raise ValueError(
-            f"`{name}` has shape {array.shape}; use one band, of shape (rows, columns)"
-        )
-    # Small integers stay exact in float32, at half the memory.
-    floats = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
-    if not missing.any():
-        return np.require(array, floats, "A")
-    array = array.astype(floats)
-    array[missing] = np.nan
-    return array
+        problem = f"has shape {array.shape}; use one band, of shape (rows, columns)"
+        raise ValueError(f"`{name}` {problem}")
+    return _as_floats(array, copy=False)
 
 
 def exactly(name: str, value: object, *shape: int) -> NDArray[np.float64]:

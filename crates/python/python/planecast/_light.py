@@ -1,5 +1,6 @@
 """The question that a scene answers about light."""
 
+import warnings
 from math import inf
 
 import numpy as np
@@ -38,7 +39,8 @@ class Light(Queries):
 
         Args:
             points: Of shape (..., 3), or a `Grid`. The result has one float32 for each.
-            directions: Vectors of shape (M, 3) towards the light, which are fixed in the world.
+            directions: Vectors of shape (M, 3) towards the light, of any length. They are fixed in
+                the world.
             normals: Which way each point faces. Only the directions above its surface then count,
                 and none does if its normal is zero.
             weights: One for each direction, such as the hours or the energy that it stands for.
@@ -55,9 +57,12 @@ class Light(Queries):
         """
         places = points.points() if isinstance(points, Grid) else vectors("points", points)
         headings = vectors("directions", directions)
-        fan = Fan(places, headings.reshape(-1, 3))
+        fan = Fan(places, _unit(headings).reshape(-1, 3))
         if normals is not None:
-            fan._turn("normals", vectors("normals", normals), "sensors")
+            fan._turn("normals", _unit(vectors("normals", normals)), "sensors")
+        elif flag("cosine", cosine):
+            doubt = "`cosine` has no effect without `normals`; for level ground, pass [0, 0, 1]"
+            warnings.warn(doubt, RuntimeWarning, stacklevel=2)
         each = None
         if weights is not None:
             each = _spread("weights", weights, headings.shape[:-1], "direction").reshape(-1)
@@ -67,6 +72,15 @@ class Light(Queries):
         limits, source = Limits(t_max=t_max, mask=mask, ignore=ignore), Source.of(fan, None)
         job = self._job("exposure", source, limits, verify, progress, cosine=flag("cosine", cosine))
         return job.exposures(each)
+
+
+def _unit(given: Array) -> Array:
+    """Normalised in float64, so that `t_max` is a distance. Unit vectors keep their bits."""
+    wide = given.astype(np.float64)
+    with np.errstate(all="ignore"):
+        lengths = np.hypot(np.hypot(wide[..., :1], wide[..., 1:2]), wide[..., 2:])
+        is_off = (lengths > 0) & (abs(lengths - 1) > 1e-6)
+        return np.where(is_off, wide / lengths, wide) if is_off.any() else given
 
 
 def _spread(name: str, value: ArrayLike, shape: Shape, owner: str) -> Array:

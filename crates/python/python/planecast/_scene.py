@@ -121,6 +121,11 @@ class Scene(Proximity, Light):
             grid("heights", heights),
             _settings(transform, layers, order, transmittance),
         )
+        if np.size(spacing) in (6, 9):
+            raise ValueError(
+                "`spacing` seems to be a raster's geotransform; load its file with `load`, or pass "
+                "(t.a, t.e), and a `transform` to the centre of its first pixel"
+            )
         steps = finite("spacing", [spacing] * 2 if np.ndim(spacing) == 0 else spacing, 2).tolist()
         field = _build(samples.size, lambda: self._native.build_heightfield(samples, steps))
         return self._to_edit.add_mesh(field, settings)
@@ -262,6 +267,7 @@ class Scene(Proximity, Light):
         """A copy of a heightfield's `heights`, with the `spacing` and `transform` that place them.
 
         They are the arguments of `add_heightfield`. A raster's transform puts it on the map.
+        Heights that are far from zero for their relief are measured from the transform's z.
         """
         heights, spacing, zero = self._native.heightfield(_id(id))
         transform = self.get_transform(id)

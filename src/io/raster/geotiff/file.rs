@@ -38,6 +38,24 @@ pub fn doubles(tiff: &mut Tiff<'_>, tag: Tag) -> Result<Vec<f64>, Fault> {
     Ok(tiff.find_tag(tag)?.map(Value::into_f64_vec).transpose()?.unwrap_or_default())
 }
 
+/// Whether one of the images that follow the first is a mask.
+pub fn has_mask(tiff: &mut Tiff<'_>) -> Result<bool, Fault> {
+    // Overviews halve, so a file with more than this runs in a circle.
+    const MOST_IMAGES: usize = 64;
+    const IS_MASK: u32 = 4;
+    let mut next = tiff.ifd_pointer();
+    for _ in 0..MOST_IMAGES {
+        let Some(directory) = next.map(|it| tiff.read_directory(it)).transpose()? else { break };
+        let kind: Option<u32> =
+            tiff.read_directory_tags(&directory).find_tag_unsigned(Tag::NewSubfileType)?;
+        if kind.is_some_and(|it| it & IS_MASK != 0) {
+            return Ok(true);
+        }
+        next = directory.next();
+    }
+    Ok(false)
+}
+
 impl Fault {
     pub fn into_error(self, name: &str, size: u64) -> Error {
         let problem = match self {

@@ -20,6 +20,7 @@ const VERTICAL_UNITS: u16 = 4099;
 const MODEL_PROJECTED: u16 = 1;
 const MODEL_GEOGRAPHIC: u16 = 2;
 const PIXEL_IS_POINT: u16 = 2;
+const WEB_MERCATOR: u16 = 3857;
 const USER_DEFINED: u16 = 32767;
 
 pub struct GeoKeys {
@@ -69,6 +70,7 @@ impl GeoKeys {
         let size = self.entry(LINEAR_UNIT_SIZE).and_then(|(_, at)| self.doubles.get(at).copied());
         Some(Crs {
             is_geographic: Some(is_geographic),
+            is_web_mercator: self.code(PROJECTED_CRS) == Some(WEB_MERCATOR),
             horizontal_unit: unit(LINEAR_UNITS, PROJECTED_CRS, names.next())
                 .or(size.filter(|it| it.is_normal() && *it > 0.0)),
             vertical_unit: unit(VERTICAL_UNITS, VERTICAL_CRS, names.next()),

@@ -1,4 +1,4 @@
-//! GeoTIFF: the first image of the file. Overviews and masks follow it, and are not read.
+//! GeoTIFF: the first image of the file. Overviews follow it, and are not read.
 
 // Each module imports only from those above it.
 mod compression;
@@ -64,6 +64,11 @@ fn read_image(
     let (columns, rows) = tiff.dimensions().map(|(x, y)| (x as usize, y as usize))?;
     let band = Band::read(&mut tiff)?;
     check_size(columns, rows, quota)?;
+    if band.no_data.is_none() && file::has_mask(&mut tiff)? {
+        let problem = "a mask marks the raster's missing data, and masks are not read; give it a \
+                       no-data value, as with `gdalwarp -dstnodata -9999`";
+        return Err(Problem::from(problem).into());
+    }
     let (keys, placement) = (GeoKeys::read(&mut tiff)?, Placement::read(&mut tiff)?);
     let mut raster = placement.raster(columns, rows, keys.is_pixel_a_point(), sidecars)?;
     let crs = keys.crs().map_or_else(|| Crs::from_prj(sidecars), Ok)?;

@@ -51,6 +51,11 @@ impl Placement {
             }
             ([], scale @ ([] | [_, _, ..]), []) => match world_file(sidecars)? {
                 Some([a, c, b, d, x, y]) => ([[a, c], [b, d]], [0.0; 2], [x, y]),
+                None if is_placed_by_gdal(sidecars)? => {
+                    let problem = "only its .aux.xml file places the TIFF, and that is not read; \
+                                   rewrite it with `gdal_translate -of GTiff`";
+                    return Err(Problem::from(problem).into());
+                }
                 None => {
                     let size = scale.first_chunk().map_or([1.0; 2], |it| it.map(f64::abs));
                     (north_up(size), [-centre, rows as f64 - 1.0 + centre], [0.0; 2])
@@ -70,6 +75,11 @@ impl Placement {
             _ => None,
         }
     }
+}
+
+fn is_placed_by_gdal(sidecars: &Sidecars) -> Result<bool, Error> {
+    let file = sidecars.read(&["tif.aux.xml", "tiff.aux.xml"])?;
+    Ok(file.is_some_and(|(_, text)| text.contains("<GeoTransform>")))
 }
 
 /// The steps to the next column and the next row, and the first pixel's centre.

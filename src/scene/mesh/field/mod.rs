@@ -14,7 +14,7 @@ use crate::error::Flaw;
 pub(crate) use pyramid::{Layout, Spans, split};
 
 /// Up to this, neighbouring columns are well apart in f32.
-const LONGEST_SIDE: usize = 1 << 20;
+pub const LONGEST_SIDE: usize = 1 << 20;
 /// Links then fit in 30 bits.
 pub const MOST_SAMPLES: usize = 1 << 29;
 /// Coordinates stay below this. Rasters mark missing data by numbers beyond it.
