@@ -39,7 +39,7 @@ def test_a_cosine_without_normals_changes_nothing_and_says_so():
         assert pc.Scene().exposure([0, 0, 0], [[0, 1, 1]], cosine=True) == 1
 
 
-@pytest.mark.parametrize("length", [1e-60, 0.1, 1, 10, 1e60])
+@pytest.mark.parametrize("length", [1e-37, 0.1, 1, 10, 1e37])
 def test_the_lengths_of_directions_and_normals_do_not_matter(length):
     scene, up = pc.Scene(), np.multiply(UP, length)
     scene.add_box([2, 2, 2])

@@ -59,7 +59,7 @@ class Light(Queries):
         headings = vectors("directions", directions)
         fan = Fan(places, _unit(headings).reshape(-1, 3))
         if normals is not None:
-            fan._turn("normals", _unit(vectors("normals", normals)), "sensors")
+            fan._turn("normals", vectors("normals", normals), "sensors")
         elif flag("cosine", cosine):
             doubt = "`cosine` has no effect without `normals`; for level ground, pass [0, 0, 1]"
             warnings.warn(doubt, RuntimeWarning, stacklevel=2)

@@ -1,7 +1,5 @@
 //! A mesh as a pencil meets it, and its clusters' triangles side by side.
 
-use std::borrow::Cow;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, u32x4, u32x16};
 
@@ -10,7 +8,7 @@ use crate::cpu::bundles::view::{Boxes, View};
 use crate::cpu::lanes::{max_abs, set_bits};
 use crate::geometry::Bounds;
 use crate::scene::bvh::{EMPTY, Quad};
-use crate::scene::mesh::{AnyTree, Packs, Shells};
+use crate::scene::mesh::{AnyTree, Field, Packs, Shells};
 use crate::scene::record::{MeshFrame, ShapeRecord};
 use crate::scene::{Mesh, TrianglePack, starts_on};
 
@@ -39,14 +37,28 @@ impl<'a> Glass<'a> {
 }
 
 impl Visit<'_> {
+    /// A cluster's packs. Those of a heightfield are put in `made`.
     #[inline(always)]
-    fn pack(&self, index: u32) -> Cow<'_, TrianglePack> {
+    fn packs<'p>(
+        &'p self,
+        &[p, q, r, s]: &Quad,
+        made: &'p mut Option<[TrianglePack; 4]>,
+    ) -> [&'p TrianglePack; 4] {
+        #[inline(never)]
+        fn make(field: &Field, cluster: Quad, made: &mut Option<[TrianglePack; 4]>) {
+            let packs = made.insert([TrianglePack::NONE; 4]).iter_mut().zip(cluster);
+            packs.filter(|it| it.1 != EMPTY).for_each(|(pack, index)| *pack = *field.pack(index));
+        }
         match self.tree {
             AnyTree::Stored(tree) => {
-                Cow::Borrowed(tree.packs.get(index as usize).unwrap_or(&TrianglePack::NONE))
+                let pack =
+                    |index: u32| tree.packs.get(index as usize).unwrap_or(&TrianglePack::NONE);
+                [pack(p), pack(q), pack(r), pack(s)]
             }
-            _ if index == EMPTY => Cow::Borrowed(&TrianglePack::NONE),
-            implicit => implicit.pack(index),
+            AnyTree::Implicit(field) => {
+                make(field, [p, q, r, s], made);
+                made.as_ref().expect("they were just made").each_ref()
+            }
         }
     }
 
@@ -55,9 +67,10 @@ impl Visit<'_> {
     pub(super) fn triangles<S: Simd>(
         &self,
         simd: S,
-        &[p, q, r, s]: &Quad,
+        cluster: &Quad,
     ) -> ([Vectors<S>; 3], u32x16<S>) {
-        let [p, q, r, s] = [&*self.pack(p), &*self.pack(q), &*self.pack(r), &*self.pack(s)];
+        let mut made = None;
+        let [p, q, r, s] = self.packs(cluster, &mut made);
         let mut points = [splat(simd, [0.0; 3]); 3];
         for (corner, point) in points.iter_mut().enumerate() {
             for (axis, values) in point.iter_mut().enumerate() {
@@ -90,8 +103,10 @@ impl Visit<'_> {
     #[inline(never)]
     pub(super) fn lanes_under(&self, cluster: &Quad, lanes: u64) -> u64 {
         let Some(start) = self.open_start else { return 0 };
+        let mut made = None;
+        let packs = self.packs(cluster, &mut made);
         set_bits(lanes).fold(0, |under, lane| {
-            let corners = self.pack(cluster[lane / 4]).triangle(lane % 4);
+            let corners = packs[lane / 4].triangle(lane % 4);
             under | u64::from(starts_on(self.frame, start, corners)) << lane
         })
     }
