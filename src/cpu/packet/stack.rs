@@ -41,9 +41,9 @@ impl<'a, 'n, S: Simd, N: Nodes<'n>> Descent<'a, S, N> {
         start: (u32, RaySet),
         frustum: Option<Frustum>,
     ) -> Self {
-        if stack.children.len() < most_deferred(height) {
-            stack.children.resize(most_deferred(height), 0);
-            stack.rays.resize(most_deferred(height), RaySet::default());
+        if stack.children.len() < most_deferred(WIDTH, height) {
+            stack.children.resize(most_deferred(WIDTH, height), 0);
+            stack.rays.resize(most_deferred(WIDTH, height), RaySet::default());
         }
         Self { simd, nodes, frustum, stack, top: 0, start: Some(start) }
     }

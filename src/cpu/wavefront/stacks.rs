@@ -14,7 +14,7 @@ use crate::cpu::child_order;
 use crate::cpu::columns::{Column, RaySet, WAVE};
 use crate::cpu::lanes::{MAX_LANES, load_quads};
 use crate::cpu::slabs::Slabs;
-use crate::scene::bvh::{EMPTY, LEAF, Node, WIDE, WIDTH, prefetch};
+use crate::scene::bvh::{EMPTY, LEAF, Node, WIDE, WIDTH, most_deferred, prefetch};
 
 /// Trees with more nodes than this do not stay in a core's cache, with their leaves.
 pub const CACHED_NODES: usize = 1 << 10;
@@ -110,7 +110,7 @@ impl<N: Step> Stacks<N> {
     #[inline(always)]
     pub fn start(&mut self, rays: RaySet, height: usize) {
         // One entry is the empty link. The rest is rounded up, since pruning writes whole vectors.
-        let depth = 1 + ((N::MOST_CHILDREN - 1) * height + 1).next_multiple_of(MAX_LANES);
+        let depth = 1 + most_deferred(N::MOST_CHILDREN, height).next_multiple_of(MAX_LANES);
         let (depth, stacks) = (depth.max(self.depth), WAVE - rays.0.leading_zeros() as usize);
         if self.depth < depth || self.links.len() < stacks * depth {
             (self.links, self.keys) = (vec![EMPTY; stacks * depth], vec![0; stacks * depth]);

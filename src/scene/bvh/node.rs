@@ -92,7 +92,7 @@ pub fn around([a, b, c, d]: &[Child; WIDTH]) -> Bounds {
     a.bounds.union(&b.bounds).union(&c.bounds.union(&d.bounds))
 }
 
-/// The most children that a stack holds on the way through a tree of this height.
-pub fn most_deferred(height: usize) -> usize {
-    (WIDTH - 1) * height + 1
+/// The most children that a stack holds on the way through a tree of this width and height.
+pub fn most_deferred(width: usize, height: usize) -> usize {
+    (width - 1) * height + 1
 }

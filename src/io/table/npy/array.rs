@@ -59,7 +59,7 @@ impl Array {
                     [] | [_] => Storage::ColumnMajor(scalar),
                     _ => Storage::Transposed(scalar, leading.to_vec()),
                 };
-                Ok(Self { rows, row_bytes: names.len() * scalar.size, names, storage })
+                Ok(Self { rows, row_bytes: names.len() * scalar.size(), names, storage })
             }
             Dtype::Structured(fields) => {
                 let &[rows] = shape else {

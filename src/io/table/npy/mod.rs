@@ -99,20 +99,20 @@ impl<R: Read> Reader<R> {
             Storage::Transposed(..) | Storage::ColumnMajor(_) => {}
         }
         match self.array.storage {
-            Storage::RowMajor(scalar) => scalar.convert(&self.bytes, scalar.size, floats, 1),
+            Storage::RowMajor(scalar) => scalar.convert(&self.bytes, scalar.size(), floats, 1),
             Storage::ColumnMajor(scalar) => {
-                let size = scalar.size as u64;
+                let size = scalar.size() as u64;
                 for column in 0..width {
                     let first = column as u64 * rows + self.rows_read;
                     self.input.seek_to(self.data_start + first * size)?;
                     self.fill(count * size)?;
-                    scalar.convert(&self.bytes, scalar.size, &mut floats[column..], width);
+                    scalar.convert(&self.bytes, scalar.size(), &mut floats[column..], width);
                 }
             }
             Storage::Transposed(scalar, ref lengths) => {
                 for (row, floats) in (self.rows_read..).zip(floats.chunks_mut(width)) {
-                    let first = transposed(row, lengths) as usize * scalar.size;
-                    scalar.convert(&self.bytes[first..], rows as usize * scalar.size, floats, 1);
+                    let first = transposed(row, lengths) as usize * scalar.size();
+                    scalar.convert(&self.bytes[first..], rows as usize * scalar.size(), floats, 1);
                 }
             }
             Storage::Records(ref fields) => {

@@ -93,7 +93,7 @@ fn spread(slots: &mut Vec<Slot<'_>>, names: &[&str], parts: Columns) -> Result<(
             ));
         }
     };
-    let size = vector.scalar(parts.len())?.size;
+    let size = vector.scalar(parts.len())?.size();
     slots.extend(parts.iter().enumerate().map(|(index, part)| {
         let offset = vector.offset + index * size;
         Slot { label: part.as_bytes(), offset, count: 1, ..vector }

@@ -1,35 +1,39 @@
 //! Numpy's number types, and their conversion to floats.
 
+use crate::io::scalar::Scalar as Kind;
 use crate::io::text::excerpt;
 
 #[derive(Clone, Copy)]
 pub struct Scalar {
-    pub size: usize,
     kind: Kind,
     is_big_endian: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Float,
-    Signed,
-    Unsigned,
 }
 
 impl Scalar {
     /// The type that a code such as `<f4` names.
     pub fn from_code(code: &str) -> Result<Self, String> {
-        let (kind, digit) = match *without_byte_order(code).as_bytes() {
-            [b'f', digit @ (b'4' | b'8')] => (Kind::Float, digit),
-            [b'i', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Signed, digit),
-            [b'u', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Unsigned, digit),
+        let kind = match without_byte_order(code) {
+            "f4" => Kind::F32,
+            "f8" => Kind::F64,
+            "i1" => Kind::I8,
+            "i2" => Kind::I16,
+            "i4" => Kind::I32,
+            "i8" => Kind::I64,
+            "u1" => Kind::U8,
+            "u2" => Kind::U16,
+            "u4" => Kind::U32,
+            "u8" => Kind::U64,
             _ => return Err(unsupported(code)),
         };
-        Ok(Self { size: usize::from(digit - b'0'), kind, is_big_endian: code.starts_with('>') })
+        Ok(Self { kind, is_big_endian: code.starts_with('>') })
+    }
+
+    pub fn size(self) -> usize {
+        self.kind.size()
     }
 
     pub fn is_f32(self) -> bool {
-        matches!((self.kind, self.size), (Kind::Float, 4))
+        self.kind == Kind::F32
     }
 
     /// Converts a value from every `stride` bytes into every `width` floats.
@@ -43,17 +47,18 @@ impl Scalar {
                 }
             };
         }
-        match (self.kind, self.size) {
-            (Kind::Float, 4) => convert!(f32),
-            (Kind::Float, _) => convert!(f64),
-            (Kind::Signed, 1) => convert!(i8),
-            (Kind::Signed, 2) => convert!(i16),
-            (Kind::Signed, 4) => convert!(i32),
-            (Kind::Signed, _) => convert!(i64),
-            (Kind::Unsigned, 1) => convert!(u8),
-            (Kind::Unsigned, 2) => convert!(u16),
-            (Kind::Unsigned, 4) => convert!(u32),
-            (Kind::Unsigned, _) => convert!(u64),
+        match self.kind {
+            Kind::F32 => convert!(f32),
+            Kind::F64 => convert!(f64),
+            Kind::I8 => convert!(i8),
+            Kind::I16 => convert!(i16),
+            Kind::I32 => convert!(i32),
+            Kind::I64 => convert!(i64),
+            Kind::U8 => convert!(u8),
+            Kind::U16 => convert!(u16),
+            Kind::U32 => convert!(u32),
+            Kind::U64 => convert!(u64),
+            Kind::F16 => unreachable!("no code gives it"),
         }
     }
 }

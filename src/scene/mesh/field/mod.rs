@@ -48,10 +48,14 @@ impl Field {
                 format!("holds {height:e} in row {row}, column {column}; use NaN for missing data");
             return Err(Flaw::new("heights", problem));
         }
-        let mut field = Self { layout: Layout::new(size, spacing), heights, spans: Vec::new() };
+        Ok(Self::build(Layout::new(size, spacing), heights))
+    }
+
+    fn build(layout: Layout, heights: Vec<f32>) -> Self {
+        let mut field = Self { layout, heights, spans: Vec::new() };
         field.heights.shrink_to_fit();
         field.spans = field.pyramid();
-        Ok(field)
+        field
     }
 
     /// Returns the columns and the rows.
@@ -74,10 +78,7 @@ impl Field {
 
     /// The same with every height 0, and the same holes.
     pub fn flattened(&self) -> Self {
-        let heights = self.heights.iter().map(|height| height * 0.0).collect();
-        let mut field = Self { layout: self.layout, heights, spans: Vec::new() };
-        field.spans = field.pyramid();
-        field
+        Self::build(self.layout, self.heights.iter().map(|height| height * 0.0).collect())
     }
 
     /// What a device holds beside its trees, and beside its triangles.
