@@ -27,7 +27,7 @@ impl Terrain {
         folder: Option<&Path>,
     ) -> Result<Self, Error> {
         let name = input.name.clone();
-        let Raster { heights, columns, origin: [x, y], steps, other_files, doubt, .. } =
+        let Raster { heights, columns, origin: [x, y], steps, other_files, .. } =
             raster::read(format, input, folder)?;
         let spacing =
             [0, 1].map(|axis| steps[axis][0].hypot(steps[axis][1]).copysign(steps[axis][axis]));
@@ -40,8 +40,7 @@ impl Terrain {
             Ok(WorldMesh::of_heightfield(field, zero))
         };
         let mesh = build().map_err(|error| Error::new(&name, error.to_string()))?;
-        let doubts = doubt.into_iter().chain(mesh.doubt().map(str::to_owned));
-        let warnings = doubts.map(|it| Warning::new(&name, None, it)).collect();
+        let warnings = Vec::from_iter(mesh.doubt().map(|it| Warning::new(&name, None, it.into())));
         Ok(Self { mesh, turn, other_files, warnings })
     }
 

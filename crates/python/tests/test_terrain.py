@@ -118,14 +118,14 @@ def test_a_raster_that_would_be_misread_is_refused(tmp_path):
     )
     with pytest.raises(ValueError, match=r"only its \.aux\.xml"):
         pc.load(path)
+    write_geotiff(tmp_path / "web.tif", hills(), [1e6, 8_399_738], 30.0, epsg=3857)
+    with pytest.raises(ValueError, match=r"stretches distances here 2\.00 times"):
+        pc.load(tmp_path / "web.tif")
 
 
 def test_doubtful_heights_give_a_warning(tmp_path):
     with pytest.warns(RuntimeWarning, match="-32768, which often stands for missing data"):
         pc.Scene().add_heightfield(np.array([[5, 6], [7, -32768]], np.int16))
-    write_geotiff(tmp_path / "web.tif", hills(), [1e6, 8_399_738], 30.0, epsg=3857)
-    with pytest.warns(UserWarning, match="stretches distances here 2.00 times"):
-        pc.load(tmp_path / "web.tif")
     write_geotiff(tmp_path / "void.tif", np.full((3, 3), -9999.0), SITE[:2], 30.0)
     with pytest.warns(UserWarning, match="every cell"):
         pc.load(tmp_path / "void.tif")

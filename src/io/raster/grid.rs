@@ -21,7 +21,6 @@ pub struct Raster {
     pub steps: [[f64; 2]; 2],
     /// Those beside it that were read.
     pub other_files: Vec<PathBuf>,
-    pub doubt: Option<String>,
 }
 
 impl Raster {
@@ -34,7 +33,6 @@ impl Raster {
             origin: [0.0; 2],
             steps,
             other_files: Vec::new(),
-            doubt: None,
         }
     }
 
@@ -54,8 +52,8 @@ impl Raster {
         offsets.map(|place| self.offset(place)).map(|it| [0, 1].map(|i| self.origin[i] + it[i]))
     }
 
-    /// Refuses a placement that gives no surface, or one in degrees. One in Web Mercator is doubted.
-    pub(super) fn check_placement(&mut self, crs: &Crs) -> Result<(), Problem> {
+    /// Refuses a placement that gives no surface, or one whose x and y are not in the unit of its heights.
+    pub(super) fn check_placement(&self, crs: &Crs) -> Result<(), Problem> {
         let [[a, b], [c, d]] = self.steps;
         let is_finite = self.corners().as_flattened().iter().all(|&it| (it as f32).is_finite());
         if !is_finite || ((a * d - b * c) as f32) == 0.0 {
@@ -63,9 +61,10 @@ impl Raster {
             return Err(format!("{problem}; correct its origin and its pixel size").into());
         }
         let stretch = (self.origin[1] / EARTH_RADIUS).cosh();
-        self.doubt = (crs.is_web_mercator && stretch > 1.01).then(|| {
-            format!("Web Mercator stretches distances here {stretch:.2} times, so slopes are too gentle; {REPROJECT}")
-        });
+        if crs.is_web_mercator && stretch > 1.01 {
+            let problem = format!("Web Mercator stretches distances here {stretch:.2} times");
+            return Err(format!("{problem}, and not the raster's heights; {REPROJECT}").into());
+        }
         let problem = "degrees of longitude and latitude, and its heights are not";
         match crs.is_geographic {
             Some(true) => Err(format!("the raster is in {problem}; {REPROJECT}").into()),
