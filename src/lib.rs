@@ -51,6 +51,8 @@ mod error;
 
 mod blocks;
 
+mod cancel;
+
 mod geometry;
 
 mod scene;
@@ -104,6 +106,7 @@ pub mod io;
 mod testing;
 
 pub use adapter::Adapter;
+pub use cancel::CancelToken;
 pub use caster::{Caster, CasterBuilder};
 pub use engine::{Backend, Cast, Check, Fallback, Run};
 pub use error::{Error, Result};
