@@ -55,16 +55,20 @@ pub enum Error {
         /// The device's limit in bytes.
         limit: u64,
     },
-    /// The lists of a cast for all hits would be longer than its query allows.
+    /// The lists of a cast for all hits would be longer than its query allows, or than memory holds.
     #[error(
         "the rays have more than {limit} hits in all; cast fewer at once, set the query's \
-         `max_hits`, or raise its `max_total_hits`"
+         `max_hits`, or raise its `max_total_hits` if there is the memory"
     )]
     #[non_exhaustive]
     TooManyHits {
-        /// The query's [`max_total_hits`](crate::Query::max_total_hits).
+        /// The query's [`max_total_hits`](crate::Query::max_total_hits), or fewer if memory ran out first.
         limit: usize,
     },
+    /// The cast's [`CancelToken`](crate::CancelToken) was cancelled.
+    #[error("the cast was cancelled; cast again with a new token")]
+    #[non_exhaustive]
+    Cancelled {},
     /// The device ran out of memory.
     #[error("the GPU ran out of memory; free some, or use the CPU backend")]
     #[non_exhaustive]
@@ -95,6 +99,11 @@ impl Error {
             false => "planecast was built without its `gpu` feature",
         };
         Self::NoAdapter { detail: detail.to_owned() }
+    }
+
+    /// For lists whose `hits` do not fit in memory.
+    pub(crate) fn no_room_for(hits: usize) -> Self {
+        Self::TooManyHits { limit: hits.saturating_sub(1) }
     }
 
     pub(crate) fn check_length(what: &'static str, rays: usize, found: usize) -> Result<()> {

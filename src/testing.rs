@@ -103,3 +103,19 @@ pub fn rods(seed: u64, count: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
     }
     (vertices, triangles)
 }
+
+/// A triangle around the z axis, so many times in one mesh, which is placed so many times.
+pub fn pile(faces: usize, copies: usize) -> crate::Scene {
+    let corners = [[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]];
+    let mesh = crate::Mesh::new(corners, vec![[0, 1, 2]; faces]).unwrap();
+    let mut scene = crate::Scene::new();
+    for _ in 0..copies {
+        scene.add(mesh.placed(crate::Transform::IDENTITY)).unwrap();
+    }
+    scene
+}
+
+/// A ray that hits every triangle of a [`pile`].
+pub fn through() -> crate::Ray {
+    crate::Ray::new([0.0, 0.0, -1.0], [0.0, 0.0, 1.0])
+}

@@ -43,6 +43,6 @@ impl CasterBuilder {
         let falls_back = self.backend == Backend::Auto;
         let wanted = self.adapter.map_or(self.backend.wanted(), Wanted::This);
         let engine = Engine::new(self.backend, wanted, self.check, falls_back)?;
-        Ok(Caster { engine: engine.into(), precision: self.precision })
+        Ok(Caster { engine: engine.into(), precision: self.precision, cancel: None })
     }
 }

@@ -2,13 +2,16 @@
 
 mod builder;
 mod raycast;
+#[cfg(test)]
+mod tests;
 
-use std::borrow::BorrowMut;
+use std::borrow::{BorrowMut, Cow};
 use std::sync::Arc;
 
 pub use builder::CasterBuilder;
 
 use crate::adapter::Adapter;
+use crate::cancel::CancelToken;
 use crate::engine::{Cast, Engine, Run};
 use crate::error::Result;
 use crate::geometry::{Planes, Rays};
@@ -45,6 +48,7 @@ use crate::scene::{Query, Scene};
 pub struct Caster {
     engine: Arc<Engine>,
     precision: Precision,
+    cancel: Option<CancelToken>,
 }
 
 impl Caster {
@@ -68,6 +72,13 @@ impl Caster {
         self.engine.adapter()
     }
 
+    /// A clone whose casts in scenes stop once `token` is cancelled, even within a ray, and return
+    /// [`Error::Cancelled`](crate::Error::Cancelled). A GPU first ends the chunk that it has begun.
+    #[must_use]
+    pub fn with_cancel_token(&self, token: CancelToken) -> Self {
+        Self { cancel: Some(token), ..self.clone() }
+    }
+
     /// Answers any [question](crate::ask) about a scene.
     ///
     /// # Errors
@@ -78,7 +89,7 @@ impl Caster {
         question: Q,
         input: impl Into<Rays<'a>>,
     ) -> Result<Cast<Q::Output>> {
-        self.allocating(Q::of(scene, question.query()), input.into())
+        self.allocating(Q::of(&self.snapshot(scene), question.query()), input.into())
     }
 
     /// [`Caster::cast`] into the caller's memory: a slice with a place for each ray, or
@@ -93,7 +104,7 @@ impl Caster {
         input: impl Into<Rays<'a>>,
         answers: &mut Q::Answers,
     ) -> Result<Run> {
-        self.filling(Q::of(scene, question.query()), input.into(), answers)
+        self.filling(Q::of(&self.snapshot(scene), question.query()), input.into(), answers)
     }
 
     /// Unity's `enter` for each ray: above 0 for a hit, 0 if it is parallel, and negative or NaN
@@ -120,6 +131,14 @@ impl Caster {
         enter: &mut [f32],
     ) -> Result<Run> {
         self.filling(self.plane_target(planes.into()), rays.into(), enter)
+    }
+
+    fn snapshot<'a>(&self, scene: &'a Scene) -> Cow<'a, Scene> {
+        let mut scene = Cow::Borrowed(scene);
+        if self.cancel.is_some() {
+            scene.to_mut().cancel.clone_from(&self.cancel);
+        }
+        scene
     }
 
     fn plane_target<'a>(&self, planes: Planes<'a>) -> PlaneTarget<'a> {

@@ -1,5 +1,6 @@
 //! One ray, on the calling thread, with no `Caster`.
 
+use crate::cancel::Lookout;
 use crate::cpu::{near, scalar};
 use crate::error::Result;
 use crate::geometry::{Ends, Ray, Rays};
@@ -49,14 +50,15 @@ fn first_hit(
     accepts: &mut dyn FnMut(ShapeId) -> bool,
 ) -> Result<Option<Hit>> {
     query.check()?;
-    let mut nearest = FirstHit::new(query.sort());
+    let (mut nearest, lookout) = (FirstHit::new(query.sort()), &Lookout::new(None));
+    let search = &scalar::Search::new(scene, query);
     if !query.is_of_rays() {
         scene.check_for(query)?;
         let seeker = near::Seeker::new(query, &Rays::from(&[*ray]), 0);
-        near::cast(&scalar::Search::new(scene.store(), query), &seeker, accepts, &mut nearest);
+        near::cast((search, lookout), &seeker, accepts, &mut nearest);
         return Ok(Some(nearest.hit()).filter(Hit::is_hit));
     }
     let ends = Ends::new(Rays::from(&[*ray]).open_ends(query.touching()), 0.0);
-    scalar::cast(scene.store(), query, (ray, ends, &query.filter()), accepts, &mut nearest);
+    scalar::cast((search, lookout), (ray, ends, &query.filter()), accepts, &mut nearest);
     Ok(Some(nearest.hit()).filter(Hit::is_hit))
 }

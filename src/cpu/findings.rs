@@ -7,6 +7,7 @@ use super::columns::{Column, RaySet, WAVE};
 use super::rect_lanes::RectHits;
 use super::search::Search;
 use super::wave::Wave;
+use crate::cancel::Lookout;
 use crate::geometry::{Crossing, Ends, Ray};
 use crate::scene::record::ShapeRecord;
 use crate::scene::{Hit, Mesh};
@@ -190,6 +191,7 @@ pub struct Findings<'w> {
     /// Whether draw order limits the search.
     pub by_order: bool,
     pub wish: Wish,
+    pub lookout: &'w Lookout<'w>,
 }
 
 impl<'w> Findings<'w> {
@@ -198,9 +200,10 @@ impl<'w> Findings<'w> {
         wave: &'w Wave,
         horizons: &'w mut Horizons,
         collectors: &'w mut dyn Collectors,
+        lookout: &'w Lookout<'w>,
     ) -> Self {
         let (wish, by_order) = collectors.start(wave, horizons);
-        Self { wave, horizons, wish, collectors, by_order }
+        Self { wave, horizons, wish, collectors, by_order, lookout }
     }
 
     /// Offers a ray its hit on a rectangle.

@@ -1,36 +1,40 @@
 //! The collectors that make lists.
 
 use super::collect::{Collector, Interest, NearMisses};
-use crate::scene::{Hit, HitLists, Query, Sort};
+use super::ledger::{Ledger, OpenList};
+use crate::error::Result;
+use crate::scene::{Hit, HitLists, Sort};
 
-pub trait ListCollector: Collector {
-    fn new(query: &Query) -> Self;
+pub trait ListCollector<'a>: Collector {
+    fn new(ledger: &'a Ledger<'a>) -> Self;
 
-    /// Moves the ray's list to `lists`, and makes ready for the next ray.
-    fn finish(&mut self, lists: &mut HitLists);
+    /// Moves the ray's list to `lists`, and makes ready for the next ray. Returns how many of its hits
+    /// are not yet in the ledger.
+    fn finish(&mut self, lists: &mut HitLists) -> Result<usize>;
 }
 
 /// Every hit, for a query that drops none.
-pub struct EveryHit {
-    hits: Vec<Hit>,
+pub struct EveryHit<'a> {
+    list: OpenList<'a>,
     sort: Sort,
     near_misses: NearMisses,
 }
 
-impl ListCollector for EveryHit {
-    fn new(query: &Query) -> Self {
-        Self { hits: Vec::new(), sort: query.sort(), near_misses: NearMisses::default() }
+impl<'a> ListCollector<'a> for EveryHit<'a> {
+    fn new(ledger: &'a Ledger<'a>) -> Self {
+        let query = ledger.query;
+        Self { list: OpenList::new(ledger), sort: query.sort(), near_misses: NearMisses::default() }
     }
 
-    fn finish(&mut self, lists: &mut HitLists) {
-        self.near_misses.fill(&mut self.hits);
-        self.hits.sort_unstable_by(|a, b| self.sort.compare(a, b));
-        lists.push(&self.hits, false);
-        self.hits.clear();
+    fn finish(&mut self, lists: &mut HitLists) -> Result<usize> {
+        self.list.check()?;
+        self.near_misses.fill(&mut self.list.hits);
+        self.list.hits.sort_unstable_by(|a, b| self.sort.compare(a, b));
+        self.list.close(lists, false)
     }
 }
 
-impl Collector for EveryHit {
+impl Collector for EveryHit<'_> {
     const NEEDS_EVERY_PLANE: bool = true;
     const WANTS_NEAREST_FIRST: bool = false;
 
@@ -41,12 +45,12 @@ impl Collector for EveryHit {
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
-        (None, f32::MAX)
+        (None, self.list.horizon)
     }
 
     #[inline(always)]
     fn offer(&mut self, hit: Hit) {
-        self.hits.push(hit);
+        self.list.push(hit);
     }
 
     fn offer_near_miss(&mut self, hit: Hit) {
@@ -57,8 +61,8 @@ impl Collector for EveryHit {
 /// The first `max_hits` hits, or each shape's first.
 ///
 /// Only a hit too many proves that the list is cut, so the search narrows no sooner than that.
-pub struct FirstHits {
-    hits: Vec<Hit>,
+pub struct FirstHits<'a> {
+    list: OpenList<'a>,
     max_hits: usize,
     sort: Sort,
     per_shape: bool,
@@ -68,19 +72,20 @@ pub struct FirstHits {
     near_misses: NearMisses,
 }
 
-impl FirstHits {
+impl FirstHits<'_> {
     fn cut(&mut self) {
         let sort = self.sort;
         self.last =
-            *self.hits.select_nth_unstable_by(self.max_hits - 1, |a, b| sort.compare(a, b)).1;
-        self.hits.truncate(self.max_hits);
+            *self.list.hits.select_nth_unstable_by(self.max_hits - 1, |a, b| sort.compare(a, b)).1;
+        self.list.hits.truncate(self.max_hits);
     }
 }
 
-impl ListCollector for FirstHits {
-    fn new(query: &Query) -> Self {
+impl<'a> ListCollector<'a> for FirstHits<'a> {
+    fn new(ledger: &'a Ledger<'a>) -> Self {
+        let query = ledger.query;
         Self {
-            hits: Vec::new(),
+            list: OpenList::new(ledger),
             max_hits: query.kept(usize::MAX),
             sort: query.sort(),
             per_shape: query.per_shape(),
@@ -90,17 +95,18 @@ impl ListCollector for FirstHits {
         }
     }
 
-    fn finish(&mut self, lists: &mut HitLists) {
-        self.near_misses.fill(&mut self.hits);
-        self.hits.sort_unstable_by(|a, b| self.sort.compare(a, b));
-        let is_cut = std::mem::take(&mut self.last).is_hit() || self.hits.len() > self.max_hits;
-        self.hits.truncate(self.max_hits);
-        lists.push(&self.hits, is_cut);
-        self.hits.clear();
+    fn finish(&mut self, lists: &mut HitLists) -> Result<usize> {
+        self.list.check()?;
+        self.near_misses.fill(&mut self.list.hits);
+        self.list.hits.sort_unstable_by(|a, b| self.sort.compare(a, b));
+        let is_cut =
+            std::mem::take(&mut self.last).is_hit() || self.list.hits.len() > self.max_hits;
+        self.list.hits.truncate(self.max_hits);
+        self.list.close(lists, is_cut)
     }
 }
 
-impl Collector for FirstHits {
+impl Collector for FirstHits<'_> {
     const NEEDS_EVERY_PLANE: bool = true;
     const WANTS_NEAREST_FIRST: bool = true;
 
@@ -113,6 +119,7 @@ impl Collector for FirstHits {
     fn horizon(&self) -> (Option<i32>, f32) {
         let by_order = self.sort == Sort::Draw;
         match self.first_on_body {
+            _ if self.list.horizon < 0.0 => (by_order.then_some(i32::MAX), self.list.horizon),
             // Within a body, its own draw order is the only one that is asked about.
             first if first.is_hit() => (by_order.then_some(first.order), first.t),
             _ => (by_order.then_some(self.last.order), self.last.t),
@@ -123,10 +130,10 @@ impl Collector for FirstHits {
         if self.sort.compare(&hit, &self.last).is_ge() {
             return;
         }
-        self.hits.push(hit);
+        self.list.push(hit);
         // Cutting takes linear time, so a long list may overgrow before it is cut again.
         let slack = if self.last.is_hit() { self.max_hits / 4 } else { 0 };
-        if self.hits.len() - slack > self.max_hits {
+        if self.list.hits.len() - slack > self.max_hits {
             self.cut();
         }
     }

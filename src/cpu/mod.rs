@@ -11,6 +11,7 @@ mod field;
 mod filters;
 mod findings;
 mod lanes;
+mod ledger;
 mod lists;
 mod loader;
 pub(crate) mod near;

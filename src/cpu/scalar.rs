@@ -8,12 +8,13 @@ use super::scene_planes::plane_hits;
 pub use super::search::Search;
 use super::search::takes;
 use super::slabs::{MIN_SLOPE, SHORT_DIRECTION};
+use crate::cancel::Lookout;
 use crate::geometry::vector::max_abs;
 use crate::geometry::{Bounds, Ends, Ray, RayFilter};
 use crate::scene::bvh::{EMPTY, LEAF, Node, Nodes, WIDTH};
 use crate::scene::mesh::Packs;
 use crate::scene::record::ShapeKind;
-use crate::scene::{Hit, Meeting, MeshRay, Query, ShapeId, Store, TrianglePack};
+use crate::scene::{Hit, Meeting, MeshRay, ShapeId, TrianglePack};
 
 /// Raising the components of a direction shorter than [`SHORT_DIRECTION`] to the smallest normal number
 /// bends the ray by more than the usual padding, though by no more than this over any finite `t`.
@@ -21,27 +22,27 @@ const SHORT_PADDING: f32 = 4.0;
 
 /// Offers `found` the hits of any ray, on the shapes that `accepts` lets through. It allocates nothing.
 pub fn cast(
-    store: &Store,
-    query: &Query,
+    (search, lookout): (&Search<'_>, &Lookout<'_>),
     (ray, ends, filter): (&Ray, Ends, &RayFilter),
     accepts: &mut dyn FnMut(ShapeId) -> bool,
     found: &mut impl Collector,
 ) {
-    if ray.is_valid() {
-        let hits = plane_hits(&store.planes, query, (ray, ends), *filter);
+    if ray.is_valid() && !lookout.stops_before(search.store.planes.len()) {
+        let hits = plane_hits(&search.store.planes, &search.query, (ray, ends), *filter);
         hits.filter(|hit| accepts(ShapeId::new(hit.shape))).for_each(|hit| found.offer(hit));
-        traverse(&Search::new(store, query), (ray, ends, filter), accepts, found);
+        traverse((search, lookout), (ray, ends, filter), accepts, found);
     }
 }
 
 /// The same for a valid ray, in the tree alone. The range of `filter` must be finite.
 pub fn traverse<C: Collector>(
-    search: &Search<'_>,
+    (search, lookout): (&Search<'_>, &Lookout<'_>),
     (ray, ends, filter): (&Ray, Ends, &RayFilter),
     accepts: &mut dyn FnMut(ShapeId) -> bool,
     found: &mut C,
 ) {
-    Descent::new(search.nodes, (ray, 0.0), filter, None).visit(0, found, &mut |slot, found| {
+    let descent = Descent::new((search.nodes, lookout), (ray, 0.0), filter, None);
+    descent.visit(0, found, &mut |slot, found| {
         let shape = &search.store.records[slot as usize];
         if !filter.wants(shape.layers, shape.id) || !accepts(ShapeId::new(shape.id)) {
             return;
@@ -55,7 +56,7 @@ pub fn traverse<C: Collector>(
                 search.offer_collider(shape, (ray, ends), [filter.t_min, filter.t_max], found);
             }
             ShapeKind::Mesh => {
-                traverse_mesh(search, slot, (ray, ends), filter, found);
+                traverse_mesh((search, lookout), slot, (ray, ends), filter, found);
                 found.leave_body();
             }
         }
@@ -63,7 +64,7 @@ pub fn traverse<C: Collector>(
 }
 
 fn traverse_mesh<C: Collector>(
-    search: &Search<'_>,
+    (search, lookout): (&Search<'_>, &Lookout<'_>),
     slot: u32,
     ray: (&Ray, Ends),
     filter: &RayFilter,
@@ -75,7 +76,8 @@ fn traverse_mesh<C: Collector>(
     if !ray.local.is_valid() {
         return;
     }
-    let descent = Descent::new(tree, (&ray.local, ray.margins.blur), filter, Some(shape.order));
+    let descent =
+        Descent::new((tree, lookout), (&ray.local, ray.margins.blur), filter, Some(shape.order));
     descent.visit(tree.root(found.interest().allows_repeats()), found, &mut |pack, found| {
         let pack = &*tree.pack(pack);
         for lane in (0..4).filter(|&lane| pack.indices[lane] != TrianglePack::UNUSED) {
@@ -94,8 +96,9 @@ fn traverse_mesh<C: Collector>(
 }
 
 /// One ray in one tree.
-struct Descent<N> {
+struct Descent<'l, N> {
     nodes: N,
+    lookout: &'l Lookout<'l>,
     origin: [f32; 3],
     pad: f32,
     inverse: [f32; 3],
@@ -105,14 +108,20 @@ struct Descent<N> {
     order: Option<i32>,
 }
 
-impl<'a, N: Nodes<'a>> Descent<N> {
-    fn new(nodes: N, (ray, blur): (&Ray, f32), filter: &RayFilter, order: Option<i32>) -> Self {
+impl<'a, 'l, N: Nodes<'a>> Descent<'l, N> {
+    fn new(
+        (nodes, lookout): (N, &'l Lookout<'l>),
+        (ray, blur): (&Ray, f32),
+        filter: &RayFilter,
+        order: Option<i32>,
+    ) -> Self {
         let (origin, direction) = (ray.origin(), ray.direction());
         let least = (max_abs(direction) * MIN_SLOPE).max(f32::MIN_POSITIVE);
         let inverse = direction.map(|value| value.abs().max(least).copysign(value).recip());
         let extra = if max_abs(direction) < SHORT_DIRECTION { SHORT_PADDING } else { 0.0 };
         Self {
             nodes,
+            lookout,
             origin,
             pad: max_abs(origin).max(0.5 * blur) * Bounds::PADDING + extra,
             inverse,
@@ -128,7 +137,7 @@ impl<'a, N: Nodes<'a>> Descent<N> {
             return leaf(link & !LEAF, found);
         }
         let node = &*self.nodes.node(link);
-        if self.order.is_none() && node.summary.layers & self.mask == 0 {
+        if self.order.is_none() && node.summary.layers & self.mask == 0 || self.lookout.stops() {
             return;
         }
         let order = self.order.unwrap_or(node.summary.order);

@@ -2,7 +2,7 @@
 
 mod points;
 
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::AtomicU32;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -12,6 +12,7 @@ use super::bundles::{Context, planner};
 use super::collect::Collector;
 use super::columns::WAVE;
 use super::fan_order::{self, FanOrder};
+use super::ledger::Ledger;
 use super::lists::{EveryHit, FirstHits, ListCollector};
 use super::near::packet::RUN;
 use super::near::{self, Seeker};
@@ -22,7 +23,8 @@ use super::traverse::Traverser;
 use super::wave::{Places, TILE, Wave};
 use super::{Method, scalar, sums};
 use crate::blocks::for_each_block;
-use crate::error::Result;
+use crate::cancel::Lookout;
+use crate::error::{Error, Result};
 use crate::geometry::{Ends, Fan, RayFilter, RayGen, Rays};
 use crate::scene::sum::Totals;
 use crate::scene::{Figure, Hit, HitLists, Query, Scene, ShuffledLists};
@@ -34,8 +36,6 @@ const SMALLEST_BLOCK: usize = 1 << 9;
 const FEWEST_FOR_A_WAVE: usize = 8;
 /// Rays for each thread whose lists are held apart before they are joined.
 const RAYS_IN_A_ROUND: usize = 1 << 17;
-/// A thread adds its hits to the shared total in lots of this many, so that threads seldom meet.
-const HITS_IN_A_LOT: usize = 1 << 14;
 
 /// A checked query, ready to run on any rays.
 #[allow(missing_debug_implementations, reason = "only the crate itself has one")]
@@ -52,14 +52,13 @@ pub struct SceneCast<'a> {
 
 impl<'a> SceneCast<'a> {
     pub fn new(scene: &'a Scene, query: &Query, method: Method) -> Self {
-        let store = scene.store();
         Self {
             method,
             level: Level::new(),
             scene,
-            search: Search::new(store, query),
+            search: Search::new(scene, query),
             filter: query.filter(),
-            planes: ScenePlanes::new(store, query),
+            planes: ScenePlanes::new(scene.store(), query),
             rest: AtomicU32::new(0),
         }
     }
@@ -81,27 +80,31 @@ impl<'a> SceneCast<'a> {
     pub fn lists(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
         // A point is offered only one hit on each shape.
         let takes_one = self.query().per_shape() && self.query().is_of_rays();
+        let ledger = &Ledger::new(self.query(), lists.hits().len());
         match self.query().max_hits().is_some() || takes_one {
-            true => self.lists_by::<FirstHits>(rays, lists),
-            false => self.lists_by::<EveryHit>(rays, lists),
+            true => self.lists_by::<FirstHits<'_>>(rays, lists, ledger),
+            false => self.lists_by::<EveryHit<'_>>(rays, lists, ledger),
         }
     }
 
-    fn lists_by<C: ListCollector>(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
+    fn lists_by<'l, C: ListCollector<'l>>(
+        &self,
+        rays: Rays<'_>,
+        lists: &mut HitLists,
+        ledger: &'l Ledger<'l>,
+    ) -> Result<()> {
         if self.goes_one_by_one(&rays) {
-            let mut found = C::new(self.query());
-            for index in 0..rays.len() {
-                self.collect_one(&rays, index, &mut found);
-                found.finish(lists);
-            }
-            return self.query().check_total_hits(lists.hits().len());
+            let (mut found, lookout) = (C::new(ledger), self.search.lookout());
+            return (0..rays.len()).try_for_each(|index| {
+                self.collect_one((&rays, index), &lookout, &mut found);
+                ledger.add(found.finish(lists)?)
+            });
         }
-        let total = AtomicUsize::new(lists.hits().len());
         let cast = |rays: Rays<'_>, lists: &mut HitLists| match self.query().is_of_rays() {
             true => {
-                dispatch!(self.level, simd => self.lists_in_order::<_, C>(simd, rays, lists, &total))
+                dispatch!(self.level, simd => self.lists_in_order::<_, C>(simd, rays, lists, ledger))
             }
-            false => self.lists_near::<C>(rays, lists, &total),
+            false => self.lists_near::<C>(rays, lists, ledger),
         };
         let size = self.block_len(&rays);
         if rays.len() <= size && self.query().is_of_rays() {
@@ -120,7 +123,7 @@ impl<'a> SceneCast<'a> {
                     tiled.map_or_else(|| (0..rays.len() as u32).collect(), |tiled| tiled.places);
                 Ok(())
             })?;
-            lists.append_shuffled(&parts);
+            lists.append_shuffled(&parts)?;
         }
         Ok(())
     }
@@ -131,16 +134,21 @@ impl<'a> SceneCast<'a> {
             || self.query().figure() == Figure::Sphere
     }
 
-    fn collect_one(&self, rays: &Rays<'_>, index: usize, found: &mut impl Collector) {
+    fn collect_one(
+        &self,
+        (rays, index): (&Rays<'_>, usize),
+        lookout: &Lookout<'_>,
+        found: &mut impl Collector,
+    ) {
         if !self.query().is_of_rays() {
             let seeker = Seeker::new(self.query(), rays, index);
-            return near::cast(&self.search, &seeker, &mut |_| true, found);
+            return near::cast((&self.search, lookout), &seeker, &mut |_| true, found);
         }
         let ((ray, end), filter) =
             (rays.with_t_max(index), rays.filter(index).within(&self.filter));
         let filter = filter.with_t_max(end.min(filter.t_max));
         let ends = Ends::new(rays.open_ends(self.query().touching()), end);
-        scalar::cast(self.search.store, self.query(), (&ray, ends, &filter), &mut |_| true, found);
+        scalar::cast((&self.search, lookout), (&ray, ends, &filter), &mut |_| true, found);
     }
 
     /// Rays in one task. The more points are sorted together, the closer their neighbours are.
@@ -304,9 +312,10 @@ impl<'a> SceneCast<'a> {
         if !self.goes_one_by_one(&rays) {
             return dispatch!(self.level, simd => self.collect_in_order(simd, rays, answers, &start, &finish));
         }
+        let lookout = self.search.lookout();
         for (index, answer) in answers.iter_mut().enumerate() {
             let mut found = start(Hit::MISS);
-            self.collect_one(&rays, index, &mut found);
+            self.collect_one((&rays, index), &lookout, &mut found);
             *answer = finish(&found);
         }
     }
@@ -321,8 +330,11 @@ impl<'a> SceneCast<'a> {
         finish: impl Fn(&C) -> T,
     ) {
         if !self.search.has_tree() && !C::NEEDS_EVERY_PLANE && rays.filters.is_none() {
-            let mut wave = Wave::default();
+            let (mut wave, lookout) = (Wave::default(), self.search.lookout());
             for (places, answers) in Places::cut(&rays, false).zip(answers.chunks_mut(WAVE)) {
+                if lookout.stops_before(self.planes.len()) {
+                    return;
+                }
                 wave.load(simd, &places, &rays, self.query());
                 for (group, answers) in answers.chunks_mut(S::f32s::LEN).enumerate() {
                     let first = self.planes.first(simd, (&wave, group));
@@ -336,6 +348,9 @@ impl<'a> SceneCast<'a> {
         let mut traverser = Traverser::new(self.search, &self.rest);
         let mut found: [C; WAVE] = std::array::from_fn(|_| start(Hit::MISS));
         for places in Places::cut(&rays, self.search.store.is_deep()) {
+            if traverser.lookout.stops_before(self.planes.len()) {
+                return;
+            }
             places.prefetch(answers);
             let wave = &mut traverser.wave;
             wave.load(simd, &places, &rays, self.query());
@@ -360,38 +375,30 @@ impl<'a> SceneCast<'a> {
         }
     }
 
-    /// `total` counts the hits that all threads have kept.
     #[inline(always)]
-    fn lists_in_order<S: Simd, C: ListCollector>(
+    fn lists_in_order<'l, S: Simd, C: ListCollector<'l>>(
         &self,
         simd: S,
         rays: Rays<'_>,
         lists: &mut HitLists,
-        total: &AtomicUsize,
+        ledger: &'l Ledger<'l>,
     ) -> Result<()> {
-        let mut traverser = Traverser::new(self.search, &self.rest);
-        let mut found: [C; WAVE] = std::array::from_fn(|_| C::new(self.query()));
-        let mut counted = lists.hits().len();
-        let mut count = |lists: &HitLists, fewest: usize| {
-            let lot = lists.hits().len() - counted;
-            if lot < fewest {
-                return Ok(());
-            }
-            counted += lot;
-            self.query().check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)
-        };
+        let (mut traverser, mut lot) = (Traverser::new(self.search, &self.rest), 0);
+        let mut found: [C; WAVE] = std::array::from_fn(|_| C::new(ledger));
         for places in Places::cut(&rays, false) {
+            if traverser.lookout.stops_before(self.planes.len()) {
+                return Err(Error::Cancelled {});
+            }
             traverser.wave.load(simd, &places, &rays, self.query());
             for (group, found) in places.groups::<S, C>(&mut found) {
                 self.planes.offer_all(simd, (&traverser.wave, group), found);
             }
             traverser.traverse(simd, &mut found);
             for found in &mut found[..places.len()] {
-                found.finish(lists);
-                count(lists, HITS_IN_A_LOT)?;
+                ledger.add_to_lot(&mut lot, found.finish(lists)?)?;
             }
         }
-        count(lists, 0)
+        ledger.add(lot)
     }
 }
 

@@ -1,21 +1,29 @@
 //! A query on a scene, and what it makes of one ray and one shape.
 
 use super::collect::Collector;
+use crate::cancel::{CancelToken, Lookout};
 use crate::geometry::{Crossing, Ends, Ray};
 use crate::scene::bvh::{EMPTY, LEAF, Node};
 use crate::scene::record::{PlaneRecord, ShapeKind, ShapeRecord};
-use crate::scene::{Hit, Meeting, Query, Store};
+use crate::scene::{Hit, Meeting, Query, Scene, Store};
 
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub store: &'a Store,
     pub nodes: &'a [Node],
     pub query: Query,
+    pub cancel: Option<&'a CancelToken>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(store: &'a Store, query: &Query) -> Self {
-        Self { store, nodes: &store.tree().nodes, query: *query }
+    pub fn new(scene: &'a Scene, query: &Query) -> Self {
+        let store = scene.store();
+        Self { store, nodes: &store.tree().nodes, query: *query, cancel: scene.cancel.as_ref() }
+    }
+
+    /// For one thread. A traversal that it stops leaves answers that mean nothing.
+    pub fn lookout(&self) -> Lookout<'a> {
+        Lookout::new(self.cancel)
     }
 
     /// Those that the query meets.

@@ -10,9 +10,11 @@ use super::packet::Packets;
 use super::search::Search;
 use super::wave::Wave;
 use super::wavefront::{Scratch, Wavefront};
+use crate::cancel::Lookout;
 
 pub struct Traverser<'a> {
     pub wave: Wave,
+    pub lookout: Lookout<'a>,
     search: Search<'a>,
     horizons: Horizons,
     scratch: Scratch<'a>,
@@ -27,6 +29,7 @@ impl<'a> Traverser<'a> {
     pub fn new(search: Search<'a>, rest: &'a AtomicU32) -> Self {
         Self {
             wave: Wave::default(),
+            lookout: search.lookout(),
             search,
             horizons: Horizons::default(),
             scratch: Scratch::default(),
@@ -39,11 +42,11 @@ impl<'a> Traverser<'a> {
     /// Offers each ray's collector its hits. All queries share one copy of it for each SIMD level.
     #[inline(never)]
     pub fn traverse<S: Simd>(&mut self, simd: S, found: &mut dyn Collectors) {
-        let Self { wave, search, horizons, scratch, packets, wavefront, .. } = self;
+        let Self { wave, lookout, search, horizons, scratch, packets, wavefront, .. } = self;
         if wave.live.is_empty() || !search.has_tree() {
             return;
         }
-        let findings = &mut Findings::new(wave, horizons, found);
+        let findings = &mut Findings::new(wave, horizons, found, lookout);
         simd.vectorize(
             #[inline(always)]
             || {

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::collect::{Collector, Interest};
+use super::collect::{Collector, Interest, NOWHERE};
 use super::scene::SceneCast;
 use super::wave::TILE;
 use crate::blocks::for_each_block;
@@ -24,6 +24,8 @@ const BLOCK: usize = 1 << 17;
 const MOST_COLUMNS: usize = 1 << 15;
 /// More than a crossing's height and a probe's can differ by, as a share of the scene's coordinates.
 const MARGIN: f32 = 1.0 / (1 << 16) as f32;
+/// A block with more crossings than this, which take 80 MiB, leaves all its cells to probes.
+const MOST_CROSSINGS: usize = 1 << 22;
 const NONE: u32 = u32::MAX;
 
 /// Answers for some points, one by one.
@@ -45,7 +47,7 @@ pub fn fill(cast: &SceneCast<'_>, cells: Cells<'_>, inside: &mut [bool], probe: 
     let width = cells.grid.shape()[1];
     let strip = layers * if width * TILE <= MOST_COLUMNS { width * TILE } else { 1 };
     for_each_block(inside, BLOCK.next_multiple_of(strip), |first, inside| {
-        let (start, crossings) = (cells.start + first, RefCell::default());
+        let (start, crossings) = (cells.start + first, RefCell::new(Vec::new()));
         let columns = in_tiles(start / layers..(start + inside.len()).div_ceil(layers), width);
         let foot = |&it: &usize| {
             let [x, y, _] = moved(cells.grid.centre(it * layers).map(|it| it as f32));
@@ -58,6 +60,10 @@ pub fn fill(cast: &SceneCast<'_>, cells: Cells<'_>, inside: &mut [bool], probe: 
 
         let (crossings, mut own, mut doubtful) = (crossings.into_inner(), Vec::new(), Vec::new());
         inside.fill(false);
+        if crossings.len() >= MOST_CROSSINGS {
+            lasts.clear();
+            doubtful.extend(0..inside.len());
+        }
         for (number, last) in columns.into_iter().zip(lasts) {
             let at = |index: u32| crossings.get(index as usize);
             own.clear();
@@ -184,7 +190,7 @@ impl Collector for Crossings<'_> {
 
     #[inline(always)]
     fn horizon(&self) -> (Option<i32>, f32) {
-        (None, f32::MAX)
+        (None, if self.all.borrow().len() < MOST_CROSSINGS { f32::MAX } else { NOWHERE })
     }
 
     fn offer(&mut self, _: Hit) {}

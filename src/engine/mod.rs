@@ -33,6 +33,7 @@ pub use run::{Cast, Fallback, Run};
 use web_time::Instant;
 
 use crate::adapter::Adapter;
+use crate::cancel::CancelToken;
 use crate::error::{Error, Result};
 use crate::job::{Batch, Job, Target};
 use crate::scene::Scene;
@@ -231,7 +232,9 @@ impl Engine {
         }
         for_each(orders, |order| {
             if order.refusal.is_none() {
-                order.run.report = self.checker.check_as(order.check, &*order.batch);
+                let report = self.checker.check_as(order.check, &*order.batch);
+                order.refusal = CancelToken::check(order.batch.job().cancel_token()).err();
+                order.run.report = report.filter(|_| order.refusal.is_none());
             }
         });
     }

@@ -33,7 +33,9 @@ impl<'a> Order<'a> {
                 (run.unfinished_rays, run.cpu_rays) = (unfinished, unfinished);
                 run.gpu_rays = self.batch.job().rays.len() - unfinished;
             }
-            Err(error @ Error::TooManyHits { .. }) => self.refusal = Some(error),
+            Err(error @ (Error::TooManyHits { .. } | Error::Cancelled {})) => {
+                self.refusal = Some(error)
+            }
             Err(error) => return Err(error),
         }
         Ok(())

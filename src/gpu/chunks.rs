@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::layout::{Attempt, CHUNK_BYTES, Layout, SERIAL_BYTES};
 use super::{Gpu, IN_FLIGHT, Ticket};
+use crate::cancel::CancelToken;
 use crate::embed::buffers::binding_limit;
 use crate::embed::passes::pass_count;
 use crate::error::{Error, Result};
@@ -35,6 +36,7 @@ impl Gpu {
         let (mut started, mut redone) = (0, 0);
         loop {
             let job = batch.job();
+            CancelToken::check(job.cancel_token())?;
             while started < job.rays.len() && in_flight.len() < IN_FLIGHT {
                 let rest = job.slice(started..job.rays.len());
                 let (most, attempt) = self.next_chunk(needs, &rest)?;

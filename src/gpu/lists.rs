@@ -98,7 +98,7 @@ impl<'a> DeviceLists<'a> {
                     (&lists[place], lists.is_truncated(place))
                 })
             })
-        });
+        })?;
         Ok(redone)
     }
 

@@ -162,10 +162,7 @@ impl Readback for Share<'_> {
             Ok((all_lists, on_cpu))
         });
         match all_lists {
-            Ok((all_lists, 0)) => {
-                lists.append_from(all_lists, self.rays.clone());
-                Ok(0)
-            }
+            Ok((all_lists, 0)) => lists.append_from(all_lists, self.rays.clone()).map(|()| 0),
             // Rare, and the plain way to learn whose rays were unfinished or hit too much.
             Ok(_) | Err(Error::TooManyHits { .. }) => gpu.run(&mut *target.batch(rays, lists)),
             Err(error) => Err(error.clone()),

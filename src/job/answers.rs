@@ -35,7 +35,7 @@ pub trait Answers: Send + Sync + 'static {
     fn part(&mut self, rays: Range<usize>) -> &mut Self;
 
     /// Takes the answers that were cast elsewhere for this [part](Answers::part).
-    fn fill_from(&mut self, other: &Self);
+    fn fill_from(&mut self, other: &Self) -> Result<()>;
 
     /// Makes ready for the rays to be cast again.
     fn reset(&mut self);
@@ -84,8 +84,9 @@ impl<T: Answer> Answers for [T] {
         &mut self[rays]
     }
 
-    fn fill_from(&mut self, other: &Self) {
+    fn fill_from(&mut self, other: &Self) -> Result<()> {
         self.copy_from_slice(other);
+        Ok(())
     }
 
     fn reset(&mut self) {}
@@ -131,8 +132,8 @@ impl Answers for HitLists {
         self
     }
 
-    fn fill_from(&mut self, other: &Self) {
-        self.append_from(other, 0..other.len());
+    fn fill_from(&mut self, other: &Self) -> Result<()> {
+        self.append_from(other, 0..other.len())
     }
 
     fn reset(&mut self) {
@@ -179,8 +180,9 @@ impl<T: Rounded> Answers for Totals<T> {
         self
     }
 
-    fn fill_from(&mut self, other: &Self) {
+    fn fill_from(&mut self, other: &Self) -> Result<()> {
         self.append(other);
+        Ok(())
     }
 
     fn reset(&mut self) {

@@ -59,7 +59,7 @@ pub trait Batch: Send {
     /// Makes ready to be cast again.
     fn reset(&mut self);
 
-    /// The job must have passed its checks. Only too many hits can fail it.
+    /// The job must have passed its checks. Only too many hits, or its token, can fail it.
     fn cast_on_cpu(&mut self, method: Method) -> Result<()>;
 
     /// Takes a device's answers. Returns how many rays the CPU had to finish.
@@ -100,6 +100,10 @@ impl<T: TypedTarget> Batch for TypedBatch<'_, T> {
     }
 
     fn judge(&self, references: References<'_>, picks: Option<&[usize]>) -> Report {
-        self.target.judge(references, Sample { rays: self.rays, picks }, self.answers)
+        self.target.judge(
+            references,
+            Sample { rays: self.rays, picks, cancel: self.job().cancel_token() },
+            self.answers,
+        )
     }
 }

@@ -31,6 +31,7 @@ pub use results::{AnyResults, Results};
 pub use setups::{Setup, Setups};
 pub use target::SceneTarget;
 
+use crate::cancel::CancelToken;
 use crate::error::Result;
 use crate::geometry::{Planes, Rays};
 use crate::scene::{Query, Scene};
@@ -73,6 +74,14 @@ impl<'a> Job<'a> {
         match self.target {
             Target::Planes(..) => None,
             Target::Scene(_, query, _) => Some(query),
+        }
+    }
+
+    /// A plane batch has none, since its time is bounded by its bytes.
+    pub fn cancel_token(&self) -> Option<&'a CancelToken> {
+        match self.target {
+            Target::Planes(..) => None,
+            Target::Scene(scene, ..) => scene.cancel.as_ref(),
         }
     }
 

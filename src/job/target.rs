@@ -8,6 +8,7 @@ use super::answers::Answer;
 #[cfg(own_device)]
 use super::readback::{Readback, convert};
 use super::{Answers, QueryKind, Question, References, Target, TypedTarget};
+use crate::cancel::CancelToken;
 use crate::cpu::Method;
 use crate::cpu::scene::SceneCast;
 use crate::error::Result;
@@ -62,7 +63,8 @@ impl<K: QueryKind> TypedTarget for SceneTarget<'_, K> {
     }
 
     fn cast(self, method: Method, rays: Rays<'_>, answers: &mut K::Answers) -> Result<()> {
-        K::cast(&SceneCast::new(self.scene, &self.query, method), rays, answers)
+        K::cast(&SceneCast::new(self.scene, &self.query, method), rays, answers)?;
+        CancelToken::check(self.scene.cancel.as_ref())
     }
 
     #[cfg(own_device)]
@@ -71,7 +73,9 @@ impl<K: QueryKind> TypedTarget for SceneTarget<'_, K> {
     }
 
     fn judge(self, references: References<'_>, sample: Sample<'_>, answers: &K::Answers) -> Report {
-        K::judge(&references(self.scene).trial(&self.query, sample), answers.view())
+        let reference = references(self.scene);
+        sample.cancel.into_iter().for_each(CancelToken::rewind);
+        K::judge(&reference.trial(&self.query, sample), answers.view())
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::{Index, Range};
 use rayon::prelude::*;
 
 use super::Hit;
+use crate::error::{Error, Result};
 
 /// Every hit of every ray in a batch: one sorted list for each ray, all in one allocation.
 ///
@@ -72,13 +73,24 @@ impl HitLists {
         start..self.ends[ray]
     }
 
+    /// Makes room for that many more hits.
+    #[inline]
+    pub(crate) fn reserve_hits(&mut self, hits: usize) -> Result<()> {
+        // Doubling may not fit where the hits themselves do.
+        let reserved = self.hits.try_reserve(hits).or_else(|_| self.hits.try_reserve_exact(hits));
+        reserved.map_err(|_| Error::no_room_for(self.hits.len() + hits))
+    }
+
     /// Adds the lists that `other` has for `rays`.
-    pub(crate) fn append_from(&mut self, other: &Self, rays: impl Iterator<Item = usize>) {
-        rays.for_each(|ray| self.push(&other[ray], other.truncated[ray]));
+    pub(crate) fn append_from(&mut self, other: &Self, mut rays: Range<usize>) -> Result<()> {
+        rays.try_for_each(|ray| {
+            self.reserve_hits(other[ray].len())
+                .map(|()| self.push(&other[ray], other.truncated[ray]))
+        })
     }
 
     /// Adds the lists of several parts that were each cast in another order.
-    pub(crate) fn append_shuffled(&mut self, parts: &[ShuffledLists]) {
+    pub(crate) fn append_shuffled(&mut self, parts: &[ShuffledLists]) -> Result<()> {
         let size = |part: &ShuffledLists| PartSize {
             rays: part.places.len(),
             hits: part.lists.hits.len(),
@@ -86,7 +98,7 @@ impl HitLists {
         self.append_parts(&parts.iter().map(size).collect::<Vec<_>>(), |part| {
             let ShuffledLists { lists, places } = &parts[part];
             places.iter().map(|&place| (&lists[place as usize], lists.truncated[place as usize]))
-        });
+        })
     }
 
     /// Adds each list that `lists_of` gives for each part, with whether it was cut. All threads
@@ -95,13 +107,16 @@ impl HitLists {
         &mut self,
         sizes: &[PartSize],
         lists_of: impl Fn(usize) -> Lists + Sync,
-    ) {
+    ) -> Result<()> {
+        let hits = sizes.iter().map(|size| size.hits).sum();
+        self.reserve_hits(hits)?;
         if let [_] = sizes {
-            return lists_of(0).for_each(|(list, truncated)| self.push(list, truncated));
+            lists_of(0).for_each(|(list, truncated)| self.push(list, truncated));
+            return Ok(());
         }
         let (mut base, first_ray) = (self.hits.len(), self.len());
         let rays = sizes.iter().map(|size| size.rays).sum();
-        lengthen(&mut self.hits, sizes.iter().map(|size| size.hits).sum(), Hit::MISS);
+        lengthen(&mut self.hits, hits, Hit::MISS);
         lengthen(&mut self.ends, rays, 0);
         lengthen(&mut self.truncated, rays, false);
 
@@ -123,6 +138,7 @@ impl HitLists {
                 (ends[ray], truncated[ray]) = (base + end, is_truncated);
             }
         });
+        Ok(())
     }
 
     /// Makes room for the lists of that many more rays, though not for their hits.

@@ -63,6 +63,14 @@ impl MeshTable {
         })
     }
 
+    /// The triangles of the meshes whose shells have yet to be sorted out.
+    pub fn unsorted_triangles(&self) -> usize {
+        match self.openness.get() {
+            Some(_) => 0,
+            None => self.iter().map(|mesh| mesh.0.unsorted_triangles()).sum(),
+        }
+    }
+
     #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]
     pub fn contains(&self, mesh: &Mesh) -> bool {
         self.rows.contains_key(&mesh.0.id)

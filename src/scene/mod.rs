@@ -53,6 +53,8 @@ pub(crate) use shape_table::ShapeTable;
 pub(crate) use store::Store;
 pub use sum::Sum;
 
+use crate::cancel::CancelToken;
+
 /// Planes, rectangles, colliders, and placed meshes and heightfields to cast rays at.
 ///
 /// The first cast builds a BVH. A later one refits only what has changed since, and a device is
@@ -72,6 +74,8 @@ pub use sum::Sum;
 #[derive(Clone, Default)]
 pub struct Scene {
     store: Arc<Store>,
+    /// Only the snapshot that one cast holds has a token, which so reaches all that it starts.
+    pub(crate) cancel: Option<CancelToken>,
 }
 
 impl Scene {

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use crate::cancel::Lookout;
 use crate::cpu::collect::{Collector, Interest};
 use crate::cpu::scalar;
 use crate::geometry::{Ends, Rays};
@@ -37,7 +38,7 @@ pub fn of_ray(
     query: &Query,
     kind: &QueryInfo,
     rays: &Rays<'_>,
-    index: usize,
+    (index, lookout): (usize, &Lookout<'_>),
 ) -> f64 {
     let ((ray, end), store) = (rays.with_t_max(index), scene.store());
     let filter = rays.filter(index).within(&query.filter());
@@ -46,8 +47,13 @@ pub fn of_ray(
     let mut meter = Meter { nearest: FirstHit::new(query.sort()), wanted, steps: Cell::new(0) };
     if ray.is_valid() {
         let (search, filter) =
-            (scalar::Search::new(store, query), filter.with_t_max(end.min(filter.t_max)));
-        scalar::traverse(&search, (&ray, Ends::default(), &filter), &mut |_| true, &mut meter);
+            (scalar::Search::new(scene, query), filter.with_t_max(end.min(filter.t_max)));
+        scalar::traverse(
+            (&search, lookout),
+            (&ray, Ends::default(), &filter),
+            &mut |_| true,
+            &mut meter,
+        );
     }
     RAY + PLANE * store.planes.len() as f64 + meter.steps.get() as f64
 }

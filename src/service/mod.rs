@@ -4,6 +4,8 @@ mod builder;
 mod counters;
 mod dispatch;
 mod effort;
+mod lanes;
+mod pace;
 mod pipe;
 mod preparing;
 mod queue;
@@ -14,6 +16,7 @@ mod slices;
 mod task;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod work;
 mod worker;
 

@@ -11,9 +11,10 @@ use std::time::{Duration, Instant};
 use futures::channel::oneshot;
 
 use super::Counters;
-use super::slices::needs_slicing;
+use super::pace::Pace;
 use super::task::{Class, Outcome, Task, TaskId};
 use super::work::Work;
+use crate::cancel::CancelToken;
 use crate::error::Error;
 
 pub const SHUT_DOWN: &str = "it was shut down";
@@ -63,6 +64,8 @@ struct State {
     whole_rays: usize,
     /// Tasks that have room and run a slice at a time, in turn.
     sliced: BTreeMap<TaskId, Task>,
+    /// What stops each slice that the worker or a lane has.
+    running: BTreeMap<TaskId, CancelToken>,
     next_id: TaskId,
     /// While the worker sleeps: how many whole tasks are worth waking it for.
     awaited: Option<usize>,
@@ -104,12 +107,14 @@ impl Queue {
 
     pub fn push(
         &self,
-        work: Box<dyn Work>,
+        mut work: Box<dyn Work>,
         when_full: WhenFull,
     ) -> Result<(TaskId, oneshot::Receiver<Outcome>), Refusal> {
         let (bytes, arrived, (reply, receiver)) =
             (work.bytes(), Instant::now(), oneshot::channel());
-        let class = match needs_slicing(&work.job()) {
+        let pace = Pace::new(&work.job());
+        work.set_cancel_token(pace.token());
+        let class = match pace.is_sliced() {
             _ if bytes > self.limits.share() => Class::Oversized,
             true => Class::Sliced,
             false => Class::Small,
@@ -121,7 +126,7 @@ impl Queue {
         }
         let id = state.next_id;
         state.next_id += 1;
-        let task = Task { id, class, bytes, arrived, work, reply };
+        let task = Task { id, class, bytes, arrived, work, pace, outcome: None, reply };
         let gate = &mut state.gates[class as usize];
         if gate.line.is_empty() && self.limits.has_room(gate.held, bytes) {
             state.admit(task);
@@ -134,9 +139,10 @@ impl Queue {
         Ok((id, receiver))
     }
 
-    /// Takes a task out, unless the worker has it or has answered it.
+    /// Takes a task out or stops its slice, unless it is in a batch or has been answered.
     pub fn cancel(&self, id: TaskId) {
         let mut state = self.state();
+        state.running.get(&id).into_iter().for_each(CancelToken::cancel);
         let in_line = state.gates.iter_mut().find_map(|gate| gate.line.remove(&id));
         let queued = state.sliced.remove(&id).or_else(|| state.take_whole(id));
         queued.iter().for_each(|task| state.release(task));
@@ -154,6 +160,7 @@ impl Queue {
     /// Fails every request, present and future: dropping a task tells its caller.
     pub fn abandon(&self) {
         let mut state = self.state();
+        state.running.values().for_each(CancelToken::cancel);
         let counters = Counters { queued_requests: 0, ..state.counters };
         let empty = State { stopped: Some(WORKER_DIED), counters, ..State::default() };
         let abandoned = std::mem::replace(&mut *state, empty);
@@ -211,13 +218,18 @@ impl Queue {
     pub fn take_sliced(&self, last: TaskId) -> Option<Task> {
         let mut state = self.state();
         let (&id, _) = state.sliced.range(last + 1..).chain(&state.sliced).next()?;
-        state.sliced.remove(&id)
+        let mut task = state.sliced.remove(&id)?;
+        let token = task.pace.token();
+        task.work.set_cancel_token(token.clone());
+        state.running.insert(id, token);
+        Some(task)
     }
 
-    /// Takes back a task that has slices left to run.
+    /// Takes back a task that has yet to be answered.
     pub fn put_back(&self, task: Task) {
         let mut state = self.state();
-        state.counters.batches += 1;
+        state.running.remove(&task.id);
+        state.counters.batches += u64::from(task.outcome.is_none());
         if task.reply.is_canceled() {
             state.counters.cancelled += 1;
             state.release(&task);
@@ -225,15 +237,22 @@ impl Queue {
             task.free();
         } else {
             state.sliced.insert(task.id, task);
+            self.unlock(state);
         }
     }
 
     /// Answers one batch's tasks. Returns how many whole tasks were queued just before that.
-    pub fn finish(&self, answered: Vec<(Task, Outcome)>) -> usize {
+    pub fn finish(&self, mut answered: Vec<(Task, Outcome)>) -> usize {
+        for (mut task, _) in answered.extract_if(.., |it| matches!(it.1, Err(Error::Cancelled {})))
+        {
+            task.pace.note_overrun();
+            self.put_back(task);
+        }
         let mut state = self.state();
         state.counters.batches += 1;
         for (task, outcome) in &answered {
             state.counters.count(outcome);
+            state.running.remove(&task.id);
             state.release(task);
         }
         let queued = state.whole.len();
@@ -281,7 +300,7 @@ impl State {
     fn admit(&mut self, task: Task) {
         self.gates[task.class as usize].held += task.bytes;
         self.counters.queued_requests += 1;
-        if needs_slicing(&task.work.job()) {
+        if task.pace.is_sliced() {
             self.sliced.insert(task.id, task);
         } else {
             self.whole_rays += task.work.len();
@@ -310,6 +329,6 @@ impl State {
         self.whole.len() >= count
             || (!self.whole.is_empty() && self.is_full(limits))
             || !self.sliced.is_empty()
-            || self.stopped.is_some()
+            || (self.stopped.is_some() && self.running.is_empty())
     }
 }

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
-use std::thread::{self, JoinHandle};
+use std::thread;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
-use super::queue::{Queue, stopped};
+use super::queue::Queue;
+use super::threads::{self, JoinedOnDrop};
 use crate::engine::Engine;
 use crate::error::Result;
 
@@ -36,15 +37,7 @@ impl Running {
         queue: Arc<Queue>,
         engine: Arc<Engine>,
     ) -> Result<Self> {
-        let mut threads = JoinedOnDrop(Vec::new());
-        let pool = ThreadPoolBuilder::new()
-            .spawn_handler(|member| {
-                let builder = thread::Builder::new().name(format!("planecast-{}", member.index()));
-                threads.0.push(builder.spawn(|| member.run())?);
-                Ok(())
-            })
-            .build()
-            .map_err(|error| stopped(&format!("its threads would not start ({error})")))?;
+        let (pool, threads) = threads::pool(0, "planecast")?;
         let running = Self { queue, engine, pool, _threads: threads, ended: Arc::default() };
         let (queue, ended) = (Arc::clone(&running.queue), Arc::clone(&running.ended));
         running.pool.spawn(move || {
@@ -90,20 +83,5 @@ impl Drop for Running {
         // No result is wanted any more, so the wait is short. It keeps the process from exiting
         // while the worker is inside the driver.
         self.shut_down();
-    }
-}
-
-/// A thread that has used EGL calls it again as it ends, and crashes if the process is exiting.
-#[derive(Debug)]
-struct JoinedOnDrop(Vec<JoinHandle<()>>);
-
-impl Drop for JoinedOnDrop {
-    fn drop(&mut self) {
-        let current = thread::current().id();
-        if self.0.iter().all(|member| member.thread().id() != current) {
-            for member in self.0.drain(..) {
-                let _ = member.join();
-            }
-        }
     }
 }

@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use futures::channel::oneshot;
 
+use super::pace::Pace;
 use super::work::Work;
-use crate::engine::Cast;
+use crate::engine::{Cast, Engine};
 use crate::error::Result;
 use crate::job::AnyResults;
 
@@ -33,10 +34,18 @@ pub struct Task {
     pub bytes: usize,
     pub arrived: Instant,
     pub work: Box<dyn Work>,
+    pub pace: Pace,
+    /// Set by its last slice.
+    pub outcome: Option<Outcome>,
     pub reply: oneshot::Sender<Outcome>,
 }
 
 impl Task {
+    /// Runs its next slice.
+    pub fn advance(&mut self, engine: &Engine) {
+        self.outcome = self.work.advance(engine, &mut self.pace).transpose();
+    }
+
     /// Lets go of all but the way to answer.
     pub fn free(self) -> oneshot::Sender<Outcome> {
         let bulk = self.work.into_bulk();

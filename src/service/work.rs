@@ -3,7 +3,9 @@
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
+use super::pace::Pace;
 use super::slices::Progress;
+use crate::cancel::CancelToken;
 use crate::engine::{Cast, Engine};
 use crate::error::Result;
 use crate::geometry::{OwnedPlanes, OwnedRays};
@@ -28,8 +30,11 @@ pub trait Work: Send + Sync + UnwindSafe + RefUnwindSafe {
 
     fn set_precision(&mut self, precision: Precision);
 
+    /// Replaces the token that stops its casts.
+    fn set_cancel_token(&mut self, token: CancelToken);
+
     /// Runs the next slice, and gives the results if that was the last.
-    fn advance(&mut self, engine: &Engine) -> Result<Option<Cast<AnyResults>>>;
+    fn advance(&mut self, engine: &Engine, pace: &mut Pace) -> Result<Option<Cast<AnyResults>>>;
 
     /// The same request, not yet begun.
     fn duplicate(&self) -> Box<dyn Work>;
@@ -73,12 +78,16 @@ impl<T: OwnedTarget> Work for TypedWork<T> {
         self.target.set_precision(precision);
     }
 
-    fn advance(&mut self, engine: &Engine) -> Result<Option<Cast<AnyResults>>> {
+    fn set_cancel_token(&mut self, token: CancelToken) {
+        self.target.set_cancel_token(token);
+    }
+
+    fn advance(&mut self, engine: &Engine, pace: &mut Pace) -> Result<Option<Cast<AnyResults>>> {
         let mut progress = match self.progress.take() {
             Some(progress) => progress,
             None => Box::new(Progress::new(&self.job())?),
         };
-        if progress.advance(engine, self.target.typed(), self.rays.as_rays())? {
+        if progress.advance((engine, pace), self.target.typed(), self.rays.as_rays())? {
             return Ok(Some(progress.into_cast()));
         }
         self.progress = Some(progress);
@@ -107,6 +116,8 @@ pub trait OwnedTarget: Clone + Send + Sync + UnwindSafe + RefUnwindSafe + 'stati
     }
 
     fn set_precision(&mut self, _: Precision) {}
+
+    fn set_cancel_token(&mut self, _: CancelToken) {}
 }
 
 #[derive(Clone)]
@@ -144,5 +155,9 @@ impl<Q: Question> OwnedTarget for OwnedSceneTarget<Q> {
 
     fn untyped(&self) -> Target<'_> {
         Target::Scene(&self.0, Q::own(self.1.query()), Q::INFO)
+    }
+
+    fn set_cancel_token(&mut self, token: CancelToken) {
+        self.0.cancel = Some(token);
     }
 }

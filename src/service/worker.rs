@@ -1,7 +1,8 @@
 //! The one thread that turns queued requests into submissions, and answers them.
 //!
 //! Batches of small requests and single slices of large ones take turns. A slice runs only when
-//! nothing is in flight, so a small request waits for one slice at the most.
+//! nothing is in flight, so a small request waits for one slice at the most. Rays that are too costly
+//! for any slice are left to the [lanes](super::lanes).
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::dispatch::{Dispatch, group};
+use super::lanes::Lanes;
 use super::queue::Queue;
 use super::task::{Outcome, Task, TaskId};
 use crate::engine::{Cast, Device, Engine, Order, Route, Submission, Timing};
@@ -27,6 +29,7 @@ pub struct Worker {
     /// Callers that were just answered tend to ask again: how many, and how long to wait for them.
     expected: Option<(usize, Instant)>,
     last_sliced: TaskId,
+    lanes: Lanes,
     observer: Observer,
 }
 
@@ -62,7 +65,8 @@ struct Flight {
 
 impl Worker {
     pub fn new(queue: Arc<Queue>, engine: Arc<Engine>, observer: Observer) -> Self {
-        Self { queue, engine, flights: VecDeque::new(), expected: None, last_sliced: 0, observer }
+        let (flights, lanes) = (VecDeque::new(), Lanes::new(&queue, &engine));
+        Self { queue, engine, flights, expected: None, last_sliced: 0, lanes, observer }
     }
 
     /// Returns once the queue is closed and empty.
@@ -207,7 +211,13 @@ impl Worker {
     fn serve_slice(&mut self) {
         let Some(mut task) = self.queue.take_sliced(self.last_sliced) else { return };
         self.last_sliced = task.id;
-        match task.work.advance(&self.engine).transpose() {
+        if task.outcome.is_none() {
+            if task.pace.is_costly() {
+                return self.lanes.advance(task);
+            }
+            task.advance(&self.engine);
+        }
+        match task.outcome.take() {
             None => self.queue.put_back(task),
             Some(outcome) => drop(self.queue.finish(vec![(task, outcome)])),
         }

@@ -49,10 +49,10 @@ impl Trial<'_> {
         if !is_signed || !report.passed() {
             return report;
         }
-        let Sample { rays, picks } = self.sample;
+        let rays = self.sample.rays;
         let filters: Option<Vec<_>> =
             rays.filters.map(|it| it.iter().map(RayFilter::endless).collect());
-        let sample = Sample { rays: Rays { filters: filters.as_deref(), ..rays }, picks };
+        let sample = Sample { rays: Rays { filters: filters.as_deref(), ..rays }, ..self.sample };
         let inside = Vec::from_iter(distances.iter().map(|it| it.is_sign_negative()));
         let signs = Trial { query: &self.query.of_sign(), sample, ..*self }.inside(&inside);
         if signs.passed() { report } else { signs }
@@ -125,7 +125,7 @@ impl Trial<'_> {
         }
         let (mut is_possible, mut sure, mut fitting) = (false, None, None::<Sighting>);
         let claim_on = |shape: u32| Claim { t: limit, hit: hit.filter(|it| it.shape == shape) };
-        let _ = seeker.look(self.model, limit, &claim_on, &mut |it| {
+        let _ = seeker.look(self, limit, &claim_on, &mut |it| {
             is_possible |= it.possible <= limit;
             if it.fits && hit.is_none_or(|hit| names(hit, &it)) {
                 fitting = fitting.filter(|other| other.truth < it.truth).or(Some(it));
@@ -168,7 +168,7 @@ impl Trial<'_> {
             None => Claim { t: seeker.end[1], hit: None },
         };
         let (mut fitting, mut skipped, mut has_more) = (vec![None; hits.len()], None, false);
-        let _ = seeker.look(self.model, seeker.end[1], &claim_on, &mut |it| {
+        let _ = seeker.look(self, seeker.end[1], &claim_on, &mut |it| {
             let is_skipped = match places.get(&it.shape) {
                 Some(&place) => {
                     fitting[place] =

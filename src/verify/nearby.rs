@@ -11,8 +11,9 @@ use super::approx::{Approx, Truth, ULP, largest};
 use super::beam::Beam;
 use super::convex::Convex;
 use super::layer::{Instance, corners_of};
-use super::model::Model;
 use super::tree::Extent;
+use super::trial::Trial;
+use crate::cancel::Lookout;
 use crate::geometry::double::{self, Vector, add, scale, sub, widen};
 use crate::geometry::{Aabb, OpenEnds, RayFilter, Rays, matrix};
 use crate::scene::{Figure, Geometry, Hit, Query, ShapeId};
@@ -100,11 +101,14 @@ impl Seeker {
     /// Calls `visit` with every piece that may be found by `limit`, and by its shape's claim.
     pub fn look<'a>(
         &self,
-        model: &Model,
+        Trial { model, sample, .. }: &Trial<'_>,
         limit: f64,
         claim_on: &dyn Fn(u32) -> Claim<'a>,
         visit: Visit<'_>,
     ) -> ControlFlow<()> {
+        let lookout = Lookout::new(sample.cancel);
+        let visit: Visit<'_> =
+            &mut |it| if lookout.stops() { ControlFlow::Break(()) } else { visit(it) };
         for (layer, stale) in model.layers() {
             let wants = |id: u32, layers: u32| {
                 self.filter.wants(layers, id) && stale.binary_search(&ShapeId::new(id)).is_err()

@@ -1,6 +1,7 @@
 //! The rays of a batch that a check looks at.
 
 use super::report::Report;
+use crate::cancel::CancelToken;
 use crate::geometry::Rays;
 
 #[derive(Clone, Copy)]
@@ -8,11 +9,13 @@ pub struct Sample<'a> {
     pub rays: Rays<'a>,
     /// Their indices in order, or `None` for all.
     pub picks: Option<&'a [usize]>,
+    /// Once it is cancelled, the report means nothing.
+    pub cancel: Option<&'a CancelToken>,
 }
 
 impl<'a> Sample<'a> {
     pub fn all(rays: impl Into<Rays<'a>>) -> Self {
-        Self { rays: rays.into(), picks: None }
+        Self { rays: rays.into(), picks: None, cancel: None }
     }
 
     /// Has `judge` count each ray, on all threads. A block of `size` rays shares what `start` makes.
@@ -25,7 +28,7 @@ impl<'a> Sample<'a> {
         let len = self.picks.map_or(self.rays.len(), <[_]>::len);
         let mut report = Report::of_blocks(len, size, |block, report| {
             let mut state = start();
-            for place in block {
+            for place in block.take_while(|_| !self.cancel.is_some_and(CancelToken::poll)) {
                 judge(&mut state, self.picks.map_or(place, |picks| picks[place]), report);
             }
         });

@@ -14,9 +14,13 @@ use super::plane::Equation;
 use super::report::Verdict;
 use super::tree::{Extent, Probe, Tree};
 use super::triangle::Sight;
+use crate::cancel::{CancelToken, Lookout};
 use crate::geometry::{RayFilter, double};
 use crate::scene::mesh::{Part, Role};
 use crate::scene::{Query, ShapeId, Sort};
+
+/// A ray that passes more surfaces than this is not judged. They take about 200 MB.
+const MOST_CANDIDATES: usize = 1 << 20;
 
 /// How much of a ray's path a verdict needs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,11 +53,13 @@ pub struct Survey {
     /// By shape, then primitive.
     pub candidates: Vec<Candidate>,
     pub patches: Vec<Patch>,
-    /// The arithmetic may overflow on the way to some shape, so the candidates mean nothing.
+    /// The arithmetic may overflow on the way to some shape, or the search was cut short, so the
+    /// candidates mean nothing.
     pub is_undecidable: bool,
     /// Set for an inside test. Each triangle then faces as its shell does, and edges are not closed.
     pub by_shells: bool,
     pub materials: Materials,
+    pub cancel: Option<CancelToken>,
     stitcher: Stitcher,
 }
 
@@ -103,7 +109,9 @@ impl Model {
             low: end.low.min(beam.far.low).min(HUGE),
             high: end.high.min(beam.far.high).min(f32::MAX.into()),
         };
+        let cancel = survey.cancel.take();
         let _ = Search {
+            lookout: Lookout::new(cancel.as_ref()),
             model: self,
             outdated: &[],
             query,
@@ -116,11 +124,13 @@ impl Model {
             survey,
         }
         .run();
+        survey.cancel = cancel;
         survey.candidates.sort_unstable_by_key(|found| (found.label.id, found.primitive));
     }
 }
 
 struct Search<'a> {
+    lookout: Lookout<'a>,
     model: &'a Model,
     /// The shapes of this layer that a later one replaces or removes.
     outdated: &'a [ShapeId],
@@ -177,7 +187,13 @@ impl<'a> Search<'a> {
             Scope::Line => Span::ANY,
             _ => Span { low: self.start.low, high: self.t_max_for(order) },
         };
-        tree.visit(&Probe::new(beam, range, margin), |index| visit(self, index))
+        tree.visit(&Probe::new(beam, range, margin), |index| {
+            if self.lookout.stops() || self.survey.candidates.len() > MOST_CANDIDATES {
+                self.survey.is_undecidable = true;
+                return Break(());
+            }
+            visit(self, index)
+        })
     }
 
     /// The largest `t` at which a shape of this order can matter.

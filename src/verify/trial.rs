@@ -32,7 +32,7 @@ pub(super) struct Scratch {
 impl Trial<'_> {
     pub(super) fn scratch(&self) -> Scratch {
         let mut survey = Survey::default();
-        survey.by_shells = self.by_shells;
+        (survey.by_shells, survey.cancel) = (self.by_shells, self.sample.cancel.cloned());
         Scratch { judge: Judge::new(self.query), survey }
     }
 

@@ -8,6 +8,7 @@ use super::vectors::{LANES, splat};
 use super::view::{Boxes, Pencil, View};
 use super::wide::Wide;
 use super::{Context, costs};
+use crate::cancel::CancelToken;
 use crate::cpu::lanes::set_bits;
 use crate::geometry::OpenEnds;
 use crate::scene::bvh::{EMPTY, LEAF, Quad};
@@ -65,6 +66,10 @@ pub fn walk<S: Simd, B: Bundle<S>>(
     (rays, count): (&B::Part, usize),
 ) {
     *bundle.cost() = costs::WALK;
+    // Its budget keeps a walk short, so it need not look again.
+    if context.search.cancel.is_some_and(CancelToken::poll) {
+        return;
+    }
     let Some(view) = View::new(pencil, &context.world) else { return bundle.give_up(rays) };
     let (budget, last) = (context.budget(count), (&context.world, view));
     Walk { simd, context, pencil, bundle, budget, last }.enter(

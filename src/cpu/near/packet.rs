@@ -12,6 +12,7 @@ use fearless_simd::{Level, dispatch, f32x4};
 use super::pairs::Pairs;
 use super::seeker::{Seeker, Touch};
 use super::space::Space;
+use crate::cancel::Lookout;
 use crate::cpu::lanes::{MAX_LANES, set_bits, splat3};
 use crate::cpu::search::Search;
 use crate::geometry::double::{self, narrow};
@@ -37,6 +38,7 @@ pub type Offer<'a> = &'a mut dyn FnMut(usize, Hit) -> f32;
 pub struct Searcher<'a> {
     level: Level,
     search: Search<'a>,
+    lookout: Lookout<'a>,
     /// Links with each lane's squared distance to their boxes: in the scene's tree, and in a mesh's.
     stacks: [Vec<Deferred>; 2],
     waiting: Vec<Waiting>,
@@ -74,6 +76,7 @@ impl<'a> Searcher<'a> {
         Self {
             level,
             search,
+            lookout: search.lookout(),
             stacks,
             waiting,
             pairs: Box::new(Pairs::EMPTY),
@@ -83,6 +86,9 @@ impl<'a> Searcher<'a> {
 
     /// Offers the hits of up to [`RUN`] points.
     pub fn run(&mut self, points: &Rays<'_>, offer: Offer<'_>) {
+        if self.lookout.stops_before(self.search.planes().len()) {
+            return;
+        }
         let query = &self.search.query;
         let mut seekers = [Seeker::new(query, points, 0); RUN];
         match (points.ray_gen, points.filters) {
@@ -142,6 +148,9 @@ impl<'a> Searcher<'a> {
                 }
             }
             points.reach = load(simd, &horizons);
+            if self.lookout.stops() {
+                stack.clear();
+            }
         }
         self.stacks[0] = stack;
     }
@@ -166,6 +175,9 @@ impl<'a> Searcher<'a> {
         let (stack, waiting) = (&mut self.stacks[1], &mut self.waiting);
         stack.push(Deferred { squares: [0.0; MAX_LANES], link: tree.root(true) });
         loop {
+            if self.lookout.stops() {
+                stack.clear();
+            }
             let next = points.next_leaf(simd, tree, stack, None);
             if let Some((pack, _)) = next {
                 let (squares, margin) = squares_to(simd, &offsets, space, &tree.pack(pack));

@@ -4,6 +4,7 @@ use std::array::from_fn;
 
 use super::seeker::{Seeker, Touch};
 use super::space::Space;
+use crate::cancel::Lookout;
 use crate::cpu::collect::{Collector, Interest, NOWHERE};
 use crate::cpu::search::Search;
 use crate::geometry::double::{self, Vector};
@@ -17,7 +18,7 @@ const MARGIN: f64 = 1.0 / (1u64 << 40) as f64;
 
 /// Offers `found` the hit on each shape that `accepts` lets through, unless it could not matter.
 pub fn cast<C: Collector>(
-    search: &Search<'_>,
+    (search, lookout): (&Search<'_>, &Lookout<'_>),
     seeker: &Seeker,
     accepts: &mut dyn FnMut(ShapeId) -> bool,
     found: &mut C,
@@ -27,17 +28,17 @@ pub fn cast<C: Collector>(
         hit.into_iter().for_each(|hit| found.offer(hit));
         found.horizon().1
     };
-    search_with(search, seeker, (accepts, stops_at_first), &mut offer);
+    search_with((search, lookout), seeker, (accepts, stops_at_first), &mut offer);
 }
 
 /// `offer` returns the `t` that a hit must then match.
 fn search_with(
-    search: &Search<'_>,
+    (search, lookout): (&Search<'_>, &Lookout<'_>),
     seeker: &Seeker,
     (accepts, stops_at_first): (&mut dyn FnMut(ShapeId) -> bool, bool),
     offer: &mut dyn FnMut(Option<Hit>) -> f32,
 ) {
-    if seeker.filter.t_max < 0.0 {
+    if seeker.filter.t_max < 0.0 || lookout.stops_before(search.planes().len()) {
         return;
     }
     let (store, mut horizon) = (search.store, offer(None));
@@ -46,12 +47,15 @@ fn search_with(
     for plane in search.planes().iter().filter(|it| wanted(it.layers, it.id)) {
         horizon = offer(seeker.meet_flat(store, plane.id, horizon));
     }
-    let descent = Descent::new(search.nodes, seeker, &Space::WORLD, Some(seeker.filter.mask));
+    let descent =
+        Descent::new((search.nodes, lookout), seeker, &Space::WORLD, Some(seeker.filter.mask));
     descent.visit(0, &mut seeker.limit(horizon), &mut |slot| {
         let record = &store.records[slot as usize];
         if wanted(record.layers, record.id) {
             horizon = offer(match record.kind {
-                ShapeKind::Mesh => meet_mesh(search, seeker, slot, (horizon, stops_at_first)),
+                ShapeKind::Mesh => {
+                    meet_mesh((search, lookout), seeker, slot, (horizon, stops_at_first))
+                }
                 _ => seeker.meet(store, record, horizon),
             });
         }
@@ -60,14 +64,14 @@ fn search_with(
 }
 
 fn meet_mesh(
-    search: &Search<'_>,
+    (search, lookout): (&Search<'_>, &Lookout<'_>),
     seeker: &Seeker,
     slot: u32,
     (horizon, stops_at_first): (f32, bool),
 ) -> Option<Hit> {
     let (record, tree) = (&search.store.records[slot as usize], search.store.mesh(slot).0.tree());
     let (space, limit) = (Space::of(search.store, record)?, seeker.limit(horizon));
-    let (descent, mut best) = (Descent::new(tree, seeker, &space, None), Touch::NONE);
+    let (descent, mut best) = (Descent::new((tree, lookout), seeker, &space, None), Touch::NONE);
     descent.visit(tree.root(true), &mut { limit }, &mut |pack| {
         let pack = &*tree.pack(pack);
         let entries = descent.entries(&boxes_of(pack));
@@ -93,8 +97,9 @@ fn boxes_of(TrianglePack { corners: [a, b, c], .. }: &TrianglePack) -> [[f32; WI
 }
 
 /// One seeker in one tree.
-struct Descent<N> {
+struct Descent<'l, N> {
     nodes: N,
+    lookout: &'l Lookout<'l>,
     /// The box around the seeker as it starts.
     around: [Vector; 2],
     /// A point's weights, or the reciprocal of a sphere's direction.
@@ -104,8 +109,13 @@ struct Descent<N> {
     mask: Option<u32>,
 }
 
-impl<'a, N: Nodes<'a>> Descent<N> {
-    fn new(nodes: N, seeker: &Seeker, space: &Space, mask: Option<u32>) -> Self {
+impl<'a, 'l, N: Nodes<'a>> Descent<'l, N> {
+    fn new(
+        (nodes, lookout): (N, &'l Lookout<'l>),
+        seeker: &Seeker,
+        space: &Space,
+        mask: Option<u32>,
+    ) -> Self {
         let (offset, is_still) =
             (double::sub(seeker.centre, space.position), seeker.figure.is_still());
         let (centre, size) = (space.turn_in(offset), double::max_abs(offset));
@@ -117,7 +127,7 @@ impl<'a, N: Nodes<'a>> Descent<N> {
             false => space.turn_in(seeker.direction).map(|it| it.recip().clamp(-1e200, 1e200)),
         };
         let around = [double::sub(centre, growth), double::add(centre, growth)];
-        Self { nodes, around, factors, is_still, mask }
+        Self { nodes, lookout, around, factors, is_still, mask }
     }
 
     /// Calls `leaf` on each leaf under `link` that is within `limit`, nearest first. It gives the next limit.
@@ -127,7 +137,7 @@ impl<'a, N: Nodes<'a>> Descent<N> {
             return;
         }
         let node = &*self.nodes.node(link);
-        if self.mask.is_some_and(|mask| node.summary.layers & mask == 0) {
+        if self.mask.is_some_and(|mask| node.summary.layers & mask == 0) || self.lookout.stops() {
             return;
         }
         let entries = self.entries(&node.sides);

@@ -74,7 +74,8 @@ impl MeshPacket<'_, '_> {
                     savings,
                     #[inline(always)]
                     |_, group| self.visits.t_max.load(simd, group),
-                ) {
+                ) && !self.hosts.findings.lookout.stops()
+                {
                     savings.add_pack(rays.groups::<S>().len());
                     let pack = &*packs.pack(leaf);
                     let candidates = self.find_candidates(simd, pack, rays);

@@ -95,7 +95,8 @@ impl Packets {
             savings,
             #[inline(always)]
             |link, group| t_maxes_under(simd, (search, findings), link, group),
-        ) {
+        ) && !findings.lookout.stops()
+        {
             let shape = &search.store.records[slot as usize];
             if !matches!(shape.kind, ShapeKind::Mesh) {
                 for group in rays.groups::<S>() {

@@ -1,10 +1,9 @@
 //! Questions about what is near points, shared out between threads and taken one run of points at a time.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use super::{HITS_IN_A_LOT, SMALLEST_BLOCK, SceneCast};
+use super::{SMALLEST_BLOCK, SceneCast};
 use crate::blocks::{TASK, for_each_block, map_indices};
 use crate::cpu::collect::Collector;
+use crate::cpu::ledger::Ledger;
 use crate::cpu::lists::ListCollector;
 use crate::cpu::near::packet::{RUN, Searcher};
 use crate::cpu::tiles::{MOST_POINTS, Tiled};
@@ -67,26 +66,16 @@ impl SceneCast<'_> {
         Ok(())
     }
 
-    pub(super) fn lists_near<C: ListCollector>(
+    pub(super) fn lists_near<'l, C: ListCollector<'l>>(
         &self,
         points: Rays<'_>,
         lists: &mut HitLists,
-        total: &AtomicUsize,
+        ledger: &'l Ledger<'l>,
     ) -> Result<()> {
-        let (mut counted, last) = (lists.hits().len(), points.len() - 1);
-        self.collect_near(
-            points,
-            || C::new(self.query()),
-            |index, found| {
-                found.finish(lists);
-                let lot = lists.hits().len() - counted;
-                if lot < HITS_IN_A_LOT && index < last {
-                    return Ok(());
-                }
-                counted += lot;
-                self.query().check_total_hits(total.fetch_add(lot, Ordering::Relaxed) + lot)
-            },
-        )
+        let mut lot = 0;
+        let done = |_, found: &mut C| ledger.add_to_lot(&mut lot, found.finish(lists)?);
+        self.collect_near(points, || C::new(ledger), done)?;
+        ledger.add(lot)
     }
 }
 

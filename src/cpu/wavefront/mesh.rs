@@ -116,6 +116,9 @@ impl<'a, N: Step, P: Packs<'a> + Default> MeshFront<N, P> {
             #[inline(always)]
             || loop {
                 while self.stacks.wants_a_step() {
+                    if hosts.findings.lookout.stops() {
+                        return;
+                    }
                     if self.prefetches {
                         self.stacks.prefetch_nodes();
                     }

@@ -77,7 +77,7 @@ impl<'a> Wavefront<'a> {
         rays.iter().for_each(|ray| self.stacks.put(ray, search.nodes, 0));
         self.stacks.start(rays, search.store.tree().height());
         loop {
-            while self.stacks.wants_a_step() {
+            while self.stacks.wants_a_step() && !findings.lookout.stops() {
                 if prefetches {
                     self.stacks.prefetch_nodes();
                 }
@@ -87,7 +87,9 @@ impl<'a> Wavefront<'a> {
                 };
                 self.stacks.step(simd, &scratch.slabs, t_max, findings.wish.nearest_first);
             }
-            if !self.stacks.at_leaf.is_empty() {
+            if findings.lookout.stops() {
+                return;
+            } else if !self.stacks.at_leaf.is_empty() {
                 self.visit_shapes(simd, search, findings, prefetches);
             } else if !self.at_mesh.is_empty() {
                 self.visit_meshes(simd, search, scratch, findings);

@@ -107,6 +107,14 @@ impl MeshData {
         })
     }
 
+    /// What the next call of [`shells`](Self::shells) has to work through.
+    pub fn unsorted_triangles(&self) -> usize {
+        match (&self.form, self.shells.get()) {
+            (Form::Listed(listed), None) => listed.triangles.len(),
+            _ => 0,
+        }
+    }
+
     /// What a device holds beside its trees, and beside its triangles. Each is in two parts.
     pub fn device_arrays(&self) -> [[&[u8]; 2]; 2] {
         match self.tree() {

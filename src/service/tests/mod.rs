@@ -2,6 +2,7 @@
 
 #[cfg(own_device)]
 mod batching;
+mod costly;
 #[cfg(own_device)]
 mod failures;
 mod queueing;

@@ -12,6 +12,7 @@ use futures::FutureExt;
 use super::{assert_fell, falling, held, probe, stack, stepped};
 use crate::adapter::Wanted;
 use crate::job::{Count, Job, QueryKind, TypedTarget};
+use crate::service::pace::Pace;
 use crate::service::slices::Progress;
 use crate::{Backend, Error, Query, Request, Service, ServiceBuilder, Transform};
 
@@ -171,10 +172,11 @@ fn a_slice_ends_soon_after_costly_rays_begin() {
     let (scene, engine) = (stack(3000), cpu().build().unwrap().running.engine.clone());
     let rays = [vec![probe(4000); CHEAP], vec![probe(0); 50_000]].concat();
     let target = || Count::of(&scene, Query::new());
-    let mut progress =
-        Progress::new(&Job { target: target().untyped(), rays: (&rays).into() }).unwrap();
+    let own = target();
+    let job = Job { target: own.untyped(), rays: (&rays).into() };
+    let (mut progress, mut pace) = (Progress::new(&job).unwrap(), Pace::new(&job));
     while progress.done <= CHEAP {
-        progress.advance(&engine, target(), (&rays).into()).unwrap();
+        progress.advance((&engine, &mut pace), target(), (&rays).into()).unwrap();
     }
     // Each has 3,000 hits, so this many would take tens of milliseconds.
     assert!(progress.done - CHEAP < 1000, "{}", progress.done - CHEAP);

@@ -250,6 +250,7 @@ impl WorldQuestion for All {
                 list.extend(lists.get(ray).into_iter().flatten().map(|&hit| (0.0, hit)));
                 let is_cut =
                     trip.world.join(&mut list, &query) || is_cut || lists.is_truncated(ray);
+                merged.reserve_hits(list.len())?;
                 merged.push(&Vec::from_iter(list.iter().map(|it| it.1)), is_cut);
                 exact_t.extend(list.iter().map(|it| it.0));
             }

@@ -41,7 +41,7 @@ fn check(
     let (store, query, left) = (stage.scene.store(), &stage.query, AtomicUsize::new(0));
     let (planes, single) =
         (ScenePlanes::new(store, query), SceneCast::new(&stage.scene, query, Method::OneByOne));
-    let mut context = Context::new(level, Search::new(store, query), &planes);
+    let mut context = Context::new(level, Search::new(&stage.scene, query), &planes);
     // The planner is to choose alike on every machine, whatever the width of its vectors.
     context.plain = plain.unwrap_or_else(|| costs::plain(store, MAX_LANES));
     context.is_forced = plain.is_some();
@@ -100,7 +100,7 @@ fn check_exposures(stage: &Stage, rays: Rays<'_>, usual: &Context<'_>) {
 
     let (single, planes) =
         (SceneCast::new(&scene, query, Method::OneByOne), ScenePlanes::new(scene.store(), query));
-    let mut context = Context::new(usual.level, Search::new(scene.store(), query), &planes);
+    let mut context = Context::new(usual.level, Search::new(&scene, query), &planes);
     (context.plain, context.is_forced) = (usual.plain, true);
     let plain = |rays: Rays<'_>, shares: &mut [f32]| Exposure::transmit(&single, rays, shares);
     Exposure::cast(&single, fan.as_rays(), &mut totals).unwrap();
