@@ -52,6 +52,8 @@ mod error;
 mod blocks;
 
 mod cancel;
+#[cfg_attr(not(feature = "io"), allow(dead_code, reason = "only the readers have a token"))]
+mod stop;
 
 mod geometry;
 

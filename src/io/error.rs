@@ -3,6 +3,8 @@
 use std::fmt;
 use std::io;
 
+use crate::stop::Cancelled;
+
 /// An error of any type that led to an [`Error`].
 pub(super) type Cause = Box<dyn std::error::Error + Send + Sync>;
 
@@ -40,6 +42,8 @@ pub enum ErrorKind {
     Compressed,
     /// A `path` in a scene file gave no model. The error's `source` says why.
     Unresolved,
+    /// The reader's [token](super::Reader::with_cancel_token) was cancelled.
+    Cancelled,
 }
 
 impl Error {
@@ -65,6 +69,9 @@ impl Error {
     }
 
     pub(super) fn cannot_read(file: &str, error: io::Error) -> Self {
+        if error.get_ref().is_some_and(|it| it.is::<Cancelled>()) {
+            return Self::new(file, Cancelled);
+        }
         Self::new(file, Problem::new(ErrorKind::Io, error.to_string())).caused_by(error.into())
     }
 
@@ -132,6 +139,12 @@ impl Problem {
 impl<T: Into<String>> From<T> for Problem {
     fn from(text: T) -> Self {
         Self::new(ErrorKind::Invalid, text)
+    }
+}
+
+impl From<Cancelled> for Problem {
+    fn from(cancelled: Cancelled) -> Self {
+        Self::new(ErrorKind::Cancelled, cancelled.to_string())
     }
 }
 

@@ -5,6 +5,9 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use crate::CancelToken;
+use crate::stop::Stop;
+
 /// Bytes for a [`Reader`](super::Reader), with the name that messages call them by. The name's
 /// extension also gives a model's format.
 ///
@@ -18,16 +21,23 @@ pub struct Input<R> {
     pub(super) quota: Quota,
 }
 
-/// What the caller allows one model or scene, where that is less than the formats' own limits.
-#[derive(Clone, Copy, Debug)]
+/// What the caller allows one read, where that is less than the formats' own limits.
+#[derive(Clone, Debug)]
 pub(super) struct Quota {
     pub triangles: usize,
     pub shapes: usize,
+    pub cancel: CancelToken,
 }
 
 impl Default for Quota {
     fn default() -> Self {
-        Self { triangles: usize::MAX, shapes: usize::MAX }
+        Self { triangles: usize::MAX, shapes: usize::MAX, cancel: CancelToken::new() }
+    }
+}
+
+impl Quota {
+    pub fn stop(&self) -> Stop<'_> {
+        Stop::on(&self.cancel)
     }
 }
 
@@ -83,8 +93,8 @@ impl Input<File> {
 }
 
 impl<R> Input<R> {
-    pub(super) fn within(self, quota: Quota) -> Self {
-        Self { quota, ..self }
+    pub(super) fn within(self, quota: &Quota) -> Self {
+        Self { quota: quota.clone(), ..self }
     }
 
     pub(super) fn has_extension(&self, extension: &str) -> bool {

@@ -12,7 +12,10 @@ use super::{
     Error, FilterColumn, Input, Model, RayTable, RowKind, SceneFile, Table, WorldFile, camera,
     model, raster, table,
 };
-use crate::{Camera, Origin, Plane, Ray, Rebasing, World, WorldCamera, WorldDirections};
+use crate::stop::Cancelled;
+use crate::{
+    Camera, CancelToken, Origin, Plane, Ray, Rebasing, World, WorldCamera, WorldDirections,
+};
 
 /// Reads any number of [`Input`]s with the same settings.
 ///
@@ -134,6 +137,25 @@ impl<'a> Reader<'a> {
         self
     }
 
+    /// Has every read end with [`ErrorKind::Cancelled`](super::ErrorKind::Cancelled) soon after `token`
+    /// is cancelled. It cannot interrupt an input that waits for its bytes.
+    ///
+    /// ```
+    /// use planecast::CancelToken;
+    /// use planecast::io::{ErrorKind, Input, Reader};
+    ///
+    /// let token = CancelToken::new();
+    /// let reader = Reader::new().with_cancel_token(token.clone());
+    /// token.cancel();
+    /// let error = reader.model(Input::new("a.obj", &b"v 0 0 0\n"[..])).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Cancelled);
+    /// ```
+    #[must_use]
+    pub fn with_cancel_token(mut self, token: CancelToken) -> Self {
+        self.quota.cancel = token;
+        self
+    }
+
     /// Reads a model whose name ends in .gltf, .glb, .ply, .off, .obj or .stl, merges it into one mesh,
     /// and builds its BVH. A raster, which ends in .tif, .tiff or .asc, is read for a
     /// [resolver](Self::with_resolver) to give to scenes.
@@ -141,14 +163,15 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If it has another name, cannot be read, is damaged or is past a limit.
     pub fn model(&self, input: Input<impl Read>) -> Result<Model, Error> {
-        if let Some(format) = raster::format_of(&input) {
-            let name = input.name.clone();
-            let terrain = Terrain::read(format, input.within(self.quota), self.resolver.folder())?;
-            return Ok(Model::of_raster(terrain, name));
-        }
-        let origin = self.origin_for(&input)?;
-        let contents = model::read(input.within(self.quota), self.resolver.folder(), false)?;
-        Model::new(contents, origin, self.quota)
+        self.read(input, |input| {
+            if let Some(format) = raster::format_of(&input) {
+                let name = input.name.clone();
+                let terrain = Terrain::read(format, input, self.resolver.folder())?;
+                return Ok(Model::of_raster(terrain, name));
+            }
+            let origin = self.origin_for(&input)?;
+            Model::new(model::read(input, self.resolver.folder(), false)?, origin, &self.quota)
+        })
     }
 
     /// Reads a world from a scene file or, if the input is named as a model or a raster is, from that.
@@ -158,7 +181,7 @@ impl<'a> Reader<'a> {
     /// `path` that gives no model.
     pub fn world(&self, input: Input<impl Read>) -> Result<WorldFile, Error> {
         let origins = Origins { rebasing: self.rebasing.unwrap_or(Rebasing::Auto), is_one: false };
-        scene::read(input.within(self.quota), &self.resolver, origins, self.splits_objects)
+        self.read(input, |input| scene::read(input, &self.resolver, origins, self.splits_objects))
     }
 
     /// Reads the same as one f32 scene, as embedding and a [`Service`](crate::Service) take.
@@ -167,7 +190,7 @@ impl<'a> Reader<'a> {
     /// As [`world`](Self::world).
     pub fn scene(&self, input: Input<impl Read>) -> Result<SceneFile, Error> {
         let origins = Origins { rebasing: self.rebasing.unwrap_or(Rebasing::Off), is_one: true };
-        scene::read(input.within(self.quota), &self.resolver, origins, self.splits_objects)
+        self.read(input, |input| scene::read(input, &self.resolver, origins, self.splits_objects))
             .map(SceneFile)
     }
 
@@ -176,7 +199,7 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If it cannot be read, is damaged, or has a value that a camera refuses.
     pub fn world_camera(&self, input: Input<impl Read>) -> Result<WorldCamera, Error> {
-        camera::read(input)
+        self.read(input, camera::read)
     }
 
     /// Reads the same for a scene.
@@ -185,7 +208,7 @@ impl<'a> Reader<'a> {
     /// As [`world_camera`](Self::world_camera).
     pub fn camera(&self, input: Input<impl Read>) -> Result<Camera, Error> {
         let (origin, name) = (self.origin_for(&input)?, input.name.clone());
-        camera::read(input)?.at(origin).map_err(|error| Error::new(&name, error.to_string()))
+        self.world_camera(input)?.at(origin).map_err(|error| Error::new(&name, error.to_string()))
     }
 
     /// Opens a table whose rows are of this `kind`, in a world's own coordinates.
@@ -202,7 +225,7 @@ impl<'a> Reader<'a> {
         kind: RowKind,
         world: Option<(&World, &[FilterColumn])>,
     ) -> Result<RayTable<R>, Error> {
-        RayTable::open(input, kind, world)
+        self.read(input, |input| RayTable::open(input, kind, world))
     }
 
     /// Reads a whole table `dx,dy,dz`, which may also have a `weight`. A fan that is not `summed` drops
@@ -215,7 +238,7 @@ impl<'a> Reader<'a> {
         input: Input<impl Read>,
         summed: bool,
     ) -> Result<WorldDirections, Error> {
-        table::read_directions(input, summed)
+        self.read(input, |input| table::read_directions(input, summed))
     }
 
     /// Opens a table `nx,ny,nz,d` in f64, for a [`PlaneCast`](crate::PlaneCast).
@@ -223,7 +246,7 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// As [`world_rays`](Self::world_rays).
     pub fn world_planes<R: Read>(&self, input: Input<R>) -> Result<Table<[f64; 4], R>, Error> {
-        Table::open(input, table::WORLD_PLANES, Origin::ZERO)
+        self.read(input, |input| Table::open(input, table::WORLD_PLANES, Origin::ZERO))
     }
 
     /// Opens a table `ox,oy,oz,dx,dy,dz` for a scene. Directions are normalised.
@@ -232,7 +255,7 @@ impl<'a> Reader<'a> {
     /// As [`world_rays`](Self::world_rays).
     pub fn rays<R: Read>(&self, input: Input<R>) -> Result<Table<Ray, R>, Error> {
         let origin = self.origin_for(&input)?;
-        Table::open(input, table::RAYS, origin)
+        self.read(input, |input| Table::open(input, table::RAYS, origin))
     }
 
     /// Opens a table `nx,ny,nz,d`. Planes are used as given, as by [`Plane::from_raw`].
@@ -241,7 +264,7 @@ impl<'a> Reader<'a> {
     /// As [`world_rays`](Self::world_rays).
     pub fn planes<R: Read>(&self, input: Input<R>) -> Result<Table<Plane, R>, Error> {
         let origin = self.origin_for(&input)?;
-        Table::open(input, table::PLANES, origin)
+        self.read(input, |input| Table::open(input, table::PLANES, origin))
     }
 
     /// Opens a table `x,y` of screen points, for [`Rays::points`](crate::Rays::points).
@@ -249,7 +272,21 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// As [`world_rays`](Self::world_rays).
     pub fn screen_points<R: Read>(&self, input: Input<R>) -> Result<Table<[f32; 2], R>, Error> {
-        Table::open(input, table::POINTS, Origin::ZERO)
+        self.read(input, |input| Table::open(input, table::POINTS, Origin::ZERO))
+    }
+
+    /// Runs `read` within the quota. What a cancelled read ends in may have been reworded on its way
+    /// up, so its kind is settled here.
+    fn read<R, T>(
+        &self,
+        input: Input<R>,
+        read: impl FnOnce(Input<R>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let name = input.name.clone();
+        read(input.within(&self.quota)).map_err(|error| match self.quota.cancel.is_cancelled() {
+            true => Error::new(&name, Cancelled),
+            false => error,
+        })
     }
 
     fn origin_for<R>(&self, input: &Input<R>) -> Result<Origin, Error> {

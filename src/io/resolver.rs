@@ -76,7 +76,7 @@ impl<'a> ModelCache<'a> {
                 let path = folder.join(path.replace('\\', "/"));
                 let cannot_read = |error| Error::cannot_read(&path.display().to_string(), error);
                 cached(&mut self.files, path.canonicalize().map_err(cannot_read)?, || {
-                    let input = Input::file(&path).within(self.quota);
+                    let input = Input::file(&path).within(&self.quota);
                     self.opened.push(path.clone());
                     if let Some(format) = raster::format_of(&input) {
                         let terrain = Terrain::read(format, input, Some(folder))?;
@@ -85,7 +85,7 @@ impl<'a> ModelCache<'a> {
                     }
                     let contents = model::read(input, Some(folder), false)?;
                     self.opened.extend_from_slice(&contents.other_files);
-                    let (surface, warnings) = contents.merged(self.quota)?;
+                    let (surface, warnings) = contents.merged(&self.quota)?;
                     Ok(Loaded::Triangles(keep(surface, &warnings)))
                 })
                 .cloned()

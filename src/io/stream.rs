@@ -9,6 +9,8 @@ use super::input::{Extent, Input, Quota};
 
 /// How much of a file is looked at to tell its format.
 pub const HEAD_BYTES: u64 = 1024;
+/// Between two looks at the token.
+const MOST_BYTES_AT_ONCE: usize = 1 << 20;
 
 /// An input whose first bytes can be looked at before it is read.
 pub struct Stream<R> {
@@ -104,6 +106,9 @@ impl<R> Seek for Stream<R> {
 
 impl<R: Read> Read for Stream<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.quota.stop().check().map_err(io::Error::other)?;
+        let length = buffer.len().min(MOST_BYTES_AT_ONCE);
+        let buffer = &mut buffer[..length];
         let count = match self.head.read(buffer)? {
             0 if self.has_rest => loop {
                 match self.rest.read(buffer) {

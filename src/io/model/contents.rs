@@ -44,7 +44,7 @@ impl Contents {
     }
 
     /// Every instance's triangles in order, as one surface.
-    pub fn merged(mut self, quota: Quota) -> Result<(Surface, Vec<Warning>), Error> {
+    pub fn merged(mut self, quota: &Quota) -> Result<(Surface, Vec<Warning>), Error> {
         let surface = match &self.instances[..] {
             [only] if only.affine == Affine::IDENTITY => self.surfaces.swap_remove(only.surface),
             _ => self.merge(quota).map_err(|problem| Error::new(&self.file, problem))?,
@@ -52,7 +52,7 @@ impl Contents {
         Ok((surface, self.warnings))
     }
 
-    fn merge(&self, quota: Quota) -> Result<Surface, Problem> {
+    fn merge(&self, quota: &Quota) -> Result<Surface, Problem> {
         let parts = || self.instances.iter().map(|it| (&self.surfaces[it.surface], &it.affine));
         let total = |size: fn(&Surface) -> usize| {
             parts().fold(0, |sum: usize, (surface, _)| sum.saturating_add(size(surface)))

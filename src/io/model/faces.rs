@@ -30,8 +30,8 @@ pub struct Faces {
 }
 
 impl Faces {
-    pub fn within(quota: Quota) -> Self {
-        Self { quota, ..Self::default() }
+    pub fn within(quota: &Quota) -> Self {
+        Self { quota: quota.clone(), ..Self::default() }
     }
 
     pub fn triangles(&self) -> &[[u32; 3]] {

@@ -22,8 +22,8 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn within(quota: Quota) -> Self {
-        Self { faces: Faces::within(quota), quota, ..Self::default() }
+    pub fn within(quota: &Quota) -> Self {
+        Self { faces: Faces::within(quota), quota: quota.clone(), ..Self::default() }
     }
 
     pub fn vertex_count(&self) -> usize {

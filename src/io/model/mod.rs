@@ -75,7 +75,7 @@ pub enum Loaded<T> {
 }
 
 impl Model {
-    pub(super) fn new(contents: Contents, origin: Origin, quota: Quota) -> Result<Self, Error> {
+    pub(super) fn new(contents: Contents, origin: Origin, quota: &Quota) -> Result<Self, Error> {
         let (file, other_files) = (contents.file.clone(), contents.other_files[..].into());
         let (surface, warnings) = contents.merged(quota)?;
         let is_exact = matches!(surface.vertices, Vertices::Single(_)) && origin == Origin::ZERO;

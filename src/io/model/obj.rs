@@ -31,10 +31,10 @@ struct Parser {
 }
 
 pub fn read(input: Stream<impl Read>, splits_objects: bool) -> Result<Contents, Error> {
-    let (name, quota) = (input.name().to_owned(), input.quota);
+    let (name, quota) = (input.name().to_owned(), input.quota.clone());
     let mut lines = Lines::new(input);
     let mut parser =
-        Parser { listing: Listing::within(quota), splits_objects, ..Parser::default() };
+        Parser { listing: Listing::within(&quota), splits_objects, ..Parser::default() };
     let mut ends_in_mid_line = false;
     while lines.advance()? {
         join_continued(&mut lines)?;

@@ -15,8 +15,8 @@ use crate::io::text::{Lines, excerpt, is_padding, parse_number, words};
 use crate::world::surface::Surface;
 
 pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
-    let (name, quota) = (input.name().to_owned(), input.quota);
-    let (mut lines, mut listing) = (Lines::new(input), Listing::within(quota));
+    let (name, quota) = (input.name().to_owned(), input.quota.clone());
+    let (mut lines, mut listing) = (Lines::new(input), Listing::within(&quota));
     let [vertices, faces, edges] = read_counts(&mut lines)?;
     check_limit(vertices, quota.most_vertices(), "vertices").map_err(|it| lines.refuse(it))?;
     if vertices > 0 && faces == 0 {

@@ -53,7 +53,7 @@ struct Parser {
 }
 
 pub fn read(input: Stream<impl Read>) -> Result<Surface, Error> {
-    let mut parser = Parser { faces: Faces::within(input.quota), ..Parser::default() };
+    let mut parser = Parser { faces: Faces::within(&input.quota), ..Parser::default() };
     let mut lines = Lines::new(input);
     while lines.advance()? {
         parser.line(lines.line(), lines.number()).map_err(|it| refuse_statement(&lines, it))?;

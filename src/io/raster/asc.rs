@@ -31,10 +31,11 @@ struct Header {
 }
 
 pub fn read(input: Stream<impl Read>, sidecars: &Sidecars) -> Result<Raster, Error> {
-    let (name, quota, crs) = (input.name().to_owned(), input.quota, Crs::from_prj(sidecars)?);
+    let (name, quota, crs) =
+        (input.name().to_owned(), input.quota.clone(), Crs::from_prj(sidecars)?);
     let (mut lines, mut header) = (Lines::new(input), Header::default());
     while lines.advance()? && header.take(lines.line()).map_err(|it| lines.refuse(it))? {}
-    let mut raster = header.raster(&crs, quota).map_err(|problem| Error::new(&name, problem))?;
+    let mut raster = header.raster(&crs, &quota).map_err(|problem| Error::new(&name, problem))?;
 
     let mark = header.no_data.as_deref();
     let no_data = mark.map_or(Some(NO_DATA), parse_number);
@@ -128,7 +129,7 @@ impl Header {
     }
 
     /// With room for its heights.
-    fn raster(&self, crs: &Crs, quota: Quota) -> Result<Raster, Problem> {
+    fn raster(&self, crs: &Crs, quota: &Quota) -> Result<Raster, Problem> {
         let required = |values: [Option<f64>; 2], keys: [&str; 2]| match values {
             [Some(x), Some(y)] => Ok([x, y]),
             [x, _] => {

@@ -28,7 +28,7 @@ impl Encoding {
 }
 
 /// Refuses a size that has no cell, or too many.
-pub fn check_size(columns: usize, rows: usize, quota: Quota) -> Result<(), Problem> {
+pub fn check_size(columns: usize, rows: usize, quota: &Quota) -> Result<(), Problem> {
     let size = format!("the raster has {columns} by {rows} samples");
     if columns < 2 || rows < 2 {
         return Err(format!("{size}, and a surface needs 2 by 2; export a larger area").into());

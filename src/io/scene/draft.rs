@@ -78,7 +78,7 @@ impl Draft {
         let chooser = World::with_rebasing(rebasing);
         let mut clusters = Vec::from_iter(surfaces.iter().map(|it| chooser.clusters(it)));
         let pieces = clusters.iter().zip(&uses).map(|(all, uses)| (all.len() - 1) * uses.len());
-        check_sizes(&surfaces, &uses, entries.len() + pieces.sum::<usize>(), quota)
+        check_sizes(&surfaces, &uses, entries.len() + pieces.sum::<usize>(), &quota)
             .map_err(|problem| Error::new(file, problem))?;
 
         let mut layout = Layout::default();
@@ -159,7 +159,7 @@ fn check_sizes(
     surfaces: &[Surface],
     uses: &[Uses<'_>],
     shapes: usize,
-    quota: Quota,
+    quota: &Quota,
 ) -> Result<(), Problem> {
     // A mesh keeps only its last baked copy, so each change of matrix makes another.
     let copied = |(surface, uses): (&Surface, &Uses<'_>)| {

@@ -29,7 +29,7 @@ pub fn read(
     origins: Origins,
 ) -> Result<WorldFile, Error> {
     let expected = format!("a scene is {{\"shapes\": [...]}}, or a file that ends in {EXTENSIONS}");
-    let (name, quota) = (input.name.clone(), input.quota);
+    let (name, quota) = (input.name.clone(), input.quota.clone());
     let document = Document::read(input, &expected)?;
     let root = document.root("scene")?;
     root.allow_only(&[&["shapes"]])?;
@@ -43,7 +43,7 @@ pub fn read(
         return Err(root.refuse("shapes", Problem::too_large(problem)));
     }
     let object = |index: usize| root.child(format!("shape {index}"), shapes[index]);
-    let (mut draft, mut models) = (Draft::default(), ModelCache::new(resolver, quota));
+    let (mut draft, mut models) = (Draft::default(), ModelCache::new(resolver, quota.clone()));
     for index in 0..shapes.len() {
         let entry = entry(&object(index)?, &mut draft, &mut models, origins)?;
         draft.entries.push(entry);

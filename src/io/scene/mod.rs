@@ -28,7 +28,7 @@ pub fn read(
     origins: Origins,
     splits_objects: bool,
 ) -> Result<WorldFile, Error> {
-    let (file, quota) = (input.name.clone(), input.quota);
+    let (file, quota) = (input.name.clone(), input.quota.clone());
     let build = |draft: Draft| {
         draft.build(&file, origins, quota, |_, it| Error::new(&file, it.to_string()))
     };

@@ -47,11 +47,11 @@ use crate::world::surface::Surface;
 /// With no `folder`, a buffer in another file is refused.
 pub fn read(input: Stream<impl Read>, folder: Option<&Path>) -> Result<Contents, Error> {
     let (mut contents, mut bytes) = (Contents::new(input.name().to_owned()), Vec::new());
-    let quota = input.quota;
+    let quota = input.quota.clone();
     let (root, chunk) = container::open(input, &mut bytes)?;
     let buffers = Buffers::new(&root.buffers, chunk.as_deref(), folder);
-    let accessors = Accessors::new(&root, Views::new(&root.buffer_views, buffers, quota));
-    let filled = Plan::new(&root, &accessors, quota).and_then(|plan| plan.fill(&mut contents));
+    let accessors = Accessors::new(&root, Views::new(&root.buffer_views, buffers, &quota));
+    let filled = Plan::new(&root, &accessors, &quota).and_then(|plan| plan.fill(&mut contents));
     filled.map_err(|problem| Error::new(&contents.file, problem))?;
     contents.other_files = accessors.views.buffers.into_opened();
     if contents.instances.is_empty() {
@@ -80,7 +80,7 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(root: &'a Root, accessors: &'a Accessors<'a>, quota: Quota) -> Result<Self, Problem> {
+    fn new(root: &'a Root, accessors: &'a Accessors<'a>, quota: &Quota) -> Result<Self, Problem> {
         let Tree { placements, shown } = Tree::new(root)?;
         let mut plan =
             Self { root, accessors, placements, meshes: HashMap::new(), nodes: Vec::new() };

@@ -13,11 +13,11 @@ pub struct Views<'a> {
     all: Vec<(&'a View, OnceCell<Vec<u8>>)>,
     pub buffers: Buffers<'a>,
     decoded_bytes: Cell<usize>,
-    quota: Quota,
+    pub quota: &'a Quota,
 }
 
 impl<'a> Views<'a> {
-    pub fn new(all: &'a [View], buffers: Buffers<'a>, quota: Quota) -> Self {
+    pub fn new(all: &'a [View], buffers: Buffers<'a>, quota: &'a Quota) -> Self {
         let all = all.iter().map(|it| (it, OnceCell::new())).collect();
         Self { all, buffers, decoded_bytes: Cell::new(0), quota }
     }

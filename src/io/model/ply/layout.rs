@@ -20,7 +20,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(Header { elements, format, .. }: &Header, quota: Quota) -> Result<Self, Problem> {
+    pub fn new(Header { elements, format, .. }: &Header, quota: &Quota) -> Result<Self, Problem> {
         let find = |name| elements.iter().position(|it| it.name == name && it.count > 0);
         let (vertex, face, strips) = (find("vertex"), find("face"), find("tristrips"));
         if face.or(strips).is_none() && elements.iter().any(|it| it.count > 0) {

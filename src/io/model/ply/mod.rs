@@ -46,16 +46,16 @@ struct Parser<'a> {
 
 pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
     let (name, size) = (input.name().to_owned(), input.progress().total_bytes());
-    let (quota, mut lines) = (input.quota, Lines::new(input));
+    let (quota, mut lines) = (input.quota.clone(), Lines::new(input));
     let header = &Header::read(&mut lines)?;
     let fits = size.map_or(Ok(()), |size| header.check_fits(size));
     let layout =
-        &fits.and_then(|()| Layout::new(header, quota)).map_err(|it| Error::new(&name, it))?;
+        &fits.and_then(|()| Layout::new(header, &quota)).map_err(|it| Error::new(&name, it))?;
 
     // Only a known size vouches for the count.
     let vertices =
         Vertices::with_capacity(layout.is_double, size.map_or(0, |_| layout.vertex_count));
-    let (faces, corners, runs) = (Faces::within(quota), Vec::new(), Vec::new());
+    let (faces, corners, runs) = (Faces::within(&quota), Vec::new(), Vec::new());
     let mut parser = Parser { name, header, layout, vertices, faces, corners, runs };
     match header.format {
         Format::Text => parser.read_text(&mut lines)?,

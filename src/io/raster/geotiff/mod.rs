@@ -41,7 +41,7 @@ pub fn read(mut input: Stream<impl Read>, sidecars: &Sidecars) -> Result<Raster,
         let problem = "a TIFF from a pipe is limited to 1 GiB; save it as a file";
         return Err(input.refuse(Problem::too_large(problem)));
     }
-    let held = Input::seekable(input.name(), Cursor::new(bytes)).within(input.quota);
+    let held = Input::seekable(input.name(), Cursor::new(bytes)).within(&input.quota);
     read_seekable(Stream::open(held)?, size, sidecars)
 }
 
@@ -50,15 +50,15 @@ fn read_seekable(
     size: u64,
     sidecars: &Sidecars,
 ) -> Result<Raster, Error> {
-    let quota = input.quota;
-    let raster = file::open(&mut input).and_then(|it| read_image(it, size, quota, sidecars));
+    let quota = input.quota.clone();
+    let raster = file::open(&mut input).and_then(|it| read_image(it, size, &quota, sidecars));
     raster.map_err(|fault| fault.into_error(input.name(), size))
 }
 
 fn read_image(
     mut tiff: Tiff<'_>,
     size: u64,
-    quota: Quota,
+    quota: &Quota,
     sidecars: &Sidecars,
 ) -> Result<Raster, Fault> {
     let (columns, rows) = tiff.dimensions().map(|(x, y)| (x as usize, y as usize))?;

@@ -80,7 +80,7 @@ fn damage_is_located() {
 fn samples_count_against_the_quota_of_triangles() {
     let within = |triangles| {
         let quota = Quota { triangles, ..Quota::default() };
-        read_from(in_memory("a.asc", GRID.as_bytes()).within(quota), None).map(|it| it.rows)
+        read_from(in_memory("a.asc", GRID.as_bytes()).within(&quota), None).map(|it| it.rows)
     };
     assert_eq!((within(1).unwrap(), within(0).unwrap_err().kind()), (2, ErrorKind::TooLarge));
 }
