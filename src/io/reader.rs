@@ -194,6 +194,27 @@ impl<'a> Reader<'a> {
             .map(SceneFile)
     }
 
+    /// A world with an edit made, from JSON: `{"add": [shape], "shapes": [{"id": 0, ...}], "remove": [id]}`.
+    ///
+    /// The shapes have the keys of a scene file, and one in `shapes` keeps what it leaves out. The three
+    /// lists apply in that order. New shapes get the ids from `world`'s [next](World::next_id) on.
+    ///
+    /// ```
+    /// use planecast::World;
+    /// use planecast::io::{Input, Reader};
+    ///
+    /// let edit = r#"{"add": [{"type": "sphere", "radius": 1}], "shapes": [{"id": 0, "radius": 2}]}"#;
+    /// let world = Reader::new().edit(&World::new(), Input::new("edit", edit.as_bytes()))?;
+    /// assert_eq!(world.bounds(), Some([[-2.0; 3], [2.0; 3]]));
+    /// # Ok::<(), planecast::io::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`world`](Self::world), and for an id that names no shape. The limits are for what it adds.
+    pub fn edit(&self, world: &World, input: Input<impl Read>) -> Result<WorldFile, Error> {
+        self.read(input, |input| scene::edit(input, &self.resolver, world))
+    }
+
     /// Reads a camera from JSON: Unity's settings, or a renderer's matrices.
     ///
     /// # Errors

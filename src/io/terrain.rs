@@ -44,6 +44,13 @@ impl Terrain {
         Ok(Self { mesh, turn, other_files, warnings })
     }
 
+    /// Adds its warnings, unless the shape before has just done so.
+    pub fn warn(&self, warnings: &mut Vec<Warning>) {
+        if !warnings.ends_with(&self.warnings) {
+            warnings.extend_from_slice(&self.warnings);
+        }
+    }
+
     /// Its shape, if the whole map is at `placement`.
     pub fn placed(&self, placement: Placement) -> WorldShape {
         let turned =

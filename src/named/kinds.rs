@@ -190,6 +190,7 @@ impl Kind {
                     "a u32 for each {owner}, which is its number of hits, and then all the hits"
                 )
             }
+            None if self.input == Input::Fan => format!("a u32 and an f32 for each {owner}"),
             None => format!("a hit for each {owner}"),
         }
     }

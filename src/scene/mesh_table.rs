@@ -24,11 +24,6 @@ pub(crate) struct MeshTable {
 }
 
 impl MeshTable {
-    /// The memory that the host holds for them.
-    pub fn host_bytes(&self) -> usize {
-        self.rows.values().map(|(mesh, _)| mesh.host_bytes()).sum()
-    }
-
     /// Counts one more instance of `mesh`.
     pub(super) fn acquire(&mut self, mesh: &Mesh) {
         let (_, instances) = self.rows.entry(mesh.0.id).or_insert_with(|| (mesh.clone(), 0));

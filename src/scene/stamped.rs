@@ -18,6 +18,12 @@ impl Stamp {
     }
 }
 
+impl From<Stamp> for u64 {
+    fn from(stamp: Stamp) -> Self {
+        stamp.0
+    }
+}
+
 /// A tree of stamps over an array's pages: each holds the last write below it.
 ///
 /// Equal stamps mean equal contents, even between clones that have since gone separate ways.

@@ -18,7 +18,8 @@ impl Service {
     ///
     /// This is never required, and blocks. Other kernels are compiled when they are first needed.
     pub fn warm_up(&self, scene: &Scene) {
-        let (query, ray) = (Query::new(), Ray::new([0.0; 3], [0.0, 0.0, 1.0]));
+        // It has no direction, so it costs nothing in any scene.
+        let (query, ray) = (Query::new(), Ray::from_raw([0.0; 3], [0.0; 3]));
         let plane = Plane::from_raw([0.0, 0.0, 1.0], 0.0);
         for mut work in [
             Request::plane(plane, [ray]).work,

@@ -114,6 +114,25 @@ impl World {
         self.change(id, |shape| shape.transmittance = transmittance)
     }
 
+    /// Puts another shape in this one's place, under the same id.
+    ///
+    /// # Errors
+    /// Those of [`Scene::replace`](crate::Scene::replace). The world is then unchanged.
+    pub fn replace(&mut self, id: ShapeId, shape: impl Into<WorldShape>) -> Result<()> {
+        let (shape, old) = (shape.into(), self.shape(id)?);
+        let is_rect = |it: &WorldShape| matches!(it.geometry, WorldGeometry::Rect(_));
+        let must_leave = old.plane().is_some() != shape.plane().is_some()
+            || is_rect(old) && (!is_rect(&shape) || old.clip != shape.clip);
+        let state = Arc::make_mut(&mut self.0);
+        if !must_leave {
+            return state.edit(id, shape);
+        }
+        // Planes are in other sites than shapes are, and a clip that is in use may not leave.
+        state.check(id, &shape)?;
+        let old = state.remove(id)?;
+        state.edit(id, shape).or_else(|error| state.edit(id, old).and(Err(error)))
+    }
+
     /// Takes a shape out. No other id changes.
     ///
     /// # Errors

@@ -95,7 +95,7 @@ impl WorldMesh {
 
     /// Its vertices as they were rounded. A cut mesh has dropped those that no triangle uses, so a
     /// point within it stands for them.
-    pub(super) fn vertices(&self) -> Vec<[f64; 3]> {
+    pub(crate) fn vertices(&self) -> Vec<[f64; 3]> {
         let Pieces { pieces, uncut, .. } = &*self.0;
         let Some((triangles, len)) = uncut else {
             let Piece { mesh, zero, .. } = &pieces[0];

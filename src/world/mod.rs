@@ -172,11 +172,25 @@ impl World {
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        let of_site = |(_, scene): (_, &Scene)| {
-            SITE_BYTES + SHAPE_BYTES * scene.len() + scene.store().meshes.host_bytes()
-        };
+        self.own_bytes() + self.mesh_bytes().map(|(_, bytes)| bytes).sum::<usize>()
+    }
+
+    /// Those of its [bytes](Self::bytes) that an edited clone may come to copy.
+    pub fn own_bytes(&self) -> usize {
+        let of_site = |(_, scene): (_, &Scene)| SITE_BYTES + SHAPE_BYTES * scene.len();
         let names = self.iter().map(|(_, it)| it.name.as_deref().map_or(0, str::len));
         self.sites().map(of_site).chain(names).sum()
+    }
+
+    /// The rest of them, which clones share: those of each site's meshes, with a key that no other mesh has.
+    pub fn mesh_bytes(&self) -> impl Iterator<Item = (u64, usize)> {
+        let meshes = self.sites().flat_map(|(_, scene)| scene.store().meshes.iter());
+        meshes.map(|mesh| (mesh.0.id.into(), mesh.host_bytes()))
+    }
+
+    #[cfg(feature = "io")]
+    pub(crate) fn rebasing(&self) -> Rebasing {
+        self.0.rebasing
     }
 
     /// Builds now what verifying a cast would first have to.

@@ -1,19 +1,24 @@
 //! The routes that tell of the server itself.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use planecast::{Check, Service};
+use planecast::{Check, Plane, Ray, Service};
 use serde::Serialize;
+use tokio::time::timeout;
 use utoipa::ToSchema;
 
 use crate::app::Shared;
 use crate::cast::layouts;
 use crate::flags::Limits;
 use crate::problem::{Problem, Result, off_thread};
+use crate::queue::Permit;
+
+const LONGEST_PROBE: Duration = Duration::from_secs(1);
 
 /// Whether the process answers.
 #[utoipa::path(get, path = "/health/live", responses((status = 200, body = String, description = "It does")))]
@@ -21,15 +26,22 @@ pub async fn live() -> &'static str {
     "live\n"
 }
 
-/// Whether the first scenes are loaded, and the kernels compiled.
-#[utoipa::path(get, path = "/health/ready", responses((status = 200, body = String, description = "They are")))]
-pub async fn ready(State(app): Shared) -> Result<&'static str> {
-    match (app.stopping.is_cancelled(), app.ready.initialized()) {
-        (true, _) => Err(Problem::unavailable("the server is stopping")),
-        (_, false) => Err(Problem::unavailable(
-            "scenes are loading, or kernels compiling; casts wait for that",
-        )),
-        _ => Ok("ready\n"),
+/// Whether a small cast would be served now.
+#[utoipa::path(get, path = "/health/ready", responses((status = 200, body = String, description = "It would")))]
+pub async fn ready(State(app): Shared, permit: Permit) -> Result<&'static str> {
+    if app.stopping.is_cancelled() {
+        return Err(Problem::unavailable("the server is stopping"));
+    }
+    let loading =
+        || Problem::unavailable("scenes are loading, or kernels compiling; casts wait for that");
+    let service = app.ready.get().ok_or_else(loading)?;
+    permit.resize(0)?;
+    // It waits its turn as any cast does, and has no ray to add to the metrics.
+    let probe = service.cast_plane(Plane::from_raw([0.0, 0.0, 1.0], 0.0), Vec::<Ray>::new());
+    match timeout(LONGEST_PROBE, probe).await {
+        Ok(Ok(_)) => Ok("ready\n"),
+        Ok(Err(error)) => Err(Problem::unavailable(error)),
+        Err(_) => Err(Problem::unavailable("casts are held up; try again in a moment")),
     }
 }
 

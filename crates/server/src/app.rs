@@ -1,19 +1,25 @@
 //! What all requests share.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
-use axum::body::Body;
-use planecast::Service;
-use tokio::sync::{Mutex, SetOnce};
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use planecast::{Service, World};
+use tokio::sync::{Semaphore, SetOnce};
 use tokio_util::sync::CancellationToken;
 
 use crate::access::Access;
 use crate::body::Reading;
+use crate::conditions::Conditions;
 use crate::flags::Flags;
 use crate::metrics::Metrics;
+use crate::name::Name;
 use crate::problem::Result;
 use crate::queue::{Permit, Queue};
-use crate::store::Store;
+use crate::store::{Store, Version};
+
+const SMALL_BUILDS: u32 = 16;
 
 pub type Shared = axum::extract::State<Arc<App>>;
 
@@ -26,10 +32,9 @@ pub struct App {
     /// Set once the first scenes are loaded and the kernels compiled.
     pub ready: SetOnce<Service>,
     pub stopping: CancellationToken,
-    /// Files are built one at a time, since each may take all the room that is left.
-    pub building: Arc<Mutex<()>>,
-    /// Moves take turns, so that none is lost.
-    pub moving: Mutex<()>,
+    /// The turns of [builds](crate::scenes).
+    pub small_builds: Arc<Semaphore>,
+    pub large_builds: Arc<Semaphore>,
 }
 
 impl App {
@@ -37,12 +42,12 @@ impl App {
         Self {
             access,
             queue: Queue::new(flags.limits.max_queue_bytes),
-            store: Store::new(flags.limits.max_stored_bytes),
+            store: Store::new(flags.limits.max_stored_bytes, flags.limits.keep_versions),
             metrics: Metrics::new(),
             ready: SetOnce::new(),
             stopping: CancellationToken::new(),
-            building: Arc::default(),
-            moving: Mutex::default(),
+            small_builds: Semaphore::new(SMALL_BUILDS as usize).into(),
+            large_builds: Semaphore::new(1).into(),
             flags,
         }
     }
@@ -57,8 +62,31 @@ impl App {
         Reading { limits: &self.flags.limits, stopping: &self.stopping, growth, check: &|_| Ok(()) }
     }
 
-    pub async fn read_bytes(&self, body: Body, growth: usize) -> Result<(Vec<u8>, Permit)> {
-        let mut permit = self.queue.permit();
-        Ok((self.reading(growth).read(body, &mut permit).await?.0, permit))
+    /// Stores a scene, once the service is ready for it. Gives its version, and what it replaces.
+    pub fn put_scene(
+        &self,
+        service: &Service,
+        (name, world): (&Name, &World),
+        conditions: &Conditions,
+    ) -> Result<(Arc<Version>, Option<impl Sized + use<>>)> {
+        let version = self.store.admit_scene(world.clone(), None)?;
+        service.prepare(world.main_site().1);
+        service.warm_up(world.main_site().1);
+        let stored = self.store.scenes.put(name, version, conditions)?;
+        tracing::info!("stored scene {name}, with {} shapes", world.len());
+        Ok(stored)
+    }
+
+    pub async fn wait_for_builds(&self) {
+        let _ = self.small_builds.acquire_many(SMALL_BUILDS).await;
+        let _ = self.large_builds.acquire().await;
+    }
+}
+
+impl FromRequestParts<Arc<App>> for Permit {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Infallible> {
+        Ok(app.queue.permit(parts.extensions.remove().unwrap_or_default()))
     }
 }

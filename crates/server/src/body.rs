@@ -21,6 +21,8 @@ use crate::queue::Permit;
 pub const GRACE: Duration = Duration::from_secs(5);
 /// The largest place that a body has before it arrives, so that a promise alone holds little.
 const TRUSTED_BYTES: usize = 8 << 20;
+/// A body of up to so many bytes is parsed at once, by one of few threads, so its growth needs no place.
+pub const SMALL_BYTES: usize = 32 << 10;
 
 /// How to read one body.
 pub struct Reading<'a> {
@@ -34,7 +36,7 @@ pub struct Reading<'a> {
 
 impl Reading<'_> {
     /// Gives the items, of which the last may be cut short, and the number of bytes.
-    pub async fn read<T: Pod>(&self, body: Body, permit: &mut Permit) -> Result<(Vec<T>, usize)> {
+    pub async fn read<T: Pod>(&self, body: Body, permit: &Permit) -> Result<(Vec<T>, usize)> {
         let stopped = async {
             self.stopping.cancelled().await;
             sleep(GRACE).await;
@@ -50,34 +52,35 @@ impl Reading<'_> {
         }
     }
 
-    async fn collect<T: Pod>(
-        &self,
-        mut body: Body,
-        permit: &mut Permit,
-    ) -> Result<(Vec<T>, usize)> {
+    async fn collect<T: Pod>(&self, mut body: Body, permit: &Permit) -> Result<(Vec<T>, usize)> {
         let promised = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
         self.check_length(promised)?;
-        let mut covered = promised.min(TRUSTED_BYTES / self.growth);
-        permit.resize(covered * self.growth)?;
-        // Zeroed pages take no memory until they are written.
-        let items = bytemuck::try_zeroed_vec(promised.div_ceil(size_of::<T>()));
-        let (mut items, mut len) = (items.map_err(|()| Problem::unavailable("out of memory"))?, 0);
+        permit.promise(self.place_for(promised).min(TRUSTED_BYTES))?;
+        let (mut items, mut len) = (Vec::new(), 0);
         while let Some(frame) = body.frame().await {
             let cut = |_| Problem::bad_input("the body was cut short or garbled; send it again");
             let Ok(data) = frame.map_err(cut)?.into_data() else { continue };
             let end = len + data.len();
-            if end > covered {
-                self.check_length(end)?;
-                covered = end;
-                permit.resize(covered * self.growth)?;
+            self.check_length(end)?;
+            permit.receive(data.len(), self.place_for(end))?;
+            if end > size_of::<T>() * items.capacity() {
+                // Memory is promised only in step with what has come, and is not taken until it is written.
+                let bytes =
+                    if end <= promised { promised.min(end.saturating_mul(16)) } else { 2 * end };
+                let more = bytes.div_ceil(size_of::<T>()) - items.len();
+                items
+                    .try_reserve_exact(more)
+                    .map_err(|_| Problem::unavailable("out of memory; send less at once"))?;
             }
-            if end > promised {
-                items.resize(end.div_ceil(size_of::<T>()), T::zeroed());
-            }
+            items.resize(end.div_ceil(size_of::<T>()), T::zeroed());
             bytemuck::cast_slice_mut(&mut items)[len..end].copy_from_slice(&data);
             len = end;
         }
-        Ok((items, len))
+        permit.resize(self.place_for(len)).map(|()| (items, len))
+    }
+
+    fn place_for(&self, bytes: usize) -> usize {
+        if bytes <= SMALL_BYTES { bytes } else { bytes.saturating_mul(self.growth) }
     }
 
     fn check_length(&self, bytes: usize) -> Result<()> {

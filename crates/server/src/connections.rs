@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::Request;
 use axum::http::header::CONNECTION;
 use axum::routing::get;
 use hyper::server::conn::http1;
@@ -16,6 +17,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutWriter;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower::ServiceExt;
 
@@ -23,6 +25,7 @@ use crate::app::App;
 use crate::body::{GRACE, Lingering};
 use crate::flags::Flags;
 use crate::problem::Problem;
+use crate::queue::Connection;
 
 /// Connections past the limit that are being told so. Yet more are closed with no word.
 const MOST_REFUSALS: usize = 256;
@@ -95,8 +98,10 @@ async fn converse(stream: TcpStream, router: Router, app: &App) {
     let _ = stream.set_nodelay(true);
     let mut stream = TimeoutWriter::new(stream);
     stream.set_timeout(Some(time));
-    let service = service_fn(|request| {
+    let hung_up = CancellationToken::new();
+    let service = service_fn(|mut request: Request<_>| {
         has_spoken.store(true, Ordering::Relaxed);
+        request.extensions_mut().insert(Connection(hung_up.clone()));
         router.clone().oneshot(Lingering::wrap(request, time, &app.stopping))
     });
     let mut builder = http1::Builder::new();
@@ -117,7 +122,7 @@ async fn converse(stream: TcpStream, router: Router, app: &App) {
             Err(_) => Ok(()),
         }
     };
-    if let Err(error) = ending.await {
+    if let Some(Err(error)) = hung_up.run_until_cancelled(ending).await {
         tracing::debug!("a connection ended: {error}");
     }
 }

@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -71,6 +71,9 @@ pub struct Limits {
     /// The bytes of all meshes and scenes
     #[arg(long, value_name = "BYTES", default_value = "8GiB", value_parser = bytes)]
     pub max_stored_bytes: usize,
+    /// The earlier versions that each scene keeps, as far as the stored bytes allow
+    #[arg(long, value_name = "N", default_value_t = 64)]
+    pub keep_versions: usize,
     /// The bytes of all requests under way, with their results
     #[arg(long, value_name = "BYTES", default_value = "1GiB", value_parser = bytes)]
     pub max_queue_bytes: usize,
@@ -131,12 +134,20 @@ fn check(text: &str) -> Result<Check, &'static str> {
 
 /// As a browser spells it.
 fn origin(text: &str) -> Result<HeaderValue, &'static str> {
-    let text = text.trim_end_matches('/').to_ascii_lowercase();
-    let is_an_origin =
-        |uri: Uri| uri.scheme().is_some() && uri.path_and_query().is_none_or(|it| it == "/");
-    let value = text.parse().is_ok_and(is_an_origin).then(|| text.parse().ok());
-    value
-        .flatten()
-        .filter(|_| !text.contains('*'))
-        .ok_or("give one origin with no path, such as https://example.org")
+    let spelt = || {
+        let uri: Uri = text.trim_end_matches('/').to_ascii_lowercase().parse().ok()?;
+        let (scheme, host) = (uri.scheme_str()?, uri.host()?);
+        let port = match (
+            scheme,
+            uri.authority()?.as_str().strip_prefix(host)?.strip_prefix(':').map(str::parse::<u16>),
+        ) {
+            (_, None) | ("http", Some(Ok(80))) | ("https", Some(Ok(443))) => String::new(),
+            (_, Some(port)) => format!(":{}", port.ok()?),
+        };
+        let address = host.trim_matches(['[', ']']).parse::<Ipv6Addr>();
+        let host = address.map_or(host.to_owned(), |it| format!("[{it}]"));
+        let is_bare = uri.path_and_query().is_none_or(|it| it == "/") && !text.contains('*');
+        format!("{scheme}://{host}{port}").parse().ok().filter(|_| is_bare)
+    };
+    spelt().ok_or("give one origin with no path, such as https://example.org")
 }

@@ -9,11 +9,15 @@ mod flags;
 
 mod options;
 
+mod conditions;
+
 mod json;
 
 mod queue;
 
 mod body;
+
+mod sending;
 
 mod store;
 
@@ -81,7 +85,8 @@ async fn run(flags: Flags) -> Result<(), Failure> {
         Ok(())
     };
     tokio::try_join!(startup::get_ready(Arc::clone(&app)), serving)?;
-    // No thread may be inside a driver when the process ends.
+    // No thread may be inside a driver when the process ends. Until then, a second signal is heard.
+    app.wait_for_builds().await;
     app.service().await.shutdown();
     tracing::info!("stopped");
     Ok(())

@@ -15,15 +15,21 @@ pub fn of(operation: &str) -> impl Iterator<Item = Parameter> {
     let (kind, is_plane) = (KINDS.iter().find(|it| it.name == operation), operation == "plane");
     let (has_rays, is_put) =
         (kind.is_some_and(|it| it.input == Input::Rays), operation == "put_scene");
+    let has_fans = is_plane || kind.is_some_and(|it| it.input != Input::Positions);
     #[rustfmt::skip]
     let own = [
         (is_plane, ("plane", "string", "NX,NY,NZ,D: the plane n·x + d = 0, used as given")),
         (is_plane, ("exact", "boolean", "Give the CPU's bits on any GPU")),
         (is_plane || is_put, ("origin", "string", "`auto`, `none` or X,Y,Z: what is subtracted before rounding")),
-        (kind.is_some_and(|it| !it.has_sensors()), ("origin", "string", "X,Y,Z: what the positions of a binary body are measured from")),
+        (kind.is_some() || operation == "get_scene", ("version", "integer", "An earlier version of the scene, from `planecast-scene-version`")),
+        (kind.is_some(), ("origin", "string", "X,Y,Z: what the positions of a binary body are measured from")),
         (is_put, ("split_objects", "boolean", "Make a shape of each object of an OBJ")),
-        (has_rays, ("per_ray", "string", "Some of t_min,t_max,mask,ignore: further numbers in each JSON ray or segment")),
+        (has_rays, ("per_ray", "string", "Some of t_min,t_max,mask,ignore: further numbers in each ray or segment")),
         (has_rays || is_plane, ("pixels", "boolean", "Cast every pixel of the camera, as a camera with no points does")),
+        (has_rays || is_plane, ("segments", "boolean", "The records of a binary body are segments")),
+        (has_rays || is_plane, ("camera", "string", "A camera's JSON, or `overlay`: the records of a binary body are points on its screen")),
+        (has_fans, ("directions", "integer", "A binary body is a fan: so many directions with their weights, and then the origins")),
+        (has_fans, ("per_origin", "string", "`normal` or `rotation`: what each origin of a binary fan ends with")),
     ];
     let takes = move |name| kind.map_or(is_plane && name == "normals", |it| it.takes(name));
     let settings =
@@ -64,6 +70,15 @@ impl<'a> Options<'a> {
         };
         let refusal = || Problem::bad_input(format!("`{name}` is {text:?}; give {wanted}"));
         parse(text).map(Some).ok_or_else(refusal)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|(given, _)| given == name)
+    }
+
+    pub fn version(&self) -> Result<Option<u64>> {
+        let wanted = "a number from the header planecast-scene-version";
+        self.get("version", wanted, |text| text.trim_matches('"').parse().ok())
     }
 
     pub fn flag(&self, name: &str) -> Result<bool> {

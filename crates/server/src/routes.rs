@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{
-    AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, RETRY_AFTER, X_CONTENT_TYPE_OPTIONS,
+    AUTHORIZATION, CONTENT_ENCODING, CONTENT_RANGE, CONTENT_TYPE, ETAG, IF_MATCH, IF_NONE_MATCH,
+    RETRY_AFTER, TRANSFER_ENCODING, X_CONTENT_TYPE_OPTIONS,
 };
-use axum::http::{HeaderValue, Method, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
@@ -24,7 +25,7 @@ use utoipa_axum::routes;
 use crate::app::{App, Shared};
 use crate::options::Options;
 use crate::problem::{PROBLEM_JSON, Problem};
-use crate::scenes::meshes;
+use crate::scenes::{edits, meshes};
 use crate::{about, cast, metrics, options, scenes};
 
 #[derive(OpenApi)]
@@ -42,7 +43,7 @@ fn documented() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(
             scenes::put_scene,
             scenes::get_scene,
-            scenes::patch_scene,
+            edits::patch_scene,
             scenes::delete_scene
         ))
         .routes(routes!(cast::plane))
@@ -57,8 +58,8 @@ pub fn router(app: &Arc<App>) -> Router {
         async move || Problem::new(status, format!("there is no such {what}; see /openapi.json"))
     };
     let with_question = |router: Router<_>, kind: &'static Kind| {
-        let ask = async move |State(app): Shared, name, request| {
-            cast::in_scene(kind, &app, &name, request).await
+        let ask = async move |State(app): Shared, name, permit, request| {
+            cast::in_scene(kind, &app, &name, (request, permit)).await
         };
         router.route(&path_of(kind), post(ask))
     };
@@ -72,8 +73,8 @@ pub fn router(app: &Arc<App>) -> Router {
         let cors = CorsLayer::new()
             .allow_origin(app.flags.allowed_origins.clone())
             .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
-            .allow_headers([AUTHORIZATION, CONTENT_TYPE])
-            .expose_headers([&cast::HEADERS[..], &[RETRY_AFTER]].concat())
+            .allow_headers([AUTHORIZATION, CONTENT_TYPE, IF_MATCH, IF_NONE_MATCH])
+            .expose_headers([&cast::HEADERS[..], &[ETAG, RETRY_AFTER]].concat())
             .max_age(Duration::from_secs(3600));
         router = router.layer(cors);
     }
@@ -82,16 +83,42 @@ pub fn router(app: &Arc<App>) -> Router {
 
 async fn screened(State(app): Shared, request: Request, next: Next) -> Result<Response, Problem> {
     app.access.check_token(&request)?;
-    // Any bytes make rays, so compressed ones would get answers.
-    if request.headers().get(CONTENT_ENCODING).is_some_and(|it| it != "identity") {
-        return Err(Problem::bad_input("the body has a Content-Encoding; send it uncompressed"));
-    }
+    check_framing(request.headers())?;
+    let route = request.extensions().get::<MatchedPath>().map(MatchedPath::as_str);
+    let is_a_scene = request.method() == Method::GET && route == Some("/v1/scenes/{name}");
     if [Method::GET, Method::DELETE].contains(request.method())
         && request.uri().path().starts_with("/v1/")
+        && !is_a_scene
     {
         Options::new(request.uri().query(), "")?;
     }
     Ok(next.run(request).await)
+}
+
+/// Any bytes make rays, and a part of a model may pass for the whole, so such bodies would get answers.
+fn check_framing(headers: &HeaderMap) -> Result<(), Problem> {
+    let has_other_than = |name, usual: &str| {
+        headers.get_all(name).iter().any(|it| !it.as_bytes().eq_ignore_ascii_case(usual.as_bytes()))
+    };
+    let (status, detail) = if has_other_than(TRANSFER_ENCODING, "chunked") {
+        (
+            StatusCode::NOT_IMPLEMENTED,
+            "the body has a Transfer-Encoding other than chunked; send it uncompressed",
+        )
+    } else if has_other_than(CONTENT_ENCODING, "identity") {
+        (
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "the body has a Content-Encoding; send it uncompressed",
+        )
+    } else if headers.contains_key(CONTENT_RANGE) {
+        (
+            StatusCode::BAD_REQUEST,
+            "the body has a Content-Range, but uploads cannot be resumed; send it whole",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Problem::new(status, detail))
 }
 
 /// Logs and labels get the route's pattern, and nothing that the client wrote.
@@ -131,11 +158,8 @@ fn document() -> Value {
             Vec::from_iter(kind.fields.iter().flat_map(|it| it.names).copied()).join(", ");
         operation["operationId"] = kind.name.into();
         operation["summary"] = format!("{}.", kind.help).into();
-        let binary = match kind.has_sensors() {
-            true => "It takes no binary body".to_owned(),
-            false => format!("Binary has {}", kind.layout()),
-        };
-        operation["description"] = format!("JSON has the columns {columns}. {binary}.").into();
+        operation["description"] =
+            format!("JSON has the columns {columns}. Binary has {}.", kind.layout()).into();
         operation["parameters"] =
             json!([{"name": "name", "in": "path", "required": true, "schema": {"type": "string"}}]);
         document["paths"][path_of(kind)] = json!({"post": operation});
@@ -145,7 +169,8 @@ fn document() -> Value {
     let problem = json!({
         "headers": {"Retry-After": text},
         "description": "400 bad input, 401 no or wrong token, 403 a foreign Host or Origin, 404, 405, \
-                        408 too slow, 413 past a limit, or 503 with Retry-After",
+                        408 too slow, 410 a version that is gone, 412 a failed If-Match or If-None-Match, \
+                        413 past a limit, 415 or 501 a body of another type or encoding, or 503 with Retry-After",
         "content": {PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/Problem"}}},
     });
     for (path, methods) in document["paths"].as_object_mut().into_iter().flatten() {

@@ -7,6 +7,9 @@ use planecast::io::Input;
 use planecast::{Mesh, Scene, Service, Transform};
 
 use crate::app::App;
+use crate::conditions::Conditions;
+use crate::problem::Problem;
+use crate::store::Store;
 
 /// Why the server cannot run, with the exit status that the command line would give.
 pub struct Failure {
@@ -44,8 +47,11 @@ fn start_service(app: &App) -> planecast::Result<Service> {
         // Requests have their place in the server's own queue before they come here.
         .queue_bytes(usize::MAX)
         .on_batch(move |requests, rays| {
-            batch_requests.observe(requests as f64);
-            batch_rays.observe(rays as f64);
+            // The probes of /health/ready have none.
+            if rays > 0 {
+                batch_requests.observe(requests as f64);
+                batch_rays.observe(rays as f64);
+            }
         })
         .build()?;
     if app.flags.scenes.is_empty() {
@@ -60,12 +66,12 @@ fn start_service(app: &App) -> planecast::Result<Service> {
 fn load_scenes(app: &App, service: &Service) -> Result<(), Failure> {
     for (name, path) in &app.flags.scenes {
         let folder = path.parent().unwrap_or(path);
-        let read =
-            app.store.read_scene(service, |it| it.with_folder(folder).world(Input::file(path)));
-        let (version, warnings) = read.map_err(|problem| Failure::bad_input(problem.detail))?;
-        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        tracing::info!("loaded scene {name}, with {} shapes", version.world.len());
-        if app.store.scenes.put(name.clone(), version.into()).is_some() {
+        let reader = Store::reader(app.store.room()).with_folder(folder);
+        let refuse = |problem: Problem| Failure::bad_input(problem.detail);
+        let file = reader.world(Input::file(path)).map_err(|it| refuse(app.store.refusal(it)))?;
+        file.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+        let stored = app.put_scene(service, (name, &file), &Conditions::default());
+        if stored.map_err(refuse)?.1.is_some() {
             return Err(Failure::bad_input(format!("--scene names `{name}` twice; rename one")));
         }
     }

@@ -40,6 +40,11 @@ impl<'a> Object<'a> {
         Self::new(self.document, subject, value)
     }
 
+    /// The same, which messages call `subject`.
+    pub fn renamed(self, subject: String) -> Self {
+        Self { subject, ..self }
+    }
+
     /// Refuses a key that is in none of `groups`, or is there twice.
     pub fn allow_only(&self, groups: &[&[&str]]) -> Result<(), Error> {
         for (index, (key, value)) in self.fields.iter().enumerate() {
@@ -60,13 +65,22 @@ impl<'a> Object<'a> {
         self.find(key).is_some()
     }
 
+    pub fn is_null(&self, key: &str) -> bool {
+        self.fields.iter().any(|(name, value)| name == key && value.get() == "null")
+    }
+
     pub fn optional<T: FromJson<'a>>(&self, key: &str) -> Result<Option<T>, Error> {
         let parsed = self.find(key).map(T::from_json).transpose();
         parsed.map_err(|mismatch| self.refuse_at(mismatch.value, format!("`{key}` {mismatch}")))
     }
 
     pub fn required<T: FromJson<'a>>(&self, key: &str) -> Result<T, Error> {
-        self.optional(key)?.ok_or_else(|| self.refuse(key, "is missing; add it"))
+        self.or_kept(key, None)
+    }
+
+    /// The key is required unless there is an `old` value.
+    pub fn or_kept<T: FromJson<'a>>(&self, key: &str, old: Option<T>) -> Result<T, Error> {
+        self.optional(key)?.or(old).ok_or_else(|| self.refuse(key, "is missing; add it"))
     }
 
     /// Passes `key`'s value to a builder's setter, or leaves the builder's default.

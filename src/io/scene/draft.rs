@@ -20,6 +20,8 @@ pub struct Draft {
     pub entries: Vec<Entry>,
     pub warnings: Vec<Warning>,
     pub other_files: Vec<PathBuf>,
+    /// The surfaces that have been [taken](Self::take_surface), which keep their numbers.
+    pub taken: usize,
 }
 
 pub struct Entry {
@@ -53,7 +55,12 @@ impl Draft {
     pub fn keep(&mut self, surface: Surface, warnings: &[Warning]) -> usize {
         self.warnings.extend_from_slice(warnings);
         self.surfaces.push(surface);
-        self.surfaces.len() - 1
+        self.taken + self.surfaces.len() - 1
+    }
+
+    /// The last one that was kept, for a caller that builds each as it comes.
+    pub fn take_surface(&mut self) -> Option<Surface> {
+        self.surfaces.pop().inspect(|_| self.taken += 1)
     }
 
     /// `locate` finds the shape with an index in the file.
@@ -64,15 +71,13 @@ impl Draft {
         quota: Quota,
         locate: impl Fn(usize, crate::Error) -> Error,
     ) -> Result<WorldFile, Error> {
-        let Self { surfaces, mut entries, mut warnings, other_files } = self;
+        let Self { surfaces, mut entries, mut warnings, other_files, .. } = self;
         let mut uses = vec![Vec::new(); surfaces.len()];
         for (index, entry) in entries.iter().enumerate() {
             match &entry.form {
                 Form::Surface(surface) => uses[*surface].push((index, &entry.placement)),
-                Form::Raster(terrain) if !warnings.ends_with(&terrain.warnings) => {
-                    warnings.extend_from_slice(&terrain.warnings);
-                }
-                _ => {}
+                Form::Raster(terrain) => terrain.warn(&mut warnings),
+                Form::Ready(_) => {}
             }
         }
         let chooser = World::with_rebasing(rebasing);
@@ -141,7 +146,7 @@ impl Entry {
         }
     }
 
-    fn into_shape(self, meshes: &[WorldMesh]) -> WorldShape {
+    pub fn into_shape(self, meshes: &[WorldMesh]) -> WorldShape {
         let Self { form, placement, name, layers, order, clip, is_two_sided, transmittance } = self;
         let usual = match form {
             Form::Ready(geometry) => WorldShape::new(geometry, placement),

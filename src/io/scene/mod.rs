@@ -5,12 +5,16 @@ mod file;
 
 mod draft;
 
+mod shape;
+
+mod edit;
 mod json;
 
 use std::io::Read;
 
 pub use draft::Origins;
 use draft::{Draft, Entry, Form};
+pub use edit::read as edit;
 pub use file::{SceneFile, WorldFile};
 
 use super::error::Error;
@@ -48,5 +52,5 @@ pub fn read(
         name: it.name,
         ..Entry::new(Form::Surface(it.surface), it.affine.into())
     });
-    build(Draft { surfaces, warnings, other_files, entries: entries.collect() })
+    build(Draft { surfaces, warnings, other_files, entries: entries.collect(), taken: 0 })
 }

@@ -75,6 +75,12 @@ impl RayRows {
         Self { kind, columns, shapes, is_single, vectors, turns, filters }
     }
 
+    /// Says that the numbers were float32, so that a cast can warn if they have lost digits.
+    #[must_use]
+    pub fn of_singles(self) -> Self {
+        Self { is_single: true, ..self }
+    }
+
     /// Adds a row.
     ///
     /// # Errors

@@ -24,12 +24,18 @@ pub struct Ask {
 
 pub enum Target {
     Plane(PlaneCast<'static>),
-    Scene(Arc<Version>),
+    /// With the ids that its latest version has given out.
+    Scene(Arc<Version>, usize),
 }
 
 impl Ask {
     pub fn version(&self) -> Option<&Version> {
-        if let Target::Scene(version) = &self.target { Some(version) } else { None }
+        if let Target::Scene(version, _) = &self.target { Some(version) } else { None }
+    }
+
+    /// Those that a ray may ignore. A player who has just joined may shoot in an earlier version.
+    pub fn shape_ids(&self) -> usize {
+        if let Target::Scene(_, ids) = self.target { ids } else { 0 }
     }
 
     /// What the results of so many rays count for in the queue.
@@ -49,17 +55,17 @@ impl Ask {
         &self,
         app: &App,
         rays: WorldRays<'static>,
-        place: (&mut Permit, usize),
+        place: (&Permit, usize),
     ) -> Result<Answers<'static>> {
         let (spec, runner) = (self.spec, Runner::Service(app.service().await));
         Ok(match &self.target {
             Target::Plane(cast) => {
                 cast.clone().run(runner, rays, (spec.has_normals, false), None).await?
             }
-            Target::Scene(version) if spec.kind.lists_hits => {
+            Target::Scene(version, _) if spec.kind.lists_hits => {
                 list(app, (&version.world, spec), rays, place).await?
             }
-            Target::Scene(version) => spec.cast(&version.world, runner, rays, None).await?,
+            Target::Scene(version, _) => spec.cast(&version.world, runner, rays, None).await?,
         })
     }
 }
@@ -74,7 +80,7 @@ async fn list(
     app: &App,
     (world, spec): (&World, Spec),
     rays: WorldRays<'static>,
-    (permit, input_bytes): (&mut Permit, usize),
+    (permit, input_bytes): (&Permit, usize),
 ) -> Result<Answers<'static>> {
     let (runner, limit) = (Runner::Service(app.service().await), app.flags.limits.max_total_hits);
     let attempt = async |hits: usize| {

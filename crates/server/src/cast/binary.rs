@@ -1,15 +1,17 @@
-//! Results as they lie in memory, which are sent with no copy.
+//! Results as they lie in memory, which are sent with no copy, and then any normals.
 
 use std::convert::Infallible;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use axum::body::{Body, Bytes, HttpBody};
 use hyper::body::{Frame, SizeHint};
 use planecast::WorldHits;
-use planecast::named::{Answers, KINDS};
+use planecast::named::{Answers, KINDS, Points};
 
-use crate::queue::Permit;
+/// The normals that are worked out before other connections get a turn.
+const NORMALS_IN_A_TURN: usize = 1 << 12;
 
 /// For `/v1/info`. Everything is little-endian, and packed.
 pub fn layouts() -> impl Iterator<Item = (&'static str, String)> {
@@ -21,33 +23,40 @@ pub fn layouts() -> impl Iterator<Item = (&'static str, String)> {
             "f32 t, u32 shape, u32 primitive, f32 u, f32 v, i32 order, u32 flags: 28 bytes. In flags, 1 is a hit, 2 a front face, 16 a sphere cast's and 32 a closest point",
         ),
         ("plane", "an f32 for each ray"),
+        ("sum", "u32 hits, f32 weight, for each origin"),
+        ("normals", "f32 nx, ny, nz for each hit, or each ray at a plane, after all of those"),
     ];
     let records = records.into_iter().map(|(name, layout)| (name, layout.to_owned()));
-    records.chain(KINDS.iter().filter(|it| !it.has_sensors()).map(|it| (it.name, it.layout())))
+    records.chain(KINDS.iter().map(|it| (it.name, it.layout())))
 }
 
-/// It keeps its place in the queue until the last byte has been sent.
-pub struct Results(
-    pub Answers<'static>,
-    #[allow(dead_code, reason = "it is only to be dropped")] pub Permit,
-);
+struct Records(Arc<Answers<'static>>);
 
-impl AsRef<[u8]> for Results {
+impl AsRef<[u8]> for Records {
     fn as_ref(&self) -> &[u8] {
         self.0.records()
     }
 }
 
-pub fn body(results: Results) -> Body {
-    let Some(lists) = results.0.hits().and_then(WorldHits::lists) else {
-        return Bytes::from_owner(results).into();
-    };
-    let counts: Vec<[u8; 4]> = lists.iter().map(|hits| (hits.len() as u32).to_le_bytes()).collect();
-    Body::new(Parts(vec![Bytes::from_owner(results), counts.into_flattened().into()]))
+pub fn body(answers: Answers<'static>, has_normals: bool) -> Body {
+    let lists = answers.hits().and_then(WorldHits::lists).into_iter().flatten();
+    let counts = Vec::from_iter(lists.map(|hits| (hits.len() as u32).to_le_bytes()));
+    let (normals, answers) = (0..if has_normals { answers.len() } else { 0 }, Arc::new(answers));
+    let mut ready =
+        vec![Bytes::from_owner(Records(Arc::clone(&answers))), counts.into_flattened().into()];
+    ready.retain(|part| !part.is_empty());
+    Body::new(Parts { ready, answers, normals, has_yielded: true })
 }
 
-/// A body whose length is known, from its last part to its first.
-struct Parts(Vec<Bytes>);
+/// A body whose length is known.
+struct Parts {
+    /// From the last to the first.
+    ready: Vec<Bytes>,
+    answers: Arc<Answers<'static>>,
+    /// The rows whose normals are to follow.
+    normals: std::ops::Range<usize>,
+    has_yielded: bool,
+}
 
 impl HttpBody for Parts {
     type Data = Bytes;
@@ -55,12 +64,31 @@ impl HttpBody for Parts {
 
     fn poll_frame(
         mut self: Pin<&mut Self>,
-        _: &mut Context<'_>,
+        context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        Poll::Ready(self.0.pop().map(|part| Ok(Frame::data(part))))
+        if self.ready.is_empty() && !self.normals.is_empty() {
+            self.has_yielded ^= true;
+            if self.has_yielded {
+                context.waker().wake_by_ref();
+                return Poll::Pending;
+            }
+            let rows =
+                self.normals.start..self.normals.end.min(self.normals.start + NORMALS_IN_A_TURN);
+            self.normals.start = rows.end;
+            let field = self.answers.fields().last().expect("normals are the last field");
+            let normals =
+                Bytes::copy_from_slice(self.answers.column(field, rows, 0, Points::Single).bytes());
+            self.ready.push(normals);
+        }
+        Poll::Ready(self.ready.pop().map(|part| Ok(Frame::data(part))))
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.ready.is_empty() && self.normals.is_empty()
     }
 
     fn size_hint(&self) -> SizeHint {
-        SizeHint::with_exact(self.0.iter().map(|part| part.len() as u64).sum())
+        let ready: usize = self.ready.iter().map(Bytes::len).sum();
+        SizeHint::with_exact((ready + size_of::<[f32; 3]>() * self.normals.len()) as u64)
     }
 }

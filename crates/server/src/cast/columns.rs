@@ -8,8 +8,6 @@ use futures::{StreamExt, stream};
 use planecast::named::{Answers, Cell, Field, Points};
 use utoipa::ToSchema;
 
-use super::binary::Results;
-
 /// The cells that are written before other connections get a turn.
 const CELLS_IN_A_TURN: usize = 1 << 12;
 
@@ -17,18 +15,18 @@ const CELLS_IN_A_TURN: usize = 1 << 12;
 /// A `distance` of −∞ is the lowest float32 instead, so that it keeps its sign.
 #[derive(ToSchema)]
 #[schema(value_type = HashMap<String, Vec<Option<f64>>>)]
-pub struct Columns(pub Results);
+pub struct Columns(pub Answers<'static>);
 
 impl Columns {
     pub fn body(self) -> Body {
-        let (rows, fields) = (self.0.0.len(), self.0.0.fields());
+        let (rows, fields) = (self.0.len(), self.0.fields());
         let columns =
             fields.iter().flat_map(|&it| (0..it.names.len()).map(move |index| (it, index)));
         let (columns, turns) = (Vec::from_iter(columns), rows.div_ceil(CELLS_IN_A_TURN).max(1));
         let (steps, is_small) = (columns.len() * turns, columns.len() * rows <= CELLS_IN_A_TURN);
         let texts = (0..steps).map(move |step| {
-            let (Self(results), mut text) = (&self, Vec::from(if step == 0 { "{" } else { "" }));
-            write(&results.0, columns[step / turns], step % turns * CELLS_IN_A_TURN, &mut text)
+            let (Self(answers), mut text) = (&self, Vec::from(if step == 0 { "{" } else { "" }));
+            write(answers, columns[step / turns], step % turns * CELLS_IN_A_TURN, &mut text)
                 .expect("a vector takes any bytes");
             if step % turns == turns - 1 {
                 text.extend(if step == steps - 1 { &b"]}\n"[..] } else { b"]," });

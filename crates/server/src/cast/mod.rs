@@ -2,8 +2,10 @@
 
 mod answer;
 mod binary;
+mod binary_rays;
 mod columns;
-mod rays;
+mod json_rays;
+mod shaping;
 
 use std::future::poll_fn;
 use std::pin::pin;
@@ -11,30 +13,33 @@ use std::pin::pin;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::header::CONTENT_TYPE;
-use axum::http::{HeaderMap, HeaderName, HeaderValue};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use planecast::named::{Answers, Input, Kind};
-use planecast::{
-    Fallback, Origin, PlaneCast, Precision, Ray, Rebasing, WorldHits, WorldPlanes, WorldRays,
-};
+use planecast::named::{Answers, Kind};
+use planecast::{Fallback, Origin, PlaneCast, Precision, Ray, Rebasing, WorldHits, WorldPlanes};
 use utoipa::ToSchema;
 
 use crate::app::{App, Shared};
-use crate::body::Reading;
+use crate::body::SMALL_BYTES;
+use crate::conditions::{Conditions, Found};
 use crate::name::Name;
 use crate::options::Options;
 use crate::problem::{Problem, Result};
 use crate::queue::Permit;
+use crate::sending::paced;
 use answer::{Ask, Target};
-use binary::Results;
 pub use binary::layouts;
+use binary_rays::Layout;
 use columns::Columns;
-use rays::{RaysBody, Shaping};
+use json_rays::RaysBody;
+use shaping::Shaping;
 
 const OCTETS: &str = "application/octet-stream";
 const JSON: &str = "application/json";
 /// The shortest JSON of an origin, `[0,0,0],`, is a ninth of what it becomes.
 const JSON_GROWTH: usize = 10;
+/// They say of a binary body what the keys of JSON do.
+const BINARY_OPTIONS: [&str; 4] = ["segments", "camera", "directions", "per_origin"];
 
 pub const VERSION: HeaderName = HeaderName::from_static("planecast-scene-version");
 /// The headers that tell how a cast ran.
@@ -61,23 +66,43 @@ pub struct Binary(Vec<u8>);
     request_body(content((RaysBody = "application/json"), (Binary = "application/octet-stream"))),
     responses((status = 200, description = "In the request's content type",
                content((Columns = "application/json"), (Binary = "application/octet-stream")))))]
-pub async fn plane(State(app): Shared, request: Request) -> Result<Response> {
+pub async fn plane(State(app): Shared, permit: Permit, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
     let options = Options::new(head.uri.query(), "plane")?;
     let planes = WorldPlanes::Double(vec![options.plane()?].into());
     let precision = if options.flag("exact")? { Precision::Exact } else { Precision::Fast };
     let target = Target::Plane(PlaneCast { planes, rebasing: options.origin()?, precision });
-    cast(&app, Ask { spec: options.spec("nearest")?, target }, &options, &head.headers, body).await
+    cast(
+        &app,
+        Ask { spec: options.spec("nearest")?, target },
+        &options,
+        &head.headers,
+        (body, permit),
+    )
+    .await
 }
 
 /// The route of any question.
-pub async fn in_scene(kind: &Kind, app: &App, name: &Name, request: Request) -> Result<Response> {
+pub async fn in_scene(
+    kind: &Kind,
+    app: &App,
+    name: &Name,
+    (request, permit): (Request, Permit),
+) -> Result<Response> {
     let (head, body) = request.into_parts();
     let options = Options::new(head.uri.query(), kind.name)?;
-    let spec = options.spec(kind.name)?;
+    let (spec, number) = (options.spec(kind.name)?, options.version()?);
     app.service().await;
-    let target = Target::Scene(app.store.scenes.get(name)?);
-    cast(app, Ask { spec, target }, &options, &head.headers, body).await
+    let target = {
+        let latest = app.store.scenes.get(name, None)?;
+        Conditions::of(&head.headers).check(Found::Version(latest.number))?;
+        let ids = latest.world.next_id().index() as usize;
+        Target::Scene(
+            if number.is_some() { app.store.scenes.get(name, number)? } else { latest },
+            ids,
+        )
+    };
+    cast(app, Ask { spec, target }, &options, &head.headers, (body, permit)).await
 }
 
 async fn cast(
@@ -85,32 +110,28 @@ async fn cast(
     mut ask: Ask,
     options: &Options<'_>,
     headers: &HeaderMap,
-    body: Body,
+    (body, permit): (Body, Permit),
 ) -> Result<Response> {
-    let (shaping, origin) = (Shaping::new(options)?, options.origin()?);
-    let (is_json, mut permit) = (is_json(headers)?, app.queue.permit());
+    let (shaping, origin, is_json) = (Shaping::new(options)?, options.origin()?, is_json(headers)?);
     let (rays, input_bytes) = if is_json {
-        if origin != Rebasing::Auto && ask.version().is_some() {
-            return Err(Problem::bad_input(
-                "`origin` is for binary rays; JSON's are in the world, so drop it",
-            ));
+        let of_scenes = ask.version().map(|_| "origin").filter(|_| origin != Rebasing::Auto);
+        if let Some(name) = BINARY_OPTIONS.into_iter().find(|name| options.has(name)).or(of_scenes)
+        {
+            let detail = format!(
+                "`{name}` is for binary bodies; JSON says what it holds, and is in the world, so drop it"
+            );
+            return Err(Problem::bad_input(detail));
         }
-        let (bytes, len) = app.reading(JSON_GROWTH).read::<u8>(body, &mut permit).await?;
-        sized(len, || rays::read(&bytes, &shaping, &mut ask, &app.flags.limits))?
-    } else if ask.spec.kind.has_sensors() {
-        return Err(Problem::bad_input(rays::NEEDS_A_FAN));
-    } else if ask.spec.has_normals || ask.spec.is_summed() || shaping != Shaping::default() {
-        return Err(Problem::bad_input(
-            "`normals`, `per_ray`, `pixels` and `sum` need a JSON body; drop them, or send JSON",
-        ));
+        let (bytes, len) = app.reading(JSON_GROWTH).read::<u8>(body, &permit).await?;
+        sized(len, || json_rays::read(&bytes, &shaping, &mut ask, &app.flags.limits))?
     } else {
-        read_binary(app, &ask, origin.origin().unwrap_or_default(), body, &mut permit).await?
+        Layout::new(options, shaping, &ask)?.read(app, &ask, (body, &permit)).await?
     };
     let len = rays.len();
     permit.resize(input_bytes + ask.result_bytes(len, &app.queue))?;
     let answers = {
         // A world rounds the rays and merges their answers as it is polled.
-        let mut running = pin!(ask.run(app, rays, (&mut permit, input_bytes)));
+        let mut running = pin!(ask.run(app, rays, (&permit, input_bytes)));
         poll_fn(|context| sized(size_of::<Ray>() * len, || running.as_mut().poll(context))).await?
     };
     app.metrics.note_run(answers.run());
@@ -118,48 +139,15 @@ async fn cast(
     // Each of these looks at every list.
     Ok(sized(if ask.spec.kind.lists_hits { 64 * len } else { 0 }, || {
         let headers = story(&ask, &answers);
-        if !is_json {
-            return (headers, [(CONTENT_TYPE, OCTETS)], binary::body(Results(answers, permit)))
-                .into_response();
+        if is_json || ask.spec.has_normals {
+            answers.hits().map(WorldHits::arrivals);
         }
-        answers.hits().map(WorldHits::arrivals);
-        (headers, [(CONTENT_TYPE, JSON)], Columns(Results(answers, permit)).body()).into_response()
+        let (media, body) = match is_json {
+            true => (JSON, Columns(answers).body()),
+            false => (OCTETS, binary::body(answers, ask.spec.has_normals)),
+        };
+        (headers, [(CONTENT_TYPE, media)], paced(body, permit)).into_response()
     }))
-}
-
-/// Rays or points that are measured from `origin`, and the memory that they take.
-async fn read_binary(
-    app: &App,
-    ask: &Ask,
-    origin: Origin,
-    body: Body,
-    permit: &mut Permit,
-) -> Result<(WorldRays<'static>, usize)> {
-    let is_points = ask.spec.kind.input == Input::Positions;
-    let (noun, floats) = if is_points { ("point", 3) } else { ("ray", 6) };
-    let size = floats * size_of::<f32>();
-    let check = |bytes: usize| rays::check_count(bytes / size, &app.flags.limits, false);
-    // Only whole rays that need no rebasing are cast where they lie.
-    let is_moved = ask.version().is_some_and(|it| it.world.sites().any(|(own, _)| own != origin));
-    let copies = 1 + usize::from(is_points || is_moved);
-    // Its results have their place from the start, so that it is not refused once it has been read.
-    let reading = Reading {
-        check: &check,
-        ..app.reading(copies + ask.result_bytes(1, &app.queue).div_ceil(size))
-    };
-    let (rays, bytes) = if is_points {
-        let (points, bytes) = reading.read::<[f32; 3]>(body, permit).await?;
-        (WorldRays::positions(points), bytes)
-    } else {
-        let (rays, bytes) = reading.read::<Ray>(body, permit).await?;
-        (rays.into(), bytes)
-    };
-    if bytes % size != 0 {
-        return Err(Problem::bad_input(format!(
-            "{bytes} bytes are not whole {noun}s of {size}; send {floats} little-endian float32 for each, or JSON as {JSON}"
-        )));
-    }
-    Ok((rays.measured_from(origin), copies * bytes))
 }
 
 pub fn is_json(headers: &HeaderMap) -> Result<bool> {
@@ -167,15 +155,16 @@ pub fn is_json(headers: &HeaderMap) -> Result<bool> {
     match given.split(';').next().unwrap_or_default().trim() {
         media if media.eq_ignore_ascii_case(OCTETS) => Ok(false),
         media if media.eq_ignore_ascii_case(JSON) => Ok(true),
-        _ => Err(Problem::bad_input(format!(
-            "the Content-Type is {given:?}; send {JSON} or {OCTETS}"
-        ))),
+        _ => Err(Problem::new(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            format!("the Content-Type is {given:?}; send {JSON} or {OCTETS}"),
+        )),
     }
 }
 
 /// Unless `work` handles few bytes, this thread's other connections move to another meanwhile.
 fn sized<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
-    if bytes <= 32 << 10 { work() } else { tokio::task::block_in_place(work) }
+    if bytes <= SMALL_BYTES { work() } else { tokio::task::block_in_place(work) }
 }
 
 fn story(ask: &Ask, answers: &Answers<'_>) -> HeaderMap {
@@ -187,7 +176,7 @@ fn story(ask: &Ask, answers: &Answers<'_>) -> HeaderMap {
     };
     let origin = match &ask.target {
         Target::Plane(cast) => cast.rebasing.origin(),
-        Target::Scene(version) => Some(version.world.origin()),
+        Target::Scene(version, _) => Some(version.world.origin()),
     };
     let origin = origin.filter(|&it| it != Origin::ZERO).map(|it| it.position());
     let values: [Option<HeaderValue>; 9] = [

@@ -3,15 +3,18 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{RawQuery, State};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{discard, shelve, upload};
+use super::building::{PATIENCE, Upload};
+use super::{discard, growth_of, status_of_put};
 use crate::app::{App, Shared};
+use crate::conditions::Conditions;
 use crate::name::Name;
 use crate::options::Options;
 use crate::problem::Result;
+use crate::queue::Permit;
 use crate::store::StoredMesh;
 
 #[derive(Serialize, ToSchema)]
@@ -45,16 +48,23 @@ pub async fn put_mesh(
     State(app): Shared,
     name: Name,
     RawQuery(query): RawQuery,
+    headers: HeaderMap,
+    permit: Permit,
     body: Body,
 ) -> Result<(StatusCode, Json<MeshSummary>)> {
     Options::new(query.as_deref(), "put_mesh")?;
     // The first scenes have their room first.
     app.service().await;
-    let build = |app: &App, input| app.store.read_mesh(|reader| reader.model(input));
-    let stored = upload(&app, (name.as_str(), body), build).await?;
-    let summary = describe(&stored);
-    tracing::info!("stored mesh {name}, with {} triangles", summary.triangles);
-    Ok((shelve(&app.store.meshes, name, stored).await?, summary))
+    let upload =
+        Upload::receive(&app, name.to_string(), (body, permit), growth_of(name.as_str())).await?;
+    let keep = move |app: &App, model| {
+        let stored = app.store.admit_mesh(model)?;
+        let summary = describe(&stored);
+        let replaced = app.store.meshes.put(&name, stored, &Conditions::of(&headers))?;
+        tracing::info!("stored mesh {name}, with {} triangles", summary.triangles);
+        Ok((status_of_put(replaced), summary))
+    };
+    upload.build(&app, Some(PATIENCE), |reader, input| reader.model(input), keep).await
 }
 
 /// Describes a mesh.
@@ -67,6 +77,6 @@ pub async fn get_mesh(State(app): Shared, name: Name) -> Result<Json<MeshSummary
 /// Deletes a mesh. Scenes that were made from it keep it.
 #[utoipa::path(delete, path = "/v1/meshes/{name}", params(("name" = String, Path)),
     responses((status = 204, description = "It is gone")))]
-pub async fn delete_mesh(State(app): Shared, name: Name) -> Result<StatusCode> {
-    discard(app.store.meshes.remove(&name)?).await
+pub async fn delete_mesh(State(app): Shared, name: Name, headers: HeaderMap) -> Result<StatusCode> {
+    discard(app.store.meshes.remove(&name, &Conditions::of(&headers))?).await
 }

@@ -1,101 +1,45 @@
 //! The routes that store meshes and scenes.
 
+// Each module imports only from those above it.
+mod building;
+mod summary;
+
+pub mod edits;
 pub mod meshes;
-mod moves;
 
-use std::io::Cursor;
-use std::sync::Arc;
-
-use axum::Json;
 use axum::body::Body;
 use axum::extract::{RawQuery, State};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use planecast::io::{Input, Warning};
-use serde::Serialize;
-use utoipa::ToSchema;
+use planecast::io::{Reader, WorldFile};
 
 use crate::app::{App, Shared};
-use crate::cast::{VERSION, is_json};
+use crate::cast::is_json;
+use crate::conditions::{Conditions, Found};
 use crate::name::Name;
 use crate::options::Options;
 use crate::problem::{Result, off_thread};
-use crate::store::{Shelf, Version};
-use moves::{Moved, Moves};
+use crate::queue::Permit;
+use crate::sending::paced;
+use building::{PATIENCE, Upload};
+use summary::{Summary, describe, version_headers};
 
-/// JSON takes up to so many times its size before its shapes and triangles are counted.
-const JSON_GROWTH: usize = 12;
-/// The shortest move is a small part of what it takes to make it.
-const MOVES_GROWTH: usize = 32;
-
-/// What `planecast info --json` prints.
-#[derive(Serialize, ToSchema)]
-struct Summary {
-    shapes: usize,
-    /// Counted once for each instance.
-    triangles: u64,
-    /// The least and the greatest corner, in the world.
-    #[schema(required, value_type = Option<Vec<Vec<f64>>>)]
-    bounds: Option<[[f64; 3]; 2]>,
-    /// That of the site which holds most. Binary rays that are measured from here are cast soonest.
-    origin: [f64; 3],
-    /// By shape id.
-    names: Vec<Option<String>>,
-    /// Only from PUT, and only if something in the file was skipped.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schema(required = false)]
-    warnings: Vec<String>,
-}
-
-fn describe(version: &Version, warnings: &[Warning]) -> Response {
-    let world = &version.world;
-    let summary = Summary {
-        shapes: world.len(),
-        triangles: world.triangle_count(),
-        bounds: world.bounds(),
-        origin: world.origin().position(),
-        names: world.iter().map(|(_, shape)| shape.name.as_deref().map(str::to_owned)).collect(),
-        warnings: warnings.iter().map(ToString::to_string).collect(),
-    };
-    ([(VERSION, HeaderValue::from(version.number))], Json(summary)).into_response()
-}
-
-/// Reads a file, and has `build` make something of it off the connections' threads.
-async fn upload<T: Send + 'static>(
-    app: &Arc<App>,
-    (name, body): (&str, Body),
-    build: impl FnOnce(&App, Input<Cursor<Vec<u8>>>) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let has_no_json = [".asc", ".obj", ".off", ".ply", ".stl", ".tif", ".tiff"]
-        .iter()
-        .any(|it| ends_in(name, it));
-    let (bytes, permit) = app.read_bytes(body, if has_no_json { 1 } else { JSON_GROWTH }).await?;
-    let input = Input::seekable(name, Cursor::new(bytes));
-    // The build keeps these, since it goes on if the client leaves.
-    let (kept, app) = ((permit, Arc::clone(&app.building).lock_owned().await), Arc::clone(app));
-    off_thread(move || {
-        let _kept = kept;
-        build(&app, input)
-    })
-    .await
+/// How many times its size a file takes before its shapes and triangles are counted. JSON takes most.
+fn growth_of(name: &str) -> usize {
+    let has_no_json = [".asc", ".obj", ".off", ".ply", ".stl", ".tif", ".tiff"];
+    if has_no_json.iter().any(|it| ends_in(name, it)) { 1 } else { 12 }
 }
 
 fn ends_in(name: &str, extension: &str) -> bool {
     name.to_ascii_lowercase().ends_with(extension)
 }
 
-/// Says whether it is new.
-async fn shelve<T: Send + Sync + 'static>(
-    shelf: &Shelf<T>,
-    name: Name,
-    item: T,
-) -> Result<StatusCode> {
-    let Some(old) = shelf.put(name, Arc::new(item)) else { return Ok(StatusCode::CREATED) };
-    discard(old).await.and(Ok(StatusCode::OK))
+fn status_of_put(replaced: Option<impl Sized>) -> StatusCode {
+    if replaced.is_some() { StatusCode::OK } else { StatusCode::CREATED }
 }
 
 /// Freeing a large one takes long.
-async fn discard<T: Send + Sync + 'static>(item: Arc<T>) -> Result<StatusCode> {
+async fn discard(item: impl Send + 'static) -> Result<StatusCode> {
     off_thread(move || {
         drop(item);
         Ok(StatusCode::NO_CONTENT)
@@ -116,79 +60,60 @@ pub async fn put_scene(
     name: Name,
     RawQuery(query): RawQuery,
     headers: HeaderMap,
+    permit: Permit,
     body: Body,
 ) -> Result<Response> {
     let options = Options::new(query.as_deref(), "put_scene")?;
     let (origin, splits_objects) = (options.origin()?, options.flag("split_objects")?);
-    let service = app.service().await.clone();
-    let build = move |app: &App, input| {
-        let resolve = |path: &str| match app.store.meshes.find(path) {
-            Some(stored) => Ok(stored.model.clone()),
-            None => {
-                Err(format!("no mesh has the name {path:?}; PUT it to /v1/meshes/ first").into())
-            }
-        };
-        let (version, warnings) = app.store.read_scene(&service, |reader| {
-            reader
-                .with_resolver(resolve)
-                .with_split_objects(splits_objects)
-                .with_rebasing(origin)
-                .world(input)
-        })?;
-        Ok((describe(&version, &warnings), version))
-    };
+    let (service, conditions) = (app.service().await.clone(), Conditions::of(&headers));
+    conditions.check(app.store.scenes.found(&name))?;
     let is_json = is_json(&headers).unwrap_or(false) && !ends_in(name.as_str(), ".gltf");
     let file = if is_json { format!("{name}.json") } else { name.to_string() };
-    let (summary, version) = upload(&app, (&file, body), build).await?;
-    tracing::info!("stored scene {name}, with {} shapes", version.world.len());
-    Ok((shelve(&app.store.scenes, name, version).await?, summary).into_response())
+    let upload = Upload::receive(&app, file.clone(), (body, permit), growth_of(&file)).await?;
+
+    let read = move |reader: Reader<'_>, input| {
+        reader.with_split_objects(splits_objects).with_rebasing(origin).world(input)
+    };
+    let keep = move |app: &App, file: WorldFile| {
+        let (version, replaced) = app.put_scene(&service, (&name, &file), &conditions)?;
+        Ok((status_of_put(replaced), describe(&version, file.warnings())).into_response())
+    };
+    upload.build(&app, Some(PATIENCE), read, keep).await
 }
 
 /// Describes a scene.
 #[utoipa::path(get, path = "/v1/scenes/{name}", params(("name" = String, Path)),
-    responses((status = 200, body = Summary, description = "What it holds now")))]
-pub async fn get_scene(State(app): Shared, name: Name) -> Result<Response> {
-    app.service().await;
-    let version = app.store.scenes.get(&name)?;
-    off_thread(move || Ok(describe(&version, &[]))).await
-}
-
-/// Moves shapes: all of them, or none.
-#[utoipa::path(patch, path = "/v1/scenes/{name}", params(("name" = String, Path)),
-    request_body = Moves, responses((status = 200, body = Moved, description = "Later casts see the moves")))]
-pub async fn patch_scene(
+    responses((status = 200, body = Summary, description = "What it holds"),
+              (status = 304, description = "It is still at the version that If-None-Match names")))]
+pub async fn get_scene(
     State(app): Shared,
     name: Name,
     RawQuery(query): RawQuery,
-    body: Body,
+    headers: HeaderMap,
+    permit: Permit,
 ) -> Result<Response> {
-    Options::new(query.as_deref(), "patch_scene")?;
-    let service = app.service().await;
-    app.store.scenes.get(&name)?;
-    let (bytes, _permit) = app.read_bytes(body, MOVES_GROWTH).await?;
-    let moves = Arc::new(off_thread(move || Moves::read(&bytes)).await?);
-    let _turn = app.moving.lock().await;
-    loop {
-        let old = app.store.scenes.get(&name)?;
-        let owned = (Arc::clone(&app), service.clone(), Arc::clone(&moves), Arc::clone(&old));
-        let new = off_thread(move || {
-            let (app, service, moves, old) = owned;
-            moves.apply(&old, &app.store).inspect(|new| service.prepare(new.world.main_site().1))
-        });
-        let new = new.await?;
-        let number = HeaderValue::from(new.number);
-        // A PUT may have come meanwhile, and then the moves are for its scene.
-        if app.store.scenes.swap(&name, &old, new.into()) {
-            discard(old).await?;
-            return Ok(([(VERSION, number)], Json(Moved::default())).into_response());
-        }
+    let number = Options::new(query.as_deref(), "get_scene")?.version()?;
+    app.service().await;
+    let version = app.store.scenes.get(&name, number)?;
+    if Conditions::of(&headers).is_current(Found::Version(version.number))? {
+        return Ok((StatusCode::NOT_MODIFIED, version_headers(version.number)).into_response());
     }
+    let response = off_thread(move || {
+        permit.resize(summary::most_bytes(&version))?;
+        Ok((describe(&version, &[]), permit))
+    });
+    let (response, permit) = response.await?;
+    Ok(response.map(|body| paced(body, permit)))
 }
 
 /// Deletes a scene. Casts under way still have it.
 #[utoipa::path(delete, path = "/v1/scenes/{name}", params(("name" = String, Path)),
     responses((status = 204, description = "It is gone")))]
-pub async fn delete_scene(State(app): Shared, name: Name) -> Result<StatusCode> {
+pub async fn delete_scene(
+    State(app): Shared,
+    name: Name,
+    headers: HeaderMap,
+) -> Result<StatusCode> {
     app.service().await;
-    discard(app.store.scenes.remove(&name)?).await
+    discard(app.store.scenes.remove(&name, &Conditions::of(&headers))?).await
 }

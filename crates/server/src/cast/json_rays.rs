@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use planecast::io::{FilterColumn, Input, RayRows, Reader, RowKind, weighted_direction};
+use planecast::io::{RayRows, RowKind, weighted_direction};
 use planecast::{WorldCamera, WorldDirections, WorldRays, named};
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -10,13 +10,12 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::answer::Ask;
+use super::shaping::{self, PER_RAY_CLASH, Shaping, check_count};
 use crate::flags::Limits;
 use crate::json;
-use crate::options::Options;
 use crate::problem::{Problem, Result};
 
-pub const NEEDS_A_FAN: &str =
-    "this route takes only a fan; send JSON with `origins` and `directions`";
+const NEEDS_A_FAN: &str = "this route takes only a fan; send JSON with `origins` and `directions`";
 
 /// One of: `rays`; `segments`; `points`, a `camera`, or both; `origins` and `directions`.
 #[derive(Deserialize, ToSchema)]
@@ -47,38 +46,6 @@ pub struct RaysBody<'a> {
     sum: Option<bool>,
 }
 
-/// The options that say how to read the body.
-#[derive(Default, PartialEq)]
-pub struct Shaping {
-    per_ray: Vec<FilterColumn>,
-    is_pixels: bool,
-}
-
-impl Shaping {
-    pub fn new(options: &Options<'_>) -> Result<Self> {
-        let columns = |text: &str| {
-            let known = |name: &str| FilterColumn::named(name.trim());
-            let columns: Vec<_> = text.split(',').map(known).collect::<Option<_>>()?;
-            (1..columns.len()).all(|at| !columns[..at].contains(&columns[at])).then_some(columns)
-        };
-        let per_ray =
-            options.get("per_ray", "some of t_min,t_max,mask,ignore, each once", columns)?;
-        Ok(Self { per_ray: per_ray.unwrap_or_default(), is_pixels: options.flag("pixels")? })
-    }
-}
-
-pub fn check_count(rays: usize, limits: &Limits, is_summed: bool) -> Result<()> {
-    let (limit, flag) = match is_summed {
-        true => (limits.max_summed_rays, "--max-summed-rays"),
-        false => (limits.max_rays, "--max-rays"),
-    };
-    if rays > limit {
-        let remedy = format!("split the request, or raise {flag}");
-        return Err(Problem::too_large(format!("there are over {limit} rays; {remedy}")));
-    }
-    Ok(())
-}
-
 /// The rays, and the memory that they take. The body may make the question a sum.
 pub fn read(
     bytes: &[u8],
@@ -98,7 +65,7 @@ pub fn read(
     } else if is_summed && ask.spec.set("sum", "").is_err() {
         Some("`sum` adds up the rays that hit anything; send it to /any")
     } else if !shaping.per_ray.is_empty() && body.rays.or(body.segments).is_none() {
-        Some("`per_ray` applies only to `rays` and `segments`; drop it")
+        Some(PER_RAY_CLASH)
     } else if shaping.is_pixels && (body.camera.is_none() || body.points.is_some()) {
         Some("`pixels` needs a `camera`, and no `points`")
     } else {
@@ -106,8 +73,7 @@ pub fn read(
     };
     clash.map_or(Ok(()), |clash| Err(Problem::bad_input(clash)))?;
 
-    let camera =
-        |text: &RawValue| Reader::new().world_camera(Input::new("`camera`", text.get().as_bytes()));
+    let camera = |text: &RawValue| shaping::camera(text.get());
     let RaysBody { rays, segments, points, origins, directions, .. } = body;
     let (is_points, mut bytes) = (ask.spec.kind.input == named::Input::Positions, 0);
     let (key, list, kind) =
@@ -146,8 +112,7 @@ pub fn read(
                 )));
             }
         };
-    let shapes = ask.version().map_or(0, |version| version.world.next_id().index() as usize);
-    let mut gathered = RayRows::new(kind, shaping.per_ray.clone(), shapes);
+    let mut gathered = RayRows::new(kind, shaping.per_ray.clone(), ask.shape_ids());
     rows(key, list, limits, |row| gathered.push(row))?;
     let (bytes, rays) = (bytes + gathered.bytes(), gathered.take()?);
     check_count(rays.len(), limits, ask.spec.is_summed()).map(|()| (rays, bytes))

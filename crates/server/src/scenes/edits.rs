@@ -1,0 +1,88 @@
+//! The route that edits a scene.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{RawQuery, State};
+use axum::http::HeaderMap;
+use axum::response::{IntoResponse, Response};
+use planecast::io::{Reader, WorldFile};
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::building::Upload;
+use super::summary::version_headers;
+use crate::app::{App, Shared};
+use crate::conditions::{Conditions, Found};
+use crate::name::Name;
+use crate::options::Options;
+use crate::problem::Result;
+use crate::queue::Permit;
+
+/// The shortest edit is a small part of what it takes to make it.
+const GROWTH: usize = 32;
+
+/// The lists apply in this order, and each may be left out.
+#[derive(ToSchema)]
+#[allow(dead_code, reason = "the library reads it, and this only describes it")]
+pub struct Edit {
+    /// New shapes, as a scene file has them.
+    #[schema(value_type = Option<Vec<Object>>, example = json!([{"type": "sphere", "radius": 1}]))]
+    add: Value,
+    /// Each has an `id`, and any keys of a shape. What is left out stays.
+    #[schema(value_type = Option<Vec<Object>>, example = json!([{"id": 0, "position": [1, 2, 3]}]))]
+    shapes: Value,
+    /// The ids of shapes to take out. No other id changes, and none is used again.
+    remove: Option<Vec<u32>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Edited {
+    /// The id of each shape of `add`.
+    added: Vec<u32>,
+    /// Doubts about the new meshes.
+    warnings: Vec<String>,
+}
+
+/// Adds, changes and removes shapes: all of them, or none.
+#[utoipa::path(patch, path = "/v1/scenes/{name}", params(("name" = String, Path)),
+    request_body = Edit, responses((status = 200, body = Edited, description = "Later casts see the edit")))]
+pub async fn patch_scene(
+    State(app): Shared,
+    name: Name,
+    RawQuery(query): RawQuery,
+    headers: HeaderMap,
+    permit: Permit,
+    body: Body,
+) -> Result<Response> {
+    Options::new(query.as_deref(), "patch_scene")?;
+    let (service, scenes) = (app.service().await, &app.store.scenes);
+    scenes.turn(&name)?;
+    let upload = Upload::receive(&app, "the body".to_owned(), (body, permit), GROWTH).await?;
+    // A PUT may come meanwhile, and then the edit is for its scene.
+    loop {
+        let _turn = scenes.turn(&name)?.lock_owned().await;
+        let old = scenes.get(&name, None)?;
+        Conditions::of(&headers).check(Found::Version(old.number))?;
+        let (base, name, service) = (Arc::clone(&old), name.clone(), service.clone());
+        let read = move |reader: Reader<'_>, input| reader.edit(&base.world, input);
+        let keep = move |app: &App, file: WorldFile| {
+            let added = (old.world.next_id().index()..file.next_id().index()).collect();
+            let edited = Edited {
+                added,
+                warnings: file.warnings().iter().map(ToString::to_string).collect(),
+            };
+            let new = app.store.admit_scene(file.into_world(), Some(&old))?;
+            service.prepare(new.world.main_site().1);
+            let number = app.store.scenes.advance(&name, &old, new).map(|(number, _)| number);
+            // The version that it was made from may not fit beside it.
+            let _ = app.store.make_room(0);
+            Ok(number.map(|number| (version_headers(number), Json(edited)).into_response()))
+        };
+        if let Some(response) = upload.build(&app, None, read, keep).await? {
+            return Ok(response);
+        }
+    }
+}
