@@ -26,7 +26,7 @@ pub fn of(operation: &str) -> impl Iterator<Item = Parameter> {
         (is_put, ("split_objects", "boolean", "Make a shape of each object of an OBJ")),
         (has_rays, ("per_ray", "string", "Some of t_min,t_max,mask,ignore: further numbers in each ray or segment")),
         (has_rays || is_plane, ("pixels", "boolean", "Cast every pixel of the camera, as a camera with no points does")),
-        (has_rays || is_plane, ("segments", "boolean", "The records of a binary body are segments")),
+        (has_rays, ("segments", "boolean", "The records of a binary body are segments")),
         (has_rays || is_plane, ("camera", "string", "A camera's JSON, or `overlay`: the records of a binary body are points on its screen")),
         (has_fans, ("directions", "integer", "A binary body is a fan: so many directions with their weights, and then the origins")),
         (has_fans, ("per_origin", "string", "`normal` or `rotation`: what each origin of a binary fan ends with")),

@@ -16,7 +16,11 @@ pub struct Server {
 
 impl Server {
     pub fn start(flags: &str) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_planecast-server"));
+        Self::of(env!("CARGO_BIN_EXE_planecast-server"), flags)
+    }
+
+    pub fn of(program: &str, flags: &str) -> Self {
+        let mut command = Command::new(program);
         command.args(["--listen", "127.0.0.1:0"]).args(flags.split(' ')).env("RUST_LOG", "warn");
         let mut child =
             command.env_remove("PLANECAST_TOKEN").stdout(Stdio::piped()).spawn().unwrap();
@@ -48,13 +52,17 @@ pub struct Message {
 
 impl Message {
     pub fn new(line: &str, content_type: &str, body: &[u8], asks_first: bool) -> Self {
-        let (length, expect) =
-            (body.len(), if asks_first { "Expect: 100-continue\r\n" } else { "" });
+        let expect = if asks_first { "\r\nExpect: 100-continue" } else { "" };
+        let head = Self::head(line, &format!("{content_type}{expect}"), body.len()).bytes;
+        Self { pause: asks_first.then_some(head.len()), bytes: [&head, body].concat() }
+    }
+
+    /// One whose body never comes.
+    pub fn head(line: &str, content_type: &str, length: usize) -> Self {
         let head = format!(
-            "{line} HTTP/1.1\r\nHost: localhost\r\nContent-Type: {content_type}\r\n{expect}\
-             Content-Length: {length}\r\n\r\n"
+            "{line} HTTP/1.1\r\nHost: localhost\r\nContent-Type: {content_type}\r\nContent-Length: {length}\r\n\r\n"
         );
-        Self { bytes: [head.as_bytes(), body].concat(), pause: asks_first.then_some(head.len()) }
+        Self { bytes: head.into(), pause: None }
     }
 }
 
@@ -63,7 +71,9 @@ pub struct Client {
     line: String,
     /// That of the last response.
     pub body: Vec<u8>,
-    /// False once a refusal has left a body unsent.
+    /// The last that a response named.
+    pub version: u64,
+    /// False once a refusal has left a body unsent, or the server has said that it closes.
     pub is_open: bool,
 }
 
@@ -71,7 +81,13 @@ impl Client {
     pub async fn connect(address: &str) -> Self {
         let stream = TcpStream::connect(address).await.unwrap();
         stream.set_nodelay(true).unwrap();
-        Self { stream: Buffered::new(stream), line: String::new(), body: Vec::new(), is_open: true }
+        Self {
+            stream: Buffered::new(stream),
+            line: String::new(),
+            body: Vec::new(),
+            version: 0,
+            is_open: true,
+        }
     }
 
     /// Gives the status.
@@ -79,7 +95,7 @@ impl Client {
         let (first, rest) = bytes.split_at(pause.unwrap_or(bytes.len()));
         self.stream.write_all(first).await.unwrap();
         let status = self.response().await;
-        self.is_open = pause.is_none() || status == 100;
+        self.is_open &= pause.is_none() || status == 100;
         if status != 100 {
             return status;
         }
@@ -95,6 +111,8 @@ impl Client {
             status = status.or_else(|| self.line[9..12].parse().ok());
             match self.line.trim_end().split_once(": ") {
                 Some(("content-length", value)) => length = value.parse().unwrap(),
+                Some(("planecast-scene-version", value)) => self.version = value.parse().unwrap(),
+                Some(("connection", "close")) => self.is_open = false,
                 Some(("transfer-encoding", _)) => panic!("this client takes no chunks"),
                 _ if self.line == "\r\n" => break,
                 _ => {}

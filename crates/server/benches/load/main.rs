@@ -1,9 +1,12 @@
 //! Loads a server on loopback, and checks each answer against the library's.
 //!
-//! `cargo bench -p planecast-server`, and after `--` any of `bulk`, `small`, `beside` and `overload`.
+//! `cargo bench -p planecast-server`, and after `--` any of `bulk`, `small`, `beside`, `costly`, `game` and
+//! `overload`. With `BASELINE`, the path of another build of the server, `game` compares with that too.
 //! The clients share the cores with the server. Sides take turns, and figures are medians.
 
 mod client;
+mod costly;
+mod game;
 mod loads;
 
 use std::sync::Arc;
@@ -17,6 +20,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use client::{BINARY, Client, JSON, Message, Server};
+use game::Game;
 use loads::{Exchange, closed_loop, open_loop};
 
 const ROUNDS: usize = 5;
@@ -53,6 +57,12 @@ async fn main() {
     if wants("beside") {
         bench.beside().await;
     }
+    if wants("costly") {
+        bench.costly().await;
+    }
+    if wants("game") {
+        bench.game().await;
+    }
     if wants("overload") {
         bench.overload().await;
     }
@@ -77,16 +87,25 @@ async fn compare(
     println!("{title}: {a:.2} and {b:.2}, a ratio of {ratio:.2}");
 }
 
+/// Runs a client on a thread of its own, so that its megabytes do not hold up the others.
+async fn apart(client: impl AsyncFnOnce() + Send + 'static) {
+    let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    tokio::task::spawn_blocking(move || runtime().block_on(client())).await.unwrap();
+}
+
 impl Bench {
-    async fn server(&self) -> Server {
-        let server = Server::start("--backend cpu");
+    fn shapes(&self) -> Vec<Value> {
         let shape = |shape: &planecast::Shape| match shape.geometry() {
             Geometry::Mesh(mesh, at) if *at == planecast::Transform::IDENTITY => {
                 json!({"type": "mesh", "vertices": mesh.vertices(), "triangles": mesh.triangles()})
             }
             other => panic!("the workload has changed: {other:?}"),
         };
-        let scene = json!({"shapes": Vec::from_iter(self.scene.iter().map(|(_, it)| shape(it)))});
+        self.scene.iter().map(|(_, it)| shape(it)).collect()
+    }
+
+    async fn server(&self) -> Server {
+        let (server, scene) = (Server::start("--backend cpu"), json!({"shapes": self.shapes()}));
         let put = Message::new("PUT /v1/scenes/s", JSON, scene.to_string().as_bytes(), false);
         assert_eq!(Client::connect(&server.address).await.call(&put).await, 201);
         server
@@ -189,17 +208,10 @@ impl Bench {
         for (target, huge) in
             [("the plane", self.plane(RAYS)), ("the mesh", self.nearest(RAYS, false))]
         {
-            // On a thread of its own, so that its megabytes do not hold up the other clients.
             let (huge, address) = (Arc::new(huge), server.address.clone());
             let send_huge = || {
                 let (huge, address) = (Arc::clone(&huge), address.clone());
-                let send =
-                    async move { assert!(huge.on(&mut Client::connect(&address).await).await) };
-                let runtime =
-                    || tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap();
-                async move {
-                    tokio::task::spawn_blocking(move || runtime().block_on(send)).await.unwrap()
-                }
+                apart(async move || assert!(huge.on(&mut Client::connect(&address).await).await))
             };
             compare(
                 &format!(
@@ -217,6 +229,66 @@ impl Bench {
                 },
             )
             .await;
+        }
+    }
+
+    async fn costly(&self) {
+        let (server, small) = (costly::server().await, self.plane(100));
+        for input in costly::all().into_iter().map(Arc::new) {
+            for connections in [SMALL_CONNECTIONS, 1] {
+                let send = || {
+                    let (input, address) = (Arc::clone(&input), server.address.clone());
+                    apart(async move || input.keep_sending(&address, ROUND).await)
+                };
+                compare(
+                    &format!("The 99th percentile in ms of {connections} connections, beside {} and alone", input.title),
+                    async || 1e3 * closed_loop(&server, &small, connections, send()).await.percentile_99(),
+                    async || 1e3 * closed_loop(&server, &small, connections, sleep(ROUND)).await.percentile_99(),
+                )
+                .await;
+            }
+        }
+        for input in costly::lasting() {
+            let mut times = Vec::new();
+            for tenths in 1..=15 {
+                times.push(
+                    input.time_to_stop(&server.address, tenths * Duration::from_millis(100)).await,
+                );
+            }
+            times.sort_by(f64::total_cmp);
+            println!(
+                "After its client leaves, {} goes on for {:.1} ms, and at most {:.1}",
+                input.title, times[7], times[14]
+            );
+        }
+    }
+
+    async fn game(&self) {
+        const TICKS: u32 = 2000;
+        let (server, level) = (Server::start("--backend cpu"), self.shapes());
+        let mut live = Game::start(&server, &level).await;
+        let baseline =
+            std::env::var("BASELINE").map(|it| ("the baseline", Server::of(&it, "--backend cpu")));
+        for (name, other) in
+            [("this build", Server::start("--backend cpu"))].into_iter().chain(baseline)
+        {
+            let mut plain = Game::start(&other, &level).await;
+            let title =
+                format!("A tick in ms, with a join, a leave and lag, and without them in {name}");
+            compare(
+                &title,
+                async || live.play(TICKS, true).await,
+                async || plain.play(TICKS, false).await,
+            )
+            .await;
+        }
+        for stretch in 1..=5 {
+            let (time, memory) =
+                (live.play(20_000, true).await, server.resident().unwrap_or(f64::NAN));
+            println!(
+                "    after {} more ticks: {time:.2} ms each, and {memory:.1} MiB",
+                20_000 * stretch
+            );
         }
     }
 

@@ -12,6 +12,8 @@ use crate::store::Version;
 
 /// The hits of each ray that a request for all has a place for, until they turn out to be more.
 const EXPECTED_HITS: usize = 4;
+/// So many take little of the queue.
+const FEW_HITS: usize = 1 << 16;
 /// With its ray's number.
 const LISTED_HIT_BYTES: usize = size_of::<Hit>() + size_of::<usize>();
 
@@ -96,6 +98,8 @@ async fn list(
         return Ok(lists);
     }
     let allowances = match spec.kind.input {
+        // A list stops at the limit, and a count does not.
+        _ if limit <= FEW_HITS => vec![limit],
         // Nothing counts overlaps, so their place grows until they fit.
         Input::Positions => {
             let first = (EXPECTED_HITS * rays.len()).max(64);

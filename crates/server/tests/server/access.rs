@@ -101,3 +101,26 @@ fn a_page_of_an_allowed_origin_passes_its_preflight_and_can_read_the_headers() {
     );
     assert!(reply.headers["access-control-expose-headers"].contains("planecast-fallback"));
 }
+
+#[test]
+fn an_origin_is_spelt_as_a_browser_spells_it() {
+    let spellings = [
+        ("https://example.org:443", "https://example.org"),
+        ("HTTP://a.example:80/", "http://a.example"),
+        ("http://b.example:0443", "http://b.example:443"),
+        ("http://[0:0::1]:8080", "http://[::1]:8080"),
+        ("tauri://localhost", "tauri://localhost"),
+    ];
+    let server =
+        Server::start(&spellings.map(|(given, _)| format!("--allow-origin {given} ")).concat());
+    for (_, sent) in spellings {
+        let reply = server.client().call("GET /v1/info", &format!("Origin: {sent}\r\n"), "").ok();
+        assert_eq!(reply.headers["access-control-allow-origin"], sent);
+    }
+    for given in ["https://me@example.org", "https://example.org:99999", "https://example.org/a"] {
+        assert_eq!(
+            command(&format!("--allow-origin {given}")).output().unwrap().status.code(),
+            Some(2)
+        );
+    }
+}

@@ -224,7 +224,7 @@ fn bad_input_is_named_and_the_connection_goes_on() {
         ("scenes/s/any", r#"{"camera": {"viewport": [0, 0, 0, 0]}}"#, "`viewport`"),
         ("scenes/s/inside", ray, "takes only points"),
         ("scenes/s/inside", r#"{"points": [[0, 0]]}"#, "it has 2 numbers; give 3"),
-        ("scenes/s/inside?t_max=1", ray, "takes origin, mask"),
+        ("scenes/s/inside?t_max=1", ray, "takes version, origin, mask"),
         ("scenes/s/any?origin=1,2,3", ray, "`origin` is for binary"),
         ("scenes/..%2Fs/any", ray, "a name is"),
     ] {
@@ -233,10 +233,9 @@ fn bad_input_is_named_and_the_connection_goes_on() {
     let line = format!("POST {GROUND}");
     client.call(&line, BINARY, [0; 25]).assert_problem(400, "25 bytes are not whole rays");
     let zipped = format!("{BINARY}Content-Encoding: gzip\r\n");
-    client.call(&line, &zipped, [0; 24]).assert_problem(400, "uncompressed");
+    client.call(&line, &zipped, [0; 24]).assert_problem(415, "uncompressed");
     client.call("DELETE /v1/scenes/s?dry_run", "", "").assert_problem(400, "takes none");
-    client.call(&line, "", ray).assert_problem(400, "Content-Type");
-    client.binary("/v1/scenes/s/nearest?normals", &[]).assert_problem(400, "need a JSON body");
+    client.call(&line, "", ray).assert_problem(415, "Content-Type");
     // It sends all its megabytes before it looks for a response.
     client
         .binary("/v1/scenes/other/any", &falling(1, 500_000))

@@ -125,13 +125,16 @@ fn a_full_queue_refuses_large_requests_and_still_takes_small_ones() {
     let server = Server::start("--max-queue-bytes 8MB");
     let (rays, mut slow) = (falling(1, 140_000), server.client());
     let bytes: &[u8] = bytemuck::cast_slice(&rays);
-    slow.send_head(&format!("POST {GROUND}"), BINARY, bytes.len()).unwrap();
+    let (most, last) = bytes.split_at(bytes.len() - 1);
+    slow.send_head(&format!("POST {GROUND}"), BINARY, bytes.len())
+        .and_then(|()| slow.write(most))
+        .unwrap();
     eventually("it has its place", || server.metric("queue_bytes") > 6e6);
 
     let mut other = server.client();
     other.binary(GROUND, &rays).assert_problem(503, "the queue is full");
     assert_eq!(other.binary(GROUND, &rays[..10]).items::<f32>(), heights(1, 10));
-    slow.write(bytes).unwrap();
+    slow.write(last).unwrap();
     assert_eq!(slow.reply().unwrap().items::<f32>(), heights(1, rays.len()));
     server.wait_for("queue_bytes", 0.0);
     // Alone, it may be larger than the queue.

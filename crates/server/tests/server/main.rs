@@ -1,9 +1,12 @@
 //! The server as a real process on loopback.
 
 mod access;
+mod binary;
 mod casts;
 mod client;
+mod costly;
 mod docs;
+mod games;
 mod limits;
 #[cfg(unix)]
 mod load;

@@ -86,7 +86,7 @@ fn moves_are_made_all_or_not_at_all_and_keep_what_they_leave_out() {
         (json!({"id": 1, "position": [1e300, 0, 0]}), "finite"),
         (json!({"id": 1, "matrix": vec![1; 16]}), "affine"),
         (json!({"id": 1, "matrix": vec![1; 16], "scale": [1, 1, 1]}), "keep one"),
-        (json!({"id": 1, "radius": 2}), "unknown field `radius`"),
+        (json!({"id": 1, "height": 2}), "unknown key \"height\""),
     ] {
         let (reply, bounds) = patch(second);
         reply.assert_problem(400, words);
@@ -99,7 +99,7 @@ fn moves_are_made_all_or_not_at_all_and_keep_what_they_leave_out() {
     let mut patch = |change: Value| client.json("PATCH /v1/scenes/s", &json!({"shapes": [change]}));
     let mirrored =
         patch(json!({"id": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1]}));
-    assert_eq!(mirrored.value(), json!({"warnings": []}));
+    assert_eq!(mirrored.value(), json!({"added": [], "warnings": []}));
     patch(json!({"id": 0, "rotation": [0, 0, 0, 1]})).assert_problem(400, "mirrors or shears");
     patch(json!({"id": 0, "position": [5_000_000.3, 0, 0]})).ok();
     let heights =
