@@ -97,19 +97,14 @@ fn a_client_that_reads_nothing_is_cut_off_once_its_place_is_needed() {
 
 #[test]
 fn ready_is_not_said_while_no_cast_has_room() {
-    let server = Server::start("--max-queue-bytes 40kB");
+    let server = Server::start("--max-queue-bytes 8kB");
     eventually("it is ready", || server.client().get("/health/ready").status == 200);
-    let mut slow = server.client();
-    slow.send_head(&format!("POST {GROUND}"), BINARY, 24).unwrap();
-    eventually("it has its place", || server.metric("queue_bytes") > 0.0);
-    let (mut other, rays) = (server.client(), falling(1, 1));
-    other
-        .send_head(&format!("POST {GROUND}"), BINARY, 30_000)
-        .and_then(|()| other.write([0; 29_000]))
-        .unwrap();
-    eventually("it is full", || server.client().get("/health/ready").status == 503);
-    slow.write(bytemuck::cast_slice(&rays)).unwrap();
-    drop(other);
+    eventually("a request leaves no room", || {
+        let mut slow = server.client();
+        slow.send_head(&format!("POST {GROUND}"), &format!("{BINARY}Expect: 100-continue\r\n"), 24)
+            .unwrap();
+        slow.reply().unwrap().status == 100 && server.client().get("/health/ready").status == 503
+    });
     eventually("it is ready again", || server.client().get("/health/ready").status == 200);
 }
 

@@ -156,7 +156,8 @@ fn the_manuals_clients_run() {
     let blocks = |page: &'static str| page.split("```").skip(1).step_by(2);
     let from_the_readme =
         blocks(include_str!("../../../../README.md")).filter(|it| it.starts_with("console"));
-    for block in blocks(PAGE).chain(from_the_readme) {
+    let of_games = blocks(include_str!("../../../../docs/guide/games.md"));
+    for block in blocks(PAGE).chain(of_games).chain(from_the_readme) {
         if let Some(script) = block.strip_prefix("python\n") {
             ran += usize::from(run("python3", script).is_empty());
         }
