@@ -126,6 +126,8 @@ pub use scene::{
     ShapeId, Sort, Sum, draw_orders,
 };
 pub use service::{Counters, Request, Response, Service, ServiceBuilder};
+#[cfg(feature = "io")]
+pub use world::Restoring;
 pub use world::{
     Arrival, Arrivals, FaceNormals, FacePoints, Placement, PlaneCast, Rebasing, Runner, Trail,
     Values, Vectors, World, WorldCamera, WorldDirections, WorldGeometry, WorldHits, WorldMesh,

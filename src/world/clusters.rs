@@ -7,7 +7,7 @@ use crate::geometry::{Aabb, FAR};
 const SLABS: usize = 1 << 12;
 const SAMPLES: usize = 255;
 /// Each piece of a mesh costs a few kilobytes for each instance.
-const MOST_CLUSTERS: usize = 256;
+pub const MOST_CLUSTERS: usize = 256;
 
 pub struct Cluster {
     /// In order. `None` stands for all.

@@ -47,6 +47,8 @@ pub use locate::Arrival;
 pub use mesh::WorldMesh;
 pub use placement::Placement;
 pub use rebasing::Rebasing;
+#[cfg(feature = "io")]
+pub use saved::Restoring;
 pub use shape::{WorldGeometry, WorldShape};
 pub use vectors::Vectors;
 

@@ -6,15 +6,53 @@ use std::sync::Arc;
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
 use serde::{Deserialize, Serialize};
 
+use super::clusters::MOST_CLUSTERS;
 use super::mesh::{Piece, Pieces};
 use super::part::Part;
-use super::state::State;
+use super::state::{MOST_SITES_WITH_PLANES, State};
 use super::{Placement, Rebasing, World, WorldGeometry, WorldMesh, WorldShape};
 use crate::error::{Error, Flaw, Result};
 use crate::geometry::{Aabb, Collider, Origin, Rect};
 use crate::scene::{Heightfield, Mesh, ShapeId, next_id};
 
 type Corners = Option<[[f64; 3]; 2]>;
+
+/// A site's key is found by a search past all that have its origin. No world has this many.
+const MOST_SITES_AT_AN_ORIGIN: i64 = 1 << 10;
+
+/// What [`World::restore_with`] is about to build.
+#[derive(Clone, Copy, Debug)]
+pub enum Restoring<'a> {
+    /// A mesh, with its BVH.
+    Mesh {
+        /// The number of its vertices.
+        vertices: usize,
+        /// The number of its triangles.
+        triangles: usize,
+    },
+    /// A heightfield.
+    Heightfield {
+        /// The number of its heights.
+        samples: usize,
+    },
+    /// One of the world's [sites](World::sites).
+    Site,
+    /// A shape, with a copy of its mesh if its placement [flattens](Placement::flattens) that.
+    Shape(&'a WorldShape),
+}
+
+/// Hands out each array once, or a short text could have one built any number of times.
+struct Arrays<'a>(Vec<Option<&'a [u8]>>);
+
+impl Arrays<'_> {
+    fn copy<T: Pod>(&mut self, place: usize) -> Result<Vec<T>> {
+        self.0.get_mut(place).and_then(Option::take).map(pod_collect_to_vec).ok_or_else(damaged)
+    }
+
+    fn count<T>(&self, place: Option<usize>) -> usize {
+        place.and_then(|at| *self.0.get(at)?).map_or(0, |it| it.len() / size_of::<T>())
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
@@ -112,16 +150,40 @@ impl World {
     /// # Errors
     /// [`Error::Invalid`] if the parts are damaged.
     pub fn restore(json: &str, arrays: &[&[u8]]) -> Result<Self> {
+        Self::restore_with(json, arrays, |_| Ok(()))
+    }
+
+    /// Likewise, but asks `before` each step, which may stop it for lack of time or memory.
+    ///
+    /// # Errors
+    /// Those of [`World::restore`], and of `before`.
+    pub fn restore_with<E: From<Error>>(
+        json: &str,
+        arrays: &[&[u8]],
+        mut before: impl FnMut(Restoring<'_>) -> Result<(), E>,
+    ) -> Result<Self, E> {
         let saved: Saved = serde_json::from_str(json).map_err(|_| damaged())?;
         let rebasing =
             saved.origin.map(Origin::new).transpose()?.map_or(Rebasing::Auto, Into::into);
-        let meshes = saved.meshes.iter().map(|it| it.build(arrays)).collect::<Result<Vec<_>>>()?;
+        let (mut arrays, mut meshes) = (Arrays(arrays.iter().copied().map(Some).collect()), vec![]);
+        for mesh in &saved.meshes {
+            before(mesh.size(&arrays))?;
+            meshes.push(mesh.build(&mut arrays)?);
+        }
         let (mut state, mut keys) = (State::new(rebasing), Vec::new());
         let first = Vec::from_iter(state.sites.keys().copied());
         for (origin, corners, limit) in saved.sites {
             let span = Part { bounds: boxed(corners), limit: limit.unwrap_or(f64::INFINITY) };
-            keys.push(state.found(Origin::new(origin)?, span)?);
+            before(Restoring::Site)?;
+            let key = state.found(Origin::new(origin)?, span)?;
+            if state.sites.contains_key(&key.wrapping_sub(MOST_SITES_AT_AN_ORIGIN)) {
+                return Err(damaged().into());
+            }
+            keys.push(key);
             state.tidy(first.iter().copied().filter(|_| keys.len() == 1));
+        }
+        if saved.hosts.len() > MOST_SITES_WITH_PLANES {
+            return Err(damaged().into());
         }
         state.hosts = saved.hosts.iter().filter_map(|&at| keys.get(at).copied()).collect();
         state.sites.iter_mut().for_each(|(key, site)| site.has_planes = state.hosts.contains(key));
@@ -147,6 +209,10 @@ impl World {
                 name: it.name.map(Into::into),
             };
             let sites = Vec::from_iter(it.sites.iter().filter_map(|&at| keys.get(at).copied()));
+            if shape.mesh().is_some_and(|mesh| mesh.0.pieces.len() > sites.len()) {
+                return Err(damaged().into());
+            }
+            before(Restoring::Shape(&shape))?;
             state.put(next_id(it.id, state.shapes.len())?, shape, &sites)?;
         }
         state.tidy(keys);
@@ -180,34 +246,59 @@ impl SavedMesh {
         Self { pieces: mesh.pieces.iter().map(piece).collect(), uncut }
     }
 
-    fn build(&self, arrays: &[&[u8]]) -> Result<WorldMesh> {
-        fn array<T: Pod>(arrays: &[&[u8]], place: usize) -> Result<Vec<T>> {
-            arrays.get(place).map(|bytes| pod_collect_to_vec(bytes)).ok_or_else(damaged)
+    fn size(&self, arrays: &Arrays<'_>) -> Restoring<'static> {
+        if let [SavedPiece { grid: Some(_), vertices, .. }] = self.pieces[..] {
+            return Restoring::Heightfield { samples: arrays.count::<f32>(Some(vertices)) };
+        }
+        let (pieces, rows) = (|| self.pieces.iter(), |place| arrays.count::<[u32; 3]>(place));
+        Restoring::Mesh {
+            vertices: pieces().map(|it| rows(Some(it.vertices))).sum(),
+            triangles: pieces().map(|it| rows(it.triangles)).sum(),
+        }
+    }
+
+    fn build(&self, arrays: &mut Arrays<'_>) -> Result<WorldMesh> {
+        if !(1..=MOST_CLUSTERS).contains(&self.pieces.len()) {
+            return Err(damaged());
         }
         if let [SavedPiece { grid: Some((columns, spacing)), vertices, zero, .. }] = self.pieces[..]
         {
-            let field = Heightfield::new(array::<f32>(arrays, vertices)?, columns, spacing)?;
+            let field = Heightfield::new(arrays.copy::<f32>(vertices)?, columns, spacing)?;
             return Ok(WorldMesh::of_heightfield(field, Origin::new(zero)?));
         }
         let piece = |it: &SavedPiece| {
-            let triangles = array(arrays, it.triangles.ok_or_else(damaged)?)?;
-            let mesh = Mesh::new(array::<[f32; 3]>(arrays, it.vertices)?, triangles)?;
+            let triangles = arrays.copy(it.triangles.ok_or_else(damaged)?)?;
+            let mesh = Mesh::new(arrays.copy::<[f32; 3]>(it.vertices)?, triangles)?;
             let zero = Origin::new(it.zero)?;
             let corners = mesh.triangles().as_flattened().iter();
             let points = corners.map(|&at| zero.world_point(mesh.vertices()[at as usize]));
             let bounds = it.bounds.map_or_else(|| Aabb::around(points), |it| boxed(Some(it)));
             let core = it.core.map_or(bounds, |it| boxed(Some(it)));
-            let numbers = it.numbers.map(|at| array(arrays, at)).transpose()?.map(Into::into);
+            let numbers = it.numbers.map(|at| arrays.copy(at)).transpose()?.map(Into::into);
             Ok(Piece { mesh, zero, bounds, core, numbers })
         };
         let pieces: Vec<Piece> = self.pieces.iter().map(piece).collect::<Result<_>>()?;
-        let uncut =
-            self.uncut.map(|(at, len)| array(arrays, at).map(|it| (it, len))).transpose()?;
-        if pieces.is_empty() {
-            return Err(damaged());
-        }
-        Ok(WorldMesh(Arc::new(Pieces { pieces, uncut, doubt: None })))
+        let uncut = self.uncut.map(|(at, len)| arrays.copy(at).map(|it| (it, len))).transpose()?;
+        let mesh = Pieces { pieces, uncut, doubt: None };
+        is_whole(&mesh).then(|| WorldMesh(Arc::new(mesh))).ok_or_else(damaged)
     }
+}
+
+/// Whether a mesh's pieces add up to it, with every index in range.
+fn is_whole(Pieces { pieces, uncut, .. }: &Pieces) -> bool {
+    let Some((triangles, len)) = uncut else {
+        return matches!(pieces[..], [Piece { numbers: None, .. }]);
+    };
+    let is_numbered = |Piece { mesh, numbers, .. }: &Piece| {
+        numbers.as_deref().is_some_and(|numbers| {
+            numbers.len() == mesh.triangle_count()
+                && numbers.iter().all(|&at| (at as usize) < triangles.len())
+        })
+    };
+    u32::try_from(*len).is_ok()
+        && triangles.as_flattened().iter().all(|&at| (at as usize) < *len)
+        && triangles.len() == pieces.iter().map(|it| it.mesh.triangle_count()).sum::<usize>()
+        && pieces.iter().all(is_numbered)
 }
 
 impl WorldGeometry {

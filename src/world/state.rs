@@ -13,7 +13,7 @@ use crate::scene::id_map::IdMap;
 use crate::scene::{ShapeId, check_shape};
 
 /// Only this many sites hold the planes, or memory would grow with the product of the two.
-const MOST_SITES_WITH_PLANES: usize = 8;
+pub const MOST_SITES_WITH_PLANES: usize = 8;
 /// Sites are kept in their order along this line. Its coordinates sum to 2.
 const LINE: Vector = [1.0, 0.618, 0.382];
 const NOTHING: Part = Part { bounds: Aabb::EMPTY, limit: f64::INFINITY };
