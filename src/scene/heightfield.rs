@@ -27,6 +27,9 @@ use crate::geometry::Transform;
 pub struct Heightfield(pub(crate) Mesh);
 
 impl Heightfield {
+    /// The most heights that one may have.
+    pub const MOST_SAMPLES: usize = super::mesh::field::MOST_SAMPLES;
+
     /// Takes `heights` row by row, with so many `columns`. `spacing` is the step in x from one column to
     /// the next, and in y from one row to the next. For a raster with north up, the second is negative.
     ///

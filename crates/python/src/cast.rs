@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use crate::block::Block;
 use crate::errors::{OrRaise, check, invalid, note};
 use crate::lists::Lists;
+use crate::needs::Deferred;
 use crate::process::{self, Workers};
 use crate::rows::stays_here;
 use crate::snapshot::{Snapshot, Trail};
@@ -29,6 +30,8 @@ pub struct Cast {
     snapshot: Snapshot,
     backend: Backend,
     spec: Spec,
+    /// What the engine may have to build for it.
+    deferred: &'static [Deferred],
     /// On all the blocks that have been verified.
     report: Mutex<Report>,
     doubt: OnceLock<String>,
@@ -50,7 +53,8 @@ impl Cast {
         };
         let (caster, rays, start) = (process::caster(py, backend)?, block.rays()?, block.start);
         workers.detach(py, || {
-            let answers = ask(Runner::Caster(&caster), rays).or_raise()?;
+            let (Snapshot { world, debts, .. }, runner) = (&self.snapshot, Runner::Caster(&caster));
+            let answers = debts.settle(world, self.deferred, || ask(runner, rays).or_raise())?;
             note(answers.run());
             answers.doubt().map(|doubt| self.doubt.get_or_init(|| doubt.to_owned()));
             if let Some(report) = answers.run().report() {
@@ -91,8 +95,15 @@ impl Cast {
             .try_for_each(|(name, text)| spec.set(name, text))
             .and_then(|()| spec.check())
             .or_raise()?;
+        let is_signed = settings.iter().any(|(name, text)| name == "signed" && text == "True");
+        let deferred: &[_] = match name {
+            "exposure" => &[Deferred::Trees, Deferred::TransparentShells],
+            _ if name == "inside" || is_signed => &[Deferred::Trees, Deferred::Shells],
+            _ => &[Deferred::Trees],
+        };
         Ok(Self {
             snapshot: snapshot.clone(),
+            deferred,
             backend,
             spec,
             report: Mutex::default(),

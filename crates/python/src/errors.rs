@@ -10,6 +10,8 @@ use planecast::{Error, Run, io};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
+use crate::memory::in_words;
+
 pyo3::create_exception!(
     planecast,
     VerificationError,
@@ -45,15 +47,26 @@ pub fn raise(error: Error) -> PyErr {
     }
 }
 
-impl<T> OrRaise<T> for Result<T, io::Error> {
-    fn or_raise(self) -> PyResult<T> {
-        self.map_err(|error| {
-            let cause = error.source().and_then(|it| it.downcast_ref::<std::io::Error>());
-            match cause.filter(|_| error.kind() == io::ErrorKind::Io) {
-                Some(cause) => std::io::Error::new(cause.kind(), error.to_string()).into(),
-                None => PyValueError::new_err(error.to_string()),
-            }
-        })
+/// For the engine's functions that pass on a caller's own errors.
+pub struct Raised(pub PyErr);
+
+impl From<Error> for Raised {
+    fn from(error: Error) -> Self {
+        Self(raise(error))
+    }
+}
+
+/// The error of a reader whose quota was made from the memory that was `left`.
+pub fn raise_for_file(error: &io::Error, left: usize) -> PyErr {
+    // A scene file's error holds that of its model.
+    let mut faults = std::iter::successors(Some(error), |&it| it.source()?.downcast_ref());
+    if faults.any(|it| it.kind() == io::ErrorKind::TooLarge) {
+        return PyMemoryError::new_err(format!("{error} ({} of memory left)", in_words(left)));
+    }
+    let cause = error.source().and_then(|it| it.downcast_ref::<std::io::Error>());
+    match cause.filter(|_| error.kind() == io::ErrorKind::Io) {
+        Some(cause) => std::io::Error::new(cause.kind(), error.to_string()).into(),
+        None => PyValueError::new_err(error.to_string()),
     }
 }
 

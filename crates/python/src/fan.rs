@@ -6,6 +6,7 @@ use planecast::{FanOrigin, Vectors, WorldDirections};
 use pyo3::prelude::*;
 
 use crate::errors::{OrRaise, raise_for_row};
+use crate::needs;
 use crate::process::Workers;
 use crate::vectors::{Floats, Rows};
 
@@ -23,6 +24,7 @@ impl Directions {
     ) -> PyResult<Self> {
         let (rows, weights) =
             (directions.rows(), weights.as_ref().map(|it| it.as_slice()).transpose()?);
+        let _claim = needs::directions(rows.count()).claim()?;
         Workers::Caller.detach(py, || WorldDirections::from_raw(rows, weights).or_raise()).map(Self)
     }
 }

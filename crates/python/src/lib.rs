@@ -4,9 +4,13 @@
 //! scenes, and casts one block at a time without the GIL. `_core.pyi` declares it.
 
 // Each module imports only from those above it.
-mod errors;
+mod memory;
 mod rows;
 
+mod errors;
+mod needs;
+
+mod debts;
 mod process;
 
 mod camera;
@@ -39,10 +43,15 @@ mod _core {
         fan::{Directions, turns},
         grid::Grid,
         lists::Lists,
+        memory::{check_memory, memory_left},
+        needs::check_mesh,
         process::{abandon_pools, adapters},
         scene::{BuiltMesh, Scene},
         snapshot::{Snapshot, Trail},
     };
+
+    #[pymodule_export]
+    const MOST_THREADS: usize = crate::process::MOST_THREADS;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -5,11 +5,13 @@ use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyUntypedArray};
 use planecast::named::{Scalar, Spec};
 use planecast::{Backend, Query, Runner, WorldRays};
+use pollster::block_on;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyTuple};
 
 use crate::errors::OrRaise;
+use crate::needs::Deferred;
 use crate::process::{self, Workers};
 use crate::snapshot::Snapshot;
 
@@ -38,13 +40,8 @@ pub fn cast<'py>(
     };
     let caster = process::caster(py, Backend::Cpu)?;
     let mut answers = Workers::Caller.detach(py, || {
-        pollster::block_on(spec.cast(
-            &snapshot.world,
-            Runner::Caster(&caster),
-            rays.or_raise()?,
-            None,
-        ))
-        .or_raise()
+        let cast = spec.cast(&snapshot.world, Runner::Caster(&caster), rays.or_raise()?, None);
+        snapshot.debts.settle(&snapshot.world, &[Deferred::Trees], || block_on(cast).or_raise())
     })?;
     let shape: &[usize] = if start.ndim().max(direction.ndim()) == 1 { &[] } else { &[1] };
     let (mut rough, mut normal) = ([0; 6], [[0.0; 3]]);

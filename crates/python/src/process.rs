@@ -9,15 +9,21 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::thread::available_parallelism;
 
 use planecast::{Backend, Caster};
-use pyo3::exceptions::{PyRuntimeError, PyRuntimeWarning};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyRuntimeWarning};
 use pyo3::prelude::*;
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::errors::{OrRaise, without_panics};
+use crate::memory::address_space;
 use crate::rows::TASK;
 
 /// The triangles that are worth starting a thread for.
 const TRIANGLES_FOR_A_THREAD: usize = 1 << 13;
+
+pub const MOST_THREADS: usize = 1024;
+const STACK_BYTES: usize = 2 << 20;
+/// The addresses that a thread takes up: its stack, and the arena that glibc reserves for it.
+const THREAD_BYTES: usize = STACK_BYTES + (64 << 20);
 
 const FORKED: &CStr = c"a GPU cannot be used after a fork, so this process casts on the CPU; \
                         start processes with the \"spawn\" method";
@@ -41,7 +47,6 @@ impl Process {
     fn pool(&mut self, count: usize) -> Option<Arc<ThreadPool>> {
         let pools = self.pools.get(&count)?;
         let least_used = pools.iter().min_by_key(|pool| Arc::strong_count(pool))?;
-        let cores = || available_parallelism().map_or(1, usize::from);
         let threads_with_another = (pools.len() + 1) * least_used.current_num_threads();
         let is_idle = Arc::strong_count(least_used) == 1;
         (is_idle || threads_with_another > *self.cores.get_or_insert_with(cores))
@@ -106,11 +111,9 @@ pub fn abandon_pools(py: Python<'_>) {
 pub struct Threads(Option<usize>);
 
 impl Threads {
-    /// Dask sets `OMP_NUM_THREADS` for its workers. To rayon, 0 means one for each core.
+    /// Dask sets `OMP_NUM_THREADS` for its workers. 0 means one for each core.
     fn count(self) -> usize {
-        let openmp =
-            || std::env::var("OMP_NUM_THREADS").ok()?.split(',').next()?.trim().parse().ok();
-        self.0.or_else(openmp).unwrap_or(0)
+        self.0.or_else(|| count_in("OMP_NUM_THREADS")).unwrap_or(0)
     }
 
     /// For a cast, which starts the pool.
@@ -120,7 +123,8 @@ impl Threads {
             if let Some(pool) = process.pool(count) {
                 return Ok(Workers::Pool(pool));
             }
-            let pool = Arc::new(pool_builder(count).build().map_err(no_threads)?);
+            let pool = Arc::new(pool_builder(count)?.build().map_err(no_threads)?);
+            await_start(&pool);
             process.pools.entry(count).or_default().push(Arc::clone(&pool));
             Ok(Workers::Pool(pool))
         })
@@ -155,8 +159,11 @@ impl Workers {
         without_panics(|| match self {
             Self::Caller => work(),
             Self::Pool(pool) => pool.install(work),
-            Self::Passing(count) => pool_builder(count)
-                .build_scoped(ThreadBuilder::run, |pool| pool.install(work))
+            Self::Passing(count) => pool_builder(count)?
+                .build_scoped(ThreadBuilder::run, |pool| {
+                    await_start(pool);
+                    pool.install(work)
+                })
                 .map_err(no_threads)?,
         })
     }
@@ -171,8 +178,31 @@ impl Workers {
     }
 }
 
-fn pool_builder(count: usize) -> ThreadPoolBuilder {
-    ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("planecast-{index}"))
+fn cores() -> usize {
+    available_parallelism().map_or(1, usize::from)
+}
+
+fn count_in(variable: &str) -> Option<usize> {
+    std::env::var(variable).ok()?.split(',').next()?.trim().parse().ok().filter(|&it| it > 0)
+}
+
+/// Under a limit on addresses, threads get a quarter of those that are left, and the work the rest.
+fn pool_builder(count: usize) -> PyResult<ThreadPoolBuilder> {
+    let addresses = address_space();
+    if addresses < 2 * STACK_BYTES {
+        return Err(PyMemoryError::new_err("there is no memory for a thread; free some first"));
+    }
+    let count = if count > 0 { count } else { count_in("RAYON_NUM_THREADS").unwrap_or_else(cores) };
+    let count = count.min(addresses / 4 / THREAD_BYTES).clamp(1, MOST_THREADS);
+    let name = |index| format!("planecast-{index}");
+    Ok(ThreadPoolBuilder::new().num_threads(count).thread_name(name))
+}
+
+/// Threads take memory as they start, which a check of what is left must see.
+fn await_start(pool: &ThreadPool) {
+    if pool.current_num_threads() > 1 {
+        pool.broadcast(|_| ());
+    }
 }
 
 fn no_threads(error: ThreadPoolBuildError) -> PyErr {

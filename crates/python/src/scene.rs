@@ -10,16 +10,18 @@ use numpy::{
 };
 use planecast::io::{Input, Reader};
 use planecast::{
-    Contact, Error, Origin, Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh,
-    WorldShape,
+    Contact, Error, Origin, Placement, Rebasing, Restoring, ShapeId, Vectors, World, WorldGeometry,
+    WorldMesh, WorldShape,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 
-use crate::errors::{OrRaise, invalid, raise, raise_for_row};
+use crate::debts::Debts;
+use crate::errors::{OrRaise, Raised, invalid, raise, raise_for_file, raise_for_row};
 use crate::lone_ray::{self, Limits};
+use crate::needs::{self, Deferred};
 use crate::process::{Threads, Workers};
 use crate::snapshot::Snapshot;
 use crate::vectors::Floats;
@@ -30,6 +32,7 @@ type Columns = Option<[f64; 16]>;
 #[pyclass(frozen, module = "planecast._core")]
 pub struct Scene {
     world: Mutex<World>,
+    debts: Mutex<Debts>,
     threads: Threads,
 }
 
@@ -54,17 +57,79 @@ fn rebasing(origin: Option<[f64; 3]>) -> PyResult<Rebasing> {
     origin.map_or(Ok(Rebasing::Auto), |it| Origin::new(it).map(Into::into)).or_raise()
 }
 
+/// Builds the copies that flattening placements need, as far as there is memory for them.
+fn flatten(flat: &[(WorldMesh, Placement)]) -> PyResult<()> {
+    // A mesh keeps only its last copy. This keeps them all, so that each counts against the next.
+    let mut trial = World::new();
+    for (mesh, placement) in flat {
+        let _claim = needs::flattened(mesh).claim()?;
+        mesh.prepare(placement);
+        if flat.len() > 1 {
+            // The edit reports any fault.
+            let _ = trial.add(WorldShape::new(mesh.clone(), *placement));
+        }
+    }
+    Ok(())
+}
+
+/// Restores a world, as far as there is memory for it.
+fn restore(json: &str, arrays: &[&[u8]]) -> PyResult<World> {
+    let (mut claim, mut shapes, mut sites) = (Some(needs::parsing(json).claim()?), 0, 0);
+    let mut before = |next: Restoring<'_>| {
+        claim = None;
+        let need = match next {
+            Restoring::Mesh { vertices, triangles } => needs::mesh(vertices, triangles),
+            Restoring::Heightfield { samples } => needs::heightfield(samples),
+            Restoring::Site => {
+                sites += 1;
+                needs::shape(shapes, 1)
+            }
+            Restoring::Shape(shape) => {
+                shapes += 1;
+                needs::shape(shapes, sites).check()?;
+                let Some(mesh) = shape.mesh().filter(|_| shape.placement.flattens()) else {
+                    return Ok(());
+                };
+                needs::flattened(mesh)
+            }
+        };
+        need.claim().map(|it| claim = Some(it))
+    };
+    World::restore_with(json, arrays, |next| before(next).map_err(Raised)).map_err(|it| it.0)
+}
+
 impl Scene {
+    fn of(world: World, debts: Debts, threads: Threads) -> Self {
+        Self { world: world.into(), debts: debts.into(), threads }
+    }
+
     /// Only the holder of the GIL locks it, and runs no Python meanwhile. So nobody waits for it,
     /// and a fork never finds it taken.
     fn world(&self, _: Python<'_>) -> MutexGuard<'_, World> {
         self.world.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Makes a change that puts some meshes, if there are any, each at its placement.
+    fn debts(&self, _: Python<'_>) -> MutexGuard<'_, Debts> {
+        self.debts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The scene as it is now.
+    fn shared(&self, py: Python<'_>) -> (World, Debts) {
+        (self.world(py).clone(), self.debts(py).clone())
+    }
+
+    /// Checks that one shape can be added or moved, and gives the bytes that it may take.
+    fn make_room(&self, py: Python<'_>) -> PyResult<usize> {
+        let world = self.world(py);
+        let need = needs::shape(world.len(), world.sites().len());
+        need.check().map(|()| need.bytes)
+    }
+
+    /// Makes a change that brings in so many `bytes`, and puts some meshes each at its placement.
     fn edit<T: Send>(
         &self,
         py: Python<'_>,
+        mut bytes: usize,
         meshes: impl IntoIterator<Item = (WorldMesh, Placement)>,
         change: impl FnOnce(&mut World) -> PyResult<T> + Send,
     ) -> PyResult<T> {
@@ -72,20 +137,19 @@ impl Scene {
         let mut workers = Workers::Caller;
         if let Some(most) = flat.iter().map(|(mesh, _)| mesh.triangle_count()).max() {
             // The copies that they need are built without the GIL, and the meshes keep them.
-            self.threads.for_building(py, most).detach(py, || {
-                flat.iter().for_each(|(mesh, placement)| mesh.prepare(placement));
-                Ok(())
-            })?;
+            self.threads.for_building(py, most).detach(py, || flatten(&flat))?;
+            bytes += flat.iter().map(|(mesh, _)| needs::flattened(mesh).bytes).sum::<usize>();
             workers = self.threads.for_building(py, most);
         }
         let world = &mut *self.world(py);
+        self.debts(py).incur(world, bytes)?;
         workers.run(|| change(world))
     }
 
     fn add(
         &self,
         py: Python<'_>,
-        mut shape: WorldShape,
+        (mut shape, built_bytes): (WorldShape, usize),
         (transform, layers, order, transmittance): Settings,
     ) -> PyResult<u32> {
         (shape.placement, shape.name) = (placement(transform)?, None);
@@ -93,7 +157,8 @@ impl Scene {
             (layers.unwrap_or(shape.layers), order.unwrap_or(shape.order));
         shape.transmittance = transmittance.unwrap_or(shape.transmittance);
         let mesh = shape.mesh().map(|it| (it.clone(), shape.placement));
-        self.edit(py, mesh, |world| world.add(shape).or_raise()).map(ShapeId::index)
+        let bytes = self.make_room(py)? + built_bytes;
+        self.edit(py, bytes, mesh, |world| world.add(shape).or_raise()).map(ShapeId::index)
     }
 
     /// Makes a change that leaves a shape where it is.
@@ -106,7 +171,9 @@ impl Scene {
         let id = ShapeId::new(id);
         let shape = self.world(py).shape(id).cloned().or_raise()?;
         let mesh = shape.mesh().map(|it| (it.clone(), shape.placement));
-        self.edit(py, mesh, |world| change(world, id).or_raise())
+        // A mesh that turns transparent needs its shells.
+        let bytes = shape.mesh().map_or(0, |it| needs::twin(it).bytes);
+        self.edit(py, bytes, mesh, |world| change(world, id).or_raise())
     }
 }
 
@@ -117,7 +184,7 @@ type Settings = (Columns, Option<u32>, Option<i32>, Option<f32>);
 impl Scene {
     #[new]
     fn new(origin: Option<[f64; 3]>, threads: Threads) -> PyResult<Self> {
-        Ok(Self { world: World::with_rebasing(rebasing(origin)?).into(), threads })
+        Ok(Self::of(World::with_rebasing(rebasing(origin)?), Debts::default(), threads))
     }
 
     /// A file's scene, with the reader's warnings.
@@ -131,17 +198,21 @@ impl Scene {
     ) -> PyResult<(Self, Vec<String>)> {
         let reader = Reader::new().with_folder(path.parent().unwrap_or(&path));
         let reader = reader.with_split_objects(split_objects).with_rebasing(rebasing(origin)?);
-        let file = threads
-            .for_building(py, usize::MAX)
-            .detach(py, || reader.world(Input::file(&path)).or_raise())?;
+        let file = threads.for_building(py, usize::MAX).detach(py, || {
+            let (triangles, shapes, left) = needs::quota(&path)?;
+            let reader = reader.with_max_triangles(triangles).with_max_shapes(shapes);
+            reader.world(Input::file(&path)).map_err(|error| raise_for_file(&error, left))
+        })?;
         let warnings = file.warnings().iter().map(ToString::to_string).collect();
-        Ok((Self { world: file.into_world().into(), threads }, warnings))
+        Ok((Self::of(file.into_world(), Debts::unknown(), threads), warnings))
     }
 
-    fn save<'py>(&self, py: Python<'py>) -> (String, Vec<Bound<'py, PyBytes>>) {
+    fn save<'py>(&self, py: Python<'py>) -> PyResult<(String, Vec<Bound<'py, PyBytes>>)> {
         let world = self.world(py).clone();
+        needs::listing(&world, 1536).check()?;
         let (json, arrays) = py.detach(|| world.save());
-        (json, arrays.iter().map(|bytes| PyBytes::new(py, bytes)).collect())
+        needs::copy(json.len() + arrays.iter().map(|it| it.len()).sum::<usize>(), 1).check()?;
+        Ok((json, arrays.iter().map(|bytes| PyBytes::new(py, bytes)).collect()))
     }
 
     #[staticmethod]
@@ -153,14 +224,13 @@ impl Scene {
     ) -> PyResult<Self> {
         let arrays = Vec::from_iter(arrays.iter().map(|it| &**it));
         let workers = threads.for_building(py, arrays.iter().map(|it| it.len() / 24).sum());
-        Ok(Self {
-            world: workers.detach(py, || World::restore(json, &arrays).or_raise())?.into(),
-            threads,
-        })
+        let world = workers.detach(py, || restore(json, &arrays))?;
+        Ok(Self::of(world, Debts::unknown(), threads))
     }
 
     fn copy(&self, py: Python<'_>, threads: Threads) -> Self {
-        Self { world: self.world(py).clone().into(), threads }
+        let (world, debts) = self.shared(py);
+        Self::of(world, debts, threads)
     }
 
     fn __len__(&self, py: Python<'_>) -> usize {
@@ -171,15 +241,17 @@ impl Scene {
         self.world(py).get(ShapeId::new(id)).is_some()
     }
 
-    fn ids(&self, py: Python<'_>) -> Vec<u32> {
-        self.world(py).iter().map(|(id, _)| id.index()).collect()
+    fn ids(&self, py: Python<'_>) -> PyResult<Vec<u32>> {
+        let world = self.world(py);
+        needs::listing(&world, 48).check()?;
+        Ok(world.iter().map(|(id, _)| id.index()).collect())
     }
 
-    fn names(&self, py: Python<'_>) -> BTreeMap<u32, String> {
-        self.world(py)
-            .iter()
-            .filter_map(|(id, it)| Some((id.index(), it.name.as_deref()?.into())))
-            .collect()
+    fn names(&self, py: Python<'_>) -> PyResult<BTreeMap<u32, String>> {
+        let world = self.world(py);
+        let names = || world.iter().filter_map(|(id, it)| Some((id.index(), it.name.as_deref()?)));
+        needs::copy(names().map(|(_, name)| 128 + name.len()).sum(), 2).check()?;
+        Ok(names().map(|(id, name)| (id, name.into())).collect())
     }
 
     #[getter]
@@ -211,7 +283,10 @@ impl Scene {
         let (placement, vertices, world) =
             (placement(transform)?, vertices.rows(), self.world(py).clone());
         let triangles: &[[u32; 3]] = faces.as_slice()?.as_chunks().0;
-        let build = || world.build_mesh(vertices, triangles.to_vec(), &placement).or_raise();
+        let build = || {
+            let _claim = needs::mesh(vertices.count(), triangles.len()).claim()?;
+            world.build_mesh(vertices, triangles.to_vec(), &placement).or_raise()
+        };
         self.threads.for_building(py, triangles.len()).detach(py, build).map(BuiltMesh)
     }
 
@@ -223,18 +298,26 @@ impl Scene {
     ) -> PyResult<BuiltMesh> {
         let (heights, world) = (heights.rows(), self.world(py).clone());
         let size @ [rows, columns] = heights.size();
-        let build = || world.build_heightfield(size, spacing, |i, j| heights.at(i, j)).or_raise();
+        let build = || {
+            let _claim = needs::heightfield(rows * columns).claim()?;
+            world.build_heightfield(size, spacing, |i, j| heights.at(i, j)).or_raise()
+        };
         self.threads.for_building(py, rows * columns).detach(py, build).map(BuiltMesh)
     }
 
     fn deform_mesh(&self, py: Python<'_>, id: u32, vertices: Floats<'_>) -> PyResult<BuiltMesh> {
         let (id, vertices, world) = (ShapeId::new(id), vertices.rows(), self.world(py).clone());
-        let workers = self.threads.for_building(py, world.mesh(id).or_raise()?.triangle_count());
-        workers.detach(py, || world.deform_mesh(id, vertices).or_raise()).map(BuiltMesh)
+        let old = world.mesh(id).or_raise()?;
+        let deform = || {
+            let _claim = needs::twin(old).claim()?;
+            world.deform_mesh(id, vertices).or_raise()
+        };
+        self.threads.for_building(py, old.triangle_count()).detach(py, deform).map(BuiltMesh)
     }
 
     fn add_mesh(&self, py: Python<'_>, built: &BuiltMesh, settings: Settings) -> PyResult<u32> {
-        self.add(py, WorldGeometry::Mesh(built.0.clone()).into(), settings)
+        let shape = WorldGeometry::Mesh(built.0.clone()).into();
+        self.add(py, (shape, needs::twin(&built.0).bytes), settings)
     }
 
     /// Any but a mesh, by its type in a scene file.
@@ -247,7 +330,7 @@ impl Scene {
     ) -> PyResult<u32> {
         let geometry =
             WorldGeometry::of_kind(kind, &sizes).ok_or_else(|| invalid("kind", "is unknown"))?;
-        self.add(py, geometry.into(), settings)
+        self.add(py, (geometry.into(), 0), settings)
     }
 
     fn add_instance(&self, py: Python<'_>, id: u32, settings: Settings) -> PyResult<u32> {
@@ -257,19 +340,23 @@ impl Scene {
             let world = self.world(py);
             world.placement(id).and_then(|_| world.shape(id).cloned())
         };
-        self.add(py, shape.or_raise()?, settings)
+        self.add(py, (shape.or_raise()?, 0), settings)
     }
 
     fn set_mesh(&self, py: Python<'_>, id: u32, built: &BuiltMesh) -> PyResult<()> {
         let (id, mesh) = (ShapeId::new(id), built.0.clone());
         let placement = self.world(py).placement(id).or_raise()?;
-        self.edit(py, [(mesh.clone(), placement)], |world| world.set_mesh(id, mesh).or_raise())
+        let bytes = needs::twin(&mesh).bytes;
+        self.edit(py, bytes, [(mesh.clone(), placement)], |world| {
+            world.set_mesh(id, mesh).or_raise()
+        })
     }
 
     fn set_transform(&self, py: Python<'_>, id: u32, transform: Columns) -> PyResult<()> {
         let (id, placement) = (ShapeId::new(id), placement(transform)?);
         let mesh = self.world(py).mesh(id).ok().map(|it| (it.clone(), placement));
-        self.edit(py, mesh, |world| world.set_placement(id, placement).or_raise())
+        let bytes = self.make_room(py)?;
+        self.edit(py, bytes, mesh, |world| world.set_placement(id, placement).or_raise())
     }
 
     /// Each row of `matrices` is one by columns.
@@ -283,6 +370,8 @@ impl Scene {
             let (id, placement) = (ShapeId::new(id), Placement::from_matrix(matrix));
             Ok((id, placement.map_err(|error| raise_for_row("matrices", id, error))?))
         };
+        let need = needs::moves(ids.as_slice()?.len());
+        need.check()?;
         let rows = ids.as_slice()?.iter().zip(matrices.as_slice()?.as_chunks().0);
         let moves: Vec<_> = rows.map(to_move).collect::<PyResult<_>>()?;
         let meshes = {
@@ -291,7 +380,7 @@ impl Scene {
                 moves.iter().filter_map(|&(id, to)| Some((world.get(id)?.mesh()?.clone(), to))),
             )
         };
-        self.edit(py, meshes, |world| {
+        self.edit(py, need.bytes, meshes, |world| {
             world.set_placements(&moves).map_err(|error| match &error {
                 Error::Invalid { field: "id", subject, problem, .. } => {
                     invalid("ids", format!("names {subject}, which {problem}"))
@@ -313,6 +402,8 @@ impl Scene {
     /// A mesh's vertices in the world and its faces, each as a flat array.
     fn mesh<'py>(&self, py: Python<'py>, id: u32) -> PyResult<Bound<'py, PyAny>> {
         let world = self.world(py).clone();
+        let mesh = world.mesh(ShapeId::new(id)).or_raise()?;
+        needs::copy(2 * mesh.vertex_count() + mesh.triangle_count(), 12).check()?;
         let (vertices, faces) =
             Workers::Caller.detach(py, || world.placed_mesh(ShapeId::new(id)).or_raise())?;
         (vertices.into_flattened().into_pyarray(py), faces.into_flattened().into_pyarray(py))
@@ -325,13 +416,14 @@ impl Scene {
         let (field, zero) = mesh.and_then(|it| it.heightfield()).ok_or_else(|| {
             invalid("id", "names a shape that is no heightfield; use the id of a heightfield")
         })?;
+        needs::copy(field.heights().len(), 4).check()?;
         let heights =
             PyArray1::from_slice(py, field.heights()).reshape([field.rows(), field.columns()])?;
         (heights, field.spacing(), zero.position()).into_bound_py_any(py)
     }
 
     fn remove(&self, py: Python<'_>, id: u32) -> PyResult<()> {
-        self.edit(py, None, |world| world.remove(ShapeId::new(id)).map(drop).or_raise())
+        self.edit(py, 0, None, |world| world.remove(ShapeId::new(id)).map(drop).or_raise())
     }
 
     fn cast_one<'py>(
@@ -357,18 +449,20 @@ impl Scene {
         rays_are_single: bool,
         contact: &str,
     ) -> PyResult<Snapshot> {
-        let world = self.world(py).clone();
+        let (world, debts) = self.shared(py);
         if verify {
-            self.threads.pool(py)?.detach(py, || {
+            let prepare = || {
                 world.prepare_to_verify();
                 Ok(())
-            })?;
+            };
+            let workers = self.threads.pool(py)?;
+            workers.detach(py, || debts.settle(&world, &[Deferred::Reference], prepare))?;
         }
         let contact = match contact {
             "sphere" => Contact::Sphere,
             "closest" => Contact::Closest,
             _ => Contact::Ray,
         };
-        Ok(Snapshot::new(world, self.threads, verify, (rays_are_single, contact)))
+        Ok(Snapshot::new((world, debts), self.threads, verify, (rays_are_single, contact)))
     }
 }

@@ -10,6 +10,7 @@ use planecast::{Arrival, Arrivals, Contact, Hit, Origin, World, WorldHits};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
+use crate::debts::Debts;
 use crate::heading::{Heading, Run};
 use crate::process::Threads;
 use crate::record::Record;
@@ -56,6 +57,7 @@ impl Unsettled<'_> {
 #[pyclass(frozen, module = "planecast._core")]
 pub struct Snapshot {
     pub world: World,
+    pub debts: Debts,
     pub threads: Threads,
     pub verifies: bool,
     /// Whether hits give their points in float64.
@@ -69,7 +71,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn new(
-        world: World,
+        (world, debts): (World, Debts),
         threads: Threads,
         verifies: bool,
         (rays_are_single, contact): (bool, Contact),
@@ -78,7 +80,7 @@ impl Snapshot {
             Points::for_arrays(rays_are_single, world.is_rebased()) == Points::Double;
         let are_near = world.sites().len() == 1 && !world.has_planes();
         let origin = (are_near || !has_double_points).then(|| world.origin());
-        Self { world, threads, verifies, has_double_points, origin, contact }
+        Self { world, debts, threads, verifies, has_double_points, origin, contact }
     }
 
     /// Turns each hit into a [`Record`] where it lies, and writes its rough point and any normal.

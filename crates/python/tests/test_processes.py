@@ -70,6 +70,16 @@ def test_casts_use_just_the_threads_that_were_asked_for(python, setting, variabl
 
 
 @on_linux
+@pytest.mark.parametrize("variable", ["OMP_NUM_THREADS", "RAYON_NUM_THREADS"])
+def test_the_environment_cannot_ask_for_endless_threads(python, variable):
+    python(f"""{THREADS}
+        os.environ["{variable}"] = "1000000"
+        shapes.cluttered(backend="cpu").any(*shapes.rays(2000))
+        assert threads(1 + 1024)
+    """)
+
+
+@on_linux
 @pytest.mark.parametrize("setting", [None, 1, 2])
 def test_each_caller_gets_its_own_threads_until_the_cores_are_taken(python, setting):
     python(f"""{THREADS}

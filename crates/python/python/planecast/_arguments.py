@@ -9,7 +9,7 @@ from typing import Any, Literal, SupportsIndex, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
+from . import _core, _memory
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -17,7 +17,6 @@ Backend = Literal["auto", "cpu", "gpu"]
 
 ALL_LAYERS = 0xFFFFFFFF
 NO_SHAPE = 0xFFFFFFFF
-MOST_THREADS = 1024
 
 
 def numbers(name: str, value: object, whole: bool = False) -> Array:
@@ -43,7 +42,23 @@ def numbers(name: str, value: object, whole: bool = False) -> Array:
 def _as_floats(array: Array, copy: bool) -> Array:
     """Small integers stay exact in float32, at half the memory."""
     floats = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
-    return array.astype(floats, copy=copy or not array.flags.aligned)
+    if not copy and array.dtype == floats and array.flags.aligned:
+        return array
+    _memory.check_copy(array, floats().itemsize)
+    return array.astype(floats)
+
+
+def unrepeated(array: Array) -> Array:
+    """It without the repeats of a broadcast, which could take hours to search."""
+    if 0 not in array.strides:
+        return array
+    return array[tuple(slice(None if stride else 1) for stride in array.strides)]
+
+
+def extremes(integers: Array) -> tuple[int, int]:
+    """The least and the greatest of them and 0."""
+    distinct = unrepeated(integers)
+    return int(distinct.min(initial=0)), int(distinct.max(initial=0))
 
 
 def vectors(name: str, value: object, width: int = 3, whole: bool = False) -> Array:
@@ -101,6 +116,7 @@ def columns(name: str, matrix: ArrayLike | None) -> list[float] | None:
 def many_columns(name: str, matrices: ArrayLike, count: int) -> NDArray[np.float64]:
     """So many of those, each as a row."""
     array = numbers(name, matrices)
+    _memory.check_copy(array, 24)
     array = exactly(name, array.reshape(0, 4, 4) if array.shape == (0,) else array, count, 4, 4)
     return np.ascontiguousarray(array.swapaxes(1, 2)).reshape(-1, 16)
 
@@ -133,7 +149,7 @@ def check_backend(backend: Backend) -> Backend:
 
 
 def check_threads(threads: SupportsIndex | None) -> int | None:
-    return None if threads is None else integer("threads", threads, 1, MOST_THREADS)
+    return None if threads is None else integer("threads", threads, 1, _core.MOST_THREADS)
 
 
 def broadcast(shapes: Mapping[str, Shape]) -> Shape:
@@ -154,5 +170,12 @@ def broadcast(shapes: Mapping[str, Shape]) -> Shape:
 def float_rows(array: Array) -> Array:
     """Vectors as the two axes of native floats that `_core` reads, copied only if they must be."""
     if array.dtype.char not in "fd" or not (array.dtype.isnative and array.flags.aligned):
-        array = array.astype(np.float64)
+        array = _memory.packed(array, np.float64)
     return array.reshape(-1, array.shape[-1])
+
+
+def own_floats(array: Array) -> Array:
+    """A packed copy, as floats that `_core` reads."""
+    floats = np.dtype(np.float32 if array.dtype == np.float32 else np.float64)
+    _memory.check_copy(array, floats.itemsize)
+    return array.astype(floats, order="C")

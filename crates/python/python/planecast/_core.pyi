@@ -9,6 +9,7 @@ from ._arguments import Array
 from ._rays import Block
 
 __all__ = [
+    "MOST_THREADS",
     "VERSION",
     "BuiltMesh",
     "Camera",
@@ -22,13 +23,17 @@ __all__ = [
     "VerificationError",
     "abandon_pools",
     "adapters",
+    "check_memory",
+    "check_mesh",
     "depths",
     "doubt_of_single",
+    "memory_left",
     "redone",
     "replace_misses",
     "turns",
 ]
 
+MOST_THREADS: Final[int]
 VERSION: Final[str]
 
 class VerificationError(RuntimeError):
@@ -36,6 +41,9 @@ class VerificationError(RuntimeError):
 
 def abandon_pools() -> None: ...
 def doubt_of_single(what: str, largest: float) -> str | None: ...
+def check_memory(bytes: int, what: str, remedy: str) -> None: ...
+def check_mesh(vertices: int, triangles: int) -> None: ...
+def memory_left() -> int: ...
 def redone() -> int: ...
 def depths(block: Block, rays: Array | None, t: Array, threads: int | None, out: Array) -> None: ...
 def replace_misses(ranges: NDArray[np.float32], miss: float) -> None: ...

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
-from ._arguments import Array, Shape, float_rows, vectors
+from . import _core, _memory
+from ._arguments import Array, Shape, own_floats, vectors
 from ._directions import Directions
 
 #: The floats of the engine's `FanOrigin`.
@@ -47,14 +47,14 @@ class Fan:
         normals: ArrayLike | None = None,
         rotations: ArrayLike | None = None,
     ) -> None:
-        self._headings = _own(vectors("directions", directions))
+        self._headings = own_floats(vectors("directions", directions))
         self._directions = Directions(self._headings.reshape(-1, 3))
         self._place(origins, normals, rotations)
 
     def _place(
         self, origins: ArrayLike, normals: ArrayLike | None, rotations: ArrayLike | None
     ) -> None:
-        self._origins = _own(vectors("origins", origins))
+        self._origins = own_floats(vectors("origins", origins))
         #: The normals or the rotations, by their argument's name.
         self._facing: dict[str, Array] = {}
         self._turns: Array | None = None
@@ -72,6 +72,7 @@ class Fan:
             wanted = (*self._origins.shape[:-1], given.shape[-1])
             problem = f"has shape {given.shape}; use {wanted}, which is one for each origin"
             raise ValueError(f"`{name}` {problem}") from None
+        _memory.check_copy(given, 4 + 4 * TURN // 3)
         with np.errstate(over="ignore"):
             rounded = given.astype(np.float32, order="C")
         turns = np.empty((*given.shape[:-1], TURN), np.float32)
@@ -135,8 +136,3 @@ class Fan:
 
     def __repr__(self) -> str:
         return f"<planecast.Fan of shape {self.shape}>"
-
-
-def _own(array: Array) -> Array:
-    """A packed copy, as floats that `_core` reads."""
-    return float_rows(array).copy().reshape(array.shape)

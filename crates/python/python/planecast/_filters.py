@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import ALL_LAYERS, NO_SHAPE, Array, bits, flag, numbers
+from ._arguments import ALL_LAYERS, NO_SHAPE, Array, bits, extremes, flag, numbers, unrepeated
 
 #: The engine's `RayFilter`.
 FILTER = np.dtype([("t_min", "f4"), ("t_max", "f4"), ("mask", "u4"), ("ignore", "u4")])
@@ -41,7 +41,7 @@ class Limits(NamedTuple):
             if name in ("radius", "max_distance"):
                 value = distances(name, value)
             array = numbers(name, value, whole=name in ("mask", "ignore"))
-            for extreme in (array.min(initial=0), array.max(initial=0)) if name == "mask" else ():
+            for extreme in extremes(array) if name == "mask" else ():
                 bits(name, extreme)
             if name == "ignore":
                 per_ray[name] = _check_ids(scene, array)
@@ -50,28 +50,31 @@ class Limits(NamedTuple):
             else:
                 per_ray[name] = array
         if "radius" in per_ray:
-            if np.any(self.t_min):
+            if unrepeated(numbers("t_min", self.t_min)).any():
                 raise ValueError("`t_min` cannot go with an array of `radius`; move the origins")
             # The engine has each ray narrow the largest. All are spheres, even if all are 0.
-            shared["radius"] = max(per_ray["radius"].max(initial=0).item(), LEAST_RADIUS)
+            shared["radius"] = max(unrepeated(per_ray["radius"]).max(initial=0).item(), LEAST_RADIUS)
         elif shared.get("radius") and "t_min" in per_ray:
             # It would take a negative one for a radius.
-            per_ray["t_min"] = np.where(per_ray["t_min"] <= 0, 0, per_ray["t_min"])
+            starts = unrepeated(per_ray["t_min"])
+            clipped = np.where(starts <= 0, 0, starts)
+            per_ray["t_min"] = np.broadcast_to(clipped, per_ray["t_min"].shape)
         return shared, per_ray
 
 
 def distances(name: str, value: object) -> Array:
     array = numbers(name, value)
-    if not (least := array.min(initial=0)) >= 0:
+    if not (least := unrepeated(array).min(initial=0)) >= 0:
         raise ValueError(f"`{name}` holds {least}; use 0 or more")
     return array
 
 
 def _check_ids(scene: _core.Scene, ids: Array) -> Array:
     """An array may hold ids that have been removed, as old hits do."""
-    least, most = int(ids.min(initial=0)), int(ids.max(initial=0))
+    least, most = extremes(ids)
     if most == NO_SHAPE:
-        most = int(ids.max(initial=0, where=ids != NO_SHAPE))
+        distinct = unrepeated(ids)
+        most = int(distinct.max(initial=0, where=distinct != NO_SHAPE))
     if ids.ndim == 0 and 0 <= int(ids) < NO_SHAPE:
         unknown = None if int(ids) in scene else int(ids)
     else:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _core, _memory
 from ._arguments import Array, Shape
 from ._camera import Camera
 from ._rays import Block, Kind
@@ -73,6 +73,7 @@ class Hits:
                 raise AttributeError("these hits were pickled without `spawn`; cast them again")
             snapshot, words = unsettled.snapshot, self._words.reshape(-1, WORDS)
             is_double = name != "_normals" and snapshot.has_double_points
+            _memory.check_fits(len(words), 24 if is_double else 12)
             points = np.empty((len(words), 3), np.float64 if is_double else np.float32)
             for place, whence in unsettled.parts():
                 if name == "_normals":
@@ -161,6 +162,7 @@ class Hits:
             (camera, points, threads), (count, rays) = self._view, self._rays()
             kind: Kind = "pixels" if points is None else "points"
             block, t = Block(kind, 0, count, points, camera=camera._native()), self.t.reshape(-1)
+            _memory.check_fits(len(t), 4)
             depths = np.empty(len(t), np.float32)
             _core.depths(block, rays, t, threads, depths)
             self._depths = depths.reshape(self._shape)
@@ -213,6 +215,7 @@ class HitLists(Hits):
     @cached_property
     def ray(self) -> NDArray[np.int64]:
         """For each hit, the number of its ray."""
+        _memory.check_fits(len(self._words) + 2 * self._truncated.size, 8)
         return np.repeat(np.arange(self._truncated.size, dtype=np.int64), np.diff(self._offsets))
 
     def _rays(self) -> tuple[int, NDArray[np.int64] | None]:

@@ -24,6 +24,7 @@ MOST_HITS = 2**32 - 1
 MOST_RAYS_WITH_NORMALS = 2**16
 #: What a hit of `all` takes, with the copies that a block holds of it.
 BYTES_FOR_A_LISTED_HIT = 128
+BYTES_FOR_A_VERIFIED_HIT = 448
 #: In a block of a camera or a fan. More would gain nothing, and run on for longer after Ctrl-C.
 MOST_UNSTORED_RAYS = 2**22
 #: A block of sums stores no ray, and f32 can still count them all.
@@ -105,7 +106,9 @@ class Job(NamedTuple):
         size = self.rays.size
         _memory.check_fits(size, 9)
         offsets, truncated = np.zeros(size + 1, np.int64), np.zeros(size, np.bool_)
-        lists = _core.Lists(self._needs_normals_now, _memory.limit() // BYTES_FOR_A_LISTED_HIT)
+        each = BYTES_FOR_A_VERIFIED_HIT if self.verify else BYTES_FOR_A_LISTED_HIT
+        room = max(_core.memory_left() - offsets.nbytes, 0)
+        lists = _core.Lists(self._needs_normals_now, room // each)
         # A ray may have any number of hits, so even a camera's blocks start small.
         self._run(
             self.rays.whole(PACE),
@@ -206,6 +209,7 @@ def _spread(weights: Array, shape: Shape, axis: int) -> Array:
 
 
 def _rounded(weights: Array) -> NDArray[Any]:
+    _memory.check_copy(weights, 5)
     with np.errstate(over="ignore"):
         rounded = weights.astype(np.float32, order="C")
     if not np.isfinite(rounded).all():

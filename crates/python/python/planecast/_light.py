@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _memory
 from ._arguments import ALL_LAYERS, Array, Shape, flag, numbers, vectors
 from ._fan import Fan
 from ._filters import Limits
@@ -76,6 +77,7 @@ class Light(Queries):
 
 def _unit(given: Array) -> Array:
     """Normalised in float64, so that `t_max` is a distance. Unit vectors keep their bits."""
+    _memory.check_copy(given, 32)
     wide = given.astype(np.float64)
     with np.errstate(all="ignore"):
         lengths = np.hypot(np.hypot(wide[..., :1], wide[..., 1:2]), wide[..., 2:])

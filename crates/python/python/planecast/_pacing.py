@@ -17,6 +17,8 @@ Box = tuple[slice, ...]
 
 SECONDS_FOR_A_BLOCK = 0.1
 GROWTH = 64
+#: The most that a ray takes while its block is converted and cast.
+BYTES_FOR_A_RAY = 256
 #: The engine takes pixels in tiles of up to this many rows.
 TILE = 32
 
@@ -37,9 +39,11 @@ class Pace(NamedTuple):
 
 def run(shape: Shape, pace: Pace, progress: bool, cast: Callable[[int, int, Box], None]) -> None:
     """Calls `cast` with the start, size and box of each block of an array of `shape`, in order."""
-    start, total, budget = 0, prod(shape), max(pace.first, pace.least)
+    start, total = 0, prod(shape)
     if not flag("progress", progress) and 0 < total <= pace.unwatched:
         return cast(0, total, ())
+    most = min(pace.most, _core.memory_left() // BYTES_FOR_A_RAY)
+    budget = max(pace.least, min(pace.first, most))
     with _bar(total, progress) as advance:
         while start < total:
             (size, box), began = _next_box(shape, start, budget), perf_counter()
@@ -48,7 +52,7 @@ def run(shape: Shape, pace: Pace, progress: bool, cast: Callable[[int, int, Box]
             else:
                 interruptibly(partial(cast, start, size, box))
             fitting = int(size * SECONDS_FOR_A_BLOCK / max(perf_counter() - began, 1e-6))
-            budget = max(pace.least, min(fitting, budget * GROWTH, pace.most))
+            budget = max(pace.least, min(fitting, budget * GROWTH, most))
             start += size
             advance(size)
 
@@ -84,7 +88,10 @@ def interruptibly(work: Callable[[], T]) -> T:
             outcome.set_exception(error)
 
     thread = threading.Thread(target=work_out, name="planecast", daemon=True)
-    thread.start()
+    try:
+        thread.start()
+    except RuntimeError:  # There may be no memory for its stack.
+        return work()
     try:
         while thread.is_alive():
             thread.join(SECONDS_FOR_A_BLOCK)  # On Windows, an endless wait is deaf to Ctrl-C.

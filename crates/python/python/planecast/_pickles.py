@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from . import _memory
+
 VERSION = 3
 State = dict[str, Any]
 
@@ -35,7 +37,10 @@ def _world_of_1(state: State) -> tuple[str, list[bytes]]:
         mesh = None if place is None else meshes.setdefault((place, *zero), len(meshes))
         new = {"sizes": sizes, "mesh": mesh, "placement": placement.tolist(), "sites": [0]}
         shapes.append(shape | new | {"name": state["names"].get(id)})
-    pieces = [{"zero": zero, "vertices": 2 * at, "triangles": 2 * at + 1} for at, *zero in meshes]
+    pieces = [
+        {"zero": zero, "vertices": 2 * at, "triangles": 2 * at + 1}
+        for at, (_, *zero) in enumerate(meshes)
+    ]
     world = {
         "origin": old["origin"] if old["is_origin_given"] else None,
         "next_id": old["next_id"],
@@ -44,4 +49,13 @@ def _world_of_1(state: State) -> tuple[str, list[bytes]]:
         "meshes": [{"pieces": [piece]} for piece in pieces],
         "shapes": shapes,
     }
-    return json.dumps(world), [bytes(array) for mesh in old["meshes"] for array in mesh]
+    return json.dumps(world), [_bytes(it) for place, *_ in meshes for it in old["meshes"][place]]
+
+
+def _bytes(array: Any) -> bytes:
+    """`bytes` alone would take a number for a length."""
+    if isinstance(array, bytes):
+        return array
+    view = memoryview(array)
+    _memory.check(view.nbytes, "the pickled mesh", "free some memory first")
+    return view.tobytes()

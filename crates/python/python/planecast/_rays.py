@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _filters, _memory
-from ._arguments import Array, Shape, broadcast, float_rows, vectors
+from ._arguments import Array, Shape, broadcast, float_rows, own_floats, vectors
 from ._camera import Camera, ScreenPoints
 from ._directions import MOST_KEPT, Directions, Recent
 from ._fan import Fan
@@ -202,7 +202,7 @@ class Rays:
 
     def screen_points(self) -> Array | None:
         """A copy of them, if that is what the rays are made from."""
-        return float_rows(self._vectors[0]).copy() if self.kind == "points" else None
+        return own_floats(self._vectors[0]).reshape(-1, 2) if self.kind == "points" else None
 
     def whole(self, pace: Pace) -> Pace:
         """`pace`, with no block that cuts a row of a grid or a band of pixels."""

@@ -11,7 +11,7 @@ from typing import Any, Literal, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, _pickles
+from . import _core, _memory, _pickles
 from ._arguments import (
     NO_SHAPE,
     Backend,
@@ -20,6 +20,7 @@ from ._arguments import (
     check_threads,
     columns,
     exactly,
+    extremes,
     finite,
     flag,
     float_rows,
@@ -37,6 +38,10 @@ Origin = Literal["auto", "none"] | ArrayLike | None
 
 #: A mesh of up to this many rows is built too soon for Ctrl-C to matter.
 FEW_ROWS = 2**16
+
+
+class _TooLarge(MemoryError, ValueError):
+    """A file is past a limit, which may be the memory's or the format's."""
 
 
 class Scene(Proximity, Light):
@@ -87,10 +92,12 @@ class Scene(Proximity, Light):
                         f"`faces` holds {index}, but there are {len(points)} vertices; "
                         "count them from 0"
                     )
-            indices = np.require(corners, np.uint32, ["C", "A"])
+            indices = _memory.packed(corners, np.uint32)
             return self._native.build_mesh(float_rows(points), indices, settings[0])
 
-        mesh = _build(len(corners), build)
+        if (rows := max(len(points), len(corners))) > FEW_ROWS:
+            _core.check_mesh(len(points), len(corners))
+        mesh = _build(rows, build)
         return self._to_edit.add_mesh(mesh, settings)
 
     def add_heightfield(
@@ -230,7 +237,7 @@ class Scene(Proximity, Light):
         shapes = numbers("ids", ids, whole=True)
         if shapes.ndim != 1:
             raise ValueError(f"`ids` has shape {shapes.shape}; use a list of ids, of shape (n,)")
-        for extreme in (shapes.min(initial=0), shapes.max(initial=0)):
+        for extreme in extremes(shapes):
             integer("ids", extreme, 0, NO_SHAPE)
         rows = many_columns("matrices", matrices, len(shapes))
         self._to_edit.set_transforms(shapes.astype(np.uint32), rows)
@@ -349,7 +356,8 @@ class Scene(Proximity, Light):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = _pickles.migrated(state)
-        vars(self).update(state["attributes"], _backend=state["backend"], _threads=state["threads"])
+        backend, threads = check_backend(state["backend"]), check_threads(state["threads"])
+        vars(self).update(state["attributes"], _backend=backend, _threads=threads)
         json, arrays = state["world"]
         self._native = interruptibly(partial(_core.Scene.restore, json, arrays, self._threads))
 
@@ -368,14 +376,18 @@ def load(
     Any other model becomes one, and a raster a heightfield at its map coordinates. The other
     arguments are those of `Scene`.
 
-    Raises `OSError` if the file cannot be read, and `ValueError` if it is damaged.
+    Raises `OSError` if the file cannot be read, and `ValueError` if it is damaged. One that is
+    too large for the memory that is left is a `MemoryError`.
     """
     if not isinstance(path, (str, bytes, os.PathLike)):
         raise TypeError(f"`path` is {path!r:.40}; use a file's name")
     scene = Scene(origin, backend, threads)
     settings = _position(origin), scene._threads, flag("split_objects", split_objects)
     read = partial(_core.Scene.load, os.fsdecode(path), *settings)
-    scene._native, doubts = interruptibly(read)
+    try:
+        scene._native, doubts = interruptibly(read)
+    except MemoryError as error:
+        raise _TooLarge(*error.args) from None
     for doubt in doubts:
         warnings.warn(doubt, stacklevel=2)
     return scene

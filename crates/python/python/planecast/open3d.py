@@ -20,7 +20,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arguments import MOST_THREADS, NO_SHAPE, Array, Backend, finite, integer, vectors
+from . import _core, _memory
+from ._arguments import NO_SHAPE, Array, Backend, finite, integer, vectors
 from ._hits import Hits
 from ._scene import Scene
 
@@ -77,7 +78,8 @@ class RaycastingScene:
         """Whether each ray hits anything from `tnear` to `tfar`."""
         origins, directions = _rays(rays)
         if tfar < max(tnear, 0):
-            return _tensor(np.zeros(origins.shape[:-1]), np.bool_)
+            _memory.check_fits(origins.size // 3, 1)
+            return _tensor(np.zeros(origins.shape[:-1], np.bool_), np.bool_)
         hit = self._on(nthreads).any(origins, directions, t_min=max(tnear, 0), t_max=tfar)
         return _tensor(hit, np.bool_)
 
@@ -141,6 +143,9 @@ def _calibrated(
     if np.linalg.det(lens) == 0:
         raise ValueError("`intrinsic_matrix` has no inverse; give it focal lengths that are not 0")
     across, down, ahead = (view[:3, :3].T @ np.linalg.inv(lens)).T
+    if width * height == 0:
+        return np.empty((height, width, 6), np.float32)
+    _memory.check(48 * (width + 1) * (height + 1), "the rays", "use a `planecast.Camera`")
     rays = np.empty((height, width, 6), np.float32)
     rays[..., :3] = -view[:3, :3].T @ view[:3, 3]
     columns, rows = np.arange(width)[:, None] + 0.5, np.arange(height)[:, None, None] + 0.5
@@ -167,7 +172,7 @@ def _looking(
 
 
 def _threads(nthreads: int) -> int | None:
-    return min(max(integer("nthreads", nthreads, -(2**31), 2**31), 0), MOST_THREADS) or None
+    return min(max(integer("nthreads", nthreads, -(2**31), 2**31), 0), _core.MOST_THREADS) or None
 
 
 def _array(tensor: Tensor) -> Any:
@@ -175,7 +180,7 @@ def _array(tensor: Tensor) -> Any:
 
 
 def _doubles(tensor: Tensor) -> Array:
-    return np.asarray(_array(tensor), np.float64)
+    return _memory.packed(np.asarray(_array(tensor)), np.float64)
 
 
 def _points(query_points: Tensor) -> Array:
@@ -211,5 +216,5 @@ def _tensor_type() -> Any:
 
 
 def _tensor(array: Array, dtype: DTypeLike) -> Tensor:
-    own, kind = np.asarray(array, dtype, order="C"), _tensor_type()
+    own, kind = _memory.packed(np.asarray(array), dtype), _tensor_type()
     return own.view(_Array) if kind is None else kind.from_numpy(own)

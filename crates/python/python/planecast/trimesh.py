@@ -22,6 +22,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Array, Backend, check_backend, check_threads, table
 from ._hits import Hits
+from ._memory import check_fits, packed
 from ._scene import Scene
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ __all__ = ["ProximityQuery", "RayMeshIntersector"]
 
 #: Below this cosine between a ray and a face's normal, the face's plane does not locate the hit.
 _GRAZING = 1e-5
+#: What locating a hit takes.
+_BYTES_FOR_A_LOCATION = 256
 
 
 class _Engine:
@@ -95,6 +98,7 @@ class RayMeshIntersector(_Engine):
         else:
             hits = self._scene().nearest(origins, directions)
             rays = kept = np.flatnonzero(hits.hit).astype(np.int64)
+        check_fits(len(rays), _BYTES_FOR_A_LOCATION if return_locations else 12)
         faces = hits.primitive[kept].astype(np.int64)
         if not return_locations:
             return faces, rays
@@ -150,12 +154,12 @@ class ProximityQuery(_Engine):
         """For each point the closest on the mesh, its distance, and the index of its face."""
         near = self._scene().closest(table("points", points))
         faces = near.primitive.astype(np.int32).astype(np.int64)
-        return near.point.astype(np.float64), near.distance.astype(np.float64), faces
+        return packed(near.point, np.float64), packed(near.distance, np.float64), faces
 
     def signed_distance(self, points: ArrayLike) -> NDArray[np.float64]:
         """As in trimesh, it is positive inside the mesh, which `Scene.contains` decides."""
         distances = self._scene().distance(table("points", points), signed=True)
-        return 0.0 - distances.astype(np.float64)
+        return 0.0 - packed(distances, np.float64)
 
     def vertex(self, points: ArrayLike) -> tuple[Array, Array]:
         """The distance to each point's nearest vertex and its index, by trimesh's own tree."""
