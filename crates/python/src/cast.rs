@@ -20,6 +20,7 @@ use crate::process::{self, Workers};
 use crate::rows::stays_here;
 use crate::snapshot::{Snapshot, Trail};
 use crate::vectors::Floats;
+use crate::watch;
 
 /// The CPU casts this many rays on the calling thread, and no GPU could answer them as soon.
 const FEW_RAYS: usize = 1 << 9;
@@ -51,7 +52,8 @@ impl Cast {
             }
             backend => (backend, self.snapshot.threads.pool(py)?),
         };
-        let (caster, rays, start) = (process::caster(py, backend)?, block.rays()?, block.start);
+        let caster = process::caster(py, backend)?.with_cancel_token(watch::token());
+        let (rays, start) = (block.rays()?, block.start);
         workers.detach(py, || {
             let (Snapshot { world, debts, .. }, runner) = (&self.snapshot, Runner::Caster(&caster));
             let answers = debts.settle(world, self.deferred, || ask(runner, rays).or_raise())?;

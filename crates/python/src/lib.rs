@@ -6,6 +6,7 @@
 // Each module imports only from those above it.
 mod memory;
 mod rows;
+mod watch;
 
 mod errors;
 mod needs;
@@ -48,6 +49,7 @@ mod _core {
         process::{abandon_pools, adapters},
         scene::{BuiltMesh, Scene},
         snapshot::{Snapshot, Trail},
+        watch::{Watch, is_done_soon},
     };
 
     #[pymodule_export]

@@ -14,13 +14,14 @@ use crate::errors::OrRaise;
 use crate::needs::Deferred;
 use crate::process::{self, Workers};
 use crate::snapshot::Snapshot;
+use crate::watch;
 
 type Any<'py> = Bound<'py, PyAny>;
 /// `t_min`, `t_max`, `mask`, `cull_back` and `touching`, as the user gave them.
 pub type Limits<'py> = (Any<'py>, Any<'py>, Any<'py>, Any<'py>, Any<'py>);
 
 /// An array of one number, or what a `Hits` is made from. It is `None` for all that the long way must
-/// deal with: more rays, limits that are no plain numbers, or a warning.
+/// deal with: more rays, limits that are no plain numbers, a warning, or a costly ray.
 pub fn cast<'py>(
     (snapshot, is_single): (Snapshot, bool),
     name: &str,
@@ -39,10 +40,13 @@ pub fn cast<'py>(
         false => WorldRays::from_raw([point], [heading]),
     };
     let caster = process::caster(py, Backend::Cpu)?;
-    let mut answers = Workers::Caller.detach(py, || {
-        let cast = spec.cast(&snapshot.world, Runner::Caster(&caster), rays.or_raise()?, None);
-        snapshot.debts.settle(&snapshot.world, &[Deferred::Trees], || block_on(cast).or_raise())
-    })?;
+    let (Snapshot { world, debts, .. }, rays) = (&snapshot, rays.or_raise()?);
+    let cast = |token| {
+        let caster = caster.with_cancel_token(token);
+        let cast = || block_on(spec.cast(world, Runner::Caster(&caster), rays, None)).or_raise();
+        Workers::Caller.detach(py, || debts.settle(world, &[Deferred::Trees], cast))
+    };
+    let Some(mut answers) = watch::attempt(py, cast)? else { return Ok(None) };
     let shape: &[usize] = if start.ndim().max(direction.ndim()) == 1 { &[] } else { &[1] };
     let (mut rough, mut normal) = ([0; 6], [[0.0; 3]]);
     let rough = &mut rough[..snapshot.rough_words()];

@@ -100,7 +100,7 @@ pub fn adapters(py: Python<'_>) -> PyResult<Vec<String>> {
     py.detach(|| without_panics(describe))
 }
 
-/// Leaves the pools to the work that they have, so that later casts do not wait for it.
+/// Leaves the pools to a tree's build, which cannot be stopped, so that later casts do not wait for it.
 #[pyfunction]
 pub fn abandon_pools(py: Python<'_>) {
     with_process(py, |process| process.pools.clear());

@@ -10,10 +10,11 @@ use numpy::{
 };
 use planecast::io::{Input, Reader};
 use planecast::{
-    Contact, Error, Origin, Placement, Rebasing, Restoring, ShapeId, Vectors, World, WorldGeometry,
-    WorldMesh, WorldShape,
+    CancelToken, Contact, Error, Origin, Placement, Rebasing, Restoring, ShapeId, Vectors, World,
+    WorldGeometry, WorldMesh, WorldShape,
 };
 use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
@@ -25,6 +26,7 @@ use crate::needs::{self, Deferred};
 use crate::process::{Threads, Workers};
 use crate::snapshot::Snapshot;
 use crate::vectors::Floats;
+use crate::watch;
 
 /// A matrix by columns, or `None` for the identity.
 type Columns = Option<[f64; 16]>;
@@ -72,11 +74,14 @@ fn flatten(flat: &[(WorldMesh, Placement)]) -> PyResult<()> {
     Ok(())
 }
 
-/// Restores a world, as far as there is memory for it.
-fn restore(json: &str, arrays: &[&[u8]]) -> PyResult<World> {
+/// Restores a world, as far as there is memory for it and it is still wanted.
+fn restore(json: &str, arrays: &[&[u8]], token: &CancelToken) -> PyResult<World> {
     let (mut claim, mut shapes, mut sites) = (Some(needs::parsing(json).claim()?), 0, 0);
     let mut before = |next: Restoring<'_>| {
         claim = None;
+        if token.is_cancelled() {
+            return Err(PyRuntimeError::new_err("unpickling was interrupted"));
+        }
         let need = match next {
             Restoring::Mesh { vertices, triangles } => needs::mesh(vertices, triangles),
             Restoring::Heightfield { samples } => needs::heightfield(samples),
@@ -198,6 +203,7 @@ impl Scene {
     ) -> PyResult<(Self, Vec<String>)> {
         let reader = Reader::new().with_folder(path.parent().unwrap_or(&path));
         let reader = reader.with_split_objects(split_objects).with_rebasing(rebasing(origin)?);
+        let reader = reader.with_cancel_token(watch::token());
         let file = threads.for_building(py, usize::MAX).detach(py, || {
             let (triangles, shapes, left) = needs::quota(&path)?;
             let reader = reader.with_max_triangles(triangles).with_max_shapes(shapes);
@@ -224,7 +230,8 @@ impl Scene {
     ) -> PyResult<Self> {
         let arrays = Vec::from_iter(arrays.iter().map(|it| &**it));
         let workers = threads.for_building(py, arrays.iter().map(|it| it.len() / 24).sum());
-        let world = workers.detach(py, || restore(json, &arrays))?;
+        let token = watch::token();
+        let world = workers.detach(py, || restore(json, &arrays, &token))?;
         Ok(Self::of(world, Debts::unknown(), threads))
     }
 

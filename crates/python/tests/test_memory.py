@@ -25,6 +25,7 @@ def crowd(count, spread=100):
 """
 #: Freed memory would otherwise stay at hand, beyond the reach of a limit.
 MALLOC = {"MALLOC_MMAP_THRESHOLD_": "65536", "MALLOC_ARENA_MAX": "1"}
+RING = "scene.add_mesh(*shapes.torus(50))"
 SAVED = "saved = pickle.dumps(scene)"
 #: Each with what it needs first, and the MiB that must do.
 WORK = {
@@ -35,7 +36,7 @@ WORK = {
     "new vertices": ("scene.add_mesh(*loose)", "scene.set_vertices(0, loose[0][::-1])", 100),
     "a flattened copy": ("scene.add_mesh(*smooth)", "scene.add_instance(0, shear(0))", 100),
     "flattened copies": (
-        "scene.add_mesh(*shapes.torus(50)); [scene.add_instance(0, None) for _ in range(99)]",
+        f"{RING}; [scene.add_instance(0, None) for _ in range(99)]",
         "scene.set_transforms(range(100), [shear(n) for n in range(100)])",
         100,
     ),
@@ -56,15 +57,18 @@ WORK = {
     ),
     "verify": ("scene.add_mesh(*smooth)", "scene.any(*ray, verify=True)", 80),
     "a fan": ("d = shapes.rays(2**20)[1]", "scene.any(pc.Fan(d[:4], d), sum_axis=1)", 200),
-    "hits": ("scene = shapes.stack(1000)", "scene.all(np.full((999, 3), -0.5), shapes.UP)", 200),
+    "hits": (
+        "scene = shapes.stack(900, backend='cpu')",
+        "scene.all([[0.1, 0.2, -1]] * 500, ray[1])",
+        150,
+    ),
     "overlaps": ("crowd(1000)", "scene.overlaps(np.zeros((500, 3)), 999).point", 150),
     "reading a mesh back": ("scene.add_heightfield(np.ones((999, 999)))", "scene.mesh(0)", 100),
     "pickling": ("[scene.add_sphere(1) for _ in range(50_000)]", "pickle.dumps(scene)", 150),
     "a pickled mesh": (f"scene.add_mesh(*loose); {SAVED}", "pickle.loads(saved)", 120),
     "pickled shapes": (f"crowd(20_000, 1e9); {SAVED}", "pickle.loads(saved)", 150),
     "pickled copies": (
-        f"scene.add_mesh(*shapes.torus(50)); [scene.add_instance(0, shear(n)) for n in range(99)]"
-        f"; {SAVED}",
+        f"{RING}; [scene.add_instance(0, shear(n)) for n in range(99)]; {SAVED}",
         "pickle.loads(saved)",
         100,
     ),
@@ -92,6 +96,20 @@ def test_work_is_done_or_refused_under_any_limit(python, monkeypatch, name):
         monkeypatch.setenv(variable, value)
     first, work, enough = WORK[name]
     python(f"{PRELUDE}ray = [9, 9, 9], shapes.UP\n{first}\nclimb(lambda: {work}, {enough})")
+
+
+@on_linux
+@pytest.mark.parametrize("verify", [False, True])
+def test_one_ray_with_too_many_hits_is_refused(python, verify):
+    python(f"""
+        import pytest, short_of_memory
+        scene = shapes.stack(10_000, backend="cpu")
+        for _ in range(10_000):
+            scene.add_instance(0, None)
+        short_of_memory.leave(200 << 20)
+        with pytest.raises(MemoryError, match="max_hits"):
+            scene.all([0.1, 0.2, -1], shapes.UP, verify={verify})
+    """)
 
 
 @on_linux

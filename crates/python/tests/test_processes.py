@@ -23,6 +23,7 @@ from shapes import (
 )
 
 import planecast as pc
+from planecast import _pacing
 from planecast._filters import Limits
 from planecast._rays import Source
 
@@ -194,6 +195,62 @@ def test_ctrl_c_stops_a_cast_that_would_outlast_the_test(python, call):
             {call}
         assert scene.count([[0.1, 0.2, -1]] + [[9, 9, 9]] * 2000, shapes.UP).sum() == 100_000
     """)
+
+
+INTERRUPTED = """
+        import os, signal, threading, time, pytest
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        def interrupt(work, after=0.05):
+            threading.Timer(after, os.kill, (os.getpid(), signal.SIGINT)).start()
+            with pytest.raises(KeyboardInterrupt):
+                work()
+            # Any that went on would outlast the test.
+            for thread in set(threading.enumerate()) - {threading.current_thread()}:
+                thread.join()
+"""
+
+
+@on_linux
+def test_ctrl_c_stops_even_one_ray_and_leaves_no_work_behind(python):
+    python(f"""{INTERRUPTED}
+        scene, start = pc.Scene(backend="cpu"), np.array([0.5, -0.5, -1])
+        mesh = scene.add_mesh(shapes.SQUARE, np.tile([0, 1, 2], (500_000, 1)))
+        for _ in range(50_000):
+            scene.add_instance(mesh, None)
+        for after in 0.05, 0.4:
+            interrupt(lambda: scene.count(start, shapes.UP), after)
+            interrupt(lambda: scene.count(np.tile(start, (1000, 1)), shapes.UP), after)
+        interrupt(lambda: scene.count(np.tile(start, (4000, 1)), shapes.UP))
+        interrupt(lambda: scene.all(start, shapes.UP, max_hits=1))
+        interrupt(lambda: scene.closest(start))
+        assert not scene.any([9, 9, 9], shapes.UP)
+    """)
+
+
+@on_linux
+def test_ctrl_c_stops_a_read(python):
+    python(f"""{INTERRUPTED}
+        import subprocess
+        os.mkfifo(name := __file__ + ".obj")
+        with subprocess.Popen(["sh", "-c", 'exec yes "# no end" > "$0"', name]):
+            interrupt(lambda: pc.load(name), 0.3)
+    """)
+
+
+def test_a_costly_small_cast_is_redone_and_counts_each_hit_once(monkeypatch):
+    scene, start, redone = stack(20_000, backend="cpu"), [0.1, 0.2, -1], []
+    watched = _pacing.interruptibly
+    monkeypatch.setattr(_pacing, "interruptibly", lambda *a, **k: redone.append(watched(*a, **k)))
+    scene.count(start, UP), redone.clear()
+    while not redone:
+        for _ in range(len(scene)):
+            scene.add_instance(0, None)
+        assert scene.count([start] * 8, UP).tolist() == [20_000 * len(scene)] * 8
+    assert scene.any([start] * 8, UP, sum_axis=0) == 8
+    assert scene.count(start, UP) == 20_000 * len(scene)
+    # A cheap one ends the watch.
+    scene.any([9, 9, 9], UP), redone.clear()
+    assert (scene.any([start] * 8, UP).all(), redone) == (True, [])
 
 
 def test_progress_is_shown_if_it_is_asked_for_and_can_be(capsys, monkeypatch):

@@ -1,6 +1,7 @@
 # The compiled half of the package. It trusts the Python half's checks, and is not for users.
 
-from typing import Any, Final, TypeAlias, final
+from collections.abc import Callable
+from typing import Any, Final, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +22,14 @@ __all__ = [
     "Snapshot",
     "Trail",
     "VerificationError",
+    "Watch",
     "abandon_pools",
     "adapters",
     "check_memory",
     "check_mesh",
     "depths",
     "doubt_of_single",
+    "is_done_soon",
     "memory_left",
     "redone",
     "replace_misses",
@@ -43,6 +46,7 @@ def abandon_pools() -> None: ...
 def doubt_of_single(what: str, largest: float) -> str | None: ...
 def check_memory(bytes: int, what: str, remedy: str) -> None: ...
 def check_mesh(vertices: int, triangles: int) -> None: ...
+def is_done_soon(cast: Callable[[], object]) -> bool: ...
 def memory_left() -> int: ...
 def redone() -> int: ...
 def depths(block: Block, rays: Array | None, t: Array, threads: int | None, out: Array) -> None: ...
@@ -50,6 +54,14 @@ def replace_misses(ranges: NDArray[np.float32], miss: float) -> None: ...
 def turns(name: str, given: NDArray[np.float32], out: NDArray[np.float32]) -> None: ...
 def adapters() -> list[str]:
     """Describes each GPU that casts could run on, best first."""
+
+_T = TypeVar("_T")
+
+@final
+class Watch:
+    def __new__(cls, is_for_a_small_cast: bool) -> Watch: ...
+    def run(self, work: Callable[[], _T]) -> _T: ...
+    def cancel(self) -> None: ...
 
 @final
 class BuiltMesh:

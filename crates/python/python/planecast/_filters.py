@@ -53,7 +53,9 @@ class Limits(NamedTuple):
             if unrepeated(numbers("t_min", self.t_min)).any():
                 raise ValueError("`t_min` cannot go with an array of `radius`; move the origins")
             # The engine has each ray narrow the largest. All are spheres, even if all are 0.
-            shared["radius"] = max(unrepeated(per_ray["radius"]).max(initial=0).item(), LEAST_RADIUS)
+            shared["radius"] = max(
+                unrepeated(per_ray["radius"]).max(initial=0).item(), LEAST_RADIUS
+            )
         elif shared.get("radius") and "t_min" in per_ray:
             # It would take a negative one for a radius.
             starts = unrepeated(per_ray["t_min"])

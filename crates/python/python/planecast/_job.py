@@ -25,7 +25,7 @@ MOST_RAYS_WITH_NORMALS = 2**16
 #: What a hit of `all` takes, with the copies that a block holds of it.
 BYTES_FOR_A_LISTED_HIT = 128
 BYTES_FOR_A_VERIFIED_HIT = 448
-#: In a block of a camera or a fan. More would gain nothing, and run on for longer after Ctrl-C.
+#: In a block of a camera or a fan. More would gain nothing.
 MOST_UNSTORED_RAYS = 2**22
 #: A block of sums stores no ray, and f32 can still count them all.
 MOST_SUMMED_RAYS = 2**24

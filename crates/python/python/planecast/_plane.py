@@ -9,7 +9,7 @@ from ._job import warn
 from ._rays import Origins, Rays, Source
 
 #: No ray is heavy, so even the first block can be large.
-PACE = _pacing.Pace(first=2**20, unwatched=2**20)
+PACE = _pacing.Pace(first=2**20, few=2**20)
 
 
 def cast_plane(
