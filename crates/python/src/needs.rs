@@ -1,7 +1,7 @@
 //! The most memory that each piece of the engine's work takes.
 //!
 //! The rates lie a little above the peaks of smooth meshes, of loose triangles and of far-flung
-//! shapes. `test_memory.py` does each piece of work under ever higher limits, and so checks them.
+//! shapes. `test_memory.py` checks them under ever higher limits, and the manual states some.
 
 use std::collections::HashSet;
 use std::path::Path;

@@ -40,7 +40,7 @@ Origin = Literal["auto", "none"] | ArrayLike | None
 FEW_ROWS = 2**16
 
 
-class _TooLarge(MemoryError, ValueError):
+class FileTooLargeError(MemoryError, ValueError):
     """A file is past a limit, which may be the memory's or the format's."""
 
 
@@ -387,7 +387,7 @@ def load(
     try:
         scene._native, doubts = interruptibly(read)
     except MemoryError as error:
-        raise _TooLarge(*error.args) from None
+        raise FileTooLargeError(*error.args) from None
     for doubt in doubts:
         warnings.warn(doubt, stacklevel=2)
     return scene

@@ -159,7 +159,7 @@ class ProximityQuery(_Engine):
     def signed_distance(self, points: ArrayLike) -> NDArray[np.float64]:
         """As in trimesh, it is positive inside the mesh, which `Scene.contains` decides."""
         distances = self._scene().distance(table("points", points), signed=True)
-        return 0.0 - packed(distances, np.float64)
+        return np.asarray(0.0 - packed(distances, np.float64))
 
     def vertex(self, points: ArrayLike) -> tuple[Array, Array]:
         """The distance to each point's nearest vertex and its index, by trimesh's own tree."""
