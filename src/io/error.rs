@@ -36,7 +36,7 @@ pub enum ErrorKind {
     Io,
     /// The content is damaged, ambiguous, in another format, or has a value that cannot be used.
     Invalid,
-    /// The content is past a limit on its size.
+    /// The content is past a limit on its size or on the work of reading it, or does not fit the memory.
     TooLarge,
     /// A table is compressed with gzip. Pass it through a decompressor first.
     Compressed,
@@ -71,6 +71,9 @@ impl Error {
     pub(super) fn cannot_read(file: &str, error: io::Error) -> Self {
         if error.get_ref().is_some_and(|it| it.is::<Cancelled>()) {
             return Self::new(file, Cancelled);
+        }
+        if error.kind() == io::ErrorKind::OutOfMemory {
+            return Self::new(file, Problem::no_memory());
         }
         Self::new(file, Problem::new(ErrorKind::Io, error.to_string())).caused_by(error.into())
     }
@@ -128,6 +131,11 @@ impl Problem {
 
     pub fn too_large(text: impl Into<String>) -> Self {
         Self::new(ErrorKind::TooLarge, text)
+    }
+
+    #[cold]
+    pub fn no_memory() -> Self {
+        Self::too_large("there is not enough memory to read it; free some, or split or simplify it")
     }
 
     /// The same kind of fault, in more words.

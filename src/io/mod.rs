@@ -29,6 +29,7 @@ mod error;
 mod warning;
 
 mod input;
+mod memory;
 mod scalar;
 mod stream;
 mod text;

@@ -5,10 +5,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::error::{Cause, Error};
+use super::error::{Cause, Error, Problem};
 use super::input::{Input, Quota};
-use super::model::{self, Loaded, Model, cached};
-use super::raster;
+use super::model::{self, Loaded, Model, cached, check_limit};
+use super::raster::{self, SAMPLES_FOR_A_TRIANGLE};
 use super::terrain::Terrain;
 use super::warning::Warning;
 use crate::world::surface::Surface;
@@ -51,13 +51,28 @@ pub struct ModelCache<'a> {
     files: HashMap<PathBuf, Loaded<usize>>,
     /// By the exact text, since only the caller knows what it means.
     names: HashMap<String, Loaded<usize>>,
+    /// What the models take of the quota.
+    triangles: usize,
     /// The models' files and their buffers.
     pub opened: Vec<PathBuf>,
 }
 
 impl<'a> ModelCache<'a> {
     pub fn new(resolver: &'a Resolver<'a>, quota: Quota) -> Self {
-        Self { resolver, quota, files: HashMap::new(), names: HashMap::new(), opened: Vec::new() }
+        Self {
+            resolver,
+            quota,
+            files: HashMap::new(),
+            names: HashMap::new(),
+            triangles: 0,
+            opened: Vec::new(),
+        }
+    }
+
+    /// Refuses to go on once the models together are past the quota, or the read is cancelled.
+    pub fn check(&self) -> Result<(), Problem> {
+        self.quota.stop().check()?;
+        check_limit(self.triangles, self.quota.triangles, "triangles")
     }
 
     /// The raster at `path`, or the number that `keep` gave the model there when it was first asked for.
@@ -81,19 +96,22 @@ impl<'a> ModelCache<'a> {
                     if let Some(format) = raster::format_of(&input) {
                         let terrain = Terrain::read(format, input, Some(folder))?;
                         self.opened.extend_from_slice(&terrain.other_files);
+                        self.triangles += terrain.mesh.vertex_count() / SAMPLES_FOR_A_TRIANGLE;
                         return Ok(Loaded::Raster(terrain));
                     }
                     let contents = model::read(input, Some(folder), false)?;
                     self.opened.extend_from_slice(&contents.other_files);
                     let (surface, warnings) = contents.merged(&self.quota)?;
+                    self.triangles += surface.triangles.len();
                     Ok(Loaded::Triangles(keep(surface, &warnings)))
                 })
                 .cloned()
             }
             Resolver::Custom(lookup) => cached(&mut self.names, path.to_owned(), || {
                 let model = lookup(path)?;
-                Ok(match model.to_loaded() {
+                Ok(match model.to_loaded(self.quota.stop())? {
                     Loaded::Triangles(surface) => {
+                        self.triangles += surface.triangles.len();
                         Loaded::Triangles(keep(surface, model.warnings()))
                     }
                     Loaded::Raster(terrain) => Loaded::Raster(terrain),

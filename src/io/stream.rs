@@ -10,7 +10,7 @@ use super::input::{Extent, Input, Quota};
 /// How much of a file is looked at to tell its format.
 pub const HEAD_BYTES: u64 = 1024;
 /// Between two looks at the token.
-const MOST_BYTES_AT_ONCE: usize = 1 << 20;
+pub const MOST_BYTES_AT_ONCE: usize = 1 << 20;
 
 /// An input whose first bytes can be looked at before it is read.
 pub struct Stream<R> {

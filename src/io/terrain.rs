@@ -2,22 +2,25 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::error::Error;
 use super::input::Input;
+use super::memory::check_room;
 use super::raster::{self, Format, Raster};
 use super::warning::Warning;
 use crate::geometry::Affine;
 use crate::{Heightfield, Origin, Placement, WorldMesh, WorldShape};
 
+/// Each shape that names it has a clone, so clones share the data.
 #[derive(Clone, Debug)]
 pub struct Terrain {
     pub mesh: WorldMesh,
     /// It turns a raster whose rows do not run east. Any other is on the map already.
     turn: Affine,
     /// Those beside it that were read.
-    pub other_files: Vec<PathBuf>,
-    pub warnings: Vec<Warning>,
+    pub other_files: Arc<[PathBuf]>,
+    pub warnings: Arc<[Warning]>,
 }
 
 impl Terrain {
@@ -26,7 +29,7 @@ impl Terrain {
         input: Input<impl Read>,
         folder: Option<&Path>,
     ) -> Result<Self, Error> {
-        let name = input.name.clone();
+        let (name, quota) = (input.name.clone(), input.quota.clone());
         let Raster { heights, columns, origin: [x, y], steps, other_files, .. } =
             raster::read(format, input, folder)?;
         let spacing =
@@ -34,14 +37,17 @@ impl Terrain {
         let [across, down] = [0, 1]
             .map(|axis| [steps[axis][0] / spacing[axis], steps[axis][1] / spacing[axis], 0.0]);
         let turn = Affine { columns: [across, down, [0.0, 0.0, 1.0]], ..Affine::IDENTITY };
+        // Its tree takes a third of what its heights do.
+        check_room(size_of_val(&heights[..]) / 2).map_err(|it| Error::new(&name, it))?;
         let build = || -> crate::Result<WorldMesh> {
-            let field = Heightfield::new(heights, columns, spacing.map(|it| it as f32))?;
+            let field =
+                Heightfield::until(heights, columns, spacing.map(|it| it as f32), quota.stop())?;
             let zero = Origin::new(turn.preimage([x, y, 0.0]).unwrap_or([f64::NAN; 3]))?;
             Ok(WorldMesh::of_heightfield(field, zero))
         };
         let mesh = build().map_err(|error| Error::new(&name, error.to_string()))?;
-        let warnings = Vec::from_iter(mesh.doubt().map(|it| Warning::new(&name, None, it.into())));
-        Ok(Self { mesh, turn, other_files, warnings })
+        let warnings = Arc::from_iter(mesh.doubt().map(|it| Warning::new(&name, None, it.into())));
+        Ok(Self { mesh, turn, other_files: other_files.into(), warnings })
     }
 
     /// Its shape, if the whole map is at `placement`.

@@ -13,6 +13,11 @@ pub fn in_memory<'a>(name: &str, bytes: &'a [u8]) -> Input<Cursor<&'a [u8]>> {
     Input::seekable(name, Cursor::new(bytes))
 }
 
+/// The most memory that `work` holds at once, on this thread.
+pub fn peak_bytes(work: impl FnOnce()) -> usize {
+    allocation_counter::measure(work).bytes_max as usize
+}
+
 pub fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(to_bytes).collect()
 }

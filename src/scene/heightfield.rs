@@ -4,6 +4,7 @@ use super::mesh::Field;
 use super::{Mesh, Shape};
 use crate::error::Result;
 use crate::geometry::Transform;
+use crate::stop::Stop;
 
 /// Terrain: a grid of heights, with z up. Clones share the data.
 ///
@@ -34,7 +35,17 @@ impl Heightfield {
     /// [`Error::Invalid`](crate::Error::Invalid) for fewer than 2 rows or columns, more than 2²⁰ of
     /// either or 2²⁹ samples, a spacing of 0, or a height beyond ±10³⁰.
     pub fn new(heights: impl Into<Vec<f32>>, columns: usize, spacing: [f32; 2]) -> Result<Self> {
-        let field = Field::new(heights.into(), columns, spacing);
+        Self::until(heights.into(), columns, spacing, Stop::NEVER)
+    }
+
+    /// As [`new`](Self::new), unless it is stopped.
+    pub(crate) fn until(
+        heights: Vec<f32>,
+        columns: usize,
+        spacing: [f32; 2],
+        stop: Stop<'_>,
+    ) -> Result<Self> {
+        let field = Field::new(heights, columns, spacing, stop);
         Ok(Self(Mesh::of_field(field.map_err(|flaw| flaw.of("heightfield"))?)))
     }
 

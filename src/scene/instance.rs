@@ -11,6 +11,7 @@ use crate::error::Flaw;
 use crate::geometry::Transform;
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::matrix::{self, Matrix, has_good_inverse};
+use crate::stop::Stop;
 
 pub(crate) struct Instance {
     /// The copy that stands in for the mesh, if one is needed.
@@ -43,7 +44,7 @@ impl Instance {
         let Some((inner, outer)) = split(transform, &unit) else {
             return Ok(Some(Self::at(position, None, transform)));
         };
-        let baked = mesh.baked(&inner)?;
+        let baked = mesh.baked(&inner, Stop::NEVER)?;
         let offset = double::along(&outer.columns(), widen(baked.0.centre()));
         Ok(Some(Self::at(double::add(position, offset), Some(baked), &outer)))
     }

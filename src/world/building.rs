@@ -12,6 +12,7 @@ use super::{Placement, Rebasing, Vectors, World, WorldMesh};
 use crate::error::{Flaw, Result};
 use crate::geometry::{Affine, FAR, Origin};
 use crate::scene::ShapeId;
+use crate::stop::{Cancelled, Stop};
 
 impl World {
     /// Builds a mesh and its BVH. It may be placed any number of times, anywhere.
@@ -28,7 +29,8 @@ impl World {
         placement: &Placement,
     ) -> Result<WorldMesh> {
         let surface = Surface::new(Vertices::of(&vertices), triangles);
-        self.mesh_of(self.clusters(&surface), surface, &placement.affine())
+        let clusters = self.clusters(&surface, Stop::NEVER)?;
+        self.mesh_of(clusters, surface, &placement.affine(), Stop::NEVER)
     }
 
     /// A shape's mesh with other vertices, as [`Mesh::with_vertices`](crate::Mesh::with_vertices) makes it.
@@ -49,9 +51,9 @@ impl World {
             return Err(Flaw::new("vertices", problem).of(id));
         }
         let surface = Surface::new(Vertices::of(&vertices), old.triangles().into_owned());
-        let clusters = self.clusters(&surface);
+        let clusters = self.clusters(&surface, Stop::NEVER)?;
         let ([piece], [cluster]) = (&old.0.pieces[..], &clusters[..]) else {
-            return self.mesh_of(clusters, surface, &affine);
+            return self.mesh_of(clusters, surface, &affine, Stop::NEVER);
         };
         // A refit needs the vertices to stay near the tree's boxes.
         let (mut piece, own) = (piece.clone(), Part::new(cluster.core, cluster.len));
@@ -66,8 +68,16 @@ impl World {
     }
 
     /// Only a world that chooses its origins cuts a mesh.
-    pub(crate) fn clusters(&self, surface: &Surface) -> Vec<Cluster> {
-        if self.0.rebasing == Rebasing::Auto { surface.clusters() } else { vec![surface.whole()] }
+    pub(crate) fn clusters(
+        &self,
+        surface: &Surface,
+        stop: Stop<'_>,
+    ) -> Result<Vec<Cluster>, Cancelled> {
+        if self.0.rebasing == Rebasing::Auto {
+            surface.clusters(stop)
+        } else {
+            Ok(vec![surface.whole()])
+        }
     }
 
     pub(crate) fn mesh_of(
@@ -75,8 +85,9 @@ impl World {
         clusters: Vec<Cluster>,
         surface: Surface,
         affine: &Affine,
+        stop: Stop<'_>,
     ) -> Result<WorldMesh> {
-        WorldMesh::build(surface, clusters, |cluster| self.zero_for(cluster, affine))
+        WorldMesh::build(surface, clusters, |cluster| self.zero_for(cluster, affine), stop)
     }
 
     /// The point to measure a piece's vertices from, if it is to be placed by `affine`.

@@ -2,6 +2,7 @@
 
 use super::part::BREADTHS;
 use crate::geometry::{Aabb, FAR};
+use crate::stop::{Cancelled, Stop};
 
 /// The search for a gap cuts the longest axis into this many slabs.
 const SLABS: usize = 1 << 12;
@@ -25,13 +26,19 @@ impl Cluster {
 
     /// Cuts it where nothing lies, until one origin suits each group. So whatever is joined, or lies
     /// within something else, stays together.
-    pub fn split(self, box_of: impl Fn(u32) -> Aabb) -> Vec<Self> {
+    pub fn split(
+        self,
+        box_of: impl Fn(u32) -> Aabb,
+        stop: Stop<'_>,
+    ) -> Result<Vec<Self>, Cancelled> {
         let (mut done, mut pending) = (Vec::new(), std::collections::VecDeque::from([self]));
         while let Some(mut cluster) = pending.pop_front() {
             let sample = Vec::from_iter(cluster.sample().map(&box_of));
             if cluster.is_too_wide(&sample) {
                 let has_room = done.len() + pending.len() + 1 < MOST_CLUSTERS;
-                if let Some(halves) = has_room.then(|| cluster.halves(&box_of)).flatten() {
+                if let Some(halves) =
+                    has_room.then(|| cluster.halves(&box_of, stop)).transpose()?.flatten()
+                {
                     pending.extend(halves);
                     continue;
                 }
@@ -39,16 +46,16 @@ impl Cluster {
             }
             done.push(cluster);
         }
-        done
+        Ok(done)
     }
 
     /// Some of its items, evenly spread.
     pub fn sample(&self) -> impl Iterator<Item = u32> {
-        self.every(self.len.div_ceil(SAMPLES).max(1))
+        (0..self.len).step_by(self.len.div_ceil(SAMPLES).max(1)).map(|at| self.item(at))
     }
 
-    fn every(&self, step: usize) -> impl Iterator<Item = u32> {
-        (0..self.len).step_by(step).map(|at| self.items.as_ref().map_or(at as u32, |it| it[at]))
+    fn item(&self, at: usize) -> u32 {
+        self.items.as_ref().map_or(at as u32, |it| it[at])
     }
 
     fn is_too_wide(&self, sample: &[Aabb]) -> bool {
@@ -59,13 +66,19 @@ impl Cluster {
     }
 
     /// The two sides of the gap nearest to its middle, if it is mostly gaps.
-    fn halves(&self, box_of: impl Fn(u32) -> Aabb) -> Option<[Self; 2]> {
+    fn halves(
+        &self,
+        box_of: impl Fn(u32) -> Aabb,
+        stop: Stop<'_>,
+    ) -> Result<Option<[Self; 2]>, Cancelled> {
         let axis = self.bounds.longest_axis();
         let (start, scale) = (self.bounds.min[axis], SLABS as f64 / self.bounds.size()[axis]);
         let slab = |corner: [f64; 3]| (((corner[axis] - start) * scale) as usize).min(SLABS - 1);
         // How many more boxes cover each slab than the one before.
         let mut steps = vec![0_i64; SLABS + 1];
-        for Aabb { min, max } in self.every(1).map(&box_of) {
+        for at in 0..self.len {
+            stop.check_at(at)?;
+            let Aabb { min, max } = box_of(self.item(at));
             steps[slab(min)] += 1;
             steps[slab(max) + 1] -= 1;
         }
@@ -75,15 +88,22 @@ impl Cluster {
             covering == 0
         };
         let gaps: Vec<usize> = (0..SLABS).filter(is_empty).collect();
-        let cut = *gaps.iter().min_by_key(|it| it.abs_diff(SLABS / 2))?;
-        (4 * gaps.len() >= 3 * SLABS).then(|| {
-            let (low, high): (Vec<u32>, _) =
-                self.every(1).partition(|&it| slab(box_of(it).min) < cut);
-            [low, high].map(|items| {
-                let bounds = items.iter().fold(Aabb::EMPTY, |all, &it| all.union(&box_of(it)));
-                Self { len: items.len(), items: Some(items), bounds, core: bounds }
-            })
-        })
+        let cut = gaps.iter().min_by_key(|it| it.abs_diff(SLABS / 2));
+        let Some(&cut) = cut.filter(|_| 4 * gaps.len() >= 3 * SLABS) else { return Ok(None) };
+        let mut sides = [(); 2].map(|()| (Vec::new(), Aabb::EMPTY));
+        for at in 0..self.len {
+            stop.check_at(at)?;
+            let (item, own) = (self.item(at), box_of(self.item(at)));
+            let (items, bounds) = &mut sides[usize::from(slab(own.min) >= cut)];
+            items.push(item);
+            *bounds = bounds.union(&own);
+        }
+        Ok(Some(sides.map(|(items, bounds)| Self {
+            len: items.len(),
+            items: Some(items),
+            bounds,
+            core: bounds,
+        })))
     }
 }
 

@@ -10,6 +10,7 @@ use super::{Rebasing, World, WorldShape};
 use crate::error::Result;
 use crate::geometry::{Aabb, Affine, Origin};
 use crate::scene::next_id;
+use crate::stop::{Cancelled, Stop};
 
 /// The sites that some shapes will need. With them in place, the order of the shapes does not matter.
 #[derive(Default)]
@@ -29,10 +30,11 @@ impl Layout {
     }
 
     /// Each group of parts as one, the heaviest first.
-    fn groups(&self) -> Vec<Part> {
+    fn groups(&self, stop: Stop<'_>) -> Result<Vec<Part>, Cancelled> {
         let part = |at: u32| self.parts[at as usize].0;
         let bounds = self.parts.iter().fold(Aabb::EMPTY, |all, (it, _)| all.union(&it.bounds));
-        let mut clusters = Cluster::whole(self.parts.len(), bounds).split(|at| part(at).bounds);
+        let mut clusters =
+            Cluster::whole(self.parts.len(), bounds).split(|at| part(at).bounds, stop)?;
         clusters.sort_by_cached_key(|it| {
             Reverse(it.items.iter().flatten().map(|&at| self.parts[at as usize].1).sum::<usize>())
         });
@@ -40,19 +42,19 @@ impl Layout {
             let limit = quantile(it.sample().map(|at| part(at).limit), 0.5)?;
             Some(Part { bounds: it.core, limit })
         };
-        clusters.iter().filter_map(whole).collect()
+        Ok(clusters.iter().filter_map(whole).collect())
     }
 
     /// The origin that each group needs, the heaviest's first.
-    pub fn origins(&self) -> Vec<Origin> {
-        self.groups().iter().map(Part::origin).collect()
+    pub fn origins(&self, stop: Stop<'_>) -> Result<Vec<Origin>, Cancelled> {
+        Ok(self.groups(stop)?.iter().map(Part::origin).collect())
     }
 
     /// An empty world with these sites. Fill it by [`World::append`], and then [`World::tidy`].
-    pub fn into_world(self, rebasing: Rebasing) -> Result<World> {
+    pub fn into_world(self, rebasing: Rebasing, stop: Stop<'_>) -> Result<World> {
         let mut state = State::new(rebasing);
         let first = Vec::from_iter(state.sites.keys().copied());
-        for group in self.groups().into_iter().filter(|_| rebasing == Rebasing::Auto) {
+        for group in self.groups(stop)?.into_iter().filter(|_| rebasing == Rebasing::Auto) {
             state.found(group.origin(), group)?;
             state.tidy(first.iter().copied());
         }

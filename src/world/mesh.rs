@@ -9,7 +9,8 @@ use super::placement::Placement;
 use super::surface::Surface;
 use crate::error::Result;
 use crate::geometry::{Aabb, Affine, Origin};
-use crate::scene::{Instance, Mesh};
+use crate::scene::Mesh;
+use crate::stop::Stop;
 
 /// A [`Mesh`] whose vertices keep their precision wherever they lie, from
 /// [`World::build_mesh`](super::World::build_mesh), or a heightfield, from
@@ -44,12 +45,13 @@ impl WorldMesh {
         surface: Surface,
         clusters: Vec<Cluster>,
         zero_for: impl Fn(&Cluster) -> Origin,
+        stop: Stop<'_>,
     ) -> Result<Self> {
         let (mut pieces, doubt) = (Vec::new(), doubt_of(&surface, &clusters, &zero_for));
         if let [cluster @ Cluster { bounds, core, .. }] = &clusters[..] {
             let (zero, bounds, core) = (zero_for(cluster), *bounds, *core);
             pieces.push(Piece {
-                mesh: surface.into_mesh(zero)?,
+                mesh: surface.into_mesh(zero, stop)?,
                 zero,
                 bounds,
                 core,
@@ -59,8 +61,10 @@ impl WorldMesh {
         }
         for cluster in clusters {
             let (zero, Cluster { items, bounds, core, .. }) = (zero_for(&cluster), cluster);
-            let own = items.iter().flatten().map(|&at| surface.triangles[at as usize]).collect();
-            let mesh = Surface::of_triangles(&surface.vertices, own).into_mesh(zero)?;
+            let own = stop
+                .map(items.as_deref().unwrap_or_default(), |&at| surface.triangles[at as usize])?;
+            let mesh =
+                Surface::of_triangles(&surface.vertices, own, stop)?.into_mesh(zero, stop)?;
             pieces.push(Piece { mesh, zero, bounds, core, numbers: items.map(Into::into) });
         }
         let uncut = Some((surface.triangles, surface.vertices.len()));
@@ -125,10 +129,16 @@ impl WorldMesh {
     /// Builds now the copy that a placement needs if it [flattens](Placement::flattens), so that the
     /// edit itself is quick.
     pub fn prepare(&self, placement: &Placement) {
-        let transform = placement.rounded();
-        for piece in self.0.pieces.iter().filter(|_| transform.check().is_ok()) {
+        self.prepare_until(placement, Stop::NEVER);
+    }
+
+    /// If it is stopped, it leaves the copy unbuilt.
+    pub(crate) fn prepare_until(&self, placement: &Placement, stop: Stop<'_>) {
+        let is_sound = placement.rounded().check().is_ok();
+        let Some(matrix) = is_sound.then(|| placement.flattening()).flatten() else { return };
+        for piece in self.0.pieces.iter().filter(|it| !it.mesh.is_empty()) {
             // The edit reports any fault.
-            let _ = Instance::new(&piece.mesh, &transform);
+            let _ = piece.mesh.baked(&matrix, stop);
         }
     }
 

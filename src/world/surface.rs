@@ -1,10 +1,10 @@
 //! Triangles as they were given, before they are rounded and get a BVH.
 
 use super::clusters::Cluster;
-use super::vertices::{Vertices, compact, non_finite_axis};
-use crate::geometry::double::Vector;
+use super::vertices::{Vertices, compact};
 use crate::geometry::{Aabb, Origin};
 use crate::scene::Mesh;
+use crate::stop::{Cancelled, Stop, to_the_end};
 
 pub struct Surface {
     pub vertices: Vertices,
@@ -17,20 +17,28 @@ pub struct Surface {
 
 impl Surface {
     pub fn new(vertices: Vertices, triangles: Vec<[u32; 3]>) -> Self {
-        let mut surface = Self { vertices, triangles, bounds: Aabb::EMPTY, built: None };
-        surface.bounds = Aabb::around(surface.points());
-        surface
+        to_the_end(|stop| Self::until(vertices, triangles, stop))
     }
 
-    /// The vertices that are in use. An index out of range is left for the mesh to refuse.
-    fn points(&self) -> impl Iterator<Item = Vector> {
-        let mut is_used = vec![false; self.vertices.len()];
-        for &index in self.triangles.as_flattened() {
-            if let Some(mark) = is_used.get_mut(index as usize) {
-                *mark = true;
+    /// An index out of range is left for the mesh to refuse.
+    pub fn until(
+        vertices: Vertices,
+        triangles: Vec<[u32; 3]>,
+        stop: Stop<'_>,
+    ) -> Result<Self, Cancelled> {
+        let (mut is_used, mut bounds) = (vec![false; vertices.len()], Aabb::EMPTY);
+        for run in stop.runs(triangles.as_flattened()) {
+            for &index in run? {
+                if let Some(mark) = is_used.get_mut(index as usize) {
+                    *mark = true;
+                }
             }
         }
-        (0..).zip(is_used).filter(|&(_, is_used)| is_used).map(|(it, _)| self.vertices.get(it))
+        for run in stop.ranges(vertices.len()) {
+            let used = run?.filter(|&it| is_used[it]).map(|it| vertices.get(it as u32));
+            bounds = bounds.union(&Aabb::around(used));
+        }
+        Ok(Self { vertices, triangles, bounds, built: None })
     }
 
     pub fn whole(&self) -> Cluster {
@@ -38,37 +46,36 @@ impl Surface {
     }
 
     /// Its triangles, in groups that lie far apart. A damaged one stays whole, for the mesh to refuse.
-    pub fn clusters(&self) -> Vec<Cluster> {
+    pub fn clusters(&self, stop: Stop<'_>) -> Result<Vec<Cluster>, Cancelled> {
         let len = self.vertices.len() as u32;
-        let is_sound = self.triangles.as_flattened().iter().all(|&index| index < len)
-            && (0..len).all(|index| non_finite_axis(self.vertices.get(index)).is_none());
+        let is_sound = stop.position(self.triangles.as_flattened(), |&it| it >= len)?.is_none()
+            && self.vertices.non_finite(stop)?.is_empty();
         let box_of =
             |at: u32| Aabb::around(self.triangles[at as usize].map(|it| self.vertices.get(it)));
-        if is_sound { self.whole().split(box_of) } else { vec![self.whole()] }
+        if is_sound { self.whole().split(box_of, stop) } else { Ok(vec![self.whole()]) }
     }
 
     /// Some triangles, with only the vertices that they use.
-    pub fn of_triangles(vertices: &Vertices, mut triangles: Vec<[u32; 3]>) -> Self {
-        let used = compact(triangles.as_flattened_mut()).into_iter().map(|it| vertices.get(it));
-        Self::new(Vertices::Double(used.collect()), triangles)
+    pub fn of_triangles(
+        vertices: &Vertices,
+        mut triangles: Vec<[u32; 3]>,
+        stop: Stop<'_>,
+    ) -> Result<Self, Cancelled> {
+        let used =
+            stop.map(&compact(triangles.as_flattened_mut(), stop)?, |&it| vertices.get(it))?;
+        Self::until(Vertices::Double(used), triangles, stop)
     }
 
     /// Builds a mesh that takes `zero` as its own.
-    pub fn into_mesh(self, zero: Origin) -> crate::Result<Mesh> {
+    pub fn into_mesh(self, zero: Origin, stop: Stop<'_>) -> crate::Result<Mesh> {
         if let Some((_, mesh)) = self.built.filter(|&(built_at, _)| built_at == zero) {
             return Ok(mesh);
         }
-        match self.vertices {
-            Vertices::Single(all) if zero == Origin::ZERO => Mesh::new(all, self.triangles),
-            Vertices::Single(all) => {
-                Mesh::new(all.into_iter().map(|it| zero.point(it.map(f64::from))), self.triangles)
-            }
-            Vertices::Double(all) => {
-                // A new list, since collecting in place would keep the larger allocation.
-                let rounded: Vec<_> = all.iter().map(|&it| zero.point(it)).collect();
-                drop(all);
-                Mesh::new(rounded, self.triangles)
-            }
-        }
+        let rounded = match self.vertices {
+            Vertices::Single(all) if zero == Origin::ZERO => all,
+            Vertices::Single(all) => stop.map(&all, |it| zero.point(it.map(f64::from)))?,
+            Vertices::Double(all) => stop.map(&all, |&it| zero.point(it))?,
+        };
+        Mesh::until(rounded, self.triangles, stop)
     }
 }

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::limits::check_limit;
+use super::limits::{bytes_to_build, check_limit};
 use crate::geometry::Affine;
 use crate::geometry::FAR;
 use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
+use crate::io::memory::check_room;
 use crate::io::warning::Warning;
 use crate::world::surface::Surface;
 use crate::world::vertices::Vertices;
@@ -38,9 +39,15 @@ impl Contents {
         }
     }
 
-    pub fn single(file: String, surface: Surface) -> Self {
+    pub fn single(
+        file: String,
+        vertices: Vertices,
+        triangles: Vec<[u32; 3]>,
+        quota: &Quota,
+    ) -> Result<Self, Error> {
+        let surface = surface(vertices, triangles, quota).map_err(|it| Error::new(&file, it))?;
         let instance = Instance { name: None, surface: 0, affine: Affine::IDENTITY };
-        Self { surfaces: vec![surface], instances: vec![instance], ..Self::new(file) }
+        Ok(Self { surfaces: vec![surface], instances: vec![instance], ..Self::new(file) })
     }
 
     /// Every instance's triangles in order, as one surface.
@@ -61,22 +68,39 @@ impl Contents {
         check_limit(count, quota.most_triangles(), "triangles when its instances are merged")?;
         check_limit(vertex_count, quota.most_vertices(), "vertices when its instances are merged")?;
 
+        check_room(bytes_to_build(vertex_count.saturating_mul(3), count, 0))?;
+
         let is_far = parts().any(|(surface, affine)| reaches_far(surface, affine));
         let mut vertices = Vertices::with_capacity(is_far, vertex_count);
         let mut triangles = Vec::with_capacity(count);
         for (surface, affine) in parts() {
             let first = vertices.len() as u32;
-            for index in 0..surface.vertices.len() as u32 {
-                vertices.push(affine.apply(surface.vertices.get(index)));
+            for run in quota.stop().ranges(surface.vertices.len()) {
+                run?.for_each(|it| vertices.push(affine.apply(surface.vertices.get(it as u32))));
             }
             // A mirrored instance's front stays outside, as it does in a scene.
             let order = if affine.is_mirrored() { [0, 2, 1] } else { [0, 1, 2] };
-            triangles.extend(surface.triangles.iter().map(|it| order.map(|i| first + it[i])));
+            for run in quota.stop().runs(&surface.triangles) {
+                triangles.extend(run?.iter().map(|it| order.map(|i| first + it[i])));
+            }
         }
-        let problem = "a node takes a vertex beyond the range of f32; scale the model down";
-        vertices.clear_non_finite(&triangles).map_err(|_| problem)?;
-        Ok(Surface::new(vertices, triangles))
+        if vertices.clear_non_finite(&triangles, quota.stop())?.is_some() {
+            return Err(
+                "a node takes a vertex beyond the range of f32; scale the model down".into()
+            );
+        }
+        surface(vertices, triangles, quota)
     }
+}
+
+/// Refuses one that there will be no memory to build.
+pub fn surface(
+    vertices: Vertices,
+    triangles: Vec<[u32; 3]>,
+    quota: &Quota,
+) -> Result<Surface, Problem> {
+    check_room(bytes_to_build(vertices.len(), triangles.len(), 0))?;
+    Ok(Surface::until(vertices, triangles, quota.stop())?)
 }
 
 fn reaches_far(surface: &Surface, affine: &Affine) -> bool {

@@ -1,11 +1,16 @@
 //! A file's faces, as they are read. They are kept as fans until all their vertices are known.
 
+use super::effort::Effort;
 use super::limits::check_limit;
 use super::polygon::Triangulator;
 use super::skipped::Skipped;
 use crate::io::error::Problem;
 use crate::io::input::Quota;
+use crate::io::memory::reserve;
 use crate::world::vertices::Vertices;
+
+/// Between two looks at the token.
+const TRIANGLES_AT_A_STRETCH: u32 = 1 << 14;
 
 /// A face's line, or its number in a file without lines.
 type Place = u64;
@@ -45,7 +50,9 @@ impl Faces {
         }
         let (first, count) = (self.triangles.len(), corners.len() - 2);
         check_limit(first + count, self.quota.most_triangles(), "triangles")?;
+        reserve(&mut self.triangles, count)?;
         if count > 1 {
+            reserve(&mut self.polygons, 1)?;
             self.polygons.push((first as u32, count as u32, place));
         }
         self.triangles.extend(corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]));
@@ -76,10 +83,15 @@ impl Faces {
 
     /// The triangles that cover each face. Its vertices must exist and be finite.
     pub fn triangulate(mut self, vertices: &Vertices) -> Result<Vec<[u32; 3]>, (Place, Problem)> {
-        let mut triangulator = Triangulator::default();
+        let (mut triangulator, effort) = (Triangulator::default(), Effort::new(self.quota.stop()));
+        let mut next_look = 0;
         for (first, count, place) in self.polygons {
+            if first >= next_look {
+                effort.stop.check().map_err(|it| (place, it.into()))?;
+                next_look = first + TRIANGLES_AT_A_STRETCH;
+            }
             let fan = &mut self.triangles[first as usize..][..count as usize];
-            triangulator.mend(fan, vertices).map_err(|problem| (place, problem))?;
+            triangulator.mend(fan, vertices, &effort).map_err(|problem| (place, problem))?;
         }
         Ok(self.triangles)
     }

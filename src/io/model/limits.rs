@@ -16,8 +16,22 @@ pub const MAX_UNSTORED_ITEMS: usize = 1 << 16;
 /// Morph targets in use, or joints, that move one vertex.
 pub const MAX_INFLUENCES: usize = 256;
 pub const MAX_PLY_HEADER_BYTES: usize = 1 << 20;
-/// Ear clipping slows with the square of this, or worse if the outline crosses itself.
 pub const MAX_CONCAVE_CORNERS: usize = 1 << 15;
+/// What each instance may repeat of its node's name, and what all may repeat beyond that.
+pub const NAME_BYTES_FOR_AN_INSTANCE: usize = 256;
+pub const SPARE_NAME_BYTES: usize = 1 << 20;
+
+/// The [effort](super::effort) that a glTF model earns by a byte of its files, and by a triangle.
+pub const STEPS_FOR_A_BYTE: u64 = 64;
+pub const STEPS_FOR_A_TRIANGLE: u64 = 256;
+/// And that a large concave face earns by each corner.
+pub const STEPS_FOR_A_CORNER: u64 = 1024;
+
+/// About the most that building takes, beside the lists that it is given.
+pub fn bytes_to_build(vertices: usize, triangles: usize, shapes: usize) -> usize {
+    let parts = [(vertices, 12), (triangles, 112), (shapes, 1024)];
+    parts.iter().fold(0, |sum, (count, bytes)| count.saturating_mul(*bytes).saturating_add(sum))
+}
 
 /// What the compressed vertices and indices of this many `triangles` may decode to. That is 128 bytes
 /// for each corner, which holds every attribute of a skinned vertex, and a little for unused vertices.

@@ -8,6 +8,7 @@ use super::statement::{AXES, push_vertex};
 use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
+use crate::io::memory::reserve;
 use crate::io::text::Lines;
 use crate::io::warning::Warning;
 use crate::world::vertices::{Vertices, non_finite_axis};
@@ -35,6 +36,7 @@ impl Listing {
         check_limit(self.vertices.len() + 1, self.quota.most_vertices(), "vertices")?;
         let index = push_vertex(&mut self.vertices, vertex)?;
         if non_finite_axis(vertex).is_some() {
+            reserve(&mut self.non_finite, 1)?;
             self.non_finite.push((index, line));
         }
         Ok(())
@@ -46,9 +48,10 @@ impl Listing {
         lines: &Lines<impl Read>,
         warnings: &mut Vec<Warning>,
     ) -> Result<(Vertices, Vec<[u32; 3]>), Error> {
-        let Self { vertices, non_finite, faces, .. } = self;
+        let Self { vertices, non_finite, faces, quota } = self;
         let mut vertices = Vertices::Double(vertices);
-        if let Err(index) = vertices.clear_non_finite(faces.triangles()) {
+        let in_use = vertices.clear_non_finite(faces.triangles(), quota.stop());
+        if let Some(index) = in_use.map_err(|it| lines.refuse(it))? {
             let (_, line) = non_finite[non_finite.partition_point(|&(other, _)| other < index)];
             let axis = AXES[non_finite_axis(vertices.get(index)).unwrap_or(0)];
             let problem = format!(

@@ -2,7 +2,10 @@
 
 // Each module imports only from those above it.
 mod cache;
+mod effort;
 mod limits;
+
+mod ears;
 
 mod polygon;
 mod skipped;
@@ -32,14 +35,16 @@ use std::sync::Arc;
 
 pub use cache::cached;
 pub use contents::Contents;
-pub use limits::check_limit;
+pub use limits::{bytes_to_build, check_limit};
 
-use super::error::Error;
+use super::error::{Error, Problem};
 use super::foreign;
 use super::input::{Input, Quota};
+use super::memory::check_room;
 use super::stream::Stream;
 use super::terrain::Terrain;
 use super::warning::Warning;
+use crate::stop::{Cancelled, Stop};
 use crate::world::surface::Surface;
 use crate::world::vertices::Vertices;
 use crate::{Mesh, Origin};
@@ -79,14 +84,21 @@ impl Model {
         let (file, other_files) = (contents.file.clone(), contents.other_files[..].into());
         let (surface, warnings) = contents.merged(quota)?;
         let is_exact = matches!(surface.vertices, Vertices::Single(_)) && origin == Origin::ZERO;
-        let unrounded = (!is_exact).then(|| Arc::new(surface.vertices.clone()));
-        let mesh = surface.into_mesh(origin).map_err(|it| Error::new(&file, it.to_string()))?;
+        let copy = || -> Result<_, Problem> {
+            // A vertex in f64 takes twice what a rounded one does.
+            check_room(bytes_to_build(3 * surface.vertices.len(), surface.triangles.len(), 0))?;
+            Ok(Arc::new(surface.vertices.copied(quota.stop())?))
+        };
+        let unrounded = (!is_exact).then(copy).transpose().map_err(|it| Error::new(&file, it))?;
+        let mesh = surface
+            .into_mesh(origin, quota.stop())
+            .map_err(|it| Error::new(&file, it.to_string()))?;
         let body = Body::Triangles { mesh, origin, unrounded };
         Ok(Self { body, warnings: warnings.into(), other_files })
     }
 
     pub(super) fn of_raster(terrain: Terrain, file: String) -> Self {
-        let (warnings, other_files) = (terrain.warnings[..].into(), terrain.other_files[..].into());
+        let (warnings, other_files) = (terrain.warnings.clone(), terrain.other_files.clone());
         Self { body: Body::Raster(terrain, file), warnings, other_files }
     }
 
@@ -139,15 +151,17 @@ impl Model {
         &self.other_files
     }
 
-    pub(super) fn to_loaded(&self) -> Loaded<Surface> {
+    pub(super) fn to_loaded(&self, stop: Stop<'_>) -> Result<Loaded<Surface>, Cancelled> {
         let (mesh, origin, unrounded) = match &self.body {
             Body::Triangles { mesh, origin, unrounded } => (mesh, *origin, unrounded),
-            Body::Raster(terrain, _) => return Loaded::Raster(terrain.clone()),
+            Body::Raster(terrain, _) => return Ok(Loaded::Raster(terrain.clone())),
         };
-        let rounded = || Vertices::Single(mesh.vertices().to_vec());
-        let vertices = unrounded.as_deref().map_or_else(rounded, Vertices::clone);
-        let built = Some((origin, mesh.clone()));
-        Loaded::Triangles(Surface { built, ..Surface::new(vertices, mesh.triangles().to_vec()) })
+        let vertices = match unrounded {
+            Some(vertices) => vertices.copied(stop)?,
+            None => Vertices::Single(stop.map(mesh.vertices(), |&it| it)?),
+        };
+        let surface = Surface::until(vertices, stop.map(mesh.triangles(), |&it| it)?, stop)?;
+        Ok(Loaded::Triangles(Surface { built: Some((origin, mesh.clone())), ..surface }))
     }
 }
 
@@ -201,6 +215,6 @@ pub fn read(
         Format::Obj => obj::read(input, splits_objects),
         Format::Off => off::read(input),
         Format::Ply => ply::read(input),
-        Format::Stl => Ok(Contents::single(name, stl::read(input)?)),
+        Format::Stl => stl::read(input),
     })
 }

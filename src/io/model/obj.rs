@@ -10,7 +10,6 @@ use super::statement::{parse_vertex, refuse_statement, without_comment};
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
 use crate::io::text::{Lines, excerpt, is_padding, parse_number, words};
-use crate::world::surface::Surface;
 
 /// What a file of an empty scene may hold.
 const PREAMBLE: [&[u8]; 5] = [b"mtllib", b"usemtl", b"o", b"g", b"s"];
@@ -53,9 +52,12 @@ pub fn read(input: Stream<impl Read>, splits_objects: bool) -> Result<Contents, 
 
     let contents = match splits_objects {
         true => {
-            if objects.is_empty() { groups } else { objects }.split(name, &vertices, &triangles)
+            let groups = if objects.is_empty() { groups } else { objects };
+            groups
+                .split(name.clone(), &vertices, &triangles, quota.stop())
+                .map_err(|it| Error::new(&name, it))?
         }
-        false => Contents::single(name, Surface::new(vertices, triangles)),
+        false => Contents::single(name, vertices, triangles, &quota)?,
     };
     Ok(Contents { warnings, ..contents })
 }

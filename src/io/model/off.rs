@@ -12,7 +12,6 @@ use super::statement::{parse_vertex, refuse_statement, without_comment};
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
 use crate::io::text::{Lines, excerpt, is_padding, parse_number, words};
-use crate::world::surface::Surface;
 
 pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
     let (name, quota) = (input.name().to_owned(), input.quota.clone());
@@ -43,7 +42,7 @@ pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
 
     let mut warnings = Vec::new();
     let (vertices, triangles) = listing.finish(&lines, &mut warnings)?;
-    Ok(Contents { warnings, ..Contents::single(name, Surface::new(vertices, triangles)) })
+    Ok(Contents { warnings, ..Contents::single(name, vertices, triangles, &quota)? })
 }
 
 /// Moves to the next line that has more than a comment, or returns false at the end.

@@ -4,13 +4,20 @@ use std::collections::BTreeSet;
 
 use earcut::Earcut;
 
-use super::limits::{MAX_CONCAVE_CORNERS, check_limit};
+use super::ears;
+use super::effort::Effort;
+use super::limits::{MAX_CONCAVE_CORNERS, STEPS_FOR_A_CORNER, check_limit};
 use crate::geometry::double::{self, Vector};
 use crate::io::error::Problem;
+use crate::io::memory::check_room;
 use crate::world::vertices::Vertices;
 
 /// A triangle this much lower than it is long is three corners in a line, printed with few digits.
 const FLAT: f64 = 2e-6;
+/// What the buffers take while they grow.
+const BYTES_FOR_A_CORNER: usize = 64;
+/// Up to so many corners earcut is quick, whatever the outline.
+const MOST_FOR_EARCUT: usize = 64;
 
 /// Buffers that serve one polygon after another.
 #[derive(Default)]
@@ -24,7 +31,13 @@ pub struct Triangulator {
 
 impl Triangulator {
     /// Replaces a fan that folds over itself with as many triangles that do not.
-    pub fn mend(&mut self, fan: &mut [[u32; 3]], vertices: &Vertices) -> Result<(), Problem> {
+    pub fn mend(
+        &mut self,
+        fan: &mut [[u32; 3]],
+        vertices: &Vertices,
+        effort: &Effort<'_>,
+    ) -> Result<(), Problem> {
+        check_room(fan.len().saturating_mul(BYTES_FOR_A_CORNER))?;
         self.corners.clear();
         self.corners.extend(fan[0][..2].iter().chain(fan.iter().map(|[_, _, last]| last)));
         if !self.project(vertices) {
@@ -35,9 +48,15 @@ impl Triangulator {
             return Ok(());
         }
         check_limit(self.corners.len(), MAX_CONCAVE_CORNERS, "corners in a concave face")?;
-        let mut ears = Vec::new();
-        self.earcut.earcut_slice::<usize>(&self.outline, &[], &mut ears);
-        let triangles = self.complete(ears.as_chunks().0);
+        effort.stop.check()?;
+        let triangles = if self.outline.len() <= MOST_FOR_EARCUT {
+            let mut ears = Vec::new();
+            self.earcut.earcut_slice::<usize>(&self.outline, &[], &mut ears);
+            self.complete(ears.as_chunks().0)
+        } else {
+            effort.earn(self.outline.len(), STEPS_FOR_A_CORNER);
+            ears::clip(&self.outline, effort)?
+        };
         // An outline that crosses itself folds however it is cut.
         if self.folded_area(triangles.iter().copied()) < folded {
             for (old, new) in fan.iter_mut().zip(triangles) {

@@ -5,6 +5,7 @@ use std::io::Read;
 use super::limits::{MAX_VERTICES, check_limit};
 use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
+use crate::io::memory::reserve;
 use crate::io::text::{Lines, excerpt, is_hash_of_number, parse_number, words};
 
 pub const AXES: [&str; 3] = ["x", "y", "z"];
@@ -42,6 +43,7 @@ pub fn parse_vertex<'a>(mut words: impl Iterator<Item = &'a [u8]>) -> Result<Vec
 pub fn push_vertex<T>(vertices: &mut Vec<T>, vertex: T) -> Result<u32, Problem> {
     let index = vertices.len();
     check_limit(index + 1, MAX_VERTICES, "vertices")?;
+    reserve(vertices, 1)?;
     vertices.push(vertex);
     Ok(index as u32)
 }

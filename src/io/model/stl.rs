@@ -2,13 +2,14 @@
 
 use std::io::Read;
 
+use super::contents::Contents;
 use super::limits::check_limit;
 use super::statement::push_vertex;
 use super::stl_text;
 use crate::io::error::Error;
+use crate::io::memory::reserve;
 use crate::io::stream::Stream;
 use crate::io::text::is_utf16;
-use crate::world::surface::Surface;
 use crate::world::vertices::Vertices;
 
 /// A comment of 80 bytes, then the number of triangles.
@@ -17,7 +18,7 @@ const HEADER_BYTES: usize = 84;
 const TRIANGLE_BYTES: usize = 50;
 const TRIANGLES_PER_READ: u64 = 4096;
 
-pub fn read(input: Stream<impl Read>) -> Result<Surface, Error> {
+pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
     if is_text(&input) { stl_text::read(input) } else { read_binary(input) }
 }
 
@@ -42,7 +43,7 @@ fn offset_of(triangle: u64) -> u64 {
     HEADER_BYTES as u64 + triangle * TRIANGLE_BYTES as u64
 }
 
-fn read_binary(mut input: Stream<impl Read>) -> Result<Surface, Error> {
+fn read_binary(mut input: Stream<impl Read>) -> Result<Contents, Error> {
     let mut bytes = Vec::new();
     input.read_up_to(HEADER_BYTES as u64, &mut bytes)?;
     let Some(count) = claimed_triangles(&bytes) else {
@@ -70,6 +71,7 @@ fn read_binary(mut input: Stream<impl Read>) -> Result<Surface, Error> {
         let batch = TRIANGLES_PER_READ.min(count - triangles.len() as u64);
         input.read_up_to(batch * TRIANGLE_BYTES as u64, &mut bytes)?;
         check_holds(&input, input.progress().bytes_read(), triangles.len() as u64 + batch)?;
+        reserve(&mut triangles, batch as usize).map_err(|it| input.refuse(it))?;
         for record in bytes.chunks_exact(TRIANGLE_BYTES) {
             let (floats, _) = record.as_chunks::<4>();
             let mut triangle = [0; 3];
@@ -97,5 +99,5 @@ fn read_binary(mut input: Stream<impl Read>) -> Result<Surface, Error> {
             offset_of(count)
         )));
     }
-    Ok(Surface::new(Vertices::Single(vertices), triangles))
+    Contents::single(input.name().to_owned(), Vertices::Single(vertices), triangles, &input.quota)
 }

@@ -2,13 +2,13 @@
 
 use std::io::Read;
 
+use super::contents::Contents;
 use super::faces::Faces;
 use super::statement::{AXES, parse_vertex, push_vertex, refuse_statement};
 use crate::geometry::double::Vector;
 use crate::io::error::{Error, Problem};
 use crate::io::stream::Stream;
 use crate::io::text::{Lines, excerpt, words};
-use crate::world::surface::Surface;
 use crate::world::vertices::{Vertices, non_finite_axis};
 
 /// The innermost block that is open.
@@ -52,8 +52,9 @@ struct Parser {
     block: Block,
 }
 
-pub fn read(input: Stream<impl Read>) -> Result<Surface, Error> {
-    let mut parser = Parser { faces: Faces::within(&input.quota), ..Parser::default() };
+pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
+    let (name, quota) = (input.name().to_owned(), input.quota.clone());
+    let mut parser = Parser { faces: Faces::within(&quota), ..Parser::default() };
     let mut lines = Lines::new(input);
     while lines.advance()? {
         parser.line(lines.line(), lines.number()).map_err(|it| refuse_statement(&lines, it))?;
@@ -63,7 +64,8 @@ pub fn read(input: Stream<impl Read>) -> Result<Surface, Error> {
     }
     let vertices = Vertices::Double(parser.vertices);
     let triangles = parser.faces.triangulate(&vertices);
-    Ok(Surface::new(vertices, triangles.map_err(|(line, it)| lines.refuse_line(line, it))?))
+    let triangles = triangles.map_err(|(line, it)| lines.refuse_line(line, it))?;
+    Contents::single(name, vertices, triangles, &quota)
 }
 
 impl Parser {

@@ -18,6 +18,7 @@ use std::io::Read;
 use std::path::Path;
 
 pub use grid::Raster;
+pub use samples::SAMPLES_FOR_A_TRIANGLE;
 use sidecar::Sidecars;
 
 use super::error::Error;

@@ -5,7 +5,7 @@ use crate::io::input::Quota;
 use crate::scene::mesh::field::{LARGEST, LONGEST_SIDE, MOST_SAMPLES};
 
 /// So many take less memory than one triangle of a mesh, and count as one against a quota.
-const SAMPLES_FOR_A_TRIANGLE: usize = 16;
+pub const SAMPLES_FOR_A_TRIANGLE: usize = 16;
 
 /// A height is `scale` times its sample, plus `offset`.
 #[derive(Clone, Copy)]

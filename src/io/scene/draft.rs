@@ -1,5 +1,6 @@
 //! A file's shapes, before any is rounded. Only all of them together decide the origins.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,9 +8,11 @@ use super::file::WorldFile;
 use crate::geometry::Affine;
 use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
-use crate::io::model::check_limit;
+use crate::io::memory::check_room;
+use crate::io::model::{bytes_to_build, check_limit};
 use crate::io::terrain::Terrain;
 use crate::io::warning::Warning;
+use crate::stop::Cancelled;
 use crate::world::layout::Layout;
 use crate::world::surface::Surface;
 use crate::{Placement, Rebasing, ShapeId, World, WorldGeometry, WorldMesh, WorldShape};
@@ -65,24 +68,28 @@ impl Draft {
         locate: impl Fn(usize, crate::Error) -> Error,
     ) -> Result<WorldFile, Error> {
         let Self { surfaces, mut entries, mut warnings, other_files } = self;
-        let mut uses = vec![Vec::new(); surfaces.len()];
+        let (stop, cancelled) = (quota.stop(), |it: Cancelled| Error::new(file, it));
+        let (mut uses, mut rasters) = (vec![Vec::new(); surfaces.len()], HashSet::new());
         for (index, entry) in entries.iter().enumerate() {
+            stop.check_at(index).map_err(cancelled)?;
             match &entry.form {
                 Form::Surface(surface) => uses[*surface].push((index, &entry.placement)),
-                Form::Raster(terrain) if !warnings.ends_with(&terrain.warnings) => {
+                Form::Raster(terrain) if rasters.insert(Arc::as_ptr(&terrain.mesh.0)) => {
                     warnings.extend_from_slice(&terrain.warnings);
                 }
                 _ => {}
             }
         }
         let chooser = World::with_rebasing(rebasing);
-        let mut clusters = Vec::from_iter(surfaces.iter().map(|it| chooser.clusters(it)));
+        let clusters = surfaces.iter().map(|it| chooser.clusters(it, stop));
+        let mut clusters = clusters.collect::<Result<Vec<_>, _>>().map_err(cancelled)?;
         let pieces = clusters.iter().zip(&uses).map(|(all, uses)| (all.len() - 1) * uses.len());
         check_sizes(&surfaces, &uses, entries.len() + pieces.sum::<usize>(), &quota)
             .map_err(|problem| Error::new(file, problem))?;
 
         let mut layout = Layout::default();
         for entry in entries.iter().filter(|_| rebasing == Rebasing::Auto) {
+            stop.check().map_err(cancelled)?;
             match &entry.form {
                 Form::Ready(geometry) => {
                     layout.note_shape(&WorldShape::new(geometry.clone(), entry.placement))
@@ -95,20 +102,20 @@ impl Draft {
             }
         }
         if is_one && rebasing == Rebasing::Auto {
-            let origins = layout.origins();
+            let origins = layout.origins(stop).map_err(cancelled)?;
             rebasing = Rebasing::At(origins.first().copied().unwrap_or_default());
             clusters = surfaces.iter().map(|it| vec![it.whole()]).collect();
             let doubt = "its parts lie too far apart for one origin, so some are coarse; read it as a world";
             warnings
                 .extend((origins.len() > 1).then(|| Warning::new(file, None, doubt.to_owned())));
         }
-        let mut world = layout.into_world(rebasing).map_err(|error| locate(0, error))?;
+        let mut world = layout.into_world(rebasing, stop).map_err(|error| locate(0, error))?;
 
         let mut meshes = Vec::with_capacity(surfaces.len());
         for ((surface, clusters), uses) in surfaces.into_iter().zip(clusters).zip(uses) {
             // One mesh serves all the uses.
             let moved = uses.iter().map(|(_, it)| it.affine()).find(|it| *it != Affine::IDENTITY);
-            let mesh = world.mesh_of(clusters, surface, &moved.unwrap_or(Affine::IDENTITY));
+            let mesh = world.mesh_of(clusters, surface, &moved.unwrap_or(Affine::IDENTITY), stop);
             meshes.push(mesh.map_err(|error| locate(uses.first().map_or(0, |it| it.0), error))?);
         }
         let doubt = meshes.iter().find_map(WorldMesh::doubt);
@@ -117,7 +124,10 @@ impl Draft {
         // Entries are as large as shapes, so they are freed as the world grows.
         entries.reverse();
         while let Some(entry) = entries.pop() {
-            world.append(entry.into_shape(&meshes)).map_err(|error| locate(world.len(), error))?;
+            let shape = entry.into_shape(&meshes);
+            shape.mesh().inspect(|mesh| mesh.prepare_until(&shape.placement, stop));
+            stop.check().map_err(cancelled)?;
+            world.append(shape).map_err(|error| locate(world.len(), error))?;
             if entries.len() < entries.capacity() / 4 * 3 {
                 entries.shrink_to_fit();
             }
@@ -163,11 +173,17 @@ fn check_sizes(
 ) -> Result<(), Problem> {
     // A mesh keeps only its last baked copy, so each change of matrix makes another.
     let copied = |(surface, uses): (&Surface, &Uses<'_>)| {
-        let mut copies: Vec<_> = uses.iter().filter_map(|(_, it)| it.flattening()).collect();
+        let mut copies: Vec<_> = uses
+            .iter()
+            .take_while(|_| quota.stop().check().is_ok())
+            .filter_map(|(_, it)| it.flattening())
+            .collect();
         copies.dedup();
-        copies.len().saturating_mul(surface.triangles.len())
+        // A copy has all the vertices too, even those that no triangle uses.
+        copies.len().saturating_mul(surface.triangles.len().max(surface.vertices.len().div_ceil(3)))
     };
     let copied = surfaces.iter().zip(uses).map(copied).fold(0, usize::saturating_add);
+    quota.stop().check()?;
     let stored = surfaces.iter().map(|it| it.triangles.len()).fold(copied, usize::saturating_add);
     check_limit(
         copied,
@@ -175,5 +191,9 @@ fn check_sizes(
         "triangles in the copies that flattened instances need",
     )?;
     check_limit(stored, quota.triangles, "triangles")?;
-    check_limit(shapes, quota.most_shapes(), "shapes")
+    check_limit(shapes, quota.most_shapes(), "shapes")?;
+    let unbuilt = || surfaces.iter().filter(|it| it.built.is_none());
+    let vertices = unbuilt().map(|it| it.vertices.len()).fold(3 * copied, usize::saturating_add);
+    let triangles = unbuilt().map(|it| it.triangles.len()).fold(copied, usize::saturating_add);
+    check_room(bytes_to_build(vertices, triangles, shapes + surfaces.len()))
 }

@@ -47,6 +47,7 @@ pub fn read(
     for index in 0..shapes.len() {
         let entry = entry(&object(index)?, &mut draft, &mut models, origins)?;
         draft.entries.push(entry);
+        models.check().map_err(|problem| Error::new(&name, problem))?;
     }
     draft.other_files = models.opened;
     let locate = |index, error| object(index).map_or_else(|it| it, |it| it.locate(error));

@@ -34,7 +34,7 @@ pub fn read(
     };
     if let Some(format) = raster::format_of(&input) {
         let terrain = Terrain::read(format, input, resolver.folder())?;
-        let other_files = terrain.other_files.clone();
+        let other_files = terrain.other_files.to_vec();
         let entries = vec![Entry::new(Form::Raster(terrain.into()), Placement::IDENTITY)];
         return build(Draft { entries, other_files, ..Draft::default() });
     }

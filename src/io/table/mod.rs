@@ -16,6 +16,7 @@ use std::io::Read;
 
 use super::error::{Error, ErrorKind, Problem};
 use super::input::Input;
+use super::memory::check_room;
 use super::stream::{Progress, Stream};
 use super::warning::Warning;
 use crate::Origin;
@@ -128,8 +129,14 @@ impl<T, R: Read> Table<T, R> {
     /// At the first row that cannot be read or is damaged, or once the table shows a number to be
     /// ambiguous, which may be one in an earlier block. What later calls give is then unspecified.
     pub fn read(&mut self, max_rows: usize) -> Result<Vec<T>, Error> {
-        self.format.read(&mut self.values, max_rows)?;
+        self.fill(max_rows)?;
         Ok((self.schema.items)(&self.values, self.origin))
+    }
+
+    fn fill(&mut self, max_rows: usize) -> Result<(), Error> {
+        self.format.read(&mut self.values, max_rows)?;
+        // The rows are about to be copied.
+        check_room(size_of_val(&self.values[..])).map_err(|it| Error::new(&self.name, it))
     }
 
     /// Hands the next rows to `take`, which may refuse one. Returns their number.
@@ -138,7 +145,7 @@ impl<T, R: Read> Table<T, R> {
         max_rows: usize,
         mut take: impl FnMut(&[f64]) -> Result<(), String>,
     ) -> Result<usize, Error> {
-        self.format.read(&mut self.values, max_rows)?;
+        self.fill(max_rows)?;
         let width = self.format.names().len();
         let rows = self.values.len() / width;
         if let Some(index) = &mut self.index {

@@ -11,30 +11,41 @@ use rayon::prelude::*;
 
 use super::split::{Item, Part};
 use super::{Child, EMPTY, LEAF, Node, WIDTH};
+use crate::stop::{Cancelled, Stop, to_the_end};
 
 /// Below this depth only median splits are made, which bounds the depth and the build time.
 const MAX_HEURISTIC_DEPTH: usize = 20;
 /// A subtree with no more items than this is built by one thread.
 const ITEMS_IN_A_TASK: usize = 1 << 13;
+/// A subtree with no more items than this is built without a look at the token.
+const ITEMS_AT_A_STRETCH: usize = 1 << 10;
 
 /// The indices of a leaf's items, and [`EMPTY`] for any that it lacks.
 pub type Quad = [u32; 4];
 
 /// A tree whose leaves are the items' indices, built on the calling thread.
 pub fn build(items: &mut [Item]) -> Vec<Node> {
+    to_the_end(|stop| build_until(items, stop))
+}
+
+pub fn build_until(items: &mut [Item], stop: Stop<'_>) -> Result<Vec<Node>, Cancelled> {
     let mut builder = Builder::new(1);
-    builder.node(Part::new(items), 0);
-    builder.nodes
+    builder.node(Part::new(items, stop)?, 0, stop)?;
+    Ok(builder.nodes)
 }
 
 /// A tree whose leaves index quads of items. It is the same on any number of threads.
-pub fn build_over_quads(items: &mut [Item]) -> (Vec<Node>, Vec<Quad>) {
+pub fn build_over_quads(
+    items: &mut [Item],
+    stop: Stop<'_>,
+) -> Result<(Vec<Node>, Vec<Quad>), Cancelled> {
     let mut tasks = Vec::new();
-    Task::run(Part::new(items), 0).list(None, &mut tasks);
+    Task::run(Part::new(items, stop)?, 0, stop)?.list(None, &mut tasks);
     let count = |len: fn(&Builder) -> usize| tasks.iter().map(|(_, task)| len(task)).sum();
     let mut nodes: Vec<Node> = Vec::with_capacity(count(|task| task.nodes.len()));
     let (mut quads, mut roots) = (Vec::with_capacity(count(|task| task.quads.len())), Vec::new());
     for (parent, task) in tasks {
+        stop.check()?;
         let (root, first_quad) = (nodes.len() as u32, quads.len() as u32);
         roots.push(root as usize);
         parent.into_iter().for_each(|(task, lane)| nodes[roots[task]].links[lane] = root);
@@ -42,21 +53,21 @@ pub fn build_over_quads(items: &mut [Item]) -> (Vec<Node>, Vec<Quad>) {
         nodes.extend(task.nodes.iter().map(|node| Node { links: node.links.map(moved), ..*node }));
         quads.extend(task.quads);
     }
-    (nodes, quads)
+    Ok((nodes, quads))
 }
 
 /// A subtree that one thread built, and the tasks that are to hang from some lanes of its root.
 struct Task(Builder, Vec<(usize, Task)>);
 
 impl Task {
-    fn run(part: Part<'_>, depth: usize) -> Self {
+    fn run(part: Part<'_>, depth: usize, stop: Stop<'_>) -> Result<Self, Cancelled> {
         let mut builder = Builder::new(4);
         if part.items.len() <= ITEMS_IN_A_TASK {
-            builder.node(part, depth);
-            return Self(builder, Vec::new());
+            builder.node(part, depth, stop)?;
+            return Ok(Self(builder, Vec::new()));
         }
         let (mut node, mut large) = (Node::new(&[]), Vec::new());
-        for (lane, part) in builder.divide(part, depth).into_iter().flatten().enumerate() {
+        for (lane, part) in builder.divide(part, depth, stop)?.into_iter().flatten().enumerate() {
             node.set_child(lane, Child { link: EMPTY, bounds: part.bounds });
             match builder.leaf(&part) {
                 Some(link) => node.links[lane] = link,
@@ -64,8 +75,9 @@ impl Task {
             }
         }
         builder.nodes.push(node);
-        let below = large.into_par_iter().map(|(lane, part)| (lane, Self::run(part, depth + 1)));
-        Self(builder, below.collect())
+        let below =
+            large.into_par_iter().map(|(lane, part)| Ok((lane, Self::run(part, depth + 1, stop)?)));
+        Ok(Self(builder, below.collect::<Result<_, Cancelled>>()?))
     }
 
     /// Lists it before those below it, each with its parent's place in the list and its lane there.
@@ -93,15 +105,16 @@ impl Builder {
         Self { nodes: Vec::new(), quads: Vec::new(), leaf_size, level: Level::new() }
     }
 
-    fn node(&mut self, part: Part<'_>, depth: usize) -> u32 {
+    fn node(&mut self, part: Part<'_>, depth: usize, stop: Stop<'_>) -> Result<u32, Cancelled> {
+        let stop = if part.items.len() > ITEMS_AT_A_STRETCH { stop } else { Stop::NEVER };
         let index = self.nodes.len();
         self.nodes.push(Node::new(&[]));
-        for (lane, part) in self.divide(part, depth).into_iter().flatten().enumerate() {
+        for (lane, part) in self.divide(part, depth, stop)?.into_iter().flatten().enumerate() {
             let bounds = part.bounds;
-            let link = self.leaf(&part).unwrap_or_else(|| self.node(part, depth + 1));
+            let link = self.leaf(&part).map_or_else(|| self.node(part, depth + 1, stop), Ok)?;
             self.nodes[index].set_child(lane, Child { link, bounds });
         }
-        index as u32
+        Ok(index as u32)
     }
 
     /// A link to the part as a leaf, if it is small enough.
@@ -117,7 +130,12 @@ impl Builder {
     }
 
     /// Splits the part that rays most often enter, until there are enough parts to fill a node.
-    fn divide<'a>(&self, whole: Part<'a>, depth: usize) -> [Option<Part<'a>>; WIDTH] {
+    fn divide<'a>(
+        &self,
+        whole: Part<'a>,
+        depth: usize,
+        stop: Stop<'_>,
+    ) -> Result<[Option<Part<'a>>; WIDTH], Cancelled> {
         let (by_area, leaf_size) = (depth < MAX_HEURISTIC_DEPTH, self.leaf_size);
         let most = whole.items.len() - whole.items.len() / 4;
         let priority = |part: &Option<Part<'_>>| {
@@ -141,8 +159,9 @@ impl Builder {
                 break;
             };
             [parts[lane], parts[free]] =
-                dispatch!(self.level, simd => part.split(simd, leaf_size, by_area)).map(Some);
+                dispatch!(self.level, simd => part.split(simd, leaf_size, by_area, stop))?
+                    .map(Some);
         }
-        parts
+        Ok(parts)
     }
 }

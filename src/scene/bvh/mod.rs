@@ -8,7 +8,7 @@ mod tree;
 mod visit;
 mod wide;
 
-pub(crate) use build::{Quad, build, build_over_quads};
+pub(crate) use build::{Quad, build, build_over_quads, build_until};
 pub(crate) use node::{Child, EMPTY, LEAF, Node, Summary, WIDTH, most_deferred};
 pub(crate) use nodes::{Nodes, prefetch};
 pub(crate) use split::Item;

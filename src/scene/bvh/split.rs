@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, i32x4, u32x4};
 
 use crate::geometry::Bounds;
+use crate::stop::{Cancelled, Stop};
 
 /// From 16 to 64, the number changes a ray's work by a few percent either way.
 const MOST_BINS: usize = 28;
@@ -72,56 +73,70 @@ pub struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    pub fn new(items: &'a mut [Item]) -> Self {
-        let bounds = items.iter().fold(Bounds::EMPTY, |all, item| all.union(&item.bounds()));
-        Self { items, bounds }
+    pub fn new(items: &'a mut [Item], stop: Stop<'_>) -> Result<Self, Cancelled> {
+        let mut bounds = Bounds::EMPTY;
+        for run in stop.runs(items) {
+            bounds = run?.iter().fold(bounds, |all, item| all.union(&item.bounds()));
+        }
+        Ok(Self { items, bounds })
     }
 
     /// Two parts, neither empty. Without `by_area`, or if the centres are too close together to be
     /// told apart, it is cut at the median.
     #[inline(always)]
-    pub fn split<S: Simd>(self, simd: S, leaf_size: usize, by_area: bool) -> [Self; 2] {
+    pub fn split<S: Simd>(
+        self,
+        simd: S,
+        leaf_size: usize,
+        by_area: bool,
+        stop: Stop<'_>,
+    ) -> Result<[Self; 2], Cancelled> {
         let most_bins = if leaf_size == 1 { MOST_BINS_FOR_SINGLES } else { MOST_BINS };
-        let grid = Grid::new(simd, self.items, most_bins);
-        let Some(cut) = by_area
-            .then(
-                #[inline(always)]
-                || self.cheapest_cut(&grid, leaf_size),
-            )
-            .flatten()
+        let grid = Grid::new(simd, self.items, most_bins, stop)?;
+        let Some(cut) = (if by_area { self.cheapest_cut(&grid, leaf_size, stop)? } else { None })
         else {
-            return self.halve(grid.longest_axis(), leaf_size);
+            return self.halve(grid.longest_axis(), leaf_size, stop);
         };
         let (start, scale, mut middle) = (grid.start[cut.axis], grid.scale[cut.axis], 0);
-        for index in 0..self.items.len() {
-            let goes_first = (self.items[index].place(cut.axis) - start) * scale < cut.bin as f32;
-            self.items.swap(index, middle);
-            middle += usize::from(goes_first);
+        for run in stop.ranges(self.items.len()) {
+            for index in run? {
+                let goes_first =
+                    (self.items[index].place(cut.axis) - start) * scale < cut.bin as f32;
+                self.items.swap(index, middle);
+                middle += usize::from(goes_first);
+            }
         }
         let ((left, right), [a, b]) = (self.items.split_at_mut(middle), cut.sides);
-        [Self { items: left, bounds: a.bounds() }, Self { items: right, bounds: b.bounds() }]
+        Ok([Self { items: left, bounds: a.bounds() }, Self { items: right, bounds: b.bounds() }])
     }
 
-    fn halve(self, axis: usize, leaf_size: usize) -> [Self; 2] {
+    fn halve(self, axis: usize, leaf_size: usize, stop: Stop<'_>) -> Result<[Self; 2], Cancelled> {
         let middle = self.items.len().div_ceil(leaf_size) / 2 * leaf_size;
         self.items.select_nth_unstable_by(middle, |a, b| {
             a.place(axis).total_cmp(&b.place(axis)).then(a.index().cmp(&b.index()))
         });
         let (left, right) = self.items.split_at_mut(middle);
-        [Self::new(left), Self::new(right)]
+        Ok([Self::new(left, stop)?, Self::new(right, stop)?])
     }
 
     #[inline(always)]
-    fn cheapest_cut<S: Simd>(&self, grid: &Grid<S>, leaf_size: usize) -> Option<Cut> {
+    fn cheapest_cut<S: Simd>(
+        &self,
+        grid: &Grid<S>,
+        leaf_size: usize,
+        stop: Stop<'_>,
+    ) -> Result<Option<Cut>, Cancelled> {
         let (simd, len) = (grid.start.simd, self.items.len());
         let empty = Item::EMPTY.load(simd);
         let (mut boxes, mut counts) = ([[empty; 3]; ROOM], [[0_u32; 3]; ROOM]);
-        for item in &*self.items {
-            let (bins, item) = (grid.bins_of(item), item.load(simd));
-            for axis in 0..3 {
-                let bin = bins[axis] as usize % ROOM;
-                boxes[bin][axis] = boxes[bin][axis].min(item);
-                counts[bin][axis] += 1;
+        for run in stop.runs(self.items) {
+            for item in run? {
+                let (bins, item) = (grid.bins_of(item), item.load(simd));
+                for axis in 0..3 {
+                    let bin = bins[axis] as usize % ROOM;
+                    boxes[bin][axis] = boxes[bin][axis].min(item);
+                    counts[bin][axis] += 1;
+                }
             }
         }
 
@@ -154,11 +169,11 @@ impl<'a> Part<'a> {
             let side = &mut sides[usize::from(bin >= cut)];
             *side = side.min(boxes[axis]);
         }
-        (cut != 0).then_some(Cut {
+        Ok((cut != 0).then_some(Cut {
             axis,
             bin: cut,
             sides: [Item(sides[0].to_array()), Item(sides[1].to_array())],
-        })
+        }))
     }
 }
 
@@ -179,16 +194,18 @@ struct Grid<S: Simd> {
 
 impl<S: Simd> Grid<S> {
     #[inline(always)]
-    fn new(simd: S, items: &[Item], most_bins: usize) -> Self {
+    fn new(simd: S, items: &[Item], most_bins: usize, stop: Stop<'_>) -> Result<Self, Cancelled> {
         let (mut start, mut end) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MIN));
-        for item in items {
-            (start, end) = (start.min(item.places(simd)), end.max(item.places(simd)));
+        for run in stop.runs(items) {
+            for item in run? {
+                (start, end) = (start.min(item.places(simd)), end.max(item.places(simd)));
+            }
         }
         let (bins, extent) = ((6 + items.len() / 4).min(most_bins), end - start);
         // A little short, so that the last centre falls in the last bin.
         let scale = f32x4::splat(simd, 0.999 * bins as f32) / extent;
         let scale = scale.is_finite().select(scale, f32x4::splat(simd, 0.0));
-        Self { bins, start, extent, scale }
+        Ok(Self { bins, start, extent, scale })
     }
 
     #[inline(always)]

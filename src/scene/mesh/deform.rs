@@ -12,6 +12,7 @@ use super::{Form, Listed, Mesh, MeshData, centre_of, check_vertices};
 use crate::error::{Flaw, Result};
 use crate::geometry::vector::sub;
 use crate::scene::stamped::Stamp;
+use crate::stop::Stop;
 
 /// A tree that has become this many times as loose as when it was built is built again.
 const WEAR: f64 = 2.0;
@@ -69,15 +70,16 @@ impl Mesh {
             );
             return Err(Flaw::new("vertices", problem));
         }
-        check_vertices(&vertices)?;
+        let stop = Stop::NEVER;
+        check_vertices(&vertices, stop)?;
 
         let (triangles, centre) =
-            (Arc::clone(&old.triangles), centre_of(&vertices, &old.triangles));
+            (Arc::clone(&old.triangles), centre_of(&vertices, &old.triangles, stop)?);
         let corners =
             |index: u32| triangles[index as usize].map(|i| sub(vertices[i as usize], centre));
         let tree = old.tree.refitted(corners);
-        if tree.looseness() > WEAR * old.built_looseness {
-            return Ok(Self::build(vertices, triangles));
+        if tree.looseness(stop)? > WEAR * old.built_looseness {
+            return Ok(Self::build(vertices, triangles, stop)?);
         }
         let id = Stamp::new();
         let pages = [

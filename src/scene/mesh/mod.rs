@@ -31,6 +31,7 @@ use crate::geometry::double::{along, narrow, widen};
 use crate::geometry::matrix::{self, Matrix};
 use crate::geometry::vector::sub;
 use crate::geometry::{Bounds, FAR, Transform};
+use crate::stop::{Cancelled, Stop};
 
 /// Leaves and triangles are numbered in 31 bits.
 const MAX_TRIANGLES: usize = 1 << 30;
@@ -136,18 +137,31 @@ impl Mesh {
     ) -> Result<Self> {
         let vertices: Vec<[f32; 3]> = vertices.into_iter().map(Into::into).collect();
         let triangles: Vec<[u32; 3]> = triangles.into_iter().collect();
-        check(&vertices, &triangles).map_err(|flaw| flaw.of("mesh"))?;
-        Ok(Self::build(vertices, Arc::new(triangles)))
+        Self::until(vertices, triangles, Stop::NEVER)
     }
 
-    fn build(vertices: Vec<[f32; 3]>, triangles: Arc<Vec<[u32; 3]>>) -> Self {
-        let centre = centre_of(&vertices, &triangles);
+    /// As [`new`](Self::new), unless it is stopped.
+    pub(crate) fn until(
+        vertices: Vec<[f32; 3]>,
+        triangles: Vec<[u32; 3]>,
+        stop: Stop<'_>,
+    ) -> Result<Self> {
+        check(&vertices, &triangles, stop).map_err(|flaw| flaw.of("mesh"))?;
+        Ok(Self::build(vertices, Arc::new(triangles), stop)?)
+    }
+
+    fn build(
+        vertices: Vec<[f32; 3]>,
+        triangles: Arc<Vec<[u32; 3]>>,
+        stop: Stop<'_>,
+    ) -> Result<Self, Cancelled> {
+        let centre = centre_of(&vertices, &triangles, stop)?;
         let corners =
             |index: u32| triangles[index as usize].map(|i| sub(vertices[i as usize], centre));
-        let tree = MeshTree::build(triangles.len(), corners);
-        let (has_split_tree, built_looseness) = (tree.split_root != 0, tree.looseness());
+        let tree = MeshTree::build(triangles.len(), corners, stop)?;
+        let (has_split_tree, built_looseness) = (tree.split_root != 0, tree.looseness(stop)?);
         let listed = Listed { vertices, triangles, centre, tree, built_looseness };
-        Self::founded(Form::Listed(listed), has_split_tree)
+        Ok(Self::founded(Form::Listed(listed), has_split_tree))
     }
 
     pub(super) fn of_field(field: Field) -> Self {
@@ -214,7 +228,7 @@ impl Mesh {
     }
 
     /// The same triangles, with `matrix` applied to each vertex's offset from the centre.
-    pub(super) fn baked(&self, matrix: &Matrix) -> Result<Self, Flaw> {
+    pub(crate) fn baked(&self, matrix: &Matrix, stop: Stop<'_>) -> Result<Self, Flaw> {
         let last = || self.0.baked.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, mesh)) = last().as_ref().filter(|(baked, _)| baked == matrix) {
             return Ok(mesh.clone());
@@ -222,12 +236,14 @@ impl Mesh {
         let [x, y, _] = matrix::IDENTITY;
         let mesh = match &self.0.form {
             Form::Listed(Listed { vertices, triangles, centre, .. }) => {
-                let bake = |&vertex| narrow(along(matrix, widen(sub(vertex, *centre))));
-                let vertices: Vec<[f32; 3]> = vertices.iter().map(bake).collect();
-                check_vertices(&vertices).map_err(|_| Flaw::beyond_f32())?;
-                Self::build(vertices, Arc::clone(triangles))
+                let bake = |&vertex: &[f32; 3]| narrow(along(matrix, widen(sub(vertex, *centre))));
+                let vertices = stop.map(vertices, bake)?;
+                check_vertices(&vertices, stop).map_err(|_| Flaw::beyond_f32())?;
+                Self::build(vertices, Arc::clone(triangles), stop)?
             }
-            Form::Field(field) if *matrix == [x, y, [0.0; 3]] => Self::of_field(field.flattened()),
+            Form::Field(field) if *matrix == [x, y, [0.0; 3]] => {
+                Self::of_field(field.flattened(stop)?)
+            }
             Form::Field(_) => {
                 let problem =
                     "flattens a heightfield sideways, or shears it almost flat; use a mesh";
@@ -267,28 +283,35 @@ impl fmt::Debug for Mesh {
 
 /// The middle of the corners on each axis where they are far from zero for their size, and 0 on the
 /// others. Boxes are padded in proportion to their coordinates, so far from zero they would all overlap.
-fn centre_of(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> [f32; 3] {
-    let is_near = |vertex: &[f32; 3]| vertex.iter().all(|it| it.abs() <= FAR as f32);
-    if vertices.iter().all(is_near) {
-        return [0.0; 3];
+fn centre_of(
+    vertices: &[[f32; 3]],
+    triangles: &[[u32; 3]],
+    stop: Stop<'_>,
+) -> Result<[f32; 3], Cancelled> {
+    let is_far = |vertex: &[f32; 3]| vertex.iter().any(|it| it.abs() > FAR as f32);
+    if stop.position(vertices, is_far)?.is_none() {
+        return Ok([0.0; 3]);
     }
-    let bounds = Bounds::around(triangles.as_flattened().iter().map(|&i| vertices[i as usize]));
-    from_fn(|axis| {
+    let mut bounds = Bounds::EMPTY;
+    for run in stop.runs(triangles.as_flattened()) {
+        bounds = bounds.union(&Bounds::around(run?.iter().map(|&i| vertices[i as usize])));
+    }
+    Ok(from_fn(|axis| {
         let (low, high) = (bounds.min[axis], bounds.max[axis]);
         // Every value is then within a factor of two of the middle, so their difference is exact.
         let is_far = low <= high && low.max(-high) > (16.0 * (high - low)).max(FAR as f32);
         if is_far { low.midpoint(high) } else { 0.0 }
-    })
+    }))
 }
 
-fn check(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<(), Flaw> {
+fn check(vertices: &[[f32; 3]], triangles: &[[u32; 3]], stop: Stop<'_>) -> Result<(), Flaw> {
     if triangles.len() > MAX_TRIANGLES {
         let problem = format!("has {} items; split the mesh at {MAX_TRIANGLES}", triangles.len());
         return Err(Flaw::new("triangles", problem));
     }
-    check_vertices(vertices)?;
+    check_vertices(vertices, stop)?;
     let count = vertices.len();
-    if let Some(index) = triangles.iter().position(|t| t.iter().any(|&i| i as usize >= count)) {
+    if let Some(index) = stop.position(triangles, |t| t.iter().any(|&i| i as usize >= count))? {
         let problem = format!(
             "holds {:?} at triangle {index}, but there are {count} vertices; count them from 0",
             triangles[index]
@@ -298,8 +321,8 @@ fn check(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<(), Flaw> {
     Ok(())
 }
 
-fn check_vertices(vertices: &[[f32; 3]]) -> Result<(), Flaw> {
-    let Some(index) = vertices.iter().position(|v| !v.iter().all(|value| value.is_finite())) else {
+fn check_vertices(vertices: &[[f32; 3]], stop: Stop<'_>) -> Result<(), Flaw> {
+    let Some(index) = stop.position(vertices, |v| !v.iter().all(|value| value.is_finite()))? else {
         return Ok(());
     };
     let problem = format!("holds {:?} at vertex {index}; use finite numbers", vertices[index]);

@@ -5,6 +5,7 @@ use super::TrianglePack;
 use super::pack::map_slice;
 use crate::geometry::double::length;
 use crate::scene::bvh::{EMPTY, LEAF, Node, WIDTH};
+use crate::stop::{Cancelled, Stop};
 
 /// What a pack takes, in steps through a node.
 pub const PACK_COST: f64 = 1.5;
@@ -21,10 +22,12 @@ pub fn put_likely_hits_first(
     nodes: &mut [Node],
     order: impl Iterator<Item = usize>,
     packs: &[TrianglePack],
-) {
-    let covers = map_slice(packs, |pack| (area(pack), pack.bounds().half_area()));
+    stop: Stop<'_>,
+) -> Result<(), Cancelled> {
+    let covers = map_slice(packs, stop, |pack| (area(pack), pack.bounds().half_area()))?;
     let mut prospects = vec![Prospect::default(); nodes.len()];
     for index in order {
+        stop.check_at(index)?;
         let node = &mut nodes[index];
         let mut children = [0, 1, 2, 3].map(|lane| {
             let child = node.child(lane);
@@ -48,6 +51,7 @@ pub fn put_likely_hits_first(
         (0..WIDTH).for_each(|lane| node.set_child(lane, children[lane].1));
         prospects[index] = Prospect { chance: 1.0 - misses, cost };
     }
+    Ok(())
 }
 
 fn area(pack: &TrianglePack) -> f64 {

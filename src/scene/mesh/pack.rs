@@ -2,10 +2,10 @@ use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::blocks::map_indices;
 use crate::geometry::double::{Vector, triangle_normal, widen};
 use crate::geometry::{Bounds, ShearedRay};
 use crate::scene::bvh::{EMPTY, Quad};
+use crate::stop::{Cancelled, Stop};
 
 const PACKS_IN_A_TASK: usize = 1 << 11;
 
@@ -75,6 +75,10 @@ impl TrianglePack {
 }
 
 /// Maps packs, or what they are made from.
-pub fn map_slice<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync) -> Vec<U> {
-    map_indices(items.len(), PACKS_IN_A_TASK, |index| map(&items[index]))
+pub fn map_slice<T: Sync, U: Send>(
+    items: &[T],
+    stop: Stop<'_>,
+    map: impl Fn(&T) -> U + Sync,
+) -> Result<Vec<U>, Cancelled> {
+    stop.map_indices(items.len(), PACKS_IN_A_TASK, |index| map(&items[index]))
 }

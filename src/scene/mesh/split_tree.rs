@@ -8,6 +8,7 @@ use super::TrianglePack;
 use super::fragments::{Grid, least_area};
 use super::occlusion::PACK_COST;
 use crate::scene::bvh::{self, Child, EMPTY, Item, LEAF, Node};
+use crate::stop::{Cancelled, Stop};
 
 /// A mesh with fewer packs is cheap to search however it is cut.
 const FEWEST_PACKS: usize = 32;
@@ -17,17 +18,22 @@ const FINENESS: f64 = 0.8;
 const WORTHWHILE: f64 = 0.95;
 
 /// Appends it to `nodes` if it pays, and returns its root.
-pub fn append(nodes: &mut Vec<Node>, packs: &[TrianglePack]) -> Option<u32> {
+pub fn append(
+    nodes: &mut Vec<Node>,
+    packs: &[TrianglePack],
+    stop: Stop<'_>,
+) -> Result<Option<u32>, Cancelled> {
     if packs.len() < FEWEST_PACKS {
-        return None;
+        return Ok(None);
     }
     let grid = Grid::new(&nodes[0].bounds());
-    let pieces = plan(&Tree { nodes, packs, grid: &grid });
+    let pieces = plan(&Tree { nodes, packs, grid: &grid, stop })?;
 
     // Each piece stands for all the work under it.
-    let (mut items, work) = (Vec::new(), work_under(nodes));
+    let (mut items, work) = (Vec::new(), work_under(nodes, stop)?);
     let (mut before, mut after) = (0.0, 0.0);
     for (index, &Piece { child, count }) in (0..).zip(&pieces) {
+        stop.check()?;
         before += work_in(&child, &work);
         let mut take = |bounds| {
             after += work_in(&Child { bounds, ..child }, &work);
@@ -40,9 +46,9 @@ pub fn append(nodes: &mut Vec<Node>, packs: &[TrianglePack]) -> Option<u32> {
     }
     // Nodes gain about as much as leaves, if they gain at all, so most meshes are spared the build.
     if 2.0 * (before - after) < (1.0 - WORTHWHILE) * work[0] {
-        return None;
+        return Ok(None);
     }
-    let top = bvh::build(&mut items);
+    let top = bvh::build_until(&mut items, stop)?;
     after += top.iter().map(|node| node.bounds().half_area()).sum::<f64>();
     let root = nodes.len() as u32;
     let relink = |link: u32| match link {
@@ -50,11 +56,11 @@ pub fn append(nodes: &mut Vec<Node>, packs: &[TrianglePack]) -> Option<u32> {
         LEAF.. => pieces[(link & !LEAF) as usize].child.link,
         _ => root + link,
     };
-    (after < WORTHWHILE * work[0]).then(|| {
+    Ok((after < WORTHWHILE * work[0]).then(|| {
         nodes.reserve_exact(top.len());
         nodes.extend(top.iter().map(|node| Node { links: node.links.map(relink), ..*node }));
         root
-    })
+    }))
 }
 
 /// A subtree that is shared, or a pack and the number of its fragments.
@@ -67,50 +73,54 @@ struct Tree<'a> {
     nodes: &'a [Node],
     packs: &'a [TrianglePack],
     grid: &'a Grid,
+    stop: Stop<'a>,
 }
 
 /// The finest cutting whose nodes stay within about 3 MB, or for a large mesh 2 bytes a triangle.
-fn plan(tree: &Tree<'_>) -> Vec<Piece> {
+fn plan(tree: &Tree<'_>) -> Result<Vec<Piece>, Cancelled> {
     let packs = tree.packs.len();
     let budget = (16 * packs).min(1 << 16).max(packs / 6);
     // A smooth surface comes to some multiple of the square of this.
     let mut fineness = FINENESS * (packs.min(budget / 4) as f64).sqrt();
     loop {
         let mut pieces = Vec::new();
-        tree.gather(0, fineness, &mut pieces);
+        tree.gather(0, fineness, &mut pieces)?;
         let count: usize = pieces.iter().map(|piece| piece.count).sum();
         if count <= budget {
-            return pieces;
+            return Ok(pieces);
         }
         fineness *= 0.9 * (budget as f64 / count as f64).sqrt();
     }
 }
 
 impl Tree<'_> {
-    fn gather(&self, index: u32, fineness: f64, pieces: &mut Vec<Piece>) {
+    fn gather(&self, index: u32, fineness: f64, pieces: &mut Vec<Piece>) -> Result<(), Cancelled> {
+        self.stop.check()?;
         for child in self.nodes[index as usize].children() {
             let cuts =
                 |least_area: f64| (fineness * self.grid.merit(&child.bounds, least_area)) as usize;
             match (child.link, cuts(0.0)) {
                 (_, 0) => pieces.push(Piece { child, count: 1 }),
-                (..LEAF, _) => self.gather(child.link, fineness, pieces),
+                (..LEAF, _) => self.gather(child.link, fineness, pieces)?,
                 (link, _) => {
                     let count = 1 + cuts(least_area(&self.packs[(link & !LEAF) as usize]));
                     pieces.push(Piece { child, count });
                 }
             }
         }
+        Ok(())
     }
 }
 
 /// For each node, the work that random rays do in it and under it, by the surface area heuristic.
-fn work_under(nodes: &[Node]) -> Vec<f64> {
+fn work_under(nodes: &[Node], stop: Stop<'_>) -> Result<Vec<f64>, Cancelled> {
     let mut work = vec![0.0; nodes.len()];
     for (index, node) in nodes.iter().enumerate().rev() {
+        stop.check_at(index)?;
         let below: f64 = node.children().map(|child| work_in(&child, &work)).sum();
         work[index] = node.bounds().half_area() + below;
     }
-    work
+    Ok(work)
 }
 
 fn work_in(child: &Child, under: &[f64]) -> f64 {

@@ -99,3 +99,23 @@ fn any_finite_vertices_make_a_tree_that_holds_each_triangle() {
         assert_eq!(held.count(), 300, "seed {seed}");
     }
 }
+
+#[test]
+fn a_build_stops_soon_after_it_is_cancelled() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    let count = 400_000;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    // Each triangle is asked for when it gets its box, and again when it is packed.
+    for (last_wanted, most) in [(1, count / 2), (count, count), (count + 1, count + count / 2)] {
+        let (token, asked) = (crate::CancelToken::new(), AtomicUsize::new(0));
+        let corners = |index: u32| {
+            if asked.fetch_add(1, Ordering::Relaxed) + 1 == last_wanted {
+                token.cancel();
+            }
+            [0.0, 0.5, 1.0].map(|it| [index as f32 + it, it * it, 0.0])
+        };
+        assert!(pool.install(|| MeshTree::build(count, corners, Stop::on(&token))).is_err());
+        assert!(asked.into_inner() <= most, "cancelled at {last_wanted}");
+    }
+}

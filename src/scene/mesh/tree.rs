@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use super::pack::{TrianglePack, map_slice};
 use super::{occlusion, split_tree};
-use crate::blocks::map_indices;
 use crate::geometry::Bounds;
 use crate::scene::bvh::{self, Child, EMPTY, Item, LEAF, Node, WideTree};
+use crate::stop::{Cancelled, Stop, to_the_end};
 
 const TRIANGLES_IN_A_TASK: usize = 1 << 13;
 /// As on most models.
@@ -28,29 +28,34 @@ impl MeshTree {
     pub(super) fn build(
         triangles: usize,
         corners: impl Fn(u32) -> [[f32; 3]; 3] + Copy + Sync,
-    ) -> Self {
+        stop: Stop<'_>,
+    ) -> Result<Self, Cancelled> {
         let item = |index| Item::new(Bounds::around(corners(index)).padded(), index);
-        let items = map_indices(triangles, TRIANGLES_IN_A_TASK, |index| item(index as u32));
-        let (mut nodes, quads) = bvh::build_over_quads(&mut { items });
-        let packs = map_slice(&quads, |&quad| TrianglePack::new(quad, corners));
+        let items = stop.map_indices(triangles, TRIANGLES_IN_A_TASK, |index| item(index as u32))?;
+        let (mut nodes, quads) = bvh::build_over_quads(&mut { items }, stop)?;
+        let packs = map_slice(&quads, stop, |&quad| TrianglePack::new(quad, corners))?;
         let whole = nodes.len();
-        let split_root = split_tree::append(&mut nodes, &packs).unwrap_or(0);
+        let split_root = split_tree::append(&mut nodes, &packs, stop)?.unwrap_or(0);
         let (len, mut heights) = (nodes.len(), vec![0_u8; nodes.len()]);
         let children_first = || (0..whole).rev().chain((whole..len).rev());
-        occlusion::put_likely_hits_first(&mut nodes, children_first(), &packs);
+        occlusion::put_likely_hits_first(&mut nodes, children_first(), &packs, stop)?;
         for index in children_first() {
+            stop.check_at(index)?;
             let below =
                 nodes[index].links.into_iter().filter_map(|link| heights.get(link as usize));
             heights[index] = 1 + below.max().unwrap_or(&0);
         }
         let height = heights[0].max(heights[split_root as usize]).into();
-        Self { nodes, packs, split_root, height, wide: OnceLock::new() }
+        Ok(Self { nodes, packs, split_root, height, wide: OnceLock::new() })
     }
 
     /// The whole tree around the same triangles with new corners. Fragments cannot follow those.
     pub(super) fn refitted(&self, corners: impl Fn(u32) -> [[f32; 3]; 3] + Copy + Sync) -> Self {
-        let packs = map_slice(&self.packs, |pack| TrianglePack::new(pack.indices, corners));
-        let (leaves, mut nodes) = (map_slice(&packs, TrianglePack::bounds), self.whole().to_vec());
+        let packs = to_the_end(|stop| {
+            map_slice(&self.packs, stop, |pack| TrianglePack::new(pack.indices, corners))
+        });
+        let leaves = to_the_end(|stop| map_slice(&packs, stop, TrianglePack::bounds));
+        let mut nodes = self.whole().to_vec();
         for index in (0..nodes.len()).rev() {
             for (lane, link) in nodes[index].links.into_iter().enumerate() {
                 let bounds = match link {
@@ -86,9 +91,14 @@ impl MeshTree {
     }
 
     /// The area of those over that of some of the triangles' boxes, which no build could shrink.
-    pub(super) fn looseness(&self) -> f64 {
-        let triangles: f64 = self.packs.iter().map(|pack| pack.bounds_of(0).half_area()).sum();
-        let nodes: f64 = self.whole()[1..].iter().map(|node| node.bounds().half_area()).sum();
-        nodes / triangles.max(f64::MIN_POSITIVE)
+    pub(super) fn looseness(&self, stop: Stop<'_>) -> Result<f64, Cancelled> {
+        let (mut triangles, mut nodes) = (0.0, 0.0);
+        for run in stop.runs(&self.packs) {
+            triangles += run?.iter().map(|pack| pack.bounds_of(0).half_area()).sum::<f64>();
+        }
+        for run in stop.runs(&self.whole()[1..]) {
+            nodes += run?.iter().map(|node| node.bounds().half_area()).sum::<f64>();
+        }
+        Ok(nodes / triangles.max(f64::MIN_POSITIVE))
     }
 }

@@ -1,6 +1,8 @@
 //! Reads files through `planecast::io`, as another front end would.
 
 mod buffers;
+mod cancelling;
+mod cost;
 mod errors;
 mod memory;
 mod origins;

@@ -68,6 +68,8 @@ fn a_concave_face_is_covered_from_whichever_corner_it_starts() {
         let mut outline = points(coordinates);
         for _ in 0..outline.len() {
             assert_covered(&outline);
+            // A face of many corners is cut by other code.
+            assert_covered(&outline.iter().flat_map(|&it| [it; 20]).collect::<Vec<_>>());
             outline.rotate_left(1);
         }
     }
@@ -101,4 +103,16 @@ fn a_concave_face_has_a_limit() {
     let gear = star(33_000, |index| [1.0, 2.0][index % 2]);
     let error = triangulate(&gear.into_iter().map(POSES[0]).collect::<Vec<_>>()).unwrap_err();
     assert_eq!((error.kind(), error.line()), (ErrorKind::TooLarge, Some(1)));
+}
+
+#[test]
+fn faces_that_touch_themselves_over_and_over_are_refused() {
+    // Every ear has a corner in the middle, where all the petals meet.
+    let rim = star(30_000, |_| 1.0).into_iter().map(|[x, y]| format!("v {x} {y} 0\n"));
+    let vertices = format!("v 0 0 0\n{}", rim.collect::<String>());
+    let petals: String =
+        (0..10_000).map(|it| format!(" {} {} 1", 3 * it + 2, 3 * it + 3)).collect();
+    let model = vertices + &format!("f{petals}\n").repeat(20);
+    let error = Reader::new().model(text("a.obj", &model)).unwrap_err();
+    assert!(error.kind() == ErrorKind::TooLarge && error.line() > Some(30_002), "{error}");
 }

@@ -4,7 +4,9 @@
 //! checked once, when an accessor is opened.
 
 use std::array::from_fn;
-use std::cell::OnceCell;
+use std::cell::RefCell;
+use std::cmp::Ordering;
+use std::collections::HashSet;
 
 use gltf::accessor::{DataType, Dimensions, Item};
 use gltf::json::buffer::View;
@@ -14,13 +16,15 @@ use gltf::json::{self, Index};
 use super::schema::{Root, item, within};
 use super::views::{Views, slice};
 use crate::io::error::Problem;
+use crate::io::model::effort::Effort;
 use crate::io::model::limits::{MAX_UNSTORED_ITEMS, check_limit};
 
 pub struct Accessors<'a> {
     root: &'a Root,
     pub views: Views<'a>,
-    /// Each one's sparse indices, once it has been opened.
-    sparse_indices: Vec<OnceCell<Vec<u32>>>,
+    pub effort: &'a Effort<'a>,
+    /// The sparse indices that are known to increase: their view, offset, count and type.
+    increasing: RefCell<HashSet<(usize, u64, u64, u32)>>,
 }
 
 /// A list of items with `N` components each.
@@ -30,8 +34,14 @@ pub struct Accessor<'a, const N: usize> {
     is_normalized: bool,
     /// With none, items are zero.
     dense: Option<Items<'a, N>>,
-    /// The places of the items that are replaced, and their values.
-    sparse: Option<(&'a [u32], Items<'a, N>)>,
+    sparse: Option<Sparse<'a, N>>,
+}
+
+/// The items that are replaced. Many accessors may share their places, so those are not copied.
+struct Sparse<'a, const N: usize> {
+    count: usize,
+    places: Items<'a, 1>,
+    values: Items<'a, N>,
 }
 
 struct Items<'a, const N: usize> {
@@ -41,8 +51,8 @@ struct Items<'a, const N: usize> {
 }
 
 impl<'a> Accessors<'a> {
-    pub fn new(root: &'a Root, views: Views<'a>) -> Self {
-        Self { root, views, sparse_indices: vec![OnceCell::new(); root.accessors.len()] }
+    pub fn new(root: &'a Root, views: Views<'a>, effort: &'a Effort<'a>) -> Self {
+        Self { root, views, effort, increasing: RefCell::default() }
     }
 
     /// Opens an accessor whose count will be allocated for.
@@ -52,7 +62,7 @@ impl<'a> Accessors<'a> {
     ) -> Result<Accessor<'_, N>, Problem> {
         let accessor = self.open_beside(index, 0)?;
         if accessor.dense.is_none() {
-            let zeros = accessor.count - accessor.sparse.as_ref().map_or(0, |(it, _)| it.len());
+            let zeros = accessor.count - accessor.sparse.as_ref().map_or(0, |it| it.count);
             check_limit(zeros, MAX_UNSTORED_ITEMS, "items with no `bufferView` in an accessor")
                 .map_err(within("accessor", index.value()))?;
         }
@@ -66,8 +76,7 @@ impl<'a> Accessors<'a> {
         count: usize,
     ) -> Result<Accessor<'_, N>, Problem> {
         let json = self.json(index)?;
-        let accessor =
-            self.check(index.value(), json).map_err(within("accessor", index.value()))?;
+        let accessor = self.check(json).map_err(within("accessor", index.value()))?;
         if accessor.count < count {
             let found = accessor.count;
             return Err(format!("accessor {index} has {found} items, and needs {count}").into());
@@ -94,42 +103,43 @@ impl<'a> Accessors<'a> {
         item(&self.root.accessors, index.value(), "accessor")
     }
 
-    fn check<const N: usize>(
-        &self,
-        index: usize,
-        accessor: &json::Accessor,
-    ) -> Result<Accessor<'_, N>, Problem> {
+    fn check<const N: usize>(&self, accessor: &json::Accessor) -> Result<Accessor<'_, N>, Problem> {
         let data_type = component_type::<N>(accessor)?;
         let (count, offset) = (accessor.count.0, accessor.byte_offset.unwrap_or_default().0);
         let dense = accessor.buffer_view.map(|view| self.items(view, offset, count, data_type));
         let (dense, count) = (dense.transpose()?, usize::try_from(count).unwrap_or(usize::MAX));
-        let sparse = accessor.sparse.as_ref().map(|it| self.sparse(index, it, count, data_type));
+        let sparse = accessor.sparse.as_ref().map(|it| self.sparse(it, count, data_type));
         let (sparse, is_normalized) = (sparse.transpose()?, accessor.normalized);
         Ok(Accessor { count, data_type, is_normalized, dense, sparse })
     }
 
     fn sparse<const N: usize>(
         &self,
-        index: usize,
         sparse: &json::accessor::sparse::Sparse,
         limit: usize,
         data_type: DataType,
-    ) -> Result<(&[u32], Items<'_, N>), Problem> {
+    ) -> Result<Sparse<'_, N>, Problem> {
         let (count, indices, values) = (sparse.count.0, &sparse.indices, &sparse.values);
         let Valid(json::accessor::IndexComponentType(index_type)) = indices.component_type else {
             return Err("its sparse indices must be unsigned integers".into());
         };
         let places =
             self.items::<1>(indices.buffer_view, indices.byte_offset.0, count, index_type)?;
-        let is_new = self.sparse_indices[index].get().is_none();
-        let decode = || (0..count as usize).map(|at| places.get(at)[0] as u32).collect();
-        let places = self.sparse_indices[index].get_or_init(decode);
-        let is_beyond = places.last().is_some_and(|&last| last as usize >= limit);
-        if is_beyond || (is_new && !places.is_sorted_by(|a, b| a < b)) {
+        let (len, place) = (count as usize, |at| places.get(at)[0] as u32);
+        let key =
+            (indices.buffer_view.value(), indices.byte_offset.0, count, index_type.as_gl_enum());
+        let mut is_sound = len == 0 || (place(len - 1) as usize) < limit;
+        if self.increasing.borrow_mut().insert(key) {
+            self.effort.spend(len, "its sparse accessors overlap; export it without them")?;
+            for run in self.effort.stop.ranges(len.saturating_sub(1)) {
+                is_sound &= run?.all(|at| place(at) < place(at + 1));
+            }
+        }
+        if !is_sound {
             return Err(format!("its sparse indices must increase, and stay below {limit}").into());
         }
         let values = self.items(values.buffer_view, values.byte_offset.0, count, data_type)?;
-        Ok((places, values))
+        Ok(Sparse { count: len, places, values })
     }
 
     fn items<const N: usize>(
@@ -178,12 +188,15 @@ impl<const N: usize> Accessor<'_, N> {
         self.dense.is_some() || self.sparse.is_some()
     }
 
+    /// The [effort](Effort) of getting an item.
+    pub fn steps(&self) -> usize {
+        1 + self.sparse.as_ref().and_then(|it| it.count.checked_ilog2()).unwrap_or(0) as usize / 2
+    }
+
     /// `index` must be below the count.
     #[inline]
     pub fn get(&self, index: usize) -> [f64; N] {
-        let replaced = self.sparse.as_ref().and_then(|(places, values)| {
-            Some((values, places.binary_search(&(index as u32)).ok()?))
-        });
+        let replaced = self.sparse.as_ref().and_then(|it| Some((&it.values, it.find(index)?)));
         let stored = replaced.or(self.dense.as_ref().map(|items| (items, index)));
         let item = stored.map_or([0.0; N], |(items, index)| items.get(index));
         let largest: f64 = match self.data_type {
@@ -195,6 +208,22 @@ impl<const N: usize> Accessor<'_, N> {
             DataType::U32 | DataType::F32 => return item,
         };
         item.map(|value| f64::max(value / largest, -1.0))
+    }
+}
+
+impl<const N: usize> Sparse<'_, N> {
+    /// Which of the values replaces this item.
+    fn find(&self, index: usize) -> Option<usize> {
+        let (mut low, mut high) = (0, self.count);
+        while low < high {
+            let middle = low.midpoint(high);
+            match (self.places.get(middle)[0] as u32).cmp(&(index as u32)) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Some(middle),
+                Ordering::Greater => high = middle,
+            }
+        }
+        None
     }
 }
 

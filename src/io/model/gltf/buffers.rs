@@ -1,34 +1,53 @@
 //! The bytes of a model's buffers. One that holds no geometry is never opened.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 
 use data_url::DataUrl;
+use data_url::forgiving_base64::DecodeError;
 use gltf::json::Buffer;
 use percent_encoding::percent_decode_str;
 
 use super::schema::{item, within};
 use crate::io::error::Problem;
+use crate::io::memory::reserve;
+use crate::io::model::effort::Effort;
+use crate::io::model::limits::STEPS_FOR_A_BYTE;
+use crate::io::stream::MOST_BYTES_AT_ONCE;
 use crate::io::text::excerpt;
 
+type Bytes = Rc<Vec<u8>>;
+
 pub struct Buffers<'a> {
-    all: Vec<(&'a Buffer, OnceCell<Vec<u8>>)>,
+    all: Vec<(&'a Buffer, OnceCell<Bytes>)>,
     /// A .glb's binary chunk.
     chunk: Option<&'a [u8]>,
     /// Where the model lies, if files may be opened.
     folder: Option<&'a Path>,
+    /// The most that has been read of each file, which any number of buffers may name.
+    files: RefCell<HashMap<PathBuf, Bytes>>,
     opened: RefCell<Vec<PathBuf>>,
+    effort: &'a Effort<'a>,
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(all: &'a [Buffer], chunk: Option<&'a [u8]>, folder: Option<&'a Path>) -> Self {
+    pub fn new(
+        all: &'a [Buffer],
+        chunk: Option<&'a [u8]>,
+        folder: Option<&'a Path>,
+        effort: &'a Effort<'a>,
+    ) -> Self {
         Self {
             all: all.iter().map(|it| (it, OnceCell::new())).collect(),
             chunk,
             folder,
+            files: RefCell::default(),
             opened: RefCell::default(),
+            effort,
         }
     }
 
@@ -50,15 +69,29 @@ impl<'a> Buffers<'a> {
         Ok(&bytes[..length as usize])
     }
 
-    fn load(&self, uri: &str, length: u64) -> Result<Vec<u8>, Problem> {
+    fn load(&self, uri: &str, length: u64) -> Result<Bytes, Problem> {
         let Ok(url) = DataUrl::process(uri) else {
             let named = |text| format!("{} {text}", excerpt(uri.as_bytes()));
             return self.read_file(uri, length).map_err(|problem| problem.reworded(named));
         };
-        Ok(url.decode_to_vec().map_err(|why| format!("has a damaged data URI: {why}"))?.0)
+        let mut bytes = Vec::new();
+        reserve(&mut bytes, uri.len())?;
+        let mut pieces = 0;
+        let decoded = url.decode(|piece| {
+            bytes.extend_from_slice(piece);
+            pieces += 1;
+            self.effort.stop.check_at(pieces)
+        });
+        match decoded {
+            Ok(_) => Ok(bytes.into()),
+            Err(DecodeError::WriteError(cancelled)) => Err(cancelled.into()),
+            Err(DecodeError::InvalidBase64(why)) => {
+                Err(format!("has a damaged data URI: {why}").into())
+            }
+        }
     }
 
-    fn read_file(&self, uri: &str, length: u64) -> Result<Vec<u8>, Problem> {
+    fn read_file(&self, uri: &str, length: u64) -> Result<Bytes, Problem> {
         let outside = "is outside the model's folder; keep buffers beside or below the model";
         // A model saved on Windows should load anywhere.
         let relative = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
@@ -80,10 +113,30 @@ impl<'a> Buffers<'a> {
             return Err("is not a regular file".into());
         }
         check_size(metadata.len(), length)?;
-        let mut bytes = Vec::new();
-        let file = File::open(&path).map_err(cannot_read)?;
-        self.opened.borrow_mut().push(path);
-        file.take(length).read_to_end(&mut bytes).map_err(cannot_read)?;
+        let held = match self.files.borrow().get(&path) {
+            Some(bytes) if bytes.len() as u64 >= length => return Ok(Rc::clone(bytes)),
+            Some(bytes) => bytes.len(),
+            None => {
+                self.opened.borrow_mut().push(path.clone());
+                0
+            }
+        };
+        // Doubling keeps the sum of ever longer buffers in step with the file.
+        let wanted = length.max(2 * held as u64).min(metadata.len());
+        let (mut file, mut bytes) =
+            (File::open(&path).map_err(cannot_read)?.take(wanted), Vec::new());
+        reserve(&mut bytes, usize::try_from(wanted).unwrap_or(usize::MAX))?;
+        while (&mut file)
+            .take(MOST_BYTES_AT_ONCE as u64)
+            .read_to_end(&mut bytes)
+            .map_err(cannot_read)?
+            > 0
+        {
+            self.effort.stop.check()?;
+        }
+        self.effort.earn(bytes.len().saturating_sub(held), STEPS_FOR_A_BYTE);
+        let bytes = Rc::new(bytes);
+        self.files.borrow_mut().insert(path, Rc::clone(&bytes));
         Ok(bytes)
     }
 }

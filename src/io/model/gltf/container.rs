@@ -6,15 +6,19 @@ use std::io::Read;
 use gltf::Glb;
 use serde::de::IgnoredAny;
 
-use super::schema::{Preamble, Root};
+use super::schema::{Node, Preamble, Root};
 use crate::io::error::{Error, Problem};
+use crate::io::input::Quota;
 use crate::io::json::Document;
+use crate::io::memory::check_room;
 use crate::io::model::limits::{MAX_NODES, check_limit};
 use crate::io::stream::Stream;
 use crate::io::text::excerpt;
 
 /// The magic number, the version and the file's length.
 const HEADER_BYTES: usize = 12;
+/// In a list that grows, and with its place in the world.
+const BYTES_FOR_A_NODE: usize = 2 * size_of::<Node>() + 256;
 
 /// How the names begin of the extensions that are read, and of those that move no triangle.
 const KNOWN_EXTENSIONS: [&str; 21] = [
@@ -48,16 +52,19 @@ pub fn open(
     mut input: Stream<impl Read>,
     bytes: &mut Vec<u8>,
 ) -> Result<(Root, Option<Chunk<'_>>), Error> {
-    let (name, most_nodes) = (input.name().to_owned(), MAX_NODES.min(input.quota.shapes));
+    let (name, quota) = (input.name().to_owned(), input.quota.clone());
+    let progress = input.progress().clone();
     if !input.head().starts_with(b"glTF") {
         let expected = "a glTF model is JSON, or is binary and begins with \"glTF\"";
-        return Ok((parse(Document::from_stream(input, expected)?, &name, most_nodes)?, None));
+        let document = Document::from_stream(input, expected)?;
+        return Ok((parse(document, progress.bytes_read() as usize, &name, &quota)?, None));
     }
     read_binary(&mut input, bytes)?;
     let glb = Glb::from_slice(bytes).map_err(|error| {
         input.refuse(format!("the chunks from byte {HEADER_BYTES} are damaged: {error}"))
     })?;
-    Ok((parse(Document::new(name.clone(), &glb.json), &name, most_nodes)?, glb.bin))
+    check_room(glb.json.len()).map_err(|it| input.refuse(it))?;
+    Ok((parse(Document::new(name.clone(), &glb.json), glb.json.len(), &name, &quota)?, glb.bin))
 }
 
 fn read_binary(input: &mut Stream<impl Read>, bytes: &mut Vec<u8>) -> Result<(), Error> {
@@ -84,12 +91,23 @@ fn read_binary(input: &mut Stream<impl Read>, bytes: &mut Vec<u8>) -> Result<(),
     Ok(())
 }
 
-fn parse(document: Document, name: &str, most_nodes: usize) -> Result<Root, Error> {
-    check(&document.parse()?, most_nodes).map_err(|problem| Error::new(name, problem))?;
-    document.with_whole_numbers().parse()
+fn parse(document: Document, size: usize, name: &str, quota: &Quota) -> Result<Root, Error> {
+    let go_on = || quota.stop().check().map_err(|it| Error::new(name, it));
+    go_on()?;
+    let nodes = check(&document.parse()?, MAX_NODES.min(quota.shapes));
+    // The text is copied once, and a node takes much more than its text.
+    let room = nodes.and_then(|nodes| {
+        check_room(size.saturating_mul(2).saturating_add(nodes * BYTES_FOR_A_NODE))
+    });
+    room.map_err(|problem| Error::new(name, problem))?;
+    go_on()?;
+    let document = document.with_whole_numbers();
+    go_on()?;
+    document.parse()
 }
 
-fn check(preamble: &Preamble<'_>, most_nodes: usize) -> Result<(), Problem> {
+/// Returns the number of nodes.
+fn check(preamble: &Preamble<'_>, most_nodes: usize) -> Result<usize, Problem> {
     if preamble.asset.version.split('.').next() != Some("2") {
         return Err(wrong_version(&excerpt(preamble.asset.version.as_bytes())));
     }
@@ -106,7 +124,8 @@ fn check(preamble: &Preamble<'_>, most_nodes: usize) -> Result<(), Problem> {
         return Err(format!("the model requires the extension {name}, {problem}").into());
     }
     let nodes = preamble.nodes.and_then(|it| serde_json::from_str(it.get()).ok());
-    check_limit(nodes.map_or(0, |it: Vec<IgnoredAny>| it.len()), most_nodes, "nodes")
+    let nodes = nodes.map_or(0, |it: Vec<IgnoredAny>| it.len());
+    check_limit(nodes, most_nodes, "nodes").map(|()| nodes)
 }
 
 fn wrong_version(version: &str) -> Problem {

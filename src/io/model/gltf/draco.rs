@@ -1,5 +1,7 @@
 //! A primitive with `KHR_draco_mesh_compression`, whose accessors only describe what it decodes to.
 
+use std::collections::HashMap;
+
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder};
 use gltf::json::Index;
 use gltf::json::mesh::Semantic;
@@ -8,14 +10,20 @@ use gltf::json::validation::Checked::Valid;
 use super::accessor::{Accessor, Accessors};
 use super::schema::{Draco, Primitive};
 use crate::io::error::Problem;
-use crate::io::model::limits::most_decoded_bytes;
+use crate::io::memory::check_room;
+use crate::io::model::cached;
+use crate::io::model::limits::{STEPS_FOR_A_TRIANGLE, most_decoded_bytes};
 use crate::io::text::shortened;
+
+const EXCESS: &str =
+    "its Draco data holds far more than its triangles use; export it without compression";
 
 pub struct Decoded {
     mesh: Mesh,
-    /// The attributes that place a vertex: each one's accessor, whether it has integers, and its
-    /// values for each vertex.
-    attributes: Vec<(Index<gltf::json::Accessor>, bool, Vec<f32>)>,
+    /// The id of each attribute that places a vertex, by its accessor.
+    ids: HashMap<usize, u32>,
+    /// By id, whether each has integers, and its values for each vertex.
+    attributes: HashMap<u32, (bool, Vec<f32>)>,
 }
 
 impl Decoded {
@@ -30,6 +38,9 @@ impl Decoded {
             .with_max_faces(triangles as u64)
             .with_max_decoded_bytes(most_decoded_bytes(triangles) as u64);
         let (bytes, _) = accessors.views.get(draco.buffer_view)?;
+        accessors
+            .effort
+            .spend(bytes.len().saturating_add(draco.attributes.len()).saturating_mul(4), EXCESS)?;
         let (mut source, mut mesh) = (DecoderBuffer::new(bytes).with_limits(limits), Mesh::new());
         MeshDecoder::new().decode(&mut source, &mut mesh).map_err(|error| match error.kind() {
             ErrorKind::LimitExceeded => {
@@ -38,7 +49,13 @@ impl Decoded {
             _ => damaged(&shortened(error.message())),
         })?;
 
-        let mut attributes = Vec::new();
+        accessors.effort.earn(mesh.num_faces(), STEPS_FOR_A_TRIANGLE);
+        let points = mesh.num_points();
+        accessors
+            .effort
+            .spend(points.saturating_mul(4 * mesh.num_attributes() as usize), EXCESS)?;
+
+        let (mut ids, mut attributes) = (HashMap::new(), HashMap::new());
         for (semantic, &id) in &draco.attributes {
             let components = match semantic {
                 Valid(Semantic::Positions) => 3,
@@ -53,16 +70,17 @@ impl Decoded {
             })?;
             let has_integers =
                 !matches!(attribute.data_type(), DataType::Float32 | DataType::Float64);
-            attributes.push((
-                accessor,
-                has_integers,
-                attribute.read_f32s(mesh.num_points(), components),
-            ));
+            ids.entry(accessor.value()).or_insert(id);
+            cached(&mut attributes, id, || {
+                accessors.effort.stop.check()?;
+                check_room(points.saturating_mul(components * size_of::<f32>()))?;
+                Ok::<_, Problem>((has_integers, attribute.read_f32s(points, components)))
+            })?;
         }
-        Ok(Self { mesh, attributes })
+        Ok(Self { mesh, ids, attributes })
     }
 
-    pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u32; 3]> {
         self.mesh.faces().iter().map(|face| face.map(|point| point.0))
     }
 
@@ -72,7 +90,7 @@ impl Decoded {
         index: Index<gltf::json::Accessor>,
         accessors: &Accessors<'_>,
     ) -> Option<Result<Accessor<'_, N>, Problem>> {
-        let (_, has_integers, values) = self.attributes.iter().find(|it| it.0 == index)?;
+        let (has_integers, values) = &self.attributes[self.ids.get(&index.value())?];
         Some(accessors.open_decoded(index, values, *has_integers))
     }
 }

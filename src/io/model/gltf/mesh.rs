@@ -9,8 +9,9 @@ use super::accessor::{Accessor, Accessors};
 use super::draco::{self, Decoded};
 use super::pose::{Deformation, Pose};
 use super::schema::{self, Draco, within};
-use crate::geometry::Affine;
 use crate::io::error::Problem;
+use crate::io::memory::{reserve, reserve_vertices};
+use crate::io::model::limits::STEPS_FOR_A_TRIANGLE;
 use crate::world::surface::Surface;
 use crate::world::vertices::{Vertices, compact, non_finite_axis};
 
@@ -48,15 +49,20 @@ impl<'a> Mesh<'a> {
         Ok(mesh)
     }
 
-    pub fn surface(&self, pose: Pose<'_>, accessors: &Accessors<'_>) -> Result<Surface, Problem> {
+    /// Its vertices and triangles. Nothing vouches for a compressed primitive's until it is decoded.
+    pub fn certain_size(&self) -> [usize; 2] {
         let (mut vertex_count, mut triangle_count) = (0, 0);
-        // Nothing vouches for a compressed primitive's counts until it is decoded.
         for (_, primitive) in &self.primitives {
             if let Source::Plain { positions, .. } = &primitive.source {
                 vertex_count += positions.count.min(3 * primitive.triangle_count);
                 triangle_count += primitive.triangle_count;
             }
         }
+        [vertex_count, triangle_count]
+    }
+
+    pub fn surface(&self, pose: Pose<'_>, accessors: &Accessors<'_>) -> Result<Surface, Problem> {
+        let [vertex_count, triangle_count] = self.certain_size();
         // A skin takes its vertices into the world, which may be a map.
         let mut vertices = Vertices::with_capacity(pose.joints.is_some(), vertex_count);
         let mut triangles = Vec::with_capacity(triangle_count);
@@ -65,10 +71,10 @@ impl<'a> Mesh<'a> {
             appended.map_err(within("primitive", *index))?;
         }
         // The front stays outside, as it does under a node that mirrors.
-        if pose.joints.is_some_and(|joints| joints.iter().all(Affine::is_mirrored)) {
+        if pose.joints.is_some_and(|joints| joints.are_mirrored) {
             triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
         }
-        Ok(Surface::new(vertices, triangles))
+        Ok(Surface::until(vertices, triangles, accessors.effort.stop)?)
     }
 }
 
@@ -118,17 +124,20 @@ impl<'a> Primitive<'a> {
         vertices: &mut Vertices,
         triangles: &mut Vec<[u32; 3]>,
     ) -> Result<(), Problem> {
-        let start = triangles.len();
+        let (start, stop) = (triangles.len(), accessors.effort.stop);
         let (decoded, decoded_positions);
         let (positions, decoded) = match self.source {
             Source::Plain { mode, ref positions, ref indices } => {
-                triangles.extend(
-                    (0..self.triangle_count).map(|it| triangle(mode, indices.as_ref(), it)),
-                );
+                accessors.effort.earn(self.triangle_count, STEPS_FOR_A_TRIANGLE);
+                reserve(triangles, self.triangle_count)?;
+                for run in stop.ranges(self.triangle_count) {
+                    triangles.extend(run?.map(|it| triangle(mode, indices.as_ref(), it)));
+                }
                 (positions, None)
             }
             Source::Draco { draco, positions } => {
                 decoded = Decoded::new(self.json, draco, self.triangle_count, accessors)?;
+                reserve(triangles, decoded.triangles().len())?;
                 triangles.extend(decoded.triangles());
                 let opened = decoded.open(positions, accessors);
                 decoded_positions =
@@ -138,7 +147,7 @@ impl<'a> Primitive<'a> {
         };
         let count = positions.count;
         let corners = triangles[start..].as_flattened_mut();
-        if let Some(at) = corners.iter().position(|&index| index as usize >= count) {
+        if let Some(at) = stop.position(corners, |&index| index as usize >= count)? {
             let (triangle, index) = (at / 3, corners[at]);
             let problem =
                 format!("vertex index {index} is out of range; there are {count} vertices");
@@ -146,13 +155,18 @@ impl<'a> Primitive<'a> {
         }
 
         // Many primitives may each use a little of one long list.
-        let used = (count > corners.len()).then(|| compact(corners));
+        let used = (count > corners.len()).then(|| compact(corners, stop)).transpose()?;
         let source = |index: usize| used.as_ref().map_or(index, |used| used[index] as usize);
-        let deformation = Deformation::new(self.json, count, pose, accessors, decoded)?;
+        let len = used.as_ref().map_or(count, Vec::len);
+        reserve_vertices(vertices, len)?;
+        let deformation = Deformation::new(self.json, [count, len], pose, accessors, decoded)?;
         let (first, mut non_finite) = (vertices.len() as u32, Vec::new());
-        for index in 0..used.as_ref().map_or(count, Vec::len) {
+        for index in 0..len {
+            stop.check_at(index)?;
             let mut vertex = positions.get(source(index));
             if let Some(deformation) = &deformation {
+                // One vertex may have hundreds of influences.
+                stop.check()?;
                 vertex = deformation.apply(source(index), vertex)?;
             }
             if non_finite_axis(vertex).is_some() {
@@ -161,7 +175,8 @@ impl<'a> Primitive<'a> {
             }
             vertices.push(vertex);
         }
-        for corner in corners {
+        for (at, corner) in corners.iter_mut().enumerate() {
+            stop.check_at(at)?;
             if non_finite.binary_search(corner).is_ok() {
                 let index = source(*corner as usize);
                 return Err(format!("vertex {index} is not finite, and a triangle uses it").into());

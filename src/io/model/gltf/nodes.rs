@@ -5,6 +5,7 @@ use super::schema::{Node, Root, item, within};
 use crate::Transform;
 use crate::geometry::Affine;
 use crate::io::error::Problem;
+use crate::stop::Stop;
 
 pub struct Tree {
     /// Where each node is in the world.
@@ -14,7 +15,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(root: &Root) -> Result<Self, Problem> {
+    pub fn new(root: &Root, stop: Stop<'_>) -> Result<Self, Problem> {
         let parents = parents(&root.nodes)?;
         let tops: Vec<usize> = (0..parents.len()).filter(|&it| parents[it].is_none()).collect();
         let scene = root.scene.or((!root.scenes.is_empty()).then_some(0));
@@ -28,6 +29,7 @@ impl Tree {
 
         let (mut placements, mut is_in_scene) = (vec![None; parents.len()], is_root.clone());
         for index in depth_first(&root.nodes, &tops, |_| true) {
+            stop.check()?;
             if parents[index].is_some_and(|parent| is_in_scene[parent])
                 && std::mem::replace(&mut is_in_scene[index], true)
             {

@@ -9,28 +9,42 @@ use super::schema::{Primitive, Skin, item};
 use crate::geometry::Affine;
 use crate::geometry::double::{self, Vector};
 use crate::io::error::Problem;
+use crate::io::memory::check_room;
 use crate::io::model::limits::{MAX_INFLUENCES, check_limit};
 
 /// What a node does to its mesh's vertices.
 #[derive(Clone, Copy)]
 pub struct Pose<'a> {
     pub weights: &'a [f32],
-    /// For each joint of its skin, the way from the mesh to the world.
-    pub joints: Option<&'a [Affine]>,
+    pub joints: Option<&'a Joints>,
 }
+
+pub struct Joints {
+    /// For each joint of a skin, the way from the mesh to the world.
+    ways: Vec<Affine>,
+    pub are_mirrored: bool,
+}
+
+/// Opening an accessor takes about as long as getting so many items.
+const STEPS_TO_OPEN: usize = 8;
+const EXCESS: &str =
+    "it poses its meshes by too many morph targets and joints; apply the poses, or export fewer";
 
 pub fn joints(
     skin: &Skin,
     placements: &[Affine],
     accessors: &Accessors<'_>,
-) -> Result<Vec<Affine>, Problem> {
+) -> Result<Joints, Problem> {
+    check_room(skin.joints.len().saturating_mul(2 * size_of::<Affine>()))?;
     let binds = skin.inverse_bind_matrices.map(|it| accessors.open_beside(it, skin.joints.len()));
     let binds = binds.transpose()?;
     let joint = |(index, &node)| {
+        accessors.effort.stop.check_at(index)?;
         let bind = binds.as_ref().map_or(Affine::IDENTITY, |it| Affine::from_matrix(it.get(index)));
         Ok(item(placements, node, "node")?.after(&bind))
     };
-    skin.joints.iter().enumerate().map(joint).collect()
+    let ways: Vec<_> = skin.joints.iter().enumerate().map(joint).collect::<Result<_, Problem>>()?;
+    Ok(Joints { are_mirrored: ways.iter().all(Affine::is_mirrored), ways })
 }
 
 /// A pose, with what one primitive's vertices make of it.
@@ -42,16 +56,18 @@ pub struct Deformation<'a> {
 }
 
 impl<'a> Deformation<'a> {
-    /// `None` if the primitive's `count` vertices stay as they are.
+    /// `None` if the primitive's `count` vertices stay as they are. So many of them are `used`.
     pub fn new(
         primitive: &Primitive,
-        count: usize,
+        [count, used]: [usize; 2],
         pose: Pose<'a>,
         accessors: &'a Accessors<'a>,
         decoded: Option<&'a Decoded>,
     ) -> Result<Option<Self>, Problem> {
         let (mut targets, mut influences) = (Vec::new(), Vec::new());
-        for (target, &weight) in primitive.targets.iter().flatten().zip(pose.weights) {
+        let weighted = primitive.targets.as_deref().unwrap_or_default().iter().zip(pose.weights);
+        accessors.effort.spend(weighted.len(), EXCESS)?;
+        for (target, &weight) in weighted {
             if let Some(offsets) = target.positions.filter(|_| weight != 0.0) {
                 targets.push((weight.into(), accessors.open_beside(offsets, count)?));
             }
@@ -70,9 +86,14 @@ impl<'a> Deformation<'a> {
         }
         let total = targets.len() + 4 * influences.len();
         check_limit(total, MAX_INFLUENCES, "joints and morph targets on one vertex")?;
+        let steps = targets.iter().map(|(_, it)| it.steps());
+        let steps = steps.chain(influences.iter().flatten().map(|it| 1 + it.steps()));
+        accessors
+            .effort
+            .spend(steps.sum::<usize>().saturating_mul(used + STEPS_TO_OPEN), EXCESS)?;
         Ok((total > 0).then(|| Self {
             targets,
-            joints: pose.joints.unwrap_or_default(),
+            joints: pose.joints.map_or(&[], |it| &it.ways),
             influences,
         }))
     }

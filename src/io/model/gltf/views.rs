@@ -7,19 +7,26 @@ use super::meshopt;
 use super::schema::{Meshopt, View, item, within};
 use crate::io::error::Problem;
 use crate::io::input::Quota;
+use crate::io::model::effort::Effort;
 use crate::io::model::limits::{check_limit, most_decoded_bytes};
 
 pub struct Views<'a> {
     all: Vec<(&'a View, OnceCell<Vec<u8>>)>,
     pub buffers: Buffers<'a>,
     decoded_bytes: Cell<usize>,
-    pub quota: &'a Quota,
+    quota: &'a Quota,
+    effort: &'a Effort<'a>,
 }
 
 impl<'a> Views<'a> {
-    pub fn new(all: &'a [View], buffers: Buffers<'a>, quota: &'a Quota) -> Self {
+    pub fn new(
+        all: &'a [View],
+        buffers: Buffers<'a>,
+        quota: &'a Quota,
+        effort: &'a Effort<'a>,
+    ) -> Self {
         let all = all.iter().map(|it| (it, OnceCell::new())).collect();
-        Self { all, buffers, decoded_bytes: Cell::new(0), quota }
+        Self { all, buffers, decoded_bytes: Cell::new(0), quota, effort }
     }
 
     /// Its bytes, and its stride if it has one.
@@ -56,6 +63,8 @@ impl<'a> Views<'a> {
         self.decoded_bytes.update(|total| total.saturating_add(size));
         let limit = most_decoded_bytes(self.quota.most_triangles());
         check_limit(self.decoded_bytes.get(), limit, "bytes once it is decompressed")?;
+        let excess = "its meshopt data is named again and again, or is nearly all repeats; export it without compression";
+        self.effort.spend(size.saturating_add(source.len()), excess)?;
         meshopt::decode(view, source)
     }
 }

@@ -20,10 +20,11 @@ use super::contents::Contents;
 use super::faces::{Faces, check_corner};
 use super::statement::refuse_statement;
 use crate::io::error::{Error, Problem};
+use crate::io::input::Quota;
+use crate::io::memory::{reserve, reserve_vertices};
 use crate::io::stream::Stream;
 use crate::io::text::{Lines, is_padding, shortened};
 use crate::io::warning::Warning;
-use crate::world::surface::Surface;
 use crate::world::vertices::Vertices;
 
 /// How far past the last row a binary file is searched for more.
@@ -53,15 +54,16 @@ pub fn read(input: Stream<impl Read>) -> Result<Contents, Error> {
         &fits.and_then(|()| Layout::new(header, &quota)).map_err(|it| Error::new(&name, it))?;
 
     // Only a known size vouches for the count.
-    let vertices =
-        Vertices::with_capacity(layout.is_double, size.map_or(0, |_| layout.vertex_count));
+    let mut vertices = Vertices::with_capacity(layout.is_double, 0);
+    reserve_vertices(&mut vertices, size.map_or(0, |_| layout.vertex_count))
+        .map_err(|it| Error::new(&name, it))?;
     let (faces, corners, runs) = (Faces::within(&quota), Vec::new(), Vec::new());
     let mut parser = Parser { name, header, layout, vertices, faces, corners, runs };
     match header.format {
         Format::Text => parser.read_text(&mut lines)?,
         Format::Binary { is_big_endian } => parser.read_binary(lines.rest()?, is_big_endian)?,
     }
-    parser.finish()
+    parser.finish(&quota)
 }
 
 impl<'a> Parser<'a> {
@@ -119,6 +121,7 @@ impl<'a> Parser<'a> {
     #[inline]
     fn take(&mut self, element: usize, row: &Row, number: u64) -> Result<(), Problem> {
         if Some(element) == self.layout.vertex {
+            reserve_vertices(&mut self.vertices, 1)?;
             self.vertices.push(row.position);
         } else if Some(element) == self.layout.face {
             self.check_corners(&row.corners)?;
@@ -135,25 +138,27 @@ impl<'a> Parser<'a> {
     #[inline]
     fn check_corners(&mut self, found: &[f64]) -> Result<(), Problem> {
         self.corners.clear();
+        reserve(&mut self.corners, found.len())?;
         for &index in found {
             self.corners.push(check_corner(index, self.layout.vertex_count)?);
         }
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Contents, Error> {
+    fn finish(mut self, quota: &Quota) -> Result<Contents, Error> {
         let faces = std::mem::take(&mut self.faces);
         let [vertex, face] = [self.layout.vertex, self.layout.face].map(Option::unwrap_or_default);
-        self.vertices.clear_non_finite(faces.triangles()).map_err(|index| {
+        let in_use = self.vertices.clear_non_finite(faces.triangles(), quota.stop());
+        if let Some(index) = in_use.map_err(|it| Error::new(&self.name, it))? {
             let problem = "it is not finite, and a face uses it; correct it or remove the face";
-            self.refuse(vertex, index.into(), problem.into())
-        })?;
+            return Err(self.refuse(vertex, index.into(), problem.into()));
+        }
         let warning = faces.loose_edges().map(|(row, doubt)| {
             Warning::new(&self.name, self.line(face, row), format!("face {row}: {doubt}"))
         });
         let triangles =
             faces.triangulate(&self.vertices).map_err(|(row, it)| self.refuse(face, row, it))?;
-        let contents = Contents::single(self.name, Surface::new(self.vertices, triangles));
+        let contents = Contents::single(self.name, self.vertices, triangles, quota)?;
         Ok(Contents { warnings: Vec::from_iter(warning), ..contents })
     }
 

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use super::header::{Element, Property};
 use crate::geometry::double::Vector;
 use crate::io::error::Problem;
+use crate::io::memory::reserve;
 use crate::io::scalar::Scalar;
 use crate::io::text::{excerpt, parse_number, words};
 
@@ -77,6 +78,7 @@ impl Row {
                 for _ in 0..first as u32 {
                     let item = next(property, property.scalar)?;
                     if role == Role::Corners {
+                        reserve(&mut self.corners, 1)?;
                         self.corners.push(item);
                     }
                 }

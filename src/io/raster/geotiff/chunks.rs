@@ -11,6 +11,8 @@ use super::predictor;
 use crate::io::raster::grid::Raster;
 use crate::io::raster::samples::{Encoding, reserve};
 use crate::io::scalar::Scalar;
+use crate::scene::mesh::field::LONGEST_SIDE;
+use crate::stop::Stop;
 
 /// Samples to the right of a narrow image, which take time to decode but count against no limit.
 const MAX_PADDING: u64 = 1 << 26;
@@ -21,6 +23,8 @@ pub struct Chunks<'a> {
     encoding: Encoding,
     compression: Compression,
     predictor: Predictor,
+    /// What a whole one decodes to.
+    chunk_bytes: u64,
     /// Each one's offset and length in the file.
     extents: Vec<(u64, u64)>,
 }
@@ -40,26 +44,40 @@ impl<'a> Chunks<'a> {
         let predictor =
             predictor.filter(|_| compression != Compression::None).unwrap_or(Predictor::None);
 
-        let ((columns, rows), (width, _)) = (tiff.dimensions()?, tiff.chunk_dimensions());
-        if u64::from(width.saturating_sub(columns)) * u64::from(rows) > MAX_PADDING {
+        let ((columns, rows), (width, height)) = (tiff.dimensions()?, tiff.chunk_dimensions());
+        let [columns, rows, width, height] = [columns, rows, width, height].map(u64::from);
+        if width.saturating_sub(columns) * rows > MAX_PADDING || width > LONGEST_SIDE as u64 {
             return Err(damaged("its tiles are far wider than its image").into());
         }
-        let [offsets, lengths] = match tiff.get_chunk_type() {
-            ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
-            ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
+        let (offsets, lengths, height) = match tiff.get_chunk_type() {
+            ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts, height.min(rows)),
+            ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts, height),
         };
+        let padded_row = columns.checked_next_multiple_of(width).unwrap_or(columns);
+        // ZSTD decodes ahead, and so into the rows below the image.
+        if compression == Compression::Zstd
+            && height.saturating_sub(rows) * padded_row > 4 * MAX_PADDING
+        {
+            return Err(damaged("its tiles are far taller than its image").into());
+        }
         let (offsets, lengths) = (tiff.get_tag_u64_vec(offsets)?, tiff.get_tag_u64_vec(lengths)?);
         let extents = Vec::from_iter(offsets.into_iter().zip(lengths));
         if extents.iter().any(|&(offset, length)| offset.saturating_add(length) > size) {
             return Err(Fault::Truncated);
         }
-        Ok(Self { tiff, scalar, encoding, compression, predictor, extents })
+        // Equal chunks may be stored once, but bytes that decode to nothing must not be read again and again.
+        let stored = extents.iter().fold(0, |sum, &(_, length)| length.saturating_add(sum));
+        if stored.saturating_sub(size) > 4 * padded_row * rows * scalar.size() as u64 + (1 << 20) {
+            return Err(damaged("its strips or tiles overlap").into());
+        }
+        let chunk_bytes = width * height * scalar.size() as u64;
+        Ok(Self { tiff, scalar, encoding, compression, predictor, chunk_bytes, extents })
     }
 
-    pub fn read_into(mut self, raster: &mut Raster) -> Result<(), Fault> {
+    pub fn read_into(mut self, raster: &mut Raster, stop: Stop<'_>) -> Result<(), Fault> {
         reserve(&mut raster.heights, raster.columns * raster.rows)?;
         for index in 0..self.extents.len() {
-            self.read(index, raster).map_err(|error| match error.raw_os_error() {
+            self.read(index, raster, stop).map_err(|error| match error.raw_os_error() {
                 Some(_) => Fault::Decoder(error.into()),
                 None => damaged(&format!("strip or tile {index}: {error}")).into(),
             })?;
@@ -67,7 +85,7 @@ impl<'a> Chunks<'a> {
         Ok(())
     }
 
-    fn read(&mut self, index: usize, raster: &mut Raster) -> io::Result<()> {
+    fn read(&mut self, index: usize, raster: &mut Raster, stop: Stop<'_>) -> io::Result<()> {
         let Self { scalar, encoding, .. } = *self;
         let Raster { heights, columns, rows, .. } = raster;
         let [width, height] = <[u32; 2]>::from(self.tiff.chunk_dimensions()).map(|it| it as usize);
@@ -79,10 +97,12 @@ impl<'a> Chunks<'a> {
         let (offset, length) = self.extents[index];
         if (offset, length) != (0, 0) {
             self.tiff.goto_offset_u64(offset)?;
-            decoder = Some(self.compression.decoder(self.tiff.inner().take(length))?);
+            decoder =
+                Some(self.compression.decoder(self.tiff.inner().take(length), self.chunk_bytes)?);
         }
         let (mut bytes, row_bytes) = (Vec::new(), width as u64 * scalar.size() as u64);
         for row in (top..*rows).take(height) {
+            stop.check().map_err(io::Error::other)?;
             let Some(decoder) = &mut decoder else {
                 // GDAL leaves out a chunk that is all no-data, or else all zero.
                 let height = encoding.height(encoding.no_data.unwrap_or(0.0));

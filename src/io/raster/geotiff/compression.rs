@@ -6,7 +6,7 @@
 use std::io::{self, BufRead, Read};
 
 use flate2::bufread::ZlibDecoder;
-use ruzstd::decoding::StreamingDecoder;
+use ruzstd::decoding::{DEFAULT_MAX_WINDOW_SIZE, StreamingDecoder};
 use weezl::decode::{Configuration, Decoder};
 use weezl::{BitOrder, LzwStatus};
 
@@ -40,7 +40,12 @@ impl Compression {
         Err(format!("the TIFF is compressed with {name}, which is not read; {remedy}").into())
     }
 
-    pub fn decoder<'a>(self, source: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    /// The chunk should decode to `size` bytes.
+    pub fn decoder<'a>(
+        self,
+        source: impl BufRead + 'a,
+        size: u64,
+    ) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
             Self::None => Box::new(source),
             Self::Lzw => {
@@ -50,9 +55,25 @@ impl Compression {
             }
             Self::Deflate => Box::new(ZlibDecoder::new(source)),
             Self::PackBits => Box::new(PackBits { source, left: 0, repeated: None }),
-            Self::Zstd => Box::new(StreamingDecoder::new(source).map_err(io::Error::other)?),
+            Self::Zstd => Box::new(zstd(source, size)?),
         })
     }
+}
+
+/// ruzstd gives nothing until it has filled the frame's window, so a few bytes could stand for 128 MiB
+/// in each chunk. Nothing in a chunk refers further back than its `size`, so the window is cut to that.
+fn zstd(mut source: impl Read, size: u64) -> io::Result<impl Read> {
+    const LARGEST_BLOCK: u64 = 128 << 10;
+    const HAS_NO_WINDOW: u8 = 1 << 5;
+    let window = size.clamp(LARGEST_BLOCK, DEFAULT_MAX_WINDOW_SIZE).next_power_of_two();
+    let mut start = [0; 6];
+    source.read_exact(&mut start)?;
+    let [.., flags, claimed] = &mut start;
+    if *flags & HAS_NO_WINDOW == 0 {
+        *claimed = (*claimed).min((window.ilog2() as u8 - 10) << 3);
+    }
+    StreamingDecoder::new_with_max_window_size(io::Cursor::new(start).chain(source), window)
+        .map_err(io::Error::other)
 }
 
 struct Lzw<R> {

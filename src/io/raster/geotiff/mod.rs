@@ -83,6 +83,6 @@ fn read_image(
     if !(encoding.scale.is_finite() && encoding.offset.is_finite()) {
         return Err(damaged("its scale or offset is not finite").into());
     }
-    Chunks::new(tiff, band.scalar, encoding, size)?.read_into(&mut raster)?;
+    Chunks::new(tiff, band.scalar, encoding, size)?.read_into(&mut raster, quota.stop())?;
     Ok(raster)
 }

@@ -11,7 +11,7 @@ use weezl::encode::Encoder;
 use super::sample::{Field, Sample};
 use super::{assert_refused, assert_sound_or_refused, heights, read, read_beside, read_from};
 use crate::io::Input;
-use crate::io::testing::{damaged, seeded};
+use crate::io::testing::{damaged, peak_bytes, seeded};
 
 const SCALE: u16 = 33550;
 const TIEPOINTS: u16 = 33922;
@@ -239,6 +239,38 @@ fn one_strip_takes_no_memory_beside_its_heights() {
         assert_eq!(read("a.tif", &bytes).unwrap().heights.last(), Some(&257.0));
     });
     assert!(used.bytes_max < 4_100_000, "{used:?}");
+}
+
+#[test]
+fn zstd_is_not_decoded_far_past_its_tile() {
+    // A window of 64 MiB, and then blocks that each repeat a 7 for 128 KiB.
+    let frame = [&[0x28, 0xb5, 0x2f, 0xfd, 0, 16 << 3][..], &[2, 0, 16, 7].repeat(600)].concat();
+    let sample = one_tile(50000, <[u8]>::to_vec, &frame);
+    let peak = peak_bytes(|| assert_eq!(heights_of(&sample), [Some(7.0); 80]));
+    assert!(peak < 2 << 20, "{peak}");
+    for (side, problem) in [(322, "far wider"), (323, "far taller")] {
+        let length = if side == 322 { 1 << 21 } else { 1 << 30 };
+        assert_refused(
+            read("a.tif", sample.clone().with(side, Field::Longs(vec![length])).bytes()),
+            problem,
+        );
+    }
+}
+
+#[test]
+fn strips_may_share_their_bytes_but_not_read_many_for_nothing() {
+    let rows = 1000;
+    let sharing = |padding: usize| {
+        let mut sample =
+            Sample::of(1, [[0]; 6], false).short(257, rows).short(278, 1).short(259, 32773);
+        // In PackBits 128 stands for nothing, and 254 for three of the next byte.
+        let strip = [vec![128; padding], vec![254, 7]].concat();
+        sample.chunks = vec![strip];
+        sample.repeats = rows.into();
+        read("a.tif", sample.bytes())
+    };
+    assert_eq!(sharing(0).unwrap().heights, [7.0; 3000]);
+    assert_refused(sharing(10_000), "its strips or tiles overlap");
 }
 
 fn samples() -> Vec<Vec<u8>> {

@@ -16,6 +16,8 @@ pub struct Sample {
     fields: BTreeMap<u16, Field>,
     /// An empty one is left out.
     pub chunks: Vec<Vec<u8>>,
+    /// How many times the directory lists them.
+    pub repeats: usize,
     is_big_endian: bool,
 }
 
@@ -30,7 +32,7 @@ impl Sample {
         if is_big_endian {
             samples.iter_mut().for_each(|it| it.reverse());
         }
-        Self { fields: BTreeMap::new(), chunks: vec![samples.concat()], is_big_endian }
+        Self { fields: BTreeMap::new(), chunks: vec![samples.concat()], repeats: 1, is_big_endian }
             .short(256, 3)
             .short(257, 2)
             .short(258, 8 * N as u16)
@@ -72,8 +74,9 @@ impl Sample {
             if length == 0 { 0 } else { next - length }
         });
         let tags = if self.fields.contains_key(&322) { [324, 325] } else { [273, 279] };
-        let whole = self.clone().with(tags[0], Field::Longs(offsets.collect()));
-        let fields = whole.with(tags[1], Field::Longs(lengths)).fields;
+        let whole =
+            self.clone().with(tags[0], Field::Longs(Vec::from_iter(offsets).repeat(self.repeats)));
+        let fields = whole.with(tags[1], Field::Longs(lengths.repeat(self.repeats))).fields;
 
         let short = |it: u16| self.ordered(it.to_le_bytes());
         let long = |it: u32| self.ordered(it.to_le_bytes());

@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use super::columns::Wanted;
 use crate::io::error::Error;
+use crate::io::memory::reserve;
 use crate::io::stream::Stream;
 use crate::io::text::Lines;
 use layout::Layout;
@@ -67,6 +68,9 @@ impl<R: Read> Reader<R> {
         self.row_lines.clear();
         while self.has_line && values.len() < max_values {
             if self.parse_line(&mut row)? {
+                let room =
+                    reserve(values, row.len()).and_then(|()| reserve(&mut self.row_lines, 1));
+                room.map_err(|it| self.lines.refuse(it))?;
                 values.extend_from_slice(&row);
                 self.row_lines.push(self.lines.number());
             }

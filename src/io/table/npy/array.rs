@@ -5,6 +5,7 @@ use super::record::Record;
 use super::scalar::Scalar;
 use crate::io::error::Problem;
 use crate::io::table::columns::Wanted;
+use crate::io::text::shortened;
 
 pub struct Array {
     pub rows: u64,
@@ -28,7 +29,8 @@ impl Array {
         let shape = header.shape.as_slice();
         let wrong_shape = |expected: String| -> Problem {
             let lengths: Vec<_> = shape.iter().map(u64::to_string).collect();
-            format!("the array has shape ({}), but {expected}", lengths.join(", ")).into()
+            format!("the array has shape ({}), but {expected}", shortened(&lengths.join(", ")))
+                .into()
         };
         match &header.dtype {
             Dtype::Plain(code) => {
@@ -54,10 +56,12 @@ impl Array {
                 let rows = leading.iter().try_fold(1_u64, |rows, &len| rows.checked_mul(len));
                 let rows =
                     rows.ok_or_else(|| wrong_shape("no file can hold that many rows".into()))?;
-                let storage = match leading {
+                // An axis of length 1 moves no row, and a header has room for 300,000 of them.
+                let leading = Vec::from_iter(leading.iter().copied().filter(|&len| len != 1));
+                let storage = match leading[..] {
                     _ if !header.fortran_order => Storage::RowMajor(scalar),
                     [] | [_] => Storage::ColumnMajor(scalar),
-                    _ => Storage::Transposed(scalar, leading.to_vec()),
+                    _ => Storage::Transposed(scalar, leading),
                 };
                 Ok(Self { rows, row_bytes: names.len() * scalar.size(), names, storage })
             }

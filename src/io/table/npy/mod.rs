@@ -11,6 +11,7 @@ use std::io::Read;
 
 use super::columns::Wanted;
 use crate::io::error::Error;
+use crate::io::memory::reserve;
 use crate::io::stream::Stream;
 use array::{Array, Storage, transposed};
 use header::Header;
@@ -77,7 +78,10 @@ impl<R: Read> Reader<R> {
         let end = self.rows_read.saturating_add(max_rows as u64).min(self.array.rows);
         while self.rows_read < end {
             let (start, count) = (values.len(), chunk_rows.min(end - self.rows_read));
-            values.resize(start + count as usize * self.array.names.len(), 0.0);
+            self.input.quota.stop().check().map_err(|it| self.input.refuse(it))?;
+            let added = count as usize * self.array.names.len();
+            reserve(values, added).map_err(|it| self.input.refuse(it))?;
+            values.resize(start + added, 0.0);
             self.read_chunk(&mut values[start..], count)?;
             self.rows_read += count;
         }

@@ -115,6 +115,24 @@ fn a_wrong_file_is_explained() {
     }
 }
 
+#[test]
+fn axes_of_length_1_cost_no_work_for_each_row() {
+    use super::array::{Array, Storage};
+    use super::header::{Dtype, Header};
+
+    let ones = "1, ".repeat(5000);
+    let bytes = npy("'|u1'", "True", &format!("({ones}3, {ones}2)"), &[1, 3, 5, 2, 4, 6]);
+    assert_eq!(read_all("a.npy", bytes, POINTS, 2).unwrap(), ROWS);
+
+    let shape = [&[1; 5000][..], &[3, 1, 4, 2]].concat();
+    let header = Header { dtype: Dtype::Plain("|u1".into()), fortran_order: true, shape };
+    let storage = Array::new(&header, &POINTS.columns).unwrap().storage;
+    assert!(matches!(storage, Storage::Transposed(_, lengths) if lengths == [3, 4]));
+
+    let wrong = read_all("a.npy", npy("'|u1'", "True", &format!("({ones})"), &[1]), POINTS, 2);
+    assert!(wrong.unwrap_err().to_string().len() < 400);
+}
+
 proptest! {
     #![proptest_config(seeded())]
 

@@ -11,6 +11,7 @@ use std::borrow::Cow;
 
 use super::{Packs, TrianglePack};
 use crate::error::Flaw;
+use crate::stop::{Cancelled, Stop};
 pub(crate) use pyramid::{Layout, Spans, split};
 
 /// Up to this, neighbouring columns are well apart in f32.
@@ -29,7 +30,12 @@ pub(crate) struct Field {
 }
 
 impl Field {
-    pub fn new(heights: Vec<f32>, columns: usize, spacing: [f32; 2]) -> Result<Self, Flaw> {
+    pub fn new(
+        heights: Vec<f32>,
+        columns: usize,
+        spacing: [f32; 2],
+        stop: Stop<'_>,
+    ) -> Result<Self, Flaw> {
         let rows = heights.len().checked_div(columns).unwrap_or(0);
         if rows * columns != heights.len() {
             let problem = format!("has {} items; use whole rows of {columns}", heights.len());
@@ -42,20 +48,20 @@ impl Field {
                 return Err(Flaw::new("spacing", problem));
             }
         }
-        if let Some(at) = heights.iter().position(|height| height.abs() > LARGEST) {
+        if let Some(at) = stop.position(&heights, |height| height.abs() > LARGEST)? {
             let (height, row, column) = (heights[at], at / columns, at % columns);
             let problem =
                 format!("holds {height:e} in row {row}, column {column}; use NaN for missing data");
             return Err(Flaw::new("heights", problem));
         }
-        Ok(Self::build(Layout::new(size, spacing), heights))
+        Ok(Self::build(Layout::new(size, spacing), heights, stop)?)
     }
 
-    fn build(layout: Layout, heights: Vec<f32>) -> Self {
+    fn build(layout: Layout, heights: Vec<f32>, stop: Stop<'_>) -> Result<Self, Cancelled> {
         let mut field = Self { layout, heights, spans: Vec::new() };
         field.heights.shrink_to_fit();
-        field.spans = field.pyramid();
-        field
+        field.spans = field.pyramid(stop)?;
+        Ok(field)
     }
 
     /// Returns the columns and the rows.
@@ -77,8 +83,8 @@ impl Field {
     }
 
     /// The same with every height 0, and the same holes.
-    pub fn flattened(&self) -> Self {
-        Self::build(self.layout, self.heights.iter().map(|height| height * 0.0).collect())
+    pub fn flattened(&self, stop: Stop<'_>) -> Result<Self, Cancelled> {
+        Self::build(self.layout, stop.map(&self.heights, |height| height * 0.0)?, stop)
     }
 
     /// What a device holds beside its trees, and beside its triangles.

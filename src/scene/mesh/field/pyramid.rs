@@ -18,6 +18,7 @@ use super::Field;
 use crate::blocks::{TASK, for_each_block};
 use crate::geometry::Bounds;
 use crate::scene::bvh::{EMPTY, LEAF, Node, Nodes, Quad, Summary, WIDTH};
+use crate::stop::{Cancelled, Stop};
 
 const LEVELS: usize = 32;
 
@@ -160,7 +161,7 @@ impl Field {
     }
 
     /// Works out what is stored, from the bottom up.
-    pub(super) fn pyramid(&self) -> Vec<Spans> {
+    pub(super) fn pyramid(&self, stop: Stop<'_>) -> Result<Vec<Spans>, Cancelled> {
         let (layout, top) = (&self.layout, self.root().ilog2());
         let start = |level: u32| layout.starts[level as usize] as usize;
         let mut all = vec![Spans::EMPTY; start(top + 1)];
@@ -172,6 +173,9 @@ impl Field {
                 lower => below[layout.spans_at(cell, lower)],
             };
             for_each_block(own, TASK, |first, block| {
+                if stop.check().is_err() {
+                    return;
+                }
                 for (index, spans) in (first as u32..).zip(block) {
                     for child in 0..WIDTH as u32 {
                         let row = (index / width * 2 + child / 2) << level;
@@ -183,7 +187,7 @@ impl Field {
                 }
             });
         }
-        all
+        stop.check().map(|()| all)
     }
 
     /// The spans of the four siblings of a level that begin at a cell. The first is the `first`th, and the

@@ -11,7 +11,7 @@ fn fields() -> impl Iterator<Item = Field> {
         let mut height = || if random.f32() < holes { f32::NAN } else { random.f32() * 9.0 - 3.0 };
         let heights = (0..rows * columns).map(|_| height()).collect();
         let spacing = [(); 2].map(|()| [1.0, 0.3, -0.7][random.usize(..3)]);
-        Field::new(heights, columns, spacing).unwrap()
+        Field::new(heights, columns, spacing, crate::stop::Stop::NEVER).unwrap()
     })
 }
 

@@ -177,6 +177,56 @@ fn nothing_is_decoded_past_the_limit() {
     }
 }
 
+#[test]
+fn views_may_not_decode_the_same_bytes_over_and_over() {
+    let (count, workspace) = (1 << 16, &mut Workspace::default());
+    let encoding = VertexEncoding::new(1, 0).unwrap();
+    let zeros = codec::encode_vertex_buffer(&vec![0; 12 * count], count, 12, encoding, workspace);
+    let fields = json!({"mode": "ATTRIBUTES", "count": count, "byteStride": 12});
+    let sample =
+        with_meshopt(Sample::square(), 0, "KHR_meshopt_compression", fields, &zeros.unwrap());
+    let repeated = |times: usize| {
+        let (mut sample, mut primitives) = (sample.clone(), Vec::new());
+        for index in 3..3 + times {
+            let view = sample.json["bufferViews"][0].clone();
+            sample =
+                sample.floats("VEC3", &[[0.0; 3]; 4]).with(&format!("bufferViews/{index}"), view);
+            primitives.push(json!({"attributes": {"POSITION": index}, "indices": 1}));
+        }
+        sample.with("meshes/0/primitives", primitives.into()).glb()
+    };
+    assert_eq!(corners("m.glb", repeated(2)).unwrap().len(), 4);
+    assert_refused("m.glb", repeated(200), "its meshopt data is named again and again");
+}
+
+#[test]
+fn primitives_may_not_decode_one_long_draco_stream_over_and_over() {
+    let sample =
+        with_draco(Sample::square(), &[draco_stream(SEQUENTIAL), vec![0; 1 << 20]].concat());
+    let primitive = sample.json["meshes"][0]["primitives"][0].clone();
+    let repeated =
+        |times| sample.clone().with("meshes/0/primitives", vec![primitive.clone(); times].into());
+    assert_eq!(corners("m.glb", repeated(2).glb()).unwrap().len(), 4);
+    assert_refused("m.glb", repeated(100).glb(), "its Draco data holds far more");
+}
+
+#[test]
+fn a_draco_attribute_is_unpacked_once_however_often_it_is_named() {
+    let allocations = |id: u32| {
+        let mut sample = draco();
+        for set in 0..500 {
+            // Only joints are unpacked, and the names of both take the same work.
+            let name = format!("{}_{set}", ["JOINTS", "TEXCOORD"][id as usize]);
+            sample = sample.with(&format!("{DRACO}/attributes/{name}"), json!(1));
+            sample =
+                sample.with(&format!("meshes/0/primitives/0/attributes/{name}"), json!(9 + set));
+        }
+        let bytes = sample.glb();
+        allocation_counter::measure(|| drop(corners("m.glb", &bytes).unwrap())).count_total
+    };
+    assert!(allocations(0) < allocations(1) + 100);
+}
+
 proptest! {
     #![proptest_config(seeded())]
 

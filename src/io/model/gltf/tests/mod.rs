@@ -1,4 +1,5 @@
 mod compressed;
+mod cost;
 mod damage;
 mod sample;
 
