@@ -1,4 +1,4 @@
-//! How work that may be cancelled looks at its token.
+//! How a read or a build looks at its token, between runs of its items.
 
 use std::ops::Range;
 
@@ -26,8 +26,8 @@ impl From<Cancelled> for Flaw {
 }
 
 impl From<Cancelled> for Error {
-    fn from(cancelled: Cancelled) -> Self {
-        Flaw::from(cancelled).of("build")
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled {}
     }
 }
 

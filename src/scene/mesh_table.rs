@@ -24,11 +24,6 @@ pub(crate) struct MeshTable {
 }
 
 impl MeshTable {
-    /// The memory that the host holds for them.
-    pub fn host_bytes(&self) -> usize {
-        self.rows.values().map(|(mesh, _)| mesh.host_bytes()).sum()
-    }
-
     /// Counts one more instance of `mesh`.
     pub(super) fn acquire(&mut self, mesh: &Mesh) {
         let (_, instances) = self.rows.entry(mesh.0.id).or_insert_with(|| (mesh.clone(), 0));
@@ -61,6 +56,14 @@ impl MeshTable {
         *self.openness.get_or_init(|| {
             self.iter().map(|mesh| mesh.0.shells().openness).max().unwrap_or_default()
         })
+    }
+
+    /// The triangles of the meshes whose shells have yet to be sorted out.
+    pub fn unsorted_triangles(&self) -> usize {
+        match self.openness.get() {
+            Some(_) => 0,
+            None => self.iter().map(|mesh| mesh.0.unsorted_triangles()).sum(),
+        }
     }
 
     #[cfg_attr(not(own_device), allow(dead_code, reason = "only a device needs it"))]

@@ -23,6 +23,10 @@ pub struct Draft {
     pub entries: Vec<Entry>,
     pub warnings: Vec<Warning>,
     pub other_files: Vec<PathBuf>,
+    /// The surfaces that have been [taken](Self::take_surface), which keep their numbers.
+    pub taken: usize,
+    /// The addresses of the rasters whose warnings it has.
+    pub rasters: HashSet<usize>,
 }
 
 pub struct Entry {
@@ -56,30 +60,41 @@ impl Draft {
     pub fn keep(&mut self, surface: Surface, warnings: &[Warning]) -> usize {
         self.warnings.extend_from_slice(warnings);
         self.surfaces.push(surface);
-        self.surfaces.len() - 1
+        self.taken + self.surfaces.len() - 1
+    }
+
+    /// The last one that was kept, for a caller that builds each as it comes.
+    pub fn take_surface(&mut self) -> Option<Surface> {
+        self.surfaces.pop().inspect(|_| self.taken += 1)
+    }
+
+    /// Adds a raster's warnings, once however many shapes name it.
+    pub fn warn_of(&mut self, terrain: &Terrain) {
+        if self.rasters.insert(Arc::as_ptr(&terrain.mesh.0).addr()) {
+            self.warnings.extend_from_slice(&terrain.warnings);
+        }
     }
 
     /// `locate` finds the shape with an index in the file.
     pub fn build(
-        self,
+        mut self,
         file: &str,
         Origins { mut rebasing, is_one }: Origins,
         quota: Quota,
         locate: impl Fn(usize, crate::Error) -> Error,
     ) -> Result<WorldFile, Error> {
-        let Self { surfaces, mut entries, mut warnings, other_files } = self;
         let (stop, cancelled) = (quota.stop(), |it: Cancelled| Error::new(file, it));
-        let (mut uses, mut rasters) = (vec![Vec::new(); surfaces.len()], HashSet::new());
+        let mut entries = std::mem::take(&mut self.entries);
+        let mut uses = vec![Vec::new(); self.surfaces.len()];
         for (index, entry) in entries.iter().enumerate() {
             stop.check_at(index).map_err(cancelled)?;
             match &entry.form {
                 Form::Surface(surface) => uses[*surface].push((index, &entry.placement)),
-                Form::Raster(terrain) if rasters.insert(Arc::as_ptr(&terrain.mesh.0)) => {
-                    warnings.extend_from_slice(&terrain.warnings);
-                }
-                _ => {}
+                Form::Raster(terrain) => self.warn_of(terrain),
+                Form::Ready(_) => {}
             }
         }
+        let Self { surfaces, mut warnings, other_files, .. } = self;
         let chooser = World::with_rebasing(rebasing);
         let clusters = surfaces.iter().map(|it| chooser.clusters(it, stop));
         let mut clusters = clusters.collect::<Result<Vec<_>, _>>().map_err(cancelled)?;
@@ -151,7 +166,7 @@ impl Entry {
         }
     }
 
-    fn into_shape(self, meshes: &[WorldMesh]) -> WorldShape {
+    pub fn into_shape(self, meshes: &[WorldMesh]) -> WorldShape {
         let Self { form, placement, name, layers, order, clip, is_two_sided, transmittance } = self;
         let usual = match form {
             Form::Ready(geometry) => WorldShape::new(geometry, placement),
@@ -161,6 +176,11 @@ impl Entry {
         let (layers, order) = (layers.unwrap_or(usual.layers), order.unwrap_or(usual.order));
         WorldShape { name, layers, order, clip, is_two_sided, transmittance, ..usual }
     }
+}
+
+/// What a flattened copy of a mesh is charged. It has even the vertices that no triangle uses.
+pub fn triangles_in_a_copy(triangles: usize, vertices: usize) -> usize {
+    triangles.max(vertices.div_ceil(3))
 }
 
 type Uses<'a> = Vec<(usize, &'a Placement)>;
@@ -179,8 +199,9 @@ fn check_sizes(
             .filter_map(|(_, it)| it.flattening())
             .collect();
         copies.dedup();
-        // A copy has all the vertices too, even those that no triangle uses.
-        copies.len().saturating_mul(surface.triangles.len().max(surface.vertices.len().div_ceil(3)))
+        copies
+            .len()
+            .saturating_mul(triangles_in_a_copy(surface.triangles.len(), surface.vertices.len()))
     };
     let copied = surfaces.iter().zip(uses).map(copied).fold(0, usize::saturating_add);
     quota.stop().check()?;
