@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use super::draft::{Draft, Form, Origins};
+use super::draft::{Draft, Form, Origins, triangles_in_a_copy};
 use super::file::WorldFile;
 use super::shape::entry;
 use crate::io::error::Error;
@@ -91,25 +91,30 @@ impl Editor<'_> {
         let entry = entry((object, old), &mut self.draft, &mut self.models, origins)?;
         if let Some(surface) = self.draft.take_surface() {
             self.count(surface.triangles.len(), 0)?;
-            let clusters = self.world.clusters(&surface);
-            let mesh = self.world.mesh_of(clusters, surface, &entry.placement.affine());
+            let (stop, affine) = (self.quota.stop(), entry.placement.affine());
+            let clusters = self.world.clusters(&surface, stop).map_err(crate::Error::from);
+            let mesh = clusters.and_then(|it| self.world.mesh_of(it, surface, &affine, stop));
             let mesh = mesh.map_err(|error| object.locate(error))?;
             let doubt = mesh.doubt().map(|it| Warning::new(&self.file, None, it.to_owned()));
             self.draft.warnings.extend(doubt);
             self.meshes.push(mesh);
         }
         if let Form::Raster(terrain) = &entry.form {
-            terrain.warn(&mut self.draft.warnings);
+            self.draft.warn_of(terrain);
         }
         let shape = entry.into_shape(&self.meshes);
         let is_copied = |it: &&WorldMesh| shape.placement.flattens() && it.heightfield().is_none();
-        let copied = shape.mesh().filter(is_copied).map_or(0, WorldMesh::triangle_count);
+        let copied = shape.mesh().filter(is_copied);
+        let copied =
+            copied.map_or(0, |it| triangles_in_a_copy(it.triangle_count(), it.vertex_count()));
         let pieces = match (shape.mesh(), old.map(WorldShape::mesh)) {
             (Some(new), Some(Some(old))) if Arc::ptr_eq(&new.0, &old.0) => 0,
             (Some(new), _) => new.0.pieces.len(),
             (None, old) => usize::from(old.is_none()),
         };
-        self.count(copied, pieces).map(|()| shape)
+        self.count(copied, pieces)?;
+        shape.mesh().inspect(|mesh| mesh.prepare_until(&shape.placement, self.quota.stop()));
+        self.check_cancelled().map(|()| shape)
     }
 
     fn count(&mut self, triangles: usize, shapes: usize) -> Result<(), Error> {

@@ -38,7 +38,7 @@ pub fn read(
     };
     if let Some(format) = raster::format_of(&input) {
         let terrain = Terrain::read(format, input, resolver.folder())?;
-        let other_files = terrain.other_files.clone();
+        let other_files = terrain.other_files.to_vec();
         let entries = vec![Entry::new(Form::Raster(terrain.into()), Placement::IDENTITY)];
         return build(Draft { entries, other_files, ..Draft::default() });
     }
@@ -52,5 +52,5 @@ pub fn read(
         name: it.name,
         ..Entry::new(Form::Surface(it.surface), it.affine.into())
     });
-    build(Draft { surfaces, warnings, other_files, entries: entries.collect(), taken: 0 })
+    build(Draft { surfaces, warnings, other_files, entries: entries.collect(), ..Draft::default() })
 }
