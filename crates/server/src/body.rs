@@ -1,16 +1,12 @@
-//! A request's body: reading it within the limits, or letting it pass if it is refused.
+//! A request's body, read within the limits.
 
-use std::pin::Pin;
-use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use axum::body::{Body, Bytes, HttpBody};
-use axum::http::header::EXPECT;
-use axum::http::{Request, StatusCode};
+use axum::body::{Body, HttpBody};
+use axum::http::StatusCode;
 use bytemuck::Pod;
 use http_body_util::BodyExt;
-use hyper::body::{Frame, Incoming, SizeHint};
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::flags::Limits;
@@ -90,64 +86,5 @@ impl Reading<'_> {
             return Err(Problem::too_large(format!("the body has over {limit} bytes; {remedy}")));
         }
         (self.check)(bytes)
-    }
-}
-
-/// A body that is read to its end even if nobody wants it. Most clients look for a response only
-/// when they have sent all, and would see a broken connection in place of a refusal.
-pub struct Lingering {
-    /// `None` once it has ended.
-    body: Option<Incoming>,
-    /// A client that expects `100 Continue` sends nothing until the body is polled.
-    is_coming: bool,
-    deadline: Instant,
-    stopping: CancellationToken,
-}
-
-impl Lingering {
-    pub fn wrap(
-        request: Request<Incoming>,
-        time: Duration,
-        stopping: &CancellationToken,
-    ) -> Request<Body> {
-        let is_coming = !request.headers().contains_key(EXPECT);
-        request.map(|body| match body.is_end_stream() {
-            true => Body::empty(),
-            false => {
-                let (deadline, stopping) = (Instant::now() + time, stopping.clone());
-                Body::new(Self { body: Some(body), is_coming, deadline, stopping })
-            }
-        })
-    }
-}
-
-impl HttpBody for Lingering {
-    type Data = Bytes;
-    type Error = hyper::Error;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        context: &mut Context<'_>,
-    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
-        self.is_coming = true;
-        let Some(body) = &mut self.body else { return Poll::Ready(None) };
-        let frame = ready!(Pin::new(&mut *body).poll_frame(context));
-        if body.is_end_stream() || !matches!(frame, Some(Ok(_))) {
-            self.body = None;
-        }
-        Poll::Ready(frame)
-    }
-
-    fn size_hint(&self) -> SizeHint {
-        self.body.as_ref().map_or(SizeHint::with_exact(0), Incoming::size_hint)
-    }
-}
-
-impl Drop for Lingering {
-    fn drop(&mut self) {
-        let Some(mut body) = self.body.take().filter(|_| self.is_coming) else { return };
-        let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
-        let discard = self.stopping.clone().run_until_cancelled_owned(discard);
-        tokio::spawn(timeout_at(self.deadline, discard));
     }
 }

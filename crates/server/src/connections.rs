@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::Request;
 use axum::http::header::CONNECTION;
+use axum::http::{HeaderValue, Request};
 use axum::routing::get;
+use futures::TryFutureExt;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -22,8 +23,9 @@ use tokio_util::task::TaskTracker;
 use tower::ServiceExt;
 
 use crate::app::App;
-use crate::body::{GRACE, Lingering};
+use crate::body::GRACE;
 use crate::flags::Flags;
+use crate::lingering::{Abandoned, Lingering, drain};
 use crate::problem::Problem;
 use crate::queue::Connection;
 
@@ -92,25 +94,30 @@ pub async fn serve(listener: TcpListener, router: Router, app: &Arc<App>) {
 }
 
 /// hyper drops a request's future when its client leaves, which cancels the cast.
-async fn converse(stream: TcpStream, router: Router, app: &App) {
-    let (time, has_spoken) = (app.flags.limits.send_time(), AtomicBool::new(false));
+async fn converse(mut stream: TcpStream, router: Router, app: &App) {
     // Without it, the end of a response only waits a little.
     let _ = stream.set_nodelay(true);
-    let mut stream = TimeoutWriter::new(stream);
-    stream.set_timeout(Some(time));
+    // A token of its own, since all connections would contend for the shared one's lock.
+    let (stopping, abandoned) = (app.stopping.child_token(), Abandoned::default());
+    let (time, has_spoken) = (app.flags.limits.send_time(), AtomicBool::new(false));
     let hung_up = CancellationToken::new();
     let service = service_fn(|mut request: Request<_>| {
         has_spoken.store(true, Ordering::Relaxed);
         request.extensions_mut().insert(Connection(hung_up.clone()));
-        router.clone().oneshot(Lingering::wrap(request, time, &app.stopping))
+        let request = Lingering::wrap(request, time, (&stopping, &abandoned));
+        router.clone().oneshot(request).map_ok(|mut response| {
+            let closes =
+                abandoned.load(Ordering::Relaxed).then(|| HeaderValue::from_static("close"));
+            response.headers_mut().extend(closes.map(|it| (CONNECTION, it)));
+            response
+        })
     });
-    let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(time);
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(Box::pin(stream)), service));
-
-    // A token of its own, since all connections would contend for the shared one's lock.
-    let stopping = app.stopping.child_token();
-    let ending = async {
+    let exchanges = async {
+        let (mut writer, mut builder) = (TimeoutWriter::new(&mut stream), http1::Builder::new());
+        writer.set_timeout(Some(time));
+        builder.timer(TokioTimer::new()).header_read_timeout(time);
+        let mut connection =
+            pin!(builder.serve_connection(TokioIo::new(Box::pin(writer)), service));
         if let Some(outcome) = stopping.run_until_cancelled(connection.as_mut()).await {
             return outcome;
         }
@@ -122,7 +129,11 @@ async fn converse(stream: TcpStream, router: Router, app: &App) {
             Err(_) => Ok(()),
         }
     };
-    if let Some(Err(error)) = hung_up.run_until_cancelled(ending).await {
-        tracing::debug!("a connection ended: {error}");
+    match hung_up.run_until_cancelled(exchanges).await {
+        Some(Ok(())) if abandoned.load(Ordering::Relaxed) => {
+            stopping.run_until_cancelled(timeout(time, drain(&stream))).await;
+        }
+        Some(Err(error)) => tracing::debug!("a connection ended: {error}"),
+        _ => {}
     }
 }

@@ -21,6 +21,8 @@ mod queue;
 
 mod body;
 
+mod lingering;
+
 mod sending;
 
 mod store;

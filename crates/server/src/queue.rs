@@ -13,9 +13,10 @@ use crate::problem::{Problem, Result};
 
 /// What hyper and the service keep for any request.
 const BOOKKEEPING_BYTES: usize = 4 << 10;
-/// The bytes a second that a client must send or read, and the most that it may be ahead.
+/// The bytes a second that a client must send or read, its head start, and the most that it may be ahead.
 const PACE: f64 = (256 << 10) as f64;
-const LEAD: Duration = Duration::from_millis(100);
+const HEAD_START: Duration = Duration::from_millis(100);
+const MOST_LEAD: Duration = Duration::from_secs(5);
 /// One that is behind at all loses the place of what it has yet to send, and after this its connection.
 const MOST_LAG: Duration = Duration::from_secs(2);
 
@@ -113,7 +114,7 @@ impl Permit {
 
     /// Holds the place of a body that is to come.
     pub fn promise(&self, bytes: usize) -> Result<()> {
-        self.change(|_| (bytes, 0, Some(Instant::now() + LEAD)))
+        self.change(|_| (bytes, 0, Some(Instant::now() + HEAD_START)))
     }
 
     /// Notes that `len` more bytes of a body have come, and that it now needs `bytes`.
@@ -162,8 +163,8 @@ impl Permit {
 }
 
 fn due_after(place: &Place, len: usize) -> Instant {
-    let latest = Instant::now() + LEAD;
-    place.due.map_or(latest, |due| latest.min(due + Duration::from_secs_f64(len as f64 / PACE)))
+    let (now, earned) = (Instant::now(), Duration::from_secs_f64(len as f64 / PACE));
+    (place.due.unwrap_or(now + HEAD_START) + earned).min(now + MOST_LEAD)
 }
 
 impl Drop for Permit {

@@ -131,8 +131,8 @@ fn a_full_queue_refuses_large_requests_and_still_takes_small_ones() {
         .unwrap();
     eventually("it has its place", || server.metric("queue_bytes") > 6e6);
 
+    server.client().binary(GROUND, &rays).assert_problem(503, "the queue is full");
     let mut other = server.client();
-    other.binary(GROUND, &rays).assert_problem(503, "the queue is full");
     assert_eq!(other.binary(GROUND, &rays[..10]).items::<f32>(), heights(1, 10));
     slow.write(last).unwrap();
     assert_eq!(slow.reply().unwrap().items::<f32>(), heights(1, rays.len()));
