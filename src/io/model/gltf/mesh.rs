@@ -30,6 +30,7 @@ struct Primitive<'a> {
     triangle_count: usize,
 }
 
+#[allow(clippy::large_enum_variant, reason = "the large one is the usual one")]
 enum Source<'a> {
     Plain { mode: Mode, positions: Accessor<'a, 3>, indices: Option<Accessor<'a, 1>> },
     Draco { draco: &'a Draco, positions: Index<json::Accessor> },

@@ -1,13 +1,14 @@
 //! A TIFF's tags, and the errors of reading them in our words.
 
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
-use tiff::decoder::Decoder;
 use tiff::decoder::ifd::Value;
+use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffFormatError};
 
 use crate::io::error::{Error, Problem};
+use crate::io::scalar::Scalar;
 use crate::io::text::shortened;
 
 /// So that the decoder is compiled once.
@@ -25,8 +26,39 @@ pub enum Fault {
     Sidecar(Error),
 }
 
-pub fn open(source: &mut dyn Source) -> Result<Tiff<'_>, Fault> {
-    Ok(Decoder::new(BufReader::new(source))?)
+/// The decoder allocates up to 256 MiB for what a tag claims, so claims are held to the file's `size`.
+pub fn open(source: &mut dyn Source, size: u64) -> Result<Tiff<'_>, Fault> {
+    let (mut source, most_values) = (BufReader::new(source), size.max(1 << 16));
+    // It reads some tags before it can be given limits. Any other fault is left for it to name.
+    if has_longer_tag(&mut source, most_values as f64).unwrap_or(false) {
+        return Err(Fault::Truncated);
+    }
+    source.rewind().map_err(TiffError::from)?;
+    let mut limits = Limits::default();
+    let most_bytes = most_values.saturating_mul(size_of::<Value>() as u64);
+    limits.decoding_buffer_size = most_bytes.min(limits.decoding_buffer_size as u64) as usize;
+    Ok(Decoder::new(source)?.with_limits(limits))
+}
+
+/// Whether a tag that lays out the first image claims more than so many values.
+fn has_longer_tag(source: &mut (impl Read + Seek), most_values: f64) -> io::Result<bool> {
+    const BIG_TIFF: f64 = 43.0;
+    let is_big_endian = Scalar::U16.read(source, false)? == f64::from(u16::from_le_bytes(*b"MM"));
+    let read = |source: &mut _, scalar: Scalar| scalar.read(source, is_big_endian);
+    let (offset, count) = match read(source, Scalar::U16)? {
+        BIG_TIFF => read(source, Scalar::U32).map(|_| (Scalar::U64, Scalar::U64))?,
+        _ => (Scalar::U32, Scalar::U16),
+    };
+    let directory = read(source, offset)?;
+    source.seek(SeekFrom::Start(directory as u64))?;
+    for _ in 0..read(source, count)? as u64 {
+        let [tag, _, values, _] =
+            [Scalar::U16, Scalar::U16, offset, offset].map(|it| read(source, it));
+        if tag? <= Tag::JPEGTables.to_u16().into() && values? > most_values {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub fn text(tiff: &mut Tiff<'_>, tag: Tag) -> Result<Option<String>, Fault> {

@@ -51,7 +51,7 @@ fn read_seekable(
     sidecars: &Sidecars,
 ) -> Result<Raster, Error> {
     let quota = input.quota.clone();
-    let raster = file::open(&mut input).and_then(|it| read_image(it, size, &quota, sidecars));
+    let raster = file::open(&mut input, size).and_then(|it| read_image(it, size, &quota, sidecars));
     raster.map_err(|fault| fault.into_error(input.name(), size))
 }
 

@@ -242,6 +242,22 @@ fn one_strip_takes_no_memory_beside_its_heights() {
 }
 
 #[test]
+fn a_tag_is_not_allocated_for_by_its_claim() {
+    for (sample, tag) in [(mapped(), 273), (mapped(), SCALE), (Sample::of(1, [[0]; 6], true), 273)]
+    {
+        let mut bytes = sample.bytes();
+        let (id, count) = match bytes[0] {
+            b'M' => (u16::to_be_bytes(tag), 8_000_000_u32.to_be_bytes()),
+            _ => (u16::to_le_bytes(tag), 8_000_000_u32.to_le_bytes()),
+        };
+        let entry = bytes[10..].chunks_mut(12).find(|it| it.starts_with(&id)).unwrap();
+        entry[4..8].copy_from_slice(&count);
+        let peak = peak_bytes(|| assert_refused(read("a.tif", &bytes), "copy or export it again"));
+        assert!(peak < 1 << 20, "{peak}");
+    }
+}
+
+#[test]
 fn zstd_is_not_decoded_far_past_its_tile() {
     // A window of 64 MiB, and then blocks that each repeat a 7 for 128 KiB.
     let frame = [&[0x28, 0xb5, 0x2f, 0xfd, 0, 16 << 3][..], &[2, 0, 16, 7].repeat(600)].concat();
