@@ -16,6 +16,9 @@ use crate::scene::{ShapeId, check_shape};
 const MOST_SITES_WITH_PLANES: usize = 8;
 /// Sites are kept in their order along this line. Its coordinates sum to 2.
 const LINE: Vector = [1.0, 0.618, 0.382];
+/// A part that finds no site among so many starts another, or sites in a wall across the line would take
+/// time that grows with their square.
+const MOST_SITES_TRIED: usize = 1 << 10;
 const NOTHING: Part = Part { bounds: Aabb::EMPTY, limit: f64::INFINITY };
 
 /// Names a site. Those that lie near one another have keys that do.
@@ -81,7 +84,7 @@ impl State {
             keys = key_of(place - reach)..=key_of(place + reach).saturating_add(1 << 10);
         }
         let suits = |(key, site): &(&Key, &Site)| !taken.contains(key) && self.suits(site, part);
-        self.sites.range(keys).find(suits).map(|(&key, _)| key)
+        self.sites.range(keys).take(MOST_SITES_TRIED).find(suits).map(|(&key, _)| key)
     }
 
     /// Starts a site, which is to hold `span`.
@@ -91,8 +94,12 @@ impl State {
             site.scene.insert(id, self.entry(id)?.shape.rounded(0, origin))?;
         }
         let mut key = key_of(double::dot(LINE, origin.position()));
-        while self.sites.contains_key(&key) {
-            key += 1;
+        // After a few steps it leaps over the keys that other sites in the same place have taken.
+        for step in 1.. {
+            if !self.sites.contains_key(&key) {
+                break;
+            }
+            key += if step % 64 == 0 { self.sites.len() as Key } else { 1 };
         }
         self.hosts.extend(site.has_planes.then_some(key));
         self.sites.insert(key, site);

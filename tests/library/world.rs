@@ -519,3 +519,21 @@ fn a_cameras_depth_is_the_same_all_over_a_wall() {
     assert_eq!([0, 45].map(|ray| rays.depth(ray, f32::INFINITY)), [Some(f32::INFINITY), None]);
     assert_eq!(WorldRays::new([MAP], DOWN).unwrap().depth(0, 1.0), None);
 }
+
+#[test]
+fn a_shape_looks_at_only_so_many_sites_before_it_starts_its_own() {
+    // Sites are kept in order along (1, 0.618, 0.382), and these lie in a row across that.
+    let ball = |at: f64| {
+        WorldShape::new(
+            Collider::Sphere { radius: 1.0 },
+            Placement::at([-61_800.0 * at, 1e5 * at, 0.0]),
+        )
+    };
+    let sites_after_doubling = |count: u32| {
+        let mut world = World::new();
+        (0..2 * count).for_each(|it| _ = world.add(ball((it % count).into())).unwrap());
+        world.sites().len()
+    };
+    assert_eq!(sites_after_doubling(1000), 1000);
+    assert!(sites_after_doubling(2000) > 2000);
+}
