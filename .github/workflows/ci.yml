@@ -24,7 +24,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        parts: [features gl api, examples peers, platforms, installs, kit]
+        parts: [features gl api, examples peers, platforms, installs, kit, fuzz]
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
