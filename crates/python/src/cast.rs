@@ -15,10 +15,12 @@ use rayon::prelude::*;
 use crate::block::Block;
 use crate::errors::{OrRaise, check, invalid, note};
 use crate::lists::Lists;
+use crate::needs::Deferred;
 use crate::process::{self, Workers};
 use crate::rows::stays_here;
 use crate::snapshot::{Snapshot, Trail};
 use crate::vectors::Floats;
+use crate::watch;
 
 /// The CPU casts this many rays on the calling thread, and no GPU could answer them as soon.
 const FEW_RAYS: usize = 1 << 9;
@@ -29,6 +31,8 @@ pub struct Cast {
     snapshot: Snapshot,
     backend: Backend,
     spec: Spec,
+    /// What the engine may have to build for it.
+    deferred: &'static [Deferred],
     /// On all the blocks that have been verified.
     report: Mutex<Report>,
     doubt: OnceLock<String>,
@@ -48,9 +52,11 @@ impl Cast {
             }
             backend => (backend, self.snapshot.threads.pool(py)?),
         };
-        let (caster, rays, start) = (process::caster(py, backend)?, block.rays()?, block.start);
+        let caster = process::caster(py, backend)?.with_cancel_token(watch::token());
+        let (rays, start) = (block.rays()?, block.start);
         workers.detach(py, || {
-            let answers = ask(Runner::Caster(&caster), rays).or_raise()?;
+            let (Snapshot { world, debts, .. }, runner) = (&self.snapshot, Runner::Caster(&caster));
+            let answers = debts.settle(world, self.deferred, || ask(runner, rays).or_raise())?;
             note(answers.run());
             answers.doubt().map(|doubt| self.doubt.get_or_init(|| doubt.to_owned()));
             if let Some(report) = answers.run().report() {
@@ -91,8 +97,15 @@ impl Cast {
             .try_for_each(|(name, text)| spec.set(name, text))
             .and_then(|()| spec.check())
             .or_raise()?;
+        let is_signed = settings.iter().any(|(name, text)| name == "signed" && text == "True");
+        let deferred: &[_] = match name {
+            "exposure" => &[Deferred::Trees, Deferred::TransparentShells],
+            _ if name == "inside" || is_signed => &[Deferred::Trees, Deferred::Shells],
+            _ => &[Deferred::Trees],
+        };
         Ok(Self {
             snapshot: snapshot.clone(),
+            deferred,
             backend,
             spec,
             report: Mutex::default(),
