@@ -105,17 +105,19 @@ fn a_model_that_the_memory_cannot_hold_is_refused() {
             "buffers": [{{"uri": "zeros.bin", "byteLength": 300000}}]}}"#,
         vec![strip; 1000].join(",")
     );
+    let sphere = r#"{"type": "sphere", "radius": 1}"#;
     let fans =
         |count| "v 0 0 0\n".to_owned() + &format!("f{}\n", " 1".repeat(100_000)).repeat(count);
     let folder = Folder::new()
         .with("rays.npy", npy(&[[0.0, 0.0, 0.0, 0.0, 0.0, 1.0]]))
         .with("zeros.bin", vec![0; 300_000])
         .with("strips.gltf", gltf)
+        .with("many.json", format!(r#"{{"shapes": [{}]}}"#, vec![sphere; 600_000].join(",")))
         .with("unbuilt.obj", fans(20))
         .with("unread.obj", fans(120))
         .with("unread.stl", [&[0; 80][..], &4_000_000_u32.to_le_bytes()].concat());
     lengthen(&folder, "unread.stl", 84 + 50 * 4_000_000);
-    for name in ["strips.gltf", "unbuilt.obj", "unread.obj", "unread.stl"] {
+    for name in ["strips.gltf", "many.json", "unbuilt.obj", "unread.obj", "unread.stl"] {
         let line = format!("cast --scene {name} --rays rays.npy");
         capped(&folder, 128, &line).ends(2, &[name, "not enough memory"]);
     }

@@ -17,6 +17,7 @@ pub use object::Object;
 use super::error::{Error, Problem};
 use super::foreign;
 use super::input::Input;
+use super::memory::check_room;
 use super::stream::{HEAD_BYTES, Stream};
 use super::text::{decode, excerpt, shortened};
 
@@ -63,6 +64,7 @@ impl Document {
             let problem = "JSON is limited to 1 GiB; keep large meshes in .glb or .ply files";
             return Err(Error::new(&name, Problem::too_large(problem)));
         }
+        check_room(bytes.len()).map_err(|problem| Error::new(&name, problem))?;
         Ok(Self::new(name, &bytes))
     }
 

@@ -8,7 +8,8 @@ use super::shape::entry;
 use crate::io::error::{Error, Problem};
 use crate::io::input::Input;
 use crate::io::json::Document;
-use crate::io::model::EXTENSIONS;
+use crate::io::memory::check_room;
+use crate::io::model::{EXTENSIONS, bytes_to_build};
 use crate::io::resolver::{ModelCache, Resolver};
 
 pub fn read(
@@ -30,6 +31,7 @@ pub fn read(
         );
         return Err(root.refuse("shapes", Problem::too_large(problem)));
     }
+    check_room(bytes_to_build(0, 0, shapes.len())).map_err(|problem| Error::new(&name, problem))?;
     let object = |index: usize| root.child(format!("shape {index}"), shapes[index]);
     let (mut draft, mut models) = (Draft::default(), ModelCache::new(resolver, quota.clone()));
     for index in 0..shapes.len() {
