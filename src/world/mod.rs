@@ -52,8 +52,11 @@ pub use saved::Restoring;
 pub use shape::{WorldGeometry, WorldShape};
 pub use vectors::Vectors;
 
+use crate::cancel::CancelToken;
+use crate::error::Result;
 use crate::geometry::{Aabb, Origin};
 use crate::scene::{Scene, ShapeId};
+use crate::stop::Stop;
 use state::State;
 
 /// What a site and a shape take, beside their meshes and names.
@@ -136,9 +139,20 @@ impl World {
 
     /// The least and the greatest corner of the box around all shapes but planes, if there are any.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        self.bounds_until(&CancelToken::new()).expect("nothing can cancel the token")
+    }
+
+    /// The same, unless `token` stops it. Each instance that is turned may need a search of its mesh.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`](crate::Error::Cancelled) if it does.
+    pub fn bounds_until(&self, token: &CancelToken) -> Result<Option<[[f64; 3]; 2]>> {
         let mut bounds = Aabb::EMPTY;
-        self.iter().for_each(|(_, shape)| shape.grow(&mut bounds));
-        bounds.corners()
+        for (_, shape) in self.iter() {
+            Stop::on(token).check()?;
+            shape.grow(&mut bounds);
+        }
+        Ok(bounds.corners())
     }
 
     /// The f32 scenes that hold its shapes, each with its origin. Most worlds have one.

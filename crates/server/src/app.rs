@@ -6,20 +6,20 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use planecast::{Service, World};
-use tokio::sync::{Semaphore, SetOnce};
+use tokio::sync::SetOnce;
 use tokio_util::sync::CancellationToken;
 
 use crate::access::Access;
 use crate::body::Reading;
 use crate::conditions::Conditions;
 use crate::flags::Flags;
+use crate::lingering::Allowance;
 use crate::metrics::Metrics;
 use crate::name::Name;
 use crate::problem::Result;
 use crate::queue::{Permit, Queue};
 use crate::store::{Store, Version};
-
-const SMALL_BUILDS: u32 = 16;
+use crate::turns::Turns;
 
 pub type Shared = axum::extract::State<Arc<App>>;
 
@@ -27,14 +27,13 @@ pub struct App {
     pub flags: Flags,
     pub access: Access,
     pub queue: Queue,
+    pub discards: Allowance,
     pub store: Store,
     pub metrics: Metrics,
     /// Set once the first scenes are loaded and the kernels compiled.
     pub ready: SetOnce<Service>,
     pub stopping: CancellationToken,
-    /// The turns of [builds](crate::scenes).
-    pub small_builds: Arc<Semaphore>,
-    pub large_builds: Arc<Semaphore>,
+    pub turns: Turns,
 }
 
 impl App {
@@ -43,11 +42,11 @@ impl App {
             access,
             queue: Queue::new(flags.limits.max_queue_bytes),
             store: Store::new(flags.limits.max_stored_bytes, flags.limits.keep_versions),
+            discards: Allowance::new(),
             metrics: Metrics::new(),
             ready: SetOnce::new(),
             stopping: CancellationToken::new(),
-            small_builds: Semaphore::new(SMALL_BUILDS as usize).into(),
-            large_builds: Semaphore::new(1).into(),
+            turns: Turns::new(),
             flags,
         }
     }
@@ -75,11 +74,6 @@ impl App {
         let stored = self.store.scenes.put(name, version, conditions)?;
         tracing::info!("stored scene {name}, with {} shapes", world.len());
         Ok(stored)
-    }
-
-    pub async fn wait_for_builds(&self) {
-        let _ = self.small_builds.acquire_many(SMALL_BUILDS).await;
-        let _ = self.large_builds.acquire().await;
     }
 }
 

@@ -25,13 +25,15 @@ use tower::ServiceExt;
 use crate::app::App;
 use crate::body::GRACE;
 use crate::flags::Flags;
-use crate::lingering::{Abandoned, Lingering, drain};
+use crate::lingering::{Lingering, Manners};
 use crate::problem::Problem;
 use crate::queue::Connection;
 
 /// Connections past the limit that are being told so. Yet more are closed with no word.
 const MOST_REFUSALS: usize = 256;
 const REFUSAL_TIME: Duration = Duration::from_secs(2);
+/// To close a connection with bytes unread resets it, so its client first has this long to read.
+const LAST_WORD: Duration = Duration::from_millis(50);
 /// For drivers, models and the like.
 const OTHER_FILES: usize = 128;
 const BACKLOG: u32 = 4096;
@@ -98,16 +100,22 @@ async fn converse(mut stream: TcpStream, router: Router, app: &App) {
     // Without it, the end of a response only waits a little.
     let _ = stream.set_nodelay(true);
     // A token of its own, since all connections would contend for the shared one's lock.
-    let (stopping, abandoned) = (app.stopping.child_token(), Abandoned::default());
-    let (time, has_spoken) = (app.flags.limits.send_time(), AtomicBool::new(false));
-    let hung_up = CancellationToken::new();
+    let (stopping, time) = (app.stopping.child_token(), app.flags.limits.send_time());
+    let manners = Arc::new(Manners {
+        time,
+        stopping,
+        allowance: app.discards.clone(),
+        must_close: false.into(),
+    });
+    let Manners { stopping, must_close, .. } = &*manners;
+    let (hung_up, has_spoken) = (CancellationToken::new(), AtomicBool::new(false));
     let service = service_fn(|mut request: Request<_>| {
         has_spoken.store(true, Ordering::Relaxed);
         request.extensions_mut().insert(Connection(hung_up.clone()));
-        let request = Lingering::wrap(request, time, (&stopping, &abandoned));
+        let request = Lingering::wrap(request, &manners);
         router.clone().oneshot(request).map_ok(|mut response| {
             let closes =
-                abandoned.load(Ordering::Relaxed).then(|| HeaderValue::from_static("close"));
+                must_close.load(Ordering::Relaxed).then(|| HeaderValue::from_static("close"));
             response.headers_mut().extend(closes.map(|it| (CONNECTION, it)));
             response
         })
@@ -130,9 +138,7 @@ async fn converse(mut stream: TcpStream, router: Router, app: &App) {
         }
     };
     match hung_up.run_until_cancelled(exchanges).await {
-        Some(Ok(())) if abandoned.load(Ordering::Relaxed) => {
-            stopping.run_until_cancelled(timeout(time, drain(&stream))).await;
-        }
+        Some(Ok(())) if must_close.load(Ordering::Relaxed) => sleep(LAST_WORD).await,
         Some(Err(error)) => tracing::debug!("a connection ended: {error}"),
         _ => {}
     }

@@ -27,6 +27,8 @@ mod sending;
 
 mod store;
 
+mod turns;
+
 mod metrics;
 
 mod access;
@@ -101,7 +103,7 @@ async fn run(flags: Flags) -> Result<(), Failure> {
     };
     tokio::try_join!(startup::get_ready(Arc::clone(&app)), serving)?;
     // No thread may be inside a driver when the process ends. Until then, a second signal is heard.
-    app.wait_for_builds().await;
+    app.turns.end().await;
     app.service().await.shutdown();
     tracing::info!("stopped");
     Ok(())

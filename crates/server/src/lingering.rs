@@ -1,10 +1,10 @@
 //! What becomes of a body that nobody wants. Most clients look for a response only when they have sent
-//! all, and would see a broken connection in place of a refusal. So it is let in, and discarded.
+//! all, and would see a broken connection in place of a refusal. So it is let in and discarded,
+//! unless such bodies come in a flood.
 
-use std::io;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -13,45 +13,61 @@ use axum::http::Request;
 use axum::http::header::EXPECT;
 use http_body_util::BodyExt;
 use hyper::body::{Frame, Incoming, SizeHint};
-use tokio::net::TcpStream;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-/// To copy more than this takes longer than for its client to connect again.
-const MOST_COPIED: u64 = 1 << 20;
+/// The bytes a second that may be discarded. More would take cores from the casts.
+const RATE: f64 = (128 << 20) as f64;
+/// So much of that may be saved up.
+const BURST: Duration = Duration::from_secs(2);
+/// A body with no more than this left is discarded in any case.
+const LITTLE: u64 = 1 << 20;
 
-/// Set when a connection has a body that is left to [`drain`], and so must close.
-pub type Abandoned = Arc<AtomicBool>;
+/// When all that has been discarded will have been earned.
+#[derive(Clone)]
+pub struct Allowance(Arc<Mutex<Instant>>);
 
-/// A body that is read to its end even if it is dropped, unless much of it is left.
+impl Allowance {
+    pub fn new() -> Self {
+        Self(Arc::new(Instant::now().into()))
+    }
+
+    /// Returns whether any is left.
+    fn spend(&self, bytes: usize) -> bool {
+        let (mut earned, now) =
+            (self.0.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        *earned = now.max(*earned) + Duration::from_secs_f64(bytes as f64 / RATE);
+        *earned < now + BURST
+    }
+}
+
+/// What the bodies of one connection share.
+pub struct Manners {
+    pub time: Duration,
+    pub stopping: CancellationToken,
+    pub allowance: Allowance,
+    /// Set when a body is left unread, so that the connection must close.
+    pub must_close: AtomicBool,
+}
+
+/// A body that is read to its end even if it is dropped, as far as the allowance goes.
 pub struct Lingering {
     /// `None` once it has ended.
     body: Option<Incoming>,
     /// A client that expects `100 Continue` sends nothing until the body is polled.
     is_coming: bool,
     deadline: Instant,
-    stopping: CancellationToken,
-    abandoned: Abandoned,
+    manners: Arc<Manners>,
 }
 
 impl Lingering {
-    pub fn wrap(
-        request: Request<Incoming>,
-        time: Duration,
-        (stopping, abandoned): (&CancellationToken, &Abandoned),
-    ) -> Request<Body> {
+    pub fn wrap(request: Request<Incoming>, manners: &Arc<Manners>) -> Request<Body> {
         let is_coming = !request.headers().contains_key(EXPECT);
         request.map(|body| match body.is_end_stream() {
             true => Body::empty(),
             false => {
-                let (deadline, stopping) = (Instant::now() + time, stopping.clone());
-                Body::new(Self {
-                    body: Some(body),
-                    is_coming,
-                    deadline,
-                    stopping,
-                    abandoned: Arc::clone(abandoned),
-                })
+                let (deadline, manners) = (Instant::now() + manners.time, Arc::clone(manners));
+                Body::new(Self { body: Some(body), is_coming, deadline, manners })
             }
         })
     }
@@ -82,39 +98,16 @@ impl HttpBody for Lingering {
 impl Drop for Lingering {
     fn drop(&mut self) {
         let Some(mut body) = self.body.take().filter(|_| self.is_coming) else { return };
-        if body.size_hint().lower() > MOST_COPIED {
-            return self.abandoned.store(true, Ordering::Relaxed);
+        let allowance = self.manners.allowance.clone();
+        if body.size_hint().lower() > LITTLE && !allowance.spend(0) {
+            return self.manners.must_close.store(true, Ordering::Relaxed);
         }
-        let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
-        let discard = self.stopping.clone().run_until_cancelled_owned(discard);
+        let discard = async move {
+            while let Some(Ok(frame)) = body.frame().await {
+                allowance.spend(frame.data_ref().map_or(0, Bytes::len));
+            }
+        };
+        let discard = self.manners.stopping.clone().run_until_cancelled_owned(discard);
         tokio::spawn(timeout_at(self.deadline, discard));
     }
-}
-
-/// Discards all that comes, until the client closes.
-pub async fn drain(stream: &TcpStream) -> io::Result<()> {
-    loop {
-        stream.readable().await?;
-        match discard(stream) {
-            Ok(0) => return Ok(()),
-            Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
-            _ => tokio::task::coop::consume_budget().await,
-        }
-    }
-}
-
-/// Linux can do so without a copy, and then never touches the buffer.
-#[cfg(target_os = "linux")]
-fn discard(stream: &TcpStream) -> io::Result<usize> {
-    use std::cell::RefCell;
-    thread_local!(static UNUSED: RefCell<Vec<u8>> = RefCell::new(vec![0; 4 << 20]));
-    let receive = |buffer: &mut Vec<u8>| {
-        rustix::net::recv(stream, &mut buffer[..], rustix::net::RecvFlags::TRUNC)
-    };
-    stream.try_io(tokio::io::Interest::READABLE, || Ok(UNUSED.with_borrow_mut(receive)?.1))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn discard(stream: &TcpStream) -> io::Result<usize> {
-    stream.try_read(&mut [0; 64 << 10])
 }

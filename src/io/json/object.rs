@@ -1,9 +1,10 @@
 //! The keys of one JSON object.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::Document;
@@ -17,8 +18,11 @@ pub struct Object<'a> {
     /// What messages call it, such as `shape 3`.
     subject: String,
     whole: &'a RawValue,
-    fields: Vec<(String, &'a RawValue)>,
+    fields: Vec<(Key<'a>, &'a RawValue)>,
 }
+
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'a> Object<'a> {
     pub(super) fn new(
@@ -47,11 +51,11 @@ impl<'a> Object<'a> {
 
     /// Refuses a key that is in none of `groups`, or is there twice.
     pub fn allow_only(&self, groups: &[&[&str]]) -> Result<(), Error> {
-        for (index, (key, value)) in self.fields.iter().enumerate() {
-            let problem = if !groups.iter().any(|group| group.contains(&key.as_str())) {
+        for (index, (Key(key), value)) in self.fields.iter().enumerate() {
+            let problem = if !groups.iter().any(|group| group.contains(&&**key)) {
                 let (key, known) = (excerpt(key.as_bytes()), groups.concat().join(", "));
                 format!("unknown key {key}; the keys here are {known}")
-            } else if self.fields[..index].iter().any(|(earlier, _)| earlier == key) {
+            } else if self.fields[..index].iter().any(|(Key(earlier), _)| earlier == key) {
                 format!("duplicate key {key:?}; keep one")
             } else {
                 continue;
@@ -66,7 +70,7 @@ impl<'a> Object<'a> {
     }
 
     pub fn is_null(&self, key: &str) -> bool {
-        self.fields.iter().any(|(name, value)| name == key && value.get() == "null")
+        self.fields.iter().any(|(Key(name), value)| name == key && value.get() == "null")
     }
 
     pub fn optional<T: FromJson<'a>>(&self, key: &str) -> Result<Option<T>, Error> {
@@ -111,7 +115,7 @@ impl<'a> Object<'a> {
 
     /// `null` stands for a key that is left out.
     fn find(&self, key: &str) -> Option<&'a RawValue> {
-        let &(_, value) = self.fields.iter().find(|(name, _)| name == key)?;
+        let &(_, value) = self.fields.iter().find(|(Key(name), _)| name == key)?;
         (value.get() != "null").then_some(value)
     }
 
@@ -125,7 +129,7 @@ impl<'a> Object<'a> {
 struct Fields;
 
 impl<'a> Visitor<'a> for Fields {
-    type Value = Vec<(String, &'a RawValue)>;
+    type Value = Vec<(Key<'a>, &'a RawValue)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object")

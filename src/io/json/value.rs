@@ -9,6 +9,11 @@ use crate::io::text::parse_f64;
 /// A value that can be read from JSON text.
 pub trait FromJson<'a>: Sized {
     fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>>;
+
+    /// A shortcut for the text of a number, which need not succeed.
+    fn from_number(_: &str) -> Option<Self> {
+        None
+    }
 }
 
 /// The innermost value that is not what it should be.
@@ -59,11 +64,19 @@ impl<'a> FromJson<'a> for f32 {
 
 impl<'a> FromJson<'a> for f64 {
     fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>> {
-        parse_f64(value.get().as_bytes()).ok_or_else(|| Mismatch::new(value, "a plain number"))
+        Self::from_number(value.get()).ok_or_else(|| Mismatch::new(value, "a plain number"))
+    }
+
+    fn from_number(text: &str) -> Option<Self> {
+        parse_f64(text.as_bytes())
     }
 }
 
 impl<'a> FromJson<'a> for u32 {
+    fn from_number(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+
     fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>> {
         whole_number(value, Self::MIN, Self::MAX)
     }
@@ -103,6 +116,9 @@ impl<'a, T: FromJson<'a>> FromJson<'a> for Vec<T> {
 
 impl<'a, T: FromJson<'a> + Copy + Default, const N: usize> FromJson<'a> for [T; N] {
     fn from_json(value: &'a RawValue) -> Result<Self, Mismatch<'a>> {
+        if let Some(array) = plain_numbers(value.get()) {
+            return Ok(array);
+        }
         let items = items(value).filter(|items| items.len() == N);
         let wrong_length = || Mismatch::new(value, format_args!("a list of {N} numbers"));
         let mut array = [T::default(); N];
@@ -111,6 +127,18 @@ impl<'a, T: FromJson<'a> + Copy + Default, const N: usize> FromJson<'a> for [T; 
         }
         Ok(array)
     }
+}
+
+/// The syntax has been checked already, so it is only a matter of cutting at commas.
+fn plain_numbers<'a, T: FromJson<'a> + Copy + Default, const N: usize>(
+    list: &str,
+) -> Option<[T; N]> {
+    let (mut texts, mut array) =
+        (list.strip_prefix('[')?.strip_suffix(']')?.split(','), [T::default(); N]);
+    for place in &mut array {
+        *place = T::from_number(texts.next()?.trim_ascii())?;
+    }
+    texts.next().is_none().then_some(array)
 }
 
 fn items(value: &RawValue) -> Option<Vec<&RawValue>> {

@@ -71,6 +71,8 @@ pub struct Client {
     line: String,
     /// That of the last response.
     pub body: Vec<u8>,
+    /// The requests that were refused before all of them could be sent.
+    pub cut_short: u32,
     /// The last that a response named.
     pub version: u64,
     /// False once a refusal has left a body unsent, or the server has said that it closes.
@@ -85,6 +87,7 @@ impl Client {
             stream: Buffered::new(stream),
             line: String::new(),
             body: Vec::new(),
+            cut_short: 0,
             version: 0,
             is_open: true,
         }
@@ -93,8 +96,11 @@ impl Client {
     /// Gives the status.
     pub async fn call(&mut self, Message { bytes, pause }: &Message) -> u16 {
         let (first, rest) = bytes.split_at(pause.unwrap_or(bytes.len()));
-        self.stream.write_all(first).await.unwrap();
+        // A server that has refused it may close before all is sent, and its response says so.
+        let is_sent = self.stream.write_all(first).await.is_ok();
         let status = self.response().await;
+        assert!(is_sent || (status == 503 && !self.is_open));
+        self.cut_short += u32::from(!is_sent);
         self.is_open &= pause.is_none() || status == 100;
         if status != 100 {
             return status;

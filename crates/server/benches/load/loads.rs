@@ -70,9 +70,11 @@ pub async fn closed_loop(
 
 /// One stretch of an overload.
 pub struct Stretch {
-    /// Both a second.
+    /// Each a second.
     pub served: f64,
     pub refused: f64,
+    /// Those of the refused whose connection was reset while they were being sent.
+    pub cut_short: f64,
     /// The server's, in MiB, at the end.
     pub resident: Option<f64>,
 }
@@ -84,7 +86,7 @@ pub async fn open_loop(
     rate: f64,
     time: Duration,
 ) -> Vec<Stretch> {
-    let (idle, counts) = (RefCell::new(Vec::<Client>::new()), [Cell::new(0), Cell::new(0)]);
+    let (idle, counts) = (RefCell::new(Vec::<Client>::new()), [0; 3].map(Cell::new));
     let send = async || {
         let kept = idle.borrow_mut().pop();
         let mut client = match kept {
@@ -93,6 +95,7 @@ pub async fn open_loop(
         };
         let is_served = exchange.on(&mut client).await;
         counts[usize::from(is_served)].update(|count| count + 1);
+        counts[2].update(|count| count + client.cut_short);
         idle.borrow_mut().extend(client.is_open.then_some(client));
     };
     let (mut under_way, mut stretches) = (FuturesUnordered::new(), Vec::new());
@@ -109,9 +112,9 @@ pub async fn open_loop(
                 }
             }
         }
-        let [refused, served] =
+        let [refused, served, cut_short] =
             counts.each_ref().map(|it| f64::from(it.take()) / time.as_secs_f64());
-        stretches.push(Stretch { served, refused, resident: server.resident() });
+        stretches.push(Stretch { served, refused, cut_short, resident: server.resident() });
     }
     while under_way.next().await.is_some() {}
     stretches

@@ -307,9 +307,10 @@ impl Bench {
             for it in open_loop(&server, &exchange, 10.0 * peak, STRETCH).await {
                 let memory = it.resident.map_or("unknown".to_owned(), |it| format!("{it:.0} MiB"));
                 println!(
-                    "    served {:.2} of the peak, refused {:.2}, memory {memory}",
+                    "    served {:.2} of the peak, refused {:.2} and cut short {:.2}, memory {memory}",
                     it.served / peak,
-                    it.refused / peak
+                    it.refused / peak,
+                    it.cut_short / peak
                 );
             }
         }

@@ -12,14 +12,15 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::building::Upload;
 use super::summary::version_headers;
+use super::upload::Upload;
 use crate::app::{App, Shared};
 use crate::conditions::{Conditions, Found};
 use crate::name::Name;
 use crate::options::Options;
 use crate::problem::Result;
 use crate::queue::Permit;
+use crate::turns::Kind;
 
 /// The shortest edit is a small part of what it takes to make it.
 const GROWTH: usize = 32;
@@ -81,7 +82,7 @@ pub async fn patch_scene(
             let _ = app.store.make_room(0);
             Ok(number.map(|number| (version_headers(number), Json(edited)).into_response()))
         };
-        if let Some(response) = upload.build(&app, None, read, keep).await? {
+        if let Some(response) = upload.build(&app, Kind::Edit, read, keep).await? {
             return Ok(response);
         }
     }

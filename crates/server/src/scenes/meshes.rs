@@ -7,7 +7,7 @@ use axum::http::{HeaderMap, StatusCode};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::building::{PATIENCE, Upload};
+use super::upload::Upload;
 use super::{discard, growth_of, status_of_put};
 use crate::app::{App, Shared};
 use crate::conditions::Conditions;
@@ -16,6 +16,7 @@ use crate::options::Options;
 use crate::problem::Result;
 use crate::queue::Permit;
 use crate::store::StoredMesh;
+use crate::turns::Kind;
 
 #[derive(Serialize, ToSchema)]
 pub struct MeshSummary {
@@ -64,7 +65,7 @@ pub async fn put_mesh(
         tracing::info!("stored mesh {name}, with {} triangles", summary.triangles);
         Ok((status_of_put(replaced), summary))
     };
-    upload.build(&app, Some(PATIENCE), |reader, input| reader.model(input), keep).await
+    upload.build(&app, Kind::Brief, |reader, input| reader.model(input), keep).await
 }
 
 /// Describes a mesh.

@@ -1,8 +1,8 @@
 //! The routes that store meshes and scenes.
 
 // Each module imports only from those above it.
-mod building;
 mod summary;
+mod upload;
 
 pub mod edits;
 pub mod meshes;
@@ -21,8 +21,9 @@ use crate::options::Options;
 use crate::problem::{Result, off_thread};
 use crate::queue::Permit;
 use crate::sending::paced;
-use building::{PATIENCE, Upload};
+use crate::turns::Kind;
 use summary::{Summary, describe, version_headers};
+use upload::Upload;
 
 /// How many times its size a file takes before its shapes and triangles are counted. JSON takes most.
 fn growth_of(name: &str) -> usize {
@@ -76,9 +77,15 @@ pub async fn put_scene(
     };
     let keep = move |app: &App, file: WorldFile| {
         let (version, replaced) = app.put_scene(&service, (&name, &file), &conditions)?;
-        Ok((status_of_put(replaced), describe(&version, file.warnings())).into_response())
+        Ok((
+            status_of_put(replaced),
+            version,
+            file.warnings().iter().map(ToString::to_string).collect(),
+        ))
     };
-    upload.build(&app, Some(PATIENCE), read, keep).await
+    let (status, version, warnings) = upload.build(&app, Kind::Brief, read, keep).await?;
+    drop(upload);
+    Ok((status, describe(&app, version, warnings).await?).into_response())
 }
 
 /// Describes a scene.
@@ -98,12 +105,8 @@ pub async fn get_scene(
     if Conditions::of(&headers).is_current(Found::Version(version.number))? {
         return Ok((StatusCode::NOT_MODIFIED, version_headers(version.number)).into_response());
     }
-    let response = off_thread(move || {
-        permit.resize(summary::most_bytes(&version))?;
-        Ok((describe(&version, &[]), permit))
-    });
-    let (response, permit) = response.await?;
-    Ok(response.map(|body| paced(body, permit)))
+    permit.resize(summary::most_bytes(&version))?;
+    Ok(describe(&app, version, Vec::new()).await?.map(|body| paced(body, permit)))
 }
 
 /// Deletes a scene. Casts under way still have it.

@@ -1,16 +1,20 @@
 //! What the server tells of a scene.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::http::header::{CACHE_CONTROL, ETAG};
 use axum::http::{HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
-use planecast::io::Warning;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::app::App;
 use crate::cast::VERSION;
 use crate::conditions;
+use crate::problem::Result;
 use crate::store::Version;
+use crate::turns::Kind;
 
 /// What `planecast info --json` prints.
 #[derive(Serialize, ToSchema)]
@@ -34,18 +38,24 @@ pub struct Summary<'a> {
     warnings: Vec<String>,
 }
 
-pub fn describe(Version { world, number, .. }: &Version, warnings: &[Warning]) -> Response {
-    let has_gaps = world.len() < world.next_id().index() as usize;
-    let summary = Summary {
-        shapes: world.len(),
-        triangles: world.triangle_count(),
-        bounds: world.bounds(),
-        origin: world.origin().position(),
-        names: world.iter().map(|(_, shape)| shape.name.as_deref()).collect(),
-        ids: has_gaps.then(|| world.iter().map(|(id, _)| id.index()).collect()),
-        warnings: warnings.iter().map(ToString::to_string).collect(),
-    };
-    (version_headers(*number), Json(summary)).into_response()
+pub async fn describe(app: &App, version: Arc<Version>, warnings: Vec<String>) -> Result<Response> {
+    app.turns
+        .take(Kind::Brief, move |turn| {
+            let Version { world, number, .. } = &*version;
+            let Ok(bounds) = world.bounds_until(&turn.token) else { return Ok(None) };
+            let has_gaps = world.len() < world.next_id().index() as usize;
+            let summary = Summary {
+                shapes: world.len(),
+                triangles: world.triangle_count(),
+                bounds,
+                origin: world.origin().position(),
+                names: world.iter().map(|(_, shape)| shape.name.as_deref()).collect(),
+                ids: has_gaps.then(|| world.iter().map(|(id, _)| id.index()).collect()),
+                warnings: warnings.clone(),
+            };
+            Ok(Some((version_headers(*number), Json(summary)).into_response()))
+        })
+        .await
 }
 
 /// What its description may take, even if every byte of its names needs an escape.

@@ -237,11 +237,10 @@ fn bad_input_is_named_and_the_connection_goes_on() {
     client.call("DELETE /v1/scenes/s?dry_run", "", "").assert_problem(400, "takes none");
     client.call(&line, "", ray).assert_problem(415, "Content-Type");
     // It sends all its megabytes before it looks for a response.
-    client.binary("/v1/scenes/other/any", &falling(1, 40_000)).assert_problem(404, "no scene");
+    client
+        .binary("/v1/scenes/other/any", &falling(1, 500_000))
+        .assert_problem(404, "no scene `other`");
     assert_eq!(client.binary(GROUND, &falling(1, 3)).items::<f32>(), heights(1, 3));
-    let refusal = client.binary("/v1/scenes/other/any", &falling(1, 2_000_000));
-    refusal.assert_problem(404, "no scene `other`");
-    assert!(refusal.headers["connection"] == "close" && client.is_closed());
 }
 
 #[test]

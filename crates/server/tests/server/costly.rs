@@ -144,3 +144,39 @@ fn a_body_that_is_a_part_or_is_compressed_is_refused() {
         client.reply().unwrap().assert_problem(501, "Transfer-Encoding");
     }
 }
+
+#[test]
+fn a_flood_of_refused_bodies_is_answered_but_not_read() {
+    let (server, megabyte) = (Server::start(""), vec![0; 1 << 20]);
+    let refused = || {
+        let mut client = server.client();
+        client.send_head("POST /v1/scenes/absent/any", BINARY, 100 << 20).unwrap();
+        let reply = client.reply().unwrap();
+        reply.assert_problem(404, "no scene");
+        (client, reply.headers.contains_key("connection"))
+    };
+    let is_closing = |_: &usize| match refused() {
+        (mut client, true) => client.is_closed(),
+        (mut client, false) => (0..100).any(|_| client.write(&megabyte).is_err()),
+    };
+    assert!(matches!((0..100).find(is_closing), Some(2..)));
+    eventually("the flood is forgotten", || !refused().1);
+}
+
+#[test]
+fn bounds_that_take_long_to_find_hold_up_no_edit_and_are_not_sought_for_nobody() {
+    let server = piled("", 300_000, 1);
+    let turned = json!({"type": "mesh", "path": "m.obj", "rotation": [0.1, 0.2, 0.3, 1]});
+    let scene = json!({"shapes": vec![turned; 20_000]}).to_string();
+    let mut clients = vec![started(&server, "PUT /v1/scenes/turned", JSON, scene.as_bytes())];
+    eventually("it is stored", || {
+        server.client().json("PATCH /v1/scenes/turned", &json!({})).status == 200
+    });
+    clients.extend((0..20).map(|_| started(&server, "GET /v1/scenes/turned", "", b"")));
+    server.client().json("PATCH /v1/scenes/s", &json!({"shapes": [{"id": 0, "layers": 2}]})).ok();
+    drop(clients);
+    server
+        .client()
+        .call("PUT /v1/meshes/large.obj", "", SQUARE.to_owned() + &"#\n".repeat(3 << 20))
+        .ok();
+}

@@ -1,27 +1,21 @@
-//! Makes something of a body, off the connections' threads, for as long as its client waits.
-//!
-//! Large builds take turns, since each may take all the room that is left. So that small ones need not
-//! wait for those, each is first tried with little room.
+//! A body that is made into a mesh or a scene.
 
 use std::io::Cursor;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use axum::body::{Body, Bytes};
-use planecast::CancelToken;
 use planecast::io::{self, ErrorKind, Input, Reader};
 
 use crate::app::App;
-use crate::problem::{Result, off_thread};
+use crate::problem::Result;
 use crate::queue::Permit;
 use crate::store::{Store, TRIANGLE_BYTES};
+use crate::turns::{Kind, Turn};
 
 /// A first try is for a body of up to this size, and has this room.
 const SMALL_BODY: usize = 4 << 20;
 const SMALL_ROOM: usize = 20 << 20;
-/// An edit has no such limit, since its time goes by its scene, which takes one at a time.
-pub const PATIENCE: Duration = Duration::from_millis(50);
 
 /// A body, with its place in the queue.
 pub struct Upload {
@@ -44,42 +38,25 @@ impl Upload {
         Ok(Arc::new(Self { name, bytes: bytes.into(), _permit: permit }))
     }
 
-    /// Has `read` make something of it, and `keep` store that. `patience` bounds the first try.
+    /// Has `read` make something of it, and `keep` store that.
     pub async fn build<Built, Kept: Send + 'static>(
         self: &Arc<Self>,
         app: &Arc<App>,
-        patience: Option<Duration>,
+        first: Kind,
         read: impl Fn(Reader<'_>, Source) -> Result<Built, io::Error> + Send + Sync + 'static,
         keep: impl Fn(&App, Built) -> Result<Kept> + Send + Sync + 'static,
     ) -> Result<Kept> {
-        let steps = Arc::new((read, keep));
-        for is_small in [true, false].into_iter().skip(usize::from(self.bytes.len() > SMALL_BODY)) {
-            let turns = if is_small { &app.small_builds } else { &app.large_builds };
-            // The work keeps its turn until it has noticed that its client has left.
-            let turn = Arc::clone(turns).acquire_owned().await;
-            let token =
-                patience.filter(|_| is_small).map_or_else(CancelToken::new, CancelToken::after);
-            let _guard = CancelOnDrop(token.clone());
-            let (upload, app, steps) = (Arc::clone(self), Arc::clone(app), Arc::clone(&steps));
-            let attempt = move || {
-                let (_turn, (read, keep)) = (turn, &*steps);
-                upload
-                    .read(&app.store, (is_small, token), read)?
-                    .map(|built| keep(&app, built))
-                    .transpose()
-            };
-            if let Some(kept) = off_thread(attempt).await? {
-                return Ok(kept);
-            }
-        }
-        unreachable!("only a first try gives nothing")
+        let (upload, own) = (Arc::clone(self), Arc::clone(app));
+        let work =
+            move |turn| upload.read(&own.store, turn, &read)?.map(|it| keep(&own, it)).transpose();
+        app.turns.take(if self.bytes.len() > SMALL_BODY { Kind::Large } else { first }, work).await
     }
 
     /// Gives nothing if it `is_small`, and needs more room or time.
     fn read<Built>(
         &self,
         store: &Store,
-        (is_small, token): (bool, CancelToken),
+        Turn { is_small, token }: Turn,
         read: impl Fn(Reader<'_>, Source) -> Result<Built, io::Error>,
     ) -> Result<Option<Built>> {
         let (room, names_much) = (
@@ -109,13 +86,5 @@ impl Upload {
             }
             Err(error) => Err(store.refusal(error)),
         }
-    }
-}
-
-struct CancelOnDrop(CancelToken);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
     }
 }
