@@ -17,9 +17,9 @@ use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 /// The bytes a second that may be discarded. More would take cores from the casts.
-const RATE: f64 = (128 << 20) as f64;
+const RATE: f64 = (32 << 20) as f64;
 /// So much of that may be saved up.
-const BURST: Duration = Duration::from_secs(2);
+const BURST: Duration = Duration::from_secs(8);
 /// A body with no more than this left is discarded in any case.
 const LITTLE: u64 = 1 << 20;
 

@@ -1,6 +1,6 @@
 //! The server's process, and a client that takes as little of the cores as it can.
 
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader as Buffered};
@@ -71,8 +71,6 @@ pub struct Client {
     line: String,
     /// That of the last response.
     pub body: Vec<u8>,
-    /// The requests that were refused before all of them could be sent.
-    pub cut_short: u32,
     /// The last that a response named.
     pub version: u64,
     /// False once a refusal has left a body unsent, or the server has said that it closes.
@@ -87,33 +85,36 @@ impl Client {
             stream: Buffered::new(stream),
             line: String::new(),
             body: Vec::new(),
-            cut_short: 0,
+
             version: 0,
             is_open: true,
         }
     }
 
     /// Gives the status.
-    pub async fn call(&mut self, Message { bytes, pause }: &Message) -> u16 {
+    pub async fn call(&mut self, message: &Message) -> u16 {
+        self.try_call(message).await.unwrap()
+    }
+
+    pub async fn try_call(&mut self, Message { bytes, pause }: &Message) -> io::Result<u16> {
         let (first, rest) = bytes.split_at(pause.unwrap_or(bytes.len()));
-        // A server that has refused it may close before all is sent, and its response says so.
-        let is_sent = self.stream.write_all(first).await.is_ok();
-        let status = self.response().await;
-        assert!(is_sent || (status == 503 && !self.is_open));
-        self.cut_short += u32::from(!is_sent);
+        self.stream.write_all(first).await?;
+        let status = self.response().await?;
         self.is_open &= pause.is_none() || status == 100;
         if status != 100 {
-            return status;
+            return Ok(status);
         }
-        self.stream.write_all(rest).await.unwrap();
+        self.stream.write_all(rest).await?;
         self.response().await
     }
 
-    async fn response(&mut self) -> u16 {
+    async fn response(&mut self) -> io::Result<u16> {
         let (mut status, mut length) = (None, 0);
         loop {
             self.line.clear();
-            assert_ne!(self.stream.read_line(&mut self.line).await.unwrap(), 0, "it hung up");
+            if self.stream.read_line(&mut self.line).await? == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
             status = status.or_else(|| self.line[9..12].parse().ok());
             match self.line.trim_end().split_once(": ") {
                 Some(("content-length", value)) => length = value.parse().unwrap(),
@@ -125,7 +126,7 @@ impl Client {
             }
         }
         self.body.resize(length, 0);
-        self.stream.read_exact(&mut self.body).await.unwrap();
-        status.unwrap()
+        self.stream.read_exact(&mut self.body).await?;
+        Ok(status.unwrap())
     }
 }

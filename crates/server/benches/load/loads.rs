@@ -1,6 +1,7 @@
 //! Clients that wait for each answer, and clients that do not.
 
 use std::cell::{Cell, RefCell};
+use std::io;
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
@@ -16,13 +17,13 @@ pub struct Exchange {
 
 impl Exchange {
     /// Whether it was served, and not refused.
-    pub async fn on(&self, client: &mut Client) -> bool {
-        let status = client.call(&self.message).await;
+    pub async fn on(&self, client: &mut Client) -> io::Result<bool> {
+        let status = client.try_call(&self.message).await?;
         assert!(
             status == 503 || (status == 200 && client.body == self.expected),
             "{status}, or wrong"
         );
-        status == 200
+        Ok(status == 200)
     }
 }
 
@@ -52,7 +53,7 @@ pub async fn closed_loop(
         let mut latencies = Vec::new();
         while latencies.is_empty() || !is_over.get() {
             let sent = Instant::now();
-            assert!(exchange.on(client).await, "it was refused");
+            assert!(exchange.on(client).await.unwrap(), "it was refused");
             latencies.push(sent.elapsed().as_secs_f64());
         }
         latencies
@@ -73,7 +74,7 @@ pub struct Stretch {
     /// Each a second.
     pub served: f64,
     pub refused: f64,
-    /// Those of the refused whose connection was reset while they were being sent.
+    /// Those whose connection ended with no response.
     pub cut_short: f64,
     /// The server's, in MiB, at the end.
     pub resident: Option<f64>,
@@ -93,10 +94,9 @@ pub async fn open_loop(
             Some(client) => client,
             None => Client::connect(&server.address).await,
         };
-        let is_served = exchange.on(&mut client).await;
-        counts[usize::from(is_served)].update(|count| count + 1);
-        counts[2].update(|count| count + client.cut_short);
-        idle.borrow_mut().extend(client.is_open.then_some(client));
+        let outcome = exchange.on(&mut client).await.ok();
+        counts[outcome.map_or(2, usize::from)].update(|count| count + 1);
+        idle.borrow_mut().extend((outcome.is_some() && client.is_open).then_some(client));
     };
     let (mut under_way, mut stretches) = (FuturesUnordered::new(), Vec::new());
     let mut ticks = tokio::time::interval(Duration::from_millis(5));

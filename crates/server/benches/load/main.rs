@@ -211,7 +211,9 @@ impl Bench {
             let (huge, address) = (Arc::new(huge), server.address.clone());
             let send_huge = || {
                 let (huge, address) = (Arc::clone(&huge), address.clone());
-                apart(async move || assert!(huge.on(&mut Client::connect(&address).await).await))
+                apart(async move || {
+                    assert!(huge.on(&mut Client::connect(&address).await).await.unwrap())
+                })
             };
             compare(
                 &format!(
