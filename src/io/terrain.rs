@@ -10,14 +10,12 @@ use super::memory::check_room;
 use super::raster::{self, Format, Raster};
 use super::warning::Warning;
 use crate::geometry::Affine;
-use crate::{Heightfield, Origin, Placement, WorldMesh, WorldShape};
+use crate::{Heightfield, Origin, Placement, WorldGeometry, WorldMesh, WorldShape};
 
 /// Each shape that names it has a clone, so clones share the data.
 #[derive(Clone, Debug)]
 pub struct Terrain {
     pub mesh: WorldMesh,
-    /// It turns a raster whose rows do not run east. Any other is on the map already.
-    turn: Affine,
     /// Those beside it that were read.
     pub other_files: Arc<[PathBuf]>,
     pub warnings: Arc<[Warning]>,
@@ -43,17 +41,30 @@ impl Terrain {
             let field =
                 Heightfield::until(heights, columns, spacing.map(|it| it as f32), quota.stop())?;
             let zero = Origin::new(turn.preimage([x, y, 0.0]).unwrap_or([f64::NAN; 3]))?;
-            Ok(WorldMesh::of_heightfield(field, zero))
+            Ok(WorldMesh::of_heightfield(
+                field,
+                zero,
+                Some(turn).filter(|it| *it != Affine::IDENTITY),
+            ))
         };
         let mesh = build().map_err(|error| Error::new(&name, error.to_string()))?;
         let warnings = Arc::from_iter(mesh.doubt().map(|it| Warning::new(&name, None, it.into())));
-        Ok(Self { mesh, turn, other_files: other_files.into(), warnings })
+        Ok(Self { mesh, other_files: other_files.into(), warnings })
     }
+}
 
-    /// Its shape, if the whole map is at `placement`.
-    pub fn placed(&self, placement: Placement) -> WorldShape {
-        let turned =
-            (self.turn != Affine::IDENTITY).then(|| placement.affine().after(&self.turn).into());
-        WorldShape::new(self.mesh.clone(), turned.unwrap_or(placement))
+/// A shape as a file means it: a raster's `placement` is that of its whole map.
+pub fn placed(geometry: WorldGeometry, placement: Placement) -> WorldShape {
+    let shape = WorldShape::new(geometry, placement);
+    match shape.mesh().and_then(|it| it.0.turn) {
+        Some(turn) => WorldShape { placement: placement.affine().after(&turn).into(), ..shape },
+        None => shape,
     }
+}
+
+/// What [`placed`] was given.
+pub fn placement_of(shape: &WorldShape) -> Placement {
+    let Some(turn) = shape.mesh().and_then(|it| it.0.turn) else { return shape.placement };
+    let columns = Affine::IDENTITY.columns.map(|axis| turn.preimage(axis).unwrap_or(axis));
+    shape.placement.affine().after(&Affine { columns, ..Affine::IDENTITY }).into()
 }

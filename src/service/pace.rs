@@ -12,8 +12,12 @@ use crate::job::{Job, Target};
 /// What a slice should take, check included: several round trips, yet a small part of a frame.
 const SLICE_TIME: Duration = Duration::from_millis(2);
 /// What is cast by then is lost, so it is long enough to be rare.
-const PATIENCE: Duration = SLICE_TIME.saturating_mul(8);
+pub const PATIENCE: Duration = SLICE_TIME.saturating_mul(8);
 const PATIENCE_FOR_A_WAVE: Duration = SLICE_TIME.saturating_mul(2);
+/// That of a wave on a lane, in each tier but the last, which has none.
+const PATIENCE_IN_TIER: [Duration; 3] =
+    [Duration::from_millis(64), Duration::from_millis(512), Duration::from_secs(4)];
+pub const TIERS: usize = PATIENCE_IN_TIER.len() + 1;
 /// Fewer rays than this take a CPU hardly less time.
 const WAVE: usize = 64;
 
@@ -39,8 +43,8 @@ pub struct Pace {
 enum Mode {
     Whole,
     Sliced,
-    /// A wave at a time, with no deadline, on a lane.
-    Costly,
+    /// A wave at a time, on a lane of this tier.
+    Costly(usize),
 }
 
 /// The next slice.
@@ -64,7 +68,7 @@ impl Pace {
             }
         };
         let (mode, next_len) = match job.rays.len() {
-            1.. if is_costly => (Mode::Costly, WAVE),
+            1.. if is_costly => (Mode::Costly(0), WAVE),
             len if len > first_len => (Mode::Sliced, first_len),
             len => (Mode::Whole, len),
         };
@@ -75,17 +79,18 @@ impl Pace {
         self.mode != Mode::Whole
     }
 
-    pub fn is_costly(&self) -> bool {
-        self.mode == Mode::Costly
+    /// That of its lanes, if it is costly.
+    pub fn tier(&self) -> Option<usize> {
+        if let Mode::Costly(tier) = self.mode { Some(tier) } else { None }
     }
 
-    /// For the next slice, or the whole.
+    /// For the next slice.
     pub fn token(&self) -> CancelToken {
-        match self.next_len {
-            _ if self.is_costly() => CancelToken::new(),
-            ..=WAVE => CancelToken::after(PATIENCE_FOR_A_WAVE),
-            _ => CancelToken::after(PATIENCE),
-        }
+        let patience = match self.mode {
+            Mode::Costly(tier) => PATIENCE_IN_TIER.get(tier).copied(),
+            _ => Some(if self.next_len <= WAVE { PATIENCE_FOR_A_WAVE } else { PATIENCE }),
+        };
+        patience.map_or_else(CancelToken::new, CancelToken::after)
     }
 
     /// How many of the `rest` of the rays to cast next.
@@ -112,7 +117,7 @@ impl Pace {
 
     /// Aims the next slice at [`SLICE_TIME`].
     pub fn note(&mut self, plan: &Plan, taken: Duration) {
-        if self.is_costly() && taken > SLICE_TIME {
+        if self.tier().is_some() && taken > SLICE_TIME {
             return;
         }
         // A stretch of cheap rays, such as sky, must not grow a slice that the next stretch makes very long.
@@ -124,7 +129,12 @@ impl Pace {
     }
 
     pub fn note_overrun(&mut self) {
-        self.mode = if self.next_len <= WAVE { Mode::Costly } else { Mode::Sliced };
+        self.mode = match self.mode {
+            Mode::Costly(tier) => Mode::Costly((tier + 1).min(TIERS - 1)),
+            Mode::Sliced if self.next_len <= WAVE => Mode::Costly(0),
+            // In a batch, the fault may have been another's.
+            _ => Mode::Sliced,
+        };
         (self.next_len, self.least_len) = (WAVE, WAVE);
     }
 }
@@ -157,7 +167,9 @@ mod tests {
         assert_eq!((pace.mode, pace.next_len), (Mode::Sliced, WAVE));
         pace.note_overrun();
         pace.note(&wave, 2 * SLICE_TIME);
-        assert_eq!((pace.mode, pace.next_len), (Mode::Costly, WAVE));
+        assert_eq!((pace.mode, pace.next_len), (Mode::Costly(0), WAVE));
+        (0..TIERS).for_each(|_| pace.note_overrun());
+        assert_eq!(pace.tier(), Some(TIERS - 1));
         pace.note(&wave, Duration::ZERO);
         assert_eq!((pace.mode, pace.next_len), (Mode::Sliced, 2 * WAVE));
     }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use futures::channel::oneshot;
 
 use super::Counters;
-use super::pace::Pace;
+use super::pace::{PATIENCE, Pace};
 use super::task::{Class, Outcome, Task, TaskId};
 use super::work::Work;
 use crate::cancel::CancelToken;
@@ -107,13 +107,12 @@ impl Queue {
 
     pub fn push(
         &self,
-        mut work: Box<dyn Work>,
+        work: Box<dyn Work>,
         when_full: WhenFull,
     ) -> Result<(TaskId, oneshot::Receiver<Outcome>), Refusal> {
         let (bytes, arrived, (reply, receiver)) =
             (work.bytes(), Instant::now(), oneshot::channel());
         let pace = Pace::new(&work.job());
-        work.set_cancel_token(pace.token());
         let class = match pace.is_sliced() {
             _ if bytes > self.limits.share() => Class::Oversized,
             true => Class::Sliced,
@@ -196,7 +195,7 @@ impl Queue {
         let mut state = self.state();
         let overdue = |task: &Task| task.arrived.elapsed() >= self.limits.max_delay;
         let due = state.is_full(&self.limits) || state.whole.values().next().is_some_and(overdue);
-        let (mut batch, mut rays) = (Vec::new(), 0);
+        let (mut batch, mut rays) = (Vec::<Task>::new(), 0);
         while (due || !only_if_due)
             && batch.len() < BATCH_REQUESTS
             && let Some((&id, task)) = state.whole.first_key_value()
@@ -207,6 +206,10 @@ impl Queue {
             }
             batch.extend(state.take_whole(id));
         }
+        drop(state);
+        // They share a deadline, or many that are costly would each take their time.
+        let token = CancelToken::after(PATIENCE);
+        batch.iter_mut().for_each(|task| task.work.set_cancel_token(token.clone()));
         batch
     }
 
@@ -228,8 +231,8 @@ impl Queue {
     /// Takes back a task that has yet to be answered.
     pub fn put_back(&self, task: Task) {
         let mut state = self.state();
-        state.running.remove(&task.id);
-        state.counters.batches += u64::from(task.outcome.is_none());
+        let has_run_a_slice = state.running.remove(&task.id).is_some() && task.outcome.is_none();
+        state.counters.batches += u64::from(has_run_a_slice);
         if task.reply.is_canceled() {
             state.counters.cancelled += 1;
             state.release(&task);

@@ -212,8 +212,8 @@ impl Worker {
         let Some(mut task) = self.queue.take_sliced(self.last_sliced) else { return };
         self.last_sliced = task.id;
         if task.outcome.is_none() {
-            if task.pace.is_costly() {
-                return self.lanes.advance(task);
+            if let Some(tier) = task.pace.tier() {
+                return self.lanes.advance(tier, task);
             }
             task.advance(&self.engine);
         }

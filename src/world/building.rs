@@ -64,7 +64,7 @@ impl World {
         piece.mesh = piece.mesh.with_vertices(rounded)?;
         (piece.bounds, piece.core) = (cluster.bounds, cluster.core);
         let doubt = doubt_of(&surface, &clusters, |_| piece.zero);
-        Ok(WorldMesh(Arc::new(Pieces { pieces: vec![piece], uncut: None, doubt })))
+        Ok(WorldMesh(Arc::new(Pieces { pieces: vec![piece], uncut: None, doubt, turn: None })))
     }
 
     /// Only a world that chooses its origins cuts a mesh.

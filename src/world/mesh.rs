@@ -25,6 +25,9 @@ pub(crate) struct Pieces {
     /// If it has more, its triangles as they were given, and the number of its vertices.
     pub uncut: Option<(Vec<[u32; 3]>, usize)>,
     pub doubt: Option<String>,
+    /// That of a raster whose rows do not run east. Its shapes' placements begin with it.
+    #[cfg_attr(not(feature = "io"), allow(dead_code, reason = "only a file has one"))]
+    pub turn: Option<Affine>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,7 +60,7 @@ impl WorldMesh {
                 core,
                 numbers: None,
             });
-            return Ok(Self(Arc::new(Pieces { pieces, uncut: None, doubt })));
+            return Ok(Self(Arc::new(Pieces { pieces, uncut: None, doubt, turn: None })));
         }
         for cluster in clusters {
             let (zero, Cluster { items, bounds, core, .. }) = (zero_for(&cluster), cluster);
@@ -68,7 +71,7 @@ impl WorldMesh {
             pieces.push(Piece { mesh, zero, bounds, core, numbers: items.map(Into::into) });
         }
         let uncut = Some((surface.triangles, surface.vertices.len()));
-        Ok(Self(Arc::new(Pieces { pieces, uncut, doubt })))
+        Ok(Self(Arc::new(Pieces { pieces, uncut, doubt, turn: None })))
     }
 
     /// The triangles, as they were given. A heightfield's are made now, with its holes among them.

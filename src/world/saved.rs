@@ -264,7 +264,7 @@ impl SavedMesh {
         if let [SavedPiece { grid: Some((columns, spacing)), vertices, zero, .. }] = self.pieces[..]
         {
             let field = Heightfield::new(arrays.copy::<f32>(vertices)?, columns, spacing)?;
-            return Ok(WorldMesh::of_heightfield(field, Origin::new(zero)?));
+            return Ok(WorldMesh::of_heightfield(field, Origin::new(zero)?, None));
         }
         let piece = |it: &SavedPiece| {
             let triangles = arrays.copy(it.triangles.ok_or_else(damaged)?)?;
@@ -279,7 +279,7 @@ impl SavedMesh {
         };
         let pieces: Vec<Piece> = self.pieces.iter().map(piece).collect::<Result<_>>()?;
         let uncut = self.uncut.map(|(at, len)| arrays.copy(at).map(|it| (it, len))).transpose()?;
-        let mesh = Pieces { pieces, uncut, doubt: None };
+        let mesh = Pieces { pieces, uncut, doubt: None, turn: None };
         is_whole(&mesh).then(|| WorldMesh(Arc::new(mesh))).ok_or_else(damaged)
     }
 }

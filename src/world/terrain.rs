@@ -52,13 +52,13 @@ impl World {
             }
         });
         let field = Heightfield::new(heights, columns, spacing.map(|it| it as f32))?;
-        Ok(WorldMesh::of_heightfield(field, Origin::at([0.0, 0.0, base])))
+        Ok(WorldMesh::of_heightfield(field, Origin::at([0.0, 0.0, base]), None))
     }
 }
 
 impl WorldMesh {
     /// That of a field whose vertices are measured from `zero`.
-    pub(crate) fn of_heightfield(field: Heightfield, zero: Origin) -> Self {
+    pub(crate) fn of_heightfield(field: Heightfield, zero: Origin, turn: Option<Affine>) -> Self {
         // The tree knows its heights' span, which a search of level ground would be slow to find.
         let (mut outline, [low, high]) = (Aabb::EMPTY, field.field().span());
         let from_above = Affine {
@@ -76,7 +76,7 @@ impl WorldMesh {
             false => None,
         };
         let piece = Piece { mesh: field.0, zero, bounds, core: bounds, numbers: None };
-        Self(Arc::new(Pieces { pieces: vec![piece], uncut: None, doubt }))
+        Self(Arc::new(Pieces { pieces: vec![piece], uncut: None, doubt, turn }))
     }
 
     /// If it is a heightfield, that, and the point that its vertices are measured from.
@@ -88,6 +88,6 @@ impl WorldMesh {
 
 impl From<Heightfield> for WorldMesh {
     fn from(field: Heightfield) -> Self {
-        Self::of_heightfield(field, Origin::ZERO)
+        Self::of_heightfield(field, Origin::ZERO, None)
     }
 }

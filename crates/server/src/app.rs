@@ -69,7 +69,7 @@ impl App {
         conditions: &Conditions,
     ) -> Result<(Arc<Version>, Option<impl Sized + use<>>)> {
         let version = self.store.admit_scene(world.clone(), None)?;
-        service.prepare(world.main_site().1);
+        world.sites().for_each(|(_, scene)| service.prepare(scene));
         service.warm_up(world.main_site().1);
         let stored = self.store.scenes.put(name, version, conditions)?;
         tracing::info!("stored scene {name}, with {} shapes", world.len());

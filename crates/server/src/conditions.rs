@@ -14,7 +14,7 @@ pub enum Found {
     Version(u64),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Conditions([Vec<HeaderValue>; 2]);
 
 const NAMES: [HeaderName; 2] = [IF_MATCH, IF_NONE_MATCH];
@@ -66,5 +66,7 @@ fn failure(header: &str, found: Found) -> Problem {
     };
     let detail =
         format!("{header} does not hold, since {cause}; look at it again, or drop the header");
-    Problem::new(StatusCode::PRECONDITION_FAILED, detail)
+    let mut problem = Problem::new(StatusCode::PRECONDITION_FAILED, detail);
+    problem.tag = if let Found::Version(number) = found { Some(tag(number)) } else { None };
+    problem
 }

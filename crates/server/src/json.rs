@@ -13,5 +13,9 @@ pub fn object<'a, T: Deserialize<'a>>(body: &'a [u8], example: &str) -> Result<T
             "the body is no JSON object; send one like {example}"
         )));
     }
-    serde_json::from_slice(text).map_err(|error| Problem::bad_input(format!("the body: {error}")))
+    serde_json::from_slice(text).map_err(|error| {
+        let is_a_stray_key = error.to_string().starts_with("unknown field");
+        let remedy = if is_a_stray_key { "; options go in the query string" } else { "" };
+        Problem::bad_input(format!("the body: {error}{remedy}"))
+    })
 }

@@ -36,7 +36,9 @@ impl Allowance {
     fn spend(&self, bytes: usize) -> bool {
         let (mut earned, now) =
             (self.0.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
-        *earned = now.max(*earned) + Duration::from_secs_f64(bytes as f64 / RATE);
+        let cost = Duration::from_secs_f64(bytes as f64 / RATE);
+        // One huge body must not count against the clients that come long after it.
+        *earned = (now.max(*earned) + cost).min(now + 2 * BURST);
         *earned < now + BURST
     }
 }
@@ -99,7 +101,7 @@ impl Drop for Lingering {
     fn drop(&mut self) {
         let Some(mut body) = self.body.take().filter(|_| self.is_coming) else { return };
         let allowance = self.manners.allowance.clone();
-        if body.size_hint().lower() > LITTLE && !allowance.spend(0) {
+        if body.size_hint().exact().is_none_or(|left| left > LITTLE) && !allowance.spend(0) {
             return self.manners.must_close.store(true, Ordering::Relaxed);
         }
         let discard = async move {

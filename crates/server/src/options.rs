@@ -24,7 +24,7 @@ pub fn of(operation: &str) -> impl Iterator<Item = Parameter> {
         (kind.is_some() || operation == "get_scene", ("version", "integer", "An earlier version of the scene, from `planecast-scene-version`")),
         (kind.is_some(), ("origin", "string", "X,Y,Z: what the positions of a binary body are measured from")),
         (is_put, ("split_objects", "boolean", "Make a shape of each object of an OBJ")),
-        (has_rays, ("per_ray", "string", "Some of t_min,t_max,mask,ignore: further numbers in each ray or segment")),
+        (kind.is_some(), ("per_ray", "string", "Some of t_min,t_max,mask,ignore: further numbers in each ray, segment, origin or point")),
         (has_rays || is_plane, ("pixels", "boolean", "Cast every pixel of the camera, as a camera with no points does")),
         (has_rays, ("segments", "boolean", "The records of a binary body are segments")),
         (has_rays || is_plane, ("camera", "string", "A camera's JSON, or `overlay`: the records of a binary body are points on its screen")),
@@ -47,7 +47,13 @@ impl<'a> Options<'a> {
             if !of(operation).any(|it| it.0 == name) {
                 let known: Vec<_> = of(operation).map(|it| it.0).collect();
                 let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
-                let detail = format!("there is no option {name:?} here; this route takes {known}");
+                let hint = if name == "ignore" {
+                    ". For a shape to ignore, give per_ray=ignore"
+                } else {
+                    ""
+                };
+                let detail =
+                    format!("there is no option {name:?} here; this route takes {known}{hint}");
                 return Err(Problem::bad_input(detail));
             }
             if given.iter().any(|(earlier, _)| *earlier == name) {

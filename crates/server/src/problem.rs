@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use axum::Json;
-use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{CONTENT_TYPE, ETAG, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use planecast::{Error, io};
@@ -23,6 +23,9 @@ pub struct Problem {
     status: u16,
     /// The cause and the remedy. The wording may change.
     pub detail: String,
+    /// That of the scene, for a client that is to try again.
+    #[serde(skip)]
+    pub tag: Option<HeaderValue>,
 }
 
 impl Problem {
@@ -31,6 +34,7 @@ impl Problem {
             title: status.canonical_reason().unwrap_or_default(),
             status: status.as_u16(),
             detail: detail.to_string().chars().take(MOST_CHARACTERS).collect(),
+            tag: None,
         }
     }
 
@@ -53,7 +57,8 @@ impl Problem {
 }
 
 impl IntoResponse for Problem {
-    fn into_response(self) -> Response {
+    fn into_response(mut self) -> Response {
+        let tag = self.tag.take().map(|it| (ETAG, it));
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let mut response = (status, [(CONTENT_TYPE, PROBLEM_JSON)], Json(self)).into_response();
         let hint = match status {
@@ -62,6 +67,7 @@ impl IntoResponse for Problem {
             _ => None,
         };
         response.headers_mut().extend(hint.map(|(name, it)| (name, HeaderValue::from_static(it))));
+        response.headers_mut().extend(tag);
         response
     }
 }

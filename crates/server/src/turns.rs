@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use planecast::CancelToken;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::problem::{Problem, Result, off_thread};
 
@@ -37,28 +37,21 @@ impl Turns {
         Self(AT_ONCE.map(|count| Semaphore::new(count as usize).into()))
     }
 
+    pub async fn wait(&self, kind: Kind) -> Held {
+        let place = Arc::clone(&self.0[kind as usize]).acquire_owned().await;
+        Held { kind, _place: place.expect("no line is ever closed") }
+    }
+
     /// `work` gives nothing if its `first` turn is too small for it.
     pub async fn take<T: Send + 'static>(
         &self,
         first: Kind,
-        work: impl Fn(Turn) -> Result<Option<T>> + Send + Sync + 'static,
+        work: impl FnOnce(Turn) -> Result<Option<T>> + Clone + Send + 'static,
     ) -> Result<T> {
-        let work = Arc::new(work);
-        for kind in [first, Kind::Large] {
-            // The work keeps its turn until it has noticed that its client has left.
-            let held = Arc::clone(&self.0[kind as usize]).acquire_owned().await;
-            let token =
-                if kind == Kind::Brief { CancelToken::after(PATIENCE) } else { CancelToken::new() };
-            let (_guard, work) = (CancelOnDrop(token.clone()), Arc::clone(&work));
-            let attempt = move || {
-                let _held = held;
-                work(Turn { is_small: kind != Kind::Large, token })
-            };
-            if let Some(done) = off_thread(attempt).await? {
-                return Ok(done);
-            }
+        match self.wait(first).await.run(work.clone()).await? {
+            Some(done) => Ok(done),
+            None => self.wait(Kind::Large).await.run(work).await?.ok_or_else(Problem::bug),
         }
-        Err(Problem::bug())
     }
 
     /// Waits until no work runs.
@@ -66,6 +59,32 @@ impl Turns {
         for (line, count) in self.0.iter().zip(AT_ONCE) {
             let _ = line.acquire_many(count).await;
         }
+    }
+}
+
+/// A turn that has come.
+pub struct Held {
+    kind: Kind,
+    _place: OwnedSemaphorePermit,
+}
+
+impl Held {
+    /// The work keeps the turn until it has noticed that its client has left.
+    pub async fn run<T: Send + 'static>(
+        self,
+        work: impl FnOnce(Turn) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let token = if self.kind == Kind::Brief {
+            CancelToken::after(PATIENCE)
+        } else {
+            CancelToken::new()
+        };
+        let _guard = CancelOnDrop(token.clone());
+        off_thread(move || {
+            let held = self;
+            work(Turn { is_small: held.kind != Kind::Large, token })
+        })
+        .await
     }
 }
 

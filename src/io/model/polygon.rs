@@ -43,24 +43,36 @@ impl Triangulator {
         if !self.project(vertices) {
             return Ok(());
         }
-        let folded = self.folded_area((1..=fan.len()).map(|corner| [0, corner, corner + 1]));
+        let mut folded = self.folded_area((1..=fan.len()).map(|corner| [0, corner, corner + 1]));
         if folded == 0.0 {
             return Ok(());
         }
         check_limit(self.corners.len(), MAX_CONCAVE_CORNERS, "corners in a concave face")?;
-        effort.stop.check()?;
-        let triangles = if self.outline.len() <= MOST_FOR_EARCUT {
-            let mut ears = Vec::new();
-            self.earcut.earcut_slice::<usize>(&self.outline, &[], &mut ears);
-            self.complete(ears.as_chunks().0)
-        } else {
-            effort.earn(self.outline.len(), STEPS_FOR_A_CORNER);
-            ears::clip(&self.outline, effort)?
-        };
-        // An outline that crosses itself folds however it is cut.
-        if self.folded_area(triangles.iter().copied()) < folded {
-            for (old, new) in fan.iter_mut().zip(triangles) {
-                *old = new.map(|corner| self.corners[corner]);
+        let (corners, extent) = (
+            self.outline.len(),
+            self.offsets.iter().copied().map(double::max_abs).fold(0.0, f64::max),
+        );
+        // Rounding makes an outline cross itself where it was meant to touch, so a second try allows for that.
+        for slack in [0.0, FLAT * extent] {
+            effort.stop.check()?;
+            let triangles = if corners <= MOST_FOR_EARCUT && slack == 0.0 {
+                let mut ears = Vec::new();
+                self.earcut.earcut_slice::<usize>(&self.outline, &[], &mut ears);
+                self.complete(ears.as_chunks().0)
+            } else {
+                effort.earn(corners, STEPS_FOR_A_CORNER);
+                ears::clip(&self.outline, slack, effort)?
+            };
+            // An outline that truly crosses itself folds however it is cut.
+            let left = self.folded_area(triangles.iter().copied());
+            if left < folded {
+                folded = left;
+                for (old, new) in fan.iter_mut().zip(triangles) {
+                    *old = new.map(|corner| self.corners[corner]);
+                }
+            }
+            if folded == 0.0 {
+                break;
             }
         }
         Ok(())

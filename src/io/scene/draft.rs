@@ -10,7 +10,7 @@ use crate::io::error::{Error, Problem};
 use crate::io::input::Quota;
 use crate::io::memory::check_room;
 use crate::io::model::{bytes_to_build, check_limit};
-use crate::io::terrain::Terrain;
+use crate::io::terrain::{Terrain, placed};
 use crate::io::warning::Warning;
 use crate::stop::Cancelled;
 use crate::world::layout::Layout;
@@ -109,7 +109,9 @@ impl Draft {
                 Form::Ready(geometry) => {
                     layout.note_shape(&WorldShape::new(geometry.clone(), entry.placement))
                 }
-                Form::Raster(terrain) => layout.note_shape(&terrain.placed(entry.placement)),
+                Form::Raster(terrain) => {
+                    layout.note_shape(&placed(terrain.mesh.clone().into(), entry.placement))
+                }
                 Form::Surface(surface) => {
                     let affine = entry.placement.affine();
                     clusters[*surface].iter().for_each(|it| layout.note_cluster(it, &affine));
@@ -169,8 +171,8 @@ impl Entry {
     pub fn into_shape(self, meshes: &[WorldMesh]) -> WorldShape {
         let Self { form, placement, name, layers, order, clip, is_two_sided, transmittance } = self;
         let usual = match form {
-            Form::Ready(geometry) => WorldShape::new(geometry, placement),
-            Form::Raster(terrain) => terrain.placed(placement),
+            Form::Ready(geometry) => placed(geometry, placement),
+            Form::Raster(terrain) => placed(terrain.mesh.into(), placement),
             Form::Surface(surface) => WorldShape::new(meshes[surface].clone(), placement),
         };
         let (layers, order) = (layers.unwrap_or(usual.layers), order.unwrap_or(usual.order));

@@ -9,6 +9,8 @@ use super::shape::entry;
 use crate::io::error::Error;
 use crate::io::input::{Input, Quota};
 use crate::io::json::{Document, Object};
+use crate::io::memory::check_room;
+use crate::io::model::bytes_to_build;
 use crate::io::model::check_limit;
 use crate::io::resolver::{ModelCache, Resolver};
 use crate::io::warning::Warning;
@@ -56,7 +58,12 @@ pub fn read(
     // A clip comes before the rectangles that it clips.
     for id in removed.into_iter().rev().map(ShapeId::new) {
         editor.check_cancelled()?;
-        editor.world.remove(id).map_err(|error| root.refuse("remove", format!("names {error}")))?;
+        editor.world.remove(id).map_err(|error| match error {
+            crate::Error::Invalid { problem, .. } => {
+                root.refuse("remove", format!("names {id}, which {problem}"))
+            }
+            other => root.locate(other),
+        })?;
     }
     let Editor { world, draft, models, .. } = editor;
     Ok(WorldFile { world, warnings: draft.warnings, other_files: models.opened })
@@ -90,7 +97,13 @@ impl Editor<'_> {
         let origins = Origins { rebasing: self.world.rebasing(), is_one: false };
         let entry = entry((object, old), &mut self.draft, &mut self.models, origins)?;
         if let Some(surface) = self.draft.take_surface() {
-            self.count(surface.triangles.len(), 0)?;
+            let (triangles, vertices) = (surface.triangles.len(), surface.vertices.len());
+            // It may have kept all of an old mesh's vertices.
+            self.count(triangles_in_a_copy(triangles, vertices), 0)?;
+            if surface.built.is_none() {
+                check_room(bytes_to_build(vertices, triangles, 1))
+                    .map_err(|it| Error::new(&self.file, it))?;
+            }
             let (stop, affine) = (self.quota.stop(), entry.placement.affine());
             let clusters = self.world.clusters(&surface, stop).map_err(crate::Error::from);
             let mesh = clusters.and_then(|it| self.world.mesh_of(it, surface, &affine, stop));

@@ -5,6 +5,7 @@ use crate::io::error::{Error, ErrorKind, Problem};
 use crate::io::json::Object;
 use crate::io::model::Loaded;
 use crate::io::resolver::ModelCache;
+use crate::io::terrain::placement_of;
 use crate::io::text::excerpt;
 use crate::io::warning::Warning;
 use crate::world::surface::Surface;
@@ -29,7 +30,9 @@ pub fn entry(
     let (given, geometry) = (object.optional::<String>("type")?, old.map(|it| &it.geometry));
     let kind = given.as_deref().or(geometry.map(type_of));
     let geometry = geometry.filter(|it| Some(type_of(it)) == kind);
-    let mesh_before = old.and_then(WorldShape::mesh).filter(|_| geometry.is_some());
+    // A raster may have come as a "mesh".
+    let is_same_mesh = kind == Some("mesh") && !MESH_KEYS.iter().any(|key| object.has(key));
+    let mesh_before = old.and_then(WorldShape::mesh).filter(|_| geometry.is_some() || is_same_mesh);
     let id: &[&str] = if old.is_some() { &["id"] } else { &[] };
     let allow = |own| object.allow_only(&[id, SHAPE_KEYS, own, TRANSFORM_KEYS]);
     let form = match kind {
@@ -68,8 +71,7 @@ pub fn entry(
             return Err(object.refuse("type", problem));
         }
     };
-    let place =
-        old.filter(|_| kind != Some("plane")).map_or(Placement::IDENTITY, |it| it.placement);
+    let place = old.filter(|_| kind != Some("plane")).map_or(Placement::IDENTITY, placement_of);
     let kept = |key| old.filter(|_| !object.is_null(key));
     let clip = kept("clip").filter(|_| geometry.is_some()).and_then(|it| it.clip);
     Ok(Entry {

@@ -28,6 +28,17 @@ fn small_requests_pass_endless_ones_which_stop_when_they_are_dropped() {
 }
 
 #[test]
+fn a_request_that_is_a_little_costly_passes_many_endless_ones() {
+    let (service, endless, query) = (cpu(Check::Off), pile(100_000, 20_000), Query::new());
+    let crowd = Vec::from_iter((0..40).map(|_| service.count(&endless, &query, [through(); 64])));
+    let counts = service.count(&pile(1000, 500), &query, [through(); 2]).wait().unwrap();
+    assert_eq!(
+        (&counts[..], service.counters().queued_requests()),
+        (&[500_000; 2][..], crowd.len())
+    );
+}
+
+#[test]
 fn costly_rays_among_cheap_ones_get_their_answers() {
     let (service, scene) = (cpu(Check::Off), pile(300, 100));
     let beside = Ray::new([50.0, 0.0, -1.0], [0.0, 0.0, 1.0]);

@@ -6,7 +6,7 @@ use planecast::named::Input;
 use planecast::{Origin, Ray, RayFilter, WorldCamera, WorldDirections, WorldRays};
 
 use super::answer::Ask;
-use super::shaping::{self, PER_RAY_CLASH, Shaping, check_count};
+use super::shaping::{self, FILTER_HINT, PER_RAY_CLASH, Shaping, check_count};
 use super::{JSON, sized};
 use crate::app::App;
 use crate::body::Reading;
@@ -69,7 +69,7 @@ impl Layout {
                 (false, None, None) if ask.spec.kind.input == Input::Positions => Source::Positions,
                 (false, None, None) => Source::Rays,
                 (true, None, None) => Source::Segments,
-                _ if !per_ray.is_empty() => return refuse(PER_RAY_CLASH),
+                (_, Some(_), _) if !per_ray.is_empty() => return refuse(PER_RAY_CLASH),
                 (false, Some(_), None) if origin != Origin::ZERO && ask.version().is_some() => {
                     return refuse(
                         "`origin` does not apply to a `camera`, which is in the world; drop it",
@@ -91,13 +91,14 @@ impl Layout {
 
     /// What a record is called, and its numbers.
     fn record(&self) -> (&'static str, usize) {
-        match self.source {
-            Source::Rays => ("ray", 6 + self.per_ray.len()),
-            Source::Segments => ("segment", 6 + self.per_ray.len()),
+        let (noun, own) = match self.source {
+            Source::Rays => ("ray", 6),
+            Source::Segments => ("segment", 6),
             Source::Positions => ("point", 3),
             Source::Screen(_) | Source::Pixels(_) => ("point", 2),
             Source::Fan { turn, .. } => ("origin", 3 + turn),
-        }
+        };
+        (noun, own + self.per_ray.len())
     }
 
     /// The bytes before the first record.
@@ -123,7 +124,7 @@ impl Layout {
             ask.version().is_some_and(|it| it.world.sites().any(|(own, _)| own != self.origin));
         let copies = match self.source {
             Source::Rays => 1 + usize::from(is_moved) + self.per_ray.len().min(2),
-            Source::Positions => 2,
+            Source::Positions if self.per_ray.is_empty() => 2,
             _ => GROWTH,
         };
         // Its results have their place from the start, so that it is not refused once it has been read.
@@ -134,7 +135,7 @@ impl Layout {
                 let (rays, bytes) = reading.read::<Ray>(body, permit).await?;
                 self.check_whole(bytes).map(|()| (rays.into(), bytes))?
             }
-            Source::Positions => {
+            Source::Positions if self.per_ray.is_empty() => {
                 let (points, bytes) = reading.read::<[f32; 3]>(body, permit).await?;
                 self.check_whole(bytes).map(|()| (WorldRays::positions(points), bytes))?
             }
@@ -157,7 +158,7 @@ impl Layout {
             }
             Some(rest) if rest % (WORD * numbers) == 0 => return Ok(()),
             Some(rest) => format!(
-                "{rest} bytes are not whole {noun}s of {}; send {numbers} little-endian numbers of 4 bytes for each, or JSON as {JSON}",
+                "{rest} bytes are not whole {noun}s of {}; send {numbers} little-endian numbers of 4 bytes for each, or JSON as {JSON}. {FILTER_HINT}",
                 WORD * numbers
             ),
             None => format!(

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::answer::Ask;
-use super::shaping::{self, PER_RAY_CLASH, Shaping, check_count};
+use super::shaping::{self, FILTER_HINT, PER_RAY_CLASH, Shaping, check_count};
 use crate::flags::Limits;
 use crate::json;
 use crate::problem::{Problem, Result};
@@ -54,7 +54,8 @@ pub fn read(
     limits: &Limits,
 ) -> Result<(WorldRays<'static>, usize)> {
     let body: RaysBody<'_> = json::object(bytes, r#"{"rays": [[0, 2, 0, 0, -1, 0]]}"#)?;
-    let has_sensors = ask.spec.kind.has_sensors();
+    let (has_sensors, is_points) =
+        (ask.spec.kind.has_sensors(), ask.spec.kind.input == named::Input::Positions);
     let is_summed = (ask.spec.is_summed() && !has_sensors) || body.sum == Some(true);
     let clash = if has_sensors && body.origins.is_none() {
         Some(NEEDS_A_FAN)
@@ -64,7 +65,9 @@ pub fn read(
         Some("`sum` is on in the query and off in the body; keep one")
     } else if is_summed && ask.spec.set("sum", "").is_err() {
         Some("`sum` adds up the rays that hit anything; send it to /any")
-    } else if !shaping.per_ray.is_empty() && body.rays.or(body.segments).is_none() {
+    } else if !shaping.per_ray.is_empty()
+        && (body.camera.is_some() || body.points.is_some() && !is_points)
+    {
         Some(PER_RAY_CLASH)
     } else if shaping.is_pixels && (body.camera.is_none() || body.points.is_some()) {
         Some("`pixels` needs a `camera`, and no `points`")
@@ -75,7 +78,7 @@ pub fn read(
 
     let camera = |text: &RawValue| shaping::camera(text.get());
     let RaysBody { rays, segments, points, origins, directions, .. } = body;
-    let (is_points, mut bytes) = (ask.spec.kind.input == named::Input::Positions, 0);
+    let mut bytes = 0;
     let (key, list, kind) =
         match (rays, segments, points, body.camera.map(camera).transpose()?, origins, directions) {
             (None, None, Some(list), None, None, None) if is_points => {
@@ -113,7 +116,14 @@ pub fn read(
             }
         };
     let mut gathered = RayRows::new(kind, shaping.per_ray.clone(), ask.shape_ids());
-    rows(key, list, limits, |row| gathered.push(row))?;
+    let hint = |problem: String| match problem.starts_with("it has")
+        && shaping.per_ray.is_empty()
+        && ask.version().is_some()
+    {
+        true => format!("{problem}. {FILTER_HINT}"),
+        false => problem,
+    };
+    rows(key, list, limits, |row| gathered.push(row).map_err(hint))?;
     let (bytes, rays) = (bytes + gathered.bytes(), gathered.take()?);
     check_count(rays.len(), limits, ask.spec.is_summed()).map(|()| (rays, bytes))
 }
@@ -139,7 +149,7 @@ fn rows(
             // Its line and column would count from the start of the list.
             let error = outcome.err().map(|it| it.to_string()).unwrap_or_default();
             let cause = error.rsplit_once(" at line ").map_or(&error[..], |(cause, _)| cause);
-            refuse(count, format!("{cause}; give a list of lists of numbers"))
+            refuse(count, format!("{cause}; give a list of rows, each a flat list of numbers"))
         })),
     }
 }

@@ -112,7 +112,8 @@ async fn cast(
     headers: &HeaderMap,
     (body, permit): (Body, Permit),
 ) -> Result<Response> {
-    let (shaping, origin, is_json) = (Shaping::new(options)?, options.origin()?, is_json(headers)?);
+    let (shaping, origin, is_json) =
+        (Shaping::new(options, ask.spec.kind.input)?, options.origin()?, is_json(headers)?);
     let (rays, input_bytes) = if is_json {
         let of_scenes = ask.version().map(|_| "origin").filter(|_| origin != Rebasing::Auto);
         if let Some(name) = BINARY_OPTIONS.into_iter().find(|name| options.has(name)).or(of_scenes)

@@ -1,13 +1,16 @@
 //! What JSON and binary bodies share: the options that say how to read them, and the limit on their rays.
 
-use planecast::WorldCamera;
 use planecast::io::{FilterColumn, Input, Reader};
+use planecast::{WorldCamera, named};
 
 use crate::flags::Limits;
 use crate::options::Options;
 use crate::problem::{Problem, Result};
 
-pub const PER_RAY_CLASH: &str = "`per_ray` applies only to rays and segments; drop it";
+pub const PER_RAY_CLASH: &str = "`per_ray` does not apply to a camera's rays; drop it";
+
+/// For a row that is too long.
+pub const FILTER_HINT: &str = "If it ends with a filter, name that, as in ?per_ray=ignore";
 
 pub struct Shaping {
     pub per_ray: Vec<FilterColumn>,
@@ -15,14 +18,19 @@ pub struct Shaping {
 }
 
 impl Shaping {
-    pub fn new(options: &Options<'_>) -> Result<Self> {
+    pub fn new(options: &Options<'_>, input: named::Input) -> Result<Self> {
+        let names = match input {
+            named::Input::Positions => "mask,ignore",
+            _ => "t_min,t_max,mask,ignore",
+        };
         let columns = |text: &str| {
-            let known = |name: &str| FilterColumn::named(name.trim());
+            let known = |name: &str| {
+                FilterColumn::named(name.trim()).filter(|_| names.contains(name.trim()))
+            };
             let columns: Vec<_> = text.split(',').map(known).collect::<Option<_>>()?;
             (1..columns.len()).all(|at| !columns[..at].contains(&columns[at])).then_some(columns)
         };
-        let per_ray =
-            options.get("per_ray", "some of t_min,t_max,mask,ignore, each once", columns)?;
+        let per_ray = options.get("per_ray", &format!("some of {names}, each once"), columns)?;
         Ok(Self { per_ray: per_ray.unwrap_or_default(), is_pixels: options.flag("pixels")? })
     }
 }

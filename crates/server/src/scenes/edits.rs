@@ -7,19 +7,21 @@ use axum::body::Body;
 use axum::extract::{RawQuery, State};
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response};
-use planecast::io::{Reader, WorldFile};
+use planecast::Service;
+use planecast::io::WorldFile;
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::summary::version_headers;
 use super::upload::Upload;
-use crate::app::{App, Shared};
+use crate::app::Shared;
 use crate::conditions::{Conditions, Found};
 use crate::name::Name;
 use crate::options::Options;
 use crate::problem::Result;
 use crate::queue::Permit;
+use crate::store::{Store, Version};
 use crate::turns::Kind;
 
 /// The shortest edit is a small part of what it takes to make it.
@@ -62,28 +64,45 @@ pub async fn patch_scene(
     let (service, scenes) = (app.service().await, &app.store.scenes);
     scenes.turn(&name)?;
     let upload = Upload::receive(&app, "the body".to_owned(), (body, permit), GROWTH).await?;
-    // A PUT may come meanwhile, and then the edit is for its scene.
+    let mut kind = upload.first(Kind::Edit);
     loop {
+        // The scene's other edits must not wait in the line of large work with this one.
+        let large = if kind == Kind::Large { Some(app.turns.wait(kind).await) } else { None };
         let _turn = scenes.turn(&name)?.lock_owned().await;
         let old = scenes.get(&name, None)?;
         Conditions::of(&headers).check(Found::Version(old.number))?;
-        let (base, name, service) = (Arc::clone(&old), name.clone(), service.clone());
-        let read = move |reader: Reader<'_>, input| reader.edit(&base.world, input);
-        let keep = move |app: &App, file: WorldFile| {
-            let added = (old.world.next_id().index()..file.next_id().index()).collect();
-            let edited = Edited {
-                added,
-                warnings: file.warnings().iter().map(ToString::to_string).collect(),
-            };
-            let new = app.store.admit_scene(file.into_world(), Some(&old))?;
-            service.prepare(new.world.main_site().1);
-            let number = app.store.scenes.advance(&name, &old, new).map(|(number, _)| number);
-            // The version that it was made from may not fit beside it.
-            let _ = app.store.make_room(0);
-            Ok(number.map(|number| (version_headers(number), Json(edited)).into_response()))
+        let held = match large {
+            Some(held) => held,
+            None => app.turns.wait(kind).await,
         };
-        if let Some(response) = upload.build(&app, Kind::Edit, read, keep).await? {
-            return Ok(response);
+        let (own, upload, name, service) =
+            (Arc::clone(&app), Arc::clone(&upload), name.clone(), service.clone());
+        let edit = move |turn| {
+            let file =
+                upload.read(&own.store, turn, |reader, input| reader.edit(&old.world, input))?;
+            file.map(|file| follow((&own.store, &service), (&name, &old), file)).transpose()
+        };
+        match held.run(edit).await? {
+            Some(Some(response)) => return Ok(response),
+            // A PUT has come meanwhile, and the edit is for its scene.
+            Some(None) => {}
+            None => kind = Kind::Large,
         }
     }
+}
+
+/// Makes the edited world the version after `old`, unless that is no longer current.
+fn follow(
+    (store, service): (&Store, &Service),
+    (name, old): (&Name, &Arc<Version>),
+    file: WorldFile,
+) -> Result<Option<Response>> {
+    let added = (old.world.next_id().index()..file.next_id().index()).collect();
+    let warnings = file.warnings().iter().map(ToString::to_string).collect();
+    let new = store.admit_scene(file.into_world(), Some(old))?;
+    new.world.sites().for_each(|(_, scene)| service.prepare(scene));
+    let number = store.scenes.advance(name, old, new).map(|(number, _)| number);
+    // The version that it was made from may not fit beside it.
+    let _ = store.make_room(0);
+    Ok(number.map(|it| (version_headers(it), Json(Edited { added, warnings })).into_response()))
 }

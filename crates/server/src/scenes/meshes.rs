@@ -1,5 +1,7 @@
 //! Models, for scenes to name.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{RawQuery, State};
@@ -9,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::upload::Upload;
 use super::{discard, growth_of, status_of_put};
-use crate::app::{App, Shared};
+use crate::app::Shared;
 use crate::conditions::Conditions;
 use crate::name::Name;
 use crate::options::Options;
@@ -58,14 +60,19 @@ pub async fn put_mesh(
     app.service().await;
     let upload =
         Upload::receive(&app, name.to_string(), (body, permit), growth_of(name.as_str())).await?;
-    let keep = move |app: &App, model| {
-        let stored = app.store.admit_mesh(model)?;
+    let (first, own) = (upload.first(Kind::Brief), Arc::clone(&app));
+    let store = move |turn| {
+        let Some(model) = upload.read(&own.store, turn, |reader, input| reader.model(input))?
+        else {
+            return Ok(None);
+        };
+        let stored = own.store.admit_mesh(model)?;
         let summary = describe(&stored);
-        let replaced = app.store.meshes.put(&name, stored, &Conditions::of(&headers))?;
+        let replaced = own.store.meshes.put(&name, stored, &Conditions::of(&headers))?;
         tracing::info!("stored mesh {name}, with {} triangles", summary.triangles);
-        Ok((status_of_put(replaced), summary))
+        Ok(Some((status_of_put(replaced), summary)))
     };
-    upload.build(&app, Kind::Brief, |reader, input| reader.model(input), keep).await
+    app.turns.take(first, store).await
 }
 
 /// Describes a mesh.

@@ -7,13 +7,15 @@ mod upload;
 pub mod edits;
 pub mod meshes;
 
+use std::sync::Arc;
+
 use axum::body::Body;
 use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use planecast::io::{Reader, WorldFile};
+use planecast::io::Reader;
 
-use crate::app::{App, Shared};
+use crate::app::Shared;
 use crate::cast::is_json;
 use crate::conditions::{Conditions, Found};
 use crate::name::Name;
@@ -69,22 +71,23 @@ pub async fn put_scene(
     let (service, conditions) = (app.service().await.clone(), Conditions::of(&headers));
     conditions.check(app.store.scenes.found(&name))?;
     let is_json = is_json(&headers).unwrap_or(false) && !ends_in(name.as_str(), ".gltf");
-    let file = if is_json { format!("{name}.json") } else { name.to_string() };
+    let file = if is_json { format!("{name}, sent as application/json") } else { name.to_string() };
     let upload = Upload::receive(&app, file.clone(), (body, permit), growth_of(&file)).await?;
 
     let read = move |reader: Reader<'_>, input| {
         reader.with_split_objects(splits_objects).with_rebasing(origin).world(input)
     };
-    let keep = move |app: &App, file: WorldFile| {
-        let (version, replaced) = app.put_scene(&service, (&name, &file), &conditions)?;
-        Ok((
+    let (first, own) = (upload.first(Kind::Brief), Arc::clone(&app));
+    let store = move |turn| {
+        let Some(file) = upload.read(&own.store, turn, read)? else { return Ok(None) };
+        let (version, replaced) = own.put_scene(&service, (&name, &file), &conditions)?;
+        Ok(Some((
             status_of_put(replaced),
             version,
             file.warnings().iter().map(ToString::to_string).collect(),
-        ))
+        )))
     };
-    let (status, version, warnings) = upload.build(&app, Kind::Brief, read, keep).await?;
-    drop(upload);
+    let (status, version, warnings) = app.turns.take(first, store).await?;
     Ok((status, describe(&app, version, warnings).await?).into_response())
 }
 

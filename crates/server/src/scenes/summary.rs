@@ -51,7 +51,7 @@ pub async fn describe(app: &App, version: Arc<Version>, warnings: Vec<String>) -
                 origin: world.origin().position(),
                 names: world.iter().map(|(_, shape)| shape.name.as_deref()).collect(),
                 ids: has_gaps.then(|| world.iter().map(|(id, _)| id.index()).collect()),
-                warnings: warnings.clone(),
+                warnings,
             };
             Ok(Some((version_headers(*number), Json(summary)).into_response()))
         })

@@ -38,26 +38,17 @@ impl Upload {
         Ok(Arc::new(Self { name, bytes: bytes.into(), _permit: permit }))
     }
 
-    /// Has `read` make something of it, and `keep` store that.
-    pub async fn build<Built, Kept: Send + 'static>(
-        self: &Arc<Self>,
-        app: &Arc<App>,
-        first: Kind,
-        read: impl Fn(Reader<'_>, Source) -> Result<Built, io::Error> + Send + Sync + 'static,
-        keep: impl Fn(&App, Built) -> Result<Kept> + Send + Sync + 'static,
-    ) -> Result<Kept> {
-        let (upload, own) = (Arc::clone(self), Arc::clone(app));
-        let work =
-            move |turn| upload.read(&own.store, turn, &read)?.map(|it| keep(&own, it)).transpose();
-        app.turns.take(if self.bytes.len() > SMALL_BODY { Kind::Large } else { first }, work).await
+    /// The kind of turn to try first, where `small` is that for a small body.
+    pub fn first(&self, small: Kind) -> Kind {
+        if self.bytes.len() > SMALL_BODY { Kind::Large } else { small }
     }
 
-    /// Gives nothing if it `is_small`, and needs more room or time.
-    fn read<Built>(
+    /// Has `read` make something of it. Gives nothing if the turn is small, and it needs more room or time.
+    pub fn read<Built>(
         &self,
         store: &Store,
         Turn { is_small, token }: Turn,
-        read: impl Fn(Reader<'_>, Source) -> Result<Built, io::Error>,
+        read: impl FnOnce(Reader<'_>, Source) -> Result<Built, io::Error>,
     ) -> Result<Option<Built>> {
         let (room, names_much) = (
             store.room().min(if is_small { SMALL_ROOM } else { usize::MAX }),

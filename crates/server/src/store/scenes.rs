@@ -29,6 +29,7 @@ struct State {
 
 /// A scene from one PUT on.
 pub struct Timeline {
+    first_number: u64,
     current: Arc<Version>,
     /// Oldest first, and with no gap.
     earlier: VecDeque<Earlier>,
@@ -53,7 +54,7 @@ impl Scenes {
     /// The version with this `number`, or the current one.
     pub fn get(&self, name: &Name, number: Option<u64>) -> Result<Arc<Version>> {
         let mut state = self.state();
-        let Timeline { current, earlier, .. } = state.timeline(name)?;
+        let Timeline { current, earlier, first_number, .. } = state.timeline(name)?;
         let (oldest, last) = (current.number - earlier.len() as u64, current.number);
         let (status, cause, remedy) = match number.unwrap_or(last) {
             number if number == last => return Ok(Arc::clone(current)),
@@ -62,6 +63,9 @@ impl Scenes {
             }
             number if number > last => {
                 (StatusCode::NOT_FOUND, "is yet to come", "ask for one of those")
+            }
+            number if number < *first_number => {
+                (StatusCode::GONE, "is from before the scene's last PUT", "ask for one of those")
             }
             _ => (StatusCode::GONE, "is gone", "ask for one of those, or raise --keep-versions"),
         };
@@ -87,7 +91,10 @@ impl Scenes {
         let (current, (earlier, turn)) = (Arc::new(new), Default::default());
         Ok((
             Arc::clone(&current),
-            state.timelines.insert(name.clone(), Timeline { current, earlier, turn }),
+            state.timelines.insert(
+                name.clone(),
+                Timeline { first_number: current.number, current, earlier, turn },
+            ),
         ))
     }
 

@@ -132,6 +132,22 @@ fn sums_exposures_planes_and_closest_points_are_binary_too() {
 }
 
 #[test]
+fn the_origins_of_a_fan_and_points_have_filters_too() {
+    let (server, rows) = (server(), json!([[0, 0, 0.5, -1], [0, 0, 0.5, 0]]));
+    let fan = json!({"origins": rows, "directions": [[0, 0, -1]]});
+    for (route, option, json, head, expected) in [
+        ("range", "&directions=1", fan, &[0.0_f32, 0.0, -1.0, 1.0][..], [0.75, 1.5]),
+        ("distance", "", json!({"points": rows}), &[], [0.75, 1.5]),
+    ] {
+        let path = format!("/v1/scenes/s/{route}?per_ray=ignore");
+        let columns = server.client().json(&format!("POST {path}"), &json).value();
+        assert_eq!(column(&columns, route), expected.map(Some));
+        let body = [cast_slice(head), &packed(&rows, 3)[..]].concat();
+        assert_eq!(post(&server, &format!("{path}{option}"), &body).items::<f32>(), expected);
+    }
+}
+
+#[test]
 fn a_body_that_does_not_match_its_options_is_refused() {
     let server = server();
     for (path, words, says) in [
@@ -143,7 +159,8 @@ fn a_body_that_does_not_match_its_options_is_refused() {
         ("any?pixels", &[], "needs a `camera`"),
         ("any?pixels&camera=overlay", &[0, 0], "an empty body"),
         ("any?segments&directions=1", &[], "exclude one another"),
-        ("any?directions=1&per_ray=mask", &[], "only to rays and segments"),
+        ("any?camera=overlay&per_ray=mask", &[], "a camera's rays"),
+        ("inside?per_ray=t_max", &[], "some of mask,ignore"),
         ("any?directions=18446744073709551615", &[0; 7], "must begin with"),
         ("any?directions=1&per_origin=normal", &[0; 10], "origin 0: the normal"),
         ("any?camera=overlay&origin=1,0,0", &[], "does not apply"),

@@ -224,7 +224,7 @@ fn bad_input_is_named_and_the_connection_goes_on() {
         ("scenes/s/any", r#"{"camera": {"viewport": [0, 0, 0, 0]}}"#, "`viewport`"),
         ("scenes/s/inside", ray, "takes only points"),
         ("scenes/s/inside", r#"{"points": [[0, 0]]}"#, "it has 2 numbers; give 3"),
-        ("scenes/s/inside?t_max=1", ray, "takes version, origin, mask"),
+        ("scenes/s/inside?t_max=1", ray, "takes version, origin, per_ray, mask"),
         ("scenes/s/any?origin=1,2,3", ray, "`origin` is for binary"),
         ("scenes/..%2Fs/any", ray, "a name is"),
     ] {

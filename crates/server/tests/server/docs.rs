@@ -140,6 +140,8 @@ fn the_manual_has_each_flag_limit_header_and_metric() {
 fn the_manuals_clients_run() {
     let (server, folder) = (Server::start(""), tempfile::tempdir().unwrap());
     std::fs::write(folder.path().join("lid.obj"), SQUARE).unwrap();
+    std::fs::write(folder.path().join("floor.obj"), "v -9 0 -9\nv 0 0 99\nv 99 0 -9\nf 1 2 3\n")
+        .unwrap();
     let run = |program: &str, script: &str| {
         let script = script.replace("localhost:7878", &server.address);
         let mut command = std::process::Command::new(program);
@@ -162,8 +164,9 @@ fn the_manuals_clients_run() {
             ran += usize::from(run("python3", script).is_empty());
         }
         for example in block.strip_prefix("console").unwrap_or_default().split("\n$ ").skip(1) {
-            let example = example.replace("\\\n", "");
-            let (script, expected) = example.split_once('\n').unwrap_or((&example, ""));
+            let end = example.match_indices('\n').find(|(at, _)| !example[..*at].ends_with('\\'));
+            let (script, expected) =
+                end.map_or((example, ""), |(at, _)| (&example[..at], &example[at + 1..]));
             assert_eq!(run("sh", script).trim_end(), expected.trim_end());
             ran += 1;
         }

@@ -75,7 +75,7 @@ fn a_cast_goes_back_as_many_versions_as_are_kept() {
         assert!(backend == "cpu" || server.metric(r#"rays_total{backend="cpu"}"#) == 0.0);
 
         assert!(version_of(&client.json("PUT /v1/scenes/s", &stack(1))) > 6);
-        height(&mut client, "s", 6).unwrap_err().assert_problem(410, "is gone");
+        height(&mut client, "s", 6).unwrap_err().assert_problem(410, "before the scene's last PUT");
     }
 }
 
@@ -141,7 +141,9 @@ fn a_condition_that_fails_changes_nothing() {
             ("DELETE /v1/scenes/s", ""),
             ("POST /v1/scenes/s/any", ""),
         ] {
-            call(line, condition, body).assert_problem(412, "at version 2");
+            let refusal = call(line, condition, body);
+            refusal.assert_problem(412, "at version 2");
+            assert_eq!(refusal.headers["etag"], "\"2\"");
         }
     }
     call("GET /v1/scenes/s", "If-Match: \"1\"", "").assert_problem(412, "at version 2");

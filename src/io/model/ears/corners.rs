@@ -12,6 +12,13 @@ pub fn area(a: Point, b: Point, c: Point) -> f64 {
     (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 }
 
+/// The same, or 0 if `c` is within about `slack` of the line through the others.
+#[inline]
+pub fn side(a: Point, b: Point, c: Point, slack: f64) -> f64 {
+    let area = area(a, b, c);
+    if area.abs() <= slack * ((b[0] - a[0]).abs() + (b[1] - a[1]).abs()) { 0.0 } else { area }
+}
+
 /// The least and the greatest corner of a box.
 fn bounds(points: impl IntoIterator<Item = Point>) -> [Point; 2] {
     let empty = [[f64::MAX; 2], [f64::MIN; 2]];
@@ -76,18 +83,18 @@ impl Corners {
     /// A corner that `is_sought`, within an anticlockwise triangle or on its edge. Adds to `steps`.
     pub fn find(
         &self,
-        triangle @ [a, b, c]: [Point; 3],
+        (triangle @ [a, b, c], slack): ([Point; 3], f64),
         steps: &mut usize,
         mut is_sought: impl FnMut(usize) -> bool,
     ) -> Option<usize> {
         let (edges, [least, most]) = ([(a, b), (b, c), (c, a)], bounds(triangle));
         // Rounding keeps the order of areas, so a box's innermost corner speaks for all within it.
         let meets = |[low, high]: [Point; 2]| {
-            (0..2).all(|axis| low[axis] <= most[axis] && high[axis] >= least[axis])
+            (0..2).all(|axis| low[axis] <= most[axis] + slack && high[axis] >= least[axis] - slack)
                 && edges.iter().all(|&(from, to)| {
                     let x = if to[1] > from[1] { low[0] } else { high[0] };
                     let y = if to[0] > from[0] { high[1] } else { low[1] };
-                    area(from, to, [x, y]) >= 0.0
+                    side(from, to, [x, y], slack) >= 0.0
                 })
         };
         let mut index: usize = 1;

@@ -10,7 +10,7 @@ mod tests;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use corners::{Corners, Point, area};
+use corners::{Corners, Point, side};
 
 use super::effort::Effort;
 use crate::io::error::Problem;
@@ -35,6 +35,7 @@ type Turn = (Rank, u64);
 
 struct Clipper<'a> {
     outline: &'a [Point],
+    slack: f64,
     /// Each corner's previous and next among those that are left.
     links: Vec<[usize; 2]>,
     /// `None` once it is clipped. An entry in the queue that differs from this is stale.
@@ -46,11 +47,16 @@ struct Clipper<'a> {
 }
 
 /// The n − 2 triangles of an anticlockwise outline, which may touch itself. They leave no crack
-/// even if it crosses itself.
-pub fn clip(outline: &[Point], effort: &Effort<'_>) -> Result<Vec<[usize; 3]>, Problem> {
+/// even if it crosses itself. A corner within `slack` of a line is taken to lie on it.
+pub fn clip(
+    outline: &[Point],
+    slack: f64,
+    effort: &Effort<'_>,
+) -> Result<Vec<[usize; 3]>, Problem> {
     let count = outline.len();
     let mut clipper = Clipper {
         outline,
+        slack,
         links: (0..count).map(|it| [(it + count - 1) % count, (it + 1) % count]).collect(),
         turns: vec![None; count],
         queue: BinaryHeap::new(),
@@ -79,7 +85,9 @@ impl Clipper<'_> {
 
     fn review(&mut self, corner: usize) {
         let [a, b, c] = self.triangle(corner);
-        let rank = match area(a, b, c) {
+        let side = |a, b, c| side(a, b, c, self.slack);
+        let rank = match side(a, b, c) {
+            _ if side(b, c, a) == 0.0 || side(c, a, b) == 0.0 => Rank::Flat,
             0.0 => Rank::Flat,
             0.0.. => Rank::Convex,
             _ => Rank::NoEar,
@@ -128,8 +136,8 @@ impl Clipper<'_> {
     /// Another corner that keeps this convex one from being a sure ear, and what it makes of it.
     fn obstacle(&self, corner: usize, steps: &mut usize) -> Option<(Rank, usize)> {
         let ([previous, next], ear @ [a, b, c]) = (self.links[corner], self.triangle(corner));
-        let mut double = None;
-        let intruder = self.corners.find(ear, steps, |other| {
+        let (mut double, area) = (None, |a, b, c| side(a, b, c, self.slack));
+        let intruder = self.corners.find((ear, self.slack), steps, |other| {
             let [before, own, after] = self.triangle(other);
             if own == b && area(a, b, after) == 0.0 && area(b, c, before) == 0.0 {
                 double = Some(other);

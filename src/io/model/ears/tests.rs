@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 use std::f64::consts::TAU;
 
+use super::corners::area;
 use super::*;
 use crate::CancelToken;
 use crate::io::model::limits::{MAX_CONCAVE_CORNERS, STEPS_FOR_A_CORNER};
@@ -15,7 +16,7 @@ fn polar(radius: f64, turns: f64) -> Point {
 /// The triangles, and the steps that they took for each corner.
 fn metered(outline: &[Point]) -> (Vec<[usize; 3]>, u64) {
     let effort = Effort::new(Stop::NEVER);
-    let triangles = clip(outline, &effort).unwrap();
+    let triangles = clip(outline, 0.0, &effort).unwrap();
     (triangles, effort.spent() / outline.len() as u64)
 }
 
@@ -93,6 +94,22 @@ fn faces_that_touch_themselves_are_covered() {
 }
 
 #[test]
+fn faces_that_touch_themselves_are_covered_though_rounding_makes_them_cross() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for round in 0..1500 {
+        let (sin, cos) = (TAU * random.f64()).sin_cos();
+        let turned = |[x, y]: [f64; 2]| {
+            [cos * x - sin * y, sin * x + cos * y].map(|it| (1e6 * it).round() / 1e6)
+        };
+        let ring = maze(&mut random, 2 + round % 6, 20 + round as usize / 4);
+        let outline = Vec::from_iter(ring.iter().map(|it| turned(it.map(f64::from))));
+        let triangles = clip(&outline, 1e-5, &Effort::new(Stop::NEVER)).unwrap();
+        let areas = triangles.iter().map(|it| area(outline[it[0]], outline[it[1]], outline[it[2]]));
+        assert!(areas.fold(0.0, f64::min) > -1e-3, "maze {round}");
+    }
+}
+
+#[test]
 fn a_passage_with_no_width_gets_no_triangle() {
     let dumbbell =
         [[0, 0], [-9, 9], [-9, -9], [0, 0], [1, 0], [1, 1], [9, 9], [-7, 9], [1, 1], [1, 0]];
@@ -136,5 +153,5 @@ fn clipping_stops_when_it_is_cancelled() {
     let (token, gear) =
         (CancelToken::new(), [0, 1, 2, 3, 4].map(|it| polar(1.0, f64::from(it) / 5.0)));
     token.cancel();
-    assert!(clip(&gear, &Effort::new(Stop::on(&token))).is_err());
+    assert!(clip(&gear, 0.0, &Effort::new(Stop::on(&token))).is_err());
 }

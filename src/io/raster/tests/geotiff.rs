@@ -10,8 +10,8 @@ use weezl::encode::Encoder;
 
 use super::sample::{Field, Sample};
 use super::{assert_refused, assert_sound_or_refused, heights, read, read_beside, read_from};
-use crate::io::Input;
-use crate::io::testing::{damaged, peak_bytes, seeded};
+use crate::io::testing::{damaged, in_memory, peak_bytes, seeded};
+use crate::io::{Input, Reader};
 
 const SCALE: u16 = 33550;
 const TIEPOINTS: u16 = 33922;
@@ -162,6 +162,30 @@ fn heights_are_scaled_and_take_the_unit_of_the_map() {
     ] {
         let found = heights_of(&sample.with(NO_DATA, Field::Text("4")));
         assert_eq!(found[3..5], [None, Some(fifth)]);
+    }
+}
+
+#[test]
+fn an_edit_leaves_a_turned_raster_on_its_map() {
+    let matrix = [3, -4, 0, 1000, 4, 3, 0, 2000, 0, 0, 0, 0, 0, 0, 0, 1].map(f64::from);
+    let file = Sample::new().doubles(MATRIX, &matrix).bytes();
+    let reader =
+        Reader::new().with_resolver(|_| Ok(Reader::new().model(in_memory("a.tif", &file))?));
+    let world = |keys: &str| {
+        let text = format!(r#"{{"shapes": [{{"type": "mesh", "path": "a.tif", {keys}}}]}}"#);
+        reader.world(in_memory("a.json", text.as_bytes())).unwrap()
+    };
+    let old = world(r#""scale": [2, 2, 3]"#);
+    for change in [r#""layers": 2"#, r#""rotation": [0, 0, 0.6, 0.8]"#, r#""position": [1, 2, 3]"#]
+    {
+        for more in ["", r#""path": "a.tif","#, r#""type": "mesh","#] {
+            let edit = format!(r#"{{"shapes": [{{"id": 0, {more} {change}}}]}}"#);
+            let found =
+                reader.edit(&old, in_memory("edit", edit.as_bytes())).unwrap().bounds().unwrap();
+            let expected = world(&format!(r#""scale": [2, 2, 3], {change}"#)).bounds().unwrap();
+            let mut pairs = found.as_flattened().iter().zip(expected.as_flattened());
+            assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-6), "{edit}: {found:?}");
+        }
     }
 }
 

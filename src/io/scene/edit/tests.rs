@@ -102,7 +102,7 @@ fn ids_stay_and_are_not_used_again() {
     let names = Vec::from_iter(world.iter().map(|(id, _)| (id.index(), world.name(id))));
     assert_eq!(names, [(1, Some("ball")), (3, None)]);
     let error = edited(&world, json!({"remove": [2]})).unwrap_err().to_string();
-    assert!(error.contains("`remove` names shape 2: `id` is not in this scene"), "{error}");
+    assert!(error.contains("`remove` names shape 2, which is not in this scene"), "{error}");
 }
 
 #[test]
@@ -138,6 +138,17 @@ fn new_triangles_copies_and_shapes_count_against_the_quota() {
     {
         assert_eq!(kind(edit), Some(ErrorKind::TooLarge));
     }
+}
+
+#[test]
+fn vertices_that_are_kept_count_against_the_quota() {
+    let world = world_of(
+        json!([{"type": "mesh", "vertices": vec![[0; 3]; 300], "triangles": [[0, 1, 2]]}]),
+    );
+    let edit = json!({"shapes": vec![json!({"id": 0, "triangles": [[2, 1, 0]]}); 20]}).to_string();
+    let refusal =
+        Reader::new().with_max_triangles(1000).edit(&world, in_memory("edit", edit.as_bytes()));
+    assert_eq!(refusal.unwrap_err().kind(), ErrorKind::TooLarge);
 }
 
 proptest! {
