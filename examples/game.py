@@ -49,7 +49,8 @@ class Scene:
     def shoot(self, version: int, shots: list[tuple[Vector, Vector, int]]) -> list[Hit | None]:
         """Each shot is a start, an end and the shape to ignore."""
         body = b"".join(struct.pack("<6fI", *start, *end, own) for start, end, own in shots)
-        answer = self._call("POST", f"/nearest?version={version}&segments&per_ray=ignore&normals", body)
+        route = f"/nearest?version={version}&segments&per_ray=ignore&normals"
+        answer = self._call("POST", route, body)
         hits = struct.iter_unpack("<fIIffiI", answer[: 28 * len(shots)])
         normals = struct.iter_unpack("<3f", answer[28 * len(shots) :])
         return [
