@@ -42,7 +42,7 @@ class Scene:
         self._call("PUT", "", level)
 
     def edit(self, **lists: list[Any]) -> list[int]:
-        """Makes a new version from `add`, `shapes` and `remove`, and returns the new shapes' ids."""
+        """Makes a new version from `add`, `shapes` and `remove`, and returns the new ids."""
         added: list[int] = json.loads(self._call("PATCH", "", json.dumps(lists).encode()))["added"]
         return added
 
