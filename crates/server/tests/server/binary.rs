@@ -141,7 +141,10 @@ fn the_origins_of_a_fan_and_points_have_filters_too() {
     ] {
         let path = format!("/v1/scenes/s/{route}?per_ray=ignore");
         let columns = server.client().json(&format!("POST {path}"), &json).value();
-        assert_eq!(column(&columns, route), expected.map(Some));
+        assert_eq!(
+            column(&columns, if route == "range" { "t" } else { route }),
+            expected.map(Some)
+        );
         let body = [cast_slice(head), &packed(&rows, 3)[..]].concat();
         assert_eq!(post(&server, &format!("{path}{option}"), &body).items::<f32>(), expected);
     }
