@@ -71,7 +71,7 @@ fn lies_in_plane(point: EndPoint, corners: mat3x3f, uv: vec2f) -> vec3<bool> {
     let per_side = 1.0 / max(max(max(pc_max_abs(p), pc_max_abs(q)), pc_max_abs(q - p)), TINY);
     let left = (p * per_side).yzx * (q * per_side).zxy;
     let right = (p * per_side).zxy * (q * per_side).yzx;
-    let normal = left - right;
+    let normal = fence(left) - fence(right);
     let size = pc_max_abs(normal);
     let distance = pc_max_abs(way) * per_side;
     let tilt = pc_dot(abs(normal), magnitudes) / max(size, TINY) * distance;
@@ -88,7 +88,7 @@ fn lies_in_outline(point: EndPoint, corners: mat3x3f) -> bool {
     let high = max(max(offsets[0], offsets[1]), offsets[2]);
     let margin = 2.0 * point.rounding * pc_max_abs(point.sizes + max(high, -low));
     let per_side = 1.0 / max(pc_max_abs(high - low), TINY);
-    let normal = cross((offsets[1] - offsets[0]) * per_side, (offsets[2] - offsets[0]) * per_side);
+    let normal = fenced_cross((offsets[1] - offsets[0]) * per_side, (offsets[2] - offsets[0]) * per_side);
     var is_within = all(max(low, -high) <= vec3f(margin));
     for (var edge = 0u; edge <= params.two; edge++) {
         // Corners that are all to one side rule it out along any axis, even a sliver's poor one.

@@ -14,7 +14,7 @@ fn near_miss(ray: PcShearedRay, corners: mat3x3f, sizes: vec3f, plane: PcPlaneDe
     var offsets = mat3x3f(corners[0] - ray.origin, corners[1] - ray.origin, corners[2] - ray.origin);
     let p = sheared(ray, offsets[1]) - sheared(ray, offsets[0]);
     let q = sheared(ray, offsets[2]) - sheared(ray, offsets[0]);
-    let area = p.x * q.y - p.y * q.x;
+    let area = fenced_cross(vec3f(p, 0.0), vec3f(q, 0.0)).z;
 
     var first = PcCrossing(false, (area > 0.0) != (ray.speed > 0.0), PC_FAR, vec2f());
     for (var edge = 0u; edge <= params.two; edge++) {
@@ -40,6 +40,7 @@ fn near_miss(ray: PcShearedRay, corners: mat3x3f, sizes: vec3f, plane: PcPlaneDe
     return first;
 }
 
+// Corners that coincide get the same bits.
 fn sheared(ray: PcShearedRay, offset: vec3f) -> vec2f {
-    return offset.xy - ray.slope * offset.z;
+    return offset.xy - fence(ray.slope.xyy * offset.z).xy;
 }

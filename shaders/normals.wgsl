@@ -18,7 +18,7 @@ fn face_triangle(pack: u32, lane: u32) {
     let corners = load_triangle(pack, vec3u(0u, 1u, 2u), lane);
     let u = rescaled(fence(corners[1] - corners[0]));
     let v = rescaled(fence(corners[2] - corners[0]));
-    face_local(rescaled(u.yzx * v.zxy - u.zxy * v.yzx), load_shape(instance.slot).rows);
+    face_local(rescaled(fenced_cross(u, v)), load_shape(instance.slot).rows);
 }
 
 fn face_local(local: vec3f, rows: array<vec4f, 3>) {
