@@ -71,7 +71,8 @@ fn by_rounds<'a, T: Rounded>(
     }
     for round in rays.chunks(ORIGINS_IN_A_ROUND.saturating_mul(directions.len())) {
         let Some(fan) = round.as_fan() else { return };
-        totals.append(&Totals::new(&add_up(fan, round), fan.ends_within_a_row()));
+        let exact = add_up(fan, round);
+        totals.append(&Totals::new(exact.len(), |row| exact[row], fan.ends_within_a_row()));
     }
 }
 

@@ -123,17 +123,19 @@ impl<T: Rounded, K: QueryKind<Answers = Totals<T>>> SceneTarget<'_, K> {
     ) -> Result<usize> {
         let Some(fan) = rays.as_fan() else { return Ok(0) };
         let written: &[DeviceTotal] = bytemuck::cast_slice(from.counts());
-        let (mut exact, mut on_cpu) = (written.iter().map(Total::from).collect::<Vec<_>>(), 0);
         let rows: Vec<usize> =
             (0..written.len()).filter(|&i| written[i].is_unfinished != 0).collect();
-        let mut redone = Totals::default();
-        if let Some(&first) = rows.first() {
+        let (mut redone, mut on_cpu) = (Totals::default(), 0);
+        if !rows.is_empty() {
             let again = fan.gather(rays.filters, &rows);
             on_cpu = from.finish(&mut *self.batch(again.as_rays(), &mut redone))?;
-            // Only a part of one row, which is alone in its chunk, has yet to be added to.
-            exact[first] = redone.first();
         }
-        let mut own = Totals::new(&exact, fan.ends_within_a_row());
+        // Only a part of one row, which is alone in its chunk, has yet to be added to.
+        let exact = |row: usize| match rows.first() == Some(&row) {
+            true => redone.first(),
+            false => Total::from(&written[row]),
+        };
+        let mut own = Totals::new(written.len(), exact, fan.ends_within_a_row());
         rows.iter().zip(redone.sums).for_each(|(&row, sum)| own.sums[row] = sum);
         totals.append(&own);
         Ok(on_cpu)

@@ -8,6 +8,8 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::blocks::{TASK, map_indices};
+
 /// Words of 32 bits, from 2^-149 up: 277 bits for a weight, 32 for their number, and a sign.
 pub(crate) const WEIGHT_WORDS: usize = 10;
 
@@ -150,9 +152,9 @@ pub struct Totals<T = Sum> {
 }
 
 impl<T: Rounded> Totals<T> {
-    pub(crate) fn new(totals: &[Total], is_open: bool) -> Self {
-        let ends = [totals.first(), totals.last()].map(|end| end.copied().unwrap_or_default());
-        Self { sums: totals.iter().map(|it| T::of(it.round())).collect(), ends, is_open }
+    pub(crate) fn new(len: usize, total: impl Fn(usize) -> Total + Sync, is_open: bool) -> Self {
+        let ends = len.checked_sub(1).map(|last| [total(0), total(last)]).unwrap_or_default();
+        Self { sums: map_indices(len, TASK, |row| T::of(total(row).round())), ends, is_open }
     }
 
     /// Adds the sums of origins that have no rays elsewhere.
