@@ -80,9 +80,7 @@ fn candidates() -> Result<Vec<(Adapter, wgpu::Adapter)>> {
     // Not shared between devices: on GL they would share one context, and panic when they collide.
     let instance = wgpu::Instance::new(options);
     let mut found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    found.retain(|adapter| {
-        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
-    });
+    found.retain(runs_kernels);
     let mut found: Vec<_> =
         found.into_iter().map(|adapter| (describe(&adapter.get_info()), adapter)).collect();
     for later in 1..found.len() {
@@ -111,6 +109,18 @@ fn candidates() -> Result<Vec<(Adapter, wgpu::Adapter)>> {
     Ok(found)
 }
 
+fn runs_kernels(adapter: &wgpu::Adapter) -> bool {
+    let (flags, info) = (adapter.get_downlevel_capabilities().flags, adapter.get_info());
+    flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        && !(info.backend == wgpu::Backend::Gl && is_gl_3(&info.driver_info))
+}
+
+/// wgpu asks for GL 3.3, and NVIDIA's driver gives no more. It offers compute shaders as an
+/// extension, but naga cannot write them in that version. GL ES names itself before its version.
+fn is_gl_3(version: &str) -> bool {
+    version.starts_with("3.")
+}
+
 fn describe(info: &wgpu::AdapterInfo) -> Adapter {
     Adapter {
         name: info.name.clone(),
@@ -119,5 +129,18 @@ fn describe(info: &wgpu::AdapterInfo) -> Adapter {
         software: info.device_type == DeviceType::Cpu,
         discrete: info.device_type == DeviceType::DiscreteGpu,
         earlier_twins: 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn of_the_gl_contexts_with_compute_shaders_only_nvidias_is_too_old() {
+        let versions = [
+            "3.3.0 NVIDIA 580.178.04",
+            "4.5 (Core Profile) Mesa 22.3.6",
+            "OpenGL ES 3.2 Mesa 22.3.6",
+        ];
+        assert_eq!(versions.map(super::is_gl_3), [true, false, false]);
     }
 }
