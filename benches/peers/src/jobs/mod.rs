@@ -8,6 +8,7 @@ pub mod terrain;
 use std::sync::Arc;
 
 pub use batches::Job;
+use planecast::Caster;
 
 use crate::embree::{self, Embree, Scenes};
 use crate::error::Result;
@@ -27,36 +28,55 @@ pub fn run(options: &Options) -> Result<bool> {
     let embree = Embree::load(rayon::current_num_threads())?;
     report::print_setup();
     println!("Speeds are millions of rays a second. Embree {} is robust.", embree.version());
+    let (cpu, gpu) = (own::on_the_cpu()?, own::on_a_gpu()?);
+    if let Some(adapter) = gpu.as_ref().and_then(Caster::adapter) {
+        println!("The GPU is {adapter}, with driver {}.", adapter.driver());
+    }
     let model = options.model.as_ref().unwrap_or(&Model::Town);
     let stage = if options.city { Stage::city(model)? } else { Stage::lone(model)? };
     let (mesh, mut is_explained) = (&stage.mesh, true);
     let scenes = Scenes::of_mesh(&embree, mesh)?;
     let (triangles, shapes) = (mesh.triangles().len(), stage.parts.len());
     println!("{}: {triangles} triangles. In parts, it is {shapes} shapes.", stage.name);
+    let [headings, rules] = if gpu.is_some() {
+        [" On the GPU | Ratio | Rays that differ |", "--:|--:|--:|"]
+    } else {
+        [""; 2]
+    };
     println!(
-        "\n| Job | Embree's fastest setting | Its speed | planecast's | Ratio | In parts | Rays that differ |"
+        "\n| Job | Embree's fastest setting | Its speed | planecast's | Ratio | In parts | Rays that differ |{headings}"
     );
-    println!("|---|---|--:|--:|--:|--:|--:|");
+    println!("|---|---|--:|--:|--:|--:|--:|{rules}");
     for job in options.jobs() {
         let batch = job.batch(&stage)?;
-        let teams = vec![
-            vec![own::entrant(&stage.whole, &batch)?],
-            vec![own::entrant(&stage.parts, &batch)?],
+        let mut teams = vec![
+            vec![own::entrant(&cpu, &stage.whole, &batch)],
+            vec![own::entrant(&cpu, &stage.parts, &batch)],
             embree_entrants(&scenes, &batch),
         ];
+        teams.extend(gpu.iter().map(|gpu| vec![own::entrant(gpu, &stage.whole, &batch)]));
         let fastest = timing::race(teams);
         let rays = batch.rays.as_rays().len();
-        let [whole, parts, theirs] =
-            [0, 1, 2].map(|team| rays as f64 / fastest[team].median_seconds() / 1e6);
-        let (differ, passed) = own::cross_check(&stage.whole, &batch, &*fastest[2].trial)?;
-        is_explained &= passed && differ as f64 <= MOST_DIFFERENT * rays as f64;
-        println!(
-            "| `{}` | {} | {theirs:.1} | {whole:.1} | {:.2} | {:.2} | {differ} of {rays} |",
+        let speed = |team: usize| rays as f64 / fastest[team].median_seconds() / 1e6;
+        let mut differences = |caster: &Caster| {
+            let (differ, passed) =
+                own::cross_check(caster, &stage.whole, &batch, &*fastest[2].trial);
+            is_explained &= passed && differ as f64 <= MOST_DIFFERENT * rays as f64;
+            differ
+        };
+        let [whole, parts, theirs] = [0, 1, 2].map(speed);
+        print!(
+            "| `{}` | {} | {theirs:.1} | {whole:.1} | {:.2} | {:.2} | {} of {rays} |",
             job.name,
             fastest[2].setting,
             whole / theirs,
-            parts / whole
+            parts / whole,
+            differences(&cpu)
         );
+        if let Some(gpu) = &gpu {
+            print!(" {:.0} | {:.1} | {} |", speed(3), speed(3) / theirs, differences(gpu));
+        }
+        println!();
     }
     println!(
         "\nThe mesh keeps {:.1} bytes a triangle.",

@@ -28,7 +28,7 @@ enum Answers {
 }
 
 impl<'a> Own<'a> {
-    fn new(scene: &'a Scene, batch: &'a Batch) -> Result<Self> {
+    fn new(caster: &Caster, scene: &'a Scene, batch: &'a Batch) -> Self {
         let rays = batch.rays.as_rays();
         let answers = match batch.question {
             Question::Sums => Answers::Sums(Vec::new()),
@@ -36,7 +36,7 @@ impl<'a> Own<'a> {
             Question::Ranges => Answers::Ranges(vec![0.0; rays.len()]),
             Question::Nearest => Answers::Nearest(vec![Hit::MISS; rays.len()]),
         };
-        Ok(Self { scene, rays, caster: Caster::builder().backend(Backend::Cpu).build()?, answers })
+        Self { scene, rays, caster: caster.clone(), answers }
     }
 }
 
@@ -55,19 +55,40 @@ impl Trial for Own<'_> {
                 caster.cast_into(scene, ask::Nearest::new(), *rays, hits).map(drop)
             }
         };
-        outcome.expect("the CPU backend casts any job");
+        outcome.expect("planecast casts any job");
     }
 
     fn read(&self, _: usize, _: &mut Vec<Found>) {}
 }
 
-pub fn entrant<'a>(scene: &'a Scene, batch: &'a Batch) -> Result<Entrant<'a>> {
-    Ok(Entrant::new("CPU backend", Own::new(scene, batch)?))
+pub fn on_the_cpu() -> Result<Caster> {
+    Ok(Caster::builder().backend(Backend::Cpu).build()?)
+}
+
+/// `None` without the feature `gpu`.
+pub fn on_a_gpu() -> Result<Option<Caster>> {
+    if !cfg!(feature = "gpu") {
+        return Ok(None);
+    }
+    let caster = Caster::builder().backend(Backend::Gpu).build()?;
+    match caster.adapter() {
+        Some(adapter) if !adapter.is_software() => Ok(Some(caster)),
+        _ => Err("a software adapter has no GPU's speed; leave out the feature `gpu`".into()),
+    }
+}
+
+pub fn entrant<'a>(caster: &Caster, scene: &'a Scene, batch: &'a Batch) -> Entrant<'a> {
+    Entrant::new("planecast", Own::new(caster, scene, batch))
 }
 
 /// How many rays Embree answered otherwise, and whether `verify` passes our first answers there.
-pub fn cross_check(scene: &Scene, batch: &Batch, embree: &dyn Trial) -> Result<(usize, bool)> {
-    let (mut own, reference) = (Own::new(scene, batch)?, Reference::new(scene));
+pub fn cross_check(
+    caster: &Caster,
+    scene: &Scene,
+    batch: &Batch,
+    embree: &dyn Trial,
+) -> (usize, bool) {
+    let (mut own, reference) = (Own::new(caster, scene, batch), Reference::new(scene));
     own.run();
     let theirs = |ray: usize| {
         let mut hits = Vec::new();
@@ -105,5 +126,5 @@ pub fn cross_check(scene: &Scene, batch: &Batch, embree: &dyn Trial) -> Result<(
             (verified, passed) = (verified + width, passed && report.passed());
         }
     }
-    Ok((differ, passed))
+    (differ, passed)
 }

@@ -21,6 +21,7 @@ const BUILDS: usize = 5;
 /// Returns whether every difference between the answers is explained.
 pub fn run(side: usize) -> Result<bool> {
     let embree = Embree::load(rayon::current_num_threads())?;
+    let cpu = own::on_the_cpu()?;
     report::print_setup();
     println!("Speeds are millions of rays a second. Embree {} is robust.", embree.version());
     println!("\n| Terrain | Seconds to build | Bytes a cell |\n|---|--:|--:|");
@@ -38,14 +39,14 @@ pub fn run(side: usize) -> Result<bool> {
     println!("|---|---|--:|--:|--:|--:|--:|--:|");
     for (name, batch) in jobs(&field) {
         let teams = vec![
-            vec![own::entrant(&as_field, &batch)?],
-            vec![own::entrant(&as_mesh, &batch)?],
+            vec![own::entrant(&cpu, &as_field, &batch)],
+            vec![own::entrant(&cpu, &as_mesh, &batch)],
             embree_entrants(&scenes, &batch),
         ];
         let (fastest, rays) = (timing::race(teams), batch.for_embree.len());
         let [ours, meshed, theirs] =
             [0, 1, 2].map(|team| rays as f64 / fastest[team].median_seconds() / 1e6);
-        let (differ, passed) = own::cross_check(&as_field, &batch, &*fastest[2].trial)?;
+        let (differ, passed) = own::cross_check(&cpu, &as_field, &batch, &*fastest[2].trial);
         is_explained &= passed && differ as f64 <= MOST_DIFFERENT * rays as f64;
         println!(
             "| `{name}` | {} | {theirs:.1} | {meshed:.1} | {ours:.1} | {:.2} | {:.2} | {differ} of {rays} |",
