@@ -115,6 +115,22 @@ fn a_ray_that_touches_a_silhouette_leaves_as_often_as_it_enters() {
 }
 
 #[test]
+fn a_triangle_with_two_corners_in_one_place_is_never_hit() {
+    let (gpu, (mesh, inside, transform)) = (open(), solids().swap_remove(3));
+    for order in [[0, 1, 1], [0, 0, 1], [0, 1, 0]] {
+        let collapsed = mesh.triangles().iter().map(|corners| order.map(|it| corners[it]));
+        let mut scene = Scene::new();
+        let wires = Mesh::new(mesh.vertices().to_vec(), collapsed).unwrap();
+        scene.add(wires.placed(transform)).unwrap();
+        let rays = aimed_rays(&mesh, inside, &transform);
+        for backend in [None, Some(&gpu)] {
+            let found = any(backend, &scene, Query::new(), (&rays).into());
+            assert!(!found.contains(&true), "{order:?}");
+        }
+    }
+}
+
+#[test]
 fn a_direction_so_short_that_box_tests_bend_it_does_not_leak() {
     let (gpu, (mesh, inside, transform)) = (open(), solids().swap_remove(0));
     let mut scene = Scene::new();
