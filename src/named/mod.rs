@@ -1,5 +1,5 @@
 //! Questions by name, with their settings as text and their answers as typed columns. The command,
-//! the server and Python are built on this, and so can any other binding be.
+//! the server, Python and C are built on this, and so can any other binding be.
 //!
 //! ```
 //! use planecast::named::{Cell, Points, Spec};
@@ -21,6 +21,7 @@
 // Each module imports only from those above it.
 mod column;
 mod points;
+mod strided;
 mod text;
 
 mod answers;
@@ -29,11 +30,22 @@ mod kinds;
 
 mod settings;
 
+mod fan;
+mod outputs;
+
+mod workers;
+
+mod shared;
+
 pub use answers::{Answers, Field, plane_fields};
 pub use column::{Cell, Column};
 pub use kinds::{KINDS, Kind};
+pub use outputs::{Filled, Outputs};
 pub use points::Points;
 pub use settings::{SETTINGS, Setting, Spec};
-pub use text::{doubt_of_single, parse_numbers, parse_switch};
+pub use shared::SharedWorld;
+pub use strided::Strided;
+pub use text::{doubt_of_report, doubt_of_single, parse_numbers, parse_switch};
+pub use workers::Workers;
 
 pub use crate::job::{Input, Scalar};

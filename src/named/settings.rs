@@ -178,6 +178,15 @@ impl Kind {
         };
         is_usual || self.own_settings.contains(&setting)
     }
+
+    fn require(&self, setting: &'static str) -> Result<()> {
+        if self.takes(setting) {
+            return Ok(());
+        }
+        let problem =
+            format!("applies only to the query {}; drop it", names(|it| it.takes(setting)));
+        Err(Flaw::new(setting, problem).of("query"))
+    }
 }
 
 /// One of the [`KINDS`], with its settings.
@@ -216,14 +225,33 @@ impl Spec {
             Flaw::new("setting", format!("is {name:?}, which no query takes; drop it")).of("query")
         };
         let setting = SETTINGS.iter().find(|it| it.name == name).ok_or_else(unknown)?;
-        let problem = if !self.kind.takes(name) {
-            format!("applies only to the query {}; drop it", names(|it| it.takes(name)))
-        } else if (setting.set)(self, text.trim()).is_none() {
-            format!("is {text:?}; give {}", setting.wanted)
-        } else {
-            return Ok(());
-        };
-        Err(Flaw::new(setting.name, problem).of("query"))
+        self.kind.require(setting.name)?;
+        (setting.set)(self, text.trim()).ok_or_else(|| {
+            Flaw::new(setting.name, format!("is {text:?}; give {}", setting.wanted)).of("query")
+        })
+    }
+
+    /// Gives it a whole query, for a binding whose settings are typed. For points, `t_max` is the
+    /// `max_distance`. Call it before [`set`](Self::set), whose values it would replace.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid), naming a setting that is not at its default and
+    /// does not apply.
+    pub fn set_query(&mut self, query: Query) -> Result<()> {
+        let usual = Query::new();
+        let settings = [
+            ("t_min", query.t_min() != usual.t_min()),
+            ("t_max", query.t_max() != usual.t_max() && !self.kind.takes("max_distance")),
+            ("sort", query.sort() != usual.sort()),
+            ("cull_back", query.cull_back()),
+            ("touching", query.touching()),
+            ("max_hits", query.max_hits().is_some()),
+            ("radius", query.radius() != usual.radius()),
+            ("per_shape", query.per_shape()),
+        ];
+        settings.iter().filter(|it| it.1).try_for_each(|it| self.kind.require(it.0))?;
+        self.query = query;
+        Ok(())
     }
 
     /// Refuses settings that make no sense, before there are any rays.
@@ -264,7 +292,7 @@ impl Spec {
 }
 
 /// As in "any, all or count".
-fn names(is_listed: impl Fn(&Kind) -> bool) -> String {
+pub(super) fn names(is_listed: impl Fn(&Kind) -> bool) -> String {
     let names = Vec::from_iter(KINDS.iter().filter(|it| is_listed(it)).map(|it| it.name));
     match names.split_last() {
         Some((last, rest @ [_, ..])) => format!("{} or {last}", rest.join(", ")),

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use crate::geometry::{Origin, double};
+use crate::verify::Report;
 use crate::world::Rebasing;
 use crate::world::part::{FURTHEST, doubt_of_f32};
 
@@ -24,6 +25,17 @@ pub fn parse_switch(text: &str) -> Option<bool> {
 /// A warning, if `what` were float32 and the largest of them is a map coordinate.
 pub fn doubt_of_single(what: &str, largest: f64) -> Option<String> {
     doubt_of_f32(what, largest, FURTHEST)
+}
+
+/// A warning, if a check that passed is not [conclusive](Report::is_conclusive).
+pub fn doubt_of_report(report: &Report) -> Option<String> {
+    (!report.is_conclusive()).then(|| {
+        format!(
+            "most rays were borderline or undecidable, so `verify` proved little ({}). They run along \
+             edges or surfaces, or are float32 and lie far from zero",
+            report.to_string().lines().next().unwrap_or_default()
+        )
+    })
 }
 
 /// Takes negative numbers too, since Unity's `LayerMask` is signed and −1 is every layer.

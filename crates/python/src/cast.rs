@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use numpy::{PyReadwriteArray1, PyReadwriteArray2};
-use planecast::named::{Answers, Scalar, Spec};
+use planecast::named::{Answers, Scalar, Spec, doubt_of_report};
 use planecast::verify::Report;
 use planecast::{Backend, PlaneCast, Precision, Rebasing, Runner, WorldPlanes, WorldRays};
 use pollster::block_on;
@@ -128,14 +128,7 @@ impl Cast {
     /// What to warn the user of, after the blocks so far.
     fn doubts(&self) -> Vec<String> {
         let report = self.report.lock().unwrap_or_else(PoisonError::into_inner);
-        let inconclusive = (!report.is_conclusive()).then(|| {
-            format!(
-                "most rays were borderline or undecidable, so `verify` proved little ({}). They run along \
-                 edges or surfaces, or are float32 and lie far from zero",
-                report.to_string().lines().next().unwrap_or_default()
-            )
-        });
-        self.doubt.get().cloned().into_iter().chain(inconclusive).collect()
+        self.doubt.get().cloned().into_iter().chain(doubt_of_report(&report)).collect()
     }
 
     /// Writes each ray's record, whatever `out` held.

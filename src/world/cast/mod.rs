@@ -22,6 +22,7 @@ mod trip;
 
 mod exposure;
 mod hits;
+mod lone;
 mod plane;
 mod values;
 

@@ -36,6 +36,7 @@ pub(super) enum Source<'a> {
         are_normalised: bool,
     },
     Packed(Arc<OwnedRays>),
+    Lent(&'a [Ray]),
     /// With the number of ends, if each start has the same ones.
     Segments([Rows<'a>; 2], Option<usize>),
     Positions(Rows<'a>),
@@ -227,7 +228,7 @@ impl<'a> WorldRays<'a> {
     /// Whether the positions are float32.
     pub fn is_single(&self) -> bool {
         match &*self.source {
-            Source::Packed(_) => true,
+            Source::Packed(_) | Source::Lent(_) => true,
             Source::Rays { starts, .. }
             | Source::Positions(starts)
             | Source::Fan { starts, .. } => starts.is_single(),
@@ -318,6 +319,21 @@ impl<'a> WorldRays<'a> {
         matches!(*self.source, Source::Fan { .. })
     }
 
+    /// Whether they are [positions](Self::positions).
+    pub(crate) fn are_positions(&self) -> bool {
+        matches!(*self.source, Source::Positions(_))
+    }
+
+    /// Whether they come from a camera.
+    pub(crate) fn have_camera(&self) -> bool {
+        matches!(*self.source, Source::Screen(..))
+    }
+
+    /// The number of a fan's origins, and otherwise of rays. It takes so many [filters](Self::with_filters).
+    pub fn origin_count(&self) -> usize {
+        self.rows().len()
+    }
+
     /// The depth of the point at `t` on a camera's ray: how far it is from the eye along the camera's
     /// axis. An infinite `t` stays so. It is `None` for other rays, and past the last one.
     #[inline]
@@ -375,7 +391,7 @@ impl<'a> WorldRays<'a> {
     }
 
     /// Those of its [rows](Self::rows).
-    pub(super) fn own_filters(&self) -> Option<&[RayFilter]> {
+    pub(crate) fn own_filters(&self) -> Option<&[RayFilter]> {
         self.filters
             .as_ref()
             .map(|(first, all)| &all[self.rows().start - first..self.rows().end - first])
@@ -407,6 +423,7 @@ impl<'a> WorldRays<'a> {
                 given => endless(starts.vector(at), given, narrow(given)),
             },
             Source::Packed(rays) => Line::of_rounded(self.zero, rays.as_rays().with_t_max(at)),
+            Source::Lent(rays) => Line::of_rounded(self.zero, Rays::from(*rays).with_t_max(at)),
             Source::Segments([starts, ends], _) => {
                 let (start, end) = (starts.vector(at), ends.vector(at));
                 let (direction, t_max) = (
@@ -457,6 +474,13 @@ impl<'a> WorldRays<'a> {
 impl From<Vec<Ray>> for WorldRays<'_> {
     fn from(rays: Vec<Ray>) -> Self {
         Self::of(rays.len(), Source::Packed(Arc::new(rays.into())))
+    }
+}
+
+/// Rays that are used as given, and are cast where they lie.
+impl<'a> From<&'a [Ray]> for WorldRays<'a> {
+    fn from(rays: &'a [Ray]) -> Self {
+        Self::of(rays.len(), Source::Lent(rays))
     }
 }
 

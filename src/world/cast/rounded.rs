@@ -42,6 +42,7 @@ impl<'a> WorldRays<'a> {
             }
             Source::Positions(points) => RayGen::Probes(points.as_single()?),
             Source::Packed(rays) => rays.as_rays().ray_gen,
+            Source::Lent(rays) => RayGen::Slice(rays),
             _ => return None,
         };
         Some(Rays {
@@ -75,6 +76,7 @@ impl<'a> WorldRays<'a> {
             start
         };
         let start = |point: Vector| watched(measured(point));
+        let moved = |ray: Ray| Ray::from_raw(start(double::widen(ray.origin())), ray.direction());
         macro_rules! each {
             ($row:ident => $item:expr) => {
                 map_indices(rows.len(), TASK, |at| {
@@ -90,11 +92,8 @@ impl<'a> WorldRays<'a> {
                     |it| if *are_normalised { double::rounded_unit(it) } else { narrow(it) };
                 each!(row => Ray::from_raw(start(starts.vector(row)), round(directions.vector(row)))).into()
             }
-            Source::Packed(rays) => {
-                let moved =
-                    |ray: Ray| Ray::from_raw(start(double::widen(ray.origin())), ray.direction());
-                each!(row => moved(rays.as_rays().at(row))).into()
-            }
+            Source::Packed(rays) => each!(row => moved(rays.as_rays().at(row))).into(),
+            Source::Lent(rays) => each!(row => moved(rays[row])).into(),
             &Source::Segments([ref a, ref b], Some(width)) if rows.len() >= width => {
                 let lines = rows.start / width..rows.end.div_ceil(width);
                 let start = |at| start(a.vector((lines.start + at) * width));
