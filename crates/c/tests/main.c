@@ -72,7 +72,8 @@ int main(int argc, char **argv) {
         test_threads();
     }
     pc_shutdown();
-    CHECK(thread_count() == 1);
+    // A driver may keep threads of its own.
+    CHECK(backend == PC_BACKEND_GPU || thread_count() == 1);
     puts("The C tests pass.");
     return 0;
 }

@@ -113,7 +113,7 @@ static void level(pc_scene *scene, double height) {
 
 void test_threads(void) {
     const double radius = 0.1;
-    pc_scene *scene = yard(PC_BACKEND_AUTO);
+    pc_scene *scene = yard(PC_BACKEND_CPU);
     pthread_t threads[4];
     size_t shapes;
     level(scene, 2);

@@ -1,0 +1,29 @@
+using System;
+
+namespace Planecast
+{
+    /// <summary>Directions to cast along from many starts. Keep it between casts, which then need not sort them again.</summary>
+    public sealed class Fan : IDisposable
+    {
+        internal readonly FanHandle Handle;
+
+        /// <summary>The directions are normalised. With no weights, each has 1.</summary>
+        public unsafe Fan(Vectors directions, ReadOnlySpan<float> weights = default)
+        {
+            Library.CheckVersion();
+            Count = directions.Count;
+            Native.CheckLength(weights.Length, weights.IsEmpty ? 0 : Count, nameof(weights));
+            fixed (byte* rows = directions.First)
+            fixed (float* first = weights)
+            {
+                Native.Check(Native.pc_fan_new(directions.At(rows), first, out Handle));
+            }
+        }
+
+        /// <summary>The number of directions.</summary>
+        public int Count { get; }
+
+        /// <summary>Frees it, once the casts that use it have ended.</summary>
+        public void Dispose() => Handle.Dispose();
+    }
+}

@@ -1,0 +1,53 @@
+// Unity does not define it, and Trace would then drop every warning.
+#define TRACE
+
+using System;
+using System.Diagnostics;
+
+namespace Planecast
+{
+    /// <summary>What all scenes share.</summary>
+    public static class Library
+    {
+        /// <summary>
+        /// What to tell the user, such as what was skipped in a file. It is raised on the thread that made
+        /// the call. With no handler, warnings go to <see cref="Trace"/>.
+        /// </summary>
+        public static event Action<string>? Warning;
+
+        /// <summary>
+        /// Waits for the calls in progress, closes the GPU and ends the library's threads. Scenes stay
+        /// valid, and a later call starts what it needs.
+        /// </summary>
+        public static void Shutdown() => Native.pc_shutdown();
+
+        /// <summary>Shuts down, and has later calls use so many threads. 0 is one for each core.</summary>
+        public static void SetThreads(int count)
+        {
+            if (count < 0)
+            {
+                throw new ArgumentOutOfRangeException(nameof(count), count, "Give 0 or more threads.");
+            }
+            Native.Check(Native.pc_set_threads(count));
+        }
+
+        internal static void Warn(string? lines)
+        {
+            foreach (string line in lines?.Split('\n') ?? Array.Empty<string>())
+            {
+                (Warning ?? (it => Trace.TraceWarning(it)))(line);
+            }
+        }
+
+        internal static void CheckVersion()
+        {
+            uint found = Native.pc_abi_version();
+            if (found != Native.AbiVersion)
+            {
+                throw new PlanecastException(
+                    Status.Bug,
+                    $"planecast_c has the ABI {found}, not {Native.AbiVersion}; use the one that came with this package.");
+            }
+        }
+    }
+}
