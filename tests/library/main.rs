@@ -1,6 +1,7 @@
 //! The library, through its public API.
 
 mod affine;
+mod bindings;
 mod brute_force;
 mod bulk;
 mod cameras;

@@ -1,4 +1,5 @@
-// Runs the C tests on the CPU, or with the argument `gpu` those that cast, on a device.
+// Runs the C tests on the CPU, or with the argument `gpu` those that cast, on a device. With
+// `no-gpu` it expects to find no driver.
 
 #include "check.h"
 #include <dirent.h>
@@ -63,6 +64,14 @@ static void fail_at_exit(void) { CHECK(pc_scene_remove(NULL, 0) && pc_last_error
 int main(int argc, char **argv) {
     uint32_t backend = argc > 1 && strcmp(argv[1], "gpu") == 0 ? PC_BACKEND_GPU : PC_BACKEND_CPU;
     CHECK(pc_abi_version() == PC_ABI_VERSION && atexit(fail_at_exit) == 0);
+    if (argc > 1 && strcmp(argv[1], "no-gpu") == 0) {
+        pc_scene_options options = pc_default_scene_options();
+        pc_scene *scene = NULL;
+        options.backend = PC_BACKEND_GPU;
+        FAILS(PC_ERROR_GPU, "use the CPU backend", pc_scene_new(&options, &scene));
+        test_queries(PC_BACKEND_AUTO);
+        return 0;
+    }
     test_queries(backend);
     test_sources(backend);
     if (backend == PC_BACKEND_CPU) {

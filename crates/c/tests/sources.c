@@ -113,6 +113,12 @@ static void fans(const pc_scene *scene) {
     NEAR(ranges[4], 1);
     NEAR(ranges[5], 1.25);
     pc_fan_free(fan);
+
+    OK(pc_fan_new(pc_floats(NULL, 0), NULL, &fan));
+    batch.fan = fan;
+    OK(ask(scene, PC_VERIFY, "exposure", &batch, light, 3));
+    CHECK(light[2] == 0 && !pc_take_warnings());
+    pc_fan_free(fan);
 }
 
 static void cameras(const pc_scene *scene) {

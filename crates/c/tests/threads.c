@@ -40,29 +40,43 @@ static pc_scene *crowded(uint32_t *ids, pc_transform *transforms) {
     return scene;
 }
 
+static void small_casts(const pc_scene *scene) {
+    const char *of_rays[] = {"nearest", "any", "count", "range", "all"};
+    const char *of_points[] = {"inside", "closest", "distance", "overlaps"};
+    const uint32_t sources[] = {PC_PIXELS, PC_SCREEN_POINTS, PC_SEGMENTS, PC_UNIT_RAYS,
+                                PC_PACKED_RAYS};
+    const pc_camera camera = pc_default_camera(32, 16);
+    const float below[] = {50, 50, -99};
+    pc_results results = pc_default_results(hits, sizeof hits / sizeof *hits);
+    pc_batch batch = pc_default_batch(PC_POINTS);
+    batch.starts = pc_floats(rays[0].origin, 1);
+    for (int i = 0; i < 4; i++) {
+        OK(pc_cast(scene, NULL, of_points[i], &batch, &results));
+    }
+    batch.starts.count = FEW;
+    batch.starts.stride = sizeof *rays;
+    batch.towards = pc_floats(below, 1);
+    batch.camera = &camera;
+    for (int i = 0; i < 25; i++) {
+        batch.source = sources[i / 5];
+        results.points = i % 5 == 4 ? points : NULL;
+        OK(pc_cast(scene, NULL, of_rays[i % 5], &batch, &results));
+    }
+    CHECK(results.rows == (size_t)21 * FEW);
+}
+
 // Work that strays on to rayon's global pool would start threads that nothing can end.
 void test_small_calls_start_no_thread(void) {
     static uint32_t ids[MANY];
     static pc_transform transforms[MANY];
     pc_scene *scene = crowded(ids, transforms);
-    const char *of_rays[] = {"nearest", "any", "count", "range", "all"};
-    const char *of_points[] = {"inside", "closest", "distance", "overlaps"};
-    pc_results results = pc_default_results(hits, sizeof hits / sizeof *hits);
-    pc_batch batch = pc_default_batch(PC_PACKED_RAYS);
-    batch.starts = pc_floats(rays[0].origin, FEW);
-    for (int i = 0; i < 5; i++) {
-        results.points = i == 4 ? points : NULL;
-        OK(pc_cast(scene, NULL, of_rays[i], &batch, &results));
-    }
-    CHECK(results.rows == (size_t)21 * FEW);
+    small_casts(scene);
+    // The last is turned, and goes so far that it needs an origin of its own.
+    transforms[MANY - 1].rotation[0] = 0.3;
+    transforms[MANY - 1].position[1] = 9e6;
     OK(pc_scene_move(scene, ids, MANY, transforms, NULL));
     OK(pc_scene_describe(scene, NULL, points));
-    results.points = NULL;
-    batch.source = PC_POINTS;
-    batch.starts.count = 1;
-    for (int i = 0; i < 4; i++) {
-        OK(pc_cast(scene, NULL, of_points[i], &batch, &results));
-    }
+    small_casts(scene);
     CHECK(thread_count() == 1);
 
     OK(pc_set_threads(3));

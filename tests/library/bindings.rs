@@ -1,0 +1,88 @@
+//! What `named` has for bindings whose users own the memory. The tests of the C library cover the rest.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use planecast::named::{Filled, Outputs, Spec, Strided, Workers};
+use planecast::{
+    Backend, Caster, Collider, Error, Hit, Placement, Query, Ray, RayFilter, ShapeId, Vectors,
+    World, WorldGeometry, WorldRays, WorldShape, ask,
+};
+
+/// Over a plane, a ball beside each place, and one mesh with a triangle under each.
+fn world_at(places: &[[f64; 3]]) -> World {
+    let mut world = World::new();
+    let corners =
+        |&[x, y, z]: &[f64; 3]| [[x - 9.0, y - 9.0, z], [x + 9.0, y - 9.0, z], [x, y + 9.0, z]];
+    let vertices = Vec::from_iter(places.iter().flat_map(corners));
+    let triangles = (0..places.len() as u32).map(|at| [0, 1, 2].map(|it| 3 * at + it)).collect();
+    let mesh = world.build_mesh(vertices, triangles, &Placement::IDENTITY).unwrap();
+    world.add(WorldGeometry::Mesh(mesh)).unwrap();
+    for &[x, y, z] in places {
+        let ball = Collider::Sphere { radius: 3.0 };
+        world.add(WorldShape::new(ball, Placement::at([x, y, z + 4.0]))).unwrap();
+    }
+    world.add(WorldGeometry::Plane([0.0, 0.0, 1.0, 5.0])).unwrap();
+    world
+}
+
+#[test]
+fn a_lone_ray_has_the_bits_of_a_batch() {
+    let (near, far) = ([0.0; 3], [431_250.37, 541_278.81, 2.0]);
+    let caster = Caster::builder().backend(Backend::Cpu).build().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    for places in [&[near][..], &[far], &[near, far]] {
+        let (world, mut shapes) = (world_at(places), std::collections::BTreeSet::new());
+        assert_eq!(world.sites().len(), places.len());
+        for round in 0..600 {
+            let [x, y, _] =
+                places[round % places.len()].map(|it| it as f32 + 20.0 * random.f32() - 10.0);
+            let height = if round % 5 == 0 { 700_000.0 } else { 20.0 };
+            let rays = [Ray::new([x, y, height], [0.0, 0.0, -1.0])];
+            let query = Query::new().with_radius(if round % 3 == 0 { 0.5 } else { 0.0 });
+            let ignore = (round % 7 == 0).then(|| ShapeId::new(1));
+
+            let filters = vec![RayFilter::new().with_ignore(ignore)];
+            let batch = WorldRays::from(rays.to_vec()).with_filters(filters).unwrap();
+            let batch = world.cast(&caster, ask::Nearest(query), batch).unwrap();
+            let (hit, arrival) = world.raycast(&rays[0], &query, ignore).unwrap().unwrap();
+            assert_eq!(hit, batch.hits()[0]);
+            assert_eq!(world.point_at(&arrival, &hit), batch.point(0));
+            assert_eq!(world.normal_at(&arrival, &hit), batch.normal(0));
+            shapes.insert(hit.shape());
+        }
+        assert_eq!(shapes.len(), world.len());
+    }
+}
+
+fn cast(name: &str, world: &World, rays: &[Ray], outputs: Outputs<'_>) -> Result<Filled, Error> {
+    Workers::new().cast((world, Backend::Cpu), &Spec::new(name)?, rays.into(), outputs)
+}
+
+#[test]
+fn the_shortest_column_cuts_the_lists() {
+    let (world, rays) = (world_at(&[[0.0; 3]]), [Ray::new([0.0, 0.0, 20.0], [0.0, 0.0, -1.0]); 2]);
+    let (mut hits, mut offsets, mut points) = ([Hit::MISS; 8], [9; 4], [[0.0; 3]; 5]);
+    let (records, points_place) = (cast_slice_mut(&mut hits), Some(&mut points[..]));
+    let outputs = Outputs {
+        records,
+        offsets: Some(&mut offsets),
+        points: points_place,
+        ..Outputs::default()
+    };
+    assert_eq!(cast("all", &world, &rays, outputs).unwrap().rows, 8);
+    assert_eq!(offsets, [0, 4, 8, 9]);
+    assert_eq!(points.map(|it| it[2]), [7.0, 1.0, 0.0, -5.0, 7.0]);
+    assert_eq!(hits.iter().filter(|it| it.is_hit()).count(), 5);
+
+    let outputs = Outputs { offsets: Some(&mut offsets[..2]), ..Outputs::default() };
+    assert!(matches!(cast("all", &world, &rays, outputs), Err(Error::LengthMismatch { .. })));
+}
+
+#[test]
+fn strided_rows_need_no_alignment_but_must_be_lent_whole() {
+    let numbers = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0_f64];
+    let shifted = [&[0][..], cast_slice(&numbers)].concat();
+    let rows = |bytes, count| Strided::new("rows", [count, 0], true, |_| Ok::<_, Error>(bytes));
+    assert_eq!(rows(cast_slice(&numbers), 2).unwrap().as_double().unwrap()[1], [4.0, 5.0, 6.0]);
+    assert_eq!(rows(&shifted[1..], 2).unwrap().vector(1), [4.0, 5.0, 6.0]);
+    assert!(rows(&shifted, 3).unwrap_err().to_string().contains("count of 3"));
+}
