@@ -8,8 +8,10 @@ use super::estimate::{Estimate, Kind, ROUND_TRIP, Side};
 use super::record::Record;
 use crate::job::Setup;
 
-/// The seconds that opening a device and compiling a kernel take.
-const OPENING: f64 = 0.5;
+/// The seconds that opening a device takes, and compiling a kernel. Each lies between an H100's
+/// times with and without its driver's caches.
+const OPENING: f64 = 0.3;
+const COMPILING: f64 = 0.3;
 /// The share of the time that may be lost in trying the slower side again.
 const TRIAL_SHARE: f64 = 0.05;
 /// How much faster than estimated a side may turn out. One that would lose even so is not tried.
@@ -45,29 +47,46 @@ struct History {
     records: [Record; 2],
     /// The seconds that trials may lose.
     credit: f64,
+    /// The seconds that a GPU should have saved so far, had it been ready.
+    forgone: f64,
+}
+
+impl History {
+    fn has_paid_for_setup(&self, gpu_is_open: bool) -> bool {
+        self.forgone > if gpu_is_open { COMPILING } else { OPENING + COMPILING }
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct CostModel {
     histories: BTreeMap<Kind, History>,
-    /// The seconds that a GPU should have saved so far, had one been open.
-    forgone: f64,
 }
 
 impl CostModel {
-    /// A closed device is opened only once it would have saved the time that opening takes, which
-    /// is never worse than twice the best choice in hindsight.
+    /// A device is opened, or a kind of job's kernel compiled, only once it would have saved the
+    /// time that this takes, which is never worse than twice the best choice in hindsight.
     pub fn choose(&mut self, estimate: &Estimate, gpu_is_open: bool) -> Side {
         let winner = self.faster(estimate);
-        if !gpu_is_open {
-            self.forgone += self.expected(estimate, Side::Cpu) - self.expected(estimate, winner);
-            return if self.forgone > OPENING { winner } else { Side::Cpu };
+        if !(gpu_is_open && self.is_compiled(estimate)) {
+            let saving = self.expected(estimate, Side::Cpu) - self.expected(estimate, winner);
+            let history = self.histories.entry(estimate.kind).or_default();
+            history.forgone += saving;
+            return if history.has_paid_for_setup(gpu_is_open) { winner } else { Side::Cpu };
         }
         if self.affords_trial(estimate, 1.0) {
             return winner.other();
         }
         self.earn_credit(estimate, 1.0);
         winner
+    }
+
+    /// Whether an open device has the kernel for such a job, or may now compile it.
+    pub fn is_compiled(&self, job: &Estimate) -> bool {
+        self.histories.get(&job.kind).is_some_and(|history| history.has_paid_for_setup(true))
+    }
+
+    pub fn note_warm_up(&mut self, job: &Estimate) {
+        self.histories.entry(job.kind).or_default().forgone = f64::INFINITY;
     }
 
     /// Whether the job is worth cutting into legs.

@@ -97,6 +97,7 @@ impl Engine {
 
     /// Runs a job on the device, if there is one, only for what that compiles and uploads.
     pub fn warm_up(&self, job: &Job<'_>) {
+        self.cost_model().note_warm_up(&estimate(job, 1));
         if self.backend != Backend::Cpu
             && let Ok(gpu) = self.device.get(self.falls_back)
             && let Ok(mut results) = gpu.check_fits(job).and_then(|()| job.allocate(job.rays.len()))
@@ -121,10 +122,11 @@ impl Engine {
     /// Runs an order whose job has passed its checks.
     pub fn fulfil(&self, mut order: Order<'_>) -> Result<Run> {
         let (job, rays) = (order.batch.job(), order.len());
-        let is_long =
-            self.backend == Backend::Auto && self.cost_model().is_long(&estimate(&job, rays));
-        // A long job's legs choose for themselves, so it needs only a device to choose from.
-        let route = match is_long && self.device.current().is_some() {
+        let whole = (self.backend == Backend::Auto).then(|| estimate(&job, rays));
+        let is_long = whole.is_some_and(|it| self.cost_model().is_long(&it));
+        // A long job's legs choose for themselves, so it needs only a device that is ready.
+        let is_ready = |it| self.device.current().is_some() && self.cost_model().is_compiled(&it);
+        let route = match is_long && whole.is_some_and(is_ready) {
             true => self.route_to_gpu(&job),
             false => self.route(&job, rays),
         };

@@ -33,6 +33,7 @@ fn transfers_and_round_trips_keep_cheap_work_on_the_cpu() {
     for cheap in [estimate(ground, (&rays).into()), picking(10.0)] {
         assert!((0..1000).all(|_| model.choose(&cheap, true) == Side::Cpu));
     }
+    model.note_warm_up(&picking(1.0));
     assert_eq!(model.choose(&picking(2000.0), true), Side::Gpu);
 }
 
@@ -41,6 +42,16 @@ fn a_device_is_opened_once_it_would_have_paid_for_itself() {
     let (mut model, frame) = (CostModel::default(), picking(2000.0));
     let first_on_gpu = (0..1000).position(|_| model.choose(&frame, false) == Side::Gpu);
     assert!(matches!(first_on_gpu, Some(5..100)), "{first_on_gpu:?}");
+}
+
+#[test]
+fn each_kind_of_job_pays_for_its_own_kernel() {
+    let (mut model, frame) = (CostModel::default(), picking(2000.0));
+    let other = Estimate { kind: None, ..frame };
+    let mut wait = |job, is_open| (0..1000).position(|_| model.choose(job, is_open) == Side::Gpu);
+    let (with_opening, without) = (wait(&frame, false), wait(&other, true));
+    assert!(Some(0) < without && without < with_opening, "{without:?}, {with_opening:?}");
+    assert_eq!(wait(&frame, true), Some(0));
 }
 
 #[test]
