@@ -72,6 +72,11 @@ impl<'a> DeviceLists<'a> {
         for &(ray, retry) in surveys.iter().flat_map(|survey| &survey.retries) {
             waiting.entry(retry).or_default().push(ray);
         }
+        let joined = Retry::joined(waiting.iter().map(|(&retry, rays)| (retry, rays.len())));
+        if let Some(retry) = joined {
+            let rays = surveys.iter().flat_map(|survey| &survey.retries).map(|&(ray, _)| ray);
+            waiting = BTreeMap::from([(retry, rays.collect())]);
+        }
         let (mut retried, mut redone) = (BTreeMap::new(), 0);
         for (retry, rays) in waiting {
             let (gathered, mut lists) = (self.rays.gather(&rays), HitLists::new());
@@ -93,7 +98,7 @@ impl<'a> DeviceLists<'a> {
             let rays = block * BLOCK..block * BLOCK + sizes[block].rays;
             rays.clone().zip(self.outcomes(rays)).map(move |(ray, outcome)| {
                 outcome.unwrap_or_else(|retry| {
-                    let (rays, lists) = &retried[&retry];
+                    let (rays, lists) = &retried[&joined.unwrap_or(retry)];
                     let place = rays.partition_point(|&earlier| earlier < ray);
                     (&lists[place], lists.is_truncated(place))
                 })

@@ -11,6 +11,8 @@ use crate::kernel::{MAX_STEPS, Stack};
 
 /// Each attempt allows this many times the steps of the last, and so takes fewer rays at once.
 const STEP_GROWTH: u32 = 16;
+/// The places for hits that cross a bus in about the time of a round trip.
+const MOST_JOINED_HITS: u64 = 1 << 17;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Retry {
@@ -39,6 +41,20 @@ impl Retry {
         len.max(Attempt::PLAIN.capacity)
             .checked_next_power_of_two()
             .map_or(Self::OnCpu, with_capacity)
+    }
+
+    /// One retry that serves for all of these, each of which comes with its number of rays, if the
+    /// room that it wastes takes less time than a round trip for each.
+    pub fn joined(retries: impl IntoIterator<Item = (Self, usize)>) -> Option<Self> {
+        let (mut most, mut all_rays) = (Needs::default(), 0);
+        for (retry, rays) in retries {
+            let Self::OnDevice(needs) = retry else { return None };
+            most.capacity = most.capacity.max(needs.capacity);
+            most.steps = most.steps.max(needs.steps);
+            most.full_stack |= needs.full_stack;
+            all_rays += rays as u64;
+        }
+        (all_rays * u64::from(most.capacity?) <= MOST_JOINED_HITS).then_some(Self::OnDevice(most))
     }
 
     /// Returns how many of the batch's rays the CPU did.
