@@ -7,6 +7,8 @@ use crate::trial::Trial;
 const ROUNDS: usize = 11;
 /// A fast trial runs again and again for this long in each turn.
 const SHORTEST_TURN: Duration = Duration::from_millis(20);
+/// A GPU lowers its clocks during the others' turns, and takes longer than its own to raise them.
+const BUSY_SPELL: Duration = Duration::from_millis(500);
 /// Rounds that a setting is given, since one run may be unlucky.
 const HEATS: usize = 3;
 /// After those, a setting is given up once its best run is this many times its team's best.
@@ -30,6 +32,18 @@ impl<'a> Entrant<'a> {
     pub fn median_seconds(&self) -> f64 {
         let count = self.laps.len();
         self.laps[(count - 1) / 2].midpoint(self.laps[count / 2])
+    }
+
+    /// The median of some further turns, which follow a long spell of the same work.
+    pub fn seconds_when_busy(&mut self) -> f64 {
+        let (earlier, spell) = (std::mem::take(&mut self.laps), Instant::now());
+        while spell.elapsed() < BUSY_SPELL {
+            self.trial.run();
+        }
+        (0..HEATS).for_each(|_| self.take_turn());
+        let seconds = self.median_seconds();
+        self.laps = earlier;
+        seconds
     }
 
     fn take_turn(&mut self) {

@@ -39,7 +39,7 @@ pub fn run(options: &Options) -> Result<bool> {
     let (triangles, shapes) = (mesh.triangles().len(), stage.parts.len());
     println!("{}: {triangles} triangles. In parts, it is {shapes} shapes.", stage.name);
     let [headings, rules] = if gpu.is_some() {
-        [" On the GPU | Ratio | Rays that differ |", "--:|--:|--:|"]
+        [" A GPU's, in turns | Kept busy | Ratio | Rays that differ |", "--:|--:|--:|--:|"]
     } else {
         [""; 2]
     };
@@ -55,7 +55,8 @@ pub fn run(options: &Options) -> Result<bool> {
             embree_entrants(&scenes, &batch),
         ];
         teams.extend(gpu.iter().map(|gpu| vec![own::entrant(gpu, &stage.whole, &batch)]));
-        let fastest = timing::race(teams);
+        let mut fastest = timing::race(teams);
+        let busy = fastest.get_mut(3).map(Entrant::seconds_when_busy);
         let rays = batch.rays.as_rays().len();
         let speed = |team: usize| rays as f64 / fastest[team].median_seconds() / 1e6;
         let mut differences = |caster: &Caster| {
@@ -73,8 +74,9 @@ pub fn run(options: &Options) -> Result<bool> {
             parts / whole,
             differences(&cpu)
         );
-        if let Some(gpu) = &gpu {
-            print!(" {:.0} | {:.1} | {} |", speed(3), speed(3) / theirs, differences(gpu));
+        if let Some((gpu, seconds)) = gpu.as_ref().zip(busy) {
+            let busy = rays as f64 / seconds / 1e6;
+            print!(" {:.0} | {busy:.0} | {:.1} | {} |", speed(3), busy / theirs, differences(gpu));
         }
         println!();
     }
