@@ -44,10 +44,7 @@ fn coherent_input(invocation: Invocation) -> u32 {
     let height = min(fan.band, fan.rows - first_row);
     let in_band = place - first_row * fan.columns;
     var column = in_band / height;
-    var row = first_row + in_band - column * height;
-    if fan.row_order != 0u {
-        row = origins[fan.row_order + row / 4u][row % 4u];
-    }
+    let row = first_row + in_band - column * height;
     if fan.column_order != 0u {
         column = directions[fan.column_order + column / 4u][column % 4u];
     }

@@ -53,10 +53,10 @@ struct FanGrid {
     first_column: u32,
     // The origins that take each direction together.
     band: u32,
-    // The quads at which the sorted indices follow the origins, and the directions. 0 is for none.
-    row_order: u32,
+    // The quad at which the directions' sorted indices follow them, or 0.
     column_order: u32,
-    padding: vec2u,
+    padding: u32,
+    tail_padding: vec2u,
 }
 
 // Where the scene's own arrays start in their buffers, in quads of 16 bytes.

@@ -1,9 +1,9 @@
 //! The order in which a fan's rays are traced, so that those of a group run side by side.
 //! Twin of `coherent_input` in `shaders/fan.wgsl`.
 //!
-//! Origins and directions are each sorted with neighbours together. A band of origins then takes one
-//! direction after another. Tall bands suit a sun study, whose sensors are close and whose rays are
-//! parallel. Bands of one suit a lidar.
+//! Directions, and on the CPU origins, are sorted with neighbours together. A band of origins
+//! then takes one direction after another. Tall bands suit a sun study, whose sensors are close and
+//! whose rays are parallel. Bands of one suit a lidar.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -38,11 +38,20 @@ pub struct Cell {
 impl<'a> FanOrder<'a> {
     /// For a rectangle of rays that go `lanes` at a time, and typically as far as `reach`.
     pub fn new(fan: &Fan<'a>, lanes: usize, reach: f32) -> Self {
+        if fan.columns().len() < FEWEST_DIRECTIONS {
+            return Self::unsorted(fan, lanes, reach);
+        }
+        let rows = neighbours_together(fan.origins.iter().map(|origin| outline(origin, reach)));
+        Self::of_rows(fan, rows, lanes, reach)
+    }
+
+    /// With the origins as they were given. A GPU casts an origin's rays sooner than the host sorts it.
+    pub fn unsorted(fan: &Fan<'a>, lanes: usize, reach: f32) -> Self {
+        Self::of_rows(fan, (0..fan.origins.len() as u32).collect(), lanes, reach)
+    }
+
+    fn of_rows(fan: &Fan<'a>, rows: Vec<u32>, lanes: usize, reach: f32) -> Self {
         let width = fan.columns().len();
-        let rows = match width >= FEWEST_DIRECTIONS {
-            true => neighbours_together(fan.origins.iter().map(|origin| outline(origin, reach))),
-            false => (0..fan.origins.len() as u32).collect(),
-        };
         let sorted_columns = fan.has_whole_rows().then(|| fan.directions.order()).flatten();
         let order = Self { rows, sorted_columns, band: 1, lanes };
         let bands = (0..=lanes.ilog2()).map(|power| 1 << power);

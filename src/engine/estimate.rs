@@ -66,7 +66,7 @@ impl Estimate {
             RayGen::Slice(_) | RayGen::Zipped(..) | RayGen::Segments(_) => 24.0,
             RayGen::Probes(_) => 16.0,
             // An origin goes up, and at most its total comes back.
-            RayGen::Fan(fan) => 100.0 / fan.directions.len().max(1) as f64,
+            RayGen::Fan(fan) => 96.0 / fan.directions.len().max(1) as f64,
             RayGen::Points(..) => 8.0,
             RayGen::Pixels(..) | RayGen::Cells(_) => 0.0,
         };

@@ -7,7 +7,7 @@ use crate::embed::buffers::{binding_limit, check_fits};
 use crate::embed::kernels::max_invocations;
 use crate::embed::wgpu;
 use crate::error::{Error, Result};
-use crate::geometry::{Fan, Plane, Planes, Ray, RayFilter, RayGen};
+use crate::geometry::{Fan, FanOrigin, Plane, Planes, Ray, RayFilter, RayGen};
 use crate::job::{Job, Precision, Target};
 use crate::kernel::{BULK_RAYS, MAX_STEPS, Stack, Tally, WORKGROUP_SIZE, fan, residency};
 use crate::scene::Hit;
@@ -72,7 +72,7 @@ impl Attempt {
             RayGen::Probes(_) => size_of::<[f32; 4]>() as u64 * len,
             RayGen::Points(..) => size_of::<[f32; 2]>() as u64 * len,
             RayGen::Pixels(..) | RayGen::Cells(_) => 0,
-            RayGen::Fan(_) => fan::origin_bytes(origins.unwrap_or(0)),
+            RayGen::Fan(_) => size_of::<FanOrigin>() as u64 * origins.unwrap_or(0),
         };
         let operands = match (job.target, job.rays.filters) {
             (Target::Planes(Planes::PerRay(_), _), _) => size_of::<Plane>() as u64 * len,

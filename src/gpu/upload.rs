@@ -12,7 +12,7 @@ use crate::job::{COPY_BLOCK, Job, Target};
 use crate::kernel::{FanGrid, fan};
 
 /// Returns how the rays are arranged, if they are a fan.
-pub fn write_rays(job: &Job<'_>, mut place: WriteOnly<'_, [u8]>) -> FanGrid {
+pub fn write_rays(job: &Job<'_>, place: WriteOnly<'_, [u8]>) -> FanGrid {
     match job.rays.ray_gen {
         RayGen::Slice(rays) => copy(cast_slice(rays), place),
         RayGen::Zipped(..) => make_rays(job.rays, place),
@@ -22,14 +22,11 @@ pub fn write_rays(job: &Job<'_>, mut place: WriteOnly<'_, [u8]>) -> FanGrid {
         RayGen::Segments(segments) => copy(cast_slice(segments), place),
         RayGen::Probes(points) => write_probes(points, place),
         RayGen::Fan(fan) => {
-            let (grid, order) = match &job.target {
+            copy(cast_slice(fan.origins), place);
+            return match &job.target {
                 Target::Planes(..) => fan::arrange(&fan, None),
                 Target::Scene(scene, query, _) => fan::arrange(&fan, Some((scene, query))),
             };
-            let end = size_of_val(fan.origins);
-            copy(cast_slice(fan.origins), place.slice(..end));
-            copy(cast_slice(&order), place.slice(end..end + size_of_val(&order[..])));
-            return grid;
         }
     }
     FanGrid::default()

@@ -4,31 +4,21 @@ use bytemuck::cast_slice;
 
 use super::{FanGrid, WORKGROUP_SIZE};
 use crate::cpu::fan_order::{FanOrder, reach};
-use crate::geometry::{Fan, FanDirections, FanOrigin};
+use crate::geometry::{Fan, FanDirections};
 use crate::scene::{Query, Scene};
 
 const QUAD: usize = 16;
 
-/// The grid of a rectangle of rays, and the order of its origins.
-pub fn arrange(fan: &Fan<'_>, target: Option<(&Scene, &Query)>) -> (FanGrid, Vec<u32>) {
+/// The grid of a rectangle of rays.
+pub fn arrange(fan: &Fan<'_>, target: Option<(&Scene, &Query)>) -> FanGrid {
     let (rows, columns) = (fan.origins.len() as u32, fan.columns().len() as u32);
     let grid = FanGrid { first_column: fan.start as u32, ..FanGrid::new(rows, columns) };
     let Some((scene, query)) = target.filter(|(scene, _)| scene.store().is_deep()) else {
-        return (grid, Vec::new());
+        return grid;
     };
-    let order = FanOrder::new(fan, WORKGROUP_SIZE as usize, reach(scene.store(), query));
-    let grid = FanGrid {
-        band: order.band as u32,
-        row_order: (size_of_val(fan.origins) / QUAD) as u32,
-        column_order: order.sorted_columns.map_or(0, |_| fan.directions.len() as u32),
-        ..grid
-    };
-    (grid, order.rows)
-}
-
-/// The size of so many origins with their order.
-pub fn origin_bytes(rows: u64) -> u64 {
-    (rows * (size_of::<FanOrigin>() + size_of::<u32>()) as u64).next_multiple_of(QUAD as u64)
+    let order = FanOrder::unsorted(fan, WORKGROUP_SIZE as usize, reach(scene.store(), query));
+    let column_order = order.sorted_columns.map_or(0, |_| fan.directions.len() as u32);
+    FanGrid { band: order.band as u32, column_order, ..grid }
 }
 
 /// The directions and then their order, which are to be padded to [`direction_bytes`].

@@ -271,10 +271,9 @@ impl Image {
                 (RayGenKind::Rays, pod_collect_to_vec(&Vec::from_iter(rays.iter())))
             }
             RayGen::Fan(own) => {
-                let order;
-                (params.fan, order) = fan::arrange(&own, Some((scene, query)));
+                params.fan = fan::arrange(&own, Some((scene, query)));
                 directions = pod_collect_to_vec(&fan::direction_parts(own.directions).concat());
-                (RayGenKind::Fan, [cast_slice(own.origins), &order[..]].concat())
+                (RayGenKind::Fan, cast_slice(own.origins).to_vec())
             }
         };
         let workgroups = params.share_out(u64::MAX);
@@ -366,7 +365,7 @@ pub fn fan_patch(rays: Rays<'_>, side: usize) -> Option<OwnedRays> {
 /// A fan's rays, made on the host in the order in which a device would trace them.
 pub fn stored_fan(scene: &Scene, rays: Rays<'_>) -> Option<OwnedRays> {
     let fan = rays.as_fan()?;
-    let order = FanOrder::new(&fan, WORKGROUP_SIZE, reach(scene.store(), &Query::new()));
+    let order = FanOrder::unsorted(&fan, WORKGROUP_SIZE, reach(scene.store(), &Query::new()));
     let rows = 0..fan.origins.len();
     Some(order.rays(&fan, None, rows.clone(), &order.cells([rows, fan.columns()])))
 }

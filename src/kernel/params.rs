@@ -52,9 +52,9 @@ pub struct FanGrid {
     pub columns: u32,
     pub first_column: u32,
     pub band: u32,
-    pub row_order: u32,
     pub column_order: u32,
-    pub padding: [u32; 2],
+    pub padding: u32,
+    pub tail_padding: [u32; 2],
 }
 
 impl FanGrid {

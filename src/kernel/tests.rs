@@ -167,9 +167,9 @@ fn every_struct_has_its_twins_layout() {
         columns,
         first_column,
         band,
-        row_order,
         column_order,
-        padding
+        padding,
+        tail_padding
     );
     assert_twins!(&parse(Program::Sums), "Total", DeviceTotal, hits, is_unfinished, words);
     assert_twins!(module, "SceneOffsets", SceneOffsets, nodes, planes, shapes, plane_count);

@@ -40,7 +40,7 @@ fn the_bytes_of_a_sum_grow_with_origins_and_directions_and_not_with_rays() {
             sums(Some(&gpu), &panels(9), Query::new(), &fan);
         }
         let recorder = gpu.recorder();
-        assert_eq!(recorder.traffic, [100 * origins as u64 + 24; 2]);
+        assert_eq!(recorder.traffic, [96 * origins as u64 + 24; 2]);
         let tables: Vec<_> =
             recorder.directions.0.iter().map(|(_, buffer)| buffer.size()).collect();
         assert_eq!(tables, [20 * directions as u64]);
