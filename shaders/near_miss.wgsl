@@ -12,9 +12,11 @@ fn is_near_edges(ray: PcShearedRay, x: vec3f, y: vec3f, areas: vec3f, extent: f3
 // are permuted by `ray.axes`.
 fn near_miss(ray: PcShearedRay, corners: mat3x3f, sizes: vec3f, plane: PcPlaneDepth) -> PcCrossing {
     var offsets = mat3x3f(corners[0] - ray.origin, corners[1] - ray.origin, corners[2] - ray.origin);
-    let p = sheared(ray, offsets[1]) - sheared(ray, offsets[0]);
-    let q = sheared(ray, offsets[2]) - sheared(ray, offsets[0]);
-    let area = fenced_cross(vec3f(p, 0.0), vec3f(q, 0.0)).z;
+    // Fenced, so that it is 0 if two corners coincide.
+    let axes = transpose(offsets);
+    let x = axes[0] - fence(ray.slope.x * axes[2]);
+    let y = axes[1] - fence(ray.slope.y * axes[2]);
+    let area = fenced_cross(x - x.x, y - y.x).x;
 
     var first = PcCrossing(false, (area > 0.0) != (ray.speed > 0.0), PC_FAR, vec2f());
     for (var edge = 0u; edge <= params.two; edge++) {
@@ -40,7 +42,6 @@ fn near_miss(ray: PcShearedRay, corners: mat3x3f, sizes: vec3f, plane: PcPlaneDe
     return first;
 }
 
-// Corners that coincide get the same bits.
 fn sheared(ray: PcShearedRay, offset: vec3f) -> vec2f {
-    return offset.xy - fence(ray.slope.xyy * offset.z).xy;
+    return offset.xy - ray.slope * offset.z;
 }

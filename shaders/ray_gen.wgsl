@@ -54,7 +54,10 @@ fn most_open_ends() -> u32 {
 // Twin of src/geometry/rays/segment.rs.
 fn segment_ray(start: vec3f, end: vec3f) -> LimitedRay {
     let offset = fence(end - start);
-    let along = direction_and_length(offset);
+    // A GPU's root and quotient may be a step off even along an axis, where the CPU's are exact.
+    let sizes = abs(offset);
+    let is_on_axis = min(sizes.xyz, sizes.yzx) == vec3f();
+    let along = select(direction_and_length(offset), vec4f(sign(offset), pc_max_abs(offset)), all(is_on_axis));
     return LimitedRay(PcRay(start, along.xyz), select(NOWHERE, along.w, pc_is_finite(offset)));
 }
 

@@ -17,11 +17,8 @@ fn rescaled(v: vec3f) -> vec3f {
 // A direction, which is zero if `v` is, and then the length.
 fn direction_and_length(v: vec3f) -> vec4f {
     let scaled = rescaled(v);
-    let sizes = abs(scaled);
-    // A GPU's root and quotient may be a step off even where they could be exact, as along an axis.
-    let norm = select(sqrt(pc_dot(scaled, scaled)), pc_max_abs(scaled), sizes.x + sizes.y + sizes.z == pc_max_abs(scaled));
-    let direction = select(scaled / max(norm, 0x1p-126f), sign(scaled), sizes == vec3f(norm));
-    return vec4f(direction, norm * bitcast<f32>(unit_of(v)));
+    let norm = sqrt(pc_dot(scaled, scaled));
+    return vec4f(scaled / max(norm, 0x1p-126f), norm * bitcast<f32>(unit_of(v)));
 }
 
 // `v`, rounded. No compiler can fuse or reorder across it, since none knows that `zero` is 0.
