@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use super::file::{is_regular_file, open_file};
 use crate::CancelToken;
 use crate::stop::Stop;
 
@@ -83,8 +84,8 @@ impl Input<File> {
     pub fn file(path: impl AsRef<Path>) -> Self {
         let name = path.as_ref().display().to_string();
         let folder = path.as_ref().parent().map(Path::to_owned);
-        let input = match File::open(path) {
-            Ok(file) if file.metadata().is_ok_and(|it| it.is_file()) => Self::seekable(name, file),
+        let input = match open_file(path.as_ref(), File::options().read(true)) {
+            Ok(file) if is_regular_file(&file) => Self::seekable(name, file),
             Ok(stream) => Self::new(name, stream),
             Err(error) => Self::failed(name, error),
         };

@@ -26,6 +26,7 @@
 
 // Each module imports only from those above it.
 mod error;
+mod file;
 mod warning;
 
 mod input;
@@ -56,6 +57,7 @@ mod results;
 mod testing;
 
 pub use error::{Error, ErrorKind, printable, printable_json};
+pub use file::{is_regular_file, open_file};
 pub use input::Input;
 pub use model::Model;
 pub use reader::Reader;

@@ -23,3 +23,4 @@ mod script;
 mod stored;
 mod streams;
 mod tables;
+mod windows;

@@ -51,8 +51,13 @@ fn a_named_output_is_refused() {
         folder.run(&format!("{line} {output} < r.csv")).ends(2, &["would replace", phrase]);
         assert_eq!(folder.read(output), before);
     }
-    // Standard input is no input unless a flag reads it.
-    let folder = folder.with("old.csv", "");
+}
+
+// Windows may refuse to replace a file that is open.
+#[cfg(unix)]
+#[test]
+fn standard_input_is_no_input_unless_a_flag_reads_it() {
+    let folder = site().with("old.csv", "");
     folder.run("cast --scene s.json --rays r.csv -o old.csv < old.csv").ends(0, &[]);
     assert!(folder.read("old.csv").starts_with(b"ray,hit"));
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use planecast::io::{Input, Reader, WorldFile};
+use planecast::io::{Input, Reader, WorldFile, is_regular_file, open_file};
 use planecast::{Rebasing, Scene, World};
 
 use crate::console;
@@ -64,9 +64,9 @@ pub fn open(path: &Path) -> Result<Input<FileOrStdin>, Failure> {
         return Ok(Input::new("standard input", FileOrStdin::Stdin));
     }
     let name = path.display().to_string();
-    let file = File::open(path).map_err(|error| Failure::cannot_read(&name, error))?;
-    let is_regular = file.metadata().is_ok_and(|it| it.is_file());
-    let input = if is_regular { Input::seekable } else { Input::new };
+    let file = open_file(path, File::options().read(true))
+        .map_err(|error| Failure::cannot_read(&name, error))?;
+    let input = if is_regular_file(&file) { Input::seekable } else { Input::new };
     Ok(input(name, FileOrStdin::File(file)))
 }
 

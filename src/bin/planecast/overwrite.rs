@@ -7,12 +7,12 @@ use same_file::Handle;
 
 use crate::failure::Failure;
 use crate::paths::is_stream;
-use planecast::io::printable;
+use planecast::io::{is_regular_file, printable};
 
-/// The regular files that a run writes, as far as they exist already. Only those can lose data: a
-/// terminal or a socket may well be both standard input and standard output.
+/// What a run writes, each with the words for the harm. None is kept open, since Windows may then
+/// refuse to replace it.
 #[derive(Default)]
-pub struct Outputs(Vec<(Handle, String)>);
+pub struct Outputs(Vec<(PathBuf, String)>);
 
 impl Outputs {
     pub fn standard() -> Self {
@@ -25,14 +25,17 @@ impl Outputs {
             true => "standard output goes to".to_owned(),
             false => format!("{flag} would replace"),
         };
-        self.0.extend(regular_file(path, Handle::stdout).map(|file| (file, harm)));
+        self.0.push((path.to_owned(), harm));
         self
     }
 
     /// Refuses `path`, or standard input for `-`, if it is an output under any name. `reader` is
     /// what the message says reads it.
     pub fn check_input(&self, reader: &str, path: &Path) -> Result<(), Failure> {
-        let is_input = |file: &Handle| regular_file(path, Handle::stdin).as_ref() == Some(file);
+        let is_input = |output| {
+            regular_file(output, Handle::stdout)
+                .is_some_and(|it| Some(it) == regular_file(path, Handle::stdin))
+        };
         let Some((_, harm)) = self.0.iter().find(|(file, _)| is_input(file)) else { return Ok(()) };
         let name = match is_stream(path) {
             true => "the file on standard input".to_owned(),
@@ -47,10 +50,12 @@ impl Outputs {
     }
 }
 
+/// Only a regular file can lose data: a terminal or a socket may well be both standard input and
+/// standard output.
 fn regular_file(path: &Path, stream: fn() -> io::Result<Handle>) -> Option<Handle> {
     if is_stream(path) {
-        return stream().ok().filter(|it| it.as_file().metadata().is_ok_and(|it| it.is_file()));
+        return stream().ok().filter(|it| is_regular_file(it.as_file()));
     }
-    // Opening a named pipe would wait for a writer.
-    path.is_file().then(|| Handle::from_path(path).ok())?
+    // Opening a named pipe would wait for a writer. On Windows, even asking about one uses it up.
+    (!path.starts_with(r"\\.\pipe") && path.is_file()).then(|| Handle::from_path(path).ok())?
 }

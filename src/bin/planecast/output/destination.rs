@@ -5,6 +5,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use planecast::io::{is_regular_file, open_file};
 
 use crate::failure::Failure;
 use crate::paths::{folder_of, is_stream};
@@ -25,8 +26,7 @@ enum Sink {
     Stream(Box<dyn Write + Send>),
     /// A stream that gets its bytes at the end, since their beginning is still to change.
     Spooled { spool: File, stream: Box<dyn Write + Send> },
-    /// A file that gets its name at the end. If that is too long to be part of a temporary name, it
-    /// first gets the short one of `rename`.
+    /// A file that gets its name at the end, by way of the first name in `rename` if there is one.
     Staged { file: AtomicWriteFile, rename: Option<[PathBuf; 2]> },
 }
 
@@ -91,20 +91,28 @@ impl Seek for Destination {
 impl Sink {
     fn open(path: &Path) -> io::Result<Self> {
         // Opening it, without truncating, refuses a folder or a read-only file before any work.
-        let existing = match OpenOptions::new().append(true).open(path) {
-            Ok(file) => Some((file.metadata()?, file)),
+        let existing = match open_file(path, OpenOptions::new().append(true)) {
+            Ok(file) if !is_regular_file(&file) => return Ok(Self::Stream(Box::new(file))),
+            Ok(file) => Some(file),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
         let (target, permissions) = match (follow_links(path), existing) {
             (Some(target), None) => (target, None),
-            (Some(target), Some((old, _))) if old.is_file() => (target, Some(old.permissions())),
-            (_, Some((_, file))) => return Ok(Self::Stream(Box::new(file))),
+            (Some(target), Some(old)) => (target, Some(old.metadata()?.permissions())),
+            (None, Some(file)) => return Ok(Self::Stream(Box::new(file))),
             (None, None) => return Err(io::ErrorKind::NotFound.into()),
         };
-        let is_long = target.file_name().is_some_and(|name| name.len() > LONGEST_STAGED_NAME);
+        // `results/` names a folder, but would be taken for the file `results`.
+        let name = target.file_name().unwrap_or_default();
+        if !target.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes()) {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        check_not_held(&target)?;
+        let is_long = name.len() > LONGEST_STAGED_NAME;
         let short = || target.with_file_name(format!(".planecast-{}", std::process::id()));
-        let rename = is_long.then(|| [short(), target.clone()]);
+        // On Windows the last step may well fail, and only a name that is known can then be removed.
+        let rename = (is_long || cfg!(windows)).then(|| [short(), target.clone()]);
         let file = stage(rename.as_ref().map_or(&target, |[short, _]| short))?;
         if let Some(permissions) = permissions {
             // A file system without modes, such as FAT, may refuse; there is then none to keep.
@@ -131,19 +139,34 @@ impl Sink {
             }
             Self::Staged { file, rename } => {
                 file.commit()?;
-                rename.map_or(Ok(()), |[short, long]| fs::rename(short, long))
+                let Some([short, target]) = rename else { return Ok(()) };
+                fs::rename(&short, &target).or_else(|error| {
+                    let _ = fs::remove_file(short);
+                    check_not_held(&target).and(Err(error))
+                })
             }
         }
     }
 }
 
+/// Refuses a file that a program has open in a way that stops Windows from replacing it.
+#[cfg(windows)]
+fn check_not_held(target: &Path) -> io::Result<()> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const DELETE: u32 = 0x1_0000;
+    match open_file(target, OpenOptions::new().access_mode(DELETE)) {
+        Err(error) if error.kind() == io::ErrorKind::ResourceBusy => Err(error),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(not(windows))]
+fn check_not_held(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 /// Opens the file that will replace `target`.
 fn stage(target: &Path) -> io::Result<AtomicWriteFile> {
-    // `results/` names a folder, but would be taken for the file `results`.
-    let name = target.file_name().unwrap_or_default();
-    if !target.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes()) {
-        return Err(io::ErrorKind::NotADirectory.into());
-    }
     #[cfg_attr(not(unix), allow(unused_mut, reason = "only Unix has options to set"))]
     let mut options = AtomicWriteFile::options();
     #[cfg(unix)]

@@ -14,6 +14,7 @@ use percent_encoding::percent_decode_str;
 
 use super::schema::{item, within};
 use crate::io::error::Problem;
+use crate::io::file::open_file;
 use crate::io::memory::reserve;
 use crate::io::model::effort::Effort;
 use crate::io::model::limits::STEPS_FOR_A_BYTE;
@@ -123,8 +124,8 @@ impl<'a> Buffers<'a> {
         };
         // Doubling keeps the sum of ever longer buffers in step with the file.
         let wanted = length.max(2 * held as u64).min(metadata.len());
-        let (mut file, mut bytes) =
-            (File::open(&path).map_err(cannot_read)?.take(wanted), Vec::new());
+        let file = open_file(&path, File::options().read(true)).map_err(cannot_read)?;
+        let (mut file, mut bytes) = (file.take(wanted), Vec::new());
         reserve(&mut bytes, usize::try_from(wanted).unwrap_or(usize::MAX))?;
         while (&mut file)
             .take(MOST_BYTES_AT_ONCE as u64)
