@@ -34,6 +34,9 @@ jobs:
       # Chromium's sandbox and the kit's rehearsal need user namespaces, which Ubuntu restricts.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: rustup toolchain install 1.95 --profile minimal --component clippy
+      # The downloads are run on conda-forge's old glibc.
+      - if: matrix.parts == 'installs'
+        uses: mamba-org/setup-micromamba@v2
       - run: scripts/check-more ${{ matrix.parts }}
         env:
           RUSTUP_TOOLCHAIN: "1.95"
