@@ -91,7 +91,8 @@ impl Seek for Destination {
 impl Sink {
     fn open(path: &Path) -> io::Result<Self> {
         // Opening it, without truncating, refuses a folder or a read-only file before any work.
-        let existing = match open_file(path, OpenOptions::new().append(true)) {
+        // Appending is for a redirected descriptor. Windows has none, and its pipes refuse it.
+        let existing = match open_file(path, OpenOptions::new().write(true).append(cfg!(unix))) {
             Ok(file) if !is_regular_file(&file) => return Ok(Self::Stream(Box::new(file))),
             Ok(file) => Some(file),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
