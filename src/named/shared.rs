@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError, RwLock};
 
 use super::workers::Workers;
 use crate::error::{Error, Result};
+use crate::scene::ShapeId;
 use crate::world::{Placement, World};
 
 /// A [`World`] behind a handle. Every reader sees it as it was between two edits.
@@ -34,8 +35,8 @@ impl SharedWorld {
         self.read(World::clone)
     }
 
-    /// Makes a quick edit, which gives shapes these `placements` if any. It stays on the calling thread
-    /// unless it may have to build a [flattened](Placement::flattens) mesh.
+    /// Makes a quick edit, which gives shapes these `placements`, or changes the one that is `unmoved`.
+    /// It stays on the calling thread unless it may have to build a [flattened](Placement::flattens) mesh.
     ///
     /// # Errors
     /// That of `edit`, which must then have changed nothing, and those of [`Workers::run`].
@@ -43,12 +44,15 @@ impl SharedWorld {
         &self,
         workers: &Workers,
         placements: impl IntoIterator<Item = Placement>,
+        unmoved: Option<ShapeId>,
         edit: impl FnOnce(&mut World) -> Result<T> + Send,
     ) -> Result<T> {
-        let flattens = placements.into_iter().any(|it| it.flattens());
         let _editing = self.editing.lock().unwrap_or_else(PoisonError::into_inner);
-        let world = &mut *self.current.write().unwrap_or_else(PoisonError::into_inner);
-        if flattens || world.has_copies() { workers.run(|| edit(world))? } else { edit(world) }
+        let kept = unmoved.and_then(|id| self.read(|world| Some(world.get(id)?.placement)));
+        let flattens = placements.into_iter().chain(kept).any(|it| it.flattens());
+        // The workers may be busy for long, so it locks only once it has one. Readers need none.
+        let edit = || edit(&mut self.current.write().unwrap_or_else(PoisonError::into_inner));
+        if flattens { workers.run(edit)? } else { edit() }
     }
 
     /// Has the workers `make` another version, and then puts that in its place. Casts go on meanwhile.

@@ -85,7 +85,7 @@ impl Workers {
     }
 
     /// Does work that may use rayon, such as reading a file or building a mesh. It must not call
-    /// back into these workers, nor wait for a [`SharedWorld`](super::SharedWorld).
+    /// back into these workers, nor use a [`SharedWorld`](super::SharedWorld).
     ///
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid) if the threads cannot start.

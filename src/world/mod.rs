@@ -186,11 +186,6 @@ impl World {
         self.0.has_round_shapes
     }
 
-    /// Whether it may hold a mesh whose placement [flattens](Placement::flattens) it.
-    pub(crate) fn has_copies(&self) -> bool {
-        self.0.has_copies
-    }
-
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         self.own_bytes() + self.mesh_bytes().map(|(_, bytes)| bytes).sum::<usize>()

@@ -43,7 +43,7 @@ pub struct State {
     pub planes: BTreeSet<ShapeId>,
     /// Whether it has ever held a sphere or a capsule, or a flattened mesh.
     pub has_round_shapes: bool,
-    pub has_copies: bool,
+    has_copies: bool,
 }
 
 fn key_of(place: f64) -> Key {

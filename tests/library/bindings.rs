@@ -1,7 +1,11 @@
 //! What `named` has for bindings whose users own the memory. The tests of the C library cover the rest.
 
+use std::sync::mpsc::channel;
+use std::thread;
+use std::time::Duration;
+
 use bytemuck::{cast_slice, cast_slice_mut};
-use planecast::named::{Filled, Outputs, Spec, Strided, Workers};
+use planecast::named::{Filled, Outputs, SharedWorld, Spec, Strided, Workers};
 use planecast::{
     Backend, Caster, Collider, Error, Hit, Placement, Query, Ray, RayFilter, ShapeId, Vectors,
     World, WorldGeometry, WorldRays, WorldShape, ask,
@@ -85,4 +89,34 @@ fn strided_rows_need_no_alignment_but_must_be_lent_whole() {
     assert_eq!(rows(cast_slice(&numbers), 2).unwrap().as_double().unwrap()[1], [4.0, 5.0, 6.0]);
     assert_eq!(rows(&shifted[1..], 2).unwrap().vector(1), [4.0, 5.0, 6.0]);
     assert!(rows(&shifted, 3).unwrap_err().to_string().contains("count of 3"));
+}
+
+#[test]
+fn busy_workers_hold_up_no_reader_and_no_edit_that_builds_nothing() {
+    let (shared, workers) = (SharedWorld::new(world_at(&[[0.0; 3]])), Workers::new());
+    let (mesh, ball) = (ShapeId::new(0), ShapeId::new(1));
+    let place = |id, to| shared.edit(&workers, [to], None, |it| it.set_placement(id, to)).unwrap();
+    let flat = Placement::IDENTITY.with_scale([1.0, 1.0, 0.0]);
+    workers.set_threads(1).unwrap();
+    place(mesh, flat);
+
+    let ((started, has_started), (done, is_done)) = (channel(), channel());
+    let occupy = move || {
+        started.send(()).unwrap();
+        is_done.recv_timeout(Duration::from_secs(20))
+    };
+    thread::scope(|scope| {
+        let batch = scope.spawn(|| workers.run(occupy).unwrap());
+        has_started.recv().unwrap();
+        place(ball, Placement::at([1.0; 3]));
+        shared.edit(&workers, [], Some(ball), |it| it.set_layers(ball, 2)).unwrap();
+
+        let waiting =
+            scope.spawn(|| shared.edit(&workers, [], Some(mesh), |it| it.set_layers(mesh, 2)));
+        thread::sleep(Duration::from_millis(100));
+        assert_eq!(shared.read(|it| it.get(mesh).unwrap().layers), 1);
+        done.send(()).unwrap();
+        batch.join().unwrap().expect("nothing waited for the batch");
+        waiting.join().unwrap().unwrap();
+    });
 }

@@ -66,7 +66,7 @@ unsafe fn add(
             given("scene", scene.as_ref())?
         };
         shape.geometry = make(scene, &shape.placement)?;
-        let new = scene.world.edit(&WORKERS, [shape.placement], |world| world.add(shape))?;
+        let new = scene.world.edit(&WORKERS, [shape.placement], None, |world| world.add(shape))?;
         id.into_iter().for_each(|it| *it = new.index());
         Ok(())
     })
@@ -85,12 +85,12 @@ fn build(
 
 unsafe fn edit<T: Send>(
     scene: *mut Scene,
-    placements: Vec<Placement>,
+    (placements, unmoved): (Vec<Placement>, Option<ShapeId>),
     work: impl FnOnce(&mut World) -> planecast::Result<T> + Send,
 ) -> Result {
     // SAFETY: The header's rule for pointers. The scene is only shared, and has its own locks.
     let scene = given("scene", unsafe { scene.as_ref() })?;
-    Ok(scene.world.edit(&WORKERS, placements, work).map(drop)?)
+    Ok(scene.world.edit(&WORKERS, placements, unmoved, work).map(drop)?)
 }
 
 /// Adds a "sphere" (radius), a "capsule" along y (radius, height), a "box" (x, y, z), a "rect"
@@ -194,7 +194,7 @@ pub unsafe extern "C" fn pc_scene_move(
             None => items("transforms", transforms, count)?.iter().map(Transform::place).collect(),
         };
         let moves = Vec::from_iter(ids.zip(placements.clone()));
-        edit(scene, placements, |it| it.set_placements(&moves))
+        edit(scene, (placements, None), |it| it.set_placements(&moves))
     })
 }
 
@@ -209,20 +209,21 @@ pub unsafe extern "C" fn pc_scene_set_vertices(
     guard(|| unsafe {
         let (id, vertices) = (ShapeId::new(id), vertices.rows("vertices")?);
         let mesh = build(given("scene", scene.as_ref())?, |it| it.deform_mesh(id, vertices))?;
-        edit(scene, vec![], |it| it.set_mesh(id, mesh))
+        edit(scene, (vec![], Some(id)), |it| it.set_mesh(id, mesh))
     })
 }
 
 /// Sets a shape's layers. With none, nothing finds it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pc_scene_set_layers(scene: *mut Scene, id: u32, layers: u32) -> i32 {
+    let id = ShapeId::new(id);
     // SAFETY: The header's rule for pointers.
-    guard(|| unsafe { edit(scene, vec![], |it| it.set_layers(ShapeId::new(id), layers)) })
+    guard(|| unsafe { edit(scene, (vec![], Some(id)), |it| it.set_layers(id, layers)) })
 }
 
 /// Takes a shape out. No other id changes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pc_scene_remove(scene: *mut Scene, id: u32) -> i32 {
     // SAFETY: The header's rule for pointers.
-    guard(|| unsafe { edit(scene, vec![], |it| it.remove(ShapeId::new(id))) })
+    guard(|| unsafe { edit(scene, (vec![], None), |it| it.remove(ShapeId::new(id))) })
 }

@@ -85,9 +85,15 @@ void test_small_calls_start_no_thread(void) {
     // A flattened mesh is built again.
     transforms[0].scale[2] = 0;
     OK(pc_scene_move(scene, ids, 1, transforms, NULL));
+    // The mesh keeps only its last copy, so the first is built once more.
+    transforms[1].scale[0] = 0;
+    OK(pc_scene_move(scene, ids + 1, 1, transforms + 1, NULL));
     OK(pc_scene_set_layers(scene, ids[0], 3));
     OK(pc_nearest(scene, NULL, rays, 1, hits));
     pc_shutdown();
+    OK(pc_scene_move(scene, ids + 2, 1, transforms + 2, NULL));
+    OK(pc_scene_set_layers(scene, ids[2], 3));
+    OK(pc_scene_remove(scene, ids[0]));
     CHECK(thread_count() == 1);
     pc_scene_free(scene);
 }
