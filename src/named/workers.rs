@@ -18,6 +18,17 @@ use crate::world::{Runner, World, WorldRays};
 const FEW_RAYS: usize = 1 << 9;
 const MOST_THREADS: usize = 1024;
 
+impl Spec {
+    /// Whether a cast of so many rays or points belongs on the calling thread and the CPU, where it
+    /// leaves rayon alone.
+    pub fn is_small(&self, len: usize) -> bool {
+        // The lists of several points are always shared out.
+        let lists_points = self.kind.lists_hits && self.kind.input == Input::Positions;
+        let most = if lists_points { 1 } else { FEW_RAYS };
+        len <= most && !self.verifies
+    }
+}
+
 /// A pool of threads and a [`Caster`] for each backend, which start when they are first needed.
 ///
 /// rayon's global pool can never end, so a library that is to be unloaded does all its work here.
@@ -113,9 +124,7 @@ impl Workers {
         rays: WorldRays<'_>,
         outputs: Outputs<'_>,
     ) -> Result<Filled> {
-        // Several points are sorted in parallel, and so are a fan's directions.
-        let few = if spec.kind.input == Input::Rays { FEW_RAYS } else { 1 };
-        let is_small = rays.len() <= few && !rays.is_fan() && !spec.verifies;
+        let is_small = spec.is_small(rays.len());
         let cast = |caster: Caster| {
             pollster::block_on(spec.cast_into(world, Runner::Caster(&caster), rays, outputs))
         };

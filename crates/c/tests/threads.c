@@ -50,11 +50,12 @@ static void small_casts(const pc_scene *scene) {
     pc_results results = pc_default_results(hits, sizeof hits / sizeof *hits);
     pc_batch batch = pc_default_batch(PC_POINTS);
     batch.starts = pc_floats(rays[0].origin, 1);
+    batch.starts.stride = sizeof *rays;
     for (int i = 0; i < 4; i++) {
+        batch.starts.count = i < 3 ? FEW : 1;
         OK(pc_cast(scene, NULL, of_points[i], &batch, &results));
     }
     batch.starts.count = FEW;
-    batch.starts.stride = sizeof *rays;
     batch.towards = pc_floats(below, 1);
     batch.camera = &camera;
     for (int i = 0; i < 25; i++) {
@@ -63,6 +64,25 @@ static void small_casts(const pc_scene *scene) {
         OK(pc_cast(scene, NULL, of_rays[i % 5], &batch, &results));
     }
     CHECK(results.rows == (size_t)21 * FEW);
+}
+
+static void small_fans(const pc_scene *scene) {
+    const char *queries[] = {"nearest", "any", "all", "exposure"};
+    const size_t widths[] = {1, 16, FEW, MANY};
+    pc_results results = pc_default_results(hits, sizeof hits / sizeof *hits);
+    pc_batch batch = pc_default_batch(PC_FAN);
+    for (int i = 0; i < 4; i++) {
+        const pc_vectors directions = {rays[0].direction, widths[i], sizeof *rays, 0};
+        const pc_vectors starts = {rays[0].origin, FEW / widths[i], sizeof *rays, 0};
+        pc_fan *fan = NULL;
+        OK(pc_fan_new(directions, NULL, &fan));
+        batch.fan = fan;
+        batch.starts = starts;
+        for (int query = 0; query < 4; query++) {
+            OK(pc_cast(scene, NULL, queries[query], &batch, &results));
+        }
+        pc_fan_free(fan);
+    }
 }
 
 // Work that strays on to rayon's global pool would start threads that nothing can end.
@@ -77,6 +97,7 @@ void test_small_calls_start_no_thread(void) {
     OK(pc_scene_move(scene, ids, MANY, transforms, NULL));
     OK(pc_scene_describe(scene, NULL, points));
     small_casts(scene);
+    small_fans(scene);
     CHECK(thread_count() == 1);
 
     OK(pc_set_threads(3));

@@ -22,9 +22,6 @@ use crate::snapshot::{Snapshot, Trail};
 use crate::vectors::Floats;
 use crate::watch;
 
-/// The CPU casts this many rays on the calling thread, and no GPU could answer them as soon.
-const FEW_RAYS: usize = 1 << 9;
-
 /// What all the blocks of one call share.
 #[pyclass(frozen, module = "planecast._core")]
 pub struct Cast {
@@ -47,7 +44,7 @@ impl Cast {
         take: impl FnOnce(Answers<'a>) -> PyResult<T> + Send,
     ) -> PyResult<T> {
         let (backend, workers) = match self.backend {
-            Backend::Auto | Backend::Cpu if block.size <= FEW_RAYS && !self.spec.verifies => {
+            Backend::Auto | Backend::Cpu if self.spec.is_small(block.size) => {
                 (Backend::Cpu, Workers::Caller)
             }
             backend => (backend, self.snapshot.threads.pool(py)?),

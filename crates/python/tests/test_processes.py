@@ -59,6 +59,15 @@ def test_nothing_starts_before_a_large_cast(python):
 
 
 @on_linux
+def test_the_overlaps_of_a_few_points_use_the_scenes_threads(python):
+    python(f"""{THREADS}
+        os.environ["RAYON_NUM_THREADS"] = "5"
+        shapes.cluttered(backend="cpu", threads=2).overlaps(shapes.rays(8)[0], radius=1)
+        assert threads(1 + 2)
+    """)
+
+
+@on_linux
 @pytest.mark.parametrize(("setting", "variable", "count"), [(3, "5", 3), (None, "5,2", 5)])
 def test_casts_use_just_the_threads_that_were_asked_for(python, setting, variable, count):
     python(f"""{THREADS}
