@@ -5,8 +5,24 @@ use crate::error::{Error, Flaw, Result};
 use crate::geometry::FanOrigin;
 
 impl Kind {
-    /// The turns for [`WorldRays::fan`](crate::WorldRays::fan), from a normal or a quaternion for each
-    /// origin, or from neither. A [sensor's](Self::has_sensors) normal may be zero.
+    /// One origin's turn, from a normal or a quaternion. A [sensor's](Self::has_sensors) normal may be zero.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if it is neither, or is zero or not finite.
+    pub fn turn(&self, given: &[f32]) -> Result<FanOrigin> {
+        let unturned = FanOrigin::at([0.0; 3]);
+        match *given {
+            [x, y, z] if self.has_sensors() => Ok(unturned.facing([x, y, z])),
+            [x, y, z] => unturned.with_normal([x, y, z]),
+            [x, y, z, w] => unturned.with_rotation([x, y, z, w]),
+            _ => {
+                Err(Flaw::new("turn", "is no normal or quaternion; give 3 or 4 numbers").of("fan"))
+            }
+        }
+    }
+
+    /// The [turns](Self::turn) for [`WorldRays::fan`](crate::WorldRays::fan), from a normal or a
+    /// quaternion for each origin, or from neither.
     ///
     /// # Errors
     /// [`Error::Invalid`] if both are given, or naming the origin whose turn is zero or not finite.
@@ -15,14 +31,12 @@ impl Kind {
         normals: Option<&[[f32; 3]]>,
         rotations: Option<&[[f32; 4]]>,
     ) -> Result<Vec<FanOrigin>> {
-        let (unturned, rows) = (FanOrigin::at([0.0; 3]), normals.unwrap_or_default().iter());
         match (normals, rotations) {
             (Some(_), Some(_)) => {
                 Err(Flaw::new("rotations", "cannot go with `normals`; keep one").of("fan"))
             }
-            (_, Some(rows)) => numbered(rows.iter().map(|&it| unturned.with_rotation(it))),
-            _ if self.has_sensors() => Ok(rows.map(|&it| unturned.facing(it)).collect()),
-            _ => numbered(rows.map(|&it| unturned.with_normal(it))),
+            (_, Some(rows)) => numbered(rows.iter().map(|it| self.turn(it))),
+            _ => numbered(normals.unwrap_or_default().iter().map(|it| self.turn(it))),
         }
     }
 }

@@ -120,3 +120,12 @@ fn busy_workers_hold_up_no_reader_and_no_edit_that_builds_nothing() {
         waiting.join().unwrap().unwrap();
     });
 }
+
+#[test]
+fn only_a_sensors_normal_may_be_zero() {
+    let [any, exposure] = ["any", "exposure"].map(|it| Spec::new(it).unwrap().kind);
+    let normals = Some(&[[0.0, 1.0, 0.0], [0.0; 3]][..]);
+    assert_eq!(exposure.turns(normals, None).unwrap().len(), 2);
+    assert!(any.turns(normals, None).unwrap_err().to_string().contains("origin 1"));
+    assert!(exposure.turn(&[0.0; 4]).is_err() && any.turn(&[1.0; 2]).is_err());
+}

@@ -2,6 +2,7 @@
 
 use bytemuck::cast_slice_mut;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2};
+use planecast::named::Spec;
 use planecast::{FanOrigin, Vectors, WorldDirections};
 use pyo3::prelude::*;
 
@@ -38,16 +39,13 @@ pub fn turns(
     given: PyReadonlyArray2<'_, f32>,
     mut out: PyReadwriteArray2<'_, f32>,
 ) -> PyResult<()> {
-    let (given, unturned) = (given.as_array(), FanOrigin::at([0.0; 3]));
+    let kind = Spec::new(if name == "sensors" { "exposure" } else { "any" }).or_raise()?.kind;
+    let (width, given) = (given.as_array().ncols(), given.as_slice()?);
     let out: &mut [FanOrigin] = cast_slice_mut(out.as_slice_mut()?);
     Workers::Caller.detach(py, || {
-        for (row, (it, place)) in given.rows().into_iter().zip(out).enumerate() {
-            let turned = match it.len() {
-                3 if name == "sensors" => Ok(unturned.facing([it[0], it[1], it[2]])),
-                3 => unturned.with_normal([it[0], it[1], it[2]]),
-                _ => unturned.with_rotation([it[0], it[1], it[2], it[3]]),
-            };
-            *place = turned.map_err(|error| raise_for_row(name, format!("origin {row}"), error))?;
+        for (row, (it, place)) in given.chunks(width).zip(out).enumerate() {
+            let locate = |error| raise_for_row(name, format!("origin {row}"), error);
+            *place = kind.turn(it).map_err(locate)?;
         }
         Ok(())
     })
