@@ -124,7 +124,8 @@ impl Spec {
     ///
     /// # Errors
     /// Those of that, and [`Error::Invalid`] for points in place of rays or the reverse, a filter
-    /// that ignores no shape of the world, or an output that the question does not have.
+    /// that ignores no shape of the world, an output that the question does not have, or a segment
+    /// grid that does not fit in memory.
     pub async fn cast_into(
         &self,
         world: &World,
@@ -133,6 +134,7 @@ impl Spec {
         mut outputs: Outputs<'_>,
     ) -> Result<Filled> {
         self.check_input(world, &rays)?;
+        rays.check_room()?;
         outputs.check(self.kind, &rays)?;
         let (kind, room) = (self.kind, outputs.room(self.kind));
         let records = std::mem::take(&mut outputs.records);

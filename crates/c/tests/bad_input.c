@@ -55,6 +55,17 @@ static void counts(pc_scene *scene) {
     INVALID("threads", pc_set_threads(UINT32_MAX));
 }
 
+// Their product is more segments than any machine has addresses for.
+static void huge_grid(pc_scene *scene) {
+    enum { SIDE = 1 << 22 };
+    float *zeros = calloc(SIDE, 3 * sizeof *zeros);
+    pc_batch batch = pc_default_batch(PC_SEGMENT_GRID);
+    pc_results results = pc_default_results(NULL, 0);
+    batch.starts = batch.towards = pc_floats(zeros, SIDE);
+    INVALID("do not fit in memory", pc_cast(scene, NULL, "all", &batch, &results));
+    free(zeros);
+}
+
 static void sizes(pc_scene *scene) {
     const pc_ray ray = down(0, 0);
     pc_hit hit;
@@ -164,6 +175,7 @@ void test_bad_input(void) {
     pc_scene *scene = yard(PC_BACKEND_CPU);
     nulls(scene);
     counts(scene);
+    huge_grid(scene);
     sizes(scene);
     shapes(scene);
     casts(scene);

@@ -329,6 +329,20 @@ impl<'a> WorldRays<'a> {
         matches!(*self.source, Source::Screen(..))
     }
 
+    /// Refuses a segment grid that there is no memory to spell out. A caller's own arrays bound the
+    /// size of any other source.
+    pub(crate) fn check_room(&self) -> Result<()> {
+        let mut room = Vec::<[[f32; 3]; 2]>::new();
+        let len = if matches!(*self.source, Source::Segments(_, Some(_))) { self.len() } else { 0 };
+        room.try_reserve_exact(len).map_err(|_| {
+            let problem = format!("are {len}, which do not fit in memory; split the starts");
+            Flaw::new("rays", problem).of("segments")
+        })?;
+        // An allocation that is never used would be optimised away.
+        std::hint::black_box(&room);
+        Ok(())
+    }
+
     /// The number of a fan's origins, and otherwise of rays. It takes so many [filters](Self::with_filters).
     pub fn origin_count(&self) -> usize {
         self.rows().len()
