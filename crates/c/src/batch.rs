@@ -3,7 +3,7 @@
 use planecast::named::Kind;
 use planecast::{Depth, Grid, RayFilter, Vectors as _, WorldCamera, WorldDirections, WorldRays};
 
-use crate::pointers::{Vectors, given, items, or_none, sized};
+use crate::pointers::{Vectors, cleared, given, items, or_none, sized};
 use crate::status::{Result, guard, invalid};
 
 /// From `starts` along `towards`, in whose lengths `t` counts. Either may have one row for all.
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn pc_fan_new(
 ) -> i32 {
     // SAFETY: The header's rule for pointers.
     guard(|| unsafe {
-        let (out, rows) = (given("out", out)?, directions.rows("directions")?);
+        let (out, rows) = (cleared(out)?, directions.rows("directions")?);
         let fan = Fan(WorldDirections::new(rows, or_none("weights", weights, directions.count)?)?);
         *out = Box::into_raw(Box::new(fan));
         Ok(())

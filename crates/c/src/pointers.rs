@@ -12,6 +12,13 @@ pub fn given<T>(name: &str, pointer: Option<T>) -> Result<T> {
     pointer.ok_or_else(|| invalid(name, "is null; pass a pointer"))
 }
 
+/// The place for a new handle, which can be freed even after a failure.
+pub fn cleared<T>(out: Option<&mut *mut T>) -> Result<&mut *mut T> {
+    let out = given("out", out)?;
+    *out = std::ptr::null_mut();
+    Ok(out)
+}
+
 /// Where `count` items are. If there are none, any pointer will do.
 fn checked<T>(name: &str, data: *const T, count: usize) -> Result<*const T> {
     match count.checked_mul(size_of::<T>()).and_then(|it| isize::try_from(it).ok()) {

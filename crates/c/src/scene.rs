@@ -7,7 +7,7 @@ use planecast::io::{Input, Reader, WorldFile};
 use planecast::named::SharedWorld;
 use planecast::{Backend, ShapeId, World};
 
-use crate::pointers::{copy_text, given, items, places, sized, text};
+use crate::pointers::{cleared, copy_text, given, items, places, sized, text};
 use crate::process::WORKERS;
 use crate::status::{Result, guard, invalid, warn};
 
@@ -45,8 +45,7 @@ unsafe fn create(
     make: impl FnOnce(Reader<'_>) -> Result<World>,
 ) -> i32 {
     guard(|| {
-        let out = given("out", out)?;
-        *out = std::ptr::null_mut();
+        let out = cleared(out)?;
         // SAFETY: The header's rule for pointers.
         let options = unsafe { sized("options", options) }?.copied().unwrap_or_default();
         let backend = match options.backend {
@@ -111,7 +110,7 @@ pub unsafe extern "C" fn pc_scene_read(
 #[unsafe(no_mangle)]
 pub extern "C" fn pc_scene_clone(scene: Option<&Scene>, out: Option<&mut *mut Scene>) -> i32 {
     guard(|| {
-        let (scene, out) = (given("scene", scene)?, given("out", out)?);
+        let (out, scene) = (cleared(out)?, given("scene", scene)?);
         let world = SharedWorld::new(scene.world.snapshot());
         *out = Box::into_raw(Box::new(Scene { world, ..*scene }));
         Ok(())

@@ -33,8 +33,14 @@ static void nulls(pc_scene *scene) {
     INVALID("`fan` is null", pc_cast(scene, NULL, "any", &batch, &results));
     batch.source = PC_PIXELS;
     INVALID("`camera` is null", pc_cast(scene, NULL, "any", &batch, &results));
-    pc_scene_free(NULL);
-    pc_fan_free(NULL);
+    // A handle that was not made is null.
+    pc_fan *fan = (pc_fan *)scene;
+    other = scene;
+    INVALID("`scene` is null", pc_scene_clone(NULL, &other));
+    INVALID("`directions` is null", pc_fan_new(pc_floats(NULL, 3), NULL, &fan));
+    CHECK(!other && !fan);
+    pc_scene_free(other);
+    pc_fan_free(fan);
 }
 
 static void counts(pc_scene *scene) {
