@@ -1,5 +1,5 @@
 // Runs the C tests on the CPU, or with the argument `gpu` those that cast, on a device. With
-// `no-gpu` it expects to find no driver.
+// `no-gpu` it expects to find no driver, and with `SPOIL` or `LOSE` one with that fault.
 
 #include "check.h"
 #include <dirent.h>
@@ -61,6 +61,17 @@ int thread_count(void) {
 // The thread's last error is gone by now.
 static void fail_at_exit(void) { CHECK(pc_scene_remove(NULL, 0) && pc_last_error()); }
 
+static void on_a_faulty_driver(int status, const char *words) {
+    pc_scene *scene = yard(PC_BACKEND_GPU);
+    pc_options options = pc_default_options();
+    const pc_ray rays[] = {down(0.5f, 0), down(5, 0.5f), down(-3, 4)};
+    pc_hit hits[3];
+    options.flags = PC_VERIFY;
+    FAILS(status, words, pc_nearest(scene, &options, rays, 3, hits));
+    pc_scene_free(scene);
+    pc_shutdown();
+}
+
 int main(int argc, char **argv) {
     uint32_t backend = argc > 1 && strcmp(argv[1], "gpu") == 0 ? PC_BACKEND_GPU : PC_BACKEND_CPU;
     CHECK(pc_abi_version() == PC_ABI_VERSION && atexit(fail_at_exit) == 0);
@@ -70,6 +81,14 @@ int main(int argc, char **argv) {
         options.backend = PC_BACKEND_GPU;
         FAILS(PC_ERROR_GPU, "use the CPU backend", pc_scene_new(&options, &scene));
         test_queries(PC_BACKEND_AUTO);
+        return 0;
+    }
+    if (argc > 1 && strcmp(argv[1], "SPOIL") == 0) {
+        on_a_faulty_driver(PC_ERROR_WRONG_RESULT, "wrong");
+        return 0;
+    }
+    if (argc > 1 && strcmp(argv[1], "LOSE") == 0) {
+        on_a_faulty_driver(PC_ERROR_GPU, "lost");
         return 0;
     }
     test_queries(backend);
