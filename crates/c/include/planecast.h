@@ -289,8 +289,9 @@ extern "C" {
 // The `PC_ABI_VERSION` that the library was built with.
 uint32_t pc_abi_version(void);
 
-// Waits for the calls in progress, closes the GPU and ends the library's threads. Call it before
-// you unload the library or fork. Scenes stay valid, and a later call starts what it needs.
+// Waits for the work on the library's threads, closes the GPU and ends them. Call it before you
+// unload the library or fork, once no call is in progress. Scenes stay valid, and a later call
+// starts what it needs.
 void pc_shutdown(void);
 
 // Shuts down, and has later calls use so many threads. The default, 0, is one for each core.

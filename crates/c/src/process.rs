@@ -15,8 +15,9 @@ pub extern "C" fn pc_abi_version() -> u32 {
     PC_ABI_VERSION
 }
 
-/// Waits for the calls in progress, closes the GPU and ends the library's threads. Call it before
-/// you unload the library or fork. Scenes stay valid, and a later call starts what it needs.
+/// Waits for the work on the library's threads, closes the GPU and ends them. Call it before you
+/// unload the library or fork, once no call is in progress. Scenes stay valid, and a later call
+/// starts what it needs.
 #[unsafe(no_mangle)]
 pub extern "C" fn pc_shutdown() {
     guard(|| {

@@ -16,7 +16,7 @@ namespace Planecast
         public static event Action<string>? Warning;
 
         /// <summary>
-        /// Waits for the calls in progress, closes the GPU and ends the library's threads. Scenes stay
+        /// Waits for the work on the library's threads, closes the GPU and ends them. Scenes stay
         /// valid, and a later call starts what it needs.
         /// </summary>
         public static void Shutdown() => Native.pc_shutdown();
