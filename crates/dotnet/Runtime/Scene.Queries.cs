@@ -97,6 +97,20 @@ namespace Planecast
                 fixed (Vector3d* points = columns.Points, spawns = columns.Spawns)
                 fixed (float* depths = columns.Depths)
                 {
+                    ReadOnlySpan<Extent> extents = stackalloc[]
+                    {
+                        Extent.Of(first, records.Length),
+                        Extent.Of(points, columns.Points.Length),
+                        Extent.Of(spawns, columns.Spawns.Length),
+                        Extent.Of(normals, columns.Normals.Length),
+                        Extent.Of(depths, columns.Depths.Length),
+                        batch.Starts.ExtentAt(starts),
+                        batch.Towards.ExtentAt(towards),
+                        Extent.Of(facings, batch.Normals.Length),
+                        Extent.Of(rotations, batch.Rotations.Length),
+                        Extent.Of(filters, batch.Filters.Length),
+                    };
+                    Extent.CheckApart(extents, written: 5);
                     Native.Batch input = new()
                     {
                         Size = sizeof(Native.Batch),

@@ -56,6 +56,9 @@ namespace Planecast
 
         internal ReadOnlySpan<byte> First => first;
 
+        internal Extent ExtentAt(byte* pinned) =>
+            new(pinned, Count == 0 ? 0 : ((Count - 1L) * stride) + (isDouble ? sizeof(Vector3d) : sizeof(Vector3)));
+
         internal Native.Vectors At(byte* pinned) =>
             new() { Data = pinned, Count = (nuint)Count, Stride = (nuint)stride, IsDouble = isDouble ? 1u : 0u };
 

@@ -54,6 +54,21 @@ namespace Planecast.Tests
             Invalid("negative", () => Batch.Grid(Three, 1, -1, 1));
         }
 
+        public static void ResultsMayLieBesideTheBatchButNotOnIt()
+        {
+            using Scene scene = Yard();
+            Vector3d[] places = { new(0, 9, 0), new(5, 9, 0), default, default };
+            (Vector3[] down, Hit[] hits) = (new[] { Down, Down }, new Hit[2]);
+            void Bounce(int first) =>
+                scene.Nearest(Batch.Rays(places.AsSpan(0, 2), down), hits, columns: new() { Spawns = places.AsSpan(first, 2) });
+            Invalid("overlaps", () => Bounce(0));
+            Invalid("overlaps", () => Bounce(1));
+            Invalid("overlaps", () => scene.Nearest(Batch.Rays(places.AsSpan(0, 2), down), hits, columns: new() { Normals = down }));
+            Invalid("overlaps", () => scene.Nearest(Two, hits, columns: new() { Points = places, Spawns = places }));
+            Bounce(2);
+            Near(places[3].Y, 2.5);
+        }
+
         public static void NullsAndDisposedHandles()
         {
             Scene scene = Yard();
