@@ -46,7 +46,8 @@ namespace Planecast
             Vector3 origin, float radius, Vector3 direction, out RaycastHit hit, float maxDistance = Endless,
             int layerMask = AllLayers, int ignore = NoShape)
         {
-            QueryOptions options = new() { Radius = radius, MaxDistance = maxDistance, LayerMask = layerMask };
+            QueryOptions options = Within(maxDistance, layerMask);
+            options.Radius = radius;
             return First(new Ray(origin, direction), options, ignore, out hit);
         }
 
@@ -155,8 +156,16 @@ namespace Planecast
             found.CopyTo(results);
         }
 
-        private QueryOptions ForRays(float maxDistance, int layerMask) =>
-            new() { MaxDistance = maxDistance, LayerMask = layerMask, CullBack = !QueriesHitBackfaces };
+        // A script's `distance - margin` may well be negative. That finds nothing, as a command's does.
+        private static QueryOptions Within(float maxDistance, int layerMask) =>
+            maxDistance < 0 ? new() { LayerMask = 0 } : new() { MaxDistance = maxDistance, LayerMask = layerMask };
+
+        private QueryOptions ForRays(float maxDistance, int layerMask)
+        {
+            QueryOptions options = Within(maxDistance, layerMask);
+            options.CullBack = !QueriesHitBackfaces;
+            return options;
+        }
 
         private bool First(Ray ray, in QueryOptions options, int ignore, out RaycastHit hit)
         {

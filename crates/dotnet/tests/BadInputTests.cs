@@ -18,7 +18,7 @@ namespace Planecast.Tests
             Invalid("shape 9", () => scene.Remove(9));
             Invalid("shape 9", () => scene.Raycast(Two[0], ignore: 9));
             Invalid("not in this scene", () => scene.GetName(-1));
-            Invalid("t_max", () => scene.Raycast(Two[0], -1));
+            Invalid("t_max", () => scene.Raycast(Two[0], float.NaN));
             Invalid("radius", () => scene.OverlapSphere(Down, float.NaN));
             Invalid("triangles", () => scene.AddMesh(Three, stackalloc[] { 0, 1, -1 }));
             Invalid("rotation", () => scene.Move(Ball, default));

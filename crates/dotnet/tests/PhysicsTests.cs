@@ -22,6 +22,15 @@ namespace Planecast.Tests
             Check(!scene.Raycast(new Vector3(0, 10, 0), 1e-6f * Down));
         }
 
+        public static void ANegativeDistanceFindsNothing()
+        {
+            using Scene scene = Yard();
+            (Vector3 start, RaycastHit[] results) = (new Vector3(0, 4.5f, 0), new RaycastHit[1]);
+            scene.RaycastBatch(new[] { new RaycastCommand(start, Down, -1) }, results);
+            Check(!results[0].IsHit && !scene.Raycast(start, Down, -1) && !scene.Raycast(start, Down, out _, -1));
+            Check(scene.RaycastAll(start, Down, -1).Length == 0 && !scene.SphereCast(start, 1, Down, out _, -1));
+        }
+
         public static void ARayPassesOutOfTheColliderThatItStartsIn()
         {
             using Scene scene = Yard();
