@@ -30,6 +30,10 @@ namespace UnityEngine
     {
         public static List<(Vector3 Start, Vector3 End)> Lines { get; } = new();
 
+        public static List<object> Warnings { get; } = new();
+
+        public static void LogWarning(object message) => Warnings.Add(message);
+
         public static void DrawLine(Vector3 start, Vector3 end) => Lines.Add((start, end));
     }
 }
@@ -49,7 +53,11 @@ namespace Planecast.Tests
             };
             sample.OnEnable();
             sample.Update();
+            System.Numerics.Vector3[] coarse = { new(4e6f, 5e6f, 0), new(4e6f + 9, 5e6f, 0), new(4e6f, 5e6f + 9, 0) };
+            using Scene map = new();
+            map.AddMesh(coarse, corners);
             sample.OnDisable();
+            Check(UnityEngine.Debug.Warnings.Count == 1);
             Check(UnityEngine.Debug.Lines.Count == 1 && UnityEngine.Debug.Lines[0].End.z == 2);
         }
     }

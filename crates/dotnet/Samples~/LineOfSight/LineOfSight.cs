@@ -15,6 +15,7 @@ public sealed class LineOfSight : MonoBehaviour
 
     public void OnEnable()
     {
+        Library.Warning += Debug.LogWarning;
         (scene, ends, hidden) = (new Scene(), new Vector3[targets.Length], new bool[targets.Length]);
         foreach (MeshFilter obstacle in obstacles)
         {
@@ -46,6 +47,7 @@ public sealed class LineOfSight : MonoBehaviour
 
     public void OnDisable()
     {
+        Library.Warning -= Debug.LogWarning;
         scene?.Dispose();
         // The editor never unloads a plugin.
         Library.Shutdown();
