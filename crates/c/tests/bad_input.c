@@ -33,8 +33,14 @@ static void nulls(pc_scene *scene) {
     INVALID("`fan` is null", pc_cast(scene, NULL, "any", &batch, &results));
     batch.source = PC_PIXELS;
     INVALID("`camera` is null", pc_cast(scene, NULL, "any", &batch, &results));
-    pc_scene_free(NULL);
-    pc_fan_free(NULL);
+    // A handle that was not made is null.
+    pc_fan *fan = (pc_fan *)scene;
+    other = scene;
+    INVALID("`scene` is null", pc_scene_clone(NULL, &other));
+    INVALID("`directions` is null", pc_fan_new(pc_floats(NULL, 3), NULL, &fan));
+    CHECK(!other && !fan);
+    pc_scene_free(other);
+    pc_fan_free(fan);
 }
 
 static void counts(pc_scene *scene) {
@@ -53,6 +59,17 @@ static void counts(pc_scene *scene) {
     vertices.stride = 3;
     INVALID("stride", pc_scene_add_mesh(scene, NULL, vertices, corners, 1, NULL));
     INVALID("threads", pc_set_threads(UINT32_MAX));
+}
+
+// Their product is more segments than any machine has addresses for.
+static void huge_grid(pc_scene *scene) {
+    enum { SIDE = 1 << 22 };
+    float *zeros = calloc(SIDE, 3 * sizeof *zeros);
+    pc_batch batch = pc_default_batch(PC_SEGMENT_GRID);
+    pc_results results = pc_default_results(NULL, 0);
+    batch.starts = batch.towards = pc_floats(zeros, SIDE);
+    INVALID("do not fit in memory", pc_cast(scene, NULL, "all", &batch, &results));
+    free(zeros);
 }
 
 static void sizes(pc_scene *scene) {
@@ -164,6 +181,7 @@ void test_bad_input(void) {
     pc_scene *scene = yard(PC_BACKEND_CPU);
     nulls(scene);
     counts(scene);
+    huge_grid(scene);
     sizes(scene);
     shapes(scene);
     casts(scene);

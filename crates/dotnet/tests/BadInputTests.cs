@@ -18,7 +18,7 @@ namespace Planecast.Tests
             Invalid("shape 9", () => scene.Remove(9));
             Invalid("shape 9", () => scene.Raycast(Two[0], ignore: 9));
             Invalid("not in this scene", () => scene.GetName(-1));
-            Invalid("t_max", () => scene.Raycast(Two[0], -1));
+            Invalid("t_max", () => scene.Raycast(Two[0], float.NaN));
             Invalid("radius", () => scene.OverlapSphere(Down, float.NaN));
             Invalid("triangles", () => scene.AddMesh(Three, stackalloc[] { 0, 1, -1 }));
             Invalid("rotation", () => scene.Move(Ball, default));
@@ -52,6 +52,21 @@ namespace Planecast.Tests
             Invalid("view", () => Camera.FromMatrices(1, 1, new double[9], new float[16], Depth.Standard));
             Invalid("room for 1", () => scene.RaycastBatch(new RaycastCommand[2], new RaycastHit[1]));
             Invalid("negative", () => Batch.Grid(Three, 1, -1, 1));
+        }
+
+        public static void ResultsMayLieBesideTheBatchButNotOnIt()
+        {
+            using Scene scene = Yard();
+            Vector3d[] places = { new(0, 9, 0), new(5, 9, 0), default, default };
+            (Vector3[] down, Hit[] hits) = (new[] { Down, Down }, new Hit[2]);
+            void Bounce(int first) =>
+                scene.Nearest(Batch.Rays(places.AsSpan(0, 2), down), hits, columns: new() { Spawns = places.AsSpan(first, 2) });
+            Invalid("overlaps", () => Bounce(0));
+            Invalid("overlaps", () => Bounce(1));
+            Invalid("overlaps", () => scene.Nearest(Batch.Rays(places.AsSpan(0, 2), down), hits, columns: new() { Normals = down }));
+            Invalid("overlaps", () => scene.Nearest(Two, hits, columns: new() { Points = places, Spawns = places }));
+            Bounce(2);
+            Near(places[3].Y, 2.5);
         }
 
         public static void NullsAndDisposedHandles()
