@@ -57,15 +57,13 @@ pub struct Camera {
 
 impl Camera {
     fn build(&self) -> Result<WorldCamera> {
-        let unity = planecast::Camera::unity(self.viewport).rotation(self.rotation);
-        let (unity, view) = (unity.near(self.near_plane).far(self.far_plane), self.view);
-        let lens =
-            |depth| planecast::Camera::matrices([0.0; 16], self.projection, depth, self.viewport);
+        let Self { viewport, position, extent, projection, view, .. } = *self;
+        let unity = planecast::Camera::unity(viewport).rotation(self.rotation);
+        let unity = unity.near(self.near_plane).far(self.far_plane);
+        let lens = |depth| planecast::Camera::matrices([0.0; 16], projection, depth, viewport);
         Ok(match self.kind {
-            PC_PERSPECTIVE => WorldCamera::unity(unity.fov_degrees(self.extent), self.position),
-            PC_ORTHOGRAPHIC => {
-                WorldCamera::unity(unity.orthographic_size(self.extent), self.position)
-            }
+            PC_PERSPECTIVE => WorldCamera::unity(unity.fov_degrees(extent), position),
+            PC_ORTHOGRAPHIC => WorldCamera::unity(unity.orthographic_size(extent), position),
             PC_MATRICES => WorldCamera::matrices(lens(Depth::Standard), view),
             PC_MATRICES_REVERSED => WorldCamera::matrices(lens(Depth::Reversed), view),
             PC_MATRICES_OPENGL => WorldCamera::matrices(lens(Depth::OpenGl), view),
@@ -124,25 +122,20 @@ impl Batch {
         unsafe {
             let (starts, towards) =
                 (|| self.starts.rows("starts"), || self.towards.rows("towards"));
-            let (camera, count) =
-                (|| given("camera", sized("camera", self.camera)?)?.build(), self.starts.count);
+            let camera = || given("camera", sized("camera", self.camera)?)?.build();
+            let Vectors { data: first, count, .. } = self.starts;
             let rays = match self.source {
                 PC_RAYS => WorldRays::from_raw(starts()?, towards()?)?,
-                PC_PACKED_RAYS => {
-                    items("rays", self.starts.data.cast::<planecast::Ray>(), count)?.into()
-                }
+                PC_PACKED_RAYS => items::<planecast::Ray>("rays", first.cast(), count)?.into(),
                 PC_UNIT_RAYS => WorldRays::new(starts()?, towards()?)?,
                 PC_SEGMENTS => WorldRays::segments(starts()?, towards()?)?,
                 PC_SEGMENT_GRID => WorldRays::segment_grid(starts()?, towards()?)?,
                 PC_POINTS => WorldRays::positions(starts()?),
-                PC_GRID if count != 2 => {
-                    return Err(invalid("starts", "is no box; give 2 corners"));
+                PC_GRID if count == 2 => {
+                    let ends = starts()?;
+                    WorldRays::positions(Grid::new(ends.vector(0), ends.vector(1), self.cells)?)
                 }
-                PC_GRID => WorldRays::positions(Grid::new(
-                    starts()?.vector(0),
-                    starts()?.vector(1),
-                    self.cells,
-                )?),
+                PC_GRID => return Err(invalid("starts", "is no box; give 2 corners")),
                 PC_FAN => {
                     let normals = or_none("normals", self.normals.cast(), count)?;
                     let rotations = or_none("rotations", self.rotations.cast(), count)?;
