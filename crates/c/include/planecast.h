@@ -176,6 +176,7 @@ typedef struct pc_scene_options {
 } pc_scene_options;
 
 // A shape is scaled, then rotated by the quaternion (x, y, z, w), and then moved.
+// Start from `pc_transform_at(x, y, z)`. A scale that is all zero is refused.
 typedef struct pc_transform {
     double position[3];
     double rotation[4];
@@ -341,6 +342,14 @@ int32_t pc_scene_name(const struct pc_scene *scene,
                       size_t capacity,
                       size_t *length);
 
+// Writes where a shape is, as the 16 numbers that `pc_scene_move` takes. Its position is in [12],
+// [13] and [14]. A plane has none.
+int32_t pc_scene_matrix(const struct pc_scene *scene, uint32_t id, double *out);
+
+// Writes three numbers: the `sizes` of a sphere, a capsule or a box, as `pc_scene_add` takes them,
+// and then NaN. Any other shape has only NaN.
+int32_t pc_scene_sizes(const struct pc_scene *scene, uint32_t id, double *out);
+
 // Adds a "sphere" (radius), a "capsule" along y (radius, height), a "box" (x, y, z), a "rect"
 // (width, height) or a "plane" (nx, ny, nz, d), with those `sizes`.
 // As in each function that adds, `id` may be null. Ids count from 0, and are never used again.
@@ -376,6 +385,7 @@ int32_t pc_scene_add_instance(struct pc_scene *scene,
                               uint32_t *id);
 
 // Moves `count` shapes, all or none. Give either `transforms`, or 16 numbers for each in `matrices`.
+// Each replaces the position, the rotation and the scale, even those that a file gave.
 int32_t pc_scene_move(struct pc_scene *scene,
                       const uint32_t *ids,
                       size_t count,
@@ -419,7 +429,8 @@ int32_t pc_ranges(const struct pc_scene *scene,
                   size_t count,
                   float *out);
 
-// Every hit of each ray. `offsets` is as in `pc_results`, and its last is the capacity needed.
+// Every hit of each ray. `offsets` is laid out as in `pc_results`, but may not be null. Its last
+// is the capacity needed.
 int32_t pc_all(const struct pc_scene *scene,
                const struct pc_options *or_null,
                const pc_ray *rays,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use planecast::io::{Input, Reader, WorldFile};
 use planecast::named::SharedWorld;
-use planecast::{Backend, ShapeId, World};
+use planecast::{Backend, Collider, ShapeId, World, WorldGeometry::Collider as Solid};
 
 use crate::pointers::{cleared, copy_text, given, items, places, sized, text};
 use crate::process::WORKERS;
@@ -177,5 +177,33 @@ pub unsafe extern "C" fn pc_scene_name(
         let name = given("scene", scene)?.world.read(name)?.unwrap_or_default();
         // SAFETY: The header's rule for pointers.
         unsafe { places("out", out.cast(), capacity) }.map(|out| copy_text(&name, out, length))
+    })
+}
+
+/// Writes where a shape is, as the 16 numbers that `pc_scene_move` takes. Its position is in [12],
+/// [13] and [14]. A plane has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pc_scene_matrix(scene: Option<&Scene>, id: u32, out: *mut f64) -> i32 {
+    guard(|| {
+        let placement = given("scene", scene)?.world.read(|it| it.placement(ShapeId::new(id)))?;
+        // SAFETY: The header's rule for pointers.
+        unsafe { places("out", out, 16) }.map(|out| out.copy_from_slice(&placement.matrix()))
+    })
+}
+
+/// Writes three numbers: the `sizes` of a sphere, a capsule or a box, as `pc_scene_add` takes them,
+/// and then NaN. Any other shape has only NaN.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pc_scene_sizes(scene: Option<&Scene>, id: u32, out: *mut f64) -> i32 {
+    let geometry = |world: &World| world.shape(ShapeId::new(id)).map(|it| it.geometry.clone());
+    guard(|| {
+        let sizes = match given("scene", scene)?.world.read(geometry)? {
+            Solid(Collider::Sphere { radius }) => [radius, f32::NAN, f32::NAN],
+            Solid(Collider::Capsule { radius, height }) => [radius, height, f32::NAN],
+            Solid(Collider::Box { size }) => size,
+            _ => [f32::NAN; 3],
+        };
+        // SAFETY: The header's rule for pointers.
+        unsafe { places("out", out, 3) }.map(|out| out.copy_from_slice(&sizes.map(f64::from)))
     })
 }

@@ -10,6 +10,7 @@ use crate::scene::Scene;
 use crate::status::{Result, guard, invalid, warn};
 
 /// A shape is scaled, then rotated by the quaternion (x, y, z, w), and then moved.
+/// Start from `pc_transform_at(x, y, z)`. A scale that is all zero is refused.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Transform {
@@ -19,9 +20,16 @@ pub struct Transform {
 }
 
 impl Transform {
-    fn place(&self) -> Placement {
-        Placement::at(self.position).with_rotation(self.rotation).with_scale(self.scale)
+    fn place(&self) -> Result<Placement> {
+        if self.scale == [0.0; 3] {
+            return Err(invalid("scale", "is all zero; start from pc_transform_at, which sets 1"));
+        }
+        Ok(Placement::at(self.position).with_rotation(self.rotation).with_scale(self.scale))
     }
+}
+
+fn place(matrix: &[f64; 16]) -> Result<Placement> {
+    Ok(Placement::from_matrix(*matrix)?)
 }
 
 /// Start from `pc_default_shape_options()`.
@@ -53,13 +61,10 @@ unsafe fn add(
         // SAFETY: The header's rule for pointers, which holds for those within a struct too.
         let scene = unsafe {
             if let Some(it) = sized("options", options)? {
-                let matrix =
-                    or_none("matrix", it.matrix.cast(), 1)?.map(|it| Placement::from_matrix(it[0]));
-                shape.placement = matrix.transpose()?.unwrap_or(it.transform.place());
-                shape.name = (!it.name.is_null())
-                    .then(|| text("name", it.name))
-                    .transpose()?
-                    .map(Into::into);
+                let matrix = or_none("matrix", it.matrix.cast(), 1)?;
+                shape.placement = matrix.map_or(it.transform.place(), |all| place(&all[0]))?;
+                let name = (!it.name.is_null()).then(|| text("name", it.name));
+                shape.name = name.transpose()?.map(Into::into);
                 (shape.layers, shape.order) = (it.layers, it.order);
                 (shape.is_two_sided, shape.transmittance) = (it.two_sided != 0, it.transmittance);
             }
@@ -176,6 +181,7 @@ pub unsafe extern "C" fn pc_scene_add_instance(
 }
 
 /// Moves `count` shapes, all or none. Give either `transforms`, or 16 numbers for each in `matrices`.
+/// Each replaces the position, the rotation and the scale, even those that a file gave.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pc_scene_move(
     scene: *mut Scene,
@@ -188,11 +194,9 @@ pub unsafe extern "C" fn pc_scene_move(
     guard(|| unsafe {
         let ids = items("ids", ids, count)?.iter().map(|&id| ShapeId::new(id));
         let placements: Vec<_> = match or_none("matrices", matrices.cast(), count)? {
-            Some(all) => {
-                all.iter().map(|&it| Placement::from_matrix(it)).collect::<Result<_, _>>()?
-            }
+            Some(all) => all.iter().map(place).collect::<Result<_>>(),
             None => items("transforms", transforms, count)?.iter().map(Transform::place).collect(),
-        };
+        }?;
         let moves = Vec::from_iter(ids.zip(placements.clone()));
         edit(scene, (placements, None), |it| it.set_placements(&moves))
     })

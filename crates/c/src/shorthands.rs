@@ -7,7 +7,7 @@ use planecast::{Backend, Hit, Ray};
 use crate::batch::{Batch, PC_PACKED_RAYS, PC_POINTS};
 use crate::cast::{PC_NO_SHAPE, Results, cast, pc_raycast};
 use crate::options::Options;
-use crate::pointers::{Vectors, sized};
+use crate::pointers::{Vectors, places, sized};
 use crate::scene::Scene;
 use crate::status::guard;
 
@@ -23,7 +23,10 @@ unsafe fn ask<T, Record>(
     let mut out = Results { records: out.cast(), offsets, capacity, ..Results::default() };
     let batch = Batch { source, starts, ..Batch::default() };
     // SAFETY: The header's rule for pointers.
-    guard(|| unsafe { cast(scene, (name, options), &batch, &mut out) })
+    guard(|| unsafe {
+        places("offsets", offsets, if lists.is_some() { count } else { 0 })?;
+        cast(scene, (name, options), &batch, &mut out)
+    })
 }
 
 /// Each ray's first hit.
@@ -85,7 +88,8 @@ pub unsafe extern "C" fn pc_ranges(
     unsafe { ask((scene, "range", or_null), (PC_PACKED_RAYS, rays, count), out, None) }
 }
 
-/// Every hit of each ray. `offsets` is as in `pc_results`, and its last is the capacity needed.
+/// Every hit of each ray. `offsets` is laid out as in `pc_results`, but may not be null. Its last
+/// is the capacity needed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pc_all(
     scene: Option<&Scene>,
@@ -96,10 +100,9 @@ pub unsafe extern "C" fn pc_all(
     capacity: usize,
     offsets: *mut usize,
 ) -> i32 {
+    let lists = Some((offsets, capacity));
     // SAFETY: The header's rule for pointers.
-    unsafe {
-        ask((scene, "all", or_null), (PC_PACKED_RAYS, rays, count), out, Some((offsets, capacity)))
-    }
+    unsafe { ask((scene, "all", or_null), (PC_PACKED_RAYS, rays, count), out, lists) }
 }
 
 /// Whether each point, of three floats, is inside something.
@@ -152,13 +155,7 @@ pub unsafe extern "C" fn pc_overlaps(
     capacity: usize,
     offsets: *mut usize,
 ) -> i32 {
+    let lists = Some((offsets, capacity));
     // SAFETY: The header's rule for pointers.
-    unsafe {
-        ask(
-            (scene, "overlaps", or_null),
-            (PC_POINTS, points, count),
-            out,
-            Some((offsets, capacity)),
-        )
-    }
+    unsafe { ask((scene, "overlaps", or_null), (PC_POINTS, points, count), out, lists) }
 }

@@ -16,7 +16,11 @@ static void nulls(pc_scene *scene) {
         INVALID("`scene` is null", pc_nearest(NULL, NULL, rays, count, hits));
         INVALID("is null", pc_nearest(scene, NULL, NULL, count, hits));
         INVALID("`out` is null", pc_nearest(scene, NULL, rays, count, NULL));
+        INVALID("`offsets` is null", pc_all(scene, NULL, rays, count, hits, 2, NULL));
+        INVALID("`offsets` is null", pc_overlaps(scene, NULL, triangle, count, hits, 2, NULL));
     }
+    INVALID("`out` is null", pc_scene_matrix(scene, BALL, NULL));
+    INVALID("`out` is null", pc_scene_sizes(scene, BALL, NULL));
     INVALID("`path` is null", pc_scene_load(NULL, NULL, &other));
     INVALID("`out` is null", pc_scene_new(NULL, NULL));
     INVALID("`out` is null", pc_scene_clone(scene, NULL));
@@ -46,11 +50,12 @@ static void nulls(pc_scene *scene) {
 static void counts(pc_scene *scene) {
     const pc_ray ray = down(0, 0);
     pc_vectors vertices = pc_floats(triangle, SIZE_MAX / 8);
+    size_t offsets[2];
     pc_hit hit;
     INVALID("count", pc_nearest(scene, NULL, &ray, SIZE_MAX, &hit));
     INVALID("count", pc_nearest(scene, NULL, &ray, SIZE_MAX / sizeof ray + 2, &hit));
     INVALID("count", pc_closest(scene, NULL, triangle, SIZE_MAX / 2, &hit));
-    INVALID("count", pc_all(scene, NULL, &ray, 1, &hit, SIZE_MAX / 4, NULL));
+    INVALID("count", pc_all(scene, NULL, &ray, 1, &hit, SIZE_MAX / 4, offsets));
     INVALID("count", pc_scene_add_mesh(scene, NULL, vertices, corners, 1, NULL));
     INVALID("count", pc_scene_add_heightfield(scene, NULL, triangle, SIZE_MAX / 2, 4, ones, NULL));
     INVALID("heightfield", pc_scene_add_heightfield(scene, NULL, NULL, SIZE_MAX, 0, ones, NULL));
@@ -117,6 +122,11 @@ static void shapes(pc_scene *scene) {
     INVALID("position", pc_scene_add_mesh(scene, &shape, pc_floats(triangle, 3), corners, 1, NULL));
     INVALID("plane", pc_scene_add(scene, &shape, "plane", ones, 4, NULL));
     memset(&shape.transform, 0, sizeof shape.transform);
+    shape.transform.rotation[3] = 1;
+    INVALID("`scale` is all zero", pc_scene_add(scene, &shape, "sphere", ones, 1, NULL));
+    INVALID("`scale` is all zero", pc_scene_move(scene, corners, 1, &shape.transform, NULL));
+    shape.transform = pc_transform_at(0, 0, 0);
+    shape.transform.rotation[3] = 0;
     INVALID("rotation", pc_scene_add_instance(scene, &shape, FLOOR, NULL));
     INVALID("rotation", pc_scene_move(scene, corners, 1, &shape.transform, NULL));
     OK(pc_scene_describe(scene, &count, NULL));

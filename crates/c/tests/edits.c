@@ -26,6 +26,20 @@ static void moves(pc_scene *scene) {
     NEAR(range(before, 0, 0), 6);
     pc_scene_free(before);
 
+    double read[16];
+    OK(pc_scene_matrix(scene, CRATE, read));
+    CHECK(read[0] == 1 && read[10] == 3 && read[12] == 5 && read[14] == 2 && read[15] == 1);
+    read[14] = 3;
+    OK(pc_scene_move(scene, ids + 1, 1, NULL, read));
+    NEAR(range(scene, 5, 0), 4);
+    INVALID("shape 77", pc_scene_matrix(scene, 77, read));
+    OK(pc_scene_sizes(scene, CRATE, read));
+    CHECK(read[0] == 2 && read[2] == 2);
+    OK(pc_scene_sizes(scene, BALL, read));
+    CHECK(read[0] == 1 && isnan(read[1]));
+    OK(pc_scene_sizes(scene, FLOOR, read));
+    CHECK(isnan(read[0]));
+
     OK(pc_scene_set_layers(scene, BALL, 0));
     OK(pc_scene_remove(scene, CRATE));
     CHECK(range(scene, 0, 0) == 10 && range(scene, 5, 0) == 10);
