@@ -1,5 +1,7 @@
 using System;
+using System.Linq;
 using System.Numerics;
+using System.Reflection;
 using System.Runtime.InteropServices;
 
 namespace Planecast
@@ -30,29 +32,41 @@ namespace Planecast
         public static Vectors Floats<T>(ReadOnlySpan<T> rows, int offset = 0) where T : unmanaged =>
             Of(rows, offset, false);
 
-        /// <summary>As <see cref="Floats"/>, for three doubles.</summary>
+        /// <inheritdoc cref="Floats{T}(ReadOnlySpan{T}, int)"/>
+        public static Vectors Floats<T>(Span<T> rows, int offset = 0) where T : unmanaged => Floats((ReadOnlySpan<T>)rows, offset);
+
+        /// <inheritdoc cref="Floats{T}(ReadOnlySpan{T}, int)"/>
+        public static Vectors Floats<T>(T[] rows, int offset = 0) where T : unmanaged =>
+            Floats(new ReadOnlySpan<T>(rows ?? throw new ArgumentNullException(nameof(rows))), offset);
+
+        /// <summary>As <see cref="Floats{T}(ReadOnlySpan{T}, int)"/>, for three doubles.</summary>
         public static Vectors Doubles<T>(ReadOnlySpan<T> rows, int offset = 0) where T : unmanaged =>
             Of(rows, offset, true);
+
+        /// <inheritdoc cref="Doubles{T}(ReadOnlySpan{T}, int)"/>
+        public static Vectors Doubles<T>(Span<T> rows, int offset = 0) where T : unmanaged => Doubles((ReadOnlySpan<T>)rows, offset);
+
+        /// <inheritdoc cref="Doubles{T}(ReadOnlySpan{T}, int)"/>
+        public static Vectors Doubles<T>(T[] rows, int offset = 0) where T : unmanaged =>
+            Doubles(new ReadOnlySpan<T>(rows ?? throw new ArgumentNullException(nameof(rows))), offset);
 
         /// <summary>Reads the vectors where they lie.</summary>
         public static implicit operator Vectors(ReadOnlySpan<Vector3> rows) => Floats(rows);
 
         /// <summary>Reads the vectors where they lie.</summary>
-        public static implicit operator Vectors(Span<Vector3> rows) => Floats<Vector3>(rows);
+        public static implicit operator Vectors(Span<Vector3> rows) => Floats(rows);
 
         /// <summary>Reads the vectors where they lie.</summary>
-        public static implicit operator Vectors(Vector3[] rows) =>
-            Floats<Vector3>(rows ?? throw new ArgumentNullException(nameof(rows)));
+        public static implicit operator Vectors(Vector3[] rows) => Floats(rows);
 
         /// <summary>Reads the vectors where they lie.</summary>
         public static implicit operator Vectors(ReadOnlySpan<Vector3d> rows) => Doubles(rows);
 
         /// <summary>Reads the vectors where they lie.</summary>
-        public static implicit operator Vectors(Span<Vector3d> rows) => Doubles<Vector3d>(rows);
+        public static implicit operator Vectors(Span<Vector3d> rows) => Doubles(rows);
 
         /// <summary>Reads the vectors where they lie.</summary>
-        public static implicit operator Vectors(Vector3d[] rows) =>
-            Doubles<Vector3d>(rows ?? throw new ArgumentNullException(nameof(rows)));
+        public static implicit operator Vectors(Vector3d[] rows) => Doubles(rows);
 
         internal ReadOnlySpan<byte> First => first;
 
@@ -70,8 +84,22 @@ namespace Planecast
                 throw new ArgumentOutOfRangeException(
                     nameof(offset), offset, $"A {typeof(T).Name} does not have {size} bytes from there on.");
             }
+            if (Fields<T>.HaveFloats != Fields<T>.HaveDoubles && Fields<T>.HaveDoubles != isDouble)
+            {
+                string held = isDouble ? nameof(Floats) : nameof(Doubles);
+                throw new ArgumentException($"A {typeof(T).Name} holds {held.ToLowerInvariant()}; use Vectors.{held}.", nameof(rows));
+            }
             ReadOnlySpan<byte> first = rows.IsEmpty ? default : MemoryMarshal.AsBytes(rows[..1])[offset..];
             return new Vectors(first, rows.Length, sizeof(T), isDouble);
+        }
+
+        private static class Fields<T>
+        {
+            public static readonly bool HaveFloats = Holds(typeof(T), typeof(float)), HaveDoubles = Holds(typeof(T), typeof(double));
+
+            private static bool Holds(Type type, Type number) => type.IsPrimitive || !type.IsValueType
+                ? type == number
+                : type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic).Any(it => Holds(it.FieldType, number));
         }
     }
 }

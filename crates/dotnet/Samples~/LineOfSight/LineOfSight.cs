@@ -24,7 +24,7 @@ public sealed class LineOfSight : MonoBehaviour
             {
                 options.Matrix[i] = obstacle.transform.localToWorldMatrix[i];
             }
-            scene.AddMesh(Vectors.Floats<Vector3>(obstacle.sharedMesh.vertices), obstacle.sharedMesh.triangles, options);
+            scene.AddMesh(Vectors.Floats(obstacle.sharedMesh.vertices), obstacle.sharedMesh.triangles, options);
         }
     }
 
@@ -35,7 +35,7 @@ public sealed class LineOfSight : MonoBehaviour
         {
             ends[i] = targets[i].position;
         }
-        scene.Any(Batch.Segments(Vectors.Floats<Vector3>(eye), Vectors.Floats<Vector3>(ends)), hidden);
+        scene.Any(Batch.Segments(Vectors.Floats(eye), Vectors.Floats(ends)), hidden);
         for (int i = 0; i < ends.Length; i++)
         {
             if (!hidden[i])
