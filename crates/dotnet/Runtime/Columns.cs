@@ -19,6 +19,22 @@ namespace Planecast
         internal readonly int Room(int rows) =>
             Within(Points.Length, Within(Spawns.Length, Within(Normals.Length, Within(Depths.Length, rows))));
 
+        internal readonly void CheckRoom(int rows)
+        {
+            CheckRoom(Points.Length, rows, "Columns.Points");
+            CheckRoom(Spawns.Length, rows, "Columns.Spawns");
+            CheckRoom(Normals.Length, rows, "Columns.Normals");
+            CheckRoom(Depths.Length, rows, "Columns.Depths");
+        }
+
+        private static void CheckRoom(int length, int rows, string name)
+        {
+            if (length > 0 && length < rows)
+            {
+                throw new ArgumentException($"The answer has {rows} rows, but {name} has room for {length}; make it longer.");
+            }
+        }
+
         private static int Within(int length, int rows) => length == 0 ? rows : Math.Min(length, rows);
     }
 }

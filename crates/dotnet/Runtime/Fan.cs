@@ -5,7 +5,7 @@ namespace Planecast
     /// <summary>Directions to cast along from many starts. Keep it between casts, which then need not sort them again.</summary>
     public sealed class Fan : IDisposable
     {
-        internal readonly FanHandle Handle;
+        private readonly FanHandle handle;
 
         /// <summary>The directions are normalised. With no weights, each has 1.</summary>
         public unsafe Fan(Vectors directions, ReadOnlySpan<float> weights = default)
@@ -16,14 +16,16 @@ namespace Planecast
             fixed (byte* rows = directions.First)
             fixed (float* first = weights)
             {
-                Native.Check(Native.pc_fan_new(directions.At(rows), first, out Handle));
+                Native.Check(Native.pc_fan_new(directions.At(rows), first, out handle));
             }
         }
 
         /// <summary>The number of directions.</summary>
         public int Count { get; }
 
+        internal FanHandle Handle => handle.IsClosed ? throw new ObjectDisposedException(nameof(Fan)) : handle;
+
         /// <summary>Frees it, once the casts that use it have ended.</summary>
-        public void Dispose() => Handle.Dispose();
+        public void Dispose() => handle.Dispose();
     }
 }

@@ -3,12 +3,15 @@
 
 using System;
 using System.Diagnostics;
+using System.Text;
 
 namespace Planecast
 {
     /// <summary>What all scenes share.</summary>
     public static class Library
     {
+        private static readonly byte[] CoarseRays = Encoding.ASCII.GetBytes("the rays' positions are float32");
+
         /// <summary>
         /// What to tell the user, such as what was skipped in a file. It is raised on the thread that made
         /// the call. With no handler, warnings go to <see cref="Trace"/>.
@@ -31,9 +34,27 @@ namespace Planecast
             Native.Check(Native.pc_set_threads(count));
         }
 
-        internal static void Warn(string? lines)
+        /// <summary>A script casts in every frame, so the warning of coarse rays comes once, and then leaves no garbage.</summary>
+        internal static unsafe void Warn(byte* lines, ref bool hasWarnedOfFloats)
         {
-            foreach (string line in lines?.Split('\n') ?? Array.Empty<string>())
+            int length = 0;
+            while (lines != null && lines[length] != 0)
+            {
+                length++;
+            }
+            ReadOnlySpan<byte> text = new(lines, length);
+            if (text.StartsWith(CoarseRays))
+            {
+                text = hasWarnedOfFloats ? text[(text.IndexOf((byte)'\n') is int end and >= 0 ? end : length)..] : text;
+                hasWarnedOfFloats = true;
+            }
+            if (text.IsEmpty)
+            {
+                return;
+            }
+            string remedy = text.StartsWith(CoarseRays) ? "as Vector3d, and cast them in a Batch" : "as Vector3d";
+            string all = Encoding.UTF8.GetString(text).Replace("keep them as float64", $"keep them {remedy}", StringComparison.Ordinal);
+            foreach (string line in all.Split('\n', StringSplitOptions.RemoveEmptyEntries))
             {
                 (Warning ?? (it => Trace.TraceWarning(it)))(line);
             }

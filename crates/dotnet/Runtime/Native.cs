@@ -129,6 +129,9 @@ namespace Planecast
         public static extern Status pc_scene_clone(SceneHandle scene, out SceneHandle clone);
 
         [DllImport(Name, CallingConvention = C)]
+        public static extern Status pc_scene_clone(SceneHandle scene, out IntPtr clone);
+
+        [DllImport(Name, CallingConvention = C)]
         public static extern void pc_scene_free(IntPtr scene);
 
         [DllImport(Name, CallingConvention = C)]
@@ -140,6 +143,12 @@ namespace Planecast
         [DllImport(Name, CallingConvention = C)]
         public static extern Status pc_scene_name(
             SceneHandle scene, int id, byte* name, nuint capacity, out nuint length);
+
+        [DllImport(Name, CallingConvention = C)]
+        public static extern Status pc_scene_matrix(SceneHandle scene, int id, double* matrix);
+
+        [DllImport(Name, CallingConvention = C)]
+        public static extern Status pc_scene_sizes(SceneHandle scene, int id, Vector3d* sizes);
 
         [DllImport(Name, CallingConvention = C)]
         public static extern Status pc_scene_add(
@@ -167,6 +176,9 @@ namespace Planecast
         public static extern Status pc_scene_set_layers(SceneHandle scene, int id, int layers);
 
         [DllImport(Name, CallingConvention = C)]
+        public static extern Status pc_scene_set_layers(IntPtr scene, int id, int layers);
+
+        [DllImport(Name, CallingConvention = C)]
         public static extern Status pc_scene_remove(SceneHandle scene, int id);
 
         [DllImport(Name, CallingConvention = C)]
@@ -182,6 +194,10 @@ namespace Planecast
         [DllImport(Name, CallingConvention = C)]
         public static extern Status pc_raycast(
             SceneHandle scene, Options* options, Ray* ray, int ignore, Hit* hit, Vector3d* point, Vector3* normal);
+
+        [DllImport(Name, CallingConvention = C)]
+        public static extern Status pc_raycast(
+            IntPtr scene, Options* options, Ray* ray, int ignore, Hit* hit, Vector3d* point, Vector3* normal);
 
         public static byte[] Utf8(string text, string name)
         {
@@ -207,9 +223,15 @@ namespace Planecast
         /// <summary>For a call that may warn.</summary>
         public static void Finish(Status status)
         {
+            bool hasWarnedOfFloats = false;
+            Finish(status, ref hasWarnedOfFloats);
+        }
+
+        public static void Finish(Status status, ref bool hasWarnedOfFloats)
+        {
             // It is read first, since a handler of warnings may call the library again.
             Exception? failure = status == Status.Ok ? null : ExceptionFor(status);
-            Library.Warn(Marshal.PtrToStringUTF8(pc_take_warnings()));
+            Library.Warn((byte*)pc_take_warnings(), ref hasWarnedOfFloats);
             if (failure is not null)
             {
                 throw failure;
@@ -226,7 +248,9 @@ namespace Planecast
 
         private static Exception ExceptionFor(Status status)
         {
-            string message = Marshal.PtrToStringUTF8(pc_last_error());
+            string message = Marshal.PtrToStringUTF8(pc_last_error())
+                .Replace("`t_min`", "`minDistance`", StringComparison.Ordinal)
+                .Replace("`t_max`", "`maxDistance`", StringComparison.Ordinal);
             return status switch
             {
                 Status.Invalid or Status.ShortBuffer => new ArgumentException(message),

@@ -18,5 +18,11 @@ namespace Planecast
             this.minDistance = minDistance <= 0 ? 0 : minDistance;
             (this.maxDistance, this.layerMask, this.ignore) = (maxDistance, layerMask, ignore);
         }
+
+        internal float MaxDistance => maxDistance;
+
+        internal int LayerMask => layerMask;
+
+        internal int Ignore => ignore;
     }
 }

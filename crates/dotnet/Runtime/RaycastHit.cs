@@ -31,6 +31,8 @@ namespace Planecast
         /// <summary>The weights of a triangle's three vertices.</summary>
         public Vector3 BarycentricCoordinate => new(1 - hit.U - hit.V, hit.U, hit.V);
 
+        internal bool IsFront => hit.IsFront;
+
         internal static RaycastHit Of(in Hit hit, in Vector3d point, Vector3 normal) =>
             hit.IsHit ? new RaycastHit(hit, point, normal) : default;
     }

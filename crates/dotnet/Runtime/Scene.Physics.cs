@@ -10,6 +10,9 @@ namespace Planecast
         // It bounds the room that a batch rents, and is still enough to keep a GPU busy.
         private const int CommandsAtOnce = 1 << 18;
 
+        // Lone rays that start nearer to zero need no warning.
+        private float fineReach = 256;
+
         /// <summary>
         /// Whether the rays of the methods with Unity's names hit back faces. As in Unity they do not, so a ray
         /// that starts in a collider passes out of it.
@@ -18,8 +21,11 @@ namespace Planecast
 
         /// <summary>One ray's first hit, on the calling thread. It passes through the shape to ignore.</summary>
         public bool Raycast(
-            Ray ray, out RaycastHit hit, float maxDistance = Endless, int layerMask = AllLayers, int ignore = NoShape) =>
-            First(ray, ForRays(maxDistance, layerMask), ignore, out hit);
+            Ray ray, out RaycastHit hit, float maxDistance = Endless, int layerMask = AllLayers, int ignore = NoShape)
+        {
+            Native.Check(First(IntPtr.Zero, ray, ForRays(maxDistance, layerMask), ignore, out hit));
+            return hit.IsHit;
+        }
 
         /// <inheritdoc cref="Raycast(Ray, out RaycastHit, float, int, int)"/>
         public bool Raycast(
@@ -32,7 +38,8 @@ namespace Planecast
         {
             Native.Options options = ForRays(maxDistance, layerMask).ToNative();
             Hit hit;
-            Native.Check(Native.pc_raycast(handle, &options, &ray, ignore, &hit, null, null));
+            WarnOfFloats(ray);
+            Native.Check(Native.pc_raycast(Handle, &options, &ray, IdOrNone(ignore), &hit, null, null));
             return hit.IsHit;
         }
 
@@ -41,23 +48,15 @@ namespace Planecast
             Vector3 origin, Vector3 direction, float maxDistance = Endless, int layerMask = AllLayers, int ignore = NoShape) =>
             Raycast(new Ray(origin, direction), maxDistance, layerMask, ignore);
 
-        /// <summary>A sphere's first hit. One that starts in overlap hits at 0.</summary>
-        public bool SphereCast(
-            Vector3 origin, float radius, Vector3 direction, out RaycastHit hit, float maxDistance = Endless,
-            int layerMask = AllLayers, int ignore = NoShape)
-        {
-            QueryOptions options = Within(maxDistance, layerMask);
-            options.Radius = radius;
-            return First(new Ray(origin, direction), options, ignore, out hit);
-        }
-
         /// <summary>The first hit between two points. The surfaces that they lie on are not in the way.</summary>
-        public bool Linecast(Vector3 start, Vector3 end, out RaycastHit hit, int layerMask = AllLayers)
+        public bool Linecast(Vector3 start, Vector3 end, out RaycastHit hit, int layerMask = AllLayers, int ignore = NoShape)
         {
             Hit found = default;
             Vector3d point = default;
             Vector3 normal = default;
             Batch line = Batch.Segments(new Span<Vector3>(&start, 1), new Span<Vector3>(&end, 1));
+            RayFilter filter = new(ignore: IdOrNone(ignore));
+            line = ignore == NoShape ? line : line.WithFilters(new Span<RayFilter>(&filter, 1));
             Columns columns = new() { Points = new(&point, 1), Normals = new(&normal, 1) };
             Nearest(line, new Span<Hit>(&found, 1), ForRays(Endless, layerMask), columns);
             hit = RaycastHit.Of(found, point, normal);
@@ -65,15 +64,16 @@ namespace Planecast
         }
 
         /// <summary>Whether anything lies between two points.</summary>
-        public bool Linecast(Vector3 start, Vector3 end, int layerMask = AllLayers) => Linecast(start, end, out _, layerMask);
+        public bool Linecast(Vector3 start, Vector3 end, int layerMask = AllLayers, int ignore = NoShape) =>
+            Linecast(start, end, out _, layerMask, ignore);
 
         /// <summary>One ray's first hit on each shape, nearest first.</summary>
-        public RaycastHit[] RaycastAll(Ray ray, float maxDistance = Endless, int layerMask = AllLayers)
+        public RaycastHit[] RaycastAll(Ray ray, float maxDistance = Endless, int layerMask = AllLayers, int ignore = NoShape)
         {
             for (int room = 16; ; room *= 8)
             {
                 using Rented<RaycastHit> hits = new(room);
-                int count = RaycastNonAlloc(ray, hits.Span, maxDistance, layerMask);
+                int count = RaycastNonAlloc(ray, hits.Span, maxDistance, layerMask, ignore);
                 if (count < room)
                 {
                     return hits.Span[..count].ToArray();
@@ -81,20 +81,35 @@ namespace Planecast
             }
         }
 
-        /// <inheritdoc cref="RaycastAll(Ray, float, int)"/>
-        public RaycastHit[] RaycastAll(Vector3 origin, Vector3 direction, float maxDistance = Endless, int layerMask = AllLayers) =>
-            RaycastAll(new Ray(origin, direction), maxDistance, layerMask);
+        /// <inheritdoc cref="RaycastAll(Ray, float, int, int)"/>
+        public RaycastHit[] RaycastAll(
+            Vector3 origin, Vector3 direction, float maxDistance = Endless, int layerMask = AllLayers, int ignore = NoShape) =>
+            RaycastAll(new Ray(origin, direction), maxDistance, layerMask, ignore);
 
         /// <summary>Writes the nearest of those hits that fit, and returns their number.</summary>
-        public int RaycastNonAlloc(Ray ray, Span<RaycastHit> results, float maxDistance = Endless, int layerMask = AllLayers)
+        public int RaycastNonAlloc(
+            Ray ray, Span<RaycastHit> results, float maxDistance = Endless, int layerMask = AllLayers, int ignore = NoShape)
         {
             QueryOptions options = ForRays(maxDistance, layerMask);
             (options.PerShape, options.MaxHits) = (true, Math.Max(results.Length, 1));
             using Found found = new(results.Length);
             int* offsets = stackalloc int[2];
-            int count = All(new Span<Ray>(&ray, 1), found.Hits, new Span<int>(offsets, 2), options, found.Columns);
+            RayFilter filter = new(ignore: IdOrNone(ignore));
+            Batch one = new Span<Ray>(&ray, 1);
+            one = ignore == NoShape ? one : one.WithFilters(new Span<RayFilter>(&filter, 1));
+            int count = All(one, found.Hits, new Span<int>(offsets, 2), options, found.Columns);
             return found.CopyTo(results[..Math.Min(count, results.Length)]);
         }
+
+        /// <inheritdoc cref="RaycastNonAlloc(Ray, Span{RaycastHit}, float, int, int)"/>
+        public int RaycastNonAlloc(
+            Vector3 origin, Vector3 direction, Span<RaycastHit> results, float maxDistance = Endless,
+            int layerMask = AllLayers, int ignore = NoShape) =>
+            RaycastNonAlloc(new Ray(origin, direction), results, maxDistance, layerMask, ignore);
+
+        /// <summary>Whether a sphere touches any shape. A mesh is only its surface.</summary>
+        public bool CheckSphere(Vector3 position, float radius, int layerMask = AllLayers) =>
+            OverlapSphereNonAlloc(position, radius, stackalloc int[1], layerMask) > 0;
 
         /// <summary>The ids of the shapes that a sphere touches, nearest first. A mesh is only its surface.</summary>
         public int[] OverlapSphere(Vector3 position, float radius, int layerMask = AllLayers)
@@ -126,24 +141,28 @@ namespace Planecast
         }
 
         /// <summary>Each command's first hit, on all cores or a GPU. It returns once they are done.</summary>
-        public void RaycastBatch(ReadOnlySpan<RaycastCommand> commands, Span<RaycastHit> results)
+        public void RaycastBatch(ReadOnlySpan<RaycastCommand> commands, Span<RaycastHit> results) =>
+            CastCommands(commands, results, ForRays(Endless, AllLayers));
+
+        private void CastCommands(ReadOnlySpan<RaycastCommand> commands, Span<RaycastHit> results, in QueryOptions options)
         {
             if (results.Length < commands.Length)
             {
                 throw new ArgumentException($"There is room for {results.Length} hits; make it {commands.Length}.", nameof(results));
             }
             // All the parts must see one version.
-            using Scene? kept = commands.Length > CommandsAtOnce ? Clone() : null;
+            using Scene? kept = commands.Length > CommandsAtOnce ? Snapshot() : null;
             while (!commands.IsEmpty)
             {
                 int count = Math.Min(commands.Length, CommandsAtOnce);
-                (kept ?? this).CastCommands(commands[..count], results[..count]);
+                (kept ?? this).CastPart(commands[..count], results[..count], options);
+                hasWarnedOfFloats |= kept is { hasWarnedOfFloats: true };
                 commands = commands[count..];
                 results = results[count..];
             }
         }
 
-        private void CastCommands(ReadOnlySpan<RaycastCommand> commands, Span<RaycastHit> results)
+        private void CastPart(ReadOnlySpan<RaycastCommand> commands, Span<RaycastHit> results, in QueryOptions options)
         {
             using Rented<RayFilter> filters = new(commands.Length);
             using Found found = new(commands.Length);
@@ -152,7 +171,7 @@ namespace Planecast
                 filters.Span[i] = commands[i].Filter;
             }
             Batch rays = Batch.RawRays(Vectors.Floats(commands), Vectors.Floats(commands, sizeof(Vector3)));
-            Nearest(rays.WithFilters(filters.Span), found.Hits, ForRays(Endless, AllLayers), found.Columns);
+            Nearest(rays.WithFilters(filters.Span), found.Hits, options, found.Columns);
             found.CopyTo(results);
         }
 
@@ -167,15 +186,31 @@ namespace Planecast
             return options;
         }
 
-        private bool First(Ray ray, in QueryOptions options, int ignore, out RaycastHit hit)
+        /// <summary>It casts at the copy, if there is one.</summary>
+        private Status First(IntPtr copy, Ray ray, in QueryOptions options, int ignore, out RaycastHit hit)
         {
             Native.Options native = options.ToNative();
-            Hit found;
+            Hit found = default;
             Vector3d point;
             Vector3 normal;
-            Native.Check(Native.pc_raycast(handle, &native, &ray, ignore, &found, &point, &normal));
+            WarnOfFloats(ray);
+            Status status = copy == IntPtr.Zero
+                ? Native.pc_raycast(Handle, &native, &ray, IdOrNone(ignore), &found, &point, &normal)
+                : Native.pc_raycast(copy, &native, &ray, ignore, &found, &point, &normal);
             hit = RaycastHit.Of(found, point, normal);
-            return hit.IsHit;
+            return status;
+        }
+
+        // The library judges only batches. So a lone ray that starts twice as far out as any before is cast as one too.
+        private void WarnOfFloats(Ray ray)
+        {
+            float reach = Math.Max(Math.Abs(ray.Origin.X), Math.Max(Math.Abs(ray.Origin.Y), Math.Abs(ray.Origin.Z)));
+            if (reach > fineReach && !hasWarnedOfFloats && float.IsFinite(reach))
+            {
+                fineReach = 2 * reach;
+                bool isHit;
+                Any(new Span<Ray>(&ray, 1), new Span<bool>(&isHit, 1), new QueryOptions { LayerMask = 0 });
+            }
         }
 
         /// <summary>The columns that <see cref="RaycastHit"/>s are made from.</summary>

@@ -51,7 +51,7 @@ namespace Planecast
             in Batch points, Span<Hit> hits, Span<int> offsets, in QueryOptions options, in Columns columns = default) =>
             List("overlaps", points, options, hits, offsets, columns);
 
-        /// <summary>For each start of a fan, how many of its rays hit anything, and their weight.</summary>
+        /// <summary>For each start of a fan, how many of its rays hit anything, and their weight. Normals turn the fan.</summary>
         public void Sums(in Batch fan, Span<Sum> sums, in QueryOptions options = default)
         {
             Native.Options native = options.ToNative();
@@ -59,7 +59,9 @@ namespace Planecast
             Cast("any", fan, native, sums);
         }
 
-        /// <summary>The light that reaches each start of a fan: weight × facing × transmitted, summed.</summary>
+        /// <summary>
+        /// The light that reaches each start of a fan: weight × facing × transmitted, summed. Normals do not turn the fan.
+        /// </summary>
         public void Exposure(in Batch fan, Span<float> light, in QueryOptions options = default) =>
             Cast("exposure", fan, options.ToNative(), light);
 
@@ -137,8 +139,14 @@ namespace Planecast
                         Normals = normals,
                         Depths = depths,
                     };
-                    Status status = Native.pc_cast(handle, &options, name, &input, &output);
-                    Native.Finish(status == Status.ShortBuffer && places != null ? Status.Ok : status);
+                    Status status = Native.pc_cast(Handle, &options, name, &input, &output);
+                    Native.Finish(status == Status.ShortBuffer ? Status.Ok : status, ref hasWarnedOfFloats);
+                    if (places == null && output.Rows > (nuint)records.Length)
+                    {
+                        throw new ArgumentException(
+                            $"The answer has {output.Rows} rows, but the span of results has room for {records.Length}; make it longer.");
+                    }
+                    columns.CheckRoom(Math.Min((int)output.Rows, records.Length));
                     return (int)output.Rows;
                 }
             }

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Numerics;
 
 namespace Planecast
@@ -8,12 +9,19 @@ namespace Planecast
     {
         private delegate Status Adder(Native.ShapeOptions* options, out int id);
 
-        /// <summary>Adds a sphere, and returns its id. Ids count from 0, and are never used again.</summary>
-        public int AddSphere(float radius, ShapeOptions? options = null) => Add("sphere", options, radius);
+        /// <summary>
+        /// Adds a sphere, and returns its id. Ids count from 0, and are never used again. As in Unity, it takes the
+        /// largest of its scales.
+        /// </summary>
+        public int AddSphere(float radius, ShapeOptions? options = null) =>
+            AddRound(options, float.NaN, (fitted, _) => Add("sphere", fitted, radius));
 
-        /// <summary>Adds a capsule along y. Its height takes in both caps.</summary>
+        /// <summary>
+        /// Adds a capsule along y. Its height takes in both caps. As in Unity, its height takes the scale's y, and its
+        /// radius the larger of x and z.
+        /// </summary>
         public int AddCapsule(float radius, float height, ShapeOptions? options = null) =>
-            Add("capsule", options, radius, height);
+            AddRound(options, height, (fitted, fittedHeight) => Add("capsule", fitted, radius, fittedHeight));
 
         /// <summary>Adds a box about its centre.</summary>
         public int AddBox(Vector3 size, ShapeOptions? options = null) => Add("box", options, size.X, size.Y, size.Z);
@@ -39,12 +47,13 @@ namespace Planecast
                 int* indices = first;
                 nuint count = (nuint)triangles.Length / 3;
                 return Add(options, (Native.ShapeOptions* it, out int id) =>
-                    Native.pc_scene_add_mesh(handle, it, pinned, indices, count, out id));
+                    Native.pc_scene_add_mesh(Handle, it, pinned, indices, count, out id));
             }
         }
 
         /// <summary>
         /// Adds terrain whose vertex [i, j] is at (j × spacingX, i × spacingY, heights[i, j]). NaN makes a hole.
+        /// So z is up. For y up, use <see cref="AddTerrain"/>.
         /// </summary>
         public int AddHeightfield(float[,] heights, double spacingX = 1, double spacingY = 1, ShapeOptions? options = null)
         {
@@ -55,39 +64,48 @@ namespace Planecast
                 fixed (float* first = heights)
                 {
                     nuint rows = (nuint)heights.GetLength(0), columns = (nuint)heights.GetLength(1);
-                    return Native.pc_scene_add_heightfield(handle, it, first, rows, columns, spacing, out id);
+                    return Native.pc_scene_add_heightfield(Handle, it, first, rows, columns, spacing, out id);
                 }
             });
         }
 
-        /// <summary>Places another shape's mesh or terrain again, without a copy.</summary>
-        public int AddInstance(int of, ShapeOptions? options = null) =>
-            Add(options, (Native.ShapeOptions* it, out int id) => Native.pc_scene_add_instance(handle, it, of, out id));
-
-        /// <summary>Moves a shape.</summary>
-        public void Move(int shape, Placement placement) =>
-            Native.Check(Native.pc_scene_move(handle, &shape, 1, &placement, null));
-
-        /// <summary>Moves many shapes as one edit.</summary>
-        public void Move(ReadOnlySpan<int> shapes, ReadOnlySpan<Placement> placements)
+        /// <summary>
+        /// Adds terrain with y up, as Unity has it. Its corner is at its position, and it spans the size's x and z.
+        /// </summary>
+        /// <param name="heights">Indexed [z, x], in shares of the size's y, as from <c>TerrainData.GetHeights</c>. NaN makes a hole.</param>
+        /// <param name="size">As <c>TerrainData.size</c>.</param>
+        /// <param name="options">What else it has.</param>
+        public int AddTerrain(float[,] heights, Vector3 size, ShapeOptions? options = null)
         {
-            Native.CheckLength(placements.Length, shapes.Length, nameof(placements));
-            fixed (int* ids = shapes)
-            fixed (Placement* first = placements)
+            _ = heights ?? throw new ArgumentNullException(nameof(heights));
+            if (!(size.X > 0 && size.Z > 0 && float.IsFinite(size.X + size.Y + size.Z)))
             {
-                Native.Check(Native.pc_scene_move(handle, ids, (nuint)shapes.Length, first, null));
+                throw new ArgumentException($"The size is {size}; make it finite, with x and z above 0.", nameof(size));
             }
+            (int rows, int columns) = (heights.GetLength(0), heights.GetLength(1));
+            float[,] scaled = new float[rows, columns];
+            for (int i = 0; i < rows; i++)
+            {
+                for (int j = 0; j < columns; j++)
+                {
+                    scaled[i, j] = heights[i, j] * size.Y;
+                }
+            }
+            return Keep(AddHeightfield(scaled, size.X / (columns - 1.0), size.Z / (rows - 1.0), Upright(options)), Fit.Terrain);
         }
 
-        /// <summary>The same with a <see cref="ShapeOptions.Matrix"/> for each.</summary>
-        public void Move(ReadOnlySpan<int> shapes, ReadOnlySpan<double> matrices)
+        /// <summary>Places another shape's mesh or terrain again, without a copy.</summary>
+        public int AddInstance(int of, ShapeOptions? options = null)
         {
-            Native.CheckLength(matrices.Length, 16L * shapes.Length, nameof(matrices));
-            fixed (int* ids = shapes)
-            fixed (double* first = matrices)
+            bool isTerrain;
+            lock (fits)
             {
-                Native.Check(Native.pc_scene_move(handle, ids, (nuint)shapes.Length, null, first));
+                isTerrain = fits.GetValueOrDefault(Id(of)).IsTerrain;
             }
+            int added = Add(
+                isTerrain ? Upright(options) : options,
+                (Native.ShapeOptions* it, out int id) => Native.pc_scene_add_instance(Handle, it, of, out id));
+            return isTerrain ? Keep(added, Fit.Terrain) : added;
         }
 
         /// <summary>Deforms a shape's mesh, which is much quicker than building another.</summary>
@@ -95,15 +113,22 @@ namespace Planecast
         {
             fixed (byte* rows = vertices.First)
             {
-                Native.Finish(Native.pc_scene_set_vertices(handle, shape, vertices.At(rows)));
+                Native.Finish(Native.pc_scene_set_vertices(Handle, Id(shape), vertices.At(rows)));
             }
         }
 
         /// <summary>Sets a shape's layers, as bits. With none, nothing finds it.</summary>
-        public void SetLayers(int shape, int layers) => Native.Check(Native.pc_scene_set_layers(handle, shape, layers));
+        public void SetLayers(int shape, int layers) => Native.Check(Native.pc_scene_set_layers(Handle, Id(shape), layers));
 
         /// <summary>Takes a shape out. No other id changes.</summary>
-        public void Remove(int shape) => Native.Check(Native.pc_scene_remove(handle, shape));
+        public void Remove(int shape)
+        {
+            lock (fits)
+            {
+                Native.Check(Native.pc_scene_remove(Handle, Id(shape)));
+                fits.Remove(shape);
+            }
+        }
 
         /// <summary>
         /// Makes several changes as one, in the words of a scene file:
@@ -112,20 +137,46 @@ namespace Planecast
         /// <returns>The id from which new shapes are numbered.</returns>
         public int Edit(string json)
         {
-            Native.Finish(Native.pc_scene_edit(handle, Native.Utf8(json, nameof(json)), out int first));
+            Native.Finish(Native.pc_scene_edit(Handle, Native.Utf8(json, nameof(json)), out int first));
             return first;
+        }
+
+        private static ShapeOptions Upright(ShapeOptions? options)
+        {
+            ShapeOptions upright = (options ?? new ShapeOptions()).WithOwnMatrix();
+            Fit.Terrain.Undo(upright.Matrix);
+            return upright;
+        }
+
+        private int AddRound(ShapeOptions? options, float height, Func<ShapeOptions?, float, int> add)
+        {
+            if (options is null or { Matrix: null, Placement: { IsEven: true } })
+            {
+                return add(options, height);
+            }
+            ShapeOptions fitted = options.WithOwnMatrix();
+            Fit fit = default(Fit).Round(fitted.Matrix, height);
+            return Keep(add(fitted, fit.Height), fit);
+        }
+
+        private int Keep(int shape, Fit fit)
+        {
+            lock (fits)
+            {
+                fits[shape] = fit;
+                return shape;
+            }
         }
 
         private int Add(string kind, ShapeOptions? options, params double[] sizes) =>
             Add(options, (Native.ShapeOptions* it, out int id) =>
-                Native.pc_scene_add(handle, it, Native.Utf8(kind, nameof(kind)), sizes, (nuint)sizes.Length, out id));
+                Native.pc_scene_add(Handle, it, Native.Utf8(kind, nameof(kind)), sizes, (nuint)sizes.Length, out id));
 
         private static int Add(ShapeOptions? options, Adder add)
         {
             options ??= new ShapeOptions();
-            double[]? numbers = options.Matrix;
-            Native.CheckLength(numbers?.Length ?? 16, 16, "numbers in the matrix");
-            fixed (double* matrix = numbers)
+            options.Check();
+            fixed (double* matrix = options.Matrix)
             fixed (byte* name = options.Name is string text ? Native.Utf8(text, nameof(options)) : null)
             {
                 Native.ShapeOptions native = new()

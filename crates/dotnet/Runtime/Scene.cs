@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Text;
 
 namespace Planecast
@@ -26,6 +27,7 @@ namespace Planecast
         public const int NoShape = -1;
 
         private readonly SceneHandle handle;
+        private bool hasWarnedOfFloats;
 
         /// <summary>Makes a scene with no shapes.</summary>
         public Scene(Backend backend = Backend.Auto)
@@ -41,10 +43,12 @@ namespace Planecast
         {
             get
             {
-                Native.Check(Native.pc_scene_describe(handle, out nuint shapes, null));
+                Native.Check(Native.pc_scene_describe(Handle, out nuint shapes, null));
                 return (int)shapes;
             }
         }
+
+        private SceneHandle Handle => handle.IsClosed ? throw new ObjectDisposedException(nameof(Scene)) : handle;
 
         /// <summary>Reads a scene file, a model or a raster, and the files that it names.</summary>
         /// <param name="path">The file.</param>
@@ -73,15 +77,22 @@ namespace Planecast
         /// <summary>A scene that keeps this version, as for lag compensation. The two share their meshes.</summary>
         public Scene Clone()
         {
-            Native.Check(Native.pc_scene_clone(handle, out SceneHandle clone));
-            return new Scene(clone) { QueriesHitBackfaces = QueriesHitBackfaces };
+            lock (fits)
+            {
+                Scene clone = Snapshot();
+                foreach (KeyValuePair<int, Fit> it in fits)
+                {
+                    clone.fits.Add(it.Key, it.Value);
+                }
+                return clone;
+            }
         }
 
         /// <summary>The box around all shapes but planes, if there are any.</summary>
         public (Vector3d Min, Vector3d Max)? GetBounds()
         {
             Vector3d* corners = stackalloc Vector3d[2];
-            Native.Check(Native.pc_scene_describe(handle, out _, corners));
+            Native.Check(Native.pc_scene_describe(Handle, out _, corners));
             return double.IsNaN(corners->X) ? null : (corners[0], corners[1]);
         }
 
@@ -93,7 +104,7 @@ namespace Planecast
                 using Rented<byte> name = new(room);
                 fixed (byte* first = name.Span)
                 {
-                    Native.Check(Native.pc_scene_name(handle, shape, first, (nuint)room, out nuint length));
+                    Native.Check(Native.pc_scene_name(Handle, Id(shape), first, (nuint)room, out nuint length));
                     if (length < (nuint)room)
                     {
                         return Encoding.UTF8.GetString(first, (int)length);
@@ -105,6 +116,20 @@ namespace Planecast
 
         /// <summary>Frees it, once the calls that use it have ended.</summary>
         public void Dispose() => handle.Dispose();
+
+        /// <summary>A clone that is only cast at, and so waits for no move.</summary>
+        private Scene Snapshot()
+        {
+            Native.Check(Native.pc_scene_clone(Handle, out SceneHandle clone));
+            return new Scene(clone) { QueriesHitBackfaces = QueriesHitBackfaces, hasWarnedOfFloats = hasWarnedOfFloats };
+        }
+
+        // The library's ids have no sign.
+        private static int Id(int shape) => shape >= 0
+            ? shape
+            : throw new ArgumentException($"The shape {shape} is not in this scene. A miss has the shape -1, so test IsHit first.");
+
+        private static int IdOrNone(int shape) => shape == NoShape ? shape : Id(shape);
 
         private static Native.SceneOptions OptionsOf(Backend backend, bool splitObjects)
         {

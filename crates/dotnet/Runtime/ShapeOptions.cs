@@ -23,5 +23,27 @@ namespace Planecast
 
         /// <summary>Any text.</summary>
         public string? Name { get; set; }
+
+        internal void Check()
+        {
+            Native.CheckLength(Matrix?.Length ?? 16, 16, "numbers in the matrix");
+            if (Matrix is null)
+            {
+                Placement.Check("options");
+            }
+        }
+
+        /// <summary>A copy that is placed by a matrix, which may be changed.</summary>
+        internal ShapeOptions WithOwnMatrix()
+        {
+            Check();
+            ShapeOptions copy = (ShapeOptions)MemberwiseClone();
+            copy.Matrix = (double[]?)Matrix?.Clone() ?? new double[16];
+            if (Matrix is null)
+            {
+                Placement.WriteMatrix(copy.Matrix);
+            }
+            return copy;
+        }
     }
 }

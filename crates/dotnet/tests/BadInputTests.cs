@@ -17,16 +17,25 @@ namespace Planecast.Tests
             Invalid("backend", () => _ = new Scene((Backend)7));
             Invalid("shape 9", () => scene.Remove(9));
             Invalid("shape 9", () => scene.Raycast(Two[0], ignore: 9));
-            Invalid("not in this scene", () => scene.GetName(-1));
-            Invalid("t_max", () => scene.Raycast(Two[0], float.NaN));
+            Invalid("shape -1 is not in this scene", () => scene.GetName(-1));
+            Invalid("maxDistance", () => scene.Raycast(Two[0], float.NaN));
             Invalid("radius", () => scene.OverlapSphere(Down, float.NaN));
             Invalid("triangles", () => scene.AddMesh(Three, stackalloc[] { 0, 1, -1 }));
-            Invalid("rotation", () => scene.Move(Ball, default));
+            Invalid("Placement.At", () => scene.Move(Ball, default(Placement)));
+            Invalid("Placement.At", () => scene.AddBox(Vector3.One, new() { Placement = default }));
+            Invalid("Quaternion.Identity", () => scene.Move(Ball, new Placement(default, default(Quaternion))));
+            Invalid("shape -1", () => scene.Move(-1, Down));
+            Invalid("radius", () => scene.SphereCast(Two[0], -1));
+            Invalid("shape 9", () => scene.SphereCast(Two[0], 1, ignore: 9));
+            Invalid("size", () => scene.AddTerrain(new float[2, 2], default));
+            Invalid("heightfield", () => scene.AddTerrain(new float[1, 2], Vector3.One));
+            Invalid("use Vectors.Doubles", () => Vectors.Floats(new Vector3d[1]));
+            Invalid("use Vectors.Floats", () => Vectors.Doubles(Two));
             Invalid("line 1", () => scene.Edit("{"));
             Invalid("give points", () => scene.Inside(Two, new bool[2]));
             Invalid("viewport", () => scene.Nearest(Batch.Pixels(Camera.Perspective(-1, 2, default, Quaternion.Identity)), default));
             Invalid("camera", () => scene.Nearest(Batch.Pixels(default), default));
-            Invalid("3 rays but 2", () => scene.Any(Batch.Rays(Three, Vectors.Floats<Ray>(Two)), new bool[3]));
+            Invalid("3 rays but 2", () => scene.Any(Batch.Rays(Three, Vectors.Floats(Two)), new bool[3]));
             Check(scene.ShapeCount == 3);
         }
 
@@ -34,8 +43,9 @@ namespace Planecast.Tests
         {
             using Scene scene = Yard();
             using Fan fan = new(Three);
-            Invalid("2 rows", () => scene.Nearest(Two, new Hit[1]));
-            Invalid("2 rows", () => scene.Nearest(Two, new Hit[2], columns: new() { Normals = new Vector3[1] }));
+            Invalid("2 rows, but the span of results", () => scene.Nearest(Two, new Hit[1]));
+            Invalid("2 rows, but Columns.Normals", () => scene.Nearest(Two, new Hit[2], columns: new() { Normals = new Vector3[1] }));
+            Invalid("Columns.Points", () => scene.All(Two, new Hit[9], new int[3], columns: new() { Points = new Vector3d[1] }));
             Invalid("not a fan", () => scene.Sums(Two, new Sum[2]));
             Invalid("offsets", () => scene.All(Two, new Hit[9], new int[2]));
             Invalid("filters", () => Batch.Points(Three).WithFilters(new RayFilter[2]));
@@ -48,7 +58,7 @@ namespace Planecast.Tests
             Invalid("matrix", () => scene.AddSphere(1, new() { Matrix = new double[12] }));
             Invalid("three for each", () => scene.AddMesh(Three, new int[4]));
             Invalid("24 bytes", () => Vectors.Doubles<Vector3>(Three));
-            Invalid("12 bytes", () => Vectors.Floats<Ray>(Two, 13));
+            Invalid("12 bytes", () => Vectors.Floats(Two, 13));
             Invalid("view", () => Camera.FromMatrices(1, 1, new double[9], new float[16], Depth.Standard));
             Invalid("room for 1", () => scene.RaycastBatch(new RaycastCommand[2], new RaycastHit[1]));
             Invalid("negative", () => Batch.Grid(Three, 1, -1, 1));
@@ -78,10 +88,10 @@ namespace Planecast.Tests
             Throws<ArgumentNullException>("directions", () => Batch.Fan(Three, null!));
             Invalid("zero character", () => Scene.Load("room.obj\0.txt"));
             fan.Dispose();
-            Throws<ObjectDisposedException>("", () => scene.Any(Batch.Fan(Three, fan), new bool[9]));
+            Throws<ObjectDisposedException>("'Fan'", () => scene.Any(Batch.Fan(Three, fan), new bool[9]));
             scene.Dispose();
             scene.Dispose();
-            Throws<ObjectDisposedException>("", () => scene.Raycast(Two[0]));
+            Throws<ObjectDisposedException>("'Scene'", () => scene.Raycast(Two[0]));
         }
 
         private static void Invalid(string words, Action action) => Throws<ArgumentException>(words, action);

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Linq;
 using System.Numerics;
 using static Planecast.Tests.Program;
@@ -67,6 +68,39 @@ namespace Planecast.Tests
             Near(hit.Point.Y, 4);
         }
 
+        public static void UnitysOtherOverloads()
+        {
+            using Scene scene = Yard();
+            (Vector3 top, RaycastHit[] results) = (new Vector3(0, 10, 0), new RaycastHit[4]);
+            Check(scene.RaycastNonAlloc(top, Down, results) == 2 && scene.RaycastAll(top, Down, ignore: Ball).Single().Shape == Floor);
+            Check(scene.Linecast(top, Vector3.UnitY) && !scene.Linecast(top, Vector3.UnitY, ignore: Ball));
+            Check(scene.SphereCast(Above(0, 0), 1, 6) && !scene.SphereCast(Above(0, 0), 1, 4));
+            Check(scene.CheckSphere(top, 6.5f) && !scene.CheckSphere(top, 5.5f) && Placement.At(top).Position.Y == 10);
+        }
+
+        public static void ARayFromExactlyOnTheFloorMissesIt()
+        {
+            using Scene scene = Yard();
+            Check(!scene.Raycast(new Vector3(2, 0, 1), Down) && scene.Raycast(new Vector3(2, 0.1f, 1), Down));
+        }
+
+        public static void CoarseRaysWarnOnceForEachScene()
+        {
+            Vector3 far = new(4e6f, 9, 5e6f);
+            foreach (bool isLine in new[] { false, true })
+            {
+                using Scene scene = new(Backend.Cpu);
+                scene.AddSphere(1, new() { Placement = Placement.At(4e6, 0, 5e6) });
+                List<string> warnings = new();
+                Library.Warning += warnings.Add;
+                Check(isLine ? scene.Linecast(far, far + (9 * Down)) : scene.Raycast(far, Down));
+                int first = warnings.Count;
+                Check(scene.Linecast(far, far + (9 * Down)) && scene.Raycast(far, Down));
+                Library.Warning -= warnings.Add;
+                Check(first == 1 && warnings.Single().EndsWith("as Vector3d, and cast them in a Batch", StringComparison.Ordinal));
+            }
+        }
+
         public static void CommandsAgreeWithLoneRays()
         {
             using Scene scene = Yard();
@@ -91,7 +125,7 @@ namespace Planecast.Tests
             RaycastCommand[] commands = Enumerable.Repeat(new RaycastCommand(new Vector3(0, 10, 0), Down), 1000).ToArray();
             (RaycastHit[] results, Hit[] hits, int[] ids) = (new RaycastHit[1000], new Hit[1000], new int[4]);
             (Ray[] rays, Vector3[] starts) = (commands.Select(it => it.Ray).ToArray(), new Vector3[10]);
-            int dirtyRounds = 0;
+            int dirtyRounds = 0, capsule = scene.AddCapsule(0.5f, 4, new() { Placement = Placement.At(50, 0, 0) });
             for (int round = 0; round < 100; round++)
             {
                 long before = GC.GetAllocatedBytesForCurrentThread();
@@ -102,6 +136,10 @@ namespace Planecast.Tests
                 scene.Nearest(rays, hits);
                 scene.Nearest(Batch.Fan(starts, fan), hits);
                 scene.Move(Crate, Placement.At(5, round, 0));
+                scene.Move(Crate, new Vector3(5, round, 0));
+                scene.Move(Ball, new Placement(new(0, 3, 0), scale: new(1, 1 / (round + 2f), 1)));
+                scene.Move(capsule, new Placement(new(50, 0, 0), Quaternion.CreateFromYawPitchRoll(round, round, 0), new(1, 0.5f, 1)));
+                Check(!scene.SphereCast(Vector3.UnitY, 2, Down, out _) && scene.SphereCastNonAlloc(rays[0], 1, results) == 2);
                 Check(before > 0);
                 dirtyRounds += GC.GetAllocatedBytesForCurrentThread() == before ? 0 : 1;
             }

@@ -57,7 +57,7 @@ namespace Planecast.Tests
                 Manual.Run();
                 return 0;
             }
-            Type[] classes = { typeof(PhysicsTests), typeof(BatchTests), typeof(SceneTests), typeof(BadInputTests), typeof(SampleTests) };
+            Type[] classes = { typeof(PhysicsTests), typeof(ColliderTests), typeof(BatchTests), typeof(SceneTests), typeof(BadInputTests), typeof(SampleTests) };
             MethodInfo[] tests = classes.SelectMany(it => it.GetMethods(BindingFlags.Public | BindingFlags.Static)).ToArray();
             int failures = 0;
             foreach (MethodInfo test in tests)
