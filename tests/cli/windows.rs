@@ -148,7 +148,7 @@ mod only {
     }
 
     #[test]
-    fn a_file_that_is_opened_during_the_run_is_kept_and_nothing_else() {
+    fn a_file_that_is_opened_during_the_run_is_kept_and_so_is_the_new_one() {
         let folder = Folder::new().with("hits.csv", "old");
         let mut command = folder.command(&format!("{WALL} --rays - --backend cpu -o hits.csv"));
         let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -158,7 +158,9 @@ mod only {
             child.stdin.as_mut().unwrap().write_all(rows.as_bytes()).unwrap();
         }
         let _viewer = hold(&folder, "hits.csv");
-        Outcome::from(child.wait_with_output().unwrap()).ends(1, &["hits.csv", "close it"]);
-        assert_eq!((folder.read("hits.csv"), folder.file_count()), (b"old".into(), 1));
+        let kept = format!(".planecast-{}", child.id());
+        Outcome::from(child.wait_with_output().unwrap()).ends(1, &["hits.csv", "close it", &kept]);
+        assert_eq!((folder.read("hits.csv"), folder.file_count()), (b"old".into(), 2));
+        assert!(folder.read(&kept).starts_with(b"ray,hit"));
     }
 }

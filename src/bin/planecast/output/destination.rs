@@ -112,7 +112,7 @@ impl Sink {
         check_not_held(&target)?;
         let is_long = name.len() > LONGEST_STAGED_NAME;
         let short = || target.with_file_name(format!(".planecast-{}", std::process::id()));
-        // On Windows the last step may well fail, and only a name that is known can then be removed.
+        // On Windows the last step may well fail, and the user must then be told where the file is.
         let rename = (is_long || cfg!(windows)).then(|| [short(), target.clone()]);
         let file = stage(rename.as_ref().map_or(&target, |[short, _]| short))?;
         if let Some(permissions) = permissions {
@@ -141,9 +141,10 @@ impl Sink {
             Self::Staged { file, rename } => {
                 file.commit()?;
                 let Some([short, target]) = rename else { return Ok(()) };
-                fs::rename(&short, &target).or_else(|error| {
-                    let _ = fs::remove_file(short);
-                    check_not_held(&target).and(Err(error))
+                fs::rename(&short, &target).map_err(|error| {
+                    let error = check_not_held(&target).err().unwrap_or(error);
+                    let kept = format!("{error}. The new file is kept as {}", short.display());
+                    io::Error::new(error.kind(), kept)
                 })
             }
         }
