@@ -64,13 +64,15 @@ pub struct CostModel {
 
 impl CostModel {
     /// A device is opened, or a kind of job's kernel compiled, only once it would have saved the
-    /// time that this takes, which is never worse than twice the best choice in hindsight.
+    /// time that this takes. So a short run pays nothing, and a long one loses little.
     pub fn choose(&mut self, estimate: &Estimate, gpu_is_open: bool) -> Side {
         let winner = self.faster(estimate);
         if !(gpu_is_open && self.is_compiled(estimate)) {
             let saving = self.expected(estimate, Side::Cpu) - self.expected(estimate, winner);
+            // An open device that is only thought to lose must get its trial in the end.
+            let contest = self.contest(estimate).filter(|_| gpu_is_open);
             let history = self.histories.entry(estimate.kind).or_default();
-            history.forgone += saving;
+            history.forgone += saving.max(contest.map_or(0.0, |[best, _]| TRIAL_SHARE * best));
             return if history.has_paid_for_setup(gpu_is_open) { winner } else { Side::Cpu };
         }
         if self.affords_trial(estimate, 1.0) {

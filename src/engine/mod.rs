@@ -97,15 +97,17 @@ impl Engine {
 
     /// Runs a job on the device, if there is one, only for what that compiles and uploads.
     pub fn warm_up(&self, job: &Job<'_>) {
-        self.cost_model().note_warm_up(&estimate(job, 1));
         if self.backend != Backend::Cpu
             && let Ok(gpu) = self.device.get(self.falls_back)
             && let Ok(mut results) = gpu.check_fits(job).and_then(|()| job.allocate(job.rays.len()))
-            && let Err(error) =
-                self.order(results.batch(0..job.rays.len())).cast_on_gpu(|batch| gpu.run(batch))
         {
-            log::warn!("while warming up, {error}");
-            self.device.retire(&gpu, error);
+            match self.order(results.batch(0..job.rays.len())).cast_on_gpu(|batch| gpu.run(batch)) {
+                Ok(()) => self.cost_model().note_warm_up(&estimate(job, 1)),
+                Err(error) => {
+                    log::warn!("while warming up, {error}");
+                    self.device.retire(&gpu, error);
+                }
+            }
         }
     }
 

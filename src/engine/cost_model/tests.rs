@@ -55,6 +55,13 @@ fn each_kind_of_job_pays_for_its_own_kernel() {
 }
 
 #[test]
+fn an_open_device_that_is_estimated_to_lose_narrowly_is_tried_and_can_win() {
+    let (mut model, frame) = (CostModel::default(), Estimate { kind: None, seconds: [0.02, 0.03] });
+    play(&mut model, frame, [0.02, 0.005]);
+    assert!(play(&mut model, frame, [0.02, 0.005]) < 0.006);
+}
+
+#[test]
 fn the_faster_side_gets_the_work_whatever_the_estimates_said_and_when_that_changes() {
     let (mut model, frame) = (CostModel::default(), picking(2000.0));
     let cpu = frame.alone(Side::Cpu);
