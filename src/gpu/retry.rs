@@ -70,3 +70,20 @@ impl Retry {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_few_rays_are_retried_together_with_the_most_that_any_needs() {
+        let needing = |capacity, steps, full_stack| {
+            Retry::OnDevice(Needs { capacity: Some(capacity), steps, full_stack })
+        };
+        let [long, slow] = [needing(1024, 256, false), needing(32, 4096, true)];
+        assert_eq!(Retry::joined([(long, 1), (slow, 127)]), Some(needing(1024, 4096, true)));
+        assert_eq!(Retry::joined([(long, 1), (slow, 128)]), None);
+        assert_eq!(Retry::joined([(long, 1), (Retry::OnCpu, 1)]), None);
+        assert_eq!(Retry::joined([]), None);
+    }
+}

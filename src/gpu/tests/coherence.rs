@@ -64,6 +64,18 @@ fn any_run_of_pixels_comes_back_in_row_order() {
 }
 
 #[test]
+fn lists_are_whole_when_too_many_rays_lack_room_to_be_retried_together() {
+    let (gpu, camera) = (open(), camera(64.0, 4.0));
+    let scene = scene_of((0..600).map(|index| strip(if index < 40 { 50 } else { 1 }, index + 1)));
+    let points: Vec<[f32; 2]> = (0..200).map(|i| [(i % 50) as f32 + 0.5, 2.5]).collect();
+    let rays = Rays::points(&camera, &points);
+    hurry(&gpu);
+    let lists = all(Some(&gpu), &scene, Query::new(), rays);
+    assert_eq!([0, 1].map(|ray| lists[ray].len()), [600, 40]);
+    assert!(lists == all(None, &scene, Query::new(), rays));
+}
+
+#[test]
 fn packed_lists_are_whole_whether_too_few_hits_were_expected_or_too_many() {
     let (scene, camera) = (strips(), camera(64.0, 4.0));
     let points: Vec<[f32; 2]> = (0..9001).map(|i| [(i % 61) as f32 + 0.5, 2.5]).collect();
