@@ -37,7 +37,8 @@ impl Adapter {
         &self.name
     }
 
-    /// The graphics API, as `WGPU_BACKEND` spells it: `vulkan`, `metal`, `dx12` or `gl`.
+    /// The graphics API, as `WGPU_BACKEND` spells it: `vulkan`, `metal`, `dx12` or `gl`. In a
+    /// browser it is `webgpu`.
     pub fn api(&self) -> &str {
         &self.api
     }

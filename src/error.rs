@@ -90,12 +90,10 @@ pub enum Error {
 }
 
 impl Error {
-    #[cfg(not(own_device))]
+    #[cfg(not(native_device))]
     pub(crate) fn built_without_gpu() -> Self {
         let detail = match cfg!(target_family = "wasm") {
-            true => {
-                "in a browser planecast cannot open one, but `wgpu31::Raycaster` casts on your own"
-            }
+            true => "a page cannot block on one, so use `WebCaster`, or `wgpu31::Raycaster`",
             false => "planecast was built without its `gpu` feature",
         };
         Self::NoAdapter { detail: detail.to_owned() }

@@ -40,11 +40,12 @@
 //! | Feature | Adds | Default |
 //! |---|---|---|
 //! | `gpu` | A backend on the crate's own device | yes |
+//! | `webgpu` | `WebCaster`, which is that backend in a browser | no |
 //! | `io` | The module `io`, which reads models, scenes, cameras and tables | yes |
 //! | `cli` | The `planecast` binary, which a dependent has no use for | yes |
 //! | `wgpu-30`, `wgpu-31` | The module for embedding in a renderer on that wgpu | no |
 //!
-//! In a browser there is no [`Service`], and embedding is the way to the GPU: see `docs/reference/platforms.md`.
+//! In a browser there is no [`Service`], and a [`Caster`] stays on the CPU: see `docs/reference/platforms.md`.
 
 // Each module imports only from those above it.
 mod error;
@@ -87,6 +88,7 @@ mod wgpu31;
 use wgpu31 as embed;
 
 #[cfg(own_device)]
+#[cfg_attr(web_device, allow(dead_code, reason = "only a native device is timed in stages"))]
 mod gpu;
 
 mod engine;
@@ -109,6 +111,8 @@ mod testing;
 
 pub use adapter::Adapter;
 pub use cancel::CancelToken;
+#[cfg(web_device)]
+pub use caster::WebCaster;
 pub use caster::{Caster, CasterBuilder};
 pub use engine::{Backend, Cast, Check, Fallback, Run};
 pub use error::{Error, Result};
@@ -117,7 +121,7 @@ pub use geometry::{
     OwnedPlanes, OwnedRays, Plane, Planes, Positions, Ray, RayFilter, Rays, Rect, Transform,
     UnityCamera, vector,
 };
-#[cfg(own_device)]
+#[cfg(native_device)]
 pub use gpu::adapters;
 pub use job::{Precision, queries as ask};
 #[cfg(feature = "_gpustats")]

@@ -17,7 +17,7 @@
 
 mod aim;
 mod chart;
-#[cfg(own_device)]
+#[cfg(native_device)]
 mod device;
 mod floor;
 mod host;
@@ -48,14 +48,14 @@ use crate::adapter::Adapter;
 use crate::engine::{Check, Checker, Device};
 use crate::error::{Error, Flaw, Result};
 use crate::job::{Job, Target};
-#[cfg(own_device)]
+#[cfg(native_device)]
 use crate::{adapter::Wanted, gpu::Gpu};
 use rounds::{Effort, Entrant};
 
 /// Times paths against each other. Make one and keep it: it holds the device.
 #[derive(Debug)]
 pub struct Bench {
-    #[cfg(own_device)]
+    #[cfg(native_device)]
     gpu: Result<Gpu>,
     effort: Effort,
 }
@@ -70,7 +70,7 @@ impl Bench {
     /// Opens the best adapter, even a software one. With none, only the CPU's paths are timed.
     pub fn new() -> Self {
         Self {
-            #[cfg(own_device)]
+            #[cfg(native_device)]
             gpu: Gpu::open(&Wanted::Any),
             effort: Effort::FULL,
         }
@@ -100,9 +100,9 @@ impl Bench {
     }
 
     fn device(&self) -> Result<&dyn Device> {
-        #[cfg(own_device)]
+        #[cfg(native_device)]
         return Ok(self.gpu.as_ref().map_err(Error::clone)?);
-        #[cfg(not(own_device))]
+        #[cfg(not(native_device))]
         Err(Error::built_without_gpu())
     }
 
@@ -131,7 +131,7 @@ impl Bench {
 
     fn entrants<'a>(&'a self, work: &Work<'a>, paths: &[Path]) -> Result<Vec<Entrant<'a>>> {
         let longest_run = self.effort.longest_run;
-        #[cfg(own_device)]
+        #[cfg(native_device)]
         let mut device =
             self.gpu.as_ref().ok().map(|gpu| device::Entrants::new(gpu, work.job, longest_run));
         let mut entrants: Vec<Entrant<'a>> = Vec::new();
@@ -140,7 +140,7 @@ impl Bench {
                 continue;
             }
             entrants.extend(host::entrants(path, work.job, longest_run)?);
-            #[cfg(own_device)]
+            #[cfg(native_device)]
             if let Some(device) = &mut device {
                 entrants.extend(device.of(path)?);
             }

@@ -4,11 +4,15 @@ mod builder;
 mod raycast;
 #[cfg(test)]
 mod tests;
+#[cfg(web_device)]
+mod web;
 
 use std::borrow::{BorrowMut, Cow};
 use std::sync::Arc;
 
 pub use builder::CasterBuilder;
+#[cfg(web_device)]
+pub use web::WebCaster;
 
 use crate::adapter::Adapter;
 use crate::cancel::CancelToken;

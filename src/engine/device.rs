@@ -21,6 +21,10 @@ pub trait Device: Debug + Send + Sync {
     /// Answers a batch of any size. Returns how many rays the CPU had to finish.
     fn run(&self, batch: &mut dyn Batch) -> Result<usize>;
 
+    /// The same without blocking.
+    #[cfg(web_device)]
+    fn run_awaited<'a>(&'a self, batch: &'a mut dyn Batch) -> super::web::Awaited<'a>;
+
     /// How many of the first `jobs` one submission can take.
     fn how_many_fit(&self, jobs: &[Job<'_>]) -> usize;
 
@@ -39,7 +43,7 @@ pub trait Opener: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
     fn open(&self) -> Result<Arc<dyn Device>>;
 }
 
-#[cfg(not(own_device))]
+#[cfg(not(native_device))]
 impl Opener for crate::adapter::Wanted {
     fn open(&self) -> Result<Arc<dyn Device>> {
         Err(crate::error::Error::built_without_gpu())

@@ -18,7 +18,8 @@ const MEMORY_BYTES_PER_SECOND: f64 = 30e9;
 // Every GPU is taken for a good one until it has been timed. Its kind says little: wgpu calls
 // Apple's largest integrated.
 const TRANSFER_BYTES_PER_SECOND: f64 = 8e9;
-pub const ROUND_TRIP: f64 = 300e-6;
+/// A browser's goes through another process, and its event loop.
+pub const ROUND_TRIP: f64 = if cfg!(web_device) { 3e-3 } else { 300e-6 };
 /// The CPU threads that a GPU is worth.
 const GPU_THREADS: f64 = 200.0;
 

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Device, Opener, Order, Submission};
-use crate::adapter::{Adapter, Wanted};
+use super::{Device, Order, Submission};
+use crate::adapter::Adapter;
 use crate::error::Result;
 use crate::gpu::{Gpu, Ticket};
 use crate::job::{Batch, Job, Setups};
 
-impl Opener for Wanted {
+#[cfg(native_device)]
+impl super::Opener for crate::adapter::Wanted {
     fn open(&self) -> Result<Arc<dyn Device>> {
         Ok(Arc::new(Gpu::open(self)?))
     }
@@ -29,6 +30,11 @@ impl Device for Gpu {
 
     fn run(&self, batch: &mut dyn Batch) -> Result<usize> {
         self.run(batch)
+    }
+
+    #[cfg(web_device)]
+    fn run_awaited<'a>(&'a self, batch: &'a mut dyn Batch) -> super::web::Awaited<'a> {
+        Box::pin(self.run_in_chunks(Default::default(), batch))
     }
 
     fn how_many_fit(&self, jobs: &[Job<'_>]) -> usize {

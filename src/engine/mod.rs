@@ -17,6 +17,8 @@ mod relay;
 mod run;
 #[cfg(all(test, own_device))]
 mod tests;
+#[cfg(web_device)]
+mod web;
 
 use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

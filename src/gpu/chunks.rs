@@ -2,10 +2,13 @@
 
 use std::collections::VecDeque;
 
+use futures::FutureExt;
+
 use super::layout::{Attempt, CHUNK_BYTES, Layout, SERIAL_BYTES};
 use super::{Gpu, IN_FLIGHT, Ticket};
 use crate::cancel::CancelToken;
 use crate::embed::buffers::binding_limit;
+use crate::embed::guard::failed;
 use crate::embed::passes::pass_count;
 use crate::error::{Error, Result};
 use crate::job::{Batch, Job, Target};
@@ -31,7 +34,13 @@ impl Gpu {
         self.run_with(Needs::default(), batch)
     }
 
+    /// A native device blocks, so its future is ready at once.
     pub(super) fn run_with(&self, needs: Needs, batch: &mut dyn Batch) -> Result<usize> {
+        let outcome = self.run_in_chunks(needs, batch).now_or_never();
+        outcome.unwrap_or_else(|| Err(failed("a page cannot block on it")))
+    }
+
+    pub async fn run_in_chunks(&self, needs: Needs, batch: &mut dyn Batch) -> Result<usize> {
         let mut in_flight = VecDeque::new();
         let (mut started, mut redone) = (0, 0);
         loop {
@@ -49,6 +58,8 @@ impl Gpu {
                 started += len;
             }
             let Some((ticket, chunk)) = in_flight.pop_front() else { return Ok(redone) };
+            #[cfg(web_device)]
+            let ticket = ticket.arrived(job.cancel_token()).await;
             redone += self.wait(ticket)?.read(&mut *batch.slice(chunk))?;
         }
     }

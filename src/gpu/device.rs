@@ -1,11 +1,9 @@
-//! Finding an adapter and opening a device on it.
-
-use std::sync::Mutex;
+//! Finding a native adapter.
 
 use super::Gpu;
-use super::recorder::Recorder;
+use super::opening::describe;
 use crate::adapter::{Adapter, Wanted};
-use crate::embed::wgpu::{self, DeviceType};
+use crate::embed::wgpu;
 use crate::error::{Error, Result};
 
 /// The adapters that can run the kernels, best first.
@@ -32,7 +30,8 @@ impl Gpu {
         };
         for (description, adapter) in candidates()?.into_iter().filter(|(it, _)| wanted.allows(it))
         {
-            match Self::open_on(&adapter, description.clone(), narrow(adapter.limits())) {
+            let limits = narrow(adapter.limits());
+            match pollster::block_on(Self::open_on(&adapter, description.clone(), limits)) {
                 Ok(gpu) => return Ok(gpu),
                 Err(error) => {
                     detail = format!("{description} would not open ({error})");
@@ -41,26 +40,6 @@ impl Gpu {
             }
         }
         Err(Error::NoAdapter { detail })
-    }
-
-    fn open_on(
-        adapter: &wgpu::Adapter,
-        description: Adapter,
-        limits: wgpu::Limits,
-    ) -> Result<Self, Box<dyn std::error::Error>> {
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-                label: Some("planecast"),
-                required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-                required_limits: limits,
-                ..Default::default()
-            }))?;
-        // The default handler panics. An error outside a scope also fails the next checked call.
-        device.on_uncaptured_error(std::sync::Arc::new(|error| log::error!("wgpu: {error}")));
-        let recorder = Mutex::new(Recorder::new(&device)?);
-        log::info!("opened {description}");
-        let (limits, (pace, setups, is_hung)) = (device.limits(), Default::default());
-        Ok(Self { adapter: description, limits, device, queue, recorder, pace, setups, is_hung })
     }
 }
 
@@ -119,17 +98,6 @@ fn runs_kernels(adapter: &wgpu::Adapter) -> bool {
 /// extension, but naga cannot write them in that version. GL ES names itself before its version.
 fn is_gl_3(version: &str) -> bool {
     version.starts_with("3.")
-}
-
-fn describe(info: &wgpu::AdapterInfo) -> Adapter {
-    Adapter {
-        name: info.name.clone(),
-        api: info.backend.to_str().to_owned(),
-        driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
-        software: info.device_type == DeviceType::Cpu,
-        discrete: info.device_type == DeviceType::DiscreteGpu,
-        earlier_twins: 0,
-    }
 }
 
 #[cfg(test)]

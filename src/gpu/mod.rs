@@ -3,17 +3,24 @@
 //! [`Gpu::start`] starts some jobs and returns a [`Ticket`]. [`Gpu::run`] keeps a few tickets in
 //! flight, so that the host copies one chunk while the device works on another.
 
+#[cfg(native_device)]
+mod blocking;
+#[cfg(web_device)]
+mod browser;
 mod chunks;
+#[cfg(native_device)]
 mod device;
 mod directions;
 mod layout;
 mod lists;
+mod opening;
 mod pace;
 mod read;
 mod recorder;
 mod retry;
 mod scratch;
 mod slot;
+#[cfg(native_device)]
 pub(crate) mod stages;
 #[cfg(test)]
 mod tests;
@@ -21,8 +28,11 @@ mod upload;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use web_time::Instant;
+
+#[cfg(native_device)]
 pub use device::adapters;
 
 use crate::adapter::Adapter;
@@ -30,11 +40,15 @@ use crate::embed::guard::{failed, guarded};
 use crate::embed::wgpu;
 use crate::error::{Error, Result};
 use crate::job::{Job, Setup, Setups};
+#[cfg(native_device)]
+use blocking::{Mapping, Submission};
+#[cfg(web_device)]
+use browser::{Mapping, Submission};
 use layout::Layout;
 use pace::Pace;
 use read::Finished;
 use recorder::Recorder;
-use slot::{Mapping, Slot};
+use slot::Slot;
 
 /// Chunks in flight: one being filled, one on the device and one being read.
 const IN_FLIGHT: usize = 3;
@@ -72,7 +86,7 @@ impl Drop for Gpu {
 pub(crate) struct Ticket {
     slot: Slot,
     layout: Layout,
-    submission: wgpu::SubmissionIndex,
+    submission: Submission,
     mapping: Mapping,
     began: Instant,
     setup: Setup,
@@ -96,8 +110,7 @@ impl Gpu {
             recorder.record_casts(&mut encoder, &slot, jobs, &layout)?;
             slot.record_readback(&mut encoder, &layout);
             let began = Instant::now();
-            let submission =
-                self.queue.submit([encoder.finish()]).ok_or_else(|| failed("it was lost"))?;
+            let submission = self.send(encoder)?;
             let setup = recorder.setups().since(before);
             self.setups().note(setup);
             Ok(Ticket { mapping: slot.start_mapping(), slot, layout, submission, began, setup })
@@ -122,32 +135,6 @@ impl Gpu {
         self.wait_for(Some(submission))?;
         mapping.wait(TIMEOUT)?;
         Finished::new(self, slot, layout)
-    }
-
-    /// Waits for one submission, or for all, while other threads go on submitting.
-    fn wait_for(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let has_ended = |timeout: Duration| {
-            let (submission_index, timeout) = (submission.clone(), Some(timeout));
-            match self.device.poll(wgpu::PollType::Wait { submission_index, timeout }) {
-                Ok(_) => Ok(true),
-                Err(wgpu::PollError::Timeout) => Ok(false),
-                Err(error) => Err(failed(error)),
-            }
-        };
-        let start = Instant::now();
-        while start.elapsed() < TIMEOUT && !self.is_hung.load(Ordering::Relaxed) {
-            // GL has one context, and a thread that waits 6 s for another's call panics. So there
-            // a look at the fence takes its turn, and the waiting is done between looks.
-            let ended = match self.adapter.api.as_str() {
-                "gl" => self.with_device(|_| has_ended(Duration::ZERO))?,
-                _ => guarded(&self.device, || has_ended(TIMEOUT))?,
-            };
-            if ended {
-                return Ok(());
-            }
-            std::thread::sleep((start.elapsed() / 16).min(Duration::from_millis(1)));
-        }
-        Err(self.give_up())
     }
 
     /// Sees that nothing waits for this device again.

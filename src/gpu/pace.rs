@@ -5,7 +5,9 @@
 //! if they are not, as when a picture's sky gives way to a thicket.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::kernel::{MAX_STEPS, Stack, WORKGROUP_SIZE};
 

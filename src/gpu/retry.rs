@@ -65,6 +65,8 @@ impl Retry {
             Attempt::with_capacity(capacity).len_within(CHUNK_BYTES, &gpu.limits, &job).is_ok()
         };
         match self {
+            // They are few, and a browser's round trip is slow and cannot be waited for here.
+            _ if cfg!(web_device) => batch.cast_on_cpu(Method::Simd).map(|()| len),
             Self::OnDevice(needs) if needs.capacity.is_none_or(fits) => gpu.run_with(needs, batch),
             _ => batch.cast_on_cpu(Method::Simd).map(|()| len),
         }

@@ -1,11 +1,10 @@
 //! The four buffers that one submission passes through.
 
 use std::ops::Range;
-use std::sync::mpsc;
-use std::time::Duration;
 
 use bytemuck::cast_slice;
 
+use super::Mapping;
 use super::layout::{Layout, SERIAL_BYTES};
 use super::upload::{copy, write_rays};
 use crate::embed::buffers::{self, binding_limit};
@@ -32,31 +31,6 @@ pub struct Slot {
     pub timestamps: Option<(wgpu::QuerySet, u32)>,
     /// For each job that it was last filled with, how its origins are arranged if it is a fan.
     pub fans: Vec<FanGrid>,
-}
-
-/// Word from a slot's staging buffers that they are mapped.
-#[derive(Debug)]
-pub struct Mapping {
-    receiver: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
-    buffers: usize,
-}
-
-impl Mapping {
-    pub fn start(buffers: &[(&wgpu::Buffer, MapMode)]) -> Self {
-        let (sender, receiver) = mpsc::channel();
-        for &(buffer, mode) in buffers {
-            let sender = sender.clone();
-            buffer.map_async(mode, .., move |mapped| drop(sender.send(mapped)));
-        }
-        Self { receiver, buffers: buffers.len() }
-    }
-
-    /// A poll may return before its callbacks have run, so they are waited for as well.
-    pub fn wait(self, timeout: Duration) -> Result<()> {
-        (0..self.buffers).try_for_each(|_| {
-            self.receiver.recv_timeout(timeout).map_err(failed)?.map_err(|_| failed("it was lost"))
-        })
-    }
 }
 
 impl Slot {

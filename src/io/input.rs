@@ -82,14 +82,28 @@ impl<R: Read> Input<R> {
 impl Input<File> {
     /// Opens a file, a named pipe or a device, whose name is `path`.
     pub fn file(path: impl AsRef<Path>) -> Self {
-        let name = path.as_ref().display().to_string();
-        let folder = path.as_ref().parent().map(Path::to_owned);
-        let input = match open_file(path.as_ref(), File::options().read(true)) {
-            Ok(file) if is_regular_file(&file) => Self::seekable(name, file),
-            Ok(stream) => Self::new(name, stream),
+        Self::file_as(path.as_ref(), |file| file)
+    }
+}
+
+impl<R: Read + Seek> Input<R> {
+    pub(super) fn file_as(path: &Path, wrap: impl FnOnce(File) -> R) -> Self {
+        let opened = open_file(path, File::options().read(true)).map(|file| {
+            let can_seek = is_regular_file(&file);
+            (wrap(file), can_seek)
+        });
+        Self::at(path, opened)
+    }
+
+    /// What was `opened` at `path`, and whether it can seek.
+    pub(super) fn at(path: &Path, opened: io::Result<(R, bool)>) -> Self {
+        let name = path.display().to_string();
+        let input = match opened {
+            Ok((file, true)) => Self::seekable(name, file),
+            Ok((stream, false)) => Self::new(name, stream),
             Err(error) => Self::failed(name, error),
         };
-        Self { folder, ..input }
+        Self { folder: path.parent().map(Path::to_owned), ..input }
     }
 }
 
@@ -108,11 +122,6 @@ impl<R> Input<R> {
         known: impl IntoIterator<Item = (&'static str, T)>,
     ) -> Option<T> {
         known.into_iter().find(|(extension, _)| self.has_extension(extension)).map(|(_, it)| it)
-    }
-
-    /// Where the files that belong to it lie. With no `given` folder, none may be opened.
-    pub(super) fn folder_within(&self, given: Option<&Path>) -> Option<PathBuf> {
-        given.map(|given| self.folder.as_deref().unwrap_or(given).to_owned())
     }
 }
 

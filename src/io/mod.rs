@@ -30,6 +30,8 @@ mod file;
 mod warning;
 
 mod input;
+
+mod folder;
 mod memory;
 mod scalar;
 mod stream;

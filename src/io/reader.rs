@@ -1,9 +1,10 @@
 //! The way in to every format, and the settings that they share.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::folder::Folder;
 use super::input::Quota;
 use super::resolver::Resolver;
 use super::scene::{self, Origins};
@@ -21,8 +22,8 @@ use crate::{
 ///
 /// A new one opens no file: it refuses a scene that has a `path`, and a glTF model whose buffer is
 /// another file.
-/// [`with_folder`](Self::with_folder) and [`with_resolver`](Self::with_resolver) say what a `path`
-/// stands for, and the later call wins.
+/// [`with_folder`](Self::with_folder), [`with_files`](Self::with_files) and
+/// [`with_resolver`](Self::with_resolver) say what a `path` stands for, and the last call wins.
 #[derive(Clone, Debug, Default)]
 pub struct Reader<'a> {
     resolver: Resolver<'a>,
@@ -46,8 +47,35 @@ impl<'a> Reader<'a> {
     /// is not an [`Input::file`] is taken to lie in `folder`.
     #[must_use]
     pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.resolver = Resolver::Folder(folder.into());
+        self.resolver = Resolver::Folder(Folder::on_disk(folder.into()));
         self
+    }
+
+    /// Has these files, each a path and its bytes, stand in for the disk. A scene or a model that
+    /// is [opened](Self::open) among them finds the others from its own folder.
+    ///
+    /// ```
+    /// use planecast::io::Reader;
+    ///
+    /// let scene = r#"{"shapes": [{"type": "mesh", "path": "parts/sail.obj"}]}"#;
+    /// let sail = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    /// let reader = Reader::new().with_files([("boat.json", scene), ("parts/sail.obj", sail)]);
+    /// assert_eq!(reader.world(reader.open("boat.json"))?.triangle_count(), 1);
+    /// # Ok::<(), planecast::io::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_files(
+        mut self,
+        files: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<Vec<u8>>)>,
+    ) -> Self {
+        let files = files.into_iter().map(|(path, bytes)| (path.into(), bytes.into()));
+        self.resolver = Resolver::Folder(Folder::in_memory(files));
+        self
+    }
+
+    /// One of [its files](Self::with_files), or if it has none, what [`Input::file`] gives.
+    pub fn open<P: AsRef<Path>>(&self, path: P) -> Input<impl Read + Send + use<P>> {
+        self.resolver.folder().unwrap_or(&Folder::default()).open(path.as_ref())
     }
 
     /// Has `resolve` give the model for a scene's `path`, which it gets as written. It is called

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::error::{Cause, Error, Problem};
+use super::folder::Folder;
 use super::input::{Input, Quota};
 use super::model::{self, Loaded, Model, cached, check_limit};
 use super::raster::{self, SAMPLES_FOR_A_TRIANGLE};
@@ -19,13 +20,21 @@ type Lookup<'a> = dyn Fn(&str) -> Result<Model, Cause> + Send + Sync + 'a;
 pub enum Resolver<'a> {
     #[default]
     Refuse,
-    Folder(PathBuf),
+    Folder(Folder),
     Custom(Arc<Lookup<'a>>),
 }
 
 impl Resolver<'_> {
+    /// That of a scene file. Files in memory have no folder but the scene's own.
+    pub fn of_scene<R>(&self, input: &Input<R>) -> Self {
+        match self {
+            Self::Folder(folder) if folder.is_in_memory() => Self::Folder(folder.around(input)),
+            other => other.clone(),
+        }
+    }
+
     /// `None` if no file may be opened.
-    pub fn folder(&self) -> Option<&Path> {
+    pub fn folder(&self) -> Option<&Folder> {
         match self {
             Self::Folder(folder) => Some(folder),
             Self::Refuse | Self::Custom(_) => None,
@@ -37,7 +46,7 @@ impl fmt::Debug for Resolver<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Refuse => f.write_str("Refuse"),
-            Self::Folder(folder) => f.debug_tuple("Folder").field(folder).finish(),
+            Self::Folder(folder) => folder.fmt(f),
             Self::Custom(_) => f.write_str("Custom"),
         }
     }
@@ -88,10 +97,10 @@ impl<'a> ModelCache<'a> {
             }
             Resolver::Folder(folder) => {
                 // A scene saved on Windows should load anywhere.
-                let path = folder.join(path.replace('\\', "/"));
+                let path = folder.path.join(path.replace('\\', "/"));
                 let cannot_read = |error| Error::cannot_read(&path.display().to_string(), error);
-                cached(&mut self.files, path.canonicalize().map_err(cannot_read)?, || {
-                    let input = Input::file(&path).within(&self.quota);
+                cached(&mut self.files, folder.canonical(&path).map_err(cannot_read)?, || {
+                    let input = folder.open(&path).within(&self.quota);
                     self.opened.push(path.clone());
                     if let Some(format) = raster::format_of(&input) {
                         let terrain = Terrain::read(format, input, Some(folder))?;

@@ -1,10 +1,11 @@
 //! A raster as a heightfield on its map.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::error::Error;
+use super::folder::Folder;
 use super::input::Input;
 use super::memory::check_room;
 use super::raster::{self, Format, Raster};
@@ -25,7 +26,7 @@ impl Terrain {
     pub fn read(
         format: Format,
         input: Input<impl Read>,
-        folder: Option<&Path>,
+        folder: Option<&Folder>,
     ) -> Result<Self, Error> {
         let (name, quota) = (input.name.clone(), input.quota.clone());
         let Raster { heights, columns, origin: [x, y], steps, other_files, .. } =

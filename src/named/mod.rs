@@ -1,5 +1,5 @@
 //! Questions by name, with their settings as text and their answers as typed columns. The command,
-//! the server, Python and C are built on this, and so can any other binding be.
+//! the server, Python, C and JavaScript are built on this, and so can any other binding be.
 //!
 //! ```
 //! use planecast::named::{Cell, Points, Spec};
@@ -20,6 +20,7 @@
 
 // Each module imports only from those above it.
 mod column;
+mod needs;
 mod points;
 mod strided;
 mod text;
@@ -40,6 +41,7 @@ mod shared;
 pub use answers::{Answers, Field, plane_fields};
 pub use column::{Cell, Column};
 pub use kinds::{KINDS, Kind};
+pub use needs::{heightfield_bytes, mesh_bytes};
 pub use outputs::{Filled, Outputs};
 pub use points::Points;
 pub use settings::{SETTINGS, Setting, Spec};

@@ -68,6 +68,21 @@ impl World {
         Ok((vertices, triangles))
     }
 
+    /// The corners of one of those triangles, which takes no copy of the rest. It is `None` for a
+    /// hole, and beyond the last.
+    ///
+    /// # Errors
+    /// Those of [`World::mesh`].
+    pub fn placed_triangle(&self, id: ShapeId, primitive: u32) -> Result<Option<[[f64; 3]; 3]>> {
+        let (mesh, placement) = (self.mesh(id)?, self.placement(id)?);
+        Ok(mesh.find(primitive).and_then(|(piece, triangle)| {
+            let (piece, affine) = (&mesh.0.pieces[piece], placement.affine());
+            let corners = piece.mesh.corners(triangle)?;
+            let [a, b, c] = corners.map(|it| affine.apply(piece.zero.world_point(it)));
+            Some(if placement.rounded().is_mirrored() { [a, c, b] } else { [a, b, c] })
+        }))
+    }
+
     /// Moves a shape, however far.
     ///
     /// # Errors

@@ -12,7 +12,7 @@ use super::part::Part;
 use super::state::{MOST_SITES_WITH_PLANES, State};
 use super::{Placement, Rebasing, World, WorldGeometry, WorldMesh, WorldShape};
 use crate::error::{Error, Flaw, Result};
-use crate::geometry::{Aabb, Collider, Origin, Rect};
+use crate::geometry::{Aabb, Collider, Origin};
 use crate::scene::{Heightfield, Mesh, ShapeId, next_id};
 
 type Corners = Option<[[f64; 3]; 2]>;
@@ -302,25 +302,6 @@ fn is_whole(Pieces { pieces, uncut, .. }: &Pieces) -> bool {
 }
 
 impl WorldGeometry {
-    /// Any geometry but a mesh, by its `type` in a scene file and its numbers.
-    pub fn of_kind(kind: &str, sizes: &[f64]) -> Option<Self> {
-        let rounded = Vec::from_iter(sizes.iter().map(|&size| size as f32));
-        Some(match (kind, &rounded[..]) {
-            ("plane", _) => Self::Plane(sizes.try_into().ok()?),
-            ("rect", &[width, height]) => Rect::new([width, height]).into(),
-            ("rect", &[width, height, x, y, left, bottom, right, top]) => {
-                Rect::new([width, height])
-                    .with_pivot([x, y])
-                    .with_padding([left, bottom, right, top])
-                    .into()
-            }
-            ("sphere", &[radius]) => Collider::Sphere { radius }.into(),
-            ("capsule", &[radius, height]) => Collider::Capsule { radius, height }.into(),
-            ("box", &[x, y, z]) => Collider::Box { size: [x, y, z] }.into(),
-            _ => return None,
-        })
-    }
-
     fn kind_and_sizes(&self) -> (&'static str, Vec<f64>) {
         let (kind, sizes) = match *self {
             Self::Plane(plane) => return ("plane", plane.to_vec()),

@@ -22,6 +22,27 @@ pub enum WorldGeometry {
     Mesh(WorldMesh),
 }
 
+impl WorldGeometry {
+    /// Any geometry but a mesh, by its `type` in a scene file and its numbers.
+    pub fn of_kind(kind: &str, sizes: &[f64]) -> Option<Self> {
+        let rounded = Vec::from_iter(sizes.iter().map(|&size| size as f32));
+        Some(match (kind, &rounded[..]) {
+            ("plane", _) => Self::Plane(sizes.try_into().ok()?),
+            ("rect", &[width, height]) => Rect::new([width, height]).into(),
+            ("rect", &[width, height, x, y, left, bottom, right, top]) => {
+                Rect::new([width, height])
+                    .with_pivot([x, y])
+                    .with_padding([left, bottom, right, top])
+                    .into()
+            }
+            ("sphere", &[radius]) => Collider::Sphere { radius }.into(),
+            ("capsule", &[radius, height]) => Collider::Capsule { radius, height }.into(),
+            ("box", &[x, y, z]) => Collider::Box { size: [x, y, z] }.into(),
+            _ => return None,
+        })
+    }
+}
+
 /// A [`Shape`] of a [`World`](super::World).
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -82,7 +82,7 @@ pub unsafe extern "C" fn pc_scene_load(
         create(or_null, out, |reader| {
             let path = Path::new(text("path", path)?);
             let reader = reader.with_folder(path.parent().unwrap_or(path));
-            Ok(warned(WORKERS.run(|| reader.world(Input::file(path)))??))
+            Ok(warned(WORKERS.run(|| reader.world(reader.open(path)))??))
         })
     }
 }

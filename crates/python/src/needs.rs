@@ -6,7 +6,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use planecast::{Geometry, Heightfield, World, WorldMesh};
+use planecast::named::{heightfield_bytes, mesh_bytes};
+use planecast::{Geometry, World, WorldMesh};
 use pyo3::prelude::*;
 
 use crate::memory::{Need, memory_left};
@@ -28,9 +29,11 @@ fn total<const N: usize>(terms: [(usize, usize); N]) -> usize {
 
 /// Building a mesh, or deforming one, which may build it again.
 pub fn mesh(vertices: usize, triangles: usize) -> Need<'static> {
-    // The third term is the split tree, which has a budget.
-    let terms = [(vertices, 40), (triangles, 112), (triangles.min(1 << 14), 384), (1, 2048)];
-    Need::new(total(terms), "the mesh", "simplify it, or place instances of its parts")
+    Need::new(
+        mesh_bytes(vertices, triangles),
+        "the mesh",
+        "simplify it, or place instances of its parts",
+    )
 }
 
 /// For a check before a large mesh's arrays are converted.
@@ -39,10 +42,8 @@ pub fn check_mesh(vertices: usize, triangles: usize) -> PyResult<()> {
     mesh(vertices, triangles).check()
 }
 
-/// One past the limit on samples needs nothing, since the engine refuses it.
 pub fn heightfield(samples: usize) -> Need<'static> {
-    let bytes = if samples > Heightfield::MOST_SAMPLES { 0 } else { total([(samples, 6)]) };
-    Need::new(bytes, "the heightfield", "crop it, or coarsen it")
+    Need::new(heightfield_bytes(samples), "the heightfield", "crop it, or coarsen it")
 }
 
 /// Building a mesh or a heightfield like this one.

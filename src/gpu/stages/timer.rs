@@ -6,8 +6,7 @@ use crate::embed::buffers;
 use crate::embed::guard::failed;
 use crate::embed::wgpu::{self, BufferUsages};
 use crate::error::Result;
-use crate::gpu::slot::Mapping;
-use crate::gpu::{Gpu, TIMEOUT};
+use crate::gpu::{Gpu, Mapping, TIMEOUT};
 
 /// A pair of timestamps for each part of a job. They share one set, since Metal allows only 32.
 #[derive(Debug)]

@@ -30,7 +30,7 @@ mod testing;
 mod tests;
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use cache::cached;
@@ -38,6 +38,7 @@ pub use contents::Contents;
 pub use limits::{bytes_to_build, check_limit};
 
 use super::error::{Error, Problem};
+use super::folder::Folder;
 use super::foreign;
 use super::input::{Input, Quota};
 use super::memory::check_room;
@@ -201,7 +202,7 @@ pub fn is_model<R>(input: &Input<R>) -> bool {
 /// With no `folder`, no other file is opened.
 pub fn read(
     input: Input<impl Read>,
-    folder: Option<&Path>,
+    folder: Option<&Folder>,
     splits_objects: bool,
 ) -> Result<Contents, Error> {
     let name = input.name.clone();
@@ -209,9 +210,9 @@ pub fn read(
         let error = Error::new(&name, format!("a mesh file must end in {EXTENSIONS}"));
         return Err(foreign::reworded(error, foreign::Format::by_name(&name)));
     };
-    let folder = input.folder_within(folder);
+    let folder = folder.map(|it| it.around(&input));
     foreign::read_or_identify(Stream::open(input)?, |input| match format {
-        Format::Gltf => gltf::read(input, folder.as_deref()),
+        Format::Gltf => gltf::read(input, folder.as_ref()),
         Format::Obj => obj::read(input, splits_objects),
         Format::Off => off::read(input),
         Format::Ply => ply::read(input),

@@ -15,13 +15,13 @@ mod geotiff;
 mod tests;
 
 use std::io::Read;
-use std::path::Path;
 
 pub use grid::Raster;
 pub use samples::SAMPLES_FOR_A_TRIANGLE;
 use sidecar::Sidecars;
 
 use super::error::Error;
+use super::folder::Folder;
 use super::foreign;
 use super::input::Input;
 use super::stream::Stream;
@@ -41,7 +41,7 @@ pub fn format_of<R>(input: &Input<R>) -> Option<Format> {
 pub fn read(
     format: Format,
     input: Input<impl Read>,
-    folder: Option<&Path>,
+    folder: Option<&Folder>,
 ) -> Result<Raster, Error> {
     let sidecars = Sidecars::of(&input, folder);
     let raster = foreign::read_or_identify(Stream::open(input)?, |input| match format {

@@ -44,6 +44,7 @@ pub fn read(
     }
     if !model::is_model(&input) {
         let format = foreign::Format::by_name(&input.name);
+        let resolver = &resolver.of_scene(&input);
         return json::read(input, resolver, origins).map_err(|it| foreign::reworded(it, format));
     }
     let Contents { surfaces, instances, warnings, other_files, .. } =

@@ -162,6 +162,10 @@ impl<'a> PlaneCast<'a> {
                 enter.copy_from_slice(&results);
                 run
             }
+            #[cfg(web_device)]
+            Runner::Web(caster) => {
+                caster.filling(PlaneTarget { planes, precision }, rays.as_rays(), enter).await?
+            }
         };
         if verifies {
             let check =

@@ -21,11 +21,15 @@ pub const CHUNK: usize = 1 << 18;
 
 /// What casts a world's rays.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Runner<'a> {
     /// It blocks.
     Caster(&'a Caster),
     /// Its requests are awaited. Rays are rounded, and answers merged, on the task that awaits them.
     Service(&'a Service),
+    /// Its device is awaited, in a browser.
+    #[cfg(web_device)]
+    Web(&'a crate::caster::WebCaster),
 }
 
 /// A [`Question`] that a [`World`] answers.
@@ -214,6 +218,10 @@ impl<'a, 'w> Trip<'a, 'w> {
                 service
                     .cast(Request::new(&leg.scene, Q::about(leg.query), leg.rays.to_owned_rays()))
                     .await?
+            }
+            #[cfg(web_device)]
+            Runner::Web(caster) => {
+                caster.cast(&leg.scene, Q::about(leg.query), leg.rays.as_rays()).await?
             }
         };
         self.note::<Q>(leg, run, Borrow::<View<Q>>::borrow(&results));

@@ -2,7 +2,6 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -14,7 +13,7 @@ use percent_encoding::percent_decode_str;
 
 use super::schema::{item, within};
 use crate::io::error::Problem;
-use crate::io::file::open_file;
+use crate::io::folder::Folder;
 use crate::io::memory::reserve;
 use crate::io::model::effort::Effort;
 use crate::io::model::limits::STEPS_FOR_A_BYTE;
@@ -28,7 +27,7 @@ pub struct Buffers<'a> {
     /// A .glb's binary chunk.
     chunk: Option<&'a [u8]>,
     /// Where the model lies, if files may be opened.
-    folder: Option<&'a Path>,
+    folder: Option<&'a Folder>,
     /// The most that has been read of each file, which any number of buffers may name.
     files: RefCell<HashMap<PathBuf, Bytes>>,
     opened: RefCell<Vec<PathBuf>>,
@@ -39,7 +38,7 @@ impl<'a> Buffers<'a> {
     pub fn new(
         all: &'a [Buffer],
         chunk: Option<&'a [u8]>,
-        folder: Option<&'a Path>,
+        folder: Option<&'a Folder>,
         effort: &'a Effort<'a>,
     ) -> Self {
         Self {
@@ -103,17 +102,13 @@ impl<'a> Buffers<'a> {
         let folder = self.folder.ok_or("is another file, and none may be read here; use a .glb")?;
         let cannot_read =
             |error: io::Error| format!("cannot be read: {error}; keep it with the model");
-        let folder = Path::new(".").join(folder).canonicalize().map_err(cannot_read)?;
-        let path = folder.join(relative).canonicalize().map_err(cannot_read)?;
-        if !path.starts_with(&folder) {
+        let home = folder.canonical(&folder.path).map_err(cannot_read)?;
+        let path = folder.canonical(&home.join(relative)).map_err(cannot_read)?;
+        if !path.starts_with(&home) {
             return Err(outside.into());
         }
-        // Opening a named pipe would wait for a writer.
-        let metadata = path.metadata().map_err(cannot_read)?;
-        if !metadata.is_file() {
-            return Err("is not a regular file".into());
-        }
-        check_size(metadata.len(), length)?;
+        let size = folder.size(&path).map_err(cannot_read)?.ok_or("is not a regular file")?;
+        check_size(size, length)?;
         let held = match self.files.borrow().get(&path) {
             Some(bytes) if bytes.len() as u64 >= length => return Ok(Rc::clone(bytes)),
             Some(bytes) => bytes.len(),
@@ -123,8 +118,8 @@ impl<'a> Buffers<'a> {
             }
         };
         // Doubling keeps the sum of ever longer buffers in step with the file.
-        let wanted = length.max(2 * held as u64).min(metadata.len());
-        let file = open_file(&path, File::options().read(true)).map_err(cannot_read)?;
+        let wanted = length.max(2 * held as u64).min(size);
+        let file = folder.open(&path).reader.map_err(cannot_read)?;
         let (mut file, mut bytes) = (file.take(wanted), Vec::new());
         reserve(&mut bytes, usize::try_from(wanted).unwrap_or(usize::MAX))?;
         while (&mut file)

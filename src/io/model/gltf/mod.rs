@@ -24,7 +24,6 @@ mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
-use std::path::Path;
 
 use accessor::Accessors;
 use buffers::Buffers;
@@ -41,6 +40,7 @@ use super::effort::Effort;
 use super::limits::{STEPS_FOR_A_BYTE, bytes_to_build, check_limit};
 use crate::geometry::Affine;
 use crate::io::error::{Error, Problem};
+use crate::io::folder::Folder;
 use crate::io::input::Quota;
 use crate::io::memory::check_room;
 use crate::io::stream::Stream;
@@ -48,7 +48,7 @@ use crate::io::warning::Warning;
 use crate::world::surface::Surface;
 
 /// With no `folder`, a buffer in another file is refused.
-pub fn read(input: Stream<impl Read>, folder: Option<&Path>) -> Result<Contents, Error> {
+pub fn read(input: Stream<impl Read>, folder: Option<&Folder>) -> Result<Contents, Error> {
     let (mut contents, mut bytes) = (Contents::new(input.name().to_owned()), Vec::new());
     let (quota, progress) = (input.quota.clone(), input.progress().clone());
     let (root, chunk) = container::open(input, &mut bytes)?;
