@@ -1,0 +1,174 @@
+//! Any question by its name, a block of rays at a time. `lib/job.ts` chooses the blocks.
+
+use std::cell::RefCell;
+use std::future::poll_fn;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use js_sys::Promise;
+use planecast::named::{Spec, doubt_of_report};
+use planecast::{
+    CancelToken, Error, PlaneCast, Precision, Rebasing, Run, Runner, WebCaster, World, WorldPlanes,
+    WorldRays,
+};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use web_time::Instant;
+
+use crate::arrays::fixed;
+use crate::caster::{Caster, reason};
+use crate::columns::{Fields, columns};
+use crate::errors::{Result, Thrown};
+use crate::scene::Scene;
+use crate::source::Source;
+
+/// A block whose lists are longer is cast again in parts, which bounds the module's memory.
+const HITS_IN_A_BLOCK: usize = 1 << 19;
+/// What the least block may list.
+const HITS_ON_A_RAY: usize = 1 << 23;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+export interface Block {
+  rays: number;
+  columns: Record<string, Uint8Array | Uint32Array | Float32Array | Float64Array>;
+  /** The milliseconds for which it held the thread. */
+  held: number;
+  doubt?: string;
+}
+export interface Story {
+  gpuRays: number;
+  cpuRays: number;
+  fallback?: string;
+  report?: { passed: boolean; rays: number; wrong: number; text: string };
+  doubt?: string;
+}
+"#;
+
+#[wasm_bindgen]
+pub struct Cast(Rc<Job>);
+
+struct Job {
+    /// As it was when the cast was asked for.
+    world: World,
+    spec: Spec,
+    /// If there is one, it is cast at in place of the world.
+    plane: Option<PlaneCast<'static>>,
+    rays: WorldRays<'static>,
+    include: Vec<String>,
+    run: RefCell<Run>,
+}
+
+#[wasm_bindgen]
+impl Scene {
+    /// `settings` are names and values in turn. A `plane` is cast at in place of the scene, and `name`
+    /// is then its precision.
+    pub fn cast(
+        &mut self,
+        name: &str,
+        settings: Vec<String>,
+        source: &Source,
+        include: Vec<String>,
+        verify: bool,
+        plane: Option<Vec<f64>>,
+    ) -> Result<Cast> {
+        let mut spec = Spec::new(if plane.is_some() { "range" } else { name })?;
+        spec.verifies = verify;
+        settings.chunks_exact(2).try_for_each(|pair| spec.set(&pair[0], &pair[1]))?;
+        spec.check()?;
+        let plane = plane.map(|equation| PlaneCast {
+            planes: WorldPlanes::Double(vec![fixed(&equation)].into()),
+            rebasing: Rebasing::Auto,
+            precision: if name == "exact" { Precision::Exact } else { Precision::Fast },
+        });
+        let (world, rays) = (self.world.clone(), source.rays(spec.kind, &mut self.fans)?);
+        Ok(Cast(Job { world, spec, plane, rays, include, run: RefCell::default() }.into()))
+    }
+}
+
+#[wasm_bindgen]
+impl Cast {
+    pub fn rays(&self) -> usize {
+        self.0.rays.len()
+    }
+
+    /// The fewest rays of a block. A sum needs all of an origin's.
+    pub fn least(&self) -> usize {
+        let Job { spec, rays, .. } = &*self.0;
+        if spec.is_summed() { (rays.len() / rays.origin_count().max(1)).max(1) } else { 1 }
+    }
+
+    /// Casts at most so many rays from the `first` on. It gives nothing if fewer must be tried, since
+    /// these have too many hits, or would hold the thread for more than `patience` milliseconds.
+    #[wasm_bindgen(unchecked_return_type = "Promise<Block | undefined>")]
+    pub fn block(&self, caster: &Caster, first: usize, most: usize, patience: u32) -> Promise {
+        let (job, rest) = (Rc::clone(&self.0), self.0.rays.part(first..usize::MAX));
+        let rays = rest.part(0..rest.part_len(most.max(self.least())));
+        let token = CancelToken::after(Duration::from_millis(patience.into()));
+        let can_shrink = rays.len() > self.least();
+        let caster = if can_shrink { caster.0.with_cancel_token(token) } else { caster.0.clone() };
+        let mut block = Box::pin(async move {
+            match held(job.block(&caster, (first, rays), can_shrink)).await {
+                (Ok(block), held) => Ok(block.with("held", held.as_secs_f64() * 1e3).0.into()),
+                (Err(Error::Cancelled { .. } | Error::TooManyHits { .. }), _) if can_shrink => {
+                    Ok(JsValue::UNDEFINED)
+                }
+                (Err(error), _) => Err(Thrown::from(error).into()),
+            }
+        });
+        // The CPU ends within this call, so a trap reaches the caller and leaves no promise unsettled.
+        match (&mut block).now_or_never() {
+            Some(Ok(block)) => Promise::resolve(&block),
+            Some(Err(error)) => Promise::reject(&error),
+            None => future_to_promise(block),
+        }
+    }
+
+    /// What has run where.
+    #[wasm_bindgen(unchecked_return_type = "Story")]
+    pub fn story(&self) -> js_sys::Object {
+        let run = self.0.run.borrow();
+        let report = run.report().map(|it| {
+            let report = Fields::default().with("passed", it.passed()).with("rays", it.rays());
+            report.with("wrong", it.wrong()).with("text", it.to_string()).0
+        });
+        let story =
+            Fields::default().with("gpuRays", run.gpu_rays()).with("cpuRays", run.cpu_rays());
+        let story = story.with("fallback", run.fallback().map(reason)).with("report", report);
+        story.with("doubt", run.report().filter(|it| it.passed()).and_then(doubt_of_report)).0
+    }
+}
+
+impl Job {
+    async fn block(
+        &self,
+        caster: &WebCaster,
+        (first, rays): (usize, WorldRays<'static>),
+        can_shrink: bool,
+    ) -> planecast::Result<Fields> {
+        let (mut spec, runner) = (self.spec, Runner::Web(caster));
+        let most_hits = if can_shrink { HITS_IN_A_BLOCK } else { HITS_ON_A_RAY };
+        spec.query = spec.query.with_max_total_hits(most_hits);
+        let answers = match self.plane.clone() {
+            Some(plane) => plane.run(runner, rays.clone(), (false, spec.verifies), None).await?,
+            None => spec.cast(&self.world, runner, rays.clone(), None).await?,
+        };
+        self.run.borrow_mut().append(first, answers.run().clone());
+        let columns = columns(&answers, spec.kind, &rays, &self.include);
+        let block = Fields::default().with("rays", rays.len()).with("columns", columns.0);
+        Ok(block.with("doubt", answers.doubt()))
+    }
+}
+
+/// What a future gives, and for how long it held the thread.
+async fn held<T>(future: impl Future<Output = T>) -> (T, Duration) {
+    let (mut future, mut time) = (std::pin::pin!(future), Duration::ZERO);
+    let timed = poll_fn(|context| {
+        let start = Instant::now();
+        let progress = future.as_mut().poll(context);
+        time += start.elapsed();
+        progress
+    });
+    (timed.await, time)
+}
