@@ -135,9 +135,9 @@ pub use service::{Counters, Request, Response, Service, ServiceBuilder};
 #[cfg(feature = "io")]
 pub use world::Restoring;
 pub use world::{
-    Arrival, Arrivals, FaceNormals, FacePoints, Placement, PlaneCast, Rebasing, Runner, Trail,
-    Values, Vectors, World, WorldCamera, WorldDirections, WorldGeometry, WorldHits, WorldMesh,
-    WorldPlanes, WorldQuestion, WorldRays, WorldShape,
+    Arrival, Arrivals, FaceNormals, Locator, Placement, PlaneCast, Rebasing, Runner, Trail, Values,
+    Vectors, World, WorldCamera, WorldDirections, WorldGeometry, WorldHits, WorldMesh, WorldPlanes,
+    WorldQuestion, WorldRays, WorldShape,
 };
 
 #[cfg(doctest)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::CancelToken;
-use crate::blocks::map_indices;
+use crate::blocks::{HAS_THREADS, map_indices};
 use crate::error::{Error, Flaw};
 
 /// So many items, of well under a microsecond each, lie between two looks at the token.
@@ -96,6 +96,9 @@ impl<'a> Stop<'a> {
         size: usize,
         map: impl Fn(usize) -> T + Sync,
     ) -> Result<Vec<T>, Cancelled> {
+        if !HAS_THREADS {
+            return self.check().map(|()| map_indices(len, size, map));
+        }
         if self.0.is_none() || len <= size {
             return Ok(map_indices(len, size, map));
         }

@@ -1,7 +1,10 @@
-//! A scene query one ray, one box and one triangle at a time. The SIMD paths are tested against it,
+//! A scene query one ray, one node and one triangle at a time. The paths for many rays are tested against it,
 //! and it serves `Scene::raycast`, casts of a few rays and the benchmark's `cpu-scalar`.
 
 use std::array::from_fn;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
 
 use super::collect::Collector;
 use super::scene_planes::plane_hits;
@@ -141,26 +144,35 @@ impl<'a, 'l, N: Nodes<'a>> Descent<'l, N> {
             return;
         }
         let order = self.order.unwrap_or(node.summary.order);
-        let mut children: [_; WIDTH] =
-            from_fn(|child| (self.entry(node, child), node.links[child]));
-        children.sort_unstable_by_key(|(entry, _)| entry.abs().to_bits());
-        for (entry, link) in children {
+        let entries = self.entries(node);
+        // The bits of an entry that is not negative are in its order, and the lowest two can be spared.
+        let mut keys: [u32; WIDTH] = from_fn(|it| entries[it].abs().to_bits() & !3 | it as u32);
+        for (a, b) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+            (keys[a], keys[b]) = (keys[a].min(keys[b]), keys[a].max(keys[b]));
+        }
+        for key in keys.into_iter().take_while(|&key| key < f32::INFINITY.to_bits()) {
+            let (entry, link) = (entries[key as usize & 3], node.links[key as usize & 3]);
             if link != EMPTY && entry <= found.t_max_for(order) {
                 self.visit(link, found, leaf);
             }
         }
     }
 
-    /// Where the ray enters a child's box, or infinity.
-    fn entry(&self, node: &Node, child: usize) -> f32 {
-        let [mut entry, mut exit] = self.range;
-        for axis in 0..3 {
-            let low =
-                (node.sides[axis][child] - (self.origin[axis] + self.pad)) * self.inverse[axis];
-            let high =
-                (node.sides[3 + axis][child] - (self.origin[axis] - self.pad)) * self.inverse[axis];
-            (entry, exit) = (entry.max(low.min(high)), exit.min(low.max(high)));
-        }
-        if entry <= exit { entry } else { f32::INFINITY }
+    /// Where the ray enters each child's box, or infinity. One ray would not repay the search for a
+    /// higher SIMD level.
+    #[inline(always)]
+    fn entries(&self, node: &Node) -> [f32; WIDTH] {
+        dispatch!(Level::baseline(), simd => {
+            let sides = |side: usize| f32x4::simd_from(simd, node.sides[side]);
+            let (mut entry, mut exit) = (f32x4::splat(simd, self.range[0]), f32x4::splat(simd, self.range[1]));
+            for axis in 0..3 {
+                let (origin, inverse) = (self.origin[axis], self.inverse[axis]);
+                let low = (sides(axis) - (origin + self.pad)) * inverse;
+                let high = (sides(3 + axis) - (origin - self.pad)) * inverse;
+                entry = entry.max_precise(low.min(high));
+                exit = exit.min_precise(low.max(high));
+            }
+            entry.simd_le(exit).select(entry, f32x4::splat(simd, f32::INFINITY)).to_array()
+        })
     }
 }

@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicU32;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
 
 use super::bundles::{Context, planner};
 use super::collect::Collector;
@@ -22,7 +21,7 @@ use super::tiles::{self, Tiled};
 use super::traverse::Traverser;
 use super::wave::{Places, TILE, Wave};
 use super::{Method, scalar, sums};
-use crate::blocks::for_each_block;
+use crate::blocks::{for_each_block, map_tasks, thread_count};
 use crate::cancel::Lookout;
 use crate::error::{Error, Result};
 use crate::geometry::{Ends, Fan, RayFilter, RayGen, Rays};
@@ -110,19 +109,20 @@ impl<'a> SceneCast<'a> {
         if rays.len() <= size && self.query().is_of_rays() {
             return cast(rays, lists);
         }
-        let round_len = RAYS_IN_A_ROUND * rayon::current_num_threads();
+        let round_len = RAYS_IN_A_ROUND * thread_count();
         let mut parts = Vec::new();
         for round in rays.chunks(round_len) {
             let blocks: Vec<Rays<'_>> = round.chunks(size).collect();
             parts.resize_with(blocks.len(), ShuffledLists::default);
-            parts.par_iter_mut().zip(&blocks).try_for_each(|(part, &rays)| -> Result<()> {
+            let outcomes = map_tasks(parts.iter_mut().zip(blocks).collect(), |(part, rays)| {
                 let tiled = self.tiled(rays);
                 part.lists.clear();
                 cast(tiled.as_ref().map_or(rays, Tiled::rays), &mut part.lists)?;
                 part.places =
                     tiled.map_or_else(|| (0..rays.len() as u32).collect(), |tiled| tiled.places);
                 Ok(())
-            })?;
+            });
+            outcomes.into_iter().collect::<Result<()>>()?;
             lists.append_shuffled(&parts)?;
         }
         Ok(())
@@ -157,7 +157,7 @@ impl<'a> SceneCast<'a> {
         if rays.len() <= SMALLEST_BLOCK {
             return SMALLEST_BLOCK;
         }
-        let share = rays.len() / (2 * rayon::current_num_threads());
+        let share = rays.len() / (2 * thread_count());
         let is_deep = self.search.store.is_deep();
         match rays.ray_gen {
             _ if self.query().figure().is_still() => {

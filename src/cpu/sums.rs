@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::fan_order::{Cell, FanOrder};
-use crate::blocks::for_each_block;
+use crate::blocks::{for_each_block, reduce_blocks};
 use crate::geometry::{Facing, Fan, Light, OwnedRays, RayFilter, Rays};
 use crate::scene::sum::{Rounded, Total, Totals};
 
@@ -91,18 +89,15 @@ fn by_tiles(
     let usual = is_repeated.then(|| order.cells([0..height, columns.clone()]));
     let mut sorted = vec![Total::default(); fan.origins.len()];
     for_each_block(&mut sorted, height, |first, sorted| {
-        let tile = |start: usize| {
+        let tile = |columns: Range<usize>| {
             let rows = first..first + sorted.len();
             let cells = match usual.as_deref().filter(|_| rows.len() == height) {
                 Some(cells) => cells,
-                None => &order.cells([rows.clone(), start..columns.end.min(start + width)]),
+                None => &order.cells([rows.clone(), columns]),
             };
             add_up((rows, cells))
         };
-        let found = match columns.len() <= width {
-            true => Some(tile(columns.start)),
-            false => columns.clone().into_par_iter().step_by(width).map(tile).reduce_with(merge),
-        };
+        let found = reduce_blocks(columns.clone(), width, tile, merge);
         sorted.copy_from_slice(&found.unwrap_or_default());
     });
     let mut unsorted = sorted.clone();

@@ -23,8 +23,6 @@ mod web;
 use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rayon::prelude::*;
-
 pub use check::Checker;
 pub use cost_model::Timing;
 pub use device::{Device, Opener, Submission};
@@ -35,6 +33,7 @@ pub use run::{Cast, Fallback, Run};
 use web_time::Instant;
 
 use crate::adapter::Adapter;
+use crate::blocks::{map_tasks, thread_count};
 use crate::cancel::CancelToken;
 use crate::error::{Error, Result};
 use crate::job::{Batch, Job, Target};
@@ -258,7 +257,7 @@ impl Engine {
 }
 
 fn estimate(job: &Job<'_>, rays: usize) -> Estimate {
-    Estimate::new(job, rays, rayon::current_num_threads())
+    Estimate::new(job, rays, thread_count())
 }
 
 /// Either side needs it, so it is built before a clock starts.
@@ -280,7 +279,7 @@ fn for_each<'a>(orders: &mut [Order<'a>], work: impl Fn(&mut Order<'a>) + Send +
     if orders.len() > 1 && rays >= PARALLEL_RAYS {
         // The first may build a scene's reference, which every thread would otherwise build too.
         work(&mut orders[0]);
-        orders[1..].par_iter_mut().for_each(work);
+        map_tasks(orders[1..].iter_mut().collect(), work);
     } else {
         orders.iter_mut().for_each(work);
     }

@@ -60,6 +60,11 @@ impl Bounds {
 
     #[inline]
     pub fn union(&self, other: &Self) -> Self {
+        // WebAssembly's engines would branch on each comparison below, and often guess wrong.
+        if cfg!(target_family = "wasm") {
+            let min = from_fn(|i| other.min[i].min(self.min[i]));
+            return Self { min, max: from_fn(|i| other.max[i].max(self.max[i])) };
+        }
         // Plain comparisons compile to one instruction; `f32::min` also has NaN to handle.
         Self {
             min: from_fn(|i| if self.min[i] < other.min[i] { self.min[i] } else { other.min[i] }),

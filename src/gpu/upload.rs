@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use bytemuck::cast_slice;
-use rayon::prelude::*;
 
 use super::layout::makes_rays_on_host;
+use crate::blocks::map_tasks;
 use crate::embed::wgpu::WriteOnly;
 use crate::geometry::{Ray, RayGen, Rays};
 use crate::job::{COPY_BLOCK, Job, Target};
@@ -71,5 +71,5 @@ fn write_blocks(
         blocks.push((start..start + len, block));
         place = rest;
     }
-    blocks.into_par_iter().for_each(|(range, block)| write(range, block));
+    map_tasks(blocks, |(range, block)| write(range, block));
 }

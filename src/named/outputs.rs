@@ -90,13 +90,11 @@ impl Outputs<'_> {
         // A few rays stay on the calling thread, however many hits they have.
         let sizes = [rows, if rays.len() <= TASK { usize::MAX } else { TASK }];
         let world = hits.world();
-        let point = |_, it: &Arrival, hit: &Hit| world.point_at(it, hit);
-        fill(&mut self.points, (hits, sizes), [f64::NAN; 3], point);
-        let spawn = |_, it: &Arrival, hit: &Hit| world.spawn_at(it, hit);
-        fill(&mut self.spawns, (hits, sizes), [f64::NAN; 3], spawn);
-        let normal = |_, it: &Arrival, hit: &Hit| world.normal_at(it, hit);
-        fill(&mut self.normals, (hits, sizes), [f32::NAN; 3], normal);
-        fill(&mut self.depths, (hits, sizes), f32::NAN, |ray, _, hit| rays.depth(ray, hit.t));
+        let (locator, rows) = (world.locator(rows), (hits, sizes));
+        fill(&mut self.points, rows, [f64::NAN; 3], |_, at, hit| locator.point_at(at, hit));
+        fill(&mut self.spawns, rows, [f64::NAN; 3], |_, at, hit| world.spawn_at(at, hit));
+        fill(&mut self.normals, rows, [f32::NAN; 3], |_, at, hit| locator.normal_at(at, hit));
+        fill(&mut self.depths, rows, f32::NAN, |ray, _, hit| rays.depth(ray, hit.t));
     }
 }
 

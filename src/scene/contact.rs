@@ -3,6 +3,7 @@
 
 use super::{Contact, Geometry, Hit, Mesh, Scene};
 use crate::geometry::double::{self, Vector, widen};
+use crate::geometry::matrix::{self, Matrix};
 use crate::geometry::{Affine, Piece, Ray};
 
 /// A `uv` is fine enough on a triangle of up to this many times the point's own coordinates.
@@ -13,6 +14,8 @@ const LARGEST_BLENDED: f64 = 4.0;
 pub(crate) struct PlacedMesh<'a> {
     mesh: &'a Mesh,
     placement: Affine,
+    /// Takes a triangle's normal into the world. That of a mirrored mesh keeps pointing outwards.
+    for_normals: Matrix,
     /// The square of its largest scale.
     gain: f64,
 }
@@ -22,7 +25,9 @@ impl<'a> PlacedMesh<'a> {
         let (mesh, transform) = geometry.placed_mesh()?;
         let (columns, translation) = (transform.columns(), widen(transform.position()));
         let gain = double::max_abs(columns.map(square));
-        Some(Self { mesh, placement: Affine { columns, translation }, gain })
+        let outwards = if transform.is_mirrored() { -1.0 } else { 1.0 };
+        let for_normals = matrix::cofactors(&columns).map(|it| double::scale(it, outwards));
+        Some(Self { mesh, placement: Affine { columns, translation }, for_normals, gain })
     }
 
     #[inline(always)]
@@ -31,8 +36,16 @@ impl<'a> PlacedMesh<'a> {
         Some([widen(a), widen(b), widen(c)])
     }
 
-    fn corners(&self, triangle: u32) -> Option<[Vector; 3]> {
-        Some(self.own_corners(triangle)?.map(|it| self.placement.apply(it)))
+    #[inline(always)]
+    pub fn corners(&self, triangle: u32) -> Option<[Vector; 3]> {
+        let ([a, b, c], it) = (self.own_corners(triangle)?, &self.placement);
+        Some([it.apply(a), it.apply(b), it.apply(c)])
+    }
+
+    /// That of a triangle's front, at any length.
+    #[inline(always)]
+    pub fn normal(&self, triangle: u32) -> Option<Vector> {
+        Some(double::along(&self.for_normals, double::triangle_normal(self.own_corners(triangle)?)))
     }
 
     /// The point at a hit's `uv`, unless the rounding of that would show.

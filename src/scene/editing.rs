@@ -8,7 +8,7 @@ use super::shape_table::Entry;
 use super::stamped::Stamp;
 use super::store::{Move, summary_of};
 use super::{Geometry, Hit, Scene, Shape, ShapeId, Store};
-use crate::blocks::map_blocks;
+use crate::blocks::{map_blocks, thread_count};
 use crate::error::{Error, Flaw, Result};
 use crate::geometry::Transform;
 
@@ -75,7 +75,7 @@ impl Scene {
                 store.place(*id, Some(transform), &planned.body);
             }
         };
-        match is_few || rayon::current_num_threads() == 1 {
+        match is_few || thread_count() == 1 {
             true => place(store),
             false => store.refit_beside(parts.iter().flatten(), place),
         }

@@ -5,6 +5,7 @@ use std::ops::{Index, Range};
 use rayon::prelude::*;
 
 use super::Hit;
+use crate::blocks::{HAS_THREADS, map_tasks};
 use crate::error::{Error, Result};
 
 /// Every hit of every ray in a batch: one sorted list for each ray, all in one allocation.
@@ -127,10 +128,10 @@ impl HitLists {
             let (hits, later_hits) = rest.0.split_at_mut(size.hits);
             let (ends, later_ends) = rest.1.split_at_mut(size.rays);
             let (truncated, later_truncated) = rest.2.split_at_mut(size.rays);
-            places.push((base, hits, ends, truncated));
+            places.push((places.len(), base, hits, ends, truncated));
             (rest, base) = ((later_hits, later_ends, later_truncated), base + size.hits);
         }
-        places.into_par_iter().enumerate().for_each(|(part, (base, hits, ends, truncated))| {
+        map_tasks(places, |(part, base, hits, ends, truncated)| {
             let mut end = 0;
             for (ray, (list, is_truncated)) in lists_of(part).enumerate() {
                 hits[end..][..list.len()].copy_from_slice(list);
@@ -156,6 +157,9 @@ impl HitLists {
 
 /// Adds `len` items on all threads, which so share the cost of touching new memory.
 fn lengthen<T: Clone + Send>(items: &mut Vec<T>, len: usize, item: T) {
+    if !HAS_THREADS {
+        return items.resize(items.len() + len, item);
+    }
     items.par_extend(rayon::iter::repeat_n(item, len).with_min_len((1 << 18) / size_of::<T>()));
 }
 

@@ -1,9 +1,9 @@
 //! The normals of hits, worked out on the host in f64.
 
 use super::record::ShapeRecord;
-use super::{Contact, Geometry, Heightfield, Hit, Scene};
+use super::{Contact, Geometry, Hit, PlacedMesh, Scene};
 use crate::geometry::double::{self, Vector, narrow, widen};
-use crate::geometry::{Collider, Crossing, Ray, matrix};
+use crate::geometry::{Collider, Crossing, Ray};
 
 impl Scene {
     /// The unit normal in the world of the front of the surface that `ray` hit, or `None` for a miss.
@@ -33,16 +33,8 @@ impl Scene {
         let normal: Vector = match entry.shape.geometry() {
             Geometry::Plane(plane) => widen(plane.normal()),
             Geometry::Rect(rect) => double::scale(rect.frame().axes()[2], -1.0),
-            Geometry::Mesh(mesh, transform)
-            | Geometry::Heightfield(Heightfield(mesh), transform) => {
-                let [a, b, c] = mesh.corners(hit.primitive)?.map(widen);
-                let local = double::triangle_normal([a, b, c]);
-                // A mirrored mesh's normals keep pointing outwards.
-                let outwards = if transform.is_mirrored() { -1.0 } else { 1.0 };
-                double::along(
-                    &matrix::cofactors(&transform.columns()),
-                    double::scale(local, outwards),
-                )
+            mesh @ (Geometry::Mesh(..) | Geometry::Heightfield(..)) => {
+                PlacedMesh::of(mesh)?.normal(hit.primitive)?
             }
             Geometry::Collider(Collider::Box { .. }, _) => frame()?.face_normal(hit.primitive)?,
             Geometry::Collider(..) => {
@@ -50,7 +42,20 @@ impl Scene {
                 frame()?.round_normal(ray?, &crossing)
             }
         };
-        let length = double::length(normal);
-        (length > 0.0).then(|| narrow(double::scale(normal, length.recip())))
+        rounded_unit(normal)
     }
+}
+
+impl PlacedMesh<'_> {
+    /// [`Scene::normal_at`] for any hit on it but a sphere's.
+    #[inline(always)]
+    pub fn normal_at(&self, hit: &Hit) -> Option<[f32; 3]> {
+        rounded_unit(self.normal(hit.primitive)?)
+    }
+}
+
+#[inline(always)]
+fn rounded_unit(normal: Vector) -> Option<[f32; 3]> {
+    let length = double::length(normal);
+    (length > 0.0).then(|| narrow(double::scale(normal, length.recip())))
 }

@@ -1,6 +1,6 @@
 //! Where a hit is. The `t` of a ray from afar is too coarse to say, so its point is moved onto the surface.
 
-use super::{Contact, Geometry, Heightfield, Hit, Scene};
+use super::{Contact, Geometry, Hit, PlacedMesh, Scene};
 use crate::geometry::double::{self, Vector, narrow, widen};
 use crate::geometry::{Collider, Plane, Ray};
 
@@ -43,17 +43,24 @@ impl Facet {
     /// Moves `point` into the plane: along the ray where it can, so that the coordinates which the
     /// ray does not change keep their bits.
     pub fn settle(&self, point: Vector, direction: Vector) -> Vector {
-        let Self { anchor, normal } = *self;
-        let is_steep = double::dot(normal, direction).abs() > GRAZING * double::length(direction);
-        let way = if is_steep { direction } else { normal };
-        let shift = double::scale(way, self.height(point) / double::dot(normal, way));
-        let mut point = double::sub(point, shift);
-        // A level surface leaves no trace of the shift's own rounding.
-        let is_level =
-            |&axis: &usize| normal[(axis + 1) % 3] == 0.0 && normal[(axis + 2) % 3] == 0.0;
-        (0..3).filter(is_level).for_each(|axis| point[axis] = anchor[axis] + 0.0);
-        point
+        settle([self.anchor, self.normal], point, direction)
     }
+}
+
+/// [`Facet::settle`] for a normal of any length but zero.
+#[inline(always)]
+fn settle([anchor, normal]: [Vector; 2], point: Vector, direction: Vector) -> Vector {
+    let (climb, square) = (double::dot(normal, direction), double::dot(normal, normal));
+    let is_steep = climb * climb > GRAZING * GRAZING * square * double::dot(direction, direction);
+    let (way, rise) = if is_steep { (direction, climb) } else { (normal, square) };
+    let height = double::dot(normal, double::sub(point, anchor));
+    let mut point = double::sub(point, double::scale(way, height / rise));
+    // A level surface leaves no trace of the shift's own rounding.
+    let [x, y, z] = normal.map(|it| it == 0.0);
+    for (axis, is_level) in [y & z, z & x, x & y].into_iter().enumerate() {
+        point[axis] = if is_level { anchor[axis] + 0.0 } else { point[axis] };
+    }
+    point
 }
 
 impl Scene {
@@ -73,18 +80,14 @@ impl Scene {
             return self.contact_point(ray, hit);
         }
         let (entry, direction) = (self.store.shapes.entry(hit.shape()?)?, widen(ray.direction()));
-        let rough = double::add(widen(ray.origin()), double::scale(direction, hit.t.into()));
+        let rough = rough(ray, hit);
         let settle = |point, facet: Option<Facet>| Some(facet?.settle(point, direction));
         let record = || self.store.records.get(entry.slot as usize);
         match entry.shape.geometry() {
             Geometry::Plane(plane) => settle(rough, Facet::of_plane(plane)),
             Geometry::Rect(_) => settle(rough, Facet::of_plane(&record()?.rect().plane)),
-            Geometry::Mesh(mesh, transform)
-            | Geometry::Heightfield(Heightfield(mesh), transform) => {
-                let corners =
-                    mesh.corners(hit.primitive)?.map(widen).map(transform.local_to_world());
-                let point = settle(rough, Facet::of_triangle(corners));
-                point.filter(|&it| holds(corners, it)).or_else(|| Some(blend(corners, hit.uv())))
+            mesh @ (Geometry::Mesh(..) | Geometry::Heightfield(..)) => {
+                PlacedMesh::of(mesh)?.locate(ray, hit)
             }
             Geometry::Collider(Collider::Box { .. }, _) => {
                 let (frame, face) = (record()?.collider_frame(), hit.primitive);
@@ -101,13 +104,29 @@ impl Scene {
     }
 }
 
+impl PlacedMesh<'_> {
+    /// Where a ray hit it.
+    #[inline(always)]
+    pub fn locate(&self, ray: &Ray, hit: &Hit) -> Option<Vector> {
+        let (corners, direction) = (self.corners(hit.primitive)?, widen(ray.direction()));
+        let normal = double::triangle_normal(corners);
+        let point = settle([corners[0], normal], rough(ray, hit), direction);
+        let is_sound = normal != [0.0; 3] && holds(corners, normal, point);
+        Some(if is_sound { point } else { blend(corners, hit.uv()) })
+    }
+}
+
+#[inline(always)]
+fn rough(ray: &Ray, hit: &Hit) -> Vector {
+    double::add(widen(ray.origin()), double::scale(widen(ray.direction()), hit.t.into()))
+}
+
 /// Whether a point in a triangle's plane is within it.
-fn holds(corners @ [a, b, c]: [Vector; 3], point: Vector) -> bool {
-    let normal = double::triangle_normal(corners);
+#[inline(always)]
+fn holds([a, b, c]: [Vector; 3], normal: Vector, point: Vector) -> bool {
     let least = LEAST_WEIGHT * double::dot(normal, normal);
-    [[point, b, c], [a, point, c], [a, b, point]]
-        .into_iter()
-        .all(|part| double::dot(double::triangle_normal(part), normal) >= least)
+    let is_in = |part| double::dot(double::triangle_normal(part), normal) >= least;
+    is_in([point, b, c]) & is_in([a, point, c]) & is_in([a, b, point])
 }
 
 fn blend([a, b, c]: [Vector; 3], [u, v]: [f32; 2]) -> Vector {

@@ -10,6 +10,7 @@ use super::record::{Body, Packed, PlaneRecord, ShapeRecord};
 use super::shape_table::{Entry, ShapeTable};
 use super::stamped::{Stamp, Stamped};
 use super::{Geometry, Mesh, Shape, ShapeId};
+use crate::blocks::join;
 use crate::geometry::Transform;
 
 /// What only the host knows about a record.
@@ -149,7 +150,7 @@ impl Store {
         let changes = last.map(|&Move { ref body, slot, summary }| {
             (slot, body.bounds.map(|bounds| Occupant { bounds, summary }))
         });
-        rayon::join(|| tree.update(changes), || place(self));
+        join(true, || tree.update(changes), || place(self));
         self.tree = tree.into();
     }
 

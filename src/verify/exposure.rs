@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::approx::{DIVISION, FLUSH, Span, Truth, ULP};
 use super::candidate::Candidate;
 use super::report::{Fault, Report, Verdict};
 use super::sample::Sample;
 use super::search::{Materials, Scope, Survey};
 use super::trial::{BLOCK, Scratch, Trial};
+use crate::blocks::reduce_blocks;
 use crate::error::Flaw;
 use crate::geometry::double::{self, widen};
 use crate::geometry::rounding::{SEAM_DEPTH, SEAM_WIDTH};
@@ -79,9 +78,8 @@ impl Trial<'_> {
     fn exposure_of(&self, fan: &Fan<'_>, row: usize, found: f32) -> Report {
         let rays = fan.row(row);
         let within = |scopes: [Scope; 2]| {
-            let blocks = rays.clone().into_par_iter().step_by(BLOCK);
-            let block = |first: usize| self.light(fan, first..rays.end.min(first + BLOCK), scopes);
-            blocks.map(block).reduce(Allowed::default, Allowed::merge)
+            let block = |rays| self.light(fan, rays, scopes);
+            reduce_blocks(rays.clone(), BLOCK, block, Allowed::merge).unwrap_or_default()
         };
         let short = Some(within([Scope::FirstCertain, Scope::Range]));
         let allowed = short.filter(|it| it.span().contains(found));

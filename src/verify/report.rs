@@ -3,9 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::approx::Span;
+use crate::blocks::reduce_blocks;
 use crate::error::Error;
 use crate::geometry::{Plane, Ray, RayGen, Rays};
 
@@ -130,18 +129,16 @@ impl Report {
         size: usize,
         judge: impl Fn(Range<usize>, &mut Self) + Sync,
     ) -> Self {
-        let of_block = |block: usize| {
+        let of_block = |block| {
             let mut report = Self::default();
-            judge(block * size..rays.min((block + 1) * size), &mut report);
+            judge(block, &mut report);
             report
         };
-        if rays <= size {
-            return of_block(0);
-        }
-        (0..rays.div_ceil(size)).into_par_iter().map(of_block).reduce(Self::default, |mut a, b| {
-            a.append(b);
-            a
-        })
+        let merge = |mut report: Self, next| {
+            report.append(next);
+            report
+        };
+        reduce_blocks(0..rays, size, of_block, merge).unwrap_or_default()
     }
 
     #[inline]

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::approx::{Span, Truth};
 use super::judge::Rest;
 use super::report::{Fault, Report, Verdict};
 use super::search::Scope;
 use super::trial::{BLOCK, Scratch, Trial};
+use crate::blocks::reduce_blocks;
 use crate::error::Flaw;
 use crate::geometry::Fan;
 use crate::scene::Sum;
@@ -84,15 +83,16 @@ impl Trial<'_> {
             return Report::refusal(error);
         }
         let rows = self.rows(fan);
-        let reports = rows.par_iter().map(|&row| {
-            let mut placed = Report::default();
+        let place = |at: Range<usize>| {
+            let (row, mut placed) = (rows[at.start], Report::default());
             placed.append_from(fan.row(row).start, judge(row));
             placed
-        });
-        reports.reduce(Report::default, |mut report, next| {
+        };
+        let merge = |mut report: Report, next| {
             report.append_from(0, next);
             report
-        })
+        };
+        reduce_blocks(0..rows.len(), 1, place, merge).unwrap_or_default()
     }
 
     /// A sum is judged whole, so a sample takes as few origins as have that many rays.
@@ -108,10 +108,8 @@ impl Trial<'_> {
     fn origin(&self, fan: &Fan<'_>, row: usize, sum: &Sum) -> Report {
         let rays = fan.row(row);
         let within = |scope: Scope| {
-            let blocks = rays.clone().into_par_iter().step_by(BLOCK);
-            let blocks =
-                blocks.map(|first| self.allowed(fan, first..rays.end.min(first + BLOCK), scope));
-            blocks.reduce(Allowed::default, Allowed::merge)
+            let block = |rays| self.allowed(fan, rays, scope);
+            reduce_blocks(rays.clone(), BLOCK, block, Allowed::merge).unwrap_or_default()
         };
         let short = Some(within(Scope::FirstCertain)).filter(|it| it.mismatch(sum).is_none());
         let allowed = short.unwrap_or_else(|| within(Scope::Line));

@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use super::approx::{FLUSH, Span, ULP, greater, largest, lesser};
 use super::beam::Beam;
 use super::tiles::Tiles;
+use crate::blocks::join;
 use crate::geometry::double::Vector;
 
 /// However it is rounded, a hit lies on its ray and within about 30 roundings of its shape, at the
@@ -180,14 +181,8 @@ fn build(
     let is_large = items.len() > PARALLEL_ITEMS;
     let (left, right) = below.split_at_mut(2 * leaves - 1);
     let (left_items, right_items) = items.split_at_mut(leaves * leaf_size);
-    let mut build_left = || build(left, left_items, leaf_size, extent_of);
-    let mut build_right = || build(right, right_items, leaf_size, extent_of);
-    if is_large {
-        rayon::join(build_left, build_right);
-    } else {
-        build_left();
-        build_right();
-    }
+    let build_left = || build(left, left_items, leaf_size, extent_of);
+    join(is_large, build_left, || build(right, right_items, leaf_size, extent_of));
     *root = left[0].union(&right[0]);
 }
 

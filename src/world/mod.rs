@@ -30,7 +30,7 @@ mod locate;
 mod saved;
 
 mod face_normals;
-mod face_points;
+mod locator;
 
 pub(crate) mod cast;
 
@@ -42,8 +42,8 @@ pub use cast::{
     WorldPlanes, WorldQuestion, WorldRays,
 };
 pub use face_normals::FaceNormals;
-pub use face_points::FacePoints;
 pub use locate::Arrival;
+pub use locator::Locator;
 pub use mesh::WorldMesh;
 pub use placement::Placement;
 pub use rebasing::Rebasing;

@@ -487,10 +487,10 @@ fn a_grid_of_segments_is_its_segments_spelled_out() {
 }
 
 #[test]
-fn a_trail_and_a_table_of_normals_tell_what_the_hits_do() {
+fn a_trail_and_the_tables_tell_what_the_hits_do() {
     let (world, starts) = (villages(), over_each_place(&grid(1.0)));
     let directions = WorldDirections::new([DOWN[0], [0.1, 0.0, -1.0], [0.0; 3]], None).unwrap();
-    let normals = world.face_normals(1000);
+    let (normals, locator) = (world.face_normals(1000), world.locator(1000));
     // One part stays at home, and the other has none.
     for part in [4..500, 4..2000] {
         let rays = WorldRays::fan(&starts, Vec::new(), &directions).unwrap().part(part);
@@ -498,6 +498,9 @@ fn a_trail_and_a_table_of_normals_tell_what_the_hits_do() {
         let trail = hits.trail().unwrap();
         for (row, hit) in hits.hits().iter().enumerate() {
             assert_eq!(world.point_at(&trail.arrivals().get(row, hit), hit), hits.point(row));
+            let arrival = trail.arrivals().get(row, hit);
+            assert_eq!(locator.point_at(&arrival, hit), hits.point(row));
+            assert_eq!(locator.normal_at(&arrival, hit), hits.normal(row));
             let id = hit.shape().unwrap_or(ShapeId::new(u32::MAX));
             let is_held = world.get(id).is_none_or(|it| it.mesh().is_some());
             let expected = is_held.then(|| hits.normal(row).unwrap_or_default());

@@ -49,15 +49,14 @@ fn of_hits(found: &WorldHits<'_>, rays: &WorldRays<'_>, include: &[String]) -> F
         .with("primitive", Uint32Array::from(&*each(hits, Hit::primitive)))
         .with("uv", singles(&each(hits, Hit::uv)))
         .with("front", flags(Hit::is_front));
+    let locator = world.locator(hits.len());
     for name in include {
-        let points = |find: &Find<'_, _>| {
-            Float64Array::from(located(found, [f64::NAN; 3], find).as_flattened())
-        };
+        let points = |rows: Vec<[f64; 3]>| Float64Array::from(rows.as_flattened()).into();
         let column: JsValue = match &**name {
-            "point" => points(&|at, hit| world.point_at(at, hit)).into(),
-            "spawn" => points(&|at, hit| world.spawn_at(at, hit)).into(),
+            "point" => points(located(found, [f64::NAN; 3], |at, hit| locator.point_at(at, hit))),
+            "spawn" => points(located(found, [f64::NAN; 3], |at, hit| world.spawn_at(at, hit))),
             "normal" => {
-                singles(&located(found, [0.0; 3], &|at, hit| world.normal_at(at, hit))).into()
+                singles(&located(found, [0.0; 3], |at, hit| locator.normal_at(at, hit))).into()
             }
             _ => {
                 let arrivals = found.arrivals();
@@ -79,14 +78,25 @@ fn t_of(hit: &Hit) -> f32 {
     if hit.is_hit() { hit.t() } else { f32::INFINITY }
 }
 
-type Find<'a, T> = dyn Fn(&Arrival, &Hit) -> Option<T> + 'a;
-
-fn located<T: Copy>(found: &WorldHits<'_>, of_miss: T, find: &Find<'_, T>) -> Vec<T> {
-    let arrivals = found.arrivals();
-    let of_row = |(row, hit): (_, &Hit)| {
-        hit.is_hit().then(|| find(&arrivals.get(row, hit), hit)).flatten().unwrap_or(of_miss)
-    };
-    found.hits().iter().enumerate().map(of_row).collect()
+/// Small functions get optimised sooner, since engines compile each on its own.
+#[inline(never)]
+fn located<T: Copy>(
+    found: &WorldHits<'_>,
+    of_miss: T,
+    find: impl Fn(&Arrival, &Hit) -> Option<T>,
+) -> Vec<T> {
+    let (hits, arrivals) = (found.hits(), found.arrivals());
+    // Listed without a branch, which scattered rays would make a toss-up.
+    let (mut rows, mut len) = (vec![0; hits.len()], 0);
+    for (row, hit) in hits.iter().enumerate() {
+        rows[len] = row;
+        len += usize::from(hit.is_hit());
+    }
+    let mut column = vec![of_miss; hits.len()];
+    for &row in &rows[..len] {
+        column[row] = find(&arrivals.get(row, &hits[row]), &hits[row]).unwrap_or(of_miss);
+    }
+    column
 }
 
 fn each<Row, T>(rows: &[Row], field: impl Fn(&Row) -> T) -> Vec<T> {

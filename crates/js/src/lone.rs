@@ -45,12 +45,13 @@ impl Scene {
         let hits = if has(ALL) { &all[..] } else { first.as_slice() };
         found.clear();
         found.push(hits.len() as f64);
+        let locator = world.locator(hits.len());
         for (hit, arrival) in hits {
             let ([u, v], shape) = (hit.uv(), hit.shape().map_or(u32::MAX, |it| it.index()));
-            let normal = has(NORMALS).then(|| world.normal_at(arrival, hit)).flatten();
+            let normal = has(NORMALS).then(|| locator.normal_at(arrival, hit)).flatten();
             found.extend([f64::from(hit.t()), shape.into(), hit.primitive().into()]);
             found.extend([f64::from(u), v.into(), hit.is_front().into()]);
-            found.extend(world.point_at(arrival, hit).unwrap_or(arrival.rough_point()));
+            found.extend(locator.point_at(arrival, hit).unwrap_or(arrival.rough_point()));
             found.extend(normal.unwrap_or_default().map(f64::from));
         }
         Ok(found.as_ptr().addr())

@@ -223,17 +223,19 @@ impl Snapshot {
 
     /// The hits' points, or those to spawn rays from.
     fn points(&self, hits: Unsettled<'_>, to_spawn: bool, out: &Bound<'_, PyAny>) -> PyResult<()> {
-        let locate = if to_spawn { World::spawn_at } else { World::point_at };
-        let point = |arrival: &Arrival, hit: &Hit| locate(&self.world, arrival, hit);
-        let is_plain = to_spawn || self.contact == Contact::Ray;
-        let table = self.world.face_points(if is_plain { 0 } else { out.len()? });
+        let locator = self.world.locator(if to_spawn { 0 } else { out.len()? });
+        let point = |arrival: &Arrival, hit: &Hit| match to_spawn {
+            true => self.world.spawn_at(arrival, hit),
+            false => locator.point_at(arrival, hit),
+        };
+        let contact = |hit: &Hit| (self.contact != Contact::Ray).then(|| locator.contact(hit))?;
         let narrow = |[x, y, z]: [f64; 3]| [x as f32, y as f32, z as f32];
         match out.extract() {
             Ok(out) => {
-                let known = |hit: &Hit| table.get(hit).map(narrow);
+                let known = |hit: &Hit| contact(hit).map(narrow);
                 self.locate(hits, out, (f32::NAN, known), |it, hit| point(it, hit).map(narrow))
             }
-            Err(_) => self.locate(hits, out.extract()?, (f64::NAN, |hit| table.get(hit)), point),
+            Err(_) => self.locate(hits, out.extract()?, (f64::NAN, contact), point),
         }
     }
 }

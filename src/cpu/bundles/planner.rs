@@ -10,7 +10,7 @@ use super::mask_fan::{SET, Table};
 use super::sight::{Matrix, Sights};
 use super::sorted_fan::{Path, SortedFan};
 use super::{Context, Plain, costs, raster, trial};
-use crate::blocks::map_blocks;
+use crate::blocks::{map_blocks, thread_count};
 use crate::cpu::scene_planes::ScenePlanes;
 use crate::cpu::search::Search;
 use crate::cpu::wave::TILE;
@@ -141,7 +141,7 @@ fn by_rounds(
     let masks =
         may_mask.then(|| trial::cost(context, limit, attempt(Path::Masks(&tables)))).flatten();
     // A sweep has work for only as many threads as it has tiles.
-    let threads = rayon::current_num_threads();
+    let threads = thread_count();
     let limit = masks.unwrap_or(limit) * height.div_ceil(RAYS).min(threads) as u64 / threads as u64;
     let sweep = || trial::cost(context, limit, attempt(Path::Sweep));
     let path = match may_sweep && sweep().is_some() {

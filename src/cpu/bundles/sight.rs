@@ -7,7 +7,7 @@ use fearless_simd::dispatch;
 
 use super::beams::{Beams, FromApex, RAYS, Shades, mark};
 use super::{Context, Plain, TASK, Tally, costs, trial};
-use crate::blocks::{for_each_block, map_blocks};
+use crate::blocks::{for_each_block, map_blocks, thread_count};
 use crate::cpu::columns::WAVE;
 use crate::geometry::segment::Segment;
 use crate::geometry::{Placed, RayGen, Rays, in_compact_runs};
@@ -87,7 +87,7 @@ impl<'a> Sights<'a> {
     }
 
     pub fn cast(&self, context: &Context<'_>, hits: &mut [bool], plain: Plain<'_, bool>) {
-        let (Matrix { rays, width, .. }, tasks) = (self.matrix, 4 * rayon::current_num_threads());
+        let (Matrix { rays, width, .. }, tasks) = (self.matrix, 4 * thread_count());
         let band = self.matrix.height().div_ceil(tasks.div_ceil(width / RAYS)).min(WAVE);
         for_each_block(hits, band * width, |start, hits| {
             let rows = start / width..(start + hits.len()) / width;

@@ -11,7 +11,7 @@ use super::lights::Lights;
 use super::mask_fan::{self, SET, Table};
 use super::shadows::Shadows;
 use super::{Context, Plain, TASK, Tally, sweep, trial};
-use crate::blocks::for_each_block;
+use crate::blocks::{for_each_block, thread_count};
 use crate::cpu::columns::WAVE;
 use crate::geometry::{FanOrigin, Placed, Rays, SortedDirections, in_compact_runs};
 
@@ -101,7 +101,7 @@ impl<'a> SortedFan<'a> {
     /// The origins in a thread's task.
     fn task_height(&self, path: Path<'_>) -> usize {
         let filling = TASK / self.directions.places.len();
-        let share = self.order.len().div_ceil(4 * rayon::current_num_threads());
+        let share = self.order.len().div_ceil(4 * thread_count());
         match path {
             Path::Masks(_) => filling.max(ORIGINS_IN_A_TASK).min(share),
             Path::Sweep => filling.clamp(1, share).next_multiple_of(RAYS),

@@ -1,9 +1,8 @@
 //! Orders of points in which neighbours are together.
 
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
 
-use crate::blocks::{TASK, map_indices};
+use crate::blocks::{TASK, map_indices, map_tasks};
 use crate::geometry::Bounds;
 use crate::geometry::vector::{magnitude, sub};
 
@@ -81,7 +80,7 @@ fn cut_up<const RUN: usize>([items, spare]: [&mut [Placed]; 2], keys: &mut [u8],
     let parts = spare.chunks_mut(part).zip(items.chunks_mut(part)).zip(keys.chunks_mut(part));
     let go_on = |((items, spare), keys)| cut_up::<RUN>([items, spare], keys, !stay);
     if len > 2 * TASK {
-        Vec::from_iter(parts).into_par_iter().for_each(go_on)
+        map_tasks(parts.collect(), go_on);
     } else {
         parts.for_each(go_on)
     }

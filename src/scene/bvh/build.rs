@@ -7,10 +7,10 @@
 use std::array::from_fn;
 
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
 
 use super::split::{Item, Part};
 use super::{Child, EMPTY, LEAF, Node, WIDTH};
+use crate::blocks::map_tasks;
 use crate::stop::{Cancelled, Stop, to_the_end};
 
 /// Below this depth only median splits are made, which bounds the depth and the build time.
@@ -75,9 +75,8 @@ impl Task {
             }
         }
         builder.nodes.push(node);
-        let below =
-            large.into_par_iter().map(|(lane, part)| Ok((lane, Self::run(part, depth + 1, stop)?)));
-        Ok(Self(builder, below.collect::<Result<_, Cancelled>>()?))
+        let below = map_tasks(large, |(lane, part)| Ok((lane, Self::run(part, depth + 1, stop)?)));
+        Ok(Self(builder, below.into_iter().collect::<Result<_, Cancelled>>()?))
     }
 
     /// Lists it before those below it, each with its parent's place in the list and its lane there.

@@ -35,10 +35,10 @@ impl Grid {
         Self { corner: mesh.min, cell: longest_side(mesh) / CELLS, area: mesh.half_area() }
     }
 
-    /// How much a box deserves to be cut, from 0 to 1, if endless cuts would leave `least_area`.
-    pub fn merit(&self, bounds: &Bounds, least_area: f64) -> f64 {
-        let waste = (bounds.half_area() - least_area).max(0.0) / self.area;
-        self.coarsest_cut(bounds).map_or(0.0, |cut| (f64::from(cut.spacing) / CELLS * waste).cbrt())
+    /// The cube of how much a box deserves to be cut, from 0 to 1, for each unit of the area that
+    /// endless cuts would save.
+    pub fn merit_per_area(&self, bounds: &Bounds) -> f64 {
+        self.coarsest_cut(bounds).map_or(0.0, |cut| f64::from(cut.spacing) / CELLS / self.area)
     }
 
     /// Gives `take` up to `count` padded boxes, which together hold all of the pack.

@@ -97,14 +97,17 @@ impl Tree<'_> {
     fn gather(&self, index: u32, fineness: f64, pieces: &mut Vec<Piece>) -> Result<(), Cancelled> {
         self.stop.check()?;
         for child in self.nodes[index as usize].children() {
-            let cuts =
-                |least_area: f64| (fineness * self.grid.merit(&child.bounds, least_area)) as usize;
-            match (child.link, cuts(0.0)) {
-                (_, 0) => pieces.push(Piece { child, count: 1 }),
+            // Cubes of numbers of cuts. Most boxes get none or one, and so need no root.
+            let per_area = fineness.powi(3) * self.grid.merit_per_area(&child.bounds);
+            let area = child.bounds.half_area();
+            match (child.link, per_area * area >= 1.0) {
+                (_, false) => pieces.push(Piece { child, count: 1 }),
                 (..LEAF, _) => self.gather(child.link, fineness, pieces)?,
                 (link, _) => {
-                    let count = 1 + cuts(least_area(&self.packs[(link & !LEAF) as usize]));
-                    pieces.push(Piece { child, count });
+                    let cube = per_area * (area - least_area(&self.packs[(link & !LEAF) as usize]));
+                    let cuts =
+                        if cube < 8.0 { usize::from(cube >= 1.0) } else { cube.cbrt() as usize };
+                    pieces.push(Piece { child, count: 1 + cuts });
                 }
             }
         }

@@ -1,5 +1,7 @@
-//! `bindgen MODULE.wasm FOLDER NAME` writes the module with its JavaScript and its types,
-//! as `wasm-bindgen --target web` does.
+//! `bindgen MODULE.wasm FOLDER NAME` writes the module with its JavaScript and its types, as
+//! `wasm-bindgen --target web` does.
+
+mod minima;
 
 use std::error::Error;
 
@@ -10,11 +12,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [module, folder, name] = &arguments[..] else {
         return Err("usage: bindgen MODULE.wasm FOLDER NAME".into());
     };
-    Ok(Bindgen::new()
+    let mut output = Bindgen::new()
         .input_path(module)
         .web(true)?
         .out_name(&name.to_string_lossy())
         .typescript(true)
         .omit_default_module_path(true)
-        .generate(folder)?)
+        .generate_output()?;
+    minima::quicken(output.wasm_mut());
+    Ok(output.emit(folder)?)
 }
