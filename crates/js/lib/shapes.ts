@@ -48,7 +48,7 @@ export abstract class Shapes {
   }
 
   /** @internal */
-  protected warn(message: string): void {
+  warn(message: string): void {
     if (this.#warned.has(message)) return;
     if (this.#warned.size < MOST_REMEMBERED) this.#warned.add(message);
     this.#onWarning(message);
