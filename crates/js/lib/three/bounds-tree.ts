@@ -1,0 +1,127 @@
+/** The tree of one geometry, for single rays. */
+
+import { Box3, type BufferGeometry, type Ray } from "three";
+
+import { NO_SHAPE } from "../arguments.js";
+import { Heap, TOUCHING } from "../lone.js";
+import { leanModule } from "../module.js";
+import { Scene } from "../scene.js";
+import { GeometryWatch, cornerCount, positionsOf, vertexAt } from "./geometry.js";
+
+// `computeBoundsTree` cannot wait.
+const module = await leanModule();
+
+/** @internal */
+export const heap = new Heap(module.memory);
+
+/** Well above float32's error within a mesh, as a share of its diagonal. */
+const SLACK = 2 ** -16;
+/** A scene's first id. */
+const MESH = 0;
+const EVERY_LAYER = 0xffffffff;
+
+/** What `computeBoundsTree` leaves in `geometry.boundsTree`. It follows each `needsUpdate`. */
+export class BoundsTree {
+  readonly #watch = new GeometryWatch();
+  #scene: Scene | undefined;
+  /** Around the mesh, with `#slack` to spare. */
+  readonly #box = new Box3();
+  #slack = 0;
+  #isUsable = false;
+  #hasWarned = false;
+
+  /** @internal */
+  constructor(readonly geometry: BufferGeometry) {
+    this.refresh();
+  }
+
+  /** Reads the positions again now. After `needsUpdate`, the next ray would do so anyway. */
+  refit(): void {
+    this.refresh(true);
+  }
+
+  /**
+   * Follows the geometry. False if that has no triangles, or numbers that no tree can hold.
+   * @internal
+   */
+  refresh(mustRefit = false): boolean {
+    const need = this.#watch.needs(this.geometry);
+    if (need === "rebuild") this.free();
+    if (need || mustRefit || !this.#scene) this.#read();
+    return this.#isUsable;
+  }
+
+  /**
+   * Frees its memory. A ray would build it again, since a disposed geometry may still be used.
+   * @internal
+   */
+  readonly free = (): void => {
+    this.geometry.removeEventListener("dispose", this.free);
+    this.#scene?.dispose();
+    this.#scene = undefined;
+  };
+
+  /**
+   * Where in `heap.numbers` the count of hits is, or −1 for none. Hits just beyond the range may be
+   * among them. `refresh` must have said yes.
+   * @internal
+   */
+  cast({ origin, direction }: Ray, near: number, far: number, flags: number): number {
+    // A ray that starts at the box loses least to float32, and takes the scene's fast path.
+    const { min, max } = this.#box;
+    span.enter = Math.max(near, 0) - this.#slack;
+    span.exit = far + this.#slack;
+    clip(origin.x, direction.x, min.x, max.x);
+    clip(origin.y, direction.y, min.y, max.y);
+    clip(origin.z, direction.z, min.z, max.z);
+    const { enter, exit } = span;
+    if (!(enter < exit)) return -1;
+    // prettier-ignore
+    return this.#scene!.native.raycast(
+      origin.x + enter * direction.x, origin.y + enter * direction.y, origin.z + enter * direction.z,
+      direction.x, direction.y, direction.z,
+      0, exit - enter, 0, EVERY_LAYER, NO_SHAPE, flags | TOUCHING,
+    ) / Float64Array.BYTES_PER_ELEMENT;
+  }
+
+  #read(): void {
+    const { geometry } = this;
+    // The scene's warnings are about data that three.js takes as it is.
+    const scene = (this.#scene ??= Scene.in(module, { backend: "cpu", onWarning: () => {} }));
+    geometry.addEventListener("dispose", this.free);
+    this.#isUsable = false;
+    if (cornerCount(geometry) < 3) return;
+    try {
+      const positions = positionsOf(geometry, 0, geometry.attributes.position.count);
+      if (scene.has(MESH)) scene.setVertices(MESH, positions);
+      else scene.addMesh(positions, indicesOf(geometry));
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      if (!this.#hasWarned)
+        console.warn(`planecast: three.js casts at a geometry, since ${error.message}`);
+      this.#hasWarned = true;
+      return;
+    }
+    const { min, max } = scene.bounds ?? { min: [0, 0, 0], max: [0, 0, 0] };
+    this.#slack = SLACK * this.#box.min.fromArray(min).distanceTo(this.#box.max.fromArray(max));
+    this.#box.expandByScalar(this.#slack);
+    this.#isUsable = true;
+  }
+}
+
+function indicesOf(geometry: BufferGeometry): Uint32Array {
+  const indices = new Uint32Array(3 * Math.floor(cornerCount(geometry) / 3));
+  for (let at = 0; at < indices.length; at++) indices[at] = vertexAt(geometry, at);
+  return indices;
+}
+
+/** The stretch of a ray that `clip` has left. */
+const span = { enter: 0.5, exit: 0.5 };
+
+/** Narrows `span` to one slab of a box. A ray that is NaN is left with none. */
+function clip(origin: number, direction: number, min: number, max: number): void {
+  const toMin = (min - origin) / direction;
+  const toMax = (max - origin) / direction;
+  span.enter = Math.max(span.enter, Math.min(toMin, toMax));
+  span.exit = Math.min(span.exit, Math.max(toMin, toMax));
+}
