@@ -16,6 +16,7 @@ export class Model {
     this.name = name;
     this.positions = Float32Array.from(positions, (it, at) => it - centre[at % 3]);
     this.indices = indices;
+    this.triangles = indices.length / 3;
     this.size = box.getSize(new Vector3());
     this.radius = this.size.length() / 2;
   }
@@ -51,6 +52,16 @@ export class Model {
     const scene = await Scene.create();
     scene.addMesh(this.positions, this.indices);
     return scene;
+  }
+
+  /** Each position once, however many vertices have it. */
+  vertices() {
+    const distinct = new Map();
+    for (let at = 0; at < this.positions.length; at += 3) {
+      const vertex = new Vector3().fromArray(this.positions, at);
+      distinct.set(vertex.toArray().join(), vertex);
+    }
+    return [...distinct.values()];
   }
 
   /** Points spread evenly through its box. */
