@@ -111,6 +111,8 @@ test("an update edits only what has changed, and shared geometry has one tree", 
   many.setMatrixAt(3, new THREE.Matrix4().makeScale(1, 0, 1));
   assert.deepEqual(editsOf(t, mirror), { setLayers: 1 });
   await agree(mirror);
+  many.setMatrixAt(3, new THREE.Matrix4().setPosition(NaN, Infinity, 0));
+  assert.deepEqual(editsOf(t, mirror), {});
   many.setMatrixAt(3, scenes.anyMatrix(random, 1));
   many.count = 4;
   assert.deepEqual(editsOf(t, mirror), { setLayers: 1, setTransforms: 1, remove: 1 });
@@ -122,6 +124,25 @@ test("an update edits only what has changed, and shared geometry has one tree", 
   assert.equal(mirror.sourceOf(id), null);
   root.clear().add(new Mesh(geometry));
   assert.deepEqual(editsOf(t, mirror), { addInstance: 1, remove: 5 });
+});
+
+test("an update notices each change of what a mesh draws", async () => {
+  const [, mesh] = scenes.variedMeshes().find(([name]) => name === "groups");
+  const [mirror, [group]] = [await Mirror.create(mesh), mesh.geometry.groups];
+  const changes = [
+    () => (group.count = 300),
+    () => (group.start = 150),
+    () => (group.materialIndex = 1),
+    () => (mesh.material[1].side = THREE.FrontSide),
+    () => (mesh.geometry.drawRange.start = 300),
+    () => (mesh.geometry.drawRange.count = 900),
+    () => mesh.geometry.groups.pop(),
+    () => mesh.geometry.setIndex(null).copy(knot().toNonIndexed()).addGroup(0, 1200, 2),
+  ];
+  for (const change of changes) {
+    change();
+    await agree(mirror, { rays: raycasters(60) });
+  }
 });
 
 test("a mirror follows poses", async (t) => {

@@ -116,7 +116,7 @@ function indicesOf(geometry: BufferGeometry): Uint32Array {
 }
 
 /** The stretch of a ray that `clip` has left. */
-const span = { enter: 0.5, exit: 0.5 };
+const span = { enter: 0, exit: Infinity };
 
 /** Narrows `span` to one slab of a box. A ray that is NaN is left with none. */
 function clip(origin: number, direction: number, min: number, max: number): void {

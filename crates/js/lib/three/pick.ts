@@ -31,7 +31,7 @@ export function pick(
   found: Intersection[],
 ): void {
   probe.aim(raycaster.ray, mesh, matrixWorld);
-  const { scale } = probe;
+  const scale = raycaster.near > 0 || raycaster.far < Infinity ? probe.scale : 1;
   const near = (raycaster.near / scale) * (1 - MARGIN);
   const far = (raycaster.far / scale) * (1 + MARGIN);
   const culling = (mesh.material as Material).side === FrontSide ? CULL_BACK : 0;

@@ -14,7 +14,6 @@ export const MARGIN = 2 ** -10;
 /** Relative to its coordinates, a ray that starts this near to a plane starts on it. */
 const ON_THE_PLANE = 2 ** -40;
 
-const inverse = new Matrix4();
 const [normal, offset, sample] = [new Vector3(), new Vector3(), new Vector3()];
 const texel = new Vector2();
 
@@ -28,7 +27,8 @@ export class Probe {
   readonly ray = new Ray();
   #worldRay!: Ray;
   #mesh!: Mesh;
-  #matrixWorld!: Matrix4;
+  readonly #matrixWorld = new Matrix4();
+  readonly #inverse = new Matrix4();
   #isPosed = false;
 
   readonly #triangle = new Triangle();
@@ -43,9 +43,12 @@ export class Probe {
   aim(worldRay: Ray, mesh: Mesh, matrixWorld: Matrix4): void {
     this.#worldRay = worldRay;
     this.#mesh = mesh;
-    this.#matrixWorld = matrixWorld;
     this.#isPosed = isPosed(mesh);
-    this.ray.copy(worldRay).applyMatrix4(inverse.copy(matrixWorld).invert());
+    // Rays often come one after another at the same mesh.
+    if (!this.#matrixWorld.equals(matrixWorld)) {
+      this.#inverse.copy(this.#matrixWorld.copy(matrixWorld)).invert();
+    }
+    this.ray.copy(worldRay).applyMatrix4(this.#inverse);
   }
 
   /** The world's length of a unit along `ray`. */

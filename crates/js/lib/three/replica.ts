@@ -7,6 +7,7 @@ import type { Scene } from "../scene.js";
 import type { Range } from "./groups.js";
 import { forEachInstance } from "./instances.js";
 import { isBatched, isInstanced } from "./kinds.js";
+import { MeshWatch } from "./mesh-watch.js";
 import { isAffine } from "./probe.js";
 import { type SharedTree, SharedTrees } from "./shared-trees.js";
 import { type Span, spansOf } from "./spans.js";
@@ -27,6 +28,8 @@ export interface Source {
 interface Part {
   spans: Span[];
   tree: SharedTree;
+  /** The tree's, when the part was made. */
+  revision: number;
   twoSided: boolean;
 }
 
@@ -36,7 +39,15 @@ export interface Shape {
   readonly matrixWorld: Matrix4;
   part: Part;
   layers: number;
-  /** The last pass that found it in its mesh. */
+}
+
+/** What is known of a mesh. */
+interface Entry {
+  readonly watch: MeshWatch;
+  /** By `slotOf`. */
+  slots: (Shape | undefined)[];
+  parts: Part[];
+  /** The last pass that followed the mesh without a fault. */
   pass: number;
 }
 
@@ -46,9 +57,11 @@ const slotOf = (index: number, twoSided: boolean): number => 2 * index + Number(
 /** A pass is a call of `follow` for each mesh, and then one of `finish`. */
 export class Replica {
   readonly shapes = new Map<number, Shape>();
-  readonly #slots = new Map<Mesh, Map<number, Shape>>();
+  readonly #entries = new Map<Mesh, Entry>();
   readonly #trees: SharedTrees;
   readonly #moved = new Set<Shape>();
+  /** Removal comes last, so that a tree outlives a change of the shapes that have it. */
+  readonly #stale = new Set<Shape>();
   #pass = 0;
 
   constructor(
@@ -59,57 +72,74 @@ export class Replica {
   }
 
   shapesOf(mesh: Mesh, index: number): Shape[] {
-    return [false, true].flatMap((it) => this.#slots.get(mesh)?.get(slotOf(index, it)) ?? []);
+    return [false, true].flatMap((it) => this.#entries.get(mesh)?.slots[slotOf(index, it)] ?? []);
   }
 
   /** With no `layers`, a mesh's shapes are kept for when it shows again, but none is made. */
   follow(mesh: Mesh, layers: number): void {
-    const slots = this.#slots.get(mesh) ?? new Map<number, Shape>();
-    this.#slots.set(mesh, slots);
-    let [parts, range]: [Part[], Range?] = [[]];
-    forEachInstance(mesh, (index, matrixWorld, drawRange, isShown) => {
-      if (drawRange !== range) parts = this.#partsOf(mesh, (range = drawRange));
-      for (const part of parts) {
-        const slot = slotOf(index, part.twoSided);
-        const old = slots.get(slot);
-        const shape = old && part.tree.shapes.has(old.id) ? old : undefined;
-        const isStill = shape?.matrixWorld.equals(matrixWorld) === true;
-        const own = isShown && (isStill || isInvertible(matrixWorld)) ? layers : 0;
-        if (shape) {
-          if (own !== shape.layers) this.scene.setLayers(shape.id, (shape.layers = own));
-          if (own !== 0 && !isStill) this.#move(shape, matrixWorld);
-          shape.part = part;
-          shape.pass = this.#pass;
-        } else if (own !== 0) {
-          slots.set(slot, this.#add(sourceOf(mesh, index), part, matrixWorld, own));
-        }
-      }
-    });
+    let entry = this.#entries.get(mesh);
+    if (!entry) {
+      entry = { watch: new MeshWatch(), slots: [], parts: [], pass: -1 };
+      this.#entries.set(mesh, entry);
+    }
+    if (entry.watch.hasChanged(mesh, layers) || !entry.parts.every(this.#isCurrent)) {
+      this.#followInstances(mesh, layers, entry);
+    }
+    entry.pass = this.#pass;
   }
 
-  /** Removal comes last, so that a tree outlives a change of the shapes that have it. */
   finish(): void {
-    const pass = this.#pass++;
-    for (const shape of this.shapes.values()) if (shape.pass !== pass) this.#remove(shape);
-    for (const [mesh, slots] of this.#slots) if (slots.size === 0) this.#slots.delete(mesh);
+    for (const [mesh, entry] of this.#entries) {
+      if (entry.pass === this.#pass) continue;
+      for (const shape of entry.slots) if (shape) this.#stale.add(shape);
+      this.#entries.delete(mesh);
+    }
+    this.#pass++;
+    for (const shape of this.#stale) this.#remove(shape);
     this.#trees.sweep();
+    if (this.#moved.size === 0) return;
 
-    const moved = [...this.#moved];
-    const matrices = new Float64Array(16 * moved.length);
+    const [moved, matrices] = [[...this.#moved], new Float64Array(16 * this.#moved.size)];
     moved.forEach((it, at) => matrices.set(it.matrixWorld.elements, 16 * at));
-    if (moved.length > 0)
-      this.scene.setTransforms(
-        moved.map((it) => it.id),
-        matrices,
-      );
+    const ids = moved.map((it) => it.id);
+    this.scene.setTransforms(ids, matrices);
     this.#moved.clear();
+  }
+
+  readonly #isCurrent = (part: Part): boolean =>
+    this.#trees.keep(part.tree).revision === part.revision;
+
+  #followInstances(mesh: Mesh, layers: number, entry: Entry): void {
+    const [old, partsByRange] = [entry.slots, new Map<Range, Part[]>()];
+    entry.slots = [];
+    try {
+      forEachInstance(mesh, (index, matrixWorld, drawRange, isShown) => {
+        let parts = partsByRange.get(drawRange);
+        if (!parts) partsByRange.set(drawRange, (parts = this.#partsOf(mesh, drawRange)));
+        const own = isShown && isInvertible(matrixWorld) ? layers : 0;
+        for (const part of parts) {
+          const slot = slotOf(index, part.twoSided);
+          const shape = old[slot];
+          if (shape && part.tree.shapes.has(shape.id)) {
+            entry.slots[slot] = this.#edit(shape, part, matrixWorld, own);
+          } else if (own !== 0) {
+            entry.slots[slot] = this.#add(sourceOf(mesh, index), part, matrixWorld, own);
+          }
+        }
+      });
+    } finally {
+      old.forEach((shape, slot) => shape && entry.slots[slot] !== shape && this.#stale.add(shape));
+    }
+    entry.parts = [...partsByRange.values()].flat();
   }
 
   #partsOf(mesh: Mesh, drawRange: Range): Part[] {
     const [all, parts] = [spansOf(mesh, drawRange, this.visibleOnly), [] as Part[]];
     for (const twoSided of [false, true]) {
       const spans = all.filter((it) => (it.side === DoubleSide) === twoSided);
-      if (spans.length > 0) parts.push({ spans, tree: this.#trees.of(mesh, spans), twoSided });
+      if (spans.length === 0) continue;
+      const tree = this.#trees.of(mesh, spans);
+      parts.push({ spans, tree, revision: tree.revision, twoSided });
     }
     return parts;
   }
@@ -119,25 +149,27 @@ export class Replica {
     // An instance would otherwise take on what the user has set on another.
     const options = { layers, twoSided: part.twoSided, name, transmittance: 0 };
     const id = part.tree.add(matrixWorld, options);
-    const shape = { id, source, matrixWorld: matrixWorld.clone(), part, layers, pass: this.#pass };
+    const shape = { id, source, matrixWorld: matrixWorld.clone(), part, layers };
     this.shapes.set(id, shape);
     return shape;
   }
 
-  #move(shape: Shape, matrixWorld: Matrix4): void {
-    shape.matrixWorld.copy(matrixWorld);
-    this.#moved.add(shape);
+  #edit(shape: Shape, part: Part, matrixWorld: Matrix4, layers: number): Shape {
+    shape.part = part;
+    if (layers !== shape.layers) this.scene.setLayers(shape.id, (shape.layers = layers));
+    if (layers !== 0 && !shape.matrixWorld.equals(matrixWorld)) {
+      shape.matrixWorld.copy(matrixWorld);
+      this.#moved.add(shape);
+    }
+    return shape;
   }
 
   #remove(shape: Shape): void {
-    const { id, source, part } = shape;
-    const slots = this.#slots.get(source.object);
-    const slot = slotOf(source.instanceId ?? source.batchId ?? 0, part.twoSided);
-    if (slots?.get(slot) === shape) slots.delete(slot);
-    part.tree.shapes.delete(id);
+    shape.part.tree.shapes.delete(shape.id);
+    this.#stale.delete(shape);
     this.#moved.delete(shape);
-    this.shapes.delete(id);
-    this.scene.remove(id);
+    this.shapes.delete(shape.id);
+    this.scene.remove(shape.id);
   }
 }
 
@@ -148,7 +180,8 @@ function sourceOf(object: Mesh, index: number): Source {
 
 /** A raycaster hits nothing that is scaled to zero, even on one axis, or whose matrix is NaN. */
 function isInvertible(matrix: Matrix4): boolean {
-  if (!matrix.elements.every(Number.isFinite) || matrix.determinant() === 0) return false;
+  const determinant = matrix.determinant();
+  if (determinant === 0 || !Number.isFinite(determinant)) return false;
   if (isAffine(matrix)) return true;
   throw check.wrongValue("matrixWorld", "is a projection; use an affine matrix");
 }

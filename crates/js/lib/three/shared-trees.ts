@@ -13,6 +13,8 @@ import { Watch } from "./watch.js";
 export class SharedTree {
   /** The shapes that are up to date. Any other that was added here must be replaced. */
   readonly shapes = new Set<number>();
+  /** It rises with each change of the geometry or the pose. */
+  revision = 0;
   readonly #watch = new GeometryWatch();
   readonly #pose = new Watch();
   /** The vertices that it uses. The geometry of a batch holds many others. */
@@ -33,6 +35,7 @@ export class SharedTree {
     if (!need && !isReposed) return;
     const [first] = this.shapes;
     this.shapes.clear();
+    this.revision++;
     if (need === "rebuild" || first === undefined) return;
     // A refit changes one shape. The others come back as instances of it.
     this.scene.setVertices(first, this.#positions());
@@ -73,29 +76,29 @@ export class SharedTree {
 }
 
 export class SharedTrees {
-  readonly #trees = new Map<string, { tree: SharedTree; isWanted: boolean }>();
+  readonly #trees = new Map<string, SharedTree>();
+  readonly #kept = new Set<SharedTree>();
 
   constructor(private readonly scene: Scene) {}
 
-  /** The tree of some spans of a mesh, refreshed once between sweeps. */
+  /** The tree of some spans of a mesh. It is kept. */
   of(mesh: Mesh, spans: readonly Span[]): SharedTree {
     const posable = isPosable(mesh) ? mesh : null;
     const key = `${mesh.geometry.id} ${posable?.id ?? ""} ${keyOf(spans)}`;
-    let entry = this.#trees.get(key);
-    if (!entry) {
-      entry = { tree: new SharedTree(this.scene, mesh.geometry, spans, posable), isWanted: false };
-      this.#trees.set(key, entry);
-    }
-    if (!entry.isWanted) entry.tree.refresh();
-    entry.isWanted = true;
-    return entry.tree;
+    const tree = this.#trees.get(key) ?? new SharedTree(this.scene, mesh.geometry, spans, posable);
+    this.#trees.set(key, tree);
+    return this.keep(tree);
   }
 
-  /** Forgets the trees that have not been asked for since the last sweep. */
+  /** Saves a tree from the next sweep, and refreshes it once until then. */
+  keep(tree: SharedTree): SharedTree {
+    if (!this.#kept.has(tree)) tree.refresh();
+    this.#kept.add(tree);
+    return tree;
+  }
+
   sweep(): void {
-    for (const [key, entry] of this.#trees) {
-      if (!entry.isWanted) this.#trees.delete(key);
-      entry.isWanted = false;
-    }
+    for (const [key, tree] of this.#trees) if (!this.#kept.has(tree)) this.#trees.delete(key);
+    this.#kept.clear();
   }
 }
