@@ -19,6 +19,7 @@ jobs:
       - run: .ci/run
         env:
           RUSTUP_TOOLCHAIN: "1.95"
+          CHROMIUM: google-chrome
 
   more:
     strategy:

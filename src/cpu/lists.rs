@@ -3,7 +3,7 @@
 use super::collect::{Collector, Interest, NearMisses};
 use super::ledger::{Ledger, OpenList};
 use crate::error::Result;
-use crate::scene::{Hit, HitLists, Sort};
+use crate::scene::{Hit, HitLists, Query, Sort};
 
 pub trait ListCollector<'a>: Collector {
     fn new(ledger: &'a Ledger<'a>) -> Self;
@@ -11,6 +11,12 @@ pub trait ListCollector<'a>: Collector {
     /// Moves the ray's list to `lists`, and makes ready for the next ray. Returns how many of its hits
     /// are not yet in the ledger.
     fn finish(&mut self, lists: &mut HitLists) -> Result<usize>;
+}
+
+/// Whether a query's lists need [`FirstHits`].
+pub fn drops_hits(query: &Query) -> bool {
+    // A point is offered only one hit on each shape.
+    query.max_hits().is_some() || query.per_shape() && query.is_of_rays()
 }
 
 /// Every hit, for a query that drops none.

@@ -4,16 +4,17 @@
 use std::array::from_fn;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4};
+use fearless_simd::{Level, dispatch, f32x4, u32x4};
 
 use super::collect::Collector;
+use super::lanes::{self, set_bits};
 use super::scene_planes::plane_hits;
 pub use super::search::Search;
 use super::search::takes;
 use super::slabs::{MIN_SLOPE, SHORT_DIRECTION};
 use crate::cancel::Lookout;
 use crate::geometry::vector::max_abs;
-use crate::geometry::{Bounds, Ends, Ray, RayFilter};
+use crate::geometry::{Bounds, Ends, Ray, RayFilter, ShearedRay};
 use crate::scene::bvh::{EMPTY, LEAF, Node, Nodes, WIDTH};
 use crate::scene::mesh::Packs;
 use crate::scene::record::ShapeKind;
@@ -83,7 +84,7 @@ fn traverse_mesh<C: Collector>(
         Descent::new((tree, lookout), (&ray.local, ray.margins.blur), filter, Some(shape.order));
     descent.visit(tree.root(found.interest().allows_repeats()), found, &mut |pack, found| {
         let pack = &*tree.pack(pack);
-        for lane in (0..4).filter(|&lane| pack.indices[lane] != TrianglePack::UNUSED) {
+        for lane in set_bits(candidates(&ray, pack)) {
             let met = ray.meet((pack, lane), C::TAKES_NEAR_MISSES);
             if let Some((crossing, meeting)) =
                 met.filter(|it| takes(&it.0, range, search.culls(shape)))
@@ -96,6 +97,27 @@ fn traverse_mesh<C: Collector>(
             }
         }
     });
+}
+
+/// A bit for each of a pack's triangles that [`MeshRay::meet`] would not reject at once.
+#[inline(always)]
+fn candidates(ray: &MeshRay<'_>, pack: &TrianglePack) -> u64 {
+    let ShearedRay { axes, origin, slope, .. } = ray.sheared;
+    dispatch!(Level::baseline(), simd => {
+        let shear = |corner: &[[f32; 4]; 3]| {
+            let along = |axis: usize| f32x4::simd_from(simd, corner[axes[axis]]) - origin[axis];
+            [along(0) - along(2) * slope[0], along(1) - along(2) * slope[1]]
+        };
+        let [a, b, c] = [shear(&pack.corners[0]), shear(&pack.corners[1]), shear(&pack.corners[2])];
+        let area = |from: [f32x4<_>; 2], to: [f32x4<_>; 2]| from[0] * to[1] - from[1] * to[0];
+        let (p, q, r) = (area(b, c), area(c, a), area(a, b));
+        let span = lanes::max_abs(&[a[0], b[0], c[0]]).max(lanes::max_abs(&[a[1], b[1], c[1]]));
+        let margin = span * ray.margins.slack;
+        let is_left = p.simd_gt(margin) | q.simd_gt(margin) | r.simd_gt(margin);
+        let is_right = p.simd_lt(-margin) | q.simd_lt(-margin) | r.simd_lt(-margin);
+        let is_used = u32x4::simd_from(simd, pack.indices).simd_ne(TrianglePack::UNUSED);
+        (is_used & !(is_left & is_right)).to_bitmask()
+    })
 }
 
 /// One ray in one tree.

@@ -12,7 +12,7 @@ use super::collect::Collector;
 use super::columns::WAVE;
 use super::fan_order::{self, FanOrder};
 use super::ledger::Ledger;
-use super::lists::{EveryHit, FirstHits, ListCollector};
+use super::lists::{EveryHit, FirstHits, ListCollector, drops_hits};
 use super::near::packet::RUN;
 use super::near::{self, Seeker};
 use super::scene_planes::ScenePlanes;
@@ -77,10 +77,8 @@ impl<'a> SceneCast<'a> {
 
     /// Appends each ray's list to `lists`.
     pub fn lists(&self, rays: Rays<'_>, lists: &mut HitLists) -> Result<()> {
-        // A point is offered only one hit on each shape.
-        let takes_one = self.query().per_shape() && self.query().is_of_rays();
         let ledger = &Ledger::new(self.query(), lists.hits().len());
-        match self.query().max_hits().is_some() || takes_one {
+        match drops_hits(self.query()) {
             true => self.lists_by::<FirstHits<'_>>(rays, lists, ledger),
             false => self.lists_by::<EveryHit<'_>>(rays, lists, ledger),
         }

@@ -77,9 +77,8 @@ impl QueryInfo {
             let problem = "are not a fan, but this question is about each origin of one; make them with `fan`";
             return Err(Flaw::new("rays", problem).of("cast"));
         }
-        if query.figure() == Figure::Sphere && !self.sweeps {
-            let problem = "is set, but a sphere has only a first hit; ask for that, a range or any";
-            return Err(Flaw::new("radius", problem).of("query"));
+        if !self.sweeps {
+            query.refuse_spheres()?;
         }
         (self.check)(query).map_err(|flaw| flaw.of("cast"))
     }

@@ -61,7 +61,7 @@ pub(crate) struct MeshRay<'a> {
     world: Ray,
     ends: Ends,
     pub local: Ray,
-    sheared: ShearedRay,
+    pub sheared: ShearedRay,
     pub margins: Margins<f32>,
 }
 

@@ -233,6 +233,15 @@ impl Query {
         self.cull_back & !material.is_two_sided()
     }
 
+    /// For a question that is about more than the first hit.
+    pub(crate) fn refuse_spheres(&self) -> Result<()> {
+        let problem = "is set, but a sphere has only a first hit; ask for that, a range or any";
+        match self.figure() {
+            Figure::Sphere => Err(Flaw::new("radius", problem).of("query")),
+            _ => Ok(()),
+        }
+    }
+
     /// Whether lists and counts take only each shape's first hit.
     pub const fn per_shape(&self) -> bool {
         self.per_shape

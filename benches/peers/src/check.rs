@@ -20,7 +20,7 @@ pub struct Tally {
     pub agreed: usize,
     /// Rounding allows both answers, says `verify`.
     pub borderline: usize,
-    /// The peer lost a hit that its own rules let it lose.
+    /// The peer's own rules explain its answer.
     pub by_rule: usize,
     pub unexplained: usize,
 }
@@ -58,7 +58,9 @@ impl<'a> Checker<'a> {
             let (on_ours, on_theirs) = (self.verify(ray, ours), self.verify(ray, theirs));
             if on_ours.passed() && on_theirs.borderline() == 1 {
                 tally.borderline += 1;
-            } else if on_ours.passed() && self.is_lost_by_rule(peer, ray, ours, theirs) {
+            } else if on_ours.passed()
+                && (self.is_lost_by_rule(peer, ray, ours, theirs) || self.starts_on(ray, theirs))
+            {
                 tally.by_rule += 1;
             } else {
                 tally.unexplained += 1;
@@ -108,7 +110,9 @@ impl<'a> Checker<'a> {
             Peer::Bevy => self.approach(ray, hit) <= f32::EPSILON.into() || hit.t <= f32::EPSILON,
             // None of these promises to be watertight.
             Peer::Parry | Peer::Obvhs | Peer::Embree => self.touches_edge(ray, hit),
-            Peer::Floor | Peer::EmbreeRobust => false,
+            // It has no near misses.
+            Peer::EmbreeRobust => self.touches_edge(ray, hit) && self.passes_outside(ray, hit),
+            Peer::Floor => false,
         };
         if self.input.workload == Workload::RectsAll {
             let is_kept = |hit: &&Found| {
@@ -124,6 +128,21 @@ impl<'a> Checker<'a> {
         }
         ours.first().is_some_and(|lost| {
             may_lose(lost) && theirs.iter().all(|next| next.index != lost.index && next.t >= lost.t)
+        })
+    }
+
+    /// Whether the peer's one hit is on the surface that the ray starts on, which no peer passes over.
+    fn starts_on(&self, ray: &Ray, theirs: &[Found]) -> bool {
+        let is_at_start = |hit: &Found| f64::from(hit.t) * self.approach(ray, hit) <= slack(ray, hit);
+        self.input.workload != Workload::MeshAny && matches!(theirs, [hit] if is_at_start(hit))
+    }
+
+    fn passes_outside(&self, ray: &Ray, hit: &Found) -> bool {
+        let (origin, direction) = (wide(ray.origin()), wide(ray.direction()));
+        self.input.surfaces.triangles_of(hit.index).iter().all(|corners| {
+            let [a, b, c] = corners.map(|it| wide(it) - origin);
+            let sides = [a.cross(b), b.cross(c), c.cross(a)].map(|it| it.dot(direction));
+            sides.iter().any(|&it| it < 0.0) && sides.iter().any(|&it| it > 0.0)
         })
     }
 

@@ -11,7 +11,7 @@ import { table, whole } from "./timing.js";
 const USES = [
   ["`planecast`", "planecast", "lean"],
   ["`planecast`, with `Scene.load`", "planecast", "full"],
-  ["`planecast/three`", "planecast/three", "lean"],
+  ["`planecast/three`, without a `Mirror`", "planecast/three", "picks"],
   ["three-mesh-bvh's drop-in", "three-mesh-bvh/src/utils/ExtensionUtilities.js"],
 ];
 

@@ -98,7 +98,8 @@ export abstract class Casting extends Shapes {
       this.#paces.set(kind, pace);
       const width = source.kind === "pixels" ? (source.camera?.[32] ?? 0) : 0;
       const warn = (message: string): void => this.warn(message);
-      const job = { cast, caster: device.caster, pace, width, warn, signal, onProgress };
+      const isBundle = !verify && ["fan", "sky", "pixels"].includes(source.kind);
+      const job = { cast, caster: device.caster, pace, width, isBundle, warn, signal, onProgress };
       const columns = await run(job);
 
       const { doubt, ...story } = cast.story();

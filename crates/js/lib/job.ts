@@ -14,6 +14,9 @@ const GROWTH = 4;
 /** It bounds the memory of a block. Sums keep nothing for each ray, and may have more. */
 const MOST_RAYS = 2 ** 20;
 const MOST_SUMMED_RAYS = 2 ** 26;
+/** The CPU's fast paths take no fewer rays, nor origins of a fan. Without them it may be ten times slower. */
+const RAYS_IN_A_BUNDLE = 2 ** 15;
+const ORIGINS_IN_A_BUNDLE = 16;
 /** A camera's fast path takes whole tiles. */
 const ROWS_IN_A_TILE = 16;
 
@@ -33,6 +36,8 @@ export interface Job extends Pick<CastOptions, "signal" | "onProgress"> {
   pace: Pace;
   /** That of a camera's picture, and otherwise 0. */
   width: number;
+  /** Whether its rays may take a fast path, and its blocks can be given up. */
+  isBundle: boolean;
   warn: (message: string) => void;
 }
 
@@ -40,12 +45,15 @@ export async function run(job: Job): Promise<Columns> {
   const { cast, pace, signal } = job;
   const [table, total, least] = [new Table(), cast.rays(), cast.least()];
   const [most, tile] = [least > 1 ? MOST_SUMMED_RAYS : MOST_RAYS, job.width * ROWS_IN_A_TILE];
+  let fewest = job.isBundle ? Math.max(RAYS_IN_A_BUNDLE, ORIGINS_IN_A_BUNDLE * least) : 1;
   for (let done = 0; ; await nextTask()) {
     signal?.throwIfAborted();
+    pace.rays = Math.max(pace.rays, fewest);
     const size = tile > 0 && pace.rays > tile ? pace.rays - (pace.rays % tile) : pace.rays;
     const start = performance.now();
     const block = await cast.block(job.caster, done, size, PATIENCE);
     if (!block) {
+      if (size <= fewest) fewest = 1;
       pace.rays = Math.ceil(Math.min(size, total - done) / GROWTH);
       continue;
     }

@@ -3,6 +3,7 @@
 import type * as native from "../wasm/lean.js";
 import * as check from "./arguments.js";
 import type { Vector, Xyz } from "./arguments.js";
+import type { Heap } from "./heap.js";
 import { ignored } from "./options.js";
 import type { Hit } from "./results.js";
 
@@ -18,27 +19,14 @@ export interface RaycastOptions {
   radius?: number;
 }
 
-/** Twins of those in `src/lone.rs`. */
+/** Twins of those in `src/scenes/lone.rs`. */
 export const ALL = 1;
-export const CULL_BACK = 2;
-export const TOUCHING = 4;
-export const NORMALS = 8;
+const CULL_BACK = 2;
+const TOUCHING = 4;
 /** Each hit's t, shape, primitive, u, v, front, point and normal. */
-export const NUMBERS_IN_A_HIT = 12;
+const NUMBERS_IN_A_HIT = 12;
 
 const OPTIONS = ["tMin", "tMax", "mask", "ignore", "cullBack", "touching", "radius"];
-
-/** A module's memory as numbers. The view is renewed once the memory has grown. */
-export class Heap {
-  #numbers = new Float64Array(0);
-
-  constructor(private readonly memory: WebAssembly.Memory) {}
-
-  get numbers(): Float64Array {
-    if (this.#numbers.length === 0) this.#numbers = new Float64Array(this.memory.buffer);
-    return this.#numbers;
-  }
-}
 
 export function raycast(
   [scene, heap]: [native.Scene, Heap],
@@ -55,7 +43,7 @@ export function raycast(
   const address = scene.raycast(
     o.x, o.y, o.z, d.x, d.y, d.z,
     check.number("tMin", tMin, 0), check.number("tMax", tMax, 0), check.number("radius", radius, 0),
-    check.bits("mask", mask), ignored(ignore, scene), flags | NORMALS,
+    check.bits("mask", mask), ignored(ignore, scene), flags,
   );
   const [it, hits] = [heap.numbers, [] as Hit[]];
   for (let at = address / 8 + 1; hits.length < it[address / 8]; at += NUMBERS_IN_A_HIT) {

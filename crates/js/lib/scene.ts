@@ -6,8 +6,9 @@ import type { Vector } from "./arguments.js";
 import type { Setup } from "./casting.js";
 import { BACKENDS, type Backend } from "./device.js";
 import { type Data, type Files, gather } from "./files.js";
-import { ALL, Heap, type RaycastOptions, raycast } from "./lone.js";
-import { type Module, fullModule, leanModule } from "./module.js";
+import { Heap } from "./heap.js";
+import { ALL, type RaycastOptions, raycast } from "./lone.js";
+import { fullModule, leanModule } from "./module.js";
 import { Queries } from "./queries.js";
 import type { Hit } from "./results.js";
 
@@ -62,15 +63,6 @@ export class Scene extends Queries {
       fullModule(),
     ]);
     return new Scene(module.load(...files, origin, splits), { module, ...own }).#opened();
-  }
-
-  /**
-   * For `planecast/three`, which has the module already and cannot wait.
-   * @internal
-   */
-  static in(module: Module, options?: SceneOptions): Scene {
-    const [own, origin] = parse(check.options(options, OPTIONS));
-    return new Scene(new module.Scene(origin), { module, ...own });
   }
 
   async #opened(): Promise<Scene> {

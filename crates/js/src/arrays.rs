@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use bytemuck::{Pod, cast_slice_mut, try_zeroed_vec};
 use js_sys::{Float32Array, Float64Array, Uint32Array};
+use planecast::named::mesh_bytes;
 use planecast::{Grid, Vectors};
 use wasm_bindgen::prelude::*;
 
@@ -30,6 +31,11 @@ pub fn check_room(name: &str, bytes: usize) -> Result<()> {
     // The compiler would otherwise drop the allocation, and take it to succeed.
     black_box(room);
     Ok(())
+}
+
+/// As much again is left for what casts build later: insides, and the trees of `verify`.
+pub fn check_mesh(vertices: usize, triangles: usize) -> Result<()> {
+    check_room("positions", mesh_bytes(vertices, triangles).saturating_mul(2))
 }
 
 macro_rules! copier {

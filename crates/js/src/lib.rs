@@ -1,22 +1,16 @@
 //! What `lib/` asks of planecast. That checks the types of the arguments, and paces the casts.
 
 // Each module imports only from those above it.
+#[cfg_attr(not(feature = "scenes"), allow(dead_code, reason = "a tree needs only some of it"))]
 mod errors;
 
+#[cfg_attr(not(feature = "scenes"), allow(dead_code, reason = "a tree needs only some of it"))]
 mod arrays;
 
-mod caster;
-mod source;
-
-mod scene;
-
-mod columns;
-
-mod cast;
-mod lone;
-#[cfg(feature = "readers")]
-mod reading;
-mod shapes;
+#[cfg(feature = "scenes")]
+mod scenes;
+#[cfg(feature = "picks")]
+mod tree;
 
 use wasm_bindgen::prelude::*;
 

@@ -36,7 +36,7 @@ test("so do files that are read, or refused", async () => {
 });
 
 test("the modules name no folder of the machine that built them", () => {
-  for (const build of ["lean", "full"]) {
+  for (const build of ["picks", "lean", "full"]) {
     const text = readFileSync(new URL(`../wasm/${build}_bg.wasm`, import.meta.url), "latin1");
     assert.ok(text.includes(".rs") && !text.includes(`${process.env.HOME}/.cargo`));
   }

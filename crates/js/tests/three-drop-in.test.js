@@ -4,7 +4,7 @@ import { test } from "node:test";
 import * as planecast from "planecast/three";
 import * as THREE from "three";
 
-import { leanModule } from "../dist/module.js";
+import { heap } from "../dist/three/bounds-tree.js";
 import { seeded } from "./shapes.js";
 import * as scenes from "./three-scenes.js";
 
@@ -175,7 +175,7 @@ test("a tree follows its geometry", (t) => {
 });
 
 test("a tree's memory is freed with it, or with its geometry, or by the next tree", async () => {
-  const [{ memory }, kept, large] = [await leanModule(), [], new THREE.SphereGeometry(1, 64, 32)];
+  const [{ memory }, kept, large] = [heap, [], new THREE.SphereGeometry(1, 64, 32)];
   const ends = ["disposeBoundsTree", "dispose"];
   const round = (at) => {
     const geometry = large.clone();

@@ -4,13 +4,11 @@ use super::WorldHits;
 use super::rays::WorldRays;
 use super::trip::WorldQuestion;
 use crate::caster::Caster;
-use crate::cpu::Method;
-use crate::cpu::scene::SceneCast;
 use crate::engine::Backend;
 use crate::error::Result;
 use crate::geometry::double::{Vector, narrow, widen};
-use crate::geometry::{Origin, Ray, RayFilter, Rays};
-use crate::job::{All, Nearest, QueryKind};
+use crate::geometry::{Origin, Ray, RayFilter};
+use crate::job::{All, Nearest};
 use crate::scene::{Hit, HitLists, Query, ShapeId};
 use crate::world::World;
 use crate::world::locate::{Arrival, in_world, is_within};
@@ -74,12 +72,10 @@ impl World {
         let Some(site) = self.lone_site(ignore)?.filter(|it| self.is_near(it, start)) else {
             return self.in_legs(All(*query), WorldRays::from_raw([start], [direction])?, ignore);
         };
-        All::INFO.check(query, false)?;
-        let ray = [Ray::from_raw(site.origin.point(start), narrow(direction))];
-        let (filters, mut lists) = ([RayFilter::new().with_ignore(ignore)], HitLists::new());
-        SceneCast::new(&site.scene, query, Method::OneByOne)
-            .lists(Rays::from(&ray).with_filters(&filters)?, &mut lists)?;
-        Ok(lists.hits().iter().map(|&hit| site.arrived(&ray[0], hit)).collect())
+        let (ray, mut lists) =
+            (Ray::from_raw(site.origin.point(start), narrow(direction)), HitLists::new());
+        site.scene.raycast_all(&ray, query, |id, _| Some(id) != ignore, &mut lists)?;
+        Ok(lists.hits().iter().map(|&hit| site.arrived(&ray, hit)).collect())
     }
 
     /// The site that holds everything, if one does.

@@ -5,7 +5,9 @@
 //! neither rustc nor fearless_simd has a setting for them. Each is replaced by a call to a small
 //! function, which wasm-opt inlines.
 
-use walrus::ir::{BinaryOp, Binop, Call, Instr, InstrLocId, UnaryOp, VisitorMut, dfs_pre_order_mut};
+use walrus::ir::{
+    BinaryOp, Binop, Call, Instr, InstrLocId, UnaryOp, VisitorMut, dfs_pre_order_mut,
+};
 use walrus::{FunctionBuilder, FunctionId, Module, ValType};
 
 pub fn quicken(module: &mut Module) {
@@ -31,7 +33,8 @@ pub fn quicken(module: &mut Module) {
 /// As `minps` and `maxps`, which give `b` if either is NaN. fearless_simd leaves that case open.
 fn of_vectors(module: &mut Module, op: BinaryOp) -> FunctionId {
     let [a, b] = [ValType::V128; 2].map(|it| module.locals.add(it));
-    let mut builder = FunctionBuilder::new(&mut module.types, &[ValType::V128; 2], &[ValType::V128]);
+    let mut builder =
+        FunctionBuilder::new(&mut module.types, &[ValType::V128; 2], &[ValType::V128]);
     builder.func_body().local_get(b).local_get(a).binop(op);
     builder.finish(vec![a, b], &mut module.funcs)
 }
@@ -39,7 +42,9 @@ fn of_vectors(module: &mut Module, op: BinaryOp) -> FunctionId {
 /// As Rust's, which pass over a NaN. `op` gives `a` if either is one.
 fn of_numbers(module: &mut Module, number: ValType, op: BinaryOp) -> FunctionId {
     let (splat, first, equal) = match number {
-        ValType::F32 => (UnaryOp::F32x4Splat, UnaryOp::F32x4ExtractLane { idx: 0 }, BinaryOp::F32Eq),
+        ValType::F32 => {
+            (UnaryOp::F32x4Splat, UnaryOp::F32x4ExtractLane { idx: 0 }, BinaryOp::F32Eq)
+        }
         _ => (UnaryOp::F64x2Splat, UnaryOp::F64x2ExtractLane { idx: 0 }, BinaryOp::F64Eq),
     };
     let [a, b] = [number; 2].map(|it| module.locals.add(it));

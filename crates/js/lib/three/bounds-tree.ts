@@ -2,28 +2,27 @@
 
 import { Box3, type BufferGeometry, type Ray } from "three";
 
-import { NO_SHAPE } from "../arguments.js";
-import { Heap, TOUCHING } from "../lone.js";
-import { leanModule } from "../module.js";
-import { Scene } from "../scene.js";
+import start, { Tree } from "../../wasm/picks.js";
+import { Heap } from "../heap.js";
+import { load } from "../loading.js";
 import { GeometryWatch, cornerCount, positionsOf, vertexAt } from "./geometry.js";
 
-// `computeBoundsTree` cannot wait.
-const module = await leanModule();
+const url = (): URL => new URL("../../wasm/picks_bg.wasm", import.meta.url);
 
-/** @internal */
-export const heap = new Heap(module.memory);
+/**
+ * It is awaited here, since `computeBoundsTree` cannot wait.
+ * @internal
+ */
+export const heap = new Heap(await load("picks", start, url));
 
 /** Well above float32's error within a mesh, as a share of its diagonal. */
 const SLACK = 2 ** -16;
-/** A scene's first id. */
-const MESH = 0;
-const EVERY_LAYER = 0xffffffff;
 
 /** What `computeBoundsTree` leaves in `geometry.boundsTree`. It follows each `needsUpdate`. */
 export class BoundsTree {
   readonly #watch = new GeometryWatch();
-  #scene: Scene | undefined;
+  #tree: Tree | undefined;
+  #isRead = false;
   /** Around the mesh, with `#slack` to spare. */
   readonly #box = new Box3();
   #slack = 0;
@@ -47,7 +46,7 @@ export class BoundsTree {
   refresh(mustRefit = false): boolean {
     const need = this.#watch.needs(this.geometry);
     if (need === "rebuild") this.free();
-    if (need || mustRefit || !this.#scene) this.#read();
+    if (need || mustRefit || !this.#isRead) this.#read();
     return this.#isUsable;
   }
 
@@ -57,8 +56,8 @@ export class BoundsTree {
    */
   readonly free = (): void => {
     this.geometry.removeEventListener("dispose", this.free);
-    this.#scene?.dispose();
-    this.#scene = undefined;
+    this.#tree?.free();
+    [this.#tree, this.#isRead] = [undefined, false];
   };
 
   /**
@@ -66,8 +65,14 @@ export class BoundsTree {
    * among them. `refresh` must have said yes.
    * @internal
    */
-  cast({ origin, direction }: Ray, near: number, far: number, flags: number): number {
-    // A ray that starts at the box loses least to float32, and takes the scene's fast path.
+  cast(
+    { origin, direction }: Ray,
+    near: number,
+    far: number,
+    cullsBack: boolean,
+    wantsAll: boolean,
+  ): number {
+    // A ray that starts at the box loses least to float32.
     const { min, max } = this.#box;
     span.enter = Math.max(near, 0) - this.#slack;
     span.exit = far + this.#slack;
@@ -77,24 +82,21 @@ export class BoundsTree {
     const { enter, exit } = span;
     if (!(enter < exit)) return -1;
     // prettier-ignore
-    return this.#scene!.native.raycast(
+    return this.#tree!.cast(
       origin.x + enter * direction.x, origin.y + enter * direction.y, origin.z + enter * direction.z,
-      direction.x, direction.y, direction.z,
-      0, exit - enter, 0, EVERY_LAYER, NO_SHAPE, flags | TOUCHING,
+      direction.x, direction.y, direction.z, exit - enter, cullsBack, wantsAll,
     ) / Float64Array.BYTES_PER_ELEMENT;
   }
 
   #read(): void {
     const { geometry } = this;
-    // The scene's warnings are about data that three.js takes as it is.
-    const scene = (this.#scene ??= Scene.in(module, { backend: "cpu", onWarning: () => {} }));
     geometry.addEventListener("dispose", this.free);
-    this.#isUsable = false;
+    [this.#isRead, this.#isUsable] = [true, false];
     if (cornerCount(geometry) < 3) return;
     try {
       const positions = positionsOf(geometry, 0, geometry.attributes.position.count);
-      if (scene.has(MESH)) scene.setVertices(MESH, positions);
-      else scene.addMesh(positions, indicesOf(geometry));
+      if (this.#tree) this.#tree.refit(positions);
+      else this.#tree = new Tree(positions, indicesOf(geometry));
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       if (!this.#hasWarned)
@@ -102,8 +104,8 @@ export class BoundsTree {
       this.#hasWarned = true;
       return;
     }
-    const { min, max } = scene.bounds ?? { min: [0, 0, 0], max: [0, 0, 0] };
-    this.#slack = SLACK * this.#box.min.fromArray(min).distanceTo(this.#box.max.fromArray(max));
+    const [bounds, { min, max }] = [this.#tree.bounds(), this.#box];
+    this.#slack = SLACK * min.fromArray(bounds).distanceTo(max.fromArray(bounds, 3));
     this.#box.expandByScalar(this.#slack);
     this.#isUsable = true;
   }

@@ -3,14 +3,13 @@
 import { FrontSide } from "three";
 import type { Intersection, Material, Matrix4, Mesh, Raycaster } from "three";
 
-import { ALL, CULL_BACK, NUMBERS_IN_A_HIT } from "../lone.js";
 import { type BoundsTree, heap } from "./bounds-tree.js";
 import { cornerCount } from "./geometry.js";
 import { endOf, groupsOf, materialOf, startOf } from "./groups.js";
 import { MARGIN, Probe } from "./probe.js";
 
-/** Places among the numbers of a hit. */
-const [PRIMITIVE, U, V] = [2, 3, 4];
+/** Places among the numbers of a hit, as `src/tree.rs` writes them. */
+const [PRIMITIVE, U, V, NUMBERS_IN_A_HIT] = [0, 1, 2, 3];
 
 const probe = new Probe();
 
@@ -34,14 +33,14 @@ export function pick(
   const scale = raycaster.near > 0 || raycaster.far < Infinity ? probe.scale : 1;
   const near = (raycaster.near / scale) * (1 - MARGIN);
   const far = (raycaster.far / scale) * (1 + MARGIN);
-  const culling = (mesh.material as Material).side === FrontSide ? CULL_BACK : 0;
+  const cullsBack = (mesh.material as Material).side === FrontSide;
 
   if (raycaster.firstHitOnly) {
-    const first = tree.cast(probe.ray, near, far, culling);
+    const first = tree.cast(probe.ray, near, far, cullsBack, false);
     if (countAt(first) === 0 || take(first + 1, mesh, raycaster, found)) return;
     // That triangle is not drawn, or not from this side. One behind it may be.
   }
-  const list = tree.cast(probe.ray, near, far, culling | ALL);
+  const list = tree.cast(probe.ray, near, far, cullsBack, true);
   for (let hit = 0, count = countAt(list); hit < count; hit++) {
     const isTaken = take(list + 1 + hit * NUMBERS_IN_A_HIT, mesh, raycaster, found);
     if (isTaken && raycaster.firstHitOnly) return;

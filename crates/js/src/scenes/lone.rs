@@ -3,15 +3,14 @@
 use planecast::Query;
 use wasm_bindgen::prelude::*;
 
+use super::scene::Scene;
+use super::source::shape_id;
 use crate::errors::Result;
-use crate::scene::Scene;
-use crate::source::shape_id;
 
 /// Twins of those in `lib/lone.ts`.
 const ALL: u32 = 1;
 const CULL_BACK: u32 = 2;
 const TOUCHING: u32 = 4;
-const NORMALS: u32 = 8;
 
 #[wasm_bindgen]
 impl Scene {
@@ -48,7 +47,7 @@ impl Scene {
         let locator = world.locator(hits.len());
         for (hit, arrival) in hits {
             let ([u, v], shape) = (hit.uv(), hit.shape().map_or(u32::MAX, |it| it.index()));
-            let normal = has(NORMALS).then(|| locator.normal_at(arrival, hit)).flatten();
+            let normal = locator.normal_at(arrival, hit);
             found.extend([f64::from(hit.t()), shape.into(), hit.primitive().into()]);
             found.extend([f64::from(u), v.into(), hit.is_front().into()]);
             found.extend(locator.point_at(arrival, hit).unwrap_or(arrival.rough_point()));

@@ -1,13 +1,13 @@
 //! Adding, changing and removing shapes.
 
 use js_sys::{Float32Array, Float64Array, Uint32Array};
-use planecast::named::{heightfield_bytes, mesh_bytes};
+use planecast::named::heightfield_bytes;
 use planecast::{Placement, ShapeId, Vectors, WorldGeometry, WorldMesh, WorldShape};
 use wasm_bindgen::prelude::*;
 
-use crate::arrays::{Floats, Rows, check_room, doubles, fixed, singles, words};
+use super::scene::Scene;
+use crate::arrays::{Floats, Rows, check_mesh, check_room, doubles, fixed, singles, words};
 use crate::errors::{Result, out_of_range};
-use crate::scene::Scene;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -44,11 +44,6 @@ impl Settings {
         self.transform()
             .map_or(Ok(Placement::IDENTITY), |it| Ok(Placement::from_matrix(fixed(&it))?))
     }
-}
-
-/// As much again is left for what casts build later: insides, and the trees of `verify`.
-fn check_mesh(vertices: usize, triangles: usize) -> Result<()> {
-    check_room("positions", mesh_bytes(vertices, triangles).saturating_mul(2))
 }
 
 impl Scene {

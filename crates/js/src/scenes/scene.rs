@@ -5,9 +5,9 @@ use js_sys::{Array, Float64Array, Uint32Array};
 use planecast::{Origin, Rebasing, ShapeId, World};
 use wasm_bindgen::prelude::*;
 
+use super::source::RecentFans;
 use crate::arrays::{check_room, fixed};
 use crate::errors::Result;
-use crate::source::RecentFans;
 
 #[wasm_bindgen]
 #[derive(Clone, Default)]

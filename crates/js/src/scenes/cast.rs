@@ -16,12 +16,12 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use web_time::Instant;
 
+use super::caster::{Caster, reason};
+use super::columns::{Fields, columns};
+use super::scene::Scene;
+use super::source::Source;
 use crate::arrays::fixed;
-use crate::caster::{Caster, reason};
-use crate::columns::{Fields, columns};
 use crate::errors::{Result, Thrown};
-use crate::scene::Scene;
-use crate::source::Source;
 
 /// A block whose lists are longer is cast again in parts, which bounds the module's memory.
 const HITS_IN_A_BLOCK: usize = 1 << 19;
