@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut, Range};
 
 use super::legs::{Leg, Visit};
 use super::rays::WorldRays;
+use crate::blocks::HAS_THREADS;
 use crate::caster::Caster;
 use crate::engine::{Cast, Run};
 use crate::error::{Error, Flaw, Result};
@@ -214,6 +215,7 @@ impl<'a, 'w> Trip<'a, 'w> {
             Runner::Caster(caster) => {
                 caster.cast(&leg.scene, Q::about(leg.query), leg.rays.as_rays())?
             }
+            Runner::Service(_) if !HAS_THREADS => unreachable!("no service starts without threads"),
             Runner::Service(service) => {
                 service
                     .cast(Request::new(&leg.scene, Q::about(leg.query), leg.rays.to_owned_rays()))

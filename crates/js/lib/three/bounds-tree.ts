@@ -5,7 +5,7 @@ import { Box3, type BufferGeometry, type Ray } from "three";
 import start, { Tree } from "../../wasm/picks.js";
 import { Heap } from "../heap.js";
 import { load } from "../loading.js";
-import { GeometryWatch, cornerCount, positionsOf, vertexAt } from "./geometry.js";
+import { GeometryWatch, cornerCount, positionsOf } from "./geometry.js";
 
 const url = (): URL => new URL("../../wasm/picks_bg.wasm", import.meta.url);
 
@@ -113,7 +113,8 @@ export class BoundsTree {
 
 function indicesOf(geometry: BufferGeometry): Uint32Array {
   const indices = new Uint32Array(3 * Math.floor(cornerCount(geometry) / 3));
-  for (let at = 0; at < indices.length; at++) indices[at] = vertexAt(geometry, at);
+  if (geometry.index) indices.set(geometry.index.array.subarray(0, indices.length));
+  else for (let at = 0; at < indices.length; at++) indices[at] = at;
   return indices;
 }
 

@@ -1,15 +1,13 @@
-//! Scenes, and every query of them.
+//! Scenes, and every query of them. `lib/` has checked the types of the arguments, and paces the casts.
 
 // Each module imports only from those above it.
 mod caster;
 mod source;
 
-mod scene;
+pub mod scene;
 
 mod columns;
 
 mod cast;
 mod lone;
-#[cfg(feature = "readers")]
-mod reading;
 mod shapes;

@@ -4,9 +4,9 @@ use js_sys::Uint8Array;
 use planecast::io::Reader;
 use wasm_bindgen::prelude::*;
 
-use super::scene::{Scene, rebasing};
 use crate::arrays::zeroed;
 use crate::errors::{Result, out_of_range};
+use crate::scenes::scene::{Scene, rebasing};
 
 /// More would not fit in 4 GiB beside the file, and the trees of `verify`.
 const MOST_TRIANGLES: usize = 8_000_000;
