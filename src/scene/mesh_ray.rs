@@ -66,7 +66,7 @@ pub(crate) struct MeshRay<'a> {
 }
 
 impl<'a> MeshRay<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(tree: AnyTree<'a>, frame: &'a MeshFrame, (world, ends): (&Ray, Ends)) -> Self {
         let local = frame.localize(world);
         let margins = Margins::new(frame, (world, ends), max_abs(local.origin()));

@@ -36,14 +36,13 @@ impl<'a> Locator<'a> {
     /// As [`World::point_at`].
     #[inline(always)]
     pub fn point_at(&self, arrival: &Arrival, hit: &Hit) -> Option<[f64; 3]> {
-        let quick = match hit.contact() {
-            Contact::Ray => self.mesh_of(hit).and_then(|(mesh, origin)| {
+        match (hit.contact(), self.mesh_of(hit)) {
+            (Contact::Ray, Some((mesh, origin))) => {
                 let ray = Ray::from_raw(origin.point(arrival.start), arrival.direction);
                 Some(in_world(*origin, narrow(mesh.locate(&ray, &Hit { t: arrival.t, ..*hit })?)))
-            }),
-            _ => self.contact(hit),
-        };
-        quick.or_else(|| self.world.point_at(arrival, hit))
+            }
+            _ => self.contact(hit).or_else(|| self.world.point_at(arrival, hit)),
+        }
     }
 
     /// The point of a hit that is not a ray's, if that can be told without its arrival, as most can.

@@ -30,7 +30,9 @@ const MOST_DIFFERING = 2e-4;
 const COMPARISON = ["planecast", "three-mesh-bvh", "Its best setting", "Times as fast"];
 
 const JOBS = {
-  rays: () => timeQuery(queries.rays),
+  async rays() {
+    for (const options of [undefined, { include: [] }]) await timeQuery(queries.rays(options));
+  },
   closest: () => timeQuery(queries.closest),
   async picks() {
     for (const firstHitOnly of [true, false]) await timeQuery(queries.picks(firstHitOnly));
@@ -94,10 +96,13 @@ async function timeBuild() {
     },
   });
   const [small, large] = [Model.ring(100), Model.ring(500)];
-  const peers = SETTINGS.map((it) => builder(peer, it));
-  const [own, best] = await raceBest(builder(planecast), peers, rounds, [small, large]);
   const row = table("Building a tree, in milliseconds", ["Triangles", ...COMPARISON]);
-  row(whole(large.triangles), ...compare(own, best, (seconds) => 1000 * seconds));
+  // Its quickest build of all, and the quickest of those whose trees it casts fastest with.
+  for (const settings of [SETTINGS, SETTINGS.filter((it) => it.name.startsWith("SAH"))]) {
+    const peers = settings.map((it) => builder(peer, it));
+    const [own, best] = await raceBest(builder(planecast), peers, rounds, [small, large]);
+    row(whole(large.triangles), ...compare(own, best, (seconds) => 1000 * seconds));
+  }
 }
 
 /** A ray crosses a closed mesh an even number of times. An open mesh has odd counts of its own. */

@@ -10,16 +10,16 @@ import { directions } from "./models.js";
 const CAMERA_DISTANCE = 2.5;
 
 /** From anywhere in the model's box, in any direction. */
-export const rays = {
-  title: "Scattered rays in a batch",
+export const rays = (options) => ({
+  title: `Scattered rays in a batch${options ? ", with no points or normals from planecast" : ""}`,
   count: 100_000,
   prepare(model, scene) {
     const [from, along] = [model.points(this.count, 1), directions(this.count, 2)];
     const ray = new Ray();
     return {
-      ours: async () => (await scene.nearest(from, along)).t,
-      theirs(options) {
-        const tree = new peer.MeshBVH(model.geometry(), options);
+      ours: async () => (await scene.nearest(from, along, options)).t,
+      theirs(setting) {
+        const tree = new peer.MeshBVH(model.geometry(), setting);
         return (count) => {
           const distances = new Float64Array(count);
           for (let at = 0; at < count; at++) {
@@ -32,7 +32,7 @@ export const rays = {
       },
     };
   },
-};
+});
 
 /** From anywhere in the model's box. */
 export const closest = {

@@ -10,7 +10,7 @@ export { Fan, type FanOptions, type Turns } from "./fan.js";
 export type { Data, Files } from "./files.js";
 export { Grid } from "./grid.js";
 export type { RaycastOptions } from "./lone.js";
-export { type Build, locateWasm } from "./loading.js";
+export { type Build, ModuleError, locateWasm } from "./loading.js";
 export type * from "./options.js";
 export type { BlockedOptions, PlaneOptions, Points } from "./queries.js";
 export * from "./results.js";

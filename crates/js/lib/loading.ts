@@ -7,6 +7,11 @@ type Start = (options: {
   module_or_path: Response | Uint8Array;
 }) => Promise<{ memory: WebAssembly.Memory }>;
 
+/** A module could not be fetched, or this browser cannot run it. The next call tries again. */
+export class ModuleError extends Error {
+  override readonly name = "ModuleError";
+}
+
 let locate: ((build: Build) => string | URL) | undefined;
 const loading: Partial<Record<Build, Promise<WebAssembly.Memory>>> = {};
 
@@ -25,7 +30,7 @@ export function load(build: Build, start: Start, usual: () => URL): Promise<WebA
     try {
       return (await start({ module_or_path: await read(url) })).memory;
     } catch (cause) {
-      throw new Error(`planecast could not load ${String(url)}: ${String(cause)}`, { cause });
+      throw new ModuleError(`planecast could not load ${String(url)}: ${String(cause)}`, { cause });
     }
   };
   return (loading[build] ??= attempt().catch((error: unknown) => {

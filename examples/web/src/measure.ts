@@ -31,6 +31,9 @@ export interface Bench {
 const WARM_UP_MS = 250;
 const TIMED_MS = 1000;
 
+/** The CPU finishes the odd ray that outgrows a kernel's stack. That is part of a GPU's time. */
+const MOST_FINISHED = 1e-3;
+
 /** The CPU cast some of the GPU's rays, so the time is neither's. */
 class FellBack extends Error {}
 
@@ -75,7 +78,8 @@ async function run(
     // A failed verdict is a result, and the one that matters most.
     if (!(error instanceof VerificationError)) throw error;
   }
-  if (backend === "gpu" && story.cpuRays > 0) {
+  const hasFinishedMany = story.cpuRays > MOST_FINISHED * story.gpuRays;
+  if (backend === "gpu" && (story.fallback !== undefined || hasFinishedMany)) {
     throw new FellBack(story.fallback ?? `the CPU finished ${counted(story.cpuRays, "ray")}`);
   }
   return story.report;

@@ -1,5 +1,7 @@
 /** Numbers and errors, as a visitor reads them. */
 
+import { ModuleError } from "planecast";
+
 import type { Adapter } from "planecast";
 
 import { type Bounds, diagonal } from "./bounds.js";
@@ -36,7 +38,7 @@ export function describeError(error: unknown): string {
   if (error.cause instanceof WebAssembly.CompileError) {
     return "This browser cannot compile planecast, which needs WebAssembly with SIMD.";
   }
-  if (error.message.startsWith("planecast could not load")) {
+  if (error instanceof ModuleError) {
     return "planecast could not be downloaded, so check your connection and try again.";
   }
   return error.message;

@@ -94,7 +94,9 @@ fn located<T: Copy>(
     }
     let mut column = vec![of_miss; hits.len()];
     for &row in &rows[..len] {
-        column[row] = find(&arrivals.get(row, &hits[row]), &hits[row]).unwrap_or(of_miss);
+        if let Some(found) = find(&arrivals.get(row, &hits[row]), &hits[row]) {
+            column[row] = found;
+        }
     }
     column
 }
