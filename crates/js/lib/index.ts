@@ -12,7 +12,7 @@ export { Grid } from "./grid.js";
 export type { RaycastOptions } from "./lone.js";
 export { type Build, ModuleError, locateWasm } from "./loading.js";
 export type * from "./options.js";
-export type { BlockedOptions, PlaneOptions, Points } from "./queries.js";
+export type { BlockedOptions, Bundle, PlaneOptions, Points } from "./queries.js";
 export * from "./results.js";
 export { type LoadOptions, Scene, type SceneOptions } from "./scene.js";
 export type { HeightfieldOptions, ShapeOptions } from "./shapes.js";

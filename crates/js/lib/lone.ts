@@ -3,8 +3,8 @@
 import type * as native from "../wasm/lean.js";
 import * as check from "./arguments.js";
 import type { Vector, Xyz } from "./arguments.js";
+import { ignored } from "./filters.js";
 import type { Heap } from "./heap.js";
-import { ignored } from "./options.js";
 import type { Hit } from "./results.js";
 
 /** Those of a batch, each for the one ray. */
@@ -28,6 +28,7 @@ const NUMBERS_IN_A_HIT = 12;
 
 const OPTIONS = ["tMin", "tMax", "mask", "ignore", "cullBack", "touching", "radius"];
 
+/** @internal */
 export function raycast(
   [scene, heap]: [native.Scene, Heap],
   [origin, direction]: [Vector, Vector],

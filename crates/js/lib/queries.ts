@@ -3,15 +3,24 @@
 import type { Source } from "../wasm/lean.js";
 import * as check from "./arguments.js";
 import type { Vectors } from "./arguments.js";
+import type { Camera, ScreenPoints } from "./camera.js";
 import { Casting } from "./casting.js";
 import { Fan } from "./fan.js";
 import type { Grid } from "./grid.js";
-import { CAST, DISTANCE, POINT, RAY, SWEEP } from "./options.js";
 import type * as given from "./options.js";
 import type { ClosestPoints, HitLists, Hits, Overlaps, Sums } from "./results.js";
 import { equation } from "./shapes.js";
-import { type Bundle, ofPoints, ofRays, owners, paired } from "./sources.js";
+import { ofPoints, ofRays, owners, paired } from "./sources.js";
 import { asHits } from "./table.js";
+
+const CAST = ["backend", "verify", "signal", "onProgress", "onRun"];
+const POINT = ["mask", "ignore", ...CAST];
+const RAY = ["tMin", "tMax", "cullBack", "touching", ...POINT];
+const SWEEP = ["radius", ...RAY];
+const DISTANCE = ["maxDistance", "signed", ...POINT];
+
+/** What stands in for origins and directions. */
+export type Bundle = Fan | Camera | ScreenPoints;
 
 /** Origins and directions, either of which may be one for all, or what stands in for both. */
 export type RayArguments<Options> =

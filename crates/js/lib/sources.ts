@@ -6,9 +6,6 @@ import { Camera, ScreenPoints } from "./camera.js";
 import { Fan } from "./fan.js";
 import { Grid } from "./grid.js";
 
-/** What stands in for origins and directions. */
-export type Bundle = Fan | Camera | ScreenPoints;
-
 /** The rays of `(origins, directions, options)` or of `(bundle, options)`, and the options. */
 export function ofRays<T>(first: unknown, second: unknown, third?: T): [Source, T | undefined] {
   if (first instanceof Fan || first instanceof Camera || first instanceof ScreenPoints) {
