@@ -1,10 +1,13 @@
 //! The front door in a browser.
 
 use std::borrow::BorrowMut;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Caster;
 use crate::adapter::Adapter;
 use crate::cancel::CancelToken;
+use crate::embed::guard::failed;
 use crate::engine::{Backend, Cast, Engine, Run};
 use crate::error::Result;
 use crate::geometry::Rays;
@@ -17,7 +20,11 @@ use crate::scene::Scene;
 /// the thread, so cut long batches into parts. For a [`World`](crate::World) or a plane, pass it as
 /// [`Runner::Web`](crate::Runner::Web).
 #[derive(Clone, Debug)]
-pub struct WebCaster(Caster);
+pub struct WebCaster {
+    caster: Caster,
+    /// The engine learns of a loss only by casting.
+    is_lost: Arc<AtomicBool>,
+}
 
 impl WebCaster {
     /// Opens the browser's device, unless the backend is the CPU.
@@ -25,8 +32,11 @@ impl WebCaster {
     /// # Errors
     /// None today.
     pub async fn open(backend: Backend) -> Result<Self> {
-        let engine = Engine::in_browser(backend).await?.into();
-        Ok(Self(Caster { engine, precision: Precision::Fast, cancel: None }))
+        let is_lost = Arc::<AtomicBool>::default();
+        let flag = Arc::clone(&is_lost);
+        let on_loss = move || flag.store(true, Ordering::Relaxed);
+        let engine = Engine::in_browser(backend, on_loss).await?.into();
+        Ok(Self { caster: Caster { engine, precision: Precision::Fast, cancel: None }, is_lost })
     }
 
     /// The adapter that casts may run on.
@@ -34,14 +44,17 @@ impl WebCaster {
     /// # Errors
     /// Why there is none. To try for another after a failure, open a new caster.
     pub fn adapter(&self) -> Result<Adapter> {
-        self.0.engine.adapter_in_use()
+        if self.is_lost.load(Ordering::Relaxed) {
+            return Err(failed("it was lost"));
+        }
+        self.caster.engine.adapter_in_use()
     }
 
     /// As [`Caster::with_cancel_token`]. A token's [patience](CancelToken::after) starts again after
     /// each wait for the device.
     #[must_use]
     pub fn with_cancel_token(&self, token: CancelToken) -> Self {
-        Self(self.0.with_cancel_token(token))
+        Self { caster: self.caster.with_cancel_token(token), is_lost: Arc::clone(&self.is_lost) }
     }
 
     /// As [`Caster::cast`].
@@ -54,7 +67,7 @@ impl WebCaster {
         question: Q,
         input: impl Into<Rays<'a>>,
     ) -> Result<Cast<Q::Output>> {
-        let (scene, rays) = (self.0.snapshot(scene), input.into());
+        let (scene, rays) = (self.caster.snapshot(scene), input.into());
         let mut results = Q::Answers::allocate(rays.len())?;
         let run = self.filling(Q::of(&scene, question.query()), rays, results.borrow_mut()).await?;
         Ok(Cast { results: Q::Answers::give(results), run })
@@ -66,6 +79,6 @@ impl WebCaster {
         rays: Rays<'_>,
         answers: &mut T::Answers,
     ) -> Result<Run> {
-        self.0.engine.run_awaited(target.batch(rays, answers)).await
+        self.caster.engine.run_awaited(target.batch(rays, answers)).await
     }
 }

@@ -1,8 +1,6 @@
 //! A scene query one ray, one node and one triangle at a time. The paths for many rays are tested against it,
 //! and it serves `Scene::raycast`, casts of a few rays and the benchmark's `cpu-scalar`.
 
-use std::array::from_fn;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4, u32x4};
 
@@ -11,11 +9,11 @@ use super::lanes::{self, set_bits};
 use super::scene_planes::plane_hits;
 pub use super::search::Search;
 use super::search::takes;
-use super::slabs::{MIN_SLOPE, SHORT_DIRECTION};
+use super::slabs::{MIN_SLOPE, SHORT_DIRECTION, has_children};
 use crate::cancel::Lookout;
 use crate::geometry::vector::max_abs;
 use crate::geometry::{Bounds, Ends, Ray, RayFilter, ShearedRay};
-use crate::scene::bvh::{EMPTY, LEAF, Node, Nodes, WIDTH};
+use crate::scene::bvh::{LEAF, Node, Nodes, WIDTH};
 use crate::scene::mesh::Packs;
 use crate::scene::record::ShapeKind;
 use crate::scene::{Hit, Meeting, MeshRay, ShapeId, TrianglePack};
@@ -157,33 +155,41 @@ impl<'a, 'l, N: Nodes<'a>> Descent<'l, N> {
     }
 
     /// Calls `leaf` on each leaf under `link` that could still matter, nearest first.
-    fn visit<C: Collector>(&self, link: u32, found: &mut C, leaf: &mut impl FnMut(u32, &mut C)) {
-        if link & LEAF != 0 {
-            return leaf(link & !LEAF, found);
-        }
-        let node = &*self.nodes.node(link);
-        if self.order.is_none() && node.summary.layers & self.mask == 0 || self.lookout.stops() {
+    fn visit<C: Collector>(
+        &self,
+        mut link: u32,
+        found: &mut C,
+        leaf: &mut impl FnMut(u32, &mut C),
+    ) {
+        while link & LEAF == 0 {
+            let node = &*self.nodes.node(link);
+            if self.order.is_none() && node.summary.layers & self.mask == 0 || self.lookout.stops()
+            {
+                return;
+            }
+            let order = self.order.unwrap_or(node.summary.order);
+            let (entries, entered) = self.entries(node, found.t_max_for(order));
+            if entered.is_power_of_two() {
+                link = node.links[entered.trailing_zeros() as usize % WIDTH];
+                continue;
+            }
+            if entered == 0 {
+                return;
+            }
+            for child in nearest_first(entries, entered) {
+                if entries[child] <= found.t_max_for(order) {
+                    self.visit(node.links[child], found, leaf);
+                }
+            }
             return;
         }
-        let order = self.order.unwrap_or(node.summary.order);
-        let entries = self.entries(node);
-        // The bits of an entry that is not negative are in its order, and the lowest two can be spared.
-        let mut keys: [u32; WIDTH] = from_fn(|it| entries[it].abs().to_bits() & !3 | it as u32);
-        for (a, b) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
-            (keys[a], keys[b]) = (keys[a].min(keys[b]), keys[a].max(keys[b]));
-        }
-        for key in keys.into_iter().take_while(|&key| key < f32::INFINITY.to_bits()) {
-            let (entry, link) = (entries[key as usize & 3], node.links[key as usize & 3]);
-            if link != EMPTY && entry <= found.t_max_for(order) {
-                self.visit(link, found, leaf);
-            }
-        }
+        leaf(link & !LEAF, found);
     }
 
-    /// Where the ray enters each child's box, or infinity. One ray would not repay the search for a
-    /// higher SIMD level.
+    /// Where the ray enters each child's box, and a bit for each that it enters within `t_max`. One ray
+    /// would not repay the search for a higher SIMD level.
     #[inline(always)]
-    fn entries(&self, node: &Node) -> [f32; WIDTH] {
+    fn entries(&self, node: &Node, t_max: f32) -> ([f32; WIDTH], u64) {
         dispatch!(Level::baseline(), simd => {
             let sides = |side: usize| f32x4::simd_from(simd, node.sides[side]);
             let (mut entry, mut exit) = (f32x4::splat(simd, self.range[0]), f32x4::splat(simd, self.range[1]));
@@ -194,7 +200,23 @@ impl<'a, 'l, N: Nodes<'a>> Descent<'l, N> {
                 entry = entry.max_precise(low.min(high));
                 exit = exit.min_precise(low.max(high));
             }
-            entry.simd_le(exit).select(entry, f32x4::splat(simd, f32::INFINITY)).to_array()
+            let entered = entry.simd_le(exit) & entry.simd_le(t_max) & has_children(simd, node);
+            (entry.to_array(), entered.to_bitmask())
         })
     }
+}
+
+/// The children that are `entered`.
+#[inline(always)]
+fn nearest_first(entries: [f32; WIDTH], entered: u64) -> impl Iterator<Item = usize> {
+    // The bits of an entry that is not negative are in its order, and the lowest two can be spared.
+    let key = |child: usize| match entered >> child & 1 {
+        0 => u32::MAX,
+        _ => entries[child].abs().to_bits() & !3 | child as u32,
+    };
+    let mut keys: [u32; WIDTH] = [key(0), key(1), key(2), key(3)];
+    for (a, b) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+        (keys[a], keys[b]) = (keys[a].min(keys[b]), keys[a].max(keys[b]));
+    }
+    keys.into_iter().take(entered.count_ones() as usize).map(|key| key as usize & 3)
 }

@@ -29,10 +29,12 @@ impl Opener for Opened {
 
 impl Engine {
     /// It always falls back, since a page's visitors can do nothing about their devices.
-    pub async fn in_browser(backend: Backend) -> Result<Self> {
+    pub async fn in_browser(backend: Backend, on_loss: impl Fn() + Send + 'static) -> Result<Self> {
         let device = match backend {
             Backend::Cpu => Err(Error::NoAdapter { detail: "the CPU was chosen".to_owned() }),
-            _ => Gpu::request(&backend.wanted()).await.map(|it| Arc::new(it) as Arc<dyn Device>),
+            _ => Gpu::request(&backend.wanted(), on_loss)
+                .await
+                .map(|it| Arc::new(it) as Arc<dyn Device>),
         };
         let backend = if device.is_ok() { backend } else { Backend::Cpu };
         let engine = Self::new(backend, Opened(device.into()), Check::Off, true)?;

@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 pub struct Submission;
 
 impl Gpu {
-    pub async fn request(wanted: &Wanted) -> Result<Self> {
+    pub async fn request(wanted: &Wanted, on_loss: impl Fn() + Send + 'static) -> Result<Self> {
         let lacking = |detail: &str| Error::NoAdapter { detail: detail.to_owned() };
         // wgpu panics where there is no `navigator.gpu`.
         if !wgpu::util::is_browser_webgpu_supported().await {
@@ -34,10 +34,13 @@ impl Gpu {
         if !wanted.allows(&description) {
             return Err(lacking("WebGPU offers only a software adapter"));
         }
-        Self::open_on(&adapter, description, adapter.limits()).await.map_err(|error| {
-            log::warn!("{error}");
-            lacking("WebGPU would not open a device")
-        })
+        let gpu =
+            Self::open_on(&adapter, description, adapter.limits()).await.map_err(|error| {
+                log::warn!("{error}");
+                lacking("WebGPU would not open a device")
+            })?;
+        gpu.device.set_device_lost_callback(move |_, _| on_loss());
+        Ok(gpu)
     }
 
     pub(super) fn send(&self, encoder: wgpu::CommandEncoder) -> Result<Submission> {

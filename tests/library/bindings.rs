@@ -52,9 +52,39 @@ fn a_lone_ray_has_the_bits_of_a_batch() {
             assert_eq!(world.point_at(&arrival, &hit), batch.point(0));
             assert_eq!(world.normal_at(&arrival, &hit), batch.normal(0));
             shapes.insert(hit.shape());
+
+            let ray = [[f64::from(x) + 0.01, y.into(), height.into()], [0.01, 0.0, -1.0]];
+            let batch = || {
+                let rays = WorldRays::from_raw([ray[0]], [ray[1]]).unwrap();
+                rays.with_filters(vec![RayFilter::new().with_ignore(ignore)]).unwrap()
+            };
+            let located = |(hit, arrival): (Hit, _)| (hit, world.point_at(&arrival, &hit));
+            let first = world.cast(&caster, ask::Nearest(query), batch()).unwrap();
+            let lone = world.raycast_from(ray, &query, ignore).unwrap().map(located);
+            assert_eq!(lone, Some((first.hits()[0], first.point(0))));
+
+            let query = Query::new().with_per_shape(round % 2 == 0);
+            let query = if round % 4 < 2 { query.with_max_hits(2) } else { query };
+            let all = world.cast(&caster, ask::All(query), batch()).unwrap();
+            let lone = world.raycast_all(ray, &query, ignore).unwrap().into_iter().map(located);
+            assert!(lone.eq(all.hits().iter().enumerate().map(|(row, it)| (*it, all.point(row)))));
         }
         assert_eq!(shapes.len(), world.len());
     }
+}
+
+#[test]
+fn a_placed_triangle_is_that_of_the_placed_mesh() {
+    let (mut world, id) = (world_at(&[[0.0; 3], [431_250.37, 541_278.81, 2.0]]), ShapeId::new(0));
+    for scale in [[1.0, 2.0, 1.0], [-1.0, 2.0, 1.0]] {
+        world.set_placement(id, Placement::at([1.0, 2.0, 3.0]).with_scale(scale)).unwrap();
+        let (vertices, triangles) = world.placed_mesh(id).unwrap();
+        for primitive in 0..3 {
+            let corners = triangles.get(primitive).map(|it| it.map(|at| vertices[at as usize]));
+            assert_eq!(world.placed_triangle(id, primitive as u32).unwrap(), corners);
+        }
+    }
+    assert!(world.placed_triangle(ShapeId::new(1), 0).is_err());
 }
 
 fn cast(name: &str, world: &World, rays: &[Ray], outputs: Outputs<'_>) -> Result<Filled, Error> {

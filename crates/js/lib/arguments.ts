@@ -128,7 +128,10 @@ export function rows(name: string, value: unknown, width: number): Floats {
 function flatten(name: string, value: unknown, width: number): Floats {
   if (value instanceof Float32Array || value instanceof Float64Array) return value;
   const list = width > 1 && isXyz(value) ? [value] : value;
-  if (!isList(list)) throw wrongType(name, value, "an array of numbers");
+  if (!isList(list)) {
+    const isAttribute = isList((value as { array?: unknown } | null)?.array);
+    throw wrongType(name, value, isAttribute ? "its `array`" : "an array of numbers");
+  }
   const isNested = width > 1 && typeof list[0] === "object";
   const flat = new Float64Array(isNested ? list.length * width : list.length);
   for (let at = 0; at < list.length; at++) {
@@ -167,7 +170,8 @@ export function indices(name: string, value: unknown, width: number, end: number
   const words = isWords ? value : new Uint32Array(given);
   for (let at = 0; at < words.length; at++) {
     if (words[at] !== given[at] || words[at] >= end) {
-      throw wrongValue(name, `holds ${given[at]}; use whole numbers from 0 to ${end - 1}`);
+      const remedy = end > 0 ? `use whole numbers from 0 to ${end - 1}` : "pass what it numbers";
+      throw wrongValue(name, `holds ${given[at]}; ${remedy}`);
     }
   }
   return words;
@@ -192,5 +196,8 @@ export function spread(
   const given = rows(name, width === 1 && typeof value === "number" ? [value] : value, width);
   checkCount(name, given.length / width, count, owner);
   if (given.length === count * width) return new Float32Array(given);
+  if (count * width >= 2 ** 29) {
+    throw wrongValue(name, `would not fit in memory for each ${owner}; cast fewer at a time`);
+  }
   return new Float32Array(count * width).map((_, at) => given[at % width]);
 }

@@ -46,6 +46,7 @@ export class Camera {
     readonly height: number,
     depth: Depth,
   ) {
+    if (!depth) throw new TypeError("make a `camera` with `Camera.lookAt` or `Camera.matrices`");
     const camera = Float64Array.of(...view, ...projection, width, height);
     this.source = { kind: "pixels", camera, depth };
   }
@@ -78,6 +79,7 @@ export class Camera {
     const given = check.options(options, ["up", "fovDegrees", "orthographicSize", "near", "far"]);
     const from = check.finite("eye", eye, 3);
     const back = Array.from(check.finite("target", target, 3), (it, axis) => from[axis] - it);
+    if (!back.some(Boolean)) throw check.wrongValue("target", "is at `eye`; move one of them");
     const right = cross(check.finite("up", given.up ?? [0, 1, 0], 3), back);
     if (!right.some(Boolean)) {
       const remedy = "to look straight down, pass another, such as [0, 0, -1]";

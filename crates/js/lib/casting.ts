@@ -3,9 +3,9 @@
 import type * as native from "../wasm/lean.js";
 import * as check from "./arguments.js";
 import { type Adapter, BACKENDS, type Backend, type Device } from "./device.js";
-import { noteFallback, shared } from "./device.js";
+import { noteFailure, shared } from "./device.js";
 import { split } from "./filters.js";
-import { type Pace, firstPace, run } from "./job.js";
+import { type Pace, firstPace, run, verifyingPace } from "./job.js";
 import type { Module } from "./module.js";
 import type { CastOptions, HitOptions } from "./options.js";
 import { VerificationError } from "./results.js";
@@ -65,6 +65,7 @@ export abstract class Casting extends Shapes {
   protected async device(backend: Backend): Promise<Device> {
     const device = this.#devices.get(backend) ?? (await shared(this.setup.module, backend));
     this.#devices.set(backend, device);
+    noteFailure(device);
     // "auto" promises no GPU, so only the loss of one is news.
     if (device.fallback !== null && (backend === "gpu" || device.hasFailed)) {
       this.warn(`the CPU casts, since ${device.fallback}`);
@@ -94,9 +95,9 @@ export abstract class Casting extends Shapes {
     const cast = this.native.cast(name, settings, source, include, verify, plane);
     try {
       const device = await this.device(backend);
-      const kind = [name, source.kind, backend, verify, include].join();
-      const pace = this.#paces.get(kind) ?? firstPace(verify);
-      this.#paces.set(kind, pace);
+      const kind = [name, source.kind, backend, options.sum, include].join();
+      const pace = verify ? verifyingPace() : (this.#paces.get(kind) ?? firstPace());
+      if (!verify) this.#paces.set(kind, pace);
       const width = source.kind === "pixels" ? (source.camera?.[32] ?? 0) : 0;
       const warn = (message: string): void => this.warn(message);
       const isBundle = !verify && ["fan", "sky", "pixels"].includes(source.kind);
@@ -104,7 +105,7 @@ export abstract class Casting extends Shapes {
       const columns = await run(job);
 
       const { doubt, ...story } = cast.story();
-      if (story.fallback !== undefined) noteFallback(device, story.fallback);
+      noteFailure(device, story.fallback);
       if (device.hasFailed || backend === "gpu") story.fallback = device.fallback ?? story.fallback;
       if (story.fallback !== undefined) this.warn(`the CPU casts, since ${story.fallback}`);
       if (doubt !== undefined) this.warn(doubt);

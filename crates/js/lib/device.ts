@@ -37,17 +37,21 @@ export async function shared({ Caster }: Module, backend: Backend): Promise<Devi
   const devices = opened.get(Caster) ?? {};
   opened.set(Caster, devices);
   const opening = (devices[backend] ??= open(Caster, backend));
-  if ((await opening).hasFailed && devices[backend] === opening) {
-    devices[backend] = open(Caster, backend);
+  const device = await opening;
+  noteFailure(device);
+  if (device.hasFailed && devices[backend] === opening) {
+    devices[backend] = open(Caster, backend, true);
   }
   return devices[backend];
 }
 
-async function open(Caster: Module["Caster"], backend: Backend): Promise<Device> {
+/** After a failure, a browser may for a while offer no adapter. */
+async function open(Caster: Module["Caster"], backend: Backend, isRetry = false): Promise<Device> {
   const caster = await Caster.open(backend);
   const lack = caster.lack();
   const adapter = lack === undefined ? await describe() : null;
-  return { caster, adapter, fallback: backend === "cpu" ? null : (lack ?? null), hasFailed: false };
+  const fallback = backend === "cpu" ? null : (lack ?? null);
+  return { caster, adapter, fallback, hasFailed: isRetry && adapter === null };
 }
 
 /** wgpu passes on only the description, which most browsers leave empty. */
@@ -58,10 +62,10 @@ async function describe(): Promise<Adapter> {
 }
 
 /**
- * Takes note that a cast fell back. Work that was only too large leaves the device in use.
+ * Takes note if the device is out of use. Work that was only too large leaves it in use.
  * @internal
  */
-export function noteFallback(device: Device, reason: string): void {
-  if (device.hasFailed || device.caster.lack() === undefined) return;
-  Object.assign(device, { adapter: null, fallback: reason, hasFailed: true });
+export function noteFailure(device: Device, reason?: string): void {
+  const lack = device.adapter ? device.caster.lack() : undefined;
+  if (lack) Object.assign(device, { adapter: null, fallback: reason ?? lack, hasFailed: true });
 }

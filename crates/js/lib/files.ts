@@ -4,7 +4,7 @@ import * as check from "./arguments.js";
 
 export type Data = ArrayBuffer | ArrayBufferView | Blob | string;
 
-/** By their paths, which count from the same folder as the model's own name. */
+/** By their paths, which count from the model's folder, or from where its own name does. */
 export type Files = Readonly<Record<string, Data>> | ReadonlyMap<string, Data>;
 
 /** No allocation in WebAssembly's memory can be larger. */
@@ -20,12 +20,19 @@ export async function gather(
     throw check.wrongType("files", files, "an object or a Map, from paths to data");
   }
   const others = files instanceof Map ? [...(files as Map<string, Data>)] : Object.entries(files);
-  const names = [check.text("name", name), ...others.map(([path]) => check.text("files", path))];
-  const contents = [
+  const model = check.text("name", name).replaceAll("\\", "/");
+  const paths = others.map(([path]) => check.text("files", path).replaceAll("\\", "/"));
+  const [own, ...contents] = await Promise.all([
     bytes("data", data),
     ...others.map(([path, it]) => bytes(`files[${path}]`, it)),
+  ]);
+  const folder = model.slice(0, model.lastIndexOf("/") + 1);
+  // A path that lacks the folder may count from either place.
+  const beside = paths.some((it) => it.startsWith(folder)) ? [] : paths.map((it) => folder + it);
+  return [
+    [model, ...paths, ...beside],
+    [own, ...contents, ...contents.slice(0, beside.length)],
   ];
-  return [names.map((it) => it.replaceAll("\\", "/")), await Promise.all(contents)];
 }
 
 async function bytes(name: string, data: unknown): Promise<Uint8Array> {

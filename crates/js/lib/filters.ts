@@ -41,7 +41,8 @@ export function split(
       check.checkCount(name, values.length, owners(source), "ray, point or origin of a fan");
       checkEach(name, values, scene);
     } else if (name === "ignore") {
-      filtered.ignore = Float64Array.of(ignored(value, scene));
+      const id = ignored(value, scene);
+      if (id !== check.NO_SHAPE) filtered.ignore = Float64Array.of(id);
     } else {
       share(name, name === "mask" ? check.bits(name, value) : check.number(name, value, 0));
     }

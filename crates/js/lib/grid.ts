@@ -4,7 +4,8 @@ import * as check from "./arguments.js";
 import type { Vector } from "./arguments.js";
 
 /**
- * The centres of the cells of the box from `low` to `high`, to pass to a query in place of points.
+ * The centres of the cells of the box from `low` to `high`, to pass to a query in place of points
+ * or origins.
  * With `shape` (nx, ny, nz), the result for cell (i, j, k) is at (i·ny + j)·nz + k.
  */
 export class Grid {

@@ -23,12 +23,14 @@ const ROWS_IN_A_TILE = 16;
 /** The size of a block, which the next cast of the same kind starts from. */
 export interface Pace {
   rays: number;
+  /** A limit below the usual one. */
+  most?: number;
 }
 
-/** `verify` cannot be given up, so it starts small. */
-export function firstPace(verify: boolean): Pace {
-  return { rays: verify ? 2 ** 10 : 2 ** 14 };
-}
+export const firstPace = (): Pace => ({ rays: 2 ** 14 });
+
+/** `verify` cannot be given up, so each cast starts small, and stays so. */
+export const verifyingPace = (): Pace => ({ rays: 2 ** 10, most: 2 ** 15 });
 
 export interface Job extends Pick<CastOptions, "signal" | "onProgress"> {
   cast: native.Cast;
@@ -44,14 +46,15 @@ export interface Job extends Pick<CastOptions, "signal" | "onProgress"> {
 export async function run(job: Job): Promise<Columns> {
   const { cast, pace, signal } = job;
   const [table, total, least] = [new Table(), cast.rays(), cast.least()];
-  const [most, tile] = [least > 1 ? MOST_SUMMED_RAYS : MOST_RAYS, job.width * ROWS_IN_A_TILE];
+  const most = pace.most ?? (least > 1 ? MOST_SUMMED_RAYS : MOST_RAYS);
+  const tile = job.width * ROWS_IN_A_TILE;
   let fewest = job.isBundle ? Math.max(RAYS_IN_A_BUNDLE, ORIGINS_IN_A_BUNDLE * least) : 1;
   for (let done = 0; ; await nextTask()) {
     signal?.throwIfAborted();
     pace.rays = Math.max(pace.rays, fewest);
     const size = tile > 0 && pace.rays > tile ? pace.rays - (pace.rays % tile) : pace.rays;
     const start = performance.now();
-    const block = await cast.block(job.caster, done, size, PATIENCE);
+    const block = await cast.block(job.caster, table, done, size, PATIENCE);
     if (!block) {
       if (size <= fewest) fewest = 1;
       pace.rays = Math.ceil(Math.min(size, total - done) / GROWTH);
@@ -63,7 +66,6 @@ export async function run(job: Job): Promise<Columns> {
     pace.rays = room < 1 ? suited : Math.max(pace.rays, suited);
 
     done += block.rays;
-    table.append(block.columns, total > 0 ? done / total : 1);
     if (block.doubt !== undefined && done === block.rays) job.warn(block.doubt);
     job.onProgress?.(done, total);
     if (done < total) continue;

@@ -12,6 +12,9 @@ export class ModuleError extends Error {
   override readonly name = "ModuleError";
 }
 
+/** Before version 8, Vite's development server moves a package's code, and does not mend its URLs. */
+const PREBUNDLED = /\/node_modules\/(\.vite\/)?wasm\//;
+
 let locate: ((build: Build) => string | URL) | undefined;
 const loading: Partial<Record<Build, Promise<WebAssembly.Memory>>> = {};
 
@@ -26,11 +29,14 @@ export function locateWasm(find: (build: Build) => string | URL): void {
  */
 export function load(build: Build, start: Start, usual: () => URL): Promise<WebAssembly.Memory> {
   const attempt = async (): Promise<WebAssembly.Memory> => {
-    const url = locate?.(build) ?? usual();
+    const url =
+      locate?.(build) ?? usual().href.replace(PREBUNDLED, "/node_modules/planecast/wasm/");
     try {
       return (await start({ module_or_path: await read(url) })).memory;
     } catch (cause) {
-      throw new ModuleError(`planecast could not load ${String(url)}: ${String(cause)}`, { cause });
+      const remedy = "if it is served elsewhere, say where with `locateWasm`";
+      const message = `planecast could not load ${String(url)}: ${String(cause)}; ${remedy}`;
+      throw new ModuleError(message, { cause });
     }
   };
   return (loading[build] ??= attempt().catch((error: unknown) => {

@@ -24,7 +24,7 @@ export type Bundle = Fan | Camera | ScreenPoints;
 
 /** Origins and directions, either of which may be one for all, or what stands in for both. */
 export type RayArguments<Options> =
-  [origins: Vectors, directions: Vectors, options?: Options] | [rays: Bundle, options?: Options];
+  [origins: Points, directions: Vectors, options?: Options] | [rays: Bundle, options?: Options];
 
 export type Points = Vectors | Grid;
 
@@ -44,23 +44,34 @@ export interface PlaneOptions extends given.CastOptions {
  * the call.
  */
 export abstract class Queries extends Casting {
+  /**
+   * A mirror counts its updates here.
+   * @internal
+   */
+  epoch = 0;
+  /**
+   * By the `shape` of some hits, the epoch at which they were asked for.
+   * @internal
+   */
+  readonly epochs = new WeakMap<object, number>();
+
   /** Each ray's first hit. */
   async nearest(...rays: RayArguments<given.SweepOptions & given.HitOptions>): Promise<Hits> {
     return this.#hits("nearest", ...cast(rays, ["include", ...SWEEP]));
   }
 
   /** Only the `t` of each ray's first hit, or infinity. */
-  async ranges(...rays: RayArguments<given.SweepOptions>): Promise<Float32Array> {
+  async ranges(...rays: RayArguments<given.SweepOptions>): Promise<Float32Array<ArrayBuffer>> {
     return this.#values("range", ...cast(rays, SWEEP));
   }
 
   /** 1 for each ray that hits anything, and otherwise 0. It is the fastest query. */
-  async any(...rays: RayArguments<given.SweepOptions>): Promise<Uint8Array> {
+  async any(...rays: RayArguments<given.SweepOptions>): Promise<Uint8Array<ArrayBuffer>> {
     return this.#values("any", ...cast(rays, SWEEP));
   }
 
   /** How many hits `all` would list for each ray. A shared edge or vertex counts once. */
-  async count(...rays: RayArguments<given.CountOptions>): Promise<Uint32Array> {
+  async count(...rays: RayArguments<given.CountOptions>): Promise<Uint32Array<ArrayBuffer>> {
     return this.#values("count", ...cast(rays, ["perShape", ...RAY]));
   }
 
@@ -77,14 +88,14 @@ export abstract class Queries extends Casting {
   }
 
   /** 1 where a surface lies between `a` and `b`. One that either end lies on does not count. */
-  async blocked(a: Vectors, b: Vectors, options?: BlockedOptions): Promise<Uint8Array> {
+  async blocked(a: Points, b: Vectors, options?: BlockedOptions): Promise<Uint8Array<ArrayBuffer>> {
     const own = check.options(options, ["everyPair", ...SWEEP]);
     const kind = check.flag("everyPair", own.everyPair ?? false) ? "pairs" : "segments";
     return this.#values("any", paired(kind, ["a", a], ["b", b]), own);
   }
 
   /** 1 for each point that is inside a mesh, a sphere, a capsule or a box. A mesh may have holes. */
-  async contains(points: Points, options?: given.PointOptions): Promise<Uint8Array> {
+  async contains(points: Points, options?: given.PointOptions): Promise<Uint8Array<ArrayBuffer>> {
     return this.#values("inside", ofPoints(points), check.options(options, POINT));
   }
 
@@ -98,7 +109,10 @@ export abstract class Queries extends Casting {
   }
 
   /** Only the distance of each closest point, or infinity. */
-  async distance(points: Points, options?: given.DistanceOptions): Promise<Float32Array> {
+  async distance(
+    points: Points,
+    options?: given.DistanceOptions,
+  ): Promise<Float32Array<ArrayBuffer>> {
     return this.#values("distance", ofPoints(points), check.options(options, DISTANCE));
   }
 
@@ -121,7 +135,7 @@ export abstract class Queries extends Casting {
     points: Points,
     directions: Vectors,
     options?: given.ExposureOptions,
-  ): Promise<Float32Array> {
+  ): Promise<Float32Array<ArrayBuffer>> {
     const own = check.options(options, ["normals", "weights", "cosine", "tMax", ...POINT]);
     const towards = check.rows("directions", directions, 3);
     const source: Source = { ...ofPoints(points), kind: "sky", towards };
@@ -143,11 +157,11 @@ export abstract class Queries extends Casting {
   async castPlane(
     plane: ArrayLike<number>,
     ...rays: RayArguments<PlaneOptions>
-  ): Promise<Float32Array> {
+  ): Promise<Float32Array<ArrayBuffer>> {
     const [source, options] = cast(rays, ["exact", ...CAST]);
     const name = check.flag("exact", options.exact ?? false) ? "exact" : "fast";
     const { values } = await this.ask({ name, source, options, plane: equation(plane) });
-    return values as Float32Array;
+    return values as Float32Array<ArrayBuffer>;
   }
 
   async #values<T>(name: string, source: Source, options: object): Promise<T> {
@@ -155,7 +169,9 @@ export abstract class Queries extends Casting {
   }
 
   async #hits<T>(name: string, source: Source, options: object): Promise<T> {
+    const { epoch } = this;
     const columns = await this.ask({ name, source, options: { ...options }, hasHits: true });
+    this.epochs.set(columns.shape, epoch);
     return asHits(columns, source.kind === "points");
   }
 }

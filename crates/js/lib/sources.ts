@@ -19,23 +19,24 @@ export function paired(
   [firstName, first]: [string, unknown],
   [secondName, second]: [string, unknown],
 ): Source {
-  const [starts, towards] = [check.rows(firstName, first, 3), check.rows(secondName, second, 3)];
-  if (kind !== "pairs" && starts.length !== 3) {
-    check.checkCount(secondName, towards.length / 3, starts.length / 3, `of \`${firstName}\``);
+  const starts = ofPoints(first, firstName);
+  const [count, towards] = [owners(starts), check.rows(secondName, second, 3)];
+  if (kind !== "pairs" && count !== 1) {
+    check.checkCount(secondName, towards.length / 3, count, `of \`${firstName}\``);
   }
-  return { kind, starts, towards };
+  return { ...starts, kind, towards };
 }
 
-export function ofPoints(points: unknown): Source {
+export function ofPoints(points: unknown, name = "points"): Source {
   return points instanceof Grid
     ? { kind: "points", grid: Float64Array.of(...points.low, ...points.high, ...points.shape) }
-    : { kind: "points", starts: check.rows("points", points, 3) };
+    : { kind: "points", starts: check.rows(name, points, 3) };
 }
 
 /** How many rays or points there are, or origins of a fan. A filter has one item for each. */
 export function owners({ kind, starts, towards, grid, camera }: Source): number {
-  if (grid) return grid[6] * grid[7] * grid[8];
-  const [first, second] = [starts, towards].map((it) => (it?.length ?? 0) / 3);
+  const first = grid ? grid[6] * grid[7] * grid[8] : (starts?.length ?? 0) / 3;
+  const second = (towards?.length ?? 0) / 3;
   if (kind === "pixels" && camera) return camera[32] * camera[33];
   if (kind === "pairs") return first * second;
   return first === 1 && (kind === "rays" || kind === "segments") ? second : first;

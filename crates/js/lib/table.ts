@@ -1,29 +1,32 @@
 /** Joins the columns of a cast's blocks. */
 
-import type { Block } from "../wasm/lean.js";
 import { wrongValue } from "./arguments.js";
 
-export type Columns = Block["columns"];
-type Column = Columns[string];
+type Column = Uint8Array | Uint32Array | Float32Array | Float64Array;
+export type Columns = Record<string, Column>;
 
+/** `src/scenes/columns.rs` fills it. */
 export class Table {
   readonly #columns = new Map<string, { room: Column; used: number }>();
+  /** How many times its present length a column is given when it grows. */
+  #growth = 1;
 
-  /** `share` is that of the rays which are done once these are in. */
-  append(block: Columns, share: number): void {
-    for (const [name, part] of Object.entries(block)) {
-      const column = this.#columns.get(name) ?? { room: part, used: 0 };
-      const used = column.used + part.length;
-      // Only lists have a length that the share does not foretell.
-      const wanted = share >= 1 ? used : "counts" in block ? 2 * used : Math.round(used / share);
-      if (used > column.room.length || (column.room === part && wanted > used)) {
-        const room = allocate(part, wanted);
-        room.set(column.room.subarray(0, column.used));
-        column.room = room;
-      }
-      if (column.room !== part) column.room.set(part, column.used);
-      this.#columns.set(name, { room: column.room, used });
+  /** `share` is that of the rays which will be done. It foretells every length but those of lists. */
+  expect(share: number, areLists: boolean): void {
+    this.#growth = areLists ? Math.min(2, 1 / share) : 1 / share;
+  }
+
+  /** `part` is a view of the module's memory. */
+  append(name: string, part: Column): void {
+    const column = this.#columns.get(name) ?? { room: allocate(part, 0), used: 0 };
+    const used = column.used + part.length;
+    if (used > column.room.length) {
+      const room = allocate(part, Math.round(used * this.#growth));
+      room.set(column.room.subarray(0, column.used));
+      column.room = room;
     }
+    column.room.set(part, column.used);
+    this.#columns.set(name, { room: column.room, used });
   }
 
   finish(): Columns {

@@ -34,6 +34,8 @@ test("files find the files that they name", async () => {
     files: new Map([["a/b/my roof.bin", BUFFER]]),
   });
   assert.deepEqual([drop(scene), scene.name(0)], [6, "Roof"]);
+  const beside = { files: { "roof.bin": BUFFER } };
+  assert.equal(drop(await Scene.load("models/roof.gltf", gltf("roof.bin"), beside)), 6);
   const level = JSON.stringify({ shapes: [{ type: "mesh", path: "../parts/roof.gltf" }] });
   const files = { "parts/roof.gltf": gltf("roof.bin"), "parts/roof.bin": BUFFER };
   assert.equal(drop(await Scene.load("levels/one.json", level, { files })), 6);

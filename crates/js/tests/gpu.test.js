@@ -90,6 +90,25 @@ for (const moment of ["between casts", "during a cast"]) {
   });
 }
 
+test("after a device is lost while idle, a new scene gets another, once there is one", async (t) => {
+  const { gpuRays, fallback } = await (
+    await open(t)
+  ).evaluate(async () => {
+    const { devices, create, state, verified } = globalThis.kit;
+    const first = await create("gpu");
+    devices[0].destroy();
+    await devices[0].lost;
+    navigator.gpu.requestAdapter = async () => null;
+    const second = await create("gpu");
+    delete navigator.gpu.requestAdapter;
+    for (const scene of [first, second, await create("gpu")]) {
+      await scene.any([0, 0, 9], [0, 0, -1], verified);
+    }
+    return { gpuRays: state(first).runs.map((it) => it.gpuRays), fallback: first.fallback };
+  });
+  assert.deepEqual([gpuRays, fallback], [[0, 0, 1], "the GPU failed (it was lost)"]);
+});
+
 test("a kernel that does not compile leaves the work to the CPU", async (t) => {
   const { backend, runs } = await (
     await open(t)

@@ -208,3 +208,20 @@ test("map coordinates keep their millimetres, and float32 ones warn", async () =
   await scene.any(Float32Array.from(start), DOWN);
   assert.equal(warnings.filter((it) => /float32/.test(it)).length, 2);
 });
+
+test("a grid's points are origins too", async () => {
+  const [scene, grid] = [await crate(), new Grid([-1, 0, 2], [3, 0, 6], [2, 1, 2])];
+  same(await scene.ranges(grid, DOWN, { verify: true }), [2, 4, Infinity, Infinity]);
+  same(
+    await scene.blocked(grid, [0, 0, -9, 0, 0, 9], { everyPair: true }),
+    [1, 0, 1, 0, 0, 0, 0, 0],
+  );
+});
+
+test("one `ignore` for a huge picture takes no room for each pixel", async () => {
+  const [scene, control] = [await crate(), new AbortController()];
+  const options = { ignore: 0, signal: control.signal, onProgress: () => control.abort() };
+  const camera = (side) => Camera.lookAt([0, 0, 3], [0, 0, 0], side, side);
+  await assert.rejects(scene.any(camera(16_000), options), /AbortError/);
+  assert.ok(!(await scene.any(camera(400), { ignore: 0 })).includes(1));
+});

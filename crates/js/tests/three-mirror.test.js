@@ -170,7 +170,7 @@ test("a mirror follows a batch", async (t) => {
   await agree(mirror);
 });
 
-test("layers, `visibleOnly` and `filter` choose what is hit", async () => {
+test("layers, `visibleOnly` and `exclude` choose what is hit", async () => {
   const random = seeded(8);
   const [a, b, c, d] = [0, 1, 2, 3].map(() => place(new Mesh(knot(), material()), random));
   const hidden = Object.assign(new Group().add(a), { visible: false });
@@ -185,7 +185,7 @@ test("layers, `visibleOnly` and `filter` choose what is hit", async () => {
   assert.equal((await Mirror.create(a, { visibleOnly: true })).scene.size, 0);
   [hidden.visible, d.visible] = [true, false];
   await agree(visible, { keep: (it) => it.object === a });
-  const filtered = await Mirror.create(root, { filter: (it) => it !== hidden });
+  const filtered = await Mirror.create(root, { exclude: (it) => it === hidden });
   await agree(filtered, { keep: (it) => it.object !== a });
 });
 
@@ -309,7 +309,7 @@ test("bad input names its argument", async () => {
   await assert.rejects(Mirror.create({}), /TypeError: `root`/);
   await assert.rejects(Mirror.create(mesh, { visible: true }), /TypeError: `visible`/);
   await assert.rejects(Mirror.create(mesh, { visibleOnly: 1 }), /TypeError: `visibleOnly`/);
-  await assert.rejects(Mirror.create(mesh, { filter: [] }), /TypeError: `filter`/);
+  await assert.rejects(Mirror.create(mesh, { exclude: [] }), /TypeError: `exclude`/);
   const [mirror, ray] = [await Mirror.create(mesh), new THREE.Ray(vector(0, 0.1, 3))];
   const hits = await mirror.scene.nearest(ray.origin, ray.direction);
   const faults = [
@@ -330,4 +330,56 @@ test("bad input names its argument", async () => {
   for (const [call, message] of faults) assert.throws(call, message);
   mirror.dispose();
   assert.throws(() => mirror.update(), /TypeError: .* disposed/);
+});
+
+/** Boxes that share a geometry, 10 apart, and a ray down at the first. */
+async function boxes(options) {
+  const geometry = new THREE.BoxGeometry();
+  const [a, b] = [new Mesh(geometry), new Mesh(geometry).translateX(10)];
+  const mirror = await Mirror.create(new Group().add(a, b), options);
+  const ray = new THREE.Ray(new THREE.Vector3(0.1, 5, 0.2), new THREE.Vector3(0, -1, 0));
+  return { mirror, a, b, ray };
+}
+
+for (const [name, change] of Object.entries({
+  moves: (mesh) => mesh.position.set(3, 1, 0),
+  "moves along the ray": (mesh) => mesh.position.set(0, 1, 0),
+  "is deformed": (mesh) => mesh.geometry.scale(3, 3, 3),
+})) {
+  test(`a batch's intersection is as it was cast, if the mesh ${name} meanwhile`, async () => {
+    const { mirror, a, ray } = await boxes();
+    const cast = () => mirror.scene.nearest(ray.origin, ray.direction);
+    const [before, hits] = [mirror.intersectionAt(await cast(), 0, ray), cast()];
+    change(a);
+    mirror.update();
+    const { point, uv, distance, faceIndex } = mirror.intersectionAt(await hits, 0, ray);
+    assert.ok(point.distanceTo(before.point) < 1e-6 && uv.distanceTo(before.uv) < 1e-6);
+    assert.deepEqual([Math.fround(distance), faceIndex], [4.5, before.faceIndex]);
+  });
+}
+
+test("a shape that is replaced keeps its transmittance", async () => {
+  const { mirror, a } = await boxes();
+  for (const id of mirror.shapesOf(mirror.root)) mirror.scene.setTransmittance(id, 0.5);
+  const light = async () => [...(await mirror.scene.exposure([0, -2, 0, 10, -2, 0], [0, 1, 0]))];
+  const before = await light();
+  assert.ok(before.every((it) => it > 0 && it < 1));
+  for (const attribute of [a.geometry.attributes.position, a.geometry.index]) {
+    attribute.needsUpdate = true;
+    mirror.update();
+    assert.deepEqual(await light(), before);
+  }
+});
+
+test("a move beyond float32 holds up no other", async () => {
+  const { mirror, a, b } = await boxes();
+  [a.name, a.position.y, b.position.x] = ["stray", 1e40, 20];
+  assert.throws(() => mirror.update(), /RangeError.*"stray".*too large/);
+  assert.equal(mirror.scene.getTransform(mirror.shapesOf(b)[0])[12], 20);
+});
+
+test("a mirror whose root is excluded says so", async () => {
+  const warnings = [];
+  await boxes({ exclude: (it) => !it.isMesh, onWarning: (it) => warnings.push(it) });
+  assert.match(warnings.join(), /empty.*root/);
 });

@@ -6,6 +6,8 @@ export function element<T extends Element = HTMLElement>(id: string): T {
 
 export function say(id: string, text: string): void {
   element(id).textContent = text;
+  // On a phone, the picture that holds a problem may have been scrolled away.
+  if (text && element(id).role === "alert") element(id).scrollIntoView({ block: "nearest" });
 }
 
 export function create<Tag extends keyof HTMLElementTagNameMap>(

@@ -56,8 +56,8 @@ impl Grid {
         } else if shape.iter().any(|&it| it > Self::MAX_SIDE)
             || cells.is_none_or(|it| it as u64 > Self::MAX_CELLS)
         {
-            let limits =
-                format!("{} cells on an axis and {} in all", Self::MAX_SIDE, Self::MAX_CELLS);
+            let most = Self::MAX_CELLS.min(usize::MAX as u64);
+            let limits = format!("{} cells on an axis and {most} in all", Self::MAX_SIDE);
             Flaw::new("shape", format!("is {shape:?}, too large to index; use at most {limits}"))
         } else {
             return Ok(Self { low, high, shape, zero: [0.0; 3] });

@@ -102,7 +102,7 @@ impl<'a> Part<'a> {
             for index in run? {
                 let goes_first =
                     (self.items[index].place(cut.axis) - start) * scale < cut.bin as f32;
-                self.items.swap(index, middle);
+                (self.items[index], self.items[middle]) = (self.items[middle], self.items[index]);
                 middle += usize::from(goes_first);
             }
         }

@@ -1,6 +1,6 @@
 /** The tree of one geometry, for single rays. */
 
-import { Box3, type BufferGeometry, type Ray } from "three";
+import { Box3, type BufferGeometry, type Matrix4, type Ray, Sphere, Vector3 } from "three";
 
 import start, { Tree } from "../../wasm/picks.js";
 import { Heap } from "../heap.js";
@@ -18,6 +18,8 @@ export const heap = new Heap(await load("picks", start, url));
 /** Well above float32's error within a mesh, as a share of its diagonal. */
 const SLACK = 2 ** -16;
 
+const offset = new Vector3();
+
 /** What `computeBoundsTree` leaves in `geometry.boundsTree`. It follows each `needsUpdate`. */
 export class BoundsTree {
   readonly #watch = new GeometryWatch();
@@ -25,6 +27,7 @@ export class BoundsTree {
   #isRead = false;
   /** Around the mesh, with `#slack` to spare. */
   readonly #box = new Box3();
+  readonly #sphere = new Sphere();
   #slack = 0;
   #isUsable = false;
   #hasWarned = false;
@@ -59,6 +62,20 @@ export class BoundsTree {
     this.#tree?.free();
     [this.#tree, this.#isRead] = [undefined, false];
   };
+
+  /**
+   * False if a ray of the world surely misses. Most do, and this needs no inverse.
+   * @internal
+   */
+  mayMeet({ origin, direction }: Ray, matrixWorld: Matrix4): boolean {
+    const { center, radius } = this.#sphere;
+    const m = matrixWorld.elements;
+    // Unlike the largest scale on an axis, this bounds the stretch of a shear too.
+    let stretch = 0;
+    for (let at = 0; at < 12; at++) stretch += m[at] * m[at];
+    offset.copy(center).applyMatrix4(matrixWorld).sub(origin).cross(direction);
+    return offset.lengthSq() <= radius * radius * stretch * direction.lengthSq();
+  }
 
   /**
    * Where in `heap.numbers` the count of hits is, or −1 for none. Hits just beyond the range may be
@@ -107,6 +124,7 @@ export class BoundsTree {
     const [bounds, { min, max }] = [this.#tree.bounds(), this.#box];
     this.#slack = SLACK * min.fromArray(bounds).distanceTo(max.fromArray(bounds, 3));
     this.#box.expandByScalar(this.#slack);
+    this.#box.getBoundingSphere(this.#sphere);
     this.#isUsable = true;
   }
 }

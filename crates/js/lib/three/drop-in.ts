@@ -52,7 +52,8 @@ export function computeBoundsTree(this: BufferGeometry): BoundsTree {
 
 /** For `BufferGeometry.prototype`. Frees the tree, so that three.js casts at the geometry again. */
 export function disposeBoundsTree(this: BufferGeometry): void {
-  if (!this?.isBufferGeometry) throw check.wrongType("this", this, "a BufferGeometry");
+  if (!this?.isBufferGeometry)
+    throw check.wrongType("this", this, "a BufferGeometry, as in `geometry.computeBoundsTree()`");
   if (this.boundsTree instanceof BoundsTree) this.boundsTree.free();
   this.boundsTree = null;
 }

@@ -1,5 +1,6 @@
 /** A tree of three.js objects as a `Scene`, and that scene's hits as three.js's intersections. */
 
+import { Vector3 } from "three";
 import type { Intersection, Mesh, Object3D, Ray, Raycaster } from "three";
 
 import * as check from "../arguments.js";
@@ -14,11 +15,11 @@ import { type Span, isFlipped, locate } from "./spans.js";
 export interface MirrorOptions extends SceneOptions {
   /** Leaves out objects and materials that are not `visible`. By default they are hit, as by a `Raycaster`. */
   visibleOnly?: boolean;
-  /** Asked of each object at each update. False leaves it out, with its descendants. */
-  filter?: (object: Object3D) => boolean;
+  /** Asked of each object at each update. True leaves it out, with its descendants. */
+  exclude?: (object: Object3D) => boolean;
 }
 
-const OPTIONS = ["visibleOnly", "filter", "backend", "origin", "onWarning"];
+const OPTIONS = ["visibleOnly", "exclude", "backend", "origin", "onWarning"];
 
 /**
  * The meshes under an object, in the world, as a `Raycaster` sees them. A shape has its object's
@@ -33,7 +34,7 @@ export class Mirror {
     /** For every query. Shapes may be added to it, but those of the mirror are changed by `update` alone. */
     readonly scene: Scene,
     private readonly visibleOnly: boolean,
-    private readonly filter: MirrorOptions["filter"],
+    private readonly exclude: MirrorOptions["exclude"],
   ) {
     if (!scene) throw new TypeError("make a `mirror` with `await Mirror.create(root)`");
     this.#replica = new Replica(scene, visibleOnly);
@@ -41,8 +42,11 @@ export class Mirror {
 
   static async create(root: Object3D, options?: MirrorOptions): Promise<Mirror> {
     if (!root?.isObject3D) throw check.wrongType("root", root, "an Object3D");
-    const { visibleOnly = false, filter, ...rest } = check.options(options, OPTIONS);
-    const own = [check.flag("visibleOnly", visibleOnly), check.callback("filter", filter)] as const;
+    const { visibleOnly = false, exclude, ...rest } = check.options(options, OPTIONS);
+    const own = [
+      check.flag("visibleOnly", visibleOnly),
+      check.callback("exclude", exclude),
+    ] as const;
     const mirror = new Mirror(root, await Scene.create(rest), ...own);
     try {
       mirror.update();
@@ -81,13 +85,18 @@ export class Mirror {
   }
 
   /**
-   * The shapes of a mesh, or of one instance of an `InstancedMesh` or a `BatchedMesh`. There are two
-   * if only some of its materials are double-sided.
+   * The shapes of an object and its descendants, or of one instance of an `InstancedMesh` or a
+   * `BatchedMesh`. A mesh has two if only some of its materials are double-sided.
    */
-  shapesOf(object: Object3D, instance = 0): number[] {
+  shapesOf(object: Object3D, instance?: number): number[] {
     if (!object?.isObject3D) throw check.wrongType("object", object, "an Object3D");
-    const shapes = this.#replica.shapesOf(object as Mesh, check.shapeId("instance", instance));
-    return shapes.map((it) => it.id);
+    const [index, objects] = [
+      check.optional(check.shapeId, "instance", instance),
+      [] as Object3D[],
+    ];
+    if (index === undefined) object.traverse((it) => objects.push(it));
+    else objects.push(object);
+    return objects.flatMap((it) => this.#replica.shapesOf(it as Mesh, index)).map((it) => it.id);
   }
 
   /** three.js's number for a hit's triangle. It is `primitive`, unless the shape skips triangles. */
@@ -96,7 +105,7 @@ export class Mirror {
     return Math.floor(corner / 3);
   }
 
-  /** A row of `nearest` or `all`, or null for a miss. `ray` is the row's. Call it before `update`. */
+  /** A row of `nearest` or `all`, or null for a miss. `ray` is the row's. */
   intersectionAt(hits: Hits, row: number, ray: Ray): Intersection | null {
     if (!hits?.shape || !hits.uv) throw check.wrongType("hits", hits, "the result of a query");
     check.integer("row", row, 0, hits.length - 1);
@@ -104,7 +113,12 @@ export class Mirror {
     if (!hits.hit[row]) return null;
     const shape = this.#shape(`hits.shape[${row}]`, hits.shape[row]);
     const span = this.#select(ray, shape, hits.primitive[row], hits.uv.subarray(2 * row));
-    return { ...this.#probe.accept(span.side, span.materialIndex), ...shape.source };
+    // A render loop may update while a batch is awaited.
+    const hasMoved = shape.epoch >= (this.scene.epochs.get(hits.shape) ?? Infinity);
+    const found = hasMoved
+      ? this.#probe.recall(new Vector3().fromArray(hits.point, 3 * row), span.materialIndex)
+      : this.#probe.accept(span.side, span.materialIndex);
+    return { ...found, ...shape.source };
   }
 
   /**
@@ -145,7 +159,11 @@ export class Mirror {
   }
 
   #visit(object: Object3D, isParentVisible: boolean, faults: Error[]): void {
-    if (this.filter && !this.filter(object)) return;
+    if (this.exclude?.(object)) {
+      if (object === this.root)
+        this.scene.warn("the mirror is empty, since `exclude` names its root");
+      return;
+    }
     const isVisible = isParentVisible && object.visible;
     try {
       this.#follow(object, isVisible || !this.visibleOnly ? object.layers.mask : 0);
@@ -165,7 +183,7 @@ export class Mirror {
       this.#replica.follow(object, layers);
     } else if ("geometry" in object && layers !== 0) {
       const reason = isMesh(object) ? "has a `raycast` of its own" : "is not a mesh";
-      const remedy = "to hear no more of it, leave it out with `filter`";
+      const remedy = "to hear no more of it, leave it out with `exclude`";
       this.scene.warn(`a mirror skips a ${object.type}, which ${reason}; ${remedy}`);
     }
   }

@@ -29,6 +29,7 @@ export function pick(
   raycaster: Raycaster,
   found: Intersection[],
 ): void {
+  if (!tree.mayMeet(raycaster.ray, matrixWorld)) return;
   probe.aim(raycaster.ray, mesh, matrixWorld);
   const scale = raycaster.near > 0 || raycaster.far < Infinity ? probe.scale : 1;
   const near = (raycaster.near / scale) * (1 - MARGIN);

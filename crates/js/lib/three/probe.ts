@@ -85,6 +85,13 @@ export class Probe {
     return this.#describe(materialIndex);
   }
 
+  /** For a hit on a mesh that has moved since, so that the ray no longer tells where it was. */
+  recall(point: Vector3, materialIndex: number): Intersection {
+    this.#blend();
+    const distance = this.#worldRay.origin.distanceTo(point);
+    return { ...this.#describe(materialIndex), point, distance };
+  }
+
   /**
    * Finds the point, and says whether three.js agrees that there is one. At an edge it may give the
    * ray to the next triangle, which the tree has not named. The tree's point then stands.
@@ -95,10 +102,14 @@ export class Probe {
       side === BackSide
         ? this.ray.intersectTriangle(c, b, a, true, this.#point)
         : this.ray.intersectTriangle(a, b, c, side === FrontSide, this.#point);
-    if (found) return true;
+    if (!found) this.#blend();
+    return found !== null;
+  }
+
+  #blend(): void {
+    const { a, b, c } = this.#triangle;
     this.#point.copy(a).multiplyScalar(1 - this.#u - this.#v);
     this.#point.addScaledVector(b, this.#u).addScaledVector(c, this.#v);
-    return false;
   }
 
   /** Whether the ray has yet to reach the triangle's plane, and will on a side that counts. */

@@ -39,6 +39,8 @@ export interface Shape {
   readonly matrixWorld: Matrix4;
   part: Part;
   layers: number;
+  /** The scene's, when it last moved or was deformed. */
+  epoch: number;
 }
 
 /** What is known of a mesh. */
@@ -71,8 +73,11 @@ export class Replica {
     this.#trees = new SharedTrees(scene);
   }
 
-  shapesOf(mesh: Mesh, index: number): Shape[] {
-    return [false, true].flatMap((it) => this.#entries.get(mesh)?.slots[slotOf(index, it)] ?? []);
+  /** With no `index`, those of every instance. */
+  shapesOf(mesh: Mesh, index?: number): Shape[] {
+    const slots = this.#entries.get(mesh)?.slots ?? [];
+    const own = index === undefined ? slots : [false, true].map((it) => slots[slotOf(index, it)]);
+    return own.filter((it) => it !== undefined);
   }
 
   /** With no `layers`, a mesh's shapes are kept for when it shows again, but none is made. */
@@ -95,6 +100,7 @@ export class Replica {
       this.#entries.delete(mesh);
     }
     this.#pass++;
+    this.scene.epoch++;
     for (const shape of this.#stale) this.#remove(shape);
     this.#trees.sweep();
     if (this.#moved.size === 0) return;
@@ -123,7 +129,7 @@ export class Replica {
           if (shape && part.tree.shapes.has(shape.id)) {
             entry.slots[slot] = this.#edit(shape, part, matrixWorld, own);
           } else if (own !== 0) {
-            entry.slots[slot] = this.#add(sourceOf(mesh, index), part, matrixWorld, own);
+            entry.slots[slot] = this.#add(sourceOf(mesh, index), part, matrixWorld, own, shape);
           }
         }
       });
@@ -144,21 +150,24 @@ export class Replica {
     return parts;
   }
 
-  #add(source: Source, part: Part, matrixWorld: Matrix4, layers: number): Shape {
+  /** It takes over from the `old` shape what only the user sets. */
+  #add(source: Source, part: Part, matrixWorld: Matrix4, layers: number, old?: Shape): Shape {
     const name = source.object.name || undefined;
-    // An instance would otherwise take on what the user has set on another.
-    const options = { layers, twoSided: part.twoSided, name, transmittance: 0 };
+    const transmittance = old ? this.scene.native.transmittance(old.id) : 0;
+    const options = { layers, twoSided: part.twoSided, name, transmittance };
     const id = part.tree.add(matrixWorld, options);
-    const shape = { id, source, matrixWorld: matrixWorld.clone(), part, layers };
+    const shape = { id, source, matrixWorld: matrixWorld.clone(), part, layers, epoch: -1 };
     this.shapes.set(id, shape);
     return shape;
   }
 
   #edit(shape: Shape, part: Part, matrixWorld: Matrix4, layers: number): Shape {
+    if (part.revision !== shape.part.revision) shape.epoch = this.scene.epoch;
     shape.part = part;
     if (layers !== shape.layers) this.scene.setLayers(shape.id, (shape.layers = layers));
     if (layers !== 0 && !shape.matrixWorld.equals(matrixWorld)) {
       shape.matrixWorld.copy(matrixWorld);
+      shape.epoch = this.scene.epoch;
       this.#moved.add(shape);
     }
     return shape;
@@ -182,6 +191,8 @@ function sourceOf(object: Mesh, index: number): Source {
 function isInvertible(matrix: Matrix4): boolean {
   const determinant = matrix.determinant();
   if (determinant === 0 || !Number.isFinite(determinant)) return false;
-  if (isAffine(matrix)) return true;
-  throw check.wrongValue("matrixWorld", "is a projection; use an affine matrix");
+  if (!isAffine(matrix))
+    throw check.wrongValue("matrixWorld", "is a projection; use an affine matrix");
+  if (matrix.elements.every((it) => Number.isFinite(Math.fround(it)))) return true;
+  throw check.wrongValue("matrixWorld", "is too large for float32; use smaller numbers");
 }

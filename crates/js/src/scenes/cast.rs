@@ -6,18 +6,18 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use js_sys::Promise;
+use js_sys::{Object, Promise, Reflect};
 use planecast::named::{Spec, doubt_of_report};
 use planecast::{
-    CancelToken, Error, PlaneCast, Precision, Rebasing, Run, Runner, WebCaster, World, WorldPlanes,
-    WorldRays,
+    CancelToken, Error, PlaneCast, Precision, RayFilter, Rebasing, Run, Runner, WebCaster, World,
+    WorldPlanes, WorldRays,
 };
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use web_time::Instant;
 
 use super::caster::{Caster, reason};
-use super::columns::{Fields, columns};
+use super::columns::Table;
 use super::scene::Scene;
 use super::source::Source;
 use crate::arrays::fixed;
@@ -32,7 +32,6 @@ const HITS_ON_A_RAY: usize = 1 << 23;
 const TYPES: &str = r#"
 export interface Block {
   rays: number;
-  columns: Record<string, Uint8Array | Uint32Array | Float32Array | Float64Array>;
   /** The milliseconds for which it held the thread. */
   held: number;
   doubt?: string;
@@ -56,6 +55,7 @@ struct Job {
     /// If there is one, it is cast at in place of the world.
     plane: Option<PlaneCast<'static>>,
     rays: WorldRays<'static>,
+    filter: Option<RayFilter>,
     include: Vec<String>,
     run: RefCell<Run>,
 }
@@ -83,7 +83,8 @@ impl Scene {
             precision: if name == "exact" { Precision::Exact } else { Precision::Fast },
         });
         let (world, rays) = (self.world.clone(), source.rays(spec.kind, &mut self.fans)?);
-        Ok(Cast(Job { world, spec, plane, rays, include, run: RefCell::default() }.into()))
+        let (filter, run) = (source.shared_filter(), RefCell::default());
+        Ok(Cast(Job { world, spec, plane, rays, filter, include, run }.into()))
     }
 }
 
@@ -99,23 +100,26 @@ impl Cast {
         if spec.is_summed() { (rays.len() / rays.origin_count().max(1)).max(1) } else { 1 }
     }
 
-    /// Casts at most so many rays from the `first` on. It gives nothing if fewer must be tried, since
-    /// these have too many hits, or would hold the thread for more than `patience` milliseconds.
+    /// Appends the answers of at most so many rays, from the `first` on. It gives nothing if fewer must be
+    /// tried, since these have too many hits, or would hold the thread for more than `patience` milliseconds.
     #[wasm_bindgen(unchecked_return_type = "Promise<Block | undefined>")]
-    pub fn block(&self, caster: &Caster, first: usize, most: usize, patience: u32) -> Promise {
+    pub fn block(
+        &self,
+        caster: &Caster,
+        table: Table,
+        first: usize,
+        most: usize,
+        patience: u32,
+    ) -> Promise {
         let (job, rest) = (Rc::clone(&self.0), self.0.rays.part(first..usize::MAX));
         let rays = rest.part(0..rest.part_len(most.max(self.least())));
         let token = CancelToken::after(Duration::from_millis(patience.into()));
         let can_shrink = rays.len() > self.least();
         let caster = if can_shrink { caster.0.with_cancel_token(token) } else { caster.0.clone() };
         let mut block = Box::pin(async move {
-            match held(job.block(&caster, (first, rays), can_shrink)).await {
-                (Ok(block), held) => Ok(block.with("held", held.as_secs_f64() * 1e3).0.into()),
-                (Err(Error::Cancelled { .. } | Error::TooManyHits { .. }), _) if can_shrink => {
-                    Ok(JsValue::UNDEFINED)
-                }
-                (Err(error), _) => Err(Thrown::from(error).into()),
-            }
+            let block = job.block((&caster, &table), (first, rays), can_shrink);
+            let (block, held) = held(block).await;
+            Ok(block?.map(|it| it.with("held", held.as_secs_f64() * 1e3).0).into())
         });
         // The CPU ends within this call, so a trap reaches the caller and leaves no promise unsettled.
         match (&mut block).now_or_never() {
@@ -127,7 +131,7 @@ impl Cast {
 
     /// What has run where.
     #[wasm_bindgen(unchecked_return_type = "Story")]
-    pub fn story(&self) -> js_sys::Object {
+    pub fn story(&self) -> Object {
         let run = self.0.run.borrow();
         let report = run.report().map(|it| {
             let report = Fields::default().with("passed", it.passed()).with("rays", it.rays());
@@ -143,21 +147,43 @@ impl Cast {
 impl Job {
     async fn block(
         &self,
-        caster: &WebCaster,
+        (caster, table): (&WebCaster, &Table),
         (first, rays): (usize, WorldRays<'static>),
         can_shrink: bool,
-    ) -> planecast::Result<Fields> {
+    ) -> std::result::Result<Option<Fields>, JsValue> {
         let (mut spec, runner) = (self.spec, Runner::Web(caster));
         let most_hits = if can_shrink { HITS_IN_A_BLOCK } else { HITS_ON_A_RAY };
         spec.query = spec.query.with_max_total_hits(most_hits);
+        let rays = match self.filter.map(|it| vec![it; rays.origin_count()]) {
+            Some(filters) => rays.with_filters(filters).map_err(Thrown::from)?,
+            None => rays,
+        };
         let answers = match self.plane.clone() {
-            Some(plane) => plane.run(runner, rays.clone(), (false, spec.verifies), None).await?,
-            None => spec.cast(&self.world, runner, rays.clone(), None).await?,
+            Some(plane) => plane.run(runner, rays.clone(), (false, spec.verifies), None).await,
+            None => spec.cast(&self.world, runner, rays.clone(), None).await,
+        };
+        let answers = match answers {
+            Err(Error::Cancelled { .. } | Error::TooManyHits { .. }) if can_shrink => {
+                return Ok(None);
+            }
+            other => other.map_err(Thrown::from)?,
         };
         self.run.borrow_mut().append(first, answers.run().clone());
-        let columns = columns(&answers, spec.kind, &rays, &self.include);
-        let block = Fields::default().with("rays", rays.len()).with("columns", columns.0);
-        Ok(block.with("doubt", answers.doubt()))
+        let share = (first + rays.len()).max(1) as f64 / self.rays.len().max(1) as f64;
+        table.expect(share, spec.kind.lists_hits);
+        table.append(&answers, spec.kind, &rays, &self.include)?;
+        Ok(Some(Fields::default().with("rays", rays.len()).with("doubt", answers.doubt())))
+    }
+}
+
+/// A plain object.
+#[derive(Default)]
+struct Fields(Object);
+
+impl Fields {
+    fn with(self, name: &str, value: impl Into<JsValue>) -> Self {
+        let _ = Reflect::set(&self.0, &name.into(), &value.into());
+        self
     }
 }
 

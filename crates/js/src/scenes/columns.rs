@@ -1,81 +1,100 @@
-//! From a block's answers to typed arrays, by the names that the results have.
+//! From a block's answers to columns, by the names that the results have.
 
-use bytemuck::{Pod, cast_slice};
-use js_sys::{Float32Array, Float64Array, Object, Reflect, Uint8Array, Uint32Array};
+use bytemuck::cast_slice;
 use planecast::named::{Answers, Kind, Scalar};
 use planecast::{Arrival, Hit, Sum, WorldHits, WorldRays};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 
-/// A plain object.
-#[derive(Default)]
-pub struct Fields(pub Object);
-
-impl Fields {
-    pub fn with(self, name: &str, value: impl Into<JsValue>) -> Self {
-        let _ = Reflect::set(&self.0, &name.into(), &value.into());
-        self
-    }
+#[wasm_bindgen]
+extern "C" {
+    /// That of `lib/table.ts`. It gets a view of each slice, so a column is copied only once.
+    #[derive(Clone)]
+    #[wasm_bindgen(typescript_type = "object")]
+    pub type Table;
+    #[wasm_bindgen(method)]
+    pub fn expect(this: &Table, share: f64, are_lists: bool);
+    #[wasm_bindgen(method, catch, js_name = append)]
+    fn flags(this: &Table, name: &str, part: &[u8]) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch, js_name = append)]
+    fn words(this: &Table, name: &str, part: &[u32]) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch, js_name = append)]
+    fn singles(this: &Table, name: &str, part: &[f32]) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch, js_name = append)]
+    fn doubles(this: &Table, name: &str, part: &[f64]) -> Result<(), JsValue>;
 }
 
-/// A column of a value for each row is named `values`.
-pub fn columns(
-    answers: &Answers<'_>,
-    kind: &Kind,
-    rays: &WorldRays<'_>,
-    include: &[String],
-) -> Fields {
-    let (fields, records) = (Fields::default(), answers.records());
-    match (answers.hits(), kind.scalar()) {
-        (Some(hits), _) => of_hits(hits, rays, include),
-        (_, Some(Scalar::Flag)) => fields.with("values", Uint8Array::from(records)),
-        (_, Some(Scalar::F32)) => fields.with("values", singles(records)),
-        (_, Some(_)) => fields.with("values", Uint32Array::from(cast_slice::<_, u32>(records))),
-        (_, None) => {
-            let sums: &[Sum] = cast_slice(records);
-            let hits = Uint32Array::from(&*each(sums, |it| it.hits()));
-            fields.with("hits", hits).with("weight", singles(&each(sums, |it| it.weight())))
+type Appended = Result<(), JsValue>;
+
+impl Table {
+    /// A column of a value for each row is named `values`.
+    pub fn append(
+        &self,
+        answers: &Answers<'_>,
+        kind: &Kind,
+        rays: &WorldRays<'_>,
+        include: &[String],
+    ) -> Appended {
+        let records = answers.records();
+        match (answers.hits(), kind.scalar()) {
+            (Some(hits), _) => self.hits(hits).and_then(|()| self.surfaces(hits, rays, include)),
+            (_, Some(Scalar::Flag)) => self.flags("values", records),
+            (_, Some(Scalar::F32)) => self.singles("values", cast_slice(records)),
+            (_, Some(_)) => self.words("values", cast_slice(records)),
+            (_, None) => {
+                let sums: &[Sum] = cast_slice(records);
+                self.words("hits", &each(sums, |it| it.hits()))?;
+                self.singles("weight", &each(sums, |it| it.weight()))
+            }
         }
     }
-}
 
-fn of_hits(found: &WorldHits<'_>, rays: &WorldRays<'_>, include: &[String]) -> Fields {
-    let (hits, world) = (found.hits(), found.world());
-    let flags = |flag: fn(&Hit) -> bool| Uint8Array::from(&*each(hits, |it| u8::from(flag(it))));
-    let shapes = each(hits, |it| it.shape().map_or(u32::MAX, |it| it.index()));
-    let mut fields = Fields::default()
-        .with("hit", flags(Hit::is_hit))
-        .with("t", singles(&each(hits, t_of)))
-        .with("shape", Uint32Array::from(&*shapes))
-        .with("primitive", Uint32Array::from(&*each(hits, Hit::primitive)))
-        .with("uv", singles(&each(hits, Hit::uv)))
-        .with("front", flags(Hit::is_front));
-    let locator = world.locator(hits.len());
-    for name in include {
-        let points = |rows: Vec<[f64; 3]>| Float64Array::from(rows.as_flattened()).into();
-        let column: JsValue = match &**name {
-            "point" => points(located(found, [f64::NAN; 3], |at, hit| locator.point_at(at, hit))),
-            "spawn" => points(located(found, [f64::NAN; 3], |at, hit| world.spawn_at(at, hit))),
+    fn hits(&self, found: &WorldHits<'_>) -> Appended {
+        let hits = found.hits();
+        self.flags("hit", &each(hits, |it| it.is_hit().into()))?;
+        self.singles("t", &each(hits, t_of))?;
+        self.words("shape", &each(hits, |it| it.shape().map_or(u32::MAX, |it| it.index())))?;
+        self.words("primitive", &each(hits, Hit::primitive))?;
+        self.singles("uv", each(hits, Hit::uv).as_flattened())?;
+        self.flags("front", &each(hits, |it| it.is_front().into()))?;
+        let Some(lists) = found.lists() else { return Ok(()) };
+        self.words("counts", &Vec::from_iter(lists.iter().map(|it| it.len() as u32)))?;
+        let truncated = (0..lists.len()).map(|ray| lists.is_truncated(ray).into());
+        self.flags("truncated", &Vec::from_iter(truncated))
+    }
+
+    fn surfaces(
+        &self,
+        found: &WorldHits<'_>,
+        rays: &WorldRays<'_>,
+        include: &[String],
+    ) -> Appended {
+        let (hits, world) = (found.hits(), found.world());
+        let locator = world.locator(if include.is_empty() { 0 } else { hits.len() });
+        include.iter().try_for_each(|name| match &**name {
+            "point" => {
+                let points = located(found, [f64::NAN; 3], |at, hit| locator.point_at(at, hit));
+                self.doubles(name, points.as_flattened())
+            }
+            "spawn" => {
+                let points = located(found, [f64::NAN; 3], |at, hit| world.spawn_at(at, hit));
+                self.doubles(name, points.as_flattened())
+            }
             "normal" => {
-                singles(&located(found, [0.0; 3], |at, hit| locator.normal_at(at, hit))).into()
+                let normals = located(found, [0.0; 3], |at, hit| locator.normal_at(at, hit));
+                self.singles(name, normals.as_flattened())
             }
             _ => {
                 let arrivals = found.arrivals();
-                let depth = |(row, hit): (_, &Hit)| rays.depth(arrivals.ray(row), t_of(hit));
-                singles(&Vec::from_iter(hits.iter().enumerate().filter_map(depth))).into()
+                let depth = |(row, hit)| rays.depth(arrivals.ray(row), t_of(hit));
+                self.singles(name, &Vec::from_iter(hits.iter().enumerate().filter_map(depth)))
             }
-        };
-        fields = fields.with(name, column);
+        })
     }
-    let Some(lists) = found.lists() else { return fields };
-    let counts = Vec::from_iter(lists.iter().map(|it| it.len() as u32));
-    let truncated = Vec::from_iter((0..lists.len()).map(|ray| u8::from(lists.is_truncated(ray))));
-    fields
-        .with("counts", Uint32Array::from(&*counts))
-        .with("truncated", Uint8Array::from(&*truncated))
 }
 
 fn t_of(hit: &Hit) -> f32 {
-    if hit.is_hit() { hit.t() } else { f32::INFINITY }
+    // As integers, which engines choose between without a branch.
+    f32::from_bits(if hit.is_hit() { hit.t().to_bits() } else { f32::INFINITY.to_bits() })
 }
 
 /// Small functions get optimised sooner, since engines compile each on its own.
@@ -103,8 +122,4 @@ fn located<T: Copy>(
 
 fn each<Row, T>(rows: &[Row], field: impl Fn(&Row) -> T) -> Vec<T> {
     rows.iter().map(field).collect()
-}
-
-fn singles<T: Pod>(rows: &[T]) -> Float32Array {
-    cast_slice::<_, f32>(rows).into()
 }

@@ -62,6 +62,10 @@ impl Scene {
         Ok(self.world.shape(ShapeId::new(id))?.name.as_deref().map(Into::into))
     }
 
+    pub fn transmittance(&self, id: u32) -> Result<f32> {
+        Ok(self.world.shape(ShapeId::new(id))?.transmittance)
+    }
+
     pub fn triangle_count(&self) -> f64 {
         self.world.triangle_count() as f64
     }
@@ -83,7 +87,9 @@ impl Scene {
         Ok(Array::of2(&positions, &Uint32Array::from(cast_slice::<_, u32>(&triangles))))
     }
 
-    pub fn triangle(&self, id: u32, primitive: u32) -> Option<Vec<f64>> {
-        Some(self.world.placed_triangle(ShapeId::new(id), primitive).ok()??.concat())
+    pub fn triangle(&self, id: u32, primitive: u32) -> Result<Option<Vec<f64>>> {
+        self.world.shape(ShapeId::new(id))?;
+        let corners = self.world.placed_triangle(ShapeId::new(id), primitive);
+        Ok(corners.ok().flatten().map(|it| it.concat()))
     }
 }

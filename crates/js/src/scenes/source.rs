@@ -140,7 +140,21 @@ impl Source {
         Ok(WorldCamera::matrices(lens, fixed(&numbers))?)
     }
 
+    /// The one filter of all rays, unless they have none or each its own. It is stored only by blocks.
+    pub fn shared_filter(&self) -> Option<RayFilter> {
+        let mut shared = None;
+        for (name, narrow) in FILTERS {
+            let Some(values) = self.filter(name) else { continue };
+            let value = (values.length() == 1).then(|| values.get_index(0))?;
+            shared = Some(narrow(shared.unwrap_or(RayFilter::new()), value));
+        }
+        shared
+    }
+
     fn filtered(&self, rays: WorldRays<'static>) -> Result<WorldRays<'static>> {
+        if self.shared_filter().is_some() {
+            return Ok(rays);
+        }
         let mut filters = Vec::new();
         for (name, narrow) in FILTERS {
             let Some(values) = self.filter(name) else { continue };

@@ -100,8 +100,9 @@ impl<'a> Buffers<'a> {
             return Err(outside.into());
         }
         let folder = self.folder.ok_or("is another file, and none may be read here; use a .glb")?;
-        let cannot_read =
-            |error: io::Error| format!("cannot be read: {error}; keep it with the model");
+        let remedy =
+            if folder.is_in_memory() { "give both together" } else { "keep it with the model" };
+        let cannot_read = |error: io::Error| format!("cannot be read: {error}; {remedy}");
         let home = folder.canonical(&folder.path).map_err(cannot_read)?;
         let path = folder.canonical(&home.join(relative)).map_err(cannot_read)?;
         if !path.starts_with(&home) {

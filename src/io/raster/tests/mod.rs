@@ -6,11 +6,13 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Raster, format_of};
+use crate::io::folder::Folder;
 use crate::io::testing::in_memory;
 use crate::io::{Error, Input};
 
 fn read_from(input: Input<impl Read>, folder: Option<&Path>) -> Result<Raster, Error> {
-    super::read(format_of(&input).unwrap(), input, folder)
+    let folder = folder.map(|it| Folder::on_disk(it.into()));
+    super::read(format_of(&input).unwrap(), input, folder.as_ref())
 }
 
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Raster, Error> {
