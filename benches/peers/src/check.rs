@@ -133,7 +133,8 @@ impl<'a> Checker<'a> {
 
     /// Whether the peer's one hit is on the surface that the ray starts on, which no peer passes over.
     fn starts_on(&self, ray: &Ray, theirs: &[Found]) -> bool {
-        let is_at_start = |hit: &Found| f64::from(hit.t) * self.approach(ray, hit) <= slack(ray, hit);
+        let is_at_start =
+            |hit: &Found| f64::from(hit.t) * self.approach(ray, hit) <= slack(ray, hit);
         self.input.workload != Workload::MeshAny && matches!(theirs, [hit] if is_at_start(hit))
     }
 
