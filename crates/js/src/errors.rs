@@ -4,6 +4,8 @@ use js_sys::RangeError;
 use planecast::Error;
 use wasm_bindgen::JsValue;
 
+/// An export that gives an object returns this even if it cannot fail, so that it has several results.
+/// Node 20 inlines a call whose one result is a reference, and aborts if it must deoptimise during it.
 pub type Result<T> = std::result::Result<T, Thrown>;
 
 pub struct Thrown(JsValue);

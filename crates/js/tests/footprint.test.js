@@ -41,3 +41,12 @@ test("the modules name no folder of the machine that built them", () => {
     assert.ok(text.includes(".rs") && !text.includes(`${process.env.HOME}/.cargo`));
   }
 });
+
+// src/errors.rs has the reason.
+test("no export has a reference as its one result, which can abort Node 20", () => {
+  for (const build of ["picks", "lean", "full"]) {
+    const types = readFileSync(new URL(`../wasm/${build}_bg.wasm.d.ts`, import.meta.url), "utf8");
+    assert.match(types, /=> number;/);
+    assert.doesNotMatch(types, /=> any;/);
+  }
+});

@@ -110,7 +110,7 @@ impl Cast {
         first: usize,
         most: usize,
         patience: u32,
-    ) -> Promise {
+    ) -> Result<Promise> {
         let (job, rest) = (Rc::clone(&self.0), self.0.rays.part(first..usize::MAX));
         let rays = rest.part(0..rest.part_len(most.max(self.least())));
         let token = CancelToken::after(Duration::from_millis(patience.into()));
@@ -123,15 +123,15 @@ impl Cast {
         });
         // The CPU ends within this call, so a trap reaches the caller and leaves no promise unsettled.
         match (&mut block).now_or_never() {
-            Some(Ok(block)) => Promise::resolve(&block),
-            Some(Err(error)) => Promise::reject(&error),
-            None => future_to_promise(block),
+            Some(Ok(block)) => Ok(Promise::resolve(&block)),
+            Some(Err(error)) => Ok(Promise::reject(&error)),
+            None => Ok(future_to_promise(block)),
         }
     }
 
     /// What has run where.
     #[wasm_bindgen(unchecked_return_type = "Story")]
-    pub fn story(&self) -> Object {
+    pub fn story(&self) -> Result<Object> {
         let run = self.0.run.borrow();
         let report = run.report().map(|it| {
             let report = Fields::default().with("passed", it.passed()).with("rays", it.rays());
@@ -140,7 +140,7 @@ impl Cast {
         let story =
             Fields::default().with("gpuRays", run.gpu_rays()).with("cpuRays", run.cpu_rays());
         let story = story.with("fallback", run.fallback().map(reason)).with("report", report);
-        story.with("doubt", run.report().filter(|it| it.passed()).and_then(doubt_of_report)).0
+        Ok(story.with("doubt", run.report().filter(|it| it.passed()).and_then(doubt_of_report)).0)
     }
 }
 

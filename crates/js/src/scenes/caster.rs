@@ -1,22 +1,27 @@
 //! The backend, which scenes share.
 
+use js_sys::Promise;
 use planecast::{Backend, Error, Fallback, WebCaster};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
 
-use crate::errors::Result;
+use crate::errors::{Result, Thrown};
 
 #[wasm_bindgen]
 pub struct Caster(pub(crate) WebCaster);
 
 #[wasm_bindgen]
 impl Caster {
-    pub async fn open(backend: &str) -> Result<Self> {
+    #[wasm_bindgen(unchecked_return_type = "Promise<Caster>")]
+    pub fn open(backend: &str) -> Result<Promise> {
         let backend = match backend {
             "gpu" => Backend::Gpu,
             "cpu" => Backend::Cpu,
             _ => Backend::Auto,
         };
-        Ok(Self(WebCaster::open(backend).await?))
+        Ok(future_to_promise(async move {
+            Ok(Self(WebCaster::open(backend).await.map_err(Thrown::from)?).into())
+        }))
     }
 
     /// Why it has no device, if it has none.
