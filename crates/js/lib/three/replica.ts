@@ -49,14 +49,14 @@ interface Entry {
   /** By `slotOf`. */
   slots: (Shape | undefined)[];
   parts: Part[];
-  /** The last pass that followed the mesh without a fault. */
-  pass: number;
+  /** That of the last pass that followed the mesh without a fault. */
+  epoch: number;
 }
 
 /** An instance has a place for each of its parts. */
 const slotOf = (index: number, twoSided: boolean): number => 2 * index + Number(twoSided);
 
-/** A pass is a call of `follow` for each mesh, and then one of `finish`. */
+/** A pass is a call of `follow` for each mesh, and then one of `finish`, which ends the scene's epoch. */
 export class Replica {
   readonly shapes = new Map<number, Shape>();
   readonly #entries = new Map<Mesh, Entry>();
@@ -64,7 +64,6 @@ export class Replica {
   readonly #moved = new Set<Shape>();
   /** Removal comes last, so that a tree outlives a change of the shapes that have it. */
   readonly #stale = new Set<Shape>();
-  #pass = 0;
 
   constructor(
     private readonly scene: Scene,
@@ -84,22 +83,21 @@ export class Replica {
   follow(mesh: Mesh, layers: number): void {
     let entry = this.#entries.get(mesh);
     if (!entry) {
-      entry = { watch: new MeshWatch(), slots: [], parts: [], pass: -1 };
+      entry = { watch: new MeshWatch(), slots: [], parts: [], epoch: -1 };
       this.#entries.set(mesh, entry);
     }
     if (entry.watch.hasChanged(mesh, layers) || !entry.parts.every(this.#isCurrent)) {
       this.#followInstances(mesh, layers, entry);
     }
-    entry.pass = this.#pass;
+    entry.epoch = this.scene.epoch;
   }
 
   finish(): void {
     for (const [mesh, entry] of this.#entries) {
-      if (entry.pass === this.#pass) continue;
+      if (entry.epoch === this.scene.epoch) continue;
       for (const shape of entry.slots) if (shape) this.#stale.add(shape);
       this.#entries.delete(mesh);
     }
-    this.#pass++;
     this.scene.epoch++;
     for (const shape of this.#stale) this.#remove(shape);
     this.#trees.sweep();
